@@ -1,0 +1,1 @@
+//! The payloads, replies and config files of each coding CLI.

@@ -1,0 +1,1 @@
+//! The audit record and session memory.

@@ -1,0 +1,1 @@
+//! Turns tool calls into effects, and effects into a verdict.

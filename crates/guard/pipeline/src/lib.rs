@@ -1,0 +1,1 @@
+//! Takes one event through the guard on a real machine.

@@ -1,0 +1,1 @@
+//! Finds secrets and hostile instructions in text.

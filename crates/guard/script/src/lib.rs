@@ -1,0 +1,1 @@
+//! Follows small Python, JavaScript, Ruby and Perl programs, and task files, without running them.

@@ -1,0 +1,63 @@
+//! Text that is only partly known.
+//!
+//! A value that cannot be known before the command runs is an ordinary string with a hole in it.
+//! Holes are Unicode noncharacters, which exist for such internal use. They survive concatenation,
+//! variables, pipes and a second parse (`bash -c "$x"`), so where a value came from travels with it.
+
+/// A stretch of text that is not known, named for where it comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hole {
+    /// Nothing is known about it.
+    Unknown,
+    /// It came from the network.
+    Download,
+    /// One token or password, such as `$GITHUB_TOKEN`. Logging in with it is its purpose.
+    Credential,
+    /// The contents of a file or store of secrets.
+    Secret,
+    /// A listing of the environment, which may hold credentials.
+    Environment,
+}
+
+impl Hole {
+    const ALL: [Self; 5] = [Self::Unknown, Self::Download, Self::Credential, Self::Secret, Self::Environment];
+
+    pub const fn as_char(self) -> char {
+        match self {
+            Self::Unknown => '\u{FDD0}',
+            Self::Download => '\u{FDD1}',
+            Self::Credential => '\u{FDD2}',
+            Self::Secret => '\u{FDD3}',
+            Self::Environment => '\u{FDD4}',
+        }
+    }
+
+    /// Text that is this hole and nothing else.
+    pub fn text(self) -> String {
+        self.as_char().to_string()
+    }
+
+    pub fn is_in(self, text: &str) -> bool {
+        text.contains(self.as_char())
+    }
+
+    pub fn is_hole(character: char) -> bool {
+        matches!(character, '\u{FDD0}'..='\u{FDD4}')
+    }
+
+    pub fn any_in(text: &str) -> bool {
+        !text.is_ascii() && text.contains(Self::is_hole)
+    }
+
+    /// What a transformation that is not modelled makes of `source`: unknown text of the same origin.
+    pub fn derived_from(source: &str) -> String {
+        let origins: String =
+            Self::ALL.into_iter().filter(|hole| hole.is_in(source)).map(Self::as_char).collect();
+        if origins.is_empty() { Self::Unknown.text() } else { origins }
+    }
+
+    /// `text` for people to read, with an ellipsis for each hole.
+    pub fn display(text: &str) -> String {
+        text.replace(Self::is_hole, "…")
+    }
+}
