@@ -1,1 +1,43 @@
-//! Follows small Python, JavaScript, Ruby and Perl programs, and task files, without running them.
+//! Follows small Python, JavaScript, Ruby, Perl and PHP programs, and task files, without running them.
+
+mod machine;
+pub mod tasks;
+
+pub use machine::Machine;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Python,
+    /// TypeScript too.
+    JavaScript,
+    Ruby,
+    Perl,
+    Php,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Program<'a> {
+    pub language: Language,
+    pub source: &'a str,
+    /// The file that holds the source, unless it was given inline.
+    pub path: Option<&'a str>,
+    /// The arguments after the program's own name.
+    pub arguments: &'a [String],
+    pub stdin: &'a str,
+}
+
+/// The program was not followed to its end. What the machine was told until then stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum LimitReached {
+    #[error("the program is larger than 256 KiB")]
+    Size,
+    #[error("the program is nested too deeply to follow")]
+    Nesting,
+    #[error("the program takes too many steps to follow")]
+    Steps,
+}
+
+/// Tells `machine` what `program` would do.
+pub fn follow(_program: &Program<'_>, _machine: &mut dyn Machine) -> Result<(), LimitReached> {
+    Ok(())
+}
