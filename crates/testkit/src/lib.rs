@@ -1,1 +1,16 @@
 //! A scripted model, throw-away homes and the pinned coding CLIs, for tests.
+
+#![expect(
+    clippy::expect_used,
+    clippy::missing_panics_doc,
+    clippy::panic,
+    reason = "a test whose set-up fails should fail, with the cause"
+)]
+
+mod case;
+mod placeholders;
+mod world;
+
+pub use case::{Call, Case, Expect};
+pub use placeholders::with_secrets;
+pub use world::{Held, World};
