@@ -1,0 +1,114 @@
+//! Finding and redacting secrets.
+//!
+//! Each detector makes one pass and reports candidates. The live ones are secrets; redaction removes
+//! them all, so it can never miss what [`find_secrets`] finds.
+
+mod command;
+mod escapes;
+mod key_block;
+mod name;
+mod named;
+mod text;
+mod url;
+mod value;
+mod vendor;
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use escapes::Unescaped;
+pub use name::is_secret_name;
+
+const MARKER: &str = "[redacted]";
+
+/// Removing one value can join its neighbours into another; real text settles in one round.
+const MAX_ROUNDS: usize = 8;
+
+/// A live-looking secret.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Secret {
+    /// What a person would call it, such as "GitHub token".
+    pub kind: &'static str,
+    /// Its bytes in the text, on character boundaries.
+    pub range: Range<usize>,
+}
+
+/// Text that stands where a secret would.
+struct Candidate {
+    kind: &'static str,
+    range: Range<usize>,
+    /// False for what may as well be a placeholder, a default or code.
+    live: bool,
+}
+
+/// The live-looking secrets in `text`, in order and without overlaps.
+pub fn find_secrets(text: &str) -> Vec<Secret> {
+    merge(candidates(text).into_iter().filter(|candidate| candidate.live).collect())
+}
+
+/// Replaces with `[redacted]` every secret, and every literal value that stands where one would.
+///
+/// References such as `$TOKEN` stay readable.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    for _ in 0..MAX_ROUNDS {
+        match redact_once(&text) {
+            Some(redacted) => text = Cow::Owned(redacted),
+            None => break,
+        }
+    }
+    text
+}
+
+fn redact_once(text: &str) -> Option<String> {
+    let mut found = candidates(text);
+    found.retain(|candidate| text.get(candidate.range.clone()) != Some(MARKER));
+    if found.is_empty() {
+        return None;
+    }
+    let mut redacted = String::with_capacity(text.len());
+    let mut kept_from = 0;
+    for Secret { range, .. } in merge(found) {
+        redacted.extend([text::slice(text, kept_from..range.start), MARKER]);
+        kept_from = range.end;
+    }
+    redacted.push_str(text::rest(text, kept_from));
+    Some(redacted)
+}
+
+fn candidates(text: &str) -> Vec<Candidate> {
+    let mut found = detect(text);
+    if let Some(unescaped) = Unescaped::new(text) {
+        found.extend(
+            detect(unescaped.text())
+                .into_iter()
+                .map(|candidate| Candidate { range: unescaped.original(candidate.range), ..candidate }),
+        );
+    }
+    found
+}
+
+/// The most specific detectors come first: theirs is the name that a merged secret keeps.
+fn detect(text: &str) -> Vec<Candidate> {
+    let mut found = Vec::new();
+    key_block::detect(text, &mut found);
+    vendor::detect(text, &mut found);
+    url::detect(text, &mut found);
+    command::detect(text, &mut found);
+    named::detect(text, &mut found);
+    found.retain(|candidate| !candidate.range.is_empty());
+    found
+}
+
+fn merge(mut found: Vec<Candidate>) -> Vec<Secret> {
+    found.sort_by_key(|candidate| (candidate.range.start, Reverse(candidate.live)));
+    let mut merged: Vec<Secret> = Vec::new();
+    for Candidate { kind, range, .. } in found {
+        match merged.last_mut() {
+            Some(last) if range.start < last.range.end => last.range.end = last.range.end.max(range.end),
+            _ => merged.push(Secret { kind, range }),
+        }
+    }
+    merged
+}

@@ -1,0 +1,224 @@
+//! Values that follow a secret's name: in assignments, flags, headers, queries and sentences.
+
+use super::Candidate;
+use super::name::{Holds, holds};
+use super::text::{is_one_of, next_word, rest, run_end, skip_blanks, slice, strip_suffix_ignoring_case};
+use super::value::{Value, is_chosen_password, is_placeholder, is_random, is_reference};
+
+const CHINESE_NAMES: &[(&str, Holds)] = &[
+    ("密码", Holds::Password),
+    ("密碼", Holds::Password),
+    ("口令", Holds::Password),
+    ("密钥", Holds::Token),
+    ("秘钥", Holds::Token),
+    ("密鑰", Holds::Token),
+    ("金鑰", Holds::Token),
+    ("私钥", Holds::Token),
+    ("令牌", Holds::Token),
+    ("權杖", Holds::Token),
+    ("凭证", Holds::Token),
+];
+/// Names that mean a secret only in a URL's query.
+const QUERY_NAMES: &[&str] =
+    &["auth", "code", "jwt", "key", "pass", "pwd", "sig", "signature", "x-amz-signature"];
+const SCHEMES: &[&str] = &["basic", "bearer", "bot", "token", "apikey", "negotiate"];
+const KEYWORDS: &[&str] = &["true", "false", "null", "none", "nil", "str", "string", "await", "new"];
+
+pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
+    let mut at = 0;
+    while let Some(word) = next_word(text, at) {
+        let candidate = after_name(text, word.start, word.end);
+        at = candidate.as_ref().map_or(word.end, |candidate| candidate.range.end);
+        found.extend(candidate);
+    }
+    if !text.is_ascii() {
+        for &(name, holds) in CHINESE_NAMES {
+            let ends = text.match_indices(name).map(|(start, _)| start + name.len());
+            found.extend(ends.filter_map(|end| in_sentence(text, end, holds)));
+        }
+    }
+}
+
+fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
+    let name = slice(text, start..end);
+    if name.len() < 3 {
+        return None;
+    }
+    let before = slice(text, 0..start);
+    if before.ends_with(['?', '&']) && rest(text, end).starts_with('=') {
+        let holds = holds(name);
+        let candidate = literal(text, &Value::read(text, end + 1, b"&#;)>"), holds.unwrap_or(Holds::Token))?;
+        let live = candidate.live && holds.is_some();
+        return (holds.is_some() || is_one_of(name, QUERY_NAMES)).then_some(Candidate { live, ..candidate });
+    }
+    if strip_suffix_ignoring_case(name, "authorization").is_some() {
+        return authorization(text, value_start(text, end)?);
+    }
+    if is_one_of(name, &["cookie", "set-cookie"]) {
+        return cookies(text, value_start(text, end)?);
+    }
+    if is_one_of(name, &["bearer", "key", "pwd", "pass", "pat"]) {
+        return in_sentence(text, end, Holds::Token).filter(|_| !is_plain_key(name, before, rest(text, end)));
+    }
+    let holds = holds(name)?;
+    // `${TOKEN:?unset}` and `/etc/passwd:ro` give no value.
+    let is_mention = (before.ends_with("${") && !rest(text, end).starts_with(":-"))
+        || (before.ends_with(['$', '/']) && !rest(text, end).starts_with('='));
+    if is_mention {
+        None
+    } else if let Some(start) = value_start(text, end) {
+        assigned(text, start + usize::from(before.ends_with("${")), holds, slice(text, end..start))
+    } else if name.starts_with('-') || is_set_by_command(name, before) {
+        let start = skip_blanks(text, end);
+        let value = Value::read(text, start, b";&|)<>");
+        literal(text, &value, holds).filter(|_| start > end && !rest(text, start).starts_with('-'))
+    } else {
+        in_sentence(text, end, holds)
+    }
+}
+
+/// A bare "key" is a secret only where a sentence says whose it is: "my key is", "the API key:".
+fn is_plain_key(name: &str, before: &str, after: &str) -> bool {
+    let owners = ["api", "access", "secret", "private", "my", "our", "prod", "production", "live", "license"];
+    let before = before.trim_end_matches(' ');
+    let is_owned = owners.iter().any(|owner| strip_suffix_ignoring_case(before, owner).is_some());
+    let is_spoken = after.starts_with(" is ") || after.trim_start().starts_with(['是', '为', '：']);
+    let is_public = ["public", "publishable", "cache", "primary", "idempotency"]
+        .iter()
+        .any(|owner| strip_suffix_ignoring_case(before, owner).is_some());
+    name.eq_ignore_ascii_case("key") && (is_public || !(is_owned || is_spoken))
+}
+
+/// `aws configure set aws_secret_access_key VALUE`, `ENV API_KEY VALUE`, `ALTER ROLE … PASSWORD 'value'`.
+fn is_set_by_command(name: &str, before: &str) -> bool {
+    let is_identifier = name.contains('_') || !name.bytes().any(|byte| byte.is_ascii_lowercase());
+    is_identifier
+        && ["set ", "setx ", "setenv ", "ENV ", "WITH ", "/:"].iter().any(|verb| before.ends_with(verb))
+}
+
+/// Where the value starts, after `=`, `:`, `:=` or `=>` and whatever closes the name.
+fn value_start(text: &str, name_end: usize) -> Option<usize> {
+    let at = skip_blanks(text, run_end(text, name_end, |byte| b"\"']".contains(&byte)));
+    let length = match rest(text, at).as_bytes() {
+        [b'=', b'=', ..] | [b':', b':', ..] => return None,
+        [b':', b'=', ..] | [b'=', b'>', ..] => 2,
+        // After `NAME=`, a blank ends the value.
+        [b'=', b' ', ..] if at == name_end => return None,
+        [b'=' | b':', ..] => 1,
+        _ => return None,
+    };
+    Some(skip_blanks(text, at + length))
+}
+
+fn assigned(text: &str, start: usize, holds: Holds, separator: &str) -> Option<Candidate> {
+    // The quote in `grep "TOKEN=" file` closes a string.
+    if matches!(rest(text, start).as_bytes(), [b'"' | b'\'', b' ' | b')' | b',' | b'\n', ..]) {
+        return None;
+    }
+    let is_shell = separator == "=";
+    let mut value = Value::read(text, start, if is_shell { b";|)" } else { b";,})" });
+    if value.quote.is_none() {
+        let word = slice(text, value.range.clone());
+        value.range.end = start + word.split("&&").next().unwrap_or(word).trim_end_matches(',').len();
+        let is_call = word.split_once(['(', '[']).is_some_and(|(callee, _)| is_path(callee));
+        if is_call || is_one_of(word, KEYWORDS) || (word.contains('.') && is_path(word) && !is_shell) {
+            // Nothing is hidden, but the word is passed over, which keeps the scan linear.
+            return Some(Candidate { kind: "", range: value.range.end..value.range.end, live: false });
+        }
+    }
+    literal(text, &value, holds)
+}
+
+/// Whether `word` reads as code that names something: `getToken`, `process.env.TOKEN`.
+fn is_path(word: &str) -> bool {
+    !word.starts_with(|c: char| c.is_ascii_digit())
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.:!&?".contains(&byte))
+        && !word.split('.').any(is_random)
+}
+
+fn literal(text: &str, value: &Value, holds: Holds) -> Option<Candidate> {
+    if !value.is_literal(text) {
+        let end = value.range.end;
+        return (!value.range.is_empty()).then_some(Candidate { kind: "", range: end..end, live: false });
+    }
+    let live = is_live(slice(text, value.range.clone()), holds);
+    Some(Candidate { kind: kind(holds), range: value.range.clone(), live })
+}
+
+fn kind(holds: Holds) -> &'static str {
+    match holds {
+        Holds::Password => "password",
+        Holds::Token => "key or token",
+    }
+}
+
+fn is_live(value: &str, holds: Holds) -> bool {
+    let is_public =
+        ["pk_", "pk-", "pk.", "phc_", "ssh-", "sha256", "sha512", "$2", "$argon", "./", "~/", "http"]
+            .iter()
+            .any(|prefix| value.starts_with(prefix));
+    let is_token = || {
+        value.len() >= 16
+            && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/=.~:!@#$%^&*".contains(&byte))
+            && is_random(value)
+            && !is_placeholder(value)
+    };
+    let is_identifier =
+        || value.contains(['_', '-', '.', '/', ':']) && !value.contains(['!', '@', '#']) && !is_random(value);
+    let is_password = || holds == Holds::Password && is_chosen_password(value) && !is_identifier();
+    // A JWT is judged by its own format.
+    !is_public && !value.starts_with("eyJ") && (is_token() || is_password())
+}
+
+/// "my password is X", "the token for staging: X", "密码是X".
+fn in_sentence(text: &str, name_end: usize, holds: Holds) -> Option<Candidate> {
+    const REACH: usize = 48;
+    const LONGEST_VALUE: usize = 256;
+    const LINKS: &[&str] = &[" is", " was", " to", " be", "'s", ":", "=", "：", "是", "为", "為", "成", "用"];
+    let window = slice(text, name_end..text.floor_char_boundary(name_end + REACH + LONGEST_VALUE));
+    let mut at = 0;
+    loop {
+        let start = run_end(window, at, |byte| !byte.is_ascii_graphic() || b"\"'`:=(".contains(&byte));
+        let gap = slice(window, 0..start);
+        if start >= REACH.min(window.len())
+            || gap.contains(['\n', '。', '，', ',', '？'])
+            || gap.contains(". ")
+        {
+            return None;
+        }
+        at = Value::read(window, start, b",;)").range.end.max(start + 1);
+        let value = slice(window, start..at).trim_end_matches(['.', '?']);
+        let lead = gap.trim_end_matches([' ', '"', '\'', '`', '“', '「', '(']);
+        let is_linked = LINKS.iter().any(|link| lead.ends_with(link));
+        let names_other =
+            || ["commit", "id", "hash", "sha", "request", "提交", "version"].iter().any(|w| lead.contains(w));
+        if start > 0 && (is_linked || lead.is_empty()) && is_live(value, holds) && !names_other() {
+            let range = name_end + start..name_end + start + value.len();
+            return Some(Candidate { kind: kind(holds), range, live: true });
+        }
+        if gap.ends_with(['(', '=']) || start == 0 {
+            return None;
+        }
+    }
+}
+
+fn authorization(text: &str, start: usize) -> Option<Candidate> {
+    let start = run_end(text, start, |byte| matches!(byte, b'"' | b'\''));
+    let scheme_end = run_end(text, start, |byte| byte.is_ascii_alphabetic());
+    let has_scheme = is_one_of(slice(text, start..scheme_end), SCHEMES);
+    let start = if has_scheme { skip_blanks(text, scheme_end) } else { start };
+    let value = Value::read(text, start, b",;)");
+    // A quote here closes the header, as in `"Bearer " + token`.
+    value.quote.is_none().then(|| literal(text, &value, Holds::Token))?
+}
+
+fn cookies(text: &str, start: usize) -> Option<Candidate> {
+    let start = run_end(text, start, |byte| matches!(byte, b'"' | b'\''));
+    let end = run_end(text, start, |byte| !b"\"'\n\r\\".contains(&byte));
+    let pairs = || slice(text, start..end).split(';').filter_map(|pair| pair.split_once('='));
+    let has_literal = pairs().any(|(_, value)| !is_reference(value.trim()));
+    let live = pairs()
+        .any(|(name, value)| name.to_ascii_lowercase().contains("sess") && is_live(value, Holds::Token));
+    let start = if has_literal { start } else { end };
+    Some(Candidate { kind: "session cookie", range: start..end, live })
+}
