@@ -1,1 +1,57 @@
 //! Turns tool calls into effects, and effects into a verdict.
+//!
+//! The crate is pure: files and git are reached only through [`Probe`].
+
+mod action;
+mod judgement;
+mod memory;
+mod policy;
+mod probe;
+mod rules;
+mod verdict;
+
+use std::path::{Path, PathBuf};
+
+pub use action::{Action, Replacement};
+pub use judgement::{Claim, Effect, Judgement, Rewrite, Ruling};
+pub use memory::{CAUTION_SECONDS, Caution, Fate, Memory};
+pub use policy::{AlwaysAllow, Layer, Policy, PolicyError, Preset, UnknownPreset, UserRule};
+pub use probe::{Authorship, Change, Entry, FileState, Kept, NoAuthorship, Probe, References, Scope, Tips};
+pub use rules::{Example, Rule, all_rules};
+pub use verdict::{Risk, Verdict};
+
+/// The name of a repository's policy file, at its root.
+pub const PROJECT_POLICY: &str = ".clawsentry.toml";
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// The steps of one call, in order.
+    pub actions: &'a [Action],
+    /// Where the session runs.
+    pub directory: &'a Path,
+    pub home: &'a Path,
+    /// The guard's own places on this machine, beside their default ones: its state and its program.
+    pub guard_paths: &'a [PathBuf],
+    pub policy: &'a Policy,
+    pub memory: &'a Memory,
+    /// Seconds since the Unix epoch.
+    pub now: u64,
+    pub probe: &'a dyn Probe,
+    pub authorship: &'a dyn Authorship,
+}
+
+pub fn judge(_request: Request<'_>) -> Judgement {
+    Judgement::default()
+}
+
+/// The project that `directory` belongs to: its repository, or else the directory itself.
+pub fn project_root(directory: &Path, home: &Path, probe: &dyn Probe) -> PathBuf {
+    let is_repository = |folder: &&Path| probe.entry(&folder.join(".git")).is_some();
+    // A home that keeps its dotfiles in git is still not the project of every folder in it.
+    directory
+        .ancestors()
+        .take_while(|folder| *folder != home)
+        .find(is_repository)
+        .unwrap_or(directory)
+        .to_owned()
+}

@@ -1,0 +1,114 @@
+//! Everything that the judge may learn about the machine. Looking changes nothing.
+
+use std::path::{Path, PathBuf};
+
+/// Read-only questions about files, the environment and git. All paths are absolute.
+///
+/// The git questions give `None` when git failed or ran out of time, and the judge then assumes
+/// that work would be lost.
+pub trait Probe {
+    fn variable(&self, name: &str) -> Option<String>;
+
+    fn variable_names(&self) -> Vec<String>;
+
+    /// What is at `path`, without following a link in its last component.
+    fn entry(&self, path: &Path) -> Option<Entry>;
+
+    /// The names in a directory, sorted.
+    fn list(&self, directory: &Path) -> Vec<String>;
+
+    /// The start of a regular file, at most `limit` bytes of it.
+    fn read(&self, path: &Path, limit: usize) -> Option<String>;
+
+    /// The files under `paths` that differ from `HEAD`, relative to `repository`.
+    /// A folder that is untracked or ignored as a whole is listed once.
+    fn changes(&self, repository: &Path, paths: &[PathBuf], scope: Scope) -> Option<Vec<Change>>;
+
+    /// The files in the index, relative to `repository`.
+    fn tracked_files(&self, repository: &Path, under: &Path) -> Option<Vec<PathBuf>>;
+
+    /// How many commits can be reached from `tips` and from nothing that is `kept`.
+    fn commits_only_in(&self, repository: &Path, tips: &Tips<'_>, kept: Kept) -> Option<usize>;
+
+    fn references(&self, repository: &Path) -> Option<References>;
+}
+
+/// Which files the agent of this session made, or changed from clean, and nobody has touched since.
+pub trait Authorship {
+    fn is_agents_own(&self, path: &Path) -> bool;
+}
+
+/// The authorship of a call that belongs to no session.
+#[derive(Debug, Clone, Copy)]
+pub struct NoAuthorship;
+
+impl Authorship for NoAuthorship {
+    fn is_agents_own(&self, _path: &Path) -> bool {
+        false
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Entry {
+    File {
+        size: u64,
+    },
+    Directory,
+    Link {
+        target: PathBuf,
+    },
+    /// A device, pipe or socket.
+    Special,
+}
+
+/// How far git has to look. Each step costs more in a large repository.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Tracked,
+    /// Only what git does not track: untracked and ignored files.
+    Others,
+    Everything,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Change {
+    pub path: PathBuf,
+    pub state: FileState,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileState {
+    /// The working copy differs from the index.
+    Edited,
+    /// The index differs from `HEAD`, and the working copy matches the index.
+    Staged,
+    /// A merge left conflicts in it.
+    Conflicted,
+    Untracked,
+    Ignored,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tips<'a> {
+    Branch(&'a str),
+    Revision(&'a str),
+    AllBranches,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kept {
+    /// Every branch, tag and remote-tracking branch, except a branch that is itself the tip.
+    OtherReferences,
+    Remotes,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct References {
+    /// `None` on a detached `HEAD`.
+    pub current: Option<String>,
+    pub branches: Vec<String>,
+    pub tags: Vec<String>,
+    /// The branches that remotes name as their `HEAD`.
+    pub remote_defaults: Vec<String>,
+    pub has_stash: bool,
+}
