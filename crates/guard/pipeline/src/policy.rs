@@ -1,0 +1,86 @@
+//! Gathers the policy from the environment and its two files.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read as _};
+use std::path::{Path, PathBuf};
+use std::{fmt, str};
+
+use kingsentry_judge::{Layer, PROJECT_POLICY, Policy, Preset};
+use serde::Serialize;
+
+use crate::Home;
+
+const MAX_POLICY_BYTES: u64 = 256 * 1024;
+
+/// The policy in force. Whatever has a problem is left out of it.
+#[derive(Debug, Clone, Default)]
+pub struct LoadedPolicy {
+    pub policy: Policy,
+    pub problems: Vec<PolicyProblem>,
+    /// The files that it was read from.
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct PolicyProblem {
+    /// A file's path, or `CS_PRESET`.
+    pub source: String,
+    pub line: Option<usize>,
+    pub cause: String,
+}
+
+impl Home {
+    pub fn policy_file(&self) -> PathBuf {
+        self.state().join("policy.toml")
+    }
+
+    /// The policy for the project whose root is `project`.
+    pub fn policy(&self, project: &Path) -> LoadedPolicy {
+        let mut loaded = LoadedPolicy::default();
+        match self.preset.as_deref().map(str::parse::<Preset>).transpose() {
+            Ok(preset) => loaded.policy = Policy::new(preset),
+            Err(error) => loaded.problems.push(PolicyProblem {
+                source: "CS_PRESET".to_owned(),
+                line: None,
+                cause: error.to_string(),
+            }),
+        }
+        loaded.add(Layer::Personal, &self.policy_file(), self.user(), project);
+        loaded.add(Layer::Project, &project.join(PROJECT_POLICY), self.user(), project);
+        loaded
+    }
+}
+
+impl LoadedPolicy {
+    /// Adds the policy in `file`, or else its problem. An absent file is neither.
+    pub fn add(&mut self, layer: Layer, file: &Path, home: &Path, project: &Path) {
+        let problem = |line, cause| PolicyProblem { source: file.display().to_string(), line, cause };
+        match read(file).map(|text| self.policy.add(layer, &text, home, project)) {
+            Ok(Ok(())) => self.files.push(file.to_owned()),
+            Ok(Err(error)) => self.problems.push(problem(Some(error.line), error.cause)),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+            Err(error) => self.problems.push(problem(None, error.to_string())),
+        }
+    }
+}
+
+fn read(file: &Path) -> io::Result<String> {
+    // A repository can make its policy a link to a pipe or a terminal, which would hold the hook up.
+    let metadata = fs::metadata(file)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > MAX_POLICY_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} KiB", MAX_POLICY_BYTES / 1024)));
+    }
+    io::read_to_string(File::open(file)?.take(MAX_POLICY_BYTES))
+}
+
+impl fmt::Display for PolicyProblem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(formatter, "{}, line {line}: {}", self.source, self.cause),
+            None => write!(formatter, "{}: {}", self.source, self.cause),
+        }
+    }
+}
