@@ -1,0 +1,136 @@
+//! The coding CLIs that the guard knows, and what each one's module must provide.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+use std::{env, fmt};
+
+use crate::payload::{self, Object};
+use crate::{Event, Reply, kimi};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Host {
+    KimiCli,
+    KimiCode,
+}
+
+/// What a host does with a hook's answer. Every host can refuse.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Capabilities {
+    /// It runs a command that the hook gives in place of the model's.
+    pub rewrites: bool,
+    /// It puts the hook's question to the person.
+    pub asks: bool,
+    /// A refused prompt stays in its history, and goes to the model with the next one.
+    pub resends_refused_prompts: bool,
+    /// How long it waits for a gate, as we install it. After that it runs the tool.
+    pub hook_timeout: Duration,
+}
+
+/// The folders that decoding may need.
+#[derive(Debug, Clone, Copy)]
+pub struct Places<'a> {
+    /// The person's home.
+    pub home: &'a Path,
+    /// The guard's state folder.
+    pub state: &'a Path,
+}
+
+/// The plain facts about a host.
+#[derive(Debug)]
+pub struct Profile {
+    /// Its name after `--framework`.
+    pub framework: &'static str,
+    /// Its name in a sentence.
+    pub title: &'static str,
+    /// The command that installs a version which the guard is tested with.
+    pub install_command: &'static str,
+    pub capabilities: Capabilities,
+    /// The names that its program goes by.
+    pub(crate) programs: &'static [&'static str],
+    /// Its settings folder, under the home.
+    pub(crate) folder: &'static str,
+    /// The variable that moves that folder.
+    pub(crate) folder_variable: &'static str,
+    pub(crate) config_file: &'static str,
+}
+
+/// One host's side of the hook exchange.
+pub(crate) trait Adapter {
+    fn profile(&self) -> &'static Profile;
+
+    fn decode(&self, payload: Object, places: Places<'_>) -> Event;
+
+    /// The event for a payload that could not be parsed, from what can be made out of its `start`.
+    fn salvage(&self, start: &str, cause: String) -> Event;
+
+    fn reply(&self, event: &Event, reply: &Reply) -> Option<String>;
+}
+
+impl Host {
+    pub const ALL: [Self; 2] = [Self::KimiCli, Self::KimiCode];
+
+    pub(crate) fn adapter(self) -> &'static dyn Adapter {
+        match self {
+            Self::KimiCli => &kimi::Kimi::Cli,
+            Self::KimiCode => &kimi::Kimi::Code,
+        }
+    }
+
+    pub fn profile(self) -> &'static Profile {
+        self.adapter().profile()
+    }
+
+    pub fn framework(self) -> &'static str {
+        self.profile().framework
+    }
+
+    pub fn capabilities(self) -> Capabilities {
+        self.profile().capabilities
+    }
+
+    /// Where the host keeps its settings, given this process's environment.
+    pub fn folder(self, home: &Path) -> PathBuf {
+        let Profile { folder, folder_variable, .. } = self.profile();
+        let moved = env::var_os(folder_variable).filter(|path| !path.is_empty());
+        moved.map_or_else(|| home.join(folder), PathBuf::from)
+    }
+
+    /// Makes an event of any bytes. Call it once per payload, since it may note what it has seen.
+    ///
+    /// A tool call that cannot be read holds [`kingsentry_judge::Action::Unreadable`]; any other
+    /// event that cannot be read holds no action. The event names the host that really sent it,
+    /// which may not be `self`: hosts copy each other's hook settings.
+    pub fn decode(self, bytes: &[u8], places: Places<'_>) -> Event {
+        match payload::parse(bytes) {
+            Ok(payload) => self.adapter().decode(payload, places),
+            Err(error) => self.adapter().salvage(&payload::start(bytes), error.to_string()),
+        }
+    }
+
+    /// What to print on standard output, if anything. The hook then exits with 0.
+    pub fn reply(self, event: &Event, reply: &Reply) -> Option<String> {
+        self.adapter().reply(event, reply)
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.framework())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("unknown framework {:?}; choose one of {}", .0, Host::ALL.map(Host::framework).join(", "))]
+pub struct UnknownHost(String);
+
+impl FromStr for Host {
+    type Err = UnknownHost;
+
+    fn from_str(name: &str) -> Result<Self, UnknownHost> {
+        Self::ALL
+            .into_iter()
+            .find(|host| host.framework().eq_ignore_ascii_case(name))
+            .ok_or_else(|| UnknownHost(name.to_owned()))
+    }
+}

@@ -1,0 +1,123 @@
+//! Recovers the prompts that Kimi CLI's interactive UI sends to hooks as empty text.
+//!
+//! Just before the hook fires, the UI appends the typed text, pastes expanded, to a history file
+//! for the directory. But an empty prompt may also be one that was queued during a turn, or sent
+//! over wire or ACP, and those are not appended; nor is a repeat of the previous prompt. So a line
+//! is taken as the prompt in two cases only:
+//!
+//! - It was written moments ago, and no hook has taken it yet.
+//! - This session took it, and has run no turn since. It was refused, then, and with no turn to
+//!   queue behind, an empty prompt that adds no line is the same text again.
+
+use std::fs::{self, DirBuilder, File};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, FileExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use crate::MAX_PAYLOAD_BYTES;
+use crate::payload::{parse, text};
+
+/// Between writing the line and calling the hook, Kimi CLI may renew its login.
+const FRESH_FOR: Duration = Duration::from_secs(15);
+const SESSIONS_KEPT: usize = 16;
+const FIRST_READ_BYTES: u64 = 8 << 10;
+const BOOKMARKS_VERSION: u32 = 1;
+
+pub(super) struct History {
+    lines: PathBuf,
+    bookmarks: PathBuf,
+}
+
+/// Positions in one history file. It holds no prompt text.
+#[derive(Default, Serialize, Deserialize)]
+struct Bookmarks {
+    version: u32,
+    /// Where the last line that a hook took ends.
+    taken: u64,
+    /// The lines that have led to no turn, oldest first.
+    unanswered: Vec<Bookmark>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Bookmark {
+    session: String,
+    end: u64,
+}
+
+impl History {
+    pub(super) fn of(directory: &str, kimi_folder: &Path, state: &Path) -> Self {
+        let id = format!("{:x}", md5::compute(directory));
+        Self {
+            lines: kimi_folder.join("user-history").join(format!("{id}.jsonl")),
+            bookmarks: state.join("kimi-history").join(format!("{id}.json")),
+        }
+    }
+
+    pub(super) fn typed_prompt(&self, session: &str) -> Option<String> {
+        let file = File::open(&self.lines).ok()?;
+        let metadata = file.metadata().ok()?;
+        let length = metadata.len();
+        let age = metadata.modified().ok()?.elapsed().unwrap_or_else(|ahead| ahead.duration());
+
+        // A file that has shrunk is another file, and positions in the old one mean nothing.
+        let mut bookmarks = self.load().filter(|bookmarks| bookmarks.taken <= length).unwrap_or_default();
+        if age < FRESH_FOR && length > bookmarks.taken {
+            bookmarks.taken = length;
+            bookmarks.unanswered.retain(|bookmark| bookmark.session != session);
+            bookmarks.unanswered.drain(..bookmarks.unanswered.len().saturating_sub(SESSIONS_KEPT - 1));
+            bookmarks.unanswered.push(Bookmark { session: session.to_owned(), end: length });
+            // A full disk must not keep the prompt from being judged.
+            let _ = self.store(&mut bookmarks);
+        }
+        let bookmark = bookmarks.unanswered.iter().find(|bookmark| bookmark.session == session)?;
+        let entry = parse(&line_ending_at(&file, bookmark.end)?).ok()?;
+        text(&entry, "content").map(str::to_owned)
+    }
+
+    /// Notes that a turn is running or has run, so that the next empty prompt may be a queued one.
+    pub(super) fn note_turn(&self, session: &str) {
+        if let Some(mut bookmarks) = self.load()
+            && let Some(index) = bookmarks.unanswered.iter().position(|bookmark| bookmark.session == session)
+        {
+            bookmarks.unanswered.remove(index);
+            if self.store(&mut bookmarks).is_err() {
+                let _ = fs::remove_file(&self.bookmarks);
+            }
+        }
+    }
+
+    fn load(&self) -> Option<Bookmarks> {
+        let bookmarks: Bookmarks = serde_json::from_slice(&fs::read(&self.bookmarks).ok()?).ok()?;
+        (bookmarks.version == BOOKMARKS_VERSION).then_some(bookmarks)
+    }
+
+    fn store(&self, bookmarks: &mut Bookmarks) -> io::Result<()> {
+        bookmarks.version = BOOKMARKS_VERSION;
+        let folder = self.bookmarks.parent().ok_or(io::ErrorKind::NotFound)?;
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let file = NamedTempFile::new_in(folder)?;
+        file.as_file().write_all_at(&serde_json::to_vec(bookmarks)?, 0)?;
+        file.persist(&self.bookmarks)?;
+        Ok(())
+    }
+}
+
+/// Reads backwards in growing steps, since the file holds every prompt ever typed in the directory.
+fn line_ending_at(file: &File, end: u64) -> Option<Vec<u8>> {
+    let mut reach = FIRST_READ_BYTES;
+    while reach <= MAX_PAYLOAD_BYTES as u64 {
+        let start = end.saturating_sub(reach);
+        let mut tail = vec![0; usize::try_from(end - start).ok()?];
+        file.read_exact_at(&mut tail, start).ok()?;
+        match tail.trim_ascii_end().iter().rposition(|&byte| byte == b'\n') {
+            Some(newline) => return Some(tail.split_off(newline)),
+            None if start == 0 => return Some(tail),
+            None => reach *= 4,
+        }
+    }
+    None
+}

@@ -1,0 +1,93 @@
+//! Kimi CLI (Python) and its successor Kimi Code (TypeScript), which share a hook protocol.
+
+mod decode;
+mod history;
+mod output;
+mod tools;
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::host::Adapter;
+use crate::payload::Object;
+use crate::{Capabilities, Event, Host, Places, Profile, Reply};
+
+/// The longest timeout that either CLI accepts.
+const GATE_TIMEOUT: Duration = Duration::from_mins(10);
+
+static CLI: Profile = Profile {
+    framework: "kimi-cli",
+    title: "Kimi CLI",
+    install_command: "pip install kimi-cli==1.51.0",
+    capabilities: Capabilities {
+        rewrites: false,
+        asks: false,
+        resends_refused_prompts: false,
+        hook_timeout: GATE_TIMEOUT,
+    },
+    // Installing Kimi Code renames this one to `kimi-legacy`.
+    programs: &["kimi", "kimi-cli", "kimi-legacy"],
+    folder: ".kimi",
+    folder_variable: "KIMI_SHARE_DIR",
+    config_file: "config.toml",
+};
+
+static CODE: Profile = Profile {
+    framework: "kimi-code",
+    title: "Kimi Code",
+    install_command: "npm install --global @moonshot-ai/kimi-code@2.1.0",
+    capabilities: Capabilities { resends_refused_prompts: true, ..CLI.capabilities },
+    programs: &["kimi"],
+    folder: ".kimi-code",
+    folder_variable: "KIMI_CODE_HOME",
+    config_file: "config.toml",
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kimi {
+    Cli,
+    Code,
+}
+
+impl Kimi {
+    fn host(self) -> Host {
+        match self {
+            Self::Cli => Host::KimiCli,
+            Self::Code => Host::KimiCode,
+        }
+    }
+}
+
+impl Adapter for Kimi {
+    fn profile(&self) -> &'static Profile {
+        match self {
+            Self::Cli => &CLI,
+            Self::Code => &CODE,
+        }
+    }
+
+    fn decode(&self, payload: Object, places: Places<'_>) -> Event {
+        decode::event(*self, payload, places)
+    }
+
+    fn salvage(&self, start: &str, cause: String) -> Event {
+        decode::salvage(*self, start, cause)
+    }
+
+    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
+        let reason = match reply {
+            // Kimi Code hands whatever a prompt hook prints to the model, even `{}`.
+            Reply::Allow => return None,
+            // Both CLIs ignore "ask" and `updatedInput`, and run the call as it was.
+            Reply::Ask { reason } | Reply::Deny { reason } => reason,
+            Reply::Rewrite { command, reason } => &format!("{reason} Run this instead: {command}"),
+        };
+        let refusal = json!({
+            "hookEventName": event.name,
+            "permissionDecision": "deny",
+            "permissionDecisionReason": reason,
+        });
+        event.kind.is_gate().then(|| json!({ "hookSpecificOutput": refusal }).to_string())
+    }
+}

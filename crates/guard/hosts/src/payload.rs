@@ -1,0 +1,87 @@
+//! A hook's standard input as a JSON object.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+
+use serde_json::Value;
+
+/// The largest payload that is judged. A prompt carries its images in full.
+pub const MAX_PAYLOAD_BYTES: usize = 32 << 20;
+
+/// Hosts name the event and the session before anything long.
+const START_BYTES: usize = 16 << 10;
+
+pub(crate) type Object = serde_json::Map<String, Value>;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum PayloadError {
+    #[error("the hook's input is larger than {} MiB", MAX_PAYLOAD_BYTES >> 20)]
+    TooLarge,
+    #[error("the hook's input is empty")]
+    Empty,
+    #[error("the hook's input is not valid JSON: {0}")]
+    NotJson(#[from] serde_json::Error),
+    #[error("the hook's input is not a JSON object")]
+    NotAnObject,
+}
+
+/// Reads a payload, stopping as soon as it is known to be too large.
+pub fn read_payload(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(START_BYTES);
+    input.take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Nesting is bounded by `serde_json`, at 128 levels.
+pub(crate) fn parse(bytes: &[u8]) -> Result<Object, PayloadError> {
+    if bytes.len() > MAX_PAYLOAD_BYTES {
+        return Err(PayloadError::TooLarge);
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim().is_empty() {
+        return Err(PayloadError::Empty);
+    }
+    match serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))? {
+        Value::Object(object) => Ok(object),
+        _ => Err(PayloadError::NotAnObject),
+    }
+}
+
+/// Python and JavaScript both write half a surrogate pair when they cut a string in two.
+fn without_lone_surrogates(json: &str) -> String {
+    let mut repaired = String::with_capacity(json.len());
+    let mut rest = json;
+    while let Some((before, escape)) = rest.split_once('\\') {
+        repaired.extend([before, "\\"]);
+        let next = escape.get(5..).and_then(|next| next.strip_prefix('\\'));
+        let (length, replacement) = match (code_unit(escape), next.and_then(code_unit)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => (r"uD83D\uDE00".len(), None),
+            (Some(0xD800..0xE000), _) => ("uD83D".len(), Some("uFFFD")),
+            _ => (usize::from(escape.starts_with('\\')), None),
+        };
+        let (escape, after) = escape.split_at(length);
+        repaired.push_str(replacement.unwrap_or(escape));
+        rest = after;
+    }
+    repaired + rest
+}
+
+fn code_unit(escape: &str) -> Option<u16> {
+    u16::from_str_radix(escape.strip_prefix('u')?.get(..4)?, 16).ok()
+}
+
+pub(crate) fn start(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes.get(..START_BYTES).unwrap_or(bytes))
+}
+
+/// The first string under `key` in JSON that is broken somewhere else.
+pub(crate) fn salvage_text(json: &str, key: &str) -> Option<String> {
+    let (_, after_key) = json.split_once(&format!("\"{key}\""))?;
+    let value = after_key.trim_start().strip_prefix(':')?;
+    serde_json::Deserializer::from_str(value).into_iter().next()?.ok()
+}
+
+pub(crate) fn text<'a>(object: &'a Object, key: &str) -> Option<&'a str> {
+    object.get(key)?.as_str().filter(|text| !text.is_empty())
+}
