@@ -9,6 +9,8 @@
 
 mod case;
 mod placeholders;
+#[cfg(feature = "real-clis")]
+pub mod real;
 mod world;
 
 pub use case::{Call, Case, Expect};

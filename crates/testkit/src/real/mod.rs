@@ -1,0 +1,19 @@
+//! The real, pinned coding CLIs, talking to a scripted model on loopback.
+//!
+//! A test calls [`with_cli`] and gets a [`Rig`]. To add a CLI, implement [`Cli`] in a module of
+//! `clis` and list it in [`ALL_CLIS`]; to add a model API, add a module to `model`.
+
+mod clis;
+pub mod isolation;
+mod model;
+mod package;
+mod process;
+mod rig;
+mod terminal;
+
+pub use clis::{ALL_CLIS, Cli, KimiCli, KimiCode};
+pub use model::{Model, Reply};
+pub use package::{Package, Registry};
+pub use process::{Finished, Running, eventually};
+pub use rig::{Rig, skips_are_failures, with_cli};
+pub use terminal::Terminal;

@@ -1,0 +1,147 @@
+//! A language model that says what a test tells it to, and remembers what it was sent.
+
+mod openai_chat;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread;
+
+use serde_json::Value;
+use tiny_http::{Header, Response, Server};
+
+const APIS: &[&dyn Api] = &[&openai_chat::OpenAiChat];
+
+/// One step of a script.
+#[derive(Debug, Clone)]
+pub enum Reply {
+    Say(String),
+    UseTool { name: &'static str, arguments: Value },
+}
+
+/// One vendor's way of talking to a model.
+trait Api {
+    fn serves(&self, path: &str) -> bool;
+
+    /// False for a CLI's side requests, such as for a title, which must not use up the script.
+    fn offers_tools(&self, request: &Value) -> bool;
+
+    /// What tools have returned so far in the request's conversation.
+    fn tool_results(&self, request: &Value) -> Vec<String>;
+
+    /// `reply` as a `text/event-stream` body. No two replies have the same `number`.
+    fn stream(&self, reply: &Reply, number: usize) -> String;
+}
+
+#[derive(Default)]
+struct Memory {
+    script: VecDeque<Reply>,
+    requests: Vec<Value>,
+    tool_results: Vec<String>,
+}
+
+/// Listens on loopback until dropped. When its script is used up, it says "Done."
+pub struct Model {
+    server: Arc<Server>,
+    memory: Arc<Mutex<Memory>>,
+}
+
+impl Model {
+    pub fn start() -> Self {
+        let server = Arc::new(Server::http("127.0.0.1:0").expect("loopback has a free port"));
+        let model = Self { server: Arc::clone(&server), memory: Arc::default() };
+        let memory = Arc::clone(&model.memory);
+        thread::spawn(move || server.incoming_requests().for_each(|request| serve(request, &memory)));
+        model
+    }
+
+    /// Such as `http://127.0.0.1:40000`.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.server.server_addr())
+    }
+
+    /// Adds to the script.
+    pub fn will(&self, reply: Reply) {
+        lock(&self.memory).script.push_back(reply);
+    }
+
+    /// The body of every request so far.
+    pub fn requests(&self) -> Vec<Value> {
+        lock(&self.memory).requests.clone()
+    }
+
+    /// Whether `text` is anywhere in any request.
+    pub fn received(&self, text: &str) -> bool {
+        lock(&self.memory).requests.iter().any(|request| holds(request, text))
+    }
+
+    /// What tools returned, as the latest turn's request had it.
+    pub fn tool_results(&self) -> Vec<String> {
+        lock(&self.memory).tool_results.clone()
+    }
+}
+
+impl Drop for Model {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+impl Memory {
+    /// Records every request, so that nothing reaches the model unseen, and answers those it can.
+    fn answer(&mut self, path: &str, request: Value) -> Option<String> {
+        let stream = APIS.iter().find(|api| api.serves(path)).map(|api| {
+            let mut reply = None;
+            if api.offers_tools(&request) {
+                self.tool_results = api.tool_results(&request);
+                reply = self.script.pop_front();
+            }
+            api.stream(&reply.unwrap_or_else(|| Reply::Say("Done.".into())), self.requests.len())
+        });
+        self.requests.push(request);
+        stream
+    }
+}
+
+fn serve(mut request: tiny_http::Request, memory: &Mutex<Memory>) {
+    let body = serde_json::from_reader(request.as_reader()).unwrap_or(Value::Null);
+    let response = match lock(memory).answer(request.url(), body) {
+        Some(stream) => Response::from_string(stream)
+            .with_header(Header::from_bytes("Content-Type", "text/event-stream").expect("it is ASCII")),
+        None => Response::from_string("the scripted model has no such API").with_status_code(404),
+    };
+    // A CLI that was ended in mid-request is no fault of the model's.
+    request.respond(response).ok();
+}
+
+fn lock(memory: &Mutex<Memory>) -> MutexGuard<'_, Memory> {
+    memory.lock().expect("nothing panics while it holds the memory")
+}
+
+fn holds(value: &Value, text: &str) -> bool {
+    match value {
+        Value::String(string) => string.contains(text),
+        Value::Array(items) => items.iter().any(|item| holds(item, text)),
+        Value::Object(fields) => fields.values().any(|field| holds(field, text)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_turn_uses_up_the_script_but_every_request_is_recorded() {
+        let mut memory = Memory { script: [Reply::Say("Scripted.".into())].into(), ..Memory::default() };
+        let turn = json!({ "tools": [{}], "messages": [{ "role": "tool", "content": "a result" }] });
+
+        assert_eq!(memory.answer("/v1/other", json!(["a \"leak\""])), None);
+        assert!(memory.answer("/v1/chat/completions", json!({})).unwrap().contains("Done."));
+        assert!(memory.answer("/v1/chat/completions", turn).unwrap().contains("Scripted."));
+
+        assert!(holds(&memory.requests[0], "\"leak\""));
+        assert_eq!(memory.tool_results, ["a result"]);
+    }
+}

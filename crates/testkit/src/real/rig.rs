@@ -1,0 +1,85 @@
+//! One real CLI, its scripted model and a throw-away home, set up for one test.
+
+use std::ffi::OsStr;
+use std::process::Command;
+use std::{env, thread};
+
+use super::process::PATIENCE;
+use super::{Cli, Finished, Model, Running, Terminal, isolation};
+use crate::World;
+
+/// Whether a CLI that is not installed fails the tests, as it must in CI.
+pub fn skips_are_failures() -> bool {
+    env::var("CI").is_ok_and(|value| value == "true")
+}
+
+/// Runs `scenario` with a [`Rig`] for `cli`, or says loudly that it cannot.
+///
+/// This must be all that the test does: the test is started again in [`isolation`], and only
+/// there does the scenario run.
+pub fn with_cli(cli: &'static dyn Cli, scenario: impl FnOnce(&Rig)) {
+    if isolation::is_inside() {
+        return scenario(&Rig::new(cli));
+    }
+    let thread = thread::current();
+    let test = thread.name().expect("the harness names a test's thread after the test");
+    let package = cli.package();
+    if !package.is_installed() {
+        let cause = format!("{package} is not installed; `cargo xtask test` installs it");
+        assert!(!skips_are_failures(), "{cause}");
+        return isolation::announce(&format!("SKIPPED {test}: {cause}"));
+    }
+    let mut again = isolation::this_program();
+    again.args([test, "--exact", "--include-ignored"]);
+    let finished = Running::start(&mut again).finish_within(5 * PATIENCE);
+    finished.assert_success();
+    assert!(finished.stdout.contains(" 1 passed;"), "there is no test called {test}: {finished}");
+}
+
+pub struct Rig {
+    pub cli: &'static dyn Cli,
+    pub model: Model,
+    pub world: World,
+}
+
+impl Rig {
+    fn new(cli: &'static dyn Cli) -> Self {
+        let (model, world) = (Model::start(), World::new());
+        world.write(cli.settings_file(), cli.settings(&model.url()));
+        Self { cli, model, world }
+    }
+
+    /// `program` in the project, with the pinned CLI as the only one on its `PATH`.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = self.world.command(program);
+        self.cli.package().put_on_path(&mut command, &self.world);
+        self.cli.set_environment(&mut command, &self.model.url());
+        command
+    }
+
+    /// One headless turn in a new session.
+    #[track_caller]
+    pub fn prompt(&self, prompt: &str) -> Finished {
+        self.turn(prompt, &[])
+    }
+
+    /// One more headless turn in the session of an `earlier` one.
+    #[track_caller]
+    pub fn prompt_after(&self, earlier: &Finished, prompt: &str) -> Finished {
+        let resume = self.cli.resume(earlier).unwrap_or_else(|| panic!("no session to resume: {earlier}"));
+        self.turn(prompt, &resume)
+    }
+
+    /// The CLI's interactive UI.
+    pub fn interactive(&self) -> Terminal {
+        Terminal::start(&self.command(self.cli.package().executable()))
+    }
+
+    #[track_caller]
+    fn turn(&self, prompt: &str, resume: &[String]) -> Finished {
+        let mut command = self.command(self.cli.package().executable());
+        let finished = Running::start(command.args(resume).args(self.cli.headless(prompt))).finish();
+        assert!(finished.status.is_some(), "{finished}");
+        finished
+    }
+}
