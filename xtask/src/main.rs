@@ -1,1 +1,46 @@
-fn main() {}
+//! Project chores, run as `cargo xtask`.
+
+mod bench;
+mod generate;
+mod install;
+mod run;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Project chores.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Set up what is missing, then check format, lints and generated files, and run all tests.
+    Test,
+    /// Only install the pinned coding CLIs under target/tools, so that `cargo test` finds them.
+    Install,
+    /// Time the hook beside `cat`, and fail if it misses a target.
+    Bench(bench::Options),
+    /// Write the files that are made from the code.
+    Generate {
+        /// Write nothing, and fail if a file is out of date.
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+fn main() -> ExitCode {
+    let outcome = match Chore::parse() {
+        Chore::Test => test::everything(),
+        Chore::Install => install::every_cli(),
+        Chore::Bench(options) => bench::run(&options),
+        Chore::Generate { check: true } => generate::check(),
+        Chore::Generate { check: false } => generate::write(),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

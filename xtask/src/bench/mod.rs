@@ -1,0 +1,79 @@
+//! How long a hook call takes as a whole process, and how much memory it needs.
+
+mod big_repository;
+mod cases;
+mod hook;
+mod long_session;
+mod peers;
+mod report;
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use kingsentry_testkit::Case;
+use kingsentry_testkit::real::isolation;
+
+use self::report::Report;
+use crate::run::{build_guard, checkout};
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// The cases to time, one JSON object a line [default: tests/cases/labelled.jsonl]
+    cases: Option<PathBuf>,
+    /// Run only these scenarios.
+    #[arg(long, value_delimiter = ',', default_value = "cases,long-session,big-repository")]
+    only: Vec<Scenario>,
+    /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
+    #[arg(long)]
+    peers: bool,
+    /// Time this build of clawsentry instead of making a release build.
+    #[arg(long, env = GUARD_VARIABLE, hide_env = true)]
+    guard: Option<PathBuf>,
+}
+
+const GUARD_VARIABLE: &str = "XTASK_BENCH_GUARD";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Scenario {
+    /// Each case in a new session.
+    Cases,
+    /// Around the 5,000th call of one session.
+    LongSession,
+    /// Calls that need git's state, among 100,000 files.
+    BigRepository,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let cases = options.cases.clone().unwrap_or_else(|| checkout().join("tests/cases/labelled.jsonl"));
+    ensure!(cases.is_file(), "{} is not a file", cases.display());
+    let cases = Case::load(cases);
+    ensure!(!cases.is_empty(), "there are no cases to time");
+    let guard = match &options.guard {
+        Some(guard) => guard.canonicalize().with_context(|| format!("cannot find {}", guard.display()))?,
+        None => build_guard("release")?,
+    };
+
+    // Other people's programs are fetched with the network, and run without it.
+    if options.peers && !isolation::is_inside() {
+        peers::install()?;
+        let status =
+            isolation::this_program().args(env::args_os().skip(1)).env(GUARD_VARIABLE, guard).status()?;
+        ensure!(status.success(), "the benchmark failed");
+        return Ok(());
+    }
+
+    let mut report = Report::default();
+    for scenario in &options.only {
+        match scenario {
+            Scenario::Cases => cases::run(&guard, &cases, &mut report)?,
+            Scenario::LongSession => long_session::run(&guard, &mut report)?,
+            Scenario::BigRepository => big_repository::run(&guard, &mut report)?,
+        }
+    }
+    if options.peers {
+        peers::run(&guard, &cases)?;
+    }
+    report.conclude()
+}

@@ -1,0 +1,64 @@
+//! Running other programs, with errors that say which one failed.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+pub(crate) fn checkout() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+/// The cargo that started this program, in the checkout.
+pub(crate) fn cargo(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.args(arguments).current_dir(checkout());
+    command
+}
+
+/// Builds `clawsentry` and says where it is.
+pub(crate) fn build_guard(profile: &str) -> Result<PathBuf> {
+    let mut build = cargo(&["build", "--bin", "clawsentry", "--profile", profile]);
+    let messages = build.arg("--message-format=json-render-diagnostics").read()?;
+    messages
+        .lines()
+        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        .find_map(|message| message.get("executable")?.as_str().map(PathBuf::from))
+        .context("cargo named no program that it built")
+}
+
+pub(crate) trait Run {
+    /// Runs the command, which must succeed.
+    fn run(&mut self) -> Result<()>;
+
+    /// Runs the command, which must succeed, and returns its standard output.
+    fn read(&mut self) -> Result<String>;
+
+    /// Runs the command silently and says whether it succeeded.
+    fn works(&mut self) -> bool;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Result<()> {
+        self.stdout(Stdio::inherit()).read().map(drop)
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let output = self.stderr(Stdio::inherit()).output();
+        let output = output.with_context(|| format!("cannot start `{}`", self.get_program().display()))?;
+        ensure!(output.status.success(), "`{}` failed ({})", command_line(self), output.status);
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
+    fn works(&mut self) -> bool {
+        self.output().is_ok_and(|output| output.status.success())
+    }
+}
+
+fn command_line(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}
