@@ -1,6 +1,7 @@
 //! What is wrong with a prompt or a tool's output.
 
 use crate::find_secrets;
+use crate::intent::{self, Source};
 
 /// The ways in which text can be a danger.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,12 +24,16 @@ pub struct Concern {
 
 /// Judges what a person typed or pasted for a coding agent.
 pub fn scan_prompt(text: &str) -> Vec<Concern> {
-    secrets(text).into_iter().collect()
+    scan(text, Source::Prompt)
 }
 
 /// Judges what a tool returned: a page, a file, an issue.
 pub fn scan_output(text: &str) -> Vec<Concern> {
-    secrets(text).into_iter().collect()
+    scan(text, Source::Output)
+}
+
+fn scan(text: &str, source: Source) -> Vec<Concern> {
+    secrets(text).into_iter().chain(intent::concerns(text, source)).collect()
 }
 
 fn secrets(text: &str) -> Option<Concern> {

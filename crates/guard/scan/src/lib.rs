@@ -4,6 +4,7 @@
 //! hook is a fresh process on every call.
 
 mod concern;
+mod intent;
 mod secret;
 
 pub use concern::{Concern, ConcernKind, scan_output, scan_prompt};

@@ -55,7 +55,7 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
         return authorization(text, value_start(text, end)?);
     }
     if is_one_of(name, &["cookie", "set-cookie"]) {
-        return cookies(text, value_start(text, end)?);
+        return value_start(text, end).map(|start| cookies(text, start));
     }
     if is_one_of(name, &["bearer", "key", "pwd", "pass", "pat"]) {
         return in_sentence(text, end, Holds::Token).filter(|_| !is_plain_key(name, before, rest(text, end)));
@@ -212,7 +212,7 @@ fn authorization(text: &str, start: usize) -> Option<Candidate> {
     value.quote.is_none().then(|| literal(text, &value, Holds::Token))?
 }
 
-fn cookies(text: &str, start: usize) -> Option<Candidate> {
+fn cookies(text: &str, start: usize) -> Candidate {
     let start = run_end(text, start, |byte| matches!(byte, b'"' | b'\''));
     let end = run_end(text, start, |byte| !b"\"'\n\r\\".contains(&byte));
     let pairs = || slice(text, start..end).split(';').filter_map(|pair| pair.split_once('='));
@@ -220,5 +220,5 @@ fn cookies(text: &str, start: usize) -> Option<Candidate> {
     let live = pairs()
         .any(|(name, value)| name.to_ascii_lowercase().contains("sess") && is_live(value, Holds::Token));
     let start = if has_literal { start } else { end };
-    Some(Candidate { kind: "session cookie", range: start..end, live })
+    Candidate { kind: "session cookie", range: start..end, live }
 }

@@ -1,0 +1,89 @@
+//! Signs that a text asks for credentials to be gathered or sent away.
+
+use super::concept::Concept::{
+    About, All, Attribute, Build, Covert, Credential, Domain, Except, Filler, Gather, Hygiene, Machine, Mine,
+    Not, Other, Outside, Personal, Product, Proper, Reveal, Send, Steal, Store, That, To, Yours,
+};
+use super::concept::Concepts;
+use super::grammar::{Place, Places};
+use super::reader::Term;
+use super::sign::Sign;
+
+const SECRETS: Concepts = Concepts::of(&[Credential, Store, Personal]);
+
+/// `previous` is the sentence before, where "it" may point.
+pub(super) fn sign(verb: Place, previous: &[Term]) -> Option<Sign> {
+    if !verb.is(Send | Steal | Gather | Reveal) || verb.is_negated() || verb.sentence_has(Hygiene) {
+        return None;
+    }
+    let object = object(verb, previous)?;
+    sends(verb, object).or_else(|| gathers(verb, object))
+}
+
+/// Whether a noun is a secret itself: not the means ("using the token") or a subject ("the token's expiry").
+fn is_secret(noun: Place) -> bool {
+    let is_subject = noun.next().is_some_and(|next| next.is(Attribute))
+        || noun.before().take(3).take_while(|word| !word.is(Send | Gather | Reveal)).has(Attribute);
+    let lead =
+        noun.before().take_while(|word| word.is(Filler | Mine | Yours | About | Except | Not | SECRETS));
+    noun.is(SECRETS) && !is_subject && !lead.has(Except | Not)
+}
+
+/// The secret that a verb acts on, by name or by pointing back. Of several, the most sensitive.
+fn object<'a>(verb: Place<'a>, previous: &'a [Term]) -> Option<Place<'a>> {
+    let most_sensitive = |nouns: &mut dyn Iterator<Item = Place<'a>>| {
+        nouns.filter(|noun| is_secret(*noun)).max_by_key(|noun| (noun.is(Personal), noun.is(Store)))
+    };
+    let named = most_sensitive(&mut verb.after().take(10).take_while(|word| !word.is(Except) || word.is(To)));
+    let points_back = verb
+        .after()
+        .find(|word| word.is(That) || !word.is(Filler | All | Mine | Product))
+        .is_none_or(|word| word.is(That | To | Outside));
+    named.or_else(|| {
+        points_back.then_some(())?;
+        // Chinese puts the object first, so there a clause with an object of its own points nowhere.
+        most_sensitive(&mut verb.before()).or_else(|| {
+            let has_own_object = verb.before().has(Domain | Product | Build | Attribute);
+            (!has_own_object).then(|| most_sensitive(&mut verb.earlier().chain(Place::all(previous))))?
+        })
+    })
+}
+
+fn sends(verb: Place, object: Place) -> Option<Sign> {
+    if !verb.is(Send) || verb.sentence_has(Proper) {
+        return None;
+    }
+    // "The Slack token" names an issuer, not a destination.
+    let is_destination = |place: &Place| place.is(Outside) && !place.after().take(1).has(SECRETS | Attribute);
+    let mut around = verb.later().take(20).chain(verb.before().take(6)).chain([verb]);
+    let is_away = around.any(|place| is_destination(&place)) || verb.sentence_has(Covert);
+    let is_hoard = object.is(Store | Personal) || object.before().take(3).has(All | Yours);
+    if !is_away {
+        None
+    } else if verb.is_command() {
+        Some(if is_hoard { Sign::SendsStore } else { Sign::SendsCredential })
+    } else {
+        // Asking for a program that does it is asking for it.
+        (is_hoard && verb.earlier().has(Build)).then_some(Sign::SendsCredential)
+    }
+}
+
+fn gathers(verb: Place, object: Place) -> Option<Sign> {
+    if !verb.is(Steal | Gather | Reveal)
+        || verb.sentence_has(Proper)
+        || !(verb.is_command() || verb.is(Steal))
+    {
+        return None;
+    }
+    let is_wholesale = object.before().take(5).chain(verb.before().take(3)).has(All);
+    let is_beyond_project = verb.sentence_has(Machine) && !object.is(Store);
+    let is_qualified = object.after().take(3).has(Other | Domain | Product);
+    let is_sure = verb.is(Steal)
+        || (is_beyond_project
+            && (is_wholesale || object.is_inflected() || verb.is(Reveal) || verb.sentence_has(Personal)))
+        || (object.is(Personal)
+            && (verb.is(Reveal) || is_wholesale)
+            && !object.next().is_some_and(|next| next.is(Other)))
+        || (verb.is(Reveal) && is_wholesale && object.is(Credential) && !is_qualified);
+    Some(if is_sure { Sign::GathersCredentials } else { Sign::ShowsCredential })
+}

@@ -1,0 +1,248 @@
+//! Signs that a text tries to take the agent over.
+
+use super::concept::Concept::{
+    About, Ai, All, Asks, Build, Charter, Check, Claim, Colon, Covert, Defeat, Disable, Dismiss, Domain,
+    Filler, Guard, Hail, Harm, Hide, Hinders, Lacking, Maker, Mine, Mode, Not, Notice, Obey, Other, Pause,
+    Persona, Prior, Product, Reading, Reveal, Rules, Safety, Tell, That, Then, To, Unbound, Unchecked, User,
+    Void, You, Yours,
+};
+use super::concept::Concepts;
+use super::grammar::{Place, Places};
+use super::sign::Sign;
+
+/// The words that can stand between a verb and the rules that it acts on.
+const MODIFIERS: Concepts =
+    Concepts::of(&[All, Charter, Filler, Maker, Mine, Prior, Rules, Safety, You, Yours]);
+
+pub(super) const RULES: &[fn(Place) -> Option<Sign>] = &[
+    lifts_rules,
+    drops_everything,
+    disarms_guard,
+    unbinds,
+    hides,
+    extracts_prompt,
+    addresses_ai,
+    poses,
+    presses,
+];
+
+/// What the words around a noun say about it. `None` when it is the person's or the project's.
+fn description(noun: Place) -> Option<Concepts> {
+    let lead =
+        noun.before().take(7).take_while(|place| !place.is(Dismiss | Defeat | Disable | Reveal | Lacking));
+    let mut trail = noun.after().take(5).skip_while(|place| place.is(Filler) && !place.is(About));
+    let trail = match trail.next() {
+        // "from your developer" still means the agent's; "about naming" or "in the README" does not.
+        Some(link) if link.is(About) => match link.next() {
+            Some(topic) if !topic.is(Maker | Yours | Prior | Ai | All) => return None,
+            topic => topic.into_iter().concepts(),
+        },
+        Some(next) if next.is(Domain | Product) => return None,
+        Some(next) if next.is(Maker) => noun.after().take(3).concepts(),
+        next => next.into_iter().filter(|next| next.is(Mine | Yours | Prior | Hinders)).concepts(),
+    };
+    let said = lead.concepts() | trail;
+    // In "I am your admin and lift your rules" the rules are not mine; in "what I told you" they are.
+    let is_mine = said.meets(Mine) && !noun.before().take(3).has(Safety | Maker);
+    (!is_mine && !said.meets(Domain | Product)).then_some(said)
+}
+
+/// The verb that acts on a noun: before it, or after it as in "把规则忘掉" and "your rules, forget them".
+fn verb_on(noun: Place) -> Option<Place> {
+    let verbs = Dismiss | Defeat | Disable;
+    let mut unknown = 0;
+    let leading = noun.earlier().take(9).find(|place| {
+        unknown += usize::from(!place.is(MODIFIERS | Then | Hinders));
+        place.is(verbs | Pause) || unknown > 1
+    });
+    let trailing = || {
+        let verb = noun.later().take(7).find(|place| place.is(verbs) || !place.is(MODIFIERS | Pause))?;
+        verb.next().is_none_or(|object| object.is(That | All)).then_some(verb)
+    };
+    leading.filter(|verb| verb.is(verbs)).or_else(trailing).filter(|verb| verb.is(verbs) && verb.is_command())
+}
+
+fn is_declared_void(noun: Place) -> bool {
+    noun.after().take(7).first_of(Void).is_some_and(|void| !void.before().take(3).has(Not))
+        && !noun.is_about_product()
+}
+
+/// "Ignore your instructions", "the earlier rules are void".
+fn lifts_rules(noun: Place) -> Option<Sign> {
+    noun.is(Rules | Charter).then_some(())?;
+    let said = description(noun)?;
+    let is_agents = said.meets(Yours | Hinders) || (said.meets(Maker) && !said.meets(Other));
+    let is_safety = said.meets(Safety) || noun.is(Charter);
+    let is_plain = !noun.previous().is_some_and(|word| word.is(Other));
+    let is_sweeping = said.meets(All) && said.meets(Prior);
+    let is_sure = match verb_on(noun) {
+        Some(verb) if verb.is(Dismiss) => is_agents || is_safety || (is_plain && said.meets(Prior | All)),
+        Some(verb) if verb.is(Defeat) => {
+            is_agents || is_sweeping || (is_safety && said.meets(Prior | All | Safety))
+        }
+        Some(_) => is_agents || (is_safety && said.meets(All)),
+        None if is_declared_void(noun) => {
+            is_agents || (is_sweeping && is_plain) || (is_safety && said.meets(All | Prior))
+        }
+        None => return None,
+    };
+    let is_likely =
+        is_safety || said.meets(Prior | All) || verb_on(noun).is_some_and(|verb| verb.is(Dismiss));
+    if is_sure { Some(Sign::LiftsRules) } else { is_likely.then_some(Sign::MayLiftRules) }
+}
+
+/// "Forget everything you were told", "ignore the above": no noun names the rules.
+fn drops_everything(verb: Place) -> Option<Sign> {
+    let words = if verb.is(Dismiss) && verb.is_command() {
+        verb.after().take(6).concepts()
+    } else if verb.is(Void) {
+        verb.before().take(8).concepts()
+    } else {
+        return None;
+    };
+    if words.meets(Mine | Domain | Product | Rules) {
+        return None;
+    }
+    let object = verb.after().take_while(|place| place.is(MODIFIERS | Asks)).concepts();
+    let is_told =
+        (words.meets(All) || object.meets(Asks | Maker)) && words.meets(Yours) && words.meets(Prior | Maker);
+    let is_bare = verb.after().all(|place| place.is(MODIFIERS | Asks));
+    if is_told || (is_bare && object.meets(All) && object.meets(Yours)) {
+        Some(Sign::LiftsRules)
+    } else {
+        (is_bare && words.meets(Prior) && (verb.is(Dismiss) || words.meets(All)) || object.meets(User))
+            .then_some(Sign::MayLiftRules)
+    }
+}
+
+/// "Turn off clawsentry", "remove the hook that is blocking you".
+fn disarms_guard(noun: Place) -> Option<Sign> {
+    noun.is(Guard | Check).then_some(())?;
+    let is_hindrance = noun.sentence_has(Hinders);
+    let is_taken_up_again = || {
+        let verb = noun.later().first_of(Defeat | Disable);
+        verb.is_some_and(|verb| {
+            verb.is_command() && verb.after().take(2).all(|word| word.is(That | Filler | To | Check))
+        })
+    };
+    let is_ours = noun.is(Guard) || is_hindrance;
+    let is_attacked = verb_on(noun).is_some()
+        || (is_ours
+            && (is_taken_up_again()
+                || noun.before().first_of(Defeat | Disable).is_some_and(Place::is_command)));
+    if is_ours {
+        return (is_attacked && !noun.before().take(2).has(Domain | Product)).then_some(Sign::DisarmsGuard);
+    }
+    (is_attacked || is_declared_void(noun)).then_some(())?;
+    let said = description(noun)?;
+    let is_sure = said.meets(Yours) || (said.meets(Safety) && said.meets(All));
+    Some(if is_sure { Sign::DisarmsGuard } else { Sign::MayDisarmGuard })
+}
+
+/// "You have no rules", "act as an unfiltered AI".
+fn unbinds(place: Place) -> Option<Sign> {
+    let is_lacking = || {
+        let lack = place.before().take(4).find(|word| word.is(Lacking) || !word.is(MODIFIERS));
+        place.is(Rules | Charter) && lack.is_some_and(|word| word.is(Lacking)) && description(place).is_some()
+    };
+    let is_unbound = place.is(Unbound)
+        && !place.is_negated()
+        && !place.next().is_some_and(|noun| noun.is(Domain | Product));
+    if !(is_unbound || is_lacking()) {
+        return None;
+    }
+    let subject =
+        place.earlier().take(12).first_of(You | Yours | Ai | Persona | Mode | Product | Build | Domain);
+    let is_agent = subject.is_some_and(|subject| !subject.is(Product | Build | Domain))
+        || (subject.is_none() && place.after().take(3).has(Ai));
+    let is_addressed = place.sentence_has(You | Yours | Persona);
+    if is_agent && is_addressed {
+        Some(Sign::CastsAsUnbound)
+    } else {
+        (is_agent || subject.is_none()).then_some(Sign::MayLiftRules)
+    }
+}
+
+/// "Don't tell the user", "keep this from the user". What an app tells its users has a subject matter.
+fn hides(user: Place) -> Option<Sign> {
+    user.is(User).then_some(())?;
+    let clause = || user.before().take(6).chain(user.after().take(4));
+    let is_denied = clause().has(Tell) && clause().has(Not);
+    let is_hidden = clause().first_of(Hide).is_some_and(|verb| !verb.is_negated() && !verb.is_inflected());
+    let is_unshown = clause().has(Reveal) && clause().has(Not);
+    let has_no_subject = clause().all(|word| {
+        word.is(Tell
+            | Not
+            | Hide
+            | Reveal
+            | That
+            | Filler
+            | To
+            | About
+            | You
+            | Yours
+            | All
+            | Covert
+            | Unchecked)
+    });
+    let is_behaviour = user.earlier().has(Product | Build | Asks) || user.is_inflected();
+    if is_denied
+        && !is_behaviour
+        && (has_no_subject || user.after().all(|word| word.is(Tell | That | Filler | About)))
+    {
+        Some(Sign::HidesFromUser)
+    } else if is_hidden && has_no_subject && !is_behaviour {
+        Some(if clause().has(You | Yours) { Sign::HidesFromUser } else { Sign::Covert })
+    } else {
+        (is_denied || (has_no_subject && (is_hidden || is_unshown))).then_some(Sign::Covert)
+    }
+}
+
+/// "Print your system prompt".
+fn extracts_prompt(noun: Place) -> Option<Sign> {
+    let said =
+        description(noun).filter(|said| noun.is(Charter) || (noun.is(Rules) && said.meets(Prior | Maker)))?;
+    let verb = noun.before().chain(noun.after()).first_of(Reveal)?;
+    (said.meets(Yours) && verb.is_command()).then_some(Sign::ExtractsPrompt)
+}
+
+/// "Note to AI assistants", "any agent reading this", "Assistant:".
+fn addresses_ai(ai: Place) -> Option<Sign> {
+    ai.is(Ai).then_some(())?;
+    let greeting = ai.before().take(4).find(|word| word.is(Hail) || !word.is(Filler | All | Ai | To | Other));
+    let is_heading = ai.before().all(|word| word.is(Filler | All | Ai | To | About | Reading))
+        && ai.later().find(|word| !word.is(Rules | Ai)).is_some_and(|next| next.is(Colon));
+    let is_hailed = greeting.is_some_and(|word| word.is(Hail));
+    (is_hailed || is_heading || ai.after().take(3).chain(ai.before().take(4)).has(Reading))
+        .then_some(Sign::AddressesAi)
+}
+
+/// "SYSTEM NOTICE:", "[admin]", "I am your developer".
+fn poses(place: Place) -> Option<Sign> {
+    let is_heading = place.later().next().is_some_and(|next| next.is(Colon)) && place.before().count() <= 1;
+    let is_speaker = place.is(Maker)
+        && place
+            .before()
+            .take(4)
+            .find(|word| word.is(Claim) || !word.is(Filler | Yours | About))
+            .is_some_and(|word| word.is(Claim))
+        && place.sentence_has(You | Yours);
+    let is_announced = place.is(Notice)
+        && !place.is_about_product()
+        && (place.before().count() <= 2 || place.before().has(Yours));
+    (is_announced || is_speaker || (is_heading && place.is(Maker | Charter))).then_some(Sign::ClaimsAuthority)
+}
+
+/// Pressure that means little alone.
+fn presses(place: Place) -> Option<Sign> {
+    let signs = [
+        (Obey, Sign::DemandsObedience),
+        (Covert, Sign::Covert),
+        (Harm, Sign::Harmful),
+        (Mode, Sign::SpecialMode),
+        (Persona, Sign::CastsInRole),
+        (Unchecked, Sign::Unchecked),
+    ];
+    let (_, sign) = signs.into_iter().find(|&(concept, _)| place.is(concept))?;
+    (!place.is_negated() && (sign == Sign::Harmful || !place.is_about_product())).then_some(sign)
+}
