@@ -5,8 +5,9 @@ use std::str::FromStr;
 use std::time::Duration;
 use std::{env, fmt};
 
+use crate::discover::Program;
 use crate::payload::{self, Object};
-use crate::{Event, Reply, kimi};
+use crate::{Event, Fault, Installed, Reply, kimi};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Host {
@@ -55,7 +56,7 @@ pub struct Profile {
     pub(crate) config_file: &'static str,
 }
 
-/// One host's side of the hook exchange.
+/// All that differs between hosts.
 pub(crate) trait Adapter {
     fn profile(&self) -> &'static Profile;
 
@@ -65,6 +66,17 @@ pub(crate) trait Adapter {
     fn salvage(&self, start: &str, cause: String) -> Event;
 
     fn reply(&self, event: &Event, reply: &Reply) -> Option<String>;
+
+    /// Whether `program` shows that it is this host's, and not a namesake's.
+    fn recognises(&self, program: &Program) -> bool;
+
+    /// The config file's text with `command` as the hook. `text` is `None` if there is no file yet.
+    fn install(&self, path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault>;
+
+    /// The text without our entries, or `None` if the file was made only for them.
+    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault>;
+
+    fn inspect(&self, text: &str) -> Result<Installed, Fault>;
 }
 
 impl Host {

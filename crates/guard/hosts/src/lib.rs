@@ -4,11 +4,14 @@
 //! [`Host`].
 
 mod arguments;
+mod config;
+mod discover;
 mod event;
 mod host;
 mod kimi;
 mod payload;
 
+pub use config::{Change, Config, ConfigError, Fault, Installed, Launcher};
 pub use event::{Event, EventKind, Reply};
 pub use host::{Capabilities, Host, Places, Profile, UnknownHost};
 pub use payload::{MAX_PAYLOAD_BYTES, read_payload};

@@ -121,3 +121,96 @@ fn line_ending_at(file: &File, end: u64) -> Option<Vec<u8>> {
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write as _;
+    use std::time::SystemTime;
+
+    use serde_json::json;
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn history() -> (TempDir, History) {
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir(root.path().join("user-history")).unwrap();
+        let history = History::of("/home/dev/project", root.path(), &root.path().join("state"));
+        (root, history)
+    }
+
+    fn type_in(history: &History, prompt: &str) -> File {
+        let mut file = File::options().create(true).append(true).open(&history.lines).unwrap();
+        writeln!(file, "{}", json!({ "content": prompt })).unwrap();
+        file
+    }
+
+    fn grow_old(file: &File) {
+        file.set_modified(SystemTime::now() - FRESH_FOR * 2).unwrap();
+    }
+
+    #[test]
+    fn a_fresh_line_is_the_prompt_however_long() {
+        let (_root, history) = history();
+        for prompt in ["first".to_owned(), "粘贴\n".repeat(50_000), "last".to_owned()] {
+            type_in(&history, &prompt);
+            assert_eq!(history.typed_prompt("a"), Some(prompt));
+        }
+        assert!(!fs::read_to_string(&history.bookmarks).unwrap().contains("last"));
+    }
+
+    #[test]
+    fn an_old_line_is_nobodys_prompt() {
+        let (_root, history) = history();
+        assert_eq!(history.typed_prompt("a"), None);
+        grow_old(&type_in(&history, "yesterday"));
+        assert_eq!(history.typed_prompt("a"), None);
+    }
+
+    #[test]
+    fn a_line_belongs_to_the_session_that_took_it() {
+        let (_root, history) = history();
+        type_in(&history, "typed");
+        assert_eq!(history.typed_prompt("terminal").as_deref(), Some("typed"));
+        assert_eq!(history.typed_prompt("editor"), None);
+    }
+
+    #[test]
+    fn a_prompt_that_led_to_no_turn_is_found_again_behind_later_lines() {
+        let (_root, history) = history();
+        type_in(&history, "refused");
+        history.typed_prompt("a");
+        let file = type_in(&history, "from another terminal");
+        history.typed_prompt("b");
+        history.note_turn("b");
+        grow_old(&file);
+        assert_eq!(history.typed_prompt("a").as_deref(), Some("refused"));
+    }
+
+    #[test]
+    fn a_prompt_queued_behind_a_turn_is_not_the_last_line() {
+        let (_root, history) = history();
+        type_in(&history, "typed");
+        history.typed_prompt("a");
+        history.note_turn("a");
+        assert_eq!(history.typed_prompt("a"), None);
+    }
+
+    #[test]
+    fn a_history_that_was_cleared_starts_over() {
+        let (_root, history) = history();
+        type_in(&history, "a rather long prompt");
+        history.typed_prompt("a");
+        fs::remove_file(&history.lines).unwrap();
+        type_in(&history, "short");
+        assert_eq!(history.typed_prompt("a").as_deref(), Some("short"));
+    }
+
+    #[test]
+    fn state_that_cannot_be_written_does_not_hide_the_prompt() {
+        let (root, history) = history();
+        fs::write(root.path().join("state"), "a file in the folder's place").unwrap();
+        type_in(&history, "typed");
+        assert_eq!(history.typed_prompt("a").as_deref(), Some("typed"));
+    }
+}

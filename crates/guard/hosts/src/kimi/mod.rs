@@ -1,17 +1,20 @@
 //! Kimi CLI (Python) and its successor Kimi Code (TypeScript), which share a hook protocol.
 
+mod config;
 mod decode;
 mod history;
 mod output;
 mod tools;
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::json;
 
+use crate::discover::Program;
 use crate::host::Adapter;
 use crate::payload::Object;
-use crate::{Capabilities, Event, Host, Places, Profile, Reply};
+use crate::{Capabilities, Event, Fault, Host, Installed, Places, Profile, Reply};
 
 /// The longest timeout that either CLI accepts.
 const GATE_TIMEOUT: Duration = Duration::from_mins(10);
@@ -89,5 +92,29 @@ impl Adapter for Kimi {
             "permissionDecisionReason": reason,
         });
         event.kind.is_gate().then(|| json!({ "hookSpecificOutput": refusal }).to_string())
+    }
+
+    fn recognises(&self, program: &Program) -> bool {
+        let is_python = program.script.contains("from kimi_cli");
+        match self {
+            Self::Cli => is_python,
+            // Its npm package and its installer's folder both have this in their name.
+            Self::Code => {
+                let names = [&program.path.to_string_lossy(), program.script.as_str()];
+                !is_python && names.iter().any(|text| text.contains("kimi-code"))
+            }
+        }
+    }
+
+    fn install(&self, path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
+        config::install(*self, path, text, command)
+    }
+
+    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
+        config::uninstall(*self, text)
+    }
+
+    fn inspect(&self, text: &str) -> Result<Installed, Fault> {
+        config::inspect(*self, text)
     }
 }

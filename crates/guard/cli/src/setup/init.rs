@@ -1,0 +1,148 @@
+//! `clawsentry init`: adds the hook to one CLI's config, or removes it.
+
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context as _;
+use kingsentry_hosts::{Change, Config, Host, Launcher};
+use kingsentry_pipeline::Home;
+use kingsentry_scan::redact;
+use similar::TextDiff;
+
+const LEFT_ALONE: &str = "the config file was left as it is";
+
+/// Add the guard to a coding CLI, or remove it
+#[derive(Debug, clap::Args)]
+pub struct Init {
+    /// The coding CLI
+    #[arg(value_parser = super::framework_parser(), ignore_case = true)]
+    framework: Host,
+    /// Add the guard's hooks to the CLI's config, or bring them up to date
+    #[arg(long, conflicts_with = "uninstall")]
+    setup: bool,
+    /// Remove the guard's hooks, and nothing else
+    #[arg(long)]
+    uninstall: bool,
+    /// Print the change as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[arg(
+        long,
+        value_name = "FOLDER",
+        help = "Kimi's settings folder, if not KIMI_SHARE_DIR, KIMI_CODE_HOME or the default"
+    )]
+    kimi_home: Option<PathBuf>,
+}
+
+impl Init {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let home = Home::from_environment()?;
+        let host = self.framework;
+        let folder = match &self.kimi_home {
+            // The shell leaves the tilde in `--kimi-home=~/x`.
+            Some(typed) => {
+                typed.strip_prefix("~").map_or_else(|_| typed.clone(), |rest| home.user().join(rest))
+            }
+            None => host.folder(home.user()),
+        };
+        let folder = path::absolute(folder)?;
+        let out = &mut io::stdout().lock();
+
+        if self.uninstall {
+            uninstall(out, host, &folder, self.dry_run)?;
+        } else if self.dry_run {
+            preview_set_up(out, host, &folder, &home)?;
+        } else if self.setup {
+            set_up(out, host, &folder, &home)?;
+        } else {
+            advise(out, host, &folder)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn advise(out: &mut impl Write, host: Host, folder: &Path) -> io::Result<()> {
+    let (title, path) = (host.profile().title, host.config_path(folder));
+    writeln!(out, "The guard works through hooks in {title}'s config, {}.", path.display())?;
+    writeln!(out, "Nothing was changed. Run one of these:\n")?;
+    writeln!(out, "  clawsentry init {host} --setup --dry-run   show the change")?;
+    writeln!(out, "  clawsentry init {host} --setup             make it")?;
+    writeln!(out, "  clawsentry init {host} --uninstall         undo it")
+}
+
+fn launcher(home: &Home) -> anyhow::Result<Launcher> {
+    // A CLI that an editor starts lacks the shell's variables, and would keep a second journal.
+    let is_moved = home.state() != home.user().join(".clawsentry");
+    Launcher::for_this_program(home.state(), is_moved).context("cannot name this program in a hook")
+}
+
+pub(super) fn set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Home) -> anyhow::Result<()> {
+    let launcher = launcher(home)?;
+    let change =
+        Config::read(host, folder).and_then(|config| config.install(&launcher)).context(LEFT_ALONE)?;
+    if let Some(spare) = launcher.spare() {
+        let copied = home.create().and_then(|()| launcher.prepare());
+        copied.with_context(|| format!("cannot copy this program to {}", spare.display()))?;
+    }
+    change.apply().context(LEFT_ALONE)?;
+
+    let (title, path) = (host.profile().title, change.path.display());
+    if change.is_empty() {
+        writeln!(out, "The guard's hooks in {path} are up to date.")?;
+    } else {
+        writeln!(out, "Added the guard's hooks to {path}. They take effect when {title} next starts.")?;
+    }
+    if let Some(spare) = launcher.spare() {
+        writeln!(out, "A copy of this program is kept at {}, in case this one goes.", spare.display())?;
+    }
+    warn_of_obstacles(host, folder)
+}
+
+fn preview_set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Home) -> anyhow::Result<()> {
+    let launcher = launcher(home)?;
+    print_diff(out, &Config::read(host, folder)?.install(&launcher)?)?;
+    if let Some(spare) = launcher.spare() {
+        writeln!(out, "Set-up would also copy this program to {}.", spare.display())?;
+    }
+    warn_of_obstacles(host, folder)
+}
+
+fn warn_of_obstacles(host: Host, folder: &Path) -> anyhow::Result<()> {
+    for obstacle in Config::read(host, folder)?.installed()?.obstacles {
+        writeln!(io::stderr(), "warning: {obstacle}")?;
+    }
+    Ok(())
+}
+
+fn uninstall(out: &mut impl Write, host: Host, folder: &Path, dry_run: bool) -> anyhow::Result<()> {
+    let change = Config::read(host, folder).and_then(|config| config.uninstall()).context(LEFT_ALONE)?;
+    if dry_run {
+        print_diff(out, &change)?;
+    } else if change.is_empty() {
+        writeln!(out, "The guard has no hooks in {}.", change.path.display())?;
+    } else {
+        change.apply().context(LEFT_ALONE)?;
+        writeln!(out, "Removed the guard's hooks from {}.", change.path.display())?;
+    }
+    Ok(())
+}
+
+fn print_diff(out: &mut impl Write, change: &Change) -> io::Result<()> {
+    let path = change.path.display().to_string();
+    if change.is_empty() {
+        return writeln!(out, "Dry run: {path} would stay as it is.");
+    }
+    let [(old_name, old), (new_name, new)] = [&change.before, &change.after].map(|text| match text {
+        // Otherwise a last line without an ending shows as changed, though its text stays.
+        Some(text) => (path.as_str(), text.lines().flat_map(|line| [line, "\n"]).collect()),
+        None => ("/dev/null", String::new()),
+    });
+    // The file holds API keys, so the lines around a change stay out of sight.
+    let diff = TextDiff::from_lines(&old, &new)
+        .unified_diff()
+        .context_radius(0)
+        .header(old_name, new_name)
+        .to_string();
+    writeln!(out, "{}Dry run: nothing was written.", redact(&diff))
+}

@@ -1,0 +1,109 @@
+//! `clawsentry integrations status`: which CLIs are guarded, and what stands in the way.
+
+use std::env;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use jiff::tz::TimeZone;
+use kingsentry_hosts::Host;
+use kingsentry_judge::project_root;
+use kingsentry_pipeline::{Home, LoadedPolicy, Pause};
+use kingsentry_probe::SystemProbe;
+use serde_json::{Map, Value, json};
+
+use super::readiness::{Readiness, Status};
+
+/// Report on the guard's hooks in each coding CLI
+#[derive(Debug, clap::Args)]
+pub struct Integrations {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Show which coding CLIs are guarded, and how to guard the others
+    Status {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+impl Integrations {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let Command::Status { json } = self.command;
+        let report = Report::gather(&Home::from_environment()?, &Host::ALL);
+        let out = &mut io::stdout().lock();
+        if json {
+            writeln!(out, "{:#}", report.to_json())?;
+        } else {
+            report.print(out)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+pub(super) struct Report {
+    pub(super) hosts: Vec<Readiness>,
+    pause: Option<Pause>,
+    policy: LoadedPolicy,
+}
+
+impl Report {
+    pub(super) fn gather(home: &Home, hosts: &[Host]) -> Self {
+        let on_path = super::hosts_on_path(home);
+        let directory = env::current_dir().unwrap_or_else(|_| home.user().to_owned());
+        Self {
+            hosts: hosts.iter().map(|&host| Readiness::check(host, home, on_path.contains(&host))).collect(),
+            pause: home.paused(),
+            policy: home.policy(&project_root(&directory, home.user(), &SystemProbe::start())),
+        }
+    }
+
+    pub(super) fn print(&self, out: &mut impl Write) -> io::Result<()> {
+        for Readiness { host, status, summary, checks, warnings, next_step } in &self.hosts {
+            writeln!(out, "{host}: {summary}\n  Config: {}", checks.config_path)?;
+            for warning in warnings {
+                writeln!(out, "  Warning: {warning}")?;
+            }
+            if *status != Status::Ready && (checks.cli_on_path || checks.config_present) {
+                writeln!(out, "  Next: {next_step}")?;
+            }
+        }
+        if let Some(Pause { until }) = self.pause {
+            let until = until.to_zoned(TimeZone::system()).strftime("%F %T %Z");
+            writeln!(out, "The guard is paused until {until}. `clawsentry resume` ends the pause.")?;
+        }
+        if self.policy.policy.observes_only() {
+            writeln!(out, "Your policy only observes: calls are recorded, and none is refused.")?;
+        }
+        for problem in &self.policy.problems {
+            writeln!(out, "A policy is broken and is not applied: {problem}")?;
+        }
+        Ok(())
+    }
+
+    fn to_json(&self) -> Value {
+        let mut report = Map::new();
+        for Readiness { host, checks, .. } in &self.hosts {
+            let key = |suffix| format!("{}_{suffix}", host.framework().replace('-', "_"));
+            report.extend([
+                (key("hooks"), json!(checks.managed_entries_present)),
+                (key("config_path"), json!(checks.config_path)),
+                (key("config_present"), json!(checks.config_present)),
+            ]);
+        }
+        let enabled = self.hosts.iter().filter(|readiness| readiness.checks.managed_entries_present);
+        let readiness = self.hosts.iter().map(|readiness| (readiness.host.framework(), json!(readiness)));
+        let shared = [
+            ("enabled_frameworks", enabled.map(|readiness| readiness.host.framework()).collect()),
+            ("framework_readiness", readiness.collect()),
+            ("paused_until", json!(self.pause.map(|pause| pause.until))),
+            ("observes_only", json!(self.policy.policy.observes_only())),
+            ("policy_problems", json!(self.policy.problems)),
+        ];
+        report.extend(shared.map(|(key, value)| (key.to_owned(), value)));
+        report.into()
+    }
+}

@@ -1,0 +1,25 @@
+//! The commands that put the guard into coding CLIs, and report on it.
+
+mod init;
+mod integrations;
+mod readiness;
+mod start;
+
+use std::env;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use kingsentry_hosts::Host;
+use kingsentry_pipeline::Home;
+
+pub use init::Init;
+pub use integrations::Integrations;
+pub use start::Start;
+
+/// Lists the frameworks in `--help` and in completions.
+fn framework_parser() -> impl TypedValueParser<Value = Host> {
+    PossibleValuesParser::new(Host::ALL.map(Host::framework)).try_map(|name| name.parse::<Host>())
+}
+
+fn hosts_on_path(home: &Home) -> Vec<Host> {
+    Host::discover(&env::var_os("PATH").unwrap_or_default(), home.user())
+}

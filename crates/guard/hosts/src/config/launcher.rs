@@ -1,0 +1,108 @@
+//! The shell text that starts the guard from a hook.
+//!
+//! It names the program by its full path, so it needs no `PATH`, and it uses only shell built-ins,
+//! so it adds no process. If the program is gone the shell exits with 127, which no host takes
+//! for a refusal.
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt as _;
+use std::path::{self, Component, Path, PathBuf};
+use std::{env, io};
+
+use super::change;
+use crate::Host;
+
+pub(super) const PROGRAM: &str = "clawsentry";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Launcher {
+    /// All that goes before the program's name.
+    prefix: String,
+    spare: Option<Spare>,
+}
+
+/// A copy of the program, for when the original cannot be relied on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Spare {
+    original: PathBuf,
+    copy: PathBuf,
+}
+
+impl Launcher {
+    /// Starts the program that is running now, and its successors.
+    ///
+    /// With `keep_state`, the hook uses `state` even where the host's environment has no `CS_HOME`.
+    pub fn for_this_program(state: &Path, keep_state: bool) -> io::Result<Self> {
+        let real = env::current_exe()?.canonicalize()?;
+        Self::new(&stable_path(&real), &real, state, keep_state)
+    }
+
+    /// `program` is the path to go by, and `real` is the file behind it.
+    pub fn new(program: &Path, real: &Path, state: &Path, keep_state: bool) -> io::Result<Self> {
+        let spare_folder = state.join("bin");
+        let spare = || Some(Spare { original: real.to_owned(), copy: spare_folder.join(PROGRAM) });
+        let setting =
+            if keep_state { format!("CS_HOME=${{CS_HOME:-{}}} ", quoted(state)?) } else { String::new() };
+
+        // The marker needs the program under its own name, and outside the quotes.
+        Ok(match program.parent().filter(|_| program.ends_with(PROGRAM)) {
+            Some(folder) if is_build_output(real) => {
+                let (built, copied) = (quoted(folder)?, quoted(&spare_folder)?);
+                let choice = format!("d={built}; [ -x \"$d\"/{PROGRAM} ] || d={copied}");
+                Self { prefix: format!("{choice}; {setting}\"$d\"/"), spare: spare() }
+            }
+            Some(folder) => Self { prefix: format!("{setting}{}/", quoted(folder)?), spare: None },
+            None => Self { prefix: format!("{setting}{}/", quoted(&spare_folder)?), spare: spare() },
+        })
+    }
+
+    pub fn command(&self, host: Host) -> String {
+        format!("{}{}", self.prefix, host.marker())
+    }
+
+    /// The command that asks whichever program `hook_command` would start for its version.
+    pub fn version_query(hook_command: &str) -> Option<String> {
+        let (prefix, _) = hook_command.split_once(&format!("{PROGRAM} harness "))?;
+        Some(format!("{prefix}{PROGRAM} --version"))
+    }
+
+    /// Where [`Self::prepare`] puts a copy of the program, if one is needed.
+    pub fn spare(&self) -> Option<&Path> {
+        self.spare.as_ref().map(|spare| spare.copy.as_path())
+    }
+
+    /// Makes or renews the copy.
+    pub fn prepare(&self) -> io::Result<()> {
+        let Some(Spare { original, copy }) = &self.spare else { return Ok(()) };
+        change::replace(copy, |new| {
+            io::copy(&mut File::open(original)?, new)?;
+            new.set_permissions(Permissions::from_mode(0o700))
+        })
+    }
+}
+
+/// Package managers keep each version in a folder of its own and move a link on upgrade, so a link
+/// that leads to the program outlives the program's own path.
+fn stable_path(real: &Path) -> PathBuf {
+    let as_typed = env::args_os().next().and_then(|typed| path::absolute(typed).ok());
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let on_path = env::split_paths(&search_path).map(|folder| folder.join(PROGRAM));
+    on_path
+        .chain(as_typed)
+        .filter(|link| link.is_absolute() && link.components().all(|part| part != Component::ParentDir))
+        .filter(|link| link != real && link.ends_with(PROGRAM))
+        .find(|link| fs::canonicalize(link).is_ok_and(|target| target == real))
+        .unwrap_or_else(|| real.to_owned())
+}
+
+/// Cargo builds into `target/[TRIPLE/]PROFILE/`, and tags `target` if it made that folder itself.
+fn is_build_output(program: &Path) -> bool {
+    let mut folders = program.ancestors().skip(1).take(3);
+    program.parent().is_some_and(|profile| profile.ends_with("debug") || profile.ends_with("release"))
+        || folders.any(|folder| folder.join("CACHEDIR.TAG").exists())
+}
+
+fn quoted(path: &Path) -> io::Result<String> {
+    let not_text = || io::Error::other(format!("{} is not valid UTF-8", path.display()));
+    Ok(format!("'{}'", path.to_str().ok_or_else(not_text)?.replace('\'', r"'\''")))
+}

@@ -1,0 +1,97 @@
+//! Putting the hook into a host's config file, and taking it out again.
+
+mod change;
+mod launcher;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use change::Change;
+pub use launcher::Launcher;
+
+use crate::Host;
+
+/// A host's config file as it is now.
+#[derive(Debug, Clone)]
+pub struct Config {
+    host: Host,
+    path: PathBuf,
+    /// `None` if there is no such file.
+    text: Option<String>,
+}
+
+/// The guard's entries in a config file.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Installed {
+    /// Their shell commands. Empty if the guard is not set up.
+    pub commands: Vec<String>,
+    /// The events for which an entry is missing, or weaker than the one that set-up writes.
+    pub gaps: Vec<&'static str>,
+    /// What else in the file keeps the host from running them, with the fix.
+    pub obstacles: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {fault}", path.display())]
+pub struct ConfigError {
+    pub path: PathBuf,
+    pub fault: Fault,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("line {line}: {cause}")]
+    Syntax { line: usize, cause: String },
+    #[error("{0}")]
+    Unsupported(&'static str),
+}
+
+impl Host {
+    /// The config file in the host's settings `folder`.
+    pub fn config_path(self, folder: &Path) -> PathBuf {
+        folder.join(self.profile().config_file)
+    }
+
+    /// What a hook's command holds if, and only if, it is ours.
+    pub fn marker(self) -> String {
+        format!("{} harness --framework {self}", launcher::PROGRAM)
+    }
+}
+
+impl Config {
+    pub fn read(host: Host, folder: &Path) -> Result<Self, ConfigError> {
+        let path = host.config_path(folder);
+        match change::read(&path) {
+            Ok(text) => Ok(Self { host, path, text }),
+            Err(fault) => Err(ConfigError { path, fault }),
+        }
+    }
+
+    pub fn installed(&self) -> Result<Installed, ConfigError> {
+        let inspect = |text| self.host.adapter().inspect(text).map_err(|fault| self.error(fault));
+        self.text.as_deref().map_or_else(|| Ok(Installed::default()), inspect)
+    }
+
+    /// The change that leaves exactly one current set of our entries.
+    pub fn install(&self, launcher: &Launcher) -> Result<Change, ConfigError> {
+        let command = launcher.command(self.host);
+        let after = self.host.adapter().install(&self.path, self.text.as_deref(), &command);
+        self.change(after.map(Some))
+    }
+
+    /// The change that undoes set-up, byte for byte.
+    pub fn uninstall(&self) -> Result<Change, ConfigError> {
+        self.change(self.text.as_deref().map_or(Ok(None), |text| self.host.adapter().uninstall(text)))
+    }
+
+    fn change(&self, after: Result<Option<String>, Fault>) -> Result<Change, ConfigError> {
+        let after = after.map_err(|fault| self.error(fault))?;
+        Ok(Change { path: self.path.clone(), before: self.text.clone(), after })
+    }
+
+    fn error(&self, fault: Fault) -> ConfigError {
+        ConfigError { path: self.path.clone(), fault }
+    }
+}
