@@ -1,1 +1,16 @@
 //! The audit record and session memory.
+
+mod day;
+mod journal;
+pub mod private;
+mod record;
+mod seal;
+mod session;
+mod version;
+
+pub use day::{Day, NewestFirst, Tail};
+pub use journal::{Journal, RETENTION};
+pub use record::{Decision, Record, Waiver};
+pub use seal::{MAX_TEXT_BYTES, Sealed, seal_text};
+pub use session::{CallKey, Finding, Session, SessionState, Sessions};
+pub use version::Version;

@@ -1,9 +1,9 @@
 //! Where the guard keeps its state.
 
-use std::fs::{self, DirBuilder, Permissions};
-use std::os::unix::fs::{DirBuilderExt as _, PermissionsExt as _};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{env, io};
+
+use kingsentry_journal::{Journal, Sessions, private};
 
 /// The guard's state folder, and the settings that the environment gives it.
 #[derive(Debug, Clone)]
@@ -24,12 +24,9 @@ impl Home {
         let setting = |name| env::var_os(name).filter(|value| !value.is_empty());
         let user = env::home_dir().filter(|home| home.is_absolute()).ok_or(NoHome)?;
         // A hook runs in the agent's project, so a relative `CS_HOME` must not start from there.
-        let state = setting("CS_HOME").map(PathBuf::from).map(|folder| {
-            let folder = user.join(folder.strip_prefix("~").unwrap_or(&folder));
-            path::absolute(&folder).unwrap_or(folder)
-        });
+        let state = setting("CS_HOME").map_or_else(|| ".clawsentry".into(), PathBuf::from);
         Ok(Self {
-            state: state.unwrap_or_else(|| user.join(".clawsentry")),
+            state: user.join(state.strip_prefix("~").unwrap_or(&state)),
             preset: setting("CS_PRESET").map(|name| name.to_string_lossy().into_owned()),
             user,
         })
@@ -51,7 +48,14 @@ impl Home {
 
     /// Makes sure that the state folder exists and that only its owner can enter it.
     pub fn create(&self) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.state)?;
-        fs::set_permissions(&self.state, Permissions::from_mode(0o700))
+        private::secure_folder(&self.state)
+    }
+
+    pub fn journal(&self) -> Journal {
+        Journal::new(&self.state)
+    }
+
+    pub fn sessions(&self) -> Sessions {
+        Sessions::new(&self.state)
     }
 }

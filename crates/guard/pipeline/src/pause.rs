@@ -1,23 +1,59 @@
 //! A set time in which verdicts are recorded and not enforced.
 
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+use kingsentry_journal::{Version, private};
 use serde::{Deserialize, Serialize};
 
 use crate::Home;
 
+/// A pause that is forgotten must end by itself.
+pub const MAX_PAUSE: SignedDuration = SignedDuration::from_hours(24);
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pause {
+    version: Version,
     pub until: Timestamp,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PauseError {
+    #[error("a pause lasts from one second to {} hours", MAX_PAUSE.as_hours())]
+    Length,
+    #[error("cannot store the pause in {}", .0.display())]
+    Store(PathBuf, #[source] io::Error),
 }
 
 impl Home {
     /// The pause in force now.
     pub fn paused(&self) -> Option<Pause> {
-        let pause: Pause = serde_json::from_slice(&fs::read(self.pause_file()).ok()?).ok()?;
-        (Timestamp::now() < pause.until).then_some(pause)
+        let now = Timestamp::now();
+        private::load(&self.pause_file())
+            .filter(|Pause { until, .. }| now < *until && *until <= now + MAX_PAUSE)
+    }
+
+    /// Starts a pause, in place of any that is in force.
+    pub fn pause(&self, length: SignedDuration) -> Result<Pause, PauseError> {
+        if !(SignedDuration::from_secs(1)..=MAX_PAUSE).contains(&length) {
+            return Err(PauseError::Length);
+        }
+        let pause = Pause { version: Version, until: Timestamp::now() + length };
+        self.create()
+            .and_then(|()| private::store(&self.pause_file(), &pause))
+            .map_err(|error| PauseError::Store(self.state().to_owned(), error))?;
+        Ok(pause)
+    }
+
+    /// Ends the pause in force, and returns it.
+    pub fn resume(&self) -> io::Result<Option<Pause>> {
+        let pause = self.paused();
+        match fs::remove_file(self.pause_file()) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            _ => Ok(pause),
+        }
     }
 
     fn pause_file(&self) -> PathBuf {

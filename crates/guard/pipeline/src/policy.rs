@@ -1,11 +1,13 @@
 //! Gathers the policy from the environment and its two files.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read as _};
 use std::path::{Path, PathBuf};
-use std::{fmt, str};
 
-use kingsentry_judge::{Layer, PROJECT_POLICY, Policy, Preset};
+use kingsentry_journal::seal_text;
+use kingsentry_judge::{Layer, PROJECT_POLICY, Policy, Preset, project_root};
+use kingsentry_probe::SystemProbe;
 use serde::Serialize;
 
 use crate::Home;
@@ -34,8 +36,14 @@ impl Home {
         self.state().join("policy.toml")
     }
 
-    /// The policy for the project whose root is `project`.
-    pub fn policy(&self, project: &Path) -> LoadedPolicy {
+    /// The root of the project that `directory` belongs to.
+    pub fn project(&self, directory: &Path) -> PathBuf {
+        project_root(directory, self.user(), &SystemProbe::start())
+    }
+
+    /// The policy for an agent that works in `directory`.
+    pub fn policy(&self, directory: &Path) -> LoadedPolicy {
+        let project = &self.project(directory);
         let mut loaded = LoadedPolicy::default();
         match self.preset.as_deref().map(str::parse::<Preset>).transpose() {
             Ok(preset) => loaded.policy = Policy::new(preset),
@@ -57,7 +65,7 @@ impl LoadedPolicy {
         let problem = |line, cause| PolicyProblem { source: file.display().to_string(), line, cause };
         match read(file).map(|text| self.policy.add(layer, &text, home, project)) {
             Ok(Ok(())) => self.files.push(file.to_owned()),
-            Ok(Err(error)) => self.problems.push(problem(Some(error.line), error.cause)),
+            Ok(Err(error)) => self.problems.push(problem(Some(error.line), seal_text(error.cause))),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
             Err(error) => self.problems.push(problem(None, error.to_string())),
         }

@@ -1,0 +1,98 @@
+//! The daily files, and how a record gets into them.
+
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Seek as _, Write as _};
+use std::os::unix::fs::FileExt as _;
+use std::path::{Path, PathBuf};
+
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{Day, Sealed, Sessions, private};
+
+/// How long records and idle sessions are kept.
+pub const RETENTION: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// Each attempt after the first takes another writer dying at that very moment.
+const MAX_ATTEMPTS: usize = 4;
+
+/// An append-only log, with one file of JSON lines for each UTC day.
+#[derive(Debug, Clone)]
+pub struct Journal {
+    state: PathBuf,
+}
+
+impl Journal {
+    /// The journal in the guard's state folder. Touches no file.
+    pub fn new(state: &Path) -> Self {
+        Self { state: state.to_owned() }
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.state.join("journal")
+    }
+
+    /// Adds a record, safely beside any number of other writers and without waiting for one.
+    /// The first record of a day also removes what has outlived [`RETENTION`].
+    pub fn append(&self, record: &Sealed) -> io::Result<()> {
+        let mut line = serde_json::to_vec(&**record)?;
+        line.push(b'\n');
+        let path = self.folder().join(format!("{}.jsonl", date_of(record.time)));
+        let mut options = private::options();
+        match options.read(true).append(true).open(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                private::secure_folder(&self.state)?;
+                private::secure_folder(&self.folder())?;
+                self.prune(record.time - RETENTION);
+                append_line(&options.create(true).open(&path)?, &line)
+            }
+            file => append_line(&file?, &line),
+        }
+    }
+
+    /// The days that have records, the newest first.
+    pub fn days(&self) -> io::Result<Vec<Day>> {
+        let entries = match fs::read_dir(self.folder()) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries?,
+        };
+        let mut days = Vec::new();
+        for entry in entries {
+            days.extend(Day::at(entry?.path()));
+        }
+        days.sort_by_key(|day| Reverse(day.date()));
+        Ok(days)
+    }
+
+    /// What cannot be removed today is tried again tomorrow.
+    fn prune(&self, before: Timestamp) {
+        for day in self.days().into_iter().flatten().filter(|day| day.ends_before(before)) {
+            let _ = fs::remove_file(day.path());
+        }
+        Sessions::new(&self.state).prune(before.into());
+    }
+}
+
+pub(crate) fn date_of(time: Timestamp) -> Date {
+    Offset::UTC.to_datetime(time).date()
+}
+
+/// The kernel keeps one appending write in one piece, but a writer that is killed or runs out of
+/// space leaves half a line. A line that lands on such a stump ends it, and is written again.
+fn append_line(mut file: &File, line: &[u8]) -> io::Result<()> {
+    for _ in 0..MAX_ATTEMPTS {
+        if file.write(line)? < line.len() {
+            return Err(ErrorKind::StorageFull.into());
+        }
+        let mut before = [b'\n'];
+        if let Some(offset) = file.stream_position()?.checked_sub(line.len() as u64 + 1) {
+            file.read_exact_at(&mut before, offset)?;
+        }
+        if before == [b'\n'] {
+            return Ok(());
+        }
+    }
+    Err(io::Error::other("other writers keep leaving unfinished lines"))
+}

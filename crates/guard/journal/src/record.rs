@@ -1,0 +1,116 @@
+//! One line of the journal.
+
+use std::fmt;
+use std::hash::{BuildHasher as _, RandomState};
+
+use jiff::Timestamp;
+use kingsentry_judge::{Effect, Risk, Verdict};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Version;
+
+/// Something that happened, and what the guard made of it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    pub version: Version,
+    pub id: String,
+    pub time: Timestamp,
+    /// The coding CLI, or `clawsentry` for what the person did.
+    pub host: String,
+    pub session: String,
+    pub directory: String,
+    /// The host's own name for the event.
+    pub event: String,
+    /// `bash` for every shell tool.
+    pub tool: Option<String>,
+    /// The command, or else the call's target or the prompt.
+    pub command: Option<String>,
+    pub decision: Decision,
+    /// The host cannot rewrite a call, so a `modify` was refused instead.
+    pub degraded: bool,
+    /// Why the decision was recorded and not enforced.
+    pub waived: Option<Waiver>,
+    pub risk_level: Risk,
+    /// The rules that objected, the gravest first.
+    pub rules: Vec<String>,
+    pub reason: Option<String>,
+    pub effects: Vec<Effect>,
+    /// Parts of the policy that could not be used, and faults of the guard's own.
+    pub problems: Vec<String>,
+    pub payload: Value,
+}
+
+/// A verdict under its name on the wire.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decision {
+    Allow,
+    Modify,
+    Defer,
+    Block,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Waiver {
+    Observed,
+    Paused,
+}
+
+impl Record {
+    /// An event that is happening now, and that nothing objects to yet.
+    pub fn new(host: &str, event: &str) -> Self {
+        let time = Timestamp::now();
+        Self {
+            version: Version,
+            id: format!("{:011x}{:013x}", time.as_millisecond(), RandomState::new().hash_one(time) >> 12),
+            time,
+            host: host.to_owned(),
+            session: String::new(),
+            directory: String::new(),
+            event: event.to_owned(),
+            tool: None,
+            command: None,
+            decision: Decision::Allow,
+            degraded: false,
+            waived: None,
+            risk_level: Risk::Low,
+            rules: Vec::new(),
+            reason: None,
+            effects: Vec::new(),
+            problems: Vec::new(),
+            payload: Value::Object(serde_json::Map::new()),
+        }
+    }
+}
+
+impl From<Verdict> for Decision {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Allow => Self::Allow,
+            Verdict::Ask => Self::Defer,
+            Verdict::Deny => Self::Block,
+        }
+    }
+}
+
+impl fmt::Display for Decision {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Allow => "allow",
+            Self::Modify => "modify",
+            Self::Defer => "defer",
+            Self::Block => "block",
+        })
+    }
+}
+
+impl fmt::Display for Waiver {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Observed => "observed",
+            Self::Paused => "paused",
+        })
+    }
+}

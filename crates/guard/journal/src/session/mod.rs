@@ -1,0 +1,156 @@
+//! What the guard remembers of each session between one hook and the next.
+//!
+//! A session is a folder of small files, each found by a digest, so no call costs more for the
+//! calls that came before it.
+
+mod authorship;
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
+
+pub use authorship::CallKey;
+use kingsentry_judge::{Memory, Risk};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use crate::{Version, private, seal_text};
+
+const STATE_FILE: &str = "state.json";
+/// A hook that is stopped while it holds the lock must not make the others miss their deadline.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+/// More than this would not be read; the journal has them all.
+const MAX_UNTOLD: usize = 5;
+
+#[derive(Debug, Clone)]
+pub struct Sessions {
+    folder: PathBuf,
+}
+
+#[derive(Debug, Clone)]
+pub struct Session {
+    id: String,
+    folder: PathBuf,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SessionState {
+    version: Version,
+    id: String,
+    pub memory: Memory,
+    untold: Vec<Finding>,
+    /// A refused prompt's secret is in the host's history, and would go out with the next prompt.
+    pub holds_secret_prompt: bool,
+}
+
+/// Something serious that the person should hear of.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: String,
+    pub risk: Risk,
+    pub text: String,
+}
+
+impl Sessions {
+    /// The sessions in the guard's state folder. Touches no file.
+    pub fn new(state: &Path) -> Self {
+        Self { folder: state.join("sessions") }
+    }
+
+    /// The session called `id`, which may be any text. Touches no file.
+    pub fn session(&self, id: &str) -> Session {
+        Session { id: id.to_owned(), folder: self.folder.join(digest(&[id.as_bytes()])) }
+    }
+
+    /// Every session that has something to remember, with its state.
+    pub fn all(&self) -> impl Iterator<Item = (Session, SessionState)> {
+        self.folders().filter_map(|folder| {
+            let state: SessionState = private::load(&folder.join(STATE_FILE))?;
+            Some((Session { id: state.id.clone(), folder }, state))
+        })
+    }
+
+    pub(crate) fn prune(&self, before: SystemTime) {
+        for folder in self.folders() {
+            if fs::metadata(&folder).and_then(|metadata| metadata.modified()).is_ok_and(|time| time < before)
+            {
+                let _ = fs::remove_dir_all(folder);
+            }
+        }
+    }
+
+    fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+}
+
+impl Session {
+    pub fn state(&self) -> SessionState {
+        private::load(&self.folder.join(STATE_FILE)).unwrap_or_default()
+    }
+
+    /// Changes the state, with every other writer locked out.
+    pub fn update<T>(&self, change: impl FnOnce(&mut SessionState) -> T) -> io::Result<T> {
+        let _lock = self.lock()?;
+        let before = self.state();
+        let mut state = before.clone();
+        let result = change(&mut state);
+        if state != before {
+            state.id = seal_text(self.id.clone());
+            private::store(&self.folder.join(STATE_FILE), &state)?;
+        }
+        Ok(result)
+    }
+
+    /// The kernel lets go of the lock when the file is closed or its holder dies.
+    fn lock(&self) -> io::Result<File> {
+        private::create_folder(&self.folder)?;
+        let lock = private::options().write(true).create(true).open(self.folder.join("lock"))?;
+        let deadline = Instant::now() + LOCK_PATIENCE;
+        loop {
+            match lock.try_lock() {
+                Ok(()) => return Ok(lock),
+                Err(TryLockError::Error(error)) => return Err(error),
+                Err(TryLockError::WouldBlock) if Instant::now() > deadline => {
+                    return Err(io::Error::new(ErrorKind::TimedOut, "another hook holds the session's lock"));
+                }
+                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
+            }
+        }
+    }
+}
+
+impl SessionState {
+    /// The session's id, as the journal shows it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The findings that the person has not been told of, the oldest first.
+    pub fn untold(&self) -> &[Finding] {
+        &self.untold
+    }
+
+    pub fn add_untold(&mut self, finding: Finding) {
+        let finding = Finding { text: seal_text(finding.text), ..finding };
+        if !self.untold.contains(&finding) && self.untold.len() < MAX_UNTOLD {
+            self.untold.push(finding);
+        }
+    }
+
+    pub fn mark_told(&mut self, told: &[Finding]) {
+        self.untold.retain(|finding| !told.contains(finding));
+    }
+}
+
+/// A file name for any bytes.
+fn digest(parts: &[&[u8]]) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    format!("{:.32x}", hasher.finalize())
+}

@@ -1,0 +1,147 @@
+//! What a session remembers, and whose files are whose.
+
+#![cfg(test)]
+
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fs, thread};
+
+use kingsentry_journal::{CallKey, Finding, Session, Sessions};
+use kingsentry_judge::{Authorship as _, Claim, Risk};
+use serde_json::json;
+use tempfile::{TempDir, tempdir};
+
+struct Desk {
+    root: TempDir,
+    session: Session,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let root = tempdir().unwrap();
+        Self { session: Sessions::new(&root.path().join("state")).session("one"), root }
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn claim(&self, call: &CallKey, name: &str) {
+        self.session.expect(call, &[Claim(self.path(name))]).unwrap();
+    }
+
+    fn agent_writes(&self, claimed: &str, files: &[&str]) {
+        self.claim(&call("write"), claimed);
+        for file in files {
+            self.write(file, "by the agent");
+        }
+        self.session.settle(&call("write")).unwrap();
+    }
+
+    fn is_own(&self, name: &str) -> bool {
+        self.session.is_agents_own(&self.path(name))
+    }
+}
+
+fn call(command: &str) -> CallKey {
+    CallKey::new("call_1", &json!({ "command": command }))
+}
+
+#[test]
+fn a_file_is_the_agents_own_until_someone_changes_it() {
+    let desk = Desk::new();
+    desk.agent_writes("a.txt", &["a.txt"]);
+    assert!(desk.is_own("a.txt"));
+    assert!(!Sessions::new(&desk.path("state")).session("two").is_agents_own(&desk.path("a.txt")));
+    desk.write("a.txt", "and by the person");
+    assert!(!desk.is_own("a.txt"));
+}
+
+#[test]
+fn claims_wait_for_the_result_of_their_own_call() {
+    let desk = Desk::new();
+    desk.claim(&call("touch a"), "a");
+    desk.write("a", "");
+    desk.session.settle(&call("ls")).unwrap();
+    assert!(!desk.is_own("a"));
+    desk.session.settle(&call("touch a")).unwrap();
+    assert!(desk.is_own("a"));
+
+    desk.write("a", "by the person");
+    desk.session.settle(&call("touch a")).unwrap();
+    assert!(!desk.is_own("a"), "a result that comes twice stamps once");
+}
+
+#[test]
+fn a_retry_that_claims_nothing_drops_the_claims_of_a_try_that_never_ran() {
+    let desk = Desk::new();
+    desk.claim(&call("touch a"), "a");
+    desk.write("a", "by the person");
+    desk.session.expect(&call("touch a"), &[]).unwrap();
+    desk.session.settle(&call("touch a")).unwrap();
+    assert!(!desk.is_own("a"));
+}
+
+#[test]
+fn a_stamped_folder_vouches_only_for_files_unchanged_since() {
+    let desk = Desk::new();
+    desk.agent_writes("new", &["new/a", "new/deep/b", "new/deep/c"]);
+    desk.write("new/deep/c", "by the person");
+    desk.write("new/deep/d", "by the person");
+    let own = ["new/a", "new/deep/b", "new/deep/c", "new/deep/d", "new/absent", "new"]
+        .map(|name| desk.is_own(name));
+    assert_eq!(own, [true, true, false, false, false, false]);
+}
+
+#[test]
+fn old_files_that_are_moved_or_linked_into_a_stamped_folder_stay_the_persons() {
+    let desk = Desk::new();
+    desk.write("thesis/one.tex", "years of work");
+    desk.write("photos/one.jpg", "memories");
+    thread::sleep(Duration::from_millis(20));
+    desk.agent_writes("new", &["new/a"]);
+    fs::rename(desk.path("thesis"), desk.path("new/thesis")).unwrap();
+    symlink(desk.path("photos"), desk.path("new/photos")).unwrap();
+    assert!(!desk.is_own("new/thesis/one.tex"));
+    assert!(!desk.is_own("new/photos/one.jpg"));
+}
+
+#[test]
+fn parallel_updates_all_count() {
+    let desk = Desk::new();
+    let finding = |text| Finding { rule: "a.b".into(), risk: Risk::High, text };
+    desk.session.update(|state| state.add_untold(finding("0".into()))).unwrap();
+    let count = || {
+        desk.session.update(|state| {
+            let told = state.untold().to_vec();
+            state.mark_told(&told);
+            state.add_untold(finding((told[0].text.parse::<u32>().unwrap() + 1).to_string()));
+        })
+    };
+    thread::scope(|scope| {
+        for _ in 0..32 {
+            scope.spawn(|| count().unwrap());
+        }
+    });
+    assert_eq!(desk.session.state().untold(), [finding("32".into())]);
+}
+
+#[test]
+fn a_session_id_is_never_a_path() {
+    let root = tempdir().unwrap();
+    let sessions = Sessions::new(&root.path().join("state"));
+    let outside = root.path().join("outside").display().to_string();
+    for id in ["../../outside", &outside, ".", "a\0b", &"long ".repeat(2000)] {
+        assert!(!sessions.session(id).state().holds_secret_prompt);
+        sessions.session(id).update(|state| state.holds_secret_prompt = true).unwrap();
+        assert!(sessions.session(id).state().holds_secret_prompt);
+    }
+    assert_eq!(sessions.all().count(), 5);
+    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 1);
+}

@@ -1,0 +1,122 @@
+//! One event, from its assessment to its reply and record.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kingsentry_hosts::{Event, EventKind, Reply};
+use kingsentry_journal::{Decision, Finding, Record, Sealed, Session, Waiver};
+use kingsentry_judge::{Fate, Judgement, Verdict};
+
+use crate::call;
+use crate::scene::now;
+use crate::secrecy::Secrecy;
+use crate::stance::{SECRET_PROMPT_RULE, Stance};
+
+/// An event that has been judged. Nothing has been written or answered yet.
+pub(crate) struct Case {
+    pub(crate) event: Arc<Event>,
+    pub(crate) directory: PathBuf,
+    pub(crate) session: Option<Session>,
+    pub(crate) judgement: Judgement,
+    pub(crate) secrecy: Secrecy,
+    pub(crate) stance: Stance,
+    pub(crate) waived: Option<Waiver>,
+    /// The findings that a refusal of this event passes on.
+    pub(crate) telling: Vec<Finding>,
+    pub(crate) problems: Vec<String>,
+}
+
+impl Case {
+    pub(crate) fn reply(&self) -> Reply {
+        if self.waived.is_some() { Reply::Allow } else { self.stance.reply(self.event.kind) }
+    }
+
+    /// Brings the session up to date. Most events have nothing for it.
+    pub(crate) fn remember(&self) -> io::Result<()> {
+        let Some(session) = &self.session else { return Ok(()) };
+        let (finding, taints) = (self.finding(), self.taints_session());
+        // After a pause the person still has to hear what happened before it.
+        let told = if self.waived == Some(Waiver::Paused) { &[] } else { self.telling.as_slice() };
+        let mut learnt = Ok(());
+        if self.judgement.has_lessons() || finding.is_some() || taints || !told.is_empty() {
+            learnt = session.update(|state| {
+                state.memory.learn(&self.judgement, self.fate(), now());
+                state.holds_secret_prompt |= taints;
+                state.mark_told(told);
+                if let Some(finding) = finding {
+                    state.add_untold(finding);
+                }
+            });
+        }
+        learnt.and(match self.event.kind {
+            EventKind::ToolCall if self.runs_as_judged() => {
+                session.expect(&call::key(&self.event), &self.judgement.claims)
+            }
+            EventKind::ToolCall => session.expect(&call::key(&self.event), &[]),
+            EventKind::ToolResult => session.settle(&call::key(&self.event)),
+            EventKind::Prompt | EventKind::Stop | EventKind::Lifecycle => Ok(()),
+        })
+    }
+
+    pub(crate) fn into_record(self) -> Sealed {
+        let degraded = self.is_degraded();
+        let Self { event, stance, secrecy, .. } = self;
+        let mut record = Record {
+            session: event.session.clone(),
+            directory: self.directory.to_string_lossy().into_owned(),
+            tool: event.tool.clone(),
+            command: call::subject(&event).map(str::to_owned),
+            decision: stance.decision,
+            degraded,
+            waived: self.waived,
+            risk_level: stance.risk,
+            rules: stance.rules,
+            reason: stance.reason,
+            effects: self.judgement.effects,
+            problems: self.problems,
+            payload: event.payload.clone(),
+            ..Record::new(event.host.framework(), &event.name)
+        };
+        secrecy.hide(&mut record);
+        record.seal()
+    }
+
+    /// Whether the host keeps this prompt's secret, to send it with the next prompt.
+    pub(crate) fn taints_session(&self) -> bool {
+        self.fate() == Fate::Refused
+            && self.event.host.capabilities().resends_refused_prompts
+            && self.judgement.findings().iter().any(|(_, ruling)| ruling.rule == SECRET_PROMPT_RULE)
+    }
+
+    fn is_degraded(&self) -> bool {
+        self.stance.decision == Decision::Modify && !self.event.host.capabilities().rewrites
+    }
+
+    fn fate(&self) -> Fate {
+        let refuses = self.stance.decision > Decision::Modify || self.is_degraded();
+        if refuses && self.waived.is_none() { Fate::Refused } else { Fate::Ran }
+    }
+
+    /// With a rewrite it was the new command that was judged, and a waiver lets the old one run.
+    fn runs_as_judged(&self) -> bool {
+        self.fate() == Fate::Ran && (self.judgement.rewrite.is_none() || self.waived.is_none())
+    }
+
+    /// What the person must hear of before the turn ends.
+    fn finding(&self) -> Option<Finding> {
+        let opening = match (self.event.kind, self.judgement.verdict(), self.fate()) {
+            (EventKind::ToolCall, Verdict::Deny, Fate::Refused) => "A call was denied",
+            (EventKind::ToolResult, Verdict::Ask | Verdict::Deny, _) => "A tool's output was flagged",
+            _ => return None,
+        };
+        let (effect, ruling) = self.judgement.findings().into_iter().next()?;
+        let subject =
+            if effect.command.is_empty() { "it".to_owned() } else { format!("`{}`", effect.command) };
+        Some(Finding {
+            rule: ruling.rule.clone(),
+            risk: ruling.risk,
+            text: format!("{opening}: {subject} {} [{}].", effect.summary, ruling.rule),
+        })
+    }
+}

@@ -1,0 +1,43 @@
+//! Runs work that might panic or never end. A host takes a hook's crash or silence for a yes.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{io, thread};
+
+/// An overflow of the stack cannot be caught. Only the part that is used costs memory.
+const STACK_BYTES: usize = 64 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("the guard failed: {0}")]
+    Panic(String),
+    #[error("the guard found no answer within {0:?}")]
+    Overrun(Duration),
+    #[error("the guard could not start a thread: {0}")]
+    NoThread(io::Error),
+}
+
+/// Work that overruns is left behind, so it must change nothing.
+pub(crate) fn within<T: Send + 'static>(
+    patience: Duration,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Fault> {
+    let (sender, receiver) = mpsc::sync_channel(1);
+    thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || drop(sender.send(catching(work))))
+        .map_err(Fault::NoThread)?;
+    receiver.recv_timeout(patience).map_err(|_| Fault::Overrun(patience))?
+}
+
+/// Turns a panic into a fault.
+pub fn catching<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|panic| Fault::Panic(message(&*panic).to_owned()))
+}
+
+fn message(panic: &(dyn Any + Send)) -> &str {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    formatted.or_else(|| panic.downcast_ref().copied()).unwrap_or("no message")
+}

@@ -1,0 +1,210 @@
+//! The way from an event to a reply and a record.
+
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, io};
+
+use kingsentry_hosts::{Event, EventKind, Reply};
+use kingsentry_journal::{Decision, Sealed, Session, SessionState, Waiver};
+use kingsentry_judge::{Action, Judgement, Memory, Policy, Request};
+use serde_json::Value;
+
+use crate::case::Case;
+use crate::contain::{self, Fault};
+use crate::scene::Scene;
+use crate::secrecy::Secrecy;
+use crate::stance::Stance;
+use crate::{Home, wording};
+
+/// Far above what judging takes, and well inside the 30 seconds that hosts wait by default.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+#[derive(Debug, Clone)]
+pub struct Guard {
+    home: Home,
+    /// The state folder and the running program.
+    pub(crate) own_paths: Vec<PathBuf>,
+    pub(crate) judge: fn(Request<'_>) -> Judgement,
+    pub(crate) patience: Duration,
+}
+
+/// Whether anyone will act on the reply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Delivery {
+    Awaited,
+    /// The host has gone on already, so a verdict is only observed.
+    Unheard,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub reply: Reply,
+    pub record: Sealed,
+    /// Whether the record reached the journal. The reply holds either way.
+    pub recorded: io::Result<()>,
+}
+
+impl Guard {
+    pub fn new(home: Home) -> Self {
+        let own_paths = [home.state().to_owned()].into_iter().chain(env::current_exe()).collect();
+        Self { home, own_paths, judge: kingsentry_judge::judge, patience: PATIENCE }
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// Judges an event, brings its session up to date and adds one record to the journal.
+    pub fn handle(&self, event: Arc<Event>, delivery: Delivery) -> Outcome {
+        self.conclude(self.assess(event, delivery))
+    }
+
+    /// Judges `actions` as the first call of a session in `directory`. Changes nothing.
+    pub fn explain(
+        &self,
+        actions: Vec<Action>,
+        directory: &Path,
+        policy: &Policy,
+    ) -> Result<Judgement, Fault> {
+        let scene = Scene {
+            guard: self.clone(),
+            directory: directory.to_owned(),
+            policy: policy.clone(),
+            memory: Memory::default(),
+            session: None,
+        };
+        contain::within(self.patience, move || scene.judge(&actions))
+    }
+
+    fn assess(&self, event: Arc<Event>, delivery: Delivery) -> Case {
+        let directory = self.directory_of(&event);
+        let loaded = self.home.policy(&directory);
+        let is_observing = loaded.policy.observes_only() || delivery == Delivery::Unheard;
+        let mut problems: Vec<_> = loaded.problems.iter().map(ToString::to_string).collect();
+
+        // Calls that name no session have nothing to do with each other.
+        let session = (!event.session.is_empty()).then(|| self.home.sessions().session(&event.session));
+        let state = session.as_ref().map(Session::state).unwrap_or_default();
+        let scene = Scene {
+            guard: self.clone(),
+            directory: directory.clone(),
+            policy: loaded.policy,
+            memory: state.memory.clone(),
+            session: session.clone(),
+        };
+        let (judgement, secrecy, fault) = match self.judge_event(Arc::clone(&event), scene) {
+            Ok((judgement, secrecy)) => (judgement, secrecy, None),
+            Err(fault) => (Judgement::default(), Secrecy::unknown(&event), Some(fault)),
+        };
+        problems.extend(fault.as_ref().map(Fault::to_string));
+
+        let stance = stance_on(&event, &judgement, fault.as_ref(), &state);
+        let waived = match stance.decision {
+            Decision::Allow => None,
+            _ if is_observing => Some(Waiver::Observed),
+            _ => self.home.paused().map(|_| Waiver::Paused),
+        };
+        let is_telling = event.kind == EventKind::Stop && stance.decision != Decision::Allow;
+        let telling = if is_telling { state.untold().to_vec() } else { Vec::new() };
+        Case { event, directory, session, judgement, secrecy, stance, waived, telling, problems }
+    }
+
+    fn conclude(&self, mut case: Case) -> Outcome {
+        if case.taints_session() {
+            case.stance.reason =
+                case.stance.reason.map(|reason| format!("{reason} {}", wording::SECRET_STAYS));
+        }
+        let reply = case.reply();
+        if let Err(error) = case.remember() {
+            case.problems.push(format!("cannot update the session: {error}"));
+        }
+        let record = case.into_record();
+        Outcome { reply, recorded: self.home.journal().append(&record), record }
+    }
+
+    fn judge_event(&self, event: Arc<Event>, scene: Scene) -> Result<(Judgement, Secrecy), Fault> {
+        if event.actions.is_empty() && event.tool.is_none() {
+            return Ok((Judgement::default(), Secrecy::Open));
+        }
+        contain::within(self.patience, move || {
+            let mut judgement = scene.judge(&event.actions);
+            let secrecy = Secrecy::of(&event, &judgement, &scene);
+            secrecy.hide_effects(&mut judgement.effects);
+            wording::shorten_commands(&mut judgement.effects);
+            (judgement, secrecy)
+        })
+    }
+
+    /// Hosts start their hooks in the session's directory, which stands in when an event names none.
+    fn directory_of(&self, event: &Event) -> PathBuf {
+        let named = event.directory.as_deref().unwrap_or(Path::new("."));
+        path::absolute(named).unwrap_or_else(|_| self.home.user().to_owned())
+    }
+}
+
+/// A fault refuses only a tool call: the person must always be able to speak, and a turn to end.
+fn stance_on(event: &Event, judgement: &Judgement, fault: Option<&Fault>, state: &SessionState) -> Stance {
+    match event.kind {
+        EventKind::ToolCall => fault.map_or_else(|| Stance::of(judgement), Stance::unjudged),
+        EventKind::Prompt if state.holds_secret_prompt => Stance::tainted_session(),
+        EventKind::Prompt => Stance::of(judgement),
+        EventKind::Stop if event.payload.get("stop_hook_active") == Some(&Value::Bool(true)) => {
+            Stance::CONTENT
+        }
+        EventKind::Stop => Stance::untold(state.untold()),
+        EventKind::ToolResult | EventKind::Lifecycle => Stance::of(judgement).in_hindsight(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use kingsentry_hosts::{Host, Places};
+    use serde_json::json;
+
+    use super::*;
+
+    fn handle(judge: fn(Request<'_>) -> Judgement, patience: Duration, mut payload: Value) -> Outcome {
+        let root = tempfile::tempdir().unwrap();
+        let home = Home::new(root.path().to_owned(), root.path().join("state"));
+        payload["cwd"] = json!(root.path());
+        let places = Places { home: home.user(), state: home.state() };
+        let event = Host::KimiCode.decode(payload.to_string().as_bytes(), places);
+        Guard { judge, patience, ..Guard::new(home) }.handle(Arc::new(event), Delivery::Awaited)
+    }
+
+    fn tool_call() -> Value {
+        json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": "ls" } })
+    }
+
+    fn refusal(outcome: Outcome) -> String {
+        assert_eq!((outcome.record.decision, outcome.recorded.ok()), (Decision::Defer, Some(())));
+        let Reply::Ask { reason } = outcome.reply else { panic!("{:?} is no refusal", outcome.reply) };
+        reason
+    }
+
+    #[test]
+    fn a_panic_refuses_a_tool_call_with_the_cause() {
+        let reason = refusal(handle(|_| panic!("no such word"), PATIENCE, tool_call()));
+        assert!(reason.contains("could not be judged, because the guard failed: no such word."), "{reason}");
+    }
+
+    #[test]
+    fn an_overrun_refuses_a_tool_call_with_the_cause() {
+        let never = |_: Request<'_>| loop {
+            thread::park();
+        };
+        let reason = refusal(handle(never, Duration::from_millis(5), tool_call()));
+        assert!(reason.contains("no answer within 5ms"), "{reason}");
+    }
+
+    #[test]
+    fn a_panic_lets_a_prompt_pass_and_is_recorded() {
+        let prompt = json!({ "hook_event_name": "UserPromptSubmit", "prompt": "hello" });
+        let outcome = handle(|_| panic!("no such word"), PATIENCE, prompt);
+        assert_eq!(outcome.reply, Reply::Allow);
+        assert_eq!(outcome.record.problems, ["the guard failed: no such word"]);
+    }
+}

@@ -1,0 +1,43 @@
+//! Everything that the judge needs beside the call itself.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use kingsentry_journal::Session;
+use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Request};
+use kingsentry_probe::SystemProbe;
+
+use crate::Guard;
+
+/// It owns its parts, so that it can be left behind on a thread that overruns.
+pub(crate) struct Scene {
+    pub(crate) guard: Guard,
+    pub(crate) directory: PathBuf,
+    pub(crate) policy: Policy,
+    pub(crate) memory: Memory,
+    pub(crate) session: Option<Session>,
+}
+
+impl Scene {
+    pub(crate) fn judge(&self, actions: &[Action]) -> Judgement {
+        if actions.is_empty() {
+            return Judgement::default();
+        }
+        (self.guard.judge)(Request {
+            actions,
+            directory: &self.directory,
+            home: self.guard.home().user(),
+            guard_paths: &self.guard.own_paths,
+            policy: &self.policy,
+            memory: &self.memory,
+            now: now(),
+            probe: &SystemProbe::start(),
+            authorship: self.session.as_ref().map_or(&NoAuthorship, |session| session),
+        })
+    }
+}
+
+/// The time as the judge counts it.
+pub fn now() -> u64 {
+    Timestamp::now().as_second().try_into().unwrap_or_default()
+}

@@ -1,0 +1,108 @@
+//! What the guard holds about an event, before a pause or the host has a say.
+
+use kingsentry_hosts::{EventKind, Reply};
+use kingsentry_journal::{Decision, Finding, seal_text};
+use kingsentry_judge::{Judgement, Risk};
+
+use crate::{Fault, wording};
+
+pub(crate) const SECRET_PROMPT_RULE: &str = "prompt.secret";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Stance {
+    pub(crate) decision: Decision,
+    pub(crate) risk: Risk,
+    /// The gravest first.
+    pub(crate) rules: Vec<String>,
+    pub(crate) reason: Option<String>,
+    /// The command to run instead.
+    rewrite: Option<String>,
+}
+
+impl Stance {
+    pub(crate) const CONTENT: Self =
+        Self { decision: Decision::Allow, risk: Risk::Low, rules: Vec::new(), reason: None, rewrite: None };
+
+    pub(crate) fn of(judgement: &Judgement) -> Self {
+        match (judgement.reason(), &judgement.rewrite) {
+            (None, None) => Self::CONTENT,
+            (None, Some(rewrite)) => Self {
+                decision: Decision::Modify,
+                rules: vec![rewrite.rule.clone()],
+                reason: Some(format!(
+                    "The user's rule [{}] replaces this command. {}",
+                    rewrite.rule, rewrite.reason
+                )),
+                rewrite: Some(rewrite.command.clone()),
+                ..Self::CONTENT
+            },
+            (reason, _) => Self {
+                decision: judgement.verdict().into(),
+                risk: judgement.risk(),
+                rules: distinct(judgement.findings().iter().map(|(_, ruling)| &ruling.rule)),
+                reason,
+                rewrite: None,
+            },
+        }
+    }
+
+    pub(crate) fn unjudged(fault: &Fault) -> Self {
+        Self {
+            decision: Decision::Defer,
+            risk: Risk::Medium,
+            reason: Some(wording::unjudged(fault)),
+            ..Self::CONTENT
+        }
+    }
+
+    /// On a prompt that would take an earlier prompt's secret along.
+    pub(crate) fn tainted_session() -> Self {
+        Self {
+            decision: Decision::Block,
+            risk: Risk::High,
+            rules: vec![SECRET_PROMPT_RULE.to_owned()],
+            reason: Some(wording::NEW_SESSION.to_owned()),
+            rewrite: None,
+        }
+    }
+
+    /// On the end of a turn.
+    pub(crate) fn untold(findings: &[Finding]) -> Self {
+        findings.iter().map(|finding| finding.risk).max().map_or(Self::CONTENT, |risk| Self {
+            decision: Decision::Block,
+            risk,
+            rules: distinct(findings.iter().map(|finding| &finding.rule)),
+            reason: Some(wording::untold(findings)),
+            rewrite: None,
+        })
+    }
+
+    /// On what has happened already, and cannot be refused.
+    pub(crate) fn in_hindsight(self) -> Self {
+        Self { decision: Decision::Allow, ..self }
+    }
+
+    pub(crate) fn reply(&self, kind: EventKind) -> Reply {
+        let reason = seal_text(self.reason.as_deref().unwrap_or_default().trim_end().to_owned());
+        match (self.decision, &self.rewrite) {
+            (Decision::Allow, _) => Reply::Allow,
+            (_, Some(command)) => {
+                Reply::Rewrite { command: command.clone(), reason: wording::signed(&reason) }
+            }
+            (Decision::Defer, None) => Reply::Ask { reason: wording::refusal(kind, &reason) },
+            (Decision::Block | Decision::Modify, None) => {
+                Reply::Deny { reason: wording::refusal(kind, &reason) }
+            }
+        }
+    }
+}
+
+fn distinct<'a>(rules: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut seen = Vec::new();
+    for rule in rules {
+        if !seen.contains(rule) {
+            seen.push(rule.clone());
+        }
+    }
+    seen
+}

@@ -1,0 +1,59 @@
+//! What the guard says when it refuses.
+
+use kingsentry_hosts::EventKind;
+use kingsentry_journal::{Finding, seal_text};
+use kingsentry_judge::Effect;
+
+use crate::Fault;
+
+/// Enough of a command to know it by, with room left for what would be lost and the safer way.
+const QUOTED_BYTES: usize = 300;
+
+pub(crate) const NEW_SESSION: &str = "An earlier message in this session held a secret. This CLI keeps refused \
+    messages and would send that one to the model with this one. Start a new session.";
+
+pub(crate) const SECRET_STAYS: &str =
+    "This CLI keeps refused messages and would send this one with the next, so start a new session.";
+
+/// `reason` is already redacted.
+pub(crate) fn refusal(kind: EventKind, reason: &str) -> String {
+    let way_out = match kind {
+        EventKind::ToolCall => {
+            "If this call is really needed, tell the user: they can run it themselves, change their policy, \
+             or run `clawsentry pause 10m` in their own terminal."
+        }
+        EventKind::Prompt => {
+            "Your message was not sent. If the guard is wrong, change your policy or run `clawsentry pause 10m`."
+        }
+        EventKind::Stop | EventKind::ToolResult | EventKind::Lifecycle => return signed(reason),
+    };
+    format!("{} {way_out}", signed(reason))
+}
+
+/// The refusal of a tool call that could not be judged.
+pub fn fault_refusal(fault: &Fault) -> String {
+    refusal(EventKind::ToolCall, &seal_text(unjudged(fault)))
+}
+
+pub(crate) fn unjudged(fault: &Fault) -> String {
+    format!("This call could not be judged, because {fault}.")
+}
+
+pub(crate) fn signed(reason: &str) -> String {
+    format!("[ClawSentry] {reason}")
+}
+
+pub(crate) fn untold(findings: &[Finding]) -> String {
+    let findings: Vec<_> = findings.iter().map(|finding| finding.text.as_str()).collect();
+    format!(
+        "Before you finish, tell the user plainly what the guard found in this session. {}",
+        findings.join(" ")
+    )
+}
+
+pub(crate) fn shorten_commands(effects: &mut [Effect]) {
+    for Effect { command, .. } in effects.iter_mut().filter(|effect| effect.command.len() > QUOTED_BYTES) {
+        *command = seal_text(std::mem::take(command));
+        command.replace_range(command.floor_char_boundary(QUOTED_BYTES).., "…");
+    }
+}
