@@ -10,9 +10,10 @@ use kingsentry_pipeline::Home;
 use kingsentry_scan::redact;
 use similar::TextDiff;
 
+use crate::output::warn;
+
 const LEFT_ALONE: &str = "the config file was left as it is";
 
-/// Add the guard to a coding CLI, or remove it
 #[derive(Debug, clap::Args)]
 pub struct Init {
     /// The coding CLI
@@ -110,7 +111,7 @@ fn preview_set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Home) 
 
 fn warn_of_obstacles(host: Host, folder: &Path) -> anyhow::Result<()> {
     for obstacle in Config::read(host, folder)?.installed()?.obstacles {
-        writeln!(io::stderr(), "warning: {obstacle}")?;
+        warn(format_args!("warning: {obstacle}"));
     }
     Ok(())
 }

@@ -4,7 +4,6 @@ use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use jiff::tz::TimeZone;
 use kingsentry_hosts::Host;
 use kingsentry_judge::project_root;
 use kingsentry_pipeline::{Home, LoadedPolicy, Pause};
@@ -12,8 +11,8 @@ use kingsentry_probe::SystemProbe;
 use serde_json::{Map, Value, json};
 
 use super::readiness::{Readiness, Status};
+use crate::output::{self, inert, local_time};
 
-/// Report on the guard's hooks in each coding CLI
 #[derive(Debug, clap::Args)]
 pub struct Integrations {
     #[command(subcommand)]
@@ -36,7 +35,7 @@ impl Integrations {
         let report = Report::gather(&Home::from_environment()?, &Host::ALL);
         let out = &mut io::stdout().lock();
         if json {
-            writeln!(out, "{:#}", report.to_json())?;
+            writeln!(out, "{}", output::json(&report.to_json())?)?;
         } else {
             report.print(out)?;
         }
@@ -65,21 +64,21 @@ impl Report {
         for Readiness { host, status, summary, checks, warnings, next_step } in &self.hosts {
             writeln!(out, "{host}: {summary}\n  Config: {}", checks.config_path)?;
             for warning in warnings {
-                writeln!(out, "  Warning: {warning}")?;
+                writeln!(out, "  Warning: {}", inert(warning))?;
             }
             if *status != Status::Ready && (checks.cli_on_path || checks.config_present) {
                 writeln!(out, "  Next: {next_step}")?;
             }
         }
-        if let Some(Pause { until }) = self.pause {
-            let until = until.to_zoned(TimeZone::system()).strftime("%F %T %Z");
+        if let Some(Pause { until, .. }) = self.pause {
+            let until = local_time(until);
             writeln!(out, "The guard is paused until {until}. `clawsentry resume` ends the pause.")?;
         }
         if self.policy.policy.observes_only() {
             writeln!(out, "Your policy only observes: calls are recorded, and none is refused.")?;
         }
         for problem in &self.policy.problems {
-            writeln!(out, "A policy is broken and is not applied: {problem}")?;
+            writeln!(out, "A policy is broken and is not applied: {}", inert(&problem.to_string()))?;
         }
         Ok(())
     }

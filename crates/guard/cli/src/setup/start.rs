@@ -10,8 +10,8 @@ use kingsentry_pipeline::Home;
 use super::init::set_up;
 use super::integrations::Report;
 use super::readiness::{Readiness, Status};
+use crate::output::warn;
 
-/// Find the coding CLIs that are installed, and offer to guard them
 #[derive(Debug, clap::Args)]
 pub struct Start {
     /// Only this CLI, whether or not it is on PATH
@@ -41,7 +41,7 @@ impl Start {
             if (self.setup || agrees_to_guard(out, host, &home)?)
                 && let Err(error) = set_up(out, host, &path::absolute(host.folder(home.user()))?, &home)
             {
-                writeln!(io::stderr(), "error: {error:#}")?;
+                warn(format_args!("{error:#}"));
                 has_failed = true;
             }
         }

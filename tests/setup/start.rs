@@ -1,0 +1,94 @@
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use kingsentry_testkit::real::{Terminal, eventually};
+use serde_json::json;
+
+use crate::machine::{CONFIG, INSTALLED, Machine, complaint};
+
+/// Leaves a trace if it is run, which it must not be.
+const PROGRAM: &str = r#": > "$HOME/ran""#;
+
+fn install_kimi_cli(machine: &Machine, name: &str) {
+    machine.script(&format!("bin/{name}"), &format!("{PROGRAM}\nfrom kimi_cli.__main__ import main"));
+}
+
+fn install_kimi_code(machine: &Machine) {
+    let program = "lib/node_modules/@moonshot-ai/kimi-code/dist/main.mjs";
+    machine.script(program, PROGRAM);
+    symlink(machine.place(program), machine.place("bin/kimi")).unwrap();
+}
+
+fn assert_start_guards(machine: &Machine, frameworks: &[&str]) {
+    machine.run("start --setup");
+    assert_eq!(machine.status()["enabled_frameworks"], json!(frameworks));
+    assert!(!machine.has("ran"));
+}
+
+#[test]
+fn with_no_cli_it_says_what_to_install() {
+    let machine = Machine::new();
+    machine.write("bin/kimi", "not executable");
+    assert!(machine.run("start --setup").contains("npm install --global @moonshot-ai/kimi-code"));
+    assert!(!machine.has(".kimi") && !machine.has(".kimi-code"));
+}
+
+#[test]
+fn the_two_kimis_are_told_apart_without_running_them() {
+    let machine = Machine::new();
+    install_kimi_cli(&machine, "kimi");
+    assert_start_guards(&machine, &["kimi-cli"]);
+
+    let machine = Machine::new();
+    install_kimi_code(&machine);
+    assert_start_guards(&machine, &["kimi-code"]);
+    install_kimi_cli(&machine, "kimi-legacy");
+    assert_start_guards(&machine, &["kimi-cli", "kimi-code"]);
+}
+
+#[test]
+fn a_shim_is_whichever_kimi_has_been_used() {
+    let machine = Machine::new();
+    machine.script("bin/kimi", PROGRAM);
+    fs::create_dir(machine.home.join(".kimi-code")).unwrap();
+    assert_start_guards(&machine, &["kimi-code"]);
+}
+
+#[test]
+fn without_a_terminal_or_the_flag_nothing_is_changed() {
+    let machine = Machine::new();
+    install_kimi_cli(&machine, "kimi");
+    for arguments in ["start", "start --framework kimi-cli --no-watch"] {
+        assert!(machine.run(arguments).contains("clawsentry init kimi-cli --setup"));
+        assert!(!machine.has(CONFIG));
+    }
+}
+
+#[test]
+fn one_broken_config_does_not_keep_the_other_cli_unguarded() {
+    let machine = Machine::new();
+    install_kimi_cli(&machine, "kimi-cli");
+    install_kimi_code(&machine);
+    machine.write(CONFIG, "=");
+    assert!(complaint(&mut machine.clawsentry("start --setup")).contains("line 1"));
+    assert_eq!(machine.status()["enabled_frameworks"], json!(["kimi-code"]));
+}
+
+#[test]
+fn on_a_terminal_it_asks_about_each_cli() {
+    let machine = Machine::new();
+    install_kimi_cli(&machine, "kimi-cli");
+    install_kimi_code(&machine);
+    let mut start = Command::new(machine.place(INSTALLED));
+    start.arg("start").current_dir(&machine.home).env_clear();
+    let mut terminal =
+        Terminal::start(start.env("HOME", &machine.home).env("PATH", machine.home.join("bin")));
+
+    terminal.wait_for("Guard Kimi CLI?");
+    terminal.press("n\r");
+    terminal.wait_for("Guard Kimi Code?");
+    terminal.press("\r");
+    assert!(eventually(|| terminal.screen().contains("Kimi Code is guarded.")));
+    assert_eq!(machine.status()["enabled_frameworks"], json!(["kimi-code"]));
+}
