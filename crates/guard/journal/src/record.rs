@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{BuildHasher as _, RandomState};
 
 use jiff::Timestamp;
-use kingsentry_judge::{Effect, Risk, Verdict};
+use kingsentry_judge::{Effect, Judgement, Risk, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -47,7 +47,9 @@ pub struct Record {
 pub enum Decision {
     Allow,
     Modify,
+    #[serde(alias = "ask")]
     Defer,
+    #[serde(alias = "deny")]
     Block,
 }
 
@@ -83,11 +85,17 @@ impl Record {
             payload: Value::Object(serde_json::Map::new()),
         }
     }
+
+    /// An event of the guard's own, such as a pause.
+    pub fn own(event: &str) -> Self {
+        Self::new("clawsentry", event)
+    }
 }
 
-impl From<Verdict> for Decision {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
+impl Decision {
+    pub fn of(judgement: &Judgement) -> Self {
+        match judgement.verdict() {
+            Verdict::Allow if judgement.rewrite.is_some() => Self::Modify,
             Verdict::Allow => Self::Allow,
             Verdict::Ask => Self::Defer,
             Verdict::Deny => Self::Block,

@@ -15,7 +15,7 @@ pub struct Home {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("cannot find your home folder; set HOME")]
+#[error("HOME does not name a home folder")]
 pub struct NoHome;
 
 impl Home {

@@ -13,10 +13,15 @@ use crate::Home;
 /// A pause that is forgotten must end by itself.
 pub const MAX_PAUSE: SignedDuration = SignedDuration::from_hours(24);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Pause {
-    version: Version,
     pub until: Timestamp,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: Version,
+    until: Timestamp,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -31,8 +36,8 @@ impl Home {
     /// The pause in force now.
     pub fn paused(&self) -> Option<Pause> {
         let now = Timestamp::now();
-        private::load(&self.pause_file())
-            .filter(|Pause { until, .. }| now < *until && *until <= now + MAX_PAUSE)
+        let Stored { until, .. } = private::load(&self.pause_file())?;
+        (now < until && until <= now + MAX_PAUSE).then_some(Pause { until })
     }
 
     /// Starts a pause, in place of any that is in force.
@@ -40,11 +45,11 @@ impl Home {
         if !(SignedDuration::from_secs(1)..=MAX_PAUSE).contains(&length) {
             return Err(PauseError::Length);
         }
-        let pause = Pause { version: Version, until: Timestamp::now() + length };
+        let until = Timestamp::now() + length;
         self.create()
-            .and_then(|()| private::store(&self.pause_file(), &pause))
+            .and_then(|()| private::store(&self.pause_file(), &Stored { version: Version, until }))
             .map_err(|error| PauseError::Store(self.state().to_owned(), error))?;
-        Ok(pause)
+        Ok(Pause { until })
     }
 
     /// Ends the pause in force, and returns it.

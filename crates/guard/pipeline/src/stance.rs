@@ -37,7 +37,7 @@ impl Stance {
                 ..Self::CONTENT
             },
             (reason, _) => Self {
-                decision: judgement.verdict().into(),
+                decision: Decision::of(judgement),
                 risk: judgement.risk(),
                 rules: distinct(judgement.findings().iter().map(|(_, ruling)| &ruling.rule)),
                 reason,

@@ -1,10 +1,11 @@
 //! What the guard says when it refuses.
 
+use std::fmt::Display;
+use std::mem;
+
 use kingsentry_hosts::EventKind;
 use kingsentry_journal::{Finding, seal_text};
 use kingsentry_judge::Effect;
-
-use crate::Fault;
 
 /// Enough of a command to know it by, with room left for what would be lost and the safer way.
 const QUOTED_BYTES: usize = 300;
@@ -31,11 +32,11 @@ pub(crate) fn refusal(kind: EventKind, reason: &str) -> String {
 }
 
 /// The refusal of a tool call that could not be judged.
-pub fn fault_refusal(fault: &Fault) -> String {
+pub fn fault_refusal(fault: &impl Display) -> String {
     refusal(EventKind::ToolCall, &seal_text(unjudged(fault)))
 }
 
-pub(crate) fn unjudged(fault: &Fault) -> String {
+pub(crate) fn unjudged(fault: &impl Display) -> String {
     format!("This call could not be judged, because {fault}.")
 }
 
@@ -53,7 +54,7 @@ pub(crate) fn untold(findings: &[Finding]) -> String {
 
 pub(crate) fn shorten_commands(effects: &mut [Effect]) {
     for Effect { command, .. } in effects.iter_mut().filter(|effect| effect.command.len() > QUOTED_BYTES) {
-        *command = seal_text(std::mem::take(command));
+        *command = seal_text(mem::take(command));
         command.replace_range(command.floor_char_boundary(QUOTED_BYTES).., "…");
     }
 }

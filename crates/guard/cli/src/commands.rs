@@ -1,0 +1,88 @@
+//! The command line.
+
+use std::io::{self, BufWriter, Write as _};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory as _, Parser};
+use clap_complete::Shell;
+use jiff::SignedDuration;
+
+use crate::audit::Audit;
+use crate::explain::Explain;
+use crate::harness::Harness;
+use crate::rules::Rules;
+use crate::setup::{Init, Integrations, Start};
+use crate::status::Status;
+use crate::{control, duration};
+
+const PROGRAM: &str = "clawsentry";
+
+/// Stops coding agents from losing your work or leaking your secrets
+#[derive(Debug, Parser)]
+#[command(name = PROGRAM, version)]
+pub(crate) enum Command {
+    /// Find the installed coding CLIs and guard them
+    Start(Start),
+    /// Put the guard into one coding CLI, or take it out
+    Init(Init),
+    /// Report on each coding CLI's hooks
+    Integrations(Integrations),
+    /// Show the pause, the policy and the sessions under caution
+    Status(Status),
+    /// Show what the guard would make of a command, without running it
+    Explain(Explain),
+    /// List what agents did and what was stopped, newest first
+    Audit(Audit),
+    /// Record verdicts without enforcing them, for a set time
+    Pause {
+        /// Such as 90s, 10m or 1h30m; at most 24h
+        #[arg(value_parser = duration::parse)]
+        duration: SignedDuration,
+    },
+    /// End a pause early
+    Resume,
+    /// End a session's caution after you have looked at its finding
+    Release {
+        /// The session's id, as `status` or `audit` shows it
+        session: String,
+    },
+    /// List the rules, or check your own
+    #[command(subcommand)]
+    Rules(Rules),
+    /// Answer one hook event from standard input; coding CLIs call this
+    Harness(Harness),
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        let out = &mut BufWriter::new(io::stdout());
+        let code = match self {
+            Self::Start(start) => start.run()?,
+            Self::Init(init) => init.run()?,
+            Self::Integrations(integrations) => integrations.run()?,
+            Self::Status(status) => status.run(out)?,
+            Self::Explain(explain) => explain.run(out)?,
+            Self::Audit(audit) => audit.run(out)?,
+            Self::Pause { duration } => control::pause(duration, out)?,
+            Self::Resume => control::resume(out)?,
+            Self::Release { session } => control::release(&session, out)?,
+            Self::Rules(rules) => rules.run(out)?,
+            Self::Harness(harness) => {
+                harness.run();
+                ExitCode::SUCCESS
+            }
+            Self::Completions { shell } => {
+                // The generator panics if a write fails, and a buffer never does.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), PROGRAM, &mut script);
+                out.write_all(&script)?;
+                ExitCode::SUCCESS
+            }
+        };
+        out.flush()?;
+        Ok(code)
+    }
+}

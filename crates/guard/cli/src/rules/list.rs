@@ -1,0 +1,103 @@
+//! The rules with the verdicts that they have here, under the policy in force.
+
+use std::io::Write;
+
+use anyhow::Result;
+use kingsentry_judge::{Example, Policy, Risk, Rule, UserRule, all_rules};
+use kingsentry_pipeline::Home;
+use serde::Serialize;
+
+use crate::current_directory;
+use crate::output::{self, inert, warn};
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    id: &'a str,
+    built_in: bool,
+    verdict: String,
+    risk: Option<Risk>,
+    danger: &'a str,
+    safer: Option<&'a str>,
+    stop: Vec<Sample<'a>>,
+    spare: Vec<Sample<'a>>,
+}
+
+#[derive(Serialize)]
+struct Sample<'a> {
+    kind: &'static str,
+    text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refused_before: Option<&'a str>,
+}
+
+pub(super) fn print_table(out: &mut dyn Write) -> Result<()> {
+    let policy = policy_in_force()?;
+    let entries = entries(&policy);
+    let width = entries.iter().map(|entry| entry.id.len()).max().unwrap_or_default();
+    writeln!(out, "{:width$}  VERDICT  RISK      DANGER", "RULE")?;
+    for Entry { id, verdict, risk, danger, .. } in entries {
+        let risk = risk.map_or_else(|| "-".to_owned(), |risk| risk.to_string());
+        writeln!(out, "{:width$}  {verdict:7}  {risk:8}  {}", inert(id), inert(danger))?;
+    }
+    Ok(())
+}
+
+pub(super) fn print_json(out: &mut dyn Write) -> Result<()> {
+    Ok(writeln!(out, "{}", output::json(&entries(&policy_in_force()?))?)?)
+}
+
+fn policy_in_force() -> Result<Policy> {
+    let loaded = Home::from_environment()?.policy(&current_directory()?);
+    for problem in loaded.problems {
+        warn(format_args!("not used: {problem}"));
+    }
+    Ok(loaded.policy)
+}
+
+fn entries(policy: &Policy) -> Vec<Entry<'_>> {
+    all_rules().map(|rule| Entry::built_in(rule, policy)).chain(policy.user_rules().map(Entry::own)).collect()
+}
+
+impl<'a> Entry<'a> {
+    fn built_in(rule: &'static Rule, policy: &Policy) -> Self {
+        Self {
+            id: rule.id,
+            built_in: true,
+            verdict: policy.verdict_for(rule).to_string(),
+            risk: Some(rule.risk),
+            danger: rule.danger,
+            safer: Some(rule.safer),
+            stop: rule.stop.iter().map(Sample::of).collect(),
+            spare: rule.spare.iter().map(Sample::of).collect(),
+        }
+    }
+
+    fn own(rule: &'a UserRule) -> Self {
+        let shell = |text: &'a String| Sample { kind: "shell", text, refused_before: None };
+        Self {
+            id: &rule.id,
+            built_in: false,
+            verdict: if rule.rewrite.is_some() { "modify".to_owned() } else { rule.verdict.to_string() },
+            risk: None,
+            danger: &rule.reason,
+            safer: rule.rewrite.as_deref(),
+            stop: rule.matches.iter().map(shell).collect(),
+            spare: rule.spares.iter().map(shell).collect(),
+        }
+    }
+}
+
+impl Sample<'_> {
+    fn of(example: &Example) -> Self {
+        let (kind, text, refused_before) = match *example {
+            Example::Shell(command) => ("shell", command, None),
+            Example::Prompt(text) => ("prompt", text, None),
+            Example::Fetch(url) => ("fetch", url, None),
+            Example::Output(text) => ("output", text, None),
+            Example::UnderCaution(command) => ("under_caution", command, None),
+            Example::AfterRefusal(first, second) => ("after_refusal", second, Some(first)),
+            Example::BackgroundSubagent => ("background_subagent", "", None),
+        };
+        Self { kind, text, refused_before }
+    }
+}

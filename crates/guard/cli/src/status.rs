@@ -1,0 +1,100 @@
+//! `status`: whether verdicts are enforced, and under which policy.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use jiff::Timestamp;
+use kingsentry_pipeline::{Home, PolicyProblem, now};
+use serde::Serialize;
+
+use crate::current_directory;
+use crate::output::{self, inert, local_time};
+
+#[derive(Debug, Args)]
+pub(crate) struct Status {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    paused_until: Option<Timestamp>,
+    observes_only: bool,
+    preset: &'static str,
+    policy_files: Vec<String>,
+    policy_problems: Vec<PolicyProblem>,
+    journal: String,
+    sessions_under_caution: Vec<UnderCaution>,
+}
+
+#[derive(Serialize)]
+struct UnderCaution {
+    session: String,
+    until: Timestamp,
+    cause: String,
+}
+
+impl Status {
+    pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
+        let home = Home::from_environment()?;
+        let loaded = home.policy(&current_directory()?);
+        let report = Report {
+            paused_until: home.paused().map(|pause| pause.until),
+            observes_only: loaded.policy.observes_only(),
+            preset: loaded.policy.preset().name(),
+            policy_files: loaded.files.iter().map(|file| file.display().to_string()).collect(),
+            policy_problems: loaded.problems,
+            journal: home.journal().folder().display().to_string(),
+            sessions_under_caution: under_caution(&home),
+        };
+        if self.json {
+            writeln!(out, "{}", output::json(&report)?)?;
+        } else {
+            report.print(out)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn under_caution(home: &Home) -> Vec<UnderCaution> {
+    let mut sessions: Vec<_> = home
+        .sessions()
+        .all()
+        .filter_map(|(_, state)| {
+            let caution = state.memory.caution(now())?;
+            let until = Timestamp::from_second(caution.until.try_into().ok()?).ok()?;
+            Some(UnderCaution { session: state.id().to_owned(), until, cause: caution.cause.clone() })
+        })
+        .collect();
+    sessions.sort_by_key(|session| session.until);
+    sessions
+}
+
+impl Report {
+    fn print(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut line = |label: &str, text: &str| writeln!(out, "{label:9} {}", inert(text));
+        let mode = match self.paused_until {
+            Some(until) => &format!("paused until {}; `clawsentry resume` ends the pause", local_time(until)),
+            None if self.observes_only => "only observed, as your policy says",
+            None => "enforced",
+        };
+        line("Verdicts:", mode)?;
+        line("Preset:", self.preset)?;
+        let files = self.policy_files.iter().map(String::as_str);
+        line("Policy:", &["built-in rules"].into_iter().chain(files).collect::<Vec<_>>().join(", "))?;
+        for problem in &self.policy_problems {
+            line("Not used:", &problem.to_string())?;
+        }
+        line("Journal:", &self.journal)?;
+        for UnderCaution { session, until, cause } in &self.sessions_under_caution {
+            line("Caution:", &format!("session {session} until {}: {cause}", local_time(*until)))?;
+        }
+        if !self.sessions_under_caution.is_empty() {
+            line("", "`clawsentry release SESSION` ends a caution early")?;
+        }
+        Ok(())
+    }
+}

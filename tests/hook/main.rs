@@ -1,0 +1,12 @@
+//! The built `clawsentry` program, driven as a coding CLI and a person would drive it.
+
+#![cfg(test)]
+
+mod audit;
+mod bad_input;
+mod commands;
+mod gates;
+mod journal;
+mod policy;
+mod rig;
+mod sessions;
