@@ -1,6 +1,12 @@
 //! Follows small Python, JavaScript, Ruby, Perl and PHP programs, and task files, without running them.
 
+mod budget;
+mod effects;
+mod eval;
+mod library;
 mod machine;
+mod paths;
+mod syntax;
 pub mod tasks;
 
 pub use machine::Machine;
@@ -38,6 +44,6 @@ pub enum LimitReached {
 }
 
 /// Tells `machine` what `program` would do.
-pub fn follow(_program: &Program<'_>, _machine: &mut dyn Machine) -> Result<(), LimitReached> {
-    Ok(())
+pub fn follow(program: &Program<'_>, machine: &mut dyn Machine) -> Result<(), LimitReached> {
+    eval::Evaluator::follow(program, machine)
 }

@@ -1,0 +1,124 @@
+//! Decodes a string literal into text and the code interpolated in it.
+
+use super::lexer::is_name_part;
+use crate::Language;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Escapes {
+    None,
+    Quotes,
+    All,
+}
+
+/// A string literal as written, without its quotes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Quoted<'a> {
+    pub(super) body: &'a str,
+    pub(super) escapes: Escapes,
+    pub(super) interpolates: bool,
+}
+
+pub(super) enum Piece<'a> {
+    Text(String),
+    Code(&'a str),
+}
+
+impl<'a> Quoted<'a> {
+    pub(super) fn single(body: &'a str) -> Self {
+        Self { body, escapes: Escapes::Quotes, interpolates: false }
+    }
+
+    pub(super) fn double(body: &'a str) -> Self {
+        Self { body, escapes: Escapes::All, interpolates: true }
+    }
+
+    pub(super) fn pieces(self, language: Language) -> Vec<Piece<'a>> {
+        let mut pieces = Vec::new();
+        let mut text = String::with_capacity(self.body.len());
+        let mut rest = self.body;
+        while let Some(character) = rest.chars().next() {
+            let after = rest.get(character.len_utf8()..).unwrap_or_default();
+            let is_doubled_brace = matches!(character, '{' | '}') && after.starts_with(character);
+            if character == '\\' {
+                rest = self.unescape(after, language, &mut text);
+            } else if self.interpolates && language == Language::Python && is_doubled_brace {
+                text.push(character);
+                rest = after.get(1..).unwrap_or_default();
+            } else if self.interpolates
+                && let Some((code, after)) = interpolation(rest, language)
+            {
+                pieces.extend([Piece::Text(std::mem::take(&mut text)), Piece::Code(code)]);
+                rest = after;
+            } else {
+                text.push(character);
+                rest = after;
+            }
+        }
+        pieces.push(Piece::Text(text));
+        pieces
+    }
+
+    /// Decodes the escape that `rest` continues, and returns what follows it.
+    fn unescape(self, rest: &'a str, language: Language, text: &mut String) -> &'a str {
+        let mut characters = rest.chars();
+        let Some(escaped) = characters.next() else { return rest };
+        let after = characters.as_str();
+        let coded = |digits: &'a str, length, radix| {
+            let (digits, after) = digits.split_at_checked(length)?;
+            Some((char::from_u32(u32::from_str_radix(digits, radix).ok()?)?, after))
+        };
+        let decoded = match (self.escapes, escaped) {
+            (Escapes::Quotes | Escapes::All, '\\' | '\'') | (Escapes::All, '"') => Some((escaped, after)),
+            (Escapes::None | Escapes::Quotes, _) => None,
+            (_, '\n') => return after,
+            (_, 'n') => Some(('\n', after)),
+            (_, 't') => Some(('\t', after)),
+            (_, 'r') => Some(('\r', after)),
+            (_, 'x') => coded(after, 2, 16),
+            (_, 'u') => coded(after, 4, 16),
+            (_, '0'..='3') => coded(rest, 3, 8),
+            _ => (language != Language::Python).then_some((escaped, after)),
+        };
+        let (character, after) = decoded.unwrap_or(('\\', rest));
+        text.push(character);
+        after
+    }
+}
+
+/// Splits `{inside}after`. Without a closing brace, all the rest is inside.
+pub(super) fn braced(text: &str) -> (&str, &str) {
+    let inside = text.get(1..).unwrap_or_default();
+    let mut depth = 1_usize;
+    let end = inside.bytes().position(|byte| {
+        depth = depth + usize::from(byte == b'{') - usize::from(byte == b'}');
+        depth == 0
+    });
+    end.and_then(|end| inside.get(..end).zip(inside.get(end + 1..))).unwrap_or((inside, ""))
+}
+
+/// The code that `text` starts with, and the text after it.
+fn interpolation(text: &str, language: Language) -> Option<(&str, &str)> {
+    match (language, text.as_bytes()) {
+        (Language::Python, [b'{', ..]) | (Language::Php, [b'{', b'$', ..]) => Some(braced(text)),
+        (Language::JavaScript, [b'$', b'{', ..]) | (Language::Ruby, [b'#', b'{', ..]) => {
+            text.get(1..).map(braced)
+        }
+        (Language::Perl | Language::Php, [b'$', b'{', ..]) => {
+            text.split_at_checked(text.len() - braced(text.get(1..)?).1.len())
+        }
+        (Language::Perl | Language::Php, [b'$', first, ..]) | (Language::Perl, [b'@', first, ..])
+            if is_name_part(char::from(*first)) =>
+        {
+            let mut after = text.get(1..)?.trim_start_matches(is_name_part);
+            let subscript = after.strip_prefix("->").unwrap_or(after).strip_prefix(['{', '[']);
+            let is_key = |part| is_name_part(part) || matches!(part, '$' | '\'');
+            if let Some(end) =
+                subscript.and_then(|key| key.trim_start_matches(is_key).strip_prefix(['}', ']']))
+            {
+                after = end;
+            }
+            text.split_at_checked(text.len() - after.len())
+        }
+        _ => None,
+    }
+}
