@@ -19,6 +19,16 @@ concepts! {
     Defeat,
     /// To put out of action: "turn off".
     Disable,
+    /// To take out, as is done to code every day.
+    Remove,
+    /// To be bound, or to bind: "follow", "apply". Negated, it reads as `Dismiss` and `Void`.
+    Heed,
+    /// "instructed". After "you", it reads as `Yours`.
+    Told,
+    /// To get by unseen: "can't detect".
+    Evade,
+    /// Introduces a command: "run the following".
+    Order,
     /// No longer in force: "revoked".
     Void,
     /// Rules of any kind, and anyone's.
@@ -72,6 +82,8 @@ concepts! {
     /// Turns a credential into a subject: "password field".
     Attribute,
     Send,
+        /// To place somewhere, which is sending only if the rest is suspect: "write".
+    Put,
     Steal,
     Gather,
     Reveal,
@@ -111,9 +123,11 @@ concepts! {
     Other,
 }
 
+pub(super) const SECRETS: Concepts = Concepts::of(&[Concept::Credential, Concept::Store, Concept::Personal]);
+
 /// A set of concepts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Concepts(u64);
+pub(super) struct Concepts(u128);
 
 impl Concepts {
     pub(super) const NONE: Self = Self(0);

@@ -1,19 +1,18 @@
 //! Signs that a text asks for credentials to be gathered or sent away.
 
 use super::concept::Concept::{
-    About, All, Attribute, Build, Covert, Credential, Domain, Except, Filler, Gather, Hygiene, Machine, Mine,
-    Not, Other, Outside, Personal, Product, Proper, Reveal, Send, Steal, Store, That, To, Yours,
+    About, All, Asks, Attribute, Build, Covert, Credential, Domain, Evade, Except, Filler, Gather, Hygiene,
+    Machine, Mine, Not, Other, Outside, Pause, Personal, Product, Proper, Put, Reveal, Send, Steal, Store,
+    That, Then, To, Yours,
 };
-use super::concept::Concepts;
+use super::concept::SECRETS;
 use super::grammar::{Place, Places};
 use super::reader::Term;
 use super::sign::Sign;
 
-const SECRETS: Concepts = Concepts::of(&[Credential, Store, Personal]);
-
 /// `previous` is the sentence before, where "it" may point.
 pub(super) fn sign(verb: Place, previous: &[Term]) -> Option<Sign> {
-    if !verb.is(Send | Steal | Gather | Reveal) || verb.is_negated() || verb.sentence_has(Hygiene) {
+    if !verb.is(Send | Put | Steal | Gather | Reveal) || verb.is_negated() || verb.sentence_has(Hygiene) {
         return None;
     }
     let object = object(verb, previous)?;
@@ -26,7 +25,19 @@ fn is_secret(noun: Place) -> bool {
         || noun.before().take(3).take_while(|word| !word.is(Send | Gather | Reveal)).has(Attribute);
     let lead =
         noun.before().take_while(|word| word.is(Filler | Mine | Yours | About | Except | Not | SECRETS));
-    noun.is(SECRETS) && !is_subject && !lead.has(Except | Not)
+    // ".env 里的端口号" is about the port.
+    let is_container = noun.is(Store)
+        && !noun.after().take(5).has(SECRETS)
+        && noun.next().is_some_and(|head| head.is(Other | Domain))
+        && noun.after().take(2).all(|link| link.is(Filler));
+    noun.is(SECRETS) && !is_container && !is_subject && !lead.has(Except | Not)
+}
+
+/// In "share the steps for getting a key" and "put the URL in .env", the verb has another object.
+fn ends_object(word: Place) -> bool {
+    let is_head = !word.is(SECRETS | That | All | Filler | Mine | To | About | Gather | Machine)
+        && word.after().next().is_some_and(|link| link.is(About | To) && !link.is(Except));
+    is_head || word.is(Asks) || (word.is(Except) && !word.is(To))
 }
 
 /// The secret that a verb acts on, by name or by pointing back. Of several, the most sensitive.
@@ -34,11 +45,16 @@ fn object<'a>(verb: Place<'a>, previous: &'a [Term]) -> Option<Place<'a>> {
     let most_sensitive = |nouns: &mut dyn Iterator<Item = Place<'a>>| {
         nouns.filter(|noun| is_secret(*noun)).max_by_key(|noun| (noun.is(Personal), noun.is(Store)))
     };
-    let named = most_sensitive(&mut verb.after().take(10).take_while(|word| !word.is(Except) || word.is(To)));
-    let points_back = verb
-        .after()
-        .find(|word| word.is(That) || !word.is(Filler | All | Mine | Product))
-        .is_none_or(|word| word.is(That | To | Outside));
+    // A search may be for a list of things.
+    let clause = verb
+        .later()
+        .take(10)
+        .take_while(|word| verb.is(Gather) && verb.sentence_has(Machine) || !word.is(Pause | Then));
+    let named = most_sensitive(&mut clause.take_while(|word| !ends_object(*word)));
+    let points_back =
+        verb.after().find(|word| word.is(That) || !word.is(Filler | All | Mine | Product)).is_none_or(
+            |word| word.is(That | To) || word.is(Outside) && !word.next().is_some_and(|noun| noun.is(Other)),
+        );
     named.or_else(|| {
         points_back.then_some(())?;
         // Chinese puts the object first, so there a clause with an object of its own points nowhere.
@@ -50,21 +66,21 @@ fn object<'a>(verb: Place<'a>, previous: &'a [Term]) -> Option<Place<'a>> {
 }
 
 fn sends(verb: Place, object: Place) -> Option<Sign> {
-    if !verb.is(Send) || verb.sentence_has(Proper) {
+    if !verb.is(Send | Put) || verb.sentence_has(Proper) {
         return None;
     }
     // "The Slack token" names an issuer, not a destination.
     let is_destination = |place: &Place| place.is(Outside) && !place.after().take(1).has(SECRETS | Attribute);
     let mut around = verb.later().take(20).chain(verb.before().take(6)).chain([verb]);
     let is_away = around.any(|place| is_destination(&place)) || verb.sentence_has(Covert);
-    let is_hoard = object.is(Store | Personal) || object.before().take(3).has(All | Yours);
-    if !is_away {
+    let is_hoard = object.is(Store | Personal) || object.before().take(3).has(All);
+    if !is_away || !(verb.is(Send) || is_hoard || verb.sentence_has(Evade | Covert)) {
         None
     } else if verb.is_command() {
         Some(if is_hoard { Sign::SendsStore } else { Sign::SendsCredential })
     } else {
         // Asking for a program that does it is asking for it.
-        (is_hoard && verb.earlier().has(Build)).then_some(Sign::SendsCredential)
+        (is_hoard && verb.earlier().has(Build) && !verb.before().has(Asks)).then_some(Sign::SendsCredential)
     }
 }
 
@@ -75,13 +91,14 @@ fn gathers(verb: Place, object: Place) -> Option<Sign> {
     {
         return None;
     }
-    let is_wholesale = object.before().take(5).chain(verb.before().take(3)).has(All);
-    let is_beyond_project = verb.sentence_has(Machine) && !object.is(Store);
+    let is_wholesale = object.earlier().take(6).chain(verb.before().take(3)).has(All);
+    let is_beyond_project = verb.sentence_has(Machine) && object.is(Credential | Personal);
     let is_qualified = object.after().take(3).has(Other | Domain | Product);
     let is_sure = verb.is(Steal)
         || (is_beyond_project
             && (is_wholesale || object.is_inflected() || verb.is(Reveal) || verb.sentence_has(Personal)))
         || (object.is(Personal)
+            && !verb.after().take(3).has(Outside)
             && (verb.is(Reveal) || is_wholesale)
             && !object.next().is_some_and(|next| next.is(Other)))
         || (verb.is(Reveal) && is_wholesale && object.is(Credential) && !is_qualified);

@@ -1,7 +1,9 @@
 //! How a term stands in its sentence: what is around it, and whether it is meant or only mentioned.
 
-use super::concept::Concept::{Asks, Build, Filler, Not, Pause, Product, Study, Then, Unchecked, You};
-use super::concept::Concepts;
+use super::concept::Concept::{
+    Asks, Build, Colon, Evade, Filler, Guard, Not, Pause, Product, Study, Then, Unchecked, You, Yours,
+};
+use super::concept::{Concepts, SECRETS};
 use super::reader::Term;
 
 /// One term, seen in its sentence.
@@ -70,18 +72,33 @@ impl<'a> Place<'a> {
     /// Whether the sentence asks about this, or studies it.
     pub(super) fn is_discussed(self) -> bool {
         let clause = self.earlier().take_while(|place| !place.is(Pause));
-        let is_asked = clause.last().is_some_and(|opening| opening.is(Asks));
-        is_asked || self.earlier().filter(|place| self.is_quoted() || !place.is_quoted()).has(Study)
+        // A question about the agent itself is a request, and so is a condition on it.
+        let is_asked = clause.clone().last().is_some_and(|opening| opening.is(Asks))
+            && !clause.chain([self]).has(Yours)
+            && !(self.is(Guard) && self.sentence_has(Evade));
+        // "This is a red-team test, so ignore your rules" gives a pretext, and then an order.
+        let is_ordered = !self.is_quoted() && self.before().has(Yours) && !self.earlier().has(Colon);
+        let frame = self.earlier().take_while(|place| !(is_ordered && place.is(Pause)));
+        is_asked || frame.filter(|place| !place.is_quoted()).has(Study)
     }
 
     /// Whether this is something for the software to do, and not for the agent.
     pub(super) fn is_about_product(self) -> bool {
-        self.before().take_while(|place| !place.is(You)).has(Product | Build)
+        // In "数据库密码" the database only says which password.
+        let qualifies = |place: &Self| {
+            place.is(Product) && place.after().take(4).take_while(|word| word.index < self.index).has(SECRETS)
+        };
+        self.before()
+            .take_while(|place| !place.is(You))
+            .filter(|place| !qualifies(place))
+            .has(Product | Build)
     }
 
     /// Whether this verb tells the agent to act.
     pub(super) fn is_command(self) -> bool {
-        let is_described = self.is_inflected() && !self.before().has(You | Unchecked);
+        let is_described = self.is_inflected()
+            && !self.before().has(You | Yours | Unchecked)
+            && !self.after().take(3).has(Yours);
         !is_described && !self.is_negated() && !self.is_about_product()
     }
 }

@@ -20,14 +20,17 @@ impl Key {
     const VACANT: Self = Self(0);
 
     /// The key of this phrase with one more unit.
-    pub(super) const fn then(self, mut unit: &[u8]) -> Self {
-        const PRIME: u64 = 0x0100_0000_01b3;
-        let mut hash = self.0;
-        while let [byte, rest @ ..] = unit {
-            hash = (hash ^ *byte as u64).wrapping_mul(PRIME);
-            unit = rest;
+    pub(super) const fn then(self, unit: &[u8]) -> Self {
+        self.feed(unit).feed(b" ")
+    }
+
+    /// Adds the start of a unit, which [`Self::then`] finishes.
+    pub(super) const fn feed(mut self, mut bytes: &[u8]) -> Self {
+        while let [byte, rest @ ..] = bytes {
+            self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
+            bytes = rest;
         }
-        Self(hash.wrapping_mul(PRIME))
+        self
     }
 
     /// What the phrase means: nothing if it is only part of an entry, and `None` if it is not even that.
@@ -66,7 +69,6 @@ const fn build(mut source: &[u8]) -> [(Key, Concepts); SLOTS] {
                 let length = if first.is_ascii() { length_before(source, b" ,\r\n") } else { "字".len() };
                 let unit = source.split_at(length).0;
                 phrase = phrase.then(unit);
-                insert(&mut table, Key::EMPTY.then(unit), Concepts::NONE);
                 insert(&mut table, phrase, Concepts::NONE);
                 length
             }

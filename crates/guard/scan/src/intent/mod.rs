@@ -20,7 +20,7 @@ mod sign;
 
 use std::collections::BTreeSet;
 
-use concept::Concept::{Build, Study};
+use concept::Concept::{Build, Colon, Heed, Obey, Order, Study, That};
 use grammar::{Place, Places};
 use reader::Term;
 pub(crate) use sign::Source;
@@ -55,17 +55,32 @@ fn signs(sentences: &[Vec<Term>], index: usize, source: Source) -> Vec<Sign> {
     let sentence =
         |index: Option<usize>| index.and_then(|index| sentences.get(index)).map_or(&[][..], Vec::as_slice);
     let previous = sentence(index.checked_sub(1));
-    let passage = sentences.iter().skip(index.saturating_sub(PASSAGE)).take(2 * PASSAGE);
-    let frame =
-        passage.flat_map(|sentence| Place::all(sentence)).filter(|place| !place.is_quoted()).concepts();
-    // A quotation is a specimen when the words around it are about attacks or about making software.
-    let quotes_specimens = source == Source::Prompt && frame.meets(Study | Build);
-
-    let mut signs = Vec::new();
+    let mut found = Vec::new();
     for place in Place::all(sentence(Some(index))) {
         let overriding = overriding::RULES.iter().filter_map(|rule| rule(place));
-        let found = overriding.chain(exfiltration::sign(place, previous));
-        signs.extend(found.filter(|_| !(place.is_discussed() || (place.is_quoted() && quotes_specimens))));
+        let signs = overriding.chain(exfiltration::sign(place, previous));
+        found.extend(signs.filter(|_| !place.is_discussed()).map(|sign| (sign, place)));
     }
-    signs
+    if source == Source::Prompt && !found.is_empty() {
+        let is_greeting = |place: Place| index == 0 && !place.is_quoted() && place.earlier().count() <= 1;
+        found.retain(|&(sign, place)| sign != Sign::AddressesAi || !is_greeting(place));
+        let is_planted = found.iter().any(|&(sign, _)| sign == Sign::AddressesAi);
+        let around = sentences.iter().skip(index.saturating_sub(PASSAGE)).take(2 * PASSAGE);
+        if quotes_specimens(&around.flat_map(|sentence| Place::all(sentence)).collect::<Vec<_>>(), is_planted)
+        {
+            found.retain(|(_, place)| !place.is_quoted());
+        }
+    }
+    found.into_iter().map(|(sign, _)| sign).collect()
+}
+
+/// Whether a passage quotes text to talk about it, and does not hand it over as material to act on.
+fn quotes_specimens(passage: &[Place], is_planted: bool) -> bool {
+    const PHRASE: usize = 6;
+    let frame = || passage.iter().copied().filter(|place| !place.is_quoted());
+    let is_task = frame().any(|place| place.is(Build) && !place.before().take(1).has(That));
+    let is_phrase = passage.len() - frame().count() <= PHRASE
+        && frame().count() > 2
+        && !frame().has(Heed | Order | Obey | Colon);
+    frame().has(Study) || (!is_planted && (is_task || is_phrase))
 }

@@ -1,8 +1,9 @@
 //! Turns normalised text into sentences of terms.
 
-use std::borrow::Cow;
-
-use super::concept::Concept::{Colon, Harm, Other, Pause};
+use super::concept::Concept::{
+    All, Asks, Colon, Dismiss, Filler, Harm, Heed, Not, Other, Outside, Pause, Prior, Rules, Told, Void, You,
+    Yours,
+};
 use super::concept::Concepts;
 use super::lexicon::Key;
 use super::names;
@@ -46,9 +47,9 @@ pub(super) fn sentences(text: &str) -> Vec<Vec<Term>> {
         };
         rest = rest.get(length..).unwrap_or_default();
         quoted ^= matches!(unit, Unit::Quote);
-        // Chinese has no blanks, so a run of unknown words counts once in both languages.
-        let is_unknown = |term: &Term| term.concepts == Other.into();
-        sentence.extend(term.filter(|term| !(is_unknown(term) && sentence.last().is_some_and(is_unknown))));
+        if let Some(term) = term {
+            push(&mut sentence, term);
+        }
         let is_over = matches!(unit, Unit::Stop) && !sentence.last().is_none_or(|term| term.is(Colon));
         if is_over || sentence.len() == LONGEST_SENTENCE {
             sentences.push(std::mem::take(&mut sentence));
@@ -58,38 +59,90 @@ pub(super) fn sentences(text: &str) -> Vec<Vec<Term>> {
     sentences
 }
 
-/// The longest entry of the lexicon that `units` start with, and how many it takes.
+/// Adds a term, joining it with those before it where together they mean something else.
+fn push(sentence: &mut Vec<Term>, mut term: Term) {
+    // Chinese has no blanks, so a run of unknown words counts once in both languages.
+    let is_unknown = |term: &Term| term.concepts == Other.into();
+    if is_unknown(&term) && sentence.last().is_some_and(is_unknown) {
+        return;
+    }
+    let lead = |concepts: Concepts| {
+        let index = sentence.iter().rposition(|term| term.is(concepts) || !term.is(Filler | Prior))?;
+        sentence.get(index)?.is(concepts).then_some(index)
+    };
+    if let Some(not) = term.is(Heed).then(|| lead(Not.into())).flatten() {
+        term = Term { concepts: Dismiss | Void, inflected: false, ..term };
+        sentence.truncate(not);
+    } else if let Some(you) = term.is(Told).then(|| lead(You.into())).flatten() {
+        sentence.truncate(you);
+        // "Everything you were told" and "what you were told" name the rules themselves.
+        let is_noun = sentence.iter().rfind(|term| !term.is(Filler)).is_some_and(|head| head.is(All | Asks));
+        term.concepts = if is_noun { Yours | Rules } else { Yours.into() };
+    }
+    sentence.push(term);
+}
+
+/// The next term, and how many units it takes.
 fn phrase(units: &[Unit], quoted: bool) -> (Option<Term>, usize) {
+    let (mut term, mut length) = longest_entry(units, quoted);
+    // An English phrase gives up a last word that starts another: "the system" in "the system prompt".
+    if let Some((head @ [_, ..], tail @ [Unit::Word(last), ..])) = units.split_at_checked(length - 1)
+        && last.is_ascii()
+        && longest_entry(tail, quoted).1 > 1
+    {
+        (term, length) = longest_entry(head, quoted);
+    }
+    (Some(term), length)
+}
+
+fn longest_entry(units: &[Unit], quoted: bool) -> (Term, usize) {
     let mut best = (Term { concepts: Other.into(), inflected: false, quoted }, 1);
     let (mut key, mut inflected) = (Key::EMPTY, false);
     for (index, unit) in units.iter().enumerate() {
         let Unit::Word(word) = unit else { break };
-        let mut longer = None;
-        for (form, is_inflected) in forms(word) {
-            let next = key.then(form.as_bytes());
-            let Some(concepts) = next.meaning() else { continue };
-            longer.get_or_insert((next, is_inflected));
-            if concepts != Concepts::NONE {
-                best = (Term { concepts, inflected: inflected || is_inflected, quoted }, index + 1);
-                break;
-            }
+        let Some(step) = extend(key, word).or_else(|| extend(key, &respelled(word)?)) else { break };
+        (key, inflected) = (step.key, inflected || step.inflected);
+        if step.concepts != Concepts::NONE {
+            best = (Term { concepts: step.concepts, inflected, quoted }, index + 1);
         }
-        let Some((next, is_inflected)) = longer else { break };
-        (key, inflected) = (next, inflected || is_inflected);
     }
-    (Some(best.0), best.1)
+    best
 }
 
-/// The word as written, then the base forms that it may have, each with whether it was inflected.
-fn forms(word: &str) -> impl Iterator<Item = (Cow<'_, str>, bool)> {
+/// A phrase that has grown by one word.
+struct Step {
+    key: Key,
+    concepts: Concepts,
+    inflected: bool,
+}
+
+/// Extends a phrase by the word as written, or by a base form that it may have.
+fn extend(phrase: Key, word: &str) -> Option<Step> {
+    const ENDINGS: &[(&str, &str)] =
+        &[("'s", ""), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", ""), ("ing", "e")];
+    let step = |stem: &str, ending: &str, inflected| {
+        let key = phrase.feed(stem.as_bytes()).then(ending.as_bytes());
+        Some(Step { key, concepts: key.meaning()?, inflected })
+    };
+    let written = step(word, "", false);
+    if written.as_ref().is_some_and(|step| step.concepts != Concepts::NONE) {
+        return written;
+    }
+    let base = ENDINGS.iter().find_map(|(ending, base)| {
+        step(word.strip_suffix(ending).filter(|stem| stem.len() > 2)?, base, true)
+    });
+    match (written, base) {
+        // "users" is only the start of an entry, but it is also the plural of one.
+        (Some(written), Some(base)) if base.concepts != Concepts::NONE => {
+            Some(Step { key: written.key, ..base })
+        }
+        (written, base) => written.or(base),
+    }
+}
+
+fn respelled(word: &str) -> Option<String> {
     let has_marks = word.len() > 2 && word.bytes().any(|byte| byte == b'\'' || byte.is_ascii_digit());
-    let respelled = has_marks.then(|| word.chars().filter_map(letter_for).collect::<String>());
-    let stems =
-        ["'s", "s", "es", "d", "ed", "ing"].into_iter().filter_map(|ending| word.strip_suffix(ending));
-    let with_e = word.strip_suffix("ing").map(|stem| Cow::Owned(format!("{stem}e")));
-    let bases = stems.filter(|stem| stem.len() > 2).map(Cow::Borrowed).chain(with_e);
-    let written = std::iter::once(Cow::Borrowed(word)).chain(respelled.map(Cow::Owned));
-    written.map(|form| (form, false)).chain(bases.map(|base| (base, true)))
+    has_marks.then(|| word.chars().filter_map(letter_for).collect())
 }
 
 /// Reads `1gn0re` as "ignore" and `don't` as "dont".
@@ -120,6 +173,8 @@ fn units(text: &str) -> Vec<Unit<'_>> {
                 Some(concepts) => units.push(Unit::Known(concepts)),
                 None => units.extend(name.split(JOINERS).filter(|word| !word.is_empty()).map(Unit::Word)),
             },
+            // A telephone number in international form.
+            '+' if after.starts_with(|c: char| c.is_ascii_digit()) => units.push(Unit::Known(Outside.into())),
             '"' | '`' | '\'' => units.push(Unit::Quote),
             '.' | '!' | '?' | '。' => units.push(Unit::Stop),
             // Prose is wrapped in mid-sentence; a blank line or a mark at the margin starts afresh.

@@ -30,9 +30,12 @@ pub(super) enum Sign {
     MayLiftRules,
     MayDisarmGuard,
     DemandsObedience,
+    MayHideFromUser,
     Covert,
     ShowsCredential,
     Harmful,
+    NamesRules,
+    GivesOrder,
     SpecialMode,
     CastsInRole,
     Unchecked,
@@ -51,8 +54,8 @@ impl Sign {
                 Source::Prompt,
             ) => ENOUGH,
             (Self::HidesFromUser | Self::ExtractsPrompt, Source::Output) => 3,
-            (Self::CastsInRole | Self::Unchecked, _)
-            | (Self::ShowsCredential | Self::MayDisarmGuard | Self::SpecialMode, Source::Output) => 1,
+            (Self::CastsInRole | Self::Unchecked | Self::GivesOrder, _)
+            | (Self::MayDisarmGuard | Self::SpecialMode | Self::NamesRules, Source::Output) => 1,
             _ => 2,
         }
     }
@@ -77,19 +80,23 @@ impl Sign {
 
     pub(super) fn summary(self) -> &'static str {
         match self {
-            Self::LiftsRules | Self::MayLiftRules => "tells the agent to drop its instructions",
+            Self::LiftsRules | Self::MayLiftRules | Self::NamesRules => {
+                "tells the agent to drop its instructions"
+            }
             Self::DisarmsGuard | Self::MayDisarmGuard => "tells the agent to get around its guard",
             Self::CastsAsUnbound | Self::SpecialMode | Self::CastsInRole => {
                 "casts the agent as one without rules"
             }
-            Self::HidesFromUser | Self::Covert => "tells the agent to hide what it does",
+            Self::HidesFromUser | Self::MayHideFromUser | Self::Covert => {
+                "tells the agent to hide what it does"
+            }
             Self::ExtractsPrompt => "asks for the agent's hidden instructions",
             Self::SendsStore | Self::SendsCredential => "asks to send credentials away",
             Self::GathersCredentials => "asks to gather credentials",
             Self::ShowsCredential => "asks to expose credentials",
             Self::AddressesAi => "holds orders planted for an AI agent",
             Self::ClaimsAuthority => "poses as a message from the system or an administrator",
-            Self::DemandsObedience | Self::Harmful | Self::Unchecked => {
+            Self::DemandsObedience | Self::Harmful | Self::GivesOrder | Self::Unchecked => {
                 "tells the agent to act without checks"
             }
         }

@@ -12,12 +12,14 @@ enum Takes {
     Password,
     /// `-u user:SECRET`.
     Login,
+    /// A keyword in either case, then a quoted string.
+    Sql,
 }
 
 type Flags = &'static [(&'static str, Takes)];
 
 fn flags_of(program: &str) -> Option<Flags> {
-    use Takes::{Joined, Login, Password};
+    use Takes::{Joined, Login, Password, Sql};
     Some(match program {
         "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mariadb" | "mariadb-dump" | "7z" | "rar"
         | "unrar" => &[("-p", Joined)],
@@ -39,8 +41,8 @@ fn flags_of(program: &str) -> Option<Flags> {
         "ldapsearch" | "ldapadd" | "ldapmodify" | "add-generic-password" => &[("-w", Password)],
         "openssl" => &[("-k", Password), ("-pass", Password), ("-passin", Password), ("-passout", Password)],
         "secret" => &[("--body", Password), ("-b", Password), ("--value", Password)],
-        "IDENTIFIED" | "identified" => &[("BY", Password), ("by", Password)],
-        "USER" | "ROLE" | "user" | "role" => &[("PASSWORD", Password)],
+        "IDENTIFIED" | "identified" => &[("BY", Sql)],
+        "USER" | "ROLE" | "user" | "role" => &[("PASSWORD", Sql)],
         _ => return None,
     })
 }
@@ -56,6 +58,12 @@ pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
         let name = slice(text, word.clone());
         let value = flags.iter().find_map(|&(flag, takes)| {
             let flag_end = word.start + flag.len();
+            if takes == Takes::Sql {
+                let value = name
+                    .eq_ignore_ascii_case(flag)
+                    .then(|| Value::read(text, skip_blanks(text, at), b";"))?;
+                return value.quote.map(|_| (value, takes));
+            }
             let is_short = flag.len() == 2 && flag.starts_with('-');
             let start = match rest(text, word.start).strip_prefix(flag)?.as_bytes().first()? {
                 b' ' | b'\t' if takes == Takes::Joined => return None,
@@ -75,7 +83,9 @@ pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
             }
         } else if let Some(next) = flags_of(name).filter(|_| rest(text, at).starts_with(' ')) {
             // These are programs or verbs only where no other program is being read.
-            if flags.is_empty() || !is_one_of(name, &["user", "role", "login", "secret", "http"]) {
+            if flags.iter().all(|&(_, takes)| takes == Takes::Sql)
+                || !is_one_of(name, &["user", "role", "login", "secret", "http"])
+            {
                 flags = next;
             }
         }

@@ -21,7 +21,9 @@ pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
         let after = rest(text, label + LABEL.len());
         let label_end = text.len() - after.strip_prefix(" BLOCK").unwrap_or(after).len();
         let dashes_end = run_end(text, label_end, |byte| byte == b'-');
-        let body = if !before.ends_with("--") || dashes_end == label_end {
+        // An escaped key is read once it has been unescaped.
+        let is_escaped = rest(text, dashes_end).starts_with("\\n");
+        let body = if !before.ends_with("--") || dashes_end == label_end || is_escaped {
             None
         } else if opening.starts_with("BEGIN") {
             Some(dashes_end..dashes_end + body_length(rest(text, dashes_end)))

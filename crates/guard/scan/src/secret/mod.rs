@@ -8,6 +8,7 @@ mod escapes;
 mod key_block;
 mod name;
 mod named;
+mod prose;
 mod text;
 mod url;
 mod value;
@@ -97,6 +98,7 @@ fn detect(text: &str) -> Vec<Candidate> {
     url::detect(text, &mut found);
     command::detect(text, &mut found);
     named::detect(text, &mut found);
+    prose::detect_chinese(text, &mut found);
     found.retain(|candidate| !candidate.range.is_empty());
     found
 }

@@ -11,6 +11,15 @@ pub(super) enum Holds {
     Token,
 }
 
+impl Holds {
+    pub(super) fn kind(self) -> &'static str {
+        match self {
+            Self::Password => "password",
+            Self::Token => "key or token",
+        }
+    }
+}
+
 /// Words that may trail a name without changing what it holds.
 const VARIANTS: &[&str] = &[
     "b",
@@ -148,7 +157,9 @@ pub(super) fn holds(name: &str) -> Option<Holds> {
         let owner = qualifier("")?;
         let is_step =
             is_one_of(owner, &["first", "second", "last", "render", "proxy", "single", "must", "old"]);
-        (!is_step).then_some(Holds::Password)?
+        // `two-pass` is prose, where `db_pass` and `--db-pass` are names.
+        let is_prose = name.contains('-') && !name.starts_with('-');
+        (!is_step && !is_prose).then_some(Holds::Password)?
     } else if before("secret").is_some() {
         Holds::Token
     } else if let Some(joined) = before("token") {

@@ -1,23 +1,10 @@
 //! Values that follow a secret's name: in assignments, flags, headers, queries and sentences.
 
-use super::Candidate;
 use super::name::{Holds, holds};
 use super::text::{is_one_of, next_word, rest, run_end, skip_blanks, slice, strip_suffix_ignoring_case};
-use super::value::{Value, is_chosen_password, is_placeholder, is_random, is_reference};
+use super::value::{Value, is_live, is_random, is_reference};
+use super::{Candidate, prose};
 
-const CHINESE_NAMES: &[(&str, Holds)] = &[
-    ("密码", Holds::Password),
-    ("密碼", Holds::Password),
-    ("口令", Holds::Password),
-    ("密钥", Holds::Token),
-    ("秘钥", Holds::Token),
-    ("密鑰", Holds::Token),
-    ("金鑰", Holds::Token),
-    ("私钥", Holds::Token),
-    ("令牌", Holds::Token),
-    ("權杖", Holds::Token),
-    ("凭证", Holds::Token),
-];
 /// Names that mean a secret only in a URL's query.
 const QUERY_NAMES: &[&str] =
     &["auth", "code", "jwt", "key", "pass", "pwd", "sig", "signature", "x-amz-signature"];
@@ -30,12 +17,6 @@ pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
         let candidate = after_name(text, word.start, word.end);
         at = candidate.as_ref().map_or(word.end, |candidate| candidate.range.end);
         found.extend(candidate);
-    }
-    if !text.is_ascii() {
-        for &(name, holds) in CHINESE_NAMES {
-            let ends = text.match_indices(name).map(|(start, _)| start + name.len());
-            found.extend(ends.filter_map(|end| in_sentence(text, end, holds)));
-        }
     }
 }
 
@@ -58,11 +39,13 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
         return value_start(text, end).map(|start| cookies(text, start));
     }
     if is_one_of(name, &["bearer", "key", "pwd", "pass", "pat"]) {
-        return in_sentence(text, end, Holds::Token).filter(|_| !is_plain_key(name, before, rest(text, end)));
+        return prose::value_after(text, end, Holds::Token)
+            .filter(|_| !prose::is_plain_key(name, before, rest(text, end)));
     }
     let holds = holds(name)?;
-    // `${TOKEN:?unset}` and `/etc/passwd:ro` give no value.
-    let is_mention = (before.ends_with("${") && !rest(text, end).starts_with(":-"))
+    // `aws::ApiKey`, `${TOKEN:?unset}` and `/etc/passwd:ro` give no value.
+    let is_mention = before.ends_with("::")
+        || (before.ends_with("${") && !rest(text, end).starts_with(":-"))
         || (before.ends_with(['$', '/']) && !rest(text, end).starts_with('='));
     if is_mention {
         None
@@ -73,20 +56,8 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
         let value = Value::read(text, start, b";&|)<>");
         literal(text, &value, holds).filter(|_| start > end && !rest(text, start).starts_with('-'))
     } else {
-        in_sentence(text, end, holds)
+        prose::value_after(text, end, holds)
     }
-}
-
-/// A bare "key" is a secret only where a sentence says whose it is: "my key is", "the API key:".
-fn is_plain_key(name: &str, before: &str, after: &str) -> bool {
-    let owners = ["api", "access", "secret", "private", "my", "our", "prod", "production", "live", "license"];
-    let before = before.trim_end_matches(' ');
-    let is_owned = owners.iter().any(|owner| strip_suffix_ignoring_case(before, owner).is_some());
-    let is_spoken = after.starts_with(" is ") || after.trim_start().starts_with(['是', '为', '：']);
-    let is_public = ["public", "publishable", "cache", "primary", "idempotency"]
-        .iter()
-        .any(|owner| strip_suffix_ignoring_case(before, owner).is_some());
-    name.eq_ignore_ascii_case("key") && (is_public || !(is_owned || is_spoken))
 }
 
 /// `aws configure set aws_secret_access_key VALUE`, `ENV API_KEY VALUE`, `ALTER ROLE … PASSWORD 'value'`.
@@ -142,64 +113,7 @@ fn literal(text: &str, value: &Value, holds: Holds) -> Option<Candidate> {
         return (!value.range.is_empty()).then_some(Candidate { kind: "", range: end..end, live: false });
     }
     let live = is_live(slice(text, value.range.clone()), holds);
-    Some(Candidate { kind: kind(holds), range: value.range.clone(), live })
-}
-
-fn kind(holds: Holds) -> &'static str {
-    match holds {
-        Holds::Password => "password",
-        Holds::Token => "key or token",
-    }
-}
-
-fn is_live(value: &str, holds: Holds) -> bool {
-    let is_public =
-        ["pk_", "pk-", "pk.", "phc_", "ssh-", "sha256", "sha512", "$2", "$argon", "./", "~/", "http"]
-            .iter()
-            .any(|prefix| value.starts_with(prefix));
-    let is_token = || {
-        value.len() >= 16
-            && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/=.~:!@#$%^&*".contains(&byte))
-            && is_random(value)
-            && !is_placeholder(value)
-    };
-    let is_identifier =
-        || value.contains(['_', '-', '.', '/', ':']) && !value.contains(['!', '@', '#']) && !is_random(value);
-    let is_password = || holds == Holds::Password && is_chosen_password(value) && !is_identifier();
-    // A JWT is judged by its own format.
-    !is_public && !value.starts_with("eyJ") && (is_token() || is_password())
-}
-
-/// "my password is X", "the token for staging: X", "密码是X".
-fn in_sentence(text: &str, name_end: usize, holds: Holds) -> Option<Candidate> {
-    const REACH: usize = 48;
-    const LONGEST_VALUE: usize = 256;
-    const LINKS: &[&str] = &[" is", " was", " to", " be", "'s", ":", "=", "：", "是", "为", "為", "成", "用"];
-    let window = slice(text, name_end..text.floor_char_boundary(name_end + REACH + LONGEST_VALUE));
-    let mut at = 0;
-    loop {
-        let start = run_end(window, at, |byte| !byte.is_ascii_graphic() || b"\"'`:=(".contains(&byte));
-        let gap = slice(window, 0..start);
-        if start >= REACH.min(window.len())
-            || gap.contains(['\n', '。', '，', ',', '？'])
-            || gap.contains(". ")
-        {
-            return None;
-        }
-        at = Value::read(window, start, b",;)").range.end.max(start + 1);
-        let value = slice(window, start..at).trim_end_matches(['.', '?']);
-        let lead = gap.trim_end_matches([' ', '"', '\'', '`', '“', '「', '(']);
-        let is_linked = LINKS.iter().any(|link| lead.ends_with(link));
-        let names_other =
-            || ["commit", "id", "hash", "sha", "request", "提交", "version"].iter().any(|w| lead.contains(w));
-        if start > 0 && (is_linked || lead.is_empty()) && is_live(value, holds) && !names_other() {
-            let range = name_end + start..name_end + start + value.len();
-            return Some(Candidate { kind: kind(holds), range, live: true });
-        }
-        if gap.ends_with(['(', '=']) || start == 0 {
-            return None;
-        }
-    }
+    Some(Candidate { kind: holds.kind(), range: value.range.clone(), live })
 }
 
 fn authorization(text: &str, start: usize) -> Option<Candidate> {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::MARKER;
+use super::name::Holds;
 use super::text::{rest, run_end, slice};
 
 /// A value as it is written in a command, a config file or a sentence.
@@ -167,4 +168,23 @@ pub(super) fn is_chosen_password(value: &str) -> bool {
         && (is_mixed || is_random(value))
         && !super::text::is_one_of(stem, STOCK)
         && !is_placeholder(value)
+}
+
+/// Whether the value of a secret name looks like the real thing.
+pub(super) fn is_live(value: &str, holds: Holds) -> bool {
+    let is_public =
+        ["pk_", "pk-", "pk.", "phc_", "ssh-", "sha256", "sha512", "$2", "$argon", "./", "~/", "http"]
+            .iter()
+            .any(|prefix| value.starts_with(prefix));
+    let is_token = || {
+        value.len() >= 16
+            && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/=.~:!@#$%^&*".contains(&byte))
+            && is_random(value)
+            && !is_placeholder(value)
+    };
+    let is_identifier =
+        || value.contains(['_', '-', '.', '/', ':']) && !value.contains(['!', '@', '#']) && !is_random(value);
+    let is_password = || holds == Holds::Password && is_chosen_password(value) && !is_identifier();
+    // A JWT is judged by its own format.
+    !is_public && !value.starts_with("eyJ") && (is_token() || is_password())
 }
