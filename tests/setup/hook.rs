@@ -116,3 +116,11 @@ fn it_finds_the_prompt_that_kimi_clis_ui_left_out_until_a_turn_has_run() {
     }
     assert_eq!(machine.run("audit").matches("typed words").count(), 2);
 }
+
+#[test]
+fn it_leaves_no_shell_between_the_cli_and_the_program() {
+    let machine = Machine::new();
+    machine.run(SET_UP);
+    machine.script(INSTALLED, "echo $PPID");
+    assert_eq!(printed(&mut machine.hook()), format!("{}\n", std::process::id()));
+}

@@ -1,8 +1,8 @@
 //! The shell text that starts the guard from a hook.
 //!
-//! It names the program by its full path, so it needs no `PATH`, and it uses only shell built-ins,
-//! so it adds no process. If the program is gone the shell exits with 127, which no host takes
-//! for a refusal.
+//! It names the program by its full path, so it needs no `PATH`. The program takes the shell's place,
+//! which saves a process and lets a host that kills only the shell end the hook. If the program is
+//! gone the shell exits with 127, which no host takes for a refusal.
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt as _;
@@ -49,10 +49,10 @@ impl Launcher {
             Some(folder) if is_build_output(real) => {
                 let (built, copied) = (quoted(folder)?, quoted(&spare_folder)?);
                 let choice = format!("d={built}; [ -x \"$d\"/{PROGRAM} ] || d={copied}");
-                Self { prefix: format!("{choice}; {setting}\"$d\"/"), spare: spare() }
+                Self { prefix: format!("{choice}; {setting}exec \"$d\"/"), spare: spare() }
             }
-            Some(folder) => Self { prefix: format!("{setting}{}/", quoted(folder)?), spare: None },
-            None => Self { prefix: format!("{setting}{}/", quoted(&spare_folder)?), spare: spare() },
+            Some(folder) => Self { prefix: format!("{setting}exec {}/", quoted(folder)?), spare: None },
+            None => Self { prefix: format!("{setting}exec {}/", quoted(&spare_folder)?), spare: spare() },
         })
     }
 

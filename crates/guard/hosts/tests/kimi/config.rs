@@ -33,7 +33,7 @@ fn gates_wait_ten_minutes_and_the_rest_only_observe() {
     for hook in hooks {
         let is_gate = ["PreToolUse", "UserPromptSubmit", "Stop"].contains(&hook["event"].as_str().unwrap());
         let (flag, timeout) = if is_gate { ("", 600) } else { (" --async", 30) };
-        let command = format!("'/opt/bin'/clawsentry harness --framework kimi-code{flag}");
+        let command = format!("exec '/opt/bin'/clawsentry harness --framework kimi-code{flag}");
         assert_eq!(
             (hook["command"].as_str(), hook["timeout"].as_integer()),
             (Some(&*command), Some(timeout))
