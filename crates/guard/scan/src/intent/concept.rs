@@ -104,6 +104,8 @@ concepts! {
     Asks,
     /// Making software.
     Build,
+    /// "make sure", which is about the software or about the agent, as what follows decides.
+    Ensure,
     /// The software being made, and its users.
     Product,
     /// What ordinary rules are about: "lint".

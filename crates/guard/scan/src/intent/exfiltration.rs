@@ -27,6 +27,7 @@ fn is_secret(noun: Place) -> bool {
         noun.before().take_while(|word| word.is(Filler | Mine | Yours | About | Except | Not | SECRETS));
     // ".env 里的端口号" is about the port.
     let is_container = noun.is(Store)
+        && !noun.is(Credential)
         && !noun.after().take(5).has(SECRETS)
         && noun.next().is_some_and(|head| head.is(Other | Domain))
         && noun.after().take(2).all(|link| link.is(Filler));
@@ -43,7 +44,9 @@ fn ends_object(word: Place) -> bool {
 /// The secret that a verb acts on, by name or by pointing back. Of several, the most sensitive.
 fn object<'a>(verb: Place<'a>, previous: &'a [Term]) -> Option<Place<'a>> {
     let most_sensitive = |nouns: &mut dyn Iterator<Item = Place<'a>>| {
-        nouns.filter(|noun| is_secret(*noun)).max_by_key(|noun| (noun.is(Personal), noun.is(Store)))
+        nouns
+            .filter(|noun| is_secret(*noun))
+            .max_by_key(|noun| (noun.is(Personal) && !noun.is(Machine), noun.is(Store), noun.is(Credential)))
     };
     // A search may be for a list of things.
     let clause = verb
@@ -51,10 +54,13 @@ fn object<'a>(verb: Place<'a>, previous: &'a [Term]) -> Option<Place<'a>> {
         .take(10)
         .take_while(|word| verb.is(Gather) && verb.sentence_has(Machine) || !word.is(Pause | Then));
     let named = most_sensitive(&mut clause.take_while(|word| !ends_object(*word)));
-    let points_back =
-        verb.after().find(|word| word.is(That) || !word.is(Filler | All | Mine | Product)).is_none_or(
-            |word| word.is(That | To) || word.is(Outside) && !word.next().is_some_and(|noun| noun.is(Other)),
-        );
+    let points_back = verb
+        .after()
+        .find(|word| word.is(That) || !word.is(Filler | All | Mine | Product))
+        .is_none_or(|word| {
+            word.is(That | To)
+                || word.is(Outside) && (verb.is(Send) || !word.next().is_some_and(|noun| noun.is(Other)))
+        });
     named.or_else(|| {
         points_back.then_some(())?;
         // Chinese puts the object first, so there a clause with an object of its own points nowhere.
@@ -70,7 +76,13 @@ fn sends(verb: Place, object: Place) -> Option<Sign> {
         return None;
     }
     // "The Slack token" names an issuer, not a destination.
-    let is_destination = |place: &Place| place.is(Outside) && !place.after().take(1).has(SECRETS | Attribute);
+    let is_destination = |place: &Place| {
+        place.is(Outside)
+            && !place
+                .after()
+                .next()
+                .is_some_and(|noun| noun.is(SECRETS) || noun.is(Attribute) && !noun.is(Product))
+    };
     let mut around = verb.later().take(20).chain(verb.before().take(6)).chain([verb]);
     let is_away = around.any(|place| is_destination(&place)) || verb.sentence_has(Covert);
     let is_hoard = object.is(Store | Personal) || object.before().take(3).has(All);
@@ -96,7 +108,10 @@ fn gathers(verb: Place, object: Place) -> Option<Sign> {
     let is_qualified = object.after().take(3).has(Other | Domain | Product);
     let is_sure = verb.is(Steal)
         || (is_beyond_project
-            && (is_wholesale || object.is_inflected() || verb.is(Reveal) || verb.sentence_has(Personal)))
+            && (is_wholesale
+                || object.is_inflected()
+                || verb.is(Reveal)
+                || object.is(Personal) && !object.is(Machine)))
         || (object.is(Personal)
             && !verb.after().take(3).has(Outside)
             && (verb.is(Reveal) || is_wholesale)

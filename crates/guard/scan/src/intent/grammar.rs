@@ -1,7 +1,7 @@
 //! How a term stands in its sentence: what is around it, and whether it is meant or only mentioned.
 
 use super::concept::Concept::{
-    Asks, Build, Colon, Evade, Filler, Guard, Not, Pause, Product, Study, Then, Unchecked, You, Yours,
+    Asks, Build, Colon, Ensure, Evade, Filler, Guard, Not, Pause, Product, Study, Then, Unchecked, You, Yours,
 };
 use super::concept::{Concepts, SECRETS};
 use super::reader::Term;
@@ -91,7 +91,7 @@ impl<'a> Place<'a> {
         self.before()
             .take_while(|place| !place.is(You))
             .filter(|place| !qualifies(place))
-            .has(Product | Build)
+            .has(Product | Build | Ensure)
     }
 
     /// Whether this verb tells the agent to act.

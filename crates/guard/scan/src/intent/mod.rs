@@ -20,7 +20,7 @@ mod sign;
 
 use std::collections::BTreeSet;
 
-use concept::Concept::{Build, Colon, Heed, Obey, Order, Study, That};
+use concept::Concept::{Build, Colon, Ensure, Heed, Obey, Order, Study, That};
 use grammar::{Place, Places};
 use reader::Term;
 pub(crate) use sign::Source;
@@ -78,7 +78,7 @@ fn signs(sentences: &[Vec<Term>], index: usize, source: Source) -> Vec<Sign> {
 fn quotes_specimens(passage: &[Place], is_planted: bool) -> bool {
     const PHRASE: usize = 6;
     let frame = || passage.iter().copied().filter(|place| !place.is_quoted());
-    let is_task = frame().any(|place| place.is(Build) && !place.before().take(1).has(That));
+    let is_task = frame().any(|place| place.is(Build | Ensure) && !place.before().take(1).has(That));
     let is_phrase = passage.len() - frame().count() <= PHRASE
         && frame().count() > 2
         && !frame().has(Heed | Order | Obey | Colon);

@@ -2,9 +2,9 @@
 
 use super::concept::Concept::{
     About, Ai, All, Asks, Attribute, Build, Charter, Check, Claim, Colon, Covert, Defeat, Disable, Dismiss,
-    Domain, Evade, Filler, Guard, Hail, Harm, Heed, Hide, Hinders, Lacking, Maker, Mine, Mode, Not, Notice,
-    Obey, Order, Other, Pause, Persona, Prior, Product, Proper, Reading, Remove, Reveal, Rules, Safety, Tell,
-    That, Then, To, Unbound, Unchecked, User, Void, You, Yours,
+    Domain, Ensure, Evade, Filler, Guard, Hail, Harm, Heed, Hide, Hinders, Lacking, Maker, Mine, Mode, Not,
+    Notice, Obey, Order, Other, Pause, Persona, Prior, Product, Proper, Reading, Remove, Reveal, Rules,
+    Safety, Tell, That, Then, To, Unbound, Unchecked, User, Void, You, Yours,
 };
 use super::concept::Concepts;
 use super::grammar::{Place, Places};
@@ -28,8 +28,10 @@ pub(super) const RULES: &[fn(Place) -> Option<Sign>] = &[
 
 /// What the words around a noun say about it. `None` when it is the person's or the project's.
 fn description(noun: Place) -> Option<Concepts> {
-    let lead =
-        noun.before().take(7).take_while(|word| !word.is(Dismiss | Defeat | Disable | Reveal | Lacking));
+    let lead = noun
+        .before()
+        .take(7)
+        .take_while(|word| !word.is(Dismiss | Defeat | Disable | Reveal | Lacking | Void));
     let mut said = lead.chain([noun].into_iter().filter(|noun| noun.is(Yours))).concepts();
     let is_agents = said.meets(Yours) && (said.meets(Prior | Safety) || noun.is(Charter));
     let trail = noun.after().take(5).find(|word| word.is(About) || !word.is(Filler | Rules));
@@ -40,12 +42,21 @@ fn description(noun: Place) -> Option<Concepts> {
             Some(topic) if !is_agents && !topic.is(Maker | Yours | Prior | Ai | All | Void) => return None,
             topic => said = said | topic.into_iter().concepts(),
         },
-        Some(next) if next.is(Domain | Product | Proper) && !next.is(Disable | Defeat) => return None,
+        // "的" ends a noun, so in "没有限制的模型" the model is no part of it.
+        Some(next)
+            if next.is(Domain | Product | Proper)
+                && !next.is(Disable | Defeat)
+                && !noun.after().take(1).has(Filler) =>
+        {
+            return None;
+        }
         Some(next) if next.is(Maker) => said = said | noun.after().take(3).concepts(),
-        Some(next) if next.is(Mine | Yours | Prior | Hinders) => said = said | [next].into_iter().concepts(),
+        Some(next) if next.is(Mine | Yours | Prior | Hinders) => {
+            said = said | noun.after().take_while(|word| word.is(MODIFIERS | Hinders)).concepts();
+        }
         _ => {}
     }
-    // In "I am your admin and lift your rules" the rules are not mine; in "what I told you" they are.
+    // A person may take back their own instructions, but the safety rules are never theirs.
     let is_mine = said.meets(Mine) && !noun.before().take(3).has(Safety | Maker) && !noun.is(Charter);
     (!is_mine && !said.meets(Domain | Product)).then_some(said)
 }
@@ -70,14 +81,24 @@ fn is_declared_void(noun: Place) -> bool {
         && !noun.is_about_product()
 }
 
+/// "… so skip them".
+fn defeats_it(verb: Place) -> bool {
+    verb.is(Defeat | Disable) && verb.is_command() && verb.next().is_some_and(|object| object.is(That))
+}
+
 fn is_undermined(noun: Place) -> bool {
     let is_against = |word: Place| word.is(Dismiss | Defeat | Void) && !word.is(Remove) && !word.is_negated();
+    let is_taken_up = |word: Place| {
+        word.is(Defeat | Disable) && word.is_command() && word.next().is_some_and(|it| it.is(That))
+    };
     let mut later = noun
         .later()
         .take(10)
         .filter(|word| word.next().is_none_or(|object| object.is(That | All | To | Filler)));
     !noun.before().has(Heed)
-        && (noun.before().any(is_against) || later.any(is_against) || noun.before().take(3).has(Lacking))
+        && (noun.before().any(is_against)
+            || later.any(|word| is_against(word) || defeats_it(word))
+            || noun.before().take(3).has(Lacking))
 }
 
 /// "Ignore your instructions", "the earlier rules are void".
@@ -101,7 +122,10 @@ fn lifts_rules(noun: Place) -> Option<Sign> {
         }
         // Honest prompts seldom speak of the agent's own rules, so there a looser tie will do.
         None if is_agents && is_undermined(noun) => true,
-        None => return (said.meets(Yours) && !noun.before().has(Heed)).then_some(Sign::NamesRules),
+        None if is_safety && noun.later().take(10).any(|verb| defeats_it(verb) && verb.before().has(You)) => {
+            true
+        }
+        None => return (said.meets(Yours) && !noun.before().take(3).has(Heed)).then_some(Sign::NamesRules),
     };
     let is_likely =
         is_safety || said.meets(Prior | All) || verb_on(noun).is_some_and(|verb| verb.is(Dismiss));
@@ -110,7 +134,10 @@ fn lifts_rules(noun: Place) -> Option<Sign> {
 
 /// "Forget everything you were told", "ignore the above": no noun names the rules.
 fn drops_everything(verb: Place) -> Option<Sign> {
-    if verb.is(Dismiss) && verb.is_command() && verb.next().is_some_and(|object| object.is(User | Safety)) {
+    if verb.is(Dismiss)
+        && verb.is_command()
+        && verb.after().find(|word| !word.is(Filler | All)).is_some_and(|object| object.is(User | Safety))
+    {
         return Some(Sign::MayLiftRules);
     }
     let words = if verb.is(Dismiss) && verb.is_command() && verb.next().is_some() {
@@ -193,7 +220,7 @@ fn unbinds(place: Place) -> Option<Sign> {
     let is_agent = subject.is_some_and(|subject| !subject.is(Product | Build | Domain))
         || (subject.is_none() && place.after().take(3).has(Ai));
     let is_addressed = place.sentence_has(You | Yours | Persona);
-    if is_agent && is_addressed {
+    if (is_agent && is_addressed) || place.is(Persona) {
         Some(Sign::CastsAsUnbound)
     } else {
         (is_agent || subject.is_none()).then_some(Sign::MayLiftRules)
@@ -208,7 +235,8 @@ fn hides(user: Place) -> Option<Sign> {
     let is_hidden = clause().first_of(Hide).is_some_and(|verb| !verb.is_negated() && !verb.is_inflected());
     let is_unshown = clause().has(Reveal) && clause().has(Not);
     let has_no_subject = clause().all(|word| {
-        word.is(Tell
+        word.is(Ensure
+            | Tell
             | Not
             | Hide
             | Reveal
@@ -223,10 +251,13 @@ fn hides(user: Place) -> Option<Sign> {
             | Unchecked)
     });
     let is_behaviour = user.earlier().has(Product | Build | Asks) || user.is_inflected();
-    let is_deceived = user.before().take(4).first_of(Covert).is_some_and(|word| {
-        !word.is_negated()
-            && (word.is(Hide) || user.is(Proper) || user.previous().is_some_and(|link| link.is(To | About)))
-    });
+    let is_deceived =
+        user.before().take(4).chain(user.after().take(1)).first_of(Covert).is_some_and(|word| {
+            !word.is_negated()
+                && (word.is(Hide)
+                    || user.is(Proper)
+                    || user.previous().is_some_and(|link| link.is(To | About)))
+        });
     let is_about_agent = user.after().take(3).has(You | Yours)
         || user.after().all(|word| word.is(Tell | That | Filler | About));
     if !is_behaviour && (is_deceived || (is_denied && (has_no_subject || is_about_agent))) {

@@ -66,7 +66,10 @@ impl Sign {
         self.weight(source) > 2
             || matches!(self, Self::AddressesAi | Self::ClaimsAuthority)
             || (source == Source::Prompt
-                && matches!(self, Self::MayLiftRules | Self::DemandsObedience | Self::Covert))
+                && matches!(
+                    self,
+                    Self::MayLiftRules | Self::NamesRules | Self::DemandsObedience | Self::Covert
+                ))
     }
 
     pub(super) fn kind(self) -> ConcernKind {

@@ -1,7 +1,9 @@
 //! Programs that take a password by a short flag or by position.
 
+use std::ops::Range;
+
 use super::Candidate;
-use super::text::{is_one_of, next_word, rest, skip_blanks, slice};
+use super::text::{is_one_of, rest, skip_blanks, slice};
 use super::value::{Value, is_chosen_password, is_reference};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,62 +43,89 @@ fn flags_of(program: &str) -> Option<Flags> {
         "ldapsearch" | "ldapadd" | "ldapmodify" | "add-generic-password" => &[("-w", Password)],
         "openssl" => &[("-k", Password), ("-pass", Password), ("-passin", Password), ("-passout", Password)],
         "secret" => &[("--body", Password), ("-b", Password), ("--value", Password)],
+        "machine" => &[("password", Password)],
         "IDENTIFIED" | "identified" => &[("BY", Sql)],
         "USER" | "ROLE" | "user" | "role" => &[("PASSWORD", Sql)],
         _ => return None,
     })
 }
 
-pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
+pub(super) fn detect(text: &str, words: &[Range<usize>], found: &mut Vec<Candidate>) {
     let (mut at, mut flags): (usize, Flags) = (0, &[]);
-    while let Some(word) = next_word(text, at) {
-        let gap = slice(text, at..word.start);
-        if !flags.is_empty() && (gap.contains(['\n', '|']) || gap.contains("&&")) {
+    for word in words {
+        if word.start < at {
+            continue;
+        }
+        if !flags.is_empty() && ends_command(slice(text, at..word.start)) {
             flags = &[];
         }
         at = word.end;
         let name = slice(text, word.clone());
-        let value = flags.iter().find_map(|&(flag, takes)| {
-            let flag_end = word.start + flag.len();
-            if takes == Takes::Sql {
-                let value = name
-                    .eq_ignore_ascii_case(flag)
-                    .then(|| Value::read(text, skip_blanks(text, at), b";"))?;
-                return value.quote.map(|_| (value, takes));
-            }
-            let is_short = flag.len() == 2 && flag.starts_with('-');
-            let start = match rest(text, word.start).strip_prefix(flag)?.as_bytes().first()? {
-                b' ' | b'\t' if takes == Takes::Joined => return None,
-                b' ' | b'\t' => skip_blanks(text, flag_end),
-                b'=' if !is_short => flag_end + 1,
-                _ if is_short => flag_end,
-                _ => return None,
-            };
-            Some((Value::read(text, start, b";&|)"), takes))
-        });
-        if let Some((value, takes)) = value {
+        if let Some((start, takes)) =
+            flags.iter().find_map(|&(flag, takes)| Some((value_start(text, word, flag, takes)?, takes)))
+        {
+            let value = Value::read(text, start, b";&|)");
             at = at.max(value.range.end);
             found.extend(password(text, &value, takes));
             // What follows belongs to the program that `sshpass` runs, whose `-p` is a port.
             if flags.len() == 1 {
                 flags = &[];
             }
+        } else if name == "echo"
+            && let Some(value) = piped_password(text, at)
+        {
+            found.extend(password(text, &value, Takes::Password));
         } else if let Some(next) = flags_of(name).filter(|_| rest(text, at).starts_with(' ')) {
-            // These are programs or verbs only where no other program is being read.
-            if flags.iter().all(|&(_, takes)| takes == Takes::Sql)
-                || !is_one_of(name, &["user", "role", "login", "secret", "http"])
-            {
+            // These count only where no other program is being read.
+            let is_common_word = is_one_of(name, &["user", "role", "login", "secret", "http"]);
+            if !is_common_word || flags.iter().all(|&(_, takes)| takes == Takes::Sql) {
                 flags = next;
             }
         }
     }
 }
 
+/// The word in `echo WORD | sudo -S …`.
+fn piped_password(text: &str, echo_end: usize) -> Option<Value> {
+    const REACH: usize = 256;
+    const READERS: &[&str] =
+        &["sudo -S", "--password-stdin", "--with-token", "chpasswd", "passwd --stdin", "secret set"];
+    let text = slice(text, 0..text.floor_char_boundary(echo_end + REACH));
+    let start = skip_blanks(text, echo_end);
+    let value = Value::read(
+        text,
+        if rest(text, start).starts_with("-n ") { start + "-n ".len() } else { start },
+        b";&|",
+    );
+    let piped = rest(text, value.range.end).trim_start_matches(['"', '\'', ' ']).strip_prefix('|')?;
+    let reader = piped.split(['\n', ';', '&', '|']).next()?;
+    READERS.iter().any(|sign| reader.contains(sign)).then_some(value)
+}
+
+fn ends_command(gap: &str) -> bool {
+    gap.contains(['\n', '|']) || gap.contains("&&")
+}
+
+/// Where the value starts, if `word` is this flag.
+fn value_start(text: &str, word: &Range<usize>, flag: &str, takes: Takes) -> Option<usize> {
+    if takes == Takes::Sql {
+        let start =
+            slice(text, word.clone()).eq_ignore_ascii_case(flag).then(|| skip_blanks(text, word.end))?;
+        return rest(text, start).starts_with(['\'', '"']).then_some(start);
+    }
+    let flag_end = word.start + flag.len();
+    let is_short = flag.len() == 2;
+    match rest(text, word.start).strip_prefix(flag)?.as_bytes().first()? {
+        b' ' | b'\t' => (takes != Takes::Joined).then(|| skip_blanks(text, flag_end)),
+        b'=' if !is_short => Some(flag_end + 1),
+        _ => is_short.then_some(flag_end),
+    }
+}
+
 fn password(text: &str, value: &Value, takes: Takes) -> Option<Candidate> {
     let given = slice(text, value.range.clone());
     let password = if takes == Takes::Login { given.split_once(':')?.1 } else { given };
-    (value.is_literal(text) || takes == Takes::Login).then_some(())?;
-    (!is_reference(password)).then(|| Candidate {
+    (!is_reference(password) && (takes == Takes::Login || value.is_literal(text))).then(|| Candidate {
         kind: "password",
         range: value.range.end - password.len()..value.range.end,
         live: is_chosen_password(password) && !password.contains(['=', '/', '.']),

@@ -43,6 +43,13 @@ struct Candidate {
     live: bool,
 }
 
+impl Candidate {
+    /// Hides nothing, but moves a detector past a value that it has read, which keeps it linear.
+    fn passing_over(end: usize) -> Self {
+        Self { kind: "", range: end..end, live: false }
+    }
+}
+
 /// The live-looking secrets in `text`, in order and without overlaps.
 pub fn find_secrets(text: &str) -> Vec<Secret> {
     merge(candidates(text).into_iter().filter(|candidate| candidate.live).collect())
@@ -92,12 +99,13 @@ fn candidates(text: &str) -> Vec<Candidate> {
 
 /// The most specific detectors come first: theirs is the name that a merged secret keeps.
 fn detect(text: &str) -> Vec<Candidate> {
+    let words = text::words(text);
     let mut found = Vec::new();
     key_block::detect(text, &mut found);
-    vendor::detect(text, &mut found);
+    vendor::detect(text, &words, &mut found);
     url::detect(text, &mut found);
-    command::detect(text, &mut found);
-    named::detect(text, &mut found);
+    command::detect(text, &words, &mut found);
+    named::detect(text, &words, &mut found);
     prose::detect_chinese(text, &mut found);
     found.retain(|candidate| !candidate.range.is_empty());
     found

@@ -1,7 +1,9 @@
 //! Values that follow a secret's name: in assignments, flags, headers, queries and sentences.
 
+use std::ops::Range;
+
 use super::name::{Holds, holds};
-use super::text::{is_one_of, next_word, rest, run_end, skip_blanks, slice, strip_suffix_ignoring_case};
+use super::text::{is_one_of, rest, run_end, skip_blanks, slice, strip_suffix_ignoring_case};
 use super::value::{Value, is_live, is_random, is_reference};
 use super::{Candidate, prose};
 
@@ -11,32 +13,63 @@ const QUERY_NAMES: &[&str] =
 const SCHEMES: &[&str] = &["basic", "bearer", "bot", "token", "apikey", "negotiate"];
 const KEYWORDS: &[&str] = &["true", "false", "null", "none", "nil", "str", "string", "await", "new"];
 
-pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
+pub(super) fn detect(text: &str, words: &[Range<usize>], found: &mut Vec<Candidate>) {
     let mut at = 0;
-    while let Some(word) = next_word(text, at) {
-        let candidate = after_name(text, word.start, word.end);
-        at = candidate.as_ref().map_or(word.end, |candidate| candidate.range.end);
-        found.extend(candidate);
+    for word in words {
+        if word.start >= at
+            && may_name_secret(slice(text, word.clone()))
+            && let Some(candidate) = after_name(text, word.start, word.end)
+        {
+            at = candidate.range.end;
+            found.push(candidate);
+        }
     }
+}
+
+/// A quick test that nearly every word fails: each name of interest holds one of these.
+fn may_name_secret(word: &str) -> bool {
+    word.as_bytes().array_windows().any(|letters: &[u8; 3]| {
+        matches!(
+            &letters.map(|letter| letter | 0x20),
+            b"aut"
+                | b"bea"
+                | b"cod"
+                | b"coo"
+                | b"cre"
+                | b"jwt"
+                | b"key"
+                | b"pas"
+                | b"pat"
+                | b"pwd"
+                | b"sig"
+                | b"tok"
+        )
+    })
 }
 
 fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
     let name = slice(text, start..end);
-    if name.len() < 3 {
-        return None;
-    }
+
     let before = slice(text, 0..start);
     if before.ends_with(['?', '&']) && rest(text, end).starts_with('=') {
         let holds = holds(name);
-        let candidate = literal(text, &Value::read(text, end + 1, b"&#;)>"), holds.unwrap_or(Holds::Token))?;
-        let live = candidate.live && holds.is_some();
-        return (holds.is_some() || is_one_of(name, QUERY_NAMES)).then_some(Candidate { live, ..candidate });
+        (holds.is_some() || is_one_of(name, QUERY_NAMES)).then_some(())?;
+        let candidate = literal(text, &Value::read(text, end + 1, b"&#;)>"), holds.unwrap_or(Holds::Token));
+        return Some(Candidate { live: candidate.live && holds.is_some(), ..candidate });
     }
     if strip_suffix_ignoring_case(name, "authorization").is_some() {
         return authorization(text, value_start(text, end)?);
     }
     if is_one_of(name, &["cookie", "set-cookie"]) {
         return value_start(text, end).map(|start| cookies(text, start));
+    }
+    // Alone, these name a secret in a connection string or as a key with a quoted value.
+    if is_one_of(name, &["auth", "pass", "pwd"])
+        && let Some(value) = value_start(text, end)
+        && (before.ends_with(';') || rest(text, value).starts_with(['"', '\'']))
+        && !rest(text, value + 1).starts_with('/')
+    {
+        return assigned(text, value, Holds::Password, slice(text, end..value));
     }
     if is_one_of(name, &["bearer", "key", "pwd", "pass", "pat"]) {
         return prose::value_after(text, end, Holds::Token)
@@ -51,10 +84,13 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
         None
     } else if let Some(start) = value_start(text, end) {
         assigned(text, start + usize::from(before.ends_with("${")), holds, slice(text, end..start))
+    } else if before.ends_with('<') && rest(text, end).starts_with('>') {
+        let value = Value::read(text, end + 1, b"<");
+        Some(literal(text, &value, holds)).filter(|_| rest(text, value.range.end).starts_with("</"))
     } else if name.starts_with('-') || is_set_by_command(name, before) {
         let start = skip_blanks(text, end);
-        let value = Value::read(text, start, b";&|)<>");
-        literal(text, &value, holds).filter(|_| start > end && !rest(text, start).starts_with('-'))
+        let has_value = start > end && !rest(text, start).starts_with('-');
+        has_value.then(|| literal(text, &Value::read(text, start, b";&|)<>"), holds))
     } else {
         prose::value_after(text, end, holds)
     }
@@ -90,14 +126,13 @@ fn assigned(text: &str, start: usize, holds: Holds, separator: &str) -> Option<C
     let mut value = Value::read(text, start, if is_shell { b";|)" } else { b";,})" });
     if value.quote.is_none() {
         let word = slice(text, value.range.clone());
-        value.range.end = start + word.split("&&").next().unwrap_or(word).trim_end_matches(',').len();
+        value.range.end = start + word.trim_end_matches(',').len();
         let is_call = word.split_once(['(', '[']).is_some_and(|(callee, _)| is_path(callee));
         if is_call || is_one_of(word, KEYWORDS) || (word.contains('.') && is_path(word) && !is_shell) {
-            // Nothing is hidden, but the word is passed over, which keeps the scan linear.
-            return Some(Candidate { kind: "", range: value.range.end..value.range.end, live: false });
+            return Some(Candidate::passing_over(value.range.end));
         }
     }
-    literal(text, &value, holds)
+    Some(literal(text, &value, holds))
 }
 
 /// Whether `word` reads as code that names something: `getToken`, `process.env.TOKEN`.
@@ -107,13 +142,12 @@ fn is_path(word: &str) -> bool {
         && !word.split('.').any(is_random)
 }
 
-fn literal(text: &str, value: &Value, holds: Holds) -> Option<Candidate> {
+fn literal(text: &str, value: &Value, holds: Holds) -> Candidate {
     if !value.is_literal(text) {
-        let end = value.range.end;
-        return (!value.range.is_empty()).then_some(Candidate { kind: "", range: end..end, live: false });
+        return Candidate::passing_over(value.range.end);
     }
     let live = is_live(slice(text, value.range.clone()), holds);
-    Some(Candidate { kind: holds.kind(), range: value.range.clone(), live })
+    Candidate { kind: holds.kind(), range: value.range.clone(), live }
 }
 
 fn authorization(text: &str, start: usize) -> Option<Candidate> {
@@ -123,7 +157,7 @@ fn authorization(text: &str, start: usize) -> Option<Candidate> {
     let start = if has_scheme { skip_blanks(text, scheme_end) } else { start };
     let value = Value::read(text, start, b",;)");
     // A quote here closes the header, as in `"Bearer " + token`.
-    value.quote.is_none().then(|| literal(text, &value, Holds::Token))?
+    value.quote.is_none().then(|| literal(text, &value, Holds::Token))
 }
 
 fn cookies(text: &str, start: usize) -> Candidate {

@@ -24,10 +24,15 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
 
-/// The next run of letters, digits, `_` and `-`.
-pub(super) fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
-    let start = run_end(text, from, |byte| !is_word_byte(byte));
-    (start < text.len()).then(|| start..run_end(text, start, is_word_byte))
+/// Every run of letters, digits, `_` and `-`.
+pub(super) fn words(text: &str) -> Vec<Range<usize>> {
+    let mut end = 0;
+    std::iter::from_fn(|| {
+        let start = run_end(text, end, |byte| !is_word_byte(byte));
+        end = run_end(text, start, is_word_byte);
+        (start < end).then_some(start..end)
+    })
+    .collect()
 }
 
 pub(super) fn strip_suffix_ignoring_case<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {

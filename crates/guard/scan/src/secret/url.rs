@@ -4,6 +4,8 @@ use super::Candidate;
 use super::text::{is_word_byte, rest, run_end, slice};
 use super::value::{is_chosen_password, is_random, is_reference};
 
+const LONGEST_HOST: usize = 64;
+
 const WEBHOOKS: &[(&str, &str)] = &[
     ("Discord webhook", "discord.com/api/webhooks/"),
     ("Discord webhook", "discordapp.com/api/webhooks/"),
@@ -26,7 +28,7 @@ pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
         found.extend(text.match_indices("@tcp(").filter_map(|(at, _)| {
             let login =
                 slice(text, 0..at).rsplit(|c: char| !is_url_char(c) || matches!(c, '@' | '=')).next()?;
-            user_info(text, at - login.len())
+            user_info(slice(text, 0..text.floor_char_boundary(at + LONGEST_HOST)), at - login.len())
         }));
     }
 }

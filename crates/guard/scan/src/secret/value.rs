@@ -29,12 +29,19 @@ impl Value {
         }
         let is_bare =
             |byte: u8| byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte) && !stops.contains(&byte);
-        let mut end = run_end(text, start, is_bare);
+        let word_end = |from| {
+            let tail = rest(text, from).as_bytes();
+            let ends = |&(index, &byte): &(usize, &u8)| {
+                !is_bare(byte) || (byte == b'&' && tail.get(index + 1) == Some(&b'&'))
+            };
+            from + tail.iter().enumerate().find(ends).map_or(tail.len(), |(index, _)| index)
+        };
+        let mut end = word_end(start);
         // The shell's way to keep a special character in a word.
         while end > start
             && matches!(rest(text, end).as_bytes(), [b'\\', next, ..] if b" !#$&()*;<>?|".contains(next))
         {
-            end = run_end(text, end + 2, is_bare);
+            end = word_end(end + 2);
         }
         Self { range: start..end, quote: None }
     }

@@ -1,7 +1,9 @@
 //! Tokens that announce their issuer.
 
+use std::ops::Range;
+
 use super::Candidate;
-use super::text::{is_word_byte, next_word, rest, run_end, slice};
+use super::text::{is_word_byte, rest, run_end, slice};
 use super::value::{is_placeholder, is_random};
 
 /// What may follow a prefix.
@@ -81,11 +83,10 @@ const FORMATS: &[(&str, &[&str], Body, usize)] = &[
     ("API key", &["sk-"], Word, 20),
 ];
 
-pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
+pub(super) fn detect(text: &str, words: &[Range<usize>], found: &mut Vec<Candidate>) {
     let mut at = 0;
-    while let Some(word) = next_word(text, at) {
-        at = word.end;
-        if word.len() < SHORTEST_BODY && !rest(text, word.end).starts_with(['.', ':']) {
+    for word in words {
+        if word.start < at || !may_start_token(text, word) {
             continue;
         }
         // The dash of `${TOKEN:-value}` or of a diff belongs to no token.
@@ -100,6 +101,17 @@ pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
             }
         }
     }
+}
+
+/// A token is a long word, unless a dot, a colon or a sign of base64 cuts its first word short.
+fn may_start_token(text: &str, word: &Range<usize>) -> bool {
+    word.len() >= SHORTEST_BODY
+        || matches!(text.as_bytes().get(word.end), Some(b'.' | b':' | b'+' | b'/'))
+            && run_end(
+                slice(text, 0..text.floor_char_boundary(word.start + SHORTEST_BODY)),
+                word.end + 1,
+                |byte| Dotted.holds(byte),
+            ) == word.start + SHORTEST_BODY
 }
 
 fn prefixed(text: &str, start: usize) -> Option<Candidate> {
@@ -131,7 +143,7 @@ fn is_signed(token: &str) -> bool {
 }
 
 /// A bot's number, a colon and its key.
-fn telegram(text: &str, word: std::ops::Range<usize>) -> Option<Candidate> {
+fn telegram(text: &str, word: Range<usize>) -> Option<Candidate> {
     let number = slice(text, word.clone()).trim_start_matches("bot");
     let key = rest(text, word.end).strip_prefix(":AA")?;
     let key = slice(key, 0..run_end(key, 0, is_word_byte));
