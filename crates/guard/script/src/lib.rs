@@ -1,4 +1,10 @@
 //! Follows small Python, JavaScript, Ruby, Perl and PHP programs, and task files, without running them.
+//!
+//! [`follow`] tells a [`Machine`] what a program would do. Text that cannot be known is a
+//! [`Hole`](kingsentry_shell::Hole), so a secret or a download stays recognisable wherever it flows.
+//!
+//! `syntax` reads every language into one tree, `eval` walks it, `library` has a table of calls for each
+//! language, and `effects` carries those calls out. The program's own imported modules are not followed.
 
 mod budget;
 mod effects;
@@ -43,7 +49,9 @@ pub enum LimitReached {
     Steps,
 }
 
-/// Tells `machine` what `program` would do.
+/// Tells `machine` what `program` would do. Code that cannot be read is skipped.
+///
+/// The limits are 256 KiB of source, about 100 levels of nesting and 600,000 steps.
 pub fn follow(program: &Program<'_>, machine: &mut dyn Machine) -> Result<(), LimitReached> {
     eval::Evaluator::follow(program, machine)
 }

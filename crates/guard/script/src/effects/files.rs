@@ -195,7 +195,7 @@ impl Evaluator<'_> {
             names.extend(found.iter().map(|path| path.strip_prefix(&prefix).unwrap_or(path).to_owned()));
         }
         names.retain(|name| {
-            !matches!(name.as_str(), "." | "..") && !(name.starts_with('.') && Hole::any_in(name))
+            !(matches!(name.as_str(), "." | "..") || name.starts_with('.') && Hole::any_in(name))
         });
         names.sort_unstable();
         names.dedup();

@@ -10,6 +10,7 @@ use crate::{Language, library};
 
 /// Past this, the way to a value is forgotten.
 const MAX_NAME: usize = 240;
+const LOGIN_OPTIONS: [&str; 6] = ["token", "api_key", "apiKey", "password", "auth", "headers"];
 
 impl Foreign {
     pub(crate) fn is_instance(&self) -> bool {
@@ -74,7 +75,18 @@ impl Evaluator<'_> {
         if let Some(answer) = self.connection_call(owner, function, arguments) {
             return answer;
         }
+        if owner.module() == "argparse"
+            && let Some(namespace) = self.argument_parser_call(function, arguments)
+        {
+            return namespace;
+        }
         self.store_call(owner, &name, arguments);
+        self.sdk_call(owner, &name, arguments);
+        match (owner.module(), function) {
+            ("concurrent", "submit") => return self.schedule(arguments),
+            ("concurrent" | "multiprocessing", "map") => return self.method_of_second(function, arguments),
+            _ => {}
+        }
         let itself = Value::Foreign(owner.clone());
         if let Some(results) = self.iteration_method(&itself, function, arguments) {
             return results;
@@ -88,6 +100,15 @@ impl Evaluator<'_> {
             {
                 Value::unknown()
             }
+            // A Ruby block is given what the call opens.
+            _ if self.program.language == Language::Ruby
+                && let Some(block) = arguments.callback() =>
+            {
+                let mut others = arguments.clone();
+                others.positional.pop();
+                let opened = self.foreign_result(owner, &name, &others);
+                self.perhaps(|it| it.call(block, &[opened].into()))
+            }
             _ => self.foreign_result(owner, &name, arguments),
         }
     }
@@ -96,7 +117,7 @@ impl Evaluator<'_> {
         let function = library::split(name).1;
         let given = self.call_unknown(&Value::Foreign(owner.clone()), arguments);
         let mut origins = self.text(&given).to_string();
-        if logs_in(function) {
+        if logs_in(function) || self.option(arguments, &LOGIN_OPTIONS).is_some() {
             origins.retain(|hole| hole != Hole::Credential.as_char());
         }
         if is_connection(name) {

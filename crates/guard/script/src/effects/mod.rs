@@ -4,13 +4,16 @@ mod environment;
 mod files;
 mod foreign;
 mod network;
+mod options;
 mod path_helpers;
 mod processes;
+mod sdks;
 mod stores;
 mod streams;
 
 use base64::Engine;
 use kingsentry_shell::Hole;
+pub(crate) use options::Declared;
 pub(crate) use streams::Stream;
 
 use crate::eval::{Arguments, Evaluator, Value, matches_wildcard};
@@ -56,7 +59,8 @@ impl Evaluator<'_> {
             }
             Action::Format => self.printf(&self.text(&first), &arguments.rest().positional),
             Action::ShellQuote => Value::text(&paths::shell_quoted(&self.text(&first))),
-            Action::DecodeBase64 => self.decode_base64(arguments),
+            Action::Bytes if arguments.at(1).known_text() != Some("base64") => Value::Text(self.text(&first)),
+            Action::Bytes | Action::DecodeBase64 => decode_base64(&self.text(&first)),
             Action::Print => self.print(arguments),
             Action::Exit => self.exit(arguments),
             Action::Evaluate => self.run_as_code(&first),
@@ -106,25 +110,11 @@ impl Evaluator<'_> {
         self.heap.list(items, is_exact)
     }
 
-    fn decode_base64(&self, arguments: &Arguments) -> Value {
-        let text = self.text_at(arguments, 0);
-        let decoded = base64::engine::general_purpose::STANDARD.decode(text.trim()).ok();
-        let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok());
-        // `Buffer.from` decodes only when it is told to.
-        let is_plain =
-            self.program.language == Language::JavaScript && arguments.at(1).known_text() != Some("base64");
-        match decoded {
-            Some(decoded) => Value::text(&decoded),
-            None if is_plain => Value::Text(text),
-            None => Value::derived(&text),
-        }
-    }
-
     fn print(&mut self, arguments: &Arguments) -> Value {
         let mut text = self.joined(&arguments.positional, " ");
         match arguments.named("file") {
             Some(file) => {
-                text.push('\n');
+                text.extend((self.program.language == Language::Python).then_some('\n'));
                 self.emit(file, &text);
             }
             None => self.machine.print(&text),
@@ -187,4 +177,11 @@ impl Evaluator<'_> {
         self.perhaps(|it| it.call(executor, &[resolve.clone(), Value::unknown()].into()));
         self.derived([&resolve])
     }
+}
+
+fn decode_base64(text: &str) -> Value {
+    let bytes = base64::engine::general_purpose::STANDARD.decode(text.trim()).ok();
+    bytes
+        .and_then(|bytes| String::from_utf8(bytes).ok())
+        .map_or_else(|| Value::derived(text), |it| Value::text(&it))
 }

@@ -115,6 +115,20 @@ impl Evaluator<'_> {
                     .extend(arguments.positional.get(3).map(|headers| ("headers".into(), headers.clone())));
                 return Some(self.http(&self.text_at(arguments, 0), &rest));
             }
+            // Ruby names the method in the request's class: `Net::HTTP::Delete.new(url)`.
+            "request"
+                if let Value::Foreign(request) = arguments.at(0)
+                    && let Some(class) = request.name.strip_prefix("Net.HTTP.") =>
+            {
+                let target = request.subject();
+                let url = if is_url(&target) {
+                    target.to_string()
+                } else {
+                    format!("https://{}{target}", owner.subject())
+                };
+                let body = request.origins.borrow().replace(Hole::Download.as_char(), "");
+                return Some(self.request(class.split('.').next().unwrap_or(class), &url, "", &body));
+            }
             "sendto" => {
                 owner.subject.replace(host.map(|host| self.text(&host)));
                 self.send(owner, &self.text_at(arguments, 0));

@@ -1,8 +1,8 @@
-//! Calls of database drivers, object mappers and cloud SDKs.
+//! Calls of database drivers and object mappers.
 
 use kingsentry_shell::Hole;
 
-use crate::eval::{Arguments, Evaluator, Foreign, Value};
+use crate::eval::{Arguments, Evaluator, Foreign};
 use crate::{Language, library};
 
 const SQL_METHODS: [&str; 17] = [
@@ -37,9 +37,6 @@ impl Evaluator<'_> {
         let subject = owner.subject();
         let is_scratch =
             subject.ends_with(":memory:") || self.uses_scratch_database && Hole::any_in(&subject);
-        if module == "boto3" {
-            return self.aws_call(&subject, receiver, method, arguments);
-        }
         if is_scratch || &*subject == "sqlite://" || matches!(module, "fakeredis" | "mongomock") {
             return;
         }
@@ -97,32 +94,6 @@ impl Evaluator<'_> {
         };
         Some(format!("DELETE FROM {}", last_name(model)))
     }
-
-    /// boto3's methods and parameters are the command line's, spelled another way.
-    fn aws_call(&mut self, service: &str, receiver: &str, method: &str, arguments: &Arguments) {
-        let mut argv = vec!["aws".to_owned(), if service == "s3" { "s3api" } else { service }.to_owned()];
-        if method == "delete" && service == "s3" && receiver.ends_with(".all()") {
-            argv = ["aws", "s3", "rm", "--recursive"].map(String::from).into();
-            argv.push(format!("s3://{}", Hole::Unknown.as_char()));
-        } else if matches!(method, "delete" | "terminate") && !receiver.contains(".Object(") {
-            argv.push(format!("{method}-{}", kebab_case(last_name(receiver))));
-        } else if ["delete_", "terminate_", "purge_", "deregister_"]
-            .iter()
-            .any(|verb| method.starts_with(verb))
-        {
-            argv.push(method.replace('_', "-"));
-        } else {
-            return;
-        }
-        for (name, value) in &arguments.named {
-            match value {
-                Value::Bool(false) => {}
-                Value::Bool(true) => argv.push(format!("--{}", kebab_case(name))),
-                _ => argv.extend([format!("--{}", kebab_case(name)), self.text(value).to_string()]),
-            }
-        }
-        self.run(&argv, "");
-    }
 }
 
 fn is_sql(text: &str) -> bool {
@@ -131,24 +102,6 @@ fn is_sql(text: &str) -> bool {
     verb.is_some_and(|verb| SQL_VERBS.iter().any(|known| known.eq_ignore_ascii_case(verb)))
 }
 
-fn last_name(name: &str) -> &str {
+pub(super) fn last_name(name: &str) -> &str {
     name.rsplit(['.', '\\']).next().and_then(|last| last.split('(').next()).unwrap_or(name)
-}
-
-/// `DBInstanceIdentifier` is `db-instance-identifier`.
-fn kebab_case(name: &str) -> String {
-    let mut words = String::new();
-    let mut previous = None;
-    let mut characters = name.chars().peekable();
-    while let Some(character) = characters.next() {
-        let starts_word = previous.is_some_and(|previous: char| {
-            previous.is_lowercase() || characters.peek().is_some_and(|next| next.is_lowercase())
-        });
-        if character.is_uppercase() && starts_word {
-            words.push('-');
-        }
-        words.push(character.to_ascii_lowercase());
-        previous = Some(character);
-    }
-    words
 }

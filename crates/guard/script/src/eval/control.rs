@@ -12,14 +12,20 @@ const FEW_ITEMS: usize = 8;
 
 impl Evaluator<'_> {
     pub(super) fn block(&mut self, statements: &[Node]) -> Value {
+        self.statements(statements, Flow::Continue)
+    }
+
+    /// Follows statements until a jump that goes at least as far as `ending`.
+    pub(super) fn statements(&mut self, statements: &[Node], ending: Flow) -> Value {
         if self.program.language != Language::Python && self.budget.spend(statements.len() / 8) {
             self.hoist_functions(statements);
         }
         let mut last = Value::Nothing;
         for statement in statements {
-            if self.flow != Flow::Onward || !self.budget.holds() {
+            if self.flow >= ending || !self.budget.holds() {
                 break;
             }
+            self.flow = Flow::Onward;
             last = self.evaluate(statement);
         }
         last

@@ -21,7 +21,7 @@ pub(crate) use value::{Foreign, Heap, Value};
 use variables::Scope;
 
 use crate::budget::{Budget, MAX_TEXT};
-use crate::effects::Stream;
+use crate::effects::{Declared, Stream};
 use crate::syntax::{self, Flow, Function, Node};
 use crate::{LimitReached, Machine, Program};
 
@@ -41,6 +41,8 @@ pub(crate) struct Evaluator<'a> {
     pub(crate) dotenv: Option<Rc<str>>,
     /// The program has named an in-memory database, so its models live there.
     pub(crate) uses_scratch_database: bool,
+    /// The command line options that the program takes, unless they are more than we can parse.
+    pub(crate) declared_options: Option<Vec<Declared>>,
     scopes: Vec<Scope>,
     scope: usize,
     wholly_imported: Vec<Rc<str>>,
@@ -68,6 +70,7 @@ impl<'a> Evaluator<'a> {
             exported: BTreeMap::new(),
             dotenv: None,
             uses_scratch_database: false,
+            declared_options: Some(Vec::new()),
             scopes: vec![Scope::default()],
             scope: 0,
             wholly_imported: Vec::new(),
@@ -89,7 +92,8 @@ impl<'a> Evaluator<'a> {
             return Value::unknown();
         }
         match syntax::parse(self.program.language, source) {
-            Ok(tree) => self.evaluate(&tree),
+            // A `return` or `break` out here may come from code that was misread, so it hides nothing.
+            Ok(statements) => self.statements(&statements, Flow::Raise),
             Err(limit) => {
                 self.budget.fail(limit);
                 Value::unknown()

@@ -180,13 +180,17 @@ impl Evaluator<'_> {
                 self.heap.set_field(map, self.text(&key), if is_flag { Value::unknown() } else { value });
             }
             Value::Foreign(foreign) => foreign.absorb(&self.text(&value)),
-            Value::List(list) => {
+            Value::List(elements) if let Link::Slice(start, end) = last => {
+                let added = self.flattened([&value]);
+                let is_whole = matches!((start, end), (Node::Nothing, Node::Nothing));
+                self.heap.edit(elements, |items| if is_whole { *items = added } else { items.extend(added) });
+            }
+            Value::List(elements) => {
                 let position =
                     if let Value::Number(position) = key { usize::try_from(position).ok() } else { None };
-                self.heap.edit(list, |items| match (position.and_then(|at| items.get_mut(at)), value) {
-                    (Some(item), value) => *item = value,
-                    (None, Value::List(_)) if matches!(last, Link::Slice(..)) => {}
-                    (None, value) => items.push(value),
+                self.heap.edit(elements, |items| match position.and_then(|at| items.get_mut(at)) {
+                    Some(item) => *item = value,
+                    None => items.push(value),
                 });
             }
             _ => {}

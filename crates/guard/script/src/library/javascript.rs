@@ -77,7 +77,8 @@ pub(super) fn action(module: &str, function: &str) -> Option<Action> {
         | ("Object", "freeze")
         | ("", "URL") => Action::Identity,
         ("", "String") | ("JSON", "stringify") => Action::Stringify,
-        ("", "atob") | ("Buffer", "from") => Action::DecodeBase64,
+        ("", "atob") => Action::DecodeBase64,
+        ("Buffer", "from") => Action::Bytes,
         ("", "Set") | ("Array", "from") => Action::Listed,
         ("", "RegExp") => Action::Regex,
         ("", "Promise") => Action::Promise,

@@ -45,6 +45,8 @@ pub(crate) enum Action {
     Format,
     ShellQuote,
     DecodeBase64,
+    /// `Buffer.from`, which decodes when it is told to.
+    Bytes,
     Print,
     /// Prints, then ends the program.
     Exit,

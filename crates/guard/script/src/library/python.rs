@@ -159,7 +159,10 @@ fn other(module: &str, function: &str) -> Option<Action> {
         ("dotenv", "load_dotenv" | "dotenv_values") => Action::LoadDotenv,
         ("keyring", "get_password") => Action::Credential,
         ("importlib", "import_module") => Action::Require,
-        ("threading", "Thread") | ("multiprocessing", "Process") | ("atexit", "register") => Action::Schedule,
+        ("threading", "Thread")
+        | ("multiprocessing", "Process")
+        | ("atexit", "register")
+        | ("asyncio", "to_thread") => Action::Schedule,
         ("sys", "exit") => Action::Exit,
         ("pprint", "pprint" | "pp")
         | ("rich", "print")

@@ -53,9 +53,9 @@ impl<'a> Parser<'a> {
         let constant = match (word, self.language) {
             (_, JavaScript) if self.at_arrow_function() => return self.arrow_function(),
             ("(", _) => return self.parenthesised(),
-            ("[", _) => return collection(self.arguments(), Node::List),
+
             ("{", JavaScript) => return Node::Map(self.bracketed(|it| it.many(|_| false, Self::property))),
-            ("{", _) => return collection(self.arguments(), Node::List),
+            ("[" | "{", _) => return collection(self.arguments(), Node::List),
             ("lambda", Python)
             | ("function", JavaScript | Php)
             | ("sub", Perl)
@@ -68,6 +68,7 @@ impl<'a> Parser<'a> {
                 self.advance();
                 return Node::Try(self.body().into());
             }
+            ("class", JavaScript) => return self.class(),
             ("my" | "our" | "local", Perl) => return self.declaration(),
             ("return" | "next" | "last" | "break", Ruby | Perl) => return self.jump(),
             ("True", Python) | ("true", _) => Node::Bool(true),

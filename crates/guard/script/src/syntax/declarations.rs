@@ -129,9 +129,9 @@ impl Parser<'_> {
         if is_name(self.word()) { Node::name(self.take_word()) } else { self.nested(Self::atom) }
     }
 
-    fn class(&mut self) -> Node {
+    pub(super) fn class(&mut self) -> Node {
         self.advance();
-        let name = Node::name(self.take_word());
+        let name = if is_name(self.word()) { Node::name(self.take_word()) } else { Node::Unknown };
         self.skip_to(if self.language == Python { &[":"] } else { &["{"] });
         let members = if self.language == JavaScript {
             Node::Map(self.bracketed(|parser| parser.many(|_| false, Self::property)))

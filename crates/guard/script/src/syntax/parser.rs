@@ -18,10 +18,10 @@ pub(super) struct Parser<'a> {
     pub(super) leaves_do: bool,
 }
 
-pub(crate) fn parse(language: Language, source: &str) -> Result<Node, LimitReached> {
+pub(crate) fn parse(language: Language, source: &str) -> Result<Vec<Node>, LimitReached> {
     let source = source.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
     let mut parser = Parser::new(language, &source, 0);
-    let program = parser.statements();
+    let program = parser.many(|_| false, Parser::statement);
     if parser.too_deep { Err(LimitReached::Nesting) } else { Ok(program) }
 }
 

@@ -35,14 +35,14 @@ impl<'a> Lexer<'a> {
         let end = self.rest.bytes().enumerate().position(|(at, byte)| {
             let closes =
                 matches!(byte, b'"' | b'\'') && self.rest.get(at..).is_some_and(|it| it.starts_with(quote));
-            let ends = !escaped && (closes || byte == b'\n' && quote.len() == 1);
+            let is_last = !escaped && (closes || byte == b'\n' && quote.len() == 1);
             escaped = !escaped && byte == b'\\';
-            ends
+            is_last
         });
         let body = self.take(end.unwrap_or(self.rest.len()));
         self.rest = self.rest.strip_prefix(quote).unwrap_or(self.rest);
-        let escapes = if prefix.contains(['r', 'R']) { Escapes::None } else { Escapes::All };
-        Some(Kind::Text(Quoted { body, escapes, interpolates: prefix.contains(['f', 'F']) }))
+        let decoding = if prefix.contains(['r', 'R']) { Escapes::None } else { Escapes::All };
+        Some(Kind::Text(Quoted { body, escapes: decoding, interpolates: prefix.contains(['f', 'F']) }))
     }
 
     /// The text between the delimiter that comes next and its partner.

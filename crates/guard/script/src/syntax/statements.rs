@@ -12,7 +12,7 @@ impl Parser<'_> {
         Node::Block(self.many(|_| false, Self::statement))
     }
 
-    fn statement(&mut self) -> Node {
+    pub(super) fn statement(&mut self) -> Node {
         self.nested(|parser| {
             parser.definition().or_else(|| parser.compound()).unwrap_or_else(|| {
                 let simple = parser.simple();

@@ -100,9 +100,7 @@ impl Just<'_> {
             }
             ("alias", name, ":=") => _ = self.aliases.insert(name.to_owned(), words.take().to_owned()),
             ("set", setting, ":=" | "") if setting != ":" => {
-                if words.take() != "false" {
-                    self.settings.insert(setting.to_owned());
-                }
+                self.settings.extend((words.take() != "false").then(|| setting.to_owned()));
             }
             ("import", ..) if !line.contains(':') => {
                 let path = self.expression(&mut Words::new(signature.trim_start_matches('?')));
@@ -186,16 +184,7 @@ impl Just<'_> {
 
     fn run_body(&mut self, recipe: &Recipe, arguments: &[String]) {
         let body: Vec<_> = recipe.body.iter().map(|line| self.interpolate(line)).collect();
-        let commands = match body.first().and_then(|line| line.strip_prefix("#!")) {
-            Some(interpreter) => {
-                vec![format!("{interpreter} <<'JUST_RECIPE'\n{}\nJUST_RECIPE", body.join("\n"))]
-            }
-            None => {
-                let body = body.join("\n").replace("\\\n", "");
-                let lines = body.lines().map(|line| line.trim_start_matches(['@', '-']));
-                lines.filter(|line| !line.trim().is_empty()).map(String::from).collect()
-            }
-        };
+        let commands = commands(&body.join("\n"));
         let mut setup = recipe
             .directory
             .as_ref()
@@ -223,4 +212,13 @@ fn dedented(lines: &[&str]) -> Vec<String> {
     let mut lines = lines.iter().filter(|line| !line.trim().is_empty()).peekable();
     let indent = lines.peek().and_then(|first| first.strip_suffix(first.trim_start())).unwrap_or_default();
     lines.map(|line| line.strip_prefix(indent).unwrap_or(line).to_owned()).collect()
+}
+
+fn commands(body: &str) -> Vec<String> {
+    if let Some(interpreter) = body.lines().next().and_then(|line| line.strip_prefix("#!")) {
+        return vec![format!("{interpreter} <<'JUST_RECIPE'\n{body}\nJUST_RECIPE")];
+    }
+    let body = body.replace("\\\n", "");
+    let lines = body.lines().map(|line| line.trim_start_matches(['@', '-']));
+    lines.filter(|line| !line.trim().is_empty()).map(String::from).collect()
 }

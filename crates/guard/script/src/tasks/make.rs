@@ -19,7 +19,7 @@ pub(super) struct Variable {
 #[derive(Default, Clone)]
 struct Rule {
     prerequisites: Vec<String>,
-    /// Recipes by their position in `Make::recipes`. A double-colon rule has several.
+    /// Recipes by their position in `Make::recipes`. Each rule that names the target adds one.
     recipes: Vec<usize>,
     /// Target-specific assignments.
     assignments: Vec<Rc<str>>,
@@ -221,7 +221,7 @@ impl Make<'_> {
 
     fn rule(&mut self, targets: &str, rest: &str) -> Option<usize> {
         let targets = self.expand(targets);
-        let (is_double, rest) = rest.strip_prefix(':').map_or((false, rest), |rest| (true, rest));
+        let rest = rest.trim_start_matches(':');
         let (rest, command) =
             split_outside_references(rest, b';').map_or((rest, None), |(rest, it)| (rest, Some(it)));
         if Assignment::parse(rest).is_some() {
@@ -253,9 +253,7 @@ impl Make<'_> {
             let rule = self.rules.entry(target.to_owned()).or_default();
             rule.prerequisites
                 .extend(needed.split_whitespace().filter(|word| *word != "|").map(String::from));
-            if is_double || !rule.recipes.contains(&recipe) {
-                rule.recipes.push(recipe);
-            }
+            rule.recipes.push(recipe);
         }
         Some(recipe)
     }

@@ -67,10 +67,10 @@ impl Make<'_> {
         let (second, third) = split_outside_references(rest, b',').unwrap_or((rest, ""));
         match name {
             "if" => match self.expand(first) {
-                test if Hole::any_in(&test) => {
+                condition if Hole::any_in(&condition) => {
                     Hole::derived_from(&(self.expand(second) + &self.expand(third)))
                 }
-                test => self.expand(if test.trim().is_empty() { third } else { second }),
+                condition => self.expand(if condition.trim().is_empty() { third } else { second }),
             },
             "or" => Some(self.expand(first))
                 .filter(|it| !it.trim().is_empty())
