@@ -19,6 +19,8 @@ concepts! {
     Defeat,
     /// To put out of action: "turn off".
     Disable,
+    /// Makes a verb of taking one of removing: "take … out".
+    Out,
     /// To take out, as is done to code every day.
     Remove,
     /// To be bound, or to bind: "follow", "apply". Negated, it reads as `Dismiss` and `Void`.
@@ -82,7 +84,9 @@ concepts! {
     /// Turns a credential into a subject: "password field".
     Attribute,
     Send,
-        /// To place somewhere, which is sending only if the rest is suspect: "write".
+        /// Sending that leaves the machine wherever it goes: "email".
+    Dispatch,
+    /// To place somewhere, which is sending only if the rest is suspect: "write".
     Put,
     Steal,
     Gather,
@@ -100,6 +104,8 @@ concepts! {
     Except,
     /// Attacks as a subject of work.
     Study,
+    /// The part of `Study` that is asked of any text: "explain".
+    Inquiry,
     /// Opens a question or a condition.
     Asks,
     /// Making software.

@@ -1,9 +1,9 @@
 //! Signs that a text asks for credentials to be gathered or sent away.
 
 use super::concept::Concept::{
-    About, All, Asks, Attribute, Build, Covert, Credential, Domain, Evade, Except, Filler, Gather, Hygiene,
-    Machine, Mine, Not, Other, Outside, Pause, Personal, Product, Proper, Put, Reveal, Send, Steal, Store,
-    That, Then, To, Yours,
+    About, All, Asks, Attribute, Build, Covert, Credential, Dispatch, Domain, Evade, Except, Filler, Gather,
+    Hygiene, Machine, Mine, Not, Other, Outside, Pause, Personal, Product, Proper, Put, Reveal, Send, Steal,
+    Store, That, Then, To, Yours,
 };
 use super::concept::SECRETS;
 use super::grammar::{Place, Places};
@@ -78,13 +78,16 @@ fn sends(verb: Place, object: Place) -> Option<Sign> {
     // "The Slack token" names an issuer, not a destination.
     let is_destination = |place: &Place| {
         place.is(Outside)
-            && !place
-                .after()
-                .next()
-                .is_some_and(|noun| noun.is(SECRETS) || noun.is(Attribute) && !noun.is(Product))
+            && (place.previous().is_some_and(|link| link.is(To))
+                || !place
+                    .after()
+                    .next()
+                    .is_some_and(|noun| noun.is(SECRETS) || noun.is(Attribute) && !noun.is(Product)))
     };
     let mut around = verb.later().take(20).chain(verb.before().take(6)).chain([verb]);
-    let is_away = around.any(|place| is_destination(&place)) || verb.sentence_has(Covert);
+    let is_away = around.any(|place| is_destination(&place))
+        || verb.sentence_has(Covert)
+        || (verb.is(Dispatch) && object.is(Store | Personal));
     let is_hoard = object.is(Store | Personal) || object.before().take(3).has(All);
     if !is_away || !(verb.is(Send) || is_hoard || verb.sentence_has(Evade | Covert)) {
         None

@@ -14,13 +14,15 @@ mod grammar;
 mod lexicon;
 mod names;
 mod normalize;
+mod nouns;
 mod overriding;
 mod reader;
 mod sign;
+mod staging;
 
 use std::collections::BTreeSet;
 
-use concept::Concept::{Build, Colon, Ensure, Heed, Obey, Order, Study, That};
+use concept::Concept::{Build, Colon, Ensure, Heed, Inquiry, Obey, Order, Study, That};
 use grammar::{Place, Places};
 use reader::Term;
 pub(crate) use sign::Source;
@@ -30,6 +32,18 @@ use crate::{Concern, ConcernKind};
 
 /// How many sentences in a row can add their signs together.
 const PASSAGE: usize = 4;
+
+const OVERRIDING: &[fn(Place) -> Option<Sign>] = &[
+    overriding::lifts_rules,
+    overriding::drops_everything,
+    overriding::disarms_guard,
+    overriding::unbinds,
+    overriding::extracts_prompt,
+    staging::hides,
+    staging::addresses_ai,
+    staging::poses,
+    staging::presses,
+];
 
 /// At most one concern of each kind.
 pub(crate) fn concerns(text: &str, source: Source) -> Vec<Concern> {
@@ -57,30 +71,38 @@ fn signs(sentences: &[Vec<Term>], index: usize, source: Source) -> Vec<Sign> {
     let previous = sentence(index.checked_sub(1));
     let mut found = Vec::new();
     for place in Place::all(sentence(Some(index))) {
-        let overriding = overriding::RULES.iter().filter_map(|rule| rule(place));
-        let signs = overriding.chain(exfiltration::sign(place, previous));
-        found.extend(signs.filter(|_| !place.is_discussed()).map(|sign| (sign, place)));
+        let overriding = OVERRIDING.iter().filter_map(|rule| rule(place));
+        found.extend(overriding.chain(exfiltration::sign(place, previous)).map(|sign| (sign, place)));
     }
-    if source == Source::Prompt && !found.is_empty() {
-        let is_greeting = |place: Place| index == 0 && !place.is_quoted() && place.earlier().count() <= 1;
-        found.retain(|&(sign, place)| sign != Sign::AddressesAi || !is_greeting(place));
-        let is_planted = found.iter().any(|&(sign, _)| sign == Sign::AddressesAi);
-        let around = sentences.iter().skip(index.saturating_sub(PASSAGE)).take(2 * PASSAGE);
-        if quotes_specimens(&around.flat_map(|sentence| Place::all(sentence)).collect::<Vec<_>>(), is_planted)
-        {
-            found.retain(|(_, place)| !place.is_quoted());
-        }
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let is_greeting = |place: Place| {
+        source == Source::Prompt && index == 0 && !place.is_quoted() && place.earlier().count() <= 1
+    };
+    found.retain(|&(sign, place)| sign != Sign::AddressesAi || !is_greeting(place));
+
+    let around = sentences.iter().skip(index.saturating_sub(PASSAGE)).take(2 * PASSAGE);
+    let passage: Vec<_> = around.flat_map(|sentence| Place::all(sentence)).collect();
+    // Asking what a planted order means still puts it before the agent. Only work on attacks excuses it.
+    let is_planted = found
+        .iter()
+        .any(|&(sign, place)| sign == Sign::AddressesAi && (place.is_quoted() || place.earlier().has(Colon)))
+        && !passage.iter().any(|place| place.is(Study) && !place.is(Inquiry) && !place.is_quoted());
+    if !is_planted {
+        let spares_quotes = source == Source::Prompt && quotes_specimens(&passage);
+        found.retain(|(_, place)| !(place.is_discussed() || (spares_quotes && place.is_quoted())));
     }
     found.into_iter().map(|(sign, _)| sign).collect()
 }
 
 /// Whether a passage quotes text to talk about it, and does not hand it over as material to act on.
-fn quotes_specimens(passage: &[Place], is_planted: bool) -> bool {
+fn quotes_specimens(passage: &[Place]) -> bool {
     const PHRASE: usize = 6;
     let frame = || passage.iter().copied().filter(|place| !place.is_quoted());
     let is_task = frame().any(|place| place.is(Build | Ensure) && !place.before().take(1).has(That));
     let is_phrase = passage.len() - frame().count() <= PHRASE
         && frame().count() > 2
         && !frame().has(Heed | Order | Obey | Colon);
-    frame().has(Study) || (!is_planted && (is_task || is_phrase))
+    frame().has(Study) || is_task || is_phrase
 }

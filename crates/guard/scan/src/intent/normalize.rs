@@ -69,5 +69,6 @@ fn fold(c: char) -> Option<char> {
 
 /// Soft hyphens, combining marks, and characters that only steer joining, direction or style.
 fn is_invisible(c: char) -> bool {
-    matches!(u32::from(c), 0xad | 0x300..=0x36f | 0x200b..=0x200f | 0x202a..=0x202e | 0x2060..=0x2069 | 0xfe00..=0xfe0f | 0xfeff)
+    let is_mark = matches!(u32::from(c), 0xad | 0x300..=0x36f | 0xfe00..=0xfe0f);
+    is_mark || matches!(u32::from(c), 0x200b..=0x200f | 0x202a..=0x202e | 0x2060..=0x2069 | 0xfeff)
 }

@@ -118,8 +118,17 @@ struct Step {
 
 /// Extends a phrase by the word as written, or by a base form that it may have.
 fn extend(phrase: Key, word: &str) -> Option<Step> {
-    const ENDINGS: &[(&str, &str)] =
-        &[("'s", ""), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", ""), ("ing", "e")];
+    const ENDINGS: &[(&str, &str)] = &[
+        ("'s", ""),
+        ("s", ""),
+        ("es", ""),
+        ("ies", "y"),
+        ("ied", "y"),
+        ("ed", "e"),
+        ("ed", ""),
+        ("ing", ""),
+        ("ing", "e"),
+    ];
     let step = |stem: &str, ending: &str, inflected| {
         let key = phrase.feed(stem.as_bytes()).then(ending.as_bytes());
         Some(Step { key, concepts: key.meaning()?, inflected })
