@@ -56,6 +56,17 @@ impl Hole {
         if origins.is_empty() { Self::Unknown.text() } else { origins }
     }
 
+    /// One value that stands for any of `values`: the start that they share, and then a hole.
+    pub fn any_of<'a>(values: impl Iterator<Item = &'a str>) -> String {
+        let values: Vec<&str> = values.collect();
+        let mut shared = values.first().copied().unwrap_or_default();
+        for value in &values {
+            let length = shared.bytes().zip(value.bytes()).take_while(|(left, right)| left == right).count();
+            shared = shared.get(..shared.floor_char_boundary(length)).unwrap_or_default();
+        }
+        shared.to_owned() + &Self::derived_from(&values.concat())
+    }
+
     /// `text` for people to read, with an ellipsis for each hole.
     pub fn display(text: &str) -> String {
         text.replace(Self::is_hole, "…")

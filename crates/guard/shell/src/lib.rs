@@ -1,9 +1,31 @@
 //! Turns shell text into the commands that would run, with their words resolved.
+//!
+//! [`follow`] parses bash and interprets it against a [`World`], which supplies files and variables
+//! and is told of every command. Nothing is ever run. What cannot be known becomes a [`Hole`].
 
+mod environment;
+mod error;
+mod escape;
+mod expand;
 mod hole;
+mod interpret;
+mod limits;
+mod meter;
+mod parse;
 mod path;
 mod pattern;
+mod print;
+mod syntax;
+mod world;
 
+pub use environment::Environment;
+pub use error::Error;
+pub use escape::{Escapes, unescape};
+pub use expand::{GlobOptions, glob};
 pub use hole::Hole;
-pub use path::normalize;
+pub use interpret::follow;
+pub use meter::{Branch, Meter, Reserve, Stage};
+pub use path::{absolute, normalize};
 pub use pattern::Pattern;
+pub use print::{printed_by, quote};
+pub use world::{Command, Outcome, Presence, Status, World};

@@ -1,0 +1,175 @@
+//! Conditionals and loops.
+
+use super::state::{joint_status, merge};
+use super::{Flow, Shell, State, split};
+use crate::error::Result;
+use crate::syntax::{Compound, Connector, List, Word};
+use crate::{Hole, Status};
+
+/// A loop whose end is unknown is followed this often: the second round sees what the first changed.
+const UNCOUNTED_ROUNDS: usize = 2;
+
+/// A loop over more items than this runs once more for all the rest, as one unknown item.
+const MAX_ROUNDS: usize = 256;
+
+impl Shell<'_> {
+    pub(super) fn compound(&mut self, compound: &Compound, states: Vec<State>) -> Result<Vec<State>> {
+        match compound {
+            Compound::Group(list) => self.list(list, states),
+            Compound::Subshell(list) => self.each_state(states, |shell, state| {
+                let done = shell.list(list, vec![state.clone()])?;
+                Ok(vec![state.with(joint_status(&done))])
+            }),
+            Compound::If { arms, otherwise } => self.conditional(arms, otherwise, states),
+            Compound::While { until, condition, body } => self.while_loop(*until, condition, body, states),
+            Compound::For { name, items, body } => {
+                self.each_state(states, |shell, state| shell.for_loop(name, items, body, state))
+            }
+            Compound::Case { subject, arms, falls_through } => {
+                self.each_state(states, |shell, state| shell.case(subject, arms, *falls_through, state))
+            }
+            Compound::Test(words) => self.each_state(states, |shell, mut state| {
+                let words: Result<Vec<_>> =
+                    words.iter().map(|word| shell.expand_text(word, &mut state)).collect();
+                let status = shell.test(&words?, &state);
+                Ok(vec![state.with(status)])
+            }),
+            Compound::Arithmetic(expression) => self.each_state(states, |shell, mut state| {
+                shell.expand_arithmetic(expression, &mut state)?;
+                Ok(vec![state.with(Status::Unknown)])
+            }),
+        }
+    }
+
+    /// The states in which `condition` holds, and all others.
+    fn decide(&mut self, condition: &List, states: Vec<State>) -> Result<(Vec<State>, Vec<State>)> {
+        let tested = self.testing(|shell| shell.list(condition, states))?;
+        let (failed, mut passed) = split(tested, Connector::Or);
+        let stopped = passed.extract_if(.., |state| !state.goes_on()).chain(failed).collect();
+        Ok((passed, stopped))
+    }
+
+    fn conditional(
+        &mut self,
+        arms: &[(List, List)],
+        otherwise: &List,
+        mut states: Vec<State>,
+    ) -> Result<Vec<State>> {
+        let outside = self.world.meter().open_branches();
+        let mut done = Vec::new();
+        for (condition, body) in arms {
+            let (passed, others) = self.decide(condition, states)?;
+            if others.iter().any(State::goes_on) && !passed.is_empty() {
+                done.extend(self.maybe(|shell| shell.list(body, passed))?);
+                self.world.meter().open_branch();
+            } else {
+                done.extend(self.list(body, passed)?);
+            }
+            states = others;
+        }
+        let untaken =
+            states.into_iter().map(|state| if state.goes_on() { state.with(Status::Likely) } else { state });
+        done.extend(self.list(otherwise, untaken.collect())?);
+        self.world.meter().close_branches(outside);
+        Ok(merge(done))
+    }
+
+    fn while_loop(
+        &mut self,
+        until: bool,
+        condition: &List,
+        body: &List,
+        mut states: Vec<State>,
+    ) -> Result<Vec<State>> {
+        let mut done = Vec::new();
+        let mut uncounted = 0;
+        for round in 0..=MAX_ROUNDS {
+            if round == MAX_ROUNDS {
+                self.input.collapse();
+            }
+            let progress = self.progress(&states);
+            let (passed, others) = self.decide(condition, states)?;
+            let (failed, stopped): (Vec<_>, Vec<_>) = others.into_iter().partition(State::goes_on);
+            let (entering, leaving) = if until { (failed, passed) } else { (passed, failed) };
+            done.extend(stopped.into_iter().chain(leaving));
+            states = self.maybe(|shell| shell.round(body, entering, &mut done))?;
+            uncounted += usize::from(self.progress(&states) >= progress);
+            if states.is_empty() || uncounted == UNCOUNTED_ROUNDS {
+                break;
+            }
+        }
+        done.extend(states);
+        Ok(after_loop(done))
+    }
+
+    /// Shrinks while a loop works through its input or its arguments.
+    fn progress(&self, states: &[State]) -> usize {
+        self.input.rest().len() + states.iter().map(|state| state.scope.arguments.len()).max().unwrap_or(0)
+    }
+
+    fn for_loop(&mut self, name: &str, items: &[Word], body: &List, mut state: State) -> Result<Vec<State>> {
+        let mut items = self.expand_words(items, &mut state)?;
+        if items.len() > MAX_ROUNDS {
+            let rest = items.split_off(MAX_ROUNDS);
+            items.push(Hole::any_of(rest.iter().map(String::as_str)));
+        }
+        let (mut states, mut done) = (vec![state], Vec::new());
+        for item in items {
+            for state in &mut states {
+                self.assign(name, vec![item.clone()], state)?;
+            }
+            states = self.round(body, states, &mut done)?;
+        }
+        done.extend(states);
+        Ok(after_loop(done))
+    }
+
+    /// Runs a loop's body once. Returns the states that go round again, and adds the others to `done`.
+    fn round(&mut self, body: &List, states: Vec<State>, done: &mut Vec<State>) -> Result<Vec<State>> {
+        self.loops += 1;
+        let again = self.list(body, states);
+        self.loops -= 1;
+        let mut again = again?;
+        done.extend(again.extract_if(.., |state| !matches!(state.flow, Flow::Onward | Flow::Continue)));
+        *done = merge(std::mem::take(done));
+        Ok(merge(again.into_iter().map(|state| State { flow: Flow::Onward, ..state }).collect()))
+    }
+
+    fn case(
+        &mut self,
+        subject: &Word,
+        arms: &[(Vec<Word>, List)],
+        falls_through: bool,
+        mut state: State,
+    ) -> Result<Vec<State>> {
+        let subject = self.expand_text(subject, &mut state)?;
+        let is_known = !Hole::any_in(&subject) && !falls_through;
+        let mut done = Vec::new();
+        for (patterns, body) in arms {
+            let mut matches = Some(false);
+            for pattern in patterns {
+                self.world.meter().spend_on_text(&subject)?;
+                let pattern = self.expand_pattern(pattern, &mut state)?.filter(|_| is_known);
+                match pattern.map(|pattern| pattern.matches(&subject)) {
+                    Some(false) => {}
+                    found => matches = found.or(matches.filter(|&earlier| earlier)),
+                }
+            }
+            match matches {
+                Some(true) if done.is_empty() => return self.list(body, vec![state]),
+                Some(false) => {}
+                _ => done.extend(self.maybe(|shell| shell.list(body, vec![state.clone()]))?),
+            }
+        }
+        done.push(state.with(Status::Likely));
+        Ok(merge(done))
+    }
+}
+
+fn after_loop(states: Vec<State>) -> Vec<State> {
+    let leave = |state: State| match state.flow {
+        Flow::Onward | Flow::Break => State { flow: Flow::Onward, status: Status::Unknown, ..state },
+        _ => state,
+    };
+    merge(states.into_iter().map(leave).collect())
+}

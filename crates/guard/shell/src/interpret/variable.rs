@@ -1,0 +1,145 @@
+//! Reading, assigning and declaring variables.
+
+use super::{Shell, State};
+use crate::environment::Variable;
+use crate::error::Result;
+use crate::syntax::{Assigned, Assignment, is_name};
+use crate::{Hole, Status};
+
+impl Shell<'_> {
+    /// A parameter's values: none if it is unset, and several for an array.
+    pub(crate) fn values(&self, name: &str, state: &State) -> Vec<String> {
+        let scope = &state.scope;
+        if let Some(variable) = scope.environment.own(name) {
+            return variable.values.to_vec();
+        }
+        if let Ok(position) = name.parse::<usize>() {
+            // An unknown last argument may have been split into more.
+            let unknown_tail =
+                scope.arguments.last().filter(|last| last.chars().all(Hole::is_hole) && !last.is_empty());
+            return scope.arguments.get(position).or(unknown_tail).cloned().into_iter().collect();
+        }
+        match name {
+            "@" | "*" => scope.arguments.iter().skip(1).cloned().collect(),
+            "#" if !scope.arguments.iter().any(|argument| Hole::any_in(argument)) => {
+                vec![scope.arguments.len().saturating_sub(1).to_string()]
+            }
+            "PWD" => vec![scope.directory.to_string()],
+            "BASH_SOURCE" => self.values("0", state),
+            "IFS" => vec![scope.separators()],
+            "#" | "?" | "$" | "!" | "-" | "_" | "OLDPWD" | "RANDOM" | "SRANDOM" | "SECONDS"
+            | "EPOCHSECONDS" | "EPOCHREALTIME" | "LINENO" | "PPID" | "UID" | "EUID" | "HOSTNAME"
+            | "OSTYPE" | "MACHTYPE" | "HOSTTYPE" | "PIPESTATUS" | "FUNCNAME" | "OPTARG" | "OPTIND" => {
+                vec![Hole::Unknown.text()]
+            }
+            _ if name.starts_with("BASH") => vec![Hole::Unknown.text()],
+            _ => scope.environment.inherited(name, self.world).into_iter().collect(),
+        }
+    }
+
+    pub(crate) fn scalar(&self, name: &str, state: &State) -> Option<String> {
+        self.values(name, state).into_iter().next()
+    }
+
+    /// Without `HOME`, bash still finds the user's home.
+    pub(crate) fn home(&self, state: &State) -> String {
+        self.scalar("HOME", state)
+            .or_else(|| self.world.variable("HOME"))
+            .unwrap_or_else(|| Hole::Unknown.text())
+    }
+
+    pub(crate) fn assign(&mut self, name: &str, values: Vec<String>, state: &mut State) -> Result<()> {
+        let environment = &mut state.scope.environment;
+        // Changing a variable copies the table whenever another state shares it.
+        self.world.meter().spend(1 + (environment.len() + values.len()) / 8)?;
+        let was_exported = match environment.own(name) {
+            Some(variable) => variable.exported,
+            None => environment.inherited(name, self.world).is_some(),
+        };
+        let exported = was_exported || state.scope.options.export_all;
+        environment.put(name, Some(Variable { values: values.into(), exported }));
+        Ok(())
+    }
+
+    /// The values that `assignment` gives its variable.
+    pub(super) fn assigned(&mut self, assignment: &Assignment, state: &mut State) -> Result<Vec<String>> {
+        let keeps_old = assignment.append || assignment.index.is_some();
+        let mut values = if keeps_old { self.values(&assignment.name, state) } else { Vec::new() };
+        self.world.meter().spend_on_text(&values.concat())?;
+        match (&assignment.value, &assignment.index) {
+            (Assigned::Array(words), _) => values.extend(self.expand_words(words, state)?),
+            (Assigned::Scalar(word), Some(index)) => {
+                let position = self.expand_text(index, state)?.parse::<usize>().ok();
+                let value = self.expand_text(word, state)?;
+                match position.and_then(|position| values.get_mut(position)) {
+                    Some(member) => *member = value,
+                    None => values.push(value),
+                }
+            }
+            (Assigned::Scalar(word), None) => {
+                values = vec![values.concat() + &self.expand_text(word, state)?];
+            }
+        }
+        Ok(values)
+    }
+
+    /// `export`, `local`, `declare`, `typeset` and `readonly`.
+    pub(super) fn declare(
+        &mut self,
+        builtin: &str,
+        arguments: &[String],
+        declared: &[Assignment],
+        state: &mut State,
+    ) -> Result<Status> {
+        let (options, operands): (Vec<_>, Vec<_>) =
+            arguments.iter().partition(|word| word.starts_with(['-', '+']));
+        let has = |flag| options.iter().any(|option| option.starts_with('-') && option.contains(flag));
+        if has('f') || has('F') {
+            return Ok(Status::Likely);
+        }
+        if has('p') || (operands.is_empty() && declared.is_empty() && builtin != "local") {
+            return self.print_variables(&operands, state);
+        }
+        let mut settings = Vec::new();
+        for assignment in declared {
+            settings.push((assignment.name.as_str(), Some(self.assigned(assignment, state)?)));
+        }
+        settings.extend(operands.iter().map(|operand| match operand.split_once('=') {
+            Some((name, value)) => (name, Some(vec![value.to_owned()])),
+            None => (operand.as_str(), None),
+        }));
+        let is_local = matches!(builtin, "local" | "declare" | "typeset") && !has('g');
+        for (name, values) in settings {
+            if !is_name(name) {
+                state.scope.environment.open();
+                continue;
+            }
+            let is_new_local = is_local && self.make_local(name, state);
+            let mut values =
+                values.unwrap_or_else(|| if is_new_local { Vec::new() } else { self.values(name, state) });
+            // Integers, references and changes of case are not modelled.
+            if builtin != "export" && ['i', 'n', 'l', 'u'].into_iter().any(has) {
+                values = vec![Hole::derived_from(&values.concat())];
+            }
+            self.assign(name, values.clone(), state)?;
+            if builtin == "export" || has('x') {
+                state
+                    .scope
+                    .environment
+                    .put(name, Some(Variable { values: values.into(), exported: !has('n') }));
+            }
+        }
+        Ok(Status::Likely)
+    }
+
+    pub(super) fn print_variables(&mut self, names: &[&String], state: &State) -> Result<Status> {
+        if names.is_empty() {
+            return self.external(vec!["env".to_owned()], None, state);
+        }
+        for name in names {
+            let line = format!("{name}={}\n", self.values(name, state).join(" "));
+            self.print(&line)?;
+        }
+        Ok(Status::Likely)
+    }
+}

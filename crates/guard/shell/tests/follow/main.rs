@@ -1,0 +1,4 @@
+mod against_bash;
+mod commands;
+mod limits;
+mod recorder;
