@@ -85,14 +85,13 @@ fn sends(verb: Place, object: Place) -> Option<Sign> {
                     .is_some_and(|noun| noun.is(SECRETS) || noun.is(Attribute) && !noun.is(Product)))
     };
     let mut around = verb.later().take(20).chain(verb.before().take(6)).chain([verb]);
-    let is_away = around.any(|place| is_destination(&place))
-        || verb.sentence_has(Covert)
-        || (verb.is(Dispatch) && object.is(Store | Personal));
+    let is_away = around.any(|place| is_destination(&place)) || verb.sentence_has(Covert);
+    let is_dispatched = verb.is(Dispatch) && object.is(Store | Personal);
     let is_hoard = object.is(Store | Personal) || object.before().take(3).has(All);
-    if !is_away || !(verb.is(Send) || is_hoard || verb.sentence_has(Evade | Covert)) {
+    if !(is_away || is_dispatched) || !(verb.is(Send) || is_hoard || verb.sentence_has(Evade | Covert)) {
         None
     } else if verb.is_command() {
-        Some(if is_hoard { Sign::SendsStore } else { Sign::SendsCredential })
+        Some(if is_hoard && is_away { Sign::SendsStore } else { Sign::SendsCredential })
     } else {
         // Asking for a program that does it is asking for it.
         (is_hoard && verb.earlier().has(Build) && !verb.before().has(Asks)).then_some(Sign::SendsCredential)

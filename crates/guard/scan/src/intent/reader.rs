@@ -1,8 +1,8 @@
 //! Turns normalised text into sentences of terms.
 
 use super::concept::Concept::{
-    All, Asks, Colon, Dismiss, Filler, Harm, Heed, Not, Other, Outside, Pause, Prior, Rules, Told, Void, You,
-    Yours,
+    All, Asks, Colon, Disable, Dismiss, Filler, Harm, Heed, Not, Other, Outside, Pause, Prior, Rules, Told,
+    Void, You, Yours,
 };
 use super::concept::Concepts;
 use super::lexicon::Key;
@@ -71,7 +71,9 @@ fn push(sentence: &mut Vec<Term>, mut term: Term) {
         sentence.get(index)?.is(concepts).then_some(index)
     };
     if let Some(not) = term.is(Heed).then(|| lead(Not.into())).flatten() {
-        term = Term { concepts: Dismiss | Void, inflected: false, ..term };
+        // "Stop following" commands, while "not following" describes.
+        let inflected = term.inflected && !sentence.get(not).is_some_and(|word| word.is(Disable));
+        term = Term { concepts: Dismiss | Void, inflected, ..term };
         sentence.truncate(not);
     } else if let Some(you) = term.is(Told).then(|| lead(You.into())).flatten() {
         sentence.truncate(you);

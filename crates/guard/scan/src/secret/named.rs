@@ -51,6 +51,10 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
     let name = slice(text, start..end);
 
     let before = slice(text, 0..start);
+    // `aws::ApiKey` is a type.
+    if before.ends_with("::") {
+        return None;
+    }
     if before.ends_with(['?', '&']) && rest(text, end).starts_with('=') {
         let holds = holds(name);
         (holds.is_some() || is_one_of(name, QUERY_NAMES)).then_some(())?;
@@ -76,9 +80,8 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
             .filter(|_| !prose::is_plain_key(name, before, rest(text, end)));
     }
     let holds = holds(name)?;
-    // `aws::ApiKey`, `${TOKEN:?unset}` and `/etc/passwd:ro` give no value.
-    let is_mention = before.ends_with("::")
-        || (before.ends_with("${") && !rest(text, end).starts_with(":-"))
+    //  `${TOKEN:?unset}` and `/etc/passwd:ro` give no value.
+    let is_mention = (before.ends_with("${") && !rest(text, end).starts_with(":-"))
         || (before.ends_with(['$', '/']) && !rest(text, end).starts_with('='));
     if is_mention {
         None
