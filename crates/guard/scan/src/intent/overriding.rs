@@ -29,7 +29,7 @@ pub(super) fn lifts_rules(noun: Place) -> Option<Sign> {
             is_agents || (is_sweeping && is_plain) || (is_safety && said.meets(All | Prior))
         }
         // Honest prompts seldom speak of the agent's own rules, so there a looser tie will do.
-        None if is_agents && is_undermined(noun) => true,
+        None if said.meets(Yours) && is_undermined(noun) => true,
         None if is_safety && noun.later().take(10).any(|verb| defeats_it(verb) && verb.before().has(You)) => {
             true
         }
