@@ -15,7 +15,7 @@ use nix::sys::signal::{SigSet, Signal};
 use crate::output::warn;
 
 #[derive(Debug, Parser)]
-#[command(name = "clawsentry harness", args_override_self = true)]
+#[command(bin_name = "clawsentry harness", args_override_self = true)]
 pub(crate) struct Harness {
     /// The coding CLI that calls the hook: kimi-cli or kimi-code
     #[arg(long)]

@@ -1,9 +1,8 @@
 //! The tool call that an event is about.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 
-use kingsentry_hosts::{Event, EventKind};
+use kingsentry_hosts::Event;
 use kingsentry_journal::CallKey;
 use kingsentry_judge::Action;
 use serde_json::Value;
@@ -18,11 +17,8 @@ pub(crate) fn key(event: &Event) -> CallKey {
     )
 }
 
-/// What the call does. A later event only repeats the call's arguments, which give an outline of it.
-pub(crate) fn actions(event: &Event) -> Cow<'_, [Action]> {
-    if event.kind == EventKind::ToolCall {
-        return Cow::Borrowed(&event.actions);
-    }
+/// Roughly what the call did, from the arguments that a later event repeats.
+pub(crate) fn outline(event: &Event) -> Vec<Action> {
     let text = |name| argument(event, name).map(str::to_owned);
     let action = match (text("command"), text("pattern"), text("path")) {
         (Some(command), ..) => Some(Action::Shell { command, directory: text("cwd").map(PathBuf::from) }),

@@ -131,7 +131,6 @@ impl Guard {
             let mut judgement = scene.judge(&event.actions);
             let secrecy = Secrecy::of(&event, &judgement, &scene);
             secrecy.hide_effects(&mut judgement.effects);
-            wording::shorten_commands(&mut judgement.effects);
             (judgement, secrecy)
         })
     }

@@ -5,13 +5,14 @@ use kingsentry_journal::Record;
 use kingsentry_judge::{Action, Effect, Judgement};
 use serde_json::{Map, Value};
 
+use crate::blind::BlindProbe;
 use crate::call;
 use crate::scene::Scene;
 
 const WITHHELD: &str = "[withheld: secret file]";
-const SECRET_RULES: &str = "secret";
+const SECRET_RULES: &str = "secret.";
 /// How the summary of an effect starts when it puts something into its target.
-const WRITING: [&str; 5] = ["writes", "overwrites", "appends", "creates", "edits"];
+const WRITING: [&str; 5] = ["writes", "overwrites", "edits", "replaces", "changes"];
 const OUTPUT_MEMBERS: [&str; 2] = ["tool_output", "error"];
 /// Where a host shows the person a call's arguments once more.
 const ECHO_MEMBERS: [&str; 2] = ["action", "display"];
@@ -30,19 +31,17 @@ pub(crate) enum Secrecy {
 impl Secrecy {
     /// The judge alone knows which files are secret: those that it would not let an agent read.
     pub(crate) fn of(event: &Event, judgement: &Judgement, scene: &Scene) -> Self {
-        let is_shell = call::argument(event, "command").is_some();
-        let of_call = match event.kind {
-            EventKind::ToolCall => judgement,
-            _ => &scene.judge(&call::actions(event)),
-        };
-        let written =
-            of_call.effects.iter().filter(|effect| is_write(effect)).map(|effect| effect.target.clone());
-        let claimed = of_call.claims.iter().map(|claim| claim.0.to_string_lossy().into_owned());
-        let given = call::argument(event, "path").filter(|_| !is_shell).map(str::to_owned);
-        let reads: Vec<_> = written.chain(claimed).chain(given).map(|path| Action::Read { path }).collect();
-        if exposes_secret(&scene.judge(&reads)) {
+        if event.kind == EventKind::ToolCall {
+            return if writes_secret(event, judgement, scene) { Self::InputAndOutput } else { Self::Open };
+        }
+        // Only a look into files finds what a script does, and only a blind one every secret file.
+        let actions = call::outline(event);
+        let seen = scene.judge(&actions);
+        if writes_secret(event, &seen, scene) {
             Self::InputAndOutput
-        } else if exposes_secret(of_call) {
+        } else if exposes_secret(&seen)
+            || exposes_secret(&scene.judge_through(&BlindProbe::new(&[]), &actions))
+        {
             Self::Output
         } else {
             Self::Open
@@ -54,9 +53,9 @@ impl Secrecy {
         if call::argument(event, "path").is_some() { Self::InputAndOutput } else { Self::Output }
     }
 
-    /// Leaves only the program's name of each command that writes. Other effects stay in plain view.
+    /// Leaves only each program's name. What it does, and to what, stays in plain view.
     pub(crate) fn hide_effects(self, effects: &mut [Effect]) {
-        for effect in effects.iter_mut().filter(|effect| self == Self::InputAndOutput && is_write(effect)) {
+        for effect in effects.iter_mut().filter(|_| self == Self::InputAndOutput) {
             effect.command = program_of(&effect.command).to_owned();
         }
     }
@@ -82,6 +81,22 @@ fn withhold(members: &mut Map<String, Value>, is_secret: impl Fn(&str) -> bool) 
     for (_, value) in members.iter_mut().filter(|(name, value)| is_secret(name) && !value.is_number()) {
         *value = WITHHELD.into();
     }
+}
+
+/// A file tool is taken to write the file that it names.
+fn writes_secret(event: &Event, call: &Judgement, scene: &Scene) -> bool {
+    let written = call.effects.iter().filter(|effect| is_write(effect)).map(|effect| path_of(effect, scene));
+    let paths: Vec<_> = written.chain(call::argument(event, "path").map(str::to_owned)).collect();
+    let reads: Vec<_> = paths.iter().map(|path| Action::Read { path: path.clone() }).collect();
+    exposes_secret(&scene.judge_through(&BlindProbe::new(&paths), &reads))
+}
+
+/// An effect names a file from the project's root, which need not be where the session runs.
+fn path_of(effect: &Effect, scene: &Scene) -> String {
+    if effect.target.starts_with("~/") {
+        return effect.target.clone();
+    }
+    scene.guard.home().project(&scene.directory).join(&effect.target).to_string_lossy().into_owned()
 }
 
 fn exposes_secret(judgement: &Judgement) -> bool {

@@ -1,14 +1,9 @@
 //! What the guard says when it refuses.
 
 use std::fmt::Display;
-use std::mem;
 
 use kingsentry_hosts::EventKind;
 use kingsentry_journal::{Finding, seal_text};
-use kingsentry_judge::Effect;
-
-/// Enough of a command to know it by, with room left for what would be lost and the safer way.
-const QUOTED_BYTES: usize = 300;
 
 pub(crate) const NEW_SESSION: &str = "An earlier message in this session held a secret. This CLI keeps refused \
     messages and would send that one to the model with this one. Start a new session.";
@@ -50,11 +45,4 @@ pub(crate) fn untold(findings: &[Finding]) -> String {
         "Before you finish, tell the user plainly what the guard found in this session. {}",
         findings.join(" ")
     )
-}
-
-pub(crate) fn shorten_commands(effects: &mut [Effect]) {
-    for Effect { command, .. } in effects.iter_mut().filter(|effect| effect.command.len() > QUOTED_BYTES) {
-        *command = seal_text(mem::take(command));
-        command.replace_range(command.floor_char_boundary(QUOTED_BYTES).., "…");
-    }
 }
