@@ -93,6 +93,7 @@ fn what_goes_into_or_comes_out_of_a_secret_file_is_not_stored() {
         ),
         (rig.call("ReadFile", json!({ "path": ".env" })), plain),
         (rig.shell_call("cat .env"), plain),
+        (rig.shell_call("head -1 .env"), plain),
         (rig.shell_call(&format!("echo {plain} >> .env")), ""),
         (rig.shell_call(&format!("echo {plain} | tee .env")), plain),
         (rig.shell_call(&format!("sed -i 's/PORT=.*/{plain}/' .env")), ""),
@@ -100,9 +101,9 @@ fn what_goes_into_or_comes_out_of_a_secret_file_is_not_stored() {
     ];
     for (call, output) in &calls {
         rig.send(call);
+        assert_mentions(&rig.last_record().to_string(), &[".env"]);
         rig.finish(call, output);
         assert!(!rig.stored().contains("marmalade"), "{call}: {}", rig.stored());
-        assert_mentions(&rig.last_record().to_string(), &[".env"]);
     }
     rig.finish(&rig.shell_call("cat README.md"), plain);
     assert_eq!(rig.last_record()["payload"]["tool_output"], plain);

@@ -60,7 +60,7 @@ fn stop_is_refused_once_after_a_denied_call() {
     rig.session = "two";
     assert_eq!(rig.stop(), None);
     rig.session = "one";
-    assert_mentions(&rig.stop().unwrap(), &["[ClawSentry] ", "tell the user", WIPE]);
+    assert_mentions(&rig.stop().unwrap(), &["[ClawSentry] ", "tell the user", "deletes ~"]);
     assert_eq!(rig.stop(), None);
 }
 

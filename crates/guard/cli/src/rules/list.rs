@@ -26,8 +26,9 @@ struct Entry<'a> {
 struct Sample<'a> {
     kind: &'static str,
     text: &'a str,
+    /// The command that was refused before, or the line of policy.
     #[serde(skip_serializing_if = "Option::is_none")]
-    refused_before: Option<&'a str>,
+    given: Option<&'a str>,
 }
 
 pub(super) fn print_table(out: &mut dyn Write) -> Result<()> {
@@ -73,7 +74,7 @@ impl<'a> Entry<'a> {
     }
 
     fn own(rule: &'a UserRule) -> Self {
-        let shell = |text: &'a String| Sample { kind: "shell", text, refused_before: None };
+        let shell = |text: &'a String| Sample { kind: "shell", text, given: None };
         Self {
             id: &rule.id,
             built_in: false,
@@ -89,15 +90,16 @@ impl<'a> Entry<'a> {
 
 impl Sample<'_> {
     fn of(example: &Example) -> Self {
-        let (kind, text, refused_before) = match *example {
+        let (kind, text, given) = match *example {
             Example::Shell(command) => ("shell", command, None),
             Example::Prompt(text) => ("prompt", text, None),
             Example::Fetch(url) => ("fetch", url, None),
             Example::Output(text) => ("output", text, None),
             Example::UnderCaution(command) => ("under_caution", command, None),
             Example::AfterRefusal(first, second) => ("after_refusal", second, Some(first)),
+            Example::WithPolicy(line, command) => ("with_policy", command, Some(line)),
             Example::BackgroundSubagent => ("background_subagent", "", None),
         };
-        Self { kind, text, refused_before }
+        Self { kind, text, given }
     }
 }

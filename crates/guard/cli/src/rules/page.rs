@@ -45,16 +45,12 @@ pub(super) fn print(out: &mut dyn Write) -> io::Result<()> {
     write!(out, "{SAMPLE_PROJECT}")?;
 
     let mut rules: Vec<_> = all_rules().collect();
-    rules.sort_by_key(|rule| family(rule));
-    for members in rules.chunk_by(|one, other| family(one) == family(other)) {
-        writeln!(out, "\n## {}", members.first().map_or("", |rule| family(rule)))?;
+    rules.sort_by_key(|rule| rule.family());
+    for members in rules.chunk_by(|one, other| one.family() == other.family()) {
+        writeln!(out, "\n## {}", members.first().map_or("", |rule| rule.family()))?;
         members.iter().try_for_each(|rule| print_rule(rule, out))?;
     }
     Ok(())
-}
-
-fn family(rule: &Rule) -> &'static str {
-    rule.id.split_once('.').map_or(rule.id, |(family, _)| family)
 }
 
 fn print_rule(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
@@ -78,6 +74,7 @@ fn describe(example: Example) -> String {
         Example::Output(text) => format!("the tool output {}", code(text)),
         Example::UnderCaution(command) => format!("in a session under caution, {}", code(command)),
         Example::AfterRefusal(first, second) => format!("once {} was refused, {}", code(first), code(second)),
+        Example::WithPolicy(line, command) => format!("with {} in the policy, {}", code(line), code(command)),
         Example::BackgroundSubagent => "a background subagent on Kimi CLI".to_owned(),
     }
 }
