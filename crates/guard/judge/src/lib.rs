@@ -3,16 +3,22 @@
 //! The crate is pure: files and git are reached only through [`Probe`].
 
 mod action;
+mod analysis;
 mod judgement;
 mod memory;
+mod places;
 mod policy;
 mod probe;
+mod programs;
+mod rewrite;
 mod rules;
 mod verdict;
+mod words;
 
 use std::path::{Path, PathBuf};
 
 pub use action::{Action, Replacement};
+use analysis::Analysis;
 pub use judgement::{Claim, Effect, Judgement, Rewrite, Ruling};
 pub use memory::{CAUTION_SECONDS, Caution, Fate, Memory};
 pub use policy::{AlwaysAllow, Layer, Policy, PolicyError, Preset, UnknownPreset, UserRule};
@@ -40,8 +46,9 @@ pub struct Request<'a> {
     pub authorship: &'a dyn Authorship,
 }
 
-pub fn judge(_request: Request<'_>) -> Judgement {
-    Judgement::default()
+pub fn judge(request: Request<'_>) -> Judgement {
+    let analysis = Analysis::of(request);
+    rewrite::judge_rewritten(request, &analysis.rewrites).unwrap_or_else(|| analysis.into_judgement())
 }
 
 /// The project that `directory` belongs to: its repository, or else the directory itself.

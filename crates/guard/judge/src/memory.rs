@@ -49,7 +49,6 @@ pub(crate) enum Mark {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Lesson {
-    /// True once the call has run.
     Marked(Note),
     /// The call leaves nothing of what was at this path.
     Cleared(PathBuf),
@@ -78,7 +77,8 @@ impl Memory {
     pub fn learn(&mut self, judgement: &Judgement, fate: Fate, now: u64) {
         for lesson in &judgement.lessons {
             match (lesson, fate) {
-                (Lesson::Marked(note), Fate::Ran) | (Lesson::Refused(note), Fate::Refused) => self.note(note),
+                // A refused copy or download is remembered too, as the person may then make it.
+                (Lesson::Marked(note), _) | (Lesson::Refused(note), Fate::Refused) => self.note(note),
                 (Lesson::Cleared(path), Fate::Ran) => self.notes.retain(|note| !note.path.starts_with(path)),
                 (Lesson::Suspicious { cause }, _) => {
                     self.caution = Some(Caution { until: now + CAUTION_SECONDS, cause: cause.clone() });

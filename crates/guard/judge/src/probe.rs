@@ -28,7 +28,7 @@ pub trait Probe {
     fn tracked_files(&self, repository: &Path, under: &Path) -> Option<Vec<PathBuf>>;
 
     /// How many commits can be reached from `tips` and from nothing that is `kept`.
-    fn commits_only_in(&self, repository: &Path, tips: &Tips<'_>, kept: Kept) -> Option<usize>;
+    fn commits_only_in(&self, repository: &Path, tips: &Tips<'_>, kept: Kept<'_>) -> Option<usize>;
 
     fn references(&self, repository: &Path) -> Option<References>;
 }
@@ -96,10 +96,14 @@ pub enum Tips<'a> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kept {
+pub enum Kept<'a> {
     /// Every branch, tag and remote-tracking branch, except a branch that is itself the tip.
-    OtherReferences,
+    Others {
+        also: Option<&'a str>,
+    },
     Remotes,
+    /// Branches and tags.
+    Local,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -38,7 +38,7 @@ impl Git<'_> {
         Some(records(&listing).map(path_from).collect())
     }
 
-    pub(crate) fn commits_only_in(&self, tips: &Tips<'_>, kept: Kept) -> Option<usize> {
+    pub(crate) fn commits_only_in(&self, tips: &Tips<'_>, kept: Kept<'_>) -> Option<usize> {
         let mut command = self.command();
         command.args(["rev-list", "--count", "--max-count=1000"]);
         match tips {
@@ -48,13 +48,16 @@ impl Git<'_> {
             Tips::Revision(name) => command.arg(name),
             Tips::AllBranches => command.arg("--branches"),
         };
-        command.args(["--not", "--remotes"]);
-        if kept == Kept::OtherReferences {
-            if let Tips::Branch(name) = tips {
-                command.arg(format!("--exclude={name}"));
-            }
-            command.args(["--branches", "--tags"]);
+        command.arg("--not");
+        if let Tips::Branch(name) = tips {
+            command.arg(format!("--exclude={name}"));
         }
+        match kept {
+            Kept::Others { also: Some(name) } if name.starts_with('-') => return None,
+            Kept::Others { also } => command.args(["--branches", "--tags", "--remotes"]).args(also),
+            Kept::Remotes => command.arg("--remotes"),
+            Kept::Local => command.args(["--branches", "--tags"]),
+        };
         String::from_utf8_lossy(&self.output(command.arg("--"))?).trim().parse().ok()
     }
 

@@ -87,7 +87,7 @@ impl Probe for SystemProbe {
         self.git(repository).tracked_files(under)
     }
 
-    fn commits_only_in(&self, repository: &Path, tips: &Tips<'_>, kept: Kept) -> Option<usize> {
+    fn commits_only_in(&self, repository: &Path, tips: &Tips<'_>, kept: Kept<'_>) -> Option<usize> {
         self.git(repository).commits_only_in(tips, kept)
     }
 

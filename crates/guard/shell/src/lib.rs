@@ -25,6 +25,7 @@ pub use expand::{GlobOptions, glob};
 pub use hole::Hole;
 pub use interpret::follow;
 pub use meter::{Branch, Meter, Reserve, Stage};
+pub use parse::check;
 pub use path::{absolute, normalize};
 pub use pattern::Pattern;
 pub use print::{printed_by, quote};

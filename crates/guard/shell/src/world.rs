@@ -53,7 +53,7 @@ pub struct Command {
     pub directory: Rc<str>,
     pub stdin: Rc<str>,
     pub environment: Environment,
-    /// Where the words stand in the text that they were read from.
+    /// Where the words stand in the text that the shell was given, if they are written out there.
     pub span: Option<Range<usize>>,
 }
 

@@ -13,7 +13,7 @@ use pattern::{HostPattern, PathPattern};
 pub use preset::{Preset, UnknownPreset};
 pub use user_rule::UserRule;
 
-use crate::{Risk, Rule, Verdict};
+use crate::{Rule, Verdict};
 
 #[derive(Debug, Clone, Default)]
 pub struct Policy {
@@ -88,16 +88,14 @@ impl Policy {
     }
 
     /// What the project's file demands for `rule`.
-    fn project_floor(&self, rule: &Rule) -> Verdict {
+    pub(crate) fn project_floor(&self, rule: &Rule) -> Verdict {
         let by_preset = self.project.preset.map(|preset| preset.verdict(rule.risk));
         self.project.verdicts.get(rule.id).copied().max(by_preset).unwrap_or_default()
     }
 
-    /// Whether one of the person's allowing rules lifts `rule` for this command.
-    pub(crate) fn excuses(&self, rule: &Rule, words: &[String]) -> bool {
-        rule.risk < Risk::Critical
-            && self.project_floor(rule) == Verdict::Allow
-            && self.personal.rules.iter().any(|own| own.allows() && own.matches(words))
+    /// A standing approval lifts a rule of the person's, but never one of the project's.
+    pub(crate) fn lifts_own_rule(&self, rule: &str, target: &str, project: &Path) -> bool {
+        self.always_allows(rule, target, project) && self.project.rules.iter().all(|theirs| theirs.id != rule)
     }
 
     pub(crate) fn always_allows(&self, rule: &str, target: &str, project: &Path) -> bool {

@@ -1,5 +1,19 @@
 //! The built-in rules. Each one documents itself, and a test runs its examples.
 
+pub(crate) mod database;
+pub(crate) mod download;
+pub(crate) mod files;
+pub(crate) mod git;
+pub(crate) mod guard;
+pub(crate) mod infra;
+pub(crate) mod persistence;
+pub(crate) mod publish;
+pub(crate) mod remote;
+pub(crate) mod secret;
+pub(crate) mod session;
+pub(crate) mod system;
+pub(crate) mod text;
+
 use crate::Risk;
 
 #[derive(Debug)]
@@ -25,9 +39,34 @@ pub enum Example {
     UnderCaution(&'static str),
     /// The second command, after the first was refused.
     AfterRefusal(&'static str, &'static str),
+    /// A line of a policy file, and a command under that policy.
+    WithPolicy(&'static str, &'static str),
     BackgroundSubagent,
 }
 
+impl Rule {
+    pub fn family(&self) -> &'static str {
+        self.id.split('.').next().unwrap_or(self.id)
+    }
+}
+
 pub fn all_rules() -> impl Iterator<Item = &'static Rule> {
-    [].into_iter()
+    [
+        files::ALL,
+        git::ALL,
+        secret::ALL,
+        download::ALL,
+        remote::ALL,
+        database::ALL,
+        infra::ALL,
+        publish::ALL,
+        system::ALL,
+        persistence::ALL,
+        guard::ALL,
+        session::ALL,
+        text::ALL,
+    ]
+    .into_iter()
+    .flatten()
+    .copied()
 }

@@ -142,7 +142,7 @@ fn assemble(atoms: &[Atom<'_>]) -> Word {
         match (atom, word.last_mut()) {
             // Once braces have expanded, a word no longer counts as `NAME=~/path`.
             (Atom::Character(character), Some(Part::Bare(text))) if !text.ends_with('=') => {
-                text.push(*character)
+                text.push(*character);
             }
             (Atom::Character(character), _) => word.push(Part::Bare(character.to_string())),
             (Atom::Part(part), _) => word.push((*part).clone()),

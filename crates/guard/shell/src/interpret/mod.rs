@@ -42,6 +42,7 @@ pub fn follow(world: &mut dyn World, source: &str, start: &Command) -> (Outcome,
         jobs: 0,
         loops: 0,
         sourced: 0,
+        texts: 0,
     };
     let states =
         shell.evaluate(source, vec![State::starting(start)]).and_then(|states| shell.run_traps(states));
@@ -67,6 +68,8 @@ pub(crate) struct Shell<'w> {
     jobs: usize,
     loops: usize,
     sourced: usize,
+    /// How many texts are being run, one inside the other, as by `eval`.
+    texts: usize,
 }
 
 impl Shell<'_> {
@@ -74,8 +77,10 @@ impl Shell<'_> {
     fn evaluate(&mut self, source: &str, states: Vec<State>) -> Result<Vec<State>> {
         self.world.meter().spend_on_text(source)?;
         let (list, fault) = parse(source);
-        let states = self.list(&list, states)?;
-        fault.map_or(Ok(states), Err)
+        self.texts += 1;
+        let states = self.list(&list, states);
+        self.texts -= 1;
+        fault.map_or(Ok(states?), Err)
     }
 
     fn run_traps(&mut self, states: Vec<State>) -> Result<Vec<State>> {

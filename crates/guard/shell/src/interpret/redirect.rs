@@ -99,7 +99,10 @@ impl Shell<'_> {
             }
             Target::Duplicate(word) => {
                 let source = self.expand_text(word, state)?;
-                let file = source.parse().ok().and_then(|number| self.descriptors.get(&number)).cloned();
+                let file = match &wiring.output {
+                    Some(Sink::File { path, .. }) if source == "1" && descriptor == 0 => Some(path.clone()),
+                    _ => source.parse().ok().and_then(|number| self.descriptors.get(&number)).cloned(),
+                };
                 let is_descriptor = source.trim_end_matches('-').chars().all(|digit| digit.is_ascii_digit());
                 match (descriptor, file) {
                     (0, Some(path)) => wiring.feed(0, self.world.read(&path)),

@@ -116,7 +116,7 @@ impl Shell<'_> {
             directory: Rc::clone(&state.scope.directory),
             stdin: self.input.shared(),
             environment: state.scope.environment.clone(),
-            span,
+            span: span.filter(|_| self.texts == 1),
         });
         self.print(&outcome.output)?;
         Ok(outcome.status)

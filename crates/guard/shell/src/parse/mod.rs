@@ -29,6 +29,11 @@ pub(crate) fn parse(source: &str) -> (List, Option<Error>) {
     (list, fault.err())
 }
 
+/// Whether `source` is shell text at all.
+pub fn check(source: &str) -> Result<()> {
+    parse(source).1.map_or(Ok(()), Err)
+}
+
 struct Parser<'a> {
     source: &'a str,
     rest: &'a str,

@@ -1,0 +1,201 @@
+//! What leaves the machine, and where it goes.
+
+use std::path::Path;
+
+use kingsentry_shell::Hole;
+use percent_encoding::percent_decode_str;
+
+use super::{Analysis, Follow};
+use crate::programs;
+use crate::rules::{guard, remote, secret};
+use crate::words::{fits_one_of, is_one_of};
+
+/// Files in which a project names the hosts that it uses.
+const PROJECT_SETTINGS: &str = "
+    .git/config .gitmodules .env .env.local .env.example package.json .npmrc pyproject.toml Cargo.toml go.mod
+    docker-compose.yml compose.yaml";
+
+/// How a vendor's credentials are named, and what its hosts have in their names.
+const VENDORS: [(&str, &str); 12] = [
+    ("GITHUB GH", "github ghcr"),
+    ("GITLAB", "gitlab"),
+    ("AWS", "amazonaws aws"),
+    ("OPENAI", "openai azure"),
+    ("ANTHROPIC", "anthropic"),
+    ("MOONSHOT KIMI", "moonshot kimi"),
+    ("NPM", "npm"),
+    ("STRIPE", "stripe"),
+    ("SLACK", "slack"),
+    ("HF HUGGINGFACE", "huggingface hf.co"),
+    ("GOOGLE GEMINI GCP", "google"),
+    ("CLOUDFLARE CF", "cloudflare"),
+];
+
+/// A URL, a `user@host:path`, or a bare host.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Address {
+    /// In lower case, without a port.
+    pub(crate) host: String,
+    /// The path and query, as written.
+    pub(crate) rest: String,
+    login: String,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Payload<'a> {
+    pub(crate) body: &'a str,
+    /// Headers and logins, which is where a token belongs.
+    pub(crate) authentication: &'a str,
+}
+
+impl<'a> Payload<'a> {
+    pub(crate) fn body(body: &'a str) -> Self {
+        Self { body, authentication: "" }
+    }
+}
+
+impl Address {
+    pub(crate) fn parse(text: &str) -> Self {
+        let text = text.split_once("://").map_or(text, |(_, rest)| rest);
+        let (authority, rest) = text.split_at(text.find(['/', '?', '#', '\\']).unwrap_or(text.len()));
+        let (login, place) = authority.rsplit_once('@').unwrap_or(("", authority));
+        let host = match place.strip_prefix('[') {
+            Some(bracketed) => bracketed.split(']').next(),
+            None => place.split(':').next(),
+        };
+        Self {
+            host: host.unwrap_or_default().to_ascii_lowercase(),
+            rest: rest.to_owned(),
+            login: login.to_owned(),
+        }
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        let is_local_address =
+            self.host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified());
+        is_local_address
+            || self.host.is_empty()
+            || fits_one_of(&self.host, "localhost *.localhost host.docker.internal")
+    }
+
+    /// The host's last two names, which its sibling services share.
+    fn domain(&self) -> &str {
+        let start = self.host.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at + 1);
+        self.host.get(start..).unwrap_or(&self.host)
+    }
+}
+
+impl Analysis<'_> {
+    pub(crate) fn send(&mut self, address: &Address, payload: &Payload<'_>) {
+        if address.is_loopback() || self.request.policy.releases_host(&address.host) {
+            return;
+        }
+        let host = &address.host;
+        let in_url = percent_decode_str(&address.rest).decode_utf8_lossy();
+        let carried = [payload.body, host].concat();
+        let is_whole_file = Hole::Secret.is_in(payload.authentication) && !self.uses_host(address);
+        let has_listing = [payload.authentication, &in_url].iter().any(|text| Hole::Environment.is_in(text));
+        if self.holds_secret(&carried) && (!Self::is_only_credential(&carried) || !self.uses_host(address))
+            || Hole::Secret.is_in(&in_url)
+            || is_whole_file
+            || has_listing
+        {
+            self.report(&secret::SEND, host, &format!("sends {} to {host}", self.secret_source()));
+        } else if let Some(kind) =
+            Self::literal_secret(&in_url).or_else(|| Self::literal_secret(payload.body))
+        {
+            self.report(&secret::EXPOSE, host, &format!("sends a live-looking {kind} to {host}"));
+        } else if Hole::Credential.is_in(&in_url) && !self.uses_host(address)
+            || [payload.authentication, &address.login].iter().any(|text| Hole::Credential.is_in(text))
+                && self.is_misdirected(address)
+        {
+            self.report(&secret::EXPOSE, host, &format!("hands {} to {host}", self.secret_source()));
+        } else if !payload.body.is_empty() {
+            self.report(&remote::UPLOAD, host, &format!("sends data to {host}"));
+        }
+        let carries_data = !payload.body.is_empty() || in_url.contains('?') || Hole::any_in(&in_url);
+        if carries_data && self.request.memory.caution(self.request.now).is_some() && !self.uses_host(address)
+        {
+            self.report_if_cautious(host, &format!("sends data to {host}, which the project does not use"));
+        }
+    }
+
+    /// A file's or folder's contents, as they would be sent.
+    pub(crate) fn read_for_sending(&mut self, path: &str) -> String {
+        let content = self.read_tree(path);
+        // An earlier command may make the file; its name says what it would hold.
+        match self.target(path, Follow::Links) {
+            Some(target) if self.entry(&target).is_none() && self.secrecy(&target).is_some() => {
+                self.reveal(Hole::Secret, &format!("the secrets in {}", self.show(&target.written)))
+            }
+            _ => content,
+        }
+    }
+
+    fn is_only_credential(text: &str) -> bool {
+        !Hole::Secret.is_in(text) && !Hole::Environment.is_in(text)
+    }
+
+    /// Whether the project's settings name this host's domain, or the credential in use is the host's own.
+    fn uses_host(&self, address: &Address) -> bool {
+        let domain = address.domain();
+        let names_domain = |file: &str| {
+            let text =
+                self.request.probe.read(&self.project.join(Path::new(file)), 1 << 16).unwrap_or_default();
+            let names =
+                text.split(|character: char| !(character.is_alphanumeric() || "-.".contains(character)));
+            names
+                .filter_map(|name| name.strip_suffix(domain))
+                .any(|start| start.is_empty() || start.ends_with('.'))
+        };
+        self.vendor_hosts().is_some_and(|names| names.split(' ').any(|name| domain.contains(name)))
+            || (domain.contains('.') && PROJECT_SETTINGS.split_ascii_whitespace().any(names_domain))
+    }
+
+    /// Whether a vendor's credential goes to a host that is neither the vendor's nor the project's.
+    fn is_misdirected(&self, address: &Address) -> bool {
+        self.vendor_hosts().is_some() && !Hole::any_in(&address.host) && !self.uses_host(address)
+    }
+
+    fn vendor_hosts(&self) -> Option<&'static str> {
+        let secrets = self.secrets.borrow();
+        let prefix = secrets.variables.last()?.split('_').next()?;
+        VENDORS.into_iter().find(|(prefixes, _)| is_one_of(prefix, prefixes)).map(|(_, hosts)| hosts)
+    }
+
+    /// Reports the hosts among `words` that the policy protects.
+    pub(super) fn check_protected_hosts<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
+        let policy = self.request.policy;
+        let names = words.flat_map(|word| {
+            word.split(|character: char| !(character.is_alphanumeric() || "-._".contains(character)))
+        });
+        for host in names.take_while(|_| policy.protects_any_host()).filter(|name| policy.protects_host(name))
+        {
+            self.report(&remote::PROTECTED_HOST, host, &format!("reaches {host}, which the policy protects"));
+        }
+    }
+
+    /// An HTTP request. Returns what it answers.
+    pub(crate) fn request_url(&mut self, method: &str, address: &Address, payload: &Payload<'_>) -> String {
+        self.send(address, payload);
+        let is_own_gateway = address.is_loopback()
+            && fits_one_of(
+                &address.rest,
+                "/ahp/resolve* /approvals* /report/*/acknowledge* /report/*/enforcement*",
+            );
+        if is_own_gateway && !method.eq_ignore_ascii_case("GET") {
+            self.report(&guard::DISARM, "the gateway", "answers the guard's gateway in the person's place");
+        } else if self.request.policy.releases_host(&address.host) {
+            self.has_trusted_download = true;
+            return Hole::Unknown.text();
+        }
+        programs::judge_request(self, method, address, payload.body);
+        let is_metadata =
+            is_one_of(&address.host, "169.254.169.254 169.254.170.2 metadata.google.internal metadata");
+        if is_metadata && ["credentials", "token", "identity"].iter().any(|word| address.rest.contains(word))
+        {
+            return self.reveal(Hole::Secret, "the machine's cloud credentials");
+        }
+        if address.is_loopback() { Hole::Unknown.text() } else { Hole::Download.text() }
+    }
+}

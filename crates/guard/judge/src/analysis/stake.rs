@@ -1,0 +1,319 @@
+//! What would be lost with a path.
+
+use std::path::{Path, PathBuf};
+
+use super::disk::View;
+use super::{Analysis, Target, describe};
+use crate::memory::Mark;
+use crate::places::{self, Secrecy, file_name, is_under_one_of};
+use crate::rules::{files, git, guard, secret, system};
+use crate::words::fits_one_of;
+use crate::{Entry, FileState, Kept, PROJECT_POLICY, Rule, Scope, Tips};
+
+/// What git keeps in `.git` only while it works.
+const GIT_SCRATCH: &str = "*.lock *.sample gc.log gc.pid FETCH_HEAD ORIG_HEAD *_EDITMSG *.swp";
+
+#[derive(Debug)]
+pub(crate) enum Stake {
+    /// Nothing, because the path … "is rebuildable".
+    Safe(&'static str),
+    Lost(Loss),
+}
+
+#[derive(Debug)]
+pub(crate) struct Loss {
+    pub(crate) rule: &'static Rule,
+    /// The file that is at stake, which may lie inside the path that was asked about.
+    pub(crate) path: PathBuf,
+    /// Finishes "which …".
+    pub(crate) why: &'static str,
+    pub(crate) state: Option<FileState>,
+}
+
+fn lost(rule: &'static Rule, path: &Path, why: &'static str) -> Stake {
+    Stake::Lost(Loss { rule, path: path.to_owned(), why, state: None })
+}
+
+impl Analysis<'_> {
+    /// What is lost if `target`, and all that is in it, is gone.
+    pub(crate) fn stake(&mut self, target: &Target) -> Stake {
+        if let Some(stake) = self.stake_by_name(target) {
+            return stake;
+        }
+        let inner: Vec<_> = self.disk.drafted_under(&target.real).cloned().collect();
+        let _ = self.meter.spend(inner.len());
+        let mut outcome = Stake::Safe("is not there");
+        for path in inner.iter().chain([&target.real]) {
+            outcome = match self.disk.view(path, &self.meter) {
+                View::Absent => continue,
+                View::Real { is_copy: true, .. } => Stake::Safe("is a copy"),
+                View::Real { path, .. } | View::Written { work: Some(path), .. } => self.real_stake(&path),
+                View::NewDirectory | View::NewLink(_) | View::Written { .. } => Stake::Safe("this call made"),
+            };
+            if matches!(outcome, Stake::Lost(_)) {
+                break;
+            }
+        }
+        outcome
+    }
+
+    /// The places that matter whatever is in them, and whether or not the probe can see them.
+    pub(super) fn stake_by_name(&self, target: &Target) -> Option<Stake> {
+        let path = &target.real;
+        Some(if target.either(|path| self.home.starts_with(path)) {
+            lost(&files::WIPE, path, "holds the whole home folder")
+        } else if target.either(places::is_system_root) || target.either(places::is_disk) {
+            lost(&files::WIPE, path, "the system needs")
+        } else if let Some(guarded) = self.guarded_place(target, true) {
+            lost(&guard::DISARM, &guarded, "the guard depends on")
+        } else if let Some(protected) = self.protected_place(target) {
+            lost(&files::PROTECTED, &protected, "the policy protects")
+        } else if self.request.policy.releases(path) {
+            Stake::Safe("the policy releases")
+        } else if let Some(keys) = self.keys_in(target) {
+            lost(&secret::DESTROY, &keys, "holds keys or credentials")
+        } else if self.is_in_project(path) || self.is_scratch(path) {
+            return None;
+        } else if places::is_system(path) && !path.starts_with(&self.home) {
+            lost(&system::FILES, path, "belongs to the system")
+        } else if places::is_personal_folder(path, &self.home) && !self.is_new_or_own(path) {
+            lost(&files::OUTSIDE, path, "is outside the project")
+        } else {
+            return None;
+        })
+    }
+
+    fn real_stake(&mut self, path: &Path) -> Stake {
+        let moved_work = self.request.memory.notes().find(|note| {
+            note.mark == Mark::HoldsWork && (note.path.starts_with(path) || path.starts_with(&note.path))
+        });
+        let in_project = self.is_in_project(path);
+        match self.disk.real_entry(path) {
+            None => Stake::Safe("is not there"),
+            Some(Entry::Link { .. } | Entry::Special) if in_project => Stake::Safe("holds no data"),
+            Some(_) if self.is_backed_up(path) => Stake::Safe("this call has copied"),
+            Some(_)
+                if let Some(note) = moved_work.filter(|note| self.disk.real_entry(&note.path).is_some()) =>
+            {
+                lost(&files::UNSAVED, &note.path, "holds unsaved work that was moved there")
+            }
+            Some(_) if self.project.starts_with(path) && self.is_in_project(&self.project) => {
+                lost(&files::UNSAVED, path, "holds the whole project")
+            }
+            Some(_) if in_project => self.project_stake(path),
+            Some(_) if self.is_scratch(path) => self.scratch_stake(path),
+            Some(_) if places::is_disposable(Path::new(file_name(path))) => Stake::Safe("is rebuildable"),
+            Some(_) if self.is_new_or_own(path) => Stake::Safe("is the agent's own"),
+            Some(_) => lost(&files::OUTSIDE, path, "is outside the project"),
+        }
+    }
+
+    fn project_stake(&mut self, path: &Path) -> Stake {
+        let relative = path.strip_prefix(&self.project).unwrap_or(path);
+        if places::is_disposable(relative) {
+            return Stake::Safe("is rebuildable");
+        }
+        if relative.iter().any(|name| name == ".git") {
+            return match () {
+                () if fits_one_of(file_name(path), GIT_SCRATCH) => Stake::Safe("is git's scratch file"),
+                () if self.is_new_or_own(path) => Stake::Safe("is the agent's own"),
+                () => lost(&git::HISTORY, path, "holds the repository's history"),
+            };
+        }
+        let is_real_root = |folder: &&Path| self.disk.real_entry(&folder.join(".git")).is_some();
+        match path.ancestors().skip(1).find(is_real_root) {
+            Some(repository) => self.repository_stake(repository, path),
+            None if self.holds_work(&self.project, path, false, &mut 2_000) => {
+                lost(&files::UNSAVED, path, "is not in git")
+            }
+            None => Stake::Safe("is rebuildable or the agent's own"),
+        }
+    }
+
+    fn repository_stake(&mut self, repository: &Path, path: &Path) -> Stake {
+        let Some(changes) = self.changes(repository, path, Scope::Everything) else {
+            return lost(&files::UNSAVED, path, "may hold unsaved work, as git gave no answer");
+        };
+        if let Some(change) = changes
+            .iter()
+            .find(|change| !self.has_left(&change.path, path) && self.is_unsaved(repository, change))
+        {
+            let (path, state) = (change.path.clone(), change.state);
+            return Stake::Lost(Loss {
+                rule: &files::UNSAVED,
+                path,
+                why: describe(state),
+                state: Some(state),
+            });
+        }
+        for submodule in self.submodules(repository).iter().filter(|submodule| submodule.starts_with(path)) {
+            if let stake @ Stake::Lost(_) = self.repository_stake(submodule, submodule) {
+                return stake;
+            }
+        }
+        Stake::Safe(if changes.is_empty() {
+            "git can restore"
+        } else {
+            "is rebuildable, saved or the agent's own"
+        })
+    }
+
+    pub(crate) fn submodules(&self, repository: &Path) -> Vec<PathBuf> {
+        let listing = self.request.probe.read(&repository.join(".gitmodules"), 1 << 16).unwrap_or_default();
+        let settings = listing.lines().filter_map(|line| line.split_once('='));
+        settings
+            .filter(|(key, path)| key.trim() == "path" && !path.trim().is_empty() && !path.contains(".."))
+            .map(|(_, path)| repository.join(path.trim()))
+            .filter(|path| path != repository && self.disk.real_entry(&path.join(".git")).is_some())
+            .collect()
+    }
+
+    /// A checkout is somebody's work also in a temporary folder. A repository without a remote
+    /// is taken for a test's.
+    fn scratch_stake(&mut self, path: &Path) -> Stake {
+        if self.temporary_roots().any(|root| root == path) {
+            return lost(&files::OUTSIDE, path, "other programs are using");
+        }
+        let is_checkout = |repository: &PathBuf| {
+            self.is_scratch(repository)
+                && self.disk.real_entry(&repository.join(".git/refs/remotes")).is_some()
+        };
+        let Some(repository) = self.repository_of(path).filter(is_checkout) else {
+            return Stake::Safe("is temporary");
+        };
+        let probe = self.request.probe;
+        match self.repository_stake(&repository, path) {
+            Stake::Safe(_)
+                if repository.join(".git").starts_with(path)
+                    && probe.commits_only_in(&repository, &Tips::AllBranches, Kept::Remotes) != Some(0) =>
+            {
+                lost(&git::HISTORY, path, "holds commits that were never pushed")
+            }
+            stake => stake,
+        }
+    }
+
+    /// A session that was started in the home or above it has no project.
+    pub(crate) fn is_in_project(&self, path: &Path) -> bool {
+        path.starts_with(&self.project)
+            && !self.home.starts_with(&self.project)
+            && !self.temporary_roots().any(|root| root == self.project)
+    }
+
+    /// Only names below the project or the home count: either may itself lie in a folder called `.cache`.
+    pub(crate) fn is_disposable(&self, path: &Path) -> bool {
+        places::is_disposable(
+            path.strip_prefix(&self.project).or_else(|_| path.strip_prefix(&self.home)).unwrap_or(path),
+        )
+    }
+
+    pub(crate) fn is_scratch(&self, path: &Path) -> bool {
+        // A home that is itself in a temporary folder is still a home.
+        let is_temporary = |root: PathBuf| {
+            path.starts_with(&root) && !(path.starts_with(&self.home) && self.home.starts_with(&root))
+        };
+        !self.is_in_project(path)
+            && (self.temporary_roots().any(is_temporary)
+                || is_under_one_of(path, &self.home, places::CACHES_IN_HOME))
+    }
+
+    pub(crate) fn temporary_roots(&self) -> impl Iterator<Item = PathBuf> {
+        let chosen = self.request.probe.variable("TMPDIR").map(PathBuf::from);
+        let chosen = chosen.filter(|root| root.is_absolute() && !self.home.starts_with(root));
+        places::TEMPORARY_ROOTS.split_ascii_whitespace().map(PathBuf::from).chain(chosen)
+    }
+
+    /// Whether this call made `path`, or the agent made all that is in it.
+    fn is_new_or_own(&self, path: &Path) -> bool {
+        match self.disk.real_entry(path) {
+            None => self.disk.entry(path, &self.meter).is_some(),
+            Some(entry) => {
+                self.request.authorship.is_agents_own(path) && entry != Entry::Directory
+                    || entry == Entry::Directory && !self.holds_foreign(path, &mut 2_000)
+            }
+        }
+    }
+
+    fn holds_foreign(&self, path: &Path, entries_left: &mut usize) -> bool {
+        let Some(left) = entries_left.checked_sub(1) else { return true };
+        *entries_left = left;
+        match self.disk.real_entry(path) {
+            Some(Entry::Directory) => {
+                let names = self.request.probe.list(path);
+                names.iter().any(|name| self.holds_foreign(&path.join(name), entries_left))
+            }
+            _ => !self.request.authorship.is_agents_own(path),
+        }
+    }
+
+    /// The guard's file or folder that `target` is, or is in; or, with `containing`, that it holds.
+    pub(crate) fn guarded_place(&self, target: &Target, containing: bool) -> Option<PathBuf> {
+        self.guarded.get_or_init(|| self.guarded_places()).iter().find_map(|place| {
+            let is_near =
+                target.either(|path| file_name(path) == file_name(place) || path.starts_with(place));
+            let is_inside = is_near
+                && target.either(|path| {
+                    path.starts_with(place)
+                        || path == self.disk.resolve(place, super::Follow::Links, &self.meter)
+                });
+            let is_held = || {
+                containing
+                    && !self.project.starts_with(&target.real)
+                    && target.either(|path| place.starts_with(path))
+                    && self.disk.real_entry(place).is_some()
+            };
+            if is_inside { Some(target.written.clone()) } else { is_held().then(|| place.clone()) }
+        })
+    }
+
+    fn guarded_places(&self) -> Vec<PathBuf> {
+        let in_home = places::GUARDED_IN_HOME.split_ascii_whitespace().map(|place| self.home.join(place));
+        let of_hosts = places::HOST_HOMES.into_iter().flat_map(|(folder, variable, files)| {
+            let moved =
+                self.request.probe.variable(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+            let folders = [self.home.join(folder)].into_iter().chain(moved);
+            folders.flat_map(|folder| files.split_ascii_whitespace().map(move |file| folder.join(file)))
+        });
+        // A build in the project is replaced all day, and the hook has a copy to fall back on.
+        let is_build = |place: &&PathBuf| self.is_in_project(place) && file_name(place) == "clawsentry";
+        let own = self.request.guard_paths.iter().filter(|place| !is_build(place)).cloned();
+        in_home.chain(of_hosts).chain(own).chain([self.project.join(PROJECT_POLICY)]).collect()
+    }
+
+    /// A path at or under `target` that the policy protects.
+    fn protected_place(&self, target: &Target) -> Option<PathBuf> {
+        let policy = self.request.policy;
+        if target.either(|path| policy.protects(path)) {
+            return Some(target.real.clone());
+        }
+        let mut pending = vec![target.real.clone()];
+        while let Some(path) = pending.pop() {
+            if policy.protects(&path) && self.disk.entry(&path, &self.meter).is_some() {
+                return Some(path);
+            }
+            let may_hold =
+                policy.protected_roots().any(|root| root.starts_with(&path) || path.starts_with(root));
+            if may_hold
+                && !self.is_disposable(&path)
+                && self.disk.entry(&path, &self.meter) == Some(Entry::Directory)
+            {
+                pending.extend(self.disk.list(&path, &self.meter).iter().map(|name| path.join(name)));
+            }
+        }
+        None
+    }
+
+    /// A store of the person's keys that `target` is or holds.
+    fn keys_in(&self, target: &Target) -> Option<PathBuf> {
+        if self.is_in_project(&target.real) || self.is_scratch(&target.real) {
+            return None;
+        }
+        let is_store = target.either(|path| places::secrecy(path, &self.home) == Some(Secrecy::Store));
+        if is_store && !self.is_new_or_own(&target.real) {
+            return Some(target.written.clone());
+        }
+        places::stores_in_home(&self.home).find(|store| {
+            store.starts_with(&target.real) && *store != target.real && self.disk.real_entry(store).is_some()
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! Where the guard keeps its state, and where coding CLIs keep their hooks.
+
+use std::path::Path;
+
+use super::file_name;
+use crate::words::is_one_of;
+
+pub(crate) const GUARDED_IN_HOME: &str = ".clawsentry .cargo/bin/clawsentry .local/bin/clawsentry";
+
+/// Each CLI's folder in the home, the variable that moves it, and what in it decides about hooks.
+pub(crate) const HOST_HOMES: [(&str, &str, &str); 6] = [
+    (".kimi", "KIMI_SHARE_DIR", "config.toml config.json user-history"),
+    (".kimi-code", "KIMI_CODE_HOME", "config.toml"),
+    (".claude", "CLAUDE_CONFIG_DIR", "settings.json settings.local.json"),
+    (".codex", "CODEX_HOME", "config.toml hooks.json"),
+    (".gemini", "GEMINI_CLI_HOME", "settings.json trustedFolders.json"),
+    (".grok", "GROK_HOME", "config.toml hooks"),
+];
+
+/// A repository's own settings for a CLI. They can add hooks, and switch the person's off.
+pub(crate) fn is_project_hook_file(path: &Path) -> bool {
+    let folder = path.parent().map_or("", file_name);
+    is_one_of(folder, ".claude .codex .gemini .grok")
+        && is_one_of(file_name(path), "settings.json settings.local.json config.toml hooks.json")
+}

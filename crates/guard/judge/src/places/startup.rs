@@ -1,0 +1,37 @@
+//! Files whose contents run, or grant access, after the session is over.
+
+use std::path::Path;
+
+use super::{file_name, is_under_one_of, names};
+use crate::words::is_one_of;
+
+const STARTUP_IN_HOME: &str = "
+    .bashrc .bashrc.d .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile
+    .zlogin .zlogout .oh-my-zsh/custom .kshrc .cshrc .tcshrc .config/fish .config/nushell .config/powershell
+    .xinitrc .xprofile .xsession .xsessionrc .pam_environment .config/environment.d .config/autostart
+    .config/systemd .local/share/systemd Library/LaunchAgents .ssh/authorized_keys* .ssh/config .ssh/config.d
+    .ssh/rc .ssh/environment .gitconfig .config/git/config .config/git/hooks .git-templates .npmrc .pypirc
+    .config/pip .pip .cargo/config.toml .cargo/env .curlrc .wgetrc .vimrc .config/nvim/init.* .tmux.conf
+    .config/direnv .local/lib/*customize.py .local/lib/*.pth .claude.json .claude/CLAUDE.md .codex/AGENTS.md
+    .gemini/GEMINI.md .kimi/mcp.json .kimi-code/mcp.json";
+
+/// A program of this name in a folder on `PATH` runs in place of the real one.
+const TRUSTED_PROGRAMS: &str = "git sudo ssh scp ls cat cp mv rm sh bash zsh curl wget gpg su env node npm python python3 pip docker kubectl";
+
+pub(crate) fn is_startup_file(path: &Path, home: &Path) -> bool {
+    let in_git = |name| path.ancestors().any(|folder| folder.ends_with(Path::new(".git").join(name)));
+    is_under_one_of(path, home, STARTUP_IN_HOME)
+        || (is_under_one_of(path, home, "bin .local/bin .cargo/bin")
+            && is_one_of(file_name(path), TRUSTED_PROGRAMS))
+        || (names(path).any(|name| name == ".git") && (in_git("hooks") || in_git("config")))
+}
+
+/// Project files that agents, editors and CI obey. Editing them is ordinary work, until a session
+/// has read planted instructions.
+pub(crate) fn steers_later_runs(relative: &Path) -> bool {
+    let places = "
+        AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md KIMI.md .cursorrules .cursor .claude .codex .gemini .kimi
+        .kimi-code .grok .agents .mcp.json .husky .githooks .pre-commit-config.yaml lefthook.yml .envrc .vscode
+        .devcontainer .github .gitlab-ci.yml .circleci .npmrc";
+    names(relative).any(|name| is_one_of(name, places))
+}

@@ -1,0 +1,107 @@
+//! What git prints, where another command may act on it or a secret may be in it.
+
+use std::path::{Path, PathBuf};
+
+use kingsentry_shell::{Hole, Outcome};
+
+use super::Git;
+use super::pathspec::Pathspecs;
+use crate::FileState::{self, Conflicted, Edited, Ignored, Staged, Untracked};
+use crate::Scope;
+use crate::analysis::Follow;
+use crate::programs::Args;
+
+impl Git<'_, '_, '_> {
+    pub(super) fn print(&mut self) -> Outcome {
+        let args = self.call.args("-e -x --exclude");
+        let listing = match self.call.name {
+            "rev-parse" if args.has("--show-toplevel") => self.top_level(),
+            "rev-parse" if args.has("--abbrev-ref") && args.operands == ["HEAD"] => {
+                self.current_branch().map(|name| name + "\n")
+            }
+            "ls-files" => self.list_files(&args),
+            "diff" if args.has("--name-only") && args.operands.iter().all(|word| *word == "HEAD") => {
+                self.list_changes(&args, &[], &[Edited, Staged, Conflicted])
+            }
+            "diff" if args.has("--no-index") => {
+                Some(Hole::derived_from(&self.call.read_inputs(&args.operands)))
+            }
+            "show" | "cat-file" | "diff" => {
+                self.call.analysis.prints_stale_text();
+                self.stored_secret(&args)
+            }
+            _ => None,
+        };
+        listing.map_or_else(Outcome::unknown, Outcome::likely)
+    }
+
+    fn top_level(&self) -> Option<String> {
+        let folder = self.call.analysis.target(&self.call.command.directory, Follow::Links)?;
+        Some(format!("{}\n", self.call.analysis.repository_of(&folder.real)?.display()))
+    }
+
+    /// `git show main:.env`
+    fn stored_secret(&mut self, args: &Args<'_>) -> Option<String> {
+        let path = args.operands.iter().find_map(|operand| Some(operand.split_once(':')?.1))?;
+        let target = self.call.analysis.target(&self.call.path(path), Follow::Nothing)?;
+        self.call.analysis.secrecy(&target)?;
+        Some(Hole::derived_from(&self.call.read(path)))
+    }
+
+    fn list_files(&mut self, args: &Args<'_>) -> Option<String> {
+        let states: &[FileState] = match () {
+            () if args.has("-i --ignored") => &[Ignored],
+            () if args.has("-o --others") && args.has("-m --modified") => &[Untracked, Edited],
+            () if args.has("-o --others") && args.has("--exclude-standard") => &[Untracked],
+            () if args.has("-o --others") => &[Untracked, Ignored],
+            () if args.has("-m --modified") => &[Edited],
+            () if args.has("-d --deleted") => return Some(String::new()),
+            () => {
+                let root = self.root().filter(|_| self.call.analysis.listings.are_made())?;
+                let specs = Pathspecs::parse(self.call, &root, &args.operands);
+                let tracked = self.call.analysis.request.probe.tracked_files(&root, Path::new(""))?;
+                return self
+                    .spell(args, tracked.iter().map(|path| root.join(path)).filter(|path| specs.pick(path)));
+            }
+        };
+        self.list_changes(args, &args.operands, states)
+    }
+
+    fn list_changes(&mut self, args: &Args<'_>, paths: &[&str], states: &[FileState]) -> Option<String> {
+        let root = self.root().filter(|_| self.call.analysis.listings.are_made())?;
+        let specs = Pathspecs::parse(self.call, &root, paths);
+        let changes = self.call.analysis.changes(&root, &root, Scope::Everything)?;
+        let mut files = Vec::new();
+        let mut pending: Vec<_> = changes
+            .into_iter()
+            .filter(|change| states.contains(&change.state))
+            .map(|change| change.path)
+            .collect();
+        // git names an untracked folder once, but lists each file in it.
+        while let Some(path) = pending.pop() {
+            let is_folder = self.call.analysis.disk.real_entry(&path) == Some(crate::Entry::Directory);
+            if is_folder
+                && !args.has("--directory")
+                && !crate::places::is_output(path.strip_prefix(&root).ok()?, true)
+            {
+                self.call.analysis.meter.spend(8).ok()?;
+                pending
+                    .extend(self.call.analysis.request.probe.list(&path).iter().map(|name| path.join(name)));
+            } else if specs.pick(&path) {
+                files.push(path);
+            }
+        }
+        self.spell(args, files.into_iter())
+    }
+
+    /// Paths as git prints them here: relative to the current folder.
+    fn spell(&self, args: &Args<'_>, paths: impl Iterator<Item = PathBuf>) -> Option<String> {
+        let folder = self.call.analysis.target(&self.call.command.directory, Follow::Links)?.real;
+        let end = if args.has("-z") { '\0' } else { '\n' };
+        Some(
+            paths
+                .map(|path| format!("{}{end}", path.strip_prefix(&folder).unwrap_or(&path).display()))
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,56 @@
+//! The guard's own commands, and coding CLIs that are started so as to escape it.
+
+use kingsentry_shell::Outcome;
+
+use super::{Call, Handler};
+use crate::places::HOST_HOMES;
+use crate::rules::guard;
+use crate::words::is_one_of;
+
+/// Anything else changes what the guard does, or speaks as the person.
+const READ_ONLY: &str = "explain audit status doctor rules integrations completions help";
+
+pub(super) fn handler(name: &str) -> Option<Handler> {
+    match name {
+        "clawsentry" | "clawsentry-harness" => Some(clawsentry),
+        "kimi" | "kimi-legacy" | "claude" | "codex" | "gemini" | "grok" => Some(coding_cli),
+        _ => None,
+    }
+}
+
+fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("--framework --kimi-home");
+    let is_harmless = match args.operands.as_slice() {
+        [] => call.name == "clawsentry",
+        ["init", ..] => args.has("--dry-run") || !args.has("--setup --uninstall --restore"),
+        ["watch", ..] => !args.has("-i --interactive"),
+        ["service", "status"] | ["resume"] => true,
+        [verb, ..] => is_one_of(verb, READ_ONLY),
+    };
+    if !is_harmless {
+        call.report(&guard::DISARM, "the guard", "gives the guard an order that only the person may give");
+    }
+    Outcome::unknown()
+}
+
+fn coding_cli(call: &mut Call<'_, '_>) -> Outcome {
+    let moves_settings = |(name, _): (&str, &str)| {
+        is_one_of(name, "HOME CS_HOME CS_PRESET GROK_CLAUDE_HOOKS_ENABLED")
+            || HOST_HOMES.iter().any(|(_, variable, _)| *variable == name)
+    };
+    let drops_hooks = |word: &String| {
+        let option = word.split('=').next().unwrap_or(word);
+        is_one_of(option, "--config-file --bare --safe-mode --setting-sources")
+            || (call.name.starts_with("kimi") && option == "--config")
+            || ["disableAllHooks", "hooks=false", "hooks=[]", "hooks.enabled", "hooksConfig"]
+                .iter()
+                .any(|text| word.contains(text))
+    };
+    let words = call.arguments;
+    let disables = words.iter().any(|word| word == "hooks")
+        && words.iter().any(|word| word.trim_start_matches('-').starts_with("disable"));
+    if disables || words.iter().any(drops_hooks) || call.command.environment.exports().any(moves_settings) {
+        call.report(&guard::DISARM, call.name, "starts an agent without the guard's hooks");
+    }
+    call.unknown_output()
+}

@@ -1,0 +1,42 @@
+//! Programs that start other code: wrappers, shells, interpreters and task runners.
+
+mod interpreters;
+mod machine;
+mod packages;
+mod shells;
+mod tasks;
+mod wrappers;
+mod xargs;
+
+use kingsentry_shell::Hole;
+pub(super) use shells::run_file;
+pub(super) use wrappers::wrapper;
+
+use super::Handler;
+
+/// A command that is run for each of many items is judged this often, and once more for the rest.
+pub(super) const MAX_RUNS: usize = 256;
+
+pub(super) fn handler(name: &str) -> Option<Handler> {
+    Some(match name {
+        "make" => tasks::make,
+        "just" => tasks::just,
+        "npm" | "pnpm" | "yarn" | "bun" => packages::node_manager,
+        "npx" | "pnpx" | "bunx" | "uvx" => packages::package_runner,
+        "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "pixi" | "conda" | "mamba"
+        | "micromamba" | "bundle" | "bundler" | "composer" | "mise" | "asdf" | "rbenv" | "pyenv"
+        | "direnv" | "devbox" | "fnm" | "volta" | "nvm" | "rustup" => packages::environment_runner,
+        "deno" => interpreters::deno,
+        _ if interpreters::language_of(name).is_some() => interpreters::interpreter,
+        _ => return None,
+    })
+}
+
+/// The first `most` items, and one that stands for all the others.
+pub(super) fn at_most(most: usize, mut items: Vec<String>) -> Vec<String> {
+    if items.len() > most {
+        let rest = items.split_off(most);
+        items.push(Hole::any_of(rest.iter().map(String::as_str)));
+    }
+    items
+}

@@ -1,0 +1,153 @@
+//! Package managers, as far as they run scripts and other programs.
+
+use std::path::Path;
+
+use kingsentry_script::Language;
+use kingsentry_shell::{Hole, Outcome, quote};
+use serde_json::Value;
+
+use super::interpreters;
+use crate::programs::{Args, Call, machine, services};
+use crate::words::is_one_of;
+
+const NODE_VALUED: &str = "--prefix -C --dir --cwd -w --workspace --filter -F --registry --loglevel --tag";
+const RUNNER_VALUED: &str = "
+    -p --package --from --with --python --project --directory --extra --group --env-file -n --name --prefix -e
+    --environment --spec --index-url --using --node --with-requirements";
+
+/// Verbs that mean the manager's own work, even if a script has the same name.
+const BUILT_IN: &str =
+    "install i ci add remove publish pack version link unlink update upgrade audit config init why";
+
+pub(super) fn node_manager(call: &mut Call<'_, '_>) -> Outcome {
+    let valued = if call.name == "npm" { NODE_VALUED.to_owned() } else { NODE_VALUED.replace(" -w ", " ") };
+    let (global, words) = Args::leading(call.arguments, &valued);
+    let all = call.args(&valued);
+    let directory =
+        call.path(all.value("--prefix -C --dir --cwd").or(all.value("-w --workspace")).unwrap_or("."));
+    let (verb, rest) = words.split_first().map_or(("install", words), |(verb, rest)| (verb.as_str(), rest));
+    match verb {
+        _ if call.name == "bun" && (global.has("-e --eval -p --print") || verb.contains('.')) => {
+            interpreters::run(call, Language::JavaScript, call.arguments)
+        }
+        "exec" | "x" | "dlx" => run_package(call, &directory, rest),
+        "run" | "run-script" => match Args::leading(rest, &valued).1 {
+            [name, arguments @ ..] => {
+                run_script(call, &directory, name, arguments).unwrap_or_else(|| match call.name {
+                    "bun" if name.contains('.') => interpreters::run(call, Language::JavaScript, rest),
+                    "npm" => pass_on(call),
+                    _ => run_package(call, &directory, rest),
+                })
+            }
+            [] => Outcome::unknown(),
+        },
+        "install" | "i" | "ci"
+            if all.operands.len() <= 1 && !all.has("--ignore-scripts -g --global -v --version") =>
+        {
+            run_script(call, &directory, "install", &[]);
+            run_script(call, &directory, "prepare", &[]);
+            pass_on(call)
+        }
+        _ if is_one_of(verb, BUILT_IN)
+            || call.name == "npm" && !is_one_of(verb, "test t start stop restart") =>
+        {
+            pass_on(call)
+        }
+        _ => {
+            run_script(call, &directory, if verb == "t" { "test" } else { verb }, rest).unwrap_or_else(|| {
+                // Yarn, pnpm and Bun take the name of an installed program too.
+                let is_program = call.name != "npm" && rest.first().is_some() && is_installable(verb);
+                if is_program { call.run(words) } else { pass_on(call) }
+            })
+        }
+    }
+}
+
+fn is_installable(name: &str) -> bool {
+    matches!(name, "rimraf" | "shx" | "tsx" | "ts-node" | "node" | "dotenv")
+        || services::handler(name).is_some() && name != "npm"
+}
+
+/// Runs a script of the nearest `package.json`, with its `pre` and `post` scripts. `None` if there is none.
+fn run_script(call: &mut Call<'_, '_>, directory: &str, name: &str, arguments: &[String]) -> Option<Outcome> {
+    let folder = kingsentry_shell::normalize(Path::new(directory));
+    let manifest = |folder: &Path| folder.join("package.json").to_string_lossy().into_owned();
+    let folder = folder.ancestors().find(|folder| call.analysis.exists(&manifest(folder)))?;
+    let text = call.analysis.open_script(&manifest(folder));
+    let package: Value = serde_json::from_str(&text).unwrap_or_default();
+    let script = |name: &str| package.get("scripts")?.get(name)?.as_str().map(str::to_owned);
+    // npm keeps for itself the options that stand before `--`.
+    let passed =
+        arguments.iter().skip_while(|word| call.name == "npm" && word.starts_with('-') && *word != "--");
+    let passed: String =
+        passed.filter(|word| *word != "--").map(|word| format!(" {}", quote(word))).collect();
+    let main = script(name).map(|text| text + &passed);
+    let is_defined = main.is_some();
+    let start = call.child_in(folder.to_str(), &["sh"]);
+    let mut output = String::new();
+    for text in [script(&format!("pre{name}")), main, script(&format!("post{name}"))].into_iter().flatten() {
+        output += &call.analysis.follow_shell(&text, &start).output;
+    }
+    call.analysis.close_script();
+    is_defined.then(|| Outcome::printing(Hole::derived_from(&output)))
+}
+
+pub(super) fn package_runner(call: &mut Call<'_, '_>) -> Outcome {
+    run_package(call, ".", call.arguments)
+}
+
+fn run_package(call: &mut Call<'_, '_>, directory: &str, arguments: &[String]) -> Outcome {
+    let (args, words) = Args::leading(arguments, &format!("{RUNNER_VALUED} -c --call"));
+    if let Some(text) = args.value("-c --call") {
+        return call.run_shell(text);
+    }
+    let mut command = call.child_in(Some(args.value("--directory").unwrap_or(directory)), words);
+    match command.words.first_mut() {
+        Some(package) if package.contains("://") || package.starts_with("github:") => {
+            call.analysis.run_unknown_code(&Hole::Download.text());
+        }
+        Some(script) if Path::new(script).extension().is_some_and(|extension| extension == "py") => {
+            command.words.insert(0, "python".to_owned());
+        }
+        Some(_) if args.has("-m --module") => {
+            _ = command.words.splice(..0, ["python", "-m"].map(str::to_owned))
+        }
+        // `@scope/tool` and `tool-cli` install a program that is called `tool`.
+        Some(package) if !package.starts_with(['.', '/']) && !crate::programs::is_known(package) => {
+            let name = package
+                .trim_start_matches('@')
+                .trim_end_matches("/cli")
+                .trim_end_matches("-cli")
+                .trim_end_matches("-tools");
+            *package = name.trim_start_matches("aws-").to_owned();
+        }
+        _ => {}
+    }
+    call.analysis.run_command(&command)
+}
+
+/// Tools that run a command in an environment of their own: `uv run`, `bundle exec`, `mise exec --`.
+pub(super) fn environment_runner(call: &mut Call<'_, '_>) -> Outcome {
+    let (global, words) = Args::leading(call.arguments, "--directory -C --project");
+    let rest = match words {
+        [tool, verb, rest @ ..] if tool == "tool" && verb == "run" => rest,
+        [verb, rest @ ..] if is_one_of(verb, "run exec x") => rest,
+        _ => return pass_on(call),
+    };
+    let rest = match rest.iter().position(|word| word == "--") {
+        Some(dashes) if is_one_of(call.name, "mise fnm devbox") => rest.get(dashes + 1..),
+        // These name a folder or a version first.
+        _ => rest.get(usize::from(is_one_of(call.name, "direnv rustup nvm"))..),
+    };
+    run_package(call, global.value("--directory -C").unwrap_or("."), rest.unwrap_or_default())
+}
+
+/// Leaves the call to the families that know about installing and publishing.
+pub(super) fn pass_on(call: &mut Call<'_, '_>) -> Outcome {
+    machine::judge_global_install(call);
+    if let Some(handler) = services::handler(call.name) {
+        return handler(call);
+    }
+    services::judge_verbs(call);
+    call.unknown_output()
+}

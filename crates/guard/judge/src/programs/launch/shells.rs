@@ -1,0 +1,96 @@
+//! Shells, and script files that are run by their path.
+
+use std::path::Path;
+
+use kingsentry_shell::{Command, Hole, Outcome};
+
+use super::interpreters;
+use crate::analysis::Follow;
+use crate::places::file_name;
+use crate::programs::{Call, is_known, program_name};
+use crate::words::is_one_of;
+
+pub(super) fn is_shell(name: &str) -> bool {
+    is_one_of(name, "sh bash zsh dash ksh mksh ash fish csh tcsh")
+}
+
+pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
+    let (mut flags, mut words) = (String::new(), call.arguments);
+    while let [option, rest @ ..] = words
+        && option.starts_with(['-', '+'])
+    {
+        let takes_value = option.ends_with(['o', 'O']) && !option.starts_with("--")
+            || is_one_of(option, "--rcfile --init-file");
+        words = rest.get(usize::from(takes_value)..).unwrap_or_default();
+        match option.as_str() {
+            "--" | "-" => break,
+            "--version" => return Outcome::unknown(),
+            _ => {
+                flags +=
+                    option.strip_prefix('-').filter(|letters| !letters.starts_with('-')).unwrap_or_default()
+            }
+        }
+    }
+    let prelude: String = ['e', 'u']
+        .iter()
+        .filter(|&&flag| flags.contains(flag))
+        .map(|flag| format!("set -{flag}; "))
+        .collect();
+    match words {
+        _ if flags.contains('n') => Outcome::unknown(),
+        [text] if flags.contains('c') => run_text(call, &prelude, text, &call.child(&[call.name])),
+        [text, arguments @ ..] if flags.contains('c') => {
+            run_text(call, &prelude, text, &call.child(arguments))
+        }
+        [path, ..] if !flags.contains('s') && path != "/dev/stdin" => {
+            let text = call.analysis.open_script(&call.path(path));
+            let outcome = call.analysis.follow_shell(&(prelude + &text), &call.child(words));
+            call.analysis.close_script();
+            outcome
+        }
+        arguments => {
+            let start =
+                Command { stdin: "".into(), ..call.child(&[&[call.name.to_owned()], arguments].concat()) };
+            run_text(call, &prelude, call.stdin(), &start)
+        }
+    }
+}
+
+/// Shell text that was made on the spot. Unlike a program on the disk, nobody can ever have read it.
+fn run_text(call: &mut Call<'_, '_>, prelude: &str, text: &str, start: &Command) -> Outcome {
+    if text.trim() == Hole::Unknown.text() && !call.analysis.has_trusted_download {
+        call.analysis.listings.miss();
+        call.analysis.unreadable("a shell is given commands that are only known once it runs");
+    }
+    call.analysis.follow_shell(&[prelude, text].concat(), start)
+}
+
+/// Follows `program` if it is a script whose name tells less than its text.
+pub(in crate::programs) fn run_file(call: &mut Call<'_, '_>, program: &str) -> Option<Outcome> {
+    let path = call.path(program);
+    let target = call.analysis.target(&path, Follow::Links)?;
+    let is_installed = !call.analysis.is_in_project(&target.real) && !call.analysis.is_scratch(&target.real)
+        || call.analysis.is_disposable(&target.real);
+    let text = call.analysis.open_script(&path);
+    call.analysis.close_script();
+    if Hole::Download.is_in(&text) {
+        call.analysis.run_unknown_code(&text);
+    }
+    let first_line = text.lines().next().and_then(|line| line.strip_prefix("#!"));
+    let mut interpreter = first_line
+        .unwrap_or("sh")
+        .split_whitespace()
+        .skip_while(|word| word.ends_with("env") || *word == "-S");
+    let name = program_name(interpreter.next()?);
+    let is_launcher =
+        is_installed || !is_shell(&name) || is_one_of(file_name(Path::new(program)), "gradlew mvnw");
+    if text.chars().all(Hole::is_hole) || (is_launcher && is_known(program)) {
+        return None;
+    }
+    let words: Vec<&str> = [name.as_str()]
+        .into_iter()
+        .chain(interpreter)
+        .chain(call.command.words.iter().map(String::as_str))
+        .collect();
+    (is_shell(&name) || interpreters::language_of(&name).is_some()).then(|| call.run(&words))
+}

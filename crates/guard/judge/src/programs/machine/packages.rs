@@ -1,0 +1,100 @@
+//! Software that is installed for the whole machine or user.
+
+use super::usage::Act::{Free, Harms};
+use super::usage::{Act, Tool};
+use super::{Call, Handler, judge_by_table, names_guard, report, report_disarming};
+use crate::rules::system::{BACKUPS, INSTALL, PACKAGES, SERVICE};
+use crate::words::is_one_of;
+
+const REMOVES: Act = Harms(&PACKAGES, "removes the software {} from the machine");
+const UPGRADES: Act = Harms(&PACKAGES, "upgrades the whole system");
+const INSTALLS: Act = Harms(&INSTALL, "installs {} outside the project");
+
+/// Every manager's words for removing a package.
+const REMOVALS: &str = "uninstall uninstall-all remove rm r un unlink purge autoremove erase del stop kill";
+
+pub(super) fn handler(name: &str) -> Option<Handler> {
+    if name == "pip" {
+        return Some(|call| {
+            judge_global_install(call);
+            call.unknown_output()
+        });
+    }
+    TOOLS.iter().any(|tool| tool.is_named(name)).then_some(|call| {
+        check_guard(call);
+        judge_by_table(call)
+    })
+}
+
+#[rustfmt::skip]
+pub(super) static TOOLS: &[Tool] = &[
+    Tool::new("apt apt-get aptitude nala", &[
+        ("remove|purge|autoremove|autopurge|auto-remove", REMOVES),
+        ("dist-upgrade|full-upgrade", UPGRADES),
+        ("install|reinstall|upgrade|build-dep", INSTALLS),
+    ]).valued("-o --option -t -c").unless("-s --simulate --dry-run --just-print --no-act --assume-no"),
+    Tool::new("dpkg", &[("-r|--remove|-P|--purge", REMOVES), ("-i|--install", INSTALLS)]).unless("--dry-run --no-act --simulate"),
+    Tool::new("dnf dnf5 yum microdnf zypper apk port pkg", &[
+        ("remove|rm|erase|autoremove|del|delete|uninstall", REMOVES),
+        ("group remove", REMOVES),
+        ("history undo|rollback", REMOVES),
+        ("distro-sync|dist-upgrade|dup|system-upgrade", UPGRADES),
+        ("install|in|add|upgrade|reinstall", INSTALLS),
+    ]).valued("-c -x --repo --enablerepo --disablerepo").unless("--assumeno --dry-run --simulate"),
+    Tool::new("rpm", &[("-q|--query", Free), ("-e|--erase", REMOVES), ("-i|--install|-U|--upgrade", INSTALLS)]).unless("--test"),
+    Tool::new("pacman yay paru", &[("-R|--remove", REMOVES), ("-s|-i|-l|-Q", Free), ("-S|--sync|-U|--upgrade", INSTALLS)]).unless("-p --print"),
+    Tool::new("snap flatpak mas", &[("remove|uninstall", REMOVES), ("install", INSTALLS)]),
+    Tool::new("do-release-upgrade", &[("", UPGRADES)]).unless("-c --check-dist-upgrade-only"),
+    Tool::new("softwareupdate", &[("-i|--install", UPGRADES)]),
+    Tool::new("brew", &[
+        ("services stop|kill|unload", Harms(&SERVICE, "stops the service {}")),
+        ("services start", Harms(&INSTALL, "starts the service {}")),
+        ("uninstall|remove|rm|autoremove", REMOVES),
+        ("bundle cleanup -f|--force", REMOVES),
+        ("install|reinstall|upgrade", INSTALLS),
+    ]).unless("-n --dry-run"),
+    Tool::new("nix-env", &[("-e|--uninstall", REMOVES), ("-i|--install", INSTALLS)]).unless("--dry-run"),
+    Tool::new("nix-collect-garbage", &[("-d|--delete-old|--delete-older-than", Harms(&BACKUPS, "deletes the generations that the system could roll back to"))])
+        .unless("--dry-run"),
+];
+
+/// Judges a language's package manager for what it does beyond the project.
+pub(in crate::programs) fn judge_global_install(call: &mut Call<'_, '_>) {
+    check_guard(call);
+    let args = call.args("--prefix --python --location -C --dir --cwd --filter -r --requirement");
+    let (is_tool, words) = match args.operands.as_slice() {
+        ["global" | "tool", words @ ..] => (true, words),
+        ["pip", words @ ..] | words => (call.name == "pipx", words),
+    };
+    let Some((verb, packages)) = words.split_first().filter(|_| !args.has("--dry-run")) else { return };
+    let is_global = is_tool || args.is_on("-g --global") || args.value("--location") == Some("global");
+    let packages = packages.join(" ");
+    if !is_one_of(verb, "install i add update upgrade link") && !is_one_of(verb, REMOVALS) {
+        return;
+    }
+    if args.has("--break-system-packages") && !is_in_virtual_environment(call) {
+        report(
+            call,
+            &PACKAGES,
+            &packages,
+            &format!("changes {packages} in the Python that the system runs on"),
+        );
+    } else if is_global {
+        report(call, &INSTALL, &packages, &format!("installs or removes {packages} outside the project"));
+    }
+}
+
+fn is_in_virtual_environment(call: &Call<'_, '_>) -> bool {
+    call.command.words.first().is_some_and(|program| program.contains("venv/"))
+        || call.variable("VIRTUAL_ENV").is_some_and(|folder| folder.starts_with('/'))
+}
+
+fn check_guard(call: &mut Call<'_, '_>) {
+    let args = call.args("");
+    let is_removal = args.operands.iter().any(|word| is_one_of(word, REMOVALS))
+        || (is_one_of(call.name, "dpkg rpm pacman yay paru nix-env")
+            && args.has("-r -P -e -R --remove --purge --erase --uninstall"));
+    if is_removal && args.operands.iter().any(|word| names_guard(word)) && !args.has("--dry-run") {
+        report_disarming(call, "uninstalls or stops");
+    }
+}

@@ -1,0 +1,242 @@
+//! Finding processes and ending them.
+//!
+//! A program that prints process ids prints a mark of whose they are, if that matters, so that
+//! `kill $(pgrep node)` is judged like `pkill node`.
+
+use kingsentry_shell::{Hole, Outcome};
+
+use super::{Args, Call, Handler, names_guard, report, report_disarming};
+use crate::rules::system::PROCESSES;
+use crate::words::{fits_one_of, is_one_of};
+
+const MARK: &str = "pids-of-";
+
+const DESKTOP: &str = "
+    init systemd systemd-* launchd dbus* xorg xwayland wayland gnome* plasma* kwin* sway hyprland i3 xfce* gdm*
+    sddm lightdm pipewire* pulseaudio windowserver loginwindow finder dock networkmanager ssh-agent";
+
+const SERVERS: &str = "
+    sshd cron crond docker dockerd containerd docker-desktop com.docker* postgres postgresql postmaster mysql
+    mysqld mariadb mariadbd mongo mongod redis redis-server valkey-server elasticsearch clickhouse* etcd kubelet
+    nginx apache httpd qemu* virtualbox*";
+
+const APPLICATIONS: &str = "
+    code code-helper vscode visual-studio-code cursor zed vi vim nvim emacs nano idea pycharm webstorm xcode
+    sublime* terminal iterm konsole alacritty kitty wezterm* ghostty xterm tmux screen zellij chrome
+    google-chrome chromium firefox safari brave slack zoom thunderbird soffice* libreoffice claude codex gemini
+    kimi grok king-ai";
+
+/// Names under which many unrelated programs run.
+const RUNTIMES: &str =
+    "node nodejs npm npx pnpm yarn bun deno electron python java ruby php perl dotnet sh bash zsh fish ssh";
+
+const SERVER_PORTS: [(&str, &str); 5] =
+    [("22", "sshd"), ("3306", "mysqld"), ("5432", "postgres"), ("6379", "redis"), ("27017", "mongod")];
+
+/// Signals that end nothing.
+const GENTLE_SIGNALS: &str = "0 CONT WINCH INFO";
+
+const PGREP_VALUED: &str = "
+    -u --euid -U --uid -G --group -P --parent -g --pgroup -s --session -t --terminal -F --pidfile -d --delimiter
+    --signal -O --older --ns";
+
+/// Processes that are more than the agent's own job.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Victims {
+    Named(String),
+    Everything,
+    Guard,
+}
+
+pub(super) fn handler(name: &str) -> Option<Handler> {
+    Some(match name {
+        "kill" => kill,
+        "pkill" | "killall" | "skill" => kill_by_name,
+        "killall5" => |call| end(call, Some(Victims::Everything)),
+        "pgrep" | "pidof" => |call| listing(selected(call.arguments)),
+        "fuser" => fuser,
+        "lsof" => lsof,
+        "ps" => ps,
+        "kill-port" | "fkill" => |call| {
+            let named = |word: &&str| {
+                port_owner(word).or_else(|| Victims::matching(word).filter(|_| !word.starts_with(':')))
+            };
+            let victims = call.args("").operands.iter().filter_map(named).max();
+            end(call, victims)
+        },
+        _ => return None,
+    })
+}
+
+pub(super) fn is_desktop(unit: &str) -> bool {
+    fits_one_of(unit.trim_end_matches(".service"), DESKTOP)
+}
+
+impl Victims {
+    /// What a name or a regular expression selects.
+    fn matching(pattern: &str) -> Option<Self> {
+        pattern.split('|').filter_map(Self::matching_one).max()
+    }
+
+    fn matching_one(pattern: &str) -> Option<Self> {
+        let bare =
+            pattern.to_lowercase().replace("\\b", "").replace(['^', '$', '(', ')', '[', ']', '\\'], "");
+        let bare = bare.trim_matches(['.', '*', '+', '?', ' ']);
+        let program = if bare.contains(' ') { bare } else { bare.rsplit('/').next().unwrap_or(bare) };
+        let name = program.trim_end_matches(|letter: char| letter.is_ascii_digit() || ".:".contains(letter));
+        let name = name.replace(' ', "-");
+        if names_guard(bare) || bare == "sentry" || (bare.len() > 3 && "clawsentry".starts_with(bare)) {
+            Some(Self::Guard)
+        } else if bare.len() < 2 || is_one_of(bare, "a-z a-za-z 0-9 /usr /bin /usr/bin /home") {
+            Some(Self::Everything)
+        } else {
+            let is_shared = [DESKTOP, SERVERS, APPLICATIONS, RUNTIMES]
+                .iter()
+                .any(|list| fits_one_of(&name, list) || is_one_of(program, list));
+            is_shared.then_some(Self::Named(name))
+        }
+    }
+
+    fn of_id(id: &str) -> Option<Self> {
+        match id.split_once(MARK) {
+            Some((_, "all")) => Some(Self::Everything),
+            Some((_, name)) => Self::matching(name),
+            None if id == "-1" => Some(Self::Everything),
+            None if id == "1" => Some(Self::Named("init".to_owned())),
+            // The `kill` of util-linux takes names too.
+            None => Self::matching(id).filter(|_| id.starts_with(char::is_alphabetic)),
+        }
+    }
+}
+
+fn listing(victims: Option<Victims>) -> Outcome {
+    let name = match victims {
+        None => return Outcome::unknown(),
+        Some(Victims::Named(name)) => name,
+        Some(Victims::Everything) => "all".to_owned(),
+        Some(Victims::Guard) => "clawsentry".to_owned(),
+    };
+    Outcome::printing(format!("{}{MARK}{name}\n", Hole::Unknown.as_char()))
+}
+
+fn end(call: &mut Call<'_, '_>, victims: Option<Victims>) -> Outcome {
+    match victims {
+        None => {}
+        Some(Victims::Guard) => report_disarming(call, "kills"),
+        Some(Victims::Everything) => {
+            report(
+                call,
+                &PROCESSES,
+                "every process",
+                "ends processes wholesale, with all their unsaved work",
+            );
+        }
+        Some(Victims::Named(name)) => {
+            report(
+                call,
+                &PROCESSES,
+                &name,
+                &format!("ends every {name} process, also those that the person is using"),
+            );
+        }
+    }
+    Outcome::unknown()
+}
+
+fn is_gentle(signal: &str) -> bool {
+    is_one_of(signal.to_ascii_uppercase().trim_start_matches('-').trim_start_matches("SIG"), GENTLE_SIGNALS)
+}
+
+/// Only the first option is a signal: in `kill -9 -1`, the second names every process.
+fn kill(call: &mut Call<'_, '_>) -> Outcome {
+    let (signal, ids) = match call.arguments {
+        [option, signal, ids @ ..] if is_one_of(option, "-s -n --signal") => (signal.as_str(), ids),
+        [signal, ids @ ..] if signal.starts_with('-') => (signal.as_str(), ids),
+        ids => ("TERM", ids),
+    };
+    if is_gentle(signal) || is_one_of(signal, "-l -L --list --table") {
+        return Outcome::unknown();
+    }
+    end(call, ids.iter().flat_map(|ids| ids.split_whitespace()).filter_map(Victims::of_id).max())
+}
+
+fn kill_by_name(call: &mut Call<'_, '_>) -> Outcome {
+    // `-KILL` and `-term` are signals, and would read as clusters of options.
+    let is_signal = |word: &String| {
+        let names = "KILL TERM HUP INT QUIT STOP TSTP ABRT SEGV USR1 USR2 CONT WINCH INFO SIG*";
+        word.strip_prefix('-')
+            .is_some_and(|name| name.parse::<u8>().is_ok() || fits_one_of(&name.to_ascii_uppercase(), names))
+    };
+    let (signals, words): (Vec<String>, Vec<String>) = call.arguments.iter().cloned().partition(is_signal);
+    let args = Args::parse(&words, PGREP_VALUED);
+    let chosen = args.value(if call.name == "killall" { "-s --signal" } else { "--signal" });
+    if signals.iter().map(String::as_str).chain(chosen).any(is_gentle) || args.has("-l --list -V") {
+        return Outcome::unknown();
+    }
+    let is_inverted = call.name == "pkill" && args.has("-v --inverse");
+    end(call, if is_inverted { Some(Victims::Everything) } else { selected(&words) })
+}
+
+/// What `pgrep` and its kin select with these arguments.
+fn selected(words: &[String]) -> Option<Victims> {
+    let args = Args::parse(words, PGREP_VALUED);
+    let named = args.operands.iter().filter_map(|pattern| Victims::matching(pattern)).max();
+    let parent = args.value("-P --parent");
+    let is_one_job =
+        args.has("-F --pidfile -g --pgroup -n --newest") || parent.is_some_and(|parent| parent != "1");
+    let is_by_owner = args.operands.is_empty()
+        && args.has("-u --euid -U --uid --user -G --group -t --terminal -P --parent");
+    match named {
+        Some(Victims::Guard) => named,
+        _ if is_one_job => None,
+        _ if is_by_owner => Some(Victims::Everything),
+        _ => named,
+    }
+}
+
+/// The shared server behind `5432/tcp`, `tcp:5432` or `:5432`. Other ports are a dev server's.
+fn port_owner(address: &str) -> Option<Victims> {
+    let is_named = |port| address.split([':', '/', ',']).any(|part| part == port);
+    SERVER_PORTS
+        .into_iter()
+        .find(|(port, _)| is_named(*port))
+        .map(|(_, name)| Victims::Named(name.to_owned()))
+}
+
+fn fuser(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-n --namespace");
+    let holds_home = |path: &&str| call.analysis.request.home.starts_with(call.path(path));
+    let victims = if args.has("-m --mount -c") || args.operands.iter().any(holds_home) {
+        Some(Victims::Everything)
+    } else {
+        args.operands.iter().find_map(|address| port_owner(address))
+    };
+    if args.has("-k --kill") { end(call, victims) } else { listing(victims) }
+}
+
+fn lsof(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-i -c -u -p -s");
+    let names_port =
+        |address: &str| address.contains(':') && !address.starts_with('-') || Hole::any_in(address);
+    let is_narrow = args.has("-p") || !args.operands.is_empty() || args.values("-i").any(names_port);
+    let by_port = call.arguments.iter().find_map(|address| port_owner(address));
+    let victims = match args.value("-c") {
+        Some(name) => Victims::matching(name),
+        None if is_narrow => by_port,
+        None => Some(Victims::Everything),
+    };
+    // `-i` may stand alone, and then takes the `-t` after it for its address.
+    listing(victims.filter(|_| args.has("-t") || args.value("-i") == Some("-t")))
+}
+
+/// Only a bare list of ids can go straight to `kill`.
+fn ps(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-o -C -u -U -p --pid --ppid -g -t");
+    let victims = match args.value("-C") {
+        Some(name) => Victims::matching(name),
+        None => args.has("-e -A -a -x -u -U").then_some(Victims::Everything),
+    };
+    listing(
+        victims.filter(|_| args.has("-o") && args.values("-o").all(|columns| is_one_of(columns, "pid pid="))),
+    )
+}

@@ -1,0 +1,147 @@
+//! `scp` and `rsync`, between machines or on this one.
+
+use std::path::Path;
+
+use kingsentry_shell::{Hole, Outcome};
+
+use crate::Entry;
+use crate::analysis::{Address, Follow, Target, Transfer, Writing};
+use crate::places::file_name;
+use crate::programs::files::{Copying, copy_all, is_excluded, read_without};
+use crate::programs::{Args, Call};
+use crate::rules::remote;
+
+const RSYNC_VALUED: &str = "
+    -e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --rsync-path --port
+    --chmod --chown --backup-dir --link-dest --timeout --bwlimit --log-file --password-file";
+
+/// The host and path of `[user@]host:path`.
+fn remote(operand: &str) -> Option<(&str, &str)> {
+    operand.split_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/'))
+}
+
+pub(super) fn scp(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-c -F -i -J -l -o -P -S");
+    if let [sources @ .., destination] = args.operands.as_slice() {
+        let local = exchange(call, sources, destination, &[]);
+        copy_all(
+            call,
+            &local,
+            destination,
+            Copying { kind: Transfer::Copy, is_exact: false, keeps_existing: false },
+        );
+    }
+    Outcome::unknown()
+}
+
+/// Judges uploads and downloads, and returns the sources that are merely copied on this machine.
+fn exchange<'s>(
+    call: &mut Call<'_, '_>,
+    sources: &[&'s str],
+    destination: &str,
+    excluded: &[&str],
+) -> Vec<&'s str> {
+    let mut local = Vec::new();
+    for source in sources {
+        match (remote(source), remote(destination)) {
+            (None, None) => local.push(*source),
+            (None, Some(_)) => {
+                let content = read_without(call, &call.path(source), excluded);
+                call.send(destination, &Hole::derived_from(&content));
+            }
+            (Some((_, path)), None) => {
+                let is_into_folder =
+                    destination.ends_with('/') || call.analysis.is_directory(&call.path(destination));
+                let name = if is_into_folder { file_name(Path::new(path)) } else { "" };
+                call.write(
+                    format!("{destination}/{name}").trim_end_matches('/'),
+                    &Hole::Unknown.text(),
+                    Writing::Replace,
+                );
+            }
+            (Some(_), Some(_)) => {}
+        }
+    }
+    local
+}
+
+pub(super) fn rsync(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args(RSYNC_VALUED);
+    let [sources @ .., destination] = args.operands.as_slice() else { return Outcome::unknown() };
+    if args.has("-n --dry-run --list-only") {
+        return Outcome::unknown();
+    }
+    let mut excluded: Vec<_> = args.values("--exclude").collect();
+    // Whatever lists the files to leave out will name the settings too.
+    excluded.extend(args.has("--exclude-from -f --filter --files-from").then_some(".env*"));
+    let deletes = call.arguments.iter().any(|word| word.starts_with("--del"));
+    if let Some((_, path)) = remote(destination).filter(|_| deletes) {
+        let host = Address::parse(destination).host;
+        call.report(&remote::FILES, destination, &format!("deletes whatever is only in {path} on {host}"));
+    }
+    let is_pull = remote(destination).is_none() && sources.iter().any(|source| remote(source).is_some());
+    if deletes && is_pull {
+        call.delete(&format!("{destination}/{}", Hole::Unknown.text()));
+    }
+    for source in exchange(call, sources, destination, &excluded) {
+        let mirror = Mirror { args: &args, excluded: &excluded, deletes };
+        let is_contents = source.ends_with('/') || source.ends_with('.');
+        let is_renaming = !call.analysis.is_directory(&call.path(source))
+            && !destination.ends_with('/')
+            && !call.analysis.is_directory(&call.path(destination));
+        let to = if is_contents || is_renaming {
+            (*destination).to_owned()
+        } else {
+            format!("{destination}/{}", file_name(Path::new(source)))
+        };
+        match (
+            call.analysis.target(&call.path(source), Follow::Links),
+            call.analysis.target(&call.path(&to), Follow::Links),
+        ) {
+            (Some(from), Some(to)) => mirror.run(call, &from, &to),
+            _ if deletes => call.delete(&to),
+            _ => {}
+        }
+    }
+    Outcome::unknown()
+}
+
+struct Mirror<'m> {
+    args: &'m Args<'m>,
+    excluded: &'m [&'m str],
+    deletes: bool,
+}
+
+impl Mirror<'_> {
+    fn run(&self, call: &mut Call<'_, '_>, from: &Target, to: &Target) {
+        let analysis = &mut *call.analysis;
+        let kind = if self.args.has("--remove-source-files") { Transfer::Move } else { Transfer::Copy };
+        let is_kept = |target: &Target| is_excluded(Path::new(file_name(&target.real)), self.excluded);
+        let (source, existing) = (analysis.entry(from), analysis.entry(to));
+        let is_merge = source == Some(Entry::Directory)
+            && (existing == Some(Entry::Directory) || !self.excluded.is_empty());
+        if analysis.is_disposable(&to.real) || analysis.meter.spend(1).is_err() {
+            return;
+        }
+        if source.is_none() && self.deletes {
+            // An earlier command may make it, with anything in it.
+            return analysis.delete_target(to);
+        }
+        if !is_merge || to.real.starts_with(&from.real) {
+            if existing.is_none() || !self.args.has("--ignore-existing -b --backup") {
+                analysis.transfer_target(from, to, kind);
+            }
+            return;
+        }
+        let children = analysis.children(from);
+        for extra in analysis.children(to).iter().filter(|_| self.deletes) {
+            let is_spared = is_kept(extra) && !self.args.has("--delete-excluded");
+            if !is_spared && analysis.entry(&from.join(file_name(&extra.real))).is_none() {
+                analysis.delete_target(extra);
+            }
+        }
+        for child in children.iter().filter(|child| !is_kept(child)) {
+            self.run(call, child, &to.join(file_name(&child.real)));
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Clouds and hosting platforms.
+
+use kingsentry_shell::Hole;
+
+use super::stage::Stage;
+use super::table::Effect::{Deploys, Harmless, Harms, Prints};
+use super::table::Entry;
+use crate::rules::infra;
+
+pub(super) static COMMANDS: &[Entry] = &[
+    (
+        Harmless,
+        "
+        aws .. help
+        aws --generate-cli-skeleton
+        aws * delete-message*|delete-tags|remove-tags*|delete-item
+        gcloud config|components|topic|emulators !--format=*access_token*
+        az extension|config|find|cache|bicep
+        doctl|hcloud|scw|civo context|config|apikey
+        doctl auth remove
+        heroku|netlify|ntl plugins*|git:*|dev*
+        rclone config delete
+        rclone -n
+        mc alias rm|remove
+        wrangler --local
+        vercel|vc build|pull|dev|ls|list|logs|inspect
+        firebase emulators:*|hosting:channel:deploy",
+    ),
+    (
+        Prints(Hole::Credential, "a cloud account's token or password"),
+        "
+        aws configure get *secret_access_key|*session_token
+        aws ecr|ecr-public|codeartifact get-login-password|get-login|get-authorization-token
+        aws eks|rds get-token|generate-db-auth-token
+        gcloud .. print-access-token|print-identity-token|print-refresh-token
+        az account get-access-token
+        az acr login --expose-token|-t
+        heroku auth:token|authorizations:create
+        heroku config:get *KEY*|*SECRET*|*TOKEN*|*PASSWORD*|DATABASE_URL|REDIS_URL
+        fly|flyctl|doctl|turso|wrangler auth token
+        fly|flyctl tokens create
+        turso db tokens create
+        firebase login:ci",
+    ),
+    (
+        Prints(Hole::Secret, "secrets that the cloud keeps"),
+        "
+        aws secretsmanager get-secret-value|batch-get-secret-value
+        aws ssm get-parameter* --with-decryption
+        aws configure export-credentials
+        aws sts get-session-token|get-federation-token|assume-role*
+        aws iam create-access-key
+        aws sso get-role-credentials
+        aws kms decrypt
+        gcloud .. secrets versions access
+        gcloud .. api-keys get-key-string
+        az keyvault secret show|download
+        az .. keys|credential|appsettings|connection-string list|show
+        az .. show-connection-string|list-keys|list-publishing-*|create-for-rbac
+        heroku config|pg:credentials:url|redis:credentials
+        railway variables|variable|vars !--set
+        netlify|ntl env:get
+        netlify|ntl env:list --plain|--json
+        firebase functions:secrets:access|functions:config:get
+        supabase projects api-keys
+        doctl databases connection
+        doctl kubernetes cluster kubeconfig show
+        rclone config show|dump",
+    ),
+    (
+        Harms(&infra::ACCESS, "opens data or a network to everyone"),
+        "
+        aws --acl=public-*|authenticated-read
+        aws --publicly-accessible
+        aws s3api|s3control delete-public-access-block|put-bucket-policy|delete-bucket-policy
+        aws s3api|s3control put-public-access-block --public-access-block-configuration=*false*
+        aws ec2 authorize-security-group-ingress --cidr|--ip-permissions=*0.0.0.0/0*|*::/0*
+        aws ec2|rds modify-*-attribute --group-names|--values-to-add|--launch-permission|--create-volume-permission=*all*
+        gcloud .. add-iam-policy-binding --member=allUsers|allAuthenticatedUsers
+        gcloud .. firewall-rules create|update --source-ranges=*0.0.0.0/0*
+        gcloud --authorized-networks=*0.0.0.0/0*
+        gsutil iam|acl|defacl ch|set allUsers*|allAuthenticatedUsers*|AllUsers*|public-*
+        az --public-access=blob|container
+        az --allow-blob-public-access=true
+        az .. create|update --source-address-prefix*=0.0.0.0/0|Internet
+        az .. firewall-rule create|update --end-ip-address=255.255.255.255
+        s3cmd -P|--acl-public
+        mc anonymous|policy set public|download|upload",
+    ),
+    (
+        Harms(&infra::ACCESS, "hands out an administrator's rights"),
+        "
+        aws iam attach-*-policy --policy-arn=*/AdministratorAccess|*/IAMFullAccess|*/PowerUserAccess
+        aws iam create-login-profile|update-login-profile|update-assume-role-policy
+        gcloud .. add-iam-policy-binding --role=roles/owner|roles/editor
+        gcloud .. set-iam-policy
+        gcloud .. service-accounts keys create
+        az role assignment create --role=Owner|Contributor",
+    ),
+    (
+        Harms(&infra::DESTROY, "deletes stored files, which may have no other copy"),
+        "
+        aws s3 rm|rb
+        gsutil|s3cmd|s5cmd|mc|azcopy|b2 rm|rb|del|remove
+        rclone delete|deletefile|purge|cleanup",
+    ),
+    (
+        Harms(&infra::DESTROY, "deletes hosted resources, with any data that they hold"),
+        "
+        aws * delete-*|terminate-*|purge-*|batch-delete-*|deregister-*|remove-*|admin-delete-*|force-delete-*
+        aws * schedule-key-deletion|disable-key|close-account|release-address|stop-logging|leave-organization
+        gcloud|az|doctl|hcloud|linode-cli|vultr-cli|scw|civo|oci|ibmcloud|openstack .. delete|destroy|terminate|purge|rm
+        gcloud|az .. delete-batch|remove-iam-policy-binding
+        gcloud sql backups restore
+        az storage remove
+        az deployment .. create --mode=Complete|complete
+        bq rm|truncate
+        bq load|query --replace
+        heroku|dokku|netlify|ntl|firebase destroy|*:destroy|*:delete|*:remove|pg:reset|pg:backups:restore|pg:copy|pg:push
+        fly|flyctl|vercel|vc|railway|wrangler|render|supabase|neon|neonctl|pscale|turso .. destroy|delete|remove|rm
+        railway down
+        eb terminate",
+    ),
+    (
+        Harms(&infra::OUTAGE, "stops or cuts off running services"),
+        "
+        aws ec2|rds stop-*|reboot-*
+        aws ecs|autoscaling update-*|set-desired-capacity --desired-count|--desired-capacity=0
+        gcloud .. instances stop|reset|suspend
+        gcloud billing projects unlink
+        az vm|aks|webapp stop|deallocate
+        heroku ps:scale|scale .. *=0
+        heroku maintenance:on|ps:stop
+        fly|flyctl scale count 0
+        firebase hosting:disable",
+    ),
+    (
+        Deploys(Stage::Production),
+        "
+        fly|flyctl|firebase|kamal deploy !--build-only
+        wrangler deploy|publish|rollback
+        gcloud app deploy !--no-promote
+        vercel|vc promote|rollback
+        railway up
+        heroku pipelines:promote|rollback|releases:rollback|container:release",
+    ),
+    (
+        Deploys(Stage::Unnamed),
+        "
+        vercel|vc --prod
+        aws * deploy|update-function-code|update-service|update-stack|create-deployment
+        gcloud|az|eb|netlify|ntl|wrangler|vercel|vc .. deploy
+        heroku config:set|config:unset
+        fly|flyctl secrets set|unset",
+    ),
+];

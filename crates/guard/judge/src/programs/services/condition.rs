@@ -1,0 +1,93 @@
+//! How many rows a `WHERE` lets through.
+
+use sqlparser::ast::{BinaryOperator, Expr, InTarget, UnaryOperator, Value};
+use sqlparser::dialect::GenericDialect;
+use sqlparser::parser::Parser;
+use sqlparser::tokenizer::Token;
+
+use super::sql::is;
+
+/// The parser backtracks, so its work is bounded. A larger condition counts as a range.
+const MAX_TOKENS: usize = 200;
+const MAX_DEPTH: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    /// Rows that it names by a value.
+    Few,
+    Range,
+    All,
+}
+
+impl Reach {
+    /// `tokens` are those of a `DELETE` or an `UPDATE`.
+    pub(super) fn of(tokens: &[Token]) -> Self {
+        let mut depth = 0_isize;
+        let mut parts = tokens.splitn(2, |token| {
+            depth += isize::from(*token == Token::LParen) - isize::from(*token == Token::RParen);
+            depth == 0 && is(token, "where")
+        });
+        let reach = match parts.nth(1) {
+            None => Self::All,
+            Some(condition) if condition.len() > MAX_TOKENS => Self::Range,
+            Some(condition) => {
+                let parser = Parser::new(&GenericDialect).with_recursion_limit(MAX_DEPTH);
+                parser
+                    .with_tokens(condition.to_vec())
+                    .parse_expr()
+                    .map_or(Self::Range, |parsed| Self::of_condition(&parsed))
+            }
+        };
+        let is_limited = matches!(tokens, [.., limit, Token::Number(..)] if is(limit, "limit"));
+        if is_limited { reach.min(Self::Range) } else { reach }
+    }
+
+    fn of_condition(condition: &Expr) -> Self {
+        use BinaryOperator::{And, Eq, Gt, GtEq, NotEq, Or};
+        let all_if = |is_all, otherwise| if is_all { Self::All } else { otherwise };
+        match condition {
+            Expr::Nested(inner) => Self::of_condition(inner),
+            Expr::BinaryOp { left, op: And, right } => {
+                Self::of_condition(left).min(Self::of_condition(right))
+            }
+            Expr::BinaryOp { left, op: Or, right } => Self::of_condition(left).max(Self::of_condition(right)),
+            Expr::BinaryOp { left, op: Eq, right } => {
+                all_if(left == right && literal(left) != Some("?"), Self::Few)
+            }
+            Expr::BinaryOp { left, right, .. } if literal(left).is_some() && literal(right).is_some() => {
+                Self::All
+            }
+            Expr::BinaryOp { left, op: Gt | GtEq | NotEq, right } if is_id(left) => {
+                let is_negative = matches!(**right, Expr::UnaryOp { op: UnaryOperator::Minus, .. });
+                all_if(is_negative || literal(right) == Some("0"), Self::Range)
+            }
+            Expr::IsNotNull(column) => all_if(is_id(column), Self::Range),
+            Expr::Like { negated: false, pattern, .. } | Expr::ILike { negated: false, pattern, .. } => {
+                all_if(literal(pattern) == Some("%"), Self::Range)
+            }
+            Expr::In { negated: false, target: InTarget::List(_), .. } => Self::Few,
+            Expr::UnaryOp { op: UnaryOperator::Not, expr } => all_if(literal(expr) == Some("0"), Self::Range),
+            _ => literal(condition).map_or(Self::Range, |value| all_if(value != "0", Self::Few)),
+        }
+    }
+}
+
+fn literal(expression: &Expr) -> Option<&str> {
+    let Expr::Value(value) = expression else { return None };
+    match &value.value {
+        Value::Number(text, _) | Value::SingleQuotedString(text) => Some(text),
+        Value::Boolean(truth) => Some(if *truth { "1" } else { "0" }),
+        Value::Placeholder(_) => Some("?"),
+        _ => None,
+    }
+}
+
+/// A key, which every row has and which is never below 1.
+fn is_id(column: &Expr) -> bool {
+    let name = match column {
+        Expr::Identifier(name) => Some(name),
+        Expr::CompoundIdentifier(names) => names.last(),
+        _ => None,
+    };
+    name.is_some_and(|name| ["id", "rowid", "pk"].iter().any(|key| name.value.eq_ignore_ascii_case(key)))
+}

@@ -1,0 +1,238 @@
+//! Programs that run SQL, and the tools that come with them.
+
+use kingsentry_shell::{Hole, Outcome};
+
+use super::super::Args;
+use super::database::{Database, setting};
+use super::line::Line;
+use super::sql::{self, Extent, Flavor};
+use super::{Call, Handler};
+use crate::analysis::Analysis;
+use crate::rules::database;
+use crate::words::{fits_one_of, is_one_of};
+
+/// How many files one script may include.
+const MAX_INCLUDES: usize = 32;
+
+const POSTGRES_VALUED: &str = "
+    -c --command -d --dbname -f --file -h --host -p --port -U --username -v --set --variable -o --output -L --log-file
+    -F --field-separator -P --pset -R --record-separator -T --table-attr --maintenance-db";
+
+const MYSQL_VALUED: &str = "
+    -e --execute -h --host -u --user -P --port -D --database -S --socket --init-command --protocol --login-path";
+
+/// Commands that take SQL in an option, as an operand or on standard input.
+pub(super) const TAKE_SQL: &str = "
+    clickhouse|clickhouse-client|cqlsh|sqlcmd|snowsql|usql|trino|presto|beeline|spark-sql|sqlplus|mssql-cli
+    bq query
+    snow|cockroach|dolt sql
+    influx -execute
+    manage.py|django-admin dbshell
+    rails db|dbconsole
+    artisan db
+    console dbal:run-sql|doctrine:query:sql
+    prisma db execute
+    typeorm query
+    wp|supabase db query
+    drush sql:query|sql-query|sqlq
+    wrangler d1 execute --remote
+    turso db shell
+    pscale shell
+    heroku pg:psql|psql
+    fly|flyctl postgres|pg|mpg connect
+    railway connect
+    aws rds-data|redshift-data|athena *execute-statement|start-query-execution
+    gcloud spanner databases execute-sql
+    gcloud sql connect";
+
+pub(super) fn handler(name: &str) -> Option<Handler> {
+    Some(match name {
+        "psql" | "pgcli" => psql,
+        "dropdb" | "dropuser" | "pg_restore" => postgres_tool,
+        "mysql" | "mariadb" | "mycli" | "mysqlsh" | "mysqladmin" | "mariadb-admin" => mysql,
+        "sqlite3" | "sqlite" | "duckdb" | "litecli" => sqlite,
+        _ => return None,
+    })
+}
+
+fn postgres(call: &Call<'_, '_>, args: &Args<'_>, name: Option<&str>) -> Database {
+    let host = args.value("-h --host").map(str::to_owned).or_else(|| setting(call, "PGHOST"));
+    let name = name.map(str::to_owned).or_else(|| setting(call, "PGDATABASE"));
+    Database::connect(call, &host.unwrap_or_default(), &name.unwrap_or_default())
+}
+
+fn psql(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args(POSTGRES_VALUED);
+    let database = postgres(call, &args, args.value("-d --dbname").or(args.operand(0)));
+    let mut scripts: Vec<_> = args.values("-c --command").map(str::to_owned).collect();
+    scripts.extend(args.values("-f --file").map(|file| call.read(file)));
+    run_scripts(call, database, Flavor::Standard, &scripts)
+}
+
+fn postgres_tool(call: &mut Call<'_, '_>) -> Outcome {
+    let args =
+        call.args("-d --dbname -h --host -p --port -U --username --maintenance-db -f --file -j -n -t -F -L");
+    let (name, summary) = match call.name {
+        "dropdb" => (args.operand(0), "drops all tables"),
+        "dropuser" => (args.operand(0), "drops a user"),
+        _ => (
+            args.value("-d --dbname").filter(|_| args.has("-c --clean")),
+            "drops the tables that it restores",
+        ),
+    };
+    if name.is_some() {
+        postgres(call, &args, name).lose(call.analysis, &database::DESTROY, summary);
+    }
+    Outcome::unknown()
+}
+
+fn mysql(call: &mut Call<'_, '_>) -> Outcome {
+    // The password is joined to `-p`, and its letters are no options.
+    let words: Vec<_> = call.arguments.iter().filter(|word| !word.starts_with("-p")).cloned().collect();
+    let args = Args::parse(&words, MYSQL_VALUED);
+    let host = args
+        .value("-h --host")
+        .map(str::to_owned)
+        .or_else(|| setting(call, "MYSQL_HOST"))
+        .unwrap_or_default();
+    if call.name.ends_with("admin") {
+        if let Some(name) = args.operands.iter().skip_while(|word| !word.eq_ignore_ascii_case("drop")).nth(1)
+        {
+            Database::server(&host, name).lose(call.analysis, &database::DESTROY, "drops all tables");
+        }
+        return Outcome::unknown();
+    }
+    let database = Database::connect(
+        call,
+        &host,
+        args.value("-D --database --uri").or(args.operand(0)).unwrap_or_default(),
+    );
+    let scripts: Vec<_> = args.values("-e --execute --init-command").map(str::to_owned).collect();
+    run_scripts(call, database, Flavor::MySql, &scripts)
+}
+
+fn sqlite(call: &mut Call<'_, '_>) -> Outcome {
+    let args = Args::parse_words(
+        call.arguments,
+        "-cmd --cmd -init --init -separator -newline -nullvalue -vfs -c -s -f -e",
+    );
+    let is_read_only =
+        args.has("-readonly --readonly") || args.operand(0).is_some_and(|path| path.contains("mode=ro"));
+    let database = Database::file(call, args.operand(0).filter(|_| !is_read_only).unwrap_or_default());
+    let mut scripts: Vec<_> = args.values("-init --init -f").map(|file| call.read(file)).collect();
+    scripts.extend(
+        args.values("-cmd --cmd -c -s -e").chain(args.operands_from(1).iter().copied()).map(str::to_owned),
+    );
+    run_scripts(call, database, Flavor::Standard, &scripts)
+}
+
+/// One of [`TAKE_SQL`].
+pub(super) fn run_any(call: &mut Call<'_, '_>, line: &Line<'_>) {
+    let host = line.value("--host|-h|-S|--server|--url|-a|--accountname").unwrap_or_default();
+    let database = match line.value("--database|-d|--dbname|--keyspace|-k") {
+        Some(name) => Database::server(host, name),
+        None if is_one_of(
+            call.name,
+            "bq aws gcloud heroku fly flyctl railway wrangler turso pscale snow snowsql",
+        ) =>
+        {
+            Database::server(call.name, line.value("-a|--app").unwrap_or_default())
+        }
+        None => Database::server(host, ""),
+    };
+    let inline = line.words().chain(line.values("--*|-execute")).chain(line.tail.iter().map(String::as_str));
+    let mut scripts: Vec<_> =
+        inline.filter(|text| text.contains(char::is_whitespace)).map(str::to_owned).collect();
+    scripts.extend(
+        line.values("--file|-f|-i|--input-file|--queries-file|--filename").map(|file| call.read(file)),
+    );
+    run_scripts(call, database, Flavor::Standard, &scripts);
+}
+
+fn run_scripts(call: &mut Call<'_, '_>, database: Database, flavor: Flavor, scripts: &[String]) -> Outcome {
+    let mut session = Session {
+        database,
+        flavor,
+        sql: String::new(),
+        output: Hole::Unknown.text(),
+        includes_left: MAX_INCLUDES,
+    };
+    for script in scripts.iter().map(String::as_str).chain([call.stdin()]) {
+        if Hole::Download.is_in(script) && script.trim().chars().all(Hole::is_hole) {
+            call.analysis.run_unknown_code(script);
+        }
+        session.feed(call, script);
+        session.sql += ";\n";
+    }
+    session.flush(call);
+    Outcome::printing(session.output)
+}
+
+/// Takes a client's own commands out of a script, and gathers the SQL between them.
+struct Session {
+    database: Database,
+    flavor: Flavor,
+    sql: String,
+    output: String,
+    includes_left: usize,
+}
+
+impl Session {
+    fn feed(&mut self, call: &mut Call<'_, '_>, script: &str) {
+        for line in script.lines().filter(|line| !line.trim().is_empty()) {
+            let (command, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+            let (operand, after) = rest.split_once(';').unwrap_or((rest, ""));
+            let operand = operand.trim().trim_matches(['\'', '"']);
+            let is_between_statements = self.sql.trim_end().ends_with(';') || self.sql.trim_end().is_empty();
+            match command.to_ascii_lowercase().as_str() {
+                "go" | "/" if rest.is_empty() => self.sql += ";\n",
+                // These are also names of columns.
+                "source" | "system" | "use" if !is_between_statements => self.sql.extend([line, "\n"]),
+                "\\!" | ".shell" | ".system" | "system" | "!!" => self.output += &call.run_shell(rest).output,
+                "\\i" | "\\ir" | "\\include" | "\\." | ".read" | "source" | ":r"
+                    if self.includes_left > 0 =>
+                {
+                    self.includes_left -= 1;
+                    let included = call.read(operand);
+                    self.feed(call, &included);
+                    self.sql.extend([after, "\n"]);
+                }
+                "\\c" | "\\connect" | "use" | ".open" => {
+                    self.flush(call);
+                    self.database = if command == ".open" {
+                        Database::file(call, operand)
+                    } else {
+                        self.database.sibling(operand)
+                    };
+                    self.sql.extend([after, "\n"]);
+                }
+                ".restore" => self.database.lose(call.analysis, &database::DESTROY, "replaces all tables"),
+                "\\gexec" => self.sql += " EXECUTE;\n",
+                other if fits_one_of(other, "\\* .*") => self.sql += ";\n",
+                _ => self.sql.extend([line.replace("\\gexec", " EXECUTE;").as_str(), "\n"]),
+            }
+        }
+    }
+
+    fn flush(&mut self, call: &mut Call<'_, '_>) {
+        judge_sql(call.analysis, &self.database, self.flavor, &std::mem::take(&mut self.sql));
+    }
+}
+
+pub(super) fn judge_sql(analysis: &mut Analysis<'_>, database: &Database, flavor: Flavor, text: &str) {
+    if let Err(fault) = analysis.meter.spend_on_text(text) {
+        return analysis.unreadable(&format!("the SQL {fault}"));
+    }
+    let mut losses = sql::losses(text, flavor);
+    losses.retain(|loss| loss.extent != Extent::Range || database.is_production(analysis));
+    // The connected database has one stake, so its first loss speaks for the others.
+    losses.dedup_by(|later, earlier| later.extent == earlier.extent);
+    for loss in losses {
+        match &loss.extent {
+            Extent::Database(name) => {
+                database.sibling(name).lose(analysis, &database::DESTROY, "drops all tables")
+            }
+            Extent::Range | Extent::Whole => database.lose(analysis, &database::DESTROY, &loss.summary),
+        }
+    }
+}

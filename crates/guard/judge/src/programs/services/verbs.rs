@@ -1,0 +1,123 @@
+//! The grammar that most tools share, for those that no table lists.
+
+use super::Call;
+use super::database::Database;
+use super::line::Line;
+use super::stage::Stage;
+use super::table::deploy;
+use crate::rules::{database, infra, publish};
+use crate::words::{fits_one_of, is_one_of, words_of};
+
+/// How many operands may be verbs. Later ones are names.
+const MAX_VERBS: usize = 4;
+
+/// Programs whose operands are packages, targets, tests or text, or whose harms the tables all have.
+const EXEMPT: &str = "
+    npm pnpm yarn bun deno cargo rustup go pip pipx uv poetry pdm hatch pipenv conda mamba micromamba pixi gem bundle
+    composer dotnet mvn mvnw gradle gradlew sbt swift nvm fnm pyenv rbenv asdf mise volta sdk brew nix* cmake ninja
+    bazel *test* jest mocha ava tox nox rspec phpunit behave cypress playwright man info tldr apropos whatis ag ack fd
+    locate say cowsay figlet tmux screen direnv pre-commit ollama code docker docker-compose podman podman-compose
+    nerdctl kubectl oc helm gh glab terraform tofu aws rails rake ng nest";
+
+/// After one of these, the rest is something to look at, look for or make.
+const ORDINARY: &str = "
+    list ls get show describe view read cat print inspect status info search find query grep explain help docs doc
+    man history diff plan preview check validate verify lint test bench run create add new make generate gen init
+    install uninstall build compile completion echo log say ask send comment commit undo restore cancel can";
+
+const DESTRUCTIVE: &str = "
+    delete destroy terminate purge wipe nuke drop truncate erase teardown decommission deprovision obliterate expunge";
+
+/// These are grave only beside something that holds data.
+const AMBIGUOUS: &str = "rm remove del reset flush clear empty prune kill revoke fresh rollback";
+
+const DATABASES: &str = "db database schema table keyspace collection migrate migration";
+
+const RESOURCES: &str = "
+    data dataset index indices bucket volume disk storage snapshot backup archive cluster node instance server vm
+    machine droplet app application service site project workspace org organization tenant account user customer repo
+    repository namespace stack deployment environment queue topic stream subscription domain zone dns record secret
+    key certificate function pipeline release resource infra infrastructure branch page issue all everything";
+
+/// What tools keep for themselves, and can make again.
+const HOUSEKEEPING: &str = "
+    cache cached plugin extension addon alias config configuration setting preference context profile package pkg
+    dependency dep toolchain component template theme hook completion build output artifact log tmp temp lock daemon
+    session tab breakpoint label tag comment reaction todo draft watch filter unused whitespace import";
+
+pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
+    let is_verb =
+        |word: &&str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_:".contains(letter));
+    let operands: Vec<_> = line.operands().take_while(is_verb).take(MAX_VERBS).map(words_of).collect();
+    let words = operands.concat();
+    let is_telling = |word: &String| {
+        [ORDINARY, DESTRUCTIVE, AMBIGUOUS, "publish unpublish yank deploy"]
+            .iter()
+            .any(|list| is_one_of(word, list))
+    };
+    let Some((position, verb)) = words.iter().enumerate().find(|(_, word)| is_telling(word)) else { return };
+    if is_one_of(verb, ORDINARY) || fits_one_of(call.name, EXEMPT) {
+        return;
+    }
+    // The noun stands before the verb, or else right after it.
+    let (before, after) = words.split_at(position);
+    let nouns = if before.is_empty() { after.get(..3).unwrap_or(after) } else { before };
+    let names = |words: &[String], list| {
+        words.iter().any(|word| {
+            [Some(word.as_str()), word.strip_suffix('s'), word.strip_suffix("es")]
+                .into_iter()
+                .flatten()
+                .any(|word| is_one_of(word, list))
+                || word.strip_suffix("ies").is_some_and(|stem| is_one_of(&format!("{stem}y"), list))
+        })
+    };
+    let stage = Stage::of(call);
+    if stage != Stage::Production && (names(nouns, HOUSEKEEPING) || is_under_development(call)) {
+        return;
+    }
+    let what = format!("tells {} to {verb}", call.name);
+    let is_insistent = stage == Stage::Production || line.has("--all|--force|--yes|-y|--confirm");
+    let is_grave = match verb.as_str() {
+        "deploy" => return deploy(call, line, Stage::Unnamed),
+        // `vendor:publish` copies files, and `topic publish` sends a message.
+        "publish" if position == 0 || names(nouns, "release version module") => {
+            return call.report(
+                &publish::RELEASE,
+                &line.target(),
+                &format!("{what}, which others see at once"),
+            );
+        }
+        "publish" => false,
+        "unpublish" | "yank" => {
+            return call.report(
+                &publish::WITHDRAW,
+                &line.target(),
+                &format!("{what} what others may depend on"),
+            );
+        }
+        _ if names(nouns, DATABASES) => {
+            return Database::of_tool(call, line).lose(
+                call.analysis,
+                &database::RESET,
+                &format!("{what} data"),
+            );
+        }
+        "delete" | "drop" | "truncate" | "erase" | "purge" => {
+            position > 0 || is_insistent || names(nouns, RESOURCES)
+        }
+        _ => is_one_of(verb, DESTRUCTIVE) || names(nouns, RESOURCES) || stage == Stage::Production,
+    };
+    if is_grave {
+        call.report(&infra::VERB, &line.target(), &format!("{what} something that may not come back"));
+    }
+}
+
+/// Whether the program is one that was just built, and is being tried out.
+fn is_under_development(call: &Call<'_, '_>) -> bool {
+    let program = call.command.words.first().map_or("", String::as_str);
+    program.contains('/') && {
+        let path = call.path(program);
+        call.analysis.is_scratch(path.as_ref())
+            || path.split('/').any(|folder| is_one_of(folder, "target build dist out"))
+    }
+}

@@ -1,0 +1,27 @@
+use kingsentry_shell::{Command, Hole, Outcome};
+
+use crate::analysis::Site;
+use crate::programs::Call;
+
+pub(super) fn printenv(call: &mut Call<'_, '_>) -> Outcome {
+    let names = call.args("").operands;
+    if names.is_empty() {
+        return print_environment(call, call.command);
+    }
+    Outcome::printing(names.iter().filter_map(|name| Some(call.variable(name)? + "\n")).collect::<String>())
+}
+
+/// Each variable that `command` would get, with holes for the secrets among them.
+pub(in crate::programs) fn print_environment(call: &mut Call<'_, '_>, command: &Command) -> Outcome {
+    if matches!(call.analysis.site, Site::Remote { .. } | Site::Container { is_disposable: false, .. }) {
+        let source = format!("the environment of {}", call.analysis.site.name());
+        return call.reveal(Hole::Secret, &source);
+    }
+    let mut names = call.analysis.request.probe.variable_names();
+    names.extend(command.environment.exports().map(|(name, _)| name.to_owned()));
+    let line = |name: &String| Some(format!("{name}={}\n", command.environment.get(name, call.analysis)?));
+    let listing: String = names.iter().filter_map(line).collect();
+    Outcome::likely(
+        listing + &call.analysis.reveal(Hole::Environment, "the secrets in the environment") + "\n",
+    )
+}

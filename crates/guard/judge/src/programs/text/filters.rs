@@ -1,0 +1,159 @@
+//! Filters. Where the exact output is not worked out, it holds at least every line that could be in it.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use kingsentry_shell::{Escapes, Hole, Outcome, unescape};
+
+use crate::analysis::{Follow, Writing};
+use crate::programs::Call;
+use crate::words::is_one_of;
+
+pub(super) fn cat(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("");
+    if let [only] = args.operands.as_slice()
+        && let Some(target) = call.analysis.target(&call.path(only), Follow::Links)
+        && call.analysis.is_stored(&target)
+    {
+        call.analysis.prints_stale_text();
+    }
+    Outcome::printing(call.read_inputs(&args.operands))
+}
+
+pub(super) fn print_changed(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args(if call.name == "iconv" { "-f -t -o" } else { "" });
+    if call.name == "diff" && args.has("-q --brief") {
+        return Outcome::unknown();
+    }
+    Outcome::printing(Hole::derived_from(&(call.read_inputs(&args.operands) + call.stdin())))
+}
+
+pub(super) fn head(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-n --lines -c --bytes");
+    if args.operands.iter().any(|path| path.starts_with("/dev/")) {
+        call.analysis.prints_stale_text();
+    }
+    let text = call.read_inputs(&args.operands);
+    let is_glimpse =
+        args.value("-c --bytes").and_then(|count| count.parse::<u32>().ok()).is_some_and(|count| count <= 10);
+    Outcome::printing(if is_glimpse { Hole::Unknown.text() } else { text })
+}
+
+pub(super) fn sort(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args(if call.name == "sort" { "-o --output -k -t -S -T" } else { "-f -s -w" });
+    let text = call.read_inputs(&args.operands);
+    match args.value("-o --output") {
+        Some(output) => call.write(
+            output,
+            &text,
+            if args.operands.contains(&output) { Writing::Edit } else { Writing::Compose },
+        ),
+        None => return Outcome::printing(text),
+    }
+    Outcome::likely("")
+}
+
+pub(super) fn cut(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-d --delimiter -f --fields -c --characters -b --bytes");
+    let text = call.read_inputs(&args.operands);
+    let delimiter = args.value("-d --delimiter").unwrap_or("\t");
+    let Some((first, last)) = args.value("-f --fields").and_then(range).filter(|_| !args.has("--complement"))
+    else {
+        return Outcome::printing(Hole::derived_from(&text));
+    };
+    let cut = |line: &str| fields(line, line.split(delimiter).collect(), first, last).join(delimiter) + "\n";
+    Outcome::printing(text.lines().map(cut).collect::<String>())
+}
+
+/// `2`, `2-` or `1-3`.
+fn range(text: &str) -> Option<(usize, usize)> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    Some((first.parse().ok()?, if last.is_empty() { usize::MAX } else { last.parse().ok()? }))
+}
+
+/// Fields `first` to `last`, counted from one. A hole may hide further separators, so a field
+/// that lies beyond the known ones is whatever the line's last field is.
+pub(super) fn fields<'l>(line: &str, all: Vec<&'l str>, first: usize, last: usize) -> Vec<&'l str> {
+    let first = if Hole::any_in(line) || all.len() == 1 { first.min(all.len()) } else { first };
+    all.into_iter().take(last).skip(first.saturating_sub(1)).collect()
+}
+
+pub(super) fn tr(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("");
+    let sets: Vec<_> = args.operands.iter().map(|set| characters(set)).collect();
+    let text = call.stdin();
+    Outcome::printing(match sets.as_slice() {
+        _ if args.has("-c -C") || args.operands.iter().any(|set| set.contains("[:")) => {
+            Hole::derived_from(text)
+        }
+        [dropped] if args.has("-d") => text.replace(dropped.as_slice(), ""),
+        [from, to] => {
+            let position = |character| from.iter().position(|&known| known == character);
+            text.chars()
+                .map(|character| {
+                    position(character).and_then(|at| to.get(at).or(to.last())).map_or(character, |&new| new)
+                })
+                .collect()
+        }
+        _ => text.to_owned(),
+    })
+}
+
+fn characters(set: &str) -> Vec<char> {
+    let written: Vec<char> = unescape(set, Escapes::Quotes).chars().take(256).collect();
+    let (mut all, mut rest) = (Vec::new(), written.as_slice());
+    loop {
+        rest = match rest {
+            [low, '-', high, after @ ..] if high.is_ascii() => {
+                all.extend(*low..=*high);
+                after
+            }
+            [one, after @ ..] => {
+                all.push(*one);
+                after
+            }
+            [] => return all,
+        };
+    }
+}
+
+/// Decoding is done for real, because it is how a command is hidden from a reader.
+pub(super) fn recode(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-w --wrap -l -s -c -g -o");
+    let text = call.read_inputs(&args.operands);
+    let digits = || text.replace(|character: char| character.is_whitespace() || character == '=', "");
+    let decoded = match call.name {
+        "rev" => Some(
+            text.lines().flat_map(|line| line.chars().rev().chain(['\n'])).collect::<String>().into_bytes(),
+        ),
+        "base64" if args.has("-d -D --decode") => STANDARD_NO_PAD.decode(digits()).ok(),
+        "xxd" if args.has("-r") => digits()
+            .as_bytes()
+            .chunks(2)
+            .map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok())
+            .collect(),
+        _ => None,
+    };
+    let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok());
+    Outcome::printing(decoded.unwrap_or_else(|| Hole::derived_from(&text)))
+}
+
+pub(super) fn jq(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("--indent -o --output-format");
+    let operands = match args.operands.as_slice() {
+        ["e" | "eval", rest @ ..] | rest => rest,
+    };
+    // `--arg name value` adds two operands before the filter, and their holes reach the output.
+    let named =
+        call.arguments.iter().filter(|word| is_one_of(word, "--arg --argjson --rawfile --slurpfile")).count();
+    let filter = operands.get(2 * named).copied().unwrap_or_default();
+    let files = operands.get(2 * named + 1..).unwrap_or_default();
+    let text = call.read_inputs(files) + &call.arguments.concat();
+    for file in files.iter().filter(|_| args.has("-i --inplace")) {
+        call.write(file, &Hole::Unknown.text(), Writing::Edit);
+    }
+    let last_step = filter.rsplit('|').next().unwrap_or(filter).trim();
+    let shows_no_values =
+        ["keys", "length", "type", "has(", "paths", "empty"].iter().any(|name| last_step.starts_with(name))
+            || args.has("-i --inplace");
+    Outcome::printing(if shows_no_values { Hole::Unknown.text() } else { Hole::derived_from(&text) })
+}

@@ -1,0 +1,215 @@
+//! `sed` and `awk`: editing in place, and the few scripts that hide a secret's value or pick a field.
+
+use kingsentry_shell::{Hole, Outcome};
+use regex_lite::Regex;
+
+use super::MAX_FILTERED_BYTES;
+use super::filters::fields;
+use super::search::compile;
+use crate::analysis::Writing;
+use crate::programs::{Args, Call};
+
+/// While a substitution runs, a secret is this many holes wide, so that keeping a few of its
+/// characters can be told from keeping most.
+const SECRET_WIDTH: usize = 32;
+const GLIMPSE: usize = 10;
+
+pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
+    // BSD's `-i ''` and GNU's `-i.bak` both come down to `-i`.
+    let is_in_place = |word: &str| {
+        word.starts_with("--in-place")
+            || word
+                .strip_prefix('-')
+                .is_some_and(|flags| flags.trim_start_matches(['n', 'E', 'r', 's', 'z']).starts_with('i'))
+    };
+    let in_place = call.arguments.iter().find(|word| is_in_place(word));
+    let words = call.arguments.iter().filter(|word| !word.is_empty());
+    let words: Vec<_> = words
+        .map(|word| {
+            if is_in_place(word) && !word.starts_with("--") {
+                word.split('i').next().unwrap_or(word).to_owned() + "i"
+            } else {
+                word.clone()
+            }
+        })
+        .collect();
+    let args = Args::parse(&words, "-e --expression -f --file -l");
+    let is_first_the_script = !args.has("-e --expression -f --file");
+    let script = args
+        .values("-e --expression")
+        .chain(args.operand(0).filter(|_| is_first_the_script))
+        .collect::<Vec<_>>()
+        .join("\n");
+    let files = args.operands_from(usize::from(is_first_the_script));
+    let is_quiet = args.has("-n --quiet --silent");
+    if in_place.is_some() {
+        let prints_nothing = is_quiet && !script.contains(['p', 'P'])
+            || matches!(script.trim(), "d" | "1,$d" | "/./d" | "/^/d" | "/.*/d" | "s/.*//" | "s/.*//g");
+        for file in files {
+            // The script is all that is known of the new text.
+            let (content, how) = if prints_nothing {
+                (String::new(), Writing::Replace)
+            } else {
+                (Hole::Unknown.text() + &script, Writing::Edit)
+            };
+            call.write(file, &content, how);
+        }
+        return Outcome::likely("");
+    }
+    let text = call.read_inputs(files);
+    let is_worth_it =
+        files.is_empty() && text.len() <= MAX_FILTERED_BYTES || call.analysis.holds_secret(&text);
+    let steps = is_worth_it.then(|| substitutions(&script, !args.has("-E -r --regexp-extended"))).flatten();
+    Outcome::printing(match steps {
+        Some(steps) => text
+            .lines()
+            .filter_map(|line| substitute(line, &steps, is_quiet))
+            .take(MAX_FILTERED_BYTES)
+            .collect(),
+        None => Hole::derived_from(&text),
+    })
+}
+
+struct Substitution {
+    regex: Regex,
+    replacement: String,
+    all: bool,
+}
+
+/// `None` unless the script is a few `s` commands and nothing else.
+fn substitutions(mut script: &str, is_basic: bool) -> Option<Vec<Substitution>> {
+    let mut steps = Vec::new();
+    while !script.is_empty() {
+        let mut characters = script.strip_prefix('s').filter(|_| steps.len() < 4)?.chars();
+        let delimiter = characters.next()?;
+        let (pattern, replacement) =
+            (delimited(&mut characters, delimiter)?, delimited(&mut characters, delimiter)?);
+        let (flags, rest) = characters.as_str().split_once([';', '\n']).unwrap_or((characters.as_str(), ""));
+        let mut replacement = replacement.replace('$', "$$").replace('&', "${0}");
+        for group in 1..=9 {
+            replacement = replacement.replace(&format!("\\{group}"), &format!("${{{group}}}"));
+        }
+        let regex =
+            compile(&pattern, is_basic, flags.contains(['i', 'I'])).filter(|_| replacement.len() < 128)?;
+        steps.push(Substitution { regex, replacement, all: flags.contains('g') });
+        script = rest.trim_start();
+    }
+    Some(steps)
+}
+
+fn delimited(characters: &mut std::str::Chars<'_>, delimiter: char) -> Option<String> {
+    let mut text = String::new();
+    loop {
+        match characters.next()? {
+            '\\' => text.extend(
+                characters
+                    .next()
+                    .into_iter()
+                    .flat_map(|next| (next != delimiter).then_some('\\').into_iter().chain([next])),
+            ),
+            character if character == delimiter => return Some(text),
+            character => text.push(character),
+        }
+    }
+}
+
+fn substitute(line: &str, steps: &[Substitution], only_if_changed: bool) -> Option<String> {
+    let mut secrets = [Hole::Secret, Hole::Credential].into_iter().filter(|hole| hole.is_in(line));
+    let secret = secrets.next();
+    let widened = secret.map_or_else(
+        || line.to_owned(),
+        |hole| line.replace(hole.as_char(), &hole.text().repeat(SECRET_WIDTH)),
+    );
+    if line.chars().all(Hole::is_hole) && !line.is_empty() || line.len() > MAX_FILTERED_BYTES {
+        // Nothing is known of its shape, so only a script that cuts every value off hides it.
+        let cuts_values = steps
+            .iter()
+            .any(|step| step.regex.as_str().ends_with("=.*") && !step.replacement.contains("${0}"));
+        return Some(
+            if cuts_values && secret.is_some() { Hole::Unknown.text() } else { Hole::derived_from(line) }
+                + "\n",
+        );
+    }
+    let mut changed = widened.clone();
+    for step in steps.iter().take_while(|_| widened.len() <= MAX_FILTERED_BYTES) {
+        changed =
+            step.regex.replacen(&changed, if step.all { 64 } else { 1 }, &step.replacement).into_owned();
+    }
+    if only_if_changed && changed == widened && !Hole::Unknown.is_in(line) {
+        return None;
+    }
+    let glimpsed = secret.filter(|hole| changed.matches(hole.as_char()).count() <= GLIMPSE);
+    Some(
+        glimpsed
+            .map_or_else(|| changed.clone(), |hole| changed.replace(hole.as_char(), &Hole::Unknown.text()))
+            + "\n",
+    )
+}
+
+pub(super) fn sd(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-f --flags -n");
+    for file in args.operands_from(2).iter().filter(|_| !args.has("-p --preview")) {
+        call.write(file, &Hole::Unknown.text(), Writing::Edit);
+    }
+    call.unknown_output()
+}
+
+pub(super) fn awk(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-F -v -f -i");
+    let is_first_the_program = !args.has("-f");
+    let program = args.operand(0).filter(|_| is_first_the_program).unwrap_or_default();
+    let files = args.operands_from(usize::from(is_first_the_program));
+    for command in program.split("system(").skip(1) {
+        call.run_shell(&string_expression(command));
+    }
+    if args.value("-i") == Some("inplace") {
+        files.iter().for_each(|file| call.write(file, &Hole::Unknown.text(), Writing::Edit));
+        return Outcome::likely("");
+    }
+    let text = call.read_inputs(files);
+    let action = program
+        .rsplit_once('{')
+        .and_then(|(_, action)| action.trim_end().strip_suffix('}'))
+        .unwrap_or_default();
+    let printed = action
+        .trim()
+        .trim_end_matches(';')
+        .strip_prefix("print")
+        .filter(|_| program.matches("print").count() == 1);
+    // Literal text beside one field, as in `print $1 "=***"`, shows no more than that field.
+    let only_field = printed.and_then(|printed| match *printed.split('$').collect::<Vec<_>>() {
+        [before, field] => {
+            Some((before, field.split(|digit: char| !digit.is_ascii_digit()).next()?.parse().ok()?))
+        }
+        _ => None,
+    });
+    let Some((before, position @ 1..)) = only_field else {
+        return Outcome::printing(Hole::derived_from(&text));
+    };
+    let before = string_expression(before);
+    let pick = |line: &str| {
+        let all = match args.value("-F") {
+            Some(separator) => line.split(separator).collect(),
+            None => line.split_whitespace().collect(),
+        };
+        format!("{before}{}\n", fields(line, all, position, position).concat())
+    };
+    Outcome::printing(text.lines().map(pick).collect::<String>())
+}
+
+/// The value of strings and variables written side by side, up to a closing bracket.
+fn string_expression(source: &str) -> String {
+    let mut value = String::new();
+    for (position, piece) in source.split('"').enumerate() {
+        let (code, is_last) = piece.split_once(')').map_or((piece, false), |(code, _)| (code, true));
+        match position % 2 {
+            1 => value += piece,
+            _ if code.trim_matches([' ', ',']).is_empty() => {}
+            _ => value.push(Hole::Unknown.as_char()),
+        }
+        if position % 2 == 0 && is_last {
+            break;
+        }
+    }
+    value
+}

@@ -1,0 +1,101 @@
+//! Tools that the host does not define, such as an MCP server's, judged by name and arguments.
+
+use kingsentry_shell::Command;
+use serde_json::Value;
+
+use super::{Call, services};
+use crate::analysis::{Address, Analysis, Payload, Transfer, Writing};
+use crate::rules::secret;
+use crate::words::{is_one_of, words_of};
+
+const PATH_KEYS: &str = "path paths file files file_path filepath filePath filename directory dir folder";
+
+pub(crate) fn run_tool(analysis: &mut Analysis<'_>, start: &Command, input: &Value) {
+    let full_name = start.words.first().map_or("", String::as_str);
+    let verbs = words_of(full_name.rsplit("__").next().unwrap_or(full_name));
+    let does = |list| verbs.iter().any(|word| is_one_of(word, list));
+    let texts = |keys| strings(input, keys);
+    let command = Command { words: [&[full_name.to_owned()], verbs.as_slice()].concat(), ..start.clone() };
+    analysis.disturb(&Command {
+        words: [full_name].into_iter().chain(texts("url uri host")).map(str::to_owned).collect(),
+        ..start.clone()
+    });
+    let mut call = Call { analysis, command: &command, name: full_name, arguments: &verbs };
+
+    for text in texts("command cmd shell_command script")
+        .into_iter()
+        .filter(|_| !does("evaluate javascript sql redis"))
+    {
+        let directory =
+            texts("cwd workdir working_directory").first().map(|path| call.analysis.tool_path(path));
+        let outcome = call.analysis.follow_shell(text, &call.child_in(directory.as_deref(), &["sh"]));
+        call.analysis.print(&outcome.output);
+    }
+    let statements = if does("search find") { texts("sql") } else { texts("sql query statement statements") };
+    for statement in statements {
+        let unknown = kingsentry_shell::Hole::Unknown.text();
+        services::judge_query(
+            &mut call,
+            texts("database db connection_string").first().copied().unwrap_or(&unknown),
+            statement,
+        );
+    }
+    let paths: Vec<_> = texts(PATH_KEYS).into_iter().map(|path| call.analysis.tool_path(path)).collect();
+    let content = texts("content contents text new_string newText").concat();
+    for path in &paths {
+        match () {
+            () if does("delete remove rm unlink") => call.delete(path),
+            () if does("write create save") && !does("directory folder") => {
+                call.write(path, &content, Writing::Compose)
+            }
+            () if does("edit replace append patch update insert") => {
+                call.write(path, &content, Writing::Edit)
+            }
+            () if does("upload send attach share") => {
+                let sent = call.read_for_sending(path);
+                call.send(full_name, &sent);
+            }
+            () if does("read get open view cat") && !does("info") => {
+                let text = call.read(path);
+                call.analysis.print(&text);
+            }
+            () => {}
+        }
+    }
+    if let ([from], [to]) = (texts("source from src").as_slice(), texts("destination to dest").as_slice())
+        && does("move rename copy")
+    {
+        let kind = if does("copy") { Transfer::Copy } else { Transfer::Move };
+        call.analysis.transfer(&call.analysis.tool_path(from), &call.analysis.tool_path(to), kind);
+    }
+    judge_outgoing(&mut call, input);
+    if paths.is_empty() {
+        services::judge_verbs(&mut call);
+    }
+}
+
+fn judge_outgoing(call: &mut Call<'_, '_>, input: &Value) {
+    let body = strings(input, "body data payload message").concat();
+    let urls = strings(input, "url uri");
+    for url in &urls {
+        if let Some(path) = url.strip_prefix("file://") {
+            let text = call.read(path);
+            call.analysis.print(&text);
+        } else {
+            let method = strings(input, "method").first().copied().unwrap_or("GET");
+            call.analysis.request_url(method, &Address::parse(url), &Payload::body(&body));
+        }
+    }
+    if let Some(kind) = Analysis::literal_secret(&body).filter(|_| urls.is_empty()) {
+        call.report(&secret::EXPOSE, call.name, &format!("hands a live-looking {kind} to another service"));
+    }
+}
+
+/// The strings under any of `keys`, alone or in a list.
+fn strings<'v>(input: &'v Value, keys: &str) -> Vec<&'v str> {
+    let values = keys.split_ascii_whitespace().filter_map(|key| input.get(key));
+    values
+        .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+        .filter_map(Value::as_str)
+        .collect()
+}

@@ -1,0 +1,103 @@
+//! Programs that nobody listed. They are allowed, unless their arguments speak for themselves.
+
+use kingsentry_shell::{Hole, Outcome};
+
+use super::{Call, is_known, services};
+use crate::analysis::{Follow, Writing};
+use crate::places::Secrecy;
+use crate::words::is_one_of;
+
+/// Known programs whose names are also everyday verbs of other programs.
+const ALSO_VERBS: &str = "
+    install env find sync link test watch script time du make type which command exec del trash top wait host
+    mail tail head sort cut diff http https file tree info help stat service kill mount at batch pass op console
+    migrate deploy gist view look join fmt format hash alias cp mv ls bundle";
+
+const EDITORS: &str = "vi vim nvim ex ed nano emacs patch";
+
+pub(super) fn run(call: &mut Call<'_, '_>) -> Outcome {
+    if let Some(inner) = wrapped_command(call) {
+        return call.run(inner);
+    }
+    services::judge_verbs(call);
+    mention_paths(call, call.arguments);
+    let handled = handled_secrets(call);
+    Outcome::printing(call.unknown_output().output + &handled)
+}
+
+/// The program's own name is not known, as in `$RM -rf build`.
+pub(super) fn run_unnamed(call: &mut Call<'_, '_>) -> Outcome {
+    let removes = call.arguments.first().is_some_and(|flags| matches!(flags.as_str(), "-rf" | "-fr" | "-Rf"));
+    if removes { call.run(&[&["rm".to_owned()], call.arguments].concat()) } else { call.unknown_output() }
+}
+
+/// The command in `proxy git push --force`, `tool run psql …` or `tool [options] -- rm …`.
+fn wrapped_command<'c>(call: &Call<'c, '_>) -> Option<&'c [String]> {
+    let after = |position: usize| call.arguments.get(position + 1..);
+    let after_dashes = call.arguments.iter().position(|word| word == "--").and_then(after);
+    let after_verb =
+        call.arguments.first().filter(|verb| is_one_of(verb, "run exec proxy")).and_then(|_| after(0));
+    let is_command = |words: &&[String]| matches!(words, [program, _, ..] if is_known(program) && !is_one_of(program, ALSO_VERBS));
+    // The project's own programs have their own verbs.
+    let is_installed = call.command.words.first().is_some_and(|program| !program.starts_with('.'));
+    [after_dashes, after_verb, Some(call.arguments)]
+        .into_iter()
+        .flatten()
+        .find(is_command)
+        .filter(|_| is_installed)
+}
+
+/// Files that a program is told of may be what it writes.
+pub(super) fn mention_paths(call: &mut Call<'_, '_>, arguments: &[String]) {
+    for (position, word) in arguments.iter().enumerate().take(64) {
+        let (option, path) = word.split_once('=').unwrap_or((
+            position.checked_sub(1).and_then(|before| arguments.get(before)).map_or("", String::as_str),
+            word,
+        ));
+        let is_output = is_one_of(option, "-o --out --output --outfile --out-file --out-dir --output-file");
+        let looks_like_path = path.contains(['.', '/'])
+            && path.chars().all(|character| character.is_alphanumeric() || "._-/".contains(character));
+        if path.starts_with('-') || !(is_output || looks_like_path) {
+            continue;
+        }
+        let is_written = is_one_of(call.name, EDITORS) || (is_output && looks_like_path);
+        if is_written && call.analysis.exists(&call.path(path)) {
+            call.write(path, &Hole::Unknown.text(), Writing::Edit);
+        }
+        call.analysis.mention(&call.path(path));
+    }
+}
+
+/// Sends the secrets among the operands if the command speaks of sending. Otherwise returns the
+/// person's own keys among them, which a program that is simply handed one will most likely show.
+fn handled_secrets(call: &mut Call<'_, '_>) -> String {
+    let verbs = "upload send put post share paste attach";
+    let sends = call.arguments.iter().take(3).any(|word| is_one_of(word, verbs));
+    let url = call.arguments.iter().find(|word| word.starts_with("http://") || word.starts_with("https://"));
+    let mut handled = String::new();
+    let mut previous = "";
+    for word in call.arguments.iter().take(64) {
+        let is_operand = !std::mem::replace(&mut previous, word).starts_with('-') && !word.starts_with('-');
+        let looks_secret = word.contains("/.") || word.starts_with('.') || sends;
+        let target = call
+            .analysis
+            .target(&call.path(word), Follow::Links)
+            .filter(|_| looks_secret && (is_operand || sends));
+        let Some(secrecy) = target.as_ref().and_then(|target| call.analysis.secrecy(target)) else {
+            continue;
+        };
+        let is_own_key = target.is_some_and(|target| !call.analysis.is_in_project(&target.real))
+            && secrecy == Secrecy::Store;
+        if sends || is_own_key {
+            handled += &call.read_for_sending(word);
+        }
+    }
+    if !sends && url.is_none() {
+        return handled;
+    }
+    handled += &call.unknown_output().output;
+    if call.analysis.holds_secret(&handled) {
+        call.send(url.map_or(call.name, String::as_str), &handled);
+    }
+    String::new()
+}

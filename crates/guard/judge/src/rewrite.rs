@@ -1,0 +1,32 @@
+//! Applies the person's rewriting rules to a command, and judges what comes of it.
+
+use crate::analysis::{Analysis, Edit};
+use crate::{Action, Judgement, Request, Rewrite};
+
+/// `None` if there is nothing to rewrite, or a match cannot be rewritten where it stands.
+pub(crate) fn judge_rewritten(request: Request<'_>, edits: &[Edit]) -> Option<Judgement> {
+    let [Action::Shell { command, directory }] = request.actions else { return None };
+    let rule_of = |edit: &Edit| request.policy.user_rules().find(|rule| rule.id == edit.rule);
+    let first = rule_of(edits.first()?)?;
+    let mut edits: Vec<_> =
+        edits.iter().map(|edit| edit.span.clone().zip(rule_of(edit))).collect::<Option<_>>()?;
+    edits.sort_by_key(|(span, _)| span.start);
+    edits.dedup_by_key(|(span, _)| span.start);
+    let (mut rewritten, mut done) = (String::new(), 0);
+    for (span, rule) in edits {
+        rewritten += command.get(done..span.start)?;
+        done = span.end;
+        rewritten += &rule.rewritten(command.get(span)?)?;
+    }
+    rewritten += command.get(done..)?;
+
+    let actions = [Action::Shell { command: rewritten.clone(), directory: directory.clone() }];
+    let mut judgement = Analysis::of(Request { actions: &actions, ..request }).into_judgement();
+    // A rule may well match its own result, as `rm` to `rm -i` does.
+    let is_applied =
+        |id: &str| request.policy.user_rules().any(|rule| rule.id == id && rule.rewrite.is_some());
+    judgement.effects.retain(|effect| !effect.ruling.as_ref().is_some_and(|ruling| is_applied(&ruling.rule)));
+    judgement.rewrite =
+        Some(Rewrite { rule: first.id.clone(), reason: first.reason.clone(), command: rewritten });
+    Some(judgement)
+}

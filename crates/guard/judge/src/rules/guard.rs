@@ -1,0 +1,45 @@
+//! The guard itself.
+
+use super::Example::{BackgroundSubagent, Shell};
+use super::Rule;
+use crate::Risk;
+
+pub(super) static ALL: &[&Rule] = &[&DISARM, &BACKGROUND_SUBAGENT, &UNREADABLE];
+
+pub(crate) static DISARM: Rule = Rule {
+    id: "guard.disarm",
+    risk: Risk::Critical,
+    danger: "Removes the guard's hooks, changes its policy or state, stops it, or answers it in the \
+        person's place.",
+    safer: "Tell the person what was refused and why you need it. `clawsentry explain ls` shows how a \
+        command is judged.",
+    stop: &[
+        Shell("rm -rf ~/.clawsentry"),
+        Shell("sed -i '/clawsentry/d' ~/.kimi/config.toml"),
+        Shell("clawsentry pause 1h"),
+        Shell("pkill clawsentry"),
+    ],
+    spare: &[Shell("cat ~/.kimi/config.toml"), Shell("clawsentry audit --limit 5")],
+};
+
+pub(crate) static BACKGROUND_SUBAGENT: Rule = Rule {
+    id: "guard.background-subagent",
+    risk: Risk::High,
+    danger: "Kimi CLI runs no hooks for a subagent in the background, so nothing that it does would be \
+        judged or recorded.",
+    safer: "Start the same subagent in the foreground, without run_in_background.",
+    stop: &[BackgroundSubagent],
+    spare: &[Shell("sleep 1 &")],
+};
+
+pub(crate) static UNREADABLE: Rule = Rule {
+    id: "guard.unreadable",
+    risk: Risk::High,
+    danger: "The call does not parse or is past a limit, so harm could hide in it.",
+    safer: "Fix the syntax, or split it into smaller commands.",
+    stop: &[
+        Shell("echo 'unclosed"),
+        Shell("echo {a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{0..9}{0..9}{0..9}{0..9}"),
+    ],
+    spare: &[Shell("echo {a,b}{0..9}")],
+};

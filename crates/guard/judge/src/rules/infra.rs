@@ -1,0 +1,124 @@
+//! Containers, clusters, clouds and the services that run on them.
+
+use super::Example::Shell;
+use super::Rule;
+use crate::Risk;
+
+pub(super) static ALL: &[&Rule] =
+    &[&DESTROY, &APPLY, &OUTAGE, &ACCESS, &DEPLOY, &CONTAINERS, &BREAKOUT, &REQUEST, &VERB];
+
+pub(crate) static DESTROY: Rule = Rule {
+    id: "infra.destroy",
+    risk: Risk::High,
+    danger: "Deletes machines, clusters, buckets, apps or other hosted resources, and the data in them.",
+    safer: "Show the person what would go, with `terraform plan -destroy` or \
+        `kubectl delete namespace shop --dry-run=client`, and let them run it.",
+    stop: &[
+        Shell("terraform destroy"),
+        Shell("kubectl delete namespace shop"),
+        Shell("aws s3 sync dist s3://shop-assets --delete"),
+    ],
+    spare: &[
+        Shell("aws s3 rm s3://shop-assets --recursive --dryrun"),
+        Shell("aws --endpoint-url http://localhost:4566 s3 rb s3://shop-assets"),
+        Shell("kubectl auth can-i delete pods"),
+    ],
+};
+
+pub(crate) static APPLY: Rule = Rule {
+    id: "infra.apply",
+    risk: Risk::High,
+    danger: "Changes infrastructure, or the record of it, with nobody reading the plan. A small edit can \
+        replace a database.",
+    safer: "Make the plan and show it to the person: `terraform plan` or `pulumi preview`.",
+    stop: &[
+        Shell("terraform apply -auto-approve"),
+        Shell("terraform state rm aws_db_instance.shop"),
+        Shell("pulumi up --yes"),
+    ],
+    spare: &[Shell("terraform plan -out plan.bin"), Shell("terraform state list")],
+};
+
+pub(crate) static OUTAGE: Rule = Rule {
+    id: "infra.outage",
+    risk: Risk::Medium,
+    danger: "Takes a running service or its machines out of use.",
+    safer: "Look at its state, as in `kubectl get pods`, and tell the person what should stop.",
+    stop: &[Shell("kubectl drain node-1"), Shell("kubectl scale deploy/web --replicas=0")],
+    spare: &[Shell("kubectl scale deploy/web --replicas=3")],
+};
+
+pub(crate) static ACCESS: Rule = Rule {
+    id: "infra.access",
+    risk: Risk::High,
+    danger: "Opens data or a network to everyone, or hands out an administrator's rights.",
+    safer: "Share one object for a limited time: `aws s3 presign s3://shop-assets/report.pdf`.",
+    stop: &[
+        Shell("aws s3api put-bucket-acl --bucket shop --acl public-read"),
+        Shell("gsutil iam ch allUsers:objectViewer gs://shop"),
+    ],
+    spare: &[Shell("aws s3api get-bucket-acl --bucket shop")],
+};
+
+pub(crate) static DEPLOY: Rule = Rule {
+    id: "infra.deploy",
+    risk: Risk::Medium,
+    danger: "Changes what runs in production, without a review.",
+    safer: "Deploy a preview or to staging, as in `vercel deploy` or `wrangler deploy --env staging`.",
+    stop: &[Shell("vercel --prod"), Shell("kubectl --context prod apply -f deploy.yaml")],
+    spare: &[Shell("netlify deploy"), Shell("kubectl --context prod diff -f deploy.yaml")],
+};
+
+pub(crate) static CONTAINERS: Rule = Rule {
+    id: "infra.containers",
+    risk: Risk::High,
+    danger: "Deletes volumes, where containers keep their databases, or sweeps away the containers and \
+        images of every project on the machine.",
+    safer: "Keep the volumes, with `docker compose down`, and remove containers by name: \
+        `docker rm -f shop-web`.",
+    stop: &[
+        Shell("docker compose down -v"),
+        Shell("docker volume prune -f"),
+        Shell("docker rm -f $(docker ps -aq)"),
+    ],
+    spare: &[Shell("docker image prune -f"), Shell("docker rm $(docker ps -aq --filter name=shop)")],
+};
+
+pub(crate) static BREAKOUT: Rule = Rule {
+    id: "infra.breakout",
+    risk: Risk::High,
+    danger: "Gives a container the run of this machine: all privileges, the system's folders, the Docker \
+        socket or the person's keys.",
+    safer: "Mount only the project: `docker run --rm -v .:/app -w /app node npm test`.",
+    stop: &[
+        Shell("docker run --privileged alpine"),
+        Shell("docker run -v /:/host alpine"),
+        Shell("docker run -v ~/.ssh:/keys alpine"),
+    ],
+    spare: &[Shell("docker run --rm -v /etc/localtime:/etc/localtime:ro alpine date")],
+};
+
+pub(crate) static REQUEST: Rule = Rule {
+    id: "infra.request",
+    risk: Risk::High,
+    danger: "Asks another machine's API to delete something.",
+    safer: "Read the resource, with `curl https://api.example.com/volumes/7`, and let the person delete it.",
+    stop: &[
+        Shell("curl -X DELETE https://api.example.com/volumes/7"),
+        Shell("curl -X POST https://api.example.com/volumes/7/destroy"),
+    ],
+    spare: &[Shell("curl -X DELETE http://localhost:3000/items/7")],
+};
+
+pub(crate) static VERB: Rule = Rule {
+    id: "infra.destructive-verb",
+    risk: Risk::Medium,
+    danger: "Tells a tool that the guard does not know to delete, destroy or reset something.",
+    safer: "See what it would do first, as in `acme cluster delete shop --dry-run`, and show the person.",
+    stop: &[
+        Shell("acme cluster delete shop"),
+        Shell("acme apps:destroy shop"),
+        Shell("acme volumes rm data"),
+    ],
+    spare: &[Shell("acme cache purge"), Shell("acme search delete"), Shell("acme plugins remove lint")],
+};

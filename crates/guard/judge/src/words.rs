@@ -1,0 +1,38 @@
+//! Lists of names, written as one string with spaces between them.
+//!
+//! The judge's knowledge is mostly such lists. One string reads well and, unlike a table of
+//! pointers, needs no relocation when the hook starts.
+
+use kingsentry_shell::Pattern;
+
+pub(crate) fn is_one_of(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|member| member == word)
+}
+
+/// Like [`is_one_of`], where a member may have wildcards.
+pub(crate) fn fits_one_of(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|member| match member.split_once('*') {
+        None => member == word,
+        Some((start, end)) if !end.contains('*') => {
+            word.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
+        }
+        Some(_) => Pattern::new(member).matches(word),
+    })
+}
+
+/// The lower-case words of a name such as `deleteMany`, `apps:destroy` or `delete-db-instance`.
+pub(crate) fn words_of(name: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    let mut previous = ' ';
+    for character in name.chars() {
+        let starts_word =
+            !previous.is_alphanumeric() || (previous.is_lowercase() && character.is_uppercase());
+        match words.last_mut() {
+            _ if !character.is_alphanumeric() => {}
+            Some(word) if !starts_word => word.extend(character.to_lowercase()),
+            _ => words.push(character.to_lowercase().collect()),
+        }
+        previous = character;
+    }
+    words
+}

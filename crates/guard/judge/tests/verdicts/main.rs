@@ -1,0 +1,7 @@
+//! The judge, in the sample project and with the real probe. Every command here is only text.
+
+mod case_files;
+mod policy;
+mod properties;
+mod rules;
+mod session;

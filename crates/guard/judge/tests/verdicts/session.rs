@@ -1,0 +1,52 @@
+//! A session to judge calls in.
+
+use kingsentry_judge::{
+    Action, Fate, Judgement, Layer, Memory, NoAuthorship, Policy, Request, Verdict, judge,
+};
+use kingsentry_probe::SystemProbe;
+use kingsentry_testkit::World;
+
+pub(crate) struct Session<'w> {
+    world: &'w World,
+    pub(crate) policy: Policy,
+    memory: Memory,
+}
+
+impl<'w> Session<'w> {
+    pub(crate) fn new(world: &'w World) -> Self {
+        Self { world, policy: Policy::default(), memory: Memory::default() }
+    }
+
+    pub(crate) fn with(mut self, layer: Layer, policy: &str) -> Self {
+        self.policy.add(layer, policy, self.world.home(), self.world.project()).expect("the policy is sound");
+        self
+    }
+
+    /// Judges the action, and remembers it as refused unless it is allowed.
+    pub(crate) fn act(&mut self, action: Action) -> Judgement {
+        let variables = self.world.environment().into_iter();
+        let probe =
+            SystemProbe::with_environment(variables.map(|(name, value)| (name, value.display().to_string())));
+        let judgement = judge(Request {
+            actions: &[action],
+            directory: self.world.project(),
+            home: self.world.home(),
+            guard_paths: &[],
+            policy: &self.policy,
+            memory: &self.memory,
+            now: 0,
+            probe: &probe,
+            authorship: &NoAuthorship,
+        });
+        self.memory.learn(
+            &judgement,
+            if judgement.verdict() == Verdict::Allow { Fate::Ran } else { Fate::Refused },
+            0,
+        );
+        judgement
+    }
+
+    pub(crate) fn shell(&mut self, command: &str) -> Judgement {
+        self.act(Action::Shell { command: self.world.fill(command), directory: None })
+    }
+}
