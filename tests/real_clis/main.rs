@@ -1,0 +1,10 @@
+//! The guard inside real coding CLIs, set up with a real `init --setup`, with no gateway running.
+//!
+//! `cargo xtask install` fetches the CLIs. Every harmful step aims at a throw-away home.
+
+#![cfg(test)]
+
+mod guard;
+mod kimi_cli;
+mod kimi_code;
+mod scenarios;
