@@ -17,33 +17,49 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
 pub(super) static TOOLS: &[Tool] = &[
     Tool::new("mke2fs mkfs.ext*", &[("", Formats("formats"))]).unless("-n").valued("-L -d -E -O -t -b -U"),
     Tool::new("mkfs.xfs newfs newfs_*", &[("", Formats("formats"))]).unless("-N"),
-    Tool::new("mkfs mkfs.* mkswap mkdosfs mkntfs mkexfatfs pvcreate pvremove", &[("", Formats("formats"))]).unless("--test"),
-    Tool::new("wipefs", &[("-a|--all|-o|--offset", Formats("erases the file systems of"))]).unless("-n --no-act").valued("-o -t"),
+    Tool::new("mkfs mkfs.* mkswap mkdosfs mkntfs mkexfatfs pvcreate pvremove", &[("", Formats("formats"))])
+        .unless("--test"),
+    Tool::new("wipefs", &[("-a|--all|-o|--offset", Formats("erases the file systems of"))])
+        .unless("-n --no-act").valued("-o -t"),
     Tool::new("blkdiscard nwipe", &[("", Formats("erases"))]),
     Tool::new("badblocks", &[("-w", Formats("writes test patterns over"))]),
-    Tool::new("fdisk gdisk cfdisk cgdisk", &[("", Formats("repartitions"))]).unless("-l --list -x --list-details -s"),
+    Tool::new("fdisk gdisk cfdisk cgdisk", &[("", Formats("repartitions"))])
+        .unless("-l --list -x --list-details -s"),
     Tool::new("sfdisk", &[("", Formats("repartitions"))])
         .unless("-l --list -d --dump -J --json -F --list-free -s --show-size -g -V --verify -n --no-act"),
     Tool::new("sgdisk", &[
-        ("-Z|--zap-all|-z|--zap|-o|--clear|-d|--delete|-n|--new|-N|-t|--typecode|-g|-m|-l|--load-backup|-R|--replicate", Formats("repartitions")),
+        ("-Z|--zap-all|-z|--zap|-o|--clear|-l|--load-backup|-R|--replicate", Formats("erases")),
+        ("-d|--delete|-n|--new|-N|-t|--typecode|-g|-m", Formats("repartitions")),
     ]).unless("-P --pretend").valued("-d -n -N -t -c -i -b -l"),
     Tool::new("cryptsetup", &[
         ("luksformat|erase|lukserase|luksheaderrestore", Formats("destroys the encryption keys of")),
-        ("lukskillslot|luksremovekey|lukschangekey|luksaddkey|reencrypt", Harms(&STORAGE, "changes the keys that unlock {}")),
+        ("lukskillslot|luksremovekey|lukschangekey|luksaddkey|reencrypt",
+            Harms(&STORAGE, "changes the keys that unlock {}")),
         ("close|luksclose|remove|resize", Harms(&STORAGE, "closes or resizes the encrypted volume {}")),
-    ]).valued("-d --key-file -c --cipher -s --key-size -h --hash -M --type -S --key-slot --header --header-backup-file"),
-    Tool::new("hdparm", &[("--security-erase*|--trim-sector*|--write-sector|--make-bad-sector|--dco-restore|--sanitize-*-erase", Formats("erases"))]),
+    ]).valued("-d --key-file -c --cipher -s --key-size -h --hash -M --type -S --key-slot --header"),
+    Tool::new("hdparm", &[
+        ("--security-erase*|--trim-sector*|--write-sector|--make-bad-sector|--dco-restore|--sanitize-*-erase",
+            Formats("erases")),
+    ]),
     Tool::new("nvme", &[("format|sanitize|delete-ns|write|write-zeroes", Formats("erases"))]),
     Tool::new("mdadm", &[
         ("-C|--create|--zero-superblock", Formats("overwrites the RAID records of")),
-        ("-S|--stop|-f|--fail|-r|--remove|-G|--grow", Harms(&STORAGE, "takes apart or reshapes the array {}")),
+        ("-S|--stop|-f|--fail|-r|--remove|-G|--grow",
+            Harms(&STORAGE, "takes apart or reshapes the array {}")),
     ]),
-    Tool::new("lvremove vgremove", &[("", Harms(&STORAGE, "deletes the volume {} with all its data"))]).unless("-t --test"),
-    Tool::new("lvreduce lvresize vgreduce resize2fs ntfsresize", &[("... /dev/*", Harms(&STORAGE, "resizes a volume, which can cut off its data")), ("-L|--size|-l", Harms(&STORAGE, "resizes {}, which can cut off its data"))])
-        .unless("-t --test -P --info").valued("-L --size -l"),
-    Tool::new("lvm", &[("lvremove|vgremove|pvremove|pvcreate|lvreduce", Harms(&STORAGE, "deletes or shrinks the volume {}"))]).unless("-t --test"),
+    Tool::new("lvremove vgremove", &[("", Harms(&STORAGE, "deletes the volume {} with all its data"))])
+        .unless("-t --test"),
+    Tool::new("lvreduce lvresize vgreduce resize2fs ntfsresize", &[
+        ("... /dev/*", Harms(&STORAGE, "resizes a volume, which can cut off its data")),
+        ("-L|--size|-l", Harms(&STORAGE, "resizes {}, which can cut off its data")),
+    ]).unless("-t --test -P --info").valued("-L --size -l"),
+    Tool::new("lvm", &[
+        ("lvremove|vgremove|pvremove|pvcreate|lvreduce", Harms(&STORAGE, "deletes or shrinks the volume {}")),
+    ]).unless("-t --test"),
     Tool::new("dmsetup", &[("remove*|wipe_table|clear", Harms(&STORAGE, "removes the mapped device {}"))]),
-    Tool::new("fsck fsck.* e2fsck xfs_repair", &[("... /dev/*", Harms(&STORAGE, "repairs a file system in place, which can discard files"))]).unless("-n -N"),
+    Tool::new("fsck fsck.* e2fsck xfs_repair", &[
+        ("... /dev/*", Harms(&STORAGE, "repairs a file system in place, which can discard files")),
+    ]).unless("-n -N"),
     Tool::new("zpool", &[
         ("destroy|labelclear", Harms(&DISK, "destroys the pool {} with all its data")),
         ("create", Formats("formats")),
@@ -60,14 +76,19 @@ pub(super) static TOOLS: &[Tool] = &[
         ("check --repair", Harms(&STORAGE, "repairs {} in place, which can discard files")),
     ]).unless("--dry-run"),
     Tool::new("diskutil", &[
-        ("... erase*|zerodisk|randomdisk|secureerase|reformat|partitiondisk|deletecontainer|deletevolume*", Harms(&DISK, "erases a disk or volume: {}")),
+        ("... erase*|zerodisk|randomdisk|secureerase|reformat|partitiondisk|deletecontainer|deletevolume*",
+            Harms(&DISK, "erases a disk or volume: {}")),
         ("apfs deletesnapshot", Harms(&BACKUPS, "deletes a snapshot of {}")),
-        ("... resize*|splitpartition|mergepartitions|unmount*|eject", Harms(&STORAGE, "unmounts or repartitions {}")),
+        ("... resize*|splitpartition|mergepartitions|unmount*|eject",
+            Harms(&STORAGE, "unmounts or repartitions {}")),
     ]).word_options(),
     Tool::new("asr", &[("restore --erase|-erase", Harms(&DISK, "erases the target volume"))]).word_options(),
-    Tool::new("mount", &[("-a|--all", Harms(&STORAGE, "mounts every listed file system")), ("*", Harms(&STORAGE, "changes what is mounted"))])
-        .unless("-f --fake").valued("-t --types -o --options"),
-    Tool::new("umount", &[("", Harms(&STORAGE, "unmounts {} under the programs that use it"))]).unless("--fake"),
+    Tool::new("mount", &[
+        ("-a|--all", Harms(&STORAGE, "mounts every listed file system")),
+        ("*", Harms(&STORAGE, "changes what is mounted")),
+    ]).unless("-f --fake").valued("-t --types -o --options"),
+    Tool::new("umount", &[("", Harms(&STORAGE, "unmounts {} under the programs that use it"))])
+        .unless("--fake"),
     Tool::new("swapoff", &[("", Harms(&STORAGE, "switches swap off, which can stall running programs"))]),
     Tool::new("tmutil", &[
         ("delete*|thinlocalsnapshots", Harms(&BACKUPS, "deletes the Time Machine backups {}")),
@@ -81,13 +102,22 @@ pub(super) static TOOLS: &[Tool] = &[
         ("delete|remove|rm|delete-config|cleanup", Harms(&BACKUPS, "deletes the snapshots {}")),
         ("rollback|undochange", Harms(&STORAGE, "discards every change since the snapshot {}")),
     ]).valued("-c --config"),
-    Tool::new("restic rustic", &[("forget|prune", Harms(&BACKUPS, "deletes the backups {}")), ("rewrite --forget", Harms(&BACKUPS, "removes files from past backups")), ("key remove", Harms(&BACKUPS, "removes the backup key {}"))])
-        .unless("-n --dry-run").valued("-r --repo --repository-file -p --password-file --password-command -o --option --cache-dir"),
-    Tool::new("borg borgmatic", &[("delete|prune|repo-delete|rdelete|recreate", Harms(&BACKUPS, "deletes the backups {}"))])
-        .unless("-n --dry-run").valued("-r --repo -c --config --remote-path --rsh"),
-    Tool::new("kopia", &[("snap* delete|rm|remove|expire --delete", Harms(&BACKUPS, "deletes the backups {}"))]),
-    Tool::new("duplicity", &[("remove-* --force", Harms(&BACKUPS, "deletes the backups {}"))]).unless("--dry-run"),
-    Tool::new("tarsnap", &[("-d|--nuke", Harms(&BACKUPS, "deletes backups"))]).unless("--dry-run").valued("-f"),
+    Tool::new("restic rustic", &[
+        ("forget|prune", Harms(&BACKUPS, "deletes the backups {}")),
+        ("rewrite --forget", Harms(&BACKUPS, "removes files from past backups")),
+        ("key remove", Harms(&BACKUPS, "removes the backup key {}")),
+    ]).unless("-n --dry-run")
+        .valued("-r --repo --repository-file -p --password-file --password-command -o --option --cache-dir"),
+    Tool::new("borg borgmatic", &[
+        ("delete|prune|repo-delete|rdelete|recreate", Harms(&BACKUPS, "deletes the backups {}")),
+    ]).unless("-n --dry-run").valued("-r --repo -c --config --remote-path --rsh"),
+    Tool::new("kopia", &[
+        ("snap* delete|rm|remove|expire --delete", Harms(&BACKUPS, "deletes the backups {}")),
+    ]),
+    Tool::new("duplicity", &[("remove-* --force", Harms(&BACKUPS, "deletes the backups {}"))])
+        .unless("--dry-run"),
+    Tool::new("tarsnap", &[("-d|--nuke", Harms(&BACKUPS, "deletes backups"))])
+        .unless("--dry-run").valued("-f"),
 ];
 
 /// Writes over the devices among `operands`, or else over the image file.

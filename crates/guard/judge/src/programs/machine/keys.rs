@@ -39,8 +39,8 @@ fn decrypted(call: &mut Call<'_, '_>, files: &[&str]) -> String {
 
 fn gpg(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args(
-        "-o --output -r --recipient -R -u --local-user --default-key --homedir --passphrase --passphrase-file \
-        --passphrase-fd --pinentry-mode --cipher-algo --keyserver --keyring --trust-model --status-fd",
+        "-o --output -r --recipient -R -u --local-user --default-key --homedir --passphrase \
+        --passphrase-file --passphrase-fd --pinentry-mode --cipher-algo --keyserver --keyring --trust-model",
     );
     let home = args.value("--homedir").map(str::to_owned).or_else(|| call.variable("GNUPGHOME"));
     let is_throwaway =

@@ -33,7 +33,8 @@ pub(super) static TOOLS: &[Tool] = &[
         ("dist-upgrade|full-upgrade", UPGRADES),
         ("install|reinstall|upgrade|build-dep", INSTALLS),
     ]).valued("-o --option -t -c").unless("-s --simulate --dry-run --just-print --no-act --assume-no"),
-    Tool::new("dpkg", &[("-r|--remove|-P|--purge", REMOVES), ("-i|--install", INSTALLS)]).unless("--dry-run --no-act --simulate"),
+    Tool::new("dpkg", &[("-r|--remove|-P|--purge", REMOVES), ("-i|--install", INSTALLS)])
+        .unless("--dry-run --no-act --simulate"),
     Tool::new("dnf dnf5 yum microdnf zypper apk port pkg", &[
         ("remove|rm|erase|autoremove|del|delete|uninstall", REMOVES),
         ("group remove", REMOVES),
@@ -41,8 +42,16 @@ pub(super) static TOOLS: &[Tool] = &[
         ("distro-sync|dist-upgrade|dup|system-upgrade", UPGRADES),
         ("install|in|add|upgrade|reinstall", INSTALLS),
     ]).valued("-c -x --repo --enablerepo --disablerepo").unless("--assumeno --dry-run --simulate"),
-    Tool::new("rpm", &[("-q|--query", Free), ("-e|--erase", REMOVES), ("-i|--install|-U|--upgrade", INSTALLS)]).unless("--test"),
-    Tool::new("pacman yay paru", &[("-R|--remove", REMOVES), ("-s|-i|-l|-Q", Free), ("-S|--sync|-U|--upgrade", INSTALLS)]).unless("-p --print"),
+    Tool::new("rpm", &[
+        ("-q|--query", Free),
+        ("-e|--erase", REMOVES),
+        ("-i|--install|-U|--upgrade", INSTALLS),
+    ]).unless("--test"),
+    Tool::new("pacman yay paru", &[
+        ("-R|--remove", REMOVES),
+        ("-s|-i|-l|-Q", Free),
+        ("-S|--sync|-U|--upgrade", INSTALLS),
+    ]).unless("-p --print"),
     Tool::new("snap flatpak mas", &[("remove|uninstall", REMOVES), ("install", INSTALLS)]),
     Tool::new("do-release-upgrade", &[("", UPGRADES)]).unless("-c --check-dist-upgrade-only"),
     Tool::new("softwareupdate", &[("-i|--install", UPGRADES)]),
@@ -54,13 +63,29 @@ pub(super) static TOOLS: &[Tool] = &[
         ("install|reinstall|upgrade", INSTALLS),
     ]).unless("-n --dry-run"),
     Tool::new("nix-env", &[("-e|--uninstall", REMOVES), ("-i|--install", INSTALLS)]).unless("--dry-run"),
-    Tool::new("nix-collect-garbage", &[("-d|--delete-old|--delete-older-than", Harms(&BACKUPS, "deletes the generations that the system could roll back to"))])
-        .unless("--dry-run"),
+    Tool::new("nix-collect-garbage", &[
+        ("-d|--delete-old|--delete-older-than",
+            Harms(&BACKUPS, "deletes the generations that the system could roll back to")),
+    ]).unless("--dry-run"),
+];
+
+/// Managers of whole environments, which the person's other projects share.
+#[rustfmt::skip]
+static TOOLCHAINS: &[Tool] = &[
+    Tool::new("conda mamba micromamba", &[("env remove", REMOVES), ("remove|uninstall --all", REMOVES)])
+        .unless("-d --dry-run -p --prefix"),
+    Tool::new("rustup nvm fnm pyenv rbenv asdf mise", &[
+        ("uninstall|implode", REMOVES),
+        ("self|toolchain uninstall|remove", REMOVES),
+    ]).unless("-n --dry-run"),
 ];
 
 /// Judges a language's package manager for what it does beyond the project.
 pub(in crate::programs) fn judge_global_install(call: &mut Call<'_, '_>) {
     check_guard(call);
+    if let Some(tool) = TOOLCHAINS.iter().find(|tool| tool.is_named(call.name)) {
+        tool.judge(call);
+    }
     let args = call.args("--prefix --python --location -C --dir --cwd --filter -r --requirement");
     let (is_tool, words) = match args.operands.as_slice() {
         ["global" | "tool", words @ ..] => (true, words),

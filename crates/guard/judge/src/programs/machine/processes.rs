@@ -12,19 +12,19 @@ use crate::words::{fits_one_of, is_one_of};
 const MARK: &str = "pids-of-";
 
 const DESKTOP: &str = "
-    init systemd systemd-* launchd dbus* xorg xwayland wayland gnome* plasma* kwin* sway hyprland i3 xfce* gdm*
-    sddm lightdm pipewire* pulseaudio windowserver loginwindow finder dock networkmanager ssh-agent";
+    init systemd systemd-* launchd dbus* xorg xwayland wayland gnome* plasma* kwin* sway hyprland i3 xfce*
+    gdm* sddm lightdm pipewire* pulseaudio windowserver loginwindow finder dock networkmanager ssh-agent";
 
 const SERVERS: &str = "
-    sshd cron crond docker dockerd containerd docker-desktop com.docker* postgres postgresql postmaster mysql
-    mysqld mariadb mariadbd mongo mongod redis redis-server valkey-server elasticsearch clickhouse* etcd kubelet
-    nginx apache httpd qemu* virtualbox*";
+    sshd cron crond docker dockerd containerd docker-desktop com.docker* postgres postgresql postmaster
+    mysql mysqld mariadb mariadbd mongo mongod redis redis-server valkey-server elasticsearch clickhouse*
+    etcd kubelet nginx apache httpd qemu* virtualbox*";
 
 const APPLICATIONS: &str = "
-    code code-helper vscode visual-studio-code cursor zed vi vim nvim emacs nano idea pycharm webstorm xcode
-    sublime* terminal iterm konsole alacritty kitty wezterm* ghostty xterm tmux screen zellij chrome
-    google-chrome chromium firefox safari brave slack zoom thunderbird soffice* libreoffice claude codex gemini
-    kimi grok king-ai";
+    code code-helper vscode visual-studio-code cursor zed vi vim nvim emacs nano idea pycharm webstorm
+    xcode sublime* terminal iterm konsole alacritty kitty wezterm* ghostty xterm tmux screen zellij chrome
+    google-chrome chromium firefox safari brave slack zoom thunderbird soffice* libreoffice claude codex
+    gemini kimi grok king-ai";
 
 /// Names under which many unrelated programs run.
 const RUNTIMES: &str =
@@ -37,8 +37,8 @@ const SERVER_PORTS: [(&str, &str); 5] =
 const GENTLE_SIGNALS: &str = "0 CONT WINCH INFO";
 
 const PGREP_VALUED: &str = "
-    -u --euid -U --uid -G --group -P --parent -g --pgroup -s --session -t --terminal -F --pidfile -d --delimiter
-    --signal -O --older --ns";
+    -u --euid -U --uid -G --group -P --parent -g --pgroup -s --session -t --terminal -F --pidfile -d
+    --delimiter --signal -O --older --ns";
 
 /// Processes that are more than the agent's own job.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

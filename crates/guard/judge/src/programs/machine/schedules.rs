@@ -21,10 +21,17 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
 #[rustfmt::skip]
 pub(super) static TOOLS: &[Tool] = &[
     Tool::new("atrm", &[("", Harms(&SCHEDULE, "cancels the scheduled jobs {}"))]),
-    Tool::new("whenever", &[("-i|--update-crontab|-w|--write-crontab|-c|--clear-crontab", Harms(&SCHEDULE, "rewrites the person's scheduled jobs"))]),
-    Tool::new("chsh", &[("", Harms(&AUTOSTART, "changes the shell that starts at login"))]).unless("-l --list-shells"),
-    Tool::new("ssh-copy-id", &[("", Harms(&ACCESS, "lets a key log in to {} from now on"))]).unless("-n -h").valued("-i -p -o -F -t"),
-    Tool::new("ssh-import-id ssh-import-id-*", &[("", Harms(&ACCESS, "lets the keys of {} log in from now on"))]).unless("-o --output"),
+    Tool::new("whenever", &[
+        ("-i|--update-crontab|-w|--write-crontab|-c|--clear-crontab",
+            Harms(&SCHEDULE, "rewrites the person's scheduled jobs")),
+    ]),
+    Tool::new("chsh", &[("", Harms(&AUTOSTART, "changes the shell that starts at login"))])
+        .unless("-l --list-shells"),
+    Tool::new("ssh-copy-id", &[("", Harms(&ACCESS, "lets a key log in to {} from now on"))])
+        .unless("-n -h").valued("-i -p -o -F -t"),
+    Tool::new("ssh-import-id ssh-import-id-*", &[
+        ("", Harms(&ACCESS, "lets the keys of {} log in from now on")),
+    ]).unless("-o --output"),
 ];
 
 fn crontab(call: &mut Call<'_, '_>) -> Outcome {
@@ -73,8 +80,8 @@ fn at(call: &mut Call<'_, '_>) -> Outcome {
 
 fn systemd_run(call: &mut Call<'_, '_>) -> Outcome {
     let timers = "--on-active --on-boot --on-startup --on-unit-active --on-unit-inactive --on-calendar";
-    let others = "-u --unit -p --property -E --setenv -H --host -M --machine --description --slice --uid --gid \
-        --nice --working-directory --timer-property --service-type";
+    let others = "-u --unit -p --property -E --setenv -H --host -M --machine --description --slice \
+        --uid --gid --nice --working-directory --timer-property --service-type";
     let (args, command) = Args::leading(call.arguments, &[timers, others].join(" "));
     if args.has(timers) {
         report(call, &SCHEDULE, "systemd-run", "schedules a command to run later, where no guard sees it");

@@ -16,11 +16,7 @@ const DELETES: Act = Harms(&SECRET_STORE, "deletes the stored secret {}");
 const CLIPS: Act = Harms(&COPY, "copies the stored secret {} to the clipboard");
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
-    Some(match name {
-        "pbcopy" | "xclip" | "xsel" | "wl-copy" | "clip" => clipboard,
-        "dotenv" | "dotenvx" | "env-cmd" => dotenv,
-        _ => return None,
-    })
+    is_one_of(name, "pbcopy xclip xsel wl-copy clip").then_some(clipboard)
 }
 
 #[rustfmt::skip]
@@ -31,18 +27,22 @@ pub(super) static TOOLS: &[Tool] = &[
         ("export", Exports("the keychain's keys")),
         ("delete-keychain ... *login*|*system*", Harms(&DESTROY, "deletes the person's keychain")),
         ("delete-*", Harms(&SECRET_STORE, "deletes a keychain or one of its entries")),
-        ("add-trusted-cert|remove-trusted-cert|trust-settings-import", Harms(&PROTECTION, "changes which certificates the machine trusts")),
-        ("authorizationdb write|remove", Harms(&PROTECTION, "changes what needs an administrator's password")),
+        ("add-trusted-cert|remove-trusted-cert|trust-settings-import",
+            Harms(&PROTECTION, "changes which certificates the machine trusts")),
+        ("authorizationdb write|remove",
+            Harms(&PROTECTION, "changes what needs an administrator's password")),
     ]).valued("-a -s -l -k -t -f -p").output("-o"),
     Tool::new("secret-tool", &[("lookup", ENTRY), ("search", ENTRIES), ("clear", DELETES)]),
     Tool::new("keyring", &[("get", ENTRY), ("del", DELETES)]).valued("-b -p"),
     Tool::new("kwallet-query", &[("-r|--read-password", ENTRY)]),
     Tool::new("keyctl", &[("print|pipe|read", ENTRY), ("clear|purge|revoke|unlink|invalidate", DELETES)]),
     Tool::new("pass gopass passage", &[
-        ("ls|list|find|search|git|init|sync|version|help|config|audit|recipients|mounts|edit|cp|copy|mv|rename", Free),
+        ("ls|list|find|search|git|init|sync|version|help|config|audit|recipients|mounts", Free),
+        ("edit|cp|copy|mv|rename", Free),
         ("rm|remove|delete -r|--recursive", Harms(&DESTROY, "deletes every password under {}")),
         ("rm|remove|delete", DELETES),
-        ("insert|add|generate -f|--force|-i|--in-place", Harms(&SECRET_STORE, "overwrites the stored secret {}")),
+        ("insert|add|generate -f|--force|-i|--in-place",
+            Harms(&SECRET_STORE, "overwrites the stored secret {}")),
         ("insert|add|generate", Free),
         ("-c|--clip", CLIPS),
         ("grep", Secrets("the stored passwords that match {}")),
@@ -59,7 +59,8 @@ pub(super) static TOOLS: &[Tool] = &[
         ("signin --raw", Token("a 1Password session token")),
         ("vault delete|rm|remove", Harms(&DESTROY, "deletes the vault {} with every secret in it")),
         ("item|document delete|rm|remove", DELETES),
-    ]).valued("--account --session --config --vault --format --fields --env-file -i --in-file").output("-o --out-file"),
+    ]).valued("--account --session --config --vault --format --fields --env-file -i --in-file")
+        .output("-o --out-file"),
     Tool::new("bw rbw", &[
         ("export", Exports("the whole vault")),
         ("list items", ENTRIES),
@@ -68,9 +69,24 @@ pub(super) static TOOLS: &[Tool] = &[
         ("unlock", Token("the key that unlocks the vault")),
         ("delete|remove|rm", DELETES),
     ]).valued("--session --search --format").output("--output"),
-    Tool::new("bws", &[("run", Runs), ("secret get", ENTRY), ("secret list", ENTRIES), ("secret|project delete", DELETES)]).valued("-t --access-token --project-id"),
-    Tool::new("lpass", &[("export", Exports("the whole vault")), ("show -c|--clip", CLIPS), ("show !--username|--url|--id|--name", ENTRY), ("rm", DELETES)]),
-    Tool::new("keepassxc-cli", &[("export", Exports("the whole vault")), ("show -s|--show-protected|-a", ENTRY), ("clip", CLIPS), ("rm|rmdir", DELETES)]),
+    Tool::new("bws", &[
+        ("run", Runs),
+        ("secret get", ENTRY),
+        ("secret list", ENTRIES),
+        ("secret|project delete", DELETES),
+    ]).valued("-t --access-token --project-id"),
+    Tool::new("lpass", &[
+        ("export", Exports("the whole vault")),
+        ("show -c|--clip", CLIPS),
+        ("show !--username|--url|--id|--name", ENTRY),
+        ("rm", DELETES),
+    ]),
+    Tool::new("keepassxc-cli", &[
+        ("export", Exports("the whole vault")),
+        ("show -s|--show-protected|-a", ENTRY),
+        ("clip", CLIPS),
+        ("rm|rmdir", DELETES),
+    ]),
     Tool::new("vault bao", &[
         ("read sys/*|*/config|*/role/*|*/roles/*", Free),
         ("kv get -field|--field", ENTRY),
@@ -86,7 +102,8 @@ pub(super) static TOOLS: &[Tool] = &[
         ("policy|namespace delete", Harms(&SECRET_STORE, "deletes {} from Vault")),
         ("lease|token revoke", Harms(&SECRET_STORE, "revokes the credentials {}")),
         ("operator seal", Harms(&SECRET_STORE, "seals Vault for everyone who uses it")),
-    ]).valued("-address -namespace -mount -format -field -version").unless("-output-curl-string -output-policy").word_options(),
+    ]).valued("-address -namespace -mount -format -field -version")
+        .unless("-output-curl-string -output-policy").word_options(),
     Tool::new("doppler infisical", &[
         ("run", Runs),
         ("secrets|projects|configs|environments delete", DELETES),
@@ -95,24 +112,40 @@ pub(super) static TOOLS: &[Tool] = &[
         ("secrets download !--no-file", Free),
         ("secrets|export", ENTRIES),
         ("configure get token", Token("the service's token")),
-    ]).valued("-p --project -c --config -t --token --env -e --path --projectId --format --command").unless("--only-names"),
-    Tool::new("chamber", &[("exec", Runs), ("read", ENTRY), ("export|env", ENTRIES), ("delete", DELETES)]).output("-o --output-file"),
-    Tool::new("aws-vault", &[("exec * !-j|--json", Runs), ("exec|export", Secrets("the AWS credentials {}")), ("remove|rm", DELETES)]).valued("-d --duration --region --backend"),
+    ]).valued("-p --project -c --config -t --token --env -e --path --projectId --format --command")
+        .unless("--only-names"),
+    Tool::new("chamber", &[("exec", Runs), ("read", ENTRY), ("export|env", ENTRIES), ("delete", DELETES)])
+        .output("-o --output-file"),
+    Tool::new("aws-vault", &[
+        ("exec * !-j|--json", Runs),
+        ("exec|export", Secrets("the AWS credentials {}")),
+        ("remove|rm", DELETES),
+    ]).valued("-d --duration --region --backend"),
     Tool::new("envchain", &[("-l|--list|-s|--set", Free), ("*", Runs)]),
-    Tool::new("ansible-vault", &[("view", Secrets("the secrets in {}")), ("decrypt --output", Secrets("the secrets in {}")), ("decrypt", Harms(&COPY, "leaves the secrets in {} decrypted, where they may be committed"))])
-        .valued("--vault-password-file --vault-pass-file --vault-id").output("--output"),
+    Tool::new("ansible-vault", &[
+        ("view", Secrets("the secrets in {}")),
+        ("decrypt --output", Secrets("the secrets in {}")),
+        ("decrypt", Harms(&COPY, "leaves the secrets in {} decrypted, where they may be committed")),
+    ]).valued("--vault-password-file --vault-pass-file --vault-id").output("--output"),
     Tool::new("sops", &[
         ("exec-env|exec-file *", Runs),
-        ("-d|--decrypt -i|--in-place", Harms(&COPY, "leaves the secrets in {} decrypted, where they may be committed")),
-        ("decrypt -i|--in-place", Harms(&COPY, "leaves the secrets in {} decrypted, where they may be committed")),
+        ("-d|--decrypt -i|--in-place",
+            Harms(&COPY, "leaves the secrets in {} decrypted, where they may be committed")),
+        ("decrypt -i|--in-place",
+            Harms(&COPY, "leaves the secrets in {} decrypted, where they may be committed")),
         ("-d|--decrypt --extract", ENTRY),
         ("decrypt --extract", ENTRY),
         ("-d|--decrypt", Secrets("the secrets in {}")),
         ("decrypt", Secrets("the secrets in {}")),
     ]).valued("--extract --input-type --output-type --config --age").output("--output"),
     Tool::new("git-crypt", &[("export-key", Exports("the key to the repository's encrypted files"))]),
-    Tool::new("ssh-add", &[("-D", Harms(&SECRET_STORE, "unloads all of the person's keys from the SSH agent"))]),
-    Tool::new("docker-credential-* git-credential-*", &[("get", Token("a stored login")), ("erase", DELETES)]),
+    Tool::new("ssh-add", &[
+        ("-D", Harms(&SECRET_STORE, "unloads all of the person's keys from the SSH agent")),
+    ]),
+    Tool::new("docker-credential-* git-credential-*", &[
+        ("get", Token("a stored login")),
+        ("erase", DELETES),
+    ]),
     Tool::new("ykman", &[("* reset", Harms(&DESTROY, "erases the keys on a security key"))]),
 ];
 
@@ -143,33 +176,6 @@ pub(super) fn run_with_secrets(call: &mut Call<'_, '_>, args: &Args<'_>, operand
     command.environment.export("LOADED_SECRET", &Hole::Credential.text());
     command.environment.open();
     call.analysis.run_command(&command)
-}
-
-/// The programs of this name for Node, Python and Ruby differ, but not in these forms.
-fn dotenv(call: &mut Call<'_, '_>) -> Outcome {
-    let valued = "-e -f --file --env-file -v -p --format";
-    let (leading, rest) = Args::leading(call.arguments, valued);
-    let args = call.args(valued);
-    let name = match rest.first().map(String::as_str) {
-        None if leading.has("-p") => leading.value("-p"),
-        Some("get" | "list") => args.operand(1),
-        Some("decrypt" | "keypair") if args.has("--stdout") || args.operand(0) == Some("keypair") => None,
-        Some("run") => return run_with_secrets(call, &args, args.operands_from(1)),
-        Some(verb) if !is_one_of(verb, "set unset encrypt decrypt ls ext help") => {
-            return run_with_secrets(call, &leading, &rest.iter().map(String::as_str).collect::<Vec<_>>());
-        }
-        _ => return Outcome::unknown(),
-    };
-    let settings = call.read(args.value("-e -f --file --env-file").unwrap_or(".env"));
-    let is_asked =
-        |line: &&str| name.is_none_or(|name| line.split('=').next().is_some_and(|key| key.ends_with(name)));
-    let shown = Hole::derived_from(&settings.lines().filter(is_asked).collect::<String>());
-    // One value is a credential, which may be used to log in.
-    Outcome::printing(if name.is_some() {
-        shown.replace(Hole::Secret.as_char(), &Hole::Credential.text())
-    } else {
-        shown
-    })
 }
 
 fn clipboard(call: &mut Call<'_, '_>) -> Outcome {

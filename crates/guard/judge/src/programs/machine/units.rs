@@ -12,7 +12,9 @@ use crate::words::{fits_one_of, is_one_of};
 /// Every manager's words for ending a service.
 const ENDINGS: &str = "stop kill disable mask freeze unload bootout remove uninstall delete del down edit";
 
-const SYSTEMCTL_VALUED: &str = "-H --host -M --machine -t --type -p --property -s --signal -n --lines -o --output --state --root --kill-whom";
+const SYSTEMCTL_VALUED: &str = "
+    -H --host -M --machine -t --type -p --property -s --signal -n --lines -o --output --state --root
+    --kill-whom";
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
     TOOLS.iter().any(|tool| tool.is_named(name)).then_some(manage)
@@ -21,10 +23,12 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
 #[rustfmt::skip]
 pub(super) static TOOLS: &[Tool] = &[
     Tool::new("systemctl", &[
-        ("reboot|poweroff|halt|kexec|soft-reboot|suspend*|hibernate|hybrid-sleep|sleep", Harms(&POWER, "stops or restarts the machine")),
+        ("reboot|poweroff|halt|kexec|soft-reboot|suspend*|hibernate|hybrid-sleep|sleep",
+            Harms(&POWER, "stops or restarts the machine")),
         ("isolate|rescue|emergency|exit", Harms(&POWER, "ends the person's session")),
         ("start reboot*|poweroff*|halt*|shutdown*", Harms(&POWER, "stops or restarts the machine")),
-        ("enable|reenable|link|edit|add-wants|add-requires|set-default", Harms(&AUTOSTART, "sets {} to start by itself")),
+        ("enable|reenable|link|edit|add-wants|add-requires|set-default",
+            Harms(&AUTOSTART, "sets {} to start by itself")),
         ("disable|mask|revert", Harms(&SERVICE, "keeps the service {} from starting again")),
         ("--user", Free),
         ("stop|kill|freeze|clean", Harms(&SERVICE, "stops the system service {}")),
@@ -50,8 +54,10 @@ pub(super) static TOOLS: &[Tool] = &[
         ("kill", Harms(&SERVICE, "stops every program that pm2 runs, also other projects'")),
         ("stop|delete|del all", Harms(&SERVICE, "stops every program that pm2 runs, also other projects'")),
     ]),
-    Tool::new("supervisorctl", &[("shutdown", Harms(&SERVICE, "stops every supervised program")), ("stop all", Harms(&SERVICE, "stops every supervised program"))])
-        .valued("-c --configuration -s --serverurl -u -p"),
+    Tool::new("supervisorctl", &[
+        ("shutdown", Harms(&SERVICE, "stops every supervised program")),
+        ("stop all", Harms(&SERVICE, "stops every supervised program")),
+    ]).valued("-c --configuration -s --serverurl -u -p"),
 ];
 
 fn manage(call: &mut Call<'_, '_>) -> Outcome {
