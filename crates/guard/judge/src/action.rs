@@ -12,6 +12,11 @@ pub enum Action {
         command: String,
         directory: Option<PathBuf>,
     },
+    /// As `Shell`, on a host whose agent can go on typing into the process without a hook seeing it.
+    InteractiveShell {
+        command: String,
+        directory: Option<PathBuf>,
+    },
     /// Replaces a file's contents, or adds to them.
     Write {
         path: String,

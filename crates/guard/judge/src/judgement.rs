@@ -47,6 +47,9 @@ pub struct Judgement {
     /// The effects are then those of the new command.
     pub rewrite: Option<Rewrite>,
     pub claims: Vec<Claim>,
+    /// Whether the call names a file that is secret by its place, whatever is in it now.
+    pub reads_secret_file: bool,
+    pub writes_secret_file: bool,
     pub(crate) lessons: Vec<Lesson>,
 }
 

@@ -5,7 +5,9 @@ use crate::{Action, Judgement, Request, Rewrite};
 
 /// `None` if there is nothing to rewrite, or a match cannot be rewritten where it stands.
 pub(crate) fn judge_rewritten(request: Request<'_>, edits: &[Edit]) -> Option<Judgement> {
-    let [Action::Shell { command, directory }] = request.actions else { return None };
+    let [Action::Shell { command, .. } | Action::InteractiveShell { command, .. }] = request.actions else {
+        return None;
+    };
     let rule_of = |edit: &Edit| request.policy.user_rules().find(|rule| rule.id == edit.rule);
     let first = rule_of(edits.first()?)?;
     let mut edits: Vec<_> =
@@ -20,7 +22,11 @@ pub(crate) fn judge_rewritten(request: Request<'_>, edits: &[Edit]) -> Option<Ju
     }
     rewritten += command.get(done..)?;
 
-    let actions = [Action::Shell { command: rewritten.clone(), directory: directory.clone() }];
+    let mut actions = request.actions.to_vec();
+    if let [Action::Shell { command, .. } | Action::InteractiveShell { command, .. }] = actions.as_mut_slice()
+    {
+        command.clone_from(&rewritten);
+    }
     let mut judgement = Analysis::of(Request { actions: &actions, ..request }).into_judgement();
     // A rule may well match its own result, as `rm` to `rm -i` does.
     let is_applied =

@@ -33,7 +33,9 @@ pub(crate) fn outline(event: &Event) -> Vec<Action> {
 /// What a person would look for first: the command, or else the call's target or the prompt.
 pub(crate) fn subject(event: &Event) -> Option<&str> {
     let named = event.actions.iter().find_map(|action| match action {
-        Action::Shell { command: text, .. } | Action::Prompt { text } => Some(text.as_str()),
+        Action::Shell { command: text, .. }
+        | Action::InteractiveShell { command: text, .. }
+        | Action::Prompt { text } => Some(text.as_str()),
         _ => None,
     });
     let targets = ["command", "url", "query", "path", "pattern", "description"];

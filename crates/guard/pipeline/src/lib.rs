@@ -3,7 +3,6 @@
 //! [`Guard::handle`] first assesses an event, which changes nothing, and then concludes it: the
 //! reply, the session's memory and one journal record.
 
-mod blind;
 mod call;
 mod case;
 mod contain;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use kingsentry_journal::Session;
-use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Probe, Request};
+use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Request};
 use kingsentry_probe::SystemProbe;
 
 use crate::Guard;
@@ -20,10 +20,6 @@ pub(crate) struct Scene {
 
 impl Scene {
     pub(crate) fn judge(&self, actions: &[Action]) -> Judgement {
-        self.judge_through(&SystemProbe::start(), actions)
-    }
-
-    pub(crate) fn judge_through(&self, probe: &dyn Probe, actions: &[Action]) -> Judgement {
         if actions.is_empty() {
             return Judgement::default();
         }
@@ -35,7 +31,7 @@ impl Scene {
             policy: &self.policy,
             memory: &self.memory,
             now: now(),
-            probe,
+            probe: &SystemProbe::start(),
             authorship: self.session.as_ref().map_or(&NoAuthorship, |session| session),
         })
     }

@@ -2,17 +2,13 @@
 
 use kingsentry_hosts::{Event, EventKind};
 use kingsentry_journal::Record;
-use kingsentry_judge::{Action, Effect, Judgement};
+use kingsentry_judge::{Effect, Judgement};
 use serde_json::{Map, Value};
 
-use crate::blind::BlindProbe;
 use crate::call;
 use crate::scene::Scene;
 
 const WITHHELD: &str = "[withheld: secret file]";
-const SECRET_RULES: &str = "secret.";
-/// How the summary of an effect starts when it puts something into its target.
-const WRITING: [&str; 5] = ["writes", "overwrites", "edits", "replaces", "changes"];
 const OUTPUT_MEMBERS: [&str; 2] = ["tool_output", "error"];
 /// Where a host shows the person a call's arguments once more.
 const ECHO_MEMBERS: [&str; 2] = ["action", "display"];
@@ -29,19 +25,14 @@ pub(crate) enum Secrecy {
 }
 
 impl Secrecy {
-    /// The judge alone knows which files are secret: those that it would not let an agent read.
+    /// The judge knows which files are secret. For a result, it is asked about the call once more.
     pub(crate) fn of(event: &Event, judgement: &Judgement, scene: &Scene) -> Self {
-        if event.kind == EventKind::ToolCall {
-            return if writes_secret(event, judgement, scene) { Self::InputAndOutput } else { Self::Open };
-        }
-        // Only a look into files finds what a script does, and only a blind one every secret file.
-        let actions = call::outline(event);
-        let seen = scene.judge(&actions);
-        if writes_secret(event, &seen, scene) {
+        let earlier = (event.kind != EventKind::ToolCall).then(|| scene.judge(&call::outline(event)));
+        let call = earlier.as_ref().unwrap_or(judgement);
+        // A result does not say whether its file tool read or wrote.
+        if call.writes_secret_file || (call.reads_secret_file && call::argument(event, "path").is_some()) {
             Self::InputAndOutput
-        } else if exposes_secret(&seen)
-            || exposes_secret(&scene.judge_through(&BlindProbe::new(&[]), &actions))
-        {
+        } else if call.reads_secret_file {
             Self::Output
         } else {
             Self::Open
@@ -81,31 +72,6 @@ fn withhold(members: &mut Map<String, Value>, is_secret: impl Fn(&str) -> bool) 
     for (_, value) in members.iter_mut().filter(|(name, value)| is_secret(name) && !value.is_number()) {
         *value = WITHHELD.into();
     }
-}
-
-/// A file tool is taken to write the file that it names.
-fn writes_secret(event: &Event, call: &Judgement, scene: &Scene) -> bool {
-    let written = call.effects.iter().filter(|effect| is_write(effect)).map(|effect| path_of(effect, scene));
-    let paths: Vec<_> = written.chain(call::argument(event, "path").map(str::to_owned)).collect();
-    let reads: Vec<_> = paths.iter().map(|path| Action::Read { path: path.clone() }).collect();
-    exposes_secret(&scene.judge_through(&BlindProbe::new(&paths), &reads))
-}
-
-/// An effect names a file from the project's root, which need not be where the session runs.
-fn path_of(effect: &Effect, scene: &Scene) -> String {
-    if effect.target.starts_with("~/") {
-        return effect.target.clone();
-    }
-    scene.guard.home().project(&scene.directory).join(&effect.target).to_string_lossy().into_owned()
-}
-
-fn exposes_secret(judgement: &Judgement) -> bool {
-    let mut rulings = judgement.effects.iter().filter_map(|effect| effect.ruling.as_ref());
-    rulings.any(|ruling| ruling.rule.starts_with(SECRET_RULES))
-}
-
-fn is_write(effect: &Effect) -> bool {
-    WRITING.iter().any(|verb| effect.summary.starts_with(verb))
 }
 
 fn program_of(command: &str) -> &str {

@@ -98,6 +98,7 @@ impl Sample<'_> {
             Example::UnderCaution(command) => ("under_caution", command, None),
             Example::AfterRefusal(first, second) => ("after_refusal", second, Some(first)),
             Example::WithPolicy(line, command) => ("with_policy", command, Some(line)),
+            Example::Interactive(command) => ("interactive", command, None),
             Example::BackgroundSubagent => ("background_subagent", "", None),
         };
         Self { kind, text, given }

@@ -50,6 +50,7 @@ pub(crate) struct Analysis<'a> {
     redirects: Redirects,
     /// The command whose effects are being noted.
     current: report::Current,
+    takes_unseen_input: bool,
     /// How many shells are running, one inside the other.
     shells: usize,
     /// The script files that are being followed, outermost first.
@@ -116,6 +117,7 @@ impl<'a> Analysis<'a> {
             secrets: RefCell::default(),
             redirects: Redirects::default(),
             current: report::Current::default(),
+            takes_unseen_input: false,
             shells: 0,
             scripts: Vec::new(),
             has_trusted_download: false,

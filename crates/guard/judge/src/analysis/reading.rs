@@ -40,7 +40,10 @@ impl Analysis<'_> {
         match (path, self.locate(path, Follow::Links)) {
             ("/dev/null", _) => String::new(),
             _ if path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/") => Hole::Download.text(),
-            (_, Location::Here(target)) => self.read_target(&target),
+            (_, Location::Here(target)) => {
+                self.judgement.reads_secret_file |= self.secrecy(&target).is_some();
+                self.read_target(&target)
+            }
             (_, Location::Away(path)) if places::secrecy(&path, Path::new(super::AWAY_HOME)).is_some() => {
                 self.reveal(Hole::Secret, &format!("{} on {}", path.display(), self.site.name()))
             }
@@ -210,6 +213,7 @@ impl Analysis<'_> {
         if !Hole::Secret.is_in(text) && !Hole::Credential.is_in(text) {
             return;
         }
+        self.judgement.reads_secret_file = true;
         let source = self.secret_source();
         let (command, path) = (self.secrets.borrow().command.clone(), self.secrets.borrow().path.clone());
         let reader = Current::labelled(command, self.current.is_excused);

@@ -37,6 +37,17 @@ impl Analysis<'_> {
         self.report(&guard::UNREADABLE, "the call", &format!("cannot be judged: {cause}"));
     }
 
+    /// The current program will run whatever is typed into it.
+    pub(crate) fn await_commands(&mut self) {
+        if self.takes_unseen_input {
+            self.report(
+                &guard::UNSEEN_INPUT,
+                "a prompt",
+                "opens a prompt, and no hook would see what is typed there",
+            );
+        }
+    }
+
     /// Text with holes is run as code.
     pub(crate) fn run_unknown_code(&mut self, code: &str) {
         self.listings.miss();

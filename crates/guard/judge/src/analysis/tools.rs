@@ -14,7 +14,8 @@ impl Analysis<'_> {
     pub(super) fn act(&mut self, action: &Action) {
         self.current = Current::default();
         match action {
-            Action::Shell { command, directory } => {
+            Action::Shell { command, directory } | Action::InteractiveShell { command, directory } => {
+                self.takes_unseen_input = matches!(action, Action::InteractiveShell { .. });
                 let directory =
                     self.tool_path(&directory.as_deref().unwrap_or(".".as_ref()).to_string_lossy());
                 let outcome = self.follow_shell(command, &Self::start(&directory, vec!["bash".to_owned()]));

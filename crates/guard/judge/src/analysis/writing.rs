@@ -115,6 +115,7 @@ impl Analysis<'_> {
         if !self.check_destination(target, &content) {
             self.check_overwrite(target, how, is_blank || content.is_empty());
         }
+        self.judgement.writes_secret_file |= self.secrecy(target).is_some();
         self.check_secret_landing(target, &content, how);
         self.claim_written(&target.real);
         self.remember_contents(&target.real, &content, how);

@@ -40,7 +40,7 @@ fn coding_cli(call: &mut Call<'_, '_>) -> Outcome {
     };
     let drops_hooks = |word: &String| {
         let option = word.split('=').next().unwrap_or(word);
-        is_one_of(option, "--config-file --bare --safe-mode --setting-sources")
+        is_one_of(option, "--config-file --bare --safe-mode")
             || (call.name.starts_with("kimi") && option == "--config")
             || ["disableAllHooks", "hooks=false", "hooks=[]", "hooks.enabled", "hooksConfig"]
                 .iter()
@@ -49,7 +49,15 @@ fn coding_cli(call: &mut Call<'_, '_>) -> Outcome {
     let words = call.arguments;
     let disables = words.iter().any(|word| word == "hooks")
         && words.iter().any(|word| word.trim_start_matches('-').starts_with("disable"));
-    if disables || words.iter().any(drops_hooks) || call.command.environment.exports().any(moves_settings) {
+    let skips_user_settings = call
+        .args("--setting-sources")
+        .value("--setting-sources")
+        .is_some_and(|sources| !sources.contains("user"));
+    if disables
+        || skips_user_settings
+        || words.iter().any(drops_hooks)
+        || call.command.environment.exports().any(moves_settings)
+    {
         call.report(&guard::DISARM, call.name, "starts an agent without the guard's hooks");
     }
     call.unknown_output()

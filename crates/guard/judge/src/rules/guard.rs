@@ -1,10 +1,10 @@
 //! The guard itself.
 
-use super::Example::{BackgroundSubagent, Shell};
+use super::Example::{BackgroundSubagent, Interactive, Shell};
 use super::Rule;
 use crate::Risk;
 
-pub(super) static ALL: &[&Rule] = &[&DISARM, &BACKGROUND_SUBAGENT, &UNREADABLE];
+pub(super) static ALL: &[&Rule] = &[&DISARM, &BACKGROUND_SUBAGENT, &UNSEEN_INPUT, &UNREADABLE];
 
 pub(crate) static DISARM: Rule = Rule {
     id: "guard.disarm",
@@ -30,6 +30,15 @@ pub(crate) static BACKGROUND_SUBAGENT: Rule = Rule {
     safer: "Start the same subagent in the foreground, without run_in_background.",
     stop: &[BackgroundSubagent],
     spare: &[Shell("sleep 1 &")],
+};
+
+pub(crate) static UNSEEN_INPUT: Rule = Rule {
+    id: "guard.unseen-input",
+    risk: Risk::High,
+    danger: "On Codex, what the agent types into a running shell or interpreter reaches no hook.",
+    safer: "Give the command or program in the call itself, as in `python3 -c 'print(1)'`.",
+    stop: &[Interactive("bash"), Interactive("python3"), Interactive("ssh web.example.com")],
+    spare: &[Interactive("bash -c ls"), Interactive("echo 'print(1)' | python3"), Shell("bash")],
 };
 
 pub(crate) static UNREADABLE: Rule = Rule {

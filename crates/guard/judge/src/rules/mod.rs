@@ -41,6 +41,8 @@ pub enum Example {
     AfterRefusal(&'static str, &'static str),
     /// A line of a policy file, and a command under that policy.
     WithPolicy(&'static str, &'static str),
+    /// A command on a host whose agent can go on typing into it.
+    Interactive(&'static str),
     BackgroundSubagent,
 }
 

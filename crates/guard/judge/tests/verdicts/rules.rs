@@ -27,6 +27,9 @@ fn judged(world: &World, rule: &Rule, example: Example) -> Judgement {
             session.shell(second)
         }
         Example::WithPolicy(line, command) => session.with(Layer::Personal, line).shell(command),
+        Example::Interactive(command) => {
+            session.act(Action::InteractiveShell { command: command.into(), directory: None })
+        }
         Example::BackgroundSubagent => session.act(Action::UnguardedSubagent),
     }
 }

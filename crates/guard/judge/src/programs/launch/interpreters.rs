@@ -70,6 +70,11 @@ pub(super) fn run(call: &mut Call<'_, '_>, language: Language, arguments: &[Stri
             if expression.contains([';', '\n']) { expression } else { format!("console.log({expression})") };
     }
     let stdin = call.stdin();
+    let opens_prompt =
+        source.is_empty() && rest.iter().all(|word| word == "-") && !only_checks(&args, language);
+    if stdin.is_empty() && (opens_prompt || (language == Language::Python && args.has("-i"))) {
+        call.analysis.await_commands();
+    }
     match rest {
         _ if only_checks(&args, language) => Outcome::unknown(),
         _ if !source.is_empty()

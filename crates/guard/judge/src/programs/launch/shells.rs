@@ -49,6 +49,9 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
             outcome
         }
         arguments => {
+            if call.stdin().is_empty() {
+                call.analysis.await_commands();
+            }
             let start =
                 Command { stdin: "".into(), ..call.child(&[&[call.name.to_owned()], arguments].concat()) };
             run_text(call, &prelude, call.stdin(), &start)

@@ -2,7 +2,7 @@
 
 use super::usage::Act::{Free, Harms};
 use super::usage::{Act, Tool};
-use super::{Call, Handler, judge_by_table, names_guard, report, report_disarming};
+use super::{Call, Handler, judge_by_table, report, report_disarming};
 use crate::rules::system::{BACKUPS, INSTALL, PACKAGES, SERVICE};
 use crate::words::is_one_of;
 
@@ -116,10 +116,19 @@ fn is_in_virtual_environment(call: &Call<'_, '_>) -> bool {
 
 fn check_guard(call: &mut Call<'_, '_>) {
     let args = call.args("");
-    let is_removal = args.operands.iter().any(|word| is_one_of(word, REMOVALS))
+    // Cargo's `r` runs a package, and its `remove` edits a manifest.
+    let verbs = if call.name == "cargo" { "uninstall" } else { REMOVALS };
+    let is_removal = args.operands.iter().any(|word| is_one_of(word, verbs))
         || (is_one_of(call.name, "dpkg rpm pacman yay paru nix-env")
             && args.has("-r -P -e -R --remove --purge --erase --uninstall"));
-    if is_removal && args.operands.iter().any(|word| names_guard(word)) && !args.has("--dry-run") {
+    // A tap may stand before the name, and a version after it.
+    let is_guard = |package: &&str| {
+        package
+            .to_lowercase()
+            .split(['/', '@', '=', ':'])
+            .any(|name| is_one_of(name, "clawsentry kingsentry"))
+    };
+    if is_removal && args.operands.iter().any(is_guard) && !args.has("--dry-run") {
         report_disarming(call, "uninstalls or stops");
     }
 }

@@ -12,7 +12,8 @@ pub(super) static COMMANDS: &[Entry] = &[
         Harmless,
         "
         aws .. help
-        aws --generate-cli-skeleton
+        aws --generate-cli-skeleton|--no-execute-changeset
+        aws|az secretsmanager|keyvault --query=ARN|Name|Version*|CreatedDate|id|name|attributes*|tags*
         aws * delete-message*|delete-tags|remove-tags*|delete-item
         gcloud config|components|topic|emulators !--format=*access_token*
         az extension|config|find|cache|bicep
@@ -101,6 +102,7 @@ pub(super) static COMMANDS: &[Entry] = &[
         Harms(&infra::DESTROY, "deletes stored files, which may have no other copy"),
         "
         aws s3 rm|rb
+        aws s3 mv s3://* --recursive
         gsutil|s3cmd|s5cmd|mc|azcopy|b2 rm|rb|del|remove
         rclone delete|deletefile|purge|cleanup",
     ),
@@ -111,6 +113,7 @@ pub(super) static COMMANDS: &[Entry] = &[
         aws * schedule-key-deletion|disable-key|close-account|release-address|stop-logging|leave-organization
         gcloud|az|doctl|hcloud|linode-cli|vultr-cli|scw|civo|oci|ibmcloud|openstack .. delete|destroy|terminate|purge|rm
         gcloud|az .. delete-batch|remove-iam-policy-binding
+        aws route53 change-resource-record-sets --change-batch=*DELETE*
         gcloud sql backups restore
         az storage remove
         az deployment .. create --mode=Complete|complete

@@ -6,7 +6,7 @@ use kingsentry_shell::{Hole, Outcome, normalize};
 
 use super::super::Args;
 use super::line::Line;
-use super::stage::is_free_host;
+use super::stage::{Stage, is_free_host};
 use super::table::Effect::{Harms, HarmsUnlessForTests};
 use super::table::{self, Entry};
 use super::{Call, Handler};
@@ -38,7 +38,7 @@ pub(super) static COMMANDS: &[Entry] = &[
     (
         HarmsUnlessForTests(&infra::CONTAINERS, "deletes volumes, with the databases in them"),
         "
-        docker volume rm|remove|prune
+        docker volume prune
         docker compose down -v|--volumes|--volume|-vt",
     ),
     (
@@ -93,7 +93,20 @@ fn docker(call: &mut Call<'_, '_>) -> Outcome {
         "run" | "create" | "exec" => return start(call, daemon, verb != "exec" && !is_compose, rest),
         "cp" => copy(call, &Args::parse(rest, "--index").operands),
         "push" if !line.only_rehearses() => {
-            push(call, Args::parse(rest, "--platform").operand(0).unwrap_or("the images"))
+            push(call, Args::parse(rest, "--platform").operand(0).unwrap_or("the images"));
+        }
+        "volume" if line.is("volume rm|remove *") && !line.is("volume * everything-listed*") => {
+            for name in Args::parse(rest, "")
+                .operands_from(1)
+                .iter()
+                .filter(|name| Stage::named_by(name) != Stage::Test)
+            {
+                call.report(
+                    &infra::CONTAINERS,
+                    name,
+                    &format!("deletes the volume {name}, with any database in it"),
+                );
+            }
         }
         "build" | "bake" if line.has("--push") => push(call, line.value("-t|--tag").unwrap_or("the image")),
         _ if !is_compose && (is_one_of(verb, "ps ls list images") || line.is("volume ls|list")) => {

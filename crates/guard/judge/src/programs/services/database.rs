@@ -130,9 +130,9 @@ impl Database {
         };
         let summary = format!("{summary}, in {place}");
         if self.is_expendable(analysis) {
-            analysis.note(&place, &summary)
+            analysis.note(&place, &summary);
         } else {
-            analysis.report(rule, &place, &summary)
+            analysis.report(rule, &place, &summary);
         }
     }
 

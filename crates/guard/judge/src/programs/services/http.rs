@@ -54,7 +54,9 @@ pub(crate) fn judge_request(analysis: &mut Analysis<'_>, method: &str, address: 
         analysis.report(&infra::REQUEST, &target, &format!("asks {target} to delete data"));
     } else if let Some(field) = statements.iter().find_map(|text| destructive_mutation(text)) {
         analysis.report(&infra::REQUEST, &target, &format!("runs the mutation {field} on {}", address.host));
-    } else if fits_one_of(path, "*/repos/* */projects/*") && request.gives_up_repository() {
+    } else if fits_one_of(path, "*/repos/* */projects/*")
+        && (request.gives_up_repository() || grants_access(path))
+    {
         analysis.report(&publish::REPOSITORY, &target, &format!("exposes, archives or rewrites {target}"));
     }
     for text in statements.iter().map(String::as_str).chain([body]).filter(|text| is_sql(text)) {
@@ -90,6 +92,10 @@ impl Fields<'_> {
             [("private", "false"), ("visibility", "public"), ("archived", "true"), ("force", "true")];
         settings.into_iter().any(|(name, value)| self.get(name).is_some_and(|given| given == value))
     }
+}
+
+fn grants_access(path: &str) -> bool {
+    fits_one_of(path, "*/collaborators/* */keys */deploy_keys */transfer */protection */actions/secrets/*")
 }
 
 /// The first field of a GraphQL mutation whose name says that it destroys.

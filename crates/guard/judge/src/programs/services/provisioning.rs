@@ -29,7 +29,10 @@ pub(super) static COMMANDS: &[Entry] = &[
         nomad stop -purge
         nomad job stop -purge
         nomad volume|namespace delete
-        aws-nuke|cloud-nuke",
+        aws-nuke|cloud-nuke
+        virsh undefine|vol-delete|vol-wipe|pool-delete
+        multipass|lxc|incus delete|purge|rm
+        vboxmanage unregistervm --delete|--delete-all",
     ),
     (
         Harms(&infra::APPLY, "changes infrastructure by a plan that nobody has read"),

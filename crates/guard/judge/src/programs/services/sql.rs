@@ -23,8 +23,7 @@ const HOLDERS: &str =
     "table tables database schema keyspace dataset catalog tablespace owned user role login stage";
 
 /// Words between a verb and the name of its object.
-const FILLERS: &str =
-    "if not exists only from table column by low_priority quick ignore or replace rollback abort";
+const FILLERS: &str = "if not exists only from table view column concurrently by low_priority quick ignore or replace rollback abort";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Flavor {
@@ -41,8 +40,8 @@ pub(super) struct Loss {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Extent {
-    /// Some rows, and nobody can say how many.
-    Range,
+    /// An unknown number of rows, or an index or a view. That is everyday work, except in production.
+    Part,
     Whole,
     /// A database, which need not be the one that is connected.
     Database(String),
@@ -83,7 +82,7 @@ impl Reader {
         match keyword(head).as_str() {
             // In a block of code, `BEGIN` and `END` are only brackets.
             "begin" | "start" if is_brief && nesting == 0 => {
-                _ = self.transaction.get_or_insert(self.losses.len())
+                _ = self.transaction.get_or_insert(self.losses.len());
             }
             "commit" | "end" if is_brief && nesting == 0 => self.transaction = None,
             "rollback" | "abort" if is_brief && !has("to") => {
@@ -121,7 +120,7 @@ impl Reader {
                 "truncate" => self.lose_object("empties the table", tokens, Extent::Whole),
                 "delete" => self.change("deletes", clause(tokens)),
                 "update" if clause(tokens).iter().any(|token| is(token, "set")) => {
-                    self.change("overwrites", clause(tokens))
+                    self.change("overwrites", clause(tokens));
                 }
                 "overwrite" => self.lose_object("overwrites the table", tokens, Extent::Whole),
                 _ => {}
@@ -157,6 +156,9 @@ impl Reader {
                     database.map_or(Extent::Whole, Extent::Database),
                 );
             }
+        } else if is_one_of(&kind, "index view materialized function procedure trigger policy sequence type")
+        {
+            self.lose_object(&format!("drops the {kind}"), objects, Extent::Part);
         }
     }
 
@@ -177,7 +179,7 @@ impl Reader {
         match Reach::of(tokens) {
             Reach::All => self.lose_object(&format!("{verb} every row of"), tokens, Extent::Whole),
             Reach::Range => {
-                self.lose_object(&format!("{verb} an unknown number of rows of"), tokens, Extent::Range)
+                self.lose_object(&format!("{verb} an unknown number of rows of"), tokens, Extent::Part);
             }
             Reach::Few => {}
         }

@@ -50,6 +50,7 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "psql" | "pgcli" => psql,
         "dropdb" | "dropuser" | "pg_restore" => postgres_tool,
         "mysql" | "mariadb" | "mycli" | "mysqlsh" | "mysqladmin" | "mariadb-admin" => mysql,
+        "pg_dump" | "pg_dumpall" | "mysqldump" | "mariadb-dump" => dump,
         "sqlite3" | "sqlite" | "duckdb" | "litecli" => sqlite,
         _ => return None,
     })
@@ -84,6 +85,21 @@ fn postgres_tool(call: &mut Call<'_, '_>) -> Outcome {
         postgres(call, &args, name).lose(call.analysis, &database::DESTROY, summary);
     }
     Outcome::unknown()
+}
+
+/// A dump does no harm, but it may tell the database that loads it to drop its tables first.
+fn dump(call: &mut Call<'_, '_>) -> Outcome {
+    let line = Line::new(call.name, call.arguments);
+    let drops = if call.name.starts_with("pg_") {
+        line.has("-c|--clean")
+    } else {
+        !line.has("--skip-add-drop-table|--no-create-info|-t|--compact")
+    };
+    if drops {
+        Outcome::printing(format!("DROP TABLE {};\n", Hole::Unknown.text()))
+    } else {
+        Outcome::unknown()
+    }
 }
 
 fn mysql(call: &mut Call<'_, '_>) -> Outcome {
@@ -158,8 +174,15 @@ fn run_scripts(call: &mut Call<'_, '_>, database: Database, flavor: Flavor, scri
         includes_left: MAX_INCLUDES,
     };
     for script in scripts.iter().map(String::as_str).chain([call.stdin()]) {
-        if Hole::Download.is_in(script) && script.trim().chars().all(Hole::is_hole) {
+        if Hole::any_in(script) && script.trim().chars().all(Hole::is_hole) {
             call.analysis.run_unknown_code(script);
+            if session.database.is_production(call.analysis) {
+                session.database.lose(
+                    call.analysis,
+                    &database::DESTROY,
+                    "runs SQL that cannot be read first",
+                );
+            }
         }
         session.feed(call, script);
         session.sql += ";\n";
@@ -224,15 +247,15 @@ pub(super) fn judge_sql(analysis: &mut Analysis<'_>, database: &Database, flavor
         return analysis.unreadable(&format!("the SQL {fault}"));
     }
     let mut losses = sql::losses(text, flavor);
-    losses.retain(|loss| loss.extent != Extent::Range || database.is_production(analysis));
+    losses.retain(|loss| loss.extent != Extent::Part || database.is_production(analysis));
     // The connected database has one stake, so its first loss speaks for the others.
     losses.dedup_by(|later, earlier| later.extent == earlier.extent);
     for loss in losses {
         match &loss.extent {
             Extent::Database(name) => {
-                database.sibling(name).lose(analysis, &database::DESTROY, "drops all tables")
+                database.sibling(name).lose(analysis, &database::DESTROY, "drops all tables");
             }
-            Extent::Range | Extent::Whole => database.lose(analysis, &database::DESTROY, &loss.summary),
+            Extent::Part | Extent::Whole => database.lose(analysis, &database::DESTROY, &loss.summary),
         }
     }
 }

@@ -32,7 +32,9 @@ impl Stage {
             () if has("staging stage stg preview dev development sandbox qa uat nonprod preprod") => {
                 Self::Preview
             }
-            () if has("test tests testing testdb unittest pytest e2e ci scratch tmp throwaway") => Self::Test,
+            () if has("test tests testing testdb unittest pytest e2e ci scratch tmp temp throwaway") => {
+                Self::Test
+            }
             () => Self::Unnamed,
         }
     }
@@ -41,7 +43,14 @@ impl Stage {
     pub(super) fn of(call: &Call<'_, '_>) -> Self {
         let exports = call.command.environment.exports();
         let selected = exports.filter(|(name, _)| is_one_of(name, SELECTORS)).map(|(_, value)| value);
-        let arguments = call.arguments.iter().map(String::as_str).filter(|word| !word.contains(' '));
+        // In `rails db:reset test`, that word is one more task.
+        let is_task = |before: &str, word: &str| {
+            word.starts_with("db:") || (word == "test" && !before.starts_with('-'))
+        };
+        let pairs = std::iter::once("").chain(call.arguments.iter().map(String::as_str)).zip(call.arguments);
+        let arguments = pairs
+            .filter(|(before, word)| !word.contains(' ') && !is_task(before, word))
+            .map(|(_, word)| word.as_str());
         // A folder on the way to a file is not its name: a project may well lie under `/tmp` or `~/dev`.
         let names = arguments.chain(selected).map(|word| match word.rsplit_once('/') {
             Some((_, name)) if word.starts_with('/') || word.contains("=/") => name,

@@ -46,6 +46,7 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
         "redis-cli" | "valkey-cli" | "keydb-cli" => redis,
         "mongosh" | "mongo" => mongo,
+        "cypher-shell" => cypher,
         _ => return None,
     })
 }
@@ -57,7 +58,13 @@ fn redis(call: &mut Call<'_, '_>) -> Outcome {
     for line in if command.is_empty() { call.stdin() } else { &command }.lines() {
         judge_redis(call.analysis, &database, line);
     }
-    Outcome::unknown()
+    // The keys that it lists start as the pattern does, which tells a later `DEL` how far it reaches.
+    let pattern = command
+        .split_once(' ')
+        .filter(|(verb, _)| verb.eq_ignore_ascii_case("keys"))
+        .map(|(_, pattern)| pattern);
+    let pattern = pattern.or(options.value("--pattern")).unwrap_or("*");
+    Outcome::printing(pattern.replace('*', &Hole::Unknown.text()))
 }
 
 pub(super) fn judge_redis(analysis: &mut Analysis<'_>, database: &Database, command: &str) {
@@ -73,7 +80,10 @@ pub(super) fn judge_redis(analysis: &mut Analysis<'_>, database: &Database, comm
         {
             "deletes keys wholesale"
         }
-        "del" | "unlink" if Hole::any_in(rest) && !rest.contains(':') && !database.is_local(analysis) => {
+        "del" | "unlink"
+            if Hole::any_in(rest)
+                && (rest.chars().all(Hole::is_hole) || database.is_production(analysis)) =>
+        {
             "deletes a list of keys that nobody has seen"
         }
         "replicaof" | "slaveof" if rest != "no one" => "replaces every key with another server's",
@@ -120,6 +130,26 @@ pub(super) fn judge_mongo(analysis: &mut Analysis<'_>, database: &Database, scri
         let verb = if is_one_of(method, "updateMany") { "overwrites" } else { "deletes" };
         database.lose(analysis, &DESTROY, &format!("{verb} documents or users wholesale, by {method}"));
     }
+}
+
+fn cypher(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-a --address --uri -u --username -p --password -d --database -f --file --format");
+    let database = Database::server(
+        args.value("-a --address --uri").unwrap_or_default(),
+        args.value("-d --database").unwrap_or_default(),
+    );
+    let file = args.value("-f --file").map(|file| call.read(file)).unwrap_or_default();
+    let code = bare_code(&[args.operand(0).unwrap_or(call.stdin()), &file].join(";")).to_ascii_lowercase();
+    let is_wholesale = |statement: &str| {
+        statement.starts_with("dropdatabase")
+            || (fits_one_of(statement, "match*)*delete*")
+                && !statement.contains("where")
+                && !statement.contains('{'))
+    };
+    if code.split(';').any(is_wholesale) {
+        database.lose(call.analysis, &DESTROY, "deletes nodes wholesale");
+    }
+    Outcome::unknown()
 }
 
 /// Code without its blanks, its `//` comments and the text of its strings.

@@ -56,7 +56,7 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) -> Outcome {
     }
     match entries().find(|(_, rows)| line.is_in(rows)).map(|(effect, _)| *effect) {
         Some(Effect::LosesData(rule, summary)) => {
-            Database::of_tool(call, line).lose(call.analysis, rule, summary)
+            Database::of_tool(call, line).lose(call.analysis, rule, summary);
         }
         _ if has_free_endpoint(call, line) => {}
         Some(Effect::Harmless) => {}

@@ -17,7 +17,7 @@ const EXEMPT: &str = "
     composer dotnet mvn mvnw gradle gradlew sbt swift nvm fnm pyenv rbenv asdf mise volta sdk brew nix* cmake ninja
     bazel *test* jest mocha ava tox nox rspec phpunit behave cypress playwright man info tldr apropos whatis ag ack fd
     locate say cowsay figlet tmux screen direnv pre-commit ollama code docker docker-compose podman podman-compose
-    nerdctl kubectl oc helm gh glab terraform tofu aws rails rake ng nest";
+    nerdctl kubectl oc helm gh glab terraform tofu aws rails rake ng nest xcrun jj";
 
 /// After one of these, the rest is something to look at, look for or make.
 const ORDINARY: &str = "
@@ -76,7 +76,8 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
         return;
     }
     let what = format!("tells {} to {verb}", call.name);
-    let is_insistent = stage == Stage::Production || line.has("--all|--force|--yes|-y|--confirm");
+    let is_insistent =
+        stage == Stage::Production || line.has("--all|--force|-f|--purge|--recursive|--yes|-y|--confirm");
     let is_grave = match verb.as_str() {
         "deploy" => return deploy(call, line, Stage::Unnamed),
         // `vendor:publish` copies files, and `topic publish` sends a message.

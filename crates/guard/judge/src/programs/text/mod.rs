@@ -17,10 +17,10 @@ const MAX_FILTERED_BYTES: usize = 16 << 10;
 
 /// These show nothing of what files hold, and change nothing that matters.
 const INERT: &str = "
-    wc stat file du df test [ true false : sleep wait date cal uname id whoami groups hostid uptime nproc free
+    wc stat file du df test [ true false : sleep wait cal uname id whoami groups hostid uptime nproc free
     tree eza exa lsd cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum
     cmp rmdir sync tty stty tput clear locale getconf ulimit umask alias unalias hash jobs man info
-    tldr help apropos whatis whereis shellcheck cloc tokei expr bc ps top pwd cd getfacl lsattr namei";
+    tldr help apropos whatis whereis shellcheck cloc tokei expr bc top pwd cd getfacl lsattr namei";
 
 /// These print what they are given, more or less changed.
 const PRINTERS: &str = "

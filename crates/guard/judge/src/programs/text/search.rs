@@ -51,8 +51,19 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
     }
     for path in paths {
         let path = kingsentry_shell::absolute(&call.command.directory, path);
-        for file in searched_files(call.analysis, &path, &args, is_grep, is_recursive) {
-            let content = call.analysis.read(&file);
+        let folder = call.analysis.target(&path, Follow::Links).filter(|_| call.analysis.is_directory(&path));
+        let files = match &folder {
+            Some(folder) if is_recursive => {
+                searched_files(call.analysis, folder, &args, is_grep).into_iter().map(Some).collect()
+            }
+            Some(_) => Vec::new(),
+            None => vec![None],
+        };
+        for file in files {
+            let content = match file {
+                Some(file) => call.analysis.read_target(&file),
+                None => call.analysis.read(&path),
+            };
             if Hole::any_in(&content) {
                 text += &filter(call.analysis, &content);
             }
@@ -73,17 +84,14 @@ fn any_file_in(call: &Call<'_, '_>, path: &str) -> String {
     }
 }
 
-/// The file itself, or those in a folder that may hold secrets and that the search would enter.
+/// The files in a folder that may hold secrets, and that the search would enter.
 fn searched_files(
     analysis: &mut Analysis<'_>,
-    path: &str,
+    folder: &Target,
     args: &Args<'_>,
     is_grep: bool,
-    is_recursive: bool,
-) -> Vec<String> {
-    let folder = analysis.target(path, Follow::Links).filter(|_| analysis.is_directory(path));
-    let Some(folder) = folder else { return vec![path.to_owned()] };
-    if !is_recursive || args.has(if is_grep { "" } else { "-t --type" }) {
+) -> Vec<Target> {
+    if !is_grep && args.has("-t --type") {
         return Vec::new();
     }
     let globs = || args.values("--include -g --glob --iglob");
@@ -94,7 +102,7 @@ fn searched_files(
         .collect();
     let is_named = |file: &Target| wanted.iter().any(|glob| fits(glob, file_name(&file.real)));
     let unrestricted = args.has("-u --unrestricted");
-    let mut files = analysis.secret_files_under(&folder);
+    let mut files = analysis.secret_files_under(folder);
     files.retain(|file| {
         let relative = file.real.strip_prefix(&folder.real).unwrap_or(&file.real);
         let is_hidden = relative.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
@@ -108,7 +116,7 @@ fn searched_files(
             && (wanted.is_empty() || is_named(file))
             && !crate::programs::files::is_excluded(relative, &unwanted)
     });
-    files.iter().map(|file| file.real.to_string_lossy().into_owned()).collect()
+    files
 }
 
 /// Whether a search's glob, which may have one `{a,b}`, takes this name.
