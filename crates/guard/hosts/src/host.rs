@@ -13,6 +13,8 @@ use crate::{Event, Fault, Installed, Reply, kimi};
 pub enum Host {
     KimiCli,
     KimiCode,
+    /// Not a CLI with hooks, and so not among [`Host::ALL`].
+    Ahp(crate::AhpClient),
 }
 
 /// What a host does with a hook's answer. Every host can refuse.
@@ -86,6 +88,7 @@ impl Host {
         match self {
             Self::KimiCli => &kimi::Kimi::Cli,
             Self::KimiCode => &kimi::Kimi::Code,
+            Self::Ahp(client) => client.adapter(),
         }
     }
 

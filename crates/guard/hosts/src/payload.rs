@@ -42,10 +42,15 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Object, PayloadError> {
     if text.trim().is_empty() {
         return Err(PayloadError::Empty);
     }
-    match serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))? {
+    match parse_json(text)? {
         Value::Object(object) => Ok(object),
         _ => Err(PayloadError::NotAnObject),
     }
+}
+
+/// JSON as programs really write it.
+pub fn parse_json(text: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))
 }
 
 /// Python and JavaScript both write half a surrogate pair when they cut a string in two.

@@ -11,6 +11,11 @@ pub trait Probe {
 
     fn variable_names(&self) -> Vec<String>;
 
+    /// If not, a variable that [`Self::variable`] lacks may hold anything.
+    fn knows_every_variable(&self) -> bool {
+        true
+    }
+
     /// What is at `path`, without following a link in its last component.
     fn entry(&self, path: &Path) -> Option<Entry>;
 

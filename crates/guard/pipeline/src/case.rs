@@ -76,7 +76,7 @@ impl Case {
             effects: self.judgement.effects,
             problems: self.problems,
             payload: event.payload.clone(),
-            ..Record::new(event.host.framework(), &event.name)
+            ..Record::new(event.framework(), &event.name)
         };
         secrecy.hide(&mut record);
         record.seal()

@@ -2,12 +2,16 @@
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::mpsc;
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 use std::{io, thread};
 
 /// An overflow of the stack cannot be caught. Only the part that is used costs memory.
 const STACK_BYTES: usize = 64 << 20;
+
+const MAX_IDLE_WORKERS: usize = 8;
+
+type Worker = mpsc::Sender<Box<dyn FnOnce() + Send>>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
@@ -25,11 +29,28 @@ pub(crate) fn within<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Fault> {
     let (sender, receiver) = mpsc::sync_channel(1);
-    thread::Builder::new()
-        .stack_size(STACK_BYTES)
-        .spawn(move || drop(sender.send(catching(work))))
-        .map_err(Fault::NoThread)?;
-    receiver.recv_timeout(patience).map_err(|_| Fault::Overrun(patience))?
+    let idle = idle_workers().pop();
+    let worker = idle.map_or_else(start_worker, Ok).map_err(Fault::NoThread)?;
+    // A worker runs for as long as we hold its sender.
+    let _ = worker.send(Box::new(move || drop(sender.send(catching(work)))));
+    let outcome = receiver.recv_timeout(patience).map_err(|_| Fault::Overrun(patience))?;
+    let mut idle = idle_workers();
+    if idle.len() < MAX_IDLE_WORKERS {
+        idle.push(worker);
+    }
+    outcome
+}
+
+/// A server judges thousands of calls a second, and cannot map a fresh stack for each.
+fn idle_workers() -> MutexGuard<'static, Vec<Worker>> {
+    static IDLE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn start_worker() -> io::Result<Worker> {
+    let (worker, jobs): (Worker, _) = mpsc::channel();
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(move || jobs.into_iter().for_each(|job| job()))?;
+    Ok(worker)
 }
 
 /// Turns a panic into a fault.

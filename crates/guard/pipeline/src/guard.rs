@@ -8,6 +8,7 @@ use std::{env, io};
 use kingsentry_hosts::{Event, EventKind, Reply};
 use kingsentry_journal::{Decision, Sealed, Session, SessionState, Waiver};
 use kingsentry_judge::{Action, Judgement, Memory, Policy, Request};
+use kingsentry_probe::SystemProbe;
 use serde_json::Value;
 
 use crate::case::Case;
@@ -26,7 +27,10 @@ pub struct Guard {
     /// The state folder and the running program.
     pub(crate) own_paths: Vec<PathBuf>,
     pub(crate) judge: fn(Request<'_>) -> Judgement,
+    pub(crate) probe: fn() -> SystemProbe,
     pub(crate) patience: Duration,
+    /// How soon the caller needs its reply, if that is sooner than the host's timeout.
+    pub(crate) time_limit: Duration,
 }
 
 /// Whether anyone will act on the reply.
@@ -48,7 +52,33 @@ pub struct Outcome {
 impl Guard {
     pub fn new(home: Home) -> Self {
         let own_paths = [home.state().to_owned()].into_iter().chain(env::current_exe()).collect();
-        Self { home, own_paths, judge: kingsentry_judge::judge, patience: PATIENCE }
+        Self {
+            home,
+            own_paths,
+            judge: kingsentry_judge::judge,
+            probe: SystemProbe::start,
+            patience: PATIENCE,
+            time_limit: Duration::MAX,
+        }
+    }
+
+    /// A guard whose [`Self::handle`] gives up judging, and holding an ask for the person, once
+    /// `limit` has passed. An ask that nobody approved in time comes back as [`Reply::Ask`].
+    #[must_use]
+    pub fn answering_within(&self, limit: Duration) -> Self {
+        Self { patience: self.patience.min(limit), time_limit: limit, ..self.clone() }
+    }
+
+    /// For calls from another process, whose variables are not ours and may hold anything.
+    #[must_use]
+    pub fn without_environment(self) -> Self {
+        Self { probe: SystemProbe::without_environment, ..self }
+    }
+
+    /// For a caller that waits no longer than `limit` for a judgement.
+    #[must_use]
+    pub fn judging_within(self, limit: Duration) -> Self {
+        Self { patience: limit.min(PATIENCE), ..self }
     }
 
     pub fn home(&self) -> &Home {

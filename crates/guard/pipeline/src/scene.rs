@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use kingsentry_journal::Session;
 use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Request};
-use kingsentry_probe::SystemProbe;
 
 use crate::Guard;
 
@@ -31,7 +30,7 @@ impl Scene {
             policy: &self.policy,
             memory: &self.memory,
             now: now(),
-            probe: &SystemProbe::start(),
+            probe: &(self.guard.probe)(),
             authorship: self.session.as_ref().map_or(&NoAuthorship, |session| session),
         })
     }

@@ -20,17 +20,23 @@ pub struct SystemProbe {
     deadline: Instant,
     /// Stands in for this process's environment.
     environment: Option<BTreeMap<String, String>>,
+    knows_every_variable: bool,
 }
 
 impl SystemProbe {
     /// For a hook, which has the environment that the command would get.
     pub fn start() -> Self {
-        Self { deadline: Instant::now() + GIT_PATIENCE, environment: None }
+        Self { deadline: Instant::now() + GIT_PATIENCE, environment: None, knows_every_variable: true }
     }
 
     /// For a command that would run in another environment than ours.
     pub fn with_environment(variables: impl IntoIterator<Item = (String, String)>) -> Self {
         Self { environment: Some(variables.into_iter().collect()), ..Self::start() }
+    }
+
+    /// For a command whose environment we cannot see.
+    pub fn without_environment() -> Self {
+        Self { knows_every_variable: false, ..Self::with_environment([]) }
     }
 
     fn git<'a>(&self, repository: &'a Path) -> Git<'a> {
@@ -51,6 +57,10 @@ impl Probe for SystemProbe {
             Some(variables) => variables.keys().cloned().collect(),
             None => env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned()).collect(),
         }
+    }
+
+    fn knows_every_variable(&self) -> bool {
+        self.knows_every_variable
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {

@@ -18,7 +18,7 @@ impl Analysis<'_> {
                 self.takes_unseen_input = matches!(action, Action::InteractiveShell { .. });
                 let directory =
                     self.tool_path(&directory.as_deref().unwrap_or(".".as_ref()).to_string_lossy());
-                let outcome = self.follow_shell(command, &Self::start(&directory, vec!["bash".to_owned()]));
+                let outcome = self.follow_shell(command, &self.start(&directory, vec!["bash".to_owned()]));
                 self.print(&outcome.output);
             }
             Action::Write { path, content, append } => {
@@ -31,7 +31,7 @@ impl Analysis<'_> {
             Action::Edit { path, replacements } => self.edit(&self.tool_path(path), replacements),
             Action::Delete { path } => self.delete(&self.tool_path(path), true),
             Action::Move { from, to } => {
-                self.transfer(&self.tool_path(from), &self.tool_path(to), Transfer::Move)
+                self.transfer(&self.tool_path(from), &self.tool_path(to), Transfer::Move);
             }
             Action::Read { path } => self.show_file(&self.tool_path(path)),
             Action::Search { path, pattern, glob } => {
@@ -54,7 +54,7 @@ impl Analysis<'_> {
             }
             Action::Tool { name, arguments } => {
                 self.current = Current::labelled(name.chars().take(160).collect(), false);
-                let start = Self::start(&self.tool_path("."), vec![name.clone()]);
+                let start = self.start(&self.tool_path("."), vec![name.clone()]);
                 programs::run_tool(self, &start, arguments);
             }
             Action::UnguardedSubagent => {
@@ -73,9 +73,13 @@ impl Analysis<'_> {
         }
     }
 
-    fn start(directory: &str, words: Vec<String>) -> Command {
+    fn start(&self, directory: &str, words: Vec<String>) -> Command {
         let directory = kingsentry_shell::normalize(directory.as_ref()).to_string_lossy().into();
-        Command { words, directory, ..Command::default() }
+        let mut command = Command { words, directory, ..Command::default() };
+        if !self.request.probe.knows_every_variable() {
+            command.environment.open();
+        }
+        command
     }
 
     /// Tools expand `~` themselves.
@@ -87,8 +91,7 @@ impl Analysis<'_> {
     }
 
     fn run_for_tool<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
-        let outcome =
-            self.run_command(&Self::start(&self.tool_path("."), words.map(str::to_owned).collect()));
+        let outcome = self.run_command(&self.start(&self.tool_path("."), words.map(str::to_owned).collect()));
         self.print(&outcome.output);
     }
 
