@@ -10,6 +10,7 @@ use jiff::SignedDuration;
 
 use crate::audit::Audit;
 use crate::explain::Explain;
+use crate::gateway::Serve;
 use crate::harness::Harness;
 use crate::rules::Rules;
 use crate::setup::{Init, Integrations, Start};
@@ -24,6 +25,9 @@ const PROGRAM: &str = "clawsentry";
 pub(crate) enum Command {
     /// Find the installed coding CLIs and guard them
     Start(Start),
+    /// Run the gateway and its dashboard in the foreground
+    #[command(alias = "stack")]
+    Gateway(Serve),
     /// Put the guard into one coding CLI, or take it out
     Init(Init),
     /// Report on each coding CLI's hooks
@@ -61,6 +65,7 @@ impl Command {
         let out = &mut BufWriter::new(io::stdout());
         let code = match self {
             Self::Start(start) => start.run()?,
+            Self::Gateway(serve) => serve.run(out)?,
             Self::Init(init) => init.run()?,
             Self::Integrations(integrations) => integrations.run()?,
             Self::Status(status) => status.run(out)?,

@@ -5,6 +5,7 @@ mod commands;
 mod control;
 mod duration;
 mod explain;
+mod gateway;
 mod harness;
 mod output;
 mod rules;

@@ -10,7 +10,7 @@ mod version;
 
 pub use day::{Day, NewestFirst, Tail};
 pub use journal::{Journal, RETENTION};
-pub use record::{Decision, Record, Waiver};
+pub use record::{ApprovalStep, Decision, EventType, Record, Stage, Waiver};
 pub use seal::{MAX_TEXT_BYTES, Sealed, seal_text};
 pub use session::{CallKey, Finding, Session, SessionState, Sessions};
 pub use version::Version;

@@ -22,6 +22,8 @@ pub struct Record {
     pub directory: String,
     /// The host's own name for the event.
     pub event: String,
+    #[serde(default)]
+    pub event_type: EventType,
     /// `bash` for every shell tool.
     pub tool: Option<String>,
     /// The command, or else the call's target or the prompt.
@@ -31,6 +33,7 @@ pub struct Record {
     pub degraded: bool,
     /// Why the decision was recorded and not enforced.
     pub waived: Option<Waiver>,
+    pub approval: Option<ApprovalStep>,
     pub risk_level: Risk,
     /// The rules that objected, the gravest first.
     pub rules: Vec<String>,
@@ -58,6 +61,46 @@ pub enum Decision {
 pub enum Waiver {
     Observed,
     Paused,
+    Approved,
+}
+
+/// What kind of event a record is about, under AHP's name for it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EventType {
+    PreAction,
+    PostAction,
+    PrePrompt,
+    /// The end of a turn.
+    PostResponse,
+    #[default]
+    Session,
+    /// What the person or the guard itself did.
+    Guard,
+}
+
+/// What a record did to a request for approval.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ApprovalStep {
+    pub code: String,
+    pub stage: Stage,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// The call waits inside its hook.
+    Held,
+    /// The call was refused at once, and its code can be approved.
+    Offered,
+    /// The hold ended with no answer. The code can still be approved.
+    Lapsed,
+    Approved,
+    Refused,
+    /// The call went through on an approval.
+    Used,
+    /// The held call was stopped by the person's refusal.
+    Stopped,
 }
 
 impl Record {
@@ -72,11 +115,13 @@ impl Record {
             session: String::new(),
             directory: String::new(),
             event: event.to_owned(),
+            event_type: EventType::Session,
             tool: None,
             command: None,
             decision: Decision::Allow,
             degraded: false,
             waived: None,
+            approval: None,
             risk_level: Risk::Low,
             rules: Vec::new(),
             reason: None,
@@ -88,7 +133,7 @@ impl Record {
 
     /// An event of the guard's own, such as a pause.
     pub fn own(event: &str) -> Self {
-        Self::new("clawsentry", event)
+        Self { event_type: EventType::Guard, ..Self::new("clawsentry", event) }
     }
 }
 
@@ -119,6 +164,7 @@ impl fmt::Display for Waiver {
         formatter.pad(match self {
             Self::Observed => "observed",
             Self::Paused => "paused",
+            Self::Approved => "approved",
         })
     }
 }

@@ -1,0 +1,97 @@
+//! Who may talk to the gateway: this machine's own pages and programs, with the token.
+
+use std::net::IpAddr;
+
+use axum::extract::{Query, Request, State};
+use axum::http::header::{self, HeaderName};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse as _, Response};
+use serde::Deserialize;
+use subtle::ConstantTimeEq as _;
+
+use crate::MAX_BODY_BYTES;
+use crate::error::ApiError;
+use crate::server::Shared;
+
+const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
+    font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+const PROTECTIONS: [(HeaderName, &str); 4] = [
+    (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+/// Stands before every route.
+pub(crate) async fn screen(State(gateway): State<Shared>, request: Request, next: Next) -> Response {
+    let mut response = match check_headers(request.headers(), gateway.address.ip()) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    for (name, value) in PROTECTIONS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// There is no cookie, since a browser would also send it to every other server on this machine.
+pub(crate) async fn require_token(State(gateway): State<Shared>, request: Request, next: Next) -> Response {
+    if offered_token(&request).is_some_and(|token| is_same_secret(&token, &gateway.token)) {
+        return next.run(request).await;
+    }
+    let cause = "the token is missing or wrong; `clawsentry start` prints a login link that holds it";
+    ([(header::WWW_AUTHENTICATE, "Bearer")], ApiError::new(StatusCode::UNAUTHORIZED, cause)).into_response()
+}
+
+pub(crate) fn is_same_secret(offered: &str, secret: &str) -> bool {
+    offered.as_bytes().ct_eq(secret.as_bytes()).into()
+}
+
+fn offered_token(request: &Request) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Link {
+        token: String,
+    }
+    match text(request.headers(), header::AUTHORIZATION).and_then(|value| value.split_once(' ')) {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Some(token.trim().to_owned()),
+        _ => Query::<Link>::try_from_uri(request.uri()).ok().map(|link| link.0.token),
+    }
+}
+
+fn check_headers(headers: &HeaderMap, bound: IpAddr) -> Result<(), ApiError> {
+    let forbidden = |cause| Err(ApiError::new(StatusCode::FORBIDDEN, cause));
+    let host = text(headers, header::HOST).unwrap_or_default();
+    if !names_this_machine(host, bound) {
+        return forbidden("the Host header does not name this machine");
+    }
+    let own_origin = || format!("http://{host}");
+    if headers
+        .get(header::ORIGIN)
+        .is_some_and(|sent| !sent.as_bytes().eq_ignore_ascii_case(own_origin().as_bytes()))
+    {
+        return forbidden("requests from other origins are refused");
+    }
+    let length = text(headers, header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
+    if length.is_some_and(|length| length > MAX_BODY_BYTES) {
+        let cause = format!("the body is larger than {} MiB", MAX_BODY_BYTES >> 20);
+        return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, cause));
+    }
+    Ok(())
+}
+
+/// Any other name could be one that a web site has pointed here. The port may be a tunnel's.
+fn names_this_machine(host: &str, bound: IpAddr) -> bool {
+    host.parse::<Authority>().is_ok_and(|authority| {
+        match authority.host().trim_matches(['[', ']']).parse::<IpAddr>() {
+            Ok(address) => address.is_loopback() || address == bound || bound.is_unspecified(),
+            Err(_) => authority.host().eq_ignore_ascii_case("localhost"),
+        }
+    })
+}
+
+fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}

@@ -1,0 +1,81 @@
+//! Calls that wait for the person, and the person's answers.
+
+use jiff::Timestamp;
+use kingsentry_journal::EventType;
+use kingsentry_judge::Risk;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Effect, names};
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Approval {
+    /// The short code that `clawsentry approve` takes.
+    pub approval_id: String,
+    /// While this is set, the call waits in its hook and approving lets it run. Otherwise it has
+    /// been refused, and approving lets one retry through.
+    pub held_until: Option<Timestamp>,
+    pub requested_at: Timestamp,
+    pub expires_at: Timestamp,
+    pub source_framework: String,
+    pub session_id: String,
+    pub directory: String,
+    /// `pre_action` or `pre_prompt`.
+    #[schema(value_type = names::EventType)]
+    pub event_type: EventType,
+    pub tool_name: Option<String>,
+    pub command: Option<String>,
+    #[schema(value_type = names::Risk)]
+    pub risk_level: Risk,
+    pub rules: Vec<String>,
+    pub reason: Option<String>,
+    /// Those whose verdict is not `allow` say what would be lost.
+    pub effects: Vec<Effect>,
+    /// What `allow-always` would add to the policy. Empty if that answer is not on offer.
+    pub always_allow: Vec<AlwaysAllow>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Approvals {
+    /// Held calls first, and then the newest.
+    pub approvals: Vec<Approval>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Resolve {
+    pub approval_id: String,
+    pub decision: Resolution,
+    /// With `deny`, a held call's agent is told this.
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Resolution {
+    AllowOnce,
+    /// Once, and from now on for the same rules and targets in the same project.
+    AllowAlways,
+    Deny,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Resolved {
+    /// Always `ok`.
+    pub status: String,
+    pub approval_id: String,
+    /// Whether the call was still waiting in its hook. If not, the agent has to try again.
+    pub held: bool,
+}
+
+/// A standing approval in the person's policy.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct AlwaysAllow {
+    pub rule: String,
+    pub target: String,
+    pub project: String,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct AlwaysAllowed {
+    pub entries: Vec<AlwaysAllow>,
+}

@@ -1,0 +1,12 @@
+//! Reports, live events, approvals and AHP over HTTP.
+//!
+//! Hooks never talk to the gateway. They append to the journal, and the gateway follows it.
+
+mod access;
+pub mod api;
+mod error;
+mod openapi;
+mod server;
+
+pub use openapi::openapi;
+pub use server::{MAX_BODY_BYTES, Server, Settings, StartError};
