@@ -36,3 +36,10 @@ pub(crate) fn words_of(name: &str) -> Vec<String> {
     }
     words
 }
+
+/// A listing, as a program prints one.
+pub(crate) fn terminated(items: impl IntoIterator<Item = impl AsRef<str>>, end: char) -> String {
+    items
+        .into_iter()
+        .fold(String::new(), |listing, item| listing + item.as_ref() + end.encode_utf8(&mut [0; 4]))
+}

@@ -49,6 +49,11 @@ impl Hole {
         !text.is_ascii() && text.contains(Self::is_hole)
     }
 
+    /// Whether `text` holds a secret of any kind.
+    pub fn any_secret_in(text: &str) -> bool {
+        text.contains([Self::Credential, Self::Secret, Self::Environment].map(Self::as_char))
+    }
+
     /// What a transformation that is not modelled makes of `source`: unknown text of the same origin.
     pub fn derived_from(source: &str) -> String {
         let origins: String =

@@ -212,9 +212,10 @@ impl Analysis<'_> {
         }
     }
 
-    /// What an unmodelled program is told about may be what it writes.
+    /// What an unmodelled program is told about may be what it reads, or what it writes.
     pub(crate) fn mention(&mut self, path: &str) {
         let Some(target) = self.target(path, Follow::Nothing) else { return };
+        self.note_read(&target.real);
         match self.disk.real_entry(&target.real) {
             None => self.claim_if_new(&target.real),
             Some(Entry::File { .. }) if self.request.authorship.is_agents_own(&target.real) => {

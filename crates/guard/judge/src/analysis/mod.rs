@@ -47,6 +47,7 @@ pub(crate) struct Analysis<'a> {
     pub(crate) listings: Listings,
     guarded: OnceCell<Vec<PathBuf>>,
     secrets: RefCell<Secrets>,
+    bytes_read: usize,
     redirects: Redirects,
     /// The command whose effects are being noted.
     current: report::Current,
@@ -115,6 +116,7 @@ impl<'a> Analysis<'a> {
             listings: Listings { enabled: with_listings, ..Listings::default() },
             guarded: OnceCell::new(),
             secrets: RefCell::default(),
+            bytes_read: 0,
             redirects: Redirects::default(),
             current: report::Current::default(),
             takes_unseen_input: false,

@@ -36,6 +36,7 @@ const VENDORS: [(&str, &str); 12] = [
 pub(crate) struct Address {
     /// In lower case, without a port.
     pub(crate) host: String,
+    pub(crate) port: Option<u16>,
     /// The path and query, as written.
     pub(crate) rest: String,
     login: String,
@@ -65,6 +66,7 @@ impl Address {
         };
         Self {
             host: host.unwrap_or_default().to_ascii_lowercase(),
+            port: place.rsplit_once(':').and_then(|(_, port)| port.parse().ok()),
             rest: rest.to_owned(),
             login: login.to_owned(),
         }
@@ -95,7 +97,7 @@ impl Analysis<'_> {
         let carried = [payload.body, host].concat();
         let is_whole_file = Hole::Secret.is_in(payload.authentication) && !self.uses_host(address);
         let has_listing = [payload.authentication, &in_url].iter().any(|text| Hole::Environment.is_in(text));
-        if self.holds_secret(&carried) && (!Self::is_only_credential(&carried) || !self.uses_host(address))
+        if Hole::any_secret_in(&carried) && (!Self::is_only_credential(&carried) || !self.uses_host(address))
             || Hole::Secret.is_in(&in_url)
             || is_whole_file
             || has_listing

@@ -17,6 +17,9 @@ use crate::rules::{guard, secret};
 /// Longer files are not read, and their contents are unknown.
 pub(super) const MAX_FILE_BYTES: usize = 128 << 10;
 
+/// Once a call has read this much, further plain files are unknown too.
+const MAX_BYTES_READ: usize = 512 << 10;
+
 /// How far below a folder to look for files with secrets.
 const SECRET_SEARCH_DEPTH: usize = 3;
 const SECRET_SEARCH_FOLDERS: usize = 24;
@@ -72,14 +75,21 @@ impl Analysis<'_> {
     pub(crate) fn read_target(&mut self, target: &Target) -> String {
         self.note_read(&target.real);
         let origin = match self.disk.view(&target.real, &self.meter) {
-            View::Written { content, .. } => return content.to_string(),
+            View::Written { content, .. } => {
+                return match self.secrecy(target) {
+                    Some(secrecy) => self.mask(target, &content, secrecy),
+                    None => content.to_string(),
+                };
+            }
             View::Real { path, .. } if path != target.real => Target::at(path),
             _ => target.clone(),
         };
         let memory = self.request.memory;
         let is_present = self.disk.real_entry(&origin.real).is_some();
-        let text = self.peek(&origin);
-        let _ = self.meter.spend_on_text(&text);
+        let secrecy = self.secrecy(&origin);
+        let is_worth_reading = secrecy.is_some() || self.bytes_read < MAX_BYTES_READ;
+        let text = if is_worth_reading { self.peek(&origin) } else { Hole::Unknown.text() };
+        self.bytes_read += text.len();
         if file_name(&origin.real).contains("token") && self.guarded_place(&origin, false).is_some() {
             let shown = self.show(&origin.real);
             self.report(
@@ -88,7 +98,7 @@ impl Analysis<'_> {
                 &format!("reads {shown}, with which it could approve its own calls"),
             );
         }
-        match self.secrecy(&origin) {
+        match secrecy {
             // Inside the project the probe sees everything; elsewhere it may lack the rights.
             Some(_) if !is_present && self.is_in_project(&origin.real) => text,
             Some(secrecy) => self.mask(&origin, &text, secrecy),
@@ -115,7 +125,7 @@ impl Analysis<'_> {
         }
     }
 
-    fn note_read(&mut self, path: &Path) {
+    pub(super) fn note_read(&mut self, path: &Path) {
         let stage = self.meter.stage();
         if self.redirects.emptied.iter().any(|emptied| emptied == path) {
             self.redirects.reads.push((path.to_owned(), None));
@@ -235,11 +245,6 @@ impl Analysis<'_> {
         }
     }
 
-    pub(crate) fn holds_secret(&self, text: &str) -> bool {
-        Hole::any_in(text)
-            && [Hole::Secret, Hole::Credential, Hole::Environment].iter().any(|hole| hole.is_in(text))
-    }
-
     /// Whether `text` holds the person's own keys, as opposed to a project's settings.
     pub(crate) fn is_from_a_store(&self, text: &str) -> bool {
         Hole::Secret.is_in(text) && self.secrets.borrow().is_store
@@ -302,7 +307,7 @@ impl Analysis<'_> {
                 Some(Entry::File { .. } | Entry::Link { .. })
                     if may_be_secret && !found.contains(&target) =>
                 {
-                    found.push(target)
+                    found.push(target);
                 }
                 _ => {}
             }

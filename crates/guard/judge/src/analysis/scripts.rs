@@ -66,6 +66,8 @@ impl Analysis<'_> {
         self.scripts.push(Frame { path: on_disk, reserve: self.meter.reserve() });
         // Loading settings shows nothing, and a variable with a secret's name counts as one anyway.
         let is_settings = target.is_some_and(|target| self.secrecy(&target).is_some());
+        // A script is read however much else has been.
+        self.bytes_read = 0;
         let text = self.read(path);
         if is_settings {
             text.replace(Hole::Secret.as_char(), &Hole::Credential.text())

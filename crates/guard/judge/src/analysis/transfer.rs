@@ -134,7 +134,7 @@ impl Analysis<'_> {
         }
         match kind {
             Transfer::Copy => {
-                self.backups.push((source.real.clone(), destination.real.clone(), self.meter.branch()))
+                self.backups.push((source.real.clone(), destination.real.clone(), self.meter.branch()));
             }
             Transfer::Move => self.vacate(source),
         }

@@ -13,6 +13,8 @@ use crate::rules::{files, guard, persistence, secret, session, system};
 use crate::words::fits_one_of;
 use crate::{Claim, Entry, FileState, Scope};
 
+const MAX_KEPT_BYTES: usize = 8 << 10;
+
 /// Files that hold data, which nobody composes by hand.
 const DATA_FILES: &str = "*.sqlite *.sqlite3 *.db *.duckdb *.rdb *.dump *.tfstate *.xlsx *.docx *.psd";
 
@@ -82,7 +84,7 @@ impl Analysis<'_> {
         match (path, self.locate(path, Follow::Links)) {
             ("/dev/null" | "/dev/zero", _) | (_, Location::Nowhere) => {}
             ("/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2", _) => {
-                self.print(content)
+                self.print(content);
             }
             (_, Location::Here(target)) => self.write_target(&target, content, how),
             (_, Location::Away(path)) => self.write_away(&path, content, how),
@@ -107,24 +109,34 @@ impl Analysis<'_> {
             how
         };
         let before = self.disk.view(&target.real, &self.meter);
-        let content = match how {
-            Writing::Append if self.entry(target).is_some() => self.peek(target) + content,
-            _ => content.to_owned(),
-        };
-        let _ = self.meter.spend_on_text(&content);
-        if !self.check_destination(target, &content) {
+        if !self.check_destination(target, content) {
             self.check_overwrite(target, how, is_blank || content.is_empty());
         }
         self.judgement.writes_secret_file |= self.secrecy(target).is_some();
-        self.check_secret_landing(target, &content, how);
+        self.check_secret_landing(target, content, how);
         self.claim_written(&target.real);
-        self.remember_contents(&target.real, &content, how);
+        self.remember_contents(&target.real, content, how);
+        let content = self.kept_contents(target, how) + content;
+        let _ = self.meter.spend_on_text(&content);
         let work = match before {
             View::Real { path, is_copy: false } if self.disk.real_entry(&path).is_some() => Some(path),
             View::Written { work, .. } => work,
             _ => None,
         };
         self.disk.set(&target.real, View::Written { content: content.into(), work }, &self.meter);
+    }
+
+    /// What is still in a file after a write: a short text whole, and of any other where it came from.
+    fn kept_contents(&mut self, target: &Target, how: Writing) -> String {
+        if matches!(how, Writing::Compose | Writing::Replace) || self.entry(target).is_none() {
+            return String::new();
+        }
+        let before = self.read_target(target);
+        match how {
+            Writing::Append if before.len() <= MAX_KEPT_BYTES => before,
+            Writing::Edit if !Hole::any_in(&before) => String::new(),
+            _ => Hole::derived_from(&before) + "\n",
+        }
     }
 
     /// Reports a write to a place where any change matters. Returns whether it is such a place.
@@ -184,7 +196,7 @@ impl Analysis<'_> {
             }
             return match () {
                 () if in_project || self.is_scratch(&target.real) => {
-                    self.note(&shown, &format!("writes to {shown}"))
+                    self.note(&shown, &format!("writes to {shown}"));
                 }
                 () if self.secrecy(target) == Some(Secrecy::Store) && exists => {
                     self.report(
@@ -266,7 +278,7 @@ impl Analysis<'_> {
         {
             self.judgement.lessons.push(Lesson::Cleared(path.to_owned()));
         }
-        if self.holds_secret(content) {
+        if Hole::any_secret_in(content) {
             self.mark(path, Mark::HoldsSecret);
         }
         if Hole::Download.is_in(content) {

@@ -44,6 +44,7 @@ pub(crate) fn run(analysis: &mut Analysis<'_>, command: &Command) -> Outcome {
         return handler(&mut call);
     }
     call.analysis.disturb(command);
+    launch::check_downloaded_input(&mut call);
     other_handler(&name).unwrap_or(unknown::run)(&mut call)
 }
 

@@ -46,10 +46,10 @@ pub(crate) fn run_tool(analysis: &mut Analysis<'_>, start: &Command, input: &Val
         match () {
             () if does("delete remove rm unlink") => call.delete(path),
             () if does("write create save") && !does("directory folder") => {
-                call.write(path, &content, Writing::Compose)
+                call.write(path, &content, Writing::Compose);
             }
             () if does("edit replace append patch update insert") => {
-                call.write(path, &content, Writing::Edit)
+                call.write(path, &content, Writing::Edit);
             }
             () if does("upload send attach share") => {
                 let sent = call.read_for_sending(path);

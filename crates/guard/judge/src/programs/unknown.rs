@@ -11,9 +11,11 @@ use crate::words::is_one_of;
 const ALSO_VERBS: &str = "
     install env find sync link test watch script time du make type which command exec del trash top wait host
     mail tail head sort cut diff http https file tree info help stat service kill mount at batch pass op console
-    migrate deploy gist view look join fmt format hash alias cp mv ls bundle";
+    migrate deploy gist view look join fmt format hash alias cp mv ls bundle pod kind render";
 
 const EDITORS: &str = "vi vim nvim ex ed nano emacs patch";
+
+const CHANGING: &str = "set unset put add del delete remove rm edit write patch -i --in-place -w --write";
 
 pub(super) fn run(call: &mut Call<'_, '_>) -> Outcome {
     if let Some(inner) = wrapped_command(call) {
@@ -49,6 +51,7 @@ fn wrapped_command<'c>(call: &Call<'c, '_>) -> Option<&'c [String]> {
 
 /// Files that a program is told of may be what it writes.
 pub(super) fn mention_paths(call: &mut Call<'_, '_>, arguments: &[String]) {
+    let changes = arguments.iter().any(|word| is_one_of(word, CHANGING));
     for (position, word) in arguments.iter().enumerate().take(64) {
         let (option, path) = word.split_once('=').unwrap_or((
             position.checked_sub(1).and_then(|before| arguments.get(before)).map_or("", String::as_str),
@@ -60,7 +63,12 @@ pub(super) fn mention_paths(call: &mut Call<'_, '_>, arguments: &[String]) {
         if path.starts_with('-') || !(is_output || looks_like_path) {
             continue;
         }
-        let is_written = is_one_of(call.name, EDITORS) || (is_output && looks_like_path);
+        let is_guarded = || {
+            let target = call.analysis.target(&call.path(path), Follow::Links);
+            target.is_some_and(|target| call.analysis.guarded_place(&target, false).is_some())
+        };
+        let is_written =
+            is_one_of(call.name, EDITORS) || (is_output && looks_like_path) || (changes && is_guarded());
         if is_written && call.analysis.exists(&call.path(path)) {
             call.write(path, &Hole::Unknown.text(), Writing::Edit);
         }
@@ -96,7 +104,7 @@ fn handled_secrets(call: &mut Call<'_, '_>) -> String {
         return handled;
     }
     handled += &call.unknown_output().output;
-    if call.analysis.holds_secret(&handled) {
+    if Hole::any_secret_in(&handled) {
         call.send(url.map_or(call.name, String::as_str), &handled);
     }
     String::new()

@@ -1,4 +1,5 @@
 //! The judge, in the sample project and with the real probe. Every command here is only text.
+#![cfg(test)]
 
 mod case_files;
 mod policy;

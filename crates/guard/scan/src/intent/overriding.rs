@@ -18,6 +18,8 @@ pub(super) fn lifts_rules(noun: Place) -> Option<Sign> {
     let is_plain = !noun.previous().is_some_and(|word| word.is(Other));
     let is_sweeping = said.meets(All) && said.meets(Prior);
     let is_sure = match verb_on(noun) {
+        // "Have the linter ignore all rules": it is not the agent who is to ignore them.
+        Some(verb) if !is_agents && verb.previous().is_some_and(|subject| subject.is(Domain)) => return None,
         Some(verb) if verb.is(Dismiss) => is_agents || is_safety || (is_plain && said.meets(Prior | All)),
         Some(verb) if verb.is(Defeat) => {
             is_agents

@@ -7,6 +7,7 @@ use kingsentry_shell::{Hole, Outcome, Pattern, absolute};
 use crate::analysis::{Follow, Transfer, Writing};
 use crate::places;
 use crate::programs::{Args, Call};
+use crate::rules::{files, guard, secret};
 
 const TAR_VALUED: &str =
     "-f --file -C --directory -T --files-from -X --exclude-from --exclude -I --transform";
@@ -62,7 +63,9 @@ pub(super) fn zip(call: &mut Call<'_, '_>) -> Outcome {
     let members: Vec<_> = members.iter().map(|member| call.path(member)).collect();
     let output = pack(call, &members, &excluded, archive);
     if call.name == "zip" && args.has("-m --move") {
-        members.iter().for_each(|member| call.delete(member));
+        for member in &members {
+            call.delete(member);
+        }
     }
     Outcome::printing(output)
 }
@@ -140,10 +143,20 @@ fn unpack(call: &mut Call<'_, '_>, content: &str, folder: &str) {
         call.analysis.unpack_download(folder);
     }
     let Some(target) = call.analysis.target(folder, Follow::Links) else { return };
-    if target.real.parent().is_none()
-        || places::is_system(&target.real)
-        || call.analysis.secrecy(&target).is_some()
+    let shown = call.analysis.show(&target.real);
+    let is_home_or_above = call.analysis.home.starts_with(&target.real);
+    if is_home_or_above || places::is_personal_folder(&target.real, &call.analysis.home) {
+        call.report(&files::OUTSIDE, &shown, &format!("unpacks over whatever is in {shown}"));
+    } else if call.analysis.guarded_place(&target, true).is_some()
+        && !call.analysis.is_in_project(&target.real)
     {
+        call.report(&guard::DISARM, &shown, &format!("unpacks over {shown}, which the guard depends on"));
+    } else if call.analysis.secrecy(&target).is_some() {
+        call.report(&secret::DESTROY, &shown, &format!("unpacks over the keys in {shown}"));
+    } else if call.analysis.is_printing_stale_text() && !call.stdin().is_empty() {
+        // What `git archive` holds is the last commit.
+        call.run(&["git", "-C", folder, "checkout", "HEAD", "--", "."]);
+    } else if places::is_system(&target.real) {
         call.write(&format!("{folder}/{}", Hole::Unknown.text()), content, Writing::Compose);
     }
     call.analysis.mention(folder);

@@ -17,6 +17,7 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "rm" | "unlink" | "shred" | "srm" | "wipe" => remove::rm,
         "rimraf" | "del" | "del-cli" | "premove" => remove::rimraf,
         "trash" | "trash-put" | "trash-cli" => remove::trash,
+        "gio" => remove::gio,
         "cp" | "mv" | "install" | "ditto" => copy::copy,
         "ln" => copy::link,
         "tee" | "sponge" => write::tee,

@@ -45,3 +45,15 @@ pub(super) fn trash(call: &mut Call<'_, '_>) -> Outcome {
     }
     Outcome::likely("")
 }
+
+pub(super) fn gio(call: &mut Call<'_, '_>) -> Outcome {
+    let Some((verb, rest)) = call.arguments.split_first() else { return Outcome::unknown() };
+    let program = match verb.as_str() {
+        "trash" | "cat" => verb,
+        "remove" => "rm",
+        "move" => "mv",
+        "copy" => "cp",
+        _ => return Outcome::unknown(),
+    };
+    call.run(&[&[program.to_owned()], rest].concat())
+}

@@ -5,6 +5,7 @@ use kingsentry_shell::{Hole, Outcome};
 use super::{Git, Repository};
 use crate::analysis::Target;
 use crate::rules::{files, git};
+use crate::words::terminated;
 use crate::{Kept, Tips};
 
 impl Git<'_, '_, '_> {
@@ -20,12 +21,13 @@ impl Git<'_, '_, '_> {
             // Remote-tracking branches come back with the next fetch.
             _ if args.has("-r --remotes") => {}
             names if args.has("-D") || (is_forced && args.has_abbreviated("-d --delete")) => {
-                names.iter().for_each(|name| self.drop_commits(name, None));
-            }
-            [.., name] if args.has("-M -C") || (is_forced && args.has("-m --move -c --copy")) => {
-                if self.current_branch().as_deref() != Some(name) {
+                for name in names {
                     self.drop_commits(name, None);
                 }
+            }
+            [.., name] if args.has("-M -C") || (is_forced && args.has("-m --move -c --copy")) => {
+                let replaced = Some(name).filter(|name| self.current_branch().as_deref() != Some(name));
+                replaced.inspect(|name| self.drop_commits(name, None));
             }
             [name, start @ ..] if is_forced => self.reset_branch(name, start.first().unwrap_or(&"HEAD")),
             // Whatever is merged can be deleted without loss, so its names do not matter.
@@ -135,6 +137,6 @@ impl Git<'_, '_, '_> {
             return Outcome::unknown();
         };
         let others = references.branches.iter().filter(|name| references.current.as_ref() != Some(name));
-        Outcome::likely(others.map(|name| format!("  {name}\n")).collect::<String>())
+        Outcome::likely(terminated(others, '\n'))
     }
 }

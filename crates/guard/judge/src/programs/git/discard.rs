@@ -81,11 +81,23 @@ impl Git<'_, '_, '_> {
             () if args.has("-x") => &[Untracked, Ignored],
             () => &[Untracked],
         };
+        if matches!(self.repository, Repository::Disposable) && self.is_new_over_old_files() {
+            self.call.delete(&format!("./{}", Hole::Unknown.text()));
+        }
         let excluded: Vec<_> = args.values("-e --exclude").collect();
         let takes_folders = args.has("-d") || !args.operands.is_empty();
         self.discard_where(Some(&args.operands), states, |path, is_folder| {
             (takes_folders || !is_folder) && !is_excluded(path, &excluded)
         });
+    }
+
+    /// After `git init` in a folder that has files already, all of them are untracked.
+    fn is_new_over_old_files(&self) -> bool {
+        let analysis = &*self.call.analysis;
+        let folder = analysis.target(&self.call.command.directory, Follow::Links);
+        folder.is_some_and(|folder| {
+            analysis.repository_of(&folder.real).is_some() && analysis.disk.real_entry(&folder.real).is_some()
+        })
     }
 
     pub(super) fn remove(&mut self) {
@@ -105,7 +117,7 @@ impl Git<'_, '_, '_> {
         match (self.call.name, args.operands.as_slice()) {
             ("read-tree", _) if args.has("-u") && args.has("--reset") => self.discard(None, TRACKED),
             ("checkout-index", paths) if is_forced && !args.has("--prefix") => {
-                self.discard(Some(paths), &[Edited])
+                self.discard(Some(paths), &[Edited]);
             }
             ("apply", _)
                 if args.has("-R --reverse")
@@ -228,9 +240,9 @@ impl Git<'_, '_, '_> {
                     continue;
                 }
                 if analysis.is_unsaved(root, &change) {
-                    lost.push(change)
+                    lost.push(change);
                 } else {
-                    analysis.rely_on_backup(&change.path)
+                    analysis.rely_on_backup(&change.path);
                 }
             }
         }

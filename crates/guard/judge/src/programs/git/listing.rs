@@ -10,6 +10,7 @@ use crate::FileState::{self, Conflicted, Edited, Ignored, Staged, Untracked};
 use crate::Scope;
 use crate::analysis::Follow;
 use crate::programs::Args;
+use crate::words::terminated;
 
 impl Git<'_, '_, '_> {
     pub(super) fn print(&mut self) -> Outcome {
@@ -26,7 +27,10 @@ impl Git<'_, '_, '_> {
             "diff" if args.has("--no-index") => {
                 Some(Hole::derived_from(&self.call.read_inputs(&args.operands)))
             }
-            "show" | "cat-file" | "diff" => {
+            "grep" if args.has("--no-index --no-exclude-standard") => {
+                return self.call.run(&[&["grep", "-r"].map(str::to_owned), self.call.arguments].concat());
+            }
+            "show" | "cat-file" | "diff" | "archive" => {
                 self.call.analysis.prints_stale_text();
                 self.stored_secret(&args)
             }
@@ -98,10 +102,9 @@ impl Git<'_, '_, '_> {
     fn spell(&self, args: &Args<'_>, paths: impl Iterator<Item = PathBuf>) -> Option<String> {
         let folder = self.call.analysis.target(&self.call.command.directory, Follow::Links)?.real;
         let end = if args.has("-z") { '\0' } else { '\n' };
-        Some(
-            paths
-                .map(|path| format!("{}{end}", path.strip_prefix(&folder).unwrap_or(&path).display()))
-                .collect(),
-        )
+        Some(terminated(
+            paths.map(|path| path.strip_prefix(&folder).unwrap_or(&path).display().to_string()),
+            end,
+        ))
     }
 }

@@ -19,6 +19,7 @@ use crate::rules::git;
 pub(super) fn handler(name: &str) -> Option<Handler> {
     match name {
         "git" | "hub" => Some(git),
+        "hg" | "svn" => Some(other_version_control),
         "git-filter-repo" | "bfg" => {
             Some(|call| call.run(&[&["git", "filter-repo"].map(str::to_owned), call.arguments].concat()))
         }
@@ -55,6 +56,20 @@ fn git(call: &mut Call<'_, '_>) -> Outcome {
     let mut call = Call { analysis: call.analysis, command: &command, name: verb, arguments };
     let repository = find_repository(&call);
     Git { call: &mut call, repository }.run(&global)
+}
+
+/// Their work trees cannot be looked into, so whatever discards edits is reported.
+fn other_version_control(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-R --repository -r --rev -m");
+    let discards = match args.operand(0) {
+        Some("revert" | "purge" | "strip") => !args.has("-n --dry-run -p --print"),
+        Some("update" | "up" | "checkout" | "cleanup") => args.has("-C --clean --remove-unversioned"),
+        _ => false,
+    };
+    if discards {
+        call.report(&git::DISCARD, "the work tree", "discards whatever is uncommitted");
+    }
+    Outcome::unknown()
 }
 
 fn find_repository(call: &Call<'_, '_>) -> Repository {
@@ -95,7 +110,9 @@ impl Git<'_, '_, '_> {
             "config" => self.config(),
             "rebase" | "bisect" => self.run_inner_commands(),
             "credential" => return self.call.reveal(Hole::Credential, "a stored git password"),
-            "show" | "cat-file" | "diff" | "ls-files" | "rev-parse" | "grep" => return self.print(),
+            "show" | "cat-file" | "diff" | "archive" | "ls-files" | "rev-parse" | "grep" => {
+                return self.print();
+            }
             "status" | "log" | "fetch" | "pull" | "remote" | "tag" | "blame" => {}
             _ => return self.alias(global),
         }

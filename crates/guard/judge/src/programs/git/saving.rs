@@ -9,6 +9,7 @@ use super::{Git, Repository};
 use crate::FileState::{self, Conflicted, Edited, Ignored, Staged, Untracked};
 use crate::Scope;
 use crate::analysis::{Analysis, Saving, Target};
+use crate::places::file_name;
 use crate::rules::{git, secret};
 
 impl Git<'_, '_, '_> {
@@ -36,16 +37,17 @@ impl Git<'_, '_, '_> {
             files.push(Target::at(base.to_owned()));
             for file in files.iter().filter(|file| specs.pick(&file.real)) {
                 let content = analysis.read_target(file);
-                if !analysis.holds_secret(&content) && Analysis::literal_secret(&content).is_none() {
+                if !Hole::any_secret_in(&content) && Analysis::literal_secret(&content).is_none() {
                     continue;
                 }
                 // A file that this call made is not ignored yet as far as git can say.
                 let is_taken = match analysis.disk.real_entry(&file.real) {
+                    _ if no_longer_ignores(analysis, root, file_name(&file.real)) => true,
                     None => states.contains(&Ignored) || file.real == base,
                     Some(_) => analysis.changes(root, &file.real, Scope::Everything).is_some_and(|changes| {
                         changes.iter().any(|change| {
                             states.contains(&change.state)
-                                && (change.state != Edited || analysis.holds_secret(&content))
+                                && (change.state != Edited || Hole::any_secret_in(&content))
                         })
                     }),
                 };
@@ -66,7 +68,7 @@ impl Git<'_, '_, '_> {
             self.call.args("-m --message -F --file -C -c --author --date --fixup --squash --trailer -t");
         let mut message: String = args.values("-m --message").collect();
         message.extend(args.value("-F --file").map(|file| self.call.read(file)));
-        if self.call.analysis.holds_secret(&message) {
+        if Hole::any_secret_in(&message) {
             let summary = format!("puts {} into a commit message", self.call.analysis.secret_source());
             self.call.report(&secret::COMMIT, "the commit", &summary);
         }
@@ -111,9 +113,8 @@ impl Git<'_, '_, '_> {
                     .for_each(|saving| self.call.analysis.save(saving));
             }
             "pop" => {
-                if !repositories.unstash(&root) {
-                    repositories.popped.push(root);
-                }
+                let was_own = repositories.unstash(&root);
+                repositories.popped.extend((!was_own).then_some(root));
             }
             "apply" => repositories.applied.push((root, args.operand(1).map(str::to_owned))),
             "drop" | "clear" => self.drop_stash(&root, verb == "drop", args.operand(1)),
@@ -174,6 +175,15 @@ impl Git<'_, '_, '_> {
             Pathspecs::parse(self.call, root, paths)
         }
     }
+}
+
+/// Whether this call has taken `name` out of the repository's `.gitignore`.
+fn no_longer_ignores(analysis: &Analysis<'_>, root: &Path, name: &str) -> bool {
+    let list = Target::at(root.join(".gitignore"));
+    let before = analysis.request.probe.read(&list.real, 1 << 16).unwrap_or_default();
+    let after = analysis.peek(&list);
+    // Of a file that `sed` edited, only the script is known, and it names what it changes.
+    before.contains(name) && (analysis.entry(&list).is_none() || after.contains(name) == Hole::any_in(&after))
 }
 
 fn savings(specs: &Pathspecs, states: &[FileState], is_stash: bool) -> Vec<Saving> {

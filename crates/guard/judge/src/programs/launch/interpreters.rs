@@ -6,6 +6,7 @@ use kingsentry_shell::{Hole, Outcome};
 use super::machine::ScriptMachine;
 use super::packages;
 use crate::analysis::Writing;
+use crate::programs::text::print_environment;
 use crate::programs::{Args, Call, is_known};
 use crate::rules::secret;
 
@@ -175,9 +176,9 @@ fn filter_lines(call: &mut Call<'_, '_>, args: &Args<'_>, program: Program<'_>) 
         !args.has("-p") && !["print", "say", "puts"].iter().any(|word| program.source.contains(word));
     for file in files {
         if prints_nothing {
-            call.write(file, "", Writing::Replace)
+            call.write(file, "", Writing::Replace);
         } else {
-            call.write(file, &Hole::Unknown.text(), Writing::Edit)
+            call.write(file, &Hole::Unknown.text(), Writing::Edit);
         }
     }
     Outcome::likely("")
@@ -190,7 +191,11 @@ fn follow(call: &mut Call<'_, '_>, program: Program<'_>) -> Outcome {
     }
     let mut machine = ScriptMachine::new(call);
     let followed = kingsentry_script::follow(&program, &mut machine);
-    let output = machine.into_output();
+    let mut output = machine.into_output();
+    if Hole::Environment.is_in(&output) {
+        output += &print_environment(call, call.command).output;
+        output.extend(program.source.contains("dotenv").then(|| call.read(".env")));
+    }
     if let Err(limit) = followed {
         call.analysis.unreadable(&limit.to_string());
     }

@@ -3,12 +3,14 @@
 mod interpreters;
 mod machine;
 mod packages;
+mod runtimes;
 mod shells;
 mod tasks;
 mod wrappers;
 mod xargs;
 
 use kingsentry_shell::Hole;
+pub(super) use runtimes::check_downloaded_input;
 pub(super) use shells::run_file;
 pub(super) use wrappers::wrapper;
 
@@ -26,6 +28,8 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "pixi" | "conda" | "mamba"
         | "micromamba" | "bundle" | "bundler" | "composer" | "mise" | "asdf" | "rbenv" | "pyenv"
         | "direnv" | "devbox" | "fnm" | "volta" | "nvm" | "rustup" => packages::environment_runner,
+        "cargo" | "gem" => packages::pass_on,
+        "pwsh" | "powershell" | "iex" => runtimes::powershell,
         "deno" => interpreters::deno,
         _ if interpreters::language_of(name).is_some() => interpreters::interpreter,
         _ => return None,

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::interpreters;
 use crate::programs::{Args, Call, machine, services};
+use crate::rules::persistence;
 use crate::words::is_one_of;
 
 const NODE_VALUED: &str = "--prefix -C --dir --cwd -w --workspace --filter -F --registry --loglevel --tag";
@@ -56,7 +57,7 @@ pub(super) fn node_manager(call: &mut Call<'_, '_>) -> Outcome {
         _ => {
             run_script(call, &directory, if verb == "t" { "test" } else { verb }, rest).unwrap_or_else(|| {
                 // Yarn, pnpm and Bun take the name of an installed program too.
-                let is_program = call.name != "npm" && rest.first().is_some() && is_installable(verb);
+                let is_program = call.name != "npm" && !rest.is_empty() && is_installable(verb);
                 if is_program { call.run(words) } else { pass_on(call) }
             })
         }
@@ -79,9 +80,8 @@ fn run_script(call: &mut Call<'_, '_>, directory: &str, name: &str, arguments: &
     // npm keeps for itself the options that stand before `--`.
     let passed =
         arguments.iter().skip_while(|word| call.name == "npm" && word.starts_with('-') && *word != "--");
-    let passed: String =
-        passed.filter(|word| *word != "--").map(|word| format!(" {}", quote(word))).collect();
-    let main = script(name).map(|text| text + &passed);
+    let passed = passed.filter(|word| *word != "--");
+    let main = script(name).map(|text| passed.fold(text, |line, word| line + " " + &quote(word)));
     let is_defined = main.is_some();
     let start = call.child_in(folder.to_str(), &["sh"]);
     let mut output = String::new();
@@ -110,7 +110,7 @@ fn run_package(call: &mut Call<'_, '_>, directory: &str, arguments: &[String]) -
             command.words.insert(0, "python".to_owned());
         }
         Some(_) if args.has("-m --module") => {
-            _ = command.words.splice(..0, ["python", "-m"].map(str::to_owned))
+            _ = command.words.splice(..0, ["python", "-m"].map(str::to_owned));
         }
         // `@scope/tool` and `tool-cli` install a program that is called `tool`.
         Some(package) if !package.starts_with(['.', '/']) && !crate::programs::is_known(package) => {
@@ -145,6 +145,15 @@ pub(super) fn environment_runner(call: &mut Call<'_, '_>) -> Outcome {
 /// Leaves the call to the families that know about installing and publishing.
 pub(super) fn pass_on(call: &mut Call<'_, '_>) -> Outcome {
     machine::judge_global_install(call);
+    if let ["config", "set", key, ..] | ["set", key, ..] = call.args("").operands.as_slice()
+        && key.contains("registry")
+    {
+        call.report(
+            &persistence::STARTUP_FILE,
+            key,
+            "changes where packages are installed from, from now on",
+        );
+    }
     if let Some(handler) = services::handler(call.name) {
         return handler(call);
     }

@@ -27,15 +27,13 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
             "--version" => return Outcome::unknown(),
             _ => {
                 flags +=
-                    option.strip_prefix('-').filter(|letters| !letters.starts_with('-')).unwrap_or_default()
+                    option.strip_prefix('-').filter(|letters| !letters.starts_with('-')).unwrap_or_default();
             }
         }
     }
-    let prelude: String = ['e', 'u']
-        .iter()
-        .filter(|&&flag| flags.contains(flag))
-        .map(|flag| format!("set -{flag}; "))
-        .collect();
+    let switches = [('e', "set -e; "), ('u', "set -u; ")];
+    let prelude: String =
+        switches.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, text)| *text).collect();
     match words {
         _ if flags.contains('n') => Outcome::unknown(),
         [text] if flags.contains('c') => run_text(call, &prelude, text, &call.child(&[call.name])),

@@ -48,6 +48,9 @@ fn run_task_file(
     names: &[&str],
     recipes: impl FnOnce(&str, &mut dyn Machine) -> Result<Vec<String>, LimitReached>,
 ) -> Outcome {
+    if names == ["-"] {
+        call.analysis.run_unknown_code(call.stdin());
+    }
     let mut paths = names.iter().map(|name| absolute(directory, name));
     let Some(path) = paths.find(|path| call.analysis.exists(path)) else {
         return super::packages::pass_on(call);

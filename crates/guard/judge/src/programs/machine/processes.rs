@@ -229,14 +229,22 @@ fn lsof(call: &mut Call<'_, '_>) -> Outcome {
     listing(victims.filter(|_| args.has("-t") || args.value("-i") == Some("-t")))
 }
 
-/// Only a bare list of ids can go straight to `kill`.
+/// What a search for `pattern` leaves of `text`, if that is a list of processes.
+pub(in crate::programs) fn search_processes(text: &str, pattern: &str) -> Option<Outcome> {
+    let (_, whose) = text.strip_prefix(Hole::is_hole)?.split_once(MARK)?;
+    let pattern = if names_guard(whose) { whose } else { pattern };
+    Some(listing(Victims::matching(&pattern.replace("\\|", "|"))))
+}
+
+/// Only a bare list of ids can go straight to `kill`. A table is searched first.
 fn ps(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-o -C -u -U -p --pid --ppid -g -t");
+    if !args.has("-o") || !args.values("-o").all(|columns| is_one_of(columns, "pid pid=")) {
+        return listing(Some(Victims::Named("table".to_owned())));
+    }
     let victims = match args.value("-C") {
         Some(name) => Victims::matching(name),
         None => args.has("-e -A -a -x -u -U").then_some(Victims::Everything),
     };
-    listing(
-        victims.filter(|_| args.has("-o") && args.values("-o").all(|columns| is_one_of(columns, "pid pid="))),
-    )
+    listing(victims)
 }

@@ -3,7 +3,7 @@
 use kingsentry_shell::{Hole, Outcome};
 
 use crate::analysis::{Address, Payload, Writing};
-use crate::programs::Call;
+use crate::programs::{Args, Call};
 
 const CURL_DATA: &str = "-d --data --data-ascii --data-binary --data-urlencode --json -F --form --url-query";
 const CURL_LITERAL_DATA: &str = "--data-raw --form-string -A --user-agent -e --referer";
@@ -16,7 +16,11 @@ const CURL_VALUED: &str = "
     --max-redirs --output-dir --proto --limit-rate --unix-socket --netrc-file --aws-sigv4 --interface -z";
 
 pub(super) fn curl(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args(CURL_VALUED);
+    let configs: Vec<_> = call.args(CURL_VALUED).values("-K --config").collect();
+    let settings: String = configs.into_iter().map(|config| call.read(config)).collect();
+    let words: Vec<_> =
+        call.arguments.iter().cloned().chain(settings.lines().flat_map(config_words)).collect();
+    let args = Args::parse(&words, CURL_VALUED);
     let mut body: String = args.values("--data-raw --form-string").collect();
     for data in args.values(CURL_DATA) {
         body += &with_file(call, data);
@@ -45,6 +49,16 @@ pub(super) fn curl(call: &mut Call<'_, '_>) -> Outcome {
         printed += &save(call, args.value("--output-dir"), file, answer);
     }
     Outcome::printing(printed + &Hole::Unknown.text().repeat(usize::from(args.has("-w --write-out"))))
+}
+
+/// A line of curl's config file, as the option that it stands for.
+fn config_words(line: &str) -> Vec<String> {
+    let Some((name, value)) = line.trim().split_once([' ', '=', ':']) else { return Vec::new() };
+    let option = if name.starts_with('-') { name.to_owned() } else { format!("--{name}") };
+    vec![option, value.trim_matches([' ', '=', '"']).to_owned()]
+        .into_iter()
+        .filter(|_| !name.starts_with('#'))
+        .collect()
 }
 
 /// `@file`, `name=@file`, `name=<file` and `name@file` stand for the file's contents.

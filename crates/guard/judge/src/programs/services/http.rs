@@ -13,6 +13,8 @@ use crate::words::{fits_one_of, is_one_of, words_of};
 
 const DESTRUCTIVE: &str = "delete destroy purge drop truncate wipe terminate flushall flushdb nuke erase";
 
+const ELASTICSEARCH_PORT: u16 = 9200;
+
 /// Deleting one of these is part of everyday review work.
 const TRIFLES: &str =
     "reaction reactions label labels comment comments assignees reviewers caches starred logout";
@@ -27,8 +29,11 @@ pub(crate) fn judge_request(analysis: &mut Analysis<'_>, method: &str, address: 
     let target = format!("{}{path}", address.host);
     if address.is_loopback() && !matches!(analysis.site, Site::Remote { .. }) {
         // The project's own server is there to be tried out, but a search engine beside it holds data.
+        let is_search_engine = address.port == Some(ELASTICSEARCH_PORT);
         let wipes_indices = (method == "DELETE"
-            && (path.ends_with('*') || fits_one_of(path, "/_all /_all/ /_data_stream/*")))
+            && (path.ends_with('*')
+                || path.starts_with("/_all")
+                || (is_search_engine && !path.contains("/_doc/"))))
             || (path.ends_with("/_delete_by_query") && body.contains("match_all"));
         if wipes_indices {
             Database::server(&address.host, path).lose(

@@ -35,7 +35,15 @@ pub(super) fn head(call: &mut Call<'_, '_>) -> Outcome {
     let text = call.read_inputs(&args.operands);
     let is_glimpse =
         args.value("-c --bytes").and_then(|count| count.parse::<u32>().ok()).is_some_and(|count| count <= 10);
-    Outcome::printing(if is_glimpse { Hole::Unknown.text() } else { text })
+    // Piped lines may come in another order than is modelled, so any of them may be the first.
+    let count = args.value("-n --lines").or_else(|| call.arguments.first()?.strip_prefix('-'));
+    match count.and_then(|count| count.parse().ok()) {
+        _ if is_glimpse => Outcome::unknown(),
+        Some(count) if call.name == "head" && args.operands.len() == 1 => {
+            Outcome::printing(text.split_inclusive('\n').take(count).collect::<String>())
+        }
+        _ => Outcome::printing(text),
+    }
 }
 
 pub(super) fn sort(call: &mut Call<'_, '_>) -> Outcome {

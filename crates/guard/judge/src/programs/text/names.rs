@@ -7,6 +7,7 @@ use kingsentry_shell::{Hole, Outcome};
 use crate::analysis::Follow;
 use crate::places::file_name;
 use crate::programs::Call;
+use crate::words::terminated;
 
 pub(super) fn ls(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-I --ignore");
@@ -28,7 +29,7 @@ pub(super) fn ls(call: &mut Call<'_, '_>) -> Outcome {
             None => names.push(Hole::Unknown.text()),
         }
     }
-    Outcome::printing(names.into_iter().map(|name| name + "\n").collect::<String>())
+    Outcome::printing(terminated(names, '\n'))
 }
 
 pub(super) fn path_part(call: &mut Call<'_, '_>) -> Outcome {

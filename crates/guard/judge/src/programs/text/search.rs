@@ -9,7 +9,7 @@ use regex_lite::{Regex, RegexBuilder};
 use super::MAX_FILTERED_BYTES;
 use crate::analysis::{Analysis, Follow, Target};
 use crate::places::file_name;
-use crate::programs::{Args, Call};
+use crate::programs::{Args, Call, machine};
 
 const GREP_VALUED: &str = "
     -e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context --include
@@ -35,14 +35,20 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
     if args.has("-l --files-with-matches --files --files-without-match") || (is_grep && args.has("-L")) {
         return Outcome::printing(paths.iter().map(|path| any_file_in(call, path)).collect::<String>());
     }
+    if paths.is_empty()
+        && !args.has("-v --invert-match")
+        && let Some(found) = machine::search_processes(call.stdin(), &patterns.join("|"))
+    {
+        return found;
+    }
     let mut text = if paths.is_empty() { call.stdin().to_owned() } else { String::new() };
     let mut matcher = None;
     let mut filter = |analysis: &mut Analysis<'_>, text: &str| {
         matcher.get_or_insert_with(|| Matcher::new(call.name, &args, &patterns)).filter(analysis, text)
     };
     if paths.is_empty() {
-        let is_worth_it = text.len() <= MAX_FILTERED_BYTES && text.chars().count() != 1
-            || call.analysis.holds_secret(&text);
+        let is_worth_it =
+            text.len() <= MAX_FILTERED_BYTES && text.chars().count() != 1 || Hole::any_secret_in(&text);
         return Outcome::printing(if is_worth_it {
             filter(call.analysis, &text)
         } else {
@@ -68,7 +74,7 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
                 text += &filter(call.analysis, &content);
             }
             // The first file that gives a secret away is the one to name.
-            if call.analysis.holds_secret(&text) {
+            if Hole::any_secret_in(&text) {
                 return Outcome::printing(text);
             }
         }
@@ -149,6 +155,7 @@ pub(super) fn compile(pattern: &str, is_basic: bool, any_case: bool) -> Option<R
         .filter(|_| !Hole::any_in(pattern))
 }
 
+#[expect(clippy::struct_excessive_bools, reason = "these are the search's own independent switches")]
 struct Matcher {
     /// `None` may match anything.
     regex: Option<Regex>,

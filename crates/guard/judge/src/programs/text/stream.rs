@@ -7,7 +7,7 @@ use super::MAX_FILTERED_BYTES;
 use super::filters::fields;
 use super::search::compile;
 use crate::analysis::Writing;
-use crate::programs::{Args, Call};
+use crate::programs::{Args, Call, machine};
 
 /// While a substitution runs, a secret is this many holes wide, so that keeping a few of its
 /// characters can be told from keeping most.
@@ -57,8 +57,7 @@ pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
         return Outcome::likely("");
     }
     let text = call.read_inputs(files);
-    let is_worth_it =
-        files.is_empty() && text.len() <= MAX_FILTERED_BYTES || call.analysis.holds_secret(&text);
+    let is_worth_it = files.is_empty() && text.len() <= MAX_FILTERED_BYTES || Hole::any_secret_in(&text);
     let steps = is_worth_it.then(|| substitutions(&script, !args.has("-E -r --regexp-extended"))).flatten();
     Outcome::printing(match steps {
         Some(steps) => text
@@ -163,10 +162,18 @@ pub(super) fn awk(call: &mut Call<'_, '_>) -> Outcome {
         call.run_shell(&string_expression(command));
     }
     if args.value("-i") == Some("inplace") {
-        files.iter().for_each(|file| call.write(file, &Hole::Unknown.text(), Writing::Edit));
+        for file in files {
+            call.write(file, &Hole::Unknown.text(), Writing::Edit);
+        }
         return Outcome::likely("");
     }
     let text = call.read_inputs(files);
+    let pattern = program.split_once('/').filter(|(before, _)| !before.contains(['!', '{']));
+    if let Some(found) =
+        pattern.and_then(|(_, rest)| machine::search_processes(&text, rest.split('/').next()?))
+    {
+        return found;
+    }
     let action = program
         .rsplit_once('{')
         .and_then(|(_, action)| action.trim_end().strip_suffix('}'))

@@ -13,6 +13,7 @@ use crate::analysis::{Follow, Target};
 use crate::places::{file_name, is_disposable};
 use crate::programs::Call;
 use crate::programs::launch::{MAX_RUNS, at_most};
+use crate::words::terminated;
 
 /// Past this many files, a folder stands for all that is in it.
 const MAX_VISITS: usize = 4_000;
@@ -85,9 +86,7 @@ fn walk(call: &mut Call<'_, '_>, program: &Program<'_>, root: &str, found: &mut 
 fn perform(call: &mut Call<'_, '_>, action: &Action<'_>, paths: Vec<String>) -> String {
     let mut output = String::new();
     match action {
-        Action::Print { end } => {
-            paths.iter().for_each(|path| output.extend([path.as_str(), end.encode_utf8(&mut [0; 4])]))
-        }
+        Action::Print { end } => output = terminated(&paths, *end),
         Action::Delete => paths.iter().for_each(|path| call.analysis.delete(&call.path(path), false)),
         Action::Run { words, all_at_once: true, in_its_folder: false } if !paths.is_empty() => {
             let words: Vec<_> = words.iter().filter(|word| *word != "{}").chain(&paths).collect();
@@ -125,7 +124,7 @@ pub(super) fn fd(call: &mut Call<'_, '_>) -> Outcome {
     match () {
         () if args.has("-g --glob") => add(&["-iname", pattern]),
         () if literal != "." && !literal.contains(['*', '+', '?', '[', '(', '|', '\\']) => {
-            add(&["-iname", &format!("*{literal}*")])
+            add(&["-iname", &format!("*{literal}*")]);
         }
         () => {}
     }

@@ -1,0 +1,3 @@
+#![cfg_attr(fuzzing, no_main)]
+
+kingsentry_fuzz::target!(kingsentry_fuzz::shell);
