@@ -63,7 +63,7 @@ fn an_async_hook_records_and_never_answers() {
 fn a_usage_error_blocks_nothing_and_is_recorded() {
     let rig = Rig::new();
     let misuses: [&[&str]; 5] = [
-        &["harness"],
+        &["harness", "--colour"],
         &["harness", "--framework"],
         &["harness", "--framework", "kimi-kli"],
         &["harness", "--framework", "kimi-cli", "--colour"],

@@ -17,8 +17,8 @@ use crate::output::warn;
 #[derive(Debug, Parser)]
 #[command(bin_name = "clawsentry harness", args_override_self = true)]
 pub(crate) struct Harness {
-    /// The coding CLI that calls the hook: kimi-cli or kimi-code
-    #[arg(long)]
+    /// The coding CLI that calls the hook, or a3s-code to speak AHP
+    #[arg(long, default_value_t = Host::A3S_CODE)]
     framework: Host,
     /// Record the event and give no answer
     #[arg(long = "async")]
@@ -39,6 +39,9 @@ impl Harness {
         // Past a limit on file size, a write must fail and not kill the hook.
         let _ = SigSet::from(Signal::SIGXFSZ).thread_block();
 
+        if self.framework == Host::A3S_CODE {
+            return Home::from_environment().map_or_else(warn, crate::ahp::serve);
+        }
         // What cannot be read is no JSON either, and is refused as such.
         let payload = read_payload(io::stdin().lock()).inspect_err(|error| warn(error)).unwrap_or_default();
         let home = Home::from_environment();

@@ -1,5 +1,6 @@
 //! The `clawsentry` commands.
 
+mod ahp;
 mod audit;
 mod commands;
 mod control;
@@ -25,16 +26,25 @@ use harness::Harness;
 
 /// Runs the program. It never exits with 2, which a coding CLI would take for a refusal of every call.
 pub fn main() -> ExitCode {
-    let arguments: Vec<OsString> = env::args_os().collect();
+    run(&env::args_os().collect::<Vec<_>>())
+}
+
+/// Runs `clawsentry harness` with this program's arguments.
+pub fn harness_main() -> ExitCode {
+    let verb = ["clawsentry", "harness"].map(OsString::from);
+    run(&verb.into_iter().chain(env::args_os().skip(1)).collect::<Vec<_>>())
+}
+
+fn run(arguments: &[OsString]) -> ExitCode {
     let command = match arguments.get(1..) {
         // The hook does not pay for setting up the other commands.
         Some(rest @ [verb, ..]) if verb == "harness" => Harness::try_parse_from(rest).map(Command::Harness),
-        _ => Command::try_parse_from(&arguments),
+        _ => Command::try_parse_from(arguments),
     };
     match command.map(Command::run) {
         Ok(Ok(code)) => code,
         Ok(Err(error)) => report_failure(&error),
-        Err(error) => report_usage(&error, &arguments),
+        Err(error) => report_usage(&error, arguments),
     }
 }
 

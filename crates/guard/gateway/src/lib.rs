@@ -3,10 +3,12 @@
 //! Hooks never talk to the gateway. They append to the journal, and the gateway follows it.
 
 mod access;
+mod ahp;
 pub mod api;
 mod error;
 mod openapi;
 mod server;
 
+pub use ahp::SocketError;
 pub use openapi::openapi;
 pub use server::{MAX_BODY_BYTES, Server, Settings, StartError};

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::extract::DefaultBodyLimit;
@@ -10,6 +11,7 @@ use axum::{Json, Router, middleware};
 use kingsentry_pipeline::{Guard, Home};
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::ahp::{self, Ahp, Socket, SocketError};
 use crate::{access, openapi};
 
 pub const MAX_BODY_BYTES: usize = 10 << 20;
@@ -19,17 +21,22 @@ pub struct Settings {
     pub home: Home,
     pub address: SocketAddr,
     pub token: String,
+    /// The Unix socket, if not the one in the state folder.
+    pub socket: Option<PathBuf>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
     #[error("cannot listen on {0}")]
     Listen(SocketAddr, #[source] io::Error),
+    #[error(transparent)]
+    Socket(#[from] SocketError),
 }
 
 /// What every handler shares. The runtime has one thread, so whatever blocks goes to `spawn_blocking`.
 pub(crate) struct Gateway {
     pub(crate) guard: Guard,
+    pub(crate) ahp: Ahp,
     pub(crate) address: SocketAddr,
     pub(crate) token: String,
 }
@@ -40,14 +47,16 @@ pub(crate) type Shared = Arc<Gateway>;
 pub struct Server {
     gateway: Shared,
     listener: TcpListener,
+    socket: Option<Socket>,
 }
 
 impl Server {
     pub fn bind(settings: Settings) -> Result<Self, StartError> {
-        let Settings { home, address, token } = settings;
+        let Settings { home, address, token, socket } = settings;
         let listener = TcpListener::bind(address).map_err(|error| StartError::Listen(address, error))?;
-        let gateway = Gateway { guard: Guard::new(home), address, token };
-        Ok(Self { gateway: Arc::new(gateway), listener })
+        let socket = Socket::open(socket, &home)?;
+        let gateway = Gateway { ahp: Ahp::new(home.clone()), guard: Guard::new(home), address, token };
+        Ok(Self { gateway: Arc::new(gateway), listener, socket })
     }
 
     /// Serves until the process is told to end.
@@ -62,6 +71,9 @@ impl Server {
     async fn serve(self) -> io::Result<()> {
         self.listener.set_nonblocking(true)?;
         let listener = tokio::net::TcpListener::from_std(self.listener)?;
+        if let Some(socket) = &self.socket {
+            socket.serve(self.gateway.ahp.clone())?;
+        }
         let (mut terminate, mut interrupt) =
             (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         tokio::select! {
@@ -73,8 +85,9 @@ impl Server {
 }
 
 fn router(gateway: &Shared) -> Router {
-    let private =
-        Router::new().layer(middleware::from_fn_with_state(Arc::clone(gateway), access::require_token));
+    let private = Router::new()
+        .merge(ahp::routes(&gateway.ahp))
+        .layer(middleware::from_fn_with_state(Arc::clone(gateway), access::require_token));
     Router::new()
         .route("/openapi.json", get(async || Json(openapi())))
         .merge(private)

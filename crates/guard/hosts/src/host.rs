@@ -84,6 +84,8 @@ pub(crate) trait Adapter {
 impl Host {
     pub const ALL: [Self; 2] = [Self::KimiCli, Self::KimiCode];
 
+    pub const A3S_CODE: Self = Self::Ahp(crate::AhpClient::Any);
+
     pub(crate) fn adapter(self) -> &'static dyn Adapter {
         match self {
             Self::KimiCli => &kimi::Kimi::Cli,
@@ -145,6 +147,7 @@ impl FromStr for Host {
     fn from_str(name: &str) -> Result<Self, UnknownHost> {
         Self::ALL
             .into_iter()
+            .chain([Self::A3S_CODE])
             .find(|host| host.framework().eq_ignore_ascii_case(name))
             .ok_or_else(|| UnknownHost(name.to_owned()))
     }

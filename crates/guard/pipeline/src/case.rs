@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use kingsentry_hosts::{Event, EventKind, Reply};
-use kingsentry_journal::{Decision, Finding, Record, Sealed, Session, Waiver};
+use kingsentry_journal::{ApprovalStep, CallDigest, Decision, EventType, Finding, Record, Session, Waiver};
 use kingsentry_judge::{Fate, Judgement, Verdict};
 
 use crate::call;
@@ -22,6 +22,9 @@ pub(crate) struct Case {
     pub(crate) secrecy: Secrecy,
     pub(crate) stance: Stance,
     pub(crate) waived: Option<Waiver>,
+    pub(crate) approval: Option<ApprovalStep>,
+    /// The refused prompts that the host would send along with the next.
+    pub(crate) secret_prompts: Vec<CallDigest>,
     /// The findings that a refusal of this event passes on.
     pub(crate) telling: Vec<Finding>,
     pub(crate) problems: Vec<String>,
@@ -29,20 +32,24 @@ pub(crate) struct Case {
 
 impl Case {
     pub(crate) fn reply(&self) -> Reply {
-        if self.waived.is_some() { Reply::Allow } else { self.stance.reply(self.event.kind) }
+        if self.waived.is_some() { Reply::Allow } else { self.stance.reply(self.event.kind, self.approval.as_ref()) }
     }
 
     /// Brings the session up to date. Most events have nothing for it.
-    pub(crate) fn remember(&self) -> io::Result<()> {
+    pub(crate) fn remember(&self, kept_prompt: Option<CallDigest>) -> io::Result<()> {
         let Some(session) = &self.session else { return Ok(()) };
-        let (finding, taints) = (self.finding(), self.taints_session());
+        let finding = self.finding();
+        // The person chose to send what the host had kept, so there is nothing left to hold back.
+        let unlocks = self.event.kind == EventKind::Prompt && self.waived == Some(Waiver::Approved);
+        let moves_lock = unlocks || kept_prompt.is_some();
         // After a pause the person still has to hear what happened before it.
         let told = if self.waived == Some(Waiver::Paused) { &[] } else { self.telling.as_slice() };
         let mut learnt = Ok(());
-        if self.judgement.has_lessons() || finding.is_some() || taints || !told.is_empty() {
+        if self.judgement.has_lessons() || finding.is_some() || moves_lock || !told.is_empty() {
             learnt = session.update(|state| {
                 state.memory.learn(&self.judgement, self.fate(), now());
-                state.holds_secret_prompt |= taints;
+                state.secret_prompts.retain(|prompt| !unlocks && Some(prompt) != kept_prompt.as_ref());
+                state.secret_prompts.extend(kept_prompt);
                 state.mark_told(told);
                 if let Some(finding) = finding {
                     state.add_untold(finding);
@@ -59,27 +66,35 @@ impl Case {
         })
     }
 
-    pub(crate) fn into_record(self) -> Sealed {
+    pub(crate) fn to_record(&self) -> Record {
         let degraded = self.is_degraded();
         let Self { event, stance, secrecy, .. } = self;
         let mut record = Record {
             session: event.session.clone(),
             directory: self.directory.to_string_lossy().into_owned(),
+            event_type: match event.kind {
+                EventKind::ToolCall => EventType::PreAction,
+                EventKind::ToolResult => EventType::PostAction,
+                EventKind::Prompt => EventType::PrePrompt,
+                EventKind::Stop => EventType::PostResponse,
+                EventKind::Lifecycle => EventType::Session,
+            },
             tool: event.tool.clone(),
-            command: call::subject(&event).map(str::to_owned),
+            command: call::subject(event).map(str::to_owned),
             decision: stance.decision,
             degraded,
             waived: self.waived,
+            approval: self.approval.clone(),
             risk_level: stance.risk,
-            rules: stance.rules,
-            reason: stance.reason,
-            effects: self.judgement.effects,
-            problems: self.problems,
+            rules: stance.rules.clone(),
+            reason: stance.reason.clone(),
+            effects: self.judgement.effects.clone(),
+            problems: self.problems.clone(),
             payload: event.payload.clone(),
             ..Record::new(event.framework(), &event.name)
         };
         secrecy.hide(&mut record);
-        record.seal()
+        record
     }
 
     /// Whether the host keeps this prompt's secret, to send it with the next prompt.
@@ -90,7 +105,9 @@ impl Case {
     }
 
     fn is_degraded(&self) -> bool {
-        self.stance.decision == Decision::Modify && !self.event.host.capabilities().rewrites
+        // Only a shell tool takes a command, though others are judged as the commands that they run.
+        let rewrites = self.event.host.capabilities().rewrites && self.event.tool.as_deref() == Some("bash");
+        self.stance.decision == Decision::Modify && !rewrites
     }
 
     fn fate(&self) -> Fate {

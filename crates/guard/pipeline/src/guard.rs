@@ -2,7 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, io};
 
 use kingsentry_hosts::{Event, EventKind, Reply};
@@ -29,8 +29,8 @@ pub struct Guard {
     pub(crate) judge: fn(Request<'_>) -> Judgement,
     pub(crate) probe: fn() -> SystemProbe,
     pub(crate) patience: Duration,
-    /// How soon the caller needs its reply, if that is sooner than the host's timeout.
-    pub(crate) time_limit: Duration,
+    /// How soon the caller needs its reply. A hook has until its host's timeout.
+    pub(crate) time_limit: Option<Duration>,
 }
 
 /// Whether anyone will act on the reply.
@@ -58,7 +58,7 @@ impl Guard {
             judge: kingsentry_judge::judge,
             probe: SystemProbe::start,
             patience: PATIENCE,
-            time_limit: Duration::MAX,
+            time_limit: None,
         }
     }
 
@@ -66,7 +66,7 @@ impl Guard {
     /// `limit` has passed. An ask that nobody approved in time comes back as [`Reply::Ask`].
     #[must_use]
     pub fn answering_within(&self, limit: Duration) -> Self {
-        Self { patience: self.patience.min(limit), time_limit: limit, ..self.clone() }
+        Self { patience: self.patience.min(limit), time_limit: Some(limit), ..self.clone() }
     }
 
     /// For calls from another process, whose variables are not ours and may hold anything.
@@ -75,19 +75,17 @@ impl Guard {
         Self { probe: SystemProbe::without_environment, ..self }
     }
 
-    /// For a caller that waits no longer than `limit` for a judgement.
-    #[must_use]
-    pub fn judging_within(self, limit: Duration) -> Self {
-        Self { patience: limit.min(PATIENCE), ..self }
-    }
-
     pub fn home(&self) -> &Home {
         &self.home
     }
 
     /// Judges an event, brings its session up to date and adds one record to the journal.
+    /// While a person is watching, an ask blocks until they answer or the time is up.
     pub fn handle(&self, event: Arc<Event>, delivery: Delivery) -> Outcome {
-        self.conclude(self.assess(event, delivery))
+        let started = Instant::now();
+        let mut case = self.assess(event, delivery);
+        self.seek_approval(&mut case, started);
+        self.conclude(case)
     }
 
     /// Judges `actions` as the first call of a session in `directory`. Changes nothing.
@@ -137,19 +135,21 @@ impl Guard {
         };
         let is_telling = event.kind == EventKind::Stop && stance.decision != Decision::Allow;
         let telling = if is_telling { state.untold().to_vec() } else { Vec::new() };
-        Case { event, directory, session, judgement, secrecy, stance, waived, telling, problems }
+        Case { event, directory, session, judgement, secrecy, stance, waived, approval: None, telling, secret_prompts: state.secret_prompts, problems }
     }
 
     fn conclude(&self, mut case: Case) -> Outcome {
+        let mut kept_prompt = Ok(None);
         if case.taints_session() {
+            kept_prompt = self.prompt_digest(&case.event);
             case.stance.reason =
                 case.stance.reason.map(|reason| format!("{reason} {}", wording::SECRET_STAYS));
         }
         let reply = case.reply();
-        if let Err(error) = case.remember() {
+        if let Err(error) = kept_prompt.and_then(|prompt| case.remember(prompt)) {
             case.problems.push(format!("cannot update the session: {error}"));
         }
-        let record = case.into_record();
+        let record = case.to_record().seal();
         Outcome { reply, recorded: self.home.journal().append(&record), record }
     }
 
@@ -176,7 +176,7 @@ impl Guard {
 fn stance_on(event: &Event, judgement: &Judgement, fault: Option<&Fault>, state: &SessionState) -> Stance {
     match event.kind {
         EventKind::ToolCall => fault.map_or_else(|| Stance::of(judgement), Stance::unjudged),
-        EventKind::Prompt if state.holds_secret_prompt => Stance::tainted_session(),
+        EventKind::Prompt if !state.secret_prompts.is_empty() => Stance::of(judgement).in_tainted_session(),
         EventKind::Prompt => Stance::of(judgement),
         EventKind::Stop if event.payload.get("stop_hook_active") == Some(&Value::Bool(true)) => {
             Stance::CONTENT

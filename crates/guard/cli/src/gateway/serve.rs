@@ -17,6 +17,9 @@ pub(crate) struct Serve {
     /// The port to listen on
     #[arg(long = "gateway-port", env = "CS_HTTP_PORT", default_value_t = 8080)]
     port: u16,
+    /// The Unix socket for AHP, if not ahp.sock in the state folder
+    #[arg(long, env = "CS_UDS_PATH", value_name = "PATH")]
+    uds_path: Option<std::path::PathBuf>,
     /// Print the OpenAPI document and exit
     #[arg(long, hide = true)]
     print_openapi: bool,
@@ -29,7 +32,13 @@ impl Serve {
             return Ok(ExitCode::SUCCESS);
         }
         let (home, token) = (Home::from_environment()?, std::env::var("CS_AUTH_TOKEN")?);
-        Server::bind(Settings { home, address: SocketAddr::new(self.host, self.port), token })?.run()?;
+        Server::bind(Settings {
+            home,
+            address: SocketAddr::new(self.host, self.port),
+            token,
+            socket: self.uds_path,
+        })?
+        .run()?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -17,7 +17,7 @@ const LEFT_ALONE: &str = "the config file was left as it is";
 #[derive(Debug, clap::Args)]
 pub struct Init {
     /// The coding CLI
-    #[arg(value_parser = super::framework_parser(), ignore_case = true)]
+    #[arg(value_parser = super::parser_of(Host::ALL.into_iter().chain([Host::A3S_CODE])), ignore_case = true)]
     framework: Host,
     /// Add the guard's hooks to the CLI's config, or bring them up to date
     #[arg(long, conflicts_with = "uninstall")]
@@ -40,6 +40,10 @@ impl Init {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let home = Home::from_environment()?;
         let host = self.framework;
+        if host == Host::A3S_CODE {
+            crate::ahp::advise(&mut io::stdout())?;
+            return Ok(ExitCode::SUCCESS);
+        }
         let folder = match &self.kimi_home {
             // The shell leaves the tilde in `--kimi-home=~/x`.
             Some(typed) => {

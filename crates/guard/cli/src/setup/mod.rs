@@ -17,7 +17,11 @@ pub use start::Start;
 
 /// Lists the frameworks in `--help` and in completions.
 fn framework_parser() -> impl TypedValueParser<Value = Host> {
-    PossibleValuesParser::new(Host::ALL.map(Host::framework)).try_map(|name| name.parse::<Host>())
+    parser_of(Host::ALL)
+}
+
+fn parser_of(hosts: impl IntoIterator<Item = Host>) -> impl TypedValueParser<Value = Host> {
+    PossibleValuesParser::new(hosts.into_iter().map(Host::framework)).try_map(|name| name.parse::<Host>())
 }
 
 fn hosts_on_path(home: &Home) -> Vec<Host> {

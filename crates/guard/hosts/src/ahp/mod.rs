@@ -58,6 +58,11 @@ impl AhpClient {
     pub fn event(members: serde_json::Map<String, Value>) -> Event {
         decode::event(members)
     }
+
+    /// The event for a message that could not be parsed, from what can be made out of its `start`.
+    pub fn unreadable(start: &str, cause: String) -> Event {
+        decode::salvage(start, cause)
+    }
 }
 
 impl Adapter for AhpClient {
