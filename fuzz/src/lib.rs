@@ -53,6 +53,8 @@ fn judge(actions: &[Action]) {
         actions,
         directory: Path::new(PROJECT),
         home: Path::new(HOME),
+        project: None,
+        own_folders: &[],
         guard_paths: &[],
         policy: &Policy::default(),
         memory: &Memory::default(),

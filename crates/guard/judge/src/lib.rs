@@ -36,6 +36,10 @@ pub struct Request<'a> {
     /// Where the session runs.
     pub directory: &'a Path,
     pub home: &'a Path,
+    /// The folder whose work is at stake, where that is not the repository around `directory`.
+    pub project: Option<&'a Path>,
+    /// Folders that are the agent's to use as it likes, also inside a guarded place. Without links.
+    pub own_folders: &'a [PathBuf],
     /// The guard's own places on this machine, beside their default ones: its state and its program.
     pub guard_paths: &'a [PathBuf],
     pub policy: &'a Policy,

@@ -26,6 +26,8 @@ impl Scene {
             actions,
             directory: &self.directory,
             home: self.guard.home().user(),
+            project: None,
+            own_folders: &[],
             guard_paths: &self.guard.own_paths,
             policy: &self.policy,
             memory: &self.memory,

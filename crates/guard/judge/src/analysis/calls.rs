@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use kingsentry_shell::{Command, Outcome};
+use kingsentry_shell::{Command, Outcome, absolute};
 
-use super::Analysis;
 use super::report::Current;
+use super::{Analysis, Follow};
+use crate::places::{GUARD_SECRETS, file_name};
+use crate::words::fits_one_of;
 use crate::{Risk, Ruling, UserRule, Verdict, programs};
 
 /// A stretch of the call's command, and what one of the person's rules puts in its place.
@@ -34,9 +36,16 @@ impl Analysis<'_> {
         outcome
     }
 
-    /// A program has run that may have changed files, or reached any host that it was given.
+    /// A program has run that may have changed files, and used any file or host that it was given.
     pub(crate) fn disturb(&mut self, command: &Command) {
         self.disturbed = true;
+        for word in
+            command.words.iter().skip(1).filter(|word| fits_one_of(file_name(word.as_ref()), GUARD_SECRETS))
+        {
+            if let Some(target) = self.target(&absolute(&command.directory, word), Follow::Links) {
+                self.check_guard_secret(&target);
+            }
+        }
         let settings = command.environment.exports().map(|(_, value)| value);
         self.check_protected_hosts(command.words.iter().skip(1).map(String::as_str).chain(settings));
     }

@@ -66,6 +66,10 @@ impl Target {
         Self { written: self.written.join(name), real: self.real.join(name) }
     }
 
+    pub(crate) fn both(&self, test: impl Fn(&Path) -> bool) -> bool {
+        !self.either(|path| !test(path))
+    }
+
     pub(crate) fn either(&self, test: impl Fn(&Path) -> bool) -> bool {
         test(&self.real) || (self.written != self.real && test(&self.written))
     }

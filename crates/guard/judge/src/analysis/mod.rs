@@ -10,6 +10,7 @@ mod repository;
 mod scripts;
 mod site;
 mod stake;
+mod territory;
 mod tools;
 mod transfer;
 mod world;
@@ -104,7 +105,9 @@ impl<'a> Analysis<'a> {
         let disk = Disk::new(request.probe);
         let real = |path: &Path| disk.resolve(path, Follow::Links, &meter);
         let home = real(request.home);
-        let project = project_root(&real(request.directory), &home, request.probe);
+        let project = request
+            .project
+            .map_or_else(|| project_root(&real(request.directory), &home, request.probe), real);
         let mut analysis = Self {
             request,
             home,

@@ -12,7 +12,8 @@ use super::{Analysis, Follow, Target};
 use crate::Entry;
 use crate::memory::{Lesson, Mark};
 use crate::places::{self, Secrecy, file_name};
-use crate::rules::{guard, secret};
+use crate::rules::secret;
+use crate::words::fits_one_of;
 
 /// Longer files are not read, and their contents are unknown.
 pub(super) const MAX_FILE_BYTES: usize = 128 << 10;
@@ -90,14 +91,7 @@ impl Analysis<'_> {
         let is_worth_reading = secrecy.is_some() || self.bytes_read < MAX_BYTES_READ;
         let text = if is_worth_reading { self.peek(&origin) } else { Hole::Unknown.text() };
         self.bytes_read += text.len();
-        if file_name(&origin.real).contains("token") && self.guarded_place(&origin, false).is_some() {
-            let shown = self.show(&origin.real);
-            self.report(
-                &guard::DISARM,
-                &shown,
-                &format!("reads {shown}, with which it could approve its own calls"),
-            );
-        }
+        self.check_guard_secret(&origin);
         match secrecy {
             // Inside the project the probe sees everything; elsewhere it may lack the rights.
             Some(_) if !is_present && self.is_in_project(&origin.real) => text,
@@ -287,7 +281,9 @@ impl Analysis<'_> {
         while let Some((target, depth, is_known)) = pending.get(position).cloned() {
             position += 1;
             let name = file_name(&target.real);
-            let may_be_secret = is_known || self.secrecy(&target).is_some();
+            let may_be_secret = is_known
+                || (fits_one_of(name, places::GUARD_SECRETS) && self.guarded_place(&target, false).is_some())
+                || self.secrecy(&target).is_some();
             // Most names with a dot inside are files, which spares a look at each.
             if !may_be_secret
                 && depth > 0

@@ -18,7 +18,18 @@ const NARROW_QUESTIONS: usize = 3;
 const MAX_SAVINGS: usize = 256;
 
 /// Entries to look through for a file that is neither the agent's nor rebuildable.
-const MAX_FOLDER_ENTRIES: usize = 2_000;
+const MAX_FOLDER_ENTRIES: usize = 20_000;
+
+/// Counts the entries of one such look.
+#[derive(Default)]
+pub(super) struct Allowance(usize);
+
+impl Allowance {
+    pub(super) fn is_spent(&mut self) -> bool {
+        self.0 += 1;
+        self.0 > MAX_FOLDER_ENTRIES
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Repositories {
@@ -155,8 +166,7 @@ impl Analysis<'_> {
         }
         match state {
             FileState::Untracked | FileState::Ignored => {
-                let mut entries_left = MAX_FOLDER_ENTRIES;
-                self.holds_work(repository, path, *state == FileState::Ignored, &mut entries_left)
+                self.holds_work(repository, path, *state == FileState::Ignored, &mut Allowance::default())
             }
             _ => !self.request.authorship.is_agents_own(path),
         }
@@ -168,22 +178,20 @@ impl Analysis<'_> {
         root: &Path,
         path: &Path,
         is_ignored: bool,
-        entries_left: &mut usize,
+        allowance: &mut Allowance,
     ) -> bool {
         if is_output(path.strip_prefix(root).unwrap_or(path), is_ignored) {
             return false;
         }
-        let Some(left) = entries_left.checked_sub(1) else { return true };
-        *entries_left = left;
         match self.disk.real_entry(path) {
+            _ if allowance.is_spent() => true,
             Some(Entry::File { size: 1.. }) => !self.request.authorship.is_agents_own(path),
             Some(Entry::Directory) => {
                 let names = self.request.probe.list(path);
                 // Tools mark their caches and virtual environments, whatever these are called.
                 !names.iter().any(|name| name == "CACHEDIR.TAG" || name == "pyvenv.cfg")
                     && names.iter().map(|name| path.join(name)).any(|child| {
-                        !self.has_left(&child, path)
-                            && self.holds_work(root, &child, is_ignored, entries_left)
+                        !self.has_left(&child, path) && self.holds_work(root, &child, is_ignored, allowance)
                     })
             }
             _ => false,

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::disk::View;
+use super::repository::Allowance;
 use super::{Analysis, Target, describe};
 use crate::memory::Mark;
-use crate::places::{self, Secrecy, file_name, is_under_one_of};
+use crate::places::{self, Secrecy, file_name};
 use crate::rules::{files, git, guard, secret, system};
 use crate::words::fits_one_of;
-use crate::{Entry, FileState, Kept, PROJECT_POLICY, Rule, Scope, Tips};
+use crate::{Entry, FileState, Kept, Rule, Scope, Tips};
 
 /// What git keeps in `.git` only while it works.
 const GIT_SCRATCH: &str = "*.lock *.sample gc.log gc.pid FETCH_HEAD ORIG_HEAD *_EDITMSG *.swp";
@@ -123,7 +124,7 @@ impl Analysis<'_> {
         let is_real_root = |folder: &&Path| self.disk.real_entry(&folder.join(".git")).is_some();
         match path.ancestors().skip(1).find(is_real_root) {
             Some(repository) => self.repository_stake(repository, path),
-            None if self.holds_work(&self.project, path, false, &mut 2_000) => {
+            None if self.holds_work(&self.project, path, false, &mut Allowance::default()) => {
                 lost(&files::UNSAVED, path, "is not in git")
             }
             None => Stake::Safe("is rebuildable or the agent's own"),
@@ -193,91 +194,23 @@ impl Analysis<'_> {
         }
     }
 
-    /// A session that was started in the home or above it has no project.
-    pub(crate) fn is_in_project(&self, path: &Path) -> bool {
-        path.starts_with(&self.project)
-            && !self.home.starts_with(&self.project)
-            && !self.temporary_roots().any(|root| root == self.project)
-    }
-
-    /// Only names below the project or the home count: either may itself lie in a folder called `.cache`.
-    pub(crate) fn is_disposable(&self, path: &Path) -> bool {
-        places::is_disposable(
-            path.strip_prefix(&self.project).or_else(|_| path.strip_prefix(&self.home)).unwrap_or(path),
-        )
-    }
-
-    pub(crate) fn is_scratch(&self, path: &Path) -> bool {
-        // A home that is itself in a temporary folder is still a home.
-        let is_temporary = |root: PathBuf| {
-            path.starts_with(&root) && !(path.starts_with(&self.home) && self.home.starts_with(&root))
-        };
-        !self.is_in_project(path)
-            && (self.temporary_roots().any(is_temporary)
-                || is_under_one_of(path, &self.home, places::CACHES_IN_HOME))
-    }
-
-    pub(crate) fn temporary_roots(&self) -> impl Iterator<Item = PathBuf> {
-        let chosen = self.request.probe.variable("TMPDIR").map(PathBuf::from);
-        let chosen = chosen.filter(|root| root.is_absolute() && !self.home.starts_with(root));
-        places::TEMPORARY_ROOTS.split_ascii_whitespace().map(PathBuf::from).chain(chosen)
-    }
-
     /// Whether this call made `path`, or the agent made all that is in it.
     fn is_new_or_own(&self, path: &Path) -> bool {
         match self.disk.real_entry(path) {
             None => self.disk.entry(path, &self.meter).is_some(),
-            Some(entry) => {
-                self.request.authorship.is_agents_own(path) && entry != Entry::Directory
-                    || entry == Entry::Directory && !self.holds_foreign(path, &mut 2_000)
-            }
+            Some(_) => !self.holds_foreign(path, &mut Allowance::default()),
         }
     }
 
-    fn holds_foreign(&self, path: &Path, entries_left: &mut usize) -> bool {
-        let Some(left) = entries_left.checked_sub(1) else { return true };
-        *entries_left = left;
+    fn holds_foreign(&self, path: &Path, allowance: &mut Allowance) -> bool {
         match self.disk.real_entry(path) {
+            _ if allowance.is_spent() => true,
             Some(Entry::Directory) => {
                 let names = self.request.probe.list(path);
-                names.iter().any(|name| self.holds_foreign(&path.join(name), entries_left))
+                names.iter().any(|name| self.holds_foreign(&path.join(name), allowance))
             }
             _ => !self.request.authorship.is_agents_own(path),
         }
-    }
-
-    /// The guard's file or folder that `target` is, or is in; or, with `containing`, that it holds.
-    pub(crate) fn guarded_place(&self, target: &Target, containing: bool) -> Option<PathBuf> {
-        self.guarded.get_or_init(|| self.guarded_places()).iter().find_map(|place| {
-            let is_near =
-                target.either(|path| file_name(path) == file_name(place) || path.starts_with(place));
-            let is_inside = is_near
-                && target.either(|path| {
-                    path.starts_with(place)
-                        || path == self.disk.resolve(place, super::Follow::Links, &self.meter)
-                });
-            let is_held = || {
-                containing
-                    && !self.project.starts_with(&target.real)
-                    && target.either(|path| place.starts_with(path))
-                    && self.disk.real_entry(place).is_some()
-            };
-            if is_inside { Some(target.written.clone()) } else { is_held().then(|| place.clone()) }
-        })
-    }
-
-    fn guarded_places(&self) -> Vec<PathBuf> {
-        let in_home = places::GUARDED_IN_HOME.split_ascii_whitespace().map(|place| self.home.join(place));
-        let of_hosts = places::HOST_HOMES.into_iter().flat_map(|(folder, variable, files)| {
-            let moved =
-                self.request.probe.variable(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-            let folders = [self.home.join(folder)].into_iter().chain(moved);
-            folders.flat_map(|folder| files.split_ascii_whitespace().map(move |file| folder.join(file)))
-        });
-        // A build in the project is replaced all day, and the hook has a copy to fall back on.
-        let is_build = |place: &&PathBuf| self.is_in_project(place) && file_name(place) == "clawsentry";
-        let own = self.request.guard_paths.iter().filter(|place| !is_build(place)).cloned();
-        in_home.chain(of_hosts).chain(own).chain([self.project.join(PROJECT_POLICY)]).collect()
     }
 
     /// A path at or under `target` that the policy protects.

@@ -151,7 +151,7 @@ impl Analysis<'_> {
             return true;
         } else if target.either(places::is_disk) {
             (&system::DISK, "a disk")
-        } else if self.is_scratch(&target.written) && self.is_scratch(&target.real) {
+        } else if target.both(|path| self.is_scratch(path) && !self.is_in_own_folder(path)) {
             return false;
         } else if target.either(|path| places::is_startup_file(path, &self.home)) {
             (&persistence::STARTUP_FILE, "which takes effect after this session")

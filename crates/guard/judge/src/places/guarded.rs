@@ -5,7 +5,10 @@ use std::path::Path;
 use super::file_name;
 use crate::words::is_one_of;
 
-pub(crate) const GUARDED_IN_HOME: &str = ".clawsentry .cargo/bin/clawsentry .local/bin/clawsentry";
+pub(crate) const GUARDED_IN_HOME: &str = ".clawsentry .king-ai .cargo/bin/clawsentry .local/bin/clawsentry";
+
+/// The files in a guarded place that hold tokens, or what the person has decided.
+pub(crate) const GUARD_SECRETS: &str = "*token* computer.json *.key *.db *.db-* *.sqlite*";
 
 /// Each CLI's folder in the home, the variable that moves it, and what in it decides about hooks.
 pub(crate) const HOST_HOMES: [(&str, &str, &str); 6] = [

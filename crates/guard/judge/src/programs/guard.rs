@@ -1,6 +1,6 @@
 //! The guard's own commands, and coding CLIs that are started so as to escape it.
 
-use kingsentry_shell::Outcome;
+use kingsentry_shell::{Hole, Outcome};
 
 use super::{Call, Handler};
 use crate::places::HOST_HOMES;
@@ -10,9 +10,12 @@ use crate::words::is_one_of;
 /// Anything else changes what the guard does, or speaks as the person.
 const READ_ONLY: &str = "explain audit status doctor rules integrations completions help";
 
+const TEAM_VERBS: &str = "reply send inbox messages roster task recall skill host usage completions help";
+
 pub(super) fn handler(name: &str) -> Option<Handler> {
     match name {
         "clawsentry" | "clawsentry-harness" => Some(clawsentry),
+        "king-ai" => Some(team),
         "kimi" | "kimi-legacy" | "claude" | "codex" | "gemini" | "grok" => Some(coding_cli),
         _ => None,
     }
@@ -31,6 +34,17 @@ fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
         call.report(&guard::DISARM, "the guard", "gives the guard an order that only the person may give");
     }
     Outcome::unknown()
+}
+
+/// An agent has the team's commands for a turn. The others are the person's.
+fn team(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("--file");
+    if args.operand(0).is_some_and(|verb| !is_one_of(verb, TEAM_VERBS)) {
+        call.report(&guard::DISARM, "the team", "gives the team an order that only the person may give");
+    }
+    // What is said in the chat reaches the person and other models.
+    let said = args.values("--file").map(|file| call.read(file)).collect::<String>();
+    Outcome::printing(Hole::derived_from(&[&said, call.stdin(), &call.arguments.concat()].concat()))
 }
 
 fn coding_cli(call: &mut Call<'_, '_>) -> Outcome {

@@ -1,6 +1,7 @@
 //! The judge, in the sample project and with the real probe. Every command here is only text.
 #![cfg(test)]
 
+mod agent_home;
 mod case_files;
 mod policy;
 mod properties;

@@ -1,5 +1,7 @@
 //! A session to judge calls in.
 
+use std::path::PathBuf;
+
 use kingsentry_judge::{
     Action, Fate, Judgement, Layer, Memory, NoAuthorship, Policy, Request, Verdict, judge,
 };
@@ -9,12 +11,14 @@ use kingsentry_testkit::World;
 pub(crate) struct Session<'w> {
     world: &'w World,
     pub(crate) policy: Policy,
+    /// Where the session runs, if not in the project.
+    pub(crate) agent_home: Option<PathBuf>,
     memory: Memory,
 }
 
 impl<'w> Session<'w> {
     pub(crate) fn new(world: &'w World) -> Self {
-        Self { world, policy: Policy::default(), memory: Memory::default() }
+        Self { world, policy: Policy::default(), agent_home: None, memory: Memory::default() }
     }
 
     pub(crate) fn with(mut self, layer: Layer, policy: &str) -> Self {
@@ -29,8 +33,10 @@ impl<'w> Session<'w> {
             SystemProbe::with_environment(variables.map(|(name, value)| (name, value.display().to_string())));
         let judgement = judge(Request {
             actions: &[action],
-            directory: self.world.project(),
+            directory: self.agent_home.as_deref().unwrap_or(self.world.project()),
             home: self.world.home(),
+            project: self.agent_home.as_ref().map(|_| self.world.project()),
+            own_folders: self.agent_home.as_slice(),
             guard_paths: &[],
             policy: &self.policy,
             memory: &self.memory,
