@@ -1,0 +1,125 @@
+//! An agent's settings.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::AgentId;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Agent {
+    pub id: AgentId,
+    pub name: String,
+    pub role: Role,
+    /// Its persona: what it is for and how it works.
+    #[serde(default)]
+    pub instructions: String,
+    /// Without one, the computer's default.
+    pub engine: Option<Engine>,
+    pub model: Option<String>,
+    /// The small model, for triage.
+    pub fast_model: Option<String>,
+    /// Only Grok takes it.
+    pub reasoning_effort: Option<String>,
+    pub structured_reply: Option<StructuredReply>,
+    /// Tokens a day, in UTC. Without one, the computer's.
+    pub token_budget: Option<u64>,
+    /// It takes no turns. Its messages wait.
+    #[serde(default)]
+    pub disabled: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Planner,
+    /// A developer.
+    Builder,
+    Reviewer,
+    Tester,
+    Ops,
+    Researcher,
+    DocWriter,
+    Summarizer,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Planner => "planner",
+            Self::Builder => "builder",
+            Self::Reviewer => "reviewer",
+            Self::Tester => "tester",
+            Self::Ops => "ops",
+            Self::Researcher => "researcher",
+            Self::DocWriter => "doc-writer",
+            Self::Summarizer => "summarizer",
+        }
+    }
+}
+
+/// A coding CLI.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Engine {
+    Grok,
+    Claude,
+    Codex,
+    Kimi,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not an engine; choose grok, claude, codex or kimi")]
+pub struct UnknownEngine(String);
+
+impl Engine {
+    /// In the order in which a computer picks its default.
+    pub const ALL: [Self; 4] = [Self::Grok, Self::Claude, Self::Codex, Self::Kimi];
+
+    /// Also the name of its program.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Grok => "grok",
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Kimi => "kimi",
+        }
+    }
+}
+
+impl FromStr for Engine {
+    type Err = UnknownEngine;
+
+    fn from_str(name: &str) -> Result<Self, UnknownEngine> {
+        let known = Self::ALL.into_iter().find(|engine| engine.name().eq_ignore_ascii_case(name.trim()));
+        known.ok_or_else(|| UnknownEngine(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// The agent answers with a JSON object. The computer validates it, and finishes the turn with one
+/// field as the text and another as the data. The server drops such a turn's text deltas, so the
+/// JSON never shows.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct StructuredReply {
+    /// A JSON Schema for the whole object.
+    pub output_schema: Value,
+    pub body_field: String,
+    pub data_field: Option<String>,
+}
+
+/// The agent's memory file. The agent edits it in its home, and a person in the page.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Memory {
+    /// Goes up with each change. A computer rewrites the file only for a revision that is new to it.
+    pub revision: u64,
+    pub text: String,
+}

@@ -1,0 +1,72 @@
+//! What `king-ai chat` needs: [`Chat`] once, then [`Follow`] until there is an end.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{AgentId, Ask, CardId, ConversationId, Message, MessageId, TurnEvent, call};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Chat {
+    pub id: MessageId,
+    /// An id or a name. Without one, the conversation's own, or else the default agent.
+    pub agent: Option<String>,
+    /// An id or a title. Without one, the agent's standing conversation, which is made if need be.
+    pub conversation: Option<String>,
+    pub text: String,
+    /// Whether a person is there to answer asks.
+    pub interactive: bool,
+}
+call!(Chat, "/api/chat", Sent);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sent {
+    pub message: Message,
+    /// For the first [`Follow`].
+    pub cursor: u64,
+}
+
+/// Waits for what happens next. The server answers as soon as anything does, or after some seconds.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Follow {
+    pub conversation: ConversationId,
+    /// The number of the message that was sent.
+    pub message: u64,
+    pub cursor: u64,
+}
+call!(Follow, "/api/chat/follow", Progress);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    pub events: Vec<ChatEvent>,
+    pub cursor: u64,
+    /// Set once nobody in the conversation has anything left to do.
+    pub end: Option<End>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ChatEvent {
+    Turn {
+        agent: AgentId,
+        event: TurnEvent,
+    },
+    /// A reply, which repeats the text that was streamed, or a notice. It has no structured data.
+    Message {
+        message: Message,
+    },
+    /// Answer it with [`Settle`](crate::Settle).
+    Card {
+        card: CardId,
+        ask: Ask,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum End {
+    Completed,
+    Stopped,
+    /// A turn failed, or none can start. The notice says why and what to do.
+    Failed {
+        notice: String,
+    },
+}

@@ -1,0 +1,77 @@
+//! Why a turn failed, and what to do about it.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::Engine;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
+#[error("{summary}")]
+pub struct Failure {
+    pub category: FailureCategory,
+    pub engine: Option<Engine>,
+    /// One sentence.
+    pub summary: String,
+    /// The engine's own words, without secrets or the home's path.
+    pub detail: Option<String>,
+    /// What the person can do, a step each.
+    pub actions: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureCategory {
+    MissingEngine,
+    /// The prompt or the context is too long.
+    Context,
+    /// The engine's session is damaged or cannot be resumed.
+    Session,
+    Quota,
+    RateLimit,
+    Auth,
+    /// The engine said nothing for too long.
+    Silence,
+    /// The turn, or a tool in it, passed its deadline.
+    Timeout,
+    /// The guard could not be attached, so the engine was not run.
+    Guard,
+    /// The folder, its worktree or its set-up command failed.
+    Workspace,
+    /// The answer did not fit the agent's schema.
+    InvalidReply,
+    /// The agent has used its tokens for today.
+    Budget,
+    /// The computer went away or restarted in mid-turn.
+    Lost,
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// Trying again may be enough.
+    Warning,
+    /// The person has to act.
+    Error,
+}
+
+impl FailureCategory {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Context
+            | Self::Session
+            | Self::RateLimit
+            | Self::Timeout
+            | Self::InvalidReply
+            | Self::Lost
+            | Self::Unknown => Severity::Warning,
+            Self::MissingEngine
+            | Self::Quota
+            | Self::Auth
+            | Self::Silence
+            | Self::Guard
+            | Self::Workspace
+            | Self::Budget => Severity::Error,
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What is said in a conversation.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::{AgentId, AttachmentId, CardId, ConversationId, Failure, MessageId, RunId, TaskId, TaskState};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Message {
+    pub id: MessageId,
+    pub conversation: ConversationId,
+    /// Its place in the conversation: 1, 2, 3 and so on, without gaps.
+    pub number: u64,
+    pub at: Timestamp,
+    pub author: Author,
+    /// Markdown. A notice's is in English.
+    pub text: String,
+    /// The data of a structured reply. It is never searched or previewed, nor sent to an agent.
+    pub data: Option<Value>,
+    pub attachments: Vec<Attachment>,
+    /// The agents that it addresses.
+    pub to: Vec<AgentId>,
+    /// The turn that it came from or is about.
+    pub run: Option<RunId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Author {
+    Person {
+        name: String,
+    },
+    Agent {
+        id: AgentId,
+        name: String,
+    },
+    /// The server itself.
+    System {
+        notice: Box<Notice>,
+    },
+}
+
+impl Author {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Person { name } | Self::Agent { name, .. } => name,
+            Self::System { .. } => "system",
+        }
+    }
+}
+
+/// What a message from the server means, so that a page can say it in its own language.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Notice {
+    /// A turn failed for good. It can be retried.
+    Failed {
+        agent: AgentId,
+        failure: Failure,
+    },
+    /// The agents have talked for too long without a person. A person's message lets them go on.
+    Paused {
+        after: u32,
+    },
+    /// The agent has used 80% of today's budget.
+    BudgetLow {
+        agent: AgentId,
+        spent: u64,
+        budget: u64,
+    },
+    Task {
+        task: TaskId,
+        title: String,
+        state: TaskState,
+        by: String,
+    },
+    /// A card was approved after its call had been refused.
+    Approved {
+        card: CardId,
+        by: String,
+    },
+    /// An agenda item is due. The text is its prompt.
+    Agenda {
+        agent: AgentId,
+    },
+    /// Triage found that the last message needs no answer.
+    Unanswered {
+        reason: String,
+    },
+    Merged {
+        target: String,
+        commit: String,
+        by: String,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Attachment {
+    pub id: AttachmentId,
+    /// As the person named it. It has no `/`, `\` or control character, and is not `.` or `..`.
+    pub name: String,
+    /// Checked against the contents.
+    pub media_type: String,
+    pub size: u64,
+    /// In lower-case hexadecimal.
+    pub sha256: String,
+}
+
+impl Attachment {
+    pub const MAX_BYTES: usize = 25 << 20;
+    pub const MAX_PER_MESSAGE: usize = 10;
+    pub const MAX_BYTES_PER_MESSAGE: u64 = 100 << 20;
+
+    /// Where a computer or a person can `GET` its bytes.
+    pub fn path(&self) -> String {
+        format!("/api/attachments/{}", self.id)
+    }
+
+    /// JPEG, PNG, WebP or GIF.
+    pub fn is_image(&self) -> bool {
+        self.media_type.starts_with("image/")
+    }
+}

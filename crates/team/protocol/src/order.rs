@@ -1,0 +1,136 @@
+//! What the server tells or asks a computer, apart from turns.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    Agent, AgentId, ConversationId, Decision, Done, Message, Place, RequestId, RunId, Teammate, call,
+};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NumberedOrder {
+    /// Rises, with gaps. The last one taken goes in [`Poll::after`](crate::Poll::after).
+    pub number: u64,
+    pub order: Order,
+}
+
+/// After a restart an order may come twice.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Order {
+    /// End the turn's processes and finish it as stopped. Ignore a run that is not running.
+    Stop { run: RunId },
+    /// Give the guard a person's answer at once. If the call is no longer held, the server also wakes
+    /// the agent to try it again.
+    Decide {
+        code: String,
+        decision: Decision,
+        reason: Option<String>,
+        /// The person's name.
+        by: String,
+    },
+    /// Work this out beside the turns, and send an [`Answer`].
+    Ask { request: RequestId, question: Box<Question> },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Question {
+    /// What has the conversation changed?
+    Diff {
+        conversation: ConversationId,
+        place: Place,
+    },
+    /// Merge the conversation's branch into the workspace's, without touching the person's edits.
+    Merge {
+        conversation: ConversationId,
+        place: Place,
+        title: String,
+    },
+    Triage(Box<Triage>),
+}
+
+/// Asks a small model who should take a person's message that names nobody. If that fails or takes
+/// over 30 seconds, the first of the team does.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Triage {
+    /// Whose engine and small model to use.
+    pub agent: Agent,
+    pub team: Vec<Teammate>,
+    /// The few messages before it.
+    pub earlier: Vec<Message>,
+    pub message: Message,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Answer {
+    pub request: RequestId,
+    pub answer: Answered,
+}
+call!(Answer, "/api/computer/answer", Done);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", content = "value", rename_all = "snake_case")]
+pub enum Answered {
+    Diff(Diff),
+    Merge(Merge),
+    Triage(TriageVerdict),
+    /// Why there is no answer.
+    Failed(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TriageVerdict {
+    /// Empty if the message needs no answer.
+    pub wake: Vec<AgentId>,
+    pub reason: String,
+    #[serde(default)]
+    pub usage: crate::Usage,
+}
+
+/// It must fit in [`MAX_BODY_BYTES`](crate::MAX_BODY_BYTES): past that, leave patches out.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Diff {
+    /// The conversation's branch, if it has a worktree.
+    pub branch: Option<String>,
+    /// The branch that a merge would go into.
+    pub target: Option<String>,
+    pub files: Vec<FileDiff>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct FileDiff {
+    pub path: String,
+    /// Its name before a rename.
+    pub old_path: Option<String>,
+    pub change: FileChange,
+    pub additions: u64,
+    pub deletions: u64,
+    /// Unified hunks, from the first `@@`. Absent for a binary or very large file.
+    pub patch: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FileChange {
+    Added,
+    Modified,
+    Deleted,
+    Renamed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Merge {
+    Merged {
+        target: String,
+        commit: String,
+    },
+    NothingToMerge,
+    /// Nothing was changed.
+    Refused {
+        reason: String,
+        /// Those in conflict, or with edits that are in the way.
+        files: Vec<String>,
+    },
+}

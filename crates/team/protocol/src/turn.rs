@@ -1,0 +1,102 @@
+//! A turn, from its assignment to its result.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::{Agent, AgentId, ConversationId, Done, Failure, Memory, Message, Role, RunId, Task, Token, call};
+
+/// One agent's work in one conversation, leased to a computer for as long as its polls name it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    pub run: RunId,
+    /// For the [`in_turn`](crate::in_turn) calls. It is good for this agent until this run ends.
+    pub token: Token,
+    pub agent: Agent,
+    pub memory: Memory,
+    pub conversation: ConversationId,
+    pub title: String,
+    pub cause: Cause,
+    pub session: Session,
+    pub place: Place,
+    /// Everyone in the conversation, this agent included.
+    pub team: Vec<Teammate>,
+    /// What this agent has not yet read, whole and in order. All of it goes in the prompt. Later
+    /// messages come by [`Inbox`](crate::in_turn::Inbox), or else with the next turn.
+    pub messages: Vec<Message>,
+    /// The open tasks that this agent owns or must review.
+    pub tasks: Vec<Task>,
+    /// Whether an ask waits for its answer. If not, it is refused at once; its card stays either way.
+    pub hold_asks: bool,
+    /// What is left of today's budget. Once usage passes it, the server orders a stop.
+    pub tokens_left: Option<u64>,
+}
+
+/// Why an agent woke. Whatever the cause, a message says what is wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Message,
+    Task,
+    /// A card was approved after its call had been refused.
+    Approval,
+    Agenda,
+}
+
+/// Which of the agent's engine sessions continues.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "scope", content = "id", rename_all = "snake_case")]
+pub enum Session {
+    Conversation(ConversationId),
+    /// For background work.
+    Default,
+}
+
+/// Where a conversation's work happens.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Place {
+    /// One that the computer offers; it refuses any other. Without one, the agent's own workspace.
+    pub workspace: Option<String>,
+    pub isolation: Isolation,
+    /// A shell command to run once in a new worktree.
+    pub setup_command: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Isolation {
+    InPlace,
+    /// The conversation has a worktree and a branch of its own.
+    Worktree,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Teammate {
+    pub id: AgentId,
+    pub name: String,
+    pub role: Role,
+}
+
+/// Ends a turn. Send it after the last [`Report`](crate::Report), and keep it on disk until the
+/// server has answered. A result that comes after its lease ran out is still posted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finish {
+    pub run: RunId,
+    pub outcome: Outcome,
+    /// The memory file, if the agent changed it.
+    pub memory: Option<String>,
+}
+call!(Finish, "/api/computer/finish", Done);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Outcome {
+    /// The turn's messages are now read. The text is posted as the reply, unless it is blank or the
+    /// agent has already posted the same.
+    Completed { text: String, data: Option<Value> },
+    /// The last attempt failed. The server enters it in the ledger and posts a notice. The messages
+    /// stay unread, until a click or the next message.
+    Failed { failure: Failure },
+    /// It obeyed [`Order::Stop`](crate::Order::Stop).
+    Stopped,
+}
