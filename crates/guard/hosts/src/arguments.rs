@@ -10,6 +10,8 @@ pub(crate) enum ArgumentError {
     Missing(&'static str),
     #[error("its `{0}` argument is not a string")]
     NotText(&'static str),
+    #[error("its patch names no file")]
+    NoFileInPatch,
 }
 
 #[derive(Clone, Copy)]

@@ -33,14 +33,15 @@ impl Program {
 impl Host {
     /// The hosts whose program is in one of the folders of `search_path`.
     pub fn discover(search_path: &OsStr, home: &Path) -> Vec<Self> {
-        let is_installed = |host: &Self| {
-            env::split_paths(search_path).any(|folder| {
-                host.profile().programs.iter().any(|name| {
-                    Program::at(&folder.join(name)).is_some_and(|program| host.may_be(name, &program, home))
-                })
+        Self::ALL.into_iter().filter(|host| host.is_installed(search_path, home)).collect()
+    }
+
+    pub(crate) fn is_installed(self, search_path: &OsStr, home: &Path) -> bool {
+        env::split_paths(search_path).any(|folder| {
+            self.profile().programs.iter().any(|name| {
+                Program::at(&folder.join(name)).is_some_and(|program| self.may_be(name, &program, home))
             })
-        };
-        Self::ALL.into_iter().filter(is_installed).collect()
+        })
     }
 
     /// Hosts may share a program name. A version manager's shim gives nothing away, and then it is

@@ -7,6 +7,12 @@ use serde_json::Value;
 
 use crate::Host;
 
+/// The name of every shell tool.
+pub(crate) const SHELL: &str = "bash";
+/// The member of a recorded payload that the guard fills in.
+pub(crate) const META: &str = "_clawsentry_meta";
+pub(crate) const ATTENDED: &str = "attended";
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Event {
     pub host: Host,
@@ -24,6 +30,20 @@ pub struct Event {
     pub actions: Vec<Action>,
     /// The object to record: without images, but not redacted. A prompt is one string.
     pub payload: Value,
+}
+
+impl Event {
+    /// Whether the host would put a question about this call to a person who is there to answer.
+    pub fn asks(&self) -> bool {
+        let is_attended = self.payload.get(META).and_then(|meta| meta.get(ATTENDED)?.as_bool());
+        self.kind == EventKind::ToolCall && self.host.capabilities().asks && is_attended == Some(true)
+    }
+
+    pub(crate) fn annotate(&mut self, key: &str, value: impl Into<Value>) {
+        if let Some(Value::Object(meta)) = self.payload.get_mut(META) {
+            meta.insert(key.to_owned(), value.into());
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -7,12 +7,18 @@ use std::{env, fmt};
 
 use crate::discover::Program;
 use crate::payload::{self, Object};
-use crate::{Event, Fault, Installed, Reply, kimi};
+use crate::readiness::Setting;
+use crate::{AttachError, Attachment, Change, ConfigError, Event, Fault, Installed, Problem, Reply, Run};
+use crate::{claude, codex, gemini, grok, kimi};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Host {
     KimiCli,
     KimiCode,
+    ClaudeCode,
+    Codex,
+    GeminiCli,
+    Grok,
     /// Not a CLI with hooks, and so not among [`Host::ALL`].
     Ahp(crate::AhpClient),
 }
@@ -22,7 +28,7 @@ pub enum Host {
 pub struct Capabilities {
     /// It runs a command that the hook gives in place of the model's.
     pub rewrites: bool,
-    /// It puts the hook's question to the person.
+    /// It puts the hook's question to the person, if one is there: see [`Event::asks`].
     pub asks: bool,
     /// A refused prompt stays in its history, and goes to the model with the next one.
     pub resends_refused_prompts: bool,
@@ -70,7 +76,14 @@ pub(crate) trait Adapter {
     fn reply(&self, event: &Event, reply: &Reply) -> Option<String>;
 
     /// Whether `program` shows that it is this host's, and not a namesake's.
-    fn recognises(&self, program: &Program) -> bool;
+    fn recognises(&self, _program: &Program) -> bool {
+        false
+    }
+
+    /// Its settings folder, given the value of its `folder_variable`.
+    fn moved_folder(&self, variable: PathBuf) -> PathBuf {
+        variable
+    }
 
     /// The config file's text with `command` as the hook. `text` is `None` if there is no file yet.
     fn install(&self, path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault>;
@@ -79,10 +92,30 @@ pub(crate) trait Adapter {
     fn uninstall(&self, text: &str) -> Result<Option<String>, Fault>;
 
     fn inspect(&self, text: &str) -> Result<Installed, Fault>;
+
+    /// The change to another file that has to go with a change to the config file.
+    fn companion(&self, _hooks: &Change) -> Result<Option<Change>, ConfigError> {
+        Ok(None)
+    }
+
+    /// What keeps it from running hooks that are in order themselves.
+    fn problems(&self, _setting: Setting<'_>) -> Vec<Problem> {
+        Vec::new()
+    }
+
+    /// The payload with which it announces a shell command.
+    fn shell_call(&self, command: &str, directory: &Path) -> Object {
+        payload::shell_call("PreToolUse", "Bash", command, directory)
+    }
+
+    fn attach(&self, _run: Run<'_>) -> Result<Attachment, AttachError> {
+        Err(AttachError::Unsupported(self.profile().title))
+    }
 }
 
 impl Host {
-    pub const ALL: [Self; 2] = [Self::KimiCli, Self::KimiCode];
+    pub const ALL: [Self; 6] =
+        [Self::KimiCli, Self::KimiCode, Self::ClaudeCode, Self::Codex, Self::GeminiCli, Self::Grok];
 
     pub const A3S_CODE: Self = Self::Ahp(crate::AhpClient::Any);
 
@@ -90,6 +123,10 @@ impl Host {
         match self {
             Self::KimiCli => &kimi::Kimi::Cli,
             Self::KimiCode => &kimi::Kimi::Code,
+            Self::ClaudeCode => &claude::ClaudeCode,
+            Self::Codex => &codex::Codex,
+            Self::GeminiCli => &gemini::GeminiCli,
+            Self::Grok => &grok::Grok,
             Self::Ahp(client) => client.adapter(),
         }
     }
@@ -110,7 +147,7 @@ impl Host {
     pub fn folder(self, home: &Path) -> PathBuf {
         let Profile { folder, folder_variable, .. } = self.profile();
         let moved = env::var_os(folder_variable).filter(|path| !path.is_empty());
-        moved.map_or_else(|| home.join(folder), PathBuf::from)
+        moved.map_or_else(|| home.join(folder), |path| self.adapter().moved_folder(path.into()))
     }
 
     /// Makes an event of any bytes. Call it once per payload, since it may note what it has seen.

@@ -5,15 +5,29 @@
 
 mod ahp;
 mod arguments;
+mod attach;
+mod claude;
+mod codex;
 mod config;
+mod dialect;
 mod discover;
 mod event;
+mod gemini;
+mod grok;
 mod host;
 mod kimi;
+mod notes;
 mod payload;
+mod readiness;
+mod trial;
+mod twins;
 
 pub use ahp::AhpClient;
+pub use attach::{AttachError, Attachment, Run};
 pub use config::{Change, Config, ConfigError, Fault, Installed, Launcher};
 pub use event::{Event, EventKind, Reply};
 pub use host::{Capabilities, Host, Places, Profile, UnknownHost};
 pub use payload::{MAX_PAYLOAD_BYTES, parse_json, read_payload};
+pub use readiness::{Checks, Problem, Readiness, Status};
+pub use trial::{HookFailure, Sample};
+pub use twins::Twins;

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
+use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The largest payload that is judged. A prompt carries its images in full.
 pub const MAX_PAYLOAD_BYTES: usize = 32 << 20;
@@ -89,4 +90,14 @@ pub(crate) fn salvage_text(json: &str, key: &str) -> Option<String> {
 
 pub(crate) fn text<'a>(object: &'a Object, key: &str) -> Option<&'a str> {
     object.get(key)?.as_str().filter(|text| !text.is_empty())
+}
+
+pub(crate) fn shell_call(event: &str, tool: &str, command: &str, directory: &Path) -> Object {
+    let members = [
+        ("hook_event_name", event.into()),
+        ("cwd", directory.to_string_lossy().into()),
+        ("tool_name", tool.into()),
+        ("tool_input", json!({ "command": command })),
+    ];
+    members.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }

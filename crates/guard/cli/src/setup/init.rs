@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context as _;
-use kingsentry_hosts::{Change, Config, Host, Launcher};
+use kingsentry_hosts::{Change, Config, Host, Launcher, Problem};
 use kingsentry_pipeline::Home;
 use kingsentry_scan::redact;
 use similar::TextDiff;
@@ -13,6 +13,7 @@ use similar::TextDiff;
 use crate::output::warn;
 
 const LEFT_ALONE: &str = "the config file was left as it is";
+const FOLDER_ALIASES: [&str; 5] = ["kimi-home", "claude-home", "codex-home", "gemini-home", "grok-home"];
 
 #[derive(Debug, clap::Args)]
 pub struct Init {
@@ -28,12 +29,9 @@ pub struct Init {
     /// Print the change as a diff, and write nothing
     #[arg(long)]
     dry_run: bool,
-    #[arg(
-        long,
-        value_name = "FOLDER",
-        help = "Kimi's settings folder, if not KIMI_SHARE_DIR, KIMI_CODE_HOME or the default"
-    )]
-    kimi_home: Option<PathBuf>,
+    /// The CLI's settings folder, if not the one that it would use here
+    #[arg(long, value_name = "FOLDER", visible_aliases = FOLDER_ALIASES)]
+    config_dir: Option<PathBuf>,
 }
 
 impl Init {
@@ -44,8 +42,8 @@ impl Init {
             crate::ahp::advise(&mut io::stdout())?;
             return Ok(ExitCode::SUCCESS);
         }
-        let folder = match &self.kimi_home {
-            // The shell leaves the tilde in `--kimi-home=~/x`.
+        let folder = match &self.config_dir {
+            // The shell leaves the tilde in `--config-dir=~/x`.
             Some(typed) => {
                 typed.strip_prefix("~").map_or_else(|_| typed.clone(), |rest| home.user().join(rest))
             }
@@ -84,29 +82,34 @@ fn launcher(home: &Home) -> anyhow::Result<Launcher> {
 
 pub(super) fn set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Home) -> anyhow::Result<()> {
     let launcher = launcher(home)?;
-    let change =
+    let changes =
         Config::read(host, folder).and_then(|config| config.install(&launcher)).context(LEFT_ALONE)?;
     if let Some(spare) = launcher.spare() {
         let copied = home.create().and_then(|()| launcher.prepare());
         copied.with_context(|| format!("cannot copy this program to {}", spare.display()))?;
     }
-    change.apply().context(LEFT_ALONE)?;
+    Change::apply_all(&changes).context(LEFT_ALONE)?;
 
-    let (title, path) = (host.profile().title, change.path.display());
-    if change.is_empty() {
-        writeln!(out, "The guard's hooks in {path} are up to date.")?;
-    } else {
-        writeln!(out, "Added the guard's hooks to {path}. They take effect when {title} next starts.")?;
+    let title = host.profile().title;
+    match changed_files(&changes) {
+        Some(files) => {
+            writeln!(out, "Added the guard's hooks to {files}. They take effect when {title} next starts.")?
+        }
+        None => writeln!(out, "The guard's hooks in {} are up to date.", host.config_path(folder).display())?,
     }
     if let Some(spare) = launcher.spare() {
         writeln!(out, "A copy of this program is kept at {}, in case this one goes.", spare.display())?;
     }
-    warn_of_obstacles(host, folder)
+    warn_of_obstacles(host, folder)?;
+    for Problem { cause, fix } in host.hindrances(folder, home.user(), None) {
+        warn(format_args!("warning: {cause} {fix}"));
+    }
+    Ok(())
 }
 
 fn preview_set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Home) -> anyhow::Result<()> {
     let launcher = launcher(home)?;
-    print_diff(out, &Config::read(host, folder)?.install(&launcher)?)?;
+    print_diffs(out, &Config::read(host, folder)?.install(&launcher)?)?;
     if let Some(spare) = launcher.spare() {
         writeln!(out, "Set-up would also copy this program to {}.", spare.display())?;
     }
@@ -121,22 +124,32 @@ fn warn_of_obstacles(host: Host, folder: &Path) -> anyhow::Result<()> {
 }
 
 fn uninstall(out: &mut impl Write, host: Host, folder: &Path, dry_run: bool) -> anyhow::Result<()> {
-    let change = Config::read(host, folder).and_then(|config| config.uninstall()).context(LEFT_ALONE)?;
+    let changes = Config::read(host, folder).and_then(|config| config.uninstall()).context(LEFT_ALONE)?;
     if dry_run {
-        print_diff(out, &change)?;
-    } else if change.is_empty() {
-        writeln!(out, "The guard has no hooks in {}.", change.path.display())?;
+        print_diffs(out, &changes)?;
+    } else if let Some(files) = changed_files(&changes) {
+        Change::apply_all(&changes).context(LEFT_ALONE)?;
+        writeln!(out, "Removed the guard's hooks from {files}.")?;
     } else {
-        change.apply().context(LEFT_ALONE)?;
-        writeln!(out, "Removed the guard's hooks from {}.", change.path.display())?;
+        writeln!(out, "The guard has no hooks in {}.", host.config_path(folder).display())?;
     }
     Ok(())
+}
+
+fn changed_files(changes: &[Change]) -> Option<String> {
+    let changed = changes.iter().filter(|change| !change.is_empty());
+    changed.map(|change| change.path.display().to_string()).reduce(|all, next| format!("{all} and {next}"))
+}
+
+fn print_diffs(out: &mut impl Write, changes: &[Change]) -> io::Result<()> {
+    changes.iter().try_for_each(|change| print_diff(out, change))?;
+    writeln!(out, "Dry run: nothing was written.")
 }
 
 fn print_diff(out: &mut impl Write, change: &Change) -> io::Result<()> {
     let path = change.path.display().to_string();
     if change.is_empty() {
-        return writeln!(out, "Dry run: {path} would stay as it is.");
+        return writeln!(out, "{path} would stay as it is.");
     }
     let [(old_name, old), (new_name, new)] = [&change.before, &change.after].map(|text| match text {
         // Otherwise a last line without an ending shows as changed, though its text stays.
@@ -149,5 +162,5 @@ fn print_diff(out: &mut impl Write, change: &Change) -> io::Result<()> {
         .context_radius(0)
         .header(old_name, new_name)
         .to_string();
-    writeln!(out, "{}Dry run: nothing was written.", redact(&diff))
+    write!(out, "{}", redact(&diff))
 }

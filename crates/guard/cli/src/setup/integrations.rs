@@ -2,15 +2,15 @@
 
 use std::env;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use kingsentry_hosts::Host;
+use kingsentry_hosts::{Host, Readiness, Status};
 use kingsentry_judge::project_root;
 use kingsentry_pipeline::{Home, LoadedPolicy, Pause};
 use kingsentry_probe::SystemProbe;
 use serde_json::{Map, Value, json};
 
-use super::readiness::{Readiness, Status};
 use crate::output::{self, inert, local_time};
 
 #[derive(Debug, clap::Args)]
@@ -32,7 +32,8 @@ enum Command {
 impl Integrations {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let Command::Status { json } = self.command;
-        let report = Report::gather(&Home::from_environment()?, &Host::ALL);
+        let report =
+            Report::about(&Home::from_environment()?, &Host::ALL, env::current_dir().ok().as_deref());
         let out = &mut io::stdout().lock();
         if json {
             writeln!(out, "{}", output::json(&report.to_json())?)?;
@@ -50,24 +51,28 @@ pub(super) struct Report {
 }
 
 impl Report {
+    /// On the machine as a whole, whatever would switch hooks off in the current directory.
     pub(super) fn gather(home: &Home, hosts: &[Host]) -> Self {
-        let on_path = super::hosts_on_path(home);
+        Self::about(home, hosts, None)
+    }
+
+    fn about(home: &Home, hosts: &[Host], project: Option<&Path>) -> Self {
         let directory = env::current_dir().unwrap_or_else(|_| home.user().to_owned());
         Self {
-            hosts: hosts.iter().map(|&host| Readiness::check(host, home, on_path.contains(&host))).collect(),
+            hosts: Readiness::of_each(hosts, home.user(), project),
             pause: home.paused(),
             policy: home.policy(&project_root(&directory, home.user(), &SystemProbe::start())),
         }
     }
 
     pub(super) fn print(&self, out: &mut impl Write) -> io::Result<()> {
-        for Readiness { host, status, summary, checks, warnings, next_step } in &self.hosts {
+        for Readiness { host, status, summary, checks, warnings, next_step, .. } in &self.hosts {
             writeln!(out, "{host}: {summary}\n  Config: {}", checks.config_path)?;
             for warning in warnings {
                 writeln!(out, "  Warning: {}", inert(warning))?;
             }
             if *status != Status::Ready && (checks.cli_on_path || checks.config_present) {
-                writeln!(out, "  Next: {next_step}")?;
+                writeln!(out, "  Next: {}", inert(next_step))?;
             }
         }
         if let Some(Pause { until, .. }) = self.pause {
@@ -92,6 +97,17 @@ impl Report {
                 (key("config_path"), json!(checks.config_path)),
                 (key("config_present"), json!(checks.config_present)),
             ]);
+            let files = checks.managed_entries_present.then_some(&checks.config_path);
+            // The names that the Python ClawSentry gives these.
+            let original = match host {
+                Host::ClaudeCode => vec![("claude_code_hook_files", json!(files.as_slice()))],
+                Host::GeminiCli => vec![
+                    ("gemini_cli_settings_path", json!(checks.config_path)),
+                    ("gemini_cli_settings_present", json!(checks.config_present)),
+                ],
+                _ => Vec::new(),
+            };
+            report.extend(original.into_iter().map(|(key, value)| (key.to_owned(), value)));
         }
         let enabled = self.hosts.iter().filter(|readiness| readiness.checks.managed_entries_present);
         let readiness = self.hosts.iter().map(|readiness| (readiness.host.framework(), json!(readiness)));

@@ -2,7 +2,6 @@
 
 mod init;
 mod integrations;
-mod readiness;
 mod start;
 
 use std::env;

@@ -4,12 +4,11 @@ use std::io::{self, IsTerminal as _, Write};
 use std::path;
 use std::process::ExitCode;
 
-use kingsentry_hosts::Host;
+use kingsentry_hosts::{Host, Readiness, Status};
 use kingsentry_pipeline::Home;
 
 use super::init::set_up;
 use super::integrations::Report;
-use super::readiness::{Readiness, Status};
 use crate::output::warn;
 
 #[derive(Debug, clap::Args)]
@@ -65,7 +64,7 @@ fn agrees_to_guard(out: &mut impl Write, host: Host, home: &Home) -> io::Result<
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return Ok(false);
     }
-    let Readiness { status: Status::NeedsAttention, checks, .. } = Readiness::check(host, home, true) else {
+    let Readiness { status: Status::NeedsAttention, checks, .. } = Readiness::check(host, home.user(), None) else {
         return Ok(false);
     };
     write!(out, "Guard {}? This adds hooks to {}. [Y/n] ", host.profile().title, checks.config_path)?;

@@ -31,6 +31,16 @@ impl Change {
         self.write().map_err(|fault| ConfigError { path: self.path.clone(), fault })
     }
 
+    /// Applies all of `changes`, or takes back those that it had applied.
+    pub fn apply_all(changes: &[Self]) -> Result<(), ConfigError> {
+        let Some((first, rest)) = changes.split_first() else { return Ok(()) };
+        first.apply()?;
+        Self::apply_all(rest).or_else(|error| {
+            let Self { path, before, after } = first.clone();
+            Self { path, before: after, after: before }.apply().and(Err(error))
+        })
+    }
+
     fn write(&self) -> Result<(), Fault> {
         if self.is_empty() {
             return Ok(());
@@ -46,7 +56,7 @@ impl Change {
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<Option<String>, Fault> {
+pub(crate) fn read(path: &Path) -> Result<Option<String>, Fault> {
     match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error.into()),
@@ -54,6 +64,10 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, Fault> {
         Ok(file) if file.len() > MAX_CONFIG_BYTES => Err(Fault::Unsupported("it is larger than 4 MiB")),
         Ok(_) => Ok(Some(fs::read_to_string(path)?)),
     }
+}
+
+pub(crate) fn write_private(path: &Path, text: &str) -> io::Result<()> {
+    replace(path, |new| new.write_all(text.as_bytes()))
 }
 
 /// Unlike `canonicalize`, this also follows a link whose target is yet to be made.

@@ -2,7 +2,10 @@
 //!
 //! It names the program by its full path, so it needs no `PATH`. The program takes the shell's place,
 //! which saves a process and lets a host that kills only the shell end the hook. If the program is
-//! gone the shell exits with 127, which no host takes for a refusal.
+//! gone the shell exits with 127.
+//!
+//! Gemini CLI fills in `$NAME` and `${NAME:-default}` itself, without regard to quotes, so the text
+//! has neither form for any name that may be set.
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt as _;
@@ -42,14 +45,14 @@ impl Launcher {
         let spare_folder = state.join("bin");
         let spare = || Some(Spare { original: real.to_owned(), copy: spare_folder.join(PROGRAM) });
         let setting =
-            if keep_state { format!("CS_HOME=${{CS_HOME:-{}}} ", quoted(state)?) } else { String::new() };
+            if keep_state { format!("CS_HOME=${{CS_HOME:={}}} ", quoted(state)?) } else { String::new() };
 
         // The marker needs the program under its own name, and outside the quotes.
         Ok(match program.parent().filter(|_| program.ends_with(PROGRAM)) {
             Some(folder) if is_build_output(real) => {
                 let (built, copied) = (quoted(folder)?, quoted(&spare_folder)?);
-                let choice = format!("d={built}; [ -x \"$d\"/{PROGRAM} ] || d={copied}");
-                Self { prefix: format!("{choice}; {setting}exec \"$d\"/"), spare: spare() }
+                let choice = format!("cs_bin={built}; [ -x \"$cs_bin\"/{PROGRAM} ] || cs_bin={copied}");
+                Self { prefix: format!("{choice}; {setting}exec \"$cs_bin\"/"), spare: spare() }
             }
             Some(folder) => Self { prefix: format!("{setting}exec {}/", quoted(folder)?), spare: None },
             None => Self { prefix: format!("{setting}exec {}/", quoted(&spare_folder)?), spare: spare() },
@@ -62,8 +65,8 @@ impl Launcher {
 
     /// The command that asks whichever program `hook_command` would start for its version.
     pub fn version_query(hook_command: &str) -> Option<String> {
-        let (prefix, _) = hook_command.split_once(&format!("{PROGRAM} harness "))?;
-        Some(format!("{prefix}{PROGRAM} --version"))
+        let (prefix, _) = hook_command.rsplit_once("harness --framework ")?;
+        Some(format!("{} --version", prefix.trim_end_matches([' ', '-'])))
     }
 
     /// Where [`Self::prepare`] puts a copy of the program, if one is needed.
@@ -102,7 +105,7 @@ fn is_build_output(program: &Path) -> bool {
         || folders.any(|folder| folder.join("CACHEDIR.TAG").exists())
 }
 
-fn quoted(path: &Path) -> io::Result<String> {
+pub(crate) fn quoted(path: &Path) -> io::Result<String> {
     let not_text = || io::Error::other(format!("{} is not valid UTF-8", path.display()));
-    Ok(format!("'{}'", path.to_str().ok_or_else(not_text)?.replace('\'', r"'\''")))
+    Ok(format!("'{}'", path.to_str().ok_or_else(not_text)?.replace('\'', r"'\''").replace('$', "$''")))
 }

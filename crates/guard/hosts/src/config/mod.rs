@@ -1,13 +1,18 @@
 //! Putting the hook into a host's config file, and taking it out again.
 
 mod change;
+pub(crate) mod jsonc;
 mod launcher;
+pub(crate) mod text;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub use change::Change;
+pub(crate) use change::{read, write_private};
 pub use launcher::Launcher;
+pub(crate) use launcher::quoted;
+use serde_json::Value;
 
 use crate::Host;
 
@@ -25,6 +30,8 @@ pub struct Config {
 pub struct Installed {
     /// Their shell commands. Empty if the guard is not set up.
     pub commands: Vec<String>,
+    /// The one among them that runs before a tool call.
+    pub tool_gate: Option<String>,
     /// The events for which an entry is missing, or weaker than the one that set-up writes.
     pub gaps: Vec<&'static str>,
     /// What else in the file keeps the host from running them, with the fix.
@@ -74,24 +81,39 @@ impl Config {
         self.text.as_deref().map_or_else(|| Ok(Installed::default()), inspect)
     }
 
-    /// The change that leaves exactly one current set of our entries.
-    pub fn install(&self, launcher: &Launcher) -> Result<Change, ConfigError> {
+    /// The changes, one for each file, that leave exactly one current set of our entries.
+    pub fn install(&self, launcher: &Launcher) -> Result<Vec<Change>, ConfigError> {
         let command = launcher.command(self.host);
         let after = self.host.adapter().install(&self.path, self.text.as_deref(), &command);
         self.change(after.map(Some))
     }
 
-    /// The change that undoes set-up, byte for byte.
-    pub fn uninstall(&self) -> Result<Change, ConfigError> {
+    /// The changes that undo set-up, byte for byte.
+    pub fn uninstall(&self) -> Result<Vec<Change>, ConfigError> {
         self.change(self.text.as_deref().map_or(Ok(None), |text| self.host.adapter().uninstall(text)))
     }
 
-    fn change(&self, after: Result<Option<String>, Fault>) -> Result<Change, ConfigError> {
+    fn change(&self, after: Result<Option<String>, Fault>) -> Result<Vec<Change>, ConfigError> {
         let after = after.map_err(|fault| self.error(fault))?;
-        Ok(Change { path: self.path.clone(), before: self.text.clone(), after })
+        let hooks = Change { path: self.path.clone(), before: self.text.clone(), after };
+        let companion = self.host.adapter().companion(&hooks)?;
+        Ok([hooks].into_iter().chain(companion).collect())
     }
 
     fn error(&self, fault: Fault) -> ConfigError {
         ConfigError { path: self.path.clone(), fault }
     }
+}
+
+/// Empty if the file cannot be read. This and the next two are for files that set-up does not edit.
+pub(crate) fn read_text(path: &Path) -> String {
+    read(path).ok().flatten().unwrap_or_default()
+}
+
+pub(crate) fn read_json(path: &Path) -> Value {
+    jsonc::Document::parse(&read_text(path)).map(|document| document.value()).unwrap_or_default()
+}
+
+pub(crate) fn read_toml(path: &Path) -> Value {
+    toml::from_str(&read_text(path)).unwrap_or_default()
 }

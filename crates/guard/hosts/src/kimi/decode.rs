@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 
 use super::history::History;
 use super::{Kimi, output, tools};
+use crate::event::META;
 use crate::payload::{Object, salvage_text, text};
 use crate::{Event, EventKind, Host, Places};
 
 const TOOL_GATE: &str = "PreToolUse";
-const META: &str = "_clawsentry_meta";
 
 pub(super) fn event(installed_for: Kimi, mut payload: Object, places: Places<'_>) -> Event {
     let kimi = sender(installed_for, &payload);

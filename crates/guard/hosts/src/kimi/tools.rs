@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::Kimi;
 use crate::arguments::{ArgumentError, Arguments};
+use crate::event::SHELL;
 
-const SHELL: &str = "bash";
 const SHELL_ALIASES: [&str; 8] =
     ["shell", "bash", "sh", "zsh", "powershell", "terminal", "run_shell_command", "shell_command"];
 

@@ -18,11 +18,11 @@ pub(crate) fn launcher(program: &str) -> Launcher {
 }
 
 pub(crate) fn install(host: Host, text: &str) -> String {
-    config(host, text).install(&launcher("/opt/bin/clawsentry")).unwrap().after.unwrap()
+    config(host, text).install(&launcher("/opt/bin/clawsentry")).unwrap().remove(0).after.unwrap()
 }
 
 pub(crate) fn uninstall(host: Host, text: &str) -> String {
-    config(host, text).uninstall().unwrap().after.unwrap()
+    config(host, text).uninstall().unwrap().remove(0).after.unwrap()
 }
 
 #[test]

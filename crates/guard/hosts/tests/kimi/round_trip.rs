@@ -66,6 +66,6 @@ fn uninstall_gives_back_the_same_bytes() {
         assert_eq!(uninstall(host, &guarded), original, "{context}");
 
         let moved = config(host, &guarded).install(&launcher("/it's \"new\"/clawsentry")).unwrap();
-        assert_eq!(uninstall(host, &moved.after.unwrap()), original, "{context}");
+        assert_eq!(uninstall(host, &moved[0].after.clone().unwrap()), original, "{context}");
     }
 }

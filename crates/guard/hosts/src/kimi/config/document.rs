@@ -10,6 +10,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::Fault;
+use crate::config::text::{
+    after, before, block_around, is_unterminated, line_at, newline_of, next_line, strip_line_end,
+};
 
 const KEY: &str = "hooks";
 /// How the Python ClawSentry starts the comment that it puts after each of its blocks.
@@ -58,8 +61,7 @@ pub(super) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub(super) fn parse(original: &'a str) -> Result<Self, Fault> {
-        let is_crlf = original.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
-        let newline = if is_crlf { "\r\n" } else { "\n" };
+        let newline = newline_of(original);
         let text = [original, if is_unterminated(original) { newline } else { "" }].concat();
 
         let fault =
@@ -133,13 +135,10 @@ impl<'a> Document<'a> {
 
     /// A block's lines, with one blank line before them and the Python original's comment after.
     fn around_block(&self, span: &Range<usize>) -> Range<usize> {
-        let above = before(&self.text, span.start).trim_end_matches(BLANKS);
-        let without_blank = strip_line_end(above).filter(|rest| !is_unterminated(rest));
-        let mut below = next_line(after(&self.text, span.end));
-        if below.starts_with(ORIGINAL_COMMENT) {
-            below = next_line(below);
-        }
-        without_blank.unwrap_or(above).len()..self.text.len() - below.len()
+        let block = block_around(&self.text, span);
+        let below = after(&self.text, block.end);
+        let below = if below.starts_with(ORIGINAL_COMMENT) { next_line(below) } else { below };
+        block.start..self.text.len() - below.len()
     }
 
     /// An element and its comma. With them go its line if it has one to itself, and the line break
@@ -179,28 +178,4 @@ impl<'a> Document<'a> {
 fn extent(hook: &Spanned<DeValue<'_>>) -> Range<usize> {
     let values = hook.get_ref().as_table().into_iter().flat_map(|table| table.values());
     hook.span().start..values.map(|value| value.span().end).fold(hook.span().end, usize::max)
-}
-
-fn is_unterminated(text: &str) -> bool {
-    !text.trim_start_matches('\u{feff}').is_empty() && !text.ends_with('\n')
-}
-
-fn strip_line_end(text: &str) -> Option<&str> {
-    text.strip_suffix("\r\n").or_else(|| text.strip_suffix('\n'))
-}
-
-fn next_line(text: &str) -> &str {
-    text.split_once('\n').map_or("", |(_, next)| next)
-}
-
-fn before(text: &str, offset: usize) -> &str {
-    text.get(..offset).unwrap_or(text)
-}
-
-fn after(text: &str, offset: usize) -> &str {
-    text.get(offset..).unwrap_or_default()
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    before(text, offset).matches('\n').count() + 1
 }

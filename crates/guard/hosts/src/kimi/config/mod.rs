@@ -9,11 +9,10 @@ use serde_json::Value;
 
 use self::document::{Document, NewHook};
 use super::{GATE_TIMEOUT, Kimi};
+use crate::config::text::{CREATED_NOTE, unless_created};
+use crate::dialect::{ASYNC_FLAG, USUAL_GATES};
 use crate::{Fault, Host, Installed};
 
-/// Tells a file that set-up made from one that was there, empty.
-const CREATED_NOTE: &str = "# Created by `clawsentry init`.\n";
-const ASYNC_FLAG: &str = " --async";
 const OBSERVER_TIMEOUT_SECONDS: u64 = 30;
 
 const GATES: [&str; 3] = ["PreToolUse", "UserPromptSubmit", "Stop"];
@@ -46,11 +45,7 @@ pub(super) fn install(kimi: Kimi, path: &Path, text: Option<&str>, command: &str
 
 pub(super) fn uninstall(kimi: Kimi, text: &str) -> Result<Option<String>, Fault> {
     let rest = Document::parse(text)?.without(|hook| is_ours(kimi, hook))?;
-    Ok(match rest.strip_prefix(CREATED_NOTE) {
-        Some("") => None,
-        Some(theirs) => Some(theirs.to_owned()),
-        None => Some(rest),
-    })
+    Ok(unless_created(rest))
 }
 
 pub(super) fn inspect(kimi: Kimi, text: &str) -> Result<Installed, Fault> {
@@ -62,8 +57,10 @@ pub(super) fn inspect(kimi: Kimi, text: &str) -> Result<Installed, Fault> {
             hook.event == event && (can_refuse || !GATES.contains(&event))
         })
     };
+    let tool_gate = ours.iter().find(|hook| hook.get("event").is_some_and(|event| event == USUAL_GATES.tool));
     Ok(Installed {
         commands: ours.iter().filter_map(|hook| command_of(hook)).map(str::to_owned).collect(),
+        tool_gate: tool_gate.and_then(|hook| command_of(hook)).map(str::to_owned),
         gaps: GATES.into_iter().chain(OBSERVED).filter(|event| !is_covered(event)).collect(),
         obstacles: neighbours::obstacles(kimi, &document),
     })

@@ -1,0 +1,91 @@
+//! Puts the guard on one run of a host, without editing the person's files.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
+
+use serde_json::Value;
+
+use crate::config::{quoted, write_private};
+use crate::dialect::USUAL_GATES;
+use crate::{Host, Launcher};
+
+/// The variable that tells hooks that the run has the guard attached.
+pub(crate) const MARK: &str = "CS_ATTACHED";
+/// Its value for the attached hook itself.
+pub(crate) const MARK_OF_HOOK: &str = "hook";
+const MARK_OF_RUN: &str = "run";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Run<'a> {
+    pub launcher: &'a Launcher,
+    /// The person's home.
+    pub home: &'a Path,
+    /// The guard's state folder.
+    pub state: &'a Path,
+    /// A folder for [`Attachment::files`], outside the project and out of the agent's reach.
+    pub scratch: &'a Path,
+}
+
+/// What to add to every launch of a session, and to every resume: hosts do not remember it.
+///
+/// If the guard cannot be run, the host refuses each prompt and tool call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[must_use]
+pub struct Attachment {
+    /// They go first, before any subcommand.
+    pub arguments: Vec<String>,
+    pub environment: Vec<(&'static str, &'static str)>,
+    /// Paths and texts. Grok's one file is its agent definition, to which a role may be appended.
+    pub files: Vec<(PathBuf, String)>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum AttachError {
+    #[error("the guard cannot be attached to one run of {0}; use `clawsentry init`")]
+    Unsupported(&'static str),
+    #[error("the guard would not run. {0}")]
+    Forbidden(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Host {
+    /// Works for Claude Code, Codex and Grok.
+    pub fn attach(self, run: Run<'_>) -> Result<Attachment, AttachError> {
+        let mut attachment = self.adapter().attach(run)?;
+        attachment.environment.push((MARK, MARK_OF_RUN));
+        Ok(attachment)
+    }
+}
+
+impl Attachment {
+    /// Writes the files and adds the rest to `command`. Call it before adding other arguments.
+    pub fn apply(&self, command: &mut Command) -> io::Result<()> {
+        for (path, text) in &self.files {
+            write_private(path, text)?;
+        }
+        command.args(&self.arguments).envs(self.environment.iter().copied());
+        Ok(())
+    }
+
+    /// Changes the entries for prompts and tool calls. To fail closed at the end of a turn would
+    /// keep the agent going.
+    pub(crate) fn set_on_gates(handlers: &mut [(&'static str, Value)], key: &str, value: &str) {
+        let gates =
+            handlers.iter_mut().filter(|(event, _)| [USUAL_GATES.tool, USUAL_GATES.prompt].contains(event));
+        for handler in gates.filter_map(|(_, handler)| handler.as_object_mut()) {
+            handler.insert(key.to_owned(), value.into());
+        }
+    }
+}
+
+impl Run<'_> {
+    /// A project's settings can give hooks any variable, so the command sets those that choose the policy.
+    pub(crate) fn command(&self, host: Host) -> io::Result<String> {
+        let preset = quoted(env::var_os("CS_PRESET").unwrap_or_default().as_ref())?;
+        let (home, state) = (quoted(self.home)?, quoted(self.state)?);
+        let hook = self.launcher.command(host);
+        Ok(format!("export {MARK}={MARK_OF_HOOK} HOME={home} CS_HOME={state} CS_PRESET={preset}; {hook}"))
+    }
+}

@@ -1,0 +1,189 @@
+//! Claude Code.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use kingsentry_judge::Action;
+use serde_json::{Value, json};
+
+use crate::arguments::{ArgumentError, Arguments};
+use crate::attach::{AttachError, Attachment, Run};
+use crate::config::jsonc::Leniency;
+use crate::config::read_json;
+use crate::dialect::decode::INPUT;
+use crate::dialect::tools::{Actions, Tool, replacement};
+use crate::dialect::{self, CAPABILITIES, Dialect, USUAL_GATES, reply};
+use crate::event::ATTENDED;
+use crate::grok::Grok;
+use crate::host::Adapter;
+use crate::payload::{Object, text};
+use crate::readiness::{Problem, Setting};
+use crate::{Capabilities, Event, EventKind, Fault, Host, Installed, Places, Profile, Reply};
+
+static PROFILE: Profile = Profile {
+    framework: "claude-code",
+    title: "Claude Code",
+    install_command: "npm install --global @anthropic-ai/claude-code@2.1.358",
+    capabilities: Capabilities { asks: true, ..CAPABILITIES },
+    programs: &["claude"],
+    folder: ".claude",
+    folder_variable: "CLAUDE_CONFIG_DIR",
+    config_file: "settings.json",
+};
+
+#[rustfmt::skip]
+static DIALECT: Dialect = Dialect {
+    host: Host::ClaudeCode,
+    gates: USUAL_GATES,
+    results: &["PostToolUse", "PostToolUseFailure"],
+    lifecycle: &["StopFailure", "SessionStart", "SessionEnd", "SubagentStart", "SubagentStop", "PreCompact"],
+    tool,
+    handler: |hook| hook.handler(),
+    leniency: Leniency { comments: false, byte_order_mark: true },
+    is_all_or_nothing: false,
+};
+
+const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode/managed-settings.json"
+} else {
+    "/etc/claude-code/managed-settings.json"
+};
+/// They do what `--bare` and `--safe-mode` do, which is to drop every hook.
+const HOOKLESS_MODES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+
+pub(crate) struct ClaudeCode;
+
+impl Adapter for ClaudeCode {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn decode(&self, payload: Object, places: Places<'_>) -> Event {
+        if Grok::sent(&payload) {
+            return Grok.decode(payload, places);
+        }
+        // Where nobody can answer, Claude Code turns a question into a refusal at once.
+        let is_attended = env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|flag| flag == "1")
+            && text(&payload, "permission_mode") != Some("dontAsk");
+        let socket = watched_socket(&payload);
+        let mut event = DIALECT.event(payload);
+        if let Some(url) = socket.filter(|_| event.kind == EventKind::ToolCall) {
+            event.actions = vec![Action::Fetch { url }];
+        }
+        event.annotate(ATTENDED, is_attended);
+        event
+    }
+
+    fn salvage(&self, start: &str, cause: String) -> Event {
+        if Grok::began(start) { Grok.salvage(start, cause) } else { DIALECT.salvage(start, cause) }
+    }
+
+    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
+        reply::usual(event, reply)
+    }
+
+    fn install(&self, _path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
+        DIALECT.install(text, command)
+    }
+
+    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
+        DIALECT.uninstall(text)
+    }
+
+    fn inspect(&self, text: &str) -> Result<Installed, Fault> {
+        DIALECT.inspect(text)
+    }
+
+    fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {
+        let project = setting.project_files(&[".claude/settings.json", ".claude/settings.local.json"]);
+        let files = [setting.config_path()].into_iter().chain(project).chain([MANAGED_SETTINGS.into()]);
+        // From the weakest to the strongest.
+        let layers: Vec<(PathBuf, Value)> = files.map(|file| (file.clone(), read_json(&file))).collect();
+        let switched_on = |pointer: &str| {
+            let strongest = layers.iter().rev().find_map(|(file, all)| Some((file, all.pointer(pointer)?)));
+            strongest.filter(|(_, value)| is_on(value)).map(|(file, _)| file.as_path())
+        };
+
+        let mut problems = Vec::new();
+        for key in ["disableAllHooks", "allowManagedHooksOnly"] {
+            let counts = |file: &&Path| key == "disableAllHooks" || *file == Path::new(MANAGED_SETTINGS);
+            let file = switched_on(&format!("/{key}")).filter(counts);
+            problems.extend(file.map(|file| Problem::switched_off(key, file)));
+        }
+        for variable in HOOKLESS_MODES {
+            let file = switched_on(&format!("/env/{variable}"));
+            problems.extend(file.map(|file| Problem::switched_off(variable, file)));
+            if env::var(variable).is_ok_and(|value| is_on(&value.into())) {
+                problems.push(Problem::variable(variable));
+            }
+        }
+        problems
+    }
+
+    fn attach(&self, run: Run<'_>) -> Result<Attachment, AttachError> {
+        let mut handlers = DIALECT.handlers(&run.command(Host::ClaudeCode)?);
+        Attachment::set_on_gates(&mut handlers, "onFailure", "block");
+        // These settings outrank a project's, so they say aloud what is otherwise the default.
+        let modes: Value = HOOKLESS_MODES.into_iter().map(|variable| (variable, "0")).collect();
+        let settings = json!({ "disableAllHooks": false, "env": modes, "hooks": dialect::groups(&handlers) });
+        Ok(Attachment {
+            arguments: vec!["--settings".into(), settings.to_string()],
+            environment: HOOKLESS_MODES.into_iter().map(|variable| (variable, "0")).collect(),
+            files: Vec::new(),
+        })
+    }
+}
+
+/// `Monitor` takes a web socket's address in place of a command.
+fn watched_socket(payload: &Object) -> Option<String> {
+    let input = payload.get(INPUT).filter(|_| text(payload, "tool_name") == Some("Monitor"))?;
+    let url = input.pointer("/ws/url")?.as_str()?;
+    input.get("command").is_none_or(Value::is_null).then(|| url.to_owned())
+}
+
+fn is_on(value: &Value) -> bool {
+    let spelling = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
+    ["1", "true", "yes", "on"].contains(&spelling.trim())
+}
+
+#[rustfmt::skip]
+const INERT_TOOLS: &[&str] = &[
+    "Agent", "AskUserQuestion", "CronDelete", "CronList", "EnterPlanMode", "ExitPlanMode", "Glob",
+    "ReportFindings", "Skill", "StructuredOutput", "Task", "TaskCreate", "TaskGet", "TaskList", "TaskOutput",
+    "TaskStop", "TaskUpdate", "TodoWrite", "ToolSearch",
+];
+
+fn tool(name: &str) -> Option<Tool> {
+    Some(match name {
+        "Bash" | "Monitor" | "PowerShell" => Tool::Shell { directory: None },
+        "Write" => Tool::Write,
+        "Edit" => Tool::Edit,
+        "MultiEdit" => Tool::Change { path: "file_path", actions: multi_edit },
+        "NotebookEdit" => Tool::Change { path: "notebook_path", actions: notebook_edit },
+        "Read" => Tool::Read { path: "file_path" },
+        "Grep" => Tool::Special(grep),
+        "WebFetch" => Tool::Fetch,
+        "WebSearch" => Tool::WebSearch,
+        _ => return INERT_TOOLS.contains(&name).then_some(Tool::Inert),
+    })
+}
+
+/// Unless it is told otherwise, it shows only the names of files.
+fn grep(arguments: Arguments<'_>) -> Actions {
+    match arguments.optional("output_mode")? {
+        None | Some("files_with_matches" | "count") => Ok(Vec::new()),
+        Some(_) => Tool::Search { path: "path", glob: "glob" }.actions(arguments),
+    }
+}
+
+fn multi_edit(arguments: Arguments<'_>) -> Actions {
+    let edits = arguments.get("edits")?.and_then(Value::as_array).ok_or(ArgumentError::Missing("edits"))?;
+    let replacements = edits.iter().map(|edit| replacement(Arguments(edit))).collect::<Result<_, _>>()?;
+    Ok(vec![Action::Edit { path: arguments.required("file_path")?, replacements }])
+}
+
+/// It changes one cell and leaves the others.
+fn notebook_edit(arguments: Arguments<'_>) -> Actions {
+    let content = arguments.optional("new_source")?.unwrap_or_default().to_owned();
+    Ok(vec![Action::Write { path: arguments.required("notebook_path")?, content, append: true }])
+}

@@ -1,0 +1,218 @@
+//! Codex.
+
+mod patch;
+mod state;
+mod trust;
+
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kingsentry_judge::Action;
+use serde_json::{Value, json};
+
+use crate::attach::{AttachError, Attachment, Run};
+use crate::config::jsonc::{Document, Leniency};
+use crate::config::{read_json, read_toml};
+use crate::dialect::decode::INPUT;
+use crate::dialect::reply::{self, Answer};
+use crate::dialect::tools::Tool;
+use crate::dialect::{self, CAPABILITIES, Dialect, Hook, USUAL_GATES};
+use crate::host::Adapter;
+use crate::notes::{Notes, digest};
+use crate::payload::{Object, text};
+use crate::readiness::{Problem, Setting};
+use crate::{Change, ConfigError, Event, EventKind, Fault, Host, Installed, Places, Profile, Reply};
+
+static PROFILE: Profile = Profile {
+    framework: "codex",
+    title: "Codex",
+    install_command: "npm install --global @openai/codex@0.177.4",
+    capabilities: CAPABILITIES,
+    programs: &["codex"],
+    folder: ".codex",
+    folder_variable: "CODEX_HOME",
+    config_file: "hooks.json",
+};
+
+static DIALECT: Dialect = Dialect {
+    host: Host::Codex,
+    gates: USUAL_GATES,
+    results: &["PostToolUse"],
+    lifecycle: &["SessionStart", "SessionEnd", "SubagentStart", "SubagentStop", "PreCompact"],
+    tool,
+    handler,
+    leniency: Leniency { comments: false, byte_order_mark: false },
+    is_all_or_nothing: true,
+};
+
+const PATCH_TOOL: &str = "apply_patch";
+const SETTINGS_FILE: &str = "config.toml";
+
+pub(crate) struct Codex;
+
+impl Adapter for Codex {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn decode(&self, payload: Object, places: Places<'_>) -> Event {
+        let workspace = text(&payload, "workspace_cwd").map(PathBuf::from);
+        let mut event = DIALECT.event(payload);
+        let elsewhere = separate_directories(&mut event, workspace, places);
+        for action in &mut event.actions {
+            place(action, elsewhere.as_deref());
+        }
+        if event.tool.as_deref() == Some(PATCH_TOOL) {
+            summarise_patch(&mut event);
+        }
+        if let (Some(Value::Object(input)), Some(directory)) = (event.payload.get_mut(INPUT), elsewhere) {
+            input.insert("cwd".into(), directory.to_string_lossy().into());
+        }
+        event
+    }
+
+    fn salvage(&self, start: &str, cause: String) -> Event {
+        DIALECT.salvage(start, cause)
+    }
+
+    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
+        let Answer::Command(command) = Answer::to(event, reply) else { return reply::usual(event, reply) };
+        // It ignores new input that comes without an allow.
+        let members =
+            [("permissionDecision", json!("allow")), ("updatedInput", json!({ "command": command }))];
+        Some(reply::specific(event, members))
+    }
+
+    fn install(&self, _path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
+        DIALECT.install(text, command)
+    }
+
+    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
+        DIALECT.uninstall(text)
+    }
+
+    fn inspect(&self, text: &str) -> Result<Installed, Fault> {
+        let mut installed = DIALECT.inspect(text)?;
+        let settings = Document::parse(text)?.value();
+        let keys = settings.as_object().into_iter().flat_map(|settings| settings.keys());
+        let unknown = keys.filter(|key| !["hooks", "description"].contains(&key.as_str()));
+        let obstacle = |key| format!("Codex rejects the whole file, for the unknown key {key:?}.");
+        installed.obstacles.extend(unknown.map(obstacle));
+        Ok(installed)
+    }
+
+    fn companion(&self, hooks: &Change) -> Result<Option<Change>, ConfigError> {
+        trust::following(hooks).map(Some)
+    }
+
+    fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {
+        let own = setting.folder.join(SETTINGS_FILE);
+        let files = [own].into_iter().chain(setting.project_files(&[".codex/config.toml"]));
+        let strongest = files.rev().find_map(|file| {
+            let settings = read_toml(&file);
+            let flag = |name| Some((name, settings.get("features")?.get(name)?.as_bool()?));
+            Some((flag("hooks").or_else(|| flag("codex_hooks"))?, file))
+        });
+        let switch = strongest.filter(|((_, is_on), _)| !is_on);
+        let switch =
+            switch.map(|((name, _), file)| Problem::switched_off(&format!("features.{name}"), &file));
+        switch.into_iter().chain(trust::problem(&setting.config_path())).collect()
+    }
+
+    fn attach(&self, run: Run<'_>) -> Result<Attachment, AttachError> {
+        let mut handlers = DIALECT.handlers(&run.command(Host::Codex)?);
+        Attachment::set_on_gates(&mut handlers, "onFailure", "block");
+        let hooks = dialect::groups(&handlers);
+        let own_file = Host::Codex.config_path(&Host::Codex.folder(run.home));
+        let state = trust::for_one_run(&json!({ "hooks": hooks }), &own_file, &read_json(&own_file));
+
+        // Without `--enable`, a trusted project could switch hooks off.
+        let mut arguments = vec!["--enable".to_owned(), "hooks".to_owned()];
+        let events = hooks.as_object().into_iter().flatten().map(|(event, groups)| (event.as_str(), groups));
+        for (key, value) in events.chain([("state", &state)]) {
+            arguments.extend(["-c".to_owned(), format!("hooks.{key}={}", inline_toml(value))]);
+        }
+        Ok(Attachment { arguments, environment: Vec::new(), files: Vec::new() })
+    }
+}
+
+fn handler(hook: Hook<'_>) -> Value {
+    // It warns of a longer timeout for this event.
+    let timeout = if hook.event == "SessionEnd" { Duration::from_secs(3) } else { hook.timeout };
+    Hook { timeout, ..hook }.handler()
+}
+
+fn tool(name: &str) -> Option<Tool> {
+    Some(match name {
+        "Bash" => Tool::Shell { directory: None },
+        PATCH_TOOL => Tool::Special(|arguments| patch::actions(&arguments.required("command")?)),
+        "view_image" => Tool::Read { path: "path" },
+        "update_plan" | "request_user_input" | "spawn_agent" | "wait_agent" | "close_agent" => Tool::Inert,
+        _ => return None,
+    })
+}
+
+/// A tool event's `cwd` is the directory that the agent chose for that call, which must not pass
+/// for the project. Gives the event the turn's directory, and returns the call's if it is another.
+fn separate_directories(
+    event: &mut Event,
+    workspace: Option<PathBuf>,
+    places: Places<'_>,
+) -> Option<PathBuf> {
+    let notes = Notes::per_session(places.state, "codex-directories");
+    let named = event.directory.clone()?;
+    if event.tool.is_none() {
+        if event.kind == EventKind::Prompt && !event.session.is_empty() {
+            notes.write(&event.session, &named);
+        }
+        return None;
+    }
+    let turn = workspace.or_else(|| notes.read(&event.session)).filter(|turn| *turn != named)?;
+    event.directory = Some(turn);
+    Some(named)
+}
+
+/// Makes `action` happen in the call's directory.
+fn place(action: &mut Action, elsewhere: Option<&Path>) {
+    let paths = match action {
+        // What the agent then types into the process reaches no hook.
+        Action::Shell { command, .. } => {
+            let (command, directory) = (mem::take(command), elsewhere.map(Path::to_owned));
+            *action = Action::InteractiveShell { command, directory };
+            return;
+        }
+        action => patch::paths_of(action),
+    };
+    for (path, directory) in paths.into_iter().zip(elsewhere.into_iter().cycle()) {
+        *path = directory.join(&*path).to_string_lossy().into_owned();
+    }
+}
+
+/// One patch can write several files, of which any may be secret. So the arguments in a record are
+/// only the paths and a digest, and the text is where the guard withholds it if the call says so.
+fn summarise_patch(event: &mut Event) {
+    let Some(payload) = event.payload.as_object_mut() else { return };
+    let Some(Value::String(text)) = payload.get_mut(INPUT).and_then(|input| input.get_mut("command")) else {
+        return;
+    };
+    let text = mem::take(text);
+    let mut actions = patch::actions(&text).unwrap_or_default();
+    let paths: Vec<_> = actions.iter_mut().flat_map(patch::paths_of).collect();
+    payload.insert(INPUT.into(), json!({ "path": paths.first(), "paths": paths, "sha256": digest(&text) }));
+    if event.kind == EventKind::ToolCall {
+        payload.insert("display".into(), text.into());
+    }
+}
+
+/// JSON's strings, numbers and booleans are TOML's too.
+fn inline_toml(value: &Value) -> String {
+    match value {
+        Value::Array(items) => format!("[{}]", items.iter().map(inline_toml).collect::<Vec<_>>().join(",")),
+        Value::Object(members) => {
+            let member = |(key, value): (&String, _)| format!("{}={}", json!(key), inline_toml(value));
+            format!("{{{}}}", members.iter().map(member).collect::<Vec<_>>().join(","))
+        }
+        plain => plain.to_string(),
+    }
+}

@@ -1,0 +1,105 @@
+//! What Claude Code, Codex, Gemini CLI and Grok have in common: each speaks a dialect of one hook
+//! protocol, and keeps its hooks in JSON, in groups under each event's name.
+
+pub(crate) mod decode;
+mod output;
+pub(crate) mod reply;
+pub(crate) mod settings;
+pub(crate) mod tools;
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use self::tools::Tool;
+use crate::config::jsonc::Leniency;
+use crate::{Capabilities, Fault, Host, Installed};
+
+pub(crate) const ASYNC_FLAG: &str = " --async";
+const GATE_TIMEOUT: Duration = Duration::from_mins(10);
+const OBSERVER_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(crate) const CAPABILITIES: Capabilities =
+    Capabilities { rewrites: true, asks: false, resends_refused_prompts: false, hook_timeout: GATE_TIMEOUT };
+
+/// The names of the events that a host waits for.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Gates {
+    pub(crate) tool: &'static str,
+    pub(crate) prompt: &'static str,
+    pub(crate) stop: &'static str,
+}
+
+pub(crate) const USUAL_GATES: Gates = Gates { tool: "PreToolUse", prompt: "UserPromptSubmit", stop: "Stop" };
+
+pub(crate) struct Dialect {
+    pub(crate) host: Host,
+    pub(crate) gates: Gates,
+    /// The events that follow a tool call.
+    pub(crate) results: &'static [&'static str],
+    /// The other events that are recorded.
+    pub(crate) lifecycle: &'static [&'static str],
+    /// What a built-in tool does. `None` for any other tool.
+    pub(crate) tool: fn(&str) -> Option<Tool>,
+    /// A hook's entry in the settings.
+    pub(crate) handler: fn(Hook<'_>) -> Value,
+    pub(crate) leniency: Leniency,
+    /// One wrongly typed entry makes it ignore the whole file.
+    pub(crate) is_all_or_nothing: bool,
+}
+
+/// One hook that set-up adds.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Hook<'a> {
+    pub(crate) event: &'static str,
+    pub(crate) command: &'a str,
+    pub(crate) timeout: Duration,
+}
+
+impl Hook<'_> {
+    /// The entry for a host that counts its timeout in seconds.
+    pub(crate) fn handler(self) -> Value {
+        json!({ "type": "command", "command": self.command, "timeout": self.timeout.as_secs() })
+    }
+}
+
+impl Dialect {
+    pub(crate) fn is_gate(&self, event: &str) -> bool {
+        [self.gates.tool, self.gates.prompt, self.gates.stop].contains(&event)
+    }
+
+    /// Every event that we hook, with the entry that runs `command` for it.
+    pub(crate) fn handlers(&self, command: &str) -> Vec<(&'static str, Value)> {
+        let observer = format!("{command}{ASYNC_FLAG}");
+        let gates = [self.gates.tool, self.gates.prompt, self.gates.stop].map(|event| Hook {
+            event,
+            command,
+            timeout: GATE_TIMEOUT,
+        });
+        let observers = self.results.iter().chain(self.lifecycle);
+        let observers = observers.map(|event| Hook { event, command: &observer, timeout: OBSERVER_TIMEOUT });
+        gates.into_iter().chain(observers).map(|hook| (hook.event, (self.handler)(hook))).collect()
+    }
+
+    pub(crate) fn install(&self, text: Option<&str>, command: &str) -> Result<String, Fault> {
+        settings::install(self, text, command)
+    }
+
+    pub(crate) fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
+        settings::uninstall(self.host, text)
+    }
+
+    pub(crate) fn inspect(&self, text: &str) -> Result<Installed, Fault> {
+        settings::inspect(self, text)
+    }
+}
+
+/// The group that holds one of our entries. It has no matcher, so it catches every tool.
+pub(crate) fn group(handler: &Value) -> Value {
+    json!({ "hooks": [handler] })
+}
+
+/// The value of `hooks` in a settings file that has only these entries.
+pub(crate) fn groups(handlers: &[(&'static str, Value)]) -> Value {
+    handlers.iter().map(|(event, handler)| (*event, json!([group(handler)]))).collect()
+}

@@ -1,0 +1,152 @@
+//! Gemini CLI.
+
+mod switches;
+
+use std::path::{Path, PathBuf};
+
+use kingsentry_judge::Action;
+use serde_json::{Value, json};
+
+use crate::arguments::{ArgumentError, Arguments};
+use crate::config::jsonc::Leniency;
+use crate::dialect::reply::{self, Answer};
+use crate::dialect::tools::{Actions, Tool};
+use crate::dialect::{CAPABILITIES, Dialect, Gates, Hook};
+use crate::host::Adapter;
+use crate::payload::{self, Object};
+use crate::readiness::{Problem, Setting};
+use crate::{Event, Fault, Host, Installed, Places, Profile, Reply};
+
+static PROFILE: Profile = Profile {
+    framework: "gemini-cli",
+    title: "Gemini CLI",
+    install_command: "npm install --global @google/gemini-cli@0.72.0",
+    capabilities: CAPABILITIES,
+    programs: &["gemini"],
+    folder: ".gemini",
+    folder_variable: "GEMINI_CLI_HOME",
+    config_file: "settings.json",
+};
+
+static DIALECT: Dialect = Dialect {
+    host: Host::GeminiCli,
+    gates: Gates { tool: "BeforeTool", prompt: "BeforeAgent", stop: "AfterAgent" },
+    results: &["AfterTool"],
+    // Not `PreCompress`, which fires before every request to the model.
+    lifecycle: &["SessionStart", "SessionEnd"],
+    tool,
+    handler,
+    leniency: Leniency { comments: true, byte_order_mark: false },
+    is_all_or_nothing: false,
+};
+
+/// What its `/hooks` command calls our hooks.
+const HOOK_NAME: &str = "clawsentry";
+
+pub(crate) struct GeminiCli;
+
+impl Adapter for GeminiCli {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    /// Its variable stands for the home, not for the folder.
+    fn moved_folder(&self, variable: PathBuf) -> PathBuf {
+        variable.join(PROFILE.folder)
+    }
+
+    fn decode(&self, payload: Object, _places: Places<'_>) -> Event {
+        DIALECT.event(payload)
+    }
+
+    fn salvage(&self, start: &str, cause: String) -> Event {
+        DIALECT.salvage(start, cause)
+    }
+
+    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
+        // It ignores `permissionDecision`, and with no UI a question ends the whole run.
+        let refusal = |reason: &str| json!({ "decision": "deny", "reason": reason }).to_string();
+        match Answer::to(event, reply) {
+            Answer::Silence => None,
+            Answer::Refusal(reason) => Some(refusal(&reason)),
+            Answer::Question(reason) => Some(refusal(reason)),
+            // It merges these arguments into the call's own.
+            Answer::Command(command) => {
+                Some(reply::specific(event, [("tool_input", json!({ "command": command }))]))
+            }
+        }
+    }
+
+    fn install(&self, _path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
+        DIALECT.install(text, command)
+    }
+
+    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
+        DIALECT.uninstall(text)
+    }
+
+    fn inspect(&self, text: &str) -> Result<Installed, Fault> {
+        DIALECT.inspect(text)
+    }
+
+    fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {
+        switches::problems(setting)
+    }
+
+    fn shell_call(&self, command: &str, directory: &Path) -> Object {
+        payload::shell_call(DIALECT.gates.tool, "run_shell_command", command, directory)
+    }
+}
+
+/// It takes exit code 127 for a refusal, so a missing program would stop every prompt. With 1 it
+/// warns and carries on, as the other hosts do.
+fn handler(hook: Hook<'_>) -> Value {
+    json!({
+        "type": "command",
+        "name": HOOK_NAME,
+        "command": format!("shopt -s execfail 2>/dev/null; {}; exit 1", hook.command),
+        "timeout": hook.timeout.as_secs() * 1000,
+    })
+}
+
+#[rustfmt::skip]
+const INERT_TOOLS: &[&str] = &[
+    "activate_skill", "ask_user", "complete_task", "enter_plan_mode", "exit_plan_mode", "glob", "invoke_agent",
+    "list_background_processes", "list_directory", "read_background_output", "update_topic", "write_todos",
+];
+
+fn tool(name: &str) -> Option<Tool> {
+    Some(match name {
+        "run_shell_command" => Tool::Shell { directory: Some("dir_path") },
+        "write_file" => Tool::Write,
+        "replace" => Tool::Edit,
+        "read_file" => Tool::Read { path: "file_path" },
+        "read_many_files" => Tool::Special(read_many_files),
+        "grep_search" | "search_file_content" => Tool::Search { path: "dir_path", glob: "include_pattern" },
+        "web_fetch" => Tool::Special(web_fetch),
+        "google_web_search" => Tool::WebSearch,
+        _ => return INERT_TOOLS.contains(&name).then_some(Tool::Inert),
+    })
+}
+
+/// It fetches each word of the prompt that has `://` in it, punctuation and all.
+fn web_fetch(arguments: Arguments<'_>) -> Actions {
+    let (url, prompt) = (arguments.optional("url")?, arguments.optional("prompt")?);
+    url.or(prompt).ok_or(ArgumentError::Missing("prompt"))?;
+    let urls = prompt.unwrap_or_default().split_whitespace().filter(|word| word.contains("://"));
+    let urls = urls.map(|url| url.trim_start_matches(|character: char| !character.is_alphabetic()));
+    Ok(url.into_iter().chain(urls).map(|url| Action::Fetch { url: url.to_owned() }).collect())
+}
+
+fn read_many_files(arguments: Arguments<'_>) -> Actions {
+    let include = arguments.get("include")?.and_then(Value::as_array);
+    let read = |pattern: &Value| {
+        let pattern = pattern.as_str().ok_or(ArgumentError::NotText("include"))?.to_owned();
+        Ok(if pattern.contains(['*', '?', '[', '{']) {
+            Action::Search { path: ".".into(), pattern: ".".into(), glob: Some(pattern) }
+        } else {
+            Action::Read { path: pattern }
+        })
+    };
+    include.ok_or(ArgumentError::Missing("include"))?.iter().map(read).collect()
+}

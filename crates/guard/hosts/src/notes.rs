@@ -1,0 +1,66 @@
+//! Small facts that one run of the hook leaves for a later one.
+//!
+//! A note takes the place of any other whose key starts with the same digest, so the folder never
+//! needs pruning. Whoever reads notes must do the safe thing when one is gone.
+
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::io::Write as _;
+use std::os::unix::fs::{DirBuilderExt as _, OpenOptionsExt as _};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sha2::{Digest as _, Sha256};
+
+use crate::config::text::before;
+
+const VERSION: u8 = 1;
+
+pub(crate) struct Notes {
+    folder: PathBuf,
+    /// How many of the digest's hex digits name a note's file.
+    digits: usize,
+}
+
+impl Notes {
+    /// For notes that must last as long as a session.
+    pub(crate) fn per_session(state: &Path, topic: &str) -> Self {
+        Self { folder: state.join("notes").join(topic), digits: 4 }
+    }
+
+    /// For notes that are read a moment later.
+    pub(crate) fn per_event(state: &Path, topic: &str) -> Self {
+        Self { digits: 2, ..Self::per_session(state, topic) }
+    }
+
+    pub(crate) fn read<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        let key = digest(key);
+        let note: (u8, String, T) = serde_json::from_slice(&fs::read(self.file(&key)).ok()?).ok()?;
+        (note.0 == VERSION && note.1 == key).then_some(note.2)
+    }
+
+    /// A note that cannot be written, or is read half-written, is one that is gone.
+    pub(crate) fn write(&self, key: &str, value: &impl Serialize) {
+        let key = digest(key);
+        let _ = serde_json::to_vec(&(VERSION, &key, value)).map_err(Into::into).and_then(|note| {
+            DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+            let mut options = OpenOptions::new();
+            options
+                .write(true)
+                .create(true)
+                .truncate(true)
+                .mode(0o600)
+                .open(self.file(&key))?
+                .write_all(&note)
+        });
+    }
+
+    fn file(&self, digest: &str) -> PathBuf {
+        self.folder.join(before(digest, self.digits))
+    }
+}
+
+/// SHA-256, in hex.
+pub(crate) fn digest(text: &str) -> String {
+    format!("{:x}", Sha256::digest(text))
+}

@@ -1,0 +1,74 @@
+//! Records and asks once when a host runs two of the guard's hooks for one event.
+//!
+//! No hook steps back because of what a config file says, which the host may not have loaded. It
+//! does so only when it has seen the other one at work.
+
+use std::env;
+use std::path::Path;
+
+use crate::attach::{MARK, MARK_OF_HOOK};
+use crate::notes::Notes;
+use crate::{Event, Host, Reply};
+
+/// This run of the hook, as one of perhaps several for its event.
+pub struct Twins(Option<Kind>);
+
+enum Kind {
+    /// Grok runs its own hooks, Claude Code's and an agent file's, in turn and on the same payload.
+    InTurn { notes: Notes, event: String, hook: String },
+    /// Claude Code runs the installed hook beside the one that is attached to the run, which fails closed.
+    Beside { notes: Notes, process: String, is_attached: bool },
+}
+
+impl Twins {
+    /// `installed_for` and `is_async` are this hook's own arguments.
+    pub fn of(event: &Event, installed_for: Host, is_async: bool, state: &Path) -> Self {
+        let variable = |name| env::var(name).ok();
+        Self(match event.host {
+            Host::Grok => event.payload.get("timestamp").map(|_| Kind::InTurn {
+                notes: Notes::per_event(state, "grok-answers"),
+                event: format!("{is_async} {}", event.payload),
+                hook: format!("{installed_for} {:?} {:?}", variable("GROK_HOOK_NAME"), variable(MARK)),
+            }),
+            // A Claude Code that the agent starts inherits the mark, but is another process.
+            Host::ClaudeCode => variable(MARK).zip(variable("CLAUDE_PID")).map(|(mark, id)| Kind::Beside {
+                notes: Notes::per_session(state, "claude-runs"),
+                process: format!("{} {id}", event.session),
+                is_attached: mark == MARK_OF_HOOK,
+            }),
+            _ => None,
+        })
+    }
+
+    /// Calls `judge`, unless another hook answers for this event.
+    pub fn once(self, judge: impl FnOnce() -> Reply) -> Reply {
+        match self.0 {
+            None => judge(),
+            Some(Kind::InTurn { notes, event, hook }) => {
+                match notes.read::<(String, Option<String>)>(&event) {
+                    Some((other, refusal)) if other != hook => {
+                        refusal.map_or(Reply::Allow, |reason| Reply::Deny { reason })
+                    }
+                    _ => {
+                        let reply = judge();
+                        // A rewrite stands when later hooks are silent.
+                        let refusal = match &reply {
+                            Reply::Ask { reason } | Reply::Deny { reason } => Some(reason),
+                            Reply::Allow | Reply::Rewrite { .. } => None,
+                        };
+                        notes.write(&event, &(hook, refusal));
+                        reply
+                    }
+                }
+            }
+            Some(Kind::Beside { notes, process, is_attached }) => {
+                match (is_attached, notes.read::<()>(&process)) {
+                    (false, Some(())) => return Reply::Allow,
+                    (true, None) => notes.write(&process, &()),
+                    _ => {}
+                }
+                judge()
+            }
+        }
+    }
+}
