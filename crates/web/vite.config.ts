@@ -1,7 +1,11 @@
 import { defineConfig } from "vite";
 
 // `npm run dev` shows the sources live, with data from a gateway on its usual port.
-const gateway = { target: "http://127.0.0.1:8080", changeOrigin: true, headers: { origin: "http://127.0.0.1:8080" } };
+const gateway = {
+  target: "http://127.0.0.1:8080",
+  changeOrigin: true,
+  headers: { origin: "http://127.0.0.1:8080" },
+};
 
 export default defineConfig({
   root: "pages/guard",

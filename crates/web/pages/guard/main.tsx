@@ -1,4 +1,19 @@
+import "../shared/styles/index.css";
+import "./styles/index.css";
+import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { takeTokenFromAddress } from "../shared/http";
+import { App } from "./App";
+import { logIn } from "./views/Login";
 
-const root = document.getElementById("root");
-if (root) createRoot(root).render(<h1>ClawSentry</h1>);
+async function start(root: HTMLElement) {
+  const offered = takeTokenFromAddress();
+  const loginProblem = offered === null ? undefined : await logIn(offered);
+  createRoot(root).render(
+    <StrictMode>
+      <App loginProblem={loginProblem} />
+    </StrictMode>,
+  );
+}
+
+start(document.body.appendChild(document.createElement("div")));

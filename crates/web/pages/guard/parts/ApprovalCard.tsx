@@ -1,0 +1,147 @@
+import { type MouseEvent, useId, useRef, useState } from "react";
+import { Confirm } from "../../shared/Confirm";
+import { Button } from "../../shared/controls";
+import { Icon } from "../../shared/Icon";
+import { Literal } from "../../shared/Literal";
+import { useAction } from "../../shared/resource";
+import { linkTo } from "../../shared/route";
+import { useSettled } from "../../shared/steady";
+import { Failure } from "../../shared/surfaces";
+import { Ago, minutesAndSeconds, SECOND, useNow, useTimeFormat } from "../../shared/time";
+import { type AlwaysAllow, type Approval, api, type Resolution } from "../api";
+import { refreshAll } from "../live";
+import { useTexts } from "../texts";
+import type { Texts } from "../texts/en";
+import { useRuleTitle } from "../texts/rules";
+import { Effects, isObjection } from "./Effects";
+import { Block, CliName, Directory, Path } from "./labels";
+
+type Ending = keyof Texts["approvals"]["endings"];
+
+export function ApprovalCard({ approval, isGone }: { approval: Approval; isGone: boolean }) {
+  const { approvals: texts, events } = useTexts();
+  const [commandId, card] = [useId(), useRef<HTMLElement>(null)];
+  const { element: buttons, isSettled, isMeant } = useSettled();
+  const answering = useAction();
+  const [answered, setAnswered] = useState<Ending>();
+  const [isConfirming, setConfirming] = useState(false);
+  const ending = answered ?? (isGone && !answering.isBusy ? "gone" : undefined);
+
+  const answer = (decision: Resolution) =>
+    answering.run(async () => {
+      const { held } = await api.resolve(approval.approval_id, decision).finally(refreshAll);
+      setAnswered(decision === "deny" ? "refused" : held ? "ran" : "retry");
+      // Not the next card's button, where a second key press would answer a call unread.
+      card.current?.focus({ preventScroll: true });
+    });
+  const button = (action: () => void) => ({
+    busy: !isSettled || answering.isBusy,
+    onClick: (click: MouseEvent) => isMeant(click) && action(),
+  });
+
+  return (
+    <article
+      ref={card}
+      tabIndex={-1}
+      aria-labelledby={commandId}
+      className="approval"
+      data-held={!!approval.held_until}
+      data-ending={ending}
+    >
+      <header className="meta">
+        <a href={linkTo("sessions", { id: approval.session_id })}>
+          <CliName framework={approval.source_framework} />
+        </a>
+        <Directory path={approval.directory} />
+        <Literal
+          text={approval.event_type === "pre_prompt" ? events.UserPromptSubmit : (approval.tool_name ?? "")}
+        />
+        <span className="deadline">
+          {approval.held_until && !ending ? (
+            <Countdown until={approval.held_until} />
+          ) : (
+            <Ago time={approval.requested_at} />
+          )}
+        </span>
+      </header>
+      <div id={commandId}>
+        <Block text={approval.command ?? approval.tool_name ?? ""} />
+      </div>
+      <Effects effects={approval.effects.filter(isObjection)} reason={approval.reason} />
+      <footer ref={buttons}>
+        <div className="toolbar">
+          <Button kind="primary" icon="check" {...button(() => answer("allow-once"))}>
+            {approval.held_until ? texts.approve : texts.approveRetry}
+          </Button>
+          <Button icon="cross" {...button(() => answer("deny"))}>
+            {texts.refuse}
+          </Button>
+          {approval.always_allow.length > 0 && (
+            <Button kind="quiet" {...button(() => setConfirming(true))}>
+              {texts.always}
+            </Button>
+          )}
+          <Terms approval={approval} />
+        </div>
+        <p role="status">{ending && texts.endings[ending]}</p>
+      </footer>
+      {answering.error && <Failure error={answering.error} />}
+      {isConfirming && (
+        <Confirm
+          title={texts.alwaysTitle}
+          action={texts.alwaysConfirm}
+          onConfirm={() => answer("allow-always")}
+          onClose={() => setConfirming(false)}
+        >
+          <p className="muted">{texts.alwaysHint}</p>
+          {approval.always_allow.map((entry) => (
+            <Standing key={JSON.stringify(entry)} entry={entry} />
+          ))}
+        </Confirm>
+      )}
+    </article>
+  );
+}
+
+function Countdown({ until }: { until: string }) {
+  const left = Date.parse(until) - useNow(SECOND / 2);
+  return (
+    <span className="badge warn with-icon" role="timer">
+      <Icon name="clock" />
+      {useTexts().approvals.left(minutesAndSeconds(left))}
+    </span>
+  );
+}
+
+function Terms({ approval }: { approval: Approval }) {
+  const [texts, format] = [useTexts().approvals, useTimeFormat()];
+  return (
+    <span className="terms meta">
+      {!approval.held_until && <span>{texts.retry(format(approval.expires_at, "minute"))}</span>}
+      <span>
+        {texts.code} <code>{approval.approval_id}</code>
+      </span>
+    </span>
+  );
+}
+
+/** One thing that is, or would be, always allowed. */
+export function Standing({ entry }: { entry: AlwaysAllow }) {
+  return (
+    <div>
+      <p>
+        <b className="lead">
+          <Literal text={useRuleTitle()(entry.rule)} />
+        </b>{" "}
+        {entry.target && (
+          <code>
+            <Path path={entry.target} />
+          </code>
+        )}
+      </p>
+      <p className="meta">
+        <Directory path={entry.project} />
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,171 @@
+import { useState } from "react";
+import { Button, Segments } from "../../shared/controls";
+import { Icon } from "../../shared/Icon";
+import { Literal, Prose } from "../../shared/Literal";
+import { Pager, usePages } from "../../shared/Pager";
+import { useAction, useResource } from "../../shared/resource";
+import { linkTo, route } from "../../shared/route";
+import { useStore } from "../../shared/store";
+import { Badge, Empty, Failure, Heading, Loaded, Notice, Panel } from "../../shared/surfaces";
+import { Ago, useTimeFormat } from "../../shared/time";
+import { api, type Session } from "../api";
+import { FRESH, refreshAll } from "../live";
+import { EntryRow } from "../parts/EntryRow";
+import { CliName, Directory } from "../parts/labels";
+import { useTexts } from "../texts";
+
+const SESSIONS_PER_PAGE = 50;
+const EVENTS_PER_PAGE = 200;
+
+export function Sessions() {
+  const id = useStore(route).query.get("id");
+  return id ? <OneSession key={id} id={id} /> : <SessionList />;
+}
+
+function SessionList() {
+  const { sessions: texts, views } = useTexts();
+  const [status, setStatus] = useState<"all" | "active">("all");
+  const pages = usePages(status);
+  const offset = pages.cursor ?? 0;
+  // One more than a page tells whether another page follows.
+  const found = useResource(
+    pages.key,
+    () => api.sessions({ status, offset, limit: SESSIONS_PER_PAGE + 1 }),
+    FRESH.totals,
+  );
+  return (
+    <>
+      <Heading title={views.sessions} hint={texts.hint}>
+        <Segments label={texts.show} options={texts.filters} value={status} onChange={setStatus} />
+      </Heading>
+      <Panel>
+        <Loaded from={found}>
+          {({ sessions }) => (
+            <>
+              <div className="rows">
+                {sessions.slice(0, SESSIONS_PER_PAGE).map((session) => (
+                  <a
+                    key={session.session_id}
+                    className="item"
+                    href={linkTo("sessions", { id: session.session_id })}
+                  >
+                    <div>
+                      <p className="clipped title">
+                        <Literal text={session.title ?? texts.untitled} />
+                      </p>
+                      <Particulars session={session} />
+                    </div>
+                    <Tallies session={session} />
+                  </a>
+                ))}
+              </div>
+              {sessions.length === 0 && <Empty icon="layers" title={texts.none} hint={texts.noneHint} />}
+              <Pager
+                pages={pages}
+                next={sessions.length > SESSIONS_PER_PAGE ? offset + SESSIONS_PER_PAGE : null}
+              />
+            </>
+          )}
+        </Loaded>
+      </Panel>
+    </>
+  );
+}
+
+function Particulars({ session }: { session: Session }) {
+  const texts = useTexts().sessions;
+  return (
+    <span className="meta">
+      {session.active && <span className="lamp good">{texts.active}</span>}
+      <CliName framework={session.source_framework} />
+      <Directory path={session.workspace_root} />
+      <span>{texts.events(session.event_count)}</span>
+      <Ago time={session.last_event_at} />
+    </span>
+  );
+}
+
+function Tallies({ session: { caution, decision_distribution } }: { session: Session }) {
+  const texts = useTexts().sessions;
+  const { defer = 0, block = 0 } = decision_distribution;
+  return (
+    <div className="toolbar">
+      {caution && <Badge tone="info">{texts.caution}</Badge>}
+      {defer > 0 && <Badge tone="warn">{texts.asked(defer)}</Badge>}
+      {block > 0 && <Badge tone="bad">{texts.denied(block)}</Badge>}
+    </div>
+  );
+}
+
+function OneSession({ id }: { id: string }) {
+  const { sessions: texts, views } = useTexts();
+  const found = useResource(id, () => api.session(id), FRESH.totals);
+  return (
+    <>
+      <a className="with-icon back" href={linkTo("sessions")}>
+        <Icon name="back" />
+        {views.sessions}
+      </a>
+      <Loaded from={found}>
+        {(session) => (
+          <>
+            <Heading
+              title={<Literal text={session.title ?? texts.untitled} />}
+              hint={<Particulars session={session} />}
+            >
+              <Tallies session={session} />
+            </Heading>
+            {session.caution && <Caution id={id} {...session.caution} />}
+            <Timeline id={id} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Caution({ id, until, cause }: { id: string; until: string; cause: string }) {
+  const [texts, format, releasing] = [useTexts().sessions, useTimeFormat(), useAction()];
+  return (
+    <>
+      <Notice tone="info" icon="shield">
+        <p>
+          {texts.cautionUntil(format(until, "minute"))}
+          <br />
+          <span className="muted">
+            <Prose text={cause} />
+          </span>
+        </p>
+        <Button busy={releasing.isBusy} onClick={() => releasing.run(() => api.release(id).then(refreshAll))}>
+          {texts.release}
+        </Button>
+      </Notice>
+      {releasing.error && <Failure error={releasing.error} />}
+    </>
+  );
+}
+
+function Timeline({ id }: { id: string }) {
+  const [texts, pages] = [useTexts().sessions, usePages(id)];
+  const feed = useResource(
+    pages.key,
+    () => api.feed({ session_id: id, before: pages.cursor, limit: EVENTS_PER_PAGE }),
+    FRESH.lists,
+  );
+  return (
+    <Panel title={texts.timeline}>
+      <Loaded from={feed}>
+        {({ entries, next_before }) => (
+          <>
+            <div className="entries timeline">
+              {entries.toReversed().map((entry) => (
+                <EntryRow key={entry.event_id} entry={entry} inTimeline />
+              ))}
+            </div>
+            <Pager pages={pages} next={next_before} />
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

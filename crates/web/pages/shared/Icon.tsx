@@ -1,0 +1,40 @@
+const CIRCLE = "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0";
+
+const PATHS = {
+  agents: "M6 3v12a3 3 0 0 0 3 3h9M6 6a3 3 0 0 0 3 3h9M15 6l3 3-3 3M15 15l3 3-3 3",
+  back: "M19 12H5M11 6l-6 6 6 6",
+  bell: "M6 10a6 6 0 0 1 12 0v4l2 3H4l2-3zM10 21h4",
+  check: "m5 13 4.5 4.5L19 7",
+  chevron: "m9 6 6 6-6 6",
+  clock: `${CIRCLE}M12 7v5l3 2`,
+  compress: "M4 12h16M9 4l3 4 3-4M9 20l3-4 3 4",
+  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  cross: "M6 6l12 12M18 6 6 18",
+  dot: "M14 12a2 2 0 1 1-4 0 2 2 0 0 1 4 0",
+  folder: "M3 5h6l2 3h10v11H3z",
+  grid: "M4 4h6v9H4zM14 4h6v5h-6zM4 17h6v3H4zM14 13h6v7h-6z",
+  layers: "m12 3 9 5-9 5-9-5zM3 12.5l9 5 9-5M3 17l9 5 9-5",
+  lock: "M5 11h14v10H5zM8 11V7a4 4 0 0 1 8 0v4",
+  message: "M4 5h16v12h-9l-5 4v-4H4z",
+  pause: "M9 5v14M15 5v14",
+  plug: "M9 3v5M15 3v5M6 8h12v4a6 6 0 0 1-12 0zM12 18v3",
+  pulse: "M3 12h4l3-8 4 16 3-8h4",
+  question: `${CIRCLE}M9.5 9.5a2.5 2.5 0 1 1 3.5 2.3c-.7.4-1 .9-1 1.7M12 17v.01`,
+  result: "M5 5v7a3 3 0 0 0 3 3h11M15 11l4 4-4 4",
+  search: "M17 10.5a6.5 6.5 0 1 1-13 0 6.5 6.5 0 0 1 13 0M15.5 15.5 21 21",
+  shield: "m12 3 8 3v6c0 4.5-3.3 7.5-8 9-4.7-1.5-8-4.5-8-9V6zM9 12l2 2 4-4",
+  stop: `${CIRCLE}M6 6l12 12`,
+  terminal: "m5 7 5 5-5 5M13 18h7",
+  warning: "M12 4 2.5 20h19zM12 10v4M12 17v.01",
+};
+
+export type IconName = keyof typeof PATHS;
+
+/** Decoration: the text beside it carries the meaning. */
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg className="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}

@@ -1,0 +1,42 @@
+import { dictionary, useDictionary } from "./i18n";
+
+const TEXTS = dictionary({
+  en: {
+    language: "Language",
+    theme: "Theme",
+    themes: { system: "Auto", light: "Light", dark: "Dark" },
+    views: "Views",
+    skip: "Skip to the content",
+    loading: "Loading…",
+    unreachable: "The server does not answer.",
+    retry: "Try again",
+    copy: "Copy",
+    copied: "Copied",
+    justNow: "just now",
+    cancel: "Cancel",
+    pages: "Pages",
+    newer: "Newer",
+    older: "Older",
+  },
+  "zh-CN": {
+    language: "语言",
+    theme: "主题",
+    themes: { system: "自动", light: "浅色", dark: "深色" },
+    views: "视图",
+    skip: "跳到正文",
+    loading: "加载中…",
+    unreachable: "服务没有响应。",
+    retry: "重试",
+    copy: "复制",
+    copied: "已复制",
+    justNow: "刚刚",
+    cancel: "取消",
+    pages: "分页",
+    newer: "较新",
+    older: "较早",
+  },
+});
+
+export function useSharedTexts() {
+  return useDictionary(TEXTS);
+}
