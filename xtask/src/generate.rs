@@ -6,23 +6,38 @@ use anyhow::{Context, Result, ensure};
 use kingsentry_testkit::World;
 
 use crate::run::{Run, build_guard, checkout};
+use crate::web;
 
 const RULES_PAGE: &str = "docs/rules.md";
 
 pub(crate) fn write() -> Result<()> {
-    fs::write(checkout().join(RULES_PAGE), rules_page()?)
-        .with_context(|| format!("cannot write {RULES_PAGE}"))
-}
-
-pub(crate) fn check() -> Result<()> {
-    let current = rules_page()?;
-    let is_current = fs::read_to_string(checkout().join(RULES_PAGE)).is_ok_and(|page| page == current);
-    ensure!(is_current, "{RULES_PAGE} is out of date; run `cargo xtask generate`");
+    for (path, text) in files()? {
+        // Touching a page's source would make cargo build the pages again.
+        if !is_current(path, &text) {
+            fs::write(checkout().join(path), text).with_context(|| format!("cannot write {path}"))?;
+        }
+    }
     Ok(())
 }
 
-fn rules_page() -> Result<String> {
+pub(crate) fn check() -> Result<()> {
+    for (path, text) in files()? {
+        ensure!(is_current(path, &text), "{path} is out of date; run `cargo xtask generate`");
+    }
+    Ok(())
+}
+
+fn is_current(path: &str, text: &str) -> bool {
+    fs::read_to_string(checkout().join(path)).is_ok_and(|written| written == text)
+}
+
+fn files() -> Result<Vec<(&'static str, String)>> {
     let guard = build_guard("dev")?;
-    // In a throw-away home, so that the developer's own policy stays out of the page.
-    World::new().command(guard).args(["rules", "list", "--format", "markdown"]).read()
+    // In a throw-away home, so that the developer's own policy stays out of the files.
+    let world = World::new();
+    Ok(vec![
+        (RULES_PAGE, world.command(&guard).args(["rules", "list", "--format", "markdown"]).read()?),
+        (web::API_TYPES, web::api_types(&guard, &world)?),
+        (web::RULE_IDS, web::rule_ids(&guard, &world)?),
+    ])
 }

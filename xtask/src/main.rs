@@ -5,6 +5,7 @@ mod generate;
 mod install;
 mod run;
 mod test;
+mod web;
 
 use std::process::ExitCode;
 
@@ -16,7 +17,7 @@ use clap::Parser;
 enum Chore {
     /// Set up what is missing, then check format, lints and generated files, and run all tests.
     Test,
-    /// Only install the pinned coding CLIs under target/tools, so that `cargo test` finds them.
+    /// Only install the pinned coding CLIs and the pages' tools, so that `cargo test` finds them.
     Install,
     /// Time the hook beside `cat`, and fail if it misses a target.
     Bench(bench::Options),
@@ -31,7 +32,7 @@ enum Chore {
 fn main() -> ExitCode {
     let outcome = match Chore::parse() {
         Chore::Test => test::everything(),
-        Chore::Install => install::every_cli(),
+        Chore::Install => install::every_cli().and_then(|()| web::install_packages()),
         Chore::Bench(options) => bench::run(&options),
         Chore::Generate { check: true } => generate::check(),
         Chore::Generate { check: false } => generate::write(),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use kingsentry_testkit::real::{ALL_CLIS, skips_are_failures};
 
 use crate::run::{Run, cargo};
-use crate::{generate, install};
+use crate::{generate, install, web};
 
 pub(crate) fn everything() -> Result<()> {
     add_component("rustfmt", "fmt")?;
@@ -18,8 +18,10 @@ pub(crate) fn everything() -> Result<()> {
     cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "--deny", "warnings"]).run()?;
     eprintln!("== Generated files");
     generate::check()?;
-    eprintln!("== Real coding CLIs");
-    let skips = install_clis()?;
+    eprintln!("== Web code");
+    web::check()?;
+    eprintln!("== Real coding CLIs and the browser");
+    let skips = install_programs()?;
     eprintln!("== Tests");
     let outcome = cargo(&["test", "--workspace", "--locked", "--no-fail-fast"]).run();
 
@@ -37,14 +39,15 @@ fn add_component(component: &str, subcommand: &str) -> Result<()> {
     added.with_context(|| format!("{component} is missing"))
 }
 
-/// Names each CLI that cannot be installed, with the cause.
-fn install_clis() -> Result<Vec<String>> {
+/// Names each program that cannot be installed, with the cause.
+fn install_programs() -> Result<Vec<String>> {
+    let clis = ALL_CLIS.iter().map(|cli| (cli.framework(), install::package(&cli.package())));
     let mut skips = Vec::new();
-    for cli in ALL_CLIS {
-        match install::package(&cli.package()) {
+    for (name, outcome) in clis.chain([("Chromium", web::find_or_install_chromium())]) {
+        match outcome {
             Ok(()) => {}
             Err(error) if skips_are_failures() => return Err(error),
-            Err(error) => skips.push(format!("{}: {error:#}", cli.framework())),
+            Err(error) => skips.push(format!("{name}: {error:#}")),
         }
     }
     Ok(skips)

@@ -3,6 +3,7 @@
 //! A test calls [`with_cli`] and gets a [`Rig`]. To add a CLI, implement [`Cli`] in a module of
 //! `clis` and list it in [`ALL_CLIS`]; to add a model API, add a module to `model`.
 
+pub mod browser;
 mod clis;
 pub mod isolation;
 mod model;
@@ -15,5 +16,5 @@ pub use clis::{ALL_CLIS, Cli, KimiCli, KimiCode};
 pub use model::{Model, Reply};
 pub use package::{Package, Registry};
 pub use process::{Finished, Running, eventually};
-pub use rig::{Rig, skips_are_failures, with_cli};
+pub use rig::{Rig, isolated, skip, skips_are_failures, with_cli};
 pub use terminal::Terminal;

@@ -13,22 +13,29 @@ pub fn skips_are_failures() -> bool {
     env::var("CI").is_ok_and(|value| value == "true")
 }
 
-/// Runs `scenario` with a [`Rig`] for `cli`, or says loudly that it cannot.
-///
+/// Runs `scenario` with a [`Rig`] for `cli`, or says loudly that it cannot. See [`isolated`].
+pub fn with_cli(cli: &'static dyn Cli, scenario: impl FnOnce(&Rig)) {
+    let package = cli.package();
+    if !package.is_installed() {
+        return skip(&format!("{package} is not installed; `cargo xtask test` installs it"));
+    }
+    isolated(|| scenario(&Rig::new(cli)));
+}
+
+/// Says loudly that the running test lacks something, or fails it if [`skips_are_failures`].
+pub fn skip(cause: &str) {
+    assert!(!skips_are_failures(), "{cause}");
+    isolation::announce(&format!("SKIPPED {}: {cause}", thread::current().name().unwrap_or_default()));
+}
+
 /// This must be all that the test does: the test is started again in [`isolation`], and only
 /// there does the scenario run.
-pub fn with_cli(cli: &'static dyn Cli, scenario: impl FnOnce(&Rig)) {
+pub fn isolated(scenario: impl FnOnce()) {
     if isolation::is_inside() {
-        return scenario(&Rig::new(cli));
+        return scenario();
     }
     let thread = thread::current();
     let test = thread.name().expect("the harness names a test's thread after the test");
-    let package = cli.package();
-    if !package.is_installed() {
-        let cause = format!("{package} is not installed; `cargo xtask test` installs it");
-        assert!(!skips_are_failures(), "{cause}");
-        return isolation::announce(&format!("SKIPPED {test}: {cause}"));
-    }
     let mut again = isolation::this_program();
     again.args([test, "--exact", "--include-ignored"]);
     let finished = Running::start(&mut again).finish_within(5 * PATIENCE);

@@ -1,0 +1,71 @@
+//! The pages' own tools: their checks, their generated types and the browser for their tests.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use kingsentry_testkit::World;
+use kingsentry_testkit::real::browser::{chromium, web_folder};
+use serde_json::Value;
+
+use crate::run::Run;
+
+pub(crate) const API_TYPES: &str = "crates/web/pages/guard/generated/api.ts";
+pub(crate) const RULE_IDS: &str = "crates/web/pages/guard/generated/rules.ts";
+
+/// Checks the types, lints and format of all web code.
+pub(crate) fn check() -> Result<()> {
+    install_packages()?;
+    npm(&["run", "--silent", "check"]).run()
+}
+
+/// Does nothing if this very lock file was installed in full.
+pub(crate) fn install_packages() -> Result<()> {
+    let lock = fs::read(web_folder().join("package-lock.json"))?;
+    let receipt = web_folder().join("node_modules/installed-lock.json");
+    if fs::read(&receipt).is_ok_and(|installed| installed == lock) {
+        return Ok(());
+    }
+    npm(&["ci", "--include=dev", "--loglevel=error"]).run()?;
+    Ok(fs::write(receipt, lock)?)
+}
+
+/// Installs Debian's Chromium if there is none and this is root.
+pub(crate) fn find_or_install_chromium() -> Result<()> {
+    if chromium().is_some() {
+        return Ok(());
+    }
+    ensure!(Command::new("id").arg("-u").read()?.trim() == "0", "no Chromium is on PATH; install one");
+    eprintln!("Installing Chromium");
+    let apt = |arguments: &[&str]| {
+        Command::new("apt-get").env("DEBIAN_FRONTEND", "noninteractive").arg("-qq").args(arguments).run()
+    };
+    apt(&["update"])
+        .and_then(|()| apt(&["install", "--no-install-recommends", "chromium"]))
+        .context("cannot install Chromium")
+}
+
+pub(crate) fn api_types(guard: &Path, world: &World) -> Result<String> {
+    install_packages()?;
+    let document = world.outside().join("openapi.json");
+    fs::write(&document, world.command(guard).args(["gateway", "--print-openapi"]).read()?)?;
+    Command::new(web_folder().join("node_modules/.bin/openapi-typescript")).arg(document).read()
+}
+
+/// A type that makes a rule with no title in some language a type error.
+pub(crate) fn rule_ids(guard: &Path, world: &World) -> Result<String> {
+    let rules = world.command(guard).args(["rules", "list", "--format", "json"]).read()?;
+    let rules: Vec<Value> = serde_json::from_str(&rules)?;
+    let ids: Vec<_> = rules.iter().filter_map(|rule| rule.get("id")).map(Value::to_string).collect();
+    Ok(format!(
+        "// Written by `cargo xtask generate`.\n\nexport type RuleId =\n  | {};\n",
+        ids.join("\n  | ")
+    ))
+}
+
+fn npm(arguments: &[&str]) -> Command {
+    let mut command = Command::new("npm");
+    command.args(arguments).current_dir(web_folder());
+    command
+}
