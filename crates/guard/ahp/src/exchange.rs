@@ -1,10 +1,11 @@
 //! Takes the events of one message through the guard.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use kingsentry_hosts::{AhpClient, Event, EventKind, Host, Reply};
-use kingsentry_journal::{Decision, seal_text};
+use kingsentry_journal::{Decision, Stage, seal_text};
 use kingsentry_judge::{Judgement, Risk};
 use kingsentry_pipeline::{Delivery, Fault, Outcome, catching, fault_refusal};
 use serde_json::Value;
@@ -65,7 +66,9 @@ impl<'a> Exchange<'a> {
         let is_ignored = kind == EventKind::Prompt && event.host == Host::Ahp(AhpClient::Sdk);
         let delivery = if self.is_awaited && !is_ignored { Delivery::Awaited } else { Delivery::Unheard };
         let guard = self.responder.guard.answering_within(limit.saturating_sub(self.elapsed()));
-        match catching(|| guard.handle(Arc::new(event), delivery)) {
+        let seat = OnceCell::new();
+        let may_hold = || seat.get_or_init(|| self.responder.seat().inspect(|_| (self.on_hold)())).is_some();
+        match catching(|| guard.handle_with(Arc::new(event), delivery, &may_hold)) {
             Ok(outcome) => {
                 if let Err(error) = &outcome.recorded {
                     (self.responder.warn)(format_args!("cannot write the journal: {error}"));
@@ -93,7 +96,11 @@ impl Ruling {
             (Reply::Allow, _) if is_ignored && record.decision > Decision::Modify => {
                 (Decision::Block, noted(), None)
             }
-            (Reply::Allow, _) => (Decision::Allow, noted(), None),
+            (Reply::Allow, _) => {
+                let waiver =
+                    record.waived.map(|waiver| format!("Let through ({waiver}): ")).unwrap_or_default();
+                (Decision::Allow, waiver + &noted(), None)
+            }
             (Reply::Ask { reason } | Reply::Deny { reason }, _) => (Decision::Block, reason, None),
             (Reply::Rewrite { command, reason }, Some(payload)) if !record.degraded => {
                 (Decision::Modify, reason, Some(with_command(payload, &command)))
@@ -102,12 +109,14 @@ impl Ruling {
                 (Decision::Block, format!("{reason} Run this instead: {}", seal_text(command)), None)
             }
         };
+        let was_answered =
+            record.approval.as_ref().is_some_and(|step| matches!(step.stage, Stage::Used | Stage::Stopped));
         Self {
             decision,
             reason,
             policy_id: record.rules.first().map_or(DEFAULT_POLICY, String::as_str).to_owned(),
             risk: record.risk_level,
-            source: "policy",
+            source: if was_answered { "operator" } else { "policy" },
             modified_payload,
             ran_out_of_time: false,
         }

@@ -1,6 +1,7 @@
 //! From a message to its response.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Instant;
 
 use kingsentry_hosts::parse_json;
@@ -12,6 +13,9 @@ use crate::directories::Directories;
 use crate::exchange::Exchange;
 use crate::rpc::{self, Error, MAX_BATCH, Request};
 use crate::{Frame, agent, query, sync_decision};
+
+/// Each held call takes a thread. Further asks are refused at once, with their approval code.
+const MAX_HELD: usize = 64;
 
 /// The methods that a transport serves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,6 +33,8 @@ pub struct Responder {
     pub(crate) guard: Guard,
     pub(crate) directories: Directories,
     pub(crate) warn: Warn,
+    /// Each held call has a clone.
+    seats: Arc<()>,
 }
 
 /// Tells the person of a fault that changes no answer.
@@ -37,13 +43,18 @@ type Warn = fn(fmt::Arguments<'_>);
 impl Responder {
     /// For a process that the agent started, and that so has its variables and its directory.
     pub fn for_parent(home: Home, warn: Warn) -> Self {
-        Self { guard: Guard::new(home), directories: Directories::inherited(), warn }
+        Self { guard: Guard::new(home), directories: Directories::inherited(), warn, seats: Arc::default() }
     }
 
     /// For a server, which knows only what its clients tell it.
     pub fn for_clients(home: Home, warn: Warn) -> Self {
         let directories = Directories::unknown(home.user());
-        Self { guard: Guard::new(home).without_environment(), directories, warn }
+        Self { guard: Guard::new(home).without_environment(), directories, warn, seats: Arc::default() }
+    }
+
+    /// Leave to hold a call, until it is dropped.
+    pub(crate) fn seat(&self) -> Option<Arc<()>> {
+        Some(Arc::clone(&self.seats)).filter(|seat| Arc::strong_count(seat) <= MAX_HELD + 1)
     }
 
     /// Judges and records one message, and returns the response unless it is a notification.

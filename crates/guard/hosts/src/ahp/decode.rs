@@ -27,6 +27,14 @@ pub(super) fn event(mut members: Object) -> Event {
     };
     let tool = first_text(&payload, &TOOL).or_else(|| text(&members, "tool_name")).map(str::to_owned);
     let mut event = envelope(&members, &payload, tool.as_deref());
+    // The SDK repeats the prompt, in this form, before each request to the model.
+    if event.kind == EventKind::Prompt
+        && event.host == Host::Ahp(AhpClient::Sdk)
+        && payload.contains_key("session_id")
+    {
+        (event.kind, event.name) = (EventKind::Lifecycle, "generate_start".to_owned());
+        payload.shift_remove("prompt");
+    }
     payload.retain(|name, _| !ECHOES.contains(&name.as_str()));
 
     event.actions = match (event.kind, tool.as_deref()) {
@@ -137,7 +145,11 @@ fn take_arguments(payload: &mut Object) -> Value {
     });
     *payload = own;
     match nested.into_iter().find(|arguments| !arguments.is_null()) {
-        Some(Value::Object(arguments)) => loose.extend(arguments),
+        Some(Value::Object(arguments)) => {
+            // Anything else may differ between a call and its result or retry, which must match.
+            loose.retain(|name, _| name == "command");
+            loose.extend(arguments);
+        }
         Some(other) => return other,
         None => {}
     }
