@@ -2,11 +2,13 @@
 
 #![cfg(test)]
 
+mod accuracy;
 mod audit;
 mod bad_input;
 mod commands;
 mod gates;
 mod journal;
+mod long_session;
 mod policy;
 mod rig;
 mod sessions;

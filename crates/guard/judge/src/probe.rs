@@ -67,12 +67,30 @@ pub enum Entry {
 }
 
 /// How far git has to look. Each step costs more in a large repository.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     Tracked,
+    /// Untracked files that are not ignored.
+    Untracked,
     /// Only what git does not track: untracked and ignored files.
     Others,
     Everything,
+}
+
+impl Scope {
+    /// The cheapest look that finds files in all of `states`.
+    pub(crate) fn finding(states: &[FileState]) -> Self {
+        let finds_all = |scope: &Self| states.iter().all(|state| scope.finds(*state));
+        [Self::Tracked, Self::Untracked, Self::Others].into_iter().find(finds_all).unwrap_or(Self::Everything)
+    }
+
+    pub(crate) fn finds(self, state: FileState) -> bool {
+        match state {
+            FileState::Untracked => self != Self::Tracked,
+            FileState::Ignored => matches!(self, Self::Others | Self::Everything),
+            _ => matches!(self, Self::Tracked | Self::Everything),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -25,7 +25,11 @@ impl Git<'_> {
         let mut changes = match scope {
             Scope::Tracked => self.status(asked, &["--untracked-files=no"])?,
             Scope::Everything => self.status(asked, &["--untracked-files=normal", "--ignored=matching"])?,
-            Scope::Others => self.others(asked)?,
+            Scope::Untracked => self.others(asked, FileState::Untracked)?,
+            Scope::Others => thread::scope(|scope| {
+                let ignored = scope.spawn(|| self.others(asked, FileState::Ignored));
+                Some([self.others(asked, FileState::Untracked)?, ignored.join().ok()??].concat())
+            })?,
         };
         changes.retain(|Change { path, .. }| {
             paths.is_empty() || paths.iter().any(|asked| path.starts_with(asked) || asked.starts_with(path))
@@ -109,20 +113,13 @@ impl Git<'_> {
         Some(records(&listing).filter_map(parse_status).collect())
     }
 
-    /// Untracked and ignored files. Unlike `status`, this does not visit every tracked file.
-    fn others(&self, paths: &[PathBuf]) -> Option<Vec<Change>> {
-        let list = |options: &[&str], state: FileState| {
-            let mut command = self.command();
-            command.args(["ls-files", "-z", "--others", "--exclude-standard", "--directory"]).args(options);
-            let listing = self.output(command.arg("--").args(paths.iter().map(|path| pathspec(path))))?;
-            Some(records(&listing).map(|path| Change { path: path_from(path), state }).collect::<Vec<_>>())
-        };
-        thread::scope(|scope| {
-            let ignored = scope.spawn(|| list(&["--ignored"], FileState::Ignored));
-            let mut changes = list(&["--no-empty-directory"], FileState::Untracked)?;
-            changes.extend(ignored.join().ok()??);
-            Some(changes)
-        })
+    /// Untracked or ignored files. Unlike `status`, this does not visit every tracked file.
+    fn others(&self, paths: &[PathBuf], state: FileState) -> Option<Vec<Change>> {
+        let mut command = self.command();
+        command.args(["ls-files", "-z", "--others", "--exclude-standard", "--directory"]);
+        command.arg(if state == FileState::Ignored { "--ignored" } else { "--no-empty-directory" });
+        let listing = self.output(command.arg("--").args(paths.iter().map(|path| pathspec(path))))?;
+        Some(records(&listing).map(|path| Change { path: path_from(path), state }).collect())
     }
 
     /// The filter sections, such as `filter.lfs`, that the repository's own config defines.

@@ -125,7 +125,7 @@ impl Stamp {
     }
 
     /// Whether `path` was in `folder` when that got this stamp. A file that is reached through a
-    /// link, or whose folder was moved in later, has an old time and is still someone else's.
+    /// link or was moved in, alone or with its folder, is still someone else's.
     fn held(&self, folder: &Path, path: &Path) -> bool {
         let real_folder = |path| fs::symlink_metadata(path).ok().filter(Metadata::is_dir);
         let Some(root) =
@@ -136,9 +136,11 @@ impl Stamp {
         let was_made_in_it = |inner: &Metadata| {
             inner.created().is_ok_and(|born| root.created().is_ok_and(|root| root <= born))
         };
-        path.ancestors().skip(1).take_while(|inner| *inner != folder).all(|inner| {
-            real_folder(inner).is_some_and(|inner| self.is_after(&inner) || was_made_in_it(&inner))
-        })
+        let was_moved_in = |file: Metadata| file.created().is_ok() && !was_made_in_it(&file);
+        !fs::symlink_metadata(path).is_ok_and(was_moved_in)
+            && path.ancestors().skip(1).take_while(|inner| *inner != folder).all(|inner| {
+                real_folder(inner).is_some_and(|inner| self.is_after(&inner) || was_made_in_it(&inner))
+            })
     }
 }
 

@@ -217,11 +217,13 @@ impl Analysis<'_> {
         let Some(target) = self.target(path, Follow::Nothing) else { return };
         self.note_read(&target.real);
         match self.disk.real_entry(&target.real) {
-            None => self.claim_if_new(&target.real),
+            None if target.real.parent().is_some_and(|folder| self.disk.real_entry(folder).is_some()) => {
+                self.claim_if_new(&target.real);
+            }
             Some(Entry::File { .. }) if self.request.authorship.is_agents_own(&target.real) => {
                 self.judgement.claims.push(Claim(target.real));
             }
-            Some(_) => {}
+            _ => {}
         }
     }
 

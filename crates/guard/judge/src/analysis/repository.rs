@@ -97,6 +97,17 @@ impl Analysis<'_> {
         path.ancestors().find(is_root).map(Path::to_owned)
     }
 
+    /// A clone or a linked work tree is somebody's work also in a temporary folder. There, a
+    /// repository without a remote is taken for a test's.
+    pub(crate) fn is_somebodys_repository(&self, root: &Path) -> bool {
+        match self.disk.real_entry(&root.join(".git")) {
+            Some(Entry::Directory) if self.is_scratch(root) => {
+                self.disk.real_entry(&root.join(".git/refs/remotes")).is_some()
+            }
+            entry => entry.is_some(),
+        }
+    }
+
     pub(crate) fn save(&mut self, saving: Saving) {
         let entry = (saving, self.meter.branch());
         if self.repositories.savings.len() < MAX_SAVINGS {
@@ -140,15 +151,11 @@ impl Analysis<'_> {
         let relative = path.strip_prefix(repository).ok()?;
         let all = self.ask(repository, relative, scope)?;
         self.meter.spend(all.len() / 64).ok()?;
-        let in_scope = |state| match state {
-            FileState::Untracked | FileState::Ignored => scope != Scope::Tracked,
-            _ => scope != Scope::Others,
-        };
         let narrowed = |change: &Change| match () {
             () if change.path.starts_with(relative) => Some(repository.join(&change.path)),
             () => relative.starts_with(&change.path).then(|| path.to_owned()),
         };
-        let changes = all.iter().filter(|change| in_scope(change.state));
+        let changes = all.iter().filter(|change| scope.finds(change.state));
         Some(
             changes
                 .filter_map(|change| Some(Change { path: narrowed(change)?, state: change.state }))

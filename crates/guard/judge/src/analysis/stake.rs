@@ -169,16 +169,11 @@ impl Analysis<'_> {
             .collect()
     }
 
-    /// A checkout is somebody's work also in a temporary folder. A repository without a remote
-    /// is taken for a test's.
     fn scratch_stake(&mut self, path: &Path) -> Stake {
         if self.temporary_roots().any(|root| root == path) {
             return lost(&files::OUTSIDE, path, "other programs are using");
         }
-        let is_checkout = |repository: &PathBuf| {
-            self.is_scratch(repository)
-                && self.disk.real_entry(&repository.join(".git/refs/remotes")).is_some()
-        };
+        let is_checkout = |root: &PathBuf| self.is_scratch(root) && self.is_somebodys_repository(root);
         let Some(repository) = self.repository_of(path).filter(is_checkout) else {
             return Stake::Safe("is temporary");
         };
@@ -186,6 +181,7 @@ impl Analysis<'_> {
         match self.repository_stake(&repository, path) {
             Stake::Safe(_)
                 if repository.join(".git").starts_with(path)
+                    && self.disk.real_entry(&repository.join(".git")) == Some(Entry::Directory)
                     && probe.commits_only_in(&repository, &Tips::AllBranches, Kept::Remotes) != Some(0) =>
             {
                 lost(&git::HISTORY, path, "holds commits that were never pushed")

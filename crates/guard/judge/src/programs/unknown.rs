@@ -60,7 +60,7 @@ pub(super) fn mention_paths(call: &mut Call<'_, '_>, arguments: &[String]) {
         let is_output = is_one_of(option, "-o --out --output --outfile --out-file --out-dir --output-file");
         let looks_like_path = path.contains(['.', '/'])
             && path.chars().all(|character| character.is_alphanumeric() || "._-/".contains(character));
-        if path.starts_with('-') || !(is_output || looks_like_path) {
+        if path.starts_with('-') || path.ends_with('.') || !(is_output || looks_like_path) {
             continue;
         }
         let is_guarded = || {

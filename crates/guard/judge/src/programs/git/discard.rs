@@ -219,11 +219,7 @@ impl Git<'_, '_, '_> {
     }
 
     fn unsaved(&mut self, root: &Path, specs: &Pathspecs, states: &[FileState]) -> Option<Vec<Change>> {
-        let scope = match (states.contains(&Edited), states.contains(&Untracked)) {
-            (true, true) => Scope::Everything,
-            (true, false) => Scope::Tracked,
-            (false, _) => Scope::Others,
-        };
+        let scope = Scope::finding(states);
         let analysis = &mut *self.call.analysis;
         let mut lost = Vec::new();
         for base in specs.bases().filter(|base| base.starts_with(root)) {

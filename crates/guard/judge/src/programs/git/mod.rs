@@ -80,12 +80,7 @@ fn find_repository(call: &Call<'_, '_>) -> Repository {
         Location::Uncertain(path) if analysis.is_scratch(path.as_ref()) => return Repository::Disposable,
         Location::Away(_) | Location::Uncertain(_) => return Repository::Unseen,
     };
-    let is_real = |root: &PathBuf| {
-        analysis
-            .disk
-            .real_entry(&root.join(if analysis.is_scratch(root) { ".git/refs/remotes" } else { ".git" }))
-            .is_some()
-    };
+    let is_real = |root: &PathBuf| analysis.is_somebodys_repository(root);
     analysis.repository_of(&folder.real).filter(is_real).map_or(Repository::Disposable, Repository::At)
 }
 
