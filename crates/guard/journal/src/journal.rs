@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::{Day, Sealed, Sessions, private};
+use crate::{Approvals, Day, Sealed, Sessions, private};
 
 /// How long records and idle sessions are kept.
 pub const RETENTION: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -45,7 +45,7 @@ impl Journal {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 private::secure_folder(&self.state)?;
                 private::secure_folder(&self.folder())?;
-                self.prune(record.time - RETENTION);
+                self.prune(record.time);
                 append_line(&options.create(true).open(&path)?, &line)
             }
             file => append_line(&file?, &line),
@@ -67,11 +67,13 @@ impl Journal {
     }
 
     /// What cannot be removed today is tried again tomorrow.
-    fn prune(&self, before: Timestamp) {
+    fn prune(&self, now: Timestamp) {
+        let before = now - RETENTION;
         for day in self.days().into_iter().flatten().filter(|day| day.ends_before(before)) {
             let _ = fs::remove_file(day.path());
         }
         Sessions::new(&self.state).prune(before.into());
+        Approvals::new(&self.state).prune(now);
     }
 }
 

@@ -1,5 +1,6 @@
-//! The audit record and session memory.
+//! The audit record, session memory and approvals.
 
+mod approval;
 mod day;
 mod journal;
 pub mod private;
@@ -8,6 +9,10 @@ mod seal;
 mod session;
 mod version;
 
+pub use approval::{
+    APPROVAL_LIFE, Admission, Answer, Approvals, CallDigest, Hold, MAX_REQUESTS, Presence, Question,
+    REQUEST_LIFE, Request, Standing, Watcher,
+};
 pub use day::{Day, NewestFirst, Tail};
 pub use journal::{Journal, RETENTION};
 pub use record::{ApprovalStep, Decision, EventType, Record, Stage, Waiver};

@@ -1,16 +1,20 @@
 //! Files and folders that only their owner can read.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
-use std::io::{self, Write as _};
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError};
+use std::io::{self, ErrorKind, Write as _};
 use std::os::unix::fs::{DirBuilderExt as _, OpenOptionsExt as _, PermissionsExt as _};
 use std::path::Path;
-use std::process;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+use std::{process, thread};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) fn options() -> OpenOptions {
+/// A hook that is stopped while it holds a lock must not make the others miss their deadline.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+
+pub fn options() -> OpenOptions {
     let mut options = File::options();
     options.mode(0o600);
     options
@@ -40,4 +44,34 @@ pub fn store(file: &Path, value: &impl Serialize) -> io::Result<()> {
     writer.write_all(&bytes).and_then(|()| fs::rename(&draft, file)).inspect_err(|_| {
         let _ = fs::remove_file(&draft);
     })
+}
+
+/// Locks `file`, making it if need be. The kernel lets go when it is closed or its holder dies.
+pub fn lock(file: &Path) -> io::Result<File> {
+    let lock = options().write(true).create(true).open(file)?;
+    let deadline = Instant::now() + LOCK_PATIENCE;
+    loop {
+        match lock.try_lock() {
+            Ok(()) => return Ok(lock),
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) if Instant::now() > deadline => {
+                return Err(io::Error::new(ErrorKind::TimedOut, "another process holds the lock"));
+            }
+            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
+        }
+    }
+}
+
+/// Whether a living process has locked `file`. Those who only ask do not see each other.
+pub fn is_locked(file: &File) -> bool {
+    let attempt = file.try_lock_shared();
+    let _ = file.unlock();
+    matches!(attempt, Err(TryLockError::WouldBlock))
+}
+
+/// Bytes that nobody can guess.
+pub fn random<const N: usize>() -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(bytes)
 }

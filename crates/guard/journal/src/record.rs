@@ -135,6 +135,19 @@ impl Record {
     pub fn own(event: &str) -> Self {
         Self { event_type: EventType::Guard, ..Self::new("clawsentry", event) }
     }
+
+    /// An event of the guard's own about the call in this record.
+    #[must_use]
+    pub fn follow_up(&self, event: &str) -> Self {
+        Self {
+            session: self.session.clone(),
+            directory: self.directory.clone(),
+            tool: self.tool.clone(),
+            command: self.command.clone(),
+            reason: self.reason.clone(),
+            ..Self::own(event)
+        }
+    }
 }
 
 impl Decision {

@@ -104,10 +104,16 @@ fn a_new_day_removes_old_days_and_idle_sessions() {
     for age in [31, 30] {
         journal.append(&Record { time: days_ago(age), ..running(age.to_string()) }.seal()).unwrap();
     }
-    sessions.session("idle").update(|state| state.holds_secret_prompt = true).unwrap();
+    sessions
+        .session("idle")
+        .update(|state| state.secret_prompts.push(serde_json::from_str("\"digest\"").unwrap()))
+        .unwrap();
     let idle = fs::read_dir(state.path().join("sessions")).unwrap().next().unwrap().unwrap().path();
     File::open(idle).unwrap().set_modified(days_ago(31).into()).unwrap();
-    sessions.session("busy").update(|state| state.holds_secret_prompt = true).unwrap();
+    sessions
+        .session("busy")
+        .update(|state| state.secret_prompts.push(serde_json::from_str("\"digest\"").unwrap()))
+        .unwrap();
 
     journal.append(&running("today").seal()).unwrap();
     assert_eq!(commands(&journal), ["today", "30"]);

@@ -138,9 +138,12 @@ fn a_session_id_is_never_a_path() {
     let sessions = Sessions::new(&root.path().join("state"));
     let outside = root.path().join("outside").display().to_string();
     for id in ["../../outside", &outside, ".", "a\0b", &"long ".repeat(2000)] {
-        assert!(!sessions.session(id).state().holds_secret_prompt);
-        sessions.session(id).update(|state| state.holds_secret_prompt = true).unwrap();
-        assert!(sessions.session(id).state().holds_secret_prompt);
+        assert!(sessions.session(id).state().secret_prompts.is_empty());
+        sessions
+            .session(id)
+            .update(|state| state.secret_prompts.push(serde_json::from_str("\"digest\"").unwrap()))
+            .unwrap();
+        assert_eq!(sessions.session(id).state().secret_prompts.len(), 1);
     }
     assert_eq!(sessions.all().count(), 5);
     assert_eq!(fs::read_dir(root.path()).unwrap().count(), 1);

@@ -32,7 +32,11 @@ pub(crate) struct Case {
 
 impl Case {
     pub(crate) fn reply(&self) -> Reply {
-        if self.waived.is_some() { Reply::Allow } else { self.stance.reply(self.event.kind, self.approval.as_ref()) }
+        if self.waived.is_some() {
+            Reply::Allow
+        } else {
+            self.stance.reply(self.event.kind, self.approval.as_ref())
+        }
     }
 
     /// Brings the session up to date. Most events have nothing for it.

@@ -16,7 +16,7 @@ use crate::contain::{self, Fault};
 use crate::scene::Scene;
 use crate::secrecy::Secrecy;
 use crate::stance::Stance;
-use crate::{Home, wording};
+use crate::{Assignment, Home, wording};
 
 /// Far above what judging takes, and well inside the 30 seconds that hosts wait by default.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -26,6 +26,7 @@ pub struct Guard {
     home: Home,
     /// The state folder and the running program.
     pub(crate) own_paths: Vec<PathBuf>,
+    pub(crate) assignment: Option<Assignment>,
     pub(crate) judge: fn(Request<'_>) -> Judgement,
     pub(crate) probe: fn() -> SystemProbe,
     pub(crate) patience: Duration,
@@ -55,6 +56,7 @@ impl Guard {
         Self {
             home,
             own_paths,
+            assignment: None,
             judge: kingsentry_judge::judge,
             probe: SystemProbe::start,
             patience: PATIENCE,
@@ -82,9 +84,14 @@ impl Guard {
     /// Judges an event, brings its session up to date and adds one record to the journal.
     /// While a person is watching, an ask blocks until they answer or the time is up.
     pub fn handle(&self, event: Arc<Event>, delivery: Delivery) -> Outcome {
+        self.handle_with(event, delivery, &|| true)
+    }
+
+    /// As [`Self::handle`], for a caller that has other work to hand on before a call is held.
+    pub fn handle_with(&self, event: Arc<Event>, delivery: Delivery, may_hold: &dyn Fn() -> bool) -> Outcome {
         let started = Instant::now();
         let mut case = self.assess(event, delivery);
-        self.seek_approval(&mut case, started);
+        self.seek_approval(&mut case, started, may_hold);
         self.conclude(case)
     }
 
@@ -107,7 +114,7 @@ impl Guard {
 
     fn assess(&self, event: Arc<Event>, delivery: Delivery) -> Case {
         let directory = self.directory_of(&event);
-        let loaded = self.home.policy(&directory);
+        let loaded = self.home.policy(self.workplace(&directory));
         let is_observing = loaded.policy.observes_only() || delivery == Delivery::Unheard;
         let mut problems: Vec<_> = loaded.problems.iter().map(ToString::to_string).collect();
 
@@ -135,7 +142,19 @@ impl Guard {
         };
         let is_telling = event.kind == EventKind::Stop && stance.decision != Decision::Allow;
         let telling = if is_telling { state.untold().to_vec() } else { Vec::new() };
-        Case { event, directory, session, judgement, secrecy, stance, waived, approval: None, telling, secret_prompts: state.secret_prompts, problems }
+        Case {
+            event,
+            directory,
+            session,
+            judgement,
+            secrecy,
+            stance,
+            waived,
+            approval: None,
+            telling,
+            secret_prompts: state.secret_prompts,
+            problems,
+        }
     }
 
     fn conclude(&self, mut case: Case) -> Outcome {

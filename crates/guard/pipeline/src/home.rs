@@ -1,9 +1,13 @@
 //! Where the guard keeps its state.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{env, io};
 
-use kingsentry_journal::{Journal, Sessions, private};
+use kingsentry_journal::{Approvals, Journal, Sessions, private};
+
+/// How long an ask is held while someone is watching.
+pub const DEFAULT_DEFER_TIMEOUT: Duration = Duration::from_mins(2);
 
 /// The guard's state folder, and the settings that the environment gives it.
 #[derive(Debug, Clone)]
@@ -12,6 +16,8 @@ pub struct Home {
     state: PathBuf,
     /// `CS_PRESET` as it was typed.
     pub(crate) preset: Option<String>,
+    /// `CS_DEFER_TIMEOUT_S` as it was typed.
+    pub(crate) defer_seconds: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -19,7 +25,7 @@ pub struct Home {
 pub struct NoHome;
 
 impl Home {
-    /// Reads `HOME`, `CS_HOME` and `CS_PRESET`. Touches no file.
+    /// Reads `HOME`, `CS_HOME`, `CS_PRESET` and `CS_DEFER_TIMEOUT_S`. Touches no file.
     pub fn from_environment() -> Result<Self, NoHome> {
         let setting = |name| env::var_os(name).filter(|value| !value.is_empty());
         let user = env::home_dir().filter(|home| home.is_absolute()).ok_or(NoHome)?;
@@ -28,12 +34,13 @@ impl Home {
         Ok(Self {
             state: user.join(state.strip_prefix("~").unwrap_or(&state)),
             preset: setting("CS_PRESET").map(|name| name.to_string_lossy().into_owned()),
+            defer_seconds: setting("CS_DEFER_TIMEOUT_S").map(|text| text.to_string_lossy().into_owned()),
             user,
         })
     }
 
     pub fn new(user: PathBuf, state: PathBuf) -> Self {
-        Self { user, state, preset: None }
+        Self { user, state, preset: None, defer_seconds: None }
     }
 
     /// The person's home folder.
@@ -53,6 +60,15 @@ impl Home {
 
     pub fn journal(&self) -> Journal {
         Journal::new(&self.state)
+    }
+
+    pub fn approvals(&self) -> Approvals {
+        Approvals::new(&self.state)
+    }
+
+    /// How long this process's environment would have an ask held.
+    pub fn defer_timeout(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.defer_seconds.as_ref()?.trim().parse().ok()?).ok()
     }
 
     pub fn sessions(&self) -> Sessions {

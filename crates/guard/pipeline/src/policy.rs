@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::Home;
 
-const MAX_POLICY_BYTES: u64 = 256 * 1024;
+pub(crate) const MAX_POLICY_BYTES: u64 = 256 * 1024;
 
 /// The policy in force. Whatever has a problem is left out of it.
 #[derive(Debug, Clone, Default)]
@@ -25,7 +25,7 @@ pub struct LoadedPolicy {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct PolicyProblem {
-    /// A file's path, or `CS_PRESET`.
+    /// A file's path, or a variable's name.
     pub source: String,
     pub line: Option<usize>,
     pub cause: String,
@@ -53,6 +53,14 @@ impl Home {
                 cause: error.to_string(),
             }),
         }
+        if let Some(text) = self.defer_seconds.as_ref().filter(|_| self.defer_timeout().is_none()) {
+            let cause = format!("{text:?} is not a number of seconds");
+            loaded.problems.push(PolicyProblem {
+                source: "CS_DEFER_TIMEOUT_S".to_owned(),
+                line: None,
+                cause,
+            });
+        }
         loaded.add(Layer::Personal, &self.policy_file(), self.user(), project);
         loaded.add(Layer::Project, &project.join(PROJECT_POLICY), self.user(), project);
         loaded
@@ -72,7 +80,7 @@ impl LoadedPolicy {
     }
 }
 
-fn read(file: &Path) -> io::Result<String> {
+pub(crate) fn read(file: &Path) -> io::Result<String> {
     // A repository can make its policy a link to a pipe or a terminal, which would hold the hook up.
     let metadata = fs::metadata(file)?;
     if !metadata.is_file() {

@@ -22,12 +22,13 @@ impl Scene {
         if actions.is_empty() {
             return Judgement::default();
         }
+        let assignment = self.guard.assignment.as_ref();
         (self.guard.judge)(Request {
             actions,
             directory: &self.directory,
             home: self.guard.home().user(),
-            project: None,
-            own_folders: &[],
+            project: assignment.map(|assignment| assignment.project.as_path()),
+            own_folders: assignment.map_or(&[], |assignment| &assignment.own_folders),
             guard_paths: &self.guard.own_paths,
             policy: &self.policy,
             memory: &self.memory,

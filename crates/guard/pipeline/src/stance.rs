@@ -1,7 +1,7 @@
 //! What the guard holds about an event, before a pause or the host has a say.
 
 use kingsentry_hosts::{EventKind, Reply};
-use kingsentry_journal::{Decision, Finding, seal_text};
+use kingsentry_journal::{ApprovalStep, Decision, Finding, Stage, seal_text};
 use kingsentry_judge::{Judgement, Risk};
 
 use crate::{Fault, wording};
@@ -56,12 +56,13 @@ impl Stance {
     }
 
     /// On a prompt that would take an earlier prompt's secret along.
-    pub(crate) fn tainted_session() -> Self {
+    pub(crate) fn in_tainted_session(self) -> Self {
+        let own_reason = self.reason.map(|reason| reason + " ").unwrap_or_default();
         Self {
             decision: Decision::Block,
-            risk: Risk::High,
-            rules: vec![SECRET_PROMPT_RULE.to_owned()],
-            reason: Some(wording::NEW_SESSION.to_owned()),
+            risk: self.risk.max(Risk::High),
+            rules: distinct([SECRET_PROMPT_RULE.to_owned()].iter().chain(&self.rules)),
+            reason: Some(own_reason + wording::NEW_SESSION),
             rewrite: None,
         }
     }
@@ -82,17 +83,18 @@ impl Stance {
         Self { decision: Decision::Allow, ..self }
     }
 
-    pub(crate) fn reply(&self, kind: EventKind) -> Reply {
+    pub(crate) fn reply(&self, kind: EventKind, approval: Option<&ApprovalStep>) -> Reply {
         let reason = seal_text(self.reason.as_deref().unwrap_or_default().trim_end().to_owned());
         match (self.decision, &self.rewrite) {
             (Decision::Allow, _) => Reply::Allow,
             (_, Some(command)) => {
                 Reply::Rewrite { command: command.clone(), reason: wording::signed(&reason) }
             }
-            (Decision::Defer, None) => Reply::Ask { reason: wording::refusal(kind, &reason) },
-            (Decision::Block | Decision::Modify, None) => {
-                Reply::Deny { reason: wording::refusal(kind, &reason) }
+            // What the person has just refused must not be put to them again by the host.
+            (Decision::Defer, None) if approval.is_none_or(|step| step.stage != Stage::Stopped) => {
+                Reply::Ask { reason: wording::refusal(kind, &reason, approval) }
             }
+            (_, None) => Reply::Deny { reason: wording::refusal(kind, &reason, approval) },
         }
     }
 }

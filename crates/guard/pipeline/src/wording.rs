@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use kingsentry_hosts::EventKind;
-use kingsentry_journal::{Finding, seal_text};
+use kingsentry_journal::{ApprovalStep, Finding, Stage, seal_text};
 
 pub(crate) const NEW_SESSION: &str = "An earlier message in this session held a secret. This CLI keeps refused \
     messages and would send that one to the model with this one. Start a new session.";
@@ -12,23 +12,38 @@ pub(crate) const SECRET_STAYS: &str =
     "This CLI keeps refused messages and would send this one with the next, so start a new session.";
 
 /// `reason` is already redacted.
-pub(crate) fn refusal(kind: EventKind, reason: &str) -> String {
-    let way_out = match kind {
-        EventKind::ToolCall => {
+pub(crate) fn refusal(kind: EventKind, reason: &str, approval: Option<&ApprovalStep>) -> String {
+    let way_out = match (kind, approval) {
+        (_, Some(ApprovalStep { stage: Stage::Stopped, .. })) => "Do not try it again, or by other means.",
+        (EventKind::ToolCall, Some(ApprovalStep { code, .. })) => &format!(
+            "Only the user can approve this call. If it is really needed, tell them: they can run \
+             `clawsentry approve {code}` in their own terminal or click Approve in the dashboard. \
+             Exactly the same call then goes through once."
+        ),
+        (EventKind::Prompt, Some(ApprovalStep { code, .. })) => &format!(
+            "Your message was not sent. To send it all the same, run `clawsentry approve {code}` in \
+             another terminal, and then send it again unchanged."
+        ),
+        (EventKind::ToolCall, None) => {
             "If this call is really needed, tell the user: they can run it themselves, change their policy, \
              or run `clawsentry pause 10m` in their own terminal."
         }
-        EventKind::Prompt => {
+        (EventKind::Prompt, None) => {
             "Your message was not sent. If the guard is wrong, change your policy or run `clawsentry pause 10m`."
         }
-        EventKind::Stop | EventKind::ToolResult | EventKind::Lifecycle => return signed(reason),
+        (EventKind::Stop | EventKind::ToolResult | EventKind::Lifecycle, _) => return signed(reason),
     };
     format!("{} {way_out}", signed(reason))
 }
 
 /// The refusal of a tool call that could not be judged.
 pub fn fault_refusal(fault: &impl Display) -> String {
-    refusal(EventKind::ToolCall, &seal_text(unjudged(fault)))
+    refusal(EventKind::ToolCall, &seal_text(unjudged(fault)), None)
+}
+
+pub(crate) fn refused_by_person(objection: Option<&str>, their_words: Option<&str>) -> String {
+    let words = their_words.map(|words| format!(", saying: {words:?}")).unwrap_or_default();
+    format!("The user refused this call{words}. {}", objection.unwrap_or_default())
 }
 
 pub(crate) fn unjudged(fault: &impl Display) -> String {

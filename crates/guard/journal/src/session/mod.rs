@@ -5,22 +5,19 @@
 
 mod authorship;
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
 pub use authorship::CallKey;
 use kingsentry_judge::{Memory, Risk};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use crate::{Version, private, seal_text};
+use crate::{CallDigest, Version, private, seal_text};
 
 const STATE_FILE: &str = "state.json";
-/// A hook that is stopped while it holds the lock must not make the others miss their deadline.
-const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 /// More than this would not be read; the journal has them all.
 const MAX_UNTOLD: usize = 5;
 
@@ -41,8 +38,9 @@ pub struct SessionState {
     id: String,
     pub memory: Memory,
     untold: Vec<Finding>,
-    /// A refused prompt's secret is in the host's history, and would go out with the next prompt.
-    pub holds_secret_prompt: bool,
+    /// Refused prompts whose secrets are in the host's history, and would go out with the next prompt.
+    #[serde(default)]
+    pub secret_prompts: Vec<CallDigest>,
 }
 
 /// Something serious that the person should hear of.
@@ -104,21 +102,9 @@ impl Session {
         Ok(result)
     }
 
-    /// The kernel lets go of the lock when the file is closed or its holder dies.
     fn lock(&self) -> io::Result<File> {
         private::create_folder(&self.folder)?;
-        let lock = private::options().write(true).create(true).open(self.folder.join("lock"))?;
-        let deadline = Instant::now() + LOCK_PATIENCE;
-        loop {
-            match lock.try_lock() {
-                Ok(()) => return Ok(lock),
-                Err(TryLockError::Error(error)) => return Err(error),
-                Err(TryLockError::WouldBlock) if Instant::now() > deadline => {
-                    return Err(io::Error::new(ErrorKind::TimedOut, "another hook holds the session's lock"));
-                }
-                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
-            }
-        }
+        private::lock(&self.folder.join("lock"))
     }
 }
 

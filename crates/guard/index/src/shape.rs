@@ -1,0 +1,51 @@
+//! What many records have in common. A million records have a few hundred shapes, so filters and
+//! counts work on shapes and never open a record.
+
+use kingsentry_journal::{Decision, EventType, Record};
+use kingsentry_judge::Risk;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Index, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shape {
+    pub host: String,
+    pub event: String,
+    pub event_type: EventType,
+    pub tool: Option<String>,
+    /// The host's own name for the tool.
+    pub raw_tool: Option<String>,
+    pub decision: Decision,
+    pub risk: Risk,
+    pub rules: Vec<String>,
+}
+
+impl Shape {
+    pub(crate) fn of(record: &Record) -> Self {
+        let raw_tool = record.payload.pointer("/_clawsentry_meta/raw_tool_name").and_then(Value::as_str);
+        Self {
+            host: record.host.clone(),
+            event: record.event.clone(),
+            event_type: record.event_type,
+            tool: record.tool.clone(),
+            raw_tool: raw_tool.map(str::to_owned),
+            decision: record.decision,
+            risk: record.risk_level,
+            rules: record.rules.clone(),
+        }
+    }
+
+    pub(crate) fn parse(json: &str) -> Option<Self> {
+        serde_json::from_str(json).ok()
+    }
+}
+
+impl Index {
+    pub(crate) fn shapes(&self) -> Result<Vec<(i64, Shape)>> {
+        let mut select = self.database.prepare_cached("SELECT id, json FROM shapes")?;
+        let rows =
+            select.query_map([], |row| Ok(Some(row.get(0)?).zip(Shape::parse(&row.get::<_, String>(1)?))))?;
+        Ok(rows.filter_map(rusqlite::Result::transpose).collect::<rusqlite::Result<_>>()?)
+    }
+}

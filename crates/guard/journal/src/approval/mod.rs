@@ -1,0 +1,260 @@
+//! Requests for the person's approval. They are files, so they work with no gateway.
+//!
+//! A request is named `DIGEST-CODE.json`. Every change happens under one lock, which is what lets
+//! an approval admit exactly one call.
+
+mod digest;
+mod hold;
+mod presence;
+
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+pub use digest::CallDigest;
+pub use hold::Hold;
+use jiff::{SignedDuration, Timestamp};
+use kingsentry_judge::AlwaysAllow;
+pub use presence::{Presence, Watcher};
+use serde::{Deserialize, Serialize};
+
+use crate::{Record, Sealed, Version, private, seal_text};
+
+/// Long enough for what an agent asked in the evening to be there in the morning.
+pub const REQUEST_LIFE: SignedDuration = SignedDuration::from_hours(24);
+/// How long an approval waits for its retry.
+pub const APPROVAL_LIFE: SignedDuration = SignedDuration::from_mins(15);
+/// Past this, the oldest unanswered requests make room.
+pub const MAX_REQUESTS: usize = 200;
+
+/// Without the characters that are mistaken for each other.
+const CODE_ALPHABET: &[u8; 30] = b"23456789ABCDEFGHJKMNPQRSTVWXYZ";
+const CODE_LENGTH: usize = 6;
+
+#[derive(Debug, Clone)]
+pub struct Approvals {
+    folder: PathBuf,
+}
+
+/// What the guard puts to the person.
+#[derive(Debug)]
+pub struct Question {
+    pub digest: CallDigest,
+    pub record: Sealed,
+    pub always_allow: Vec<Standing>,
+    /// Until when the caller will wait for the answer, if at all.
+    pub hold_until: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Request {
+    version: Version,
+    pub code: String,
+    /// The call, as the journal would show it.
+    pub record: Record,
+    /// What would allow calls like this one for good. Empty if nothing would.
+    pub always_allow: Vec<Standing>,
+    /// Set while the call waits in its hook.
+    pub held_until: Option<Timestamp>,
+    pub expires: Timestamp,
+    answer: Option<Answer>,
+}
+
+/// An `[[always_allow]]` entry of the person's policy.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Standing {
+    pub rule: String,
+    pub target: String,
+    pub project: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Approved,
+    Refused { reason: Option<String> },
+}
+
+#[derive(Debug)]
+pub enum Admission {
+    /// The person had approved this code. That approval is now used up.
+    Granted(String),
+    /// The person can approve this code for a retry.
+    Offered(String),
+    Held(Hold),
+}
+
+/// A request's file, known by its name alone.
+#[derive(Debug)]
+struct Slot {
+    path: PathBuf,
+    digest: String,
+    code: String,
+}
+
+impl Approvals {
+    /// The approvals in the guard's state folder. Touches no file.
+    pub fn new(state: &Path) -> Self {
+        Self { folder: state.join("approvals") }
+    }
+
+    /// Uses up an approval of this call, or else asks for one.
+    pub fn ask(&self, question: Question, now: Timestamp) -> io::Result<Admission> {
+        let _lock = self.lock()?;
+        let slots = self.slots()?;
+        let mut unanswered = None;
+        for slot in slots.iter().filter(|slot| slot.digest == question.digest.as_str()) {
+            // A held request, and its answer, belong to the call that holds it.
+            match slot.load(now).filter(|request| request.held_until.is_none()).map(|request| request.answer)
+            {
+                Some(Some(Answer::Approved)) => {
+                    return slot.remove().map(|()| Admission::Granted(slot.code.clone()));
+                }
+                Some(None) => unanswered = Some(slot.code.clone()),
+                _ => {}
+            }
+        }
+        let code = match unanswered {
+            Some(code) => code,
+            None => make_room(&slots, now).and_then(|()| new_code(&slots))?,
+        };
+
+        let digest = question.digest.as_str().to_owned();
+        let slot = Slot { path: self.folder.join(format!("{digest}-{code}.json")), digest, code };
+        let request = Request {
+            version: Version,
+            code: slot.code.clone(),
+            record: Record::clone(&question.record),
+            always_allow: question.always_allow,
+            held_until: question.hold_until,
+            expires: now + REQUEST_LIFE,
+            answer: None,
+        };
+        private::store(&slot.path, &request)?;
+        match question.hold_until {
+            Some(_) => Hold::begin(self.clone(), slot).map(Admission::Held),
+            None => Ok(Admission::Offered(slot.code)),
+        }
+    }
+
+    /// The unanswered requests: held ones first, and then the newest.
+    pub fn waiting(&self, now: Timestamp) -> io::Result<Vec<Request>> {
+        let mut requests: Vec<_> =
+            self.slots()?.iter().filter_map(|slot| slot.load_unanswered(now)).collect();
+        requests.sort_by_key(|request| Reverse((request.held_until.is_some(), request.record.time)));
+        Ok(requests)
+    }
+
+    /// The unanswered request that has `code`, in any letter case.
+    pub fn find(&self, code: &str, now: Timestamp) -> io::Result<Option<Request>> {
+        Ok(self.unanswered(code, now)?.map(|(_, request)| request))
+    }
+
+    /// Returns the request as it was. `None` if it is unknown, expired or answered already.
+    pub fn answer(&self, code: &str, answer: Answer, now: Timestamp) -> io::Result<Option<Request>> {
+        let _lock = self.lock()?;
+        let Some((slot, request)) = self.unanswered(code, now)? else { return Ok(None) };
+        let answer = match answer {
+            Answer::Refused { .. } if request.held_until.is_none() => {
+                return slot.remove().map(|()| Some(request));
+            }
+            Answer::Refused { reason } => Answer::Refused { reason: reason.map(seal_text) },
+            Answer::Approved => Answer::Approved,
+        };
+        let answered = Request { answer: Some(answer), expires: now + APPROVAL_LIFE, ..request.clone() };
+        private::store(&slot.path, &answered)?;
+        Ok(Some(request))
+    }
+
+    /// What cannot be removed today is tried again tomorrow.
+    pub(crate) fn prune(&self, now: Timestamp) {
+        let slots = self.slots().unwrap_or_default();
+        if let Some(Ok(_lock)) = (!slots.is_empty()).then(|| self.lock()) {
+            for slot in slots.iter().filter(|slot| slot.load(now).is_none()) {
+                let _ = slot.remove();
+            }
+        }
+    }
+
+    fn unanswered(&self, code: &str, now: Timestamp) -> io::Result<Option<(Slot, Request)>> {
+        let slot = self.slots()?.into_iter().find(|slot| slot.code.eq_ignore_ascii_case(code.trim()));
+        Ok(slot.and_then(|slot| slot.load_unanswered(now).map(|request| (slot, request))))
+    }
+
+    fn lock(&self) -> io::Result<File> {
+        private::create_folder(&self.folder)?;
+        private::lock(&self.folder.join("lock"))
+    }
+
+    fn slots(&self) -> io::Result<Vec<Slot>> {
+        match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            entries => Ok(entries?.filter_map(|entry| Slot::at(entry.ok()?.path())).collect()),
+        }
+    }
+}
+
+impl Slot {
+    fn at(path: PathBuf) -> Option<Self> {
+        let (digest, code) = path.file_name()?.to_str()?.strip_suffix(".json")?.split_once('-')?;
+        Some(Self { digest: digest.to_owned(), code: code.to_owned(), path })
+    }
+
+    /// `None` once it has expired. A hold whose hook has died counts as over.
+    fn load(&self, now: Timestamp) -> Option<Request> {
+        let mut request: Request = private::load(&self.path)?;
+        request
+            .held_until
+            .take_if(|_| !File::open(self.hold_path()).is_ok_and(|file| private::is_locked(&file)));
+        (now < request.expires || request.held_until.is_some()).then_some(request)
+    }
+
+    fn load_unanswered(&self, now: Timestamp) -> Option<Request> {
+        self.load(now).filter(|request| request.answer.is_none())
+    }
+
+    fn hold_path(&self) -> PathBuf {
+        self.path.with_extension("hold")
+    }
+
+    fn remove(&self) -> io::Result<()> {
+        let _ = fs::remove_file(self.hold_path());
+        fs::remove_file(&self.path)
+    }
+}
+
+impl From<&AlwaysAllow> for Standing {
+    fn from(entry: &AlwaysAllow) -> Self {
+        let project = entry.project.to_string_lossy().into_owned();
+        Self { rule: entry.rule.clone(), target: entry.target.clone(), project }
+    }
+}
+
+/// Frees a quarter of the room at a time, so that few calls have to read every request.
+fn make_room(slots: &[Slot], now: Timestamp) -> io::Result<()> {
+    if slots.len() < MAX_REQUESTS {
+        return Ok(());
+    }
+    let mut spare: Vec<_> = slots
+        .iter()
+        .filter_map(|slot| match slot.load(now) {
+            None => Some((Timestamp::MIN, slot)),
+            Some(Request { held_until: None, answer: None, expires, .. }) => Some((expires, slot)),
+            Some(_) => None,
+        })
+        .collect();
+    spare.sort_by_key(|(expires, _)| *expires);
+    spare.iter().take(slots.len() - MAX_REQUESTS * 3 / 4).try_for_each(|(_, slot)| slot.remove())
+}
+
+fn new_code(taken: &[Slot]) -> io::Result<String> {
+    loop {
+        let letter =
+            |byte: u8| CODE_ALPHABET.get(usize::from(byte) % CODE_ALPHABET.len()).copied().map(char::from);
+        let code: String = private::random::<CODE_LENGTH>()?.into_iter().filter_map(letter).collect();
+        if taken.iter().all(|slot| slot.code != code) {
+            return Ok(code);
+        }
+    }
+}

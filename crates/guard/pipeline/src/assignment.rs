@@ -1,0 +1,48 @@
+//! An agent that another program has started, to work on a project from a home of its own.
+
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use kingsentry_journal::Watcher;
+
+use crate::Guard;
+
+/// Its paths are without links.
+#[derive(Debug, Clone)]
+pub struct Assignment {
+    /// Its work is what is at stake, and its policy applies, wherever a call runs.
+    pub project: PathBuf,
+    /// The agent's to use as it likes.
+    pub own_folders: Vec<PathBuf>,
+    /// Protected as the guard's own state is.
+    pub guarded: Vec<PathBuf>,
+    pub supervisor: Arc<dyn Supervisor>,
+}
+
+/// Puts asks to the person, in the gateway's place.
+pub trait Supervisor: Debug + Send + Sync {
+    /// `None` if an ask is to be refused at once.
+    fn watcher(&self) -> Option<Watcher>;
+
+    /// The call with this code has begun to wait.
+    fn on_hold(&self, code: &str);
+}
+
+impl Guard {
+    #[must_use]
+    pub fn assigned(mut self, assignment: Assignment) -> Self {
+        self.own_paths.extend(assignment.guarded.iter().cloned());
+        self.assignment = Some(assignment);
+        self
+    }
+
+    /// The folder that decides the policy for a call in `directory`.
+    pub(crate) fn workplace<'a>(&'a self, directory: &'a Path) -> &'a Path {
+        self.assignment.as_ref().map_or(directory, |assignment| &assignment.project)
+    }
+
+    pub(crate) fn supervisor(&self) -> Option<&dyn Supervisor> {
+        self.assignment.as_ref().map(|assignment| &*assignment.supervisor)
+    }
+}

@@ -1,0 +1,197 @@
+//! Adds and removes `[[always_allow]]` entries, and leaves the rest of the person's file as it is.
+
+use std::fmt::Write as _;
+use std::io::{self, ErrorKind};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use kingsentry_hosts::Change;
+use kingsentry_journal::{Standing, private, seal_text};
+use kingsentry_judge::{Layer, Policy};
+use serde_json::json;
+use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, TableLike, TomlError, Value};
+
+use crate::Home;
+use crate::policy::{self, MAX_POLICY_BYTES};
+
+const KEY: &str = "always_allow";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot change {}: {cause}", file.display())]
+pub struct PolicyEditError {
+    file: PathBuf,
+    cause: String,
+}
+
+impl Home {
+    /// The standing approvals in force.
+    pub fn standing(&self) -> Vec<Standing> {
+        self.policy(self.user()).policy.always_allowed().iter().map(Standing::from).collect()
+    }
+
+    pub(crate) fn add_standing(&self, entries: &[Standing]) -> Result<(), PolicyEditError> {
+        let add = |text: &str, known: &[Standing]| {
+            let mut new = entries.iter().filter(|entry| !known.contains(entry));
+            new.try_fold(text.to_owned(), |text, entry| with(&text, entry))
+        };
+        self.edit_policy(add).map(drop)
+    }
+
+    pub(crate) fn remove_standing(&self, entry: &Standing) -> Result<bool, PolicyEditError> {
+        self.edit_policy(|text, _| without(text, entry))
+    }
+
+    /// Returns whether anything changed. A file that is broken, or would be, is left alone.
+    fn edit_policy(
+        &self,
+        edit: impl FnOnce(&str, &[Standing]) -> Result<String, TomlError>,
+    ) -> Result<bool, PolicyEditError> {
+        let path = self.policy_file();
+        let edited = || {
+            self.create()?;
+            let _lock = private::lock(&self.state().join("policy.lock"))?;
+            let before = match policy::read(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => None,
+                text => Some(text?),
+            };
+            let text = before.as_deref().unwrap_or_default();
+            let (mark, body) =
+                text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |body| (BYTE_ORDER_MARK, body));
+            let mut after =
+                mark.to_owned() + &edit(body, &entries_in(text, self.user())?).map_err(io::Error::other)?;
+            if after == text {
+                return Ok(false);
+            }
+            if text.contains("\r\n") {
+                after = after.replace("\r\n", "\n").replace('\n', "\r\n");
+            }
+            entries_in(&after, self.user())?;
+            Change { path: path.clone(), before, after: Some(after) }
+                .apply()
+                .map_err(|error| io::Error::other(error.fault))?;
+            Ok(true)
+        };
+        edited().map_err(|error: io::Error| PolicyEditError {
+            file: path.clone(),
+            cause: seal_text(error.to_string()),
+        })
+    }
+}
+
+fn entries_in(text: &str, home: &Path) -> io::Result<Vec<Standing>> {
+    if text.len() as u64 > MAX_POLICY_BYTES {
+        return Err(io::Error::other(format!("it would be larger than {} KiB", MAX_POLICY_BYTES / 1024)));
+    }
+    let mut policy = Policy::default();
+    policy.add(Layer::Personal, text, home, home).map_err(io::Error::other)?;
+    Ok(policy.always_allowed().iter().map(Standing::from).collect())
+}
+
+fn with(text: &str, entry: &Standing) -> Result<String, TomlError> {
+    let mut document: DocumentMut = text.parse()?;
+    if let Some(inline) = inline_list(&mut document) {
+        inline.push(InlineTable::from_iter(values(entry)?));
+        return Ok(document.to_string());
+    }
+    let mut text = if text.trim().is_empty() { "version = 1\n".to_owned() } else { text.to_owned() };
+    let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
+    let _ = write!(text, "{gap}[[{KEY}]]\n{}", Table::from_iter(values(entry)?));
+    Ok(text)
+}
+
+fn without(text: &str, entry: &Standing) -> Result<String, TomlError> {
+    let parsed = Document::parse(text)?;
+    let mut rest = text.to_owned();
+    if let Some(tables) = parsed.get(KEY).and_then(Item::as_array_of_tables) {
+        let doomed: Vec<_> = tables.iter().filter(|table| is_entry(*table, entry)).collect();
+        for lines in doomed.iter().rev().filter_map(|table| lines_of(table, text)) {
+            rest.replace_range(lines, "");
+        }
+    } else {
+        let mut document = parsed.into_mut();
+        if let Some(inline) = inline_list(&mut document) {
+            let count = inline.len();
+            inline.retain(|value| value.as_inline_table().is_none_or(|table| !is_entry(table, entry)));
+            if inline.len() < count {
+                rest = document.to_string();
+            }
+        }
+    }
+    Ok(rest)
+}
+
+/// The table's own lines and the blank one above them. Comments around it are not its own.
+fn lines_of(table: &Table, text: &str) -> Option<Range<usize>> {
+    let last = table.iter().filter_map(|(_, value)| value.span()).map(|span| span.end).max()?;
+    let end = text.get(last..)?.find('\n').map_or(text.len(), |newline| last + newline + 1);
+    let above = text.get(..table.span()?.start)?.trim_end_matches([' ', '\t']);
+    let blank =
+        ["\r\n", "\n"].iter().find_map(|end| above.strip_suffix(end).filter(|rest| rest.ends_with('\n')));
+    Some(blank.unwrap_or(above).len()..end)
+}
+
+/// The list, if the person wrote it as `always_allow = [...]`.
+fn inline_list(document: &mut DocumentMut) -> Option<&mut Array> {
+    document.as_table_mut().get_mut(KEY)?.as_array_mut()
+}
+
+fn is_entry(table: &dyn TableLike, entry: &Standing) -> bool {
+    fields(entry).iter().all(|(name, value)| table.get(name).and_then(Item::as_str) == Some(value))
+}
+
+/// Quoted as in JSON, which keeps each on one line whatever the file's line endings.
+fn values(entry: &Standing) -> Result<Vec<(&'static str, Value)>, TomlError> {
+    fields(entry).into_iter().map(|(name, text)| Ok((name, json!(text).to_string().parse()?))).collect()
+}
+
+fn fields(entry: &Standing) -> [(&'static str, &str); 3] {
+    [("rule", &entry.rule), ("target", &entry.target), ("project", &entry.project)]
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn entry(target: &str) -> Standing {
+        Standing {
+            rule: "git.discard".to_owned(),
+            target: target.to_owned(),
+            project: "/work/shop".to_owned(),
+        }
+    }
+
+    #[test]
+    fn adding_and_removing_leaves_the_file_as_it_was() {
+        let files = [
+            "# only a comment\n",
+            "\u{feff}preset = \"high\" # careful\r\n\r\n[paths]\r\nprotect = [\"data\"]\r\n# the end\r\n",
+            "# mine\n[[always_allow]] # why\nrule = 'a.b'\ntarget = 't'\nproject = '/p'\n",
+            "always_allow = [] # none yet\n",
+        ];
+        for file in files {
+            let root = tempfile::tempdir().unwrap();
+            let home = Home::new(root.path().to_owned(), root.path().to_owned());
+            fs::write(home.policy_file(), file).unwrap();
+            let entries = [entry("a \"b\"\\ ]]\n[paths]"), entry("源码")];
+
+            home.add_standing(&entries).unwrap();
+            home.add_standing(&entries).unwrap();
+            assert!(home.standing().ends_with(&entries) && home.standing().len() <= 3, "{file}");
+            assert!(entries.iter().rev().all(|entry| home.remove_standing(entry).unwrap()));
+            assert!(!home.remove_standing(&entries[0]).unwrap());
+            assert_eq!(fs::read_to_string(home.policy_file()).unwrap(), file);
+        }
+    }
+
+    #[test]
+    fn a_broken_file_is_left_alone() {
+        let root = tempfile::tempdir().unwrap();
+        let home = Home::new(root.path().to_owned(), root.path().to_owned());
+        fs::write(home.policy_file(), "\npreset = \"loose\"").unwrap();
+        assert!(home.add_standing(&[entry("a")]).unwrap_err().to_string().contains("line 2"));
+        assert_eq!(fs::read_to_string(home.policy_file()).unwrap(), "\npreset = \"loose\"");
+    }
+}
