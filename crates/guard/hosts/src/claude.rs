@@ -13,7 +13,7 @@ use crate::config::read_json;
 use crate::dialect::decode::INPUT;
 use crate::dialect::tools::{Actions, Tool, replacement};
 use crate::dialect::{self, CAPABILITIES, Dialect, USUAL_GATES, reply};
-use crate::event::ATTENDED;
+use crate::event::{ATTENDED, BORROWED_FROM};
 use crate::grok::Grok;
 use crate::host::Adapter;
 use crate::payload::{Object, text};
@@ -60,7 +60,9 @@ impl Adapter for ClaudeCode {
 
     fn decode(&self, payload: Object, places: Places<'_>) -> Event {
         if Grok::sent(&payload) {
-            return Grok.decode(payload, places);
+            let mut event = Grok.decode(payload, places);
+            event.annotate(BORROWED_FROM, PROFILE.framework);
+            return event;
         }
         // Where nobody can answer, Claude Code turns a question into a refusal at once.
         let is_attended = env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|flag| flag == "1")

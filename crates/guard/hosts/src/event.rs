@@ -11,6 +11,7 @@ use crate::Host;
 pub(crate) const SHELL: &str = "bash";
 /// The member of a recorded payload that the guard fills in.
 pub(crate) const META: &str = "_clawsentry_meta";
+pub(crate) const BORROWED_FROM: &str = "hook_borrowed_from";
 pub(crate) const ATTENDED: &str = "attended";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,6 +38,12 @@ impl Event {
     pub fn asks(&self) -> bool {
         let is_attended = self.payload.get(META).and_then(|meta| meta.get(ATTENDED)?.as_bool());
         self.kind == EventKind::ToolCall && self.host.capabilities().asks && is_attended == Some(true)
+    }
+
+    /// The host whose config file holds the hook that got this event.
+    pub fn hook_owner(&self) -> Host {
+        let owner = self.payload.get(META).and_then(|meta| meta.get(BORROWED_FROM)?.as_str()?.parse().ok());
+        owner.unwrap_or(self.host)
     }
 
     pub(crate) fn annotate(&mut self, key: &str, value: impl Into<Value>) {

@@ -6,7 +6,10 @@
 use std::env;
 use std::path::Path;
 
+use serde_json::{Value, json};
+
 use crate::attach::{MARK, MARK_OF_HOOK};
+use crate::event::META;
 use crate::notes::Notes;
 use crate::{Event, Host, Reply};
 
@@ -27,7 +30,7 @@ impl Twins {
         Self(match event.host {
             Host::Grok => event.payload.get("timestamp").map(|_| Kind::InTurn {
                 notes: Notes::per_event(state, "grok-answers"),
-                event: format!("{is_async} {}", event.payload),
+                event: format!("{is_async} {}", without_meta(event)),
                 hook: format!("{installed_for} {:?} {:?}", variable("GROK_HOOK_NAME"), variable(MARK)),
             }),
             // A Claude Code that the agent starts inherits the mark, but is another process.
@@ -71,4 +74,10 @@ impl Twins {
             }
         }
     }
+}
+
+/// What the host sent, without what either hook has added.
+fn without_meta(event: &Event) -> Value {
+    let members = event.payload.as_object().into_iter().flatten().filter(|(key, _)| *key != META);
+    json!(members.collect::<Vec<_>>())
 }

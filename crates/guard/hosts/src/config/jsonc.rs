@@ -131,12 +131,12 @@ impl<'a> Document<'a> {
         cuts.sort_by_key(|(cut, _)| cut.start);
 
         if members.len() == 1 {
-            let closing = self.line_break_at(span.start);
+            let closing = closing_after(self.text.get(start..end).unwrap_or_default());
             let inside = after(self.text, span.start + 1);
             let was_empty = inside.strip_prefix(WAS_EMPTY).is_some_and(|rest| rest.starts_with(['\r', '\n']));
             let rest = self.text.get(end..span.end - 1).unwrap_or_default();
             let has_comments = start > span.start + 1 || !matches!(rest.trim(), "" | ",");
-            if was_empty && rest.starts_with(&closing) {
+            if let Some(closing) = closing.filter(|closing| was_empty && rest.starts_with(closing)) {
                 cuts = vec![(start..end + closing.len(), "")];
             } else if !has_comments {
                 return self.without(parent);
@@ -210,6 +210,14 @@ fn options(allow_comments: bool, allow_trailing_commas: bool) -> ParseOptions {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     }
+}
+
+/// The line break that [`Document::with`] put after `member`, which starts with one of its own:
+/// that one, less the unit by which the member's second line is indented further.
+fn closing_after(member: &str) -> Option<String> {
+    let mut indents = member.lines().skip(1).map(indent_of);
+    let (own, inner) = (indents.next()?, indents.next()?);
+    Some([newline_of(member), own.strip_suffix(inner.strip_prefix(own)?)?].concat())
 }
 
 fn indent_of(line: &str) -> &str {
