@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::Parser;
-use kingsentry_hosts::{Event, EventKind, Host, Places, Reply, read_payload};
+use kingsentry_hosts::{Event, EventKind, Host, Places, Reply, Twins, read_payload};
 use kingsentry_journal::Record;
 use kingsentry_pipeline::{Delivery, Guard, Home, catching, fault_refusal};
 use nix::sys::signal::{SigSet, Signal};
@@ -49,7 +49,8 @@ impl Harness {
         drop(payload);
 
         let reply = match home {
-            Ok(home) => self.reply_to(&event, &Guard::new(home)),
+            Ok(home) => Twins::of(&event, self.framework, self.is_async, home.state())
+                .once(|| self.reply_to(&event, &Guard::new(home))),
             Err(error) => unjudged(&event, &error),
         };
         if let Some(answer) = event.host.reply(&event, &reply).filter(|_| !self.is_async) {
