@@ -28,7 +28,9 @@ const NEVER_STANDING: [&str; 4] = [RETRY_RULE, "session.caution", "guard.unreada
 impl Guard {
     /// Any failure leaves the call refused.
     pub(crate) fn seek_approval(&self, case: &mut Case, started: Instant, may_hold: &dyn Fn() -> bool) {
+        // Where the host asks the person itself, there is nothing to hold and no code to leave.
         if case.is_approvable()
+            && !case.event.asks()
             && let Err(error) = self.ask(case, started, may_hold)
         {
             case.problems.push(format!("cannot ask for approval: {error}"));
@@ -100,7 +102,8 @@ impl Guard {
 
     /// A host runs the tool when its hook times out, so an entry that set-up did not write gets no time.
     fn hook_timeout(&self, event: &Event) -> Duration {
-        let is_foreign = Config::read(event.host, &event.host.folder(self.home().user()))
+        let owner = event.hook_owner();
+        let is_foreign = Config::read(owner, &owner.folder(self.home().user()))
             .and_then(|config| config.installed())
             .is_ok_and(|hooks| !hooks.commands.is_empty() && hooks.gaps.contains(&event.name.as_str()));
         if is_foreign { Duration::ZERO } else { event.host.capabilities().hook_timeout }

@@ -34,6 +34,8 @@ impl Case {
     pub(crate) fn reply(&self) -> Reply {
         if self.waived.is_some() {
             Reply::Allow
+        } else if self.stance.decision == Decision::Defer && self.event.asks() {
+            self.stance.question()
         } else {
             self.stance.reply(self.event.kind, self.approval.as_ref())
         }

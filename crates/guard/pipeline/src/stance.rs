@@ -83,6 +83,11 @@ impl Stance {
         Self { decision: Decision::Allow, ..self }
     }
 
+    /// For the host's own dialog, where the person reads it and needs no way out.
+    pub(crate) fn question(&self) -> Reply {
+        Reply::Ask { reason: wording::signed(&seal_text(self.reason.clone().unwrap_or_default())) }
+    }
+
     pub(crate) fn reply(&self, kind: EventKind, approval: Option<&ApprovalStep>) -> Reply {
         let reason = seal_text(self.reason.as_deref().unwrap_or_default().trim_end().to_owned());
         match (self.decision, &self.rewrite) {
