@@ -2,7 +2,9 @@
 
 #![cfg(test)]
 
+mod doctor;
 mod hook;
+mod hosts;
 mod init;
 mod machine;
 mod start;

@@ -9,6 +9,7 @@ use clap_complete::Shell;
 use jiff::SignedDuration;
 
 use crate::audit::Audit;
+use crate::doctor::Doctor;
 use crate::explain::Explain;
 use crate::gateway::Serve;
 use crate::harness::Harness;
@@ -32,6 +33,8 @@ pub(crate) enum Command {
     Init(Init),
     /// Report on each coding CLI's hooks
     Integrations(Integrations),
+    /// Prove that each coding CLI's hook stops harm, or say how to fix it
+    Doctor(Doctor),
     /// Show the pause, the policy and the sessions under caution
     Status(Status),
     /// Show what the guard would make of a command, without running it
@@ -68,6 +71,7 @@ impl Command {
             Self::Gateway(serve) => serve.run(out)?,
             Self::Init(init) => init.run()?,
             Self::Integrations(integrations) => integrations.run()?,
+            Self::Doctor(doctor) => doctor.run(out)?,
             Self::Status(status) => status.run(out)?,
             Self::Explain(explain) => explain.run(out)?,
             Self::Audit(audit) => audit.run(out)?,

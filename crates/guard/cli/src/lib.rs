@@ -4,6 +4,7 @@ mod ahp;
 mod audit;
 mod commands;
 mod control;
+mod doctor;
 mod duration;
 mod explain;
 mod gateway;

@@ -1,0 +1,183 @@
+//! `clawsentry doctor`: proves that each coding CLI's hook stops harm, or says how to fix it.
+
+mod last_calls;
+mod samples;
+
+use std::io::{self, Write};
+use std::panic::resume_unwind;
+use std::path::Path;
+use std::process::ExitCode;
+use std::{fs, thread};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use kingsentry_hosts::{Host, Problem, Readiness};
+use kingsentry_pipeline::Home;
+use serde::Serialize;
+
+use self::last_calls::LastCalls;
+use self::samples::Samples;
+use crate::current_directory;
+use crate::output::{self, inert, local_time};
+
+const REPORT_VERSION: u32 = 1;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Doctor {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    // Scripts for the Python ClawSentry may still pass this. There is never any colour.
+    #[arg(long, hide = true)]
+    no_color: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    version: u32,
+    healthy: bool,
+    /// The CLIs that are on `PATH` or have the guard's hooks.
+    hosts: Vec<HostReport>,
+    /// Those that concern every CLI.
+    problems: Vec<Problem>,
+    /// Set if the search for each host's last call gave up before the journal's start.
+    searched_back_to: Option<Timestamp>,
+}
+
+#[derive(Serialize)]
+struct HostReport {
+    #[serde(skip)]
+    host: Host,
+    framework: &'static str,
+    config_path: String,
+    /// `None` if no hook gave an answer.
+    samples: Option<Samples>,
+    last_called: Option<Timestamp>,
+    problems: Vec<Problem>,
+}
+
+impl Doctor {
+    pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
+        let report = Report::gather(&Home::from_environment()?, &current_directory()?);
+        if self.json {
+            writeln!(out, "{}", output::json(&report)?)?;
+        } else {
+            report.print(out)?;
+        }
+        Ok(if report.healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+impl Report {
+    fn gather(home: &Home, directory: &Path) -> Self {
+        let mut present = Readiness::of_each(&Host::ALL, home.user(), Some(directory));
+        present.retain(|Readiness { checks, problems, .. }| {
+            checks.cli_on_path || checks.managed_entries_present || !problems.is_empty()
+        });
+        let calls = LastCalls::find(&home.journal(), present.iter().map(|readiness| readiness.host));
+        let hosts: Vec<_> = thread::scope(|scope| {
+            let start = |readiness| scope.spawn(|| HostReport::gather(readiness, home, &calls));
+            let reports: Vec<_> = present.into_iter().map(start).collect();
+            reports
+                .into_iter()
+                .map(|report| report.join().unwrap_or_else(|panic| resume_unwind(panic)))
+                .collect()
+        });
+
+        let mut problems = shared_problems(home, directory);
+        if hosts.is_empty() {
+            problems.push(Problem {
+                cause: "No supported coding CLI is on PATH, so nothing is guarded.".to_owned(),
+                fix: "Run `clawsentry start` to see how to install one.".to_owned(),
+            });
+        }
+        Self {
+            version: REPORT_VERSION,
+            healthy: problems.is_empty() && hosts.iter().all(|host| host.problems.is_empty()),
+            hosts,
+            problems,
+            searched_back_to: calls.searched_back_to,
+        }
+    }
+
+    fn print(&self, out: &mut dyn Write) -> io::Result<()> {
+        for HostReport { host, config_path, samples, last_called, problems, .. } in &self.hosts {
+            let state = if problems.is_empty() { "guarded" } else { "needs attention" };
+            writeln!(out, "{}: {state}\n  Config:    {}", host.profile().title, inert(config_path))?;
+            if let Some(samples) = samples {
+                writeln!(out, "  Samples:   {samples}")?;
+            }
+            let last_call = match (last_called, self.searched_back_to) {
+                (Some(time), _) => local_time(*time),
+                (None, Some(time)) => format!("none since {}", local_time(time)),
+                (None, None) => "none in the journal".to_owned(),
+            };
+            writeln!(out, "  Last call: {last_call}")?;
+            print_problems(out, problems)?;
+        }
+        if !self.problems.is_empty() {
+            writeln!(out, "The guard itself: needs attention")?;
+            print_problems(out, &self.problems)?;
+        }
+        writeln!(out, "{}", if self.healthy { "No problems found." } else { "Protection is not complete." })
+    }
+}
+
+impl HostReport {
+    fn gather(readiness: Readiness, home: &Home, calls: &LastCalls) -> Self {
+        let Readiness { host, checks, mut problems, tool_gate, .. } = readiness;
+        if !checks.managed_entries_present {
+            let cause = format!("{} has none of the guard's hooks.", host.profile().title);
+            problems.push(Problem::needs_set_up(host, cause));
+        }
+        let trial =
+            tool_gate.filter(|_| checks.hook_program_runs).map(|gate| Samples::run(host, &gate, home));
+        match &trial {
+            Some(Ok(samples)) => problems.extend(samples.problem(host, home)),
+            Some(Err(failure)) => problems.push(Problem::needs_set_up(host, failure.to_string())),
+            None => {}
+        }
+        Self {
+            host,
+            framework: host.framework(),
+            config_path: checks.config_path,
+            samples: trial.and_then(Result::ok),
+            last_called: calls.of(host),
+            problems,
+        }
+    }
+}
+
+fn shared_problems(home: &Home, directory: &Path) -> Vec<Problem> {
+    let loaded = home.policy(directory);
+    let broken = loaded.problems.iter().map(|problem| Problem {
+        cause: format!("A policy is broken and is not applied: {problem}"),
+        fix: format!("Correct {}.", problem.source),
+    });
+    let paused = home.paused().map(|pause| Problem {
+        cause: format!("The guard is paused until {}.", local_time(pause.until)),
+        fix: "Run `clawsentry resume`.".to_owned(),
+    });
+    let observing = loaded.policy.observes_only().then(|| Problem {
+        cause: "Your policy only observes: calls are recorded, and none is refused.".to_owned(),
+        fix: format!("Remove `observe = true` from {}.", home.policy_file().display()),
+    });
+    broken.chain(paused).chain(observing).chain(unwritable_journal(home)).collect()
+}
+
+/// Tries the nearest folder that exists, with a file that has no name.
+fn unwritable_journal(home: &Home) -> Option<Problem> {
+    let journal = home.journal().folder();
+    let folder = journal.ancestors().find(|folder| fs::symlink_metadata(folder).is_ok())?;
+    let error = tempfile::tempfile_in(folder).err()?;
+    Some(Problem {
+        cause: format!("Nothing can be recorded in {}: {error}.", journal.display()),
+        fix: format!("Make {} a folder that you can write to.", folder.display()),
+    })
+}
+
+fn print_problems(out: &mut dyn Write, problems: &[Problem]) -> io::Result<()> {
+    problems.iter().try_for_each(|Problem { cause, fix }| {
+        writeln!(out, "  Problem:   {}\n  Fix:       {}", inert(cause), inert(fix))
+    })
+}
