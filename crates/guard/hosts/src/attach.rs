@@ -25,6 +25,8 @@ pub struct Run<'a> {
     pub state: &'a Path,
     /// A folder for [`Attachment::files`], outside the project and out of the agent's reach.
     pub scratch: &'a Path,
+    /// The model may only answer: no tool call runs, whatever the guard would say.
+    pub refuses_tools: bool,
 }
 
 /// What to add to every launch of a session, and to every resume: hosts do not remember it.
@@ -38,6 +40,9 @@ pub struct Attachment {
     pub environment: Vec<(&'static str, &'static str)>,
     /// Paths and texts. Grok's one file is its agent definition, to which a role may be appended.
     pub files: Vec<(PathBuf, String)>,
+    /// Each hook makes this file. If it is missing once the model has been called, the host has
+    /// dropped the hooks.
+    pub beacon: PathBuf,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -86,6 +91,19 @@ impl Run<'_> {
         let preset = quoted(env::var_os("CS_PRESET").unwrap_or_default().as_ref())?;
         let (home, state) = (quoted(self.home)?, quoted(self.state)?);
         let hook = self.launcher.command(host);
-        Ok(format!("export {MARK}={MARK_OF_HOOK} HOME={home} CS_HOME={state} CS_PRESET={preset}; {hook}"))
+        let settings = format!("export {MARK}={MARK_OF_HOOK} HOME={home} CS_HOME={state} CS_PRESET={preset}");
+        Ok(format!("true 2>/dev/null >{}; {settings}; {hook}", quoted(&self.beacon()?)?))
+    }
+
+    pub(crate) fn beacon(&self) -> io::Result<PathBuf> {
+        std::path::absolute(self.scratch.join("guard-is-live"))
+    }
+
+    /// For the hosts that have no flag to take every tool away.
+    pub(crate) fn restrict(&self, handlers: &mut [(&'static str, Value)]) {
+        let gates = handlers.iter_mut().filter(|(event, _)| self.refuses_tools && *event == USUAL_GATES.tool);
+        for handler in gates.filter_map(|(_, handler)| handler.as_object_mut()) {
+            handler.insert("command".into(), "echo 'This run has no tools.' >&2; exit 2".into());
+        }
     }
 }

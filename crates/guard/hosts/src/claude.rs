@@ -128,10 +128,13 @@ impl Adapter for ClaudeCode {
         // These settings outrank a project's, so they say aloud what is otherwise the default.
         let modes: Value = HOOKLESS_MODES.into_iter().map(|variable| (variable, "0")).collect();
         let settings = json!({ "disableAllHooks": false, "env": modes, "hooks": dialect::groups(&handlers) });
+        // Not by a hook, which would also refuse the tool that hands in a structured reply.
+        let no_tools = ["--tools", "", "--strict-mcp-config"].into_iter().filter(|_| run.refuses_tools);
         Ok(Attachment {
-            arguments: vec!["--settings".into(), settings.to_string()],
+            arguments: no_tools.chain(["--settings", &settings.to_string()]).map(Into::into).collect(),
             environment: HOOKLESS_MODES.into_iter().map(|variable| (variable, "0")).collect(),
             files: Vec::new(),
+            beacon: run.beacon()?,
         })
     }
 }

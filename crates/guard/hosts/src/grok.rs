@@ -152,6 +152,7 @@ impl Adapter for Grok {
         let or_refuse = format!("({command}) || {{ echo 'The guard could not be run.' >&2; exit 2; }}");
         let mut handlers = DIALECT.handlers(&command);
         Attachment::set_on_gates(&mut handlers, "command", &or_refuse);
+        run.restrict(&mut handlers);
         let hooks = dialect::groups(&handlers);
         let agent = format!("---\nname: guarded\ndescription: Under the guard\nhooks: {hooks}\n---\n");
         let file = std::path::absolute(run.scratch.join("guarded-agent.md"))?;
@@ -159,6 +160,7 @@ impl Adapter for Grok {
             arguments: vec!["--agent".into(), file.to_string_lossy().into_owned()],
             environment: Vec::new(),
             files: vec![(file, agent)],
+            beacon: run.beacon()?,
         })
     }
 }

@@ -123,6 +123,7 @@ impl Adapter for Codex {
     fn attach(&self, run: Run<'_>) -> Result<Attachment, AttachError> {
         let mut handlers = DIALECT.handlers(&run.command(Host::Codex)?);
         Attachment::set_on_gates(&mut handlers, "onFailure", "block");
+        run.restrict(&mut handlers);
         let hooks = dialect::groups(&handlers);
         let own_file = Host::Codex.config_path(&Host::Codex.folder(run.home));
         let state = trust::for_one_run(&json!({ "hooks": hooks }), &own_file, &read_json(&own_file));
@@ -133,7 +134,7 @@ impl Adapter for Codex {
         for (key, value) in events.chain([("state", &state)]) {
             arguments.extend(["-c".to_owned(), format!("hooks.{key}={}", inline_toml(value))]);
         }
-        Ok(Attachment { arguments, environment: Vec::new(), files: Vec::new() })
+        Ok(Attachment { arguments, environment: Vec::new(), files: Vec::new(), beacon: run.beacon()? })
     }
 }
 
