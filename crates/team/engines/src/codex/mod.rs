@@ -1,0 +1,63 @@
+//! Codex: its app-server for conversations, and `exec` for one-shot turns.
+
+mod decode;
+mod exec;
+mod session;
+
+use std::process::Command;
+
+use kingsentry_hosts::Host;
+use serde_json::{Value, json};
+
+use crate::Mode;
+use crate::adapter::{Adapter, Dialogue, LoginProbe, Start};
+use crate::failure::Fault;
+use crate::json::Lenient;
+
+const SETTINGS: [&str; 3] = [
+    // Otherwise it waits for the network for ever.
+    "features.unbounded_connection_retries=false",
+    // What the model types into a terminal fires no hook.
+    "features.unified_exec_tty=false",
+    // A goal starts turns that nobody asked for.
+    "features.goals=false",
+];
+/// The guard refuses the other tools. This one runs at the provider, where no hook sees it.
+const NO_WEB_SEARCH: &str = "web_search=\"disabled\"";
+
+pub(crate) struct Codex;
+
+impl Adapter for Codex {
+    fn host(&self) -> Host {
+        Host::Codex
+    }
+
+    fn login_command(&self) -> &'static str {
+        "codex login"
+    }
+
+    /// `codex login status` does not know of a provider that needs no login.
+    fn login_probe(&self) -> LoginProbe {
+        let account = json!({ "id": "account", "method": "account/read", "params": {} });
+        LoginProbe {
+            arguments: &["app-server"],
+            input: vec![session::initialize(), account],
+            verdict: |line| {
+                let line: Value = serde_json::from_str(line).ok()?;
+                let account = line.get("result").filter(|_| line.text("/id") == "account")?;
+                Some(account.has("/account") || !account.is("/requiresOpenaiAuth"))
+            },
+        }
+    }
+
+    fn launch(&self, start: &Start<'_>, command: &mut Command) -> Result<Box<dyn Dialogue>, Fault> {
+        let mode = start.launch.mode;
+        let settings = SETTINGS.into_iter().chain((mode == Mode::WithoutTools).then_some(NO_WEB_SEARCH));
+        command.args(settings.flat_map(|setting| ["-c", setting]));
+        // `exec` reports only a session's total usage, which is no use without the total so far.
+        match start.used.filter(|_| mode != Mode::Conversation) {
+            Some(used) => Ok(Box::new(exec::Exec::launch(start, used, command)?)),
+            None => Ok(Box::new(session::AppServer::launch(start, command))),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Grok's sessions. It prints an id only when a turn is over, so we choose the id.
+
+use std::process::Command;
+use std::{fs, io};
+
+use kingsentry_hosts::Host;
+use kingsentry_protocol::FailureCategory;
+use serde_json::Value;
+use uuid::Uuid;
+
+use super::decode::decode;
+use crate::Environment;
+use crate::adapter::{Dialogue, Request};
+use crate::failure::Fault;
+use crate::transcript::Transcript;
+
+pub(super) struct Headless {
+    /// Until the engine has made the session.
+    unannounced_id: Option<String>,
+}
+
+impl Headless {
+    pub(super) fn open(
+        resume: Option<&str>,
+        environment: &Environment,
+        command: &mut Command,
+    ) -> Result<Self, Fault> {
+        let Some(id) = resume else {
+            let id = Uuid::new_v4().to_string();
+            command.args(["--session-id", &id]);
+            return Ok(Self { unannounced_id: Some(id) });
+        };
+        // For an id that it does not have, it would ask xAI, and take its time.
+        let directories = fs::read_dir(Host::Grok.folder(&environment.home()).join("sessions"));
+        if !directories.into_iter().flatten().flatten().any(|directory| directory.path().join(id).is_dir()) {
+            return Err(Fault::new(FailureCategory::Session, &format!("It has no session {id}.")));
+        }
+        command.args(["--resume", id]);
+        Ok(Self { unannounced_id: None })
+    }
+}
+
+impl Dialogue for Headless {
+    fn is_persistent(&self) -> bool {
+        false
+    }
+
+    /// The prompt went with the arguments.
+    fn ask(&mut self, _request: Request<'_>, _transcript: &mut Transcript) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn hear(&mut self, line: &Value, transcript: &mut Transcript) {
+        if let Some(id) = self.unannounced_id.take_if(|_| line["type"] != "error") {
+            transcript.session(&id);
+        }
+        decode(line, transcript);
+    }
+}

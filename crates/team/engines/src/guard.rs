@@ -1,0 +1,59 @@
+//! Puts the guard on a run, or keeps the run from starting.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use kingsentry_hosts::{Attachment, Host, Launcher, Readiness, Run, Status};
+use kingsentry_protocol::{Engine, Failure, FailureCategory};
+
+use crate::failure::Fault;
+use crate::{Environment, Launch, Mode, adapter, advise};
+
+/// The guard that judges an engine's prompts and tool calls. Its hooks inherit the engine's
+/// [`Environment`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Guard {
+    /// Already prepared, if it needs a spare copy.
+    pub launcher: Launcher,
+    /// The guard's state folder, `CS_HOME`.
+    pub state: PathBuf,
+}
+
+/// Adds the guard to `command`, which has no arguments yet. `None` for an engine that can only use
+/// an installed guard.
+pub(crate) fn attach(
+    launch: &Launch,
+    folder: &Path,
+    command: &mut Command,
+) -> Result<Option<Attachment>, Fault> {
+    let adapter = adapter::of(launch.engine);
+    let Guard { launcher, state } = &launch.guard;
+    command.env("CS_HOME", state);
+    if adapter.needs_installed_guard() {
+        return Ok(None);
+    }
+    let (home, refuses_tools) = (&launch.environment.home(), launch.mode == Mode::WithoutTools);
+    let run = Run { launcher, home, state, scratch: folder, refuses_tools };
+    let attachment =
+        adapter.host().attach(run).map_err(|error| Fault::new(FailureCategory::Guard, &error))?;
+    attachment.apply(command)?;
+    Ok(Some(attachment))
+}
+
+/// For an engine with no way to attach a hook to one run: is the guard in its settings, and does it run?
+pub(crate) async fn check_installed(engine: Engine, environment: &Environment) -> Result<(), Failure> {
+    let adapter = adapter::of(engine);
+    if !adapter.needs_installed_guard() {
+        return Ok(());
+    }
+    let (host, home): (Host, _) = (adapter.host(), environment.home());
+    let failure = |detail: String| advise(engine, FailureCategory::Guard, &detail, environment);
+    let readiness = tokio::task::spawn_blocking(move || Readiness::check(host, &home, None));
+    let Readiness { status, warnings, next_step, .. } =
+        readiness.await.map_err(|error| failure(error.to_string()))?;
+    if status == Status::Ready {
+        return Ok(());
+    }
+    let summary = format!("{} runs only when the guard is installed for it.", host.profile().title);
+    Err(Failure { summary, actions: vec![next_step], ..failure(warnings.join(" ")) })
+}

@@ -1,0 +1,58 @@
+//! Kimi Code, over the Agent Client Protocol: its print mode takes no image and no long prompt.
+
+mod decode;
+mod record;
+mod session;
+
+use std::process::Command;
+
+use kingsentry_hosts::Host;
+use kingsentry_protocol::FailureCategory;
+use serde_json::{Value, json};
+
+use crate::Mode;
+use crate::adapter::{Adapter, Dialogue, LoginProbe, Start};
+use crate::failure::Fault;
+use crate::json::Lenient;
+
+pub(crate) struct Kimi;
+
+impl Adapter for Kimi {
+    fn host(&self) -> Host {
+        Host::KimiCode
+    }
+
+    fn needs_installed_guard(&self) -> bool {
+        true
+    }
+
+    fn login_command(&self) -> &'static str {
+        "kimi login"
+    }
+
+    fn login_probe(&self) -> LoginProbe {
+        let authenticate = session::request("authenticate", &json!({ "methodId": "login" }));
+        LoginProbe {
+            arguments: &["acp"],
+            input: vec![session::request("initialize", &session::client()), authenticate],
+            verdict: |line| {
+                let line: Value = serde_json::from_str(line).ok()?;
+                (line.text("/id") == "authenticate").then(|| !line.has("/error"))
+            },
+        }
+    }
+
+    fn launch(&self, start: &Start<'_>, command: &mut Command) -> Result<Box<dyn Dialogue>, Fault> {
+        let launch = start.launch;
+        if launch.mode == Mode::WithoutTools {
+            return Err(Fault::new(
+                FailureCategory::Guard,
+                "It cannot run without tools. Choose another engine.",
+            ));
+        }
+        command.arg("acp").env("KIMI_DISABLE_CRON", "1").env("KIMI_CODE_NO_AUTO_UPDATE", "1");
+        // Its own ten attempts take minutes, in silence.
+        launch.environment.suggest(command, "KIMI_LOOP_MAX_ATTEMPTS_PER_STEP", "4");
+        Ok(Box::new(session::Acp::new(start)))
+    }
+}

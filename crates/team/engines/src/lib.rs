@@ -1,0 +1,42 @@
+//! Runs the coding CLIs as agents, always under the guard.
+//!
+//! Describe the agent in a [`Launch`], make a [`Session`] of it, record [`Session::tree`], and call
+//! [`Session::turn`]. A turn is told in [`Event`]s, whichever engine runs it. [`detect`] and
+//! [`check_login`] say whether an engine is ready. Everything needs a Tokio runtime.
+//!
+//! To add a CLI, write a module that implements `Adapter`, and name it in `adapter::of`.
+
+mod adapter;
+mod attempt;
+mod claude;
+mod codex;
+mod control;
+mod environment;
+mod failure;
+mod grok;
+mod guard;
+mod inert;
+mod json;
+mod kimi;
+mod launch;
+mod process;
+mod role;
+mod schema;
+mod session;
+mod status;
+mod transcript;
+mod tree;
+mod turn;
+mod watchdog;
+
+pub use control::Control;
+pub use environment::Environment;
+pub use failure::advise;
+pub use guard::Guard;
+pub use launch::{Launch, Mode};
+pub use schema::{BadSchema, Schema};
+pub use session::Session;
+pub use status::{check_login, detect};
+pub use tree::ProcessTree;
+pub use turn::{Event, Image, Prompt, Reply, TurnError};
+pub use watchdog::{BadLimit, Limits};

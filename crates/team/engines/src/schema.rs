@@ -1,0 +1,102 @@
+//! Checks structured replies, which no engine guarantees.
+
+use std::fmt;
+use std::sync::Arc;
+
+use boon::{Compiler, SchemaIndex, Schemas, SchemeUrlLoader};
+use serde_json::Value;
+
+use crate::adapter::MAX_ARGUMENT_BYTES;
+use crate::transcript::cut;
+
+const LOCATION: &str = "urn:reply";
+const MAX_COMPLAINT_CHARACTERS: usize = 2_000;
+
+/// A JSON Schema that is known to be valid. It displays as compact JSON, and is cheap to clone.
+#[derive(Clone)]
+pub struct Schema(Arc<Compiled>);
+
+struct Compiled {
+    source: Value,
+    schemas: Schemas,
+    root: SchemaIndex,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum BadSchema {
+    #[error("the reply schema is longer than {MAX_ARGUMENT_BYTES} bytes")]
+    TooLong,
+    #[error("the reply schema is not valid: {0}")]
+    Invalid(String),
+}
+
+impl Schema {
+    /// A `$ref` may point only into the schema itself.
+    pub fn new(source: Value) -> Result<Self, BadSchema> {
+        if source.to_string().len() > MAX_ARGUMENT_BYTES {
+            return Err(BadSchema::TooLong);
+        }
+        let invalid = |error| BadSchema::Invalid(format!("{error:#}"));
+        let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
+        // The default loader reads files.
+        compiler.use_loader(Box::new(SchemeUrlLoader::new()));
+        compiler.add_resource(LOCATION, source.clone()).map_err(invalid)?;
+        let root = compiler.compile(LOCATION, &mut schemas).map_err(invalid)?;
+        Ok(Self(Arc::new(Compiled { source, schemas, root })))
+    }
+
+    pub(crate) fn source(&self) -> &Value {
+        &self.0.source
+    }
+
+    /// The engine's `structured` reply, or else its `text` as JSON, or what is wrong with it.
+    pub(crate) fn check(&self, structured: Option<Value>, text: &str) -> Result<Value, String> {
+        let parse =
+            || serde_json::from_str(unfenced(text)).map_err(|error| format!("It is not JSON: {error}"));
+        let reply = structured.map_or_else(parse, Ok)?;
+        let verdict = self.0.schemas.validate(&reply, self.0.root);
+        verdict.map_err(|error| cut(&error.to_string(), MAX_COMPLAINT_CHARACTERS))?;
+        Ok(reply)
+    }
+}
+
+impl fmt::Display for Schema {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.source().fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Schema({self})")
+    }
+}
+
+fn unfenced(text: &str) -> &str {
+    let inside = text.trim().strip_prefix("```").and_then(|text| text.strip_suffix("```"));
+    inside.map_or(text, |inside| inside.strip_prefix("json").unwrap_or(inside))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_reply_is_checked_however_it_came() {
+        let schema = Schema::new(json!({ "type": "object", "required": ["answer"] })).unwrap();
+        assert_eq!(schema.check(None, "```json\n{\"answer\":1}\n```\n"), Ok(json!({ "answer": 1 })));
+        assert!(schema.check(Some(json!({})), "{\"answer\":1}").unwrap_err().contains("answer"));
+        assert!(schema.check(None, "Sure!").unwrap_err().starts_with("It is not JSON"));
+    }
+
+    #[test]
+    fn a_schema_cannot_be_nonsense_or_read_a_file() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "{}").unwrap();
+        for source in [json!({ "type": 5 }), json!({ "$ref": format!("file://{}", file.path().display()) })] {
+            assert!(matches!(Schema::new(source), Err(BadSchema::Invalid(_))));
+        }
+    }
+}
