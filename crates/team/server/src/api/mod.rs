@@ -1,0 +1,62 @@
+//! What the page and the server say to each other.
+//!
+//! The page keeps the `?token=` of its login link and sends it as a bearer token. It loads the
+//! [`Overview`], follows `GET /api/stream` from that cursor, and does all else by JSON `POST`s. Any of
+//! them may be sent again after a broken connection, and takes effect once.
+
+mod agents;
+mod computers;
+mod conversations;
+mod openapi;
+mod runs;
+mod stream;
+
+pub use agents::*;
+pub use computers::*;
+pub use conversations::*;
+use kingsentry_protocol::{Agent, Call, Diff, Done, Memory, Merge, Message, Task};
+pub use openapi::openapi;
+pub use runs::*;
+pub use stream::*;
+
+/// Hands every call of the page to a macro, so that routes and the OpenAPI document cannot differ.
+macro_rules! page_calls {
+    ($each:ident) => {
+        $each! {
+            GetOverview, "/api/overview", Overview;
+            CreateConversation, "/api/conversations/create", Conversation;
+            UpdateConversation, "/api/conversations/update", Conversation;
+            MarkRead, "/api/conversations/read", Done;
+            Stop, "/api/conversations/stop", Done;
+            Retry, "/api/conversations/retry", Done;
+            GetDiff, "/api/conversations/diff", Diff;
+            MergeBranch, "/api/conversations/merge", Merge;
+            GetTimeline, "/api/messages/list", Timeline;
+            SendMessage, "/api/messages/send", Message;
+            Search, "/api/search", Hits;
+            GetRunEvents, "/api/runs/events", RunEvents;
+            GetTasks, "/api/tasks/list", Tasks;
+            AddTask, "/api/tasks/create", Task;
+            MoveTask, "/api/tasks/change", Task;
+            SaveAgent, "/api/agents/save", Agent;
+            GetMemory, "/api/agents/memory", Memory;
+            SaveMemory, "/api/agents/memory/save", Memory;
+            GetUsage, "/api/usage", UsageReport;
+            SaveAgendaItem, "/api/agenda/save", AgendaItem;
+            RemoveAgendaItem, "/api/agenda/remove", Done;
+            OfferPairing, "/api/computers/offer", PairingOffer;
+            RevokeComputer, "/api/computers/revoke", Done;
+        }
+    };
+}
+pub(crate) use page_calls;
+
+macro_rules! implement_call {
+    ($($request:ident, $path:literal, $reply:ty;)*) => {$(
+        impl Call for $request {
+            const PATH: &'static str = $path;
+            type Reply = $reply;
+        }
+    )*};
+}
+page_calls!(implement_call);

@@ -1,0 +1,64 @@
+//! The state that a page starts from, and the changes to it.
+
+use kingsentry_protocol::{Agent, AgentId, ConversationId, Message, RequestId, RunId, Task, TenantId};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{AgendaItem, Card, Computer, Conversation, MarkRead, Run, RunEvent};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct GetOverview {}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Overview {
+    /// Where to follow the stream from.
+    pub cursor: u64,
+    /// The name of who is logged in.
+    pub person: String,
+    pub tenant: TenantId,
+    pub version: String,
+    /// The latest first, archived ones included.
+    pub conversations: Vec<Conversation>,
+    /// This person's marks. A conversation without one is unread from its start.
+    pub read: Vec<MarkRead>,
+    pub agents: Vec<Agent>,
+    pub default_agent: AgentId,
+    pub default_team: Vec<AgentId>,
+    pub computers: Vec<Computer>,
+    pub open_cards: Vec<Card>,
+    pub agenda: Vec<AgendaItem>,
+}
+
+/// The query of `GET /api/stream`, which also takes `token`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct StreamQuery {
+    /// A `Last-Event-ID` header takes its place.
+    pub cursor: u64,
+}
+
+/// The `data` of one unnamed server-sent event, whose `id` is the cursor.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Changes {
+    pub cursor: u64,
+    pub changes: Vec<Change>,
+}
+
+/// Each gives the whole of a thing, new or changed, so it does no harm to apply one twice.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Change {
+    Conversation { conversation: Box<Conversation> },
+    Message { message: Box<Message> },
+    Run { run: Box<Run> },
+    RunEvents { conversation: ConversationId, run: RunId, agent: AgentId, events: Vec<RunEvent> },
+    Card { card: Box<Card> },
+    Task { task: Box<Task> },
+    Agent { agent: Box<Agent> },
+    Computer { computer: Box<Computer> },
+    AgendaItem { item: Box<AgendaItem> },
+    AgendaItemRemoved { id: RequestId },
+    Read { person: String, mark: MarkRead },
+    /// The changes since the cursor are no longer kept. Load the overview and the timeline again.
+    Reset,
+}
