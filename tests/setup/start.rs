@@ -21,7 +21,7 @@ fn install_kimi_code(machine: &Machine) {
 }
 
 fn assert_start_guards(machine: &Machine, frameworks: &[&str]) {
-    machine.run("start --setup");
+    machine.run("start --setup --no-gateway");
     assert_eq!(machine.status()["enabled_frameworks"], json!(frameworks));
     assert!(!machine.has("ran"));
 }
@@ -30,7 +30,9 @@ fn assert_start_guards(machine: &Machine, frameworks: &[&str]) {
 fn with_no_cli_it_says_what_to_install() {
     let machine = Machine::new();
     machine.write("bin/kimi", "not executable");
-    assert!(machine.run("start --setup").contains("npm install --global @moonshot-ai/kimi-code"));
+    assert!(
+        machine.run("start --setup --no-gateway").contains("npm install --global @moonshot-ai/kimi-code")
+    );
     assert!(!machine.has(".kimi") && !machine.has(".kimi-code"));
 }
 
@@ -59,7 +61,7 @@ fn a_shim_is_whichever_kimi_has_been_used() {
 fn without_a_terminal_or_the_flag_nothing_is_changed() {
     let machine = Machine::new();
     install_kimi_cli(&machine, "kimi");
-    for arguments in ["start", "start --framework kimi-cli --no-watch"] {
+    for arguments in ["start --no-gateway", "start --framework kimi-cli --no-gateway"] {
         assert!(machine.run(arguments).contains("clawsentry init kimi-cli --setup"));
         assert!(!machine.has(CONFIG));
     }
@@ -71,7 +73,7 @@ fn one_broken_config_does_not_keep_the_other_cli_unguarded() {
     install_kimi_cli(&machine, "kimi-cli");
     install_kimi_code(&machine);
     machine.write(CONFIG, "=");
-    assert!(complaint(&mut machine.clawsentry("start --setup")).contains("line 1"));
+    assert!(complaint(&mut machine.clawsentry("start --setup --no-gateway")).contains("line 1"));
     assert_eq!(machine.status()["enabled_frameworks"], json!(["kimi-code"]));
 }
 
@@ -81,7 +83,7 @@ fn on_a_terminal_it_asks_about_each_cli() {
     install_kimi_cli(&machine, "kimi-cli");
     install_kimi_code(&machine);
     let mut start = Command::new(machine.place(INSTALLED));
-    start.arg("start").current_dir(&machine.home).env_clear();
+    start.args(["start", "--no-gateway"]).current_dir(&machine.home).env_clear();
     let mut terminal =
         Terminal::start(start.env("HOME", &machine.home).env("PATH", machine.home.join("bin")));
 

@@ -7,11 +7,13 @@ use anyhow::Result;
 use clap::{CommandFactory as _, Parser};
 use clap_complete::Shell;
 use jiff::SignedDuration;
+use kingsentry_pipeline::Choice;
 
+use crate::approve::{self, Approve};
 use crate::audit::Audit;
 use crate::doctor::Doctor;
 use crate::explain::Explain;
-use crate::gateway::Serve;
+use crate::gateway::{Serve, Service, Watch, background};
 use crate::harness::Harness;
 use crate::rules::Rules;
 use crate::setup::{Init, Integrations, Start};
@@ -24,18 +26,39 @@ const PROGRAM: &str = "clawsentry";
 #[derive(Debug, Parser)]
 #[command(name = PROGRAM, version)]
 pub(crate) enum Command {
-    /// Find the installed coding CLIs and guard them
+    /// Find the installed coding CLIs, guard them, and start the gateway
     Start(Start),
     /// Run the gateway and its dashboard in the foreground
     #[command(alias = "stack")]
     Gateway(Serve),
+    /// Stop the gateway; the hooks go on guarding
+    Stop,
+    /// Show what agents do as it happens, and with -i answer their asks
+    Watch(Watch),
+    /// Let a held or refused call through, or list those that wait
+    Approve(Approve),
+    /// Refuse a call that waits for you
+    Refuse {
+        /// The code, as `approve` lists it
+        code: String,
+        /// What to tell the agent, if its call is held
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// List what is always allowed, or take one entry back
+    Revoke {
+        /// The entry's number in the list
+        number: Option<usize>,
+    },
+    /// Have the system start the gateway at login
+    Service(Service),
     /// Put the guard into one coding CLI, or take it out
     Init(Init),
     /// Report on each coding CLI's hooks
     Integrations(Integrations),
     /// Prove that each coding CLI's hook stops harm, or say how to fix it
     Doctor(Doctor),
-    /// Show the pause, the policy and the sessions under caution
+    /// Show the gateway, the pause, the policy and the sessions under caution
     Status(Status),
     /// Show what the guard would make of a command, without running it
     Explain(Explain),
@@ -69,6 +92,12 @@ impl Command {
         let code = match self {
             Self::Start(start) => start.run()?,
             Self::Gateway(serve) => serve.run(out)?,
+            Self::Stop => background::stop(out)?,
+            Self::Watch(watch) => watch.run(out)?,
+            Self::Approve(approve) => approve.run(out)?,
+            Self::Refuse { code, reason } => approve::answer(&code, Choice::Refuse { reason }, out)?,
+            Self::Revoke { number } => approve::revoke(number, out)?,
+            Self::Service(service) => service.run(out)?,
             Self::Init(init) => init.run()?,
             Self::Integrations(integrations) => integrations.run()?,
             Self::Doctor(doctor) => doctor.run(out)?,

@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, ensure};
 use jiff::SignedDuration;
+use kingsentry_index::short_session;
 use kingsentry_journal::Record;
 use kingsentry_pipeline::{Home, now};
 use serde_json::json;
 
-use crate::audit::names_session;
 use crate::output::{inert, local_time, warn};
 
 pub(crate) fn pause(length: SignedDuration, out: &mut dyn Write) -> Result<ExitCode> {
@@ -36,16 +36,14 @@ pub(crate) fn resume(out: &mut dyn Write) -> Result<ExitCode> {
 pub(crate) fn release(name: &str, out: &mut dyn Write) -> Result<ExitCode> {
     let home = Home::from_environment()?;
     let sessions = home.sessions();
-    let mut named = sessions
-        .all()
-        .filter(|(_, state)| names_session(name, state.id()) && state.memory.caution(now()).is_some());
+    let mut named = sessions.all().filter(|(_, state)| {
+        [state.id(), short_session(state.id())].contains(&name) && state.memory.caution(now()).is_some()
+    });
     let (session, state) = named.next().with_context(|| {
         format!("no session `{name}` is under caution; `clawsentry status` lists those that are")
     })?;
     ensure!(named.next().is_none(), "`{name}` fits several sessions; give the whole id");
-    session.update(|state| state.memory.release()).context("cannot release the session")?;
-    let command = Some(format!("clawsentry release {name}"));
-    record(&home, Record { session: state.id().to_owned(), command, ..Record::own("Release") });
+    home.release(&session, state.id()).context("cannot release the session")?;
     writeln!(out, "Session {} is no longer under caution.", inert(state.id()))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,7 @@
 //! The `clawsentry` commands.
 
 mod ahp;
+mod approve;
 mod audit;
 mod commands;
 mod control;

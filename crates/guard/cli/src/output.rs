@@ -35,15 +35,24 @@ pub(crate) fn shorten(mut text: String, characters: usize) -> String {
 
 /// Indented JSON with the same value, and nothing in it for a terminal to act on.
 pub(crate) fn json(value: &impl Serialize) -> io::Result<String> {
+    Ok(inert_json(&serde_json::to_string_pretty(value)?))
+}
+
+/// As [`json`], on one line.
+pub(crate) fn json_line(value: &impl Serialize) -> io::Result<String> {
+    Ok(inert_json(&serde_json::to_string(value)?))
+}
+
+fn inert_json(json: &str) -> String {
     let mut shown = String::new();
-    for character in serde_json::to_string_pretty(value)?.chars() {
+    for character in json.chars() {
         if steers(character) && character != '\n' {
             let _ = write!(shown, "\\u{:04x}", u32::from(character));
         } else {
             shown.push(character);
         }
     }
-    Ok(shown)
+    shown
 }
 
 pub(crate) fn csv_row(out: &mut dyn Write, cells: &[&str]) -> io::Result<()> {

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use jiff::Timestamp;
+use kingsentry_gateway::Running;
 use kingsentry_pipeline::{Home, PolicyProblem, now};
 use serde::Serialize;
 
@@ -21,6 +22,8 @@ pub(crate) struct Status {
 
 #[derive(Serialize)]
 struct Report {
+    gateway: Option<Gateway>,
+    approvals_waiting: usize,
     paused_until: Option<Timestamp>,
     observes_only: bool,
     preset: &'static str,
@@ -28,6 +31,14 @@ struct Report {
     policy_problems: Vec<PolicyProblem>,
     journal: String,
     sessions_under_caution: Vec<UnderCaution>,
+}
+
+/// Agents may run `status`, so this has no token.
+#[derive(Serialize)]
+struct Gateway {
+    url: String,
+    pid: u32,
+    watched: bool,
 }
 
 #[derive(Serialize)]
@@ -41,7 +52,14 @@ impl Status {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
         let home = Home::from_environment()?;
         let loaded = home.policy(&current_directory()?);
+        let watched = home.approvals().watcher().is_some();
         let report = Report {
+            gateway: Running::find(&home).map(|running| Gateway {
+                url: running.url(),
+                pid: running.pid.get(),
+                watched,
+            }),
+            approvals_waiting: home.approvals().waiting(Timestamp::now()).map_or(0, |waiting| waiting.len()),
             paused_until: home.paused().map(|pause| pause.until),
             observes_only: loaded.policy.observes_only(),
             preset: loaded.policy.preset().name(),
@@ -82,6 +100,17 @@ impl Report {
             None => "enforced",
         };
         line("Verdicts:", mode)?;
+        let gateway = match &self.gateway {
+            Some(Gateway { url, pid, watched }) => &format!(
+                "running on {url}, process {pid}; {} is watching",
+                if *watched { "someone" } else { "nobody" }
+            ),
+            None => "not running; the hooks guard without it",
+        };
+        line("Gateway:", gateway)?;
+        if self.approvals_waiting > 0 {
+            line("Waiting:", &format!("{}; `clawsentry approve` lists them", self.approvals_waiting))?;
+        }
         line("Preset:", self.preset)?;
         let files = self.policy_files.iter().map(String::as_str);
         line("Policy:", &["built-in rules"].into_iter().chain(files).collect::<Vec<_>>().join(", "))?;

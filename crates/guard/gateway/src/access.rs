@@ -1,6 +1,7 @@
 //! Who may talk to the gateway: this machine's own pages and programs, with the token.
 
 use std::net::IpAddr;
+use std::time::Duration;
 
 use axum::extract::{Query, Request, State};
 use axum::http::header::{self, HeaderName};
@@ -8,6 +9,8 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse as _, Response};
+use futures_util::StreamExt as _;
+use kingsentry_web::CONTENT_SECURITY_POLICY;
 use serde::Deserialize;
 use subtle::ConstantTimeEq as _;
 
@@ -15,11 +18,11 @@ use crate::MAX_BODY_BYTES;
 use crate::error::ApiError;
 use crate::server::Shared;
 
-const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
-    font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+/// A client that is still sending would see a broken connection in place of the refusal.
+const DRAIN_PATIENCE: Duration = Duration::from_secs(2);
 
 const PROTECTIONS: [(HeaderName, &str); 4] = [
-    (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
+    (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "no-referrer"),
     (header::CACHE_CONTROL, "no-store"),
@@ -27,9 +30,12 @@ const PROTECTIONS: [(HeaderName, &str); 4] = [
 
 /// Stands before every route.
 pub(crate) async fn screen(State(gateway): State<Shared>, request: Request, next: Next) -> Response {
-    let mut response = match check_headers(request.headers(), gateway.address.ip()) {
+    let mut response = match check_headers(request.headers(), gateway.bound) {
         Ok(()) => next.run(request).await,
-        Err(refusal) => refusal.into_response(),
+        Err(refusal) => {
+            drain(request).await;
+            refusal.into_response()
+        }
     };
     for (name, value) in PROTECTIONS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
@@ -48,6 +54,15 @@ pub(crate) async fn require_token(State(gateway): State<Shared>, request: Reques
 
 pub(crate) fn is_same_secret(offered: &str, secret: &str) -> bool {
     offered.as_bytes().ct_eq(secret.as_bytes()).into()
+}
+
+async fn drain(request: Request) {
+    // One that waits for leave to send is simply not given it.
+    if !request.headers().contains_key(header::EXPECT) {
+        let mut body = request.into_body().into_data_stream();
+        let _ = tokio::time::timeout(DRAIN_PATIENCE, async { while let Some(Ok(_)) = body.next().await {} })
+            .await;
+    }
 }
 
 fn offered_token(request: &Request) -> Option<String> {

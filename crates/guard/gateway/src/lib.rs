@@ -6,9 +6,15 @@ mod access;
 mod ahp;
 pub mod api;
 mod error;
+mod instance;
 mod openapi;
+mod request;
+mod routes;
 mod server;
+mod store;
+mod watchers;
 
 pub use ahp::SocketError;
+pub use instance::Running;
 pub use openapi::openapi;
 pub use server::{MAX_BODY_BYTES, Server, Settings, StartError};

@@ -15,6 +15,8 @@ pub struct Filter {
     pub session: Option<String>,
     pub since: Option<Timestamp>,
     pub decisions: Vec<Decision>,
+    /// Whether the call went ahead in spite of its decision.
+    pub waived: Option<bool>,
     pub risks: Vec<Risk>,
     pub event_types: Vec<EventType>,
     pub host: Option<String>,
@@ -39,6 +41,7 @@ impl Filter {
         }
         let mut tools = shape.tool.iter().chain(&shape.raw_tool);
         lists(&self.decisions, &shape.decision)
+            && self.waived.is_none_or(|waived| waived == shape.is_waived)
             && lists(&self.risks, &shape.risk)
             && lists(&self.event_types, &shape.event_type)
             && self.host.as_ref().is_none_or(|host| host.eq_ignore_ascii_case(&shape.host))

@@ -17,6 +17,7 @@ pub struct Shape {
     /// The host's own name for the tool.
     pub raw_tool: Option<String>,
     pub decision: Decision,
+    pub is_waived: bool,
     pub risk: Risk,
     pub rules: Vec<String>,
 }
@@ -31,6 +32,7 @@ impl Shape {
             tool: record.tool.clone(),
             raw_tool: raw_tool.map(str::to_owned),
             decision: record.decision,
+            is_waived: record.waived.is_some(),
             risk: record.risk_level,
             rules: record.rules.clone(),
         }

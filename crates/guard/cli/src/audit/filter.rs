@@ -2,15 +2,12 @@
 
 use clap::Args;
 use jiff::Timestamp;
-use kingsentry_journal::{Day, Decision, Record};
+use kingsentry_journal::Decision;
 use kingsentry_judge::Risk;
 use serde::Deserialize;
 use serde::de::value::{Error, StringDeserializer};
-use serde_json::Value;
 
 use crate::duration::{self, NotADuration};
-
-const UUID_BYTES: usize = 36;
 
 #[derive(Debug, Args)]
 pub(super) struct Filter {
@@ -31,33 +28,10 @@ pub(super) struct Filter {
     tool: Option<String>,
 }
 
-impl Filter {
-    pub(super) fn reaches(&self, day: &Day) -> bool {
-        self.since.is_none_or(|since| !day.ends_before(since))
+impl From<Filter> for kingsentry_index::Filter {
+    fn from(Filter { session, since, risk, decision, tool }: Filter) -> Self {
+        Self { session, since, risks: risk, decisions: decision, tool, ..Self::default() }
     }
-
-    pub(super) fn admits(&self, record: &Record) -> bool {
-        self.since.is_none_or(|since| record.time >= since)
-            && self.session.as_ref().is_none_or(|name| names_session(name, &record.session))
-            && (self.risk.is_empty() || self.risk.contains(&record.risk_level))
-            && (self.decision.is_empty() || self.decision.contains(&record.decision))
-            && self.tool.as_ref().is_none_or(|name| names_tool(name, record))
-    }
-}
-
-pub(crate) fn names_session(name: &str, id: &str) -> bool {
-    name == id || name == short_session(id)
-}
-
-/// The first group of a UUID. Any other id has no part that is sure to tell it from its neighbours.
-pub(super) fn short_session(id: &str) -> &str {
-    let uuid = Some(id.strip_prefix("session_").unwrap_or(id)).filter(|uuid| uuid.len() == UUID_BYTES);
-    uuid.and_then(|uuid| uuid.split('-').next()).filter(|group| group.len() == 8).unwrap_or(id)
-}
-
-fn names_tool(name: &str, record: &Record) -> bool {
-    let raw = record.payload.pointer("/_clawsentry_meta/raw_tool_name").and_then(Value::as_str);
-    record.tool.as_deref().into_iter().chain(raw).any(|tool| tool.eq_ignore_ascii_case(name))
 }
 
 fn time_ago(text: &str) -> Result<Timestamp, NotADuration> {

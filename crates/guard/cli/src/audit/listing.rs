@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use kingsentry_index::short_session;
 use kingsentry_journal::Record;
 
 use super::Format;
-use super::filter::short_session;
 use crate::output::{self, csv_row, inert, local_time, shorten};
 
 /// JSON and CSV have all that the journal kept.

@@ -4,18 +4,21 @@ mod filter;
 mod listing;
 mod stats;
 
-use std::io::{self, Write};
+use std::io::Write;
+use std::iter;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
 use clap::{Args, ValueEnum};
 use filter::Filter;
-pub(crate) use filter::names_session;
-use kingsentry_journal::{Day, Record};
+use kingsentry_index::Index;
+use kingsentry_journal::Record;
 use kingsentry_pipeline::Home;
 use stats::Stats;
 
 use crate::output::warn;
+
+const PAGE_RECORDS: usize = 256;
 
 #[derive(Debug, Args)]
 pub(crate) struct Audit {
@@ -45,18 +48,12 @@ enum Format {
 
 impl Audit {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
-        let journal = Home::from_environment()?.journal();
-        let days = journal.days().with_context(|| format!("cannot read {}", journal.folder().display()))?;
-        let mut records = days
-            .iter()
-            .take_while(|day| self.filter.reaches(day))
-            .flat_map(records_of)
-            .filter(|record| record.as_ref().map_or(true, |record| self.filter.admits(record)));
+        let (index, filter) = (current_index(&Home::from_environment()?)?, self.filter.into());
         if self.stats {
-            Stats::of(records)?.print(self.format, out)?;
+            Stats::of(&index, &filter)?.print(self.format, out)?;
         } else {
             let limit = if self.limit == 0 { usize::MAX } else { self.limit };
-            let listed = listing::print(records.by_ref().take(limit), self.format, out)?;
+            let listed = listing::print(records(&index, &filter, limit), self.format, out)?;
             if listed == limit && self.format == Format::Table {
                 out.flush()?;
                 warn(format_args!("these are the newest {limit}; `--limit 0` lists all"));
@@ -66,11 +63,31 @@ impl Audit {
     }
 }
 
-fn records_of(day: &Day) -> impl Iterator<Item = Result<Record>> {
-    let (records, failure): (_, Option<io::Result<Record>>) = match day.newest_first() {
-        Ok(records) => (Some(records), None),
-        Err(error) => (None, Some(Err(error))),
+/// The journal stays readable where the index cannot be written, such as on a full disk.
+fn current_index(home: &Home) -> Result<Index> {
+    let caught_up =
+        |index: kingsentry_index::Result<Index>| index.and_then(|mut index| index.catch_up().map(|()| index));
+    caught_up(Index::open(home.state()))
+        .or_else(|_| caught_up(Index::temporary(home.state())))
+        .with_context(|| format!("cannot read {}", home.journal().folder().display()))
+}
+
+/// The newest first, a page at a time.
+fn records(
+    index: &Index,
+    filter: &kingsentry_index::Filter,
+    limit: usize,
+) -> impl Iterator<Item = Result<Record>> {
+    let (mut before, mut left, mut page) = (i64::MAX, limit, Vec::new().into_iter());
+    let mut next = move || -> Result<Option<Record>> {
+        while page.len() == 0 && left > 0 {
+            let size = left.min(PAGE_RECORDS);
+            let numbers = index.find(filter, "", before, size)?;
+            left = if numbers.len() < size { 0 } else { left - size };
+            before = numbers.last().copied().unwrap_or_default();
+            page = index.read(numbers)?.into_iter();
+        }
+        Ok(page.next().map(|indexed| indexed.record))
     };
-    let records = records.into_iter().flatten().chain(failure);
-    records.map(|record| record.with_context(|| format!("cannot read {}", day.path().display())))
+    iter::from_fn(move || next().transpose())
 }

@@ -1,11 +1,11 @@
 //! Counts of records.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use kingsentry_journal::Record;
+use kingsentry_index::{Filter, Index};
 use serde::Serialize;
 
 use super::Format;
@@ -13,8 +13,8 @@ use crate::output::{self, csv_row, inert};
 
 #[derive(Default, Serialize)]
 pub(super) struct Stats {
-    total_records: usize,
-    sessions: usize,
+    total_records: u64,
+    sessions: u64,
     by_decision: Tally,
     by_risk_level: Tally,
     by_host: Tally,
@@ -24,25 +24,21 @@ pub(super) struct Stats {
 }
 
 #[derive(Default, Serialize)]
-struct Tally(BTreeMap<String, usize>);
+struct Tally(BTreeMap<String, u64>);
 
 impl Stats {
-    pub(super) fn of(records: impl Iterator<Item = Result<Record>>) -> Result<Self> {
-        let mut stats = Self::default();
-        let mut sessions = HashSet::new();
-        for record in records {
-            let record = record?;
-            stats.total_records += 1;
-            stats.by_decision.count([record.decision.to_string()]);
-            stats.by_risk_level.count([record.risk_level.to_string()]);
-            stats.by_host.count([record.host]);
-            stats.by_event.count([record.event]);
-            stats.by_tool.count(record.tool);
-            stats.by_rule.count(record.rules);
-            sessions.insert(record.session);
+    pub(super) fn of(index: &Index, filter: &Filter) -> Result<Self> {
+        let mut stats = Self { sessions: index.count_sessions(filter)?, ..Self::default() };
+        for (shape, count) in index.count(filter)? {
+            stats.total_records += count;
+            stats.by_decision.add([shape.decision.to_string()], count);
+            stats.by_risk_level.add([shape.risk.to_string()], count);
+            stats.by_host.add([shape.host], count);
+            stats.by_event.add([shape.event], count);
+            stats.by_tool.add(shape.tool, count);
+            stats.by_rule.add(shape.rules, count);
         }
-        sessions.remove("");
-        Ok(Self { sessions: sessions.len(), ..stats })
+        Ok(stats)
     }
 
     pub(super) fn print(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
@@ -89,13 +85,13 @@ impl Stats {
 }
 
 impl Tally {
-    fn count(&mut self, names: impl IntoIterator<Item = String>) {
+    fn add(&mut self, names: impl IntoIterator<Item = String>, count: u64) {
         for name in names {
-            *self.0.entry(name).or_default() += 1;
+            *self.0.entry(name).or_default() += count;
         }
     }
 
-    fn largest_first(&self) -> Vec<(&String, &usize)> {
+    fn largest_first(&self) -> Vec<(&String, &u64)> {
         let mut counts: Vec<_> = self.0.iter().collect();
         counts.sort_by_key(|(_, count)| Reverse(**count));
         counts

@@ -1,5 +1,13 @@
 //! The commands that run the gateway, and talk to it.
 
+pub(crate) mod background;
+mod client;
+mod interview;
+mod lines;
 mod serve;
+mod service;
+mod watch;
 
-pub(crate) use serve::Serve;
+pub(crate) use serve::{Listen, Serve};
+pub(crate) use service::Service;
+pub(crate) use watch::Watch;

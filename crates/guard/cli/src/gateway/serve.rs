@@ -1,28 +1,48 @@
 //! `gateway`: serves in the foreground.
 
-use std::io::Write;
-use std::net::{IpAddr, SocketAddr};
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::net::{AddrParseError, IpAddr, Ipv4Addr, SocketAddr};
+use std::path::{self, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use clap::Args;
-use kingsentry_gateway::{Server, Settings, openapi};
+use kingsentry_gateway::{Running, Server, Settings, openapi};
 use kingsentry_pipeline::Home;
+
+use crate::output::warn;
+
+const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8080);
 
 #[derive(Debug, Args)]
 pub(crate) struct Serve {
-    /// The address to listen on
-    #[arg(long = "gateway-host", env = "CS_HTTP_HOST", default_value = "127.0.0.1")]
-    host: IpAddr,
-    /// The port to listen on
-    #[arg(long = "gateway-port", env = "CS_HTTP_PORT", default_value_t = 8080)]
-    port: u16,
-    /// The Unix socket for AHP, if not ahp.sock in the state folder
-    #[arg(long, env = "CS_UDS_PATH", value_name = "PATH")]
-    uds_path: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    listen: Listen,
+    /// Print no login link, since the output goes to a log
+    #[arg(long, hide = true)]
+    logged: bool,
+    /// Leave the terminal's session, so as to outlive it
+    #[arg(long, hide = true)]
+    detach: bool,
     /// Print the OpenAPI document and exit
     #[arg(long, hide = true)]
     print_openapi: bool,
+}
+
+/// Where a gateway listens.
+#[derive(Debug, Args)]
+pub(crate) struct Listen {
+    /// The address to listen on [default: 127.0.0.1]
+    #[arg(long, alias = "gateway-host", env = "CS_HTTP_HOST", value_parser = parse_host)]
+    host: Option<IpAddr>,
+    /// The port to listen on; 0 takes a free one [default: 8080]
+    #[arg(long, alias = "gateway-port", env = "CS_HTTP_PORT")]
+    port: Option<u16>,
+    /// The Unix socket for AHP, if not ahp.sock in the state folder
+    #[arg(long, env = "CS_UDS_PATH", value_name = "PATH")]
+    uds_path: Option<PathBuf>,
 }
 
 impl Serve {
@@ -31,14 +51,64 @@ impl Serve {
             writeln!(out, "{}", openapi().to_pretty_json()?)?;
             return Ok(ExitCode::SUCCESS);
         }
-        let (home, token) = (Home::from_environment()?, std::env::var("CS_AUTH_TOKEN")?);
-        Server::bind(Settings {
-            home,
-            address: SocketAddr::new(self.host, self.port),
-            token,
-            socket: self.uds_path,
-        })?
-        .run()?;
+        if self.detach {
+            nix::unistd::setsid().context("cannot leave the terminal's session")?;
+        }
+        let (home, address) = (Home::from_environment()?, self.listen.address());
+        let token = env::var("CS_AUTH_TOKEN").ok().map(|token| token.trim().to_owned());
+        let token = token.filter(|token| !token.is_empty());
+        let server = Server::bind(Settings { home, address, token, socket: self.listen.uds_path })?;
+        if !address.ip().is_loopback() {
+            warn(format_args!(
+                "other machines can reach {}, and the token travels unencrypted",
+                address.ip()
+            ));
+        }
+        writeln!(out, "The gateway is listening on {}.", server.running().url())?;
+        if !self.logged {
+            writeln!(out, "Dashboard: {}", server.running().login_link())?;
+        }
+        out.flush()?;
+        server.run().context("the gateway failed")?;
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Listen {
+    /// The arguments that start a gateway here, with its output going to a log.
+    pub(super) fn gateway_arguments(&self) -> io::Result<Vec<OsString>> {
+        let address = self.address();
+        let words = [
+            "gateway",
+            "--logged",
+            "--host",
+            &address.ip().to_string(),
+            "--port",
+            &address.port().to_string(),
+        ];
+        let mut arguments = Vec::from(words.map(OsString::from));
+        if let Some(socket) = &self.uds_path {
+            arguments.extend(["--uds-path".into(), path::absolute(socket)?.into()]);
+        }
+        Ok(arguments)
+    }
+
+    /// Whether the person asked for another port than the one that `running` has.
+    pub(super) fn differs_from(&self, running: &Running) -> bool {
+        self.port.is_some_and(|port| port != 0 && port != running.address.port())
+    }
+
+    fn address(&self) -> SocketAddr {
+        SocketAddr::new(
+            self.host.unwrap_or(DEFAULT_ADDRESS.ip()),
+            self.port.unwrap_or(DEFAULT_ADDRESS.port()),
+        )
+    }
+}
+
+pub(super) fn parse_host(text: &str) -> Result<IpAddr, AddrParseError> {
+    match text.trim().trim_matches(['[', ']']) {
+        name if name.eq_ignore_ascii_case("localhost") => Ok(DEFAULT_ADDRESS.ip()),
+        address => address.parse(),
     }
 }

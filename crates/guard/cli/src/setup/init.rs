@@ -93,7 +93,7 @@ pub(super) fn set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Hom
     let title = host.profile().title;
     match changed_files(&changes) {
         Some(files) => {
-            writeln!(out, "Added the guard's hooks to {files}. They take effect when {title} next starts.")?
+            writeln!(out, "Added the guard's hooks to {files}. They take effect when {title} next starts.")?;
         }
         None => writeln!(out, "The guard's hooks in {} are up to date.", host.config_path(folder).display())?,
     }

@@ -15,10 +15,6 @@ pub use integrations::Integrations;
 pub use start::Start;
 
 /// Lists the frameworks in `--help` and in completions.
-fn framework_parser() -> impl TypedValueParser<Value = Host> {
-    parser_of(Host::ALL)
-}
-
 fn parser_of(hosts: impl IntoIterator<Item = Host>) -> impl TypedValueParser<Value = Host> {
     PossibleValuesParser::new(hosts.into_iter().map(Host::framework)).try_map(|name| name.parse::<Host>())
 }

@@ -1,6 +1,6 @@
-//! `clawsentry start`: finds the coding CLIs on this machine and guards them.
+//! `clawsentry start`: finds the coding CLIs on this machine, guards them and starts the gateway.
 
-use std::io::{self, IsTerminal as _, Write};
+use std::io::{self, IsTerminal as _, Stdout, Write};
 use std::path;
 use std::process::ExitCode;
 
@@ -9,26 +9,67 @@ use kingsentry_pipeline::Home;
 
 use super::init::set_up;
 use super::integrations::Report;
+use crate::gateway::{Listen, Watch, background};
 use crate::output::warn;
 
 #[derive(Debug, clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "these are independent flags")]
 pub struct Start {
     /// Only this CLI, whether or not it is on PATH
-    #[arg(long, value_parser = super::framework_parser(), ignore_case = true)]
+    #[arg(long, value_parser = super::parser_of(Host::ALL.into_iter().chain([Host::A3S_CODE])), ignore_case = true)]
     framework: Option<Host>,
     /// Guard them without asking
     #[arg(long)]
     setup: bool,
-    /// Return once set-up is done, as this command always does
+    /// Return once the gateway runs, without the live view
     #[arg(long)]
     no_watch: bool,
+    /// Only guard the CLIs, and start no gateway
+    #[arg(long, conflicts_with_all = ["open_browser", "interactive"])]
+    no_gateway: bool,
+    /// Open the dashboard
+    #[arg(long)]
+    open_browser: bool,
+    /// Answer approvals in the live view
+    #[arg(short, long, conflicts_with = "no_watch")]
+    interactive: bool,
+    #[command(flatten)]
+    listen: Listen,
 }
 
 impl Start {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let home = Home::from_environment()?;
-        let out = &mut io::stdout().lock();
-        let hosts = self.framework.map_or_else(|| super::hosts_on_path(&home), |host| vec![host]);
+        let out = &mut io::stdout();
+        let code = self.guard_hosts(&home, out)?;
+        if self.no_gateway {
+            return Ok(code);
+        }
+        let running = background::start(&home, &self.listen)?;
+        writeln!(
+            out,
+            "\nThe gateway is running; `clawsentry stop` ends it.\nDashboard: {}",
+            running.login_link()
+        )?;
+        if self.open_browser
+            && let Err(error) = background::open_browser(&running)
+        {
+            warn(format_args!("{error:#}"));
+        }
+        // The live view would scroll a failure out of sight.
+        if self.no_watch || code != ExitCode::SUCCESS {
+            Ok(code)
+        } else {
+            Watch::new(self.interactive).run(out)
+        }
+    }
+
+    fn guard_hosts(&self, home: &Home, out: &mut Stdout) -> anyhow::Result<ExitCode> {
+        if self.framework == Some(Host::A3S_CODE) {
+            crate::ahp::advise(out)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let hosts = self.framework.map_or_else(|| super::hosts_on_path(home), |host| vec![host]);
         if hosts.is_empty() {
             suggest_installing(out)?;
             return Ok(ExitCode::SUCCESS);
@@ -37,14 +78,14 @@ impl Start {
         let mut has_failed = false;
         for &host in &hosts {
             // One CLI's broken config is no reason to leave the others unguarded.
-            if (self.setup || agrees_to_guard(out, host, &home)?)
-                && let Err(error) = set_up(out, host, &path::absolute(host.folder(home.user()))?, &home)
+            if (self.setup || agrees_to_guard(out, host, home)?)
+                && let Err(error) = set_up(out, host, &path::absolute(host.folder(home.user()))?, home)
             {
                 warn(format_args!("{error:#}"));
                 has_failed = true;
             }
         }
-        let report = Report::gather(&home, &hosts);
+        let report = Report::gather(home, &hosts);
         report.print(out)?;
         has_failed |= self.setup && report.hosts.iter().any(|host| host.status != Status::Ready);
         Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
@@ -64,7 +105,8 @@ fn agrees_to_guard(out: &mut impl Write, host: Host, home: &Home) -> io::Result<
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return Ok(false);
     }
-    let Readiness { status: Status::NeedsAttention, checks, .. } = Readiness::check(host, home.user(), None) else {
+    let Readiness { status: Status::NeedsAttention, checks, .. } = Readiness::check(host, home.user(), None)
+    else {
         return Ok(false);
     };
     write!(out, "Guard {}? This adds hooks to {}. [Y/n] ", host.profile().title, checks.config_path)?;

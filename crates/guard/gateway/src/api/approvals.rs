@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use kingsentry_journal::EventType;
 use kingsentry_judge::Risk;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{Effect, names};
@@ -25,6 +26,9 @@ pub struct Approval {
     pub event_type: EventType,
     pub tool_name: Option<String>,
     pub command: Option<String>,
+    /// The call's arguments, redacted.
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    pub tool_input: Option<Value>,
     #[schema(value_type = names::Risk)]
     pub risk_level: Risk,
     pub rules: Vec<String>,
@@ -78,4 +82,9 @@ pub struct AlwaysAllow {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct AlwaysAllowed {
     pub entries: Vec<AlwaysAllow>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Ticket {
+    pub path: String,
 }

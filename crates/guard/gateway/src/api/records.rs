@@ -68,11 +68,13 @@ pub struct Effect {
 #[derive(Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FeedQuery {
-    /// Words that must all occur in the command, directory, session, tool, rules or reason, in any letter case.
+    /// Text that must occur in the command, directory, tool, rules or reason, in any letter case.
     pub q: Option<String>,
     pub session_id: Option<String>,
     /// Decisions, with commas between them.
     pub decision: Option<String>,
+    /// Whether the call went ahead in spite of its decision.
+    pub waived: Option<bool>,
     /// Event types, with commas between them.
     pub event_type: Option<String>,
     #[param(value_type = Option<names::Risk>)]

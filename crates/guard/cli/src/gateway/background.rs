@@ -1,0 +1,95 @@
+//! Starts and stops the gateway in the background.
+
+use std::io::Write;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use kingsentry_gateway::Running;
+use kingsentry_gateway::api::Ticket;
+use kingsentry_journal::private;
+use kingsentry_pipeline::Home;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use super::Listen;
+use super::client::Client;
+
+const START_PATIENCE: Duration = Duration::from_secs(20);
+const STOP_PATIENCE: Duration = Duration::from_secs(5);
+const BROWSER_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+
+/// The gateway that is running, or else a new one.
+pub(crate) fn start(home: &Home, listen: &Listen) -> Result<Running> {
+    if let Some(running) = Running::find(home) {
+        let url = running.url();
+        ensure!(
+            !listen.differs_from(&running),
+            "a gateway is already running on {url}; `clawsentry stop` ends it"
+        );
+        return Ok(running);
+    }
+    let log_path = home.state().join("gateway.log");
+    let log = home
+        .create()
+        .and_then(|()| private::options().write(true).create(true).truncate(true).open(&log_path));
+    let log = log.with_context(|| format!("cannot write {}", log_path.display()))?;
+    let mut gateway = Command::new(env::current_exe()?)
+        .args(listen.gateway_arguments()?)
+        .arg("--detach")
+        .current_dir(home.user())
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(log)
+        .spawn()
+        .context("cannot start the gateway")?;
+    wait_until(START_PATIENCE, || Running::find(home).is_some() || !matches!(gateway.try_wait(), Ok(None)));
+    Running::find(home).with_context(|| {
+        let _ = gateway.kill();
+        let log = fs::read_to_string(&log_path).unwrap_or_default();
+        let cause = log.lines().last().unwrap_or("it did not answer").trim_start_matches("clawsentry: ");
+        format!("the gateway did not start: {cause}")
+    })
+}
+
+pub(crate) fn stop(out: &mut dyn Write) -> Result<ExitCode> {
+    if end(&Home::from_environment()?)? {
+        writeln!(out, "The gateway has stopped. The hooks go on guarding.")?;
+    } else {
+        writeln!(out, "No gateway is running.")?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Returns whether there was one to end.
+pub(super) fn end(home: &Home) -> Result<bool> {
+    let Some(Running { pid, .. }) = Running::find(home) else { return Ok(false) };
+    let process = Pid::from_raw(pid.get().try_into()?);
+    let is_gone = || Running::find(home).is_none_or(|running| running.pid != pid);
+    for signal in [Signal::SIGTERM, Signal::SIGKILL] {
+        kill(process, signal).with_context(|| format!("cannot stop the gateway, process {pid}"))?;
+        if wait_until(STOP_PATIENCE, is_gone) {
+            return Ok(true);
+        }
+    }
+    bail!("the gateway, process {pid}, does not end")
+}
+
+pub(crate) fn open_browser(running: &Running) -> Result<()> {
+    let Ticket { path } = Client::of(running).post("/approvals/ticket", &serde_json::json!({}))?;
+    let mut opener = Command::new(BROWSER_OPENER);
+    opener.arg(running.url() + &path).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    opener.spawn().with_context(|| format!("cannot open a browser with {BROWSER_OPENER}")).map(drop)
+}
+
+fn wait_until(patience: Duration, mut condition: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + patience;
+    while !condition() {
+        if Instant::now() > deadline {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    true
+}

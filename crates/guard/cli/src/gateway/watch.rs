@@ -1,0 +1,153 @@
+//! `watch`: the gateway's events as they come, in a terminal.
+
+use std::io::{self, IsTerminal as _, Write};
+use std::process::ExitCode;
+use std::sync::mpsc::{self, SyncSender};
+use std::time::Duration;
+use std::{env, thread};
+
+use anyhow::Result;
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use kingsentry_gateway::api::StreamEvent;
+use kingsentry_pipeline::Home;
+
+use super::client::Client;
+use super::interview::Interview;
+use super::lines;
+use crate::output::{self, warn};
+
+const RETRY: Duration = Duration::from_millis(500);
+const BACKLOG: usize = 256;
+
+#[derive(Debug, Clone, Default, Args)]
+pub(crate) struct Watch {
+    /// Answer approvals here; asks are held while this runs
+    #[arg(short, long)]
+    interactive: bool,
+    /// Print each event as one line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Only these types of event
+    #[arg(long, value_name = "TYPES", value_delimiter = ',', value_parser = PossibleValuesParser::new(StreamEvent::NAMES))]
+    filter: Vec<String>,
+    /// Another gateway than your own, such as one behind a tunnel
+    #[arg(long, value_name = "URL")]
+    gateway_url: Option<String>,
+    /// That gateway's token
+    #[arg(long)]
+    token: Option<String>,
+    /// Print no colours
+    #[arg(long)]
+    no_color: bool,
+}
+
+enum News {
+    Event(StreamEvent),
+    Lost,
+    Found(Client),
+    Typed(String),
+    EndOfInput,
+}
+
+impl Watch {
+    pub(crate) fn new(interactive: bool) -> Self {
+        Self { interactive, ..Self::default() }
+    }
+
+    pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
+        let home = Home::from_environment()?;
+        let (mut client, events) = self.connect(&home, None)?;
+        let (sender, news) = mpsc::sync_channel(BACKLOG);
+        if self.interactive {
+            let sender = sender.clone();
+            thread::spawn(move || read_answers(&sender));
+        }
+        let watch = self.clone();
+        thread::spawn(move || watch.follow(&home, events, &sender));
+
+        if !self.json {
+            writeln!(out, "Watching {}. Ctrl-C ends this view, and the gateway goes on.", client.url)?;
+            out.flush()?;
+        }
+        let mut interview = self.interactive.then(|| Interview::new(self.json));
+        interview.iter_mut().try_for_each(|interview| interview.prompt(&client))?;
+        while let Ok(first) = news.recv() {
+            interview.iter().try_for_each(Interview::clear_prompt)?;
+            for news in [first].into_iter().chain(news.try_iter().take(BACKLOG)) {
+                match news {
+                    News::Event(event) => self.print(&event, out)?,
+                    News::Lost => warn("the gateway has gone; waiting for it to come back"),
+                    News::Found(found) => client = found,
+                    News::Typed(line) => {
+                        interview.iter_mut().try_for_each(|interview| interview.answer(&line, &client))?
+                    }
+                    // Nobody can answer any more, so asks must not be held for this.
+                    News::EndOfInput => return Ok(ExitCode::SUCCESS),
+                }
+            }
+            out.flush()?;
+            interview.iter_mut().try_for_each(|interview| interview.prompt(&client))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn connect(
+        &self,
+        home: &Home,
+        last_id: Option<&str>,
+    ) -> Result<(Client, impl Iterator<Item = (String, StreamEvent)> + use<>)> {
+        let client = Client::find(home, self.gateway_url.as_deref(), self.token.as_deref())?;
+        let resume = last_id.map(|id| format!("&last_event_id={id}")).unwrap_or_default();
+        let events = client.events(&format!("watching={}{resume}", self.interactive))?;
+        Ok((client, events))
+    }
+
+    /// Passes events on for good, and resumes when a gateway that was lost comes back.
+    fn follow(
+        &self,
+        home: &Home,
+        first: impl Iterator<Item = (String, StreamEvent)>,
+        sender: &SyncSender<News>,
+    ) -> Option<()> {
+        let pass_on = |events: &mut dyn Iterator<Item = (String, StreamEvent)>, mut last_id| {
+            for (id, event) in events {
+                sender.send(News::Event(event)).ok()?;
+                last_id = Some(id);
+            }
+            sender.send(News::Lost).ok().map(|()| last_id)
+        };
+        let mut last_id = pass_on(&mut { first }, None)?;
+        loop {
+            thread::sleep(RETRY);
+            if let Ok((client, mut events)) = self.connect(home, last_id.as_deref()) {
+                sender.send(News::Found(client)).ok()?;
+                last_id = pass_on(&mut events, last_id)?;
+            }
+        }
+    }
+
+    fn print(&self, event: &StreamEvent, out: &mut dyn Write) -> io::Result<()> {
+        // As text, a record's own line says all that its other events would.
+        let is_wanted = match self.filter.as_slice() {
+            [] => self.json || matches!(event, StreamEvent::Decision(_)),
+            names => names.iter().any(|name| name == event.name()),
+        };
+        match (is_wanted, self.json) {
+            (false, _) => Ok(()),
+            (true, true) => writeln!(out, "{}", output::json_line(event)?),
+            (true, false) => lines::print(event, self.has_colours(), out),
+        }
+    }
+
+    fn has_colours(&self) -> bool {
+        !self.no_color
+            && io::stdout().is_terminal()
+            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+}
+
+fn read_answers(sender: &SyncSender<News>) {
+    let typed = io::stdin().lines().map_while(Result::ok).map(News::Typed);
+    let _ = typed.chain([News::EndOfInput]).try_for_each(|news| sender.send(news).ok());
+}
