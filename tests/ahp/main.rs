@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod client;
+mod holds;
 mod http;
 mod rig;
 mod socket;
