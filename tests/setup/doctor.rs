@@ -97,7 +97,9 @@ fn a_program_that_is_missing_mute_wrong_or_stuck() {
     }
     let each_host_has = |cause: &str| {
         let report = doctor(&machine, &[]);
-        HOSTS.iter().for_each(|host| assert_reports(&report, cause, &format!("init {host} --setup")));
+        for host in HOSTS {
+            assert_reports(&report, cause, &format!("init {host} --setup"));
+        }
     };
     fs::remove_file(machine.home.join("other/clawsentry")).unwrap();
     each_host_has("program is missing");

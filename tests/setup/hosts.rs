@@ -124,7 +124,7 @@ fn groks_second_hook_repeats_the_first_and_records_nothing() {
         let [first, second] = hooks.map(|framework| hook(&machine, framework, &[], &payload));
         assert!(first.contains("deny") && first == second, "{first} {second}");
     }
-    assert_eq!(Vec::from_iter(audit(&machine).iter().map(|record| &record["host"])), ["grok", "grok"]);
+    assert_eq!(audit(&machine).iter().map(|record| &record["host"]).collect::<Vec<_>>(), ["grok", "grok"]);
 }
 
 #[test]

@@ -13,6 +13,8 @@ use crate::event::META;
 use crate::notes::Notes;
 use crate::{Event, Host, Reply};
 
+const LED_RUNS: &str = "led-runs";
+
 /// This run of the hook, as one of perhaps several for its event.
 pub struct Twins(Option<Kind>);
 
@@ -21,12 +23,19 @@ enum Kind {
     InTurn { notes: Notes, event: String, hook: String },
     /// Claude Code runs the installed hook beside the one that is attached to the run, which fails closed.
     Beside { notes: Notes, process: String, is_attached: bool },
+    /// The attached hook has called [`Twins::lead`].
+    Led,
 }
 
 impl Twins {
     /// `installed_for` and `is_async` are this hook's own arguments.
     pub fn of(event: &Event, installed_for: Host, is_async: bool, state: &Path) -> Self {
         let variable = |name| env::var(name).ok();
+        if variable(MARK).is_some_and(|mark| mark != MARK_OF_HOOK)
+            && Notes::per_session(state, LED_RUNS).read::<()>(&run_of(event)).is_some()
+        {
+            return Self(Some(Kind::Led));
+        }
         Self(match event.host {
             Host::Grok => event.payload.get("timestamp").map(|_| Kind::InTurn {
                 notes: Notes::per_event(state, "grok-answers"),
@@ -43,10 +52,20 @@ impl Twins {
         })
     }
 
+    /// For an attached hook that knows more of the run than an installed one can, and answers every
+    /// event itself. From now on, installed hooks leave this run to it.
+    pub fn lead(event: &Event, state: &Path) {
+        let (notes, run) = (Notes::per_session(state, LED_RUNS), run_of(event));
+        if !event.session.is_empty() && notes.read::<()>(&run).is_none() {
+            notes.write(&run, &());
+        }
+    }
+
     /// Calls `judge`, unless another hook answers for this event.
     pub fn once(self, judge: impl FnOnce() -> Reply) -> Reply {
         match self.0 {
             None => judge(),
+            Some(Kind::Led) => Reply::Allow,
             Some(Kind::InTurn { notes, event, hook }) => {
                 match notes.read::<(String, Option<String>)>(&event) {
                     Some((other, refusal)) if other != hook => {
@@ -74,6 +93,10 @@ impl Twins {
             }
         }
     }
+}
+
+fn run_of(event: &Event) -> String {
+    format!("{} {:?}", event.session, env::var_os("CLAUDE_PID"))
 }
 
 /// What the host sent, without what either hook has added.

@@ -24,7 +24,7 @@ pub(super) struct States<'a> {
     text: String,
     /// Everything else in the file.
     settings: Object,
-    states: Object,
+    by_key: Object,
     /// In the file's order.
     places: Vec<Place>,
 }
@@ -65,7 +65,7 @@ impl<'a> States<'a> {
             })
             .collect();
         places.sort_by_key(|place| place.span.start);
-        Ok(Self { original, text, settings, states, places })
+        Ok(Self { original, text, settings, by_key: states, places })
     }
 
     pub(super) fn trusts(&self, key: &str, hash: &str) -> bool {
@@ -81,7 +81,7 @@ impl<'a> States<'a> {
     ) -> Result<String, Fault> {
         let (mut edits, mut expected) = (Vec::new(), Object::new());
         for Place { key, key_span, span } in &self.places {
-            let state = self.states.get(key).cloned().unwrap_or_default();
+            let state = self.by_key.get(key).cloned().unwrap_or_default();
             match fate(key, self.hash(key)) {
                 Fate::Removed => edits.push((block_around(&self.text, span), String::new())),
                 Fate::Kept => expected.extend([(key.clone(), state)]),
@@ -102,7 +102,7 @@ impl<'a> States<'a> {
             text.truncate(strip_line_end(&text).unwrap_or(&text).len());
         }
         if States::parse(&text)
-            .is_ok_and(|edited| edited.settings == self.settings && edited.states == expected)
+            .is_ok_and(|edited| edited.settings == self.settings && edited.by_key == expected)
         {
             return Ok(text);
         }
@@ -114,6 +114,6 @@ impl<'a> States<'a> {
     }
 
     fn field(&self, key: &str, name: &str) -> Option<&Value> {
-        self.states.get(key)?.get(name)
+        self.by_key.get(key)?.get(name)
     }
 }

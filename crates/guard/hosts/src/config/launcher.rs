@@ -22,6 +22,8 @@ pub struct Launcher {
     /// All that goes before the program's name.
     prefix: String,
     spare: Option<Spare>,
+    /// The prefix is a whole command of another program, which lacks only the host's name.
+    is_another: bool,
 }
 
 /// A copy of the program, for when the original cannot be relied on.
@@ -52,14 +54,34 @@ impl Launcher {
             Some(folder) if is_build_output(real) => {
                 let (built, copied) = (quoted(folder)?, quoted(&spare_folder)?);
                 let choice = format!("cs_bin={built}; [ -x \"$cs_bin\"/{PROGRAM} ] || cs_bin={copied}");
-                Self { prefix: format!("{choice}; {setting}exec \"$cs_bin\"/"), spare: spare() }
+                Self {
+                    prefix: format!("{choice}; {setting}exec \"$cs_bin\"/"),
+                    spare: spare(),
+                    is_another: false,
+                }
             }
-            Some(folder) => Self { prefix: format!("{setting}exec {}/", quoted(folder)?), spare: None },
-            None => Self { prefix: format!("{setting}exec {}/", quoted(&spare_folder)?), spare: spare() },
+            Some(folder) => {
+                Self { prefix: format!("{setting}exec {}/", quoted(folder)?), spare: None, is_another: false }
+            }
+            None => Self {
+                prefix: format!("{setting}exec {}/", quoted(&spare_folder)?),
+                spare: spare(),
+                is_another: false,
+            },
         })
     }
 
+    /// Starts another program that has the guard built in, and takes `--framework` and `--async`.
+    /// Set-up would not know such a hook for its own, so it is only for [`Host::attach`].
+    pub fn of_another(program: &Path, arguments: &[&Path]) -> io::Result<Self> {
+        let words: io::Result<Vec<_>> = [program].iter().chain(arguments).map(|word| quoted(word)).collect();
+        Ok(Self { prefix: format!("exec {}", words?.join(" ")), spare: None, is_another: true })
+    }
+
     pub fn command(&self, host: Host) -> String {
+        if self.is_another {
+            return format!("{} --framework {host}", self.prefix);
+        }
         format!("{}{}", self.prefix, host.marker())
     }
 
