@@ -8,7 +8,8 @@ export const REFUSAL = "[ClawSentry]";
 /** Every test also fails if a request leaves the origin, a script throws or the content policy is broken. */
 export const test = base.extend<{ machine: Machine }>({
   machine: async ({ context }, use) => {
-    const machine = await Machine.start();
+    const machine = new Machine();
+    await machine.startGateway();
     const faults: string[] = [];
     context.on("request", (request) => {
       if (new URL(request.url()).origin !== machine.origin) faults.push(`a request to ${request.url()}`);

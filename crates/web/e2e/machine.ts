@@ -2,52 +2,38 @@ import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { setting } from "./setting";
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** The built program in the throw-away home, with a state folder and a port of its own. */
 export class Machine {
   loginLink = "";
   private gateway?: ChildProcess;
   private readonly running = new Set<ChildProcess>();
-  private readonly options;
-
-  private constructor(port: number) {
-    const state = mkdtempSync(join(setting.scratch, "state-"));
-    const env = { ...setting.environment, CS_HOME: state, CS_HTTP_PORT: `${port}` };
-    this.options = { cwd: setting.project, env };
-  }
-
-  static async start(): Promise<Machine> {
-    const machine = new Machine(await freePort());
-    await machine.startGateway();
-    return machine;
-  }
+  private readonly options = {
+    cwd: setting.project,
+    env: { ...setting.environment, CS_HOME: mkdtempSync(join(setting.scratch, "state-")) },
+  };
 
   get origin(): string {
     return new URL(this.loginLink).origin;
   }
 
+  /** Takes a free port the first time, and the same one after that. */
   async startGateway() {
-    const gateway = spawn(setting.guard, ["gateway"], {
+    const port = this.loginLink ? new URL(this.loginLink).port : "0";
+    const gateway = spawn(setting.guard, ["gateway", "--port", port], {
       ...this.options,
       stdio: ["ignore", "pipe", "inherit"],
     });
     this.gateway = gateway;
     for await (const line of createInterface(gateway.stdout)) {
-      this.loginLink = /http:\S+\?token=\S+/.exec(line)?.[0] ?? "";
-      if (this.loginLink) return;
+      const link = /http:\S+\?token=\S+/.exec(line)?.[0];
+      if (!link) continue;
+      this.loginLink = link;
+      return;
     }
     throw new Error("the gateway printed no login link");
   }

@@ -13,6 +13,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Approves or refuses one request. One that is unknown, answered or expired gives 404. */
         post: operations["resolve"];
         delete?: never;
         options?: never;
@@ -27,6 +28,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** The calls that are held, and those that were refused with a code. */
         get: operations["approvals"];
         put?: never;
         post?: never;
@@ -43,6 +45,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** The standing approvals in the person's policy. */
         get: operations["always_allowed"];
         put?: never;
         post?: never;
@@ -61,7 +64,25 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Takes a standing approval back, and lists the rest. */
         post: operations["revoke"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/approvals/ticket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** A path that leads to the login link, once and within a minute. */
+        post: operations["ticket"];
         delete?: never;
         options?: never;
         head?: never;
@@ -77,6 +98,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Judges a command without running or recording it. */
         post: operations["explain"];
         delete?: never;
         options?: never;
@@ -91,7 +113,25 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Needs no token. */
         get: operations["health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Prometheus's text format. */
+        get: operations["metrics"];
         put?: never;
         post?: never;
         delete?: never;
@@ -107,6 +147,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Every denied call and every finding raises an alert. */
         get: operations["alerts"];
         put?: never;
         post?: never;
@@ -125,6 +166,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Acknowledges every alert, or those up to one. */
         post: operations["acknowledge_all"];
         delete?: never;
         options?: never;
@@ -141,6 +183,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** Acknowledges one alert. */
         post: operations["acknowledge"];
         delete?: never;
         options?: never;
@@ -155,6 +198,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Records, filtered and searched. */
         get: operations["feed"];
         put?: never;
         post?: never;
@@ -171,6 +215,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Each coding CLI's hooks, and when they last called in. */
         get: operations["hooks"];
         put?: never;
         post?: never;
@@ -187,6 +232,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Decisions over time. */
         get: operations["series"];
         put?: never;
         post?: never;
@@ -203,6 +249,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** A session's records. `/report/session/{id}/page` is the same. */
         get: operations["replay"];
         put?: never;
         post?: never;
@@ -219,8 +266,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Whether a session is under caution. */
         get: operations["enforcement"];
         put?: never;
+        /** Ends a session's caution. */
         post: operations["release"];
         delete?: never;
         options?: never;
@@ -235,6 +284,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** One session, with the risk of its last steps. */
         get: operations["risk"];
         put?: never;
         post?: never;
@@ -251,6 +301,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** The sessions that the journal knows of. */
         get: operations["sessions"];
         put?: never;
         post?: never;
@@ -267,6 +318,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Whether verdicts are enforced, and under which policy. */
         get: operations["status"];
         put?: never;
         post?: never;
@@ -283,6 +335,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Server-sent events, each with an `id` from which the stream can be resumed. */
         get: operations["stream"];
         put?: never;
         post?: never;
@@ -299,6 +352,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** How many records there are of each kind. */
         get: operations["summary"];
         put?: never;
         post?: never;
@@ -390,6 +444,10 @@ export interface components {
             rules: string[];
             session_id: string;
             source_framework: string;
+            /** @description The call's arguments, redacted. */
+            tool_input?: {
+                [key: string]: unknown;
+            } | null;
             tool_name?: string | null;
         };
         Approvals: {
@@ -759,6 +817,9 @@ export interface components {
             /** Format: int32 */
             window_seconds?: number | null;
         };
+        Ticket: {
+            path: string;
+        };
         Trial: {
             command: string;
             /** @description An absolute path, or one that starts with `~`. By default, where an agent last worked. */
@@ -895,6 +956,33 @@ export interface operations {
             };
         };
     };
+    ticket: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ticket"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     explain: {
         parameters: {
             query?: never;
@@ -941,6 +1029,33 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Health"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    metrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
                 };
             };
             default: {
@@ -1055,11 +1170,13 @@ export interface operations {
     feed: {
         parameters: {
             query?: {
-                /** @description Words that must all occur in the command, directory, session, tool, rules or reason, in any letter case. */
+                /** @description Text that must occur in the command, directory, tool, rules or reason, in any letter case. */
                 q?: string;
                 session_id?: string;
                 /** @description Decisions, with commas between them. */
                 decision?: string;
+                /** @description Whether the call went ahead in spite of its decision. */
+                waived?: boolean;
                 /** @description Event types, with commas between them. */
                 event_type?: string;
                 min_risk?: components["schemas"]["Risk"];
@@ -1381,7 +1498,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["StreamEvent"];
+                    "text/event-stream": components["schemas"]["StreamEvent"];
                 };
             };
             default: {

@@ -67,6 +67,12 @@ export function ApprovalCard({ approval, isGone }: { approval: Approval; isGone:
       <div id={commandId}>
         <Block text={approval.command ?? approval.tool_name ?? ""} />
       </div>
+      {approval.tool_name !== "bash" && approval.tool_input && (
+        <details open={!approval.command}>
+          <summary className="muted">{texts.arguments}</summary>
+          <Block text={JSON.stringify(approval.tool_input, null, 2)} />
+        </details>
+      )}
       <Effects effects={approval.effects.filter(isObjection)} reason={approval.reason} />
       <footer ref={buttons}>
         <div className="toolbar">

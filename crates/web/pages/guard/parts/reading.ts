@@ -11,6 +11,7 @@ type Outcome = keyof Texts["outcomes"];
 export const OUTCOME_TONES: Record<Outcome, Tone> = {
   allowed: "neutral",
   rewritten: "info",
+  asked: "warn",
   refused: "warn",
   denied: "bad",
   approved: "good",
@@ -31,7 +32,9 @@ export function outcomeOf(entry: Entry): Outcome | undefined {
   }
   if (entry.event_type === "post_response") return "reminded";
   if (entry.decision === "modify" && !entry.degraded) return "rewritten";
-  return entry.decision === "block" ? "denied" : "refused";
+  if (entry.decision === "block") return "denied";
+  // With no approval of ours, the CLI has put the question to the person itself.
+  return entry.approval_id || entry.degraded ? "refused" : "asked";
 }
 
 const TYPE_ICONS: Record<Entry["event_type"], IconName> = {

@@ -18,6 +18,7 @@ export const en = {
   outcomes: {
     allowed: "Allowed",
     rewritten: "Rewritten",
+    asked: "Asked",
     refused: "Refused",
     denied: "Denied",
     approved: "Approved",
@@ -127,6 +128,7 @@ export const en = {
     left: (time: string) => `${time} left`,
     retry: (until: string) => `Refused for now. Until ${until}, you can approve one retry.`,
     code: "Code",
+    arguments: "Arguments",
     approve: "Approve",
     approveRetry: "Approve retry",
     refuse: "Refuse",

@@ -16,6 +16,7 @@ export const zh: Texts = {
   outcomes: {
     allowed: "已放行",
     rewritten: "已改写",
+    asked: "已询问",
     refused: "已拒绝",
     denied: "已禁止",
     approved: "已批准",
@@ -115,6 +116,7 @@ export const zh: Texts = {
     left: (time) => `剩余 ${time}`,
     retry: (until) => `已暂时拒绝。${until} 之前可批准重试一次。`,
     code: "审批码",
+    arguments: "参数",
     approve: "批准",
     approveRetry: "批准重试",
     refuse: "拒绝",

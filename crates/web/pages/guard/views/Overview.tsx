@@ -98,7 +98,7 @@ function Stopped({ seconds }: { seconds: number }) {
     window_seconds: seconds,
     waived: false,
     limit: STOPPED_ROWS,
-  };
+  } satisfies Parameters<typeof api.feed>[0];
   const feed = useResource(`${seconds}`, () => api.feed(query), FRESH.lists);
   return (
     <Panel
