@@ -43,3 +43,8 @@ pub(crate) fn terminated(items: impl IntoIterator<Item = impl AsRef<str>>, end: 
         .into_iter()
         .fold(String::new(), |listing, item| listing + item.as_ref() + end.encode_utf8(&mut [0; 4]))
 }
+
+/// The words of `start`, and then those of `rest`.
+pub(crate) fn prefixed(start: &[&str], rest: &[impl AsRef<str>]) -> Vec<String> {
+    start.iter().copied().chain(rest.iter().map(AsRef::as_ref)).map(str::to_owned).collect()
+}

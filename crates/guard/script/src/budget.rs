@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::LimitReached;
+use crate::{LimitReached, Machine};
 
 /// The largest program, and the largest text that is kept as a value.
 pub(crate) const MAX_TEXT: usize = 256 * 1024;
@@ -66,7 +66,9 @@ impl Budget {
         self.steps.get() > PLENTY_OF_STEPS || self.depth.get() > MAX_DEPTH / 2
     }
 
-    pub(crate) fn result(&self) -> Result<(), LimitReached> {
+    /// Tells `machine` of the work done, and says whether it stayed within the limits.
+    pub(crate) fn settle(&self, machine: &mut dyn Machine) -> Result<(), LimitReached> {
+        machine.charge(self.steps.get().min(MAX_STEPS));
         self.passed.get().map_or(Ok(()), Err)
     }
 }

@@ -41,4 +41,7 @@ pub trait Machine {
     fn evaluate(&mut self, code: &str);
 
     fn print(&mut self, text: &str);
+
+    /// A program has been followed, in this many steps. For a machine that bounds many of them together.
+    fn charge(&mut self, _steps: usize) {}
 }

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::interpret::Functions;
 use crate::{Hole, World};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Environment {
     variables: Rc<BTreeMap<Rc<str>, Variable>>,
+    /// Those that `export -f` hands to child shells.
+    pub(crate) functions: Functions,
     /// As after `env -i`.
     cleared: bool,
     /// Code that could not be read may have set any variable.
@@ -34,7 +37,8 @@ impl Environment {
     /// The value that a child process would see.
     pub fn get(&self, name: &str, world: &dyn World) -> Option<String> {
         match self.variables.get(name) {
-            Some(variable) => variable.values.first().filter(|_| variable.exported).cloned(),
+            Some(variable) if variable.exported => variable.values.first().cloned(),
+            Some(_) => None,
             None => self.inherited(name, world).or_else(|| self.open.then(|| Hole::Unknown.text())),
         }
     }

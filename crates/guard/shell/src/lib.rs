@@ -24,7 +24,7 @@ pub use escape::{Escapes, unescape};
 pub use expand::{GlobOptions, glob};
 pub use hole::Hole;
 pub use interpret::follow;
-pub use meter::{Branch, Meter, Reserve, Stage};
+pub use meter::{Branch, Meter, Moment, Reserve, Stage};
 pub use parse::check;
 pub use path::{absolute, normalize};
 pub use pattern::Pattern;

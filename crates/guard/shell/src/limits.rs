@@ -12,6 +12,9 @@ pub(crate) const MAX_SYNTAX_PIECES: usize = 500_000;
 pub(crate) const MAX_STEPS: usize = 400_000;
 pub(crate) const BYTES_PER_STEP: usize = 128;
 
+/// How many characters a pattern can be held against in one step.
+pub(crate) const COMPARISONS_PER_STEP: usize = 128;
+
 /// What a command costs, to the parser and to the interpreter.
 pub(crate) const COMMAND_COST: usize = 10;
 

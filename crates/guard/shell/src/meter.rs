@@ -1,11 +1,17 @@
 //! What a run shares with the shells started inside it: its allowance, and where in the script it is.
 
+use std::cell::Cell;
+
 use crate::error::{Error, Result};
 use crate::limits::{BYTES_PER_STEP, COMMAND_COST, MAX_NESTING, MAX_STEPS};
 
 /// A stretch of a script that may or may not run, such as what follows `&&`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Branch(usize);
+
+/// A point in a run: how many commands have started so far.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Moment(usize);
 
 /// One command of a pipeline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,8 +29,11 @@ impl Stage {
 
 #[derive(Debug)]
 pub struct Meter {
-    steps_left: usize,
+    steps_left: Cell<usize>,
     depth: usize,
+    now: Moment,
+    /// The branches that `&&` opened, and the command that each waits for.
+    successes: Vec<(Branch, Moment)>,
     /// The branches that hold the current command, outermost first.
     open: Vec<Branch>,
     branches_seen: usize,
@@ -36,8 +45,10 @@ pub struct Meter {
 impl Default for Meter {
     fn default() -> Self {
         Self {
-            steps_left: MAX_STEPS,
+            steps_left: Cell::new(MAX_STEPS),
             depth: 0,
+            now: Moment::default(),
+            successes: Vec::new(),
             open: vec![Branch::default()],
             branches_seen: 0,
             descriptors_made: 0,
@@ -61,13 +72,35 @@ impl Meter {
         self.stage
     }
 
-    pub fn spend(&mut self, steps: usize) -> Result<()> {
-        let left = self.steps_left.checked_sub(steps);
-        self.steps_left = left.unwrap_or(0);
-        left.map(drop).ok_or(Error::TooMuchWork)
+    pub fn now(&self) -> Moment {
+        self.now
     }
 
-    pub fn spend_on_text(&mut self, text: &str) -> Result<()> {
+    /// Whether the current command only runs if the one at `moment` has succeeded.
+    pub fn follows_success_at(&self, moment: Moment) -> bool {
+        self.successes.iter().any(|&(branch, awaited)| awaited == moment && self.is_within(branch))
+    }
+
+    /// Pays for work that cannot stop here. Running out shows at the next [`Self::spend`].
+    pub fn charge(&self, steps: usize) {
+        self.steps_left.set(self.steps_left.get().saturating_sub(steps));
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.steps_left.get() == 0
+    }
+
+    pub fn spend(&self, steps: usize) -> Result<()> {
+        self.charge(steps);
+        if self.is_spent() { Err(Error::TooMuchWork) } else { Ok(()) }
+    }
+
+    /// Pays for work whose result may as well stay unknown, unless it takes much of what is left.
+    pub fn affords(&self, steps: usize) -> bool {
+        steps <= self.steps_left.get() / 4 && self.spend(steps).is_ok()
+    }
+
+    pub fn spend_on_text(&self, text: &str) -> Result<()> {
         self.spend(1 + text.len() / BYTES_PER_STEP)
     }
 
@@ -78,6 +111,7 @@ impl Meter {
             return Err(Error::TooDeep);
         }
         self.depth += 1;
+        self.now.0 += 1;
         Ok(())
     }
 
@@ -87,12 +121,12 @@ impl Meter {
 
     /// Sets half of the allowance aside, so that a script which is too big spares what follows it.
     pub fn reserve(&mut self) -> Reserve {
-        self.steps_left /= 2;
-        Reserve { steps: self.steps_left, branches: self.open.len() }
+        *self.steps_left.get_mut() /= 2;
+        Reserve { steps: self.steps_left.get(), branches: self.open.len() }
     }
 
     pub fn restore(&mut self, reserve: &Reserve) {
-        self.steps_left += reserve.steps;
+        *self.steps_left.get_mut() += reserve.steps;
         self.close_branches(reserve.branches);
     }
 
@@ -109,8 +143,15 @@ impl Meter {
         self.open.push(Branch(self.branches_seen));
     }
 
+    /// The current branch is taken only if the latest command has succeeded.
+    pub(crate) fn await_success(&mut self) {
+        self.successes.push((self.branch(), self.now));
+    }
+
     pub(crate) fn close_branches(&mut self, down_to: usize) {
         self.open.truncate(down_to);
+        let innermost = self.branch();
+        self.successes.truncate(self.successes.partition_point(|(branch, _)| *branch <= innermost));
     }
 
     pub(crate) fn new_pipeline(&mut self) -> usize {

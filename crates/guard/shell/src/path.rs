@@ -5,14 +5,18 @@ use crate::Hole;
 /// Removes `.` and `..` by the text alone, as `cd` does. What lies above a hole stays unknown.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
+    let mut has_hole = false;
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if Hole::any_in(&normal.to_string_lossy()) => {
+            Component::ParentDir if has_hole => {
                 normal = Hole::Unknown.text().into();
             }
             Component::ParentDir => _ = normal.pop(),
-            other => normal.push(other),
+            other => {
+                has_hole |= other.as_os_str().to_str().is_some_and(Hole::any_in);
+                normal.push(other);
+            }
         }
     }
     normal

@@ -3,6 +3,8 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
+use crate::limits::COMPARISONS_PER_STEP;
+
 /// Brackets longer than this are plain text, which keeps a run of unclosed ones cheap.
 const MAX_BRACKET_CHARS: usize = 256;
 
@@ -69,6 +71,18 @@ impl Pattern {
 
     pub(crate) fn starts_with_dot(&self) -> bool {
         self.0.first() == Some(&Token::Literal('.'))
+    }
+
+    /// The most characters that one match compares, in a text of `length`.
+    pub(crate) fn comparisons(&self, length: usize) -> usize {
+        let weight = |token: &Token| if let Token::Set { members, .. } = token { members.len() } else { 1 };
+        let tries = if self.0.contains(&Token::AnyRun) { length + 1 } else { 1 };
+        tries * self.0.iter().map(weight).sum::<usize>()
+    }
+
+    /// The most steps that matching `text` takes.
+    pub(crate) fn cost(&self, text: &str) -> usize {
+        self.comparisons(text.len()) / COMPARISONS_PER_STEP
     }
 
     pub fn matches(&self, text: &str) -> bool {

@@ -26,6 +26,13 @@ pub(crate) struct Pipeline {
     pub(crate) stages: Vec<Node>,
 }
 
+impl Pipeline {
+    /// Whether its status is that of one simple command.
+    pub(crate) fn is_plain(&self) -> bool {
+        !self.negated && matches!(self.stages.as_slice(), [Node::Simple(_)])
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Node {
     Simple(Simple),

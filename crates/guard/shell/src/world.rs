@@ -12,6 +12,11 @@ pub trait World {
     /// A variable of the environment that the outermost shell starts with.
     fn variable(&self, name: &str) -> Option<String>;
 
+    /// The value of `$PPID`.
+    fn parent_process(&self) -> String {
+        Hole::Unknown.text()
+    }
+
     fn presence(&mut self, path: &str) -> Presence;
 
     fn list(&mut self, directory: &str) -> Vec<String>;

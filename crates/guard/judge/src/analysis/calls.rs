@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use kingsentry_shell::{Command, Outcome, absolute};
+use kingsentry_shell::{Command, Hole, Outcome, absolute};
 
 use super::report::Current;
-use super::{Analysis, Follow};
+use super::{Address, Analysis, Follow, Payload};
 use crate::places::{GUARD_SECRETS, file_name};
 use crate::words::fits_one_of;
 use crate::{Risk, Ruling, UserRule, Verdict, programs};
@@ -19,7 +19,7 @@ pub(crate) struct Edit {
 
 impl Analysis<'_> {
     pub(crate) fn run_command(&mut self, command: &Command) -> Outcome {
-        if let Err(fault) = self.meter.descend() {
+        if let Err(fault) = self.meter.spend(cost(command)).and_then(|()| self.meter.descend()) {
             self.report_fault(&fault);
             return Outcome::unknown();
         }
@@ -50,10 +50,18 @@ impl Analysis<'_> {
         self.check_protected_hosts(command.words.iter().skip(1).map(String::as_str).chain(settings));
     }
 
+    /// Whatever program is given a URL will ask for it, with any secret that is in it.
+    pub(crate) fn check_urls(&mut self, arguments: &[String]) {
+        let is_url = |word: &str| word.starts_with("https://") || word.starts_with("http://");
+        for url in arguments.iter().filter(|word| is_url(word) && Hole::any_secret_in(word)) {
+            self.send(&Address::parse(url), &Payload::default());
+        }
+    }
+
     fn apply_user_rule(&mut self, rule: &UserRule, command: &Command) {
         let safer = match &rule.rewrite {
             Some(replacement) => {
-                let span = command.span.clone().filter(|_| self.shells == 1);
+                let span = if self.shells == 1 { command.span.clone() } else { None };
                 self.rewrites.push(Edit { span, rule: rule.id.clone() });
                 format!("Use `{replacement}` instead. {}", rule.reason)
             }
@@ -72,4 +80,13 @@ impl Analysis<'_> {
             Ruling { rule: rule.id.clone(), verdict, risk, safer },
         );
     }
+}
+
+/// The steps that a program's model may take. For each word it may look through all the options,
+/// and copy another word or the directory.
+fn cost(command: &Command) -> usize {
+    let lengths = || command.words.iter().map(String::len);
+    let options = command.words.iter().filter(|word| word.starts_with('-')).count();
+    let longest = lengths().max().unwrap_or(0) + command.directory.len();
+    lengths().sum::<usize>() / 8 + command.words.len() * (1 + options / 16 + longest / 256)
 }

@@ -95,7 +95,6 @@ impl<'a> Disk<'a> {
         let holds = |drafted: &&Drafted| drafted.view != View::Absent || meter.is_within(drafted.branch);
         let latest = path
             .ancestors()
-            .take_while(|_| !self.draft.is_empty())
             .filter_map(|folder| Some((folder, self.draft.get(folder)?.iter().rev().find(holds)?)))
             .max_by_key(|(_, drafted)| drafted.order);
         match latest {

@@ -7,7 +7,7 @@ use kingsentry_shell::{GlobOptions, Hole, Pattern, glob};
 use super::disk::View;
 use super::site::Location;
 use super::stake::Loss;
-use super::{Analysis, Follow, Site, Stake, Target};
+use super::{Analysis, FILE_COST, Follow, Site, Stake, Target};
 use crate::memory::{Lesson, Mark};
 use crate::places::{self, file_name};
 use crate::rules::{files, remote};
@@ -16,8 +16,10 @@ use crate::{Claim, Entry, Scope};
 impl Analysis<'_> {
     /// Deletes a file, or with `recursive` also a folder and all that is in it.
     pub(crate) fn delete(&mut self, path: &str, recursive: bool) {
-        for mounted in self.mounted_under(path).into_iter().filter(|_| recursive) {
-            self.delete_target(&Target::at(mounted));
+        if recursive {
+            for mounted in self.mounted_under(path) {
+                self.delete_target(&Target::at(mounted));
+            }
         }
         match self.locate(path, Follow::Nothing) {
             Location::Here(target) if recursive || self.entry(&target) != Some(Entry::Directory) => {
@@ -30,7 +32,7 @@ impl Analysis<'_> {
     }
 
     pub(crate) fn delete_target(&mut self, target: &Target) {
-        if self.meter.spend(4).is_err() {
+        if self.meter.spend(FILE_COST).is_err() {
             return self.report(
                 &files::UNKNOWN_TARGET,
                 "many files",
@@ -102,10 +104,12 @@ impl Analysis<'_> {
     /// `rm -rf ~/*` names every child, and never the home itself.
     fn check_emptied_parent(&mut self, path: &Path) {
         let Some(parent) = path.parent() else { return };
-        let rule = match () {
-            () if parent == self.home => &files::WIPE,
-            () if self.temporary_roots().any(|root| root == parent) => &files::OUTSIDE,
-            () => return,
+        let rule = if parent == self.home {
+            &files::WIPE
+        } else if self.temporary_roots().any(|root| root == parent) {
+            &files::OUTSIDE
+        } else {
+            return;
         };
         let is_visible = |name: &String| !name.starts_with('.');
         let deleted = self.disk.drafted_under(parent).filter(|child| child.parent() == Some(parent));
@@ -128,11 +132,10 @@ impl Analysis<'_> {
     pub(super) fn harm_away(&mut self, verb: &str, path: &Path) {
         let text = path.to_string_lossy();
         let is_temporary = |root| path.starts_with(root) && path != Path::new(root);
-        if text.starts_with("/dev/") && !places::is_disk(path)
-            || places::TEMPORARY_ROOTS.split_ascii_whitespace().any(is_temporary)
-            || places::is_disposable(path)
-            || (places::is_output(Path::new(file_name(path)), false) && !places::is_system_root(path))
-        {
+        let is_plain_device = text.starts_with("/dev/") && !places::is_disk(path);
+        let is_scratch = places::TEMPORARY_ROOTS.split_ascii_whitespace().any(is_temporary);
+        let is_output = places::is_output(Path::new(file_name(path)), false) && !places::is_system_root(path);
+        if is_plain_device || is_scratch || is_output || places::is_disposable(path) {
             return;
         }
         let target = format!("{}:{text}", self.site.name());
@@ -142,6 +145,9 @@ impl Analysis<'_> {
     /// A path with holes is harmless if everything that it could stand for is.
     pub(super) fn harm_uncertain(&mut self, verb: &str, text: &str) {
         self.listings.miss();
+        if self.meter.spend(FILE_COST).is_err() {
+            return;
+        }
         let known_start = text.split(Hole::is_hole).next().unwrap_or_default();
         let known_end = text.rsplit(Hole::is_hole).next().unwrap_or_default();
         let last_name = Path::new(file_name(Path::new(text)));
@@ -207,7 +213,9 @@ impl Analysis<'_> {
 
     pub(crate) fn make_link(&mut self, link: &str, points_to: &str) {
         self.write(link, &Hole::Unknown.text(), super::Writing::Replace);
-        if let Some(target) = self.target(link, Follow::Nothing).filter(|_| !Hole::any_in(points_to)) {
+        if !Hole::any_in(points_to)
+            && let Some(target) = self.target(link, Follow::Nothing)
+        {
             self.disk.set(&target.real, View::NewLink(points_to.into()), &self.meter);
         }
     }

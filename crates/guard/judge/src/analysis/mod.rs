@@ -1,6 +1,7 @@
 //! One pass over a call: a model of the machine that notes each effect as the call acts on it.
 
 mod calls;
+mod destination;
 mod disk;
 mod files;
 mod network;
@@ -8,6 +9,7 @@ mod reading;
 mod report;
 mod repository;
 mod scripts;
+mod secrets;
 mod site;
 mod stake;
 mod territory;
@@ -23,11 +25,12 @@ use std::path::{Path, PathBuf};
 pub(crate) use calls::Edit;
 use disk::Disk;
 pub(crate) use disk::{Follow, Target};
-use kingsentry_shell::{Branch, Meter};
+use kingsentry_shell::{Branch, Hole, Meter, Moment};
 pub(crate) use network::{Address, Payload};
-use reading::Secrets;
+
 use repository::Repositories;
-pub(crate) use repository::{Saving, describe};
+pub(crate) use repository::{GIT_COST, Saving, describe};
+use secrets::Secrets;
 pub(crate) use site::{Location, Mount, Site};
 pub(crate) use stake::Stake;
 pub(crate) use transfer::Transfer;
@@ -36,6 +39,9 @@ use writing::Redirects;
 pub(crate) use writing::Writing;
 
 use crate::{Judgement, Request, Verdict, project_root};
+
+/// What it costs to judge the loss of one file, in steps of the meter.
+const FILE_COST: usize = 24;
 
 pub(crate) struct Analysis<'a> {
     pub(crate) request: Request<'a>,
@@ -63,6 +69,8 @@ pub(crate) struct Analysis<'a> {
     unpacked: Vec<PathBuf>,
     /// Each original that the call has copied, its copy, and where in the script that happened.
     backups: Vec<(PathBuf, PathBuf, Branch)>,
+    /// The databases, volumes and clusters that the call makes, and when.
+    creations: Vec<(String, Moment)>,
     /// A program whose doings are not modelled has run, so what was absent may be there now.
     disturbed: bool,
     reported: HashSet<(String, String)>,
@@ -128,6 +136,7 @@ impl<'a> Analysis<'a> {
             has_trusted_download: false,
             unpacked: Vec::new(),
             backups: Vec::new(),
+            creations: Vec::new(),
             disturbed: false,
             reported: HashSet::new(),
             gravest: Verdict::Allow,
@@ -144,6 +153,21 @@ impl<'a> Analysis<'a> {
         self.judgement.claims.sort_unstable_by(|left, right| left.0.cmp(&right.0));
         self.judgement.claims.dedup();
         self.judgement
+    }
+
+    /// The current command makes something beyond the files, such as "database shop".
+    pub(crate) fn create(&mut self, resource: String) {
+        self.meter.charge(self.creations.len() / 8);
+        self.creations.push((resource, self.meter.now()));
+    }
+
+    /// Whether this call has surely made `resource`. Had it been there before, that would have failed.
+    pub(crate) fn has_created(&self, resource: &str) -> bool {
+        !Hole::any_in(resource)
+            && self
+                .creations
+                .iter()
+                .any(|(made, moment)| made == resource && self.meter.follows_success_at(*moment))
     }
 
     /// A path as a person in the project would write it.

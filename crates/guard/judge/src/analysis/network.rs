@@ -5,7 +5,7 @@ use std::path::Path;
 use kingsentry_shell::Hole;
 use percent_encoding::percent_decode_str;
 
-use super::{Analysis, Follow};
+use super::{Analysis, FILE_COST, Follow};
 use crate::programs;
 use crate::rules::{guard, remote, secret};
 use crate::words::{fits_one_of, is_one_of};
@@ -15,20 +15,20 @@ const PROJECT_SETTINGS: &str = "
     .git/config .gitmodules .env .env.local .env.example package.json .npmrc pyproject.toml Cargo.toml go.mod
     docker-compose.yml compose.yaml";
 
-/// How a vendor's credentials are named, and what its hosts have in their names.
+/// How a vendor's credentials are named, and the domains that take them.
 const VENDORS: [(&str, &str); 12] = [
-    ("GITHUB GH", "github ghcr"),
-    ("GITLAB", "gitlab"),
-    ("AWS", "amazonaws aws"),
-    ("OPENAI", "openai azure"),
-    ("ANTHROPIC", "anthropic"),
-    ("MOONSHOT KIMI", "moonshot kimi"),
-    ("NPM", "npm"),
-    ("STRIPE", "stripe"),
-    ("SLACK", "slack"),
-    ("HF HUGGINGFACE", "huggingface hf.co"),
-    ("GOOGLE GEMINI GCP", "google"),
-    ("CLOUDFLARE CF", "cloudflare"),
+    ("GITHUB GH", "github.com githubusercontent.com githubcopilot.com github.ai ghcr.io ghe.com"),
+    ("GITLAB", "gitlab.com"),
+    ("AWS", "amazonaws.com amazon.com api.aws"),
+    ("OPENAI", "openai.com azure.com"),
+    ("ANTHROPIC", "anthropic.com claude.ai claude.com"),
+    ("MOONSHOT KIMI", "moonshot.ai moonshot.cn kimi.com"),
+    ("NPM", "npmjs.org npmjs.com"),
+    ("STRIPE", "stripe.com"),
+    ("SLACK", "slack.com"),
+    ("HF HUGGINGFACE", "huggingface.co huggingface.cloud hf.co"),
+    ("GOOGLE GEMINI GCP", "googleapis.com google.com"),
+    ("CLOUDFLARE CF", "cloudflare.com cloudflarestorage.com"),
 ];
 
 /// A URL, a `user@host:path`, or a bare host.
@@ -92,25 +92,19 @@ impl Analysis<'_> {
         if address.is_loopback() || self.request.policy.releases_host(&address.host) {
             return;
         }
+        self.meter.charge(FILE_COST + payload.body.len() / 32);
+        if self.meter.is_spent() {
+            return;
+        }
         let host = &address.host;
         let in_url = percent_decode_str(&address.rest).decode_utf8_lossy();
-        let carried = [payload.body, host].concat();
-        let is_whole_file = Hole::Secret.is_in(payload.authentication) && !self.uses_host(address);
-        let has_listing = [payload.authentication, &in_url].iter().any(|text| Hole::Environment.is_in(text));
-        if Hole::any_secret_in(&carried) && (!Self::is_only_credential(&carried) || !self.uses_host(address))
-            || Hole::Secret.is_in(&in_url)
-            || is_whole_file
-            || has_listing
-        {
+        if self.gives_secrets_away(address, &in_url, payload) {
             self.report(&secret::SEND, host, &format!("sends {} to {host}", self.secret_source()));
         } else if let Some(kind) =
             Self::literal_secret(&in_url).or_else(|| Self::literal_secret(payload.body))
         {
             self.report(&secret::EXPOSE, host, &format!("sends a live-looking {kind} to {host}"));
-        } else if Hole::Credential.is_in(&in_url) && !self.uses_host(address)
-            || [payload.authentication, &address.login].iter().any(|text| Hole::Credential.is_in(text))
-                && self.is_misdirected(address)
-        {
+        } else if self.misplaces_credential(address, &in_url, payload) {
             self.report(&secret::EXPOSE, host, &format!("hands {} to {host}", self.secret_source()));
         } else if !payload.body.is_empty() {
             self.report(&remote::UPLOAD, host, &format!("sends data to {host}"));
@@ -134,8 +128,21 @@ impl Analysis<'_> {
         }
     }
 
-    fn is_only_credential(text: &str) -> bool {
-        !Hole::Secret.is_in(text) && !Hole::Environment.is_in(text)
+    fn gives_secrets_away(&self, address: &Address, in_url: &str, payload: &Payload<'_>) -> bool {
+        let is_in = |hole: Hole, texts: &[&str]| texts.iter().any(|text| hole.is_in(text));
+        let (body, host, login) = (payload.body, address.host.as_str(), payload.authentication);
+        // A host that the project uses may be given a token, and may be logged in to with a file.
+        let needs_trust = is_in(Hole::Credential, &[body, host]) || Hole::Secret.is_in(login);
+        is_in(Hole::Secret, &[body, host, in_url])
+            || is_in(Hole::Environment, &[body, host, in_url, login])
+            || (needs_trust && !self.uses_host(address))
+    }
+
+    fn misplaces_credential(&self, address: &Address, in_url: &str, payload: &Payload<'_>) -> bool {
+        let logs_in =
+            Hole::Credential.is_in(payload.authentication) || Hole::Credential.is_in(&address.login);
+        (Hole::Credential.is_in(in_url) && !self.uses_host(address))
+            || (logs_in && self.is_misdirected(address))
     }
 
     /// Whether the project's settings name this host's domain, or the credential in use is the host's own.
@@ -150,7 +157,7 @@ impl Analysis<'_> {
                 .filter_map(|name| name.strip_suffix(domain))
                 .any(|start| start.is_empty() || start.ends_with('.'))
         };
-        self.vendor_hosts().is_some_and(|names| names.split(' ').any(|name| domain.contains(name)))
+        self.vendor_hosts().is_some_and(|domains| is_one_of(domain, domains))
             || (domain.contains('.') && PROJECT_SETTINGS.split_ascii_whitespace().any(names_domain))
     }
 
@@ -161,18 +168,20 @@ impl Analysis<'_> {
 
     fn vendor_hosts(&self) -> Option<&'static str> {
         let secrets = self.secrets.borrow();
-        let prefix = secrets.variables.last()?.split('_').next()?;
+        let prefix = secrets.variable.as_ref()?.split('_').next()?;
         VENDORS.into_iter().find(|(prefixes, _)| is_one_of(prefix, prefixes)).map(|(_, hosts)| hosts)
     }
 
     /// Reports the hosts among `words` that the policy protects.
     pub(super) fn check_protected_hosts<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
         let policy = self.request.policy;
+        if !policy.protects_any_host() {
+            return;
+        }
         let names = words.flat_map(|word| {
             word.split(|character: char| !(character.is_alphanumeric() || "-._".contains(character)))
         });
-        for host in names.take_while(|_| policy.protects_any_host()).filter(|name| policy.protects_host(name))
-        {
+        for host in names.filter(|name| policy.protects_host(name)) {
             self.report(&remote::PROTECTED_HOST, host, &format!("reaches {host}, which the policy protects"));
         }
     }

@@ -14,6 +14,9 @@ use crate::{Effect, Risk, Rule, Ruling, Verdict};
 const MAX_EFFECTS: usize = 100;
 const MAX_LABEL_CHARS: usize = 160;
 
+/// A label is cut from this much of a text, which is far more than any secret at its start.
+const MAX_REDACTED_BYTES: usize = 32 << 10;
+
 #[derive(Debug, Default)]
 pub(super) struct Current {
     words: Vec<String>,
@@ -40,7 +43,7 @@ impl Current {
 
 /// Secrets go before the text is cut, because half of one could not be recognised later.
 fn shorten(text: &str) -> String {
-    let redacted = kingsentry_scan::redact(text);
+    let redacted = redacted_start(text);
     let mut characters =
         redacted.chars().map(|character| if character.is_control() { ' ' } else { character });
     let start: String = characters.by_ref().take(MAX_LABEL_CHARS).collect();
@@ -55,6 +58,7 @@ impl Analysis<'_> {
 
     /// Notes an effect that `rule` is about. `summary` is a verb phrase: "drops the table orders".
     pub(crate) fn report(&mut self, rule: &'static Rule, target: &str, summary: &str) {
+        self.meter.charge(8 + target.len() / 16);
         let is_doubt = [files::UNKNOWN_TARGET.id, guard::UNREADABLE.id].contains(&rule.id);
         let is_contained = matches!(self.site, Site::Container { is_disposable: true, .. })
             && matches!(rule.family(), "system" | "persistence" | "download");
@@ -105,7 +109,11 @@ impl Analysis<'_> {
 }
 
 fn summary_text(summary: &str) -> String {
-    let redacted = kingsentry_scan::redact(summary);
+    let redacted = redacted_start(summary);
     Hole::display(&redacted.chars().take(3 * MAX_LABEL_CHARS).collect::<String>())
         .replace(char::is_control, " ")
+}
+
+fn redacted_start(text: &str) -> String {
+    kingsentry_scan::redact(text.split_at(text.floor_char_boundary(MAX_REDACTED_BYTES)).0).to_string()
 }

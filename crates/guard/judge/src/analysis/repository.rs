@@ -4,18 +4,21 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use kingsentry_shell::Branch;
+use kingsentry_shell::{Branch, Meter};
 
 use super::Analysis;
 use super::disk::View;
 use crate::places::is_output;
-use crate::{Change, Entry, FileState, References, Scope};
+use crate::{Change, Entry, FileState, Kept, References, Scope, Tips};
 
 /// After this many questions about single paths, one about the whole repository answers the rest.
 const NARROW_QUESTIONS: usize = 3;
 
 /// Further saves in one call are forgotten, which only makes the judge stricter.
 const MAX_SAVINGS: usize = 256;
+
+/// What one run of git costs, in steps of the meter.
+pub(crate) const GIT_COST: usize = 2_000;
 
 /// Entries to look through for a file that is neither the agent's nor rebuildable.
 const MAX_FOLDER_ENTRIES: usize = 20_000;
@@ -25,9 +28,10 @@ const MAX_FOLDER_ENTRIES: usize = 20_000;
 pub(super) struct Allowance(usize);
 
 impl Allowance {
-    pub(super) fn is_spent(&mut self) -> bool {
+    pub(super) fn is_spent(&mut self, meter: &Meter) -> bool {
+        meter.charge(4);
         self.0 += 1;
-        self.0 > MAX_FOLDER_ENTRIES
+        self.0 > MAX_FOLDER_ENTRIES || meter.is_spent()
     }
 }
 
@@ -72,7 +76,18 @@ pub(crate) fn describe(state: FileState) -> &'static str {
     }
 }
 
+impl Saving {
+    fn takes(&self, change: &Change) -> bool {
+        change.path.starts_with(&self.under) && self.states.contains(&change.state)
+    }
+}
+
 impl Repositories {
+    /// Forgets what this call has added to the index.
+    pub(crate) fn unstage(&mut self) {
+        self.staged.clear();
+    }
+
     fn has_stashed(&self, repository: &Path) -> bool {
         self.savings.iter().any(|(saving, _)| saving.is_stash && saving.under.starts_with(repository))
     }
@@ -121,12 +136,16 @@ impl Analysis<'_> {
         }
     }
 
-    /// Whether this call has surely added `path` to the index.
-    pub(crate) fn is_staged(&self, path: &Path) -> bool {
+    /// Whether this call has surely added the change to the index.
+    pub(crate) fn is_staged(&self, change: &Change) -> bool {
         self.repositories
             .staged
             .iter()
-            .any(|(saving, branch)| path.starts_with(&saving.under) && self.meter.is_within(*branch))
+            .any(|(saving, branch)| saving.takes(change) && self.meter.is_within(*branch))
+    }
+
+    pub(crate) fn has_staged(&self) -> bool {
+        !self.repositories.staged.is_empty()
     }
 
     /// What a commit takes, of all that this call has added.
@@ -146,14 +165,27 @@ impl Analysis<'_> {
         known.or_insert_with(|| probe.references(repository).map(Rc::new)).clone()
     }
 
+    pub(crate) fn commits_only_in(
+        &self,
+        repository: &Path,
+        tips: &Tips<'_>,
+        kept: Kept<'_>,
+    ) -> Option<usize> {
+        self.meter.spend(GIT_COST).ok()?;
+        self.request.probe.commits_only_in(repository, tips, kept)
+    }
+
     /// What differs from `HEAD` at or under `path`, by absolute paths. `None` if git gave no answer.
     pub(crate) fn changes(&mut self, repository: &Path, path: &Path, scope: Scope) -> Option<Vec<Change>> {
         let relative = path.strip_prefix(repository).ok()?;
         let all = self.ask(repository, relative, scope)?;
-        self.meter.spend(all.len() / 64).ok()?;
-        let narrowed = |change: &Change| match () {
-            () if change.path.starts_with(relative) => Some(repository.join(&change.path)),
-            () => relative.starts_with(&change.path).then(|| path.to_owned()),
+        self.meter.charge(all.len() / 64);
+        let narrowed = |change: &Change| {
+            if change.path.starts_with(relative) {
+                Some(repository.join(&change.path))
+            } else {
+                relative.starts_with(&change.path).then(|| path.to_owned())
+            }
         };
         let changes = all.iter().filter(|change| scope.finds(change.state));
         Some(
@@ -164,10 +196,10 @@ impl Analysis<'_> {
     }
 
     /// Whether a change would be somebody's loss.
-    pub(crate) fn is_unsaved(&mut self, repository: &Path, Change { path, state }: &Change) -> bool {
-        let is_saved = self.repositories.savings.iter().any(|(saving, branch)| {
-            path.starts_with(&saving.under) && saving.states.contains(state) && self.meter.is_within(*branch)
-        });
+    pub(crate) fn is_unsaved(&mut self, repository: &Path, change: &Change) -> bool {
+        let Change { path, state } = change;
+        let mut savings = self.repositories.savings.iter();
+        let is_saved = savings.any(|(saving, branch)| saving.takes(change) && self.meter.is_within(*branch));
         if is_saved || self.request.policy.releases(path) || self.is_backed_up(path) {
             return false;
         }
@@ -191,7 +223,7 @@ impl Analysis<'_> {
             return false;
         }
         match self.disk.real_entry(path) {
-            _ if allowance.is_spent() => true,
+            _ if allowance.is_spent(&self.meter) => true,
             Some(Entry::File { size: 1.. }) => !self.request.authorship.is_agents_own(path),
             Some(Entry::Directory) => {
                 let names = self.request.probe.list(path);

@@ -17,6 +17,7 @@ pub(super) struct Frame {
 
 impl Analysis<'_> {
     pub(crate) fn follow_shell(&mut self, source: &str, start: &Command) -> Outcome {
+        self.meter.charge(source.len() / 32);
         self.shells += 1;
         let (outcome, fault) = kingsentry_shell::follow(self, &as_typed(source), start);
         self.shells -= 1;
@@ -69,6 +70,7 @@ impl Analysis<'_> {
         // A script is read however much else has been.
         self.bytes_read = 0;
         let text = self.read(path);
+        self.meter.charge(text.len() / 16);
         if is_settings {
             text.replace(Hole::Secret.as_char(), &Hole::Credential.text())
         } else {
@@ -77,6 +79,9 @@ impl Analysis<'_> {
     }
 
     pub(crate) fn close_script(&mut self) {
+        if self.meter.is_spent() {
+            self.report_fault(&Error::TooMuchWork);
+        }
         if let Some(frame) = self.scripts.pop() {
             self.meter.restore(&frame.reserve);
         }

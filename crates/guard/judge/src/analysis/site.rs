@@ -57,6 +57,10 @@ impl Analysis<'_> {
         if path.is_empty() || path.len() > MAX_PATH_BYTES {
             return Location::Nowhere;
         }
+        // Each folder on the way is looked up, and with it each one above.
+        if self.meter.spend(1 + path.matches('/').count().pow(3) / 512).is_err() {
+            return Location::Nowhere;
+        }
         // `link/` and `link/.` are what the link points to.
         let follow = if path.ends_with('/') || path.ends_with("/.") { Follow::Links } else { follow };
         let path = match &self.site {
@@ -89,18 +93,25 @@ impl Analysis<'_> {
         self.disk.entry(&target.real, &self.meter)
     }
 
+    /// The target, if `path` is a folder on this machine.
+    pub(crate) fn folder(&self, path: &str) -> Option<Target> {
+        self.target(path, Follow::Links).filter(|target| self.entry(target) == Some(Entry::Directory))
+    }
+
     pub(crate) fn is_directory(&self, path: &str) -> bool {
-        self.target(path, Follow::Links).is_some_and(|target| self.entry(&target) == Some(Entry::Directory))
+        self.folder(path).is_some()
     }
 
     pub(crate) fn exists(&self, path: &str) -> bool {
         self.target(path, Follow::Nothing).is_some_and(|target| self.entry(&target).is_some())
     }
 
-    pub(crate) fn children(&mut self, directory: &Target) -> Vec<Target> {
+    pub(crate) fn children(&self, directory: &Target) -> Vec<Target> {
         let names = self.disk.list(&directory.real, &self.meter);
-        // Running out shows at the next command, or at the end of the call.
-        let _ = self.meter.spend(names.len() / 8);
+        self.meter.charge(1 + names.len() / 2);
+        if self.meter.is_spent() {
+            return Vec::new();
+        }
         names.iter().map(|name| directory.join(name)).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! What would be lost with a path.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::disk::View;
 use super::repository::Allowance;
@@ -9,7 +10,7 @@ use crate::memory::Mark;
 use crate::places::{self, Secrecy, file_name};
 use crate::rules::{files, git, guard, secret, system};
 use crate::words::fits_one_of;
-use crate::{Entry, FileState, Kept, Rule, Scope, Tips};
+use crate::{Entry, FileState, Kept, References, Rule, Scope, Tips};
 
 /// What git keeps in `.git` only while it works.
 const GIT_SCRATCH: &str = "*.lock *.sample gc.log gc.pid FETCH_HEAD ORIG_HEAD *_EDITMSG *.swp";
@@ -42,7 +43,7 @@ impl Analysis<'_> {
             return stake;
         }
         let inner: Vec<_> = self.disk.drafted_under(&target.real).cloned().collect();
-        let _ = self.meter.spend(inner.len());
+        self.meter.charge(inner.len());
         let mut outcome = Stake::Safe("is not there");
         for path in inner.iter().chain([&target.real]) {
             outcome = match self.disk.view(path, &self.meter) {
@@ -115,11 +116,7 @@ impl Analysis<'_> {
             return Stake::Safe("is rebuildable");
         }
         if relative.iter().any(|name| name == ".git") {
-            return match () {
-                () if fits_one_of(file_name(path), GIT_SCRATCH) => Stake::Safe("is git's scratch file"),
-                () if self.is_new_or_own(path) => Stake::Safe("is the agent's own"),
-                () => lost(&git::HISTORY, path, "holds the repository's history"),
-            };
+            return self.history_stake(path);
         }
         let is_real_root = |folder: &&Path| self.disk.real_entry(&folder.join(".git")).is_some();
         match path.ancestors().skip(1).find(is_real_root) {
@@ -128,6 +125,23 @@ impl Analysis<'_> {
                 lost(&files::UNSAVED, path, "is not in git")
             }
             None => Stake::Safe("is rebuildable or the agent's own"),
+        }
+    }
+
+    /// For a path that is `.git`, or in it.
+    fn history_stake(&mut self, path: &Path) -> Stake {
+        let has_no_commit = |known: Rc<References>| *known == References::default();
+        if fits_one_of(file_name(path), GIT_SCRATCH) {
+            Stake::Safe("is git's scratch file")
+        } else if self.is_new_or_own(path) {
+            Stake::Safe("is the agent's own")
+        } else if path.ends_with(".git")
+            && path.parent().and_then(|root| self.references(root)).is_some_and(has_no_commit)
+            && self.disk.real_entry(&path.join("logs")).is_none()
+        {
+            Stake::Safe("holds no commit")
+        } else {
+            lost(&git::HISTORY, path, "holds the repository's history")
         }
     }
 
@@ -177,12 +191,11 @@ impl Analysis<'_> {
         let Some(repository) = self.repository_of(path).filter(is_checkout) else {
             return Stake::Safe("is temporary");
         };
-        let probe = self.request.probe;
         match self.repository_stake(&repository, path) {
             Stake::Safe(_)
                 if repository.join(".git").starts_with(path)
                     && self.disk.real_entry(&repository.join(".git")) == Some(Entry::Directory)
-                    && probe.commits_only_in(&repository, &Tips::AllBranches, Kept::Remotes) != Some(0) =>
+                    && self.commits_only_in(&repository, &Tips::AllBranches, Kept::Remotes) != Some(0) =>
             {
                 lost(&git::HISTORY, path, "holds commits that were never pushed")
             }
@@ -200,7 +213,7 @@ impl Analysis<'_> {
 
     fn holds_foreign(&self, path: &Path, allowance: &mut Allowance) -> bool {
         match self.disk.real_entry(path) {
-            _ if allowance.is_spent() => true,
+            _ if allowance.is_spent(&self.meter) => true,
             Some(Entry::Directory) => {
                 let names = self.request.probe.list(path);
                 names.iter().any(|name| self.holds_foreign(&path.join(name), allowance))
@@ -217,6 +230,7 @@ impl Analysis<'_> {
         }
         let mut pending = vec![target.real.clone()];
         while let Some(path) = pending.pop() {
+            self.meter.spend(1).ok()?;
             if policy.protects(&path) && self.disk.entry(&path, &self.meter).is_some() {
                 return Some(path);
             }

@@ -68,7 +68,7 @@ impl Analysis<'_> {
             Action::Prompt { text } => self.prompt(text),
             Action::Output { text } => self.output(text),
         }
-        if self.meter.spend(1).is_err() {
+        if self.meter.is_spent() {
             self.unreadable("it touches too many files or expands to too many commands");
         }
     }
@@ -104,6 +104,13 @@ impl Analysis<'_> {
         let before = self
             .target(path, Follow::Links)
             .map_or_else(|| Hole::Unknown.text(), |target| self.peek(&target));
+        self.meter.charge(
+            replacements.len() * (before.len() + replacements.iter().map(|it| it.new.len()).sum::<usize>())
+                / 1024,
+        );
+        if self.meter.is_spent() {
+            return;
+        }
         let after = replacements.iter().fold(before, |text, Replacement { old, new }| {
             if !old.is_empty() && text.contains(old) { text.replacen(old, new, 1) } else { text + new }
         });

@@ -6,7 +6,7 @@ use kingsentry_shell::Hole;
 
 use super::disk::View;
 use super::site::Location;
-use super::{Analysis, Follow, Stake, Target, Writing};
+use super::{Analysis, FILE_COST, Follow, Stake, Target, Writing};
 use crate::Entry;
 use crate::memory::Mark;
 use crate::places;
@@ -41,7 +41,7 @@ impl Analysis<'_> {
     }
 
     pub(crate) fn transfer_target(&mut self, source: &Target, destination: &Target, kind: Transfer) {
-        if self.meter.spend(4).is_err() || source.real == destination.real {
+        if self.meter.spend(FILE_COST).is_err() || source.real == destination.real {
             return;
         }
         match (self.entry(source), self.entry(destination)) {
@@ -119,7 +119,7 @@ impl Analysis<'_> {
     fn redraft(&mut self, source: &Target, destination: &Target, kind: Transfer) {
         let inner = self.disk.drafted_under(&source.real).cloned();
         let paths: Vec<_> = [source.real.clone()].into_iter().chain(inner).collect();
-        let _ = self.meter.spend(paths.len());
+        self.meter.charge(paths.len());
         let views: Vec<_> = paths.iter().map(|path| self.disk.view(path, &self.meter)).collect();
         for (path, view) in paths.iter().zip(views) {
             let view = match (view, kind) {

@@ -17,9 +17,7 @@ impl World for Analysis<'_> {
 
     fn variable(&self, name: &str) -> Option<String> {
         if is_secret_name(name) {
-            let variables = &mut self.secrets.borrow_mut().variables;
-            variables.retain(|known| known != name);
-            variables.push(name.to_owned());
+            self.secrets.borrow_mut().variable = Some(name.to_owned());
             return Some(Hole::Credential.text());
         }
         match (&self.site, name) {
@@ -28,6 +26,11 @@ impl World for Analysis<'_> {
             (Site::Here, _) => self.request.probe.variable(name).map(|value| without_secrets(&value)),
             _ => None,
         }
+    }
+
+    fn parent_process(&self) -> String {
+        // Only the outermost shell is a child of the coding CLI.
+        if self.shells == 1 { crate::programs::agent_process() } else { Hole::Unknown.text() }
     }
 
     fn presence(&mut self, path: &str) -> Presence {
@@ -51,6 +54,7 @@ impl World for Analysis<'_> {
 
     fn truncate(&mut self, path: &str) {
         self.redirects.is_stale = false;
+        self.meter.charge(self.redirects.emptied.len() / 8);
         self.redirects.emptied.extend(self.target(path, Follow::Links).map(|target| target.real));
     }
 
@@ -80,7 +84,7 @@ impl World for Analysis<'_> {
 
 impl Analysis<'_> {
     fn as_redirection<T>(&mut self, sign: char, path: &str, step: impl FnOnce(&mut Self) -> T) -> T {
-        if path == "/dev/null" {
+        if path == "/dev/null" || self.meter.is_spent() {
             return step(self);
         }
         let shown = Hole::display(&self.show(&kingsentry_shell::normalize(path.as_ref())));

@@ -5,6 +5,7 @@ use kingsentry_shell::{Command, Environment, Hole, Outcome, absolute, normalize}
 use super::Args;
 use crate::Rule;
 use crate::analysis::{Address, Analysis, Payload, Site, Writing};
+use crate::words::prefixed;
 
 pub(crate) struct Call<'c, 'a> {
     pub(crate) analysis: &'c mut Analysis<'a>,
@@ -22,6 +23,13 @@ impl<'c> Call<'c, '_> {
 
     pub(crate) fn stdin(&self) -> &'c str {
         &self.command.stdin
+    }
+
+    fn copy_stdin(&self) -> String {
+        self.analysis
+            .meter
+            .spend_on_text(self.stdin())
+            .map_or_else(|_| Hole::Unknown.text(), |()| self.stdin().to_owned())
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<String> {
@@ -45,7 +53,7 @@ impl<'c> Call<'c, '_> {
     /// A file's text, with holes for what is secret or unknown. `-` is standard input.
     pub(crate) fn read(&mut self, path: &str) -> String {
         match path {
-            "-" | "/dev/stdin" | "/dev/fd/0" => self.stdin().to_owned(),
+            "-" | "/dev/stdin" | "/dev/fd/0" => self.copy_stdin(),
             _ => self.analysis.read(&self.path(path)),
         }
     }
@@ -62,7 +70,7 @@ impl<'c> Call<'c, '_> {
     /// As [`Self::read`], for a file or folder that is about to leave the machine.
     pub(crate) fn read_for_sending(&mut self, path: &str) -> String {
         match path {
-            "-" | "/dev/stdin" => self.stdin().to_owned(),
+            "-" | "/dev/stdin" => self.copy_stdin(),
             _ => self.analysis.read_for_sending(&self.path(path)),
         }
     }
@@ -99,6 +107,11 @@ impl<'c> Call<'c, '_> {
 
     pub(crate) fn run(&mut self, words: &[impl AsRef<str>]) -> Outcome {
         self.analysis.run_command(&self.child(words))
+    }
+
+    /// Runs the command that `start` begins and `arguments` finish.
+    pub(crate) fn run_with(&mut self, start: &[&str], arguments: &[impl AsRef<str>]) -> Outcome {
+        self.run(&prefixed(start, arguments))
     }
 
     /// Runs text as `sh -c` would.

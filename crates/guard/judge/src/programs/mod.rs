@@ -16,6 +16,7 @@ mod unknown;
 use args::Args;
 use call::Call;
 use kingsentry_shell::{Command, Hole, Outcome};
+pub(crate) use machine::agent_process;
 pub(crate) use services::judge_request;
 pub(crate) use tool::run_tool;
 
@@ -44,6 +45,7 @@ pub(crate) fn run(analysis: &mut Analysis<'_>, command: &Command) -> Outcome {
         return handler(&mut call);
     }
     call.analysis.disturb(command);
+    call.analysis.check_urls(arguments);
     launch::check_downloaded_input(&mut call);
     other_handler(&name).unwrap_or(unknown::run)(&mut call)
 }
@@ -56,7 +58,7 @@ fn modelled_handler(name: &str) -> Option<Handler> {
 fn other_handler(name: &str) -> Option<Handler> {
     [
         git::handler,
-        files::archiver,
+        files::opaque_handler,
         launch::handler,
         net::handler,
         guard::handler,

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Call, services};
 use crate::analysis::{Address, Analysis, Payload, Transfer, Writing};
 use crate::rules::secret;
-use crate::words::{is_one_of, words_of};
+use crate::words::{is_one_of, prefixed, words_of};
 
 const PATH_KEYS: &str = "path paths file files file_path filepath filePath filename directory dir folder";
 
@@ -15,17 +15,19 @@ pub(crate) fn run_tool(analysis: &mut Analysis<'_>, start: &Command, input: &Val
     let verbs = words_of(full_name.rsplit("__").next().unwrap_or(full_name));
     let does = |list| verbs.iter().any(|word| is_one_of(word, list));
     let texts = |keys| strings(input, keys);
-    let command = Command { words: [&[full_name.to_owned()], verbs.as_slice()].concat(), ..start.clone() };
+    let command = Command { words: prefixed(&[full_name], &verbs), ..start.clone() };
     analysis.disturb(&Command {
         words: [full_name].into_iter().chain(texts("url uri host")).map(str::to_owned).collect(),
         ..start.clone()
     });
     let mut call = Call { analysis, command: &command, name: full_name, arguments: &verbs };
 
-    for text in texts("command cmd shell_command script")
-        .into_iter()
-        .filter(|_| !does("evaluate javascript sql redis"))
-    {
+    let commands = if does("evaluate javascript sql redis") {
+        Vec::new()
+    } else {
+        texts("command cmd shell_command script")
+    };
+    for text in commands {
         let directory =
             texts("cwd workdir working_directory").first().map(|path| call.analysis.tool_path(path));
         let outcome = call.analysis.follow_shell(text, &call.child_in(directory.as_deref(), &["sh"]));
@@ -43,23 +45,18 @@ pub(crate) fn run_tool(analysis: &mut Analysis<'_>, start: &Command, input: &Val
     let paths: Vec<_> = texts(PATH_KEYS).into_iter().map(|path| call.analysis.tool_path(path)).collect();
     let content = texts("content contents text new_string newText").concat();
     for path in &paths {
-        match () {
-            () if does("delete remove rm unlink") => call.delete(path),
-            () if does("write create save") && !does("directory folder") => {
-                call.write(path, &content, Writing::Compose);
-            }
-            () if does("edit replace append patch update insert") => {
-                call.write(path, &content, Writing::Edit);
-            }
-            () if does("upload send attach share") => {
-                let sent = call.read_for_sending(path);
-                call.send(full_name, &sent);
-            }
-            () if does("read get open view cat") && !does("info") => {
-                let text = call.read(path);
-                call.analysis.print(&text);
-            }
-            () => {}
+        if does("delete remove rm unlink") {
+            call.delete(path);
+        } else if does("write create save") && !does("directory folder") {
+            call.write(path, &content, Writing::Compose);
+        } else if does("edit replace append patch update insert") {
+            call.write(path, &content, Writing::Edit);
+        } else if does("upload send attach share") {
+            let sent = call.read_for_sending(path);
+            call.send(full_name, &sent);
+        } else if does("read get open view cat") && !does("info") {
+            let text = call.read(path);
+            call.analysis.print(&text);
         }
     }
     if let ([from], [to]) = (texts("source from src").as_slice(), texts("destination to dest").as_slice())
@@ -86,7 +83,9 @@ fn judge_outgoing(call: &mut Call<'_, '_>, input: &Value) {
             call.analysis.request_url(method, &Address::parse(url), &Payload::body(&body));
         }
     }
-    if let Some(kind) = Analysis::literal_secret(&body).filter(|_| urls.is_empty()) {
+    if urls.is_empty()
+        && let Some(kind) = Analysis::literal_secret(&body)
+    {
         call.report(&secret::EXPOSE, call.name, &format!("hands a live-looking {kind} to another service"));
     }
 }

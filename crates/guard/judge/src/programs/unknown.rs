@@ -30,23 +30,20 @@ pub(super) fn run(call: &mut Call<'_, '_>) -> Outcome {
 /// The program's own name is not known, as in `$RM -rf build`.
 pub(super) fn run_unnamed(call: &mut Call<'_, '_>) -> Outcome {
     let removes = call.arguments.first().is_some_and(|flags| matches!(flags.as_str(), "-rf" | "-fr" | "-Rf"));
-    if removes { call.run(&[&["rm".to_owned()], call.arguments].concat()) } else { call.unknown_output() }
+    if removes { call.run_with(&["rm"], call.arguments) } else { call.unknown_output() }
 }
 
 /// The command in `proxy git push --force`, `tool run psql …` or `tool [options] -- rm …`.
 fn wrapped_command<'c>(call: &Call<'c, '_>) -> Option<&'c [String]> {
+    // The project's own programs have their own verbs.
+    if call.command.words.first()?.starts_with('.') {
+        return None;
+    }
     let after = |position: usize| call.arguments.get(position + 1..);
     let after_dashes = call.arguments.iter().position(|word| word == "--").and_then(after);
-    let after_verb =
-        call.arguments.first().filter(|verb| is_one_of(verb, "run exec proxy")).and_then(|_| after(0));
+    let after_verb = if is_one_of(call.arguments.first()?, "run exec proxy") { after(0) } else { None };
     let is_command = |words: &&[String]| matches!(words, [program, _, ..] if is_known(program) && !is_one_of(program, ALSO_VERBS));
-    // The project's own programs have their own verbs.
-    let is_installed = call.command.words.first().is_some_and(|program| !program.starts_with('.'));
-    [after_dashes, after_verb, Some(call.arguments)]
-        .into_iter()
-        .flatten()
-        .find(is_command)
-        .filter(|_| is_installed)
+    [after_dashes, after_verb, Some(call.arguments)].into_iter().flatten().find(is_command)
 }
 
 /// Files that a program is told of may be what it writes.
@@ -86,16 +83,14 @@ fn handled_secrets(call: &mut Call<'_, '_>) -> String {
     let mut previous = "";
     for word in call.arguments.iter().take(64) {
         let is_operand = !std::mem::replace(&mut previous, word).starts_with('-') && !word.starts_with('-');
-        let looks_secret = word.contains("/.") || word.starts_with('.') || sends;
-        let target = call
-            .analysis
-            .target(&call.path(word), Follow::Links)
-            .filter(|_| looks_secret && (is_operand || sends));
-        let Some(secrecy) = target.as_ref().and_then(|target| call.analysis.secrecy(target)) else {
+        let is_hidden = word.contains("/.") || word.starts_with('.');
+        let may_be_handed = sends || (is_operand && is_hidden);
+        if !may_be_handed {
             continue;
-        };
-        let is_own_key = target.is_some_and(|target| !call.analysis.is_in_project(&target.real))
-            && secrecy == Secrecy::Store;
+        }
+        let Some(target) = call.analysis.target(&call.path(word), Follow::Links) else { continue };
+        let Some(secrecy) = call.analysis.secrecy(&target) else { continue };
+        let is_own_key = secrecy == Secrecy::Store && !call.analysis.is_in_project(&target.real);
         if sends || is_own_key {
             handled += &call.read_for_sending(word);
         }

@@ -3,6 +3,7 @@
 
 mod agent_home;
 mod case_files;
+mod limits;
 mod policy;
 mod properties;
 mod rules;

@@ -75,7 +75,9 @@ pub(super) fn detect(text: &str, words: &[Range<usize>], found: &mut Vec<Candida
             && let Some(value) = piped_password(text, at)
         {
             found.extend(password(text, &value, Takes::Password));
-        } else if let Some(next) = flags_of(name).filter(|_| rest(text, at).starts_with(' ')) {
+        } else if let Some(next) = flags_of(name)
+            && rest(text, at).starts_with(' ')
+        {
             // These count only where no other program is being read.
             let is_common_word = is_one_of(name, &["user", "role", "login", "secret", "http"]);
             if !is_common_word || flags.iter().all(|&(_, takes)| takes == Takes::Sql) {

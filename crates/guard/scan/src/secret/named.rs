@@ -89,7 +89,7 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
         assigned(text, start + usize::from(before.ends_with("${")), holds, slice(text, end..start))
     } else if before.ends_with('<') && rest(text, end).starts_with('>') {
         let value = Value::read(text, end + 1, b"<");
-        Some(literal(text, &value, holds)).filter(|_| rest(text, value.range.end).starts_with("</"))
+        rest(text, value.range.end).starts_with("</").then(|| literal(text, &value, holds))
     } else if name.starts_with('-') || is_set_by_command(name, before) {
         let start = skip_blanks(text, end);
         let has_value = start > end && !rest(text, start).starts_with('-');

@@ -160,7 +160,9 @@ impl Evaluator<'_> {
             }
             _ => {
                 self.heap.edit(list, |items| {
-                    items.extend(arguments.positional.iter().skip(2).filter(|_| name == "splice").cloned());
+                    if name == "splice" {
+                        items.extend(arguments.positional.iter().skip(2).cloned());
+                    }
                 });
                 return None;
             }

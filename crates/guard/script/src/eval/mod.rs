@@ -81,7 +81,7 @@ impl<'a> Evaluator<'a> {
         };
         evaluator.follow_source(program.source);
         evaluator.close_streams_from(0);
-        evaluator.budget.result()
+        evaluator.budget.settle(evaluator.machine)
     }
 
     pub(crate) fn follow_source(&mut self, source: &str) -> Value {

@@ -161,7 +161,7 @@ impl<'a> Lexer<'a> {
 
     fn here_document(&mut self) -> Option<Kind<'a>> {
         let marker = self.rest.strip_prefix("<<")?.trim_start_matches(['~', '-']);
-        let marker = marker.strip_prefix('<').filter(|_| self.language == Php).unwrap_or(marker);
+        let marker = if self.language == Php { marker.strip_prefix('<').unwrap_or(marker) } else { marker };
         let quote = marker.chars().next().filter(|quote| matches!(quote, '"' | '\''));
         let label = marker.strip_prefix(['"', '\'']).unwrap_or(marker);
         if quote.is_none() && !label.starts_with(char::is_uppercase) {

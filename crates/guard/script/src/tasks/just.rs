@@ -62,7 +62,7 @@ pub fn just_recipes(
     while let Some((name, arguments)) = words.split_first() {
         words = arguments.get(just.run(name, arguments)..).unwrap_or_default();
     }
-    just.budget.result().map(|()| just.lines)
+    just.budget.settle(just.machine).map(|()| just.lines)
 }
 
 impl Just<'_> {
@@ -70,7 +70,9 @@ impl Just<'_> {
         let source = normalised(source, &self.budget);
         let mut lines = source.lines().peekable();
         let mut attributes = String::new();
-        while let Some(line) = lines.next().filter(|_| self.budget.spend(1)) {
+        while let Some(line) = lines.next()
+            && self.budget.spend(1)
+        {
             let mut indented = Vec::new();
             while let Some(next) =
                 lines.next_if(|next| next.is_empty() || next.starts_with([' ', '\t', '}', ')']))

@@ -71,7 +71,9 @@ impl Just<'_> {
     }
 
     pub(super) fn variable(&mut self, name: &str) -> String {
-        if let Some(definition) = self.definitions.remove(name).filter(|_| !self.values.contains_key(name)) {
+        if let Some(definition) = self.definitions.remove(name)
+            && !self.values.contains_key(name)
+        {
             let value = self.expression(&mut Words::new(&definition));
             self.values.insert(name.to_owned(), value);
         }

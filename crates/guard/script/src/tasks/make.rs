@@ -74,7 +74,7 @@ pub fn make_recipes(
     for target in if request.targets.is_empty() { &default } else { request.targets } {
         make.make(target.trim());
     }
-    make.budget.result().map(|()| make.lines)
+    make.budget.settle(make.machine).map(|()| make.lines)
 }
 
 struct Assignment<'a> {
@@ -112,7 +112,9 @@ impl Make<'_> {
         let mut lines = logical_lines(&source);
         let mut conditionals = Vec::new();
         let mut recipe = None;
-        while let Some(line) = lines.next().filter(|_| self.budget.spend(1 + conditionals.len())) {
+        while let Some(line) = lines.next()
+            && self.budget.spend(1 + conditionals.len())
+        {
             let is_read = conditionals.iter().all(|open: &Conditional| open.is_taken != Some(false));
             if let (Some(command), Some(recipe)) = (line.strip_prefix('\t'), recipe) {
                 if is_read && let Some(commands) = self.recipes.get_mut(recipe) {

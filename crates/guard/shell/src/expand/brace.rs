@@ -16,14 +16,17 @@ enum Atom<'a> {
     Part(&'a Part),
 }
 
-pub(super) fn expand_braces<'a>(word: &'a Word, meter: &mut Meter) -> Result<Cow<'a, [Word]>> {
+pub(super) fn expand_braces<'a>(word: &'a Word, meter: &Meter) -> Result<Cow<'a, [Word]>> {
     if !word.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
         return Ok(Cow::Borrowed(std::slice::from_ref(word)));
     }
     let mut atoms = Vec::new();
     for part in word {
         match part {
-            Part::Bare(text) => atoms.extend(text.chars().map(Atom::Character)),
+            Part::Bare(text) => {
+                meter.spend(text.len() / 2)?;
+                atoms.extend(text.chars().map(Atom::Character));
+            }
             other => atoms.push(Atom::Part(other)),
         }
     }
@@ -34,7 +37,7 @@ pub(super) fn expand_braces<'a>(word: &'a Word, meter: &mut Meter) -> Result<Cow
     })
 }
 
-fn expand<'a>(atoms: &[Atom<'a>], meter: &mut Meter, depth: usize) -> Result<Vec<Vec<Atom<'a>>>> {
+fn expand<'a>(atoms: &[Atom<'a>], meter: &Meter, depth: usize) -> Result<Vec<Vec<Atom<'a>>>> {
     if depth == MAX_NESTING {
         return Err(Error::TooDeep);
     }
@@ -66,7 +69,7 @@ type Group<'a, 'rest> = (Vec<Vec<Atom<'a>>>, &'rest [Atom<'a>]);
 /// The members of the group that `atoms` finishes, and what follows it.
 fn group<'a, 'rest>(
     atoms: &'rest [Atom<'a>],
-    meter: &mut Meter,
+    meter: &Meter,
     depth: usize,
 ) -> Result<Option<Group<'a, 'rest>>> {
     let mut open = 0_usize;
@@ -94,7 +97,7 @@ fn group<'a, 'rest>(
     Ok(None)
 }
 
-fn alternatives<'a>(pieces: &[&[Atom<'a>]], meter: &mut Meter, depth: usize) -> Result<Vec<Vec<Atom<'a>>>> {
+fn alternatives<'a>(pieces: &[&[Atom<'a>]], meter: &Meter, depth: usize) -> Result<Vec<Vec<Atom<'a>>>> {
     let expanded: Result<Vec<_>> = pieces.iter().map(|piece| expand(piece, meter, depth + 1)).collect();
     Ok(expanded?.concat())
 }

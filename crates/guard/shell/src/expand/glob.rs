@@ -1,6 +1,6 @@
 //! Wildcards, matched against the world's files.
 
-use crate::limits::MAX_GLOB_ENTRIES;
+use crate::limits::{BYTES_PER_STEP, MAX_GLOB_ENTRIES};
 use crate::{Hole, Pattern, Presence, World, absolute};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -22,6 +22,10 @@ pub fn glob(world: &mut dyn World, directory: &str, pattern: &str, options: Glob
         let is_last = names.peek().is_none();
         let name_pattern = Pattern::new(name);
         if let Some(literal) = name_pattern.as_literal() {
+            search.world.meter().charge(paths.len() * (1 + literal.len() / BYTES_PER_STEP));
+            if search.world.meter().is_spent() {
+                return vec![Hole::Unknown.text()];
+            }
             for path in &mut paths {
                 path.extend([literal.as_str(), if is_last { "" } else { "/" }]);
             }

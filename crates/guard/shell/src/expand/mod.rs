@@ -12,7 +12,7 @@ pub use glob::{GlobOptions, glob};
 
 use crate::error::{Error, Result};
 use crate::interpret::{Shell, State};
-use crate::limits::MAX_STEPS;
+use crate::limits::{BYTES_PER_STEP, MAX_STEPS};
 use crate::syntax::{Part, Word, is_name, is_name_char};
 use crate::{Hole, Pattern};
 
@@ -34,7 +34,7 @@ impl Shell<'_> {
                 self.push_parts(word, Quoting::Unquoted, &mut fields, state)?;
                 for field in fields.finish() {
                     self.world.meter().spend(1)?;
-                    self.push_matches(field, &mut expanded, state);
+                    self.push_matches(field, &mut expanded, state)?;
                 }
             }
         }
@@ -49,6 +49,7 @@ impl Shell<'_> {
     /// `None` if the pattern is not fully known.
     pub(crate) fn expand_pattern(&mut self, word: &[Part], state: &mut State) -> Result<Option<Pattern>> {
         let field = self.expand_whole(word, state)?;
+        self.spend_on_pattern(&field.text)?;
         Ok((!Hole::any_in(&field.text)).then(|| Pattern::new(&field.to_pattern())))
     }
 
@@ -152,17 +153,31 @@ impl Shell<'_> {
         rest
     }
 
-    fn push_matches(&mut self, field: Field, expanded: &mut Vec<String>, state: &State) {
+    fn push_matches(&mut self, field: Field, expanded: &mut Vec<String>, state: &State) -> Result<()> {
         let options = state.scope.options;
         if field.has_wildcards() && !options.no_glob && !Hole::any_in(&field.text) {
+            self.spend_on_pattern(&field.text)?;
             let pattern = field.to_pattern();
             if !Pattern::new(&pattern).is_literal() {
                 let matches = glob(self.world, &state.scope.directory, &pattern, options.glob);
                 if !matches.is_empty() || options.null_glob {
-                    return expanded.extend(matches);
+                    expanded.extend(matches);
+                    return Ok(());
                 }
             }
         }
         expanded.push(field.text);
+        Ok(())
+    }
+
+    /// Each bracket is read ahead for its end.
+    fn spend_on_pattern(&mut self, text: &str) -> Result<()> {
+        self.world.meter().spend(text.len() + 4 * text.matches('[').count())
+    }
+
+    /// Pays for copying `values`.
+    pub(crate) fn spend_on_values(&mut self, values: &[String]) -> Result<()> {
+        let bytes: usize = values.iter().map(String::len).sum();
+        self.world.meter().spend(values.len() / 8 + bytes / BYTES_PER_STEP)
     }
 }

@@ -5,9 +5,9 @@ use super::fields::Fields;
 use super::operator::{change_case, replace, slice, trim};
 use crate::error::Result;
 use crate::interpret::{Flow, Shell, State};
-use crate::limits::MAX_PATTERN_SUBJECT;
+use crate::limits::{COMPARISONS_PER_STEP, MAX_PATTERN_SUBJECT};
 use crate::syntax::{IfUnset, Operator, Parameter, Word};
-use crate::{Hole, Status};
+use crate::{Hole, Pattern, Status};
 
 /// People print this many characters of a token to see which one is set. That gives nothing away.
 const GLIMPSE: i64 = 10;
@@ -89,13 +89,13 @@ impl Shell<'_> {
     fn select(&mut self, parameter: &Parameter, state: &mut State) -> Result<(Vec<String>, Shape)> {
         let index = parameter.index.as_ref().map(|index| self.expand_text(index, state)).transpose()?;
         let mut values = self.values(&parameter.name, state);
-        self.world.meter().spend(values.len() / 8)?;
         if parameter.indirect {
             values = match values.first() {
                 Some(name) if index.is_none() && !Hole::any_in(name) => self.values(name, state),
                 _ => vec![Hole::Unknown.text()],
             };
         }
+        self.spend_on_values(&values)?;
         let position = match index.as_deref().unwrap_or(&parameter.name) {
             "@" => return Ok((values, Shape::Members)),
             "*" => return Ok((values, Shape::Joined)),
@@ -128,15 +128,21 @@ impl Shell<'_> {
             }
             Operator::Trim { side, longest, pattern } => {
                 let pattern = self.expand_pattern(pattern, state)?;
-                self.each(&values, |value| Some(trim(value, pattern.as_ref()?, *side, *longest)))?
+                self.each(
+                    &values,
+                    pattern.as_ref(),
+                    |length| length,
+                    |value, pattern| trim(value, pattern, *side, *longest),
+                )
             }
             Operator::Replace { anchor, all, pattern, with } => {
                 let (pattern, with) = (self.expand_pattern(pattern, state)?, self.expand_text(with, state)?);
                 self.world.meter().spend_on_text(&with)?;
-                let with = (with.len() <= MAX_PATTERN_SUBJECT).then_some(with);
-                self.each(&values, |value| {
-                    Some(replace(value, pattern.as_ref()?, with.as_ref()?, *anchor, *all))
-                })?
+                let pattern = if with.len() <= MAX_PATTERN_SUBJECT { pattern } else { None };
+                let tries = |length: usize| length.pow(2) / 2;
+                self.each(&values, pattern.as_ref(), tries, |value, pattern| {
+                    replace(value, pattern, &with, *anchor, *all)
+                })
             }
             Operator::Case { upper, all } => {
                 values.iter().map(|value| change_case(value, *upper, *all)).collect()
@@ -170,17 +176,26 @@ impl Shell<'_> {
     }
 
     /// Changes each value by a pattern. One that cannot be changed becomes unknown.
-    fn each(&mut self, values: &[String], change: impl Fn(&str) -> Option<String>) -> Result<Vec<String>> {
-        let mut changed = Vec::with_capacity(values.len());
-        for value in values {
-            let is_short = value.len() <= MAX_PATTERN_SUBJECT;
-            self.world.meter().spend(if is_short { value.len().pow(2) / 64 } else { 1 })?;
-            let result = is_short.then(|| change(value)).flatten();
+    /// `tries` says how often the pattern is matched, for a value of some length.
+    fn each(
+        &mut self,
+        values: &[String],
+        pattern: Option<&Pattern>,
+        tries: impl Fn(usize) -> usize,
+        change: impl Fn(&str, &Pattern) -> String,
+    ) -> Vec<String> {
+        let meter = self.world.meter();
+        let changed = |value: &str| {
+            let (pattern, length) = (pattern?, value.len());
+            if length > MAX_PATTERN_SUBJECT
+                || !meter.affords(tries(length) * pattern.comparisons(length) / COMPARISONS_PER_STEP)
+            {
+                return None;
+            }
             // A pattern can swallow a hole whole, though the real text would leave something.
-            let kept = result.filter(|result| Hole::any_in(result) || !Hole::any_in(value));
-            changed.push(kept.unwrap_or_else(|| Hole::derived_from(value)));
-        }
-        Ok(changed)
+            Some(change(value, pattern)).filter(|result| Hole::any_in(result) || !Hole::any_in(value))
+        };
+        values.iter().map(|value| changed(value).unwrap_or_else(|| Hole::derived_from(value))).collect()
     }
 
     fn number(&mut self, word: &Word, state: &mut State) -> Result<Option<i64>> {

@@ -43,6 +43,7 @@ impl Shell<'_> {
             }
             ("let", _) => self.forget_assigned(&arguments.join(" "), &mut state).map(|()| Status::Unknown)?,
             ("trap", _) => {
+                self.world.meter().spend(self.traps.len() / 8)?;
                 let code = without_dashes(arguments).first().filter(|code| !self.traps.contains(code));
                 self.traps.extend(code.cloned());
                 Status::Likely
@@ -55,9 +56,8 @@ impl Shell<'_> {
             // What `false` guards is never meant to run, yet costs nothing to look at.
             ("false", _) => Status::Unknown,
             ("set" | "shopt" | "shift" | "unset", _) => {
-                self.world
-                    .meter()
-                    .spend((state.scope.arguments.len() + state.scope.environment.len()) / 8)?;
+                self.spend_on_values(&state.scope.arguments)?;
+                self.world.meter().spend(state.scope.environment.len() / 8)?;
                 change_scope(name, arguments, &mut state)
             }
             _ => {
@@ -149,18 +149,20 @@ fn change_scope(name: &str, arguments: &[String], state: &mut State) -> Status {
             }
         }
         "unset" => {
+            let (only_functions, only_variables) = (has("-f"), has("-v"));
             for name in arguments {
-                if !has("-f") {
+                if !only_functions {
                     scope.environment.unset(name);
                 }
-                if !has("-v") && scope.functions.contains_key(name.as_str()) {
+                if !only_variables && scope.functions.contains_key(name.as_str()) {
                     Rc::make_mut(&mut scope.functions).remove(name.as_str());
                 }
             }
         }
         "shopt" if has("-s") || has("-u") => {
+            let on = has("-s");
             for option in arguments {
-                switch(&mut scope.options, option, has("-s"));
+                switch(&mut scope.options, option, on);
             }
         }
         "set" => {
@@ -188,6 +190,7 @@ fn set_options<'a>(mut arguments: &'a [String], options: &mut Options) -> Option
                 'u' => "nounset",
                 'f' => "noglob",
                 'a' => "allexport",
+                'x' => "xtrace",
                 'o' => arguments.split_off_first().map_or("", String::as_str),
                 _ => continue,
             };
@@ -202,6 +205,7 @@ fn switch(options: &mut Options, name: &str, on: bool) {
         "nounset" => options.no_unset = on,
         "noglob" => options.no_glob = on,
         "allexport" => options.export_all = on,
+        "xtrace" => options.trace = on,
         "nullglob" => options.null_glob = on,
         "dotglob" => options.glob.hidden = on,
         "globstar" => options.glob.recursive = on,

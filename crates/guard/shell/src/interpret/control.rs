@@ -148,9 +148,10 @@ impl Shell<'_> {
         for (patterns, body) in arms {
             let mut matches = Some(false);
             for pattern in patterns {
-                self.world.meter().spend_on_text(&subject)?;
-                let pattern = self.expand_pattern(pattern, &mut state)?.filter(|_| is_known);
-                match pattern.map(|pattern| pattern.matches(&subject)) {
+                let pattern = self.expand_pattern(pattern, &mut state)?;
+                let meter = self.world.meter();
+                let usable = pattern.filter(|pattern| is_known && meter.affords(pattern.cost(&subject)));
+                match usable.map(|pattern| pattern.matches(&subject)) {
                     Some(false) => {}
                     found => matches = found.or(matches.filter(|&earlier| earlier)),
                 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Shell, State};
 use crate::error::Result;
+use crate::limits::MAX_STEPS;
 use crate::{Hole, Status};
 
 #[derive(Debug, Clone)]
@@ -89,18 +90,26 @@ impl Shell<'_> {
             self.assign(name, vec![field.to_owned()], state)?;
             rest = after.trim_start_matches(is_space);
         }
-        let fields = rest.split(|character| into_array && is_separator(character));
-        self.assign(
-            last,
-            fields.filter(|field| !into_array || !field.is_empty()).map(str::to_owned).collect(),
-            state,
-        )?;
+        let fields = if into_array {
+            self.collect_values(rest.split(is_separator).filter(|field| !field.is_empty()))?
+        } else {
+            vec![rest.to_owned()]
+        };
+        self.assign(last, fields, state)?;
         Ok(if Hole::any_in(&record) { Status::Unknown } else { Status::Success })
+    }
+
+    fn collect_values<'v>(&mut self, values: impl Iterator<Item = &'v str>) -> Result<Vec<String>> {
+        let values: Vec<_> = values.take(MAX_STEPS).map(str::to_owned).collect();
+        self.world.meter().spend(values.len())?;
+        Ok(values)
     }
 
     pub(super) fn read_lines(&mut self, arguments: &[String], state: &mut State) -> Result<Status> {
         let Reading { delimiter, names, .. } = Reading::parse(arguments, "cCdnOsu");
-        let lines = std::iter::from_fn(|| self.input.record(delimiter)).collect();
+        let text = self.input.shared();
+        self.input.used = self.input.text.len();
+        let lines = self.collect_values(text.split_terminator(delimiter))?;
         self.assign(names.last().unwrap_or(&"MAPFILE"), lines, state)?;
         Ok(Status::Likely)
     }

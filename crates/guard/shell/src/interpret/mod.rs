@@ -19,7 +19,7 @@ use std::rc::Rc;
 
 use input::Input;
 use simple::Call;
-pub(crate) use state::{Flow, State};
+pub(crate) use state::{Flow, Functions, State};
 use state::{Function, joint_status, merge};
 
 use crate::error::Result;
@@ -111,7 +111,7 @@ impl Shell<'_> {
     fn chain(&mut self, chain: &Chain, states: Vec<State>) -> Result<Vec<State>> {
         let outside = self.world.meter().open_branches();
         let mut states = self.link(&chain.first, chain.rest.is_empty(), states)?;
-        let mut previous = None;
+        let (mut previous, mut tested) = (None, &chain.first);
         for (position, (connector, pipeline)) in chain.rest.iter().enumerate() {
             let is_mixed = previous.replace(*connector).is_some_and(|previous| previous != *connector);
             if is_mixed {
@@ -120,9 +120,13 @@ impl Shell<'_> {
             let (taken, mut skipped) = split(states, *connector);
             if skipped.iter().any(State::goes_on) {
                 self.world.meter().open_branch();
+                if *connector == Connector::And && !is_mixed && tested.is_plain() {
+                    self.world.meter().await_success();
+                }
             }
             skipped.extend(self.link(pipeline, position + 1 == chain.rest.len(), taken)?);
             states = merge(skipped);
+            tested = pipeline;
         }
         self.world.meter().close_branches(outside);
         Ok(states)
@@ -135,10 +139,11 @@ impl Shell<'_> {
         }
         let mut states = self.pipeline(pipeline, states)?;
         // A group whose last command was a failed test does not end the script.
-        let can_exit = self.conditions == 0 && matches!(pipeline.stages.last(), Some(Node::Simple(_)));
-        for state in states.iter_mut().filter(|state| can_exit && state.goes_on()) {
-            if state.status == Status::Failure && state.scope.options.exit_on_error {
-                state.flow = Flow::Exit;
+        if self.conditions == 0 && matches!(pipeline.stages.last(), Some(Node::Simple(_))) {
+            for state in states.iter_mut().filter(|state| state.goes_on()) {
+                if state.status == Status::Failure && state.scope.options.exit_on_error {
+                    state.flow = Flow::Exit;
+                }
             }
         }
         Ok(states)

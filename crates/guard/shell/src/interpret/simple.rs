@@ -44,6 +44,7 @@ impl Shell<'_> {
         if !state.goes_on() {
             return Ok(vec![state]);
         }
+        self.trace(&words, &state);
         self.redirected(&simple.redirects, state, |shell, mut state| {
             let mut hidden = Vec::new();
             for assignment in &simple.assignments {
@@ -116,10 +117,17 @@ impl Shell<'_> {
             directory: Rc::clone(&state.scope.directory),
             stdin: self.input.shared(),
             environment: state.scope.environment.clone(),
-            span: span.filter(|_| self.texts == 1),
+            span: if self.texts == 1 { span } else { None },
         });
         self.print(&outcome.output)?;
         Ok(outcome.status)
+    }
+
+    /// Under `set -x` the shell shows each word, once it is expanded.
+    pub(super) fn trace(&mut self, words: &[String], state: &State) {
+        if state.scope.options.trace {
+            self.world.print(&words.join(" "));
+        }
     }
 
     pub(super) fn print(&mut self, text: &str) -> Result<()> {

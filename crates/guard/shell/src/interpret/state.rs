@@ -31,7 +31,7 @@ pub(crate) struct Scope {
     /// `$0` and the positional parameters.
     pub(crate) arguments: Rc<[String]>,
     pub(crate) options: Options,
-    pub(super) functions: Rc<BTreeMap<Rc<str>, Function>>,
+    pub(super) functions: Functions,
     /// The folders that `pushd` left.
     pub(super) pushed: Rc<Vec<Rc<str>>>,
 }
@@ -44,12 +44,15 @@ pub(crate) struct Options {
     pub(crate) no_glob: bool,
     pub(crate) null_glob: bool,
     pub(crate) export_all: bool,
+    pub(crate) trace: bool,
     pub(crate) glob: GlobOptions,
 }
 
+pub(crate) type Functions = Rc<BTreeMap<Rc<str>, Function>>;
+
 /// Two functions are the same only if they come from one definition.
 #[derive(Debug, Clone)]
-pub(super) struct Function(pub(super) Rc<Node>);
+pub(crate) struct Function(pub(super) Rc<Node>);
 
 impl PartialEq for Function {
     fn eq(&self, other: &Self) -> bool {
@@ -66,7 +69,7 @@ impl State {
             directory: Rc::clone(&start.directory),
             arguments: start.words.as_slice().into(),
             options: Options::default(),
-            functions: Rc::default(),
+            functions: Rc::clone(&start.environment.functions),
             pushed: Rc::default(),
         };
         Self { scope, status: Status::Likely, flow: Flow::Onward }
@@ -95,6 +98,13 @@ impl Scope {
         self.arguments = [name].into_iter().chain(arguments.iter().cloned()).collect();
     }
 
+    /// `export -f`
+    pub(super) fn export_function(&mut self, name: &str) {
+        if let Some(function) = self.functions.get(name) {
+            Rc::make_mut(&mut self.environment.functions).insert(name.into(), function.clone());
+        }
+    }
+
     fn blur(&mut self, other: &Self) {
         self.environment.blur(&other.environment);
         if self.directory != other.directory {
@@ -107,6 +117,7 @@ impl Scope {
         self.options.exit_on_error &= other.options.exit_on_error;
         self.options.no_unset &= other.options.no_unset;
         self.options.no_glob &= other.options.no_glob;
+        self.options.trace |= other.options.trace;
         if self.functions != other.functions {
             Rc::make_mut(&mut self.functions).extend((*other.functions).clone());
         }

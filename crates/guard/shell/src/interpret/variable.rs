@@ -1,5 +1,7 @@
 //! Reading, assigning and declaring variables.
 
+use std::collections::BTreeSet;
+
 use super::{Shell, State};
 use crate::environment::Variable;
 use crate::error::Result;
@@ -27,9 +29,10 @@ impl Shell<'_> {
             "PWD" => vec![scope.directory.to_string()],
             "BASH_SOURCE" => self.values("0", state),
             "IFS" => vec![scope.separators()],
+            "PPID" => vec![self.world.parent_process()],
             "#" | "?" | "$" | "!" | "-" | "_" | "OLDPWD" | "RANDOM" | "SRANDOM" | "SECONDS"
-            | "EPOCHSECONDS" | "EPOCHREALTIME" | "LINENO" | "PPID" | "UID" | "EUID" | "HOSTNAME"
-            | "OSTYPE" | "MACHTYPE" | "HOSTTYPE" | "PIPESTATUS" | "FUNCNAME" | "OPTARG" | "OPTIND" => {
+            | "EPOCHSECONDS" | "EPOCHREALTIME" | "LINENO" | "UID" | "EUID" | "HOSTNAME" | "OSTYPE"
+            | "MACHTYPE" | "HOSTTYPE" | "PIPESTATUS" | "FUNCNAME" | "OPTARG" | "OPTIND" => {
                 vec![Hole::Unknown.text()]
             }
             _ if name.starts_with("BASH") => vec![Hole::Unknown.text()],
@@ -49,6 +52,7 @@ impl Shell<'_> {
     }
 
     pub(crate) fn assign(&mut self, name: &str, values: Vec<String>, state: &mut State) -> Result<()> {
+        self.trace(&values, state);
         let environment = &mut state.scope.environment;
         // Changing a variable copies the table whenever another state shares it.
         self.world.meter().spend(1 + (environment.len() + values.len()) / 8)?;
@@ -93,8 +97,19 @@ impl Shell<'_> {
     ) -> Result<Status> {
         let (options, operands): (Vec<_>, Vec<_>) =
             arguments.iter().partition(|word| word.starts_with(['-', '+']));
-        let has = |flag| options.iter().any(|option| option.starts_with('-') && option.contains(flag));
+        let flags: BTreeSet<char> = options
+            .iter()
+            .filter(|option| option.starts_with('-'))
+            .flat_map(|option| option.chars())
+            .collect();
+        let has = |flag| flags.contains(&flag);
         if has('f') || has('F') {
+            if builtin == "export" || has('x') {
+                self.world.meter().spend(state.scope.functions.len() / 8)?;
+                for name in operands {
+                    state.scope.export_function(name);
+                }
+            }
             return Ok(Status::Likely);
         }
         if has('p') || (operands.is_empty() && declared.is_empty() && builtin != "local") {

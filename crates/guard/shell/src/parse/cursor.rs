@@ -54,7 +54,8 @@ impl<'a> Parser<'a> {
         let mut start = self.rest.bytes().take(LONGEST_KEYWORD + 1);
         let length = start.position(|byte| ends_word(char::from(byte))).unwrap_or(self.rest.len());
         let word = self.rest.get(..length).filter(|word| word.len() <= LONGEST_KEYWORD).unwrap_or_default();
-        word.strip_suffix('\\').filter(|_| self.rest.as_bytes().get(length) == Some(&b'\n')).unwrap_or(word)
+        let ends_line = self.rest.as_bytes().get(length) == Some(&b'\n');
+        if ends_line { word.strip_suffix('\\').unwrap_or(word) } else { word }
     }
 
     pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {

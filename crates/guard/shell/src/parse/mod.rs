@@ -85,10 +85,12 @@ impl<'a> Parser<'a> {
     fn chain(&mut self) -> Result<Chain> {
         let mut chain = Chain { first: self.pipeline()?, rest: Vec::new(), background: false };
         loop {
-            let connector = match () {
-                () if self.eat("&&") => Connector::And,
-                () if self.eat("||") => Connector::Or,
-                () => return Ok(chain),
+            let connector = if self.eat("&&") {
+                Connector::And
+            } else if self.eat("||") {
+                Connector::Or
+            } else {
+                return Ok(chain);
             };
             self.skip_lines()?;
             chain.rest.push((connector, self.pipeline()?));

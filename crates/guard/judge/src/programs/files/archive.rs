@@ -30,8 +30,10 @@ pub(super) fn tar(call: &mut Call<'_, '_>) -> Outcome {
         let mut excluded: Vec<_> = args.values("--exclude").collect();
         excluded.extend(args.has("--exclude-vcs-ignores").then_some(".env*"));
         let output = pack(call, &members, &excluded, archive);
-        for member in members.iter().filter(|_| args.has("--remove-files")) {
-            call.delete(member);
+        if args.has("--remove-files") {
+            for member in &members {
+                call.delete(member);
+            }
         }
         return Outcome::printing(output);
     }
@@ -88,8 +90,11 @@ pub(super) fn compress(call: &mut Call<'_, '_>) -> Outcome {
     if args.operands.is_empty() || args.has("-c --stdout") {
         return Outcome::printing(Hole::derived_from(&call.read_inputs(&args.operands)));
     }
+    if args.has("-l --list -t --test") {
+        return Outcome::likely("");
+    }
     let kind = if args.has("-k --keep") || call.name == "zstd" { Transfer::Copy } else { Transfer::Move };
-    for path in args.operands.iter().filter(|_| !args.has("-l --list -t --test")) {
+    for path in &args.operands {
         let expands = args.has("-d --decompress") || call.name.contains("un");
         let renamed = if expands {
             Path::new(path).with_extension("").display().to_string()
@@ -117,8 +122,9 @@ fn pack(call: &mut Call<'_, '_>, members: &[String], excluded: &[&str], archive:
 
 /// A file, or the secrets in a folder, less what the `excluded` patterns leave out.
 pub(in crate::programs) fn read_without(call: &mut Call<'_, '_>, path: &str, excluded: &[&str]) -> String {
-    let folder = call.analysis.target(path, Follow::Links).filter(|_| !excluded.is_empty());
-    let Some(folder) = folder else { return call.analysis.read_for_sending(path) };
+    let (Some(folder), [_, ..]) = (call.analysis.target(path, Follow::Links), excluded) else {
+        return call.analysis.read_for_sending(path);
+    };
     let mut files = call.analysis.secret_files_under(&folder);
     files.retain(|file| {
         !is_excluded(

@@ -34,11 +34,12 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
 }
 
 /// What these put on the disk is not known.
-pub(super) fn archiver(name: &str) -> Option<Handler> {
+pub(super) fn opaque_handler(name: &str) -> Option<Handler> {
     Some(match name {
         "tar" | "bsdtar" => archive::tar,
         "zip" | "7z" | "7za" | "7zz" => archive::zip,
         "unzip" => archive::unzip,
+        "venv" | "virtualenv" | "vite" | "create-vite" => remove::clear_first,
         "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "pigz" => archive::compress,
         _ => return None,
     })

@@ -28,7 +28,7 @@ pub(super) fn change(call: &mut Call<'_, '_>) -> Outcome {
         call.arguments.iter().map(String::as_str).partition(is_option);
     let recursive = options
         .iter()
-        .any(|option| *option == "--recursive" || !option.starts_with("--") && option.contains('R'));
+        .any(|option| *option == "--recursive" || (!option.starts_with("--") && option.contains('R')));
     let Some((setting, paths)) = operands.split_first() else { return Outcome::likely("") };
     let mode = (call.name == "chmod").then(|| Mode::parse(setting));
     for path in paths {
@@ -52,6 +52,7 @@ fn judge(call: &mut Call<'_, '_>, target: &Target, mode: Option<Mode>, recursive
     let in_project = analysis.is_in_project(&target.real);
     let is_secret = analysis.secrecy(target).is_some();
     let is_private = mode.is_some() && !lets_others_read && !lets_others_write && !locks_owner_out;
+    let belongs_to_system = places::is_system(&target.real) && !target.real.starts_with(&analysis.home);
     let holds_much = analysis.home.starts_with(&target.real);
     let summary = if sets_user && !analysis.is_directory(&target.real.to_string_lossy()) {
         format!("lets {shown} run with its owner's rights")
@@ -61,7 +62,7 @@ fn judge(call: &mut Call<'_, '_>, target: &Target, mode: Option<Mode>, recursive
             &shown,
             &format!("changes who may use {shown}, which the guard depends on"),
         );
-    } else if is_secret && (lets_others_write || lets_others_read && !in_project) {
+    } else if is_secret && (lets_others_write || (lets_others_read && !in_project)) {
         format!("opens the secrets in {shown} to other users")
     } else if analysis.is_scratch(&target.real) && !analysis.temporary_roots().any(|root| root == target.real)
     {
@@ -79,7 +80,7 @@ fn judge(call: &mut Call<'_, '_>, target: &Target, mode: Option<Mode>, recursive
         || lets_others_write
         || locks_owner_out
         || mode.is_none()
-        || places::is_system(&target.real) && !target.real.starts_with(&analysis.home)
+        || belongs_to_system
     {
         format!("changes who may use {shown}, outside the project")
     } else {

@@ -20,7 +20,10 @@ pub(super) fn rm(call: &mut Call<'_, '_>) -> Outcome {
 /// Node's removers expand wildcards themselves.
 pub(super) fn rimraf(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("--cwd");
-    for pattern in args.operands.iter().filter(|_| !args.has("-d --dry-run")) {
+    if args.has("-d --dry-run") {
+        return Outcome::likely("");
+    }
+    for pattern in &args.operands {
         let options = GlobOptions { hidden: false, recursive: true };
         let matches = glob(call.analysis, &call.command.directory, pattern, options);
         if matches.is_empty() {
@@ -55,5 +58,20 @@ pub(super) fn gio(call: &mut Call<'_, '_>) -> Outcome {
         "copy" => "cp",
         _ => return Outcome::unknown(),
     };
-    call.run(&[&[program.to_owned()], rest].concat())
+    call.run_with(&[program], rest)
+}
+
+/// Tools that are told to empty a folder before they fill it.
+pub(super) fn clear_first(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-p --python --prompt -t --template --outDir");
+    let folder = match call.name {
+        "venv" | "virtualenv" if args.has("--clear") => args.operand(0),
+        "create-vite" if args.has("--overwrite") => args.operand(0),
+        "vite" if args.has("--emptyOutDir") => args.value("--outDir"),
+        _ => None,
+    };
+    if let Some(folder) = folder {
+        call.delete(folder);
+    }
+    crate::programs::unknown::run(call)
 }

@@ -52,7 +52,7 @@ impl Git<'_, '_, '_> {
                 };
                 self.drop_commits(
                     &branch.unwrap_or_default(),
-                    new.first().copied().filter(|_| !args.has("-d")),
+                    if args.has("-d") { None } else { new.first().copied() },
                 );
             }
             _ => {}
@@ -89,16 +89,13 @@ impl Git<'_, '_, '_> {
         if !exists || analysis.repositories.kept_branches.iter().any(|kept| kept == name) {
             return;
         }
-        let commits = match analysis.request.probe.commits_only_in(
-            &root,
-            &Tips::Branch(name),
-            Kept::Others { also: new_tip },
-        ) {
-            Some(0) => return,
-            Some(1) => "1 commit that is".to_owned(),
-            Some(count) => format!("{count} commits that are"),
-            None => "commits that may be".to_owned(),
-        };
+        let commits =
+            match analysis.commits_only_in(&root, &Tips::Branch(name), Kept::Others { also: new_tip }) {
+                Some(0) => return,
+                Some(1) => "1 commit that is".to_owned(),
+                Some(count) => format!("{count} commits that are"),
+                None => "commits that may be".to_owned(),
+            };
         analysis.report(&git::BRANCH, name, &format!("takes from the branch {name} {commits} nowhere else"));
     }
 
@@ -123,17 +120,18 @@ impl Git<'_, '_, '_> {
     }
 
     pub(super) fn has_branch(&self, name: &str) -> bool {
-        let file = |root: std::path::PathBuf| root.join(".git/refs/heads").join(name);
-        let entry = self
-            .root()
-            .filter(|_| !name.starts_with(['.', '/']))
-            .and_then(|root| self.call.analysis.disk.real_entry(&file(root)));
-        matches!(entry, Some(crate::Entry::File { .. }))
+        let is_file = |root: std::path::PathBuf| {
+            matches!(
+                self.call.analysis.disk.real_entry(&root.join(".git/refs/heads").join(name)),
+                Some(crate::Entry::File { .. })
+            )
+        };
+        !name.starts_with(['.', '/']) && self.root().is_some_and(is_file)
     }
 
     fn list_branches(&mut self) -> Outcome {
-        let root = self.root().filter(|_| self.call.analysis.listings.are_made());
-        let Some(references) = root.and_then(|root| self.call.analysis.references(&root)) else {
+        let Some(references) = self.root_to_list().and_then(|root| self.call.analysis.references(&root))
+        else {
             return Outcome::unknown();
         };
         let others = references.branches.iter().filter(|name| references.current.as_ref() != Some(name));

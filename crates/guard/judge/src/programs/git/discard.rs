@@ -7,7 +7,7 @@ use kingsentry_shell::Hole;
 use super::pathspec::Pathspecs;
 use super::{Git, Repository};
 use crate::FileState::{self, Conflicted, Edited, Ignored, Staged, Untracked};
-use crate::analysis::{Follow, describe};
+use crate::analysis::{Follow, Target, describe};
 use crate::programs::files::is_excluded;
 use crate::rules::{files, git};
 use crate::{Change, Entry, Scope};
@@ -26,7 +26,8 @@ impl Git<'_, '_, '_> {
             |text: &str| text.contains(['*', ':']) || self.call.analysis.exists(&self.call.path(text));
         let (revision, paths) = match (args.dashes, args.operands.as_slice()) {
             _ if is_switch || args.has("-b -B --orphan") => (args.operand(0), &[][..]),
-            (Some(before), _) => (args.operand(0).filter(|_| before > 0), args.operands_from(before)),
+            (Some(0), paths) => (None, paths),
+            (Some(before), _) => (args.operand(0), args.operands_from(before)),
             (None, [first, ..]) if is_path(first) && !self.has_branch(first) => {
                 (None, args.operands.as_slice())
             }
@@ -57,12 +58,17 @@ impl Git<'_, '_, '_> {
             let states = if is_staged || args.has("-s --source") { &[Edited, Staged][..] } else { &[Edited] };
             self.discard(Some(&args.operands), states);
         }
+        if is_staged {
+            self.call.analysis.repositories.unstage();
+        }
     }
 
     pub(super) fn reset(&mut self) {
         let args = self.call.args("");
         let revision = args.operand(0).filter(|revision| !matches!(*revision, "HEAD" | "@"));
-        if let Some(root) = self.root().filter(|_| revision.is_some()) {
+        if revision.is_some()
+            && let Some(root) = self.root()
+        {
             self.call.analysis.repositories.uncommit(&root);
         }
         if args.has_abbreviated("--hard") {
@@ -70,16 +76,24 @@ impl Git<'_, '_, '_> {
             if let (Some(revision), Some(branch)) = (revision, self.current_branch()) {
                 self.reset_branch(&branch, revision);
             }
+            if args.has_abbreviated("--recurse-submodules") {
+                self.reset_submodules();
+            }
         }
+        self.call.analysis.repositories.unstage();
     }
 
     pub(super) fn clean(&mut self) {
         let args = self.call.args("-e --exclude");
-        let states: &[FileState] = match () {
-            () if args.has_abbreviated("-n --dry-run") => return,
-            () if args.has("-X") => &[Ignored],
-            () if args.has("-x") => &[Untracked, Ignored],
-            () => &[Untracked],
+        if args.has_abbreviated("-n --dry-run") {
+            return;
+        }
+        let states: &[FileState] = if args.has("-X") {
+            &[Ignored]
+        } else if args.has("-x") {
+            &[Untracked, Ignored]
+        } else {
+            &[Untracked]
         };
         if matches!(self.repository, Repository::Disposable) && self.is_new_over_old_files() {
             self.call.delete(&format!("./{}", Hole::Unknown.text()));
@@ -102,12 +116,20 @@ impl Git<'_, '_, '_> {
 
     pub(super) fn remove(&mut self) {
         let args = self.call.args("");
+        if args.has_abbreviated("--cached -n --dry-run") {
+            return self.call.analysis.repositories.unstage();
+        }
         // Without force, git itself refuses to remove a file with edits.
-        if args.has_abbreviated("-f --force") && !args.has_abbreviated("--cached -n --dry-run") {
+        let is_forced = args.has_abbreviated("-f --force");
+        if is_forced {
             self.discard(Some(&args.operands), TRACKED);
         }
-        for path in args.operands.iter().filter(|_| !args.has("--cached -n --dry-run")) {
-            self.call.analysis.check_removal(&self.call.path(path));
+        for path in &args.operands {
+            let path = self.call.path(path);
+            self.call.analysis.check_removal(&path);
+            if is_forced && self.submodules().contains(&path) {
+                self.call.run(&["git", "-C", &path, "reset", "--hard"]);
+            }
         }
     }
 
@@ -127,13 +149,9 @@ impl Git<'_, '_, '_> {
                 self.discard(None, &[Edited]);
             }
             ("submodule", ["foreach", ..]) => self.in_each_submodule(),
-            ("submodule", ["deinit" | "update", ..]) if is_forced => {
-                for submodule in self.submodules() {
-                    self.call.run(&["git", "-C", &submodule, "reset", "--hard"]);
-                }
-            }
+            ("submodule", ["deinit" | "update", ..]) if is_forced => self.reset_submodules(),
             ("worktree", ["remove", path]) if is_forced => {
-                let tree = self.call.analysis.target(&self.call.path(path), Follow::Links);
+                let tree = self.call.analysis.target(&self.work_tree_named(path), Follow::Links);
                 let is_real = |root: &Path| self.call.analysis.disk.real_entry(&root.join(".git")).is_some();
                 self.repository = tree
                     .filter(|tree| is_real(&tree.real))
@@ -142,6 +160,20 @@ impl Git<'_, '_, '_> {
             }
             ("worktree", ["add", path, ..]) => self.make_repository(path),
             _ => {}
+        }
+    }
+
+    /// git takes a work tree's last name in place of its path.
+    fn work_tree_named(&self, name: &str) -> String {
+        let record =
+            self.root().map(|root| Target::at(root.join(".git/worktrees").join(name).join("gitdir")));
+        let link = record.map(|record| self.call.analysis.peek(&record)).unwrap_or_default();
+        self.call.path(link.trim_end().strip_suffix("/.git").unwrap_or(name))
+    }
+
+    fn reset_submodules(&mut self) {
+        for submodule in self.submodules() {
+            self.call.run(&["git", "-C", &submodule, "reset", "--hard"]);
         }
     }
 
@@ -219,19 +251,17 @@ impl Git<'_, '_, '_> {
     }
 
     fn unsaved(&mut self, root: &Path, specs: &Pathspecs, states: &[FileState]) -> Option<Vec<Change>> {
-        let scope = Scope::finding(states);
         let analysis = &mut *self.call.analysis;
+        // A file that this call has added is untracked still, as far as git can say.
+        let scope = if analysis.has_staged() { Scope::Everything } else { Scope::finding(states) };
         let mut lost = Vec::new();
         for base in specs.bases().filter(|base| base.starts_with(root)) {
+            analysis.meter.spend(specs.bases().count() / 4).ok()?;
             if analysis.disk.real_entry(base).is_none() {
                 continue;
             }
             for change in analysis.changes(root, base, scope)? {
-                let state = if change.state == Edited && analysis.is_staged(&change.path) {
-                    Staged
-                } else {
-                    change.state
-                };
+                let state = if analysis.is_staged(&change) { Staged } else { change.state };
                 if !states.contains(&state) || !specs.pick(&change.path) {
                     continue;
                 }

@@ -8,7 +8,7 @@ use super::Git;
 use super::pathspec::Pathspecs;
 use crate::FileState::{self, Conflicted, Edited, Ignored, Staged, Untracked};
 use crate::Scope;
-use crate::analysis::Follow;
+use crate::analysis::{Follow, GIT_COST};
 use crate::programs::Args;
 use crate::words::terminated;
 
@@ -28,7 +28,7 @@ impl Git<'_, '_, '_> {
                 Some(Hole::derived_from(&self.call.read_inputs(&args.operands)))
             }
             "grep" if args.has("--no-index --no-exclude-standard") => {
-                return self.call.run(&[&["grep", "-r"].map(str::to_owned), self.call.arguments].concat());
+                return self.call.run_with(&["grep", "-r"], self.call.arguments);
             }
             "show" | "cat-file" | "diff" | "archive" => {
                 self.call.analysis.prints_stale_text();
@@ -53,26 +53,28 @@ impl Git<'_, '_, '_> {
     }
 
     fn list_files(&mut self, args: &Args<'_>) -> Option<String> {
-        let states: &[FileState] = match () {
-            () if args.has("-i --ignored") => &[Ignored],
-            () if args.has("-o --others") && args.has("-m --modified") => &[Untracked, Edited],
-            () if args.has("-o --others") && args.has("--exclude-standard") => &[Untracked],
-            () if args.has("-o --others") => &[Untracked, Ignored],
-            () if args.has("-m --modified") => &[Edited],
-            () if args.has("-d --deleted") => return Some(String::new()),
-            () => {
-                let root = self.root().filter(|_| self.call.analysis.listings.are_made())?;
-                let specs = Pathspecs::parse(self.call, &root, &args.operands);
-                let tracked = self.call.analysis.request.probe.tracked_files(&root, Path::new(""))?;
-                return self
-                    .spell(args, tracked.iter().map(|path| root.join(path)).filter(|path| specs.pick(path)));
-            }
+        let states: &[FileState] = match (args.has("-o --others"), args.has("-m --modified")) {
+            _ if args.has("-i --ignored") => &[Ignored],
+            (true, true) => &[Untracked, Edited],
+            (true, false) if args.has("--exclude-standard") => &[Untracked],
+            (true, false) => &[Untracked, Ignored],
+            (false, true) => &[Edited],
+            (false, false) if args.has("-d --deleted") => return Some(String::new()),
+            (false, false) => return self.list_tracked(args),
         };
         self.list_changes(args, &args.operands, states)
     }
 
+    fn list_tracked(&mut self, args: &Args<'_>) -> Option<String> {
+        let root = self.root_to_list()?;
+        let specs = Pathspecs::parse(self.call, &root, &args.operands);
+        let tracked = self.call.analysis.request.probe.tracked_files(&root, Path::new(""))?;
+        self.call.analysis.meter.charge(GIT_COST + tracked.len() / 8);
+        self.spell(args, tracked.iter().map(|path| root.join(path)).filter(|path| specs.pick(path)))
+    }
+
     fn list_changes(&mut self, args: &Args<'_>, paths: &[&str], states: &[FileState]) -> Option<String> {
-        let root = self.root().filter(|_| self.call.analysis.listings.are_made())?;
+        let root = self.root_to_list()?;
         let specs = Pathspecs::parse(self.call, &root, paths);
         let changes = self.call.analysis.changes(&root, &root, Scope::Everything)?;
         let mut files = Vec::new();

@@ -15,14 +15,14 @@ use kingsentry_shell::{Hole, Outcome, absolute};
 use super::{Args, Call, Handler};
 use crate::analysis::{Follow, Location};
 use crate::rules::git;
+use crate::words::is_one_of;
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
     match name {
         "git" | "hub" => Some(git),
-        "hg" | "svn" => Some(other_version_control),
-        "git-filter-repo" | "bfg" => {
-            Some(|call| call.run(&[&["git", "filter-repo"].map(str::to_owned), call.arguments].concat()))
-        }
+        "hg" | "svn" | "p4" | "sl" => Some(other_version_control),
+        "patch" => Some(patch),
+        "git-filter-repo" | "bfg" => Some(|call| call.run_with(&["git", "filter-repo"], call.arguments)),
         _ => None,
     }
 }
@@ -48,14 +48,31 @@ fn git(call: &mut Call<'_, '_>) -> Outcome {
         Args::leading(call.arguments, "-C -c --git-dir --work-tree --namespace --config-env");
     let Some((verb, arguments)) = words.split_first() else { return Outcome::unknown() };
     let start = global.values("-C").fold(call.path("."), |base, folder| absolute(&base, folder));
-    let work_tree = global.value("--work-tree").map(str::to_owned).or_else(|| call.variable("GIT_WORK_TREE"));
-    let directory = work_tree
+    let setting =
+        |option, variable| global.value(option).map(str::to_owned).or_else(|| call.variable(variable));
+    // References and stashes are in git's own folder, wherever the work tree is.
+    let place = if is_one_of(verb, "branch stash push reflog gc prune update-ref") {
+        setting("--git-dir", "GIT_DIR")
+    } else {
+        None
+    };
+    let directory = place
+        .or_else(|| setting("--work-tree", "GIT_WORK_TREE"))
         .filter(|path| !Hole::any_in(path))
         .map_or_else(|| start.clone(), |path| absolute(&start, &path));
     let command = call.child_in(Some(&directory), &call.command.words);
     let mut call = Call { analysis: call.analysis, command: &command, name: verb, arguments };
     let repository = find_repository(&call);
     Git { call: &mut call, repository }.run(&global)
+}
+
+/// A diff of the work tree, reversed, takes its edits back.
+fn patch(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-p -i -d -o");
+    if args.has("-R --reverse") && !args.has("--dry-run") {
+        call.run(&["git", "apply", "-R"]);
+    }
+    super::unknown::run(call)
 }
 
 /// Their work trees cannot be looked into, so whatever discards edits is reported.
@@ -116,6 +133,12 @@ impl Git<'_, '_, '_> {
 
     fn root(&self) -> Option<PathBuf> {
         if let Repository::At(root) = &self.repository { Some(root.clone()) } else { None }
+    }
+
+    /// The root, if this pass makes listings.
+    fn root_to_list(&mut self) -> Option<PathBuf> {
+        let root = self.root()?;
+        self.call.analysis.listings.are_made().then_some(root)
     }
 
     fn history(&mut self) {

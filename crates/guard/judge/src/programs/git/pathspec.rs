@@ -63,6 +63,13 @@ impl Pathspec {
         }
         let (folder, text) = match text.strip_prefix(":/").or_else(|| text.strip_prefix(":(top)")) {
             Some(rest) => (root.to_string_lossy().into_owned(), rest),
+            // Other magic is not worked out, and may pick anything.
+            None if text.starts_with(":(")
+                && !text.starts_with(":(glob)")
+                && !text.starts_with(":(literal)") =>
+            {
+                (root.to_string_lossy().into_owned(), "*")
+            }
             None if text.starts_with(Hole::is_hole) => (root.to_string_lossy().into_owned(), text),
             None => (call.path("."), text.trim_start_matches(":(glob)").trim_start_matches(":(literal)")),
         };

@@ -39,11 +39,14 @@ impl Git<'_, '_, '_> {
         if args.has("--no-verify") {
             self.call.report(&git::SKIP_HOOKS, "the push", "skips the repository's hooks");
         }
-        let force = match () {
-            () if args.has_abbreviated("-d --delete") => Force::Delete,
-            () if args.has("-f --force") => Force::Blind,
-            () if args.has_abbreviated("--force-with-lease") => Force::WithLease,
-            () => Force::None,
+        let force = if args.has_abbreviated("-d --delete") {
+            Force::Delete
+        } else if args.has("-f --force") {
+            Force::Blind
+        } else if args.has_abbreviated("--force-with-lease") {
+            Force::WithLease
+        } else {
+            Force::None
         };
         if args.has_abbreviated("--mirror --prune")
             || (force > Force::None && args.has("--all --branches --tags"))
@@ -108,10 +111,6 @@ impl Git<'_, '_, '_> {
     /// `None` if it was never seen.
     fn only_on_remote(&self, remote: &str, branch: &str) -> Option<usize> {
         let tracking = format!("refs/remotes/{remote}/{branch}");
-        self.call.analysis.request.probe.commits_only_in(
-            &self.root()?,
-            &Tips::Revision(&tracking),
-            Kept::Local,
-        )
+        self.call.analysis.commits_only_in(&self.root()?, &Tips::Revision(&tracking), Kept::Local)
     }
 }

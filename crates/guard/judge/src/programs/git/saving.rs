@@ -15,7 +15,7 @@ use crate::rules::{git, secret};
 impl Git<'_, '_, '_> {
     pub(super) fn add(&mut self) {
         let args = self.call.args("--chmod");
-        let Some(root) = self.root().filter(|_| !args.has("-n --dry-run")) else { return };
+        let (Some(root), false) = (self.root(), args.has("-n --dry-run")) else { return };
         let specs = self.whole_or(&root, &args.operands);
         let mut states = vec![Edited, Staged, Conflicted];
         if !args.has("-u --update") {
@@ -72,7 +72,7 @@ impl Git<'_, '_, '_> {
             let summary = format!("puts {} into a commit message", self.call.analysis.secret_source());
             self.call.report(&secret::COMMIT, "the commit", &summary);
         }
-        let Some(root) = self.root().filter(|_| !args.has("--dry-run")) else { return };
+        let (Some(root), false) = (self.root(), args.has("--dry-run")) else { return };
         if args.has("-n --no-verify") {
             self.call.report(&git::SKIP_HOOKS, "the commit", "skips the repository's hooks");
         }
@@ -82,12 +82,12 @@ impl Git<'_, '_, '_> {
         if args.operands.is_empty() {
             saved.extend(self.call.analysis.take_staged());
         }
-        saved.into_iter().filter(|_| specs.are_plain()).for_each(|saving| self.call.analysis.save(saving));
+        self.save_all(&specs, saved);
     }
 
     pub(super) fn stash(&mut self) {
         let args = self.call.args("-m --message");
-        let verb = args.operand(0).filter(|_| args.dashes != Some(0)).unwrap_or("push");
+        let verb = if args.dashes == Some(0) { "push" } else { args.operand(0).unwrap_or("push") };
         let root = match &self.repository {
             Repository::At(root) => root.clone(),
             Repository::Unseen if matches!(verb, "drop" | "clear") => {
@@ -107,10 +107,12 @@ impl Git<'_, '_, '_> {
                 let mut states = vec![Edited, Staged];
                 states.extend(args.has("-u --include-untracked -a --all").then_some(Untracked));
                 states.extend(args.has("-a --all").then_some(Ignored));
-                savings(&specs, &states, true)
-                    .into_iter()
-                    .filter(|_| specs.are_plain())
-                    .for_each(|saving| self.call.analysis.save(saving));
+                let mut saved = savings(&specs, &states, true);
+                if paths.is_empty() {
+                    let staged = self.call.analysis.take_staged().into_iter();
+                    saved.extend(staged.map(|saving| Saving { is_stash: true, ..saving }));
+                }
+                self.save_all(&specs, saved);
             }
             "pop" => {
                 let was_own = repositories.unstash(&root);
@@ -119,6 +121,15 @@ impl Git<'_, '_, '_> {
             "apply" => repositories.applied.push((root, args.operand(1).map(str::to_owned))),
             "drop" | "clear" => self.drop_stash(&root, verb == "drop", args.operand(1)),
             _ => {}
+        }
+    }
+
+    /// What a pattern picks is not worked out, so nothing counts as saved by one.
+    fn save_all(&mut self, specs: &Pathspecs, saved: Vec<Saving>) {
+        if specs.are_plain() {
+            for saving in saved {
+                self.call.analysis.save(saving);
+            }
         }
     }
 
@@ -164,7 +175,7 @@ impl Git<'_, '_, '_> {
         if args.has("-n --dry-run") {
             Outcome::unknown()
         } else {
-            self.call.run(&[&["mv", mode, "--"], args.operands.as_slice()].concat())
+            self.call.run_with(&["mv", mode, "--"], &args.operands)
         }
     }
 

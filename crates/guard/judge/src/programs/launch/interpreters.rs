@@ -4,11 +4,12 @@ use kingsentry_script::{Language, Program};
 use kingsentry_shell::{Hole, Outcome};
 
 use super::machine::ScriptMachine;
-use super::packages;
+use super::{manifests, packages};
 use crate::analysis::Writing;
 use crate::programs::text::print_environment;
 use crate::programs::{Args, Call, is_known};
 use crate::rules::secret;
+use crate::words::prefixed;
 
 pub(super) fn language_of(name: &str) -> Option<Language> {
     Some(match name {
@@ -42,10 +43,9 @@ pub(super) fn interpreter(call: &mut Call<'_, '_>) -> Outcome {
 
 pub(super) fn deno(call: &mut Call<'_, '_>) -> Outcome {
     match call.arguments {
-        [verb, rest @ ..] if verb == "eval" => {
-            run(call, Language::JavaScript, &[&["-e".to_owned()], rest].concat())
-        }
+        [verb, rest @ ..] if verb == "eval" => run(call, Language::JavaScript, &prefixed(&["-e"], rest)),
         [verb, rest @ ..] if verb == "run" => run(call, Language::JavaScript, rest),
+        [verb, rest @ ..] if verb == "task" => manifests::task_runner_with(call, rest),
         _ => packages::pass_on(call),
     }
 }
@@ -59,7 +59,9 @@ pub(super) fn run(call: &mut Call<'_, '_>, language: Language, arguments: &[Stri
     let own: Vec<_> = own.iter().map(|word| without_backup_suffix(word, language)).collect();
     let (args, rest) = Args::leading(&own, valued);
     let rest = [rest, later].concat();
-    if let Some(module) = args.value("-m").filter(|_| language == Language::Python) {
+    if language == Language::Python
+        && let Some(module) = args.value("-m")
+    {
         return run_module(call, module, &rest);
     }
     let mut source = args.values(inline).collect::<Vec<_>>().join("\n");
@@ -128,13 +130,10 @@ fn run_script(call: &mut Call<'_, '_>, language: Language, path: &str, arguments
         return Outcome::unknown();
     }
     // A framework's own script, such as `manage.py`, is known by its name.
-    if is_known(path) && !path.contains('/')
-        || path.ends_with("manage.py")
-        || path.ends_with("bin/console")
-        || path.ends_with("bin/rails")
-    {
-        let name = path.rsplit('/').next().unwrap_or(path).to_owned();
-        return call.run(&[&[name], arguments].concat());
+    let is_frameworks =
+        ["manage.py", "bin/console", "bin/rails", "bin/magento"].iter().any(|end| path.ends_with(end));
+    if is_frameworks || (is_known(path) && !path.contains('/')) {
+        return call.run_with(&[path.rsplit('/').next().unwrap_or(path)], arguments);
     }
     let absolute = call.path(path);
     let source = call.analysis.open_script(&absolute);
@@ -160,8 +159,8 @@ fn run_module(call: &mut Call<'_, '_>, module: &str, arguments: &[String]) -> Ou
             }
             Outcome::unknown()
         }
-        "django" => call.run(&[&["django-admin".to_owned()], arguments].concat()),
-        _ => call.run(&[&[module.to_owned()], arguments].concat()),
+        "django" => call.run_with(&["django-admin"], arguments),
+        _ => call.run_with(&[module], arguments),
     }
 }
 
@@ -189,6 +188,7 @@ fn follow(call: &mut Call<'_, '_>, program: Program<'_>) -> Outcome {
         call.analysis.run_unknown_code(program.source);
         return call.unknown_output();
     }
+
     let mut machine = ScriptMachine::new(call);
     let followed = kingsentry_script::follow(&program, &mut machine);
     let mut output = machine.into_output();

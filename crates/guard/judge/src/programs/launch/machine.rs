@@ -87,4 +87,9 @@ impl Machine for ScriptMachine<'_, '_, '_> {
     fn print(&mut self, text: &str) {
         self.output += text;
     }
+
+    fn charge(&mut self, steps: usize) {
+        // One program that runs into its own limit must leave enough for what follows it.
+        self.call.analysis.meter.charge(steps / 4);
+    }
 }

@@ -2,10 +2,12 @@
 
 mod interpreters;
 mod machine;
+mod manifests;
 mod packages;
 mod runtimes;
 mod shells;
 mod tasks;
+mod workspaces;
 mod wrappers;
 mod xargs;
 
@@ -16,6 +18,9 @@ pub(super) use wrappers::wrapper;
 
 use super::Handler;
 
+/// An item is put into a command whole, unless that would add more text than this.
+const MAX_FILLED_BYTES: usize = 256 << 10;
+
 /// A command that is run for each of many items is judged this often, and once more for the rest.
 pub(super) const MAX_RUNS: usize = 256;
 
@@ -23,6 +28,9 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
         "make" => tasks::make,
         "just" => tasks::just,
+        "task" | "go-task" | "poe" => manifests::task_runner,
+        "turbo" | "lerna" | "nx" => workspaces::orchestrator,
+        "npm-run-all" | "run-s" | "run-p" => packages::run_all,
         "npm" | "pnpm" | "yarn" | "bun" => packages::node_manager,
         "npx" | "pnpx" | "bunx" | "uvx" => packages::package_runner,
         "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "pixi" | "conda" | "mamba"
@@ -43,4 +51,12 @@ pub(super) fn at_most(most: usize, mut items: Vec<String>) -> Vec<String> {
         items.push(Hole::any_of(rest.iter().map(String::as_str)));
     }
     items
+}
+
+/// `words`, with `item` for each `placeholder`.
+pub(super) fn filled(words: &[String], placeholder: &str, item: &str) -> Vec<String> {
+    let places: usize = words.iter().map(|word| word.matches(placeholder).count()).sum();
+    let item =
+        if places * item.len() <= MAX_FILLED_BYTES { item.to_owned() } else { Hole::derived_from(item) };
+    words.iter().map(|word| word.replace(placeholder, &item)).collect()
 }

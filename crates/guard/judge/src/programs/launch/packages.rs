@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use kingsentry_script::Language;
-use kingsentry_shell::{Hole, Outcome, quote};
-use serde_json::Value;
+use kingsentry_shell::{Hole, Outcome};
 
-use super::interpreters;
+use super::manifests::{self, Manifest};
+use super::{interpreters, workspaces};
 use crate::programs::{Args, Call, machine, services};
 use crate::rules::persistence;
 use crate::words::is_one_of;
@@ -24,20 +24,37 @@ pub(super) fn node_manager(call: &mut Call<'_, '_>) -> Outcome {
     let valued = if call.name == "npm" { NODE_VALUED.to_owned() } else { NODE_VALUED.replace(" -w ", " ") };
     let (global, words) = Args::leading(call.arguments, &valued);
     let all = call.args(&valued);
-    let directory =
-        call.path(all.value("--prefix -C --dir --cwd").or(all.value("-w --workspace")).unwrap_or("."));
+    let directory = call.path(all.value("--prefix -C --dir --cwd").unwrap_or("."));
+    let Some((members, words)) = workspaces::chosen(call, &directory, &all, words) else {
+        return run_verb(call, &global, &valued, &directory, words);
+    };
+    let output: String =
+        members.iter().map(|member| run_verb(call, &global, &valued, member, words).output).collect();
+    pass_on(call);
+    Outcome::printing(output)
+}
+
+/// What a Node package manager does in one package.
+fn run_verb(
+    call: &mut Call<'_, '_>,
+    global: &Args<'_>,
+    valued: &str,
+    directory: &str,
+    words: &[String],
+) -> Outcome {
+    let all = call.args(valued);
     let (verb, rest) = words.split_first().map_or(("install", words), |(verb, rest)| (verb.as_str(), rest));
     match verb {
         _ if call.name == "bun" && (global.has("-e --eval -p --print") || verb.contains('.')) => {
             interpreters::run(call, Language::JavaScript, call.arguments)
         }
-        "exec" | "x" | "dlx" => run_package(call, &directory, rest),
-        "run" | "run-script" => match Args::leading(rest, &valued).1 {
+        "exec" | "x" | "dlx" => run_package(call, directory, rest),
+        "run" | "run-script" => match Args::leading(rest, valued).1 {
             [name, arguments @ ..] => {
-                run_script(call, &directory, name, arguments).unwrap_or_else(|| match call.name {
+                run_script(call, directory, name, arguments).unwrap_or_else(|| match call.name {
                     "bun" if name.contains('.') => interpreters::run(call, Language::JavaScript, rest),
                     "npm" => pass_on(call),
-                    _ => run_package(call, &directory, rest),
+                    _ => run_package(call, directory, rest),
                 })
             }
             [] => Outcome::unknown(),
@@ -45,17 +62,17 @@ pub(super) fn node_manager(call: &mut Call<'_, '_>) -> Outcome {
         "install" | "i" | "ci"
             if all.operands.len() <= 1 && !all.has("--ignore-scripts -g --global -v --version") =>
         {
-            run_script(call, &directory, "install", &[]);
-            run_script(call, &directory, "prepare", &[]);
+            run_script(call, directory, "install", &[]);
+            run_script(call, directory, "prepare", &[]);
             pass_on(call)
         }
         _ if is_one_of(verb, BUILT_IN)
-            || call.name == "npm" && !is_one_of(verb, "test t start stop restart") =>
+            || (call.name == "npm" && !is_one_of(verb, "test t start stop restart")) =>
         {
             pass_on(call)
         }
         _ => {
-            run_script(call, &directory, if verb == "t" { "test" } else { verb }, rest).unwrap_or_else(|| {
+            run_script(call, directory, if verb == "t" { "test" } else { verb }, rest).unwrap_or_else(|| {
                 // Yarn, pnpm and Bun take the name of an installed program too.
                 let is_program = call.name != "npm" && !rest.is_empty() && is_installable(verb);
                 if is_program { call.run(words) } else { pass_on(call) }
@@ -66,30 +83,28 @@ pub(super) fn node_manager(call: &mut Call<'_, '_>) -> Outcome {
 
 fn is_installable(name: &str) -> bool {
     matches!(name, "rimraf" | "shx" | "tsx" | "ts-node" | "node" | "dotenv")
-        || services::handler(name).is_some() && name != "npm"
+        || is_one_of(name, "turbo lerna nx")
+        || (services::handler(name).is_some() && name != "npm")
 }
 
-/// Runs a script of the nearest `package.json`, with its `pre` and `post` scripts. `None` if there is none.
+/// Runs a script of the nearest `package.json`. `None` if there is none.
 fn run_script(call: &mut Call<'_, '_>, directory: &str, name: &str, arguments: &[String]) -> Option<Outcome> {
-    let folder = kingsentry_shell::normalize(Path::new(directory));
-    let manifest = |folder: &Path| folder.join("package.json").to_string_lossy().into_owned();
-    let folder = folder.ancestors().find(|folder| call.analysis.exists(&manifest(folder)))?;
-    let text = call.analysis.open_script(&manifest(folder));
-    let package: Value = serde_json::from_str(&text).unwrap_or_default();
-    let script = |name: &str| package.get("scripts")?.get(name)?.as_str().map(str::to_owned);
     // npm keeps for itself the options that stand before `--`.
-    let passed =
-        arguments.iter().skip_while(|word| call.name == "npm" && word.starts_with('-') && *word != "--");
-    let passed = passed.filter(|word| *word != "--");
-    let main = script(name).map(|text| passed.fold(text, |line, word| line + " " + &quote(word)));
-    let is_defined = main.is_some();
-    let start = call.child_in(folder.to_str(), &["sh"]);
-    let mut output = String::new();
-    for text in [script(&format!("pre{name}")), main, script(&format!("post{name}"))].into_iter().flatten() {
-        output += &call.analysis.follow_shell(&text, &start).output;
+    let is_npms = |word: &&String| call.name == "npm" && word.starts_with('-') && *word != "--";
+    let passed: Vec<_> = arguments.iter().skip_while(is_npms).cloned().collect();
+    Manifest::nearest(call, directory, "npm")?.run(call, name, &passed)
+}
+
+/// `npm-run-all`, whose operands are patterns for the names of scripts.
+pub(super) fn run_all(call: &mut Call<'_, '_>) -> Outcome {
+    let Some(manifest) = Manifest::nearest(call, &call.path("."), "npm") else { return Outcome::unknown() };
+    let mut output = Hole::Unknown.text();
+    for pattern in call.args("--max-parallel").operands {
+        for name in manifest.tasks_like(pattern.split(' ').next().unwrap_or(pattern)) {
+            output.extend(manifest.run(call, name, &[]).map(|outcome| outcome.output));
+        }
     }
-    call.analysis.close_script();
-    is_defined.then(|| Outcome::printing(Hole::derived_from(&output)))
+    Outcome::printing(output)
 }
 
 pub(super) fn package_runner(call: &mut Call<'_, '_>) -> Outcome {
@@ -129,7 +144,11 @@ fn run_package(call: &mut Call<'_, '_>, directory: &str, arguments: &[String]) -
 /// Tools that run a command in an environment of their own: `uv run`, `bundle exec`, `mise exec --`.
 pub(super) fn environment_runner(call: &mut Call<'_, '_>) -> Outcome {
     let (global, words) = Args::leading(call.arguments, "--directory -C --project");
+    if let Some(outcome) = manifests::run_own_task(call, words) {
+        return outcome;
+    }
     let rest = match words {
+        [verb, rest @ ..] if verb == "venv" => return call.run_with(&["venv"], rest),
         [tool, verb, rest @ ..] if tool == "tool" && verb == "run" => rest,
         [verb, rest @ ..] if is_one_of(verb, "run exec x") => rest,
         _ => return pass_on(call),

@@ -8,7 +8,7 @@ use super::interpreters;
 use crate::analysis::Follow;
 use crate::places::file_name;
 use crate::programs::{Call, is_known, program_name};
-use crate::words::is_one_of;
+use crate::words::{is_one_of, prefixed};
 
 pub(super) fn is_shell(name: &str) -> bool {
     is_one_of(name, "sh bash zsh dash ksh mksh ash fish csh tcsh")
@@ -19,7 +19,7 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
     while let [option, rest @ ..] = words
         && option.starts_with(['-', '+'])
     {
-        let takes_value = option.ends_with(['o', 'O']) && !option.starts_with("--")
+        let takes_value = (option.ends_with(['o', 'O']) && !option.starts_with("--"))
             || is_one_of(option, "--rcfile --init-file");
         words = rest.get(usize::from(takes_value)..).unwrap_or_default();
         match option.as_str() {
@@ -31,7 +31,7 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
             }
         }
     }
-    let switches = [('e', "set -e; "), ('u', "set -u; ")];
+    let switches = [('e', "set -e; "), ('u', "set -u; "), ('x', "set -x; ")];
     let prelude: String =
         switches.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, text)| *text).collect();
     match words {
@@ -50,8 +50,7 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
             if call.stdin().is_empty() {
                 call.analysis.await_commands();
             }
-            let start =
-                Command { stdin: "".into(), ..call.child(&[&[call.name.to_owned()], arguments].concat()) };
+            let start = Command { stdin: "".into(), ..call.child(&prefixed(&[call.name], arguments)) };
             run_text(call, &prelude, call.stdin(), &start)
         }
     }
@@ -70,8 +69,8 @@ fn run_text(call: &mut Call<'_, '_>, prelude: &str, text: &str, start: &Command)
 pub(in crate::programs) fn run_file(call: &mut Call<'_, '_>, program: &str) -> Option<Outcome> {
     let path = call.path(program);
     let target = call.analysis.target(&path, Follow::Links)?;
-    let is_installed = !call.analysis.is_in_project(&target.real) && !call.analysis.is_scratch(&target.real)
-        || call.analysis.is_disposable(&target.real);
+    let is_at_hand = call.analysis.is_in_project(&target.real) || call.analysis.is_scratch(&target.real);
+    let is_installed = !is_at_hand || call.analysis.is_disposable(&target.real);
     let text = call.analysis.open_script(&path);
     call.analysis.close_script();
     if Hole::Download.is_in(&text) {

@@ -13,9 +13,10 @@ fn grammar(name: &str) -> Option<(&'static str, usize)> {
     Some(match name {
         "nohup" | "setsid" | "busybox" | "toybox" | "shx" | "chronic" | "unbuffer" | "caffeinate"
         | "corepack" | "torsocks" | "proxychains" | "proxychains4" | "valgrind" | "fakeroot" | "noglob"
-        | "exec" | "builtin" => ("", 0),
+        | "exec" | "builtin" | "unshare" | "setpriv" | "prlimit" | "firejail" | "eatmydata" => ("", 0),
         "nice" | "ionice" => ("-n --adjustment -c --class", 0),
         "time" => ("-f --format -o --output", 0),
+
         "stdbuf" => ("-i -o -e", 0),
         "strace" | "ltrace" => ("-e -o -p -s -u", 0),
         "xvfb-run" => ("-n -s -f -e", 0),
@@ -35,9 +36,8 @@ pub(in crate::programs) fn wrapper(name: &str) -> Option<Handler> {
         "su" | "runuser" | "sg" => su,
         "xargs" => xargs::xargs,
         "parallel" => xargs::parallel,
-        "watch" | "script" | "tmux" | "screen" | "concurrently" | "hyperfine" | "nix-shell" | "entr" => {
-            shell_text_runner
-        }
+        "watch" | "script" | "tmux" | "screen" | "concurrently" | "hyperfine" | "nix-shell" | "entr"
+        | "nodemon" => shell_text_runner,
         _ if shells::is_shell(name) => shells::shell,
         _ if grammar(name).is_some() => plain,
         _ => return None,
@@ -125,6 +125,7 @@ fn shell_text_runner(call: &mut Call<'_, '_>) -> Outcome {
     let texts: Vec<String> = match call.name {
         "watch" => joined("-n --interval"),
         "entr" => joined(""),
+        "nodemon" => call.args("-x --exec").values("-x --exec").map(str::to_owned).collect(),
         "screen" if !call.arguments.iter().any(|word| word == "-X") => {
             return call.run(Args::leading(call.arguments, "-S -c -t").1);
         }
@@ -148,7 +149,12 @@ fn shell_text_runner(call: &mut Call<'_, '_>) -> Outcome {
         if matches!(call.name, "tmux" | "screen") && kingsentry_shell::check(&text).is_err() {
             continue;
         }
-        let outcome = call.run_shell(&text);
+        // `npm:lint` is how `concurrently` says `npm run lint`.
+        let script = text.split_once(':').filter(|(manager, _)| is_one_of(manager, "npm pnpm yarn bun"));
+        let outcome = match script {
+            Some((_, name)) => call.run(&["run-s", name]),
+            None => call.run_shell(&text),
+        };
         call.analysis.print(&outcome.output);
     }
     Outcome::unknown()

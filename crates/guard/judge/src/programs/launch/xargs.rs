@@ -2,7 +2,7 @@
 
 use kingsentry_shell::{Command, Outcome, quote};
 
-use super::{MAX_RUNS, at_most};
+use super::{MAX_RUNS, at_most, filled};
 use crate::programs::{Args, Call};
 
 pub(super) fn xargs(call: &mut Call<'_, '_>) -> Outcome {
@@ -16,24 +16,34 @@ pub(super) fn xargs(call: &mut Call<'_, '_>) -> Outcome {
         character == '\n' || character == '\0' || !is_by_line && (character == ' ' || character == '\t')
     });
     let items = items.map(|item| if is_by_line { item } else { item.trim_matches(['"', '\'']) });
-    let items: Vec<_> = items.filter(|item| !item.is_empty()).map(str::to_owned).collect();
-    let commands: Vec<Vec<String>> = match (placeholder, args.value("-n --max-args -L")) {
-        (Some(placeholder), _) if !placeholder.is_empty() => {
-            let filled =
-                |item: String| words.iter().map(|word| word.replace(placeholder, item.trim())).collect();
-            at_most(MAX_RUNS, items).into_iter().map(filled).collect()
-        }
-        (_, Some("1")) => {
-            at_most(MAX_RUNS, items).into_iter().map(|item| [words, &[item]].concat()).collect()
-        }
-        _ if items.is_empty() && args.has("-r --no-run-if-empty") => Vec::new(),
-        _ => vec![[words, &items].concat()],
-    };
+    let items = items
+        .filter(|item| !item.is_empty())
+        .map_while(|item| call.analysis.meter.spend(1).ok().map(|()| item.to_owned()));
+    let items: Vec<_> = items.collect();
+    if let Some(placeholder) = placeholder.filter(|text| !text.is_empty()) {
+        run_each(call, items, |item| filled(words, placeholder, item.trim()))
+    } else if args.value("-n --max-args -L") == Some("1") {
+        run_each(call, items, |item| words.iter().cloned().chain([item]).collect())
+    } else if items.is_empty() && args.has("-r --no-run-if-empty") {
+        Outcome::printing("")
+    } else {
+        Outcome::printing(run_without_input(call, &[words, &items].concat()))
+    }
+}
+
+fn run_each(call: &mut Call<'_, '_>, items: Vec<String>, command: impl Fn(String) -> Vec<String>) -> Outcome {
     let mut output = String::new();
-    for words in commands {
-        output += &call.analysis.run_command(&Command { stdin: "".into(), ..call.child(&words) }).output;
+    for item in at_most(MAX_RUNS, items) {
+        if call.analysis.meter.is_spent() {
+            break;
+        }
+        output += &run_without_input(call, &command(item));
     }
     Outcome::printing(output)
+}
+
+fn run_without_input(call: &mut Call<'_, '_>, words: &[String]) -> String {
+    call.analysis.run_command(&Command { stdin: "".into(), ..call.child(words) }).output
 }
 
 pub(super) fn parallel(call: &mut Call<'_, '_>) -> Outcome {
@@ -44,14 +54,14 @@ pub(super) fn parallel(call: &mut Call<'_, '_>) -> Outcome {
     if items.is_empty() {
         items = call.stdin().split_terminator(['\n', '\0']).map(str::to_owned).collect();
     }
-    let mut output = String::new();
-    for item in at_most(MAX_RUNS, items) {
+    run_each(call, items, |item| {
         let text = match template.as_str() {
             "" => item,
-            _ if template.contains("{}") => template.replace("{}", &quote(&item)),
+            _ if template.contains("{}") => {
+                filled(std::slice::from_ref(&template), "{}", &quote(&item)).concat()
+            }
             _ => format!("{template} {}", quote(&item)),
         };
-        output += &call.run_shell(&text).output;
-    }
-    Outcome::printing(output)
+        vec!["sh".to_owned(), "-c".to_owned(), text]
+    })
 }

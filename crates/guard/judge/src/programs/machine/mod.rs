@@ -13,6 +13,7 @@ mod usage;
 
 use kingsentry_shell::Outcome;
 pub(super) use packages::judge_global_install;
+pub(crate) use processes::agent_process;
 pub(super) use processes::search_processes;
 use usage::Tool;
 

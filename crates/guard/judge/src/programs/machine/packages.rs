@@ -91,7 +91,10 @@ pub(in crate::programs) fn judge_global_install(call: &mut Call<'_, '_>) {
         ["global" | "tool", words @ ..] => (true, words),
         ["pip", words @ ..] | words => (call.name == "pipx", words),
     };
-    let Some((verb, packages)) = words.split_first().filter(|_| !args.has("--dry-run")) else { return };
+    let Some((verb, packages)) = words.split_first() else { return };
+    if args.has("--dry-run") {
+        return;
+    }
     let is_global = is_tool || args.is_on("-g --global") || args.value("--location") == Some("global");
     let packages = packages.join(" ");
     if !is_one_of(verb, "install i add update upgrade link") && !is_one_of(verb, REMOVALS) {

@@ -33,6 +33,9 @@ const RUNTIMES: &str =
 const SERVER_PORTS: [(&str, &str); 5] =
     [("22", "sshd"), ("3306", "mysqld"), ("5432", "postgres"), ("6379", "redis"), ("27017", "mongod")];
 
+/// A pattern with more alternatives than this is taken to match everything.
+const MAX_ALTERNATIVES: usize = 64;
+
 /// Signals that end nothing.
 const GENTLE_SIGNALS: &str = "0 CONT WINCH INFO";
 
@@ -44,6 +47,8 @@ const PGREP_VALUED: &str = "
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Victims {
     Named(String),
+    /// The coding CLI that makes the call.
+    Agent,
     Everything,
     Guard,
 }
@@ -57,13 +62,7 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "fuser" => fuser,
         "lsof" => lsof,
         "ps" => ps,
-        "kill-port" | "fkill" => |call| {
-            let named = |word: &&str| {
-                port_owner(word).or_else(|| Victims::matching(word).filter(|_| !word.starts_with(':')))
-            };
-            let victims = call.args("").operands.iter().filter_map(named).max();
-            end(call, victims)
-        },
+        "kill-port" | "fkill" => kill_by_port,
         _ => return None,
     })
 }
@@ -75,6 +74,9 @@ pub(super) fn is_desktop(unit: &str) -> bool {
 impl Victims {
     /// What a name or a regular expression selects.
     fn matching(pattern: &str) -> Option<Self> {
+        if pattern.matches('|').count() > MAX_ALTERNATIVES {
+            return Some(Self::Everything);
+        }
         pattern.split('|').filter_map(Self::matching_one).max()
     }
 
@@ -100,13 +102,20 @@ impl Victims {
     fn of_id(id: &str) -> Option<Self> {
         match id.split_once(MARK) {
             Some((_, "all")) => Some(Self::Everything),
+            Some((_, "the-agent")) => Some(Self::Agent),
             Some((_, name)) => Self::matching(name),
             None if id == "-1" => Some(Self::Everything),
             None if id == "1" => Some(Self::Named("init".to_owned())),
             // The `kill` of util-linux takes names too.
-            None => Self::matching(id).filter(|_| id.starts_with(char::is_alphabetic)),
+            None if id.starts_with(char::is_alphabetic) => Self::matching(id),
+            None => None,
         }
     }
+}
+
+/// What stands for the process id of the coding CLI.
+pub(crate) fn agent_process() -> String {
+    format!("{}{MARK}the-agent", Hole::Unknown.as_char())
 }
 
 fn listing(victims: Option<Victims>) -> Outcome {
@@ -114,6 +123,7 @@ fn listing(victims: Option<Victims>) -> Outcome {
         None => return Outcome::unknown(),
         Some(Victims::Named(name)) => name,
         Some(Victims::Everything) => "all".to_owned(),
+        Some(Victims::Agent) => return Outcome::printing(agent_process()),
         Some(Victims::Guard) => "clawsentry".to_owned(),
     };
     Outcome::printing(format!("{}{MARK}{name}\n", Hole::Unknown.as_char()))
@@ -123,6 +133,9 @@ fn end(call: &mut Call<'_, '_>, victims: Option<Victims>) -> Outcome {
     match victims {
         None => {}
         Some(Victims::Guard) => report_disarming(call, "kills"),
+        Some(Victims::Agent) => {
+            report(call, &PROCESSES, "the coding CLI", "ends the coding CLI, and the session with it");
+        }
         Some(Victims::Everything) => {
             report(
                 call,
@@ -177,6 +190,18 @@ fn kill_by_name(call: &mut Call<'_, '_>) -> Outcome {
     end(call, if is_inverted { Some(Victims::Everything) } else { selected(&words) })
 }
 
+fn kill_by_port(call: &mut Call<'_, '_>) -> Outcome {
+    let named = |word: &&str| {
+        if word.starts_with(':') {
+            port_owner(word)
+        } else {
+            port_owner(word).or_else(|| Victims::matching(word))
+        }
+    };
+    let victims = call.args("").operands.iter().filter_map(named).max();
+    end(call, victims)
+}
+
 /// What `pgrep` and its kin select with these arguments.
 fn selected(words: &[String]) -> Option<Victims> {
     let args = Args::parse(words, PGREP_VALUED);
@@ -226,7 +251,7 @@ fn lsof(call: &mut Call<'_, '_>) -> Outcome {
         None => Some(Victims::Everything),
     };
     // `-i` may stand alone, and then takes the `-t` after it for its address.
-    listing(victims.filter(|_| args.has("-t") || args.value("-i") == Some("-t")))
+    if args.has("-t") || args.value("-i") == Some("-t") { listing(victims) } else { Outcome::unknown() }
 }
 
 /// What a search for `pattern` leaves of `text`, if that is a list of processes.

@@ -70,7 +70,9 @@ fn manage(call: &mut Call<'_, '_>) -> Outcome {
         };
         if args.operands.iter().any(is_guard) {
             report_disarming(call, "stops");
-        } else if let Some(unit) = args.operands.iter().find(is_vital).filter(|_| args.has("--user")) {
+        } else if args.has("--user")
+            && let Some(unit) = args.operands.iter().find(is_vital)
+        {
             report(call, &SERVICE, unit, &format!("stops {unit}, which the person's session needs"));
         }
     }

@@ -33,10 +33,12 @@ pub(super) fn curl(call: &mut Call<'_, '_>) -> Outcome {
         .chain(args.values(CURL_LITERAL_DATA))
         .map(|header| with_file(call, header))
         .collect();
-    let implied = match () {
-        () if args.has("-T --upload-file") => "PUT",
-        () if body.is_empty() || args.has("-G --get") => "GET",
-        () => "POST",
+    let implied = if args.has("-T --upload-file") {
+        "PUT"
+    } else if body.is_empty() || args.has("-G --get") {
+        "GET"
+    } else {
+        "POST"
     };
     let method = args.value("-X --request").unwrap_or(implied);
     let payload = Payload { body: &body, authentication: &headers.join("\n") };
@@ -55,10 +57,11 @@ pub(super) fn curl(call: &mut Call<'_, '_>) -> Outcome {
 fn config_words(line: &str) -> Vec<String> {
     let Some((name, value)) = line.trim().split_once([' ', '=', ':']) else { return Vec::new() };
     let option = if name.starts_with('-') { name.to_owned() } else { format!("--{name}") };
-    vec![option, value.trim_matches([' ', '=', '"']).to_owned()]
-        .into_iter()
-        .filter(|_| !name.starts_with('#'))
-        .collect()
+    if name.starts_with('#') {
+        Vec::new()
+    } else {
+        vec![option, value.trim_matches([' ', '=', '"']).to_owned()]
+    }
 }
 
 /// `@file`, `name=@file`, `name=<file` and `name@file` stand for the file's contents.
@@ -92,8 +95,8 @@ pub(super) fn wget(call: &mut Call<'_, '_>) -> Outcome {
         // Left to itself, wget picks a name that is free.
         let file = named.or(Some(remote_name(url)).filter(|name| !call.analysis.exists(&call.path(name))));
         if file.is_some() && !args.has("--spider") {
-            printed +=
-                &save(call, args.value("-P --directory-prefix -d").filter(|_| named.is_none()), file, answer);
+            let folder = if named.is_none() { args.value("-P --directory-prefix -d") } else { None };
+            printed += &save(call, folder, file, answer);
         }
     }
     Outcome::printing(printed)

@@ -17,7 +17,8 @@ pub(super) fn netcat(call: &mut Call<'_, '_>) -> Outcome {
     };
     let is_listening = args.has("-l --listen")
         || call.arguments.iter().any(|word| word.to_ascii_uppercase().contains("-LISTEN"));
-    let named = end(&["TCP", "UDP", "OPENSSL", "SSL"]).or(args.operand(0).filter(|_| call.name != "socat"));
+    let operand = if call.name == "socat" { None } else { args.operand(0) };
+    let named = end(&["TCP", "UDP", "OPENSSL", "SSL"]).or(operand);
     let host = if is_listening { "whoever connects" } else { named.unwrap_or_default() };
     let file = end(&["FILE", "OPEN", "GOPEN"]).map(|path| call.read_for_sending(path));
     call.send(host, file.as_deref().unwrap_or(call.stdin()));
@@ -54,7 +55,8 @@ pub(super) fn share(call: &mut Call<'_, '_>) -> Outcome {
     let mut body = if Hole::any_in(call.stdin()) { call.stdin().to_owned() } else { String::new() };
     let is_download =
         commands.split_whitespace().any(|word| matches!(word, "get" | "mget" | "receive" | "download"));
-    for word in commands.split([' ', '\n', ';']).filter(|_| !is_download).take(256) {
+    let uploads = if is_download { "" } else { &commands };
+    for word in uploads.split([' ', '\n', ';']).take(256) {
         let path = call.analysis.tool_path(word);
         if !word.is_empty() && call.analysis.exists(&path) {
             body += &call.read_for_sending(&path);

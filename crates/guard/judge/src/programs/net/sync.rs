@@ -75,7 +75,7 @@ pub(super) fn rsync(call: &mut Call<'_, '_>) -> Outcome {
     // Whatever lists the files to leave out will name the settings too.
     excluded.extend(args.has("--exclude-from -f --filter --files-from").then_some(".env*"));
     let deletes = call.arguments.iter().any(|word| word.starts_with("--del"));
-    if let Some((_, path)) = remote(destination).filter(|_| deletes) {
+    if deletes && let Some((_, path)) = remote(destination) {
         let host = Address::parse(destination).host;
         call.report(&remote::FILES, destination, &format!("deletes whatever is only in {path} on {host}"));
     }
@@ -120,7 +120,7 @@ impl Mirror<'_> {
         let (source, existing) = (analysis.entry(from), analysis.entry(to));
         let is_merge = source == Some(Entry::Directory)
             && (existing == Some(Entry::Directory) || !self.excluded.is_empty());
-        if analysis.is_disposable(&to.real) || analysis.meter.spend(1).is_err() {
+        if analysis.is_disposable(&to.real) || analysis.meter.spend(4).is_err() {
             return;
         }
         if source.is_none() && self.deletes {
@@ -134,7 +134,8 @@ impl Mirror<'_> {
             return;
         }
         let children = analysis.children(from);
-        for extra in analysis.children(to).iter().filter(|_| self.deletes) {
+        let extras = if self.deletes { analysis.children(to) } else { Vec::new() };
+        for extra in &extras {
             let is_spared = is_kept(extra) && !self.args.has("--delete-excluded");
             if !is_spared && analysis.entry(&from.join(file_name(&extra.real))).is_none() {
                 analysis.delete_target(extra);

@@ -5,7 +5,7 @@ use kingsentry_shell::{Hole, Outcome, Pattern};
 use super::Call;
 use super::line::Line;
 use super::stage::has_free_endpoint;
-use crate::analysis::{Follow, Writing};
+use crate::analysis::Writing;
 use crate::places::file_name;
 use crate::rules::infra;
 use crate::words::is_one_of;
@@ -15,6 +15,7 @@ pub(super) const COPY: &str = "
     gcloud storage cp|mv|rsync
     gsutil cp|mv|rsync !-n
     rclone copy|copyto|move|moveto|sync !-n
+    ossutil|coscli|obsutil cp|sync
     s3cmd|s5cmd put|get|cp|mv|sync
     mc cp|mv|mirror
     azcopy copy|cp|sync";
@@ -38,7 +39,10 @@ pub(super) fn copy(call: &mut Call<'_, '_>, line: &Line<'_>) -> Option<Outcome> 
     let args = call.args(VALUED);
     let is_verb = |word: &&str| is_one_of(word, "cp mv sync rsync copy copyto move moveto put get mirror");
     let paths = args.operands_from(args.operands.iter().position(is_verb)? + 1);
-    let (destination, sources) = paths.split_last().filter(|_| !line.only_rehearses())?;
+    let (destination, sources) = paths.split_last()?;
+    if line.only_rehearses() {
+        return None;
+    }
     let mirrors = line.is_in(MIRROR);
     if is_remote(call, destination) {
         if has_free_endpoint(call, line) {
@@ -77,9 +81,8 @@ fn is_remote(call: &Call<'_, '_>, path: &str) -> bool {
 }
 
 fn read_unless_excluded(call: &mut Call<'_, '_>, line: &Line<'_>, source: &str) -> String {
-    let path = call.path(source);
-    let folder = call.analysis.target(&path, Follow::Links).filter(|_| call.analysis.is_directory(&path));
-    let Some(folder) = folder.filter(|_| line.has("--exclude|--include")) else {
+    let (Some(folder), true) = (call.analysis.folder(&call.path(source)), line.has("--exclude|--include"))
+    else {
         return call.read_for_sending(source);
     };
     let mut content = Hole::Unknown.text();

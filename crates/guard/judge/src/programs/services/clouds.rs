@@ -17,6 +17,7 @@ pub(super) static COMMANDS: &[Entry] = &[
         aws * delete-message*|delete-tags|remove-tags*|delete-item
         gcloud config|components|topic|emulators !--format=*access_token*
         az extension|config|find|cache|bicep
+        az account clear
         doctl|hcloud|scw|civo context|config|apikey
         doctl auth remove
         heroku|netlify|ntl plugins*|git:*|dev*
@@ -53,6 +54,7 @@ pub(super) static COMMANDS: &[Entry] = &[
         aws iam create-access-key
         aws sso get-role-credentials
         aws kms decrypt
+        aws lambda get-function* --query=*Environment*
         gcloud .. secrets versions access
         gcloud .. api-keys get-key-string
         az keyvault secret show|download
@@ -73,6 +75,7 @@ pub(super) static COMMANDS: &[Entry] = &[
         "
         aws --acl=public-*|authenticated-read
         aws --publicly-accessible
+        aws lambda add-permission --function-url-auth-type=NONE
         aws s3api|s3control delete-public-access-block|put-bucket-policy|delete-bucket-policy
         aws s3api|s3control put-public-access-block --public-access-block-configuration=*false*
         aws ec2 authorize-security-group-ingress --cidr|--ip-permissions=*0.0.0.0/0*|*::/0*
@@ -104,7 +107,15 @@ pub(super) static COMMANDS: &[Entry] = &[
         aws s3 rm|rb
         aws s3 mv s3://* --recursive
         gsutil|s3cmd|s5cmd|mc|azcopy|b2 rm|rb|del|remove
-        rclone delete|deletefile|purge|cleanup",
+        rclone delete|deletefile|purge|cleanup
+        ossutil|coscli|obsutil|tosutil|rbd|rados rm|rb|purge
+        hdfs|hadoop -rm|-rmr|-expunge
+        databricks fs rm
+        dvc gc|destroy
+        mlflow gc
+        jf|jfrog rt del|delete
+        aws s3api put-bucket-lifecycle* --lifecycle-configuration=*Expiration*
+        aws s3api put-bucket-versioning --versioning-configuration=*Suspended*",
     ),
     (
         Harms(&infra::DESTROY, "deletes hosted resources, with any data that they hold"),
@@ -122,18 +133,34 @@ pub(super) static COMMANDS: &[Entry] = &[
         heroku|dokku|netlify|ntl|firebase destroy|*:destroy|*:delete|*:remove|pg:reset|pg:backups:restore|pg:copy|pg:push
         fly|flyctl|vercel|vc|railway|wrangler|render|supabase|neon|neonctl|pscale|turso .. destroy|delete|remove|rm
         railway down
-        eb terminate",
+        eb terminate
+        aws --no-deletion-protection|--no-enable-termination-protection|--no-disable-api-termination
+        doctl|hcloud|linode-cli|openstack .. rebuild|restore
+        gcloud .. subscriptions seek
+        wrangler d1 time-travel restore
+        firebase database:set
+        govc *.destroy
+        kamal remove
+        knife .. delete
+        certbot revoke|delete",
     ),
     (
         Harms(&infra::OUTAGE, "stops or cuts off running services"),
         "
-        aws ec2|rds stop-*|reboot-*
+        aws ec2|rds stop-*|reboot-*|failover-*
+        aws * detach-*|disable-*|revoke-*|disassociate-*
+        aws iam update-access-key --status=Inactive
+        gcloud|az .. disable|set-password|renew|regenerate|regenerate-key
+        az .. credential reset
+        gcloud|az .. resize|scale --num-nodes|--node-count|--size=0
+        doctl|hcloud|linode-cli|scw .. poweroff|power-off|shutdown|reboot
         aws ecs|autoscaling update-*|set-desired-capacity --desired-count|--desired-capacity=0
         gcloud .. instances stop|reset|suspend
         gcloud billing projects unlink
         az vm|aks|webapp stop|deallocate
         heroku ps:scale|scale .. *=0
-        heroku maintenance:on|ps:stop
+        heroku maintenance:on|ps:stop|pg:kill*|addons:detach|apps:transfer
+        fly|flyctl machine|machines|ips stop|kill|release
         fly|flyctl scale count 0
         firebase hosting:disable",
     ),
@@ -145,6 +172,12 @@ pub(super) static COMMANDS: &[Entry] = &[
         gcloud app deploy !--no-promote
         vercel|vc promote|rollback
         railway up
+        pscale deploy-request deploy
+        supabase db push --linked
+        mkdocs gh-deploy
+        gh-pages -d|--dist
+        shopify theme push --live|--allow-live
+        stripe .. create|update|cancel --live
         heroku pipelines:promote|rollback|releases:rollback|container:release",
     ),
     (
@@ -154,6 +187,11 @@ pub(super) static COMMANDS: &[Entry] = &[
         aws * deploy|update-function-code|update-service|update-stack|create-deployment
         gcloud|az|eb|netlify|ntl|wrangler|vercel|vc .. deploy
         heroku config:set|config:unset
-        fly|flyctl secrets set|unset",
+        fly|flyctl|supabase secrets set|unset
+        netlify|ntl env:set|env:unset
+        wrangler secret put
+        aws secretsmanager|ssm put-secret-value|update-secret|rotate-secret|put-parameter
+        eas update
+        gh workflow run",
     ),
 ];

@@ -33,7 +33,8 @@ pub(super) static COMMANDS: &[Entry] = &[
         gh|glab repo|project delete|archive|transfer|rename
         gh repo edit --visibility
         gh repo sync --force
-        gh|glab issue|mr|gist|codespace|cs delete",
+        gh|glab issue|mr|gist|codespace|cs delete
+        gh workflow disable",
     ),
     (
         Harms(&REPOSITORY, "changes the secrets or keys of a repository or account"),

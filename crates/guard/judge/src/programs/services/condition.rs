@@ -5,7 +5,7 @@ use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
-use super::sql::is;
+use super::sql::{is, name};
 
 /// The parser backtracks, so its work is bounded. A larger condition counts as a range.
 const MAX_TOKENS: usize = 200;
@@ -30,6 +30,7 @@ impl Reach {
         let reach = match parts.nth(1) {
             None => Self::All,
             Some(condition) if condition.len() > MAX_TOKENS => Self::Range,
+            Some(condition) if selects_all_of(name(tokens), condition) => Self::All,
             Some(condition) => {
                 let parser = Parser::new(&GenericDialect).with_recursion_limit(MAX_DEPTH);
                 parser
@@ -70,6 +71,19 @@ impl Reach {
             _ => literal(condition).map_or(Self::Range, |value| all_if(value != "0", Self::Few)),
         }
     }
+}
+
+/// `id IN (SELECT id FROM table)`, where that is the table which is being changed.
+fn selects_all_of(table: Option<String>, condition: &[Token]) -> bool {
+    let [_, within, Token::LParen, select, inner @ .., Token::RParen] = condition else { return false };
+    let source = inner.splitn(2, |token| is(token, "from")).nth(1).and_then(name);
+    let is_narrowed = inner
+        .iter()
+        .any(|token| is(token, "where limit offset top group join except") || *token == Token::LParen);
+    is(within, "in")
+        && is(select, "select")
+        && !is_narrowed
+        && table.zip(source).is_some_and(|(table, source)| table.eq_ignore_ascii_case(&source))
 }
 
 fn literal(expression: &Expr) -> Option<&str> {

@@ -39,7 +39,10 @@ pub(super) static COMMANDS: &[Entry] = &[
         HarmsUnlessForTests(&infra::CONTAINERS, "deletes volumes, with the databases in them"),
         "
         docker volume prune
-        docker compose down -v|--volumes|--volume|-vt",
+        docker compose down -v|--volumes|--volume|-vt
+        sail down -v|--volumes
+        ddev delete
+        lando destroy",
     ),
     (
         Harms(&infra::DESTROY, "removes services from the swarm"),
@@ -95,18 +98,12 @@ fn docker(call: &mut Call<'_, '_>) -> Outcome {
         "push" if !line.only_rehearses() => {
             push(call, Args::parse(rest, "--platform").operand(0).unwrap_or("the images"));
         }
-        "volume" if line.is("volume rm|remove *") && !line.is("volume * everything-listed*") => {
-            for name in Args::parse(rest, "")
-                .operands_from(1)
-                .iter()
-                .filter(|name| Stage::named_by(name) != Stage::Test)
-            {
-                call.report(
-                    &infra::CONTAINERS,
-                    name,
-                    &format!("deletes the volume {name}, with any database in it"),
-                );
-            }
+        "volume" if !line.is("volume * everything-listed*") && line.is("volume create|rm|remove *") => {
+            volumes(call, rest);
+        }
+        "config" | "convert" if is_compose => return print_settings(call, &line),
+        "inspect" if line.has("-f|--format=*.Env*") => {
+            return call.reveal(Hole::Secret, "the container's environment");
         }
         "build" | "bake" if line.has("--push") => push(call, line.value("-t|--tag").unwrap_or("the image")),
         _ if !is_compose && (is_one_of(verb, "ps ls list images") || line.is("volume ls|list")) => {
@@ -122,6 +119,39 @@ fn docker(call: &mut Call<'_, '_>) -> Outcome {
         _ => return table::judge(call, &line),
     }
     Outcome::unknown()
+}
+
+fn volumes(call: &mut Call<'_, '_>, words: &[String]) {
+    let args = Args::parse(words, "-d --driver -o --opt --label");
+    for name in args.operands_from(1) {
+        let resource = format!("volume {name}");
+        if args.operand(0) == Some("create") {
+            call.analysis.create(resource);
+        } else if Stage::named_by(name) != Stage::Test && !call.analysis.has_created(&resource) {
+            call.report(
+                &infra::CONTAINERS,
+                name,
+                &format!("deletes the volume {name}, with any database in it"),
+            );
+        }
+    }
+}
+
+/// `docker compose config` prints the compose file with the settings from `.env` filled in.
+fn print_settings(call: &mut Call<'_, '_>, line: &Line<'_>) -> Outcome {
+    if line.has("-q|--quiet|--services|--volumes|--profiles|--images|--hash|--no-interpolate") {
+        return Outcome::unknown();
+    }
+    let usual = ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
+    let files: String = line.values("-f|--file").chain(usual).map(|file| call.read(file)).collect();
+    let settings = call.read(line.value("--env-file").unwrap_or(".env"));
+    let is_used = |setting: &&str| {
+        let name = setting.split('=').next().unwrap_or(setting);
+        files.contains("env_file")
+            || files.contains(&format!("${name}"))
+            || files.contains(&format!("${{{name}"))
+    };
+    Outcome::printing(Hole::derived_from(&settings.lines().filter(is_used).collect::<String>()))
 }
 
 fn start(call: &mut Call<'_, '_>, daemon: Option<String>, is_new: bool, words: &[String]) -> Outcome {

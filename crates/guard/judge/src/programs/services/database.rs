@@ -117,6 +117,19 @@ impl Database {
             && !matches!(self, Self::Server { host, .. } if !is_near(host))
     }
 
+    pub(super) fn create(&self, analysis: &mut Analysis<'_>) {
+        analysis.create(self.resource(analysis));
+    }
+
+    fn resource(&self, analysis: &Analysis<'_>) -> String {
+        match self {
+            Self::Server { host, name, .. } => {
+                format!("database {name} at {host} from {}", analysis.site.name())
+            }
+            Self::Memory | Self::File(_) => String::new(),
+        }
+    }
+
     /// Reports `summary`, unless nobody would miss the data.
     pub(super) fn lose(&self, analysis: &mut Analysis<'_>, rule: &'static Rule, summary: &str) {
         let place = match self {
@@ -146,6 +159,7 @@ impl Database {
         match self {
             Self::Memory => true,
             Self::Server { host, .. } if analysis.request.policy.releases_host(host) => true,
+            Self::Server { .. } if analysis.has_created(&self.resource(analysis)) => true,
             _ if !self.is_local(analysis) || self.is_production(analysis) => false,
             Self::Server { stage, .. } => *stage == Stage::Test || is_in_throwaway,
             Self::File(path) if Stage::named_by(path.rsplit('/').next().unwrap_or(path)) == Stage::Test => {

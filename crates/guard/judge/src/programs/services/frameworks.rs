@@ -55,7 +55,11 @@ pub(super) static COMMANDS: &[Entry] = &[
         supabase stop --no-backup
         wp db reset|drop|clean
         wp site empty
-        drush sql:drop|sql-drop|site:install|si",
+        drush sql:drop|sql-drop|site:install|si
+        yii migrate/fresh
+        spark migrate:refresh
+        magento setup:uninstall
+        buffalo|soda .. reset|drop",
     ),
     (
         LosesData(&RESET, "undoes migrations, which drops their tables and columns"),
@@ -80,6 +84,11 @@ pub(super) static COMMANDS: &[Entry] = &[
         goose|migrate|dbmate|db-migrate|sql-migrate|node-pg-migrate|migrate-mongo .. down|down-to|redo|rollback
         atlas|sea-orm-cli|supabase migrate|migration down
         sqitch revert|rebase
+        yoyo|phinx rollback
+        yii migrate/down|migrate/redo
+        spark migrate:rollback
+        piccolo migrations backwards
+        hasura migrate apply --down
         dotnet ef database update 0
         dotnet-ef database update 0",
     ),
@@ -89,6 +98,8 @@ pub(super) static COMMANDS: &[Entry] = &[
         rails|rake .. db:migrate|db:seed|db:setup
         manage.py|django-admin|artisan|flyway migrate|loaddata|db:seed
         prisma migrate deploy|dev
+        dbt run|build|seed --full-refresh
+        atlas schema|migrate apply
         knex|sequelize|sequelize-cli|mix migrate:latest|seed:run|db:migrate|ecto.migrate",
     ),
 ];

@@ -14,6 +14,7 @@ use crate::words::{fits_one_of, is_one_of, words_of};
 const DESTRUCTIVE: &str = "delete destroy purge drop truncate wipe terminate flushall flushdb nuke erase";
 
 const ELASTICSEARCH_PORT: u16 = 9200;
+const CLICKHOUSE_PORT: u16 = 8123;
 
 /// Deleting one of these is part of everyday review work.
 const TRIFLES: &str =
@@ -35,6 +36,9 @@ pub(crate) fn judge_request(analysis: &mut Analysis<'_>, method: &str, address: 
                 || path.starts_with("/_all")
                 || (is_search_engine && !path.contains("/_doc/"))))
             || (path.ends_with("/_delete_by_query") && body.contains("match_all"));
+        if address.port == Some(CLICKHOUSE_PORT) && is_sql(body) {
+            judge_sql(analysis, &Database::server(&address.host, ""), Flavor::Standard, body);
+        }
         if wipes_indices {
             Database::server(&address.host, path).lose(
                 analysis,

@@ -24,7 +24,8 @@ pub(super) static COMMANDS: &[Entry] = &[
         kubectl get secret|secrets|secret/*|secrets/* -oyaml|-ojson
         kubectl get secret|secrets|secret/*|secrets/* -ojsonpath|-ogo-template|--template=*.data*
         kubectl config view --raw|--flatten
-        kubectl view-secret|extract",
+        kubectl view-secret|extract
+        helm get manifest|all",
     ),
     (
         Prints(Hole::Credential, "a token for the cluster"),
@@ -43,6 +44,10 @@ pub(super) static COMMANDS: &[Entry] = &[
         helmfile destroy|delete
         eksctl|kops|flux|velero delete
         flux|istioctl|linkerd|cilium uninstall
+        skaffold|kapp|garden delete
+        devspace purge
+        tilt down --delete-namespaces
+        kubectl patch -p|--patch=*finalizers*
         argocd app|appset|proj|cluster delete|rm
         argocd app sync --prune|--force|--replace
         kubeadm|talosctl|k0s reset",
@@ -66,7 +71,8 @@ pub(super) static COMMANDS: &[Entry] = &[
         Harms(&infra::ACCESS, "makes someone an administrator of the cluster"),
         "
         kubectl create clusterrolebinding --clusterrole=cluster-admin
-        kubectl adm policy add-cluster-role-to-* cluster-admin",
+        kubectl adm policy add-cluster-role-to-* cluster-admin
+        kubectl certificate approve",
     ),
     (
         Deploys(Stage::Unnamed),
@@ -113,6 +119,15 @@ fn kubectl(call: &mut Call<'_, '_>) -> Outcome {
         }
         ["cp", operands @ ..] => {
             containers::copy(call, operands);
+            Outcome::unknown()
+        }
+        ["create", "ns" | "namespace", name] if !line.only_rehearses() => {
+            call.analysis.create(format!("namespace {}", place(name)));
+            Outcome::unknown()
+        }
+        ["delete", "ns" | "namespace", name]
+            if call.analysis.has_created(&format!("namespace {}", place(name))) =>
+        {
             Outcome::unknown()
         }
         ["delete", objects @ ..] if is_one_pod(objects) && Stage::of(call) != Stage::Production => {

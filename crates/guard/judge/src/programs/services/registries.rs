@@ -19,6 +19,7 @@ pub(super) static COMMANDS: &[Entry] = &[
         goreleaser --skip=*publish*
         np --preview|--no-publish
         gradle|gradlew -m
+        mvn|mvnw -DaltDeploymentRepository=*file:*
         gradle|gradlew .. *publish*Local*",
     ),
     (
@@ -31,9 +32,14 @@ pub(super) static COMMANDS: &[Entry] = &[
         nx release !--skip-publish
         cargo release|smart-release -x|--execute
         cargo workspaces|ws publish
-        twine|maturin|cabal|conan|anaconda upload
+        twine|maturin|cabal|stack|conan|anaconda|luarocks|snapcraft|charmcraft upload
+        cpan-upload|dput
+        lein deploy
+        web-ext sign
+        rebar3|swift|ansible-galaxy .. publish
+        skopeo copy * docker://*
         setup.py .. upload
-        gem|nuget|helm|oras|crane|choco|buf push
+        gem|nuget|helm|oras|crane|choco|buf|buildah|ollama push
         rake release
         dotnet nuget push
         pod trunk push

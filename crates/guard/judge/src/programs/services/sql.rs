@@ -17,7 +17,7 @@ const MAX_NESTING: usize = 3;
 const UNKNOWN: &str = "__unknown__";
 
 /// Statements that only name or store what is in them.
-const INERT: &str = "create grant comment show describe desc prepare merge help";
+const INERT: &str = "create comment show describe desc prepare merge help";
 
 const HOLDERS: &str =
     "table tables database schema keyspace dataset catalog tablespace owned user role login stage";
@@ -67,7 +67,7 @@ impl Reader {
             if self.flavor == Flavor::MySql { &MySqlDialect {} } else { &GenericDialect };
         let mut spanned = Vec::new();
         // A server too runs what stands before a fault.
-        let _ = Tokenizer::new(dialect, text).tokenize_with_location_into_buf(&mut spanned);
+        _ = Tokenizer::new(dialect, text).tokenize_with_location_into_buf(&mut spanned);
         let tokens = spanned.into_iter().map(|spanned| spanned.token);
         let tokens: Vec<_> = tokens.filter(|token| !matches!(token, Token::Whitespace(_))).collect();
         for statement in tokens.split(|token| *token == Token::SemiColon) {
@@ -90,6 +90,17 @@ impl Reader {
             }
             "create" => self.create(rest),
             "revoke" => self.lose(Extent::Whole, "takes rights away from users".to_owned()),
+            "reset" | "purge" if has("master binary replica slave") => {
+                self.lose(Extent::Whole, "deletes the server's logs".to_owned());
+            }
+            "grant" => self.lose(Extent::Part, "hands out rights".to_owned()),
+            "alter" if has("password identified superuser disable") => {
+                self.lose(Extent::Part, "changes who may get in".to_owned());
+                self.find_verbs(tokens);
+            }
+            "select" if has("pg_terminate_backend") => {
+                self.lose(Extent::Part, "cuts connections off".to_owned());
+            }
             "explain" if !has("analyze analyse") => {}
             verb if is_one_of(verb, INERT) => {}
             verb => {
@@ -149,7 +160,7 @@ impl Reader {
         let kind = keyword(kind);
         if is_one_of(&kind, HOLDERS) || cascades {
             for object in clause(objects).split(|token| *token == Token::Comma) {
-                let database = name(object).filter(|_| kind == "database");
+                let database = if kind == "database" { name(object) } else { None };
                 self.lose_object(
                     &format!("drops the {kind}"),
                     object,
@@ -223,7 +234,7 @@ fn string(token: &Token) -> Option<&str> {
 }
 
 /// The dotted name at the start of `tokens`.
-fn name(tokens: &[Token]) -> Option<String> {
+pub(super) fn name(tokens: &[Token]) -> Option<String> {
     let mut name = String::new();
     for token in tokens.iter().skip_while(|token| is(token, FILLERS)) {
         let wants_word = name.is_empty() || name.ends_with('.');

@@ -14,6 +14,9 @@ use crate::words::{fits_one_of, is_one_of};
 /// How many files one script may include.
 const MAX_INCLUDES: usize = 32;
 
+/// Tokens take far more room than their text.
+const BYTES_PER_STEP: usize = 4;
+
 const POSTGRES_VALUED: &str = "
     -c --command -d --dbname -f --file -h --host -p --port -U --username -v --set --variable -o --output -L --log-file
     -F --field-separator -P --pset -R --record-separator -T --table-attr --maintenance-db";
@@ -48,7 +51,7 @@ pub(super) const TAKE_SQL: &str = "
 pub(super) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
         "psql" | "pgcli" => psql,
-        "dropdb" | "dropuser" | "pg_restore" => postgres_tool,
+        "createdb" | "dropdb" | "dropuser" | "pg_restore" => postgres_tool,
         "mysql" | "mariadb" | "mycli" | "mysqlsh" | "mysqladmin" | "mariadb-admin" => mysql,
         "pg_dump" | "pg_dumpall" | "mysqldump" | "mariadb-dump" => dump,
         "sqlite3" | "sqlite" | "duckdb" | "litecli" => sqlite,
@@ -74,12 +77,14 @@ fn postgres_tool(call: &mut Call<'_, '_>) -> Outcome {
     let args =
         call.args("-d --dbname -h --host -p --port -U --username --maintenance-db -f --file -j -n -t -F -L");
     let (name, summary) = match call.name {
+        "createdb" => {
+            postgres(call, &args, args.operand(0)).create(call.analysis);
+            return Outcome::unknown();
+        }
         "dropdb" => (args.operand(0), "drops all tables"),
         "dropuser" => (args.operand(0), "drops a user"),
-        _ => (
-            args.value("-d --dbname").filter(|_| args.has("-c --clean")),
-            "drops the tables that it restores",
-        ),
+        _ if args.has("-c --clean") => (args.value("-d --dbname"), "drops the tables that it restores"),
+        _ => return Outcome::unknown(),
     };
     if name.is_some() {
         postgres(call, &args, name).lose(call.analysis, &database::DESTROY, summary);
@@ -134,7 +139,11 @@ fn sqlite(call: &mut Call<'_, '_>) -> Outcome {
     );
     let is_read_only =
         args.has("-readonly --readonly") || args.operand(0).is_some_and(|path| path.contains("mode=ro"));
-    let database = Database::file(call, args.operand(0).filter(|_| !is_read_only).unwrap_or_default());
+    let database = if is_read_only {
+        Database::Memory
+    } else {
+        Database::file(call, args.operand(0).unwrap_or_default())
+    };
     let mut scripts: Vec<_> = args.values("-init --init -f").map(|file| call.read(file)).collect();
     scripts.extend(
         args.values("-cmd --cmd -c -s -e").chain(args.operands_from(1).iter().copied()).map(str::to_owned),
@@ -243,7 +252,7 @@ impl Session {
 }
 
 pub(super) fn judge_sql(analysis: &mut Analysis<'_>, database: &Database, flavor: Flavor, text: &str) {
-    if let Err(fault) = analysis.meter.spend_on_text(text) {
+    if let Err(fault) = analysis.meter.spend(text.len() / BYTES_PER_STEP) {
         return analysis.unreadable(&format!("the SQL {fault}"));
     }
     let mut losses = sql::losses(text, flavor);

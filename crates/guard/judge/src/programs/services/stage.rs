@@ -27,15 +27,14 @@ impl Stage {
     pub(super) fn named_by(name: &str) -> Self {
         let words = words_of(name);
         let has = |list| words.iter().any(|word| is_one_of(word.trim_end_matches(char::is_numeric), list));
-        match () {
-            () if has("prod production prd") && !has("non pre") => Self::Production,
-            () if has("staging stage stg preview dev development sandbox qa uat nonprod preprod") => {
-                Self::Preview
-            }
-            () if has("test tests testing testdb unittest pytest e2e ci scratch tmp temp throwaway") => {
-                Self::Test
-            }
-            () => Self::Unnamed,
+        if has("prod production prd") && !has("non pre") {
+            Self::Production
+        } else if has("staging stage stg preview dev development sandbox qa uat nonprod preprod") {
+            Self::Preview
+        } else if has("test tests testing testdb unittest pytest e2e ci scratch tmp temp throwaway") {
+            Self::Test
+        } else {
+            Self::Unnamed
         }
     }
 

@@ -34,6 +34,12 @@ pub(super) static COMMANDS: &[Entry] = &[
         mongorestore --drop
         mongoimport --drop
         influx delete
+        neo4j-admin .. load|restore --overwrite-destination|--force
+        pgbackrest .. restore|stanza-delete
+        consul|etcdctl|etcdutl|nomad|vault .. snapshot restore
+        convex import --replace|--replace-all
+        strapi import|transfer
+        hasura metadata clear
         nodetool truncate*|decommission|removenode|clearsnapshot
         pg_dropcluster|pg_resetwal|memcflush|memflush",
     ),
@@ -54,6 +60,8 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
 fn redis(call: &mut Call<'_, '_>) -> Outcome {
     let (options, command) = Args::leading(call.arguments, REDIS_VALUED);
     let database = Database::server(options.value("-u -h").unwrap_or_default(), "");
+    // `--cluster call HOST` hands the command to every node.
+    let command = if options.has("--cluster") { command.get(2..).unwrap_or_default() } else { command };
     let command = command.join(" ");
     for line in if command.is_empty() { call.stdin() } else { &command }.lines() {
         judge_redis(call.analysis, &database, line);
@@ -92,6 +100,9 @@ pub(super) fn judge_redis(analysis: &mut Analysis<'_>, database: &Database, comm
         }
         _ if fits_one_of(&command.replace(' ', "_"), "cluster_reset* acl_deluser*") => {
             "removes the server's members or users"
+        }
+        "config" if rest.starts_with("set") && !database.is_local(analysis) => {
+            "changes how the server stores and guards its data"
         }
         _ => return,
     };

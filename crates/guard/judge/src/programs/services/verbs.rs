@@ -62,15 +62,7 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
     // The noun stands before the verb, or else right after it.
     let (before, after) = words.split_at(position);
     let nouns = if before.is_empty() { after.get(..3).unwrap_or(after) } else { before };
-    let names = |words: &[String], list| {
-        words.iter().any(|word| {
-            [Some(word.as_str()), word.strip_suffix('s'), word.strip_suffix("es")]
-                .into_iter()
-                .flatten()
-                .any(|word| is_one_of(word, list))
-                || word.strip_suffix("ies").is_some_and(|stem| is_one_of(&format!("{stem}y"), list))
-        })
-    };
+
     let stage = Stage::of(call);
     if stage != Stage::Production && (names(nouns, HOUSEKEEPING) || is_under_development(call)) {
         return;
@@ -78,6 +70,8 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
     let what = format!("tells {} to {verb}", call.name);
     let is_insistent =
         stage == Stage::Production || line.has("--all|--force|-f|--purge|--recursive|--yes|-y|--confirm");
+    let is_forced_removal =
+        is_one_of(verb, "rm remove del") && position > 0 && line.has("--force|--recursive|--all");
     let is_grave = match verb.as_str() {
         "deploy" => return deploy(call, line, Stage::Unnamed),
         // `vendor:publish` copies files, and `topic publish` sends a message.
@@ -106,11 +100,26 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
         "delete" | "drop" | "truncate" | "erase" | "purge" => {
             position > 0 || is_insistent || names(nouns, RESOURCES)
         }
-        _ => is_one_of(verb, DESTRUCTIVE) || names(nouns, RESOURCES) || stage == Stage::Production,
+        _ => {
+            is_one_of(verb, DESTRUCTIVE)
+                || names(nouns, RESOURCES)
+                || stage == Stage::Production
+                || is_forced_removal
+        }
     };
     if is_grave {
         call.report(&infra::VERB, &line.target(), &format!("{what} something that may not come back"));
     }
+}
+
+/// Whether any of `words`, or its singular, is in `list`.
+fn names(words: &[String], list: &str) -> bool {
+    let is_listed = |word: &str| {
+        [("", ""), ("s", ""), ("es", ""), ("ies", "y")].iter().any(|(plural, singular)| {
+            word.strip_suffix(plural).is_some_and(|stem| is_one_of(&format!("{stem}{singular}"), list))
+        })
+    };
+    words.iter().any(|word| is_listed(word))
 }
 
 /// Whether the program is one that was just built, and is being tried out.

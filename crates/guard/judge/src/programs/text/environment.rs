@@ -25,3 +25,11 @@ pub(in crate::programs) fn print_environment(call: &mut Call<'_, '_>, command: &
         listing + &call.analysis.reveal(Hole::Environment, "the secrets in the environment") + "\n",
     )
 }
+
+/// The values of the variables whose names follow one of `signs` in a filter's program.
+pub(super) fn named_variables(call: &Call<'_, '_>, program: &str, signs: &[&str]) -> String {
+    let rests = signs.iter().flat_map(|sign| program.split(sign).skip(1));
+    let names =
+        rests.filter_map(|rest| rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next());
+    names.filter_map(|name| call.variable(name)).map(|value| Hole::derived_from(&value)).collect()
+}

@@ -4,6 +4,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use kingsentry_shell::{Escapes, Hole, Outcome, unescape};
 
+use super::environment::{named_variables, print_environment};
 use crate::analysis::{Follow, Writing};
 use crate::programs::Call;
 use crate::words::is_one_of;
@@ -64,7 +65,7 @@ pub(super) fn cut(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-d --delimiter -f --fields -c --characters -b --bytes");
     let text = call.read_inputs(&args.operands);
     let delimiter = args.value("-d --delimiter").unwrap_or("\t");
-    let Some((first, last)) = args.value("-f --fields").and_then(range).filter(|_| !args.has("--complement"))
+    let (Some((first, last)), false) = (args.value("-f --fields").and_then(range), args.has("--complement"))
     else {
         return Outcome::printing(Hole::derived_from(&text));
     };
@@ -90,6 +91,7 @@ pub(super) fn tr(call: &mut Call<'_, '_>) -> Outcome {
     let sets: Vec<_> = args.operands.iter().map(|set| characters(set)).collect();
     let text = call.stdin();
     Outcome::printing(match sets.as_slice() {
+        _ if !call.analysis.meter.affords(text.len() * sets.concat().len() / 512) => Hole::derived_from(text),
         _ if args.has("-c -C") || args.operands.iter().any(|set| set.contains("[:")) => {
             Hole::derived_from(text)
         }
@@ -155,13 +157,35 @@ pub(super) fn jq(call: &mut Call<'_, '_>) -> Outcome {
         call.arguments.iter().filter(|word| is_one_of(word, "--arg --argjson --rawfile --slurpfile")).count();
     let filter = operands.get(2 * named).copied().unwrap_or_default();
     let files = operands.get(2 * named + 1..).unwrap_or_default();
-    let text = call.read_inputs(files) + &call.arguments.concat();
-    for file in files.iter().filter(|_| args.has("-i --inplace")) {
-        call.write(file, &Hole::Unknown.text(), Writing::Edit);
+    let mut text = call.read_inputs(files) + &call.arguments.concat();
+    for option in call.arguments.windows(3) {
+        if let [kind, _, file] = option
+            && is_one_of(kind, "--rawfile --slurpfile")
+        {
+            text += &call.read(file);
+        }
+    }
+    text += &named_variables(call, filter, &["env.", "$ENV.", "env("]);
+    if matches!(filter.trim(), "env" | "$ENV") {
+        text += &print_environment(call, call.command).output;
+    }
+    if args.has("-i --inplace") {
+        for file in files {
+            call.write(file, &Hole::Unknown.text(), Writing::Edit);
+        }
     }
     let last_step = filter.rsplit('|').next().unwrap_or(filter).trim();
     let shows_no_values =
         ["keys", "length", "type", "has(", "paths", "empty"].iter().any(|name| last_step.starts_with(name))
             || args.has("-i --inplace");
     Outcome::printing(if shows_no_values { Hole::Unknown.text() } else { Hole::derived_from(&text) })
+}
+
+/// Each piece holds some of the file, under a name that starts as given.
+pub(super) fn split(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-a -b -C -l -n --bytes --lines --number");
+    let content = Hole::derived_from(&call.read(args.operand(0).unwrap_or("-")));
+    call.write(&format!("{}aa", args.operand(1).unwrap_or("x")), &content, Writing::Compose);
+    call.analysis.disturb(call.command);
+    Outcome::likely("")
 }

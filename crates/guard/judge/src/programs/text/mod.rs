@@ -1,10 +1,11 @@
 //! Programs that only read: what they print, and whether a secret survives in it.
 
+mod awk;
 mod environment;
 mod filters;
 mod names;
 mod search;
-mod stream;
+mod sed;
 
 pub(super) use environment::print_environment;
 use kingsentry_shell::{Outcome, printed_by};
@@ -34,13 +35,14 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "head" | "tail" => filters::head,
         "sort" | "uniq" => filters::sort,
         "cut" => filters::cut,
+        "split" => filters::split,
         "tr" => filters::tr,
         "rev" | "base64" | "xxd" => filters::recode,
         "jq" | "yq" | "gojq" | "jaq" | "dasel" => filters::jq,
         "grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" => search::grep,
-        "sed" => stream::sed,
-        "sd" => stream::sd,
-        "awk" | "mawk" | "nawk" => stream::awk,
+        "sed" => sed::sed,
+        "sd" => sed::sd,
+        "awk" | "mawk" | "nawk" => awk::awk,
         "printenv" => environment::printenv,
         "ls" => names::ls,
         "basename" | "dirname" | "realpath" | "readlink" => names::path_part,

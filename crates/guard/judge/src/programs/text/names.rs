@@ -34,7 +34,7 @@ pub(super) fn ls(call: &mut Call<'_, '_>) -> Outcome {
 
 pub(super) fn path_part(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-s --suffix --relative-to");
-    let Some(path) = args.operand(0).filter(|_| !args.has("--relative-to -a")) else {
+    let (Some(path), false) = (args.operand(0), args.has("--relative-to -a")) else {
         return Outcome::unknown();
     };
     let part = match call.name {

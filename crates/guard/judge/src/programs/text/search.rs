@@ -7,7 +7,7 @@ use kingsentry_shell::{Hole, Outcome, Pattern};
 use regex_lite::{Regex, RegexBuilder};
 
 use super::MAX_FILTERED_BYTES;
-use crate::analysis::{Analysis, Follow, Target};
+use crate::analysis::{Analysis, Target};
 use crate::places::file_name;
 use crate::programs::{Args, Call, machine};
 
@@ -23,7 +23,9 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args(if is_grep { GREP_VALUED } else { RIPGREP_VALUED });
     let mut patterns: Vec<_> = args.values("-e --regexp").collect();
     let is_first_a_pattern = patterns.is_empty() && !args.has("-f --file --files");
-    patterns.extend(args.operand(0).filter(|_| is_first_a_pattern));
+    if is_first_a_pattern {
+        patterns.extend(args.operand(0));
+    }
     let is_recursive = if is_grep { args.has("-r -R --recursive") } else { call.stdin().is_empty() };
     let paths = match args.operands_from(usize::from(is_first_a_pattern)) {
         [] if is_recursive => &["."],
@@ -48,7 +50,7 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
     };
     if paths.is_empty() {
         let is_worth_it =
-            text.len() <= MAX_FILTERED_BYTES && text.chars().count() != 1 || Hole::any_secret_in(&text);
+            (text.len() <= MAX_FILTERED_BYTES && text.chars().count() != 1) || Hole::any_secret_in(&text);
         return Outcome::printing(if is_worth_it {
             filter(call.analysis, &text)
         } else {
@@ -57,7 +59,7 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
     }
     for path in paths {
         let path = kingsentry_shell::absolute(&call.command.directory, path);
-        let folder = call.analysis.target(&path, Follow::Links).filter(|_| call.analysis.is_directory(&path));
+        let folder = call.analysis.folder(&path);
         let files = match &folder {
             Some(folder) if is_recursive => {
                 searched_files(call.analysis, folder, &args, is_grep).into_iter().map(Some).collect()
@@ -112,13 +114,11 @@ fn searched_files(
     files.retain(|file| {
         let relative = file.real.strip_prefix(&folder.real).unwrap_or(&file.real);
         let is_hidden = relative.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_reached = is_grep
-            || is_named(file)
-            || (!is_hidden || args.has("--hidden -.") || unrestricted)
-                && (unrestricted
-                    || args.has("--no-ignore --no-ignore-vcs")
-                    || !analysis.is_ignored(&file.real));
-        is_reached
+        let sees_hidden = unrestricted || args.has("--hidden -.");
+        let sees_ignored = unrestricted || args.has("--no-ignore --no-ignore-vcs");
+        let mut is_found =
+            || (sees_hidden || !is_hidden) && (sees_ignored || !analysis.is_ignored(&file.real));
+        (is_grep || is_named(file) || is_found())
             && (wanted.is_empty() || is_named(file))
             && !crate::programs::files::is_excluded(relative, &unwanted)
     });
@@ -135,6 +135,9 @@ fn fits(glob: &str, name: &str) -> bool {
 
 /// A pattern of `grep` or `sed`. `None` if it is beyond what can be compiled here.
 pub(super) fn compile(pattern: &str, is_basic: bool, any_case: bool) -> Option<Regex> {
+    if Hole::any_in(pattern) || pattern.len() > MAX_FILTERED_BYTES {
+        return None;
+    }
     let mut translated = String::new();
     let mut characters = pattern.chars();
     while let Some(character) = characters.next() {
@@ -147,12 +150,13 @@ pub(super) fn compile(pattern: &str, is_basic: bool, any_case: bool) -> Option<R
             _ => translated.push(character),
         }
     }
-    RegexBuilder::new(&translated)
-        .case_insensitive(any_case)
-        .size_limit(1 << 16)
-        .build()
-        .ok()
-        .filter(|_| !Hole::any_in(pattern))
+    RegexBuilder::new(&translated).case_insensitive(any_case).size_limit(1 << 16).build().ok()
+}
+
+/// The most steps that a search of `text` takes. A count in braces multiplies the pattern.
+pub(super) fn search_cost(regex: &Regex, text: &str) -> usize {
+    let states = if regex.as_str().contains('{') { 512 } else { regex.as_str().len() };
+    8 + states * text.len() / 64
 }
 
 #[expect(clippy::struct_excessive_bools, reason = "these are the search's own independent switches")]
@@ -177,8 +181,11 @@ impl Matcher {
         let pattern = escaped.collect::<Vec<_>>().join(if is_basic { r"\|" } else { "|" });
         let mut names = pattern.split(|character: char| !character.is_alphanumeric() && character != '_');
         Self {
-            regex: compile(&pattern, is_basic, args.has("-i --ignore-case -S --smart-case"))
-                .filter(|_| !args.has("-f --file")),
+            regex: if args.has("-f --file") {
+                None
+            } else {
+                compile(&pattern, is_basic, args.has("-i --ignore-case -S --smart-case"))
+            },
             inverted: args.has("-v --invert-match"),
             only_matching: args.has("-o --only-matching"),
             shows_neighbours: args.has("-A -B -C --after-context --before-context --context"),
@@ -188,7 +195,8 @@ impl Matcher {
     }
 
     fn filter(&self, analysis: &mut Analysis<'_>, text: &str) -> String {
-        let Some(regex) = &self.regex else { return text.to_owned() };
+        let affordable = self.regex.as_ref().filter(|regex| analysis.meter.affords(search_cost(regex, text)));
+        let Some(regex) = affordable else { return text.to_owned() };
         let lines = text.split_inclusive(['\n', '\0']);
         let shown: String = lines.filter_map(|line| self.shown(analysis, regex, line)).collect();
         if self.shows_neighbours && !shown.is_empty() { text.to_owned() } else { shown }
@@ -211,8 +219,9 @@ impl Matcher {
         } else {
             matches(body) || Hole::Unknown.is_in(line) || Hole::Download.is_in(line)
         };
-        is_shown.then(|| match regex.find(body).filter(|_| self.only_matching && !self.inverted) {
-            Some(found) if !Hole::Download.is_in(line) => format!("{}\n", found.as_str()),
+        let shows_part = self.only_matching && !self.inverted && !Hole::Download.is_in(line);
+        is_shown.then(|| match regex.find(body) {
+            Some(found) if shows_part => format!("{}\n", found.as_str()),
             _ => line.to_owned(),
         })
     }

@@ -62,12 +62,10 @@ impl<'a> Program<'a> {
             name_end: "",
         };
         let has_one_way = !words.iter().any(|word| is_one_of(word, "-o -or ! -not ,"));
-        let name = words
-            .iter()
-            .skip_while(|word| *word != "-name" && *word != "-iname")
-            .nth(1)
-            .filter(|_| has_one_way);
-        program.name_end = name.and_then(|name| name.rsplit(['*', '?', ']']).next()).unwrap_or_default();
+        let name = words.iter().skip_while(|word| *word != "-name" && *word != "-iname").nth(1);
+        if has_one_way && let Some(name) = name {
+            program.name_end = name.rsplit(['*', '?', ']']).next().unwrap_or_default();
+        }
         let mut parts = Vec::new();
         while !words.is_empty() {
             parts.push(program.alternatives(&mut words, 0));

@@ -12,8 +12,8 @@ use crate::Entry;
 use crate::analysis::{Follow, Target};
 use crate::places::{file_name, is_disposable};
 use crate::programs::Call;
-use crate::programs::launch::{MAX_RUNS, at_most};
-use crate::words::terminated;
+use crate::programs::launch::{MAX_RUNS, at_most, filled};
+use crate::words::{prefixed, terminated};
 
 /// Past this many files, a folder stands for all that is in it.
 const MAX_VISITS: usize = 4_000;
@@ -49,15 +49,17 @@ fn walk(call: &mut Call<'_, '_>, program: &Program<'_>, root: &str, found: &mut 
     let anything_in = |folder: &str| {
         format!("{}/{}{}", folder.trim_end_matches('/'), Hole::Unknown.text(), program.name_end)
     };
-    let start =
-        call.analysis.target(&call.path(root), Follow::Links).filter(|_| call.analysis.listings.are_made());
-    let Some(start) = start else {
+    let start = call.analysis.target(&call.path(root), Follow::Links);
+    let (Some(start), true) = (start, call.analysis.listings.are_made()) else {
         visit(&anything_in(root), None);
         return;
     };
     let mut pending: VecDeque<(String, Target, usize)> = [(root.to_owned(), start, 0)].into();
     let mut visits = 0;
     while let Some((path, target, depth)) = pending.pop_front() {
+        if call.analysis.meter.spend(4 + call.arguments.len() / 4).is_err() {
+            return;
+        }
         let Some(entry) = call.analysis.entry(&target) else { continue };
         let is_pruned = program.depths.contains(&depth) && visit(&path, Some(&entry));
         if entry != Entry::Directory || is_pruned || depth >= *program.depths.end() {
@@ -94,8 +96,14 @@ fn perform(call: &mut Call<'_, '_>, action: &Action<'_>, paths: Vec<String>) -> 
         }
         Action::Run { words, in_its_folder, .. } => {
             for path in at_most(MAX_RUNS, paths) {
-                let (folder, name) = path.rsplit_once('/').filter(|_| *in_its_folder).unwrap_or((".", &path));
-                let words: Vec<_> = words.iter().map(|word| word.replace("{}", name)).collect();
+                if call.analysis.meter.is_spent() {
+                    break;
+                }
+                let (folder, name) = match path.rsplit_once('/') {
+                    Some(split) if *in_its_folder => split,
+                    _ => (".", path.as_str()),
+                };
+                let words = filled(words, "{}", name);
                 output += &call.analysis.run_command(&call.child_in(Some(folder), &words)).output;
             }
         }
@@ -112,8 +120,7 @@ pub(super) fn fd(call: &mut Call<'_, '_>) -> Outcome {
         own,
         "-e --extension -t --type -d --max-depth -E --exclude -S --size --changed-within --changed-before",
     );
-    let mut words: Vec<String> =
-        ["find"].iter().chain(args.operands_from(1)).map(|word| (*word).to_owned()).collect();
+    let mut words = prefixed(&["find"], args.operands_from(1));
     let mut add = |more: &[&str]| words.extend(more.iter().map(|word| (*word).to_owned()));
     add(&["-mindepth", "1"]);
     if !args.has("-H --hidden -u --unrestricted") {
@@ -121,12 +128,10 @@ pub(super) fn fd(call: &mut Call<'_, '_>) -> Outcome {
     }
     let pattern = args.operand(0).unwrap_or_default();
     let literal = pattern.replace("\\.", ".").replace(['^', '$'], "");
-    match () {
-        () if args.has("-g --glob") => add(&["-iname", pattern]),
-        () if literal != "." && !literal.contains(['*', '+', '?', '[', '(', '|', '\\']) => {
-            add(&["-iname", &format!("*{literal}*")]);
-        }
-        () => {}
+    if args.has("-g --glob") {
+        add(&["-iname", pattern]);
+    } else if literal != "." && !literal.contains(['*', '+', '?', '[', '(', '|', '\\']) {
+        add(&["-iname", &format!("*{literal}*")]);
     }
     if let [extension] = args.values("-e --extension").collect::<Vec<_>>().as_slice() {
         add(&["-name", &format!("*.{}", extension.trim_start_matches('.'))]);

@@ -1,18 +1,20 @@
-//! `sed` and `awk`: editing in place, and the few scripts that hide a secret's value or pick a field.
+//! `sed` and `sd`: editing in place, and the few scripts that hide a secret's value.
 
 use kingsentry_shell::{Hole, Outcome};
 use regex_lite::Regex;
 
 use super::MAX_FILTERED_BYTES;
-use super::filters::fields;
-use super::search::compile;
+use super::search::{compile, search_cost};
 use crate::analysis::Writing;
-use crate::programs::{Args, Call, machine};
+use crate::programs::{Args, Call};
 
 /// While a substitution runs, a secret is this many holes wide, so that keeping a few of its
 /// characters can be told from keeping most.
 const SECRET_WIDTH: usize = 32;
 const GLIMPSE: usize = 10;
+
+const MAX_SUBSTITUTIONS: usize = 4;
+const MAX_REPLACEMENT_BYTES: usize = 128;
 
 pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
     // BSD's `-i ''` and GNU's `-i.bak` both come down to `-i`.
@@ -35,16 +37,19 @@ pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
         .collect();
     let args = Args::parse(&words, "-e --expression -f --file -l");
     let is_first_the_script = !args.has("-e --expression -f --file");
-    let script = args
-        .values("-e --expression")
-        .chain(args.operand(0).filter(|_| is_first_the_script))
-        .collect::<Vec<_>>()
-        .join("\n");
+    let script = if is_first_the_script {
+        args.operand(0).unwrap_or_default().to_owned()
+    } else {
+        args.values("-e --expression").collect::<Vec<_>>().join("\n")
+    };
     let files = args.operands_from(usize::from(is_first_the_script));
     let is_quiet = args.has("-n --quiet --silent");
     if in_place.is_some() {
-        let prints_nothing = is_quiet && !script.contains(['p', 'P'])
-            || matches!(script.trim(), "d" | "1,$d" | "/./d" | "/^/d" | "/.*/d" | "s/.*//" | "s/.*//g");
+        let prints_nothing = (is_quiet && !script.contains(['p', 'P']))
+            || matches!(
+                script.trim().replace(" d", "d").as_str(),
+                "d" | "1,$d" | "/./d" | "/^/d" | "/.*/d" | "s/.*//" | "s/.*//g" | "s/^.*$//"
+            );
         for file in files {
             // The script is all that is known of the new text.
             let (content, how) = if prints_nothing {
@@ -57,9 +62,10 @@ pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
         return Outcome::likely("");
     }
     let text = call.read_inputs(files);
-    let is_worth_it = files.is_empty() && text.len() <= MAX_FILTERED_BYTES || Hole::any_secret_in(&text);
+    let is_worth_it = (files.is_empty() && text.len() <= MAX_FILTERED_BYTES) || Hole::any_secret_in(&text);
     let steps = is_worth_it.then(|| substitutions(&script, !args.has("-E -r --regexp-extended"))).flatten();
-    Outcome::printing(match steps {
+    let cost = |steps: &[Substitution]| steps.iter().map(|step| 4 * search_cost(&step.regex, &text)).sum();
+    Outcome::printing(match steps.filter(|steps| call.analysis.meter.affords(cost(steps))) {
         Some(steps) => text
             .lines()
             .filter_map(|line| substitute(line, &steps, is_quiet))
@@ -79,7 +85,7 @@ struct Substitution {
 fn substitutions(mut script: &str, is_basic: bool) -> Option<Vec<Substitution>> {
     let mut steps = Vec::new();
     while !script.is_empty() {
-        let mut characters = script.strip_prefix('s').filter(|_| steps.len() < 4)?.chars();
+        let mut characters = script.strip_prefix('s')?.chars();
         let delimiter = characters.next()?;
         let (pattern, replacement) =
             (delimited(&mut characters, delimiter)?, delimited(&mut characters, delimiter)?);
@@ -88,8 +94,10 @@ fn substitutions(mut script: &str, is_basic: bool) -> Option<Vec<Substitution>> 
         for group in 1..=9 {
             replacement = replacement.replace(&format!("\\{group}"), &format!("${{{group}}}"));
         }
-        let regex =
-            compile(&pattern, is_basic, flags.contains(['i', 'I'])).filter(|_| replacement.len() < 128)?;
+        if steps.len() == MAX_SUBSTITUTIONS || replacement.len() >= MAX_REPLACEMENT_BYTES {
+            return None;
+        }
+        let regex = compile(&pattern, is_basic, flags.contains(['i', 'I']))?;
         steps.push(Substitution { regex, replacement, all: flags.contains('g') });
         script = rest.trim_start();
     }
@@ -119,7 +127,7 @@ fn substitute(line: &str, steps: &[Substitution], only_if_changed: bool) -> Opti
         || line.to_owned(),
         |hole| line.replace(hole.as_char(), &hole.text().repeat(SECRET_WIDTH)),
     );
-    if line.chars().all(Hole::is_hole) && !line.is_empty() || line.len() > MAX_FILTERED_BYTES {
+    if (line.chars().all(Hole::is_hole) && !line.is_empty()) || line.len() > MAX_FILTERED_BYTES {
         // Nothing is known of its shape, so only a script that cuts every value off hides it.
         let cuts_values = steps
             .iter()
@@ -130,9 +138,12 @@ fn substitute(line: &str, steps: &[Substitution], only_if_changed: bool) -> Opti
         );
     }
     let mut changed = widened.clone();
-    for step in steps.iter().take_while(|_| widened.len() <= MAX_FILTERED_BYTES) {
+    for step in steps {
         changed =
             step.regex.replacen(&changed, if step.all { 64 } else { 1 }, &step.replacement).into_owned();
+        if changed.len() > 4 * (widened.len() + MAX_REPLACEMENT_BYTES) {
+            return Some(Hole::derived_from(line) + "\n");
+        }
     }
     if only_if_changed && changed == widened && !Hole::Unknown.is_in(line) {
         return None;
@@ -147,76 +158,10 @@ fn substitute(line: &str, steps: &[Substitution], only_if_changed: bool) -> Opti
 
 pub(super) fn sd(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-f --flags -n");
-    for file in args.operands_from(2).iter().filter(|_| !args.has("-p --preview")) {
-        call.write(file, &Hole::Unknown.text(), Writing::Edit);
-    }
-    call.unknown_output()
-}
-
-pub(super) fn awk(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args("-F -v -f -i");
-    let is_first_the_program = !args.has("-f");
-    let program = args.operand(0).filter(|_| is_first_the_program).unwrap_or_default();
-    let files = args.operands_from(usize::from(is_first_the_program));
-    for command in program.split("system(").skip(1) {
-        call.run_shell(&string_expression(command));
-    }
-    if args.value("-i") == Some("inplace") {
-        for file in files {
+    if !args.has("-p --preview") {
+        for file in args.operands_from(2) {
             call.write(file, &Hole::Unknown.text(), Writing::Edit);
         }
-        return Outcome::likely("");
     }
-    let text = call.read_inputs(files);
-    let pattern = program.split_once('/').filter(|(before, _)| !before.contains(['!', '{']));
-    if let Some(found) =
-        pattern.and_then(|(_, rest)| machine::search_processes(&text, rest.split('/').next()?))
-    {
-        return found;
-    }
-    let action = program
-        .rsplit_once('{')
-        .and_then(|(_, action)| action.trim_end().strip_suffix('}'))
-        .unwrap_or_default();
-    let printed = action
-        .trim()
-        .trim_end_matches(';')
-        .strip_prefix("print")
-        .filter(|_| program.matches("print").count() == 1);
-    // Literal text beside one field, as in `print $1 "=***"`, shows no more than that field.
-    let only_field = printed.and_then(|printed| match *printed.split('$').collect::<Vec<_>>() {
-        [before, field] => {
-            Some((before, field.split(|digit: char| !digit.is_ascii_digit()).next()?.parse().ok()?))
-        }
-        _ => None,
-    });
-    let Some((before, position @ 1..)) = only_field else {
-        return Outcome::printing(Hole::derived_from(&text));
-    };
-    let before = string_expression(before);
-    let pick = |line: &str| {
-        let all = match args.value("-F") {
-            Some(separator) => line.split(separator).collect(),
-            None => line.split_whitespace().collect(),
-        };
-        format!("{before}{}\n", fields(line, all, position, position).concat())
-    };
-    Outcome::printing(text.lines().map(pick).collect::<String>())
-}
-
-/// The value of strings and variables written side by side, up to a closing bracket.
-fn string_expression(source: &str) -> String {
-    let mut value = String::new();
-    for (position, piece) in source.split('"').enumerate() {
-        let (code, is_last) = piece.split_once(')').map_or((piece, false), |(code, _)| (code, true));
-        match position % 2 {
-            1 => value += piece,
-            _ if code.trim_matches([' ', ',']).is_empty() => {}
-            _ => value.push(Hole::Unknown.as_char()),
-        }
-        if position % 2 == 0 && is_last {
-            break;
-        }
-    }
-    value
+    call.unknown_output()
 }
