@@ -1,5 +1,19 @@
 //! The team's server: conversations, tasks, storage and HTTP.
+//!
+//! `http` checks who calls and hands each call to a function in `service`, which loads what it needs
+//! from `store`, applies the pure `rules` and commits. All state is in the database, so any number of
+//! servers can share one PostgreSQL.
 
 pub mod api;
+mod config;
+mod error;
+mod http;
+mod rules;
+mod server;
+mod service;
+mod store;
 
 pub use api::openapi;
+pub use config::{Config, Database};
+pub use error::Error;
+pub use server::Server;

@@ -41,7 +41,8 @@ impl Document {
     fn call<C: Call<Reply: ToSchema> + ToSchema>(&mut self) {
         let (request, reply) = (self.content::<C>(), self.content::<C::Reply>());
         let body = RequestBodyBuilder::new().content(JSON, request).required(Some(Required::True));
-        let operation = self.answering(JSON, reply).operation_id(Some(C::name())).request_body(Some(body.build()));
+        let operation =
+            self.answering(JSON, reply).operation_id(Some(C::name())).request_body(Some(body.build()));
         self.paths.add_path_operation(C::PATH, vec![HttpMethod::Post], operation);
     }
 
@@ -51,13 +52,18 @@ impl Document {
         self.paths.add_path_operation("/health", vec![HttpMethod::Get], health);
 
         let changes = self.content::<Changes>();
-        let stream = self.answering("text/event-stream", changes).parameters(Some(StreamQuery::into_params(|| None)));
+        let stream =
+            self.answering("text/event-stream", changes).parameters(Some(StreamQuery::into_params(|| None)));
         self.paths.add_path_operation("/api/stream", vec![HttpMethod::Get], stream);
 
         let attachment = self.content::<Attachment>();
         let file = RequestBodyBuilder::new().content(BYTES, Content::default()).build();
         let upload = self.answering(JSON, attachment).parameters(Some(Upload::into_params(|| None)));
-        self.paths.add_path_operation("/api/attachments", vec![HttpMethod::Post], upload.request_body(Some(file)));
+        self.paths.add_path_operation(
+            "/api/attachments",
+            vec![HttpMethod::Post],
+            upload.request_body(Some(file)),
+        );
 
         let id = ParameterBuilder::new().name("id").parameter_in(ParameterIn::Path).required(Required::True);
         let download = self.answering(BYTES, Content::default()).parameter(id.schema(Some(String::schema())));

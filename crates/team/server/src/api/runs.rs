@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use kingsentry_protocol::{
-    AgentId, Ask, CardId, Cause, ComputerId, ConversationId, Decision, Engine, Failure, RunId, TurnEvent, Usage,
+    AgentId, Ask, CardId, Cause, ComputerId, ConversationId, Decision, Engine, Failure, RunId, TurnEvent,
+    Usage,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

@@ -48,17 +48,43 @@ pub struct Changes {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Change {
-    Conversation { conversation: Box<Conversation> },
-    Message { message: Box<Message> },
-    Run { run: Box<Run> },
-    RunEvents { conversation: ConversationId, run: RunId, agent: AgentId, events: Vec<RunEvent> },
-    Card { card: Box<Card> },
-    Task { task: Box<Task> },
-    Agent { agent: Box<Agent> },
-    Computer { computer: Box<Computer> },
-    AgendaItem { item: Box<AgendaItem> },
-    AgendaItemRemoved { id: RequestId },
-    Read { person: String, mark: MarkRead },
+    Conversation {
+        conversation: Box<Conversation>,
+    },
+    Message {
+        message: Box<Message>,
+    },
+    Run {
+        run: Box<Run>,
+    },
+    RunEvents {
+        conversation: ConversationId,
+        run: RunId,
+        agent: AgentId,
+        events: Vec<RunEvent>,
+    },
+    Card {
+        card: Box<Card>,
+    },
+    Task {
+        task: Box<Task>,
+    },
+    Agent {
+        agent: Box<Agent>,
+    },
+    Computer {
+        computer: Box<Computer>,
+    },
+    AgendaItem {
+        item: Box<AgendaItem>,
+    },
+    AgendaItemRemoved {
+        id: RequestId,
+    },
+    Read {
+        person: String,
+        mark: MarkRead,
+    },
     /// The changes since the cursor are no longer kept. Load the overview and the timeline again.
     Reset,
 }

@@ -1,0 +1,55 @@
+//! How a server is set up.
+
+use std::fmt;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use kingsentry_protocol::Token;
+
+#[derive(Debug, Clone)]
+pub struct Config {
+    /// Port 0 takes any free one.
+    pub address: SocketAddr,
+    pub database: Database,
+    /// The owner's login, which replaces any earlier one. Keep it between starts, so that an open page
+    /// stays logged in, and give every replica the same. Only its hash is stored.
+    pub login_token: Token,
+    /// Where people and computers reach the server, if by a name, as in `https://team.example.com`.
+    pub public_url: Option<String>,
+    /// How long a silent computer keeps its turns.
+    pub lease: Duration,
+}
+
+impl Config {
+    pub const DEFAULT_PORT: u16 = 8787;
+
+    /// On loopback and the default port.
+    pub fn new(database: Database, login_token: Token) -> Self {
+        Self {
+            address: (Ipv4Addr::LOCALHOST, Self::DEFAULT_PORT).into(),
+            database,
+            login_token,
+            public_url: None,
+            lease: Duration::from_secs(45),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Database {
+    /// A file, which is made owner-only if it is new. Its folder must exist.
+    Sqlite(PathBuf),
+    /// A `postgres://` address.
+    Postgres(String),
+}
+
+/// An address may hold a password.
+impl fmt::Debug for Database {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sqlite(path) => write!(formatter, "the database {}", path.display()),
+            Self::Postgres(_) => formatter.write_str("the PostgreSQL database"),
+        }
+    }
+}

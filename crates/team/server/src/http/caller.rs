@@ -1,0 +1,84 @@
+//! Who a token belongs to. Each kind of token opens only its own routes.
+
+use axum::extract::Query;
+use axum::http::request::Parts;
+use axum::http::{Method, header};
+use kingsentry_protocol::{TENANT_HEADER, TenantId, Token};
+use serde::Deserialize;
+
+use super::site::text;
+use crate::error::{Error, Result};
+use crate::service::{App, Machine, Person, Worker};
+use crate::store::Store;
+
+pub(super) trait Caller: Sized + Send + 'static {
+    const REFUSAL: &'static str;
+
+    fn find(store: &Store, token: Token) -> impl Future<Output = Result<Option<Self>>> + Send;
+
+    fn tenant(&self) -> &TenantId;
+}
+
+pub(super) async fn identify<Who: Caller>(app: &App, head: &Parts) -> Result<Who> {
+    let token = offered_token(head).ok_or(Error::Unauthorized(Who::REFUSAL))?;
+    let caller = Who::find(&app.store, token).await?.ok_or(Error::Unauthorized(Who::REFUSAL))?;
+    if text(&head.headers, TENANT_HEADER).is_some_and(|named| named != caller.tenant().as_str()) {
+        return Err(Error::Forbidden("the token belongs to another tenant"));
+    }
+    Ok(caller)
+}
+
+/// There is no cookie, since a browser would also send it to every other server on this machine.
+/// Streams and images cannot set a header, so a `GET` may have its token in the query.
+fn offered_token(head: &Parts) -> Option<Token> {
+    #[derive(Deserialize)]
+    struct Link {
+        token: Token,
+    }
+    match text(&head.headers, header::AUTHORIZATION).and_then(|value| value.split_once(' ')) {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Some(Token::new(token.trim())),
+        _ if head.method == Method::GET => {
+            Query::<Link>::try_from_uri(&head.uri).ok().map(|link| link.0.token)
+        }
+        _ => None,
+    }
+}
+
+impl Caller for Person {
+    const REFUSAL: &'static str =
+        "only a person who is logged in can do this; open the link that `king-ai up` prints";
+
+    async fn find(store: &Store, token: Token) -> Result<Option<Self>> {
+        Ok(store.person_with(&token).await?.map(|(tenant, name)| Self { tenant, name }))
+    }
+
+    fn tenant(&self) -> &TenantId {
+        &self.tenant
+    }
+}
+
+impl Caller for Machine {
+    const REFUSAL: &'static str =
+        "this computer is not paired, or was revoked; pair it with a code from the page";
+
+    async fn find(store: &Store, token: Token) -> Result<Option<Self>> {
+        let holder = store.device_with(&token).await?.filter(|(_, device)| !device.revoked);
+        Ok(holder.map(|(tenant, device)| Self { tenant, id: device.id, token }))
+    }
+
+    fn tenant(&self) -> &TenantId {
+        &self.tenant
+    }
+}
+
+impl Caller for Worker {
+    const REFUSAL: &'static str = "this works only inside an agent's turn, while it runs";
+
+    async fn find(store: &Store, token: Token) -> Result<Option<Self>> {
+        Ok(store.run_with(&token).await?.map(|(tenant, run)| Self { tenant, run }))
+    }
+
+    fn tenant(&self) -> &TenantId {
+        &self.tenant
+    }
+}

@@ -1,0 +1,146 @@
+//! Routes. Each names a function whose second argument says who may call it.
+
+mod call;
+mod caller;
+mod files;
+mod site;
+mod stream;
+
+use std::net::SocketAddr;
+
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::serve::ListenerExt as _;
+use axum::{Json, Router, middleware};
+use call::Calls as _;
+use kingsentry_protocol::{Call as _, Pair, Paired, Refusal, TENANT_HEADER, VERSION};
+pub(crate) use site::Site;
+use tokio::net::TcpListener;
+
+use crate::api::Health;
+use crate::error::{Error, Result};
+use crate::service::{
+    App, agenda, agents, cards, chat, conversations, dispatch, in_turn, messages, pairing, people, progress,
+    questions, tasks, turn_end,
+};
+
+/// Pairing needs no token, so its body is kept small.
+const MAX_PAIRING_BYTES: usize = 4 << 10;
+
+pub(crate) async fn serve(listener: TcpListener, app: App) {
+    // Small writes, such as a streamed word, must not wait for the peer's acknowledgement.
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    let service = router(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
+    let served = axum::serve(listener, service).with_graceful_shutdown(async move { app.closing().await });
+    if let Err(error) = served.await {
+        tracing::error!("the server stopped: {error}");
+    }
+}
+
+fn router(app: App) -> Router {
+    Router::new()
+        .merge(for_people())
+        .merge(for_computers())
+        .merge(for_agents())
+        .route("/health", get(health))
+        .fallback(files::page)
+        .layer(middleware::from_fn_with_state(app.clone(), site::screen))
+        .with_state(app)
+}
+
+fn for_people() -> Router<App> {
+    Router::new()
+        .route("/api/stream", get(stream::changes))
+        .route("/api/attachments", post(files::upload))
+        .route("/api/attachments/{id}", get(files::download))
+        .call(people::overview)
+        .call(conversations::create)
+        .call(conversations::update)
+        .call(conversations::mark_read)
+        .call(conversations::stop)
+        .call(conversations::retry)
+        .call(questions::diff)
+        .call(questions::merge)
+        .call(messages::send)
+        .call(messages::timeline)
+        .call(messages::run_events)
+        .call(messages::search)
+        .call(cards::settle)
+        .call(tasks::list)
+        .call(tasks::create)
+        .call(tasks::change)
+        .call(agents::save)
+        .call(agents::memory)
+        .call(agents::save_memory)
+        .call(agents::usage)
+        .call(agenda::save)
+        .call(agenda::remove)
+        .call(pairing::offer)
+        .call(pairing::revoke)
+        .call(chat::send)
+        .call(chat::follow)
+}
+
+fn for_computers() -> Router<App> {
+    Router::new()
+        .route(Pair::PATH, post(pair))
+        .call(pairing::hello)
+        .call(dispatch::poll)
+        .call(progress::report)
+        .call(turn_end::finish)
+        .call(questions::answer)
+}
+
+fn for_agents() -> Router<App> {
+    Router::new()
+        .call(in_turn::say)
+        .call(in_turn::inbox)
+        .call(in_turn::history)
+        .call(in_turn::roster)
+        .call(in_turn::recall)
+        .call(tasks::list_in_turn)
+        .call(tasks::create_in_turn)
+        .call(tasks::change_in_turn)
+}
+
+async fn pair(
+    State(app): State<App>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    request: Request,
+) -> Result<Json<Paired>> {
+    let (head, body) = request.into_parts();
+    let call = call::read_json(body, MAX_PAIRING_BYTES).await?;
+    pairing::pair(&app, peer.ip(), site::text(&head.headers, TENANT_HEADER), call).await.map(Json)
+}
+
+async fn health(State(app): State<App>) -> Result<Json<Health>> {
+    app.store.ping().await?;
+    Ok(Json(Health { version: env!("CARGO_PKG_VERSION").to_owned(), protocol: VERSION }))
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let status = match &self {
+            Self::Invalid(_) => StatusCode::BAD_REQUEST,
+            Self::Unauthorized(_) => StatusCode::UNAUTHORIZED,
+            Self::Forbidden(_) => StatusCode::FORBIDDEN,
+            Self::NotFound(_) => StatusCode::NOT_FOUND,
+            Self::Conflict(_) => StatusCode::CONFLICT,
+            Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::WrongType(_) => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            Self::TooOften(_) => StatusCode::TOO_MANY_REQUESTS,
+            Self::Version(_) => StatusCode::UPGRADE_REQUIRED,
+            Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Database(_) | Self::Record(_) | Self::Io(_) | Self::Listen(..) | Self::Open(..) => {
+                tracing::error!("a request failed: {self}");
+                let error = "the server or its database failed; its log has the cause".to_owned();
+                return (StatusCode::INTERNAL_SERVER_ERROR, Json(Refusal { error })).into_response();
+            }
+        };
+        let challenge =
+            (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (status, challenge, Json(Refusal { error: self.to_string() })).into_response()
+    }
+}

@@ -1,0 +1,235 @@
+//! The task board: which steps a task can take, by whom, and who has to know.
+
+use jiff::Timestamp;
+use kingsentry_protocol::in_turn::{CreateTask, TaskStep};
+use kingsentry_protocol::{AgentId, ConversationId, Role, Task, TaskId, TaskState, Teammate};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, limit, require};
+
+const MAX_TASKS: u32 = 1000;
+const MAX_TITLE_BYTES: usize = 500;
+const MAX_DETAIL_BYTES: usize = 32 << 10;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Ticket {
+    pub(crate) task: Task,
+    /// The agent that hears when it fails, or when all its tasks are done.
+    creator: Option<AgentId>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Actor<'a> {
+    Person(&'a str),
+    Agent(&'a Teammate),
+}
+
+impl<'a> Actor<'a> {
+    pub(crate) fn name(self) -> &'a str {
+        match self {
+            Self::Person(name) => name,
+            Self::Agent(agent) => &agent.name,
+        }
+    }
+
+    pub(crate) fn agent(self) -> Option<&'a AgentId> {
+        match self {
+            Self::Person(_) => None,
+            Self::Agent(agent) => Some(&agent.id),
+        }
+    }
+
+    /// A person can stand in for anyone.
+    fn acts_for(self, agent: Option<&AgentId>) -> bool {
+        self.agent().is_none_or(|own| Some(own) == agent)
+    }
+
+    fn plans(self) -> bool {
+        matches!(self, Self::Person(_) | Self::Agent(Teammate { role: Role::Planner, .. }))
+    }
+}
+
+pub(crate) struct Board<'a> {
+    pub(crate) conversation: &'a ConversationId,
+    pub(crate) team: &'a [Teammate],
+    pub(crate) tickets: Vec<Ticket>,
+    pub(crate) now: Timestamp,
+}
+
+impl Board<'_> {
+    pub(crate) fn create(&mut self, new: CreateTask, by: Actor<'_>) -> Result<Ticket> {
+        let CreateTask { title, description, owner, reviewer, mut after, .. } = new;
+        require("the task's title", &title, MAX_TITLE_BYTES)?;
+        limit("the task's description", &description, MAX_DETAIL_BYTES)?;
+        let id = TaskId(self.tickets.last().map_or(1, |last| last.task.id.0 + 1));
+        if id.0 > MAX_TASKS {
+            return Err(Error::Conflict(format!("a conversation holds {MAX_TASKS} tasks at most")));
+        }
+        self.check_pair(owner.as_ref(), reviewer.as_ref())?;
+        // Only earlier tasks can be named, so there is never a cycle.
+        after.sort_unstable();
+        after.dedup();
+        after.iter().try_for_each(|earlier| self.ticket(*earlier).map(drop))?;
+
+        let (conversation, state) = (self.conversation.clone(), TaskState::Blocked);
+        let mut task = Task {
+            id,
+            conversation,
+            title,
+            description,
+            state,
+            owner,
+            reviewer,
+            after,
+            note: None,
+            updated_at: self.now,
+        };
+        task.state = self.state_before_work(&task);
+        let ticket = Ticket { task, creator: by.agent().cloned() };
+        self.tickets.push(ticket.clone());
+        Ok(ticket)
+    }
+
+    /// Returns the task, and those that it no longer blocks.
+    pub(crate) fn step(
+        &mut self,
+        id: TaskId,
+        step: TaskStep,
+        note: Option<String>,
+        by: Actor<'_>,
+    ) -> Result<(Ticket, Vec<Ticket>)> {
+        limit("the note", note.as_deref().unwrap_or_default(), MAX_DETAIL_BYTES)?;
+        let mut ticket = self.ticket(id)?.clone();
+        self.advance(&mut ticket.task, step, by)?;
+        self.check_pair(ticket.task.owner.as_ref(), ticket.task.reviewer.as_ref())?;
+        ticket.task.note = note.or(ticket.task.note);
+        ticket.task.updated_at = self.now;
+        self.replace(&ticket);
+
+        let waits_for_it =
+            |other: &&Ticket| other.task.state == TaskState::Blocked && other.task.after.contains(&id);
+        let mut freed: Vec<_> = self.tickets.iter().filter(waits_for_it).cloned().collect();
+        for Ticket { task, .. } in &mut freed {
+            (task.state, task.updated_at) = (self.state_before_work(task), self.now);
+        }
+        freed.retain(|other| other.task.state != TaskState::Blocked);
+        for other in &freed {
+            self.replace(other);
+        }
+        Ok((ticket, freed))
+    }
+
+    /// Who has to act on the task in the state that it has just reached.
+    pub(crate) fn whom_to_wake(&self, ticket: &Ticket) -> Vec<AgentId> {
+        let Ticket { task, creator } = ticket;
+        let is_open = |other: &Ticket| !matches!(other.task.state, TaskState::Done | TaskState::Failed);
+        match task.state {
+            TaskState::Pending => {
+                let could_take =
+                    |mate: &&Teammate| mate.role == Role::Builder && task.reviewer.as_ref() != Some(&mate.id);
+                self.team.iter().filter(could_take).map(|mate| mate.id.clone()).collect()
+            }
+            TaskState::Assigned => Vec::from_iter(task.owner.clone()),
+            TaskState::Review => Vec::from_iter(task.reviewer.clone()),
+            TaskState::Done
+                if self.tickets.iter().any(|other| other.creator == *creator && is_open(other)) =>
+            {
+                Vec::new()
+            }
+            TaskState::Done | TaskState::Failed => Vec::from_iter(creator.clone()),
+            TaskState::Blocked | TaskState::InProgress => Vec::new(),
+        }
+    }
+
+    fn advance(&self, task: &mut Task, step: TaskStep, by: Actor<'_>) -> Result<()> {
+        use TaskState::{Assigned, Blocked, Done, Failed, InProgress, Pending, Review};
+
+        let (owns, reviews) = (by.acts_for(task.owner.as_ref()), by.acts_for(task.reviewer.as_ref()));
+        let is_free = task.owner.is_none();
+        task.state = match (step, task.state) {
+            (TaskStep::Claim, Pending | Assigned | InProgress)
+                if by.agent().is_some() && (is_free || owns) =>
+            {
+                task.owner = by.agent().cloned();
+                InProgress
+            }
+            (TaskStep::Release, Blocked | Assigned | InProgress) if owns => {
+                task.owner = None;
+                self.state_before_work(task)
+            }
+            (TaskStep::Assign { owner }, Pending | Blocked | Assigned | InProgress | Failed)
+                if by.plans() || is_free =>
+            {
+                task.owner = Some(owner);
+                self.state_before_work(task)
+            }
+            (TaskStep::Done, Assigned | InProgress) if owns && task.reviewer.is_some() => Review,
+            (TaskStep::Done, Assigned | InProgress) if owns => Done,
+            (TaskStep::Approve, Review) if reviews => Done,
+            (TaskStep::Reject, Review) if reviews => Assigned,
+            (TaskStep::Fail, Pending | Blocked | Assigned | InProgress) if owns || by.plans() => Failed,
+            (step, _) => return Err(refusal(task, &step)),
+        };
+        Ok(())
+    }
+
+    fn state_before_work(&self, task: &Task) -> TaskState {
+        let is_done =
+            |id: &TaskId| self.ticket(*id).is_ok_and(|earlier| earlier.task.state == TaskState::Done);
+        match (task.after.iter().all(is_done), &task.owner) {
+            (false, _) => TaskState::Blocked,
+            (true, None) => TaskState::Pending,
+            (true, Some(_)) => TaskState::Assigned,
+        }
+    }
+
+    fn check_pair(&self, owner: Option<&AgentId>, reviewer: Option<&AgentId>) -> Result<()> {
+        if owner.is_some() && owner == reviewer {
+            return Err(Error::Conflict("a task's owner cannot also be its reviewer".to_owned()));
+        }
+        owner.into_iter().chain(reviewer).try_for_each(|agent| check_member(self.team, agent))
+    }
+
+    fn ticket(&self, id: TaskId) -> Result<&Ticket> {
+        let found = self.tickets.binary_search_by_key(&id, |ticket| ticket.task.id).ok();
+        found.and_then(|at| self.tickets.get(at)).ok_or_else(|| Error::NotFound(format!("task #{id}")))
+    }
+
+    fn replace(&mut self, ticket: &Ticket) {
+        if let Some(kept) = self.tickets.iter_mut().find(|kept| kept.task.id == ticket.task.id) {
+            kept.clone_from(ticket);
+        }
+    }
+}
+
+pub(crate) fn check_member(team: &[Teammate], agent: &AgentId) -> Result<()> {
+    if team.iter().any(|mate| mate.id == *agent) {
+        return Ok(());
+    }
+    let members: Vec<_> = team.iter().map(|mate| mate.id.as_str()).collect();
+    Err(Error::Invalid(format!("`{agent}` is not in this conversation, which has {}", members.join(", "))))
+}
+
+fn refusal(task: &Task, step: &TaskStep) -> Error {
+    let rule = match step {
+        TaskStep::Claim => "an agent can claim only a ready task that is free or its own",
+        TaskStep::Release => "only its owner can release a task, before review",
+        TaskStep::Assign { .. } => "only a planner can reassign a task, and not in review or once done",
+        TaskStep::Done => "only its owner can finish a task, once it is claimed or assigned",
+        TaskStep::Approve | TaskStep::Reject => "only its reviewer can approve or reject a task, in review",
+        TaskStep::Fail => "only its owner or a planner can fail a task, before review",
+    };
+    Error::Conflict(format!("{}; {rule}", standing(task)))
+}
+
+/// As in `Task #2 is assigned (owner: dev; reviewer: reviewer; after: #1)`.
+pub(crate) fn standing(task: &Task) -> String {
+    let earlier: Vec<_> = task.after.iter().map(|id| format!("#{id}")).collect();
+    let facts = [
+        Some(format!("owner: {}", task.owner.as_ref().map_or("none", AgentId::as_str))),
+        task.reviewer.as_ref().map(|reviewer| format!("reviewer: {reviewer}")),
+        (!earlier.is_empty()).then(|| format!("after: {}", earlier.join(", "))),
+    ];
+    let facts: Vec<_> = facts.into_iter().flatten().collect();
+    format!("Task #{} is {} ({})", task.id, task.state.name(), facts.join("; "))
+}

@@ -1,0 +1,74 @@
+//! A turn as the server keeps it.
+
+use jiff::Timestamp;
+use kingsentry_protocol::{Failure, TurnEvent, Verdict};
+use serde::{Deserialize, Serialize};
+
+use crate::api::{Attempt, AttemptStatus, Run, RunState};
+
+/// A run's card is sent whole with each change, so its lists are bounded. Its events keep everything.
+const MAX_LISTED: usize = 20;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Lease {
+    pub(crate) run: Run,
+    pub(crate) next_event: u64,
+    /// The last message that the agent has been given.
+    pub(crate) delivered: u64,
+    /// The last message that was meant for the agent when the turn began.
+    pub(crate) addressed: u64,
+    /// Digests of what the agent has posted in this turn.
+    pub(crate) said: Vec<String>,
+    pub(crate) stop: Option<StopReason>,
+    /// The folder that it keeps other turns out of.
+    pub(crate) folder: Option<String>,
+    pub(crate) is_structured: bool,
+    pub(crate) memory_revision: u64,
+    pub(crate) budget: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum StopReason {
+    Person,
+    Budget,
+}
+
+impl Lease {
+    pub(crate) fn is_live(&self) -> bool {
+        matches!(self.run.state, RunState::Running | RunState::Stopping)
+    }
+
+    pub(crate) fn enter_in_ledger(&mut self, status: AttemptStatus, failure: Failure, at: Timestamp) {
+        let attempts = &mut self.run.attempts;
+        let attempt = attempts.last().map_or(1, |last| last.attempt + 1);
+        attempts.truncate(MAX_LISTED - 1);
+        attempts.push(Attempt { attempt, status, failure, at });
+    }
+
+    /// Brings the run's card up to date with an event.
+    pub(crate) fn tally(&mut self, event: &TurnEvent, now: Timestamp) {
+        let run = &mut self.run;
+        match event {
+            TurnEvent::Started { engine, model, skill_snapshot } => {
+                run.engine = Some(*engine);
+                run.model.clone_from(model);
+                run.skill_snapshot.clone_from(skill_snapshot);
+            }
+            TurnEvent::ToolCall { .. } => run.tool_calls += 1,
+            TurnEvent::ToolResult { verdict: Some(Verdict::Refused | Verdict::Denied), .. } => {
+                run.refusals += 1;
+            }
+            TurnEvent::Usage { usage } => run.usage += *usage,
+            TurnEvent::Warning { text }
+                if run.warnings.len() < MAX_LISTED && !run.warnings.contains(text) =>
+            {
+                run.warnings.push(text.clone());
+            }
+            TurnEvent::AttemptFailed { failure } => {
+                self.enter_in_ledger(AttemptStatus::FailedRetrying, failure.clone(), now);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Which files can be attached, and as what type.
+
+use std::path::Path;
+
+use kingsentry_protocol::Attachment;
+
+use crate::error::{Error, Result};
+
+const MAX_NAME_BYTES: usize = 255;
+const IMAGES: [&str; 5] = ["png", "jpg", "jpeg", "gif", "webp"];
+const PLAIN_TEXT: &str = "txt text log diff patch toml yaml yml ini cfg conf lock sql sh py rs go c h cc cpp hpp \
+    cs java kt swift rb php lua vue svelte scss rst tex proto graphql";
+
+/// The name without its folder, and without characters that would garble or disguise it.
+pub(crate) fn file_name(name: &str) -> Result<String> {
+    let is_hidden = |character: char| {
+        character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    let clean = name.rsplit(['/', '\\']).next().unwrap_or_default().replace(is_hidden, "");
+    match clean.trim() {
+        "" | "." | ".." => Err(Error::Invalid("the attachment has no name".to_owned())),
+        long if long.len() > MAX_NAME_BYTES => Err(Error::Invalid(format!(
+            "the name of `{}` is longer than {MAX_NAME_BYTES} bytes",
+            super::abridge(long, 40)
+        ))),
+        name => Ok(name.to_owned()),
+    }
+}
+
+pub(crate) fn too_large(name: &str) -> Error {
+    Error::TooLarge(format!("`{name}` is larger than {} MiB", Attachment::MAX_BYTES >> 20))
+}
+
+/// The name says what kind of file it is, and the content has to agree.
+pub(crate) fn media_type(name: &str, content: &[u8]) -> Result<&'static str> {
+    let extension = Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let (found, expected) = match extension.as_str() {
+        // Pictures are often saved under another format's ending.
+        image if IMAGES.contains(&image) => (image_type(content), "a JPEG, PNG, WebP or GIF image"),
+        "pdf" => (content.starts_with(b"%PDF-").then_some("application/pdf"), "a PDF file"),
+        "zip" => (content.starts_with(b"PK").then_some("application/zip"), "a ZIP archive"),
+        other => {
+            let refusal = || {
+                Error::WrongType(format!(
+                    "`{name}` cannot be attached; only images, PDF, ZIP, text and source files can"
+                ))
+            };
+            (Some(text_type(other).ok_or_else(refusal)?).filter(|_| is_text(content)), "text")
+        }
+    };
+    found.ok_or_else(|| Error::WrongType(format!("`{name}` is not {expected}")))
+}
+
+fn image_type(content: &[u8]) -> Option<&'static str> {
+    match content {
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xFF, 0xD8, 0xFF, ..] => Some("image/jpeg"),
+        [b'G', b'I', b'F', b'8', ..] => Some("image/gif"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+        _ => None,
+    }
+}
+
+fn text_type(extension: &str) -> Option<&'static str> {
+    Some(match extension {
+        "json" | "jsonl" | "ndjson" => "application/json",
+        "xml" | "svg" => "application/xml",
+        "html" | "htm" => "text/html",
+        "xhtml" => "application/xhtml+xml",
+        "css" => "text/css",
+        "csv" => "text/csv",
+        "tsv" => "text/tab-separated-values",
+        "md" | "markdown" => "text/markdown",
+        "js" | "jsx" | "mjs" | "cjs" => "text/javascript",
+        "ts" | "tsx" => "text/typescript",
+        _ if extension.is_empty() || PLAIN_TEXT.split_whitespace().any(|known| known == extension) => {
+            "text/plain"
+        }
+        _ => return None,
+    })
+}
+
+/// In any encoding. Only UTF-16, which starts with its mark, has zero bytes.
+fn is_text(content: &[u8]) -> bool {
+    matches!(content, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) || !content.contains(&0)
+}

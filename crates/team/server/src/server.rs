@@ -1,0 +1,99 @@
+//! A server's life, from its start to its shutdown.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use kingsentry_protocol::{Paired, TenantId, Token};
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use crate::Config;
+use crate::error::{Error, Result};
+use crate::http::{self, Site};
+use crate::service::{self, App};
+use crate::store::Store;
+
+const HOME_TENANT: &str = "default";
+const OWNER: &str = "owner";
+/// How long requests may take to finish at shutdown.
+const GRACE: Duration = Duration::from_secs(15);
+
+/// A running server. Dropping it cuts it off; [`Server::shutdown`] ends it in order.
+pub struct Server {
+    app: App,
+    address: SocketAddr,
+    login_token: Token,
+    closing: watch::Sender<bool>,
+    tasks: JoinSet<()>,
+}
+
+impl Server {
+    /// Opens and migrates the database, and serves on the current Tokio runtime.
+    pub async fn start(config: Config) -> Result<Self> {
+        let Config { address, database, login_token, public_url, lease } = config;
+        let listener = TcpListener::bind(address).await.map_err(|error| Error::Listen(address, error))?;
+        let address = listener.local_addr()?;
+        let site = Site::new(address, public_url.as_deref())?;
+        let store = Store::open(&database).await.map_err(|error| Error::Open(database, Box::new(error)))?;
+        let (closing, closed) = watch::channel(false);
+        let app = Arc::new(service::Shared { store, site, lease, closed });
+        service::people::admit(&app, &HOME_TENANT.parse()?, OWNER, &login_token).await?;
+
+        let mut tasks = JoinSet::new();
+        tasks.spawn(http::serve(listener, Arc::clone(&app)));
+        tasks.spawn(service::clock::run(Arc::clone(&app)));
+        if let Some(relay) = app.store.relay().await? {
+            let app = Arc::clone(&app);
+            tasks.spawn(async move { app.unless_closing(relay.run()).await.unwrap_or_default() });
+        }
+        Ok(Self { app, address, login_token, closing, tasks })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Where a program on this machine reaches it, without a final `/`.
+    pub fn url(&self) -> String {
+        local_url(self.address)
+    }
+
+    /// For the owner's browser. It holds the login token.
+    pub fn login_link(&self) -> String {
+        format!("{}/?token={}", self.app.site.url(), self.login_token.reveal())
+    }
+
+    /// Pairs the computer in this process, without a code. It is the same computer at every start, and
+    /// keeps `previous` as its token if that still works.
+    pub async fn pair_local(&self, previous: Option<Token>) -> Result<Paired> {
+        service::pairing::pair_local(&self.app, HOME_TENANT.parse()?, previous).await
+    }
+
+    /// Gives a person a login, in place of any that they had. A new tenant starts with the usual agents.
+    pub async fn add_person(&self, tenant: &TenantId, name: &str) -> Result<Token> {
+        let token = Token::random()?;
+        service::people::admit(&self.app, tenant, name, &token).await?;
+        Ok(token)
+    }
+
+    /// Takes no new requests, ends streams and polls, and lets other requests finish.
+    pub async fn shutdown(mut self) {
+        self.closing.send_replace(true);
+        let finished = async {
+            while self.tasks.join_next().await.is_some() {}
+            self.app.store.close().await;
+        };
+        if tokio::time::timeout(GRACE, finished).await.is_err() {
+            tracing::warn!("some requests did not finish before the shutdown");
+        }
+    }
+}
+
+pub(crate) fn local_url(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}")
+}

@@ -1,0 +1,89 @@
+//! Approval cards.
+
+use jiff::SignedDuration;
+use kingsentry_protocol::{Ask, CardId, Cause, Decision, Done, Notice, Order, RunId, Settle};
+
+use super::post::Draft;
+use super::{App, Person};
+use crate::api::{Card, Run, Settlement};
+use crate::error::{Error, Result, limit};
+use crate::rules::room::Wake;
+use crate::store::Writer;
+
+const MAX_REASON_BYTES: usize = 2000;
+/// An answer this close to the end of a hold may reach the computer too late.
+const LAST_MOMENT: SignedDuration = SignedDuration::from_secs(2);
+
+pub(super) async fn raise(db: &mut Writer, run: &Run, ask: Ask) -> Result<()> {
+    let is_same = |card: &Card| card.conversation == run.conversation && card.ask.code == ask.code;
+    let open = db.open_cards().await?.into_iter().find(is_same);
+    let card = Card {
+        id: open.map_or_else(CardId::random, |card| Ok(card.id))?,
+        conversation: run.conversation.clone(),
+        run: run.id.clone(),
+        agent: run.agent.clone(),
+        asked_at: db.now,
+        ask,
+        settled: None,
+    };
+    db.save_card(&card).await
+}
+
+/// The run's call with this code, or all of its calls, no longer wait.
+pub(super) async fn end_holds(db: &mut Writer, run: &RunId, code: Option<&str>) -> Result<()> {
+    for mut card in db.cards_of(run).await? {
+        if code.is_none_or(|code| code == card.ask.code) && card.ask.held_until.take().is_some() {
+            db.save_card(&card).await?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Done> {
+    let Settle { card, decision, reason } = call;
+    limit("the reason", reason.as_deref().unwrap_or_default(), MAX_REASON_BYTES)?;
+    let mut db = app.store.write(&person.tenant).await?;
+    let mut card = db.card(&card).await?;
+    match &card.settled {
+        Some(earlier) if earlier.decision == decision => return Ok(Done {}),
+        Some(earlier) => {
+            return Err(Error::Conflict(format!("{} has already answered this card", earlier.by)));
+        }
+        None if card.ask.expires_at <= db.now => {
+            return Err(Error::Conflict("this card has expired; ask the agent to try again".to_owned()));
+        }
+        None if decision == Decision::AlwaysAllow && !card.ask.can_always_allow => {
+            return Err(Error::Invalid("this call can only be approved once".to_owned()));
+        }
+        None => {}
+    }
+
+    let by = person.name;
+    let computer = db.lease(&card.run).await?.run.computer;
+    let order =
+        Order::Decide { code: card.ask.code.clone(), decision, reason: reason.clone(), by: by.clone() };
+    db.order(&computer, order).await?;
+    let is_held = card.ask.held_until.is_some_and(|until| db.now + LAST_MOMENT < until);
+    if decision != Decision::Refuse && !is_held {
+        wake_to_retry(&mut db, &card, &by).await?;
+    }
+    card.settled = Some(Settlement { decision, reason, by, at: db.now });
+    db.save_card(&card).await?;
+    db.commit().await?;
+    Ok(Done {})
+}
+
+async fn wake_to_retry(db: &mut Writer, card: &Card, by: &str) -> Result<()> {
+    let Ask { tool, input, directory, .. } = &card.ask;
+    let quoted: Vec<_> = input.lines().map(|line| format!("    {line}")).collect();
+    let text = format!(
+        "{by} approved this {tool} call in {directory}. If it was refused, make exactly the same call again.\n\n{}",
+        quoted.join("\n")
+    );
+    let mut room = db.room(&card.conversation).await?;
+    room.resume(db.now);
+    let wake = Wake::by_person(Cause::Approval, db.now);
+    let notice = Draft::notice(Notice::Approved { card: card.id.clone(), by: by.to_owned() }, text)?;
+    notice.post_to(db, &mut room, vec![card.agent.clone()], wake).await?;
+    db.save_room(&room).await
+}

@@ -1,0 +1,93 @@
+//! What each call does. A function takes the server, who is calling and the request.
+
+pub(crate) mod agenda;
+pub(crate) mod agents;
+pub(crate) mod attachments;
+pub(crate) mod cards;
+pub(crate) mod chat;
+pub(crate) mod clock;
+pub(crate) mod conversations;
+pub(crate) mod dispatch;
+pub(crate) mod in_turn;
+pub(crate) mod messages;
+pub(crate) mod pairing;
+pub(crate) mod people;
+mod post;
+pub(crate) mod progress;
+pub(crate) mod questions;
+pub(crate) mod tasks;
+pub(crate) mod turn_end;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kingsentry_protocol::{ComputerId, RunId, Teammate, TenantId, Token};
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use crate::error::Result;
+use crate::http::Site;
+use crate::rules::room::Room;
+use crate::store::{Reader, Store, Subscription};
+
+pub(crate) type App = Arc<Shared>;
+
+pub(crate) struct Shared {
+    pub(crate) store: Store,
+    pub(crate) site: Site,
+    pub(crate) lease: Duration,
+    pub(crate) closed: watch::Receiver<bool>,
+}
+
+impl Shared {
+    /// `None` if the server begins to shut down first.
+    pub(crate) async fn unless_closing<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            () = self.closing() => None,
+            outcome = work => Some(outcome),
+        }
+    }
+
+    pub(crate) async fn closing(&self) {
+        let _ = self.closed.clone().wait_for(|closed| *closed).await;
+    }
+
+    /// Whether a signal came before the deadline and before any shutdown.
+    pub(crate) async fn signalled(&self, subscription: &mut Subscription, deadline: Instant) -> bool {
+        let signal = tokio::time::timeout_at(deadline, subscription.changed());
+        matches!(self.unless_closing(signal).await, Some(Ok(Ok(()))))
+    }
+
+    pub(crate) fn is_closing(&self) -> bool {
+        self.closed.has_changed().is_err() || *self.closed.borrow()
+    }
+}
+
+/// Someone who is logged in.
+pub(crate) struct Person {
+    pub(crate) tenant: TenantId,
+    pub(crate) name: String,
+}
+
+/// A paired computer.
+pub(crate) struct Machine {
+    pub(crate) tenant: TenantId,
+    pub(crate) id: ComputerId,
+    pub(crate) token: Token,
+}
+
+/// An agent inside a turn.
+pub(crate) struct Worker {
+    pub(crate) tenant: TenantId,
+    pub(crate) run: RunId,
+}
+
+async fn team_of(db: &mut Reader, room: &Room) -> Result<Vec<Teammate>> {
+    let mut team = Vec::new();
+    for seat in &room.seats {
+        let agent = db.profile(&seat.agent).await?.agent;
+        team.push(Teammate { id: agent.id, name: agent.name, role: agent.role });
+    }
+    Ok(team)
+}

@@ -1,0 +1,232 @@
+//! The ways in which a turn ends: it completes, fails, is stopped or is lost.
+
+use std::collections::HashSet;
+
+use kingsentry_protocol::{
+    AgentId, Done, Failure, FailureCategory, Finish, MAX_TEXT_BYTES, MessageId, Notice, Order, Outcome, RunId,
+};
+use serde_json::Value;
+
+use super::post::{Draft, enforce_cap};
+use super::{App, Machine, cards, in_turn, tasks};
+use crate::api::{AttemptStatus, RunState};
+use crate::error::{Error, Result};
+use crate::rules::lease::{Lease, StopReason};
+use crate::rules::room::{Room, Wake};
+use crate::store::Writer;
+
+pub(crate) async fn finish(app: App, machine: Machine, call: Finish) -> Result<Done> {
+    let mut db = app.store.write(&machine.tenant).await?;
+    let lease = own_lease(&mut db, &machine, &call.run).await?;
+    if lease.run.state == RunState::Lost {
+        return Err(Error::Conflict("the turn was given up, and another has taken its messages".to_owned()));
+    }
+    if lease.is_live() {
+        if let Some(memory) = call.memory {
+            keep_memory(&mut db, &lease, memory).await?;
+        }
+        conclude(&mut db, lease, call.outcome).await?;
+        db.commit().await?;
+    }
+    Ok(Done {})
+}
+
+/// The machine's lease, which hearing of it revives if it was lost.
+pub(super) async fn own_lease(db: &mut Writer, machine: &Machine, run: &RunId) -> Result<Lease> {
+    let lease = db.find_lease(run).await?.filter(|lease| lease.run.computer == machine.id);
+    let mut lease = lease.ok_or_else(|| Error::NotFound(format!("run `{run}` on this computer")))?;
+    revive(db, &mut lease).await?;
+    Ok(lease)
+}
+
+/// A lost turn runs on, unless another has begun in its conversation.
+pub(super) async fn revive(db: &mut Writer, lease: &mut Lease) -> Result<()> {
+    if lease.run.state != RunState::Lost {
+        return Ok(());
+    }
+    let mut room = db.room(&lease.run.conversation).await?;
+    if room.last_run.as_ref() == Some(&lease.run.id) {
+        lease.run.state = if lease.stop.is_some() { RunState::Stopping } else { RunState::Running };
+        lease.run.ended_at = None;
+        room.working = Some(lease.run.agent.clone());
+        db.save_room(&room).await?;
+        db.save_lease(lease).await?;
+    }
+    Ok(())
+}
+
+/// The caller saves the lease. A lost turn gets the order too, since it may still be running.
+pub(super) async fn order_stop(db: &mut Writer, lease: &mut Lease, reason: StopReason) -> Result<()> {
+    if lease.stop.is_none() && matches!(lease.run.state, RunState::Running | RunState::Lost) {
+        lease.stop = Some(reason);
+        if lease.is_live() {
+            lease.run.state = RunState::Stopping;
+        }
+        db.order(&lease.run.computer, Order::Stop { run: lease.run.id.clone() }).await?;
+    }
+    Ok(())
+}
+
+/// Its messages get one more turn. If that is lost as well, they may be the cause.
+pub(super) async fn lose(db: &mut Writer, mut lease: Lease) -> Result<()> {
+    let failure = Failure {
+        category: FailureCategory::Lost,
+        engine: lease.run.engine,
+        summary: "The computer went away in the middle of the turn.".to_owned(),
+        detail: None,
+        actions: vec!["Check that it is running, with `king-ai agent computer --doctor`.".to_owned()],
+    };
+    let mut room = db.room(&lease.run.conversation).await?;
+    let agent = lease.run.agent.clone();
+    match room.seat_mut(&agent).filter(|seat| seat.owes_answer()) {
+        Some(seat) if seat.was_lost => fail(db, &mut room, &mut lease, failure).await?,
+        Some(seat) => {
+            seat.was_lost = true;
+            seat.rouse(Wake::by_person(lease.run.cause, lease.run.started_at));
+            lease.enter_in_ledger(AttemptStatus::FailedRetrying, failure, db.now);
+        }
+        None => {}
+    }
+    release(db, room, lease, RunState::Lost).await
+}
+
+async fn conclude(db: &mut Writer, mut lease: Lease, outcome: Outcome) -> Result<()> {
+    let mut room = db.room(&lease.run.conversation).await?;
+    let state = match (outcome, lease.stop) {
+        (Outcome::Completed { text, data }, _) => {
+            mark_read(db, &mut room, &lease);
+            reply(db, &mut room, &mut lease, &text, data).await?;
+            RunState::Completed
+        }
+        (_, Some(StopReason::Person)) => {
+            mark_read(db, &mut room, &lease);
+            RunState::Stopped
+        }
+        (Outcome::Failed { failure }, _) => {
+            fail(db, &mut room, &mut lease, failure).await?;
+            RunState::Failed
+        }
+        (Outcome::Stopped, Some(StopReason::Budget)) => {
+            let failure = budget_failure(lease.budget.unwrap_or_default());
+            fail(db, &mut room, &mut lease, failure).await?;
+            RunState::Failed
+        }
+        // Nobody asked for that, so the computer is shutting down, and the messages are still owed.
+        (Outcome::Stopped, None) => {
+            if let Some(seat) = room.seat_mut(&lease.run.agent).filter(|seat| seat.owes_answer()) {
+                seat.rouse(Wake::by_person(lease.run.cause, lease.run.started_at));
+            }
+            RunState::Stopped
+        }
+    };
+    release(db, room, lease, state).await
+}
+
+fn mark_read(db: &Writer, room: &mut Room, lease: &Lease) {
+    let Some(seat) = room.seat_mut(&lease.run.agent) else { return };
+    (seat.read, seat.was_lost, seat.failure) = (seat.read.max(lease.delivered), false, None);
+    if !seat.owes_answer() {
+        seat.wake = None;
+    } else if lease.delivered < lease.addressed {
+        seat.rouse(Wake::by_person(lease.run.cause, db.now));
+    }
+}
+
+async fn reply(
+    db: &mut Writer,
+    room: &mut Room,
+    lease: &mut Lease,
+    text: &str,
+    mut data: Option<Value>,
+) -> Result<()> {
+    let mut rest = text.trim();
+    if data.is_none() && in_turn::has_said(lease, rest) {
+        rest = "";
+    }
+    while !rest.is_empty() {
+        let part;
+        (part, rest) = rest.split_at(rest.floor_char_boundary(MAX_TEXT_BYTES));
+        in_turn::speak(db, room, lease, (MessageId::random()?, part.to_owned(), data.take()), None).await?;
+    }
+    if lease.said.is_empty() {
+        room.streak += 1;
+    }
+    if lease.stop.is_none() {
+        tasks::remind_of_own(db, room, lease).await?;
+    }
+    enforce_cap(db, room).await
+}
+
+async fn fail(db: &mut Writer, room: &mut Room, lease: &mut Lease, failure: Failure) -> Result<()> {
+    lease.enter_in_ledger(AttemptStatus::FailedFinal, failure.clone(), db.now);
+    let agent = &lease.run.agent;
+    let for_later_message =
+        room.seat(agent).filter(|seat| seat.addressed > lease.addressed).and_then(|seat| seat.wake);
+    give_up(db, room, agent, Some(lease.run.id.clone()), failure).await?;
+    if let Some((seat, wake)) = room.seat_mut(agent).zip(for_later_message) {
+        seat.rouse(wake);
+    }
+    Ok(())
+}
+
+/// Posts the failure notice. The agent's messages stay unread, until a click or the next message.
+pub(super) async fn give_up(
+    db: &mut Writer,
+    room: &mut Room,
+    agent: &AgentId,
+    run: Option<RunId>,
+    failure: Failure,
+) -> Result<()> {
+    let steps: Vec<_> = failure.actions.iter().map(|action| format!("- {action}")).collect();
+    let paragraphs = [
+        format!("The turn of {agent} failed. {}", failure.summary),
+        failure.detail.clone().unwrap_or_default(),
+        steps.join("\n"),
+    ];
+    let text =
+        paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n\n");
+    if let Some(seat) = room.seat_mut(agent) {
+        (seat.wake, seat.was_lost, seat.failure) = (None, false, Some(text.clone()));
+    }
+    Draft { run, ..Draft::notice(Notice::Failed { agent: agent.clone(), failure }, text)? }
+        .post(db, room)
+        .await?;
+    Ok(())
+}
+
+pub(super) fn budget_failure(budget: u64) -> Failure {
+    Failure {
+        category: FailureCategory::Budget,
+        engine: None,
+        summary: format!("It has used its {budget} tokens for today."),
+        detail: None,
+        actions: vec![
+            "Raise its budget or KING_AI_TOKEN_BUDGET, or wait until midnight UTC; then retry.".to_owned(),
+        ],
+    }
+}
+
+async fn release(db: &mut Writer, mut room: Room, mut lease: Lease, state: RunState) -> Result<()> {
+    (lease.run.state, lease.run.ended_at) = (state, Some(db.now));
+    room.working = None;
+    cards::end_holds(db, &lease.run.id, None).await?;
+    db.save_lease(&lease).await?;
+    db.save_room(&room).await?;
+    // Other conversations may be waiting for the agent or the folder.
+    db.nudge(&lease.run.computer);
+    Ok(())
+}
+
+/// If a person edited the memory during the turn, their text stands, with the agent's new lines after it.
+async fn keep_memory(db: &mut Writer, lease: &Lease, written: String) -> Result<()> {
+    let mut profile = db.profile(&lease.run.agent).await?;
+    let text = if profile.memory.revision == lease.memory_revision {
+        written
+    } else {
+        let known: HashSet<_> = profile.memory.text.lines().chain(profile.earlier_memory.lines()).collect();
+        let added = written.lines().filter(|line| !known.contains(line));
+        profile.memory.text.lines().chain(added).flat_map(|line| [line, "\n"]).collect()
+    };
+    profile.remember(text);
+    db.save_profile(&profile).await
+}

@@ -1,0 +1,117 @@
+//! Who holds a token or a code. These are the only lookups that start without a tenant.
+
+use std::fmt::Write as _;
+use std::net::IpAddr;
+
+use jiff::Timestamp;
+use kingsentry_protocol::{RunId, TenantId, Token};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use super::sql::{Argument, Row, args};
+use super::{Device, Store, Writer};
+use crate::error::Result;
+
+/// All that is stored of a token. Tokens are random and long, so a fast hash is enough.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct TokenHash(String);
+
+impl TokenHash {
+    pub(crate) fn of(token: &Token) -> Self {
+        Self(sha256(token.reveal()))
+    }
+}
+
+impl From<&TokenHash> for Argument {
+    fn from(hash: &TokenHash) -> Self {
+        hash.0.as_str().into()
+    }
+}
+
+/// In hexadecimal.
+pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+impl Store {
+    pub(crate) async fn person_with(&self, token: &Token) -> Result<Option<(TenantId, String)>> {
+        self.holder("SELECT tenant, person FROM logins WHERE token_hash = $1", token, |row| row.get(1)).await
+    }
+
+    /// Also one that is revoked.
+    pub(crate) async fn device_with(&self, token: &Token) -> Result<Option<(TenantId, Device)>> {
+        self.holder("SELECT tenant, body FROM computers WHERE token_hash = $1", token, |row| row.record(1))
+            .await
+    }
+
+    pub(crate) async fn run_with(&self, token: &Token) -> Result<Option<(TenantId, RunId)>> {
+        let sql = "SELECT tenant, id FROM runs WHERE token_hash = $1 AND running_on IS NOT NULL";
+        self.holder(sql, token, |row| Ok(row.get::<&str>(1)?.parse()?)).await
+    }
+
+    pub(crate) async fn tenant_offering(&self, code: &Token) -> Result<Option<TenantId>> {
+        let holder =
+            self.holder("SELECT tenant FROM pairing_codes WHERE code_hash = $1", code, |_| Ok(())).await?;
+        Ok(holder.map(|(tenant, ())| tenant))
+    }
+
+    /// Counts one more try at pairing, and says how many this address has had in this minute.
+    pub(crate) async fn count_pairing_attempt(&self, address: IpAddr) -> Result<u64> {
+        let minute = Timestamp::now().as_second().unsigned_abs() / 60;
+        let mut db = self.transaction().await?;
+        db.rows("DELETE FROM pairing_attempts WHERE minute < $1", args![minute]).await?;
+        let sql = "INSERT INTO pairing_attempts VALUES ($1, $2, 1)
+            ON CONFLICT (address, minute) DO UPDATE SET attempts = pairing_attempts.attempts + 1
+            RETURNING attempts";
+        let attempts = db.number(sql, args![address.to_string().as_str(), minute]).await?;
+        db.commit().await?;
+        Ok(attempts.unwrap_or(0))
+    }
+
+    /// Takes back the count of a try that had the right code.
+    pub(crate) async fn forgive_pairing_attempt(&self, address: IpAddr) -> Result<()> {
+        let mut db = self.transaction().await?;
+        let sql = "UPDATE pairing_attempts SET attempts = attempts - 1 WHERE address = $1 AND attempts > 0";
+        db.rows(sql, args![address.to_string().as_str()]).await?;
+        db.commit().await
+    }
+
+    async fn holder<T>(
+        &self,
+        sql: &'static str,
+        token: &Token,
+        read: fn(&Row) -> Result<T>,
+    ) -> Result<Option<(TenantId, T)>> {
+        let rows = self.connection().await?.rows(sql, args![&TokenHash::of(token)]).await?;
+        rows.first().map(|row| Ok((row.get::<&str>(0)?.parse()?, read(row)?))).transpose()
+    }
+}
+
+impl Writer {
+    pub(crate) async fn save_login(&mut self, person: &str, token: &Token) -> Result<()> {
+        let sql = "INSERT INTO logins VALUES ($1, $2, $3) ON CONFLICT (tenant, person) DO UPDATE SET token_hash = $3";
+        self.execute(sql, args![person, &TokenHash::of(token)]).await
+    }
+
+    /// Says how many codes are on offer now.
+    pub(crate) async fn offer_code(&mut self, code: &Token, expires_at: Timestamp) -> Result<u64> {
+        let now = self.now;
+        self.execute("DELETE FROM pairing_codes WHERE tenant = $1 AND expires_at <= $2", args![now]).await?;
+        self.execute(
+            "INSERT INTO pairing_codes VALUES ($2, $1, $3)",
+            args![&TokenHash::of(code), expires_at],
+        )
+        .await?;
+        Ok(self.number("SELECT COUNT(*) FROM pairing_codes WHERE tenant = $1", args![]).await?.unwrap_or(0))
+    }
+
+    /// Whether the code was still good.
+    pub(crate) async fn use_code(&mut self, code: &Token) -> Result<bool> {
+        let sql = "DELETE FROM pairing_codes WHERE tenant = $1 AND code_hash = $2 AND expires_at > $3 RETURNING tenant";
+        let arguments = args![&TokenHash::of(code), self.now];
+        Ok(!self.rows(sql, arguments).await?.is_empty())
+    }
+}

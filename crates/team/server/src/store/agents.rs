@@ -1,0 +1,106 @@
+//! Agents, their token use and their agenda.
+
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use kingsentry_protocol::{Agent, AgentId, Memory, RequestId, Usage};
+use serde::{Deserialize, Serialize};
+
+use super::sql::{Row, args, json};
+use super::{Reader, Topic, Writer};
+use crate::api::{AgendaItem, Change, DayUsage};
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Profile {
+    pub(crate) agent: Agent,
+    pub(crate) memory: Memory,
+    /// The memory before its last change, to tell what a turn that began with that one has added.
+    pub(crate) earlier_memory: String,
+}
+
+impl Profile {
+    pub(crate) fn new(agent: Agent) -> Self {
+        Self { agent, memory: Memory::default(), earlier_memory: String::new() }
+    }
+
+    pub(crate) fn remember(&mut self, text: String) {
+        self.earlier_memory = std::mem::replace(&mut self.memory.text, text);
+        self.memory.revision += 1;
+    }
+}
+
+impl Reader {
+    pub(crate) async fn find_profile(&mut self, agent: &AgentId) -> Result<Option<Profile>> {
+        self.record("SELECT body FROM agents WHERE tenant = $1 AND id = $2", args![agent]).await
+    }
+
+    pub(crate) async fn profile(&mut self, agent: &AgentId) -> Result<Profile> {
+        self.find_profile(agent).await?.ok_or_else(|| Error::NotFound(format!("agent `{agent}`")))
+    }
+
+    pub(crate) async fn agents(&mut self) -> Result<Vec<Agent>> {
+        let profiles: Vec<Profile> =
+            self.records("SELECT body FROM agents WHERE tenant = $1 ORDER BY id", args![]).await?;
+        Ok(profiles.into_iter().map(|profile| profile.agent).collect())
+    }
+
+    pub(crate) async fn spent_today(&mut self, agent: &AgentId) -> Result<u64> {
+        let sql = "SELECT input + output FROM token_use WHERE tenant = $1 AND day = $2 AND agent = $3";
+        let arguments = args![day(self.now).as_str(), agent];
+        Ok(self.number(sql, arguments).await?.unwrap_or(0))
+    }
+
+    pub(crate) async fn usage_since(&mut self, first: Timestamp) -> Result<Vec<DayUsage>> {
+        let sql = "SELECT day, agent, input, cached, output FROM token_use
+            WHERE tenant = $1 AND day >= $2 ORDER BY day, agent";
+        let read = |row: &Row| {
+            let usage = Usage {
+                input_tokens: row.number(2)?,
+                cached_tokens: row.number(3)?,
+                output_tokens: row.number(4)?,
+            };
+            Ok(DayUsage { day: row.get(0)?, agent: row.get::<&str>(1)?.parse()?, usage })
+        };
+        self.rows(sql, args![day(first).as_str()]).await?.iter().map(read).collect()
+    }
+
+    pub(crate) async fn agenda(&mut self) -> Result<Vec<AgendaItem>> {
+        self.records("SELECT body FROM agenda WHERE tenant = $1 ORDER BY id", args![]).await
+    }
+}
+
+impl Writer {
+    pub(crate) async fn save_profile(&mut self, profile: &Profile) -> Result<()> {
+        self.changes.push(Change::Agent { agent: Box::new(profile.agent.clone()) });
+        let sql = "INSERT INTO agents VALUES ($1, $2, $3) ON CONFLICT (tenant, id) DO UPDATE SET body = $3";
+        self.execute(sql, args![&profile.agent.id, json(profile)?]).await
+    }
+
+    pub(crate) async fn add_usage(&mut self, agent: &AgentId, usage: Usage) -> Result<()> {
+        let sql =
+            "INSERT INTO token_use VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (tenant, day, agent) DO UPDATE
+            SET input = token_use.input + $4, cached = token_use.cached + $5, output = token_use.output + $6";
+        // So that an absurd report cannot make the sum overflow.
+        let [input, cached, output] = [usage.input_tokens, usage.cached_tokens, usage.output_tokens]
+            .map(|tokens| tokens.min(u32::MAX.into()));
+        let arguments = args![day(self.now).as_str(), agent, input, cached, output];
+        self.execute(sql, arguments).await
+    }
+
+    pub(crate) async fn save_agenda_item(&mut self, item: &AgendaItem) -> Result<()> {
+        self.changes.push(Change::AgendaItem { item: Box::new(item.clone()) });
+        self.topics.insert(Topic::clock());
+        let sql = "INSERT INTO agenda VALUES ($1, $2, $3, $4)
+            ON CONFLICT (tenant, id) DO UPDATE SET next_at = $3, body = $4";
+        self.execute(sql, args![&item.id, item.next_at, json(item)?]).await
+    }
+
+    pub(crate) async fn remove_agenda_item(&mut self, id: &RequestId) -> Result<()> {
+        self.changes.push(Change::AgendaItemRemoved { id: id.clone() });
+        self.execute("DELETE FROM agenda WHERE tenant = $1 AND id = $2", args![id]).await
+    }
+}
+
+fn day(time: Timestamp) -> String {
+    Offset::UTC.to_datetime(time).date().to_string()
+}

@@ -1,0 +1,105 @@
+//! Conversations, their messages and their tasks.
+
+use std::ops::RangeInclusive;
+
+use kingsentry_protocol::{ComputerId, ConversationId, Message, MessageId};
+
+use super::sql::{Row, args, json};
+use super::{Reader, Writer};
+use crate::api::{Change, MarkRead};
+use crate::error::{Error, Result};
+use crate::rules::board::Ticket;
+use crate::rules::room::Room;
+
+impl Reader {
+    pub(crate) async fn find_room(&mut self, id: &ConversationId) -> Result<Option<Room>> {
+        self.record("SELECT body FROM conversations WHERE tenant = $1 AND id = $2", args![id]).await
+    }
+
+    pub(crate) async fn room(&mut self, id: &ConversationId) -> Result<Room> {
+        self.find_room(id).await?.ok_or_else(|| Error::NotFound(format!("conversation `{id}`")))
+    }
+
+    /// The latest first.
+    pub(crate) async fn rooms(&mut self) -> Result<Vec<Room>> {
+        let mut rooms: Vec<Room> =
+            self.records("SELECT body FROM conversations WHERE tenant = $1", args![]).await?;
+        rooms.sort_by_key(|room| std::cmp::Reverse(room.updated_at));
+        Ok(rooms)
+    }
+
+    pub(crate) async fn rooms_without_computer(&mut self) -> Result<Vec<Room>> {
+        self.records("SELECT body FROM conversations WHERE tenant = $1 AND computer IS NULL", args![]).await
+    }
+
+    /// Those where a turn could start, the longest waiting first.
+    pub(crate) async fn waiting_rooms(&mut self, computer: &ComputerId) -> Result<Vec<Room>> {
+        let sql = "SELECT body FROM conversations
+            WHERE tenant = $1 AND computer = $2 AND waiting_since > 0 ORDER BY waiting_since";
+        self.records(sql, args![computer]).await
+    }
+
+    pub(crate) async fn find_message(&mut self, id: &MessageId) -> Result<Option<Message>> {
+        self.record("SELECT body FROM messages WHERE tenant = $1 AND id = $2", args![id]).await
+    }
+
+    pub(crate) async fn messages(
+        &mut self,
+        conversation: &ConversationId,
+        numbers: RangeInclusive<u64>,
+    ) -> Result<Vec<Message>> {
+        let sql = "SELECT body FROM messages
+            WHERE tenant = $1 AND conversation = $2 AND number BETWEEN $3 AND $4 ORDER BY number";
+        self.records(sql, args![conversation, *numbers.start(), *numbers.end()]).await
+    }
+
+    pub(crate) async fn read_marks(&mut self, person: &str) -> Result<Vec<MarkRead>> {
+        let sql = "SELECT conversation, number FROM read_marks WHERE tenant = $1 AND person = $2";
+        let read =
+            |row: &Row| Ok(MarkRead { conversation: row.get::<&str>(0)?.parse()?, number: row.number(1)? });
+        self.rows(sql, args![person]).await?.iter().map(read).collect()
+    }
+
+    pub(crate) async fn tickets(&mut self, conversation: &ConversationId) -> Result<Vec<Ticket>> {
+        let sql = "SELECT body FROM tasks WHERE tenant = $1 AND conversation = $2 ORDER BY id";
+        self.records(sql, args![conversation]).await
+    }
+}
+
+impl Writer {
+    pub(crate) async fn save_room(&mut self, room: &Room) -> Result<()> {
+        self.changes.push(Change::Conversation { conversation: Box::new(room.view()) });
+        let waiting_since = room.waiting_since();
+        if let (Some(computer), Some(_)) = (&room.computer, waiting_since) {
+            self.nudge(computer);
+        }
+        let sql = "INSERT INTO conversations VALUES ($1, $2, $3, $4, $5)
+            ON CONFLICT (tenant, id) DO UPDATE SET computer = $3, waiting_since = $4, body = $5";
+        self.execute(sql, args![&room.id, room.computer.as_ref(), waiting_since, json(room)?]).await
+    }
+
+    pub(crate) async fn add_message(&mut self, message: &Message) -> Result<()> {
+        self.changes.push(Change::Message { message: Box::new(message.clone()) });
+        let arguments = args![&message.conversation, message.number, &message.id, json(message)?];
+        self.execute("INSERT INTO messages VALUES ($1, $2, $3, $4, $5)", arguments).await?;
+        self.index(message).await
+    }
+
+    pub(crate) async fn mark_read(&mut self, person: &str, mark: MarkRead) -> Result<()> {
+        let sql = "INSERT INTO read_marks VALUES ($1, $2, $3, $4)
+            ON CONFLICT (tenant, person, conversation) DO UPDATE SET number = $4 WHERE read_marks.number < $4
+            RETURNING number";
+        if self.number(sql, args![person, &mark.conversation, mark.number]).await?.is_some() {
+            self.changes.push(Change::Read { person: person.to_owned(), mark });
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn save_ticket(&mut self, ticket: &Ticket) -> Result<()> {
+        let task = &ticket.task;
+        self.changes.push(Change::Task { task: Box::new(task.clone()) });
+        let sql = "INSERT INTO tasks VALUES ($1, $2, $3, $4)
+            ON CONFLICT (tenant, conversation, id) DO UPDATE SET body = $4";
+        self.execute(sql, args![&task.conversation, u64::from(task.id.0), json(ticket)?]).await
+    }
+}
