@@ -8,7 +8,7 @@ use kingsentry_judge::Risk;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::names;
+use super::{Effect, names};
 
 #[derive(Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -117,6 +117,7 @@ pub struct AlertDetails {
     pub tool_name: Option<String>,
     pub command: Option<String>,
     pub rules: Vec<String>,
+    pub effects: Vec<Effect>,
     /// Why the call went ahead all the same.
     #[schema(value_type = Option<names::Waiver>)]
     pub waived: Option<Waiver>,

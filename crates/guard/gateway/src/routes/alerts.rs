@@ -108,6 +108,7 @@ pub(super) fn describe(record: Record, acknowledged: Option<(String, Timestamp)>
             tool_name: record.tool,
             command: record.command,
             rules: record.rules,
+            effects: record.effects.into_iter().map(Into::into).collect(),
             waived: record.waived,
         },
         triggered_at: record.time,
