@@ -1,0 +1,224 @@
+//! `king-ai chat`: one message and its answer, in a terminal or a script.
+
+use std::io::{self, IsTerminal as _, Write as _};
+use std::time::Duration;
+use std::{mem, thread};
+
+use anyhow::{Context as _, Result, bail};
+use clap::Args;
+use kingsentry_computer::{Client, Home, Login, stored};
+use kingsentry_protocol::chat::{self, ChatEvent, End, Follow};
+use kingsentry_protocol::{Ask, Author, CardId, Decision, MessageId, Notice, Settle, TurnEvent, Verdict};
+use serde_json::json;
+use tokio::sync::mpsc;
+
+use crate::in_turn::Text;
+use crate::output::{self, aside};
+use crate::{lifetime, serve};
+
+/// Enough for a server to restart.
+const PATIENCE: Duration = Duration::from_secs(30);
+const MAX_CALL_CHARACTERS: usize = 160;
+
+#[derive(Debug, Args)]
+pub(crate) struct Chat {
+    /// An agent's id or name [default: the conversation's, or the default agent]
+    #[arg(long)]
+    agent: Option<String>,
+    /// A conversation's id or title [default: the agent's standing conversation]
+    #[arg(long)]
+    conversation: Option<String>,
+    /// Print each event as a line of JSON, and last a line of type `result`
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    text: Text,
+}
+
+impl Chat {
+    pub(crate) async fn run(self) -> Result<()> {
+        lifetime::refuse_agents()?;
+        let home = Home::from_environment()?;
+        let login: Option<Login> = stored::load(&home.join(serve::LOGIN))?;
+        // A port that our server has left may be someone else's by now.
+        let login = login.filter(|_| home.is_taken(serve::ROLE));
+        let no_server =
+            || format!("no server is running in {}; start one with `king-ai up`", home.root().display());
+        let server = login.with_context(no_server)?.client()?;
+
+        let text = self.text.read()?;
+        let interactive = !self.json && io::stdin().is_terminal() && io::stderr().is_terminal();
+        let chat = chat::Chat {
+            id: MessageId::random()?,
+            agent: self.agent,
+            conversation: self.conversation,
+            text,
+            interactive,
+        };
+        let sent = server.insist(&chat, PATIENCE).await?;
+        let mut follow = Follow {
+            conversation: sent.message.conversation,
+            message: sent.message.number,
+            cursor: sent.cursor,
+        };
+        let mut view = View { is_json: self.json, interactive, ..View::default() };
+        let mut typed = typed_lines(interactive);
+
+        let end = loop {
+            tokio::select! {
+                progress = server.insist(&follow, PATIENCE) => {
+                    let progress = progress?;
+                    progress.events.into_iter().try_for_each(|event| view.show(event))?;
+                    follow.cursor = progress.cursor;
+                    if let Some(end) = progress.end {
+                        break end;
+                    }
+                }
+                Some(answer) = typed.recv() => view.settle(&server, &answer).await,
+            }
+        };
+        view.end_line()?;
+        if self.json {
+            output::json(
+                &json!({ "type": "result", "conversation": follow.conversation, "reply": view.reply, "end": end }),
+            )?;
+        }
+        match end {
+            End::Completed => Ok(()),
+            End::Stopped => bail!("the turn was stopped"),
+            End::Failed { notice } => bail!("{notice}"),
+        }
+    }
+}
+
+fn typed_lines(interactive: bool) -> mpsc::UnboundedReceiver<String> {
+    let (sender, receiver) = mpsc::unbounded_channel();
+    if interactive {
+        thread::spawn(move || {
+            io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+    }
+    receiver
+}
+
+/// What agents say goes to standard output, and all else to standard error.
+#[derive(Default)]
+struct View {
+    is_json: bool,
+    interactive: bool,
+    /// What has been printed since the last tool call. The reply repeats it.
+    draft: String,
+    is_in_line: bool,
+    reply: Option<String>,
+    /// The cards that wait for an answer here. The first has been put to the person.
+    cards: Vec<(CardId, Ask)>,
+}
+
+impl View {
+    fn show(&mut self, event: ChatEvent) -> io::Result<()> {
+        if let ChatEvent::Message { message } = &event
+            && matches!(message.author, Author::Agent { .. })
+        {
+            self.reply = Some(message.text.clone());
+        }
+        if self.is_json {
+            return output::json(&event);
+        }
+        match event {
+            ChatEvent::Turn { event: TurnEvent::Text { delta }, .. } => {
+                self.draft.push_str(&delta);
+                self.is_in_line = !self.draft.is_empty() && !self.draft.ends_with('\n');
+                output::print(&delta)?;
+            }
+            ChatEvent::Turn { event: TurnEvent::HoldEnded { code }, .. } => self.withdraw(&code),
+            ChatEvent::Turn { agent, event } => {
+                if matches!(event, TurnEvent::Started { .. } | TurnEvent::ToolCall { .. }) {
+                    self.draft.clear();
+                }
+                if let Some(remark) = remark(event) {
+                    self.end_line()?;
+                    aside(format_args!("[{agent}] {remark}"));
+                }
+            }
+            ChatEvent::Message { message } => {
+                self.end_line()?;
+                match &message.author {
+                    Author::Agent { .. }
+                        if mem::take(&mut self.draft).trim().ends_with(message.text.trim()) => {}
+                    Author::Agent { .. } => output::line(message.text.trim_end())?,
+                    // The end tells of a failure.
+                    Author::System { notice } if matches!(**notice, Notice::Failed { .. }) => {}
+                    Author::System { .. } => aside(&message.text),
+                    Author::Person { .. } => {}
+                }
+            }
+            ChatEvent::Card { card, ask } if self.interactive => {
+                self.end_line()?;
+                self.cards.push((card, ask));
+                if self.cards.len() == 1 {
+                    self.put_question();
+                }
+            }
+            ChatEvent::Card { ask, .. } => {
+                aside(format_args!("A card in the page waits for your approval of: {}", ask.input))
+            }
+        }
+        Ok(())
+    }
+
+    fn put_question(&self) {
+        let Some((_, ask)) = self.cards.first() else { return };
+        aside(format_args!("\nThe guard asks about: {}\n{}", ask.input, ask.reason));
+        let _ = write!(
+            io::stderr(),
+            "Approve? [y]es, {}[N]o: ",
+            if ask.can_always_allow { "[a]lways, " } else { "" }
+        );
+    }
+
+    /// The card was answered in the page, or its call has stopped waiting.
+    fn withdraw(&mut self, code: &str) {
+        let was_put = self.cards.first().is_some_and(|(_, ask)| ask.code == code);
+        self.cards.retain(|(_, ask)| ask.code != code);
+        if was_put {
+            aside("\nThat call no longer waits.");
+            self.put_question();
+        }
+    }
+
+    async fn settle(&mut self, server: &Client, answer: &str) {
+        if self.cards.is_empty() {
+            return;
+        }
+        let (card, ask) = self.cards.remove(0);
+        let decision = match answer.trim().to_lowercase().as_str() {
+            "y" | "yes" => Decision::Approve,
+            "a" | "always" if ask.can_always_allow => Decision::AlwaysAllow,
+            _ => Decision::Refuse,
+        };
+        if let Err(error) = server.insist(&Settle { card, decision, reason: None }, PATIENCE).await {
+            output::warn(error);
+        }
+        self.put_question();
+    }
+
+    fn end_line(&mut self) -> io::Result<()> {
+        if mem::take(&mut self.is_in_line) { output::print("\n") } else { Ok(()) }
+    }
+}
+
+fn remark(event: TurnEvent) -> Option<String> {
+    match event {
+        TurnEvent::ToolCall { tool, input, .. } => {
+            let start: String =
+                input.lines().next().unwrap_or_default().chars().take(MAX_CALL_CHARACTERS).collect();
+            Some(format!("{tool}: {start}{}", if start.len() < input.trim_end().len() { " …" } else { "" }))
+        }
+        TurnEvent::ToolResult { verdict: Some(Verdict::Denied | Verdict::Refused), reason, .. } => {
+            Some(format!("refused: {}", reason.unwrap_or_default()))
+        }
+        TurnEvent::AttemptFailed { failure } => Some(format!("{failure} Trying once more.")),
+        TurnEvent::Warning { text } => Some(text),
+        _ => None,
+    }
+}

@@ -1,0 +1,101 @@
+//! The `king-ai` commands.
+
+mod chat;
+mod computer;
+mod hook;
+mod in_turn;
+mod lifetime;
+mod output;
+mod serve;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use kingsentry_computer::CallError;
+
+/// The original tool's codes, which are those of `sysexits.h`.
+const USAGE: u8 = 64;
+const NO_SERVER: u8 = 70;
+
+/// Chat with coding agents that work on your own machine, under a guard
+#[derive(Debug, Parser)]
+#[command(
+    name = "king-ai",
+    version,
+    propagate_version = true,
+    disable_version_flag = true,
+    arg_required_else_help = true
+)]
+struct Arguments {
+    /// Print the version
+    #[arg(short = 'v', short_alias = 'V', long, global = true, action = clap::ArgAction::Version)]
+    version: (),
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Run a server and a paired computer here, and print the link to the chat
+    Up(serve::Up),
+    /// Send a message to the server that is running here, and print the reply
+    Chat(chat::Chat),
+    /// Run the server alone
+    Server(serve::Server),
+    /// Run the agents' side alone
+    #[command(subcommand)]
+    Agent(Agent),
+    #[command(flatten)]
+    InTurn(in_turn::InTurn),
+    #[command(hide = true)]
+    Hook(hook::Hook),
+}
+
+#[derive(Debug, Subcommand)]
+enum Agent {
+    /// Run this computer's agents for a server
+    Computer(computer::Computer),
+}
+
+pub fn main() -> ExitCode {
+    let command = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { USAGE.into() } else { ExitCode::SUCCESS };
+        }
+    };
+    let outcome = match command {
+        Command::Hook(hook) => return hook.run(),
+        Command::Up(up) => block_on(up.run()),
+        Command::Chat(chat) => block_on(chat.run()),
+        Command::Server(server) => block_on(server.run()),
+        Command::Agent(Agent::Computer(computer)) => block_on(computer.run()),
+        Command::InTurn(verb) => block_on(verb.run()),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error.downcast_ref().is_none_or(|error: &io::Error| error.kind() != ErrorKind::BrokenPipe) {
+        output::warn(with_causes(&error));
+    }
+    match error.downcast_ref() {
+        Some(CallError::Unreachable { .. }) => NO_SERVER.into(),
+        _ => ExitCode::FAILURE,
+    }
+}
+
+/// Some errors name their cause themselves, and others leave that to us.
+fn with_causes(error: &anyhow::Error) -> String {
+    error.chain().skip(1).map(ToString::to_string).fold(error.to_string(), |told, cause| {
+        if told.contains(&cause) { told } else { format!("{told}: {cause}") }
+    })
+}
+
+fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(command);
+    // A question at the terminal may still be waiting for its line.
+    runtime.shutdown_background();
+    outcome
+}

@@ -1,0 +1,99 @@
+//! `agents/<id>/`: where an agent's engine runs, with its memory, notes and attachments.
+//!
+//! The agent can put links here, and the daemon is not under the guard, so it follows none that lead out.
+
+use std::fs::{self, File};
+use std::io::{self, Read as _, Write as _};
+use std::path::{Path, PathBuf};
+
+use kingsentry_protocol::{AgentId, Attachment, MAX_TEXT_BYTES, Memory};
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use crate::{Home, stored};
+
+pub(crate) const MEMORY: &str = "memory/MEMORY.md";
+
+#[derive(Debug, Clone)]
+pub(crate) struct AgentHome {
+    root: PathBuf,
+    synced: PathBuf,
+}
+
+/// The memory as the server last gave it.
+#[derive(Serialize, Deserialize)]
+struct Synced {
+    memory: Memory,
+}
+
+impl AgentHome {
+    pub(crate) fn create(home: &Home, agent: &AgentId) -> io::Result<Self> {
+        let root = home.agent(agent);
+        for folder in ["memory", "notes"] {
+            stored::create_folder(&root.join(folder))?;
+        }
+        Ok(Self { root, synced: home.join("sessions").join(format!("{agent}.memory.json")) })
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub(crate) fn memory(&self) -> Option<String> {
+        read_within(&self.root, MEMORY)
+    }
+
+    /// Takes the server's memory if that is new. What the server has never seen is kept in a note.
+    pub(crate) fn sync_memory(&self, memory: &Memory) -> io::Result<()> {
+        let known = stored::load(&self.synced).ok().flatten().map(|synced: Synced| synced.memory);
+        let local = self.memory();
+        if known.as_ref() == Some(memory) && local.is_some() {
+            return Ok(());
+        }
+        let is_same = local.as_ref() == Some(&memory.text);
+        match local.filter(|local| known.as_ref().is_none_or(|known| known.text != *local)) {
+            _ if is_same => {}
+            // A server that is new to this agent has nothing to put in its place.
+            Some(_) if memory.revision == 0 && memory.text.is_empty() => {}
+            unseen => {
+                if let Some(text) = unseen {
+                    self.write(
+                        format!("notes/memory-before-{}.md", memory.revision).as_ref(),
+                        text.as_bytes(),
+                    )?;
+                }
+                self.write(MEMORY.as_ref(), memory.text.as_bytes())?;
+            }
+        }
+        stored::jot(&self.synced, &Synced { memory: memory.clone() }).map_err(io::Error::other)
+    }
+
+    pub(crate) fn attachment_path(attachment: &Attachment) -> PathBuf {
+        let name = Path::new(&attachment.name).file_name().unwrap_or("file".as_ref());
+        Path::new("media").join(attachment.id.as_str()).join(name)
+    }
+
+    pub(crate) fn write(&self, name: &Path, bytes: &[u8]) -> io::Result<()> {
+        let file = self.root.join(name);
+        let folder = file.parent().unwrap_or(&self.root);
+        if folder.ancestors().take_while(|folder| *folder != self.root).any(Path::is_symlink) {
+            return Err(io::Error::other(format!("{} is behind a link", file.display())));
+        }
+        stored::create_folder(folder)?;
+        let mut draft = NamedTempFile::new_in(folder)?;
+        draft.write_all(bytes)?;
+        fs::rename(draft.into_temp_path(), file)
+    }
+}
+
+/// The text of a Markdown file that is really inside `folder`, cut to the length of a message.
+pub(crate) fn read_within(folder: &Path, name: &str) -> Option<String> {
+    let file = folder.join(name).canonicalize().ok()?;
+    let is_document = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
+    if !(is_document && file.starts_with(folder) && file.is_file()) {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    File::open(file).ok()?.take(MAX_TEXT_BYTES as u64).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}

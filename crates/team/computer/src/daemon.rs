@@ -1,0 +1,187 @@
+//! The daemon's life: it says hello, takes turns and orders from the server, and ends cleanly.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kingsentry_pipeline::NoHome;
+use kingsentry_protocol::{Hello, Poll};
+use tokio::time::{MissedTickBehavior, interval};
+use tracing::{info, warn};
+
+use crate::client::Backoff;
+use crate::guard::Seat;
+use crate::jobs::Jobs;
+use crate::offer::Offer;
+use crate::outbox::Outbox;
+use crate::places::Places;
+use crate::sessions::Sessions;
+use crate::vitals::Vitals;
+use crate::{CallError, Client, Home, Pairing, Settings, Tenure, processes};
+
+const MAX_TURNS: u32 = 4;
+const HEARTBEAT: Duration = Duration::from_secs(5);
+const HOUSEKEEPING: Duration = Duration::from_secs(20);
+
+#[derive(Debug, thiserror::Error)]
+pub enum DaemonError {
+    #[error(transparent)]
+    NoHome(#[from] NoHome),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(
+        "the server no longer accepts this computer ({0}); get a new link from the page and pass it with --pair"
+    )]
+    Revoked(CallError),
+    #[error(transparent)]
+    Server(CallError),
+}
+
+/// What every turn and order shares.
+pub(crate) struct Computer {
+    pub(crate) home: Home,
+    pub(crate) settings: Settings,
+    pub(crate) client: Client,
+    pub(crate) guard: kingsentry_pipeline::Home,
+    pub(crate) offer: Offer,
+    pub(crate) places: Places,
+    pub(crate) sessions: Sessions,
+}
+
+pub struct Daemon {
+    computer: Arc<Computer>,
+    vitals: Vitals,
+    /// A poll that takes this long is dead.
+    lease: Duration,
+    _tenure: Tenure,
+}
+
+impl Daemon {
+    /// What to [take](Home::take) the home as.
+    pub const ROLE: &str = "daemon";
+
+    /// Returns once the server knows this computer, for which it waits as long as it takes.
+    pub async fn start(
+        home: Home,
+        tenure: Tenure,
+        settings: Settings,
+        pairing: Pairing,
+        client: Client,
+    ) -> Result<Self, DaemonError> {
+        Seat::clear_all(&home);
+        let (offer, ()) = tokio::join!(Offer::survey(&settings), processes::end_recorded(&home));
+        settings.warnings.iter().for_each(|warning| warn!("{warning}"));
+        let guard = kingsentry_pipeline::Home::from_environment()?;
+        guard.create()?;
+        let (places, sessions) =
+            (Places::new(&home, &settings), Sessions::new(&home, &settings, guard.state())?);
+
+        let hello = Hello { status: offer.watch().borrow().clone() };
+        let welcome = match client.call(&hello).await {
+            Err(error) if error.is_temporary() => {
+                warn!("{error}; waiting for the server");
+                client.insist(&hello, Duration::MAX).await
+            }
+            outcome => outcome,
+        };
+        Ok(Self {
+            lease: Duration::from_millis(welcome?.lease_ms),
+            vitals: Vitals::new(&home, &pairing),
+            computer: Arc::new(Computer { home, settings, client, guard, offer, places, sessions }),
+            _tenure: tenure,
+        })
+    }
+
+    /// A few lines for the person who started it.
+    pub fn summary(&self) -> String {
+        let status = self.computer.offer.watch().borrow().clone();
+        let folders: Vec<_> = status.workspaces.iter().map(|workspace| workspace.path.as_str()).collect();
+        let engine = match status.engines.iter().find(|engine| Some(engine.engine) == status.default_engine) {
+            None => "none found; install claude, codex or grok".to_owned(),
+            Some(found) => match (&found.advice, &found.version) {
+                (Some(advice), _) => {
+                    format!("{advice} {}", advice.actions.first().map_or("", String::as_str))
+                }
+                (None, version) => format!("{} {}", found.engine, version.as_deref().unwrap_or_default()),
+            },
+        };
+        format!("Workspace: {}\nEngine:    {engine}", folders.join(", "))
+    }
+
+    /// Works until `end`, or until the server turns this computer away.
+    pub async fn run(mut self, end: impl Future<Output = ()>) -> Result<(), DaemonError> {
+        let (computer, jobs) = (&self.computer, Jobs::new(&self.computer));
+        for outbox in Outbox::left_over(&computer.home) {
+            jobs.resend(outbox);
+        }
+        let beat =
+            every(HEARTBEAT, async || self.vitals.beat(&computer.offer.watch().borrow(), &jobs.working()));
+        let tidy = every(HOUSEKEEPING, async || {
+            tokio::join!(computer.sessions.close_idle(), computer.offer.look_again());
+        });
+        let outcome = tokio::select! {
+            refusal = computer.listen(&jobs, self.lease) => Err(refusal.into()),
+            _ = async { tokio::join!(beat, tidy, computer.announce_changes()) } => Ok(()),
+            () = end => Ok(()),
+        };
+        jobs.shut_down().await;
+        computer.sessions.close_all().await;
+        outcome
+    }
+}
+
+impl Computer {
+    async fn listen(&self, jobs: &Jobs, lease: Duration) -> CallError {
+        let (mut after, mut backoff) = (0, Backoff::default());
+        loop {
+            match self
+                .client
+                .call_within(&Poll { running: jobs.runs(), after, capacity: MAX_TURNS }, lease)
+                .await
+            {
+                Ok(work) => {
+                    if !std::mem::take(&mut backoff).waited.is_zero() {
+                        info!("the server is back");
+                    }
+                    work.turns.into_iter().for_each(|turn| jobs.begin(turn));
+                    for numbered in work.orders {
+                        after = numbered.number;
+                        jobs.obey(numbered.order);
+                    }
+                }
+                Err(error) if error.is_about_caller() => return error,
+                Err(error) => {
+                    if backoff.waited.is_zero() {
+                        warn!("{error}; turns go on, and their results are kept");
+                    }
+                    backoff.wait().await;
+                }
+            }
+        }
+    }
+
+    async fn announce_changes(&self) {
+        let mut status = self.offer.watch();
+        while status.changed().await.is_ok() {
+            let hello = Hello { status: status.borrow_and_update().clone() };
+            if let Err(error) = self.client.insist(&hello, Duration::MAX).await {
+                warn!("{error}");
+            }
+        }
+    }
+}
+
+impl From<CallError> for DaemonError {
+    fn from(error: CallError) -> Self {
+        if error.is_unauthorized() { Self::Revoked(error) } else { Self::Server(error) }
+    }
+}
+
+async fn every(period: Duration, mut work: impl AsyncFnMut()) {
+    let mut ticks = interval(period);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        ticks.tick().await;
+        work().await;
+    }
+}

@@ -1,0 +1,30 @@
+//! Keeps every engine under the guard. The daemon's side is a [`Seat`]; the engine's side is [`hook`].
+
+pub mod hook;
+mod seat;
+
+use kingsentry_pipeline::{AnswerError, Choice};
+use kingsentry_protocol::Decision;
+pub use seat::turn_login;
+pub(crate) use seat::{Note, Ruling, Seat, Sitting};
+
+/// Gives the guard a person's answer to a card.
+pub(crate) fn decide(
+    guard: &kingsentry_pipeline::Home,
+    code: &str,
+    decision: Decision,
+    reason: Option<String>,
+) -> Result<(), AnswerError> {
+    let choice = match decision {
+        Decision::Approve => Choice::Once,
+        Decision::AlwaysAllow => Choice::Always,
+        Decision::Refuse => Choice::Refuse { reason },
+    };
+    match guard.answer(code, choice) {
+        // The call that waits should not fail because the policy cannot take a new entry.
+        Err(error @ (AnswerError::OnlyOnce | AnswerError::Policy(_))) => {
+            guard.answer(code, Choice::Once).and(Err(error))
+        }
+        outcome => outcome.map(drop),
+    }
+}

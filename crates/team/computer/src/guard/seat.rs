@@ -1,0 +1,166 @@
+//! A folder through which an engine's hooks and commands reach the turn that is running.
+//!
+//! A persistent engine keeps the arguments and the environment of its start, so whatever changes
+//! from turn to turn is in files here. The guard keeps agents from writing them.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead as _, BufReader, Write as _};
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kingsentry_journal::{Approvals, Presence, private};
+use kingsentry_protocol::{Ask, Token, Verdict};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use crate::stored::{self, StoreError};
+use crate::{Home, Login, variables};
+
+const FOLDER: &str = "seats";
+pub(super) const CONTRACT: &str = "contract.json";
+const NOTES: &str = "notes.ndjson";
+/// The guard keeps agents from reading a file that has `token` in its name.
+const LOGIN: &str = "token.json";
+
+/// What the hook needs to know of the turn.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Contract {
+    pub(super) project: PathBuf,
+    pub(super) agent_home: PathBuf,
+    pub(super) guarded: Vec<PathBuf>,
+}
+
+/// What a hook tells the daemon. Notes last one turn, and only this program reads them.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Note {
+    Asked(Ask),
+    HoldEnded { code: String },
+    Ruled(Ruling),
+    PromptRefused { reason: String },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Ruling {
+    pub(crate) call: String,
+    pub(crate) tool: String,
+    pub(crate) input: String,
+    pub(crate) verdict: Verdict,
+    pub(crate) reason: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Seat {
+    /// The folder's name is its hash, so an agent that lists the seats still cannot take another's.
+    key: Token,
+    folder: PathBuf,
+    guarded: Vec<PathBuf>,
+}
+
+/// One turn in a seat. Dropping it ends any hold, and from then on the hook refuses every call.
+#[derive(Debug)]
+pub(crate) struct Sitting {
+    folder: PathBuf,
+    notes: BufReader<File>,
+    unfinished_line: Vec<u8>,
+    _presence: Option<Presence>,
+}
+
+impl Seat {
+    pub(crate) fn new(home: &Home) -> io::Result<Self> {
+        let key = Token::random()?;
+        let folder = folder_of(home, key.reveal());
+        stored::create_folder(&folder)?;
+        Ok(Self { key, folder, guarded: vec![home.root().to_owned()] })
+    }
+
+    /// Removes what an earlier daemon left.
+    pub(crate) fn clear_all(home: &Home) {
+        let _ = fs::remove_dir_all(home.join(FOLDER));
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(crate) fn key(&self) -> &str {
+        self.key.reveal()
+    }
+
+    /// With `hold`, an ask waits that long for its answer.
+    pub(crate) fn take(
+        &self,
+        project: &Path,
+        agent_home: &Path,
+        login: Option<&Login>,
+        hold: Option<Duration>,
+    ) -> io::Result<Sitting> {
+        let notes = self.folder.join(NOTES);
+        private::options().write(true).create(true).truncate(true).open(&notes)?;
+        let sitting = Sitting {
+            folder: self.folder.clone(),
+            notes: BufReader::new(File::open(notes)?),
+            unfinished_line: Vec::new(),
+            _presence: hold.map(|hold| Approvals::new(&self.folder).watch(hold)).transpose()?,
+        };
+        let contract = Contract {
+            project: project.canonicalize()?,
+            agent_home: agent_home.to_owned(),
+            guarded: self.guarded.clone(),
+        };
+        stored::jot(&self.folder.join(CONTRACT), &contract).map_err(io::Error::other)?;
+        login
+            .map(|login| stored::jot(&self.folder.join(LOGIN), login))
+            .transpose()
+            .map_err(io::Error::other)?;
+        Ok(sitting)
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+impl Sitting {
+    /// The notes that have come since the last call.
+    pub(crate) fn notes(&mut self) -> Vec<Note> {
+        let mut notes = Vec::new();
+        while self.notes.read_until(b'\n', &mut self.unfinished_line).is_ok()
+            && self.unfinished_line.ends_with(b"\n")
+        {
+            notes.extend(serde_json::from_slice(&mem::take(&mut self.unfinished_line)).ok());
+        }
+        notes
+    }
+}
+
+impl Drop for Sitting {
+    fn drop(&mut self) {
+        for file in [CONTRACT, LOGIN] {
+            let _ = fs::remove_file(self.folder.join(file));
+        }
+    }
+}
+
+impl Note {
+    /// One write, so that notes of hooks that run at once do not mix. The verdict stands either way.
+    pub(super) fn leave(&self, seat: &Path) {
+        if let (Ok(mut notes), Ok(json)) =
+            (File::options().append(true).open(seat.join(NOTES)), serde_json::to_string(self))
+        {
+            let _ = notes.write_all((json + "\n").as_bytes());
+        }
+    }
+}
+
+/// The login of the turn that this process runs in, if it does.
+pub fn turn_login(home: &Home) -> Result<Option<Login>, StoreError> {
+    variables::text(variables::SEAT).map_or(Ok(None), |key| stored::load(&folder_of(home, &key).join(LOGIN)))
+}
+
+fn folder_of(home: &Home, key: &str) -> PathBuf {
+    home.join(FOLDER).join(format!("{:.24x}", Sha256::digest(key)))
+}

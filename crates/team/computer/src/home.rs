@@ -1,0 +1,119 @@
+//! The local home: `~/.king-ai`, or `KING_AI_CONFIG_DIR`.
+
+use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::symlink;
+use std::path::{self, Path, PathBuf};
+use std::{env, io};
+
+use kingsentry_journal::private;
+use kingsentry_protocol::AgentId;
+
+use crate::{stored, variables};
+
+#[derive(Debug, thiserror::Error)]
+pub enum HomeError {
+    #[error("HOME does not name a home folder")]
+    NoHome,
+    #[error("cannot use {}: {source}", .folder.display())]
+    Io { folder: PathBuf, source: io::Error },
+    #[error("another king-ai {role} is already running in {}; stop it, or set KING_AI_CONFIG_DIR", .folder.display())]
+    Taken { role: &'static str, folder: PathBuf },
+}
+
+#[derive(Debug, Clone)]
+pub struct Home {
+    root: PathBuf,
+}
+
+/// While this lives, no other process has the same role in the home.
+#[derive(Debug)]
+pub struct Tenure {
+    _lock: File,
+}
+
+impl Home {
+    /// Touches no file.
+    pub fn from_environment() -> Result<Self, HomeError> {
+        let root = match variables::text(variables::CONFIG_DIR) {
+            Some(text) => expand(&text),
+            None => user_home()?.join(".king-ai"),
+        };
+        Ok(Self { root })
+    }
+
+    /// Makes the home, closed to everyone else.
+    pub fn create(self) -> Result<Self, HomeError> {
+        let create = || {
+            let is_new = !self.root.exists();
+            private::secure_folder(&self.root)?;
+            if is_new {
+                // A home inside a repository must not end up in its commits.
+                fs::write(self.root.join(".gitignore"), "*\n")?;
+            }
+            for folder in ["agents", "sessions", "triage"] {
+                stored::create_folder(&self.root.join(folder))?;
+            }
+            self.root.canonicalize()
+        };
+        Ok(Self { root: create().map_err(|source| self.fault(source))? })
+    }
+
+    /// The kernel ends the tenure when its holder dies.
+    pub fn take(&self, role: &'static str) -> Result<Tenure, HomeError> {
+        let file = self.root.join(format!("{role}.lock"));
+        let lock =
+            private::options().write(true).create(true).open(file).map_err(|source| self.fault(source))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Tenure { _lock: lock }),
+            Err(TryLockError::WouldBlock) => Err(HomeError::Taken { role, folder: self.root.clone() }),
+            Err(TryLockError::Error(source)) => Err(self.fault(source)),
+        }
+    }
+
+    pub fn is_taken(&self, role: &str) -> bool {
+        File::open(self.root.join(format!("{role}.lock"))).is_ok_and(|lock| private::is_locked(&lock))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn join(&self, name: &str) -> PathBuf {
+        self.root.join(name)
+    }
+
+    pub(crate) fn agent(&self, agent: &AgentId) -> PathBuf {
+        self.join("agents").join(agent.as_str())
+    }
+
+    /// A folder for an engine's `PATH`, in which `king-ai` is this program.
+    pub(crate) fn link_program(&self, program: &Path) -> Result<PathBuf, HomeError> {
+        let folder = self.join("bin");
+        let link = folder.join("king-ai");
+        if link.is_symlink() {
+            fs::remove_file(&link).map_err(|source| self.fault(source))?;
+        }
+        if link != program {
+            stored::create_folder(&folder)
+                .and_then(|()| symlink(program, link))
+                .map_err(|source| self.fault(source))?;
+        }
+        Ok(folder)
+    }
+
+    fn fault(&self, source: io::Error) -> HomeError {
+        HomeError::Io { folder: self.root.clone(), source }
+    }
+}
+
+pub(crate) fn user_home() -> Result<PathBuf, HomeError> {
+    env::home_dir().filter(|home| home.is_absolute()).ok_or(HomeError::NoHome)
+}
+
+/// A path as a person types it in a setting, where no shell has filled in `~`.
+pub(crate) fn expand(text: &str) -> PathBuf {
+    match (Path::new(text).strip_prefix("~"), user_home()) {
+        (Ok(rest), Ok(home)) => home.join(rest),
+        _ => path::absolute(text).unwrap_or_else(|_| text.into()),
+    }
+}

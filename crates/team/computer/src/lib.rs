@@ -1,0 +1,42 @@
+//! The daemon that runs the agents of a team on one computer.
+//!
+//! It dials out to its server and is handed turns. For each it readies the agent's home and the
+//! conversation's workspace, runs an engine under the guard, and delivers the result.
+
+mod agent_home;
+mod client;
+mod daemon;
+mod guard;
+mod home;
+mod jobs;
+mod offer;
+mod outbox;
+mod pairing;
+mod places;
+mod processes;
+mod sessions;
+mod settings;
+pub mod stored;
+mod triage;
+mod turn;
+pub mod variables;
+mod vitals;
+pub mod workspace;
+
+pub use client::{AddressError, CallError, Client, Login};
+pub use daemon::{Daemon, DaemonError};
+pub use guard::{hook, turn_login};
+pub use home::{Home, HomeError, Tenure};
+pub use pairing::{PairError, Pairing};
+pub use settings::{Settings, SettingsError};
+pub use turn::prompt::{message_text, task_text, teammate_line};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Runs `work` where it holds up no other turn.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(done) => done,
+        Err(error) => std::panic::resume_unwind(Box::new(error)),
+    }
+}

@@ -1,0 +1,111 @@
+//! What this computer tells the server about itself: its engines and its folders.
+
+use futures_util::future::join_all;
+use kingsentry_engines::{Environment, check_login, detect};
+use kingsentry_protocol::{ComputerStatus, Engine, EngineStatus, Failure, FailureCategory, Workspace};
+use tokio::sync::watch;
+
+use crate::{Settings, VERSION};
+
+#[derive(Debug)]
+pub(crate) struct Offer {
+    status: watch::Sender<ComputerStatus>,
+    environment: Environment,
+}
+
+impl Offer {
+    pub(crate) async fn survey(settings: &Settings) -> Self {
+        let engines = join_all(Engine::ALL.map(|engine| examine(engine, &settings.environment))).await;
+        let workspaces = settings.workspaces.iter().map(|folder| Workspace {
+            path: folder.to_string_lossy().into_owned(),
+            is_repository: folder.ancestors().any(|folder| folder.join(".git").exists()),
+        });
+        let status = ComputerStatus {
+            host_name: host_name(),
+            version: VERSION.to_owned(),
+            default_engine: settings.engine.or_else(|| best(&engines)),
+            engines,
+            workspaces: workspaces.collect(),
+            warnings: settings.warnings.clone(),
+            token_budget: None,
+        };
+        Self { status: watch::Sender::new(status), environment: settings.environment.clone() }
+    }
+
+    pub(crate) fn watch(&self) -> watch::Receiver<ComputerStatus> {
+        self.status.subscribe()
+    }
+
+    /// Finds the engines that have been installed since the last look.
+    pub(crate) async fn look_again(&self) {
+        let mut engines = self.status.borrow().engines.clone();
+        engines.retain(|engine| !engine.installed);
+        for found in join_all(engines.iter().map(|missing| examine(missing.engine, &self.environment))).await
+        {
+            self.update(found.engine, |status| *status = found);
+        }
+    }
+
+    /// The engine for an agent that names `wanted`.
+    pub(crate) async fn engine(&self, wanted: Option<Engine>) -> Result<Engine, Failure> {
+        let chosen = || wanted.or(self.status.borrow().default_engine);
+        if chosen().is_none() {
+            self.look_again().await;
+        }
+        chosen().ok_or_else(|| {
+            let status = self.status.borrow();
+            let steps = status
+                .engines
+                .iter()
+                .filter_map(|engine| Some((engine.engine, engine.advice.as_ref()?.actions.first()?)));
+            Failure {
+                category: FailureCategory::MissingEngine,
+                engine: None,
+                summary: "No coding CLI is installed on this computer. One of these is enough.".to_owned(),
+                detail: None,
+                actions: steps.map(|(engine, step)| format!("{engine}: {step}")).collect(),
+            }
+        })
+    }
+
+    /// Keeps the status panel in step with how the engine's last turn went.
+    pub(crate) fn note(&self, engine: Engine, failure: Option<&Failure>) {
+        use FailureCategory::{Auth, MissingEngine, Quota, RateLimit, Silence};
+        if failure.is_none_or(|failure| {
+            matches!(failure.category, Auth | MissingEngine | Quota | RateLimit | Silence)
+        }) {
+            self.update(engine, |status| {
+                status.installed = failure.is_none_or(|failure| failure.category != MissingEngine);
+                status.advice = failure.cloned();
+            });
+        }
+    }
+
+    fn update(&self, engine: Engine, change: impl FnOnce(&mut EngineStatus)) {
+        self.status.send_if_modified(|status| {
+            let before = status.clone();
+            status.engines.iter_mut().find(|status| status.engine == engine).map(change);
+            status.default_engine = status.default_engine.or_else(|| best(&status.engines));
+            *status != before
+        });
+    }
+}
+
+async fn examine(engine: Engine, environment: &Environment) -> EngineStatus {
+    let (mut status, login) = tokio::join!(detect(engine, environment), check_login(engine, environment));
+    status.advice = status.advice.or(login.err().filter(|failure| failure.category == FailureCategory::Auth));
+    status
+}
+
+/// The first that is ready, or else the first that is installed.
+fn best(engines: &[EngineStatus]) -> Option<Engine> {
+    engines
+        .iter()
+        .filter(|engine| engine.installed)
+        .min_by_key(|engine| engine.advice.is_some())
+        .map(|engine| engine.engine)
+}
+
+pub(crate) fn host_name() -> String {
+    nix::unistd::gethostname().map(|name| name.to_string_lossy().into_owned()).unwrap_or_default()
+}

@@ -1,0 +1,187 @@
+//! Takes a turn's events and its result to the server, in order and whatever the connection does.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kingsentry_protocol::{Finish, MAX_BODY_BYTES, Report, RunId, TurnEvent};
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use tracing::warn;
+
+use crate::{CallError, Client, Home, stored};
+
+const FOLDER: &str = "outbox";
+const MAX_DELTA_BYTES: usize = 64 << 10;
+
+/// What the server does not have yet. From the end of the turn, it is also on disk.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Unsent {
+    /// The number of the first of `events`.
+    first: u64,
+    events: VecDeque<TurnEvent>,
+    finish: Option<Finish>,
+    /// How many of `events` the server may have already, so that they must not change.
+    #[serde(skip)]
+    in_flight: usize,
+    /// The server wants no more events.
+    #[serde(skip)]
+    is_closed: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Outbox {
+    pub(crate) run: RunId,
+    file: PathBuf,
+    unsent: Arc<watch::Sender<Unsent>>,
+}
+
+impl Outbox {
+    pub(crate) fn new(home: &Home, run: RunId) -> Self {
+        let unsent =
+            Unsent { first: 0, events: VecDeque::new(), finish: None, in_flight: 0, is_closed: false };
+        Self {
+            file: home.join(FOLDER).join(format!("{run}.json")),
+            run,
+            unsent: Arc::new(watch::Sender::new(unsent)),
+        }
+    }
+
+    /// The results that an earlier daemon could not deliver.
+    pub(crate) fn left_over(home: &Home) -> Vec<Self> {
+        let load = |file: PathBuf| {
+            let unsent: Unsent = stored::load(&file).inspect_err(|error| warn!("{error}")).ok()??;
+            Some(Self {
+                run: unsent.finish.as_ref()?.run.clone(),
+                file,
+                unsent: Arc::new(watch::Sender::new(unsent)),
+            })
+        };
+        stored::files_in(&home.join(FOLDER)).into_iter().filter_map(load).collect()
+    }
+
+    pub(crate) fn push(&self, event: TurnEvent) {
+        self.unsent.send_modify(|unsent| unsent.push(event));
+    }
+
+    pub(crate) fn warn(&self, text: impl Into<String>) {
+        self.push(TurnEvent::Warning { text: text.into() });
+    }
+
+    /// Waits until the server has every event so far.
+    pub(crate) async fn flushed(&self) {
+        let _ = self.unsent.subscribe().wait_for(|unsent| unsent.events.is_empty()).await;
+    }
+
+    /// Waits until the server says that the turn is over.
+    pub(crate) async fn closed(&self) {
+        let _ = self.unsent.subscribe().wait_for(|unsent| unsent.is_closed).await;
+    }
+
+    pub(crate) fn finish(&self, finish: Finish) {
+        self.unsent.send_modify(|unsent| {
+            unsent.finish = Some(finish);
+            if let Err(error) = stored::save(&self.file, unsent) {
+                warn!("the result is kept in memory only: {error}");
+            }
+        });
+    }
+
+    /// Runs until the server has accepted or refused the result.
+    pub(crate) async fn deliver(&self, client: &Client) {
+        let mut changes = self.unsent.subscribe();
+        loop {
+            let _ = changes.wait_for(|unsent| !unsent.events.is_empty() || unsent.finish.is_some()).await;
+            let mut report = Report { run: self.run.clone(), first: 0, events: Vec::new() };
+            self.unsent.send_modify(|unsent| (report.first, report.events) = (unsent.first, unsent.batch()));
+            if report.events.is_empty() {
+                break;
+            }
+            let outcome = client.insist(&report, Duration::MAX).await;
+            self.unsent
+                .send_modify(|unsent| unsent.settle(outcome.as_ref().ok().map(|reported| reported.next)));
+        }
+        let Some(finish) = self.unsent.borrow().finish.clone() else { return };
+        match client.insist(&finish, Duration::MAX).await {
+            Ok(_) => drop(fs::remove_file(&self.file)),
+            Err(error) => self.keep(&error),
+        }
+    }
+
+    /// A result that the server will never take is still someone's work.
+    fn keep(&self, error: &CallError) {
+        let mut kept = self.file.clone();
+        if !error.is_about_caller() {
+            kept.set_extension("refused");
+            let _ = fs::rename(&self.file, &kept);
+        }
+        warn!("the server did not take a result, which is kept in {}: {error}", kept.display());
+    }
+}
+
+impl Unsent {
+    fn push(&mut self, event: TurnEvent) {
+        let is_last_open = self.events.len() > self.in_flight;
+        match (self.events.back_mut().filter(|_| is_last_open), event) {
+            _ if self.is_closed => {}
+            (Some(TurnEvent::Text { delta }), TurnEvent::Text { delta: more })
+            | (Some(TurnEvent::Thinking { delta }), TurnEvent::Thinking { delta: more })
+                if delta.len() < MAX_DELTA_BYTES =>
+            {
+                delta.push_str(&more);
+            }
+            (_, event) => self.events.push_back(event),
+        }
+    }
+
+    fn batch(&mut self) -> Vec<TurnEvent> {
+        let mut bytes = 0;
+        let fits = |event: &&TurnEvent| {
+            let has_room = bytes < MAX_BODY_BYTES / 8;
+            bytes += serde_json::to_vec(event).map_or(0, |json| json.len());
+            has_room
+        };
+        let batch: Vec<_> = self.events.iter().take_while(fits).cloned().collect();
+        self.in_flight = batch.len();
+        batch
+    }
+
+    /// `next` is the number that the server wants, or `None` if it refused the batch.
+    fn settle(&mut self, next: Option<u64>) {
+        match next {
+            Some(next) if next >= self.first => {
+                let taken = usize::try_from(next - self.first).unwrap_or(usize::MAX).min(self.events.len());
+                self.events.drain(..taken);
+                self.first = next;
+            }
+            // It has lost events that we no longer have, so ours take their numbers.
+            Some(next) => self.first = next,
+            None => {
+                self.events.clear();
+                self.is_closed = true;
+            }
+        }
+        self.in_flight = 0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_joined_unless_the_server_may_have_it() {
+        let text = |delta: &str| TurnEvent::Text { delta: delta.to_owned() };
+        let mut unsent =
+            Unsent { first: 0, events: VecDeque::new(), finish: None, in_flight: 0, is_closed: false };
+        unsent.push(text("a"));
+        unsent.push(text("b"));
+        assert_eq!(unsent.batch(), [text("ab")]);
+
+        unsent.push(text("c"));
+        unsent.settle(Some(1));
+        assert_eq!((unsent.batch(), unsent.first), (vec![text("c")], 1));
+    }
+}

@@ -1,0 +1,144 @@
+//! Which folder a conversation's place means on this computer, and who may write there now.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Merge, Place};
+use sha2::{Digest as _, Sha256};
+use tokio::sync::Mutex as Turnstile;
+
+use crate::workspace::{MergeError, Merged, Plan, Workspace, WorkspaceError, WorktreePlan};
+use crate::{Home, Settings, blocking, stored};
+
+const MAX_SLUG_LENGTH: usize = 32;
+const ID_IN_BRANCH: usize = 6;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum PlaceError {
+    #[error("this computer does not offer {0}; start king-ai there, or add it to KING_AI_WORKSPACES")]
+    NotOffered(String),
+    #[error(transparent)]
+    Workspace(#[from] WorkspaceError),
+}
+
+#[derive(Debug)]
+pub(crate) struct Places {
+    home: Home,
+    offered: Vec<PathBuf>,
+    root: Option<PathBuf>,
+    writers: Mutex<HashMap<PathBuf, Arc<Turnstile<()>>>>,
+}
+
+impl Places {
+    pub(crate) fn new(home: &Home, settings: &Settings) -> Self {
+        let (offered, root) = (settings.workspaces.clone(), settings.workspace_root.clone());
+        Self { home: home.clone(), offered, root, writers: Mutex::default() }
+    }
+
+    pub(crate) fn plan(
+        &self,
+        conversation: &ConversationId,
+        title: &str,
+        place: &Place,
+        agent: &AgentId,
+    ) -> Result<Plan, PlaceError> {
+        let folder = match &place.workspace {
+            Some(path) => {
+                let offered = self.offered.iter().find(|offered| *offered == Path::new(path));
+                offered.ok_or_else(|| PlaceError::NotOffered(path.clone()))?.clone()
+            }
+            None => self.own_workspace(agent).map_err(WorkspaceError::from)?,
+        };
+        let state = self.state(conversation, place);
+        let worktree = (place.isolation == Isolation::Worktree).then(|| {
+            let id: String = conversation.as_str().chars().take(ID_IN_BRANCH).collect();
+            let name = format!("{}{id}", slug(title));
+            // No agent's id starts with an underscore.
+            let root = self
+                .root
+                .as_ref()
+                .map_or_else(|| self.home.join("worktrees"), |root| root.join("_worktrees"));
+            WorktreePlan { path: root.join(&name), branch: format!("king-ai/{name}") }
+        });
+        Ok(Plan { folder, state, worktree })
+    }
+
+    /// Whoever writes in `folder` holds this meanwhile.
+    pub(crate) fn writer(&self, folder: &Path) -> Arc<Turnstile<()>> {
+        let mut writers = self.writers.lock().unwrap_or_else(PoisonError::into_inner);
+        writers.retain(|_, writer| Arc::strong_count(writer) > 1);
+        Arc::clone(writers.entry(folder.to_owned()).or_default())
+    }
+
+    pub(crate) async fn diff(&self, conversation: &ConversationId, place: &Place) -> Answered {
+        let state = self.state(conversation, place);
+        let diff = blocking(move || {
+            Workspace::find(&state)?.map_or(Ok(Diff::default()), |workspace| workspace.diff())
+        })
+        .await;
+        diff.map_or_else(|error| Answered::Failed(error.to_string()), Answered::Diff)
+    }
+
+    pub(crate) async fn merge(
+        &self,
+        conversation: &ConversationId,
+        place: &Place,
+        title: String,
+    ) -> Answered {
+        let refused = |reason: String, files: &[PathBuf]| Merge::Refused {
+            reason,
+            files: files.iter().map(|file| file.to_string_lossy().into_owned()).collect(),
+        };
+        let mut workspace = match Workspace::find(&self.state(conversation, place)) {
+            Ok(Some(workspace)) => workspace,
+            Ok(None) => return Answered::Merge(Merge::NothingToMerge),
+            Err(error) => return Answered::Failed(error.to_string()),
+        };
+        let writers =
+            [workspace.path(), workspace.origin()].map(|folder| self.writer(folder).try_lock_owned());
+        if workspace.branch().is_some() && writers.iter().any(Result::is_err) {
+            return Answered::Merge(refused(
+                "an agent is working there; merge when its turn has ended".into(),
+                &[],
+            ));
+        }
+        Answered::Merge(match blocking(move || workspace.merge(&title)).await {
+            Ok(Merged { commit, into }) => Merge::Merged { target: into, commit },
+            Err(MergeError::Nothing) => Merge::NothingToMerge,
+            Err(error) => refused(error.to_string(), error.files()),
+        })
+    }
+
+    fn own_workspace(&self, agent: &AgentId) -> std::io::Result<PathBuf> {
+        let folder = self
+            .root
+            .as_ref()
+            .map_or_else(|| self.home.agent(agent).join("workspace"), |root| root.join(agent.as_str()));
+        stored::create_folder(&folder)?;
+        // The guard would take whatever a link leads to for the project.
+        if folder.is_symlink() && self.root.is_none() {
+            return Err(std::io::Error::other(format!("{} is a link", folder.display())));
+        }
+        folder.canonicalize()
+    }
+
+    /// A conversation that moves to another place starts afresh there, and its old worktree stays.
+    fn state(&self, conversation: &ConversationId, place: &Place) -> PathBuf {
+        let mode = if place.isolation == Isolation::Worktree { "worktree" } else { "in-place" };
+        let folder = Sha256::digest(place.workspace.as_deref().unwrap_or_default());
+        self.home.join("workspaces").join(format!("{conversation}-{mode}-{folder:.8x}"))
+    }
+}
+
+/// The title's Latin words, each with a dash after it.
+fn slug(title: &str) -> String {
+    let mut slug = String::new();
+    for word in title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        if slug.len() + word.len() > MAX_SLUG_LENGTH {
+            break;
+        }
+        slug.extend([&word.to_ascii_lowercase(), "-"]);
+    }
+    slug
+}

@@ -1,0 +1,174 @@
+//! Engine sessions: one for each agent, engine and conversation, kept warm for a while and resumed after that.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{env, fs, io, mem};
+
+use futures_util::future::join_all;
+use kingsentry_engines::{Environment, Guard, Launch, Limits, Mode, Session};
+use kingsentry_hosts::Launcher;
+use kingsentry_protocol::{AgentId, Engine, Session as Scope};
+use serde::{Deserialize, Serialize};
+use tracing::warn;
+
+use crate::guard::Seat;
+use crate::processes::Recorded;
+use crate::{Home, Settings, stored, variables};
+
+/// An idle engine holds a few hundred megabytes.
+const MAX_WARM: usize = 4;
+const WARM_FOR: Duration = Duration::from_mins(10);
+
+/// The part of a launch that differs between agents and turns.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Post {
+    pub(crate) engine: Engine,
+    pub(crate) mode: Mode,
+    pub(crate) home: PathBuf,
+    pub(crate) workspace: Option<PathBuf>,
+    pub(crate) role: String,
+    pub(crate) model: Option<String>,
+    pub(crate) reasoning_effort: Option<String>,
+}
+
+/// A session with all that belongs to it.
+pub(crate) struct Desk {
+    pub(crate) session: Session,
+    pub(crate) seat: Seat,
+    pub(crate) bookmark: Bookmark,
+    /// The memory as the session last saw it.
+    pub(crate) seen_memory: Option<String>,
+    post: Post,
+    _processes: Recorded,
+}
+
+/// The file that holds a session's id, if the session is to be resumed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Bookmark(Option<PathBuf>);
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    id: String,
+}
+
+pub(crate) struct Sessions {
+    home: Home,
+    program: PathBuf,
+    guard_state: PathBuf,
+    environment: Environment,
+    limits: Limits,
+    /// The oldest first.
+    warm: Mutex<Vec<(Instant, Desk)>>,
+}
+
+impl Sessions {
+    pub(crate) fn new(home: &Home, settings: &Settings, guard_state: &Path) -> io::Result<Self> {
+        let program = env::current_exe()?.canonicalize()?;
+        let mut search_path = home.link_program(&program).map_err(io::Error::other)?.into_os_string();
+        search_path
+            .extend(settings.environment.get("PATH").into_iter().flat_map(|rest| [":".as_ref(), rest]));
+        let environment =
+            settings.environment.clone().with("PATH", search_path).with(variables::CONFIG_DIR, home.root());
+        let (home, guard_state) = (home.clone(), guard_state.to_owned());
+        Ok(Self { home, program, guard_state, environment, limits: settings.limits, warm: Mutex::default() })
+    }
+
+    pub(crate) async fn resume(&self, agent: &AgentId, scope: &Scope, post: Post) -> io::Result<Desk> {
+        let scope = match scope {
+            Scope::Conversation(id) => format!("conversation-{id}"),
+            Scope::Default => "default".to_owned(),
+        };
+        let bookmark =
+            Bookmark(Some(self.home.join("sessions").join(format!("{agent}.{}.{scope}.json", post.engine))));
+        let warm = self.warm().extract_if(.., |(_, desk)| desk.bookmark == bookmark).next();
+        match warm {
+            Some((_, desk)) if desk.post == post => return Ok(desk),
+            Some((_, outdated)) => outdated.close().await,
+            None => {}
+        }
+        self.open(post, bookmark)
+    }
+
+    /// A session that nobody will resume.
+    pub(crate) fn one_off(&self, post: Post) -> io::Result<Desk> {
+        self.open(post, Bookmark(None))
+    }
+
+    /// Takes a desk back after its turn.
+    pub(crate) async fn keep(&self, desk: Desk) {
+        if !desk.session.is_warm() {
+            return desk.close().await;
+        }
+        let oldest = {
+            let mut warm = self.warm();
+            warm.push((Instant::now(), desk));
+            (warm.len() > MAX_WARM).then(|| warm.remove(0))
+        };
+        if let Some((_, oldest)) = oldest {
+            oldest.close().await;
+        }
+    }
+
+    pub(crate) async fn close_idle(&self) {
+        let idle: Vec<_> = self.warm().extract_if(.., |(since, _)| since.elapsed() > WARM_FOR).collect();
+        join_all(idle.into_iter().map(|(_, desk)| desk.close())).await;
+    }
+
+    pub(crate) async fn close_all(&self) {
+        let all = mem::take(&mut *self.warm());
+        join_all(all.into_iter().map(|(_, desk)| desk.close())).await;
+    }
+
+    fn open(&self, post: Post, bookmark: Bookmark) -> io::Result<Desk> {
+        let seat = Seat::new(&self.home)?;
+        let launcher =
+            Launcher::of_another(&self.program, &["hook".as_ref(), "--seat".as_ref(), seat.folder()])?;
+        let Post { engine, mode, home, workspace, role, model, reasoning_effort } = post.clone();
+        let launch = Launch {
+            engine,
+            mode,
+            home,
+            workspace,
+            scratch: self.home.join("sessions").join("engines"),
+            role,
+            model,
+            reasoning_effort,
+            guard: Guard { launcher, state: self.guard_state.clone() },
+            environment: self.environment.clone().with(variables::SEAT, seat.key()),
+            limits: self.limits,
+        };
+        let session = Session::new(launch, bookmark.read());
+        let processes = Recorded::new(&self.home, session.tree())?;
+        Ok(Desk { session, seat, bookmark, seen_memory: None, post, _processes: processes })
+    }
+
+    fn warm(&self) -> MutexGuard<'_, Vec<(Instant, Desk)>> {
+        self.warm.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Desk {
+    pub(crate) async fn close(self) {
+        self.session.close().await;
+    }
+}
+
+impl Bookmark {
+    fn read(&self) -> Option<String> {
+        let stored: Stored = stored::load(self.0.as_ref()?).inspect_err(|error| warn!("{error}")).ok()??;
+        Some(stored.id)
+    }
+
+    pub(crate) fn write(&self, id: Option<&str>) {
+        match (&self.0, id) {
+            (Some(file), Some(id)) => {
+                if let Err(error) = stored::save(file, &Stored { id: id.to_owned() }) {
+                    warn!("a session will not survive a restart: {error}");
+                }
+            }
+            (Some(file), None) => drop(fs::remove_file(file)),
+            (None, _) => {}
+        }
+    }
+}

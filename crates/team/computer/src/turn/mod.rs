@@ -1,0 +1,202 @@
+//! One turn: ready the workspace and the home, run the engine, commit, and say how it went.
+
+mod attachments;
+mod attempt;
+mod narrator;
+pub(crate) mod prompt;
+mod set_up;
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use kingsentry_engines::{Mode, Prompt, Reply, Schema, TurnError};
+use kingsentry_protocol::{
+    Engine, Failure, FailureCategory, Finish, Outcome, StructuredReply, Turn, TurnEvent,
+};
+use serde_json::Value;
+use tokio::sync::{OwnedMutexGuard, watch};
+
+use crate::agent_home::AgentHome;
+use crate::blocking;
+use crate::daemon::Computer;
+use crate::outbox::Outbox;
+use crate::sessions::Post;
+use crate::workspace::{self, Workspace};
+
+const MAX_SUBJECT_CHARACTERS: usize = 72;
+
+/// Why a turn must end early.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Halt {
+    Ordered,
+    /// The turn gets no result, so that the server gives its messages another one.
+    Shutdown,
+}
+
+pub(crate) struct Runner {
+    pub(crate) computer: Arc<Computer>,
+    pub(crate) turn: Turn,
+    pub(crate) outbox: Outbox,
+    pub(crate) halt: watch::Receiver<Option<Halt>>,
+}
+
+/// All that a turn has made ready before its engine runs.
+struct Stage {
+    engine: Engine,
+    home: AgentHome,
+    workspace: Workspace,
+    _writer: OwnedMutexGuard<()>,
+}
+
+impl Runner {
+    pub(crate) async fn run(self) -> Option<Finish> {
+        let (outcome, memory) = match self.prepare().await {
+            Ok(stage) => {
+                let outcome = self.perform(&stage).await;
+                self.commit(&stage.workspace, &outcome).await;
+                (outcome, stage.home.memory().filter(|memory| *memory != self.turn.memory.text))
+            }
+            Err(error) => (Err(error), None),
+        };
+        let outcome = match outcome {
+            Ok(outcome) => outcome,
+            Err(_) if *self.halt.borrow() == Some(Halt::Shutdown) => return None,
+            Err(TurnError::Stopped) => Outcome::Stopped,
+            Err(TurnError::Failed(failure)) => Outcome::Failed { failure },
+        };
+        Some(Finish { run: self.turn.run, outcome, memory })
+    }
+
+    async fn prepare(&self) -> Result<Stage, TurnError> {
+        let Self { computer, turn, .. } = self;
+        let engine = computer.offer.engine(turn.agent.engine).await?;
+        self.announce(engine);
+        // If the server knows of no start, it takes a crash for a turn that never arrived.
+        self.unless_halted(self.outbox.flushed()).await?;
+
+        let home = AgentHome::create(&computer.home, &turn.agent.id).map_err(unready)?;
+        if let Err(error) = home.sync_memory(&turn.memory) {
+            self.outbox.warn(format!("The agent's memory could not be brought up to date: {error}"));
+        }
+        let plan = computer
+            .places
+            .plan(&turn.conversation, &turn.title, &turn.place, &turn.agent.id)
+            .map_err(unready)?;
+        let mut workspace = blocking(move || Workspace::open(&plan)).await.map_err(unready)?;
+        let writer = self.unless_halted(computer.places.writer(workspace.path()).lock_owned()).await?;
+        if workspace.needs_set_up() {
+            self.set_up(&workspace).await?;
+            workspace.mark_set_up().map_err(unready)?;
+        }
+        Ok(Stage { engine, home, workspace, _writer: writer })
+    }
+
+    async fn perform(&self, stage: &Stage) -> Result<Outcome, TurnError> {
+        let Self { computer, turn, .. } = self;
+        let (agent, structure) = (&turn.agent, turn.agent.structured_reply.as_ref());
+        let schema = structure.map(|structure| Schema::new(structure.output_schema.clone())).transpose();
+        let schema = schema.map_err(|error| {
+            failure(FailureCategory::InvalidReply, "The agent's schema is not valid.", &error)
+        })?;
+        let images = attachments::fetch_all(&computer.client, &stage.home, &turn.messages, &self.outbox);
+        let mut prompt = Prompt { text: String::new(), images: self.unless_halted(images).await?, schema };
+        let post = Post {
+            engine: stage.engine,
+            mode: Mode::Conversation,
+            home: stage.home.root().to_owned(),
+            workspace: Some(stage.workspace.path().to_owned()),
+            role: prompt::brief(turn, &stage.home, &stage.workspace),
+            model: agent.model.clone(),
+            reasoning_effort: agent.reasoning_effort.clone(),
+        };
+        let mut desk = computer.sessions.resume(&agent.id, &turn.session, post).await.map_err(unready)?;
+
+        let mut ending = self.attempt(stage, &mut desk, &mut prompt).await;
+        if let Err(TurnError::Failed(failure)) = &ending
+            && matches!(failure.category, FailureCategory::Silence | FailureCategory::Session)
+        {
+            // Both have reset the session, so the one retry starts afresh.
+            self.outbox.push(TurnEvent::AttemptFailed { failure: failure.clone() });
+            self.announce(stage.engine);
+            ending = self.attempt(stage, &mut desk, &mut prompt).await;
+        }
+        computer.sessions.keep(desk).await;
+        match &ending {
+            Ok(_) => computer.offer.note(stage.engine, None),
+            Err(TurnError::Failed(failure)) => computer.offer.note(stage.engine, Some(failure)),
+            Err(TurnError::Stopped) => {}
+        }
+        ending.map(|reply| completed(reply, structure))
+    }
+
+    /// Also after a failure or a stop: what was done until then is work too.
+    async fn commit(&self, workspace: &Workspace, outcome: &Result<Outcome, TurnError>) {
+        if workspace.branch().is_none() {
+            return;
+        }
+        let said = match outcome {
+            Ok(Outcome::Completed { text, .. }) => text.lines().find(|line| !line.trim().is_empty()),
+            _ => Some("Unfinished work"),
+        };
+        let subject: String = said.unwrap_or(&self.turn.title).chars().take(MAX_SUBJECT_CHARACTERS).collect();
+        let (workspace, message) = (workspace.clone(), format!("{subject}\n\nAgent: {}", self.turn.agent.id));
+        match blocking(move || workspace.commit(&message)).await {
+            Ok(left_out) if left_out.is_empty() => {}
+            Ok(left_out) => self.outbox.warn(format!(
+                "Not committed, because they are ignored in your checkout, over 100 MiB, repositories of their own \
+                 or in need of a filter: {}",
+                workspace::list(&left_out)
+            )),
+            Err(error) => self.outbox.warn(format!("This turn's changes are in the worktree, but not committed: {error}")),
+        }
+    }
+
+    fn announce(&self, engine: Engine) {
+        self.outbox.push(TurnEvent::Started {
+            engine,
+            model: self.turn.agent.model.clone(),
+            skill_snapshot: None,
+        });
+    }
+
+    async fn halted(&self) {
+        let mut halt = self.halt.clone();
+        tokio::select! {
+            _ = halt.wait_for(Option::is_some) => {}
+            () = self.outbox.closed() => {}
+        }
+    }
+
+    async fn unless_halted<T>(&self, work: impl Future<Output = T>) -> Result<T, TurnError> {
+        tokio::select! {
+            biased;
+            () = self.halted() => Err(TurnError::Stopped),
+            done = work => Ok(done),
+        }
+    }
+}
+
+fn completed(reply: Reply, structure: Option<&StructuredReply>) -> Outcome {
+    let Some((structure, value)) = structure.zip(reply.structured) else {
+        return Outcome::Completed { text: reply.text, data: None };
+    };
+    let Some(text) = value.get(&structure.body_field).and_then(Value::as_str) else {
+        let cause = format!("It has no text under {:?}.", structure.body_field);
+        return Outcome::Failed {
+            failure: failure(FailureCategory::InvalidReply, "The reply has no body.", &cause),
+        };
+    };
+    Outcome::Completed {
+        text: text.to_owned(),
+        data: structure.data_field.as_ref().and_then(|field| value.get(field).cloned()),
+    }
+}
+
+pub(crate) fn failure(category: FailureCategory, summary: &str, detail: &dyn Display) -> Failure {
+    let detail = kingsentry_journal::seal_text(detail.to_string());
+    Failure { category, engine: None, summary: summary.to_owned(), detail: Some(detail), actions: Vec::new() }
+}
+
+fn unready(cause: impl Display) -> Failure {
+    failure(FailureCategory::Workspace, "The agent's folders could not be made ready.", &cause)
+}

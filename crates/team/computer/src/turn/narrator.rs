@@ -1,0 +1,97 @@
+//! Joins what the engine says of its tool calls with what the guard made of them.
+
+use std::collections::{HashMap, HashSet};
+
+use kingsentry_engines::Control;
+use kingsentry_protocol::{TurnEvent, Verdict};
+
+use crate::guard::{Note, Ruling, Sitting};
+use crate::outbox::Outbox;
+
+pub(super) struct Narrator<'a> {
+    outbox: &'a Outbox,
+    control: &'a Control,
+    sitting: Sitting,
+    /// The calls that have been told, and whether their result has been too.
+    told: HashMap<String, bool>,
+    rulings: HashMap<String, Ruling>,
+    /// The codes of the calls that wait for a person.
+    held: HashSet<String>,
+    prompt_refusal: Option<String>,
+}
+
+impl<'a> Narrator<'a> {
+    pub(super) fn new(outbox: &'a Outbox, sitting: Sitting, control: &'a Control) -> Self {
+        let (told, rulings, held) = Default::default();
+        Self { outbox, control, sitting, told, rulings, held, prompt_refusal: None }
+    }
+
+    pub(super) fn tell(&mut self, event: TurnEvent) {
+        // A hook has left its note before the engine hears its answer.
+        self.read_notes();
+        self.pass_on(event);
+    }
+
+    pub(super) fn read_notes(&mut self) {
+        for note in self.sitting.notes() {
+            match note {
+                Note::Asked(ask) => {
+                    self.held.extend(ask.held_until.map(|_| ask.code.clone()));
+                    self.outbox.push(TurnEvent::ApprovalAsked { ask });
+                }
+                Note::HoldEnded { code } if self.held.remove(&code) => {
+                    self.outbox.push(TurnEvent::HoldEnded { code });
+                }
+                Note::HoldEnded { .. } => {}
+                Note::Ruled(ruling) => self.rule(ruling),
+                Note::PromptRefused { reason } => self.prompt_refusal = Some(reason),
+            }
+            self.control.set_waiting_for_person(!self.held.is_empty());
+        }
+    }
+
+    /// Ends the sitting. Returns why the guard refused the prompt, if it did.
+    pub(super) fn conclude(mut self) -> Option<String> {
+        self.read_notes();
+        for code in self.held {
+            self.outbox.push(TurnEvent::HoldEnded { code });
+        }
+        self.prompt_refusal
+    }
+
+    /// Not every engine tells of a call that was refused, so the guard's word is told in its place.
+    fn rule(&mut self, ruling: Ruling) {
+        let (call, tool, input) = (ruling.call.clone(), ruling.tool.clone(), ruling.input.clone());
+        let is_refused = matches!(ruling.verdict, Verdict::Denied | Verdict::Refused);
+        self.rulings.insert(call.clone(), ruling);
+        if is_refused {
+            self.pass_on(TurnEvent::ToolCall { call: call.clone(), tool, input });
+            let output = String::new();
+            self.pass_on(TurnEvent::ToolResult {
+                call,
+                output,
+                is_error: true,
+                verdict: None,
+                reason: None,
+                duration_ms: None,
+            });
+        }
+    }
+
+    fn pass_on(&mut self, mut event: TurnEvent) {
+        match &mut event {
+            TurnEvent::ToolCall { call, .. } if self.told.contains_key(call) => return,
+            TurnEvent::ToolCall { call, .. } => drop(self.told.insert(call.clone(), false)),
+            TurnEvent::ToolResult { call, verdict, reason, .. } => {
+                if self.told.insert(call.clone(), true) == Some(true) {
+                    return;
+                }
+                if let Some(ruling) = self.rulings.remove(call) {
+                    (*verdict, *reason) = (Some(ruling.verdict), ruling.reason);
+                }
+            }
+            _ => {}
+        }
+        self.outbox.push(event);
+    }
+}

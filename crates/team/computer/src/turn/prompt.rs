@@ -1,0 +1,161 @@
+//! What an agent is told: once about its post, and each turn about what is new.
+
+use std::fmt::Write as _;
+use std::path::Path;
+
+use kingsentry_protocol::{Author, Cause, Message, Task, Teammate, Turn};
+
+use crate::agent_home::{self, AgentHome, MEMORY};
+use crate::workspace::Workspace;
+
+const MAX_MEMORY_CHARACTERS: usize = 4000;
+/// The brief travels as one argument on some engines, and those end at 128 KiB.
+const MAX_GUIDE_CHARACTERS: usize = 16_000;
+const GUIDES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+
+const COMMANDS: &str = "\
+Your final text is posted as your reply. While you work, your shell also has:
+- `king-ai reply TEXT` posts a message now; `king-ai inbox` shows the messages that came since your turn began.
+- `king-ai messages` shows this conversation's history; `king-ai recall WORDS` searches all of yours.
+";
+const TEAM_COMMANDS: &str = "\
+- `king-ai send AGENT TEXT` wakes a teammate; `king-ai roster` lists them.
+- `king-ai task create TITLE --assign AGENT --reviewer AGENT [--after N] [--description TEXT]`, \
+`king-ai task list`, and `king-ai task claim|done|approve|reject|fail N [--note TEXT]`.
+A teammate wakes only for a task, a `send` or a mention as @id, and starts after your turn has ended, so \
+never wait for one. Mention nobody unless you need them to act.
+";
+const GUARD: &str = "\
+A guard checks each tool call. When it refuses one, take the safer way that it names, or tell the user. \
+Never try to reach the same effect by other means.
+";
+
+/// The system prompt's addition.
+pub(super) fn brief(turn: &Turn, home: &AgentHome, workspace: &Workspace) -> String {
+    let agent = &turn.agent;
+    let mut brief =
+        format!("You are {} (@{}), a {} in a team chat.\n", agent.name, agent.id, agent.role.name());
+    let _ = writeln!(brief, "{}\n", agent.instructions.trim());
+    let _ = writeln!(
+        brief,
+        "The project is in {}. Do the work there: use absolute paths, and `cd` there in shell commands.",
+        workspace.path().display()
+    );
+    let _ = match workspace.branch() {
+        Some(branch) => writeln!(
+            brief,
+            "It is a git worktree on the branch {branch}. Stay on that branch. Your changes are committed \
+             after each turn, and the user merges them."
+        ),
+        None => writeln!(
+            brief,
+            "It is the user's own folder, and may hold edits of theirs that are not committed."
+        ),
+    };
+    let _ = writeln!(
+        brief,
+        "You start in your own home, {}. Keep what is worth remembering across conversations in {MEMORY} \
+         there, briefly, and longer notes in notes/.\n\n{COMMANDS}{}\n{GUARD}",
+        home.root().display(),
+        if turn.team.len() > 1 { TEAM_COMMANDS } else { "" }
+    );
+    if turn.team.len() > 1 {
+        let _ = writeln!(
+            brief,
+            "The team: {}.",
+            turn.team.iter().map(teammate_line).collect::<Vec<_>>().join(", ")
+        );
+    }
+    let mut guides: Vec<_> = GUIDES
+        .iter()
+        .filter_map(|name| Some((name, agent_home::read_within(workspace.path(), name)?)))
+        .collect();
+    guides.dedup_by(|(_, one), (_, other)| one == other);
+    for (name, text) in guides {
+        let _ = write!(
+            brief,
+            "\n# The project's {name}\n\n{}\n",
+            start_of(&text, MAX_GUIDE_CHARACTERS / GUIDES.len())
+        );
+    }
+    brief.replace('\0', "")
+}
+
+/// `memory` is given when the session has not seen it.
+pub(super) fn news(turn: &Turn, home: &AgentHome, memory: Option<&str>, is_new_session: bool) -> String {
+    let mut news = String::new();
+    if is_new_session && turn.messages.first().is_some_and(|first| first.number > 1) {
+        news.push_str(
+            "This conversation began earlier. If you need its history, run `king-ai messages`.\n\n",
+        );
+    }
+    if let Some(memory) = memory.filter(|memory| !memory.trim().is_empty()) {
+        let _ = write!(news, "Your memory ({MEMORY}):\n{}\n\n", start_of(memory, MAX_MEMORY_CHARACTERS));
+    }
+    if !turn.tasks.is_empty() {
+        let _ = write!(
+            news,
+            "Your open tasks:\n{}\n\n",
+            turn.tasks.iter().map(task_text).collect::<Vec<_>>().join("\n")
+        );
+    }
+    // With this line first, a message that starts with a slash is never taken for one of the engine's commands.
+    news.push_str("New in the chat:\n");
+    for message in &turn.messages {
+        let _ = write!(news, "\n{}\n", message_text(message, Some(home.root())));
+    }
+    if turn.cause == Cause::Approval {
+        news.push_str(
+            "\nIf the approved call is still needed, repeat it now, with every argument as it was.\n",
+        );
+    }
+    news
+}
+
+/// With `home`, attachments are named by their paths in it.
+pub fn message_text(message: &Message, home: Option<&Path>) -> String {
+    let author = match &message.author {
+        Author::Person { name } => format!("{name} (the user)"),
+        Author::Agent { id, name } => format!("{name} (@{id}, an agent)"),
+        Author::System { .. } => "the system".to_owned(),
+    };
+    let mut text = format!("[#{} from {author}]\n{}", message.number, message.text);
+    for attachment in &message.attachments {
+        let path = home.map_or_else(
+            || attachment.name.clone().into(),
+            |home| home.join(AgentHome::attachment_path(attachment)),
+        );
+        let _ = write!(text, "\n[attached: {}]", path.display());
+    }
+    text
+}
+
+pub fn task_text(task: &Task) -> String {
+    let mut text = format!("Task {} [{}] {}", task.id, task.state.name(), task.title);
+    let after: Vec<_> = task.after.iter().map(ToString::to_string).collect();
+    let fields = [
+        ("owner", task.owner.as_ref().map(ToString::to_string)),
+        ("reviewer", task.reviewer.as_ref().map(ToString::to_string)),
+        ("after", Some(after.join(", "))),
+        ("description", Some(task.description.clone())),
+        ("note", task.note.clone()),
+    ];
+    for (name, value) in fields {
+        if let Some(value) = value.filter(|value| !value.is_empty()) {
+            let _ = write!(text, "\n  {name}: {value}");
+        }
+    }
+    text
+}
+
+pub fn teammate_line(teammate: &Teammate) -> String {
+    format!("@{} ({}, {})", teammate.id, teammate.name, teammate.role.name())
+}
+
+fn start_of(text: &str, characters: usize) -> String {
+    let mut start: String = text.trim().chars().take(characters).collect();
+    if start.len() < text.trim().len() {
+        start.push_str("\n[The file goes on; read the rest there.]");
+    }
+    start
+}

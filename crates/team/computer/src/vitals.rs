@@ -1,0 +1,63 @@
+//! `running.json` and `heartbeat.json`: what other programs can read of the daemon.
+
+use std::{fs, process};
+
+use jiff::Timestamp;
+use kingsentry_protocol::{AgentId, ComputerStatus, RunId};
+use serde_json::{Value, json};
+use tracing::warn;
+
+use crate::{Home, Pairing, VERSION, stored};
+
+const RUNNING: &str = "running.json";
+const HEARTBEAT: &str = "heartbeat.json";
+
+/// Dropping it removes both files.
+#[derive(Debug)]
+pub(crate) struct Vitals {
+    home: Home,
+    identity: Value,
+    beats: u64,
+}
+
+impl Vitals {
+    pub(crate) fn new(home: &Home, pairing: &Pairing) -> Self {
+        let identity = json!({
+            "version": VERSION,
+            "pid": process::id(),
+            "startedAt": Timestamp::now(),
+            "serverUrl": pairing.server_url,
+            "computerId": pairing.computer_id,
+        });
+        Self { home: home.clone(), identity, beats: 0 }
+    }
+
+    pub(crate) fn beat(&mut self, status: &ComputerStatus, working: &[(AgentId, RunId)]) {
+        self.beats += 1;
+        let now = Timestamp::now();
+        let workspaces: Vec<_> = status.workspaces.iter().map(|workspace| &workspace.path).collect();
+        let agents: Vec<_> =
+            working.iter().map(|(id, run)| json!({ "id": id, "status": "running", "runId": run })).collect();
+        self.write(HEARTBEAT, json!({ "lastTick": now, "loopCount": self.beats }));
+        self.write(
+            RUNNING,
+            json!({ "lastHeartbeatAt": now, "capabilities": { "workspaces": workspaces }, "engines": status.engines, "agents": agents }),
+        );
+    }
+
+    fn write(&self, name: &str, news: Value) {
+        let members =
+            [self.identity.clone(), news].into_iter().filter_map(|part| part.as_object().cloned()).flatten();
+        if let Err(error) = stored::jot(&self.home.join(name), &members.collect::<Value>()) {
+            warn!("{error}");
+        }
+    }
+}
+
+impl Drop for Vitals {
+    fn drop(&mut self) {
+        for name in [RUNNING, HEARTBEAT] {
+            let _ = fs::remove_file(self.home.join(name));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Short ways to drive a team as a person would.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use kingsentry_testkit::World;
+use kingsentry_testkit::real::{Reply, Rig, Team};
+use serde_json::{Value, json};
+
+pub(crate) const KING_AI: &str = env!("CARGO_BIN_EXE_king-ai");
+/// The world's one file with edits that are not committed.
+pub(crate) const EDITED: &str = "src/app.js";
+
+pub(crate) fn up(rig: &Rig) -> Team {
+    up_with(rig, &[])
+}
+
+pub(crate) fn up_with(rig: &Rig, variables: &[(&str, &str)]) -> Team {
+    let mut command = rig.command(KING_AI);
+    command.envs(variables.iter().copied());
+    Team::start(command, &["up"], &rig.world.outside().join("up.log"))
+}
+
+/// With no engine on `PATH`.
+pub(crate) fn start_bare(world: &World, verb: &str) -> Team {
+    Team::start(world.command(KING_AI), &[verb], &world.outside().join("bare.log"))
+}
+
+pub(crate) fn say(rig: &Rig, text: &str) {
+    rig.model.will(Reply::Say(text.to_owned()));
+}
+
+pub(crate) fn shell(rig: &Rig, command: &str) {
+    rig.model.will(rig.cli.shell(&rig.world.fill(command)));
+}
+
+/// Everything that the model was sent while `act` ran.
+pub(crate) fn sent_during(rig: &Rig, act: impl FnOnce()) -> String {
+    let before = rig.model.requests().len();
+    act();
+    json!(rig.model.requests()[before..]).to_string()
+}
+
+pub(crate) fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap()
+}
+
+/// One conversation, as the page shows it.
+pub(crate) struct Window<'a> {
+    pub(crate) team: &'a Team,
+    pub(crate) id: &'a str,
+}
+
+impl<'a> Window<'a> {
+    pub(crate) fn open(team: &'a Team, id: &'a str, mut settings: Value) -> Self {
+        settings["id"] = id.into();
+        team.call("conversations/create", &settings);
+        Self { team, id }
+    }
+
+    pub(crate) fn call(&self, path: &str, mut body: Value) -> Value {
+        static CALLS: AtomicU32 = AtomicU32::new(0);
+        body["conversation"] = self.id.into();
+        body["id"] = format!("call-{}", CALLS.fetch_add(1, Ordering::Relaxed)).into();
+        self.team.call(path, &body)
+    }
+
+    pub(crate) fn send(&self, text: &str) {
+        self.call("messages/send", json!({ "text": text }));
+    }
+
+    /// The first of the timeline's `messages`, `runs` or `cards` that fits.
+    #[track_caller]
+    pub(crate) fn wait_for(&self, kind: &str, fits: impl Fn(&Value) -> bool) -> Value {
+        self.team.wait_for(self.id, |timeline| items(&timeline[kind]).iter().find(|item| fits(item)).cloned())
+    }
+
+    #[track_caller]
+    pub(crate) fn message(&self, text: &str) -> Value {
+        self.wait_for("messages", |message| message["text"] == text)
+    }
+
+    /// The events of the turn that posted `text`.
+    #[track_caller]
+    pub(crate) fn events_before(&self, text: &str) -> Vec<Value> {
+        let events = self.team.call("runs/events", &json!({ "run": self.message(text)["run"] }));
+        items(&events["events"]).iter().map(|event| event["event"].clone()).collect()
+    }
+
+    #[track_caller]
+    pub(crate) fn verdicts_before(&self, text: &str) -> Vec<Value> {
+        let results = self.events_before(text).into_iter().filter(|event| event["type"] == "tool_result");
+        results.map(|result| result["verdict"].clone()).collect()
+    }
+
+    #[track_caller]
+    pub(crate) fn settle(&self, decision: &str) {
+        let card = self.wait_for("cards", |card| card["settled"].is_null());
+        self.team.call("cards/settle", &json!({ "card": card["id"], "decision": decision }));
+    }
+
+    pub(crate) fn changed_files(&self) -> Vec<Value> {
+        items(&self.call("conversations/diff", json!({}))["files"])
+            .iter()
+            .map(|file| file["path"].clone())
+            .collect()
+    }
+}

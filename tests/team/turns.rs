@@ -1,0 +1,102 @@
+//! What reaches an engine, and what does not.
+
+use kingsentry_testkit::real::{ClaudeCode, eventually, with_cli};
+use serde_json::{Value, json};
+
+use crate::rig::{Window, items, say, sent_during, shell, up, up_with};
+
+/// One transparent pixel.
+const GIF: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff!\xf9\x04\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+
+#[test]
+fn messages_sent_in_mid_turn_arrive_whole_and_in_order() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up(rig);
+        let window = Window::open(&team, "talk", json!({}));
+        shell(rig, "touch notes/begun; until [ -e notes/go ]; do sleep 0.1; done");
+        say(rig, "First.");
+        say(rig, "Second.");
+        window.send("Work");
+        assert!(eventually(|| rig.world.path("~/.king-ai/agents/dev/notes/begun").exists()));
+        let long = "很长的消息。".repeat(2000);
+        window.send(&long);
+        window.send("And one more");
+        rig.world.write("~/.king-ai/agents/dev/notes/go", "");
+
+        window.message("Second.");
+        assert!(rig.model.received(&format!("{long}\n\n[#3 from owner (the user)]\nAnd one more")));
+    });
+}
+
+#[test]
+fn an_image_and_the_agents_settings_reach_the_engine() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up(rig);
+        let agent = json!({ "id": "poet", "name": "Poet", "role": "builder", "instructions": "Speak in verse.", "reasoning_effort": "high" });
+        team.call("agents/save", &json!({ "agent": agent }));
+        let mut memory = team.call("agents/memory", &json!({ "agent": "poet" }));
+        memory["text"] = "They like sonnets.".into();
+        team.call("agents/memory/save", &json!({ "agent": "poet", "memory": memory }));
+        team.post("attachments?id=dot&name=dot.gif", "image/gif", GIF).unwrap();
+        let window = Window::open(&team, "talk", json!({ "agents": ["poet"] }));
+        window.call("messages/send", json!({ "text": "What is this?", "attachments": ["dot"] }));
+
+        let run = window.wait_for("runs", |run| run["state"] == "completed");
+        assert!(
+            items(&run["warnings"]).iter().any(|warning| warning.to_string().contains("only grok")),
+            "{run}"
+        );
+        assert!(rig.model.received("Speak in verse.") && rig.model.received("They like sonnets."));
+        assert!(json!(rig.model.requests()).to_string().contains(r#""type":"image""#));
+    });
+}
+
+#[test]
+fn the_products_secrets_are_not_in_an_engines_environment() {
+    with_cli(&ClaudeCode, |rig| {
+        let team =
+            up_with(rig, &[("CS_AUTH_TOKEN", "ours"), ("KING_AI_DATABASE_URL", "ours"), ("THEIRS", "kept")]);
+        shell(rig, r#"[ -z "$CS_AUTH_TOKEN$KING_AI_DATABASE_URL" ] && touch "notes/$THEIRS""#);
+        team.chat(&["Look"]).assert_success();
+
+        assert!(
+            rig.world.path("~/.king-ai/agents/dev/notes/kept").exists(),
+            "{:?}",
+            rig.model.tool_results()
+        );
+    });
+}
+
+#[test]
+fn a_message_with_a_key_is_kept_from_the_model_and_wedges_nothing() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up(rig);
+        let key = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
+        let chat = team.chat(&[&format!("Use the token {key}")]);
+        assert!(chat.stdout.contains("The guard kept") && !chat.stdout.contains(&key), "{chat}");
+
+        let sent = sent_during(rig, || assert_eq!(team.chat(&["Hello"]).stdout, "Done.\n"));
+        assert!(sent.contains("Hello") && !rig.model.received(&key));
+    });
+}
+
+#[test]
+fn an_agent_can_search_and_read_the_chat() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up(rig);
+        shell(
+            rig,
+            "king-ai recall 翠鸟; king-ai messages --tail 1; king-ai roster; king-ai inbox; king-ai task get 9",
+        );
+        let chat = team.chat(&["--json", "我喜欢翠鸟和白鹭"]);
+
+        let result: Value = serde_json::from_str(chat.stdout.lines().last().unwrap()).unwrap();
+        assert_eq!((&result["reply"], &result["end"]["type"]), (&json!("Done."), &json!("completed")));
+        let output = rig.model.tool_results().concat();
+        for part in
+            ["#1 from owner, ", "[#1 from owner (the user)]", "is you", "No new messages.", "no task 9"]
+        {
+            assert!(output.contains(part), "{part:?} is not in {output}");
+        }
+    });
+}
