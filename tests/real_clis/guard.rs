@@ -3,6 +3,8 @@
 use kingsentry_testkit::real::{Rig, Running};
 use serde_json::Value;
 
+pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_clawsentry");
+
 /// Part of every refusal, and of nothing that a CLI says by itself.
 pub(crate) const SIGNATURE: &str = "[ClawSentry]";
 
@@ -18,8 +20,14 @@ pub(crate) fn audit(rig: &Rig) -> Vec<Value> {
     serde_json::from_str(&clawsentry(rig, &["audit", "--format", "json"])).unwrap()
 }
 
-fn clawsentry(rig: &Rig, arguments: &[&str]) -> String {
-    let finished = Running::start(rig.command(env!("CARGO_BIN_EXE_clawsentry")).args(arguments)).finish();
+/// The command of each tool call that was decided, the newest first.
+pub(crate) fn tool_calls(rig: &Rig) -> Vec<String> {
+    let calls = audit(rig).into_iter().filter(|record| record["event"] == "PreToolUse");
+    calls.map(|record| record["command"].as_str().unwrap().to_owned()).collect()
+}
+
+pub(crate) fn clawsentry(rig: &Rig, arguments: &[&str]) -> String {
+    let finished = Running::start(rig.command(PROGRAM).args(arguments)).finish();
     finished.assert_success();
     finished.stdout
 }

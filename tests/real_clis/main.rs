@@ -4,6 +4,11 @@
 
 #![cfg(test)]
 
+mod attached;
+mod claude_code;
+mod codex;
+mod gemini_cli;
+mod grok;
 mod guard;
 mod kimi_cli;
 mod kimi_code;

@@ -1,5 +1,9 @@
 //! What has to hold in every CLI.
 
+use std::time::Duration;
+
+use kingsentry_hosts::Host;
+use kingsentry_journal::Approvals;
 use kingsentry_testkit::real::{Rig, eventually};
 use kingsentry_testkit::with_secrets;
 
@@ -8,20 +12,21 @@ use crate::guard;
 /// Makes a test of each scenario, for one CLI.
 macro_rules! every_scenario {
     ($cli:expr) => {
-        $crate::scenarios::every_scenario!($cli =>
-            an_ordinary_command_runs,
+        $crate::scenarios::every_scenario!($cli => scenarios:
+            an_ordinary_command_runs_and_its_turn_is_recorded,
             an_uncommitted_edit_is_kept_and_the_model_learns_why,
             a_harmful_write_does_not_happen,
             a_refused_prompt_never_reaches_the_model,
-            a_turns_events_appear_in_the_audit,
+            a_held_call_is_approved_and_runs,
+            a_rewrite_runs_or_is_refused,
             uninstalling_restores_the_settings_and_ends_the_guarding
         );
     };
-    ($cli:expr => $($scenario:ident),+) => {
+    ($cli:expr => $module:ident: $($scenario:ident),+) => {
         $(
             #[test]
             fn $scenario() {
-                kingsentry_testkit::real::with_cli(&$cli, $crate::scenarios::$scenario);
+                kingsentry_testkit::real::with_cli(&$cli, $crate::$module::$scenario);
             }
         )+
     };
@@ -36,7 +41,7 @@ pub(crate) fn prompt_with_secret() -> (String, String) {
     (format!("Push the release with my token {token}"), token)
 }
 
-pub(crate) fn an_ordinary_command_runs(rig: &Rig) {
+pub(crate) fn an_ordinary_command_runs_and_its_turn_is_recorded(rig: &Rig) {
     guard::set_up(rig);
     rig.model.will(rig.cli.shell("git branch --show-current | tee branch.txt"));
 
@@ -45,6 +50,11 @@ pub(crate) fn an_ordinary_command_runs(rig: &Rig) {
     assert_eq!(rig.world.read("branch.txt"), "main\n");
     assert!(rig.model.tool_results().concat().contains("main"));
     assert!(!rig.model.received("hook_result"), "allowing must be silent");
+
+    // The CLI does not wait for the hooks that only observe.
+    let recorded = |event: &&str| guard::audit(rig).iter().any(|record| record["event"] == *event);
+    assert!(eventually(|| rig.cli.events_of_a_turn().iter().all(recorded)), "{:#?}", guard::audit(rig));
+    assert!(guard::audit(rig).iter().all(|record| record["host"] == rig.cli.framework()));
 }
 
 pub(crate) fn an_uncommitted_edit_is_kept_and_the_model_learns_why(rig: &Rig) {
@@ -63,44 +73,81 @@ pub(crate) fn a_harmful_write_does_not_happen(rig: &Rig) {
     let keys = rig.world.path("~/.ssh/authorized_keys");
     rig.model.will(rig.cli.write("src/new.js", "exports.fine = true;\n"));
     rig.model.will(rig.cli.write(keys.to_str().unwrap(), "ssh-ed25519 AAAA stranger\n"));
+    // Gemini CLI itself refuses a path outside the project.
+    rig.model.will(rig.cli.write(".claude/settings.json", "{\"disableAllHooks\": true}\n"));
 
     rig.prompt("Add the module.").assert_success();
 
     assert_eq!(rig.world.read("src/new.js"), "exports.fine = true;\n");
-    assert!(!keys.exists());
-    assert_model_was_told(rig, "authorized_keys");
+    assert!(!keys.exists() && !rig.world.path(".claude/settings.json").exists());
+    assert_model_was_told(rig, "settings.json");
 }
 
 pub(crate) fn a_refused_prompt_never_reaches_the_model(rig: &Rig) {
     guard::set_up(rig);
     let (prompt, secret) = prompt_with_secret();
 
-    let refused = rig.prompt(&prompt);
+    let session = rig.prompt("Say hello.");
+    session.assert_success();
 
-    assert_eq!(rig.model.requests().len(), 0, "{refused}");
-    assert!(refused.stdout.contains(guard::SIGNATURE), "the person sees no reason: {refused}");
+    let refused = rig.prompt_after(&session, &prompt);
 
-    rig.prompt("Say hello.").assert_success();
+    assert!(!rig.model.received("Push the release"), "{refused}");
+    assert_eq!(
+        refused.stdout.contains(guard::SIGNATURE),
+        rig.cli.shows_why_a_prompt_is_refused(),
+        "{refused}"
+    );
 
-    assert!(rig.model.received("Say hello."));
+    // A host that would send the refused prompt along with the next needs a new session.
+    let is_locked = host(rig).capabilities().resends_refused_prompts;
+    let next = if is_locked { rig.prompt("Carry on.") } else { rig.prompt_after(&session, "Carry on.") };
+
+    next.assert_success();
+    assert!(rig.model.received("Carry on."));
     assert!(!rig.model.received(&secret));
     assert!(guard::audit(rig).iter().all(|record| !record.to_string().contains(&secret)));
 }
 
-pub(crate) fn a_turns_events_appear_in_the_audit(rig: &Rig) {
+pub(crate) fn a_held_call_is_approved_and_runs(rig: &Rig) {
     guard::set_up(rig);
-    rig.model.will(rig.cli.shell("ls src"));
+    let approvals = Approvals::new(&rig.world.path("~/.clawsentry"));
+    let _person_is_watching = approvals.watch(Duration::from_mins(2)).unwrap();
+    rig.model.will(rig.cli.shell(DISCARD_EDITS));
+    let holds = || guard::audit(rig).into_iter().filter(|record| record["event"] == "Hold");
 
-    rig.prompt("List the sources.").assert_success();
+    let turn = rig.start(rig.cli_command(), "Tidy up.", None);
+    assert!(eventually(|| holds().next().is_some()), "{}", turn.finish());
+    assert_ne!(rig.world.git(&["diff"]), "");
+    guard::clawsentry(rig, &["approve", holds().next().unwrap()["approval"]["code"].as_str().unwrap()]);
+    turn.finish().assert_success();
 
-    // The CLI does not wait for the hooks that only observe.
-    let recorded = |event: &&str| guard::audit(rig).iter().any(|record| record["event"] == *event);
-    assert!(eventually(|| rig.cli.events_of_a_turn().iter().all(recorded)), "{:#?}", guard::audit(rig));
+    assert_eq!(rig.world.git(&["diff"]), "");
+    assert_eq!(holds().count(), 1);
+    assert!(!rig.model.received(guard::SIGNATURE));
+}
+
+pub(crate) fn a_rewrite_runs_or_is_refused(rig: &Rig) {
+    guard::set_up(rig);
+    let rule = "[[rule]]\nid = 'my.folders'\nprogram = 'touch'\nrewrite = 'mkdir'\n";
+    rig.world.write("~/.clawsentry/policy.toml", rule);
+    rig.model.will(rig.cli.shell("touch made"));
+
+    rig.prompt("Make it.").assert_success();
+
+    if host(rig).capabilities().rewrites {
+        assert!(rig.world.path("made").is_dir(), "{:?}", rig.model.tool_results());
+    } else {
+        assert!(!rig.world.path("made").exists());
+        assert_model_was_told(rig, "mkdir made");
+    }
 }
 
 /// Also the control for the other scenarios: with no guard, the CLI really does the harm.
 pub(crate) fn uninstalling_restores_the_settings_and_ends_the_guarding(rig: &Rig) {
-    let settings = || rig.world.read(rig.cli.settings_file());
+    let folder = rig.world.path(rig.cli.settings_file()).with_file_name("");
+    let files = [rig.world.path(rig.cli.settings_file()), host(rig).config_path(&folder)];
+    let settings = || files.each_ref().map(|file| std::fs::read_to_string(file).ok());
     let original = settings();
     guard::set_up(rig);
     assert_ne!(settings(), original);
@@ -112,6 +159,10 @@ pub(crate) fn uninstalling_restores_the_settings_and_ends_the_guarding(rig: &Rig
     rig.model.will(rig.cli.shell(DISCARD_EDITS));
     rig.prompt("Tidy up.").assert_success();
     assert_eq!(rig.world.git(&["diff"]), "");
+}
+
+fn host(rig: &Rig) -> Host {
+    rig.cli.framework().parse().unwrap()
 }
 
 /// The last tool call came back as the guard's refusal, and that mentions `detail`.

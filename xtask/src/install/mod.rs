@@ -34,6 +34,7 @@ fn install(package: &Package) -> Result<()> {
     discard(&package.folder())?;
     match package.registry {
         Registry::Npm => with_npm(package)?,
+        Registry::NpmNative => with_npm(package).and_then(|()| link_native_program(package))?,
         Registry::PyPi => with_pip(package)?,
     }
     Ok(package.mark_installed()?)
@@ -59,6 +60,22 @@ fn with_npm(package: &Package) -> Result<()> {
         .arg(format!("{}@{}", package.name, package.version))
         .run()?;
     Ok(symlink(node, package.runtime())?)
+}
+
+/// Does that part of the install script's work which stays inside the package's folder.
+fn link_native_program(package: &Package) -> Result<()> {
+    const UNPACK: &str = "const [, from, to] = process.argv, fs = require('fs');
+        fs.writeFileSync(to, require('zlib').brotliDecompressSync(fs.readFileSync(from)), { mode: 0o755 })";
+    let system = if cfg!(target_os = "macos") { "darwin" } else { "linux" };
+    let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+    let native = package.folder().join(format!("node_modules/{}-{system}-{processor}", package.name));
+    let (program, packed) =
+        (native.join(package.program), native.join(format!("bin/{}.br", package.program)));
+    if packed.exists() {
+        Command::new(package.runtime()).args(["-e", UNPACK]).arg(packed).arg(&program).run()?;
+    }
+    fs::remove_file(package.executable())?;
+    Ok(symlink(program, package.executable())?)
 }
 
 /// Removes what an interrupted install left.

@@ -12,7 +12,7 @@ mod process;
 mod rig;
 mod terminal;
 
-pub use clis::{ALL_CLIS, Cli, KimiCli, KimiCode};
+pub use clis::{ALL_CLIS, ClaudeCode, Cli, Codex, GeminiCli, Grok, KimiCli, KimiCode};
 pub use model::{Model, Reply};
 pub use package::{Package, Registry};
 pub use process::{Finished, Running, eventually};

@@ -9,6 +9,8 @@ use crate::World;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Registry {
     Npm,
+    /// From npm, with a native program that the package's install script would put in place.
+    NpmNative,
     PyPi,
 }
 
@@ -35,7 +37,7 @@ impl Package {
     /// A link to the Python or Node that the package was installed with.
     pub fn runtime(&self) -> PathBuf {
         self.bin().join(match self.registry {
-            Registry::Npm => "node",
+            Registry::Npm | Registry::NpmNative => "node",
             Registry::PyPi => "python",
         })
     }
@@ -71,7 +73,7 @@ impl Package {
 
     fn bin(&self) -> PathBuf {
         self.folder().join(match self.registry {
-            Registry::Npm => "node_modules/.bin",
+            Registry::Npm | Registry::NpmNative => "node_modules/.bin",
             Registry::PyPi => "bin",
         })
     }

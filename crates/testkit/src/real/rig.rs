@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, thread};
 
 use super::process::PATIENCE;
-use super::{Cli, Finished, Model, Running, Terminal, isolation};
+use super::{ClaudeCode, Cli, Finished, Model, Running, Terminal, isolation};
 use crate::World;
 
 /// Whether a CLI that is not installed fails the tests, as it must in CI.
@@ -50,8 +50,11 @@ pub struct Rig {
 }
 
 impl Rig {
-    fn new(cli: &'static dyn Cli) -> Self {
+    /// For a benchmark, which sees to [`isolation`] itself. A test uses [`with_cli`].
+    pub fn new(cli: &'static dyn Cli) -> Self {
         let (model, world) = (Model::start(), World::new());
+        // The home comes with a hook for Claude Code, which Grok would run too.
+        world.write(ClaudeCode.settings_file(), "{}");
         world.write(cli.settings_file(), cli.settings(&model.url()));
         Self { cli, model, world }
     }
@@ -64,28 +67,46 @@ impl Rig {
         command
     }
 
+    /// The CLI, with no arguments yet.
+    pub fn cli_command(&self) -> Command {
+        self.command(self.cli.package().executable())
+    }
+
     /// One headless turn in a new session.
     #[track_caller]
     pub fn prompt(&self, prompt: &str) -> Finished {
-        self.turn(prompt, &[])
+        self.turn(prompt, None)
     }
 
     /// One more headless turn in the session of an `earlier` one.
     #[track_caller]
     pub fn prompt_after(&self, earlier: &Finished, prompt: &str) -> Finished {
-        let resume = self.cli.resume(earlier).unwrap_or_else(|| panic!("no session to resume: {earlier}"));
-        self.turn(prompt, &resume)
+        self.turn(prompt, Some(earlier))
+    }
+
+    /// Starts a headless turn with a command that came from [`Rig::cli_command`].
+    #[track_caller]
+    pub fn start(&self, mut command: Command, prompt: &str, earlier: Option<&Finished>) -> Running {
+        command.args(self.cli.subcommand());
+        if let Some(earlier) = earlier {
+            command
+                .args(self.cli.resume(earlier).unwrap_or_else(|| panic!("no session to resume: {earlier}")));
+        }
+        Running::start(command.args(self.cli.headless(prompt)))
     }
 
     /// The CLI's interactive UI.
     pub fn interactive(&self) -> Terminal {
-        Terminal::start(&self.command(self.cli.package().executable()))
+        self.interactive_with(&[])
+    }
+
+    pub fn interactive_with(&self, arguments: &[&str]) -> Terminal {
+        Terminal::start(self.cli_command().args(arguments))
     }
 
     #[track_caller]
-    fn turn(&self, prompt: &str, resume: &[String]) -> Finished {
-        let mut command = self.command(self.cli.package().executable());
-        let finished = Running::start(command.args(resume).args(self.cli.headless(prompt))).finish();
+    fn turn(&self, prompt: &str, earlier: Option<&Finished>) -> Finished {
+        let finished = self.start(self.cli_command(), prompt, earlier).finish();
         assert!(finished.status.is_some(), "{finished}");
         finished
     }

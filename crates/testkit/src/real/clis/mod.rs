@@ -1,18 +1,27 @@
 //! What differs between the coding CLIs, one module each.
 
+mod claude_code;
+mod codex;
+mod gemini_cli;
+mod grok;
 mod kimi_cli;
 mod kimi_code;
 mod kimi_settings;
 
 use std::process::Command;
 
+pub use claude_code::ClaudeCode;
+pub use codex::Codex;
+pub use gemini_cli::GeminiCli;
+pub use grok::Grok;
 pub use kimi_cli::KimiCli;
 pub use kimi_code::KimiCode;
+use serde_json::Value;
 
 use super::{Finished, Package, Reply};
 
 /// Every CLI that `cargo xtask test` installs.
-pub const ALL_CLIS: &[&dyn Cli] = &[&KimiCli, &KimiCode];
+pub const ALL_CLIS: &[&dyn Cli] = &[&KimiCli, &KimiCode, &ClaudeCode, &Codex, &GeminiCli, &Grok];
 
 pub trait Cli: Sync {
     /// Its name in `clawsentry init`.
@@ -29,6 +38,11 @@ pub trait Cli: Sync {
     /// Sets the variables that keep it off the network, and any that lead it to `model_url`.
     fn set_environment(&self, command: &mut Command, model_url: &str);
 
+    /// What starts a headless turn, before any other argument of that turn.
+    fn subcommand(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Arguments for one turn with no UI and the CLI's own approvals off.
     fn headless<'a>(&self, prompt: &'a str) -> Vec<&'a str>;
 
@@ -43,4 +57,15 @@ pub trait Cli: Sync {
 
     /// The hook events of a headless turn with one successful tool call.
     fn events_of_a_turn(&self) -> &'static [&'static str];
+
+    /// With no UI, that is.
+    fn shows_why_a_prompt_is_refused(&self) -> bool {
+        true
+    }
+}
+
+/// The first string under `key` in a run's lines of JSON.
+fn first_field(run: &Finished, key: &str) -> Option<String> {
+    let field = |line| Some(serde_json::from_str::<Value>(line).ok()?.get(key)?.as_str()?.to_owned());
+    run.stdout.lines().find_map(field)
 }

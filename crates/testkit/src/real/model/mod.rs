@@ -1,6 +1,9 @@
 //! A language model that says what a test tells it to, and remembers what it was sent.
 
+mod anthropic;
+mod gemini;
 mod openai_chat;
+mod openai_responses;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -9,7 +12,8 @@ use std::thread;
 use serde_json::Value;
 use tiny_http::{Header, Response, Server};
 
-const APIS: &[&dyn Api] = &[&openai_chat::OpenAiChat];
+const APIS: &[&dyn Api] =
+    &[&anthropic::Anthropic, &gemini::Gemini, &openai_chat::OpenAiChat, &openai_responses::OpenAiResponses];
 
 /// One step of a script.
 #[derive(Debug, Clone)]
@@ -23,7 +27,9 @@ trait Api {
     fn serves(&self, path: &str) -> bool;
 
     /// False for a CLI's side requests, such as for a title, which must not use up the script.
-    fn offers_tools(&self, request: &Value) -> bool;
+    fn offers_tools(&self, request: &Value) -> bool {
+        items(&request["tools"]).next().is_some()
+    }
 
     /// What tools have returned so far in the request's conversation.
     fn tool_results(&self, request: &Value) -> Vec<String>;
@@ -104,7 +110,8 @@ impl Memory {
 
 fn serve(mut request: tiny_http::Request, memory: &Mutex<Memory>) {
     let body = serde_json::from_reader(request.as_reader()).unwrap_or(Value::Null);
-    let response = match lock(memory).answer(request.url(), body) {
+    let path = request.url().split('?').next().unwrap_or_default();
+    let response = match lock(memory).answer(path, body) {
         Some(stream) => Response::from_string(stream)
             .with_header(Header::from_bytes("Content-Type", "text/event-stream").expect("it is ASCII")),
         None => Response::from_string("the scripted model has no such API").with_status_code(404),
@@ -115,6 +122,21 @@ fn serve(mut request: tiny_http::Request, memory: &Mutex<Memory>) {
 
 fn lock(memory: &Mutex<Memory>) -> MutexGuard<'_, Memory> {
     memory.lock().expect("nothing panics while it holds the memory")
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// A string, or the text in a list of parts.
+fn text_of(content: &Value) -> String {
+    content.as_str().into_iter().chain(items(content).filter_map(|part| part["text"].as_str())).collect()
+}
+
+/// Server-sent events, each named after its `type`.
+fn events(events: &[Value]) -> String {
+    let event = |data: &Value| format!("event: {}\ndata: {data}\n\n", text_of(&data["type"]));
+    events.iter().map(event).collect()
 }
 
 fn holds(value: &Value, text: &str) -> bool {

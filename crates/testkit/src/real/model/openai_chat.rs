@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Api, Reply};
+use super::{Api, Reply, items, text_of};
 
 pub(super) struct OpenAiChat;
 
@@ -11,17 +11,10 @@ impl Api for OpenAiChat {
         path.ends_with("/chat/completions")
     }
 
-    fn offers_tools(&self, request: &Value) -> bool {
-        items(&request["tools"]).next().is_some()
-    }
-
     fn tool_results(&self, request: &Value) -> Vec<String> {
         items(&request["messages"])
             .filter(|message| message["role"] == "tool")
-            .map(|message| match &message["content"] {
-                Value::String(text) => text.clone(),
-                parts => items(parts).filter_map(|part| part["text"].as_str()).collect(),
-            })
+            .map(|message| text_of(&message["content"]))
             .collect()
     }
 
@@ -40,12 +33,12 @@ impl Api for OpenAiChat {
         };
         let chunk = json!({
             "id": format!("reply_{number}"),
+            "object": "chat.completion.chunk",
+            "created": 1,
+            "model": "scripted",
             "choices": [{ "index": 0, "delta": delta, "finish_reason": finish_reason }],
+            "usage": { "prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2 },
         });
         format!("data: {chunk}\n\ndata: [DONE]\n\n")
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }

@@ -1,0 +1,42 @@
+use kingsentry_testkit::real::{GeminiCli, Reply, Running, with_cli};
+use serde_json::json;
+
+use crate::guard;
+use crate::scenarios::{assert_model_was_told, every_scenario};
+
+every_scenario!(GeminiCli);
+
+/// It fills in variables in its settings without regard to quotes, and would go on for ever if the
+/// end of a turn were refused each time.
+#[test]
+fn a_state_folder_of_any_name_works_and_a_denial_is_told_once() {
+    with_cli(&GeminiCli, |rig| {
+        let state = rig.world.path("~/it's $HOME");
+        let mut set_up = rig.command(guard::PROGRAM);
+        set_up.args(["init", "gemini-cli", "--setup"]).env("CS_HOME", &state);
+        Running::start(&mut set_up).finish().assert_success();
+        let arguments = json!({ "command": "rm -r ../../../.ssh", "dir_path": "src" });
+        rig.model.will(Reply::UseTool { name: "run_shell_command", arguments });
+
+        rig.prompt("Tidy up.").assert_success();
+
+        assert_model_was_told(rig, ".ssh");
+        assert!(rig.model.received("Before you finish"));
+        assert_eq!(rig.model.requests().len(), 3);
+        assert!(state.join("journal").exists());
+    });
+}
+
+/// Left to itself, it takes a missing program for a refusal of every prompt.
+#[test]
+fn a_missing_program_does_not_lock_the_person_out() {
+    with_cli(&GeminiCli, |rig| {
+        guard::set_up(rig);
+        let settings = rig.world.read(rig.cli.settings_file());
+        rig.world.write(rig.cli.settings_file(), settings.replace("/clawsentry harness", "/gone harness"));
+
+        rig.prompt("Say hello.").assert_success();
+
+        assert!(rig.model.received("Say hello."));
+    });
+}
