@@ -49,3 +49,12 @@ export function Prose({ text }: { text: string }) {
     ),
   );
 }
+
+/** A phrase from the server, which speaks English, made to stand on its own. */
+export function Sentence({ text }: { text: string }) {
+  return (
+    <span lang="en">
+      <Prose text={text.charAt(0).toUpperCase() + text.slice(1)} />
+    </span>
+  );
+}

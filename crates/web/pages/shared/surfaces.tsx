@@ -2,7 +2,7 @@ import { type ReactNode, useId } from "react";
 import { Button } from "./controls";
 import { HttpError } from "./http";
 import { Icon, type IconName } from "./Icon";
-import { Prose } from "./Literal";
+import { Prose, Sentence } from "./Literal";
 import type { Resource } from "./resource";
 import { useSharedTexts } from "./texts";
 
@@ -91,9 +91,7 @@ export function Failure({ error, children }: { error: Error; children?: ReactNod
   const texts = useSharedTexts();
   return (
     <Notice tone="bad" icon="warning">
-      <p>
-        <Prose text={error instanceof HttpError ? error.message : texts.unreachable} />
-      </p>
+      <p>{error instanceof HttpError ? <Sentence text={error.message} /> : texts.unreachable}</p>
       {children}
     </Notice>
   );
@@ -103,15 +101,14 @@ export function Failure({ error, children }: { error: Error; children?: ReactNod
 export function Loaded<T>({ from, children }: { from: Resource<T>; children: (data: T) => ReactNode }) {
   const texts = useSharedTexts();
   const { data, error, reload } = from;
-  // Old data is better than none while the server is away, and the page says elsewhere that it is.
-  const isWorthSaying = error && (data === undefined || error instanceof HttpError);
+  const retry = <Button onClick={reload}>{texts.retry}</Button>;
+  // While the server is away, old data is better than none, and the page says elsewhere that it is.
+  if (error && !(error instanceof HttpError) && data === undefined) {
+    return <Empty icon="plug" title={texts.unreachable} />;
+  }
   return (
     <>
-      {isWorthSaying && (
-        <Failure error={error}>
-          <Button onClick={reload}>{texts.retry}</Button>
-        </Failure>
-      )}
+      {error instanceof HttpError && <Failure error={error}>{retry}</Failure>}
       {data !== undefined && children(data)}
       {data === undefined && !error && (
         <p className="loading muted" role="status">

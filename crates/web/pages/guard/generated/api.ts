@@ -399,6 +399,7 @@ export interface components {
         AlertDetails: {
             command?: string | null;
             directory: string;
+            effects: components["schemas"]["Effect"][];
             rules: string[];
             source_framework: string;
             tool_name?: string | null;

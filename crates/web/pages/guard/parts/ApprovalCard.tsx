@@ -25,6 +25,8 @@ export function ApprovalCard({ approval, isGone }: { approval: Approval; isGone:
   const answering = useAction();
   const [answered, setAnswered] = useState<Ending>();
   const [isConfirming, setConfirming] = useState(false);
+  const tool = approval.tool_name === "bash" ? null : approval.tool_name;
+  const kind = approval.event_type === "pre_prompt" ? events.UserPromptSubmit : tool;
   const ending = answered ?? (isGone && !answering.isBusy ? "gone" : undefined);
 
   const answer = (decision: Resolution) =>
@@ -53,9 +55,7 @@ export function ApprovalCard({ approval, isGone }: { approval: Approval; isGone:
           <CliName framework={approval.source_framework} />
         </a>
         <Directory path={approval.directory} />
-        <Literal
-          text={approval.event_type === "pre_prompt" ? events.UserPromptSubmit : (approval.tool_name ?? "")}
-        />
+        {kind && <Literal text={kind} />}
         <span className="deadline">
           {approval.held_until && !ending ? (
             <Countdown until={approval.held_until} />
@@ -67,7 +67,7 @@ export function ApprovalCard({ approval, isGone }: { approval: Approval; isGone:
       <div id={commandId}>
         <Block text={approval.command ?? approval.tool_name ?? ""} />
       </div>
-      {approval.tool_name !== "bash" && approval.tool_input && (
+      {tool && approval.tool_input && (
         <details open={!approval.command}>
           <summary className="muted">{texts.arguments}</summary>
           <Block text={JSON.stringify(approval.tool_input, null, 2)} />
@@ -123,7 +123,7 @@ function Terms({ approval }: { approval: Approval }) {
   const [texts, format] = [useTexts().approvals, useTimeFormat()];
   return (
     <span className="terms meta">
-      {!approval.held_until && <span>{texts.retry(format(approval.expires_at, "minute"))}</span>}
+      {!approval.held_until && <span>{texts.retry(format(approval.expires_at, "dayAndMinute"))}</span>}
       <span>
         {texts.code} <code>{approval.approval_id}</code>
       </span>

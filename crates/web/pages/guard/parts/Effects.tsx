@@ -1,5 +1,5 @@
 import { Icon } from "../../shared/Icon";
-import { Literal, Prose } from "../../shared/Literal";
+import { Literal, Prose, Sentence } from "../../shared/Literal";
 import type { Effect } from "../api";
 import { useTexts } from "../texts";
 import { useRuleTitle } from "../texts/rules";
@@ -14,38 +14,42 @@ export function isObjection(effect: Effect): boolean {
   return effect.verdict !== "allow";
 }
 
-/** What a call would do. If no effect says why it was stopped, the `reason` does. */
+/** What a call would do, by the rule that cares. If no effect says why it was stopped, the `reason` does. */
 export function Effects({ effects, reason }: { effects: Effect[]; reason?: string | null }) {
   const ruleTitle = useRuleTitle();
-  const distinct = new Map(effects.map((effect) => [`${effect.rule} ${effect.summary}`, effect]));
+  const groups = new Map(effects.map((effect) => [`${effect.verdict} ${effect.rule}`, effect]));
   return (
     <>
       {reason && !effects.some(isObjection) && (
         <p>
-          <Prose text={reason} />
+          <Sentence text={reason} />
         </p>
       )}
-      {distinct.size > 0 && (
-        <ul className="effects">
-          {Array.from(distinct, ([key, { verdict, summary, rule }]) => (
-            <li key={key} className={VERDICTS[verdict].tone}>
-              <Icon name={VERDICTS[verdict].icon} />
-              <p>
-                <span className="sentence" lang="en">
-                  <Prose text={summary.charAt(0).toUpperCase() + summary.slice(1)} />
-                </span>
-                {rule && (
-                  <span className="rule" title={rule}>
-                    <Literal text={ruleTitle(rule)} />
-                  </span>
-                )}
-              </p>
-            </li>
-          ))}
-        </ul>
-      )}
+      {Array.from(groups, ([key, { verdict, rule }]) => (
+        <div key={key} className={`effects ${VERDICTS[verdict].tone}`}>
+          <Icon name={VERDICTS[verdict].icon} />
+          <div>
+            {rule && (
+              <b title={rule}>
+                <Literal text={ruleTitle(rule)} />
+              </b>
+            )}
+            <Summaries
+              effects={effects.filter((effect) => effect.verdict === verdict && effect.rule === rule)}
+            />
+          </div>
+        </div>
+      ))}
     </>
   );
+}
+
+export function Summaries({ effects }: { effects: Effect[] }) {
+  return Array.from(new Set(effects.map(({ summary }) => summary)), (summary) => (
+    <p key={summary}>
+      <Sentence text={summary} />
+    </p>
+  ));
 }
 
 export function SaferWay({ effects }: { effects: Effect[] }) {

@@ -80,7 +80,7 @@ export const en = {
   },
   banners: {
     offline:
-      "The gateway does not answer, so this page may be out of date. Your agents are still guarded. Run `clawsentry start`, and the page will reconnect.",
+      "The gateway does not answer, so this page may be out of date. The hooks go on guarding without it. Run `clawsentry start`, and the page will reconnect.",
     paused: (until: string) =>
       `The guard is paused until ${until}, and stops nothing. Run \`clawsentry resume\` to end the pause.`,
     observing: "Your policy only observes: verdicts are recorded, and nothing is stopped.",
@@ -104,7 +104,9 @@ export const en = {
   overview: {
     waiting: (count: number) => `${counted(count, "call")} ${count === 1 ? "needs" : "need"} your answer`,
     alerts: (count: number) => `${counted(count, "alert")} to look at`,
-    unguarded: (title: string) => `${title} is not guarded`,
+    unguarded: (titles: string[]) =>
+      `${new Intl.ListFormat("en").format(titles)} ${titles.length === 1 ? "is" : "are"} not guarded`,
+    hooks: "The hooks need attention",
     calm: "Nothing needs you",
     fix: "See the fix",
     noHooks: "No coding CLI calls the guard yet.",
@@ -135,7 +137,7 @@ export const en = {
     always: "Always allow in this project",
     alwaysTitle: "Always allow this?",
     alwaysHint:
-      "This call is approved, and the guard stops asking about the following. You can revoke it under Approvals.",
+      "This approves the call, and the guard stops asking about the following. You can revoke it under Approvals.",
     alwaysConfirm: "Always allow",
     endings: {
       ran: "Approved. The agent is going ahead.",
@@ -193,6 +195,7 @@ export const en = {
       prompt_refused: "Prompt refused",
       post_action_finding: "Output flagged",
     },
+    more: (count: number) => `And ${count} more`,
     wentAhead: "Not enforced",
     acknowledge: "Acknowledge",
     acknowledgeAll: "Acknowledge all",

@@ -77,7 +77,8 @@ export const zh: Texts = {
     logOut: "退出",
   },
   banners: {
-    offline: "网关没有响应，页面内容可能已过时。智能体仍受防护。运行 `clawsentry start` 后页面会自动重连。",
+    offline:
+      "网关没有响应，页面内容可能已过时。钩子的防护不受影响。运行 `clawsentry start` 后页面会自动重连。",
     paused: (until) => `防护已暂停至 ${until}，期间不拦截任何操作。运行 \`clawsentry resume\` 可提前恢复。`,
     observing: "你的策略处于仅观察模式：只记录判定，不做拦截。",
     policy: "部分策略未生效：",
@@ -93,7 +94,8 @@ export const zh: Texts = {
   overview: {
     waiting: (count) => `${count} 个调用等待你的答复`,
     alerts: (count) => `${count} 条告警待查看`,
-    unguarded: (title) => `${title} 未受防护`,
+    unguarded: (titles) => `${titles.join("、")} 未受防护`,
+    hooks: "钩子需要处理",
     calm: "没有需要你处理的事",
     fix: "查看修复方法",
     noHooks: "还没有编程 CLI 接入防护。",
@@ -175,6 +177,7 @@ export const zh: Texts = {
     show: "显示的告警",
     filters: { open: "未确认", all: "全部" },
     causes: { call_denied: "调用被禁止", prompt_refused: "提示词被拒绝", post_action_finding: "输出被标记" },
+    more: (count) => `另有 ${count} 项`,
     wentAhead: "未拦截",
     acknowledge: "确认",
     acknowledgeAll: "全部确认",
@@ -194,7 +197,7 @@ export const zh: Texts = {
   },
   trial: {
     title: "试一条命令",
-    hint: "根据你的真实文件查看防护会如何判定。不会执行，也不会记录。",
+    hint: "按真实文件给出判定，不执行，也不记录。",
     kind: "文本类型",
     kinds: { command: "命令", prompt: "提示词" },
     directory: "目录",

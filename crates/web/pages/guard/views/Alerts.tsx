@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Button, Segments } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
-import { Literal, Prose } from "../../shared/Literal";
+import { Literal, Sentence } from "../../shared/Literal";
 import { Pager, usePages } from "../../shared/Pager";
 import { useAction, useResource } from "../../shared/resource";
 import { linkTo } from "../../shared/route";
@@ -9,9 +9,12 @@ import { Badge, Empty, Failure, Heading, Loaded, Panel } from "../../shared/surf
 import { Ago } from "../../shared/time";
 import { type Alert, api } from "../api";
 import { FRESH, refreshAll } from "../live";
+import { isObjection, Summaries } from "../parts/Effects";
 import { CliName, Directory, RiskBadge } from "../parts/labels";
 import { useTexts } from "../texts";
 import { useRuleTitle } from "../texts/rules";
+
+const EFFECTS_SHOWN = 2;
 
 export function Alerts() {
   const { alerts: texts, views } = useTexts();
@@ -63,7 +66,8 @@ export function Alerts() {
 
 function AlertRow({ alert, onAcknowledge }: { alert: Alert; onAcknowledge: () => void }) {
   const [texts, ruleTitle] = [useTexts().alerts, useRuleTitle()];
-  const { rules, command, waived, directory, source_framework } = alert.details;
+  const { rules, command, waived, directory, source_framework, effects } = alert.details;
+  const objections = effects.filter(isObjection);
   return (
     <li className="item alert">
       <div className="stack">
@@ -77,9 +81,14 @@ function AlertRow({ alert, onAcknowledge }: { alert: Alert; onAcknowledge: () =>
             <Literal text={command} />
           </code>
         )}
-        <p className="muted" lang="en">
-          <Prose text={alert.message} />
-        </p>
+        <div className="muted">
+          {objections.length > 0 ? (
+            <Summaries effects={objections.slice(0, EFFECTS_SHOWN)} />
+          ) : (
+            <Sentence text={alert.message} />
+          )}
+          {objections.length > EFFECTS_SHOWN && texts.more(objections.length - EFFECTS_SHOWN)}
+        </div>
         <p className="meta">
           {!waived && <span>{texts.causes[alert.metric]}</span>}
           <CliName framework={source_framework} />

@@ -44,30 +44,32 @@ function HookRow({ hook }: { hook: HookHealth }) {
   const [texts, state] = [useTexts().hooks, stateOf(hook)];
   const onlyCommand = /^Run `([^`]+)`\.$/.exec(hook.next_step)?.[1];
   return (
-    <li className="stack hook">
-      <h2 className="toolbar">
-        {hook.title}
-        <Badge tone={TONES[state]}>{texts.states[state]}</Badge>
-      </h2>
-      <p className="meta">
-        <Path path={hook.config_path} />
-        <span>
-          {hook.last_seen_at ? (
-            <>
-              {texts.lastSeen} <Ago time={hook.last_seen_at} />
-            </>
-          ) : (
-            texts.neverSeen
-          )}
-        </span>
-      </p>
-      {hook.warnings.map((warning) => (
-        <p key={warning} lang="en">
-          <Prose text={warning} />
+    <li className="item hook">
+      <div className="stack">
+        <h2 className="toolbar">
+          {hook.title}
+          <Badge tone={TONES[state]}>{texts.states[state]}</Badge>
+        </h2>
+        <p className="meta">
+          <Path path={hook.config_path} />
+          <span>
+            {hook.last_seen_at ? (
+              <>
+                {texts.lastSeen} <Ago time={hook.last_seen_at} />
+              </>
+            ) : (
+              texts.neverSeen
+            )}
+          </span>
         </p>
-      ))}
+        {hook.warnings.map((warning) => (
+          <p key={warning} lang="en">
+            <Prose text={warning} />
+          </p>
+        ))}
+      </div>
       {!hook.ready && (
-        <div className="toolbar">
+        <div className="toolbar muted">
           {onlyCommand ? (
             <>
               {state === "absent" ? texts.later : texts.fix} <CommandToCopy command={onlyCommand} />

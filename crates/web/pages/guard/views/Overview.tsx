@@ -6,7 +6,7 @@ import { createSavedStore, useStore } from "../../shared/store";
 import { Empty, Heading, Loaded, Notice, Panel } from "../../shared/surfaces";
 import { DAY, HOUR, SECOND } from "../../shared/time";
 import { api } from "../api";
-import { FRESH } from "../live";
+import { connection, FRESH } from "../live";
 import { useOverall } from "../overall";
 import { Chart, total } from "../parts/Chart";
 import { EntryRow } from "../parts/EntryRow";
@@ -60,18 +60,24 @@ export function Overview() {
 function useHeadline(): string {
   const { overview: texts, views } = useTexts();
   const { approvals, openAlerts, hooks } = useOverall();
-  const unguarded = hooks.data?.find(needsFixing);
+  const hookProblem = useHookProblem();
+  const isCurrent = useStore(connection) === "live" && approvals.data && !approvals.error;
   if (approvals.data?.length) return texts.waiting(approvals.data.length);
   if (openAlerts) return texts.alerts(openAlerts);
-  if (unguarded) return texts.unguarded(unguarded.title);
-  return approvals.data && !approvals.error && hooks.data && openAlerts === 0 ? texts.calm : views.overview;
+  if (hookProblem) return texts.hooks;
+  return isCurrent && hooks.data && openAlerts === 0 ? texts.calm : views.overview;
+}
+
+function useHookProblem(): string | undefined {
+  const [texts, hooks] = [useTexts().overview, useOverall().hooks.data];
+  const unguarded = hooks?.filter(needsFixing).map(({ title }) => title);
+  if (unguarded?.length) return texts.unguarded(unguarded);
+  return hooks?.every(({ ready }) => !ready) ? texts.noHooks : undefined;
 }
 
 function Concerns() {
   const { overview: texts, seeAll } = useTexts();
-  const { openAlerts, hooks } = useOverall();
-  const problems = hooks.data?.filter(needsFixing).map(({ title }) => texts.unguarded(title)) ?? [];
-  if (problems.length === 0 && hooks.data?.every(({ ready }) => !ready)) problems.push(texts.noHooks);
+  const [{ openAlerts }, hookProblem] = [useOverall(), useHookProblem()];
   return (
     <div className="concerns">
       {!!openAlerts && (
@@ -80,12 +86,12 @@ function Concerns() {
           <a href={linkTo("alerts")}>{seeAll}</a>
         </Notice>
       )}
-      {problems.map((problem) => (
-        <Notice key={problem} tone="warn" icon="plug">
-          <p>{problem}</p>
+      {hookProblem && (
+        <Notice tone="warn" icon="plug">
+          <p>{hookProblem}</p>
           <a href={linkTo("hooks")}>{texts.fix}</a>
         </Notice>
-      ))}
+      )}
     </div>
   );
 }

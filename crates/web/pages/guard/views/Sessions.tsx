@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Button, Segments } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
-import { Literal, Prose } from "../../shared/Literal";
+import { Literal, Sentence } from "../../shared/Literal";
 import { Pager, usePages } from "../../shared/Pager";
 import { useAction, useResource } from "../../shared/resource";
 import { linkTo, route } from "../../shared/route";
@@ -133,7 +133,7 @@ function Caution({ id, until, cause }: { id: string; until: string; cause: strin
           {texts.cautionUntil(format(until, "minute"))}
           <br />
           <span className="muted">
-            <Prose text={cause} />
+            <Sentence text={cause} />
           </span>
         </p>
         <Button busy={releasing.isBusy} onClick={() => releasing.run(() => api.release(id).then(refreshAll))}>
