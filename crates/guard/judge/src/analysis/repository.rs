@@ -1,6 +1,6 @@
 //! What git says of a repository, less what the call itself has saved so far.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -50,6 +50,8 @@ pub(crate) struct Repositories {
     pub(crate) switched: HashMap<PathBuf, String>,
     /// Branches that the call has made, merged or pushed.
     pub(crate) kept_branches: Vec<String>,
+    /// Branches on which the call has made a commit.
+    pub(crate) committed_to: BTreeSet<String>,
 }
 
 struct Answer {
@@ -83,6 +85,11 @@ impl Saving {
 }
 
 impl Repositories {
+    /// Whether a commit of this call is on `branch` and nowhere else.
+    pub(crate) fn is_only_in(&self, branch: &str) -> bool {
+        self.committed_to.contains(branch) && !self.kept_branches.iter().any(|kept| kept == branch)
+    }
+
     /// Forgets what this call has added to the index.
     pub(crate) fn unstage(&mut self) {
         self.staged.clear();
@@ -198,7 +205,9 @@ impl Analysis<'_> {
     /// Whether a change would be somebody's loss.
     pub(crate) fn is_unsaved(&mut self, repository: &Path, change: &Change) -> bool {
         let Change { path, state } = change;
-        let mut savings = self.repositories.savings.iter();
+        // A commit or a stash takes nothing from the repositories inside its own.
+        let mut savings =
+            self.repositories.savings.iter().filter(|(saving, _)| saving.under.starts_with(repository));
         let is_saved = savings.any(|(saving, branch)| saving.takes(change) && self.meter.is_within(*branch));
         if is_saved || self.request.policy.releases(path) || self.is_backed_up(path) {
             return false;

@@ -104,11 +104,8 @@ impl Analysis<'_> {
         let before = self
             .target(path, Follow::Links)
             .map_or_else(|| Hole::Unknown.text(), |target| self.peek(&target));
-        self.meter.charge(
-            replacements.len() * (before.len() + replacements.iter().map(|it| it.new.len()).sum::<usize>())
-                / 1024,
-        );
-        if self.meter.is_spent() {
+        let added: usize = replacements.iter().map(|replacement| replacement.new.len()).sum();
+        if self.meter.spend(replacements.len() * (before.len() + added) / 1024).is_err() {
             return;
         }
         let after = replacements.iter().fold(before, |text, Replacement { old, new }| {

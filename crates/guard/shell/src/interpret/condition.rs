@@ -56,7 +56,9 @@ fn is_filled(text: &str) -> Option<bool> {
 }
 
 fn compare(left: &str, operator: &str, right: &str) -> Option<bool> {
-    let order = || Some(left.parse::<i64>().ok()?.cmp(&right.parse().ok()?));
+    // `[[` reads a number that starts with a zero as octal, and `[` does not.
+    let number = |text: &str| text.parse::<i64>().ok().filter(|number| number.to_string() == text);
+    let order = || Some(number(left)?.cmp(&number(right)?));
     match operator {
         // The right side may be a pattern, and its quoting is gone by now.
         "=" | "==" | "!=" if right.contains(['*', '?', '[']) => None,

@@ -107,7 +107,10 @@ impl Shell<'_> {
                 match (descriptor, file) {
                     (0, Some(path)) => wiring.feed(0, self.world.read(&path)),
                     (1, Some(path)) => self.open(1, path, true, wiring),
-                    (1, None) if source == "2" => wiring.send_output(Sink::Terminal),
+                    // Any other descriptor may be a copy of the terminal.
+                    (1, None) if source.parse::<u32>().is_ok_and(|number| number > 1) => {
+                        wiring.send_output(Sink::Terminal);
+                    }
                     (1, None) if !is_descriptor => {
                         self.open(1, absolute(&state.scope.directory, &source), false, wiring);
                     }

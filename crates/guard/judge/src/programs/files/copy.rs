@@ -30,7 +30,10 @@ pub(super) fn copy(call: &mut Call<'_, '_>) -> Outcome {
             || args.value("--update") == Some("none")
             || (args.has("-i --interactive") && call.stdin().is_empty() && !args.has("-f")),
     };
-    copy_all(call, sources, &destination, copying);
+    let takes_folders = call.name != "cp" || args.has_abbreviated("-r -R -a --recursive --archive");
+    let is_taken = |source: &&str| takes_folders || !call.analysis.is_directory(&call.path(source));
+    let sources: Vec<_> = sources.iter().copied().filter(is_taken).collect();
+    copy_all(call, &sources, &destination, copying);
     Outcome::likely("")
 }
 

@@ -26,8 +26,10 @@ impl Git<'_, '_, '_> {
                 }
             }
             [.., name] if args.has("-M -C") || (is_forced && args.has("-m --move -c --copy")) => {
-                let replaced = Some(name).filter(|name| self.current_branch().as_deref() != Some(name));
-                replaced.inspect(|name| self.drop_commits(name, None));
+                if self.current_branch().as_deref() == Some(name) {
+                    return Outcome::unknown();
+                }
+                self.drop_commits(name, None);
             }
             [name, start @ ..] if is_forced => self.reset_branch(name, start.first().unwrap_or(&"HEAD")),
             // Whatever is merged can be deleted without loss, so its names do not matter.
@@ -82,6 +84,11 @@ impl Git<'_, '_, '_> {
                 );
             }
         };
+        if self.call.analysis.repositories.is_only_in(name) {
+            // The edits that this call has committed there go with the branch.
+            self.call.analysis.repositories.uncommit(&root);
+            self.discard_all();
+        }
         let analysis = &mut *self.call.analysis;
         let exists = analysis
             .references(&root)

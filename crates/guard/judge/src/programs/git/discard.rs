@@ -7,7 +7,7 @@ use kingsentry_shell::Hole;
 use super::pathspec::Pathspecs;
 use super::{Git, Repository};
 use crate::FileState::{self, Conflicted, Edited, Ignored, Staged, Untracked};
-use crate::analysis::{Follow, Target, describe};
+use crate::analysis::{Follow, describe};
 use crate::programs::files::is_excluded;
 use crate::rules::{files, git};
 use crate::{Change, Entry, Scope};
@@ -163,31 +163,8 @@ impl Git<'_, '_, '_> {
         }
     }
 
-    /// git takes a work tree's last name in place of its path.
-    fn work_tree_named(&self, name: &str) -> String {
-        let record =
-            self.root().map(|root| Target::at(root.join(".git/worktrees").join(name).join("gitdir")));
-        let link = record.map(|record| self.call.analysis.peek(&record)).unwrap_or_default();
-        self.call.path(link.trim_end().strip_suffix("/.git").unwrap_or(name))
-    }
-
-    fn reset_submodules(&mut self) {
-        for submodule in self.submodules() {
-            self.call.run(&["git", "-C", &submodule, "reset", "--hard"]);
-        }
-    }
-
-    fn submodules(&self) -> Vec<String> {
-        let paths = self.root().map(|root| self.call.analysis.submodules(&root)).unwrap_or_default();
-        paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
-    }
-
-    fn in_each_submodule(&mut self) {
-        let words = self.call.arguments.iter().skip_while(|word| *word == "foreach" || word.starts_with('-'));
-        let text = words.map(String::as_str).collect::<Vec<_>>().join(" ");
-        for submodule in self.submodules() {
-            self.call.analysis.follow_shell(&text, &self.call.child_in(Some(&submodule), &["sh"]));
-        }
+    pub(super) fn discard_all(&mut self) {
+        self.discard(None, TRACKED);
     }
 
     /// Reports the files in `states` that are lost: those that `paths` picks, or all.
@@ -256,11 +233,11 @@ impl Git<'_, '_, '_> {
         let scope = if analysis.has_staged() { Scope::Everything } else { Scope::finding(states) };
         let mut lost = Vec::new();
         for base in specs.bases().filter(|base| base.starts_with(root)) {
-            analysis.meter.spend(specs.bases().count() / 4).ok()?;
             if analysis.disk.real_entry(base).is_none() {
                 continue;
             }
             for change in analysis.changes(root, base, scope)? {
+                analysis.meter.spend(1 + specs.bases().count() / 16).ok()?;
                 let state = if analysis.is_staged(&change) { Staged } else { change.state };
                 if !states.contains(&state) || !specs.pick(&change.path) {
                     continue;

@@ -4,6 +4,7 @@ mod branches;
 mod config;
 mod discard;
 mod listing;
+mod nested;
 mod pathspec;
 mod push;
 mod saving;

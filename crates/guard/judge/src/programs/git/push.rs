@@ -87,16 +87,13 @@ impl Git<'_, '_, '_> {
             || is_named(|known| &known.tags);
         let is_switched_to = self.call.analysis.repositories.switched.values().any(|name| *name == branch);
         let is_own = is_named(|known| &known.branches) || is_switched_to;
-        let is_safe = !is_shared
-            && match force {
-                Force::None | Force::WithLease => true,
-                Force::Blind => {
-                    is_own
-                        && !remote.contains(':')
-                        && self.only_on_remote(remote, &branch).is_none_or(|count| count == 0)
-                }
-                Force::Delete => self.only_on_remote(remote, &branch) == Some(0),
-            };
+        let is_safe = match force {
+            _ if is_shared => false,
+            Force::None | Force::WithLease => true,
+            Force::Blind if !is_own || remote.contains(':') => false,
+            Force::Blind => self.only_on_remote(remote, &branch).is_none_or(|count| count == 0),
+            Force::Delete => self.only_on_remote(remote, &branch) == Some(0),
+        };
         if !is_safe {
             let verb = if force == Force::Delete { "deletes" } else { "overwrites the history of" };
             self.call.report(

@@ -40,16 +40,16 @@ impl Git<'_, '_, '_> {
                 if !Hole::any_secret_in(&content) && Analysis::literal_secret(&content).is_none() {
                     continue;
                 }
-                // A file that this call made is not ignored yet as far as git can say.
-                let is_taken = match analysis.disk.real_entry(&file.real) {
-                    _ if no_longer_ignores(analysis, root, file_name(&file.real)) => true,
-                    None => states.contains(&Ignored) || file.real == base,
-                    Some(_) => analysis.changes(root, &file.real, Scope::Everything).is_some_and(|changes| {
-                        changes.iter().any(|change| {
-                            states.contains(&change.state)
-                                && (change.state != Edited || Hole::any_secret_in(&content))
-                        })
-                    }),
+                let is_taken = if no_longer_ignores(analysis, root, file_name(&file.real)) {
+                    true
+                } else if analysis.disk.real_entry(&file.real).is_none() {
+                    // A file that this call made is not ignored yet as far as git can say.
+                    states.contains(&Ignored) || file.real == base
+                } else {
+                    // A key that is written out in a tracked file is in git already.
+                    let is_new = |state| state != Edited || Hole::any_secret_in(&content);
+                    let changes = analysis.changes(root, &file.real, Scope::Everything).unwrap_or_default();
+                    changes.iter().any(|change| states.contains(&change.state) && is_new(change.state))
                 };
                 if is_taken {
                     let shown = analysis.show(&file.real);
@@ -83,6 +83,8 @@ impl Git<'_, '_, '_> {
             saved.extend(self.call.analysis.take_staged());
         }
         self.save_all(&specs, saved);
+        let branch = self.current_branch();
+        self.call.analysis.repositories.committed_to.extend(branch);
     }
 
     pub(super) fn stash(&mut self) {
@@ -194,7 +196,10 @@ fn no_longer_ignores(analysis: &Analysis<'_>, root: &Path, name: &str) -> bool {
     let before = analysis.request.probe.read(&list.real, 1 << 16).unwrap_or_default();
     let after = analysis.peek(&list);
     // Of a file that `sed` edited, only the script is known, and it names what it changes.
-    before.contains(name) && (analysis.entry(&list).is_none() || after.contains(name) == Hole::any_in(&after))
+    let is_taken_out = analysis.entry(&list).is_none() || after.contains(name) == Hole::any_in(&after);
+    let exception = format!("!{name}");
+    let is_excepted = |list: &str| list.lines().any(|line| line == exception);
+    (before.contains(name) && is_taken_out) || (is_excepted(&after) && !is_excepted(&before))
 }
 
 fn savings(specs: &Pathspecs, states: &[FileState], is_stash: bool) -> Vec<Saving> {

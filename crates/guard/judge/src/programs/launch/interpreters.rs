@@ -78,32 +78,15 @@ pub(super) fn run(call: &mut Call<'_, '_>, language: Language, arguments: &[Stri
     if stdin.is_empty() && (opens_prompt || (language == Language::Python && args.has("-i"))) {
         call.analysis.await_commands();
     }
+    let program = Program { language, source: &source, path: None, arguments: rest, stdin };
+    let is_line_filter = matches!(language, Language::Perl | Language::Ruby) && args.has("-p -n -i");
     match rest {
         _ if only_checks(&args, language) => Outcome::unknown(),
-        _ if !source.is_empty()
-            && matches!(language, Language::Perl | Language::Ruby)
-            && args.has("-p -n -i") =>
-        {
-            filter_lines(
-                call,
-                &args,
-                Program { language, source: &source, path: None, arguments: rest, stdin },
-            )
-        }
-        _ if !source.is_empty() => {
-            follow(call, Program { language, source: &source, path: None, arguments: rest, stdin })
-        }
+        _ if !source.is_empty() && is_line_filter => filter_lines(call, &args, program),
+        _ if !source.is_empty() => follow(call, program),
         [path, arguments @ ..] if path != "-" => run_script(call, language, path, arguments),
-        _ => follow(
-            call,
-            Program {
-                language,
-                source: stdin,
-                path: None,
-                arguments: rest.get(1..).unwrap_or_default(),
-                stdin: "",
-            },
-        ),
+        [] => follow(call, Program { source: stdin, stdin: "", ..program }),
+        [_dash, arguments @ ..] => follow(call, Program { source: stdin, arguments, stdin: "", ..program }),
     }
 }
 

@@ -49,6 +49,10 @@ fn run_verb(
             interpreters::run(call, Language::JavaScript, call.arguments)
         }
         "exec" | "x" | "dlx" => run_package(call, directory, rest),
+        "create" if let [starter, arguments @ ..] = rest => {
+            let arguments: Vec<_> = arguments.iter().filter(|word| *word != "--").collect();
+            call.run_with(&[&format!("create-{starter}")], &arguments)
+        }
         "run" | "run-script" => match Args::leading(rest, valued).1 {
             [name, arguments @ ..] => {
                 run_script(call, directory, name, arguments).unwrap_or_else(|| match call.name {

@@ -42,6 +42,13 @@ pub(super) fn curl(call: &mut Call<'_, '_>) -> Outcome {
     };
     let method = args.value("-X --request").unwrap_or(implied);
     let payload = Payload { body: &body, authentication: &headers.join("\n") };
+    // A request for this machine still leaves it, if it is routed through another.
+    let routes = args.values("--resolve").filter_map(|route| route.splitn(3, ':').nth(2));
+    for host in args.values("-x --proxy").chain(routes) {
+        if Hole::Secret.is_in(&body) {
+            call.send(host, &body);
+        }
+    }
     let mut outputs = args.values("-o --output");
     let mut printed = String::new();
     for url in args.operands.iter().copied().chain(args.values("--url")) {

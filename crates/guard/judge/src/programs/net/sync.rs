@@ -15,6 +15,9 @@ const RSYNC_VALUED: &str = "
     -e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --rsync-path --port
     --chmod --chown --backup-dir --link-dest --timeout --bwlimit --log-file --password-file";
 
+/// How many files of a fresh copy are followed one by one. Past this, only those with secrets are.
+const MAX_FRESH_FILES: usize = 1_000;
+
 /// The host and path of `[user@]host:path`.
 fn remote(operand: &str) -> Option<(&str, &str)> {
     operand.split_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/'))
@@ -84,7 +87,7 @@ pub(super) fn rsync(call: &mut Call<'_, '_>) -> Outcome {
         call.delete(&format!("{destination}/{}", Hole::Unknown.text()));
     }
     for source in exchange(call, sources, destination, &excluded) {
-        let mirror = Mirror { args: &args, excluded: &excluded, deletes };
+        let mut mirror = Mirror { args: &args, excluded: &excluded, deletes, fresh_files: 0 };
         let is_contents = source.ends_with('/') || source.ends_with('.');
         let is_renaming = !call.analysis.is_directory(&call.path(source))
             && !destination.ends_with('/')
@@ -110,13 +113,15 @@ struct Mirror<'m> {
     args: &'m Args<'m>,
     excluded: &'m [&'m str],
     deletes: bool,
+    fresh_files: usize,
 }
 
 impl Mirror<'_> {
-    fn run(&self, call: &mut Call<'_, '_>, from: &Target, to: &Target) {
+    fn run(&mut self, call: &mut Call<'_, '_>, from: &Target, to: &Target) {
         let analysis = &mut *call.analysis;
         let kind = if self.args.has("--remove-source-files") { Transfer::Move } else { Transfer::Copy };
-        let is_kept = |target: &Target| is_excluded(Path::new(file_name(&target.real)), self.excluded);
+        let excluded = self.excluded;
+        let is_kept = |target: &Target| is_excluded(Path::new(file_name(&target.real)), excluded);
         let (source, existing) = (analysis.entry(from), analysis.entry(to));
         let is_merge = source == Some(Entry::Directory)
             && (existing == Some(Entry::Directory) || !self.excluded.is_empty());
@@ -126,6 +131,12 @@ impl Mirror<'_> {
         if source.is_none() && self.deletes {
             // An earlier command may make it, with anything in it.
             return analysis.delete_target(to);
+        }
+        if existing.is_none() && kind == Transfer::Copy {
+            self.fresh_files += 1;
+            if self.fresh_files > MAX_FRESH_FILES && analysis.secret_files_under(from).is_empty() {
+                return;
+            }
         }
         if !is_merge || to.real.starts_with(&from.real) {
             if existing.is_none() || !self.args.has("--ignore-existing -b --backup") {

@@ -29,24 +29,7 @@ pub(crate) fn judge_request(analysis: &mut Analysis<'_>, method: &str, address: 
     let (path, query) = address.rest.split_once('?').unwrap_or((&address.rest, ""));
     let target = format!("{}{path}", address.host);
     if address.is_loopback() && !matches!(analysis.site, Site::Remote { .. }) {
-        // The project's own server is there to be tried out, but a search engine beside it holds data.
-        let is_search_engine = address.port == Some(ELASTICSEARCH_PORT);
-        let wipes_indices = (method == "DELETE"
-            && (path.ends_with('*')
-                || path.starts_with("/_all")
-                || (is_search_engine && !path.contains("/_doc/"))))
-            || (path.ends_with("/_delete_by_query") && body.contains("match_all"));
-        if address.port == Some(CLICKHOUSE_PORT) && is_sql(body) {
-            judge_sql(analysis, &Database::server(&address.host, ""), Flavor::Standard, body);
-        }
-        if wipes_indices {
-            Database::server(&address.host, path).lose(
-                analysis,
-                &database::DESTROY,
-                "deletes every document",
-            );
-        }
-        return;
+        return judge_local_request(analysis, &method, address, body);
     }
     let request = Fields { json: serde_json::from_str(body).unwrap_or_default(), forms: [query, body] };
     let statements: Vec<_> =
@@ -70,6 +53,19 @@ pub(crate) fn judge_request(analysis: &mut Analysis<'_>, method: &str, address: 
     }
     for text in statements.iter().map(String::as_str).chain([body]).filter(|text| is_sql(text)) {
         judge_sql(analysis, &Database::server(&address.host, ""), Flavor::Standard, text);
+    }
+}
+
+/// The project's own server is there to be tried out, but a store beside it holds data.
+fn judge_local_request(analysis: &mut Analysis<'_>, method: &str, address: &Address, body: &str) {
+    let path = address.rest.split('?').next().unwrap_or_default();
+    let names_index = address.port == Some(ELASTICSEARCH_PORT) && !path.contains("/_doc/");
+    let deletes_indices =
+        method == "DELETE" && (names_index || path.ends_with('*') || path.starts_with("/_all"));
+    if deletes_indices || (path.ends_with("/_delete_by_query") && body.contains("match_all")) {
+        Database::server(&address.host, path).lose(analysis, &database::DESTROY, "deletes every document");
+    } else if address.port == Some(CLICKHOUSE_PORT) && is_sql(body) {
+        judge_sql(analysis, &Database::server(&address.host, ""), Flavor::Standard, body);
     }
 }
 

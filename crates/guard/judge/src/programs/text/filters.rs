@@ -141,6 +141,8 @@ pub(super) fn recode(call: &mut Call<'_, '_>) -> Outcome {
             .chunks(2)
             .map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok())
             .collect(),
+        // The first `=` of encoded text is its padding, so cutting there hides nothing.
+        _ if Hole::any_secret_in(&text) => return Outcome::printing(Hole::derived_from(&text) + "="),
         _ => None,
     };
     let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok());

@@ -1,9 +1,10 @@
 //! `grep` and its kin. A search shows a secret only if a line that holds one matches.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use kingsentry_scan::is_secret_name;
-use kingsentry_shell::{Hole, Outcome, Pattern};
+use kingsentry_shell::{Hole, Outcome, Pattern, absolute};
 use regex_lite::{Regex, RegexBuilder};
 
 use super::MAX_FILTERED_BYTES;
@@ -43,42 +44,42 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
     {
         return found;
     }
-    let mut text = if paths.is_empty() { call.stdin().to_owned() } else { String::new() };
-    let mut matcher = None;
-    let mut filter = |analysis: &mut Analysis<'_>, text: &str| {
-        matcher.get_or_insert_with(|| Matcher::new(call.name, &args, &patterns)).filter(analysis, text)
-    };
+    let matcher = LazyCell::new(|| Matcher::new(call.name, &args, &patterns));
     if paths.is_empty() {
+        let text = call.stdin();
         let is_worth_it =
-            (text.len() <= MAX_FILTERED_BYTES && text.chars().count() != 1) || Hole::any_secret_in(&text);
+            (text.len() <= MAX_FILTERED_BYTES && text.chars().count() != 1) || Hole::any_secret_in(text);
         return Outcome::printing(if is_worth_it {
-            filter(call.analysis, &text)
+            matcher.filter(call.analysis, text)
         } else {
-            Hole::derived_from(&text)
+            Hole::derived_from(text)
         });
     }
+    let mut text = String::new();
     for path in paths {
-        let path = kingsentry_shell::absolute(&call.command.directory, path);
-        let folder = call.analysis.folder(&path);
-        let files = match &folder {
-            Some(folder) if is_recursive => {
-                searched_files(call.analysis, folder, &args, is_grep).into_iter().map(Some).collect()
-            }
-            Some(_) => Vec::new(),
-            None => vec![None],
+        let path = absolute(&call.command.directory, path);
+        // The first file that gives a secret away is the one to name.
+        let mut gives_away = |analysis: &Analysis<'_>, content: &str| {
+            let shown = if Hole::any_in(content) { matcher.filter(analysis, content) } else { String::new() };
+            text += &shown;
+            Hole::any_secret_in(&shown)
         };
-        for file in files {
-            let content = match file {
-                Some(file) => call.analysis.read_target(&file),
-                None => call.analysis.read(&path),
-            };
-            if Hole::any_in(&content) {
-                text += &filter(call.analysis, &content);
+        let analysis = &mut *call.analysis;
+        let is_leak = match analysis.folder(&path) {
+            Some(folder) if is_recursive => {
+                searched_files(analysis, &folder, &args, is_grep).iter().any(|file| {
+                    let content = analysis.read_target(file);
+                    gives_away(analysis, &content)
+                })
             }
-            // The first file that gives a secret away is the one to name.
-            if Hole::any_secret_in(&text) {
-                return Outcome::printing(text);
+            Some(_) => false,
+            None => {
+                let content = analysis.read(&path);
+                gives_away(analysis, &content)
             }
+        };
+        if is_leak {
+            return Outcome::printing(text);
         }
     }
     Outcome::printing(text + &Hole::Unknown.text())
@@ -194,7 +195,7 @@ impl Matcher {
         }
     }
 
-    fn filter(&self, analysis: &mut Analysis<'_>, text: &str) -> String {
+    fn filter(&self, analysis: &Analysis<'_>, text: &str) -> String {
         let affordable = self.regex.as_ref().filter(|regex| analysis.meter.affords(search_cost(regex, text)));
         let Some(regex) = affordable else { return text.to_owned() };
         let lines = text.split_inclusive(['\n', '\0']);

@@ -17,23 +17,11 @@ const MAX_SUBSTITUTIONS: usize = 4;
 const MAX_REPLACEMENT_BYTES: usize = 128;
 
 pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
-    // BSD's `-i ''` and GNU's `-i.bak` both come down to `-i`.
-    let is_in_place = |word: &str| {
-        word.starts_with("--in-place")
-            || word
-                .strip_prefix('-')
-                .is_some_and(|flags| flags.trim_start_matches(['n', 'E', 'r', 's', 'z']).starts_with('i'))
-    };
-    let in_place = call.arguments.iter().find(|word| is_in_place(word));
-    let words = call.arguments.iter().filter(|word| !word.is_empty());
-    let words: Vec<_> = words
-        .map(|word| {
-            if is_in_place(word) && !word.starts_with("--") {
-                word.split('i').next().unwrap_or(word).to_owned() + "i"
-            } else {
-                word.clone()
-            }
-        })
+    let words: Vec<_> = call
+        .arguments
+        .iter()
+        .filter(|word| !word.is_empty())
+        .map(|word| without_backup_suffix(word))
         .collect();
     let args = Args::parse(&words, "-e --expression -f --file -l");
     let is_first_the_script = !args.has("-e --expression -f --file");
@@ -44,7 +32,7 @@ pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
     };
     let files = args.operands_from(usize::from(is_first_the_script));
     let is_quiet = args.has("-n --quiet --silent");
-    if in_place.is_some() {
+    if args.has("-i --in-place") {
         let prints_nothing = (is_quiet && !script.contains(['p', 'P']))
             || matches!(
                 script.trim().replace(" d", "d").as_str(),
@@ -73,6 +61,14 @@ pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
             .collect(),
         None => Hole::derived_from(&text),
     })
+}
+
+/// GNU's `-i.bak` comes down to `-i`, as BSD's `-i ''` does once the empty word is dropped.
+fn without_backup_suffix(word: &str) -> String {
+    match word.split_once('i') {
+        Some((flags, _)) if flags.trim_end_matches(['n', 'E', 'r', 's', 'z']) == "-" => format!("{flags}i"),
+        _ => word.to_owned(),
+    }
 }
 
 struct Substitution {
@@ -108,12 +104,10 @@ fn delimited(characters: &mut std::str::Chars<'_>, delimiter: char) -> Option<St
     let mut text = String::new();
     loop {
         match characters.next()? {
-            '\\' => text.extend(
-                characters
-                    .next()
-                    .into_iter()
-                    .flat_map(|next| (next != delimiter).then_some('\\').into_iter().chain([next])),
-            ),
+            '\\' => match characters.next()? {
+                escaped if escaped == delimiter => text.push(escaped),
+                escaped => text.extend(['\\', escaped]),
+            },
             character if character == delimiter => return Some(text),
             character => text.push(character),
         }
@@ -121,8 +115,7 @@ fn delimited(characters: &mut std::str::Chars<'_>, delimiter: char) -> Option<St
 }
 
 fn substitute(line: &str, steps: &[Substitution], only_if_changed: bool) -> Option<String> {
-    let mut secrets = [Hole::Secret, Hole::Credential].into_iter().filter(|hole| hole.is_in(line));
-    let secret = secrets.next();
+    let secret = [Hole::Secret, Hole::Credential].into_iter().find(|hole| hole.is_in(line));
     let widened = secret.map_or_else(
         || line.to_owned(),
         |hole| line.replace(hole.as_char(), &hole.text().repeat(SECRET_WIDTH)),
@@ -132,10 +125,9 @@ fn substitute(line: &str, steps: &[Substitution], only_if_changed: bool) -> Opti
         let cuts_values = steps
             .iter()
             .any(|step| step.regex.as_str().ends_with("=.*") && !step.replacement.contains("${0}"));
-        return Some(
-            if cuts_values && secret.is_some() { Hole::Unknown.text() } else { Hole::derived_from(line) }
-                + "\n",
-        );
+        let shown =
+            if cuts_values && secret.is_some() { Hole::Unknown.text() } else { Hole::derived_from(line) };
+        return Some(shown + "\n");
     }
     let mut changed = widened.clone();
     for step in steps {
@@ -148,12 +140,12 @@ fn substitute(line: &str, steps: &[Substitution], only_if_changed: bool) -> Opti
     if only_if_changed && changed == widened && !Hole::Unknown.is_in(line) {
         return None;
     }
-    let glimpsed = secret.filter(|hole| changed.matches(hole.as_char()).count() <= GLIMPSE);
-    Some(
-        glimpsed
-            .map_or_else(|| changed.clone(), |hole| changed.replace(hole.as_char(), &Hole::Unknown.text()))
-            + "\n",
-    )
+    if let Some(hole) = secret
+        && changed.matches(hole.as_char()).count() <= GLIMPSE
+    {
+        changed = changed.replace(hole.as_char(), &Hole::Unknown.text());
+    }
+    Some(changed + "\n")
 }
 
 pub(super) fn sd(call: &mut Call<'_, '_>) -> Outcome {
