@@ -8,6 +8,7 @@ use crate::rig::{DISCARD, Rig, WIPE, assert_mentions, feed, refusal};
 fn an_ordinary_call_passes_in_silence_and_writes_only_its_record() {
     let rig = Rig::new();
     assert_eq!(rig.shell("ls -la"), None);
+    assert_eq!(rig.stored().lines().count(), 1);
     let record = rig.last_record();
     let fields = ["host", "session", "event", "tool", "command", "decision", "risk_level"];
     assert_eq!(
@@ -21,7 +22,6 @@ fn an_ordinary_call_passes_in_silence_and_writes_only_its_record() {
         payload["_clawsentry_meta"],
         json!({ "raw_tool_name": "Shell", "kimi_effect_capability": "native_allow_block_only" })
     );
-    assert_eq!(rig.stored().lines().count(), 1);
     assert!(!rig.world.path("~/.clawsentry/sessions").exists());
 }
 
@@ -30,12 +30,12 @@ fn a_refusal_says_what_would_be_lost_and_what_the_person_can_do() {
     let rig = Rig::new();
     let reason = rig.shell(DISCARD).unwrap();
     assert!(reason.starts_with("[ClawSentry] "), "{reason}");
-    assert_mentions(&reason, &["src/app.js", "run it themselves", "clawsentry pause"]);
+    assert_mentions(&reason, &["src/app.js", "Only the user can approve", "clawsentry approve"]);
     let record = rig.last_record();
     assert_eq!(record["decision"], "defer");
     assert_mentions(&reason, &[record["rules"][0].as_str().unwrap(), record["reason"].as_str().unwrap()]);
 
-    assert!(rig.shell(WIPE).is_some());
+    assert_mentions(&rig.shell(WIPE).unwrap(), &["run it themselves", "clawsentry pause"]);
     let record = rig.last_record();
     assert_eq!([&record["decision"], &record["risk_level"]], ["block", "critical"]);
 }

@@ -23,7 +23,7 @@ fn parallel_hooks_each_leave_one_whole_record() {
     let distinct = |field| records.iter().map(move |record| record[field].as_str().unwrap().to_owned());
     assert_eq!(distinct("command").collect::<BTreeSet<_>>(), commands);
     assert_eq!(distinct("id").collect::<BTreeSet<_>>().len(), 32);
-    assert_eq!(rig.stored().lines().count(), 32);
+    assert_eq!(rig.journal().lines().count(), 32);
 }
 
 #[test]

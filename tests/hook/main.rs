@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod accuracy;
+mod approvals;
 mod audit;
 mod bad_input;
 mod commands;

@@ -108,6 +108,10 @@ impl Rig {
         self.records().swap_remove(0)
     }
 
+    pub(crate) fn journal(&self) -> String {
+        text_under(&self.world.path("~/.clawsentry/journal"))
+    }
+
     /// The text of every file in the state folder.
     pub(crate) fn stored(&self) -> String {
         text_under(&self.world.path("~/.clawsentry"))
@@ -135,6 +139,13 @@ pub(crate) fn refusal(output: &Output) -> Option<String> {
     })
 }
 
+/// The code that a refusal tells the person to approve.
+pub(crate) fn code_in(reason: &str) -> String {
+    let (_, rest) =
+        reason.split_once("`clawsentry approve ").unwrap_or_else(|| panic!("no code in {reason:?}"));
+    rest.split('`').next().unwrap().to_owned()
+}
+
 #[track_caller]
 pub(crate) fn assert_mentions(text: &str, parts: &[&str]) {
     for part in parts {
@@ -145,6 +156,6 @@ pub(crate) fn assert_mentions(text: &str, parts: &[&str]) {
 fn text_under(path: &Path) -> String {
     match fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| text_under(&entry.unwrap().path())).collect(),
-        Err(_) => fs::read_to_string(path).unwrap(),
+        Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned(),
     }
 }

@@ -2,10 +2,12 @@
 
 mod big_repository;
 mod cases;
+mod gateway;
 mod hook;
 mod long_session;
 mod peers;
 mod report;
+mod team;
 
 use std::env;
 use std::path::PathBuf;
@@ -23,7 +25,7 @@ pub(crate) struct Options {
     /// The cases to time, one JSON object a line [default: tests/cases/labelled.jsonl]
     cases: Option<PathBuf>,
     /// Run only these scenarios.
-    #[arg(long, value_delimiter = ',', default_value = "cases,long-session,big-repository")]
+    #[arg(long, value_delimiter = ',', default_value = "cases,long-session,big-repository,gateway,team")]
     only: Vec<Scenario>,
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
     #[arg(long)]
@@ -43,6 +45,10 @@ enum Scenario {
     LongSession,
     /// Calls that need git's state, among 100,000 files.
     BigRepository,
+    /// Decisions over HTTP, hook to page, the hook beside a gateway, and 1,000,000 records.
+    Gateway,
+    /// A warm turn beside the engine alone, idling, and a conversation of 100,000 messages.
+    Team,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
@@ -68,6 +74,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     for scenario in &options.only {
         match scenario {
             Scenario::Cases => cases::run(&guard, &cases, &mut report)?,
+            Scenario::Gateway => gateway::run(&guard, &cases, &mut report)?,
+            Scenario::Team => team::run(&guard, &mut report)?,
             Scenario::LongSession => long_session::run(&guard, &mut report)?,
             Scenario::BigRepository => big_repository::run(&guard, &mut report)?,
         }

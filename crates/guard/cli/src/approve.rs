@@ -100,7 +100,7 @@ pub(crate) fn describe(approval: &Approval) -> String {
         line("Why:", approval.reason.as_deref().unwrap_or_default());
     } else {
         for effect in objections {
-            line("It:", &format!("{} [{}]", effect.summary, effect.rule.as_deref().unwrap_or_default()));
+            line("Effect:", &format!("{} [{}]", effect.summary, effect.rule.as_deref().unwrap_or_default()));
         }
     }
     text

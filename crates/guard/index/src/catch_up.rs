@@ -29,6 +29,7 @@ impl Index {
         let _lock = self.lock_file.as_deref().map(lock).transpose()?;
         let mut read = self.positions()?;
         let mut growing = Vec::new();
+        let mut is_in_order = true;
         for day in self.journal.days()?.into_iter().rev() {
             let file = match fs::metadata(day.path()) {
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
@@ -39,6 +40,9 @@ impl Index {
             // A file that was replaced or cut is forgotten below, and read again.
             let known =
                 read.get(&number).copied().filter(|known| known.inode == inode && known.offset <= length);
+            // So are the days after it, or after one that turns up late, to keep the numbers in order.
+            is_in_order &= known.is_some() || length == 0;
+            let known = known.filter(|_| is_in_order);
             if known.is_some() {
                 read.remove(&number);
             }

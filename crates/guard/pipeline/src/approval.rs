@@ -81,7 +81,7 @@ impl Guard {
             }
         }
         Ok(match hold.end()? {
-            Some(Answer::Approved) => Stage::Used,
+            Some(Answer::Approved | Answer::AlwaysAllowed) => Stage::Used,
             Some(Answer::Refused { reason }) => {
                 case.stance.reason =
                     Some(wording::refused_by_person(case.stance.reason.as_deref(), reason.as_deref()));

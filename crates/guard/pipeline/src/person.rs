@@ -31,10 +31,10 @@ impl Home {
     /// Answers the request that has `code`, and returns it as it was.
     pub fn answer(&self, code: &str, choice: Choice) -> Result<Request, AnswerError> {
         let unknown = || AnswerError::Unknown(code.to_owned());
-        let (event, stage, reason) = match choice {
-            Choice::Once => ("Approve", Stage::Approved, None),
+        let answer = match choice {
+            Choice::Once => Answer::Approved,
             Choice::Refuse { reason } => {
-                ("Refuse", Stage::Refused, reason.filter(|text| !text.trim().is_empty()))
+                Answer::Refused { reason: reason.filter(|text| !text.trim().is_empty()) }
             }
             Choice::Always => {
                 let request = self.approvals().find(code, Timestamp::now())?.ok_or_else(unknown)?;
@@ -44,12 +44,12 @@ impl Home {
                 self.add_standing(&request.always_allow)?;
                 let payload = json!({ "entries": request.always_allow });
                 self.note(Record { payload, ..request.record.follow_up("AlwaysAllow") });
-                ("Approve", Stage::Approved, None)
+                Answer::AlwaysAllowed
             }
         };
-        let answer = match stage {
-            Stage::Approved => Answer::Approved,
-            _ => Answer::Refused { reason: reason.clone() },
+        let (event, stage, reason) = match &answer {
+            Answer::Approved | Answer::AlwaysAllowed => ("Approve", Stage::Approved, None),
+            Answer::Refused { reason } => ("Refuse", Stage::Refused, reason.clone()),
         };
         let request = self.approvals().answer(code, answer, Timestamp::now())?.ok_or_else(unknown)?;
         let approval = Some(ApprovalStep { code: request.code.clone(), stage });

@@ -66,6 +66,7 @@ impl<'a> Line<'a> {
     fn of_record(entry: &'a Entry) -> Self {
         let (label, colour) = match (entry.event_type, entry.decision, entry.waived) {
             (.., Some(waiver)) => (waiver.to_string(), GREEN),
+            _ if entry.approval_stage == Some(Stage::Stopped) => ("refused".to_owned(), RED),
             (EventType::Guard, ..) => (entry.event_subtype.to_lowercase(), PLAIN),
             (_, Decision::Block, _) => (entry.decision.to_string(), RED),
             (_, Decision::Defer | Decision::Modify, _) => (entry.decision.to_string(), YELLOW),

@@ -80,7 +80,7 @@ impl Watch {
                     News::Lost => warn("the gateway has gone; waiting for it to come back"),
                     News::Found(found) => client = found,
                     News::Typed(line) => {
-                        interview.iter_mut().try_for_each(|interview| interview.answer(&line, &client))?
+                        interview.iter_mut().try_for_each(|interview| interview.answer(&line, &client))?;
                     }
                     // Nobody can answer any more, so asks must not be held for this.
                     News::EndOfInput => return Ok(ExitCode::SUCCESS),

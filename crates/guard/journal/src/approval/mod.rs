@@ -73,7 +73,11 @@ pub struct Standing {
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
     Approved,
-    Refused { reason: Option<String> },
+    /// The policy now allows it, so no approval may stay behind to outlast that entry.
+    AlwaysAllowed,
+    Refused {
+        reason: Option<String>,
+    },
 }
 
 #[derive(Debug)]
@@ -156,11 +160,11 @@ impl Approvals {
         let _lock = self.lock()?;
         let Some((slot, request)) = self.unanswered(code, now)? else { return Ok(None) };
         let answer = match answer {
-            Answer::Refused { .. } if request.held_until.is_none() => {
+            Answer::Refused { .. } | Answer::AlwaysAllowed if request.held_until.is_none() => {
                 return slot.remove().map(|()| Some(request));
             }
             Answer::Refused { reason } => Answer::Refused { reason: reason.map(seal_text) },
-            Answer::Approved => Answer::Approved,
+            approval => approval,
         };
         let answered = Request { answer: Some(answer), expires: now + APPROVAL_LIFE, ..request.clone() };
         private::store(&slot.path, &answered)?;

@@ -1,0 +1,249 @@
+//! The gateway: decisions over HTTP, the way from a hook to a page, and a million records.
+
+use std::fs::{self, File};
+use std::io::{BufRead as _, BufReader, BufWriter, Write as _};
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::thread;
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use jiff::{SignedDuration, Timestamp};
+use kingsentry_testkit::{Call, Case, World};
+use serde_json::{Map, Value, json};
+use ureq::{Agent, Body};
+
+use super::cases::measure;
+use super::hook::Hook;
+use super::report::{Report, Samples, print_table};
+use crate::run::Run;
+
+const CLIENTS: u32 = 8;
+const DECISIONS: u32 = 20_000;
+const DECISIONS_A_SECOND: f64 = 3000.0;
+const MEGABYTES: f64 = 40.0;
+const HOOK_TO_PAGE_MS: f64 = 100.0;
+const RECORDS: usize = 1_000_000;
+const SESSION_RECORDS: usize = 200;
+/// They are spread over 23 days.
+const RECORD_GAP: SignedDuration = SignedDuration::from_secs(2);
+const QUERY_MS: f64 = 300.0;
+
+const VIEWS: [&str; 17] = [
+    "/health",
+    "/metrics",
+    "/report/hooks",
+    "/report/summary",
+    "/report/series?window_seconds=2592000&buckets=120",
+    "/report/feed",
+    "/report/feed?decision=block&min_risk=critical",
+    "/report/feed?source_framework=kimi-cli&before=500000&window_seconds=60",
+    "/report/feed?q=git",
+    "/report/feed?q=git+reset&decision=allow",
+    "/report/feed?q=run-4242",
+    "/report/feed?q=found+nowhere",
+    "/report/sessions?sort=risk_level",
+    "/report/session/session-7",
+    "/report/session/session-7/risk",
+    "/report/alerts?acknowledged=false",
+    "/report/alerts?severity=low",
+];
+const AUDITS: [&str; 6] = [
+    "audit",
+    "audit --session session-7",
+    "audit --risk critical --tool bash --since 1m",
+    "audit --stats",
+    "audit --stats --since 7d --decision defer,block",
+    "audit --stats --session session-7",
+];
+
+/// Dropping it ends the gateway.
+struct Gateway {
+    process: Child,
+    agent: Agent,
+    url: String,
+    token: String,
+}
+
+pub(super) fn run(guard: &Path, cases: &[Case], report: &mut Report) -> Result<()> {
+    let world = World::new();
+    let gateway = Gateway::start(&world, guard)?;
+    hook_to_page(&world, guard, &gateway, report)?;
+
+    let mut hooks = [Hook::cat(&world)?, Hook::gate(&world, guard)];
+    let [cat, gate] = measure(&world, &mut hooks, cases, 3)?;
+    print_table("With the gateway running", &cat);
+    report.check_row("clawsentry beside gateway", &gate, &cat);
+
+    let samples = world
+        .command(guard)
+        .args(["audit", "--format", "json", "--limit", &cases.len().to_string()])
+        .read()?;
+    decisions(&world, &gateway, report)?;
+    drop(gateway);
+    million_records(guard, serde_json::from_str(&samples)?, report)
+}
+
+/// From before the hook starts until a reader of the stream has its event.
+fn hook_to_page(world: &World, guard: &Path, gateway: &Gateway, report: &mut Report) -> Result<()> {
+    let mut lines = BufReader::new(gateway.get("/report/stream?types=decision")?.into_reader()).lines();
+    let (mut hook, payload) = (Hook::gate(world, guard), Call::shell("ls").kimi_payload(world, "page"));
+    let mut samples = Samples::default();
+    for _ in 0..100 {
+        let start = Instant::now();
+        hook.call(&payload)?;
+        lines
+            .find(|line| line.as_ref().map_or(true, |line| line.starts_with("data:")))
+            .context("the stream ended")??;
+        samples.times.push(start.elapsed());
+    }
+    println!("\nHook to page: median {:.1} ms, p99 {:.1} ms", samples.percentile(50), samples.percentile(99));
+    report.require(
+        samples.percentile(99) < HOOK_TO_PAGE_MS,
+        format!("hook to page under {HOOK_TO_PAGE_MS} ms"),
+    );
+    Ok(())
+}
+
+/// The time includes indexing them, since the count at the end waits for that.
+fn decisions(world: &World, gateway: &Gateway, report: &mut Report) -> Result<()> {
+    let (before, start) = (gateway.record_count()?, Instant::now());
+    let client = |client: u32| {
+        (client..DECISIONS)
+            .step_by(CLIENTS as usize)
+            .try_for_each(|number| gateway.decide(world, client, number))
+    };
+    thread::scope(|scope| {
+        let clients: Vec<_> = (0..CLIENTS).map(|number| scope.spawn(move || client(number))).collect();
+        clients.into_iter().try_for_each(|client| client.join().map_err(|_| anyhow!("a client panicked"))?)
+    })?;
+    let recorded = gateway.record_count()? - before;
+    let rate = f64::from(DECISIONS) / start.elapsed().as_secs_f64();
+    ensure!(
+        recorded == u64::from(DECISIONS),
+        "{DECISIONS} decisions were made, but {recorded} were recorded"
+    );
+    println!("\nPOST /ahp from {CLIENTS} clients: {rate:.0} recorded decisions/s");
+    report.require(rate >= DECISIONS_A_SECOND, format!("at least {DECISIONS_A_SECOND} decisions/s"));
+    gateway.check_memory(report)
+}
+
+fn million_records(guard: &Path, samples: Vec<Map<String, Value>>, report: &mut Report) -> Result<()> {
+    let world = World::new();
+    write_journal(&world, samples)?;
+    let start = Instant::now();
+    let gateway = Gateway::start(&world, guard)?;
+    ensure!(gateway.record_count()? == RECORDS as u64, "not every record was indexed");
+    println!("\n{RECORDS} records, indexed in {:.0} s. The median of three:", start.elapsed().as_secs_f64());
+
+    let mut time = |name: &str, query: &dyn Fn() -> Result<String>| {
+        let timed = |_| {
+            let start = Instant::now();
+            query().map(|_| start.elapsed())
+        };
+        let median =
+            Samples { times: (0..3).map(timed).collect::<Result<_>>()?, peak_memory: 0 }.percentile(50);
+        println!("{median:7.1} ms  {name}");
+        report.require(median < QUERY_MS, format!("{name}: under {QUERY_MS} ms"));
+        anyhow::Ok(())
+    };
+    for view in VIEWS {
+        time(view, &|| Ok(gateway.get(view)?.read_to_string()?))?;
+    }
+    for audit in AUDITS {
+        time(audit, &|| world.command(guard).args(audit.split(' ')).stderr(Stdio::null()).read())?;
+    }
+    gateway.check_memory(report)
+}
+
+/// Repeats real records, each with its own time, id and command.
+fn write_journal(world: &World, mut samples: Vec<Map<String, Value>>) -> Result<()> {
+    let folder = world.path("~/.clawsentry/journal");
+    fs::create_dir_all(&folder)?;
+    let commands: Vec<_> = samples
+        .iter()
+        .map(|record| record.get("command").and_then(Value::as_str).unwrap_or_default().to_owned())
+        .collect();
+    let mut time = Timestamp::now() - RECORD_GAP * i32::try_from(RECORDS + 100)?;
+    let mut open: Option<(String, BufWriter<File>)> = None;
+    for (number, (place, command)) in commands.iter().enumerate().cycle().take(RECORDS).enumerate() {
+        time += RECORD_GAP;
+        let day = time.strftime("%F").to_string();
+        let file = match &mut open {
+            Some((open_day, file)) if *open_day == day => file,
+            _ => {
+                &mut open.insert((day.clone(), BufWriter::new(File::create(folder.join(day + ".jsonl"))?))).1
+            }
+        };
+        let record = samples.get_mut(place).context("there are no records to repeat")?;
+        record.insert("id".to_owned(), format!("{number:024x}").into());
+        record.insert("time".to_owned(), time.to_string().into());
+        record.insert("session".to_owned(), format!("session-{}", number / SESSION_RECORDS).into());
+        record.insert("command".to_owned(), format!("{command} # run-{number}").into());
+        serde_json::to_writer(&mut *file, record)?;
+        file.write_all(b"\n")?;
+    }
+    Ok(())
+}
+
+impl Gateway {
+    fn start(world: &World, guard: &Path) -> Result<Self> {
+        let process = world.command(guard).args(["gateway", "--port", "0"]).stdout(Stdio::piped()).spawn()?;
+        let agent = Agent::config_builder()
+            .proxy(None)
+            .max_idle_connections_per_host(CLIENTS as usize)
+            .build()
+            .into();
+        let mut gateway = Self { process, agent, url: String::new(), token: String::new() };
+        let printed = BufReader::new(gateway.process.stdout.take().context("the gateway has no output")?);
+        let link = printed.lines().map_while(Result::ok).find_map(|line| {
+            let (url, token) = line.strip_prefix("Dashboard: ")?.split_once("/ui?token=")?;
+            Some((url.to_owned(), format!("Bearer {token}")))
+        });
+        (gateway.url, gateway.token) = link.context("the gateway printed no login link")?;
+        Ok(gateway)
+    }
+
+    fn get(&self, path: &str) -> Result<Body> {
+        Ok(self.agent.get(self.url.clone() + path).header("authorization", &self.token).call()?.into_body())
+    }
+
+    fn record_count(&self) -> Result<u64> {
+        let summary: Value = serde_json::from_reader(self.get("/report/summary")?.into_reader())?;
+        summary.get("total_records").and_then(Value::as_u64).context("the summary has no total")
+    }
+
+    fn decide(&self, world: &World, client: u32, number: u32) -> Result<()> {
+        let event = json!({
+            "event_id": number.to_string(), "trace_id": "bench", "event_type": "pre_action",
+            "session_id": format!("client-{client}"), "agent_id": "bench", "source_framework": "bench",
+            "occurred_at": "2026-01-01T00:00:00Z", "tool_name": "bash",
+            "payload": { "command": format!("grep -rn item{number} src | head"), "cwd": world.project() },
+        });
+        let params = json!({ "request_id": number.to_string(), "deadline_ms": 4500, "decision_tier": "L1", "event": event });
+        let request =
+            json!({ "jsonrpc": "2.0", "id": number, "method": "ahp/sync_decision", "params": params });
+        let post = self.agent.post(self.url.clone() + "/ahp").header("authorization", &self.token);
+        let answer = post.send(request.to_string())?.body_mut().read_to_string()?;
+        ensure!(answer.contains(r#""decision":"allow""#), "unexpected answer: {answer}");
+        Ok(())
+    }
+
+    fn check_memory(&self, report: &mut Report) -> Result<()> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
+        let peak = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+        let megabytes = peak.context("the system gives no peak memory")? * 1024.0 / 1e6;
+        println!("The gateway's peak memory: {megabytes:.1} MB");
+        report.require(megabytes < MEGABYTES, format!("gateway: under {MEGABYTES} MB"));
+        Ok(())
+    }
+}
+
+impl Drop for Gateway {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
