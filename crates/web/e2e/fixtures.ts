@@ -9,6 +9,8 @@ export const REFUSAL = "[ClawSentry]";
 export const test = base.extend<{ machine: Machine }>({
   machine: async ({ context }, use) => {
     const machine = new Machine();
+    // The home has hand-written hooks, under whose unknown timeout no call would be held.
+    for (const cli of ["kimi-cli", "claude-code"]) await machine.clawsentry("init", cli, "--setup");
     await machine.startGateway();
     const faults: string[] = [];
     context.on("request", (request) => {

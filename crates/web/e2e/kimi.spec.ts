@@ -6,7 +6,6 @@ import { setting } from "./setting";
 test("a click lets a real agent's call run, and a refusal stops the next", async ({ page, machine }) => {
   const [note, edited] = [join(setting.project, "notes/todo.md"), join(setting.project, "src/app.js")];
   const edits = readFileSync(edited, "utf8");
-  await machine.clawsentry("init", "kimi-cli", "--setup");
   await watch(page, machine);
 
   const turn = machine.run(setting.turn);

@@ -59,7 +59,6 @@ test("a session's timeline tells what happened, in order", async ({ page, machin
 });
 
 test("a denial raises an alert, which can be acknowledged", async ({ page, machine }) => {
-  await machine.clawsentry("init", "kimi-cli", "--setup");
   await watch(page, machine);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Nothing needs you");
 
