@@ -3,6 +3,8 @@
 mod decode;
 mod exec;
 mod session;
+#[cfg(test)]
+mod tests;
 
 use std::process::Command;
 
@@ -14,13 +16,15 @@ use crate::adapter::{Adapter, Dialogue, LoginProbe, Start};
 use crate::failure::Fault;
 use crate::json::Lenient;
 
-const SETTINGS: [&str; 3] = [
+const SETTINGS: [&str; 4] = [
     // Otherwise it waits for the network for ever.
     "features.unbounded_connection_retries=false",
     // What the model types into a terminal fires no hook.
     "features.unified_exec_tty=false",
     // A goal starts turns that nobody asked for.
     "features.goals=false",
+    // A login shell may replace `PATH`, and with it the commands that the caller has put there.
+    "allow_login_shell=false",
 ];
 /// The guard refuses the other tools. This one runs at the provider, where no hook sees it.
 const NO_WEB_SEARCH: &str = "web_search=\"disabled\"";
