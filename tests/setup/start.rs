@@ -50,6 +50,15 @@ fn the_two_kimis_are_told_apart_without_running_them() {
 }
 
 #[test]
+fn every_other_cli_on_the_path_is_guarded_too() {
+    let machine = Machine::new();
+    for name in ["claude", "codex", "gemini", "grok"] {
+        machine.script(&format!("bin/{name}"), PROGRAM);
+    }
+    assert_start_guards(&machine, &["claude-code", "codex", "gemini-cli", "grok"]);
+}
+
+#[test]
 fn a_shim_is_whichever_kimi_has_been_used() {
     let machine = Machine::new();
     machine.script("bin/kimi", PROGRAM);
