@@ -4,11 +4,13 @@ mod anthropic;
 mod gemini;
 mod openai_chat;
 mod openai_responses;
+mod outage;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 
+pub use outage::Outage;
 use serde_json::Value;
 use tiny_http::{Header, Response, Server};
 
@@ -43,6 +45,8 @@ struct Memory {
     script: VecDeque<Reply>,
     requests: Vec<Value>,
     tool_results: Vec<String>,
+    outage: Option<Outage>,
+    unanswered: Vec<tiny_http::Request>,
 }
 
 /// Listens on loopback until dropped. When its script is used up, it says "Done."
@@ -68,6 +72,11 @@ impl Model {
     /// Adds to the script.
     pub fn will(&self, reply: Reply) {
         lock(&self.memory).script.push_back(reply);
+    }
+
+    /// Begins an outage, or with `None` ends it. The script waits meanwhile.
+    pub fn suffer(&self, outage: Option<Outage>) {
+        lock(&self.memory).outage = outage;
     }
 
     /// The body of every request so far.
@@ -110,6 +119,12 @@ impl Memory {
 
 fn serve(mut request: tiny_http::Request, memory: &Mutex<Memory>) {
     let body = serde_json::from_reader(request.as_reader()).unwrap_or(Value::Null);
+    let outage = lock(memory).outage;
+    if let Some(outage) = outage {
+        lock(memory).requests.push(body);
+        let unanswered = outage.meet(request);
+        return lock(memory).unanswered.extend(unanswered);
+    }
     let path = request.url().split('?').next().unwrap_or_default();
     let response = match lock(memory).answer(path, body) {
         Some(stream) => Response::from_string(stream)
