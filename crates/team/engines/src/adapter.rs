@@ -56,6 +56,11 @@ pub(crate) trait Dialogue: Send {
 
     fn hear(&mut self, line: &Value, transcript: &mut Transcript);
 
+    /// For an engine that loses the turn when it is signalled: the line that asks it to stop first.
+    fn interruption(&self) -> Option<Value> {
+        None
+    }
+
     /// Called often during a turn, for an engine that does not print all that matters.
     fn poll(&mut self, _transcript: &mut Transcript) {}
 }

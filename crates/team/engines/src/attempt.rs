@@ -1,13 +1,13 @@
 //! Starts an engine, and follows one attempt at a turn to its end.
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, DirBuilder, Permissions};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use kingsentry_protocol::{FailureCategory, Usage};
 use tempfile::TempDir;
-use tokio::time::{MissedTickBehavior, interval};
+use tokio::time::{MissedTickBehavior, interval, timeout};
 
 use crate::adapter::{self, Dialogue, Request, Start};
 use crate::failure::Fault;
@@ -17,6 +17,7 @@ use crate::watchdog::Watchdog;
 use crate::{Control, Event, Launch, Mode, ProcessTree, Prompt, guard};
 
 const TICK: Duration = Duration::from_millis(50);
+const TIME_TO_STOP: Duration = Duration::from_secs(3);
 
 /// A running engine.
 pub(crate) struct Live {
@@ -61,7 +62,7 @@ impl Live {
         command.current_dir(&launch.home).env("PWD", &launch.home);
         DirBuilder::new().recursive(true).mode(0o700).create(&launch.scratch)?;
         let folder = TempDir::with_prefix_in("run-", &launch.scratch)?;
-        fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
 
         let attachment = guard::attach(launch, folder.path(), &mut command)?;
         let start =
@@ -147,6 +148,8 @@ impl Live {
             let wanted = *wishes.borrow_and_update();
             let passed = std::mem::replace(&mut last_look, Instant::now()).elapsed();
             if wanted.stop {
+                self.interrupt(transcript).await;
+                transcript.take_news().events.into_iter().for_each(&mut *on_event);
                 return Ending::Aborted(Cut::Stopped);
             } else if news.has_progressed {
                 watchdog.progress();
@@ -167,6 +170,19 @@ impl Live {
                 },
                 _ = ticks.tick() => self.dialogue.poll(transcript),
                 _ = wishes.changed() => {}
+            }
+        }
+    }
+
+    async fn interrupt(&mut self, transcript: &mut Transcript) {
+        let Some(line) = self.dialogue.interruption() else { return };
+        self.process.write(line.to_string());
+        let start = Instant::now();
+        while transcript.ending.is_none() && start.elapsed() < TIME_TO_STOP {
+            match timeout(TICK, self.process.read()).await {
+                Ok(Some(line)) => self.hear(&line, transcript),
+                Ok(None) => return,
+                Err(_) => self.dialogue.poll(transcript),
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use kingsentry_hosts::{Attachment, Host, Launcher, Readiness, Run, Status};
+use kingsentry_hosts::{Attachment, Launcher, Readiness, Run, Status};
 use kingsentry_protocol::{Engine, Failure, FailureCategory};
 
 use crate::failure::Fault;
@@ -46,7 +46,7 @@ pub(crate) async fn check_installed(engine: Engine, environment: &Environment) -
     if !adapter.needs_installed_guard() {
         return Ok(());
     }
-    let (host, home): (Host, _) = (adapter.host(), environment.home());
+    let (host, home) = (adapter.host(), environment.home());
     let failure = |detail: String| advise(engine, FailureCategory::Guard, &detail, environment);
     let readiness = tokio::task::spawn_blocking(move || Readiness::check(host, &home, None));
     let Readiness { status, warnings, next_step, .. } =

@@ -9,21 +9,23 @@ pub(crate) fn without_command(text: &str) -> String {
     if text.trim_start().starts_with('/') { format!("Message:\n{text}") } else { text.to_owned() }
 }
 
-/// Also puts a space after each `@` that could name a file, seen from `directory`. Others, such as
+/// Also spells out each `@` that could name a file, seen from `directory`. Others, such as
 /// `@reviewer` and `@types/node`, stay as they are.
 pub(crate) fn without_command_or_files(text: &str, directory: &Path) -> String {
-    let mut inert = String::with_capacity(text.len());
-    for word in without_command(text).split_inclusive([' ', '\t', '\n']) {
-        let climbs = word.contains("..");
-        let mut parts = word.split('@');
-        inert.extend(parts.next());
-        for part in parts {
-            let is_address = inert.ends_with(|last: char| last.is_ascii_alphanumeric());
-            inert.push_str(if !is_address && (climbs || may_be_file(part, directory)) { "@ " } else { "@" });
-            inert.push_str(part);
-        }
+    let text = without_command(text);
+    let mut parts = text.rsplit('@').peekable();
+    let (mut backwards, mut climbs) = (Vec::new(), false);
+    while let Some(after) = parts.next() {
+        backwards.push(after);
+        let Some(before) = parts.peek() else { break };
+        // Grok looks past blanks, and a path may run on through a further `@`.
+        let path = after.trim_start();
+        let word = path.split_once([' ', '\t', '\n']).map(|(word, _)| word);
+        climbs = word.map_or_else(|| climbs || path.contains(".."), |word| word.contains(".."));
+        let is_address = before.ends_with(|last: char| last.is_ascii_alphanumeric());
+        backwards.push(if !is_address && (climbs || may_be_file(path, directory)) { "(at)" } else { "@" });
     }
-    inert
+    backwards.into_iter().rev().collect()
 }
 
 fn may_be_file(path: &str, directory: &Path) -> bool {
@@ -46,10 +48,19 @@ mod tests {
         std::fs::write(home.path().join("notes.md"), "").unwrap();
         let inert = |text: &str| without_command_or_files(text, home.path());
 
-        for path in
-            ["notes.md", "notes.md,", "notes.md#L1", "~/x", "/etc/hosts", "./x", "no/../../x", "\"a b\""]
-        {
-            assert_eq!(inert(&format!("看。@{path} now")), format!("看。@ {path} now"));
+        for path in [
+            "notes.md",
+            "notes.md,",
+            "notes.md#L1",
+            "~/x",
+            "/etc/hosts",
+            "./x",
+            "no/../../x",
+            "a@b/../../x",
+            " \n/etc/hosts",
+            "\"a b\"",
+        ] {
+            assert_eq!(inert(&format!("看。@{path} now")), format!("看。(at){path} now"));
         }
         for text in ["@reviewer: see @types/node", "git@notes.md", "import '@/components/Button'", "a @ b"] {
             assert_eq!(inert(text), text);

@@ -13,7 +13,7 @@ use crate::failure::Fault;
 use crate::process::Process;
 use crate::{Environment, ProcessTree, advise, guard};
 
-const TIME_LIMIT: Duration = Duration::from_secs(20);
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// Looks on `PATH` and asks for the version. Advice says what keeps the engine from starting.
 pub async fn detect(engine: Engine, environment: &Environment) -> EngineStatus {
@@ -67,7 +67,7 @@ async fn probe<T>(command: Command, input: &[Value], find: fn(&str) -> Option<T>
     });
     let found = search.await;
     let last_words = process.close().await;
-    let late = |_| Fault::new(FailureCategory::Timeout, &format!("It gave no answer in {TIME_LIMIT:?}."));
+    let late = |_| Fault::new(FailureCategory::Silence, &format!("It gave no answer in {TIME_LIMIT:?}."));
     found.map_err(late)?.ok_or_else(|| Fault::from_words(&last_words))
 }
 

@@ -173,3 +173,35 @@ pub(crate) fn cut(text: &str, characters: usize) -> String {
     }
     start
 }
+
+#[cfg(test)]
+impl Transcript {
+    /// What `decode` makes of `lines`: a line for each event, and one for the ending.
+    pub(crate) fn replay(lines: &str, mut decode: impl FnMut(&Value, &mut Self)) -> Vec<String> {
+        let mut transcript = Self::default();
+        for line in lines.trim().lines() {
+            decode(&serde_json::from_str(line).unwrap(), &mut transcript);
+        }
+        let events = transcript.news.events.iter().map(|event| match event {
+            Event::Session(id) => format!("session {id}"),
+            Event::Turn(TurnEvent::Text { delta }) => format!("text {delta}"),
+            Event::Turn(TurnEvent::Thinking { delta }) => format!("thinking {delta}"),
+            Event::Turn(TurnEvent::ToolCall { call, tool, input }) => format!("call {call} {tool}: {input}"),
+            Event::Turn(TurnEvent::ToolResult { call, output, is_error, .. }) => {
+                format!("{} {call}: {output}", if *is_error { "error" } else { "result" })
+            }
+            Event::Turn(TurnEvent::Usage { usage }) => {
+                format!(
+                    "used {} + {} cached + {}",
+                    usage.input_tokens, usage.cached_tokens, usage.output_tokens
+                )
+            }
+            Event::Turn(other) => format!("{other:?}"),
+        });
+        let ending = transcript.ending.map(|ending| match ending {
+            Ok(()) => format!("reply {}", transcript.text),
+            Err(fault) => format!("{:?}", fault.category),
+        });
+        events.chain(ending).collect()
+    }
+}

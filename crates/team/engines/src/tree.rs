@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -41,7 +42,7 @@ impl ProcessTree {
 
     /// Makes `command`, and all that it starts, a part of this tree.
     pub fn adopt(&self, command: &mut Command) {
-        std::os::unix::process::CommandExt::process_group(command, 0).env(self.variable(), "1");
+        command.process_group(0).env(self.variable(), "1");
     }
 
     /// Asks the processes to end, and kills those that stay. It works from any process, also
@@ -54,7 +55,9 @@ impl ProcessTree {
             thread::sleep(POLL);
             members = self.members(&members);
         }
-        self.kill_all(members);
+        if !members.is_empty() {
+            kill_until_gone(members, |known| self.members(known));
+        }
     }
 
     pub fn is_running(&self) -> bool {
@@ -62,26 +65,15 @@ impl ProcessTree {
     }
 
     pub(crate) fn kill(&self) {
-        self.kill_all(self.members(&BTreeSet::new()));
+        kill_until_gone(BTreeSet::new(), |known| self.members(known));
     }
 
     /// Kills what a turn has left behind: all that no longer descends from `engine`.
     pub(crate) fn kill_strays(&self, engine: Pid) {
-        let table = self.table();
-        let kept = with_descendants(&table, [engine]);
-        signal(&(&members(&table, &BTreeSet::new()) - &kept), Signal::SIGKILL);
-    }
-
-    fn kill_all(&self, mut members: BTreeSet<Pid>) {
-        let start = Instant::now();
-        while !members.is_empty() {
-            if start.elapsed() > PATIENCE {
-                return tracing::warn!(?members, "some of an engine's processes could not be ended");
-            }
-            signal(&members, Signal::SIGKILL);
-            thread::sleep(POLL);
-            members = self.members(&members);
-        }
+        kill_until_gone(BTreeSet::new(), |known| {
+            let table = self.table();
+            &members(&table, known) - &with_descendants(&table, [engine])
+        });
     }
 
     /// With the id in its name, a tree inside a tree keeps both marks.
@@ -136,6 +128,21 @@ fn with_descendants(table: &[Entry], roots: impl IntoIterator<Item = Pid>) -> BT
         pending.extend(children.remove(&Some(id)).unwrap_or_default());
     }
     found
+}
+
+/// `find` is given those that it found before, and may find more: they can still be forking.
+fn kill_until_gone(mut found: BTreeSet<Pid>, find: impl Fn(&BTreeSet<Pid>) -> BTreeSet<Pid>) {
+    let start = Instant::now();
+    loop {
+        found = find(&found);
+        if found.is_empty() {
+            return;
+        } else if start.elapsed() > PATIENCE {
+            return tracing::warn!(?found, "some of an engine's processes could not be ended");
+        }
+        signal(&found, Signal::SIGKILL);
+        thread::sleep(POLL);
+    }
 }
 
 fn signal(members: &BTreeSet<Pid>, signal: Signal) {

@@ -87,6 +87,10 @@ impl Decoder {
             let parts = [message, &errors, &self.error];
             let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
             transcript.fail(Fault::from_words(&parts.join("\n")));
+        } else if line.at("/num_turns") == 0 {
+            // A prompt's hook that could not be run.
+            let reason = line.text("/result").split("Original prompt:").next().unwrap_or_default();
+            transcript.fail(Fault::prompt_refused(reason));
         } else {
             line.text("/result").clone_into(&mut transcript.text);
             if line.has("/structured_output") {
@@ -141,4 +145,56 @@ fn with_subagents(result: &Value) -> Usage {
         };
     }
     total
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn told(lines: &str) -> Vec<String> {
+        let mut decoder = Decoder::default();
+        Transcript::replay(lines, |line, transcript| decoder.decode(line, transcript))
+    }
+
+    #[test]
+    fn text_is_told_once_and_a_subagent_counts_but_does_not_speak() {
+        let lines = r#"
+            {"type":"system","subtype":"init","session_id":"s1"}
+            {"type":"stream_event","event":{"type":"message_start","message":{"id":"m1","usage":{"input_tokens":11,"cache_read_input_tokens":90}}}}
+            {"type":"stream_event","event":{"type":"content_block_delta","delta":{"type":"text_delta","text":"Looking."}}}
+            {"type":"assistant","message":{"id":"m1","content":[{"type":"text","text":"Looking."}]}}
+            {"type":"assistant","message":{"id":"m1","content":[{"type":"tool_use","id":"t1","name":"Agent","input":{"prompt":"Look."}}]}}
+            {"type":"stream_event","event":{"type":"message_delta","usage":{"output_tokens":7}}}
+            {"type":"assistant","parent_tool_use_id":"t1","message":{"id":"m2","content":[{"type":"text","text":"Aside."}]}}
+            {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1","content":[{"type":"text","text":"Found."}]}]}}
+            {"type":"assistant","message":{"id":"m3","content":[{"type":"text","text":"Done."}]}}
+            {"usage":{"input_tokens":11,"output_tokens":7},"result":"Done.","type":"result","model_usage_since_last_result":{"m":{"inputTokens":31,"outputTokens":9}}}"#;
+        let expected = [
+            "session s1",
+            "text Looking.",
+            r#"call t1 Agent: {"prompt":"Look."}"#,
+            "used 11 + 90 cached + 7",
+            "result t1: Found.",
+            "text Done.",
+            "used 20 + 0 cached + 2",
+            "reply Done.",
+        ];
+        assert_eq!(told(lines), expected);
+    }
+
+    #[test]
+    fn an_api_error_that_calls_itself_a_success_is_a_failure() {
+        let lines = r#"
+            {"type":"assistant","message":{"content":[{"type":"text","text":"API Error"}]},"error":"rate_limit"}
+            {"type":"result","subtype":"success","is_error":true,"result":"API Error"}"#;
+        assert_eq!(told(lines), ["RateLimit"]);
+    }
+
+    #[test]
+    fn a_first_refusal_may_be_retried_but_a_long_wait_is_not_sat_out() {
+        let refusal = r#"{"type":"system","subtype":"api_retry","attempt":1,"error_status":401}"#;
+        let wait = r#"{"type":"system","subtype":"api_retry","error_status":429,"retry_delay_ms":3600000}"#;
+        assert!(told(refusal).is_empty());
+        assert_eq!(told(wait), ["RateLimit"]);
+    }
 }

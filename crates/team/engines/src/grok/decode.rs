@@ -39,3 +39,32 @@ fn end(line: &Value, transcript: &mut Transcript) {
         _ => transcript.finish(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reply_follows_the_last_call_and_the_total_is_not_counted_again() {
+        let lines = r#"
+            {"type":"thought","data":"Hm."}
+            {"type":"text","data":"Trying."}
+            {"type":"usage","usage":{"input_tokens":11,"output_tokens":7}}
+            {"type":"tool_call","toolCallId":"c1","toolName":"run_terminal_command","rawInput":{"command":"false"}}
+            {"type":"tool_call_update","toolCallId":"c1","status":"in_progress"}
+            {"type":"tool_call_update","toolCallId":"c1","status":"completed","content":[{"content":{"text":"No."}}],"rawOutput":{"exit_code":1}}
+            {"type":"text","data":"It failed."}
+            {"type":"end","stopReason":"end_turn","sessionId":"s1","usage":{"input_tokens":11,"output_tokens":7}}"#;
+        let expected = [
+            "thinking Hm.",
+            "text Trying.",
+            "used 11 + 0 cached + 7",
+            "call c1 run_terminal_command: false",
+            "error c1: No.",
+            "text It failed.",
+            "session s1",
+            "reply It failed.",
+        ];
+        assert_eq!(Transcript::replay(lines, decode), expected);
+    }
+}

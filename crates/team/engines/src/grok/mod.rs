@@ -5,6 +5,7 @@ mod session;
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::Command;
 
 use kingsentry_hosts::Host;
@@ -14,7 +15,7 @@ use serde_json::{Value, json};
 use crate::adapter::{Adapter, Dialogue, LoginProbe, MAX_ARGUMENT_BYTES, Start};
 use crate::failure::Fault;
 use crate::role::with_instructions;
-use crate::{Environment, inert};
+use crate::{Environment, Mode, inert};
 
 /// Without `--verbatim` it cuts the middle out of a long prompt.
 const ARGUMENTS: &[&str] =
@@ -54,12 +55,26 @@ impl Adapter for Grok {
         if let Some(schema) = &start.request.prompt.schema {
             command.arg("--json-schema").arg(schema.to_string());
         }
+        command.args((launch.mode == Mode::WithoutTools).then_some("--disable-web-search"));
         add_prompt(start, command)?;
         command.args(extra_arguments(&launch.environment)?);
         // It loads the skills in the agent's home only if it trusts the folder.
         command.env("GROK_FOLDER_TRUST", "0");
+        fence_off(&launch.home)?;
         Ok(Box::new(session))
     }
+}
+
+/// Trust reaches up to a repository's root, and would run the hooks of one that lies around the
+/// agent's home. An empty repository in the home ends the search there.
+fn fence_off(home: &Path) -> io::Result<()> {
+    let (own, real_home) = (home.join(".git"), home.canonicalize()?);
+    if own.exists() || !real_home.ancestors().any(|folder| folder.join(".git").exists()) {
+        return Ok(());
+    }
+    fs::create_dir_all(own.join("objects"))?;
+    fs::create_dir_all(own.join("refs"))?;
+    fs::write(own.join("HEAD"), "ref: refs/heads/main\n")
 }
 
 fn add_prompt(start: &Start<'_>, command: &mut Command) -> io::Result<()> {

@@ -70,3 +70,30 @@ pub(super) fn entry(entry: &Value, transcript: &mut Transcript) -> Option<Result
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_is_told_with_its_first_title_and_its_final_arguments() {
+        let lines = r#"
+            {"sessionUpdate":"tool_call","toolCallId":"0:c1","title":"Bash","status":"pending"}
+            {"sessionUpdate":"tool_call_update","toolCallId":"0:c1","title":"Running: ls","status":"in_progress","rawInput":{"command":"ls"}}
+            {"sessionUpdate":"tool_call_update","toolCallId":"0:c1","status":"failed","content":[{"content":{"text":"No."}}]}
+            {"sessionUpdate":"usage_update","used":103,"size":200000}
+            {"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"Refused."}}"#;
+        let mut decoder = Decoder::default();
+        let told = Transcript::replay(lines, |line, transcript| decoder.decode(line, transcript));
+        assert_eq!(told, ["call c1 Bash: ls", "error c1: No.", "text Refused."]);
+    }
+
+    #[test]
+    fn the_record_has_usage_and_the_cause_of_a_failure() {
+        let lines = r#"
+            {"type":"usage.record","usage":{"inputOther":11,"output":7,"inputCacheRead":3,"inputCacheCreation":1}}
+            {"type":"turn.ended","reason":"failed","error":{"code":"provider.api_error","message":"429 You exceeded your current quota"}}"#;
+        let told = Transcript::replay(lines, |line, transcript| transcript.ending = entry(line, transcript));
+        assert_eq!(told, ["used 12 + 3 cached + 7", "Quota"]);
+    }
+}

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use kingsentry_hosts::Host;
 use kingsentry_protocol::FailureCategory;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::decode::Decoder;
 use super::record::Record;
@@ -64,7 +64,7 @@ impl Acp {
     fn send_next(&mut self, transcript: &mut Transcript) {
         let Some((method, mut params)) = self.pending.pop_front() else { return };
         if let Some((id, members)) = self.id.as_deref().zip(params.as_object_mut()) {
-            Map::insert(members, "sessionId".into(), id.into());
+            members.insert("sessionId".into(), id.into());
             if method == "session/prompt" {
                 self.record = Some(Record::from_now(&self.settings_folder, id));
             }
@@ -129,6 +129,12 @@ impl Dialogue for Acp {
                 transcript.send(&json!({ "jsonrpc": "2.0", "id": id, "result": result }));
             }
         }
+    }
+
+    fn interruption(&self) -> Option<Value> {
+        let cancel =
+            json!({ "jsonrpc": "2.0", "method": "session/cancel", "params": { "sessionId": self.id } });
+        self.record.is_some().then_some(cancel)
     }
 
     /// The answer to a prompt is the same for a reply, a failure and a refusal. The record tells which.

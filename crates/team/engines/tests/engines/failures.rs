@@ -1,0 +1,98 @@
+//! Turns that go wrong.
+
+use std::fs;
+use std::time::Duration;
+
+use kingsentry_engines::{check_login, detect};
+use kingsentry_protocol::{Engine, FailureCategory};
+use kingsentry_testkit::real::Outage;
+
+use crate::agent::{Agent, FORBIDDEN, say};
+
+/// As each vendor words a spent quota, and a prompt that is too long.
+fn quota_and_context(engine: Engine) -> [Outage; 2] {
+    let error = |status, kind, message| Outage::Error { status, kind, message };
+    let invalid = |message| error(400, "invalid_request_error", message);
+    match engine {
+        Engine::Claude => [
+            invalid("Your credit balance is too low to access the Anthropic API."),
+            invalid("prompt is too long: 1100000 tokens > 1000000 maximum"),
+        ],
+        Engine::Codex => [
+            error(429, "usage_limit_reached", "The usage limit has been reached"),
+            error(400, "context_length_exceeded", "Your input exceeds the context window of this model."),
+        ],
+        Engine::Grok => [
+            error(
+                429,
+                "error",
+                "Your team has either used all available credits or reached its spending limit.",
+            ),
+            invalid("This model's maximum prompt length is 131072 but the request contains 200000 tokens."),
+        ],
+        Engine::Kimi => [
+            error(429, "exceeded_current_quota_error", "You exceeded your current quota"),
+            invalid("Invalid request: Your request exceeded model token limit: 262144"),
+        ],
+    }
+}
+
+pub(crate) async fn provider_failures_are_told_apart(mut agent: Agent<'_>) {
+    let engine = agent.launch.engine;
+    agent.launch.environment = agent.launch.environment.clone().with("KIMI_LOOP_MAX_ATTEMPTS_PER_STEP", "1");
+    let [quota, context] = quota_and_context(engine);
+    for (outage, category) in [
+        (Outage::RATE_LIMIT, FailureCategory::RateLimit),
+        (quota, FailureCategory::Quota),
+        (context, FailureCategory::Context),
+        (Outage::BAD_KEY, FailureCategory::Auth),
+    ] {
+        if category == FailureCategory::Auth {
+            // Left to itself, Claude Code would now try for three minutes.
+            agent.launch.environment = agent.launch.environment.clone().with("CLAUDE_CODE_MAX_RETRIES", "10");
+        }
+        agent.rig.model.suffer(Some(outage));
+        let mut session = agent.session(None);
+        let turn = say(&mut session, "Hello.").await;
+        assert_eq!(turn.failure().category, category, "{:?}", turn.failure());
+        assert_eq!(session.id().is_none(), category == FailureCategory::Context);
+        assert!(!session.tree().is_running());
+    }
+
+    fs::remove_file(agent.rig.world.path(agent.rig.cli.settings_file())).unwrap();
+    let logged_out = agent.launch.environment.without(&["ANTHROPIC_API_KEY", "XAI_API_KEY"]);
+    assert_eq!(check_login(engine, &logged_out).await.unwrap_err().category, FailureCategory::Auth);
+}
+
+pub(crate) async fn a_hang_is_silence(mut agent: Agent<'_>) {
+    agent.launch.limits.silence = Some(Duration::from_secs(4));
+    agent.rig.model.suffer(Some(Outage::Hang));
+    let mut session = agent.session(None);
+    let turn = say(&mut session, "Hello.").await;
+
+    assert_eq!(turn.failure().category, FailureCategory::Silence);
+    assert!(turn.failure().actions.iter().any(|step| step.contains("king-ai agent computer --doctor")));
+    assert!(session.id().is_none() && !session.tree().is_running());
+}
+
+pub(crate) async fn no_turn_runs_without_the_guard(agent: Agent<'_>) {
+    let (rig, engine) = (agent.rig, agent.launch.engine);
+    let mut session = agent.session(None);
+    let refused = say(&mut session, FORBIDDEN).await;
+    assert_eq!(refused.failure().category, FailureCategory::Guard, "{:?}", refused.failure());
+    assert!(!format!("{:?}", refused.failure()).contains(FORBIDDEN));
+    say(&mut session, "Hello.").await.reply();
+    assert!(!rig.model.received(FORBIDDEN));
+
+    fs::remove_file(&agent.guard_program).unwrap();
+    let unguarded = say(&mut session, "With the guard gone.").await;
+    assert_eq!(unguarded.failure().category, FailureCategory::Guard, "{:?}", unguarded.failure());
+    assert!(!rig.model.received("With the guard gone."));
+
+    if engine == Engine::Kimi {
+        rig.world.write(rig.cli.settings_file(), rig.cli.settings(&rig.model.url()));
+        let advice = detect(engine, &agent.launch.environment).await.advice.unwrap();
+        assert_eq!(advice.actions, ["Run `clawsentry init kimi-code --setup`."]);
+        assert_eq!(say(&mut session, "Hello.").await.failure(), &advice);
+    }
+}
