@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 const LOCK_FILE: &str = "package-lock.json";
 const SETTINGS: [&str; 5] = [LOCK_FILE, "package.json", ".npmrc", "tsconfig.json", "vite.config.ts"];
 const SOURCES: &str = "pages";
+const PAGES: [&str; 2] = ["guard", "team"];
 const OLDEST_NODE: (u32, u32) = (20, 19);
 const NEEDS_NODE: &str = "building the web pages needs Node 20.19 or later, with npm, on PATH";
 
@@ -26,15 +27,20 @@ fn main() {
 
 fn build() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo set no OUT_DIR")?);
-    let (workshop, built) = (out.join("workshop"), out.join("guard"));
+    let workshop = out.join("workshop");
     check_node().context(NEEDS_NODE)?;
     copy_sources(&workshop).context("cannot copy the pages' sources")?;
     install_packages(&workshop).context("cannot install the pages' npm packages")?;
+    PAGES.into_iter().try_for_each(|page| build_page(page, &workshop, &out))
+}
 
+fn build_page(page: &str, workshop: &Path, out: &Path) -> Result<()> {
+    let built = out.join(page);
     let mut vite = Command::new("node");
-    vite.args(["node_modules/vite/bin/vite.js", "build", "--logLevel=warn", "--outDir"]).arg(&built);
-    run(vite.env("NODE_ENV", "production").current_dir(&workshop)).context("cannot build the pages")?;
-    Ok(fs::write(out.join("guard.rs"), table_of(&built)?)?)
+    vite.args(["node_modules/vite/bin/vite.js", "build", "--logLevel=warn", "--mode", page]);
+    vite.arg("--outDir").arg(&built).env("NODE_ENV", "production").current_dir(workshop);
+    run(&mut vite).with_context(|| format!("cannot build the {page}'s page"))?;
+    Ok(fs::write(built.with_extension("rs"), table_of(&built)?)?)
 }
 
 fn check_node() -> Result<()> {

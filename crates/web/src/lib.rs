@@ -5,9 +5,12 @@
 /// The guard's dashboard, which expects to be served at `/ui`.
 pub static DASHBOARD: Page = Page(include!(concat!(env!("OUT_DIR"), "/guard.rs")));
 
+/// The team's page, which expects to be served at `/`.
+pub static TEAM: Page = Page(include!(concat!(env!("OUT_DIR"), "/team.rs")));
+
 /// To send with every file. The pages need nothing inline and nothing from another origin.
 pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'";
 
 #[derive(Debug)]
