@@ -1,5 +1,7 @@
 //! One run of a program, and what the code that models the program may do with it.
 
+use std::rc::Rc;
+
 use kingsentry_shell::{Command, Environment, Hole, Outcome, absolute, normalize};
 
 use super::Args;
@@ -93,8 +95,10 @@ impl<'c> Call<'c, '_> {
     pub(crate) fn child(&self, words: &[impl AsRef<str>]) -> Command {
         Command {
             words: words.iter().map(|word| word.as_ref().to_owned()).collect(),
+            directory: Rc::clone(&self.command.directory),
+            stdin: Rc::clone(&self.command.stdin),
+            environment: self.command.environment.clone(),
             span: None,
-            ..self.command.clone()
         }
     }
 
