@@ -3,6 +3,7 @@
 mod bench;
 mod generate;
 mod install;
+mod postgres;
 mod run;
 mod test;
 mod web;
@@ -21,6 +22,11 @@ enum Chore {
     Install,
     /// Time the hook beside `cat`, and fail if it misses a target.
     Bench(bench::Options),
+    /// Run a command, such as `cargo test -p kingsentry-server`, beside a throw-away PostgreSQL.
+    Postgres {
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<String>,
+    },
     /// Write the files that are made from the code.
     Generate {
         /// Write nothing, and fail if a file is out of date.
@@ -34,6 +40,7 @@ fn main() -> ExitCode {
         Chore::Test => test::everything(),
         Chore::Install => install::every_cli().and_then(|()| web::install_packages()),
         Chore::Bench(options) => bench::run(&options),
+        Chore::Postgres { command } => postgres::beside(&command),
         Chore::Generate { check: true } => generate::check(),
         Chore::Generate { check: false } => generate::write(),
     };

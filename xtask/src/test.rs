@@ -5,6 +5,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use kingsentry_testkit::real::{ALL_CLIS, skips_are_failures};
 
+use crate::postgres::{self, Postgres};
 use crate::run::{Run, cargo};
 use crate::{generate, install, web};
 
@@ -21,9 +22,20 @@ pub(crate) fn everything() -> Result<()> {
     eprintln!("== Web code");
     web::check()?;
     eprintln!("== Real coding CLIs and the browser");
-    let skips = install_programs()?;
+    let mut skips = install_programs()?;
+    eprintln!("== PostgreSQL");
+    let database = match Postgres::start() {
+        Ok(database) => Some(database),
+        Err(error) if skips_are_failures() => return Err(error),
+        Err(error) => {
+            skips.push(format!("PostgreSQL: {error:#}"));
+            None
+        }
+    };
     eprintln!("== Tests");
-    let outcome = cargo(&["test", "--workspace", "--locked", "--no-fail-fast"]).run();
+    let outcome = cargo(&["test", "--workspace", "--locked", "--no-fail-fast"])
+        .envs(database.as_ref().map(|database| (postgres::VARIABLE, database.url())))
+        .run();
 
     for skip in skips {
         eprintln!("SKIPPED every test on {skip}");

@@ -10,6 +10,7 @@ use std::{env, iter};
 
 use anyhow::{Context, Result};
 use kingsentry_testkit::real::{ALL_CLIS, Package, Registry};
+pub(crate) use runtime::from_conda_forge;
 
 use crate::run::Run;
 

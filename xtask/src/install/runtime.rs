@@ -56,19 +56,25 @@ impl Runtime {
     }
 
     fn install(&self) -> Result<PathBuf> {
-        let prefix = Package::shelf().join(self.conda_package.replace('=', "-"));
-        let (program, receipt) = (prefix.join("bin").join(self.conda_program), prefix.join("installed"));
-        if !receipt.exists() {
-            eprintln!("Installing {} from conda-forge", self.conda_package);
-            discard(&prefix)?;
-            Command::new("micromamba")
-                .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"])
-                .arg("--prefix")
-                .arg(&prefix)
-                .arg(self.conda_package)
-                .run()?;
-            fs::write(receipt, "")?;
-        }
+        let program = from_conda_forge(self.conda_package)?.join("bin").join(self.conda_program);
         self.suitable(&program).with_context(|| format!("{} will not do", program.display()))
     }
+}
+
+/// Installs a package unless it is already there in full, and says where it is.
+pub(crate) fn from_conda_forge(package: &str) -> Result<PathBuf> {
+    let prefix = Package::shelf().join(package.replace('=', "-"));
+    let receipt = prefix.join("installed");
+    if !receipt.exists() {
+        eprintln!("Installing {package} from conda-forge");
+        discard(&prefix)?;
+        Command::new("micromamba")
+            .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"])
+            .arg("--prefix")
+            .arg(&prefix)
+            .arg(package)
+            .run()?;
+        fs::write(receipt, "")?;
+    }
+    Ok(prefix)
 }
