@@ -2,10 +2,11 @@
 
 use axum::extract::{Path, Query, Request, State};
 use axum::http::request::Parts;
-use axum::http::{Uri, header};
+use axum::http::{Method, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, body};
 use kingsentry_protocol::Attachment;
+use kingsentry_web::{CONTENT_SECURITY_POLICY, TEAM};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::caller::identify;
@@ -49,6 +50,13 @@ pub(super) async fn download(
     Ok((headers, content).into_response())
 }
 
-pub(super) async fn page(uri: Uri) -> Error {
-    Error::NotFound(format!("route `{}`", uri.path()))
+pub(super) async fn page(method: Method, uri: Uri) -> Result<Response> {
+    let asset = TEAM.asset(uri.path()).filter(|_| matches!(method, Method::GET | Method::HEAD));
+    let asset = asset.ok_or_else(|| Error::NotFound(format!("route `{}`", uri.path())))?;
+    let headers = [
+        (header::CONTENT_TYPE, asset.content_type),
+        (header::CACHE_CONTROL, asset.cache_control()),
+        (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
+    ];
+    Ok((headers, asset.body).into_response())
 }

@@ -82,6 +82,7 @@ async fn wake_to_retry(db: &mut Writer, card: &Card, by: &str) -> Result<()> {
     );
     let mut room = db.room(&card.conversation).await?;
     room.resume(db.now);
+    room.hold_asks = true;
     let wake = Wake::by_person(Cause::Approval, db.now);
     let notice = Draft::notice(Notice::Approved { card: card.id.clone(), by: by.to_owned() }, text)?;
     notice.post_to(db, &mut room, vec![card.agent.clone()], wake).await?;

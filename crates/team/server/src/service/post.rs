@@ -1,6 +1,6 @@
 //! Adding to a conversation. The caller saves the room.
 
-use kingsentry_protocol::{AgentId, Attachment, Author, Message, MessageId, Notice, RunId};
+use kingsentry_protocol::{AgentId, Attachment, Author, MAX_TEXT_BYTES, Message, MessageId, Notice, RunId};
 use serde_json::Value;
 
 use crate::error::Result;
@@ -21,7 +21,8 @@ impl Draft {
         Self { id, author, text, data: None, attachments: Vec::new(), run: None }
     }
 
-    pub(super) fn notice(notice: Notice, text: String) -> Result<Self> {
+    pub(super) fn notice(notice: Notice, mut text: String) -> Result<Self> {
+        text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
         Ok(Self::new(MessageId::random()?, Author::System { notice: Box::new(notice) }, text))
     }
 

@@ -131,6 +131,7 @@ async fn end_triage(
         return Ok(());
     }
     match verdict {
+        Some(verdict) if verdict.wake.is_empty() && !room.is_idle() => return Ok(()),
         Some(TriageVerdict { wake, reason, .. }) if wake.is_empty() => {
             let text = format!("No agent was woken: {reason}\n\nMention one with `@` to wake it.");
             return Draft::notice(Notice::Unanswered { reason: reason.clone() }, text)?

@@ -49,6 +49,9 @@ pub(super) async fn revive(db: &mut Writer, lease: &mut Lease) -> Result<()> {
         lease.run.state = if lease.stop.is_some() { RunState::Stopping } else { RunState::Running };
         lease.run.ended_at = None;
         room.working = Some(lease.run.agent.clone());
+        if let Some(seat) = room.seat_mut(&lease.run.agent) {
+            (seat.was_lost, seat.failure) = (false, None);
+        }
         db.save_room(&room).await?;
         db.save_lease(lease).await?;
     }

@@ -1,5 +1,10 @@
--- The server splits text into terms, so the tokenizer only has to split at spaces.
-CREATE VIRTUAL TABLE search USING fts5(
-    terms, tenant UNINDEXED, conversation UNINDEXED, number UNINDEXED,
-    tokenize = 'ascii', detail = 'none', content = '', contentless_unindexed = 1
+-- An inverted index in plain tables. FTS5 is left out of the build, since the guard's hook would
+-- have to load what it needs.
+CREATE TABLE search_messages (
+    position INTEGER PRIMARY KEY, tenant TEXT NOT NULL, conversation TEXT NOT NULL, number BIGINT NOT NULL
 );
+
+CREATE TABLE search_terms (
+    tenant TEXT NOT NULL, term TEXT NOT NULL, position INTEGER NOT NULL,
+    PRIMARY KEY (tenant, term, position)
+) WITHOUT ROWID;

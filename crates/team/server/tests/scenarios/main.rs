@@ -1,0 +1,31 @@
+//! The server through HTTP, with a simulated computer. Every scenario runs on both databases.
+#![cfg(test)]
+
+/// Makes a test for each database of each `async fn(Stage)`.
+macro_rules! on_both_databases {
+    ($($scenario:ident),* $(,)?) => {$(
+        mod $scenario {
+            #[tokio::test]
+            async fn sqlite() {
+                Box::pin(super::$scenario(crate::stage::Stage::on_sqlite().await)).await;
+            }
+
+            #[tokio::test]
+            async fn postgres() {
+                if let Some(stage) = crate::stage::Stage::on_postgres().await {
+                    Box::pin(super::$scenario(stage)).await;
+                }
+            }
+        }
+    )*};
+}
+
+mod access;
+mod agents;
+mod cards;
+mod content;
+mod failures;
+mod stage;
+mod talk;
+mod tasks;
+mod turns;

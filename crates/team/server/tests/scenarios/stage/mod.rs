@@ -1,0 +1,158 @@
+//! A server on a database of its own, with its owner logged in.
+
+mod client;
+mod computer;
+
+use std::io::{self, Write as _};
+use std::time::Duration;
+use std::{env, thread};
+
+pub(crate) use client::{Client, Refused, outcome};
+pub(crate) use computer::{Computer, REPOSITORY};
+use kingsentry_protocol::{Agent, AgentId, Author, ConversationId, Message, MessageId, Notice, Token};
+use kingsentry_server::api::{
+    Conversation, CreateConversation, GetOverview, GetTimeline, SaveAgent, SendMessage, Timeline,
+};
+use kingsentry_server::{Config, Database, Server};
+use sqlx::{AssertSqlSafe, Connection as _, PgConnection, SqliteConnection};
+use tempfile::TempDir;
+
+/// A server without a database name, which `cargo xtask test` starts.
+const POSTGRES: &str = "KING_AI_TEST_POSTGRES";
+
+pub(crate) const SOLO: &[&str] = &["dev"];
+pub(crate) const TEAM: &[&str] = &["planner", "dev", "reviewer"];
+
+pub(crate) struct Stage {
+    pub(crate) server: Server,
+    pub(crate) config: Config,
+    pub(crate) owner: Client,
+    folder: TempDir,
+}
+
+impl Stage {
+    pub(crate) async fn on_sqlite() -> Self {
+        let folder = TempDir::new().unwrap();
+        Self::on(Database::Sqlite(folder.path().join("server.db")), folder).await
+    }
+
+    pub(crate) async fn on_postgres() -> Option<Self> {
+        let Ok(server) = env::var(POSTGRES) else {
+            assert!(env::var("CI").as_deref() != Ok("true"), "{POSTGRES} is not set; run `cargo xtask test`");
+            // Past the test harness, which would hide it.
+            let test = thread::current().name().unwrap_or_default().to_owned();
+            writeln!(io::stderr(), "SKIPPED {test}: no PostgreSQL; `cargo xtask test` starts one").unwrap();
+            return None;
+        };
+        let name = format!("test_{}", MessageId::random().unwrap());
+        execute(&Database::Postgres(format!("{server}/postgres")), format!("CREATE DATABASE {name}")).await;
+        Some(Self::on(Database::Postgres(format!("{server}/{name}")), TempDir::new().unwrap()).await)
+    }
+
+    async fn on(database: Database, folder: TempDir) -> Self {
+        let mut config = Config::new(database, Token::random().unwrap());
+        config.address.set_port(0);
+        Self::start(config, folder).await
+    }
+
+    async fn start(config: Config, folder: TempDir) -> Self {
+        let server = Server::start(config.clone()).await.unwrap();
+        Self { owner: Client::new(server.url(), config.login_token.clone()), server, config, folder }
+    }
+
+    /// On the same database, and a new port.
+    pub(crate) async fn restart(self, change: impl FnOnce(&mut Config)) -> Self {
+        let Self { server, mut config, folder, .. } = self;
+        server.shutdown().await;
+        change(&mut config);
+        Self::start(config, folder).await
+    }
+
+    pub(crate) async fn with_lease(self, lease: Duration) -> Self {
+        self.restart(|config| config.lease = lease).await
+    }
+
+    pub(crate) async fn computer(&self) -> Computer {
+        let paired = self.server.pair_local(None).await.unwrap();
+        Computer::start(self.owner.with(&paired.device_token)).await
+    }
+
+    pub(crate) async fn open(&self, agents: &[&str]) -> ConversationId {
+        self.owner.call(conversation_of(agents)).await.id
+    }
+
+    pub(crate) async fn say(&self, conversation: &ConversationId, text: &str) -> Message {
+        self.owner.call(message(conversation, text)).await
+    }
+
+    pub(crate) async fn timeline(&self, conversation: &ConversationId) -> Timeline {
+        self.owner
+            .call(GetTimeline { conversation: conversation.clone(), before: None, limit: Some(200) })
+            .await
+    }
+
+    pub(crate) async fn notices(&self, conversation: &ConversationId) -> Vec<Notice> {
+        let notice = |message: Message| match message.author {
+            Author::System { notice } => Some(*notice),
+            _ => None,
+        };
+        self.timeline(conversation).await.messages.into_iter().filter_map(notice).collect()
+    }
+
+    pub(crate) async fn conversation(&self, id: &ConversationId) -> Conversation {
+        let overview = self.owner.call(GetOverview {}).await;
+        overview.conversations.into_iter().find(|conversation| conversation.id == *id).unwrap()
+    }
+
+    /// No turn runs, and none is to come.
+    pub(crate) async fn is_idle(&self, id: &ConversationId) -> bool {
+        let Conversation { working, waiting, triaging, .. } = self.conversation(id).await;
+        working.is_none() && waiting.is_empty() && !triaging
+    }
+
+    pub(crate) async fn change_agent(&self, id: &str, change: impl FnOnce(&mut Agent)) {
+        let agents = self.owner.call(GetOverview {}).await.agents;
+        let mut agent = agents.into_iter().find(|agent| agent.id.as_str() == id).unwrap();
+        change(&mut agent);
+        self.owner.call(SaveAgent { agent }).await;
+    }
+}
+
+/// Behind the server's back.
+pub(crate) async fn execute(database: &Database, sql: String) {
+    let sql = sqlx::raw_sql(AssertSqlSafe(sql));
+    match database {
+        Database::Sqlite(path) => {
+            let mut db = SqliteConnection::connect(&format!("sqlite://{}", path.display())).await.unwrap();
+            sql.execute(&mut db).await.unwrap();
+        }
+        Database::Postgres(url) => {
+            sql.execute(&mut PgConnection::connect(url).await.unwrap()).await.unwrap();
+        }
+    }
+}
+
+pub(crate) fn agent(id: &str) -> AgentId {
+    id.parse().unwrap()
+}
+
+pub(crate) fn conversation_of(agents: &[&str]) -> CreateConversation {
+    CreateConversation {
+        id: ConversationId::random().unwrap(),
+        title: None,
+        agents: Some(agents.iter().copied().map(agent).collect()),
+        computer: None,
+        workspace: None,
+        isolation: None,
+        setup_command: None,
+    }
+}
+
+pub(crate) fn message(conversation: &ConversationId, text: &str) -> SendMessage {
+    let id = MessageId::random().unwrap();
+    SendMessage { id, conversation: conversation.clone(), text: text.into(), attachments: Vec::new() }
+}
+
+pub(crate) fn texts(messages: &[Message]) -> Vec<&str> {
+    messages.iter().map(|message| message.text.as_str()).collect()
+}
