@@ -1,4 +1,5 @@
 import { test as base, expect, type Page } from "@playwright/test";
+import { faultsIn } from "./faults";
 import { Machine } from "./machine";
 
 export { expect };
@@ -12,14 +13,7 @@ export const test = base.extend<{ machine: Machine }>({
     // The home has hand-written hooks, under whose unknown timeout no call would be held.
     for (const cli of ["kimi-cli", "claude-code"]) await machine.clawsentry("init", cli, "--setup");
     await machine.startGateway();
-    const faults: string[] = [];
-    context.on("request", (request) => {
-      if (new URL(request.url()).origin !== machine.origin) faults.push(`a request to ${request.url()}`);
-    });
-    context.on("weberror", (thrown) => faults.push(`${thrown.error()}`));
-    context.on("console", (message) => {
-      if (/Content Security Policy|Trusted/.test(message.text())) faults.push(message.text());
-    });
+    const faults = faultsIn(context, machine.origin);
     await use(machine);
     await machine.shutDown();
     expect(faults).toEqual([]);

@@ -1,4 +1,4 @@
-/** What `tests/dashboard` prepares for one spec file: a throw-away home, and the programs to run in it. */
+/** What a Rust test prepares for one spec file: a throw-away home, and the programs to run in it. */
 interface Setting {
   chromium: string;
   guard: string;
@@ -6,11 +6,11 @@ interface Setting {
   /** A folder outside the home, removed with it. */
   scratch: string;
   environment: Record<string, string>;
-  /** A command line for one turn of a real coding CLI on the scripted model. */
+  /** The command line under test: a turn of a real coding CLI, or `king-ai`. */
   turn: string[];
 }
 
 const json = process.env.KINGSENTRY_SETTING;
-if (!json) throw new Error("Run the browser tests with `cargo test --test dashboard`.");
+if (!json) throw new Error("Run the browser tests with `cargo xtask test`.");
 
 export const setting: Setting = JSON.parse(json);

@@ -1,7 +1,16 @@
 //! The machine's Chromium, and the Playwright that drives it.
 
+use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::{Running, skip};
+use crate::World;
 
 const NAMES: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 
@@ -21,4 +30,43 @@ pub fn web_folder() -> PathBuf {
 /// Playwright's command, if the pages' npm packages are installed.
 pub fn playwright() -> Option<PathBuf> {
     Some(web_folder().join("node_modules/.bin/playwright")).filter(|path| path.exists())
+}
+
+/// Runs the Playwright files of `crates/web/e2e`.
+#[derive(Debug)]
+pub struct Browser {
+    chromium: PathBuf,
+    playwright: PathBuf,
+    guard: &'static str,
+}
+
+impl Browser {
+    /// `guard` is the built `clawsentry`. Without a browser, the running test is skipped.
+    pub fn find(guard: &'static str) -> Option<Self> {
+        let found = chromium().zip(playwright());
+        if found.is_none() {
+            skip("it needs Chromium on PATH and Playwright; `cargo xtask test` installs them");
+        }
+        found.map(|(chromium, playwright)| Self { chromium, playwright, guard })
+    }
+
+    /// The spec may start `turn`, and gives its environment to every program that it starts.
+    pub fn run(&self, spec: &str, world: &World, turn: &Command) {
+        let environment: BTreeMap<_, _> =
+            turn.get_envs().filter_map(|(name, value)| Some((name.to_str()?, value?.to_str()?))).collect();
+        let words: Vec<_> =
+            [turn.get_program()].into_iter().chain(turn.get_args()).map(OsStr::to_str).collect();
+        let setting = json!({
+            "chromium": self.chromium,
+            "guard": self.guard,
+            "project": world.project(),
+            "scratch": world.outside(),
+            "environment": environment,
+            "turn": words,
+        });
+        let mut playwright = world.command(&self.playwright);
+        playwright.args(["test", spec]).current_dir(web_folder());
+        playwright.env("KINGSENTRY_SETTING", setting.to_string());
+        Running::start(&mut playwright).finish_within(Duration::from_mins(8)).assert_success();
+    }
 }

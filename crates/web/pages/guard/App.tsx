@@ -1,9 +1,11 @@
 import { type ComponentType, useEffect } from "react";
 import { token } from "../shared/http";
 import type { IconName } from "../shared/Icon";
+import { Login, type LoginProblem } from "../shared/Login";
 import { route } from "../shared/route";
 import { type Destination, Shell } from "../shared/Shell";
 import { useStore } from "../shared/store";
+import { api } from "./api";
 import { useAttention } from "./attention";
 import logo from "./icon.svg";
 import { goLive } from "./live";
@@ -14,7 +16,6 @@ import { Activity } from "./views/Activity";
 import { Alerts } from "./views/Alerts";
 import { Approvals } from "./views/Approvals";
 import { Hooks, needsFixing } from "./views/Hooks";
-import { Login, type LoginProblem } from "./views/Login";
 import { Overview } from "./views/Overview";
 import { Sessions } from "./views/Sessions";
 import { Trial } from "./views/Trial";
@@ -32,11 +33,16 @@ const VIEWS = [
 ] as const satisfies { view: string; icon: IconName; View: ComponentType }[];
 
 export function App({ loginProblem }: { loginProblem: LoginProblem | undefined }) {
-  const secret = useStore(token);
+  const [texts, secret] = [useTexts(), useStore(token)];
   if (secret) return <Dashboard key={secret} />;
   return (
     <Shell name={NAME} logo={logo} destinations={[]} current="login">
-      <Login initialProblem={loginProblem} />
+      <Login
+        texts={texts.login}
+        command="clawsentry start"
+        check={api.checkToken}
+        initialProblem={loginProblem}
+      />
     </Shell>
   );
 }

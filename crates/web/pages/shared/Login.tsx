@@ -1,18 +1,19 @@
 import { useState } from "react";
-import { Button, CommandToCopy } from "../../shared/controls";
-import { HttpError, token } from "../../shared/http";
-import { Notice } from "../../shared/surfaces";
-import { api } from "../api";
-import { useTexts } from "../texts";
+import { Button, CommandToCopy } from "./controls";
+import { HttpError, token } from "./http";
+import { Notice } from "./surfaces";
 
 export type LoginProblem = "wrong" | "unreachable";
 
+/** Makes any request with the token. */
+type Check = (token: string) => Promise<unknown>;
+
 /** Keeps the token only if it works, so that a stale link logs nobody out. */
-export async function logIn(offered: string): Promise<LoginProblem | undefined> {
+export async function logIn(offered: string, check: Check): Promise<LoginProblem | undefined> {
   const fitsInAHeader = /^[ -~]+$/.test(offered);
   if (!fitsInAHeader) return "wrong";
   try {
-    await api.checkToken(offered);
+    await check(offered);
     token.set(offered);
     return undefined;
   } catch (error) {
@@ -20,8 +21,15 @@ export async function logIn(offered: string): Promise<LoginProblem | undefined> 
   }
 }
 
-export function Login({ initialProblem }: { initialProblem: LoginProblem | undefined }) {
-  const texts = useTexts().login;
+interface LoginProps {
+  texts: Record<"title" | "hint" | "field" | "submit", string> & { problems: Record<LoginProblem, string> };
+  /** The command that prints a login link. */
+  command: string;
+  check: Check;
+  initialProblem: LoginProblem | undefined;
+}
+
+export function Login({ texts, command, check, initialProblem }: LoginProps) {
   const [problem, setProblem] = useState(initialProblem);
   const [typed, setTyped] = useState("");
   const offered = new URLSearchParams(/\?([^#\s]*)/.exec(typed)?.[1]).get("token") ?? typed.trim();
@@ -30,12 +38,12 @@ export function Login({ initialProblem }: { initialProblem: LoginProblem | undef
       className="panel stack login"
       onSubmit={(event) => {
         event.preventDefault();
-        logIn(offered).then(setProblem);
+        logIn(offered, check).then(setProblem);
       }}
     >
       <h1>{texts.title}</h1>
       <p className="muted">{texts.hint}</p>
-      <CommandToCopy command="clawsentry start" />
+      <CommandToCopy command={command} />
       <label className="field">
         {texts.field}
         <input
