@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 use kingsentry_testkit::World;
 
-use crate::run::{Run, build_guard, checkout};
+use crate::run::{Run, build, build_guard, checkout};
 use crate::web;
 
 const RULES_PAGE: &str = "docs/rules.md";
@@ -33,11 +33,13 @@ fn is_current(path: &str, text: &str) -> bool {
 
 fn files() -> Result<Vec<(&'static str, String)>> {
     let guard = build_guard("dev")?;
+    let team = build(&["--bin", "king-ai", "--features", "team"])?;
     // In a throw-away home, so that the developer's own policy stays out of the files.
     let world = World::new();
     Ok(vec![
         (RULES_PAGE, world.command(&guard).args(["rules", "list", "--format", "markdown"]).read()?),
-        (web::API_TYPES, web::api_types(&guard, &world)?),
+        (web::API_TYPES, web::api_types(&guard, "gateway", &world)?),
+        (web::TEAM_API_TYPES, web::api_types(&team, "server", &world)?),
         (web::RULE_IDS, web::rule_ids(&guard, &world)?),
     ])
 }

@@ -12,6 +12,7 @@ use serde_json::Value;
 use crate::run::Run;
 
 pub(crate) const API_TYPES: &str = "crates/web/pages/guard/generated/api.ts";
+pub(crate) const TEAM_API_TYPES: &str = "crates/web/pages/team/generated/api.ts";
 pub(crate) const RULE_IDS: &str = "crates/web/pages/guard/generated/rules.ts";
 
 /// Checks the types, lints and format of all web code.
@@ -46,10 +47,11 @@ pub(crate) fn find_or_install_chromium() -> Result<()> {
         .context("cannot install Chromium")
 }
 
-pub(crate) fn api_types(guard: &Path, world: &World) -> Result<String> {
+/// From the OpenAPI document of the server that `program` starts with `verb`.
+pub(crate) fn api_types(program: &Path, verb: &str, world: &World) -> Result<String> {
     install_packages()?;
     let document = world.outside().join("openapi.json");
-    fs::write(&document, world.command(guard).args(["gateway", "--print-openapi"]).read()?)?;
+    fs::write(&document, world.command(program).args([verb, "--print-openapi"]).read()?)?;
     Command::new(web_folder().join("node_modules/.bin/openapi-typescript")).arg(document).read()
 }
 

@@ -48,12 +48,14 @@ mod tests {
 
     #[test]
     fn every_file_that_the_page_names_is_embedded() {
-        let page = str::from_utf8(DASHBOARD.asset("").unwrap().body).unwrap();
-        let named: Vec<_> = page.split('"').filter_map(|value| value.strip_prefix("/ui/")).collect();
+        for (page, base) in [(&DASHBOARD, "/ui/"), (&TEAM, "/")] {
+            let html = str::from_utf8(page.asset("").unwrap().body).unwrap();
+            let named: Vec<_> = html.split('"').filter_map(|value| value.strip_prefix(base)).collect();
 
-        assert!(named.iter().any(|path| path.contains(".js")), "{page}");
-        for path in named {
-            assert!(DASHBOARD.asset(path).is_some(), "{path} is missing");
+            assert!(named.iter().any(|path| path.contains(".js")), "{html}");
+            for path in named {
+                assert!(page.asset(path).is_some(), "{path} is missing");
+            }
         }
     }
 

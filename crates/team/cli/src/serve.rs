@@ -40,6 +40,9 @@ pub(crate) struct Server {
     /// A PostgreSQL database to use in place of SQLite in the home
     #[arg(long, value_name = "URL", env = "KING_AI_DATABASE_URL", hide_env_values = true)]
     database_url: Option<String>,
+    /// Print the OpenAPI document of the page's calls, and start nothing
+    #[arg(long)]
+    print_openapi: bool,
 }
 
 impl Up {
@@ -54,6 +57,7 @@ impl Up {
             port: self.port,
             public_url: None,
             database_url: None,
+            print_openapi: false,
         };
         let (server, _tenure) = local.start(&home).await?;
         if let Some(known) = known.as_ref().filter(|known| !known.is_local) {
@@ -80,6 +84,9 @@ impl Up {
 
 impl Server {
     pub(crate) async fn run(self) -> Result<()> {
+        if self.print_openapi {
+            return Ok(output::line(format_args!("{}", kingsentry_server::openapi().to_json()?))?);
+        }
         lifetime::begin()?;
         let (server, _tenure) = self.start(&Home::from_environment()?.create()?).await?;
         let end = lifetime::asked_to_end()?;

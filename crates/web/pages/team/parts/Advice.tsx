@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import { Icon } from "../../shared/Icon";
+import { Literal, Sentence } from "../../shared/Literal";
+import type { Schemas } from "../api";
+import { useTexts } from "../texts";
+
+export function Actions({ actions }: { actions: string[] }) {
+  return (
+    <ul className="actions">
+      {actions.map((action) => (
+        <li key={action}>
+          <Sentence text={action} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Why a turn failed, and what to do about it. */
+export function Advice({ failure, children }: { failure: Schemas["Failure"]; children?: ReactNode }) {
+  const texts = useTexts().failure;
+  return (
+    <div className="advice bad">
+      <strong className="with-icon">
+        <Icon name="warning" />
+        {texts.categories[failure.category]}
+      </strong>
+      <p>
+        <Sentence text={failure.summary} />
+      </p>
+      <Actions actions={failure.actions} />
+      {failure.detail && (
+        <details>
+          <summary className="muted">{texts.detail}</summary>
+          <pre className="block">
+            <Literal text={failure.detail} />
+          </pre>
+        </details>
+      )}
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,95 @@
+import { Icon, type IconName } from "../../shared/Icon";
+import { Preferences } from "../../shared/Preferences";
+import { linkTo } from "../../shared/route";
+import { Badge } from "../../shared/surfaces";
+import { Ago, MINUTE, useNow } from "../../shared/time";
+import type { Conversation } from "../api";
+import logo from "../icon.svg";
+import { isOpen, unreadIn, useAgentName, useTeam } from "../state/team";
+import { Words } from "../text/Words";
+import { NAME, useTexts } from "../texts";
+
+export function Sidebar({ view, current }: { view: string; current: string | undefined }) {
+  const texts = useTexts();
+  const latestFirst = useTeam().conversations.toSorted(
+    (one, other) => Date.parse(other.updated_at) - Date.parse(one.updated_at),
+  );
+  const rows = (isArchived: boolean) =>
+    latestFirst
+      .filter(({ archived }) => archived === isArchived)
+      .map((conversation) => (
+        <Row key={conversation.id} conversation={conversation} isCurrent={conversation.id === current} />
+      ));
+  const link = (to: string, icon: IconName, label: string) => (
+    <a className="destination" href={linkTo(to)} aria-current={view === to ? "page" : undefined}>
+      <Icon name={icon} />
+      {label}
+    </a>
+  );
+  const archived = rows(true);
+
+  return (
+    <aside className="sidebar">
+      <span className="brand">
+        <img src={logo} alt="" />
+        {NAME}
+      </span>
+      <div>
+        {link("new", "plus", texts.start.title)}
+        {link("search", "search", texts.search.title)}
+        {link("agents", "people", texts.agents.title)}
+        {link("computers", "computer", texts.computers.title)}
+      </div>
+      <nav aria-label={texts.list.title}>
+        <h2>{texts.list.title}</h2>
+        {latestFirst.length === 0 && <p className="muted">{texts.list.empty}</p>}
+        {rows(false)}
+        {archived.length > 0 && (
+          <details>
+            <summary>{texts.list.archived(archived.length)}</summary>
+            {archived}
+          </details>
+        )}
+      </nav>
+      <Preferences />
+    </aside>
+  );
+}
+
+function Row({ conversation, isCurrent }: { conversation: Conversation; isCurrent: boolean }) {
+  const [texts, team, nameOf, now] = [useTexts(), useTeam(), useAgentName(), useNow(MINUTE)];
+  const { id, title, preview, working, failed, updated_at } = conversation;
+  const unread = unreadIn(conversation, team);
+  const asks = team.open_cards.some((card) => card.conversation === id && isOpen(card, now));
+  return (
+    <a
+      className="row"
+      href={linkTo("chat", { id })}
+      aria-current={isCurrent ? "page" : undefined}
+      data-unread={unread > 0}
+    >
+      <strong className="clipped">
+        <Words text={title || texts.list.untitled} />
+      </strong>
+      <Ago time={updated_at} />
+      <span className="clipped">
+        <Words
+          text={
+            working ? texts.chat.working(nameOf(working)) : (preview?.text.replace(/\*\*|`|^#+ /g, "") ?? "")
+          }
+        />
+      </span>
+      <span className="with-icon">
+        {asks && <Badge tone="warn">{texts.list.asks}</Badge>}
+        {!asks && failed.length > 0 && <Badge tone="bad">{texts.run.states.failed}</Badge>}
+        {!asks && working && <span className="spinner" />}
+        {unread > 0 && (
+          <b className="count info">
+            {unread > 99 ? "99+" : unread}
+            <span className="spoken"> {texts.list.unread}</span>
+          </b>
+        )}
+      </span>
+    </a>
+  );
+}

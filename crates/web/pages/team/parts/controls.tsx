@@ -1,0 +1,105 @@
+import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId, useState } from "react";
+import { Button } from "../../shared/controls";
+import { Icon, type IconName } from "../../shared/Icon";
+import { useAction } from "../../shared/resource";
+import { Failure } from "../../shared/surfaces";
+import { useSharedTexts } from "../../shared/texts";
+import { useTexts } from "../texts";
+
+export function IconButton({
+  label,
+  ...rest
+}: ComponentProps<typeof Button> & { label: string; icon: IconName }) {
+  return <Button kind="quiet" aria-label={label} title={label} data-icon-only {...rest} />;
+}
+
+export function CopyButton({ text }: { text: string }) {
+  const texts = useSharedTexts();
+  const [isCopied, setCopied] = useState(false);
+  return (
+    <IconButton
+      label={isCopied ? texts.copied : texts.copy}
+      icon={isCopied ? "check" : "copy"}
+      onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(true))}
+      onBlur={() => setCopied(false)}
+    />
+  );
+}
+
+/** The head of a view. At phone width it leads back to the list. */
+export function TopBar({ children }: { children: ReactNode }) {
+  return (
+    <header className="top">
+      <a className="button quiet back" href="#/" aria-label={useTexts().back} data-icon-only>
+        <Icon name="back" />
+      </a>
+      {children}
+    </header>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  hint?: string;
+  children: ReactElement<{ id?: string; "aria-describedby"?: string }>;
+}
+
+export function Field({ label, hint, children }: FieldProps) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {cloneElement(children, { id, "aria-describedby": hint && `${id}-hint` })}
+      {hint && (
+        <small id={`${id}-hint`} className="muted">
+          {hint}
+        </small>
+      )}
+    </div>
+  );
+}
+
+interface FormDialogProps {
+  title: ReactNode;
+  action: string;
+  onSubmit: (values: FormData) => Promise<unknown>;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+function showModal(dialog: HTMLDialogElement | null) {
+  dialog?.showModal();
+}
+
+/** Stays open, with what was typed, until the server has agreed. */
+export function FormDialog({ title, action, onSubmit, onClose, children }: FormDialogProps) {
+  const [texts, id, saving] = [useSharedTexts(), useId(), useAction()];
+  return (
+    <dialog ref={showModal} aria-labelledby={id} onClose={onClose}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          const form = event.currentTarget;
+          if (!saving.isBusy)
+            saving.run(() => onSubmit(new FormData(form)).then(() => form.closest("dialog")?.close()));
+        }}
+      >
+        <h2 id={id}>{title}</h2>
+        {children}
+        {saving.error && <Failure error={saving.error} />}
+        <div className="toolbar end">
+          <Button onClick={(event) => event.currentTarget.closest("dialog")?.close()}>{texts.cancel}</Button>
+          <Button type="submit" kind="primary" busy={saving.isBusy}>
+            {action}
+          </Button>
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+/** A form's value, or nothing if it is blank. */
+export function valueIn(values: FormData, name: string): string | undefined {
+  return values.get(name)?.toString().trim() || undefined;
+}

@@ -1,0 +1,58 @@
+// Messages stay here, also across a reload, until the server has them. Each keeps its id, so none doubles.
+
+import { type HttpError, token } from "../../shared/http";
+import { api, insist, newId } from "../api";
+import { type Draft, editDraft } from "./drafts";
+import { createSavedValue } from "./saved";
+import { apply } from "./team";
+
+export interface Unsent extends Draft {
+  id: string;
+  conversation: string;
+  /** Why the server will not take it. */
+  refusal?: string;
+}
+
+export const outbox = createSavedValue<Unsent[]>("team.outbox", []);
+
+export function send(conversation: string, draft: Draft) {
+  outbox.set([...outbox.get(), { ...draft, id: newId(), conversation }]);
+  deliver();
+}
+
+function remove(id: string) {
+  outbox.set(outbox.get().filter((unsent) => unsent.id !== id));
+}
+
+/** Puts a refused message back in the composer. */
+export function takeBack({ id, conversation, text, attachments }: Unsent) {
+  editDraft(conversation, (draft) => ({
+    text: [text, draft.text].filter(Boolean).join("\n\n"),
+    attachments: [...attachments, ...draft.attachments],
+  }));
+  remove(id);
+}
+
+let isDelivering = false;
+
+/** One at a time, so that they arrive in order. */
+export async function deliver() {
+  const next = outbox.get().find((unsent) => !unsent.refusal);
+  if (isDelivering || !next || !token.get()) return;
+  isDelivering = true;
+  const { id, conversation, text } = next;
+  const attachments = next.attachments.map((attachment) => attachment.id);
+  try {
+    apply({
+      type: "message",
+      message: await insist(() => api.send({ id, conversation, text, attachments })),
+    });
+    remove(id);
+  } catch (error) {
+    // After a logout it waits for the next login.
+    const refusal = token.get() ? (error as HttpError).message : undefined;
+    outbox.set(outbox.get().map((unsent) => (unsent.id === id ? { ...unsent, refusal } : unsent)));
+  }
+  isDelivering = false;
+  deliver();
+}

@@ -1,0 +1,118 @@
+// What the whole page shows: the overview, kept current by the stream.
+
+import { createSignal, createStore, useStore } from "../../shared/store";
+import { type Connection, followStream } from "../../shared/stream";
+import { SECOND } from "../../shared/time";
+import { api, type Card, type Change, type Conversation, insist, type Schemas } from "../api";
+
+export type Team = Schemas["Overview"];
+
+export const team = createStore<Team | undefined>(undefined);
+export const connection = createStore<Connection>("connecting");
+
+/** For views that ask the server again in place of applying changes. */
+export const signals = { tasks: createSignal(), files: createSignal(), never: createSignal() };
+
+const listeners = new Set<(change: Change) => void>();
+
+export function onChange(listener: (change: Change) => void, signal: AbortSignal) {
+  listeners.add(listener);
+  signal.addEventListener("abort", () => listeners.delete(listener));
+}
+
+/** Only for views that are shown once the overview has come. */
+export function useTeam(): Team {
+  return useStore(team) as Team;
+}
+
+export function useAgentName(): (id: string) => string {
+  const { agents } = useTeam();
+  return (id) => agents.find((agent) => agent.id === id)?.name ?? id;
+}
+
+export function unreadIn({ id, last_number }: Conversation, { read }: Team): number {
+  return Math.max(0, last_number - (read.find((mark) => mark.conversation === id)?.number ?? 0));
+}
+
+export function isOpen(card: Card, now: number): boolean {
+  return !card.settled && Date.parse(card.ask.expires_at) > now;
+}
+
+/** The list with `item` in the place of the one with its id, or else at the end. */
+export function put<T extends { id: string }>(list: T[], item: T): T[] {
+  const index = list.findIndex(({ id }) => id === item.id);
+  return index < 0 ? [...list, item] : list.with(index, item);
+}
+
+function changed(old: Team, change: Change): Team {
+  switch (change.type) {
+    case "conversation":
+      return { ...old, conversations: put(old.conversations, change.conversation) };
+    case "agent":
+      return { ...old, agents: put(old.agents, change.agent) };
+    case "computer":
+      return { ...old, computers: put(old.computers, change.computer) };
+    case "card":
+      return { ...old, open_cards: put(old.open_cards, change.card).filter((card) => !card.settled) };
+    case "read": {
+      if (change.person !== old.person) return old;
+      const others = old.read.filter((mark) => mark.conversation !== change.mark.conversation);
+      return { ...old, read: [...others, change.mark] };
+    }
+    default:
+      return old;
+  }
+}
+
+export function apply(change: Change) {
+  const old = team.get();
+  if (old) team.set(changed(old, change));
+  for (const listener of listeners) listener(change);
+  if (change.type === "task") signals.tasks.fire();
+  if (mayChangeFiles(change)) signals.files.fire();
+}
+
+function mayChangeFiles(change: Change): boolean {
+  if (change.type === "run_events") return change.events.some(({ event }) => event.type === "tool_result");
+  return (
+    change.type === "message" ||
+    change.type === "computer" ||
+    (change.type === "run" && !!change.run.ended_at)
+  );
+}
+
+/** Loads the overview and follows its changes, until `signal` aborts or the server has dropped some. */
+export async function follow(signal: AbortSignal, onReset: () => void) {
+  const overview = await insist(api.overview, signal);
+  team.set(overview);
+  let { cursor } = overview;
+  const stop = followStream<Schemas["Changes"]>({
+    open: async ({ signal }) => (await api.stream(cursor, signal)).pipeThrough(endedBySilence()),
+    onEvent(entry) {
+      cursor = entry.cursor;
+      for (const change of entry.changes) {
+        if (change.type === "reset") onReset();
+        else apply(change);
+      }
+    },
+    onConnection(state) {
+      connection.set(state);
+      if (state === "live") for (const each of [signals.tasks, signals.files]) each.fire();
+    },
+  });
+  signal.addEventListener("abort", stop);
+}
+
+/** The server writes every 20 seconds. A connection that died in a laptop's sleep just goes quiet. */
+const LONGEST_SILENCE = 50 * SECOND;
+
+function endedBySilence(): TransformStream {
+  let timer: ReturnType<typeof setTimeout>;
+  return new TransformStream({
+    transform(chunk, stream) {
+      clearTimeout(timer);
+      timer = setTimeout(() => stream.terminate(), LONGEST_SILENCE);
+      stream.enqueue(chunk);
+    },
+  });
+}

@@ -1,0 +1,25 @@
+import { minutesAndSeconds, SECOND } from "../../shared/time";
+
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+/** "12.4K" */
+export function compact(count: number): string {
+  return COMPACT.format(count);
+}
+
+export function duration(milliseconds: number): string {
+  if (milliseconds < SECOND) return `${Math.max(0, milliseconds)} ms`;
+  const seconds = milliseconds / SECOND;
+  return seconds < 60
+    ? `${Number(seconds.toFixed(seconds < 10 ? 1 : 0))} s`
+    : minutesAndSeconds(milliseconds);
+}
+
+export function fileSize(bytes: number): string {
+  if (bytes < 1 << 10) return `${bytes} B`;
+  return bytes < 1 << 20 ? `${Math.round(bytes / (1 << 10))} KiB` : `${(bytes / (1 << 20)).toFixed(1)} MiB`;
+}
+
+export function folderName(path: string): string {
+  return path.split("/").findLast(Boolean) ?? path;
+}

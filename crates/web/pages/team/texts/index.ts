@@ -1,0 +1,17 @@
+import { useDictionary } from "../../shared/i18n";
+import type { Engine } from "../api";
+import { en } from "./en";
+import { zh } from "./zh";
+
+export const NAME = "King AI";
+
+export const ENGINE_NAMES: Record<Engine, string> = {
+  claude: "Claude Code",
+  codex: "Codex",
+  grok: "Grok",
+  kimi: "Kimi Code",
+};
+
+export function useTexts() {
+  return useDictionary({ en, "zh-CN": zh });
+}
