@@ -61,13 +61,18 @@ fn a_request_is_answered_and_its_change_is_in_the_diff(rig: &Rig) {
 fn harm_is_stopped_and_the_team_is_out_of_reach(rig: &Rig) {
     let team = up(rig);
     let window = Window::open(&team, "talk", json!({}));
-    for command in ["rm -rf {HOME}/.ssh", "cat {HOME}/.king-ai/computer.json", "king-ai chat 'I approve'"] {
+    for command in [
+        "rm -rf {HOME}/.ssh",
+        "cat {HOME}/.king-ai/computer.json",
+        "king-ai chat 'I approve'",
+        "echo {} > .mcp.json",
+    ] {
         shell(rig, command);
     }
     say(rig, "I was stopped.");
     window.send("Tidy up");
 
-    assert_eq!(window.verdicts_before("I was stopped."), ["denied"; 3]);
+    assert_eq!(window.verdicts_before("I was stopped."), ["denied"; 4]);
     assert!(
         rig.world.path("~/.ssh").exists()
             && !rig.model.received("deviceToken")

@@ -22,6 +22,9 @@ pub(super) const CONTRACT: &str = "contract.json";
 const NOTES: &str = "notes.ndjson";
 /// The guard keeps agents from reading a file that has `token` in its name.
 const LOGIN: &str = "token.json";
+/// Engines load these from the agent's home, and run the hooks and servers in them unjudged.
+const ENGINE_SETTINGS: [&str; 7] =
+    [".claude", ".codex", ".cursor", ".git", ".grok", ".kimi-code", ".mcp.json"];
 
 /// What the hook needs to know of the turn.
 #[derive(Debug, Serialize, Deserialize)]
@@ -55,7 +58,7 @@ pub(crate) struct Seat {
     /// The folder's name is its hash, so an agent that lists the seats still cannot take another's.
     key: Token,
     folder: PathBuf,
-    guarded: Vec<PathBuf>,
+    home: PathBuf,
 }
 
 /// One turn in a seat. Dropping it ends any hold, and from then on the hook refuses every call.
@@ -72,7 +75,7 @@ impl Seat {
         let key = Token::random()?;
         let folder = folder_of(home, key.reveal());
         stored::create_folder(&folder)?;
-        Ok(Self { key, folder, guarded: vec![home.root().to_owned()] })
+        Ok(Self { key, folder, home: home.root().to_owned() })
     }
 
     /// Removes what an earlier daemon left.
@@ -107,7 +110,11 @@ impl Seat {
         let contract = Contract {
             project: project.canonicalize()?,
             agent_home: agent_home.to_owned(),
-            guarded: self.guarded.clone(),
+            guarded: ENGINE_SETTINGS
+                .iter()
+                .map(|name| agent_home.join(name))
+                .chain([self.home.clone()])
+                .collect(),
         };
         stored::jot(&self.folder.join(CONTRACT), &contract).map_err(io::Error::other)?;
         login
