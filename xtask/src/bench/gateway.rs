@@ -1,7 +1,8 @@
 //! The gateway: decisions over HTTP, the way from a hook to a page, and a million records.
 
 use std::fs::{self, File};
-use std::io::{BufRead as _, BufReader, BufWriter, Write as _};
+use std::io::{self, BufRead as _, BufReader, BufWriter, Read as _, Write as _};
+use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Stdio};
 use std::thread;
@@ -49,8 +50,8 @@ const VIEWS: [&str; 17] = [
     "/report/alerts?severity=low",
 ];
 const AUDITS: [&str; 6] = [
-    "audit",
-    "audit --session session-7",
+    "audit --format json",
+    "audit --format csv --session session-7",
     "audit --risk critical --tool bash --since 1m",
     "audit --stats",
     "audit --stats --since 7d --decision defer,block",
@@ -107,14 +108,16 @@ fn hook_to_page(world: &World, guard: &Path, gateway: &Gateway, report: &mut Rep
 
 /// The time includes indexing them, since the count at the end waits for that.
 fn decisions(world: &World, gateway: &Gateway, report: &mut Report) -> Result<()> {
-    let (before, start) = (gateway.record_count()?, Instant::now());
-    let client = |client: u32| {
+    let script = |client| {
         (client..DECISIONS)
             .step_by(CLIENTS as usize)
-            .try_for_each(|number| gateway.decide(world, client, number))
+            .map(|number| gateway.request(world, client, number))
+            .collect()
     };
+    let scripts: Vec<Vec<String>> = (0..CLIENTS).map(script).collect();
+    let (before, start) = (gateway.record_count()?, Instant::now());
     thread::scope(|scope| {
-        let clients: Vec<_> = (0..CLIENTS).map(|number| scope.spawn(move || client(number))).collect();
+        let clients: Vec<_> = scripts.iter().map(|script| scope.spawn(|| gateway.send_all(script))).collect();
         clients.into_iter().try_for_each(|client| client.join().map_err(|_| anyhow!("a client panicked"))?)
     })?;
     let recorded = gateway.record_count()? - before;
@@ -151,7 +154,7 @@ fn million_records(guard: &Path, samples: Vec<Map<String, Value>>, report: &mut 
         time(view, &|| Ok(gateway.get(view)?.read_to_string()?))?;
     }
     for audit in AUDITS {
-        time(audit, &|| world.command(guard).args(audit.split(' ')).stderr(Stdio::null()).read())?;
+        time(audit, &|| world.command(guard).args(audit.split(' ')).read())?;
     }
     gateway.check_memory(report)
 }
@@ -189,11 +192,7 @@ fn write_journal(world: &World, mut samples: Vec<Map<String, Value>>) -> Result<
 impl Gateway {
     fn start(world: &World, guard: &Path) -> Result<Self> {
         let process = world.command(guard).args(["gateway", "--port", "0"]).stdout(Stdio::piped()).spawn()?;
-        let agent = Agent::config_builder()
-            .proxy(None)
-            .max_idle_connections_per_host(CLIENTS as usize)
-            .build()
-            .into();
+        let agent = Agent::config_builder().proxy(None).build().into();
         let mut gateway = Self { process, agent, url: String::new(), token: String::new() };
         let printed = BufReader::new(gateway.process.stdout.take().context("the gateway has no output")?);
         let link = printed.lines().map_while(Result::ok).find_map(|line| {
@@ -213,7 +212,7 @@ impl Gateway {
         summary.get("total_records").and_then(Value::as_u64).context("the summary has no total")
     }
 
-    fn decide(&self, world: &World, client: u32, number: u32) -> Result<()> {
+    fn request(&self, world: &World, client: u32, number: u32) -> String {
         let event = json!({
             "event_id": number.to_string(), "trace_id": "bench", "event_type": "pre_action",
             "session_id": format!("client-{client}"), "agent_id": "bench", "source_framework": "bench",
@@ -223,9 +222,28 @@ impl Gateway {
         let params = json!({ "request_id": number.to_string(), "deadline_ms": 4500, "decision_tier": "L1", "event": event });
         let request =
             json!({ "jsonrpc": "2.0", "id": number, "method": "ahp/sync_decision", "params": params });
-        let post = self.agent.post(self.url.clone() + "/ahp").header("authorization", &self.token);
-        let answer = post.send(request.to_string())?.body_mut().read_to_string()?;
-        ensure!(answer.contains(r#""decision":"allow""#), "unexpected answer: {answer}");
+        let body = request.to_string();
+        let (token, length) = (&self.token, body.len());
+        format!(
+            "POST /ahp HTTP/1.1\r\nhost: localhost\r\nauthorization: {token}\r\ncontent-length: {length}\r\n\r\n{body}"
+        )
+    }
+
+    /// On a bare connection: this program is not optimised, and a real client would be what is timed.
+    fn send_all(&self, requests: &[String]) -> Result<()> {
+        let mut connection = BufReader::new(TcpStream::connect(self.url.trim_start_matches("http://"))?);
+        for request in requests {
+            connection.get_mut().write_all(request.as_bytes())?;
+            let (mut line, mut length) = (String::new(), 0);
+            while line != "\r\n" {
+                line.clear();
+                ensure!(connection.read_line(&mut line)? > 0, "the gateway hung up");
+                length =
+                    line.strip_prefix("content-length:").map_or(Ok(length), |text| text.trim().parse())?;
+            }
+            let answer = io::read_to_string(connection.by_ref().take(length))?;
+            ensure!(answer.contains(r#""decision":"allow""#), "unexpected answer: {answer}");
+        }
         Ok(())
     }
 
