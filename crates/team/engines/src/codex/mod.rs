@@ -16,13 +16,15 @@ use crate::adapter::{Adapter, Dialogue, LoginProbe, Start};
 use crate::failure::Fault;
 use crate::json::Lenient;
 
-const SETTINGS: [&str; 4] = [
+const SETTINGS: [&str; 5] = [
     // Otherwise it waits for the network for ever.
     "features.unbounded_connection_retries=false",
     // What the model types into a terminal fires no hook.
     "features.unified_exec_tty=false",
     // A goal starts turns that nobody asked for.
     "features.goals=false",
+    // Otherwise the model is told only the names of its skills.
+    "features.omit_skill_descriptions=false",
     // A login shell may replace `PATH`, and with it the commands that the caller has put there.
     "allow_login_shell=false",
 ];

@@ -93,7 +93,12 @@ pub(crate) async fn tools_run_under_the_guard_and_leave_nothing_behind(mut agent
         world.write(file, &hooks);
         world.write(format!("~/.king-ai/{file}"), &hooks);
     }
-    let settings = world.read(rig.cli.settings_file());
+    let mut settings = world.read(rig.cli.settings_file());
+    if agent.launch.engine == Engine::Grok {
+        // It notes this the first time that it runs, whoever starts it.
+        settings.push_str("\n[marketplace]\ndefault_skills_installs_purged = true\n");
+        world.write(rig.cli.settings_file(), &settings);
+    }
     let environment = agent.launch.environment.clone().with("PRODUCT_PASS", "hidden").with("KEPT", "kept");
     agent.launch.environment = environment.without(&["PRODUCT_PASS"]);
 
