@@ -21,8 +21,12 @@ pub(crate) fn cargo(arguments: &[&str]) -> Command {
 
 /// Builds `clawsentry` and says where it is.
 pub(crate) fn build_guard(profile: &str) -> Result<PathBuf> {
-    let mut build = cargo(&["build", "--bin", "clawsentry", "--profile", profile]);
-    let messages = build.arg("--message-format=json-render-diagnostics").read()?;
+    build(&["--bin", "clawsentry", "--profile", profile])
+}
+
+/// Builds the one program that `arguments` name, and says where it is.
+pub(crate) fn build(arguments: &[&str]) -> Result<PathBuf> {
+    let messages = cargo(&["build"]).args(arguments).arg("--message-format=json-render-diagnostics").read()?;
     messages
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line).ok())

@@ -10,11 +10,13 @@ mod model;
 mod package;
 mod process;
 mod rig;
+mod team;
 mod terminal;
 
 pub use clis::{ALL_CLIS, ClaudeCode, Cli, Codex, GeminiCli, Grok, KimiCli, KimiCode};
-pub use model::{Model, Reply};
+pub use model::{Model, Outage, Reply};
 pub use package::{Package, Registry};
 pub use process::{Finished, Running, eventually};
 pub use rig::{Rig, isolated, skip, skips_are_failures, with_cli};
+pub use team::Team;
 pub use terminal::Terminal;
