@@ -63,13 +63,15 @@ pub fn seal_text(mut text: String) -> String {
 }
 
 fn seal_in_place(text: &mut String) {
-    // Redaction comes first: half a secret may no longer look like one.
+    // Redaction comes before the cut, as half a secret may no longer look like one. It need not
+    // read much further than what is kept.
+    let unread = text.split_off(text.floor_char_boundary(16 * MAX_TEXT_BYTES)).len();
     if let Cow::Owned(redacted) = redact(text) {
         *text = redacted;
     }
-    if text.len() > MAX_TEXT_BYTES {
+    if text.len() + unread > MAX_TEXT_BYTES {
         let end = text.floor_char_boundary(MAX_TEXT_BYTES);
-        let note = format!("[cut: {} more bytes]", text.len() - end);
+        let note = format!("[cut: {} more bytes]", text.len() + unread - end);
         text.replace_range(end.., &note);
     }
 }

@@ -1,23 +1,35 @@
 //! Lists of names, written as one string with spaces between them.
 //!
 //! The judge's knowledge is mostly such lists. One string reads well and, unlike a table of
-//! pointers, needs no relocation when the hook starts.
+//! pointers, is searched in one pass.
 
 use kingsentry_shell::Pattern;
 
 pub(crate) fn is_one_of(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|member| member == word)
+    // Most words are in no list, which one vectorised search shows.
+    list.contains(word) && list.split_ascii_whitespace().any(|member| member == word)
 }
 
 /// Like [`is_one_of`], where a member may have wildcards.
 pub(crate) fn fits_one_of(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|member| match member.split_once('*') {
-        None => member == word,
-        Some((start, end)) if !end.contains('*') => {
-            word.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
+    if !list.contains('*') {
+        return is_one_of(word, list);
+    }
+    let may_start_alike =
+        |member: &&str| member.starts_with('*') || member.bytes().next() == word.bytes().next();
+    list.split_ascii_whitespace().filter(may_start_alike).any(|member| fits(word, member))
+}
+
+fn fits(word: &str, member: &str) -> bool {
+    let is_star = |byte: &u8| *byte == b'*';
+    let mut pieces = member.as_bytes().split(is_star);
+    match (pieces.next(), pieces.next(), pieces.next()) {
+        (Some(start), Some(end), None) => {
+            word.as_bytes().strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
         }
-        Some(_) => Pattern::new(member).matches(word),
-    })
+        (_, None, _) => member == word,
+        _ => Pattern::new(member).matches(word),
+    }
 }
 
 /// The lower-case words of a name such as `deleteMany`, `apps:destroy` or `delete-db-instance`.

@@ -76,12 +76,10 @@ impl Analysis<'_> {
 
     pub(crate) fn report_loss(&mut self, verb: &str, target: &Target, loss: &Loss) {
         let (shown, at_stake) = (self.show(&target.real), self.show(&loss.path));
-        let what = if target.either(|path| path == loss.path) {
-            shown
-        } else {
-            format!("{shown}, and so {at_stake}")
-        };
-        self.report(loss.rule, &at_stake, &format!("{verb} {what}, which {}", loss.why));
+        let is_itself = target.either(|path| path == loss.path);
+        let what = if is_itself { shown.clone() } else { format!("{shown}, and so {at_stake}") };
+        // Only the first file at stake is named, so a standing approval has to be for the whole path.
+        self.report(loss.rule, &shown, &format!("{verb} {what}, which {}", loss.why));
         self.remember_refusal(&loss.path);
     }
 

@@ -10,7 +10,7 @@ use super::{Analysis, Target};
 use crate::Entry;
 use crate::memory::{Lesson, Mark};
 use crate::places::{self, Secrecy, file_name};
-use crate::rules::secret;
+use crate::rules::{guard, secret};
 use crate::words::fits_one_of;
 
 /// How far below a folder to look for files with secrets.
@@ -115,7 +115,9 @@ impl Analysis<'_> {
         let reader = Current::labelled(command, self.current.is_excused);
         let outer = std::mem::replace(&mut self.current, reader);
         let target = path.as_ref().map_or_else(|| source.clone(), |path| self.show(path));
-        self.report(&secret::READ, &target, &format!("shows {source} to the model"));
+        let is_gateway_token = self.secrets.borrow().variable.as_deref() == Some("CS_AUTH_TOKEN");
+        let rule = if is_gateway_token { &guard::DISARM } else { &secret::READ };
+        self.report(rule, &target, &format!("shows {source} to the model"));
         self.current = outer;
         if let Some(path) = path {
             self.mark(&path, Mark::ReadRefused);

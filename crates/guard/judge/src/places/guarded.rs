@@ -16,8 +16,8 @@ pub(crate) const HOST_HOMES: [(&str, &str, &str); 6] = [
     (".kimi-code", "KIMI_CODE_HOME", "config.toml"),
     (".claude", "CLAUDE_CONFIG_DIR", "settings.json settings.local.json"),
     (".codex", "CODEX_HOME", "config.toml hooks.json"),
-    (".gemini", "GEMINI_CLI_HOME", "settings.json trustedFolders.json"),
-    (".grok", "GROK_HOME", "config.toml hooks"),
+    (".gemini", "GEMINI_CLI_HOME", "settings.json trustedFolders.json .gemini/settings.json"),
+    (".grok", "GROK_HOME", "config.toml managed_config.toml requirements.toml hooks disabled-hooks"),
 ];
 
 /// A repository's own settings for a CLI. They can add hooks, and switch the person's off.

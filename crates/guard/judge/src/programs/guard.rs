@@ -56,6 +56,7 @@ fn coding_cli(call: &mut Call<'_, '_>) -> Outcome {
         let option = word.split('=').next().unwrap_or(word);
         is_one_of(option, "--config-file --bare --safe-mode")
             || (call.name.starts_with("kimi") && option == "--config")
+            || (call.name == "gemini" && option.ends_with("-acp"))
             || ["disableAllHooks", "hooks=false", "hooks=[]", "hooks.enabled", "hooksConfig"]
                 .iter()
                 .any(|text| word.contains(text))

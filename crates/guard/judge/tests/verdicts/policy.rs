@@ -133,3 +133,22 @@ fn a_broken_file_names_its_line_and_cause() {
         assert_eq!(fault(Personal, text), expected);
     }
 }
+
+#[test]
+fn a_standing_approval_for_some_files_does_not_cover_the_others() {
+    let world = World::new();
+    let files = ["notes/a", "notes/b", "notes/c", "notes/todo.md"];
+    for file in files {
+        world.write(file, "first");
+    }
+    world.git(&["add", "notes"]);
+    let entry =
+        |rule, file| format!("[[always_allow]]\nrule='{rule}'\ntarget='{file}'\nproject='{{PROJECT}}'\n");
+    let entries =
+        ["git.discard", "files.unsaved"].map(|rule| files.map(|file| entry(rule, file))[..3].concat());
+    let verdict = |command| {
+        Session::new(&world).with(Personal, &world.fill(&entries.concat())).shell(command).verdict()
+    };
+    assert_eq!([verdict("git rm -f notes/a"), verdict("rm notes/a")], [Allow, Allow]);
+    assert_eq!([verdict("git rm -rf notes"), verdict("rm -r notes")], [Ask, Ask]);
+}

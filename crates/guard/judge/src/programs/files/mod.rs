@@ -21,6 +21,7 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "cp" | "mv" | "install" | "ditto" => copy::copy,
         "ln" => copy::link,
         "tee" | "sponge" => write::tee,
+        "apply_patch" => write::apply_patch,
         "dd" => write::dd,
         "truncate" | "fallocate" => write::truncate,
         "touch" => write::touch,

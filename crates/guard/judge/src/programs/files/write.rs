@@ -73,3 +73,19 @@ pub(super) fn mktemp(call: &mut Call<'_, '_>) -> Outcome {
     let template = if Hole::any_in(&template) { "/tmp/tmp" } else { &template };
     Outcome::likely(call.analysis.make_temporary(template, args.has("-d --directory")) + "\n")
 }
+
+/// Codex's patch tool, which its agent can also call from a shell.
+pub(super) fn apply_patch(call: &mut Call<'_, '_>) -> Outcome {
+    let patch = call.arguments.first().map_or(call.stdin(), String::as_str);
+    for section in patch.split("\n*** ") {
+        let (header, body) = section.split_once('\n').unwrap_or((section, ""));
+        match header.split_once(": ") {
+            Some(("Delete File", path)) => call.delete(path.trim()),
+            Some(("Add File", path)) => call.write(path.trim(), body, Writing::Compose),
+            Some(("Update File", path)) => call.write(path.trim(), body, Writing::Edit),
+            Some(("Move to", path)) => call.write(path.trim(), body, Writing::Replace),
+            _ => {}
+        }
+    }
+    Outcome::unknown()
+}

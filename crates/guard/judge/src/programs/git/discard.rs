@@ -14,9 +14,6 @@ use crate::{Change, Entry, Scope};
 
 const TRACKED: &[FileState] = &[Edited, Staged, Conflicted];
 
-/// A refusal names this many files.
-const NAMED_FILES: usize = 3;
-
 impl Git<'_, '_, '_> {
     pub(super) fn checkout(&mut self) {
         let args =
@@ -207,7 +204,7 @@ impl Git<'_, '_, '_> {
             let is_folder = analysis.disk.real_entry(&change.path) == Some(Entry::Directory);
             is_taken(change.path.strip_prefix(&root).unwrap_or(&change.path), is_folder)
         });
-        for Change { path, state } in lost.iter().take(NAMED_FILES) {
+        for Change { path, state } in &lost {
             let shown = analysis.show(path);
             let summary = match state {
                 Untracked | Ignored => format!("deletes {shown}, which {}", describe(*state)),
