@@ -50,7 +50,12 @@ export function Chat({ conversation }: { conversation: Conversation }) {
           }}
         >
           {(working || triaging || waiting.length > 0) && (
-            <Button icon="square" busy={stopping.isBusy} onClick={() => stopping.run(() => api.stop(id))}>
+            <Button
+              className="button stop"
+              icon="square"
+              busy={stopping.isBusy}
+              onClick={() => stopping.run(() => api.stop(id))}
+            >
               {texts.chat.stop}
             </Button>
           )}
@@ -125,7 +130,7 @@ function Entries(props: HistoryProps & { timeline: Timeline; extend: (direction:
           {entries.length + unsent.length === 0 && <Empty icon="message" title={texts.empty} />}
           {entries.map((entry, place) => {
             const before = entries[place - 1];
-            const continues = !!entry.turn && entry.turn === before?.turn;
+            const { continues } = entry;
             const number = "message" in entry ? entry.message.number : undefined;
             const isWanted = around !== undefined && number === around;
             const startsUnread =

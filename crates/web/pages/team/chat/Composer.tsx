@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { HttpError } from "../../shared/http";
 import { Icon } from "../../shared/Icon";
@@ -37,7 +37,8 @@ interface ComposerProps {
 
 export function Composer({ draftKey, agents, onSend, children }: ComposerProps) {
   const [texts, sending, { draft, uploads }] = [useTexts().composer, useAction(), useDraft(draftKey)];
-  const [field, chooser] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLInputElement>(null)];
+  const field = useRef<HTMLTextAreaElement>(null);
+  const chooser = useRef<HTMLInputElement>(null);
   const [caret, setCaret] = useState(0);
   const members = useTeam().agents.filter(({ id }) => agents.includes(id));
   const isDraggedOver = useDrop(draftKey);
@@ -52,12 +53,7 @@ export function Composer({ draftKey, agents, onSend, children }: ComposerProps) 
 
   useEffect(() => {
     if (hasKeyboard()) field.current?.focus();
-  }, [field]);
-  useLayoutEffect(() => {
-    if (!field.current) return;
-    field.current.style.height = "auto";
-    field.current.style.height = `${field.current.scrollHeight}px`;
-  });
+  }, []);
 
   const isTooLong = new Blob([draft.text]).size > MAX_TEXT_BYTES;
   const underWay = uploads.filter((upload) => !upload.refusal);
@@ -112,29 +108,31 @@ export function Composer({ draftKey, agents, onSend, children }: ComposerProps) 
             </span>
           ))}
         </div>
-        <textarea
-          ref={field}
-          rows={1}
-          aria-label={texts.label}
-          placeholder={
-            isDraggedOver ? texts.drop : agents.length > 1 ? texts.toTeam : texts.to(members[0]?.name ?? "")
-          }
-          value={draft.text}
-          onChange={({ target }) => {
-            setText(target.value);
-            setCaret(target.selectionStart);
-          }}
-          onSelect={(event) => setCaret(event.currentTarget.selectionStart)}
-          onKeyDown={onKeyDown}
-          onPaste={(event) => {
-            // Office programs put a picture of the copied text beside it.
-            if (event.clipboardData.types.includes("text/rtf") || event.clipboardData.files.length === 0)
-              return;
-            event.preventDefault();
-            for (const file of event.clipboardData.files) attach(draftKey, file);
-          }}
-          {...mentions.fieldProps}
-        />
+        <div className="growing" data-text={draft.text}>
+          <textarea
+            ref={field}
+            rows={1}
+            aria-label={texts.label}
+            placeholder={
+              isDraggedOver ? texts.drop : agents.length > 1 ? texts.toTeam : texts.to(members[0]?.name ?? "")
+            }
+            value={draft.text}
+            onChange={({ target }) => {
+              setText(target.value);
+              setCaret(target.selectionStart);
+            }}
+            onSelect={(event) => setCaret(event.currentTarget.selectionStart)}
+            onKeyDown={onKeyDown}
+            onPaste={(event) => {
+              // Office programs put a picture of the copied text beside it.
+              if (event.clipboardData.types.includes("text/rtf") || event.clipboardData.files.length === 0)
+                return;
+              event.preventDefault();
+              for (const file of event.clipboardData.files) attach(draftKey, file);
+            }}
+            {...mentions.fieldProps}
+          />
+        </div>
         <footer>
           <IconButton icon="attach" label={texts.attach} onClick={() => chooser.current?.click()} />
           <input

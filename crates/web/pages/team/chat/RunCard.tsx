@@ -4,7 +4,6 @@ import { Literal, Sentence } from "../../shared/Literal";
 import { Badge, Notice, type Tone } from "../../shared/surfaces";
 import { SECOND, useNow } from "../../shared/time";
 import type { Card, Run, Schemas } from "../api";
-import { Advice } from "../parts/Advice";
 import { type ToolStep, useTranscript, type WordsStep } from "../state/transcript";
 import { Markdown } from "../text/Markdown";
 import { compact, duration } from "../text/units";
@@ -50,8 +49,15 @@ export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
           <div className="steps">
             {retried.map(({ attempt, failure }) => (
               <div key={attempt} className="step said">
-                <p className="muted">{texts.attemptFailed(attempt)}</p>
-                <Advice failure={{ ...failure, actions: [] }} />
+                <p>
+                  <Badge tone="warn">{texts.attemptFailed(attempt)}</Badge>{" "}
+                  <Sentence text={failure.summary} />
+                </p>
+                {failure.detail && (
+                  <pre className="block muted">
+                    <Literal text={failure.detail} />
+                  </pre>
+                )}
               </div>
             ))}
             {steps.map((step) =>
@@ -64,9 +70,11 @@ export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
             <p className="meta">
               {run.engine && <span>{ENGINE_NAMES[run.engine]}</span>}
               {run.model && <Literal text={run.model} />}
-              <span>
-                {texts.usage(compact(input_tokens), compact(cached_tokens), compact(output_tokens))}
-              </span>
+              {input_tokens + output_tokens > 0 && (
+                <span>
+                  {texts.usage(compact(input_tokens), compact(cached_tokens), compact(output_tokens))}
+                </span>
+              )}
             </p>
           </div>
         )}

@@ -122,7 +122,10 @@ function SystemLine({
           notices.budgetLow(nameOf(notice.agent), compact(notice.spent), compact(notice.budget)),
         ];
       case "task":
-        return ["grid", notices.task(notice.task, notice.title, tasks.states[notice.state])];
+        return [
+          notice.state === "done" ? "check" : "result",
+          notices.task(notice.task, notice.title, tasks.states[notice.state]),
+        ];
       case "approved":
         return ["shield", notices.approved];
       case "agenda":

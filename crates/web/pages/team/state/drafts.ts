@@ -2,7 +2,7 @@
 
 import { createStore, useStore } from "../../shared/store";
 import { type Attachment, api, insist, newId } from "../api";
-import { createSavedValue } from "./saved";
+import { createSavedTable } from "./saved";
 
 export interface Draft {
   text: string;
@@ -27,24 +27,19 @@ const MAX_FILES = 10;
 
 export const BLANK: Draft = { text: "", attachments: [] };
 
-const drafts = createSavedValue<[string, Draft][]>("team.drafts", []);
+const drafts = createSavedTable<Draft>("team.drafts");
 const uploads = createStore<Upload[]>([]);
-
-function draftIn(all: [string, Draft][], key: string): Draft {
-  return all.find(([name]) => name === key)?.[1] ?? BLANK;
-}
 
 export function useDraft(key: string) {
   return {
-    draft: draftIn(useStore(drafts), key),
+    draft: drafts.useValue(key) ?? BLANK,
     uploads: useStore(uploads).filter((upload) => upload.draft === key),
   };
 }
 
 export function editDraft(key: string, edit: (draft: Draft) => Draft) {
-  const draft = edit(draftIn(drafts.get(), key));
-  const others = drafts.get().filter(([name]) => name !== key);
-  drafts.set(draft.text || draft.attachments.length > 0 ? [...others, [key, draft]] : others);
+  const draft = edit(drafts.get(key) ?? BLANK);
+  drafts.set(key, draft.text || draft.attachments.length > 0 ? draft : undefined);
 }
 
 export function dropUpload(id: string) {
@@ -53,7 +48,7 @@ export function dropUpload(id: string) {
 
 function limitPassed(key: string, file: File): Limit | undefined {
   const underWay = uploads.get().filter((upload) => upload.draft === key && !upload.refusal);
-  const files = [...draftIn(drafts.get(), key).attachments, ...underWay, file];
+  const files = [...(drafts.get(key) ?? BLANK).attachments, ...underWay, file];
   if (file.size > MAX_FILE_BYTES) return "tooLarge";
   if (files.length > MAX_FILES) return "tooMany";
   return files.reduce((sum, { size }) => sum + size, 0) > MAX_TOTAL_BYTES ? "tooMuch" : undefined;

@@ -96,8 +96,19 @@ function Node({ token, depth }: { token: MarkedToken; depth: number }): ReactNod
     case "html":
       return token.block ? <p className="verbatim">{tamed(token.text.trimEnd())}</p> : tamed(token.text);
     default:
-      return inner ?? tamed(token.text.replace(/&(#?\w+);/g, (entity, name) => ENTITIES.get(name) ?? entity));
+      return inner ?? plain(token.text);
   }
+}
+
+/** Markdown wants a space in `**注意：**这里`, but Chinese has none there, and models write none. */
+const MISSED_BOLD = /\*\*([^\s*](?:[^*\n]*[^\s*])?)\*\*/;
+
+function plain(text: string): ReactNode {
+  const words = tamed(text.replace(/&(#?\w+);/g, (entity, name) => ENTITIES.get(name) ?? entity));
+  if (!/\p{sc=Han}/u.test(words)) return words;
+  return words
+    .split(MISSED_BOLD)
+    .map((part, place) => (place % 2 ? <strong key={place.toString()}>{part}</strong> : part));
 }
 
 function Link({ href, children }: { href: string; children: ReactNode }) {

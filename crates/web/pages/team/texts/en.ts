@@ -3,6 +3,7 @@ import { counted } from "../../shared/i18n";
 export const en = {
   back: "Back to the conversations",
   save: "Save",
+  discard: "Discard changes",
   saved: "Saved",
   offline: "Reconnecting to the server. What you write is kept, and sent when it is back.",
   names: (names: string[]) => names.join(", "),
@@ -90,14 +91,14 @@ export const en = {
     calls: (count: number) => counted(count, "tool call"),
     refusals: (count: number) => `${count} stopped by the guard`,
     attempts: (count: number) => counted(count, "attempt"),
-    attemptFailed: (attempt: number) => `Attempt ${attempt} failed, and another followed.`,
+    attemptFailed: (attempt: number) => `Attempt ${attempt} failed`,
     tokens: (count: string) => `${count} tokens`,
     usage: (input: string, cached: string, output: string) =>
       `Tokens: ${input} in, ${cached} cached, ${output} out`,
   },
   approval: {
     title: "Needs your approval",
-    waits: (time: string) => `The call waits for ${time}`,
+    waits: (time: string) => `${time} left`,
     notHeld: "Refused for now. Approving lets the agent try again.",
     reason: "Note to the agent (optional)",
     decide: { approve: "Approve once", always_allow: "Always allow", refuse: "Refuse" },
@@ -178,7 +179,7 @@ export const en = {
     note: "Note",
     nobody: "Nobody",
     waitsFor: (tasks: string) => `After ${tasks}`,
-    reviewedBy: (name: string) => `Review: ${name}`,
+    reviewedBy: (name: string) => `Review by ${name}`,
   },
   agents: {
     title: "Agents",

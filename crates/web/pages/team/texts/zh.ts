@@ -3,6 +3,7 @@ import type { en } from "./en";
 export const zh: typeof en = {
   back: "返回对话列表",
   save: "保存",
+  discard: "放弃修改",
   saved: "已保存",
   offline: "正在重新连接服务。你写的内容会保留，连接恢复后自动发送。",
   names: (names) => names.join("、"),
@@ -89,13 +90,13 @@ export const zh: typeof en = {
     calls: (count) => `${count} 次工具调用`,
     refusals: (count) => `守卫拦下 ${count} 次`,
     attempts: (count) => `尝试 ${count} 次`,
-    attemptFailed: (attempt) => `第 ${attempt} 次尝试失败，已自动重试。`,
+    attemptFailed: (attempt) => `第 ${attempt} 次尝试失败`,
     tokens: (count) => `${count} token`,
     usage: (input, cached, output) => `Token：输入 ${input}，缓存 ${cached}，输出 ${output}`,
   },
   approval: {
     title: "需要你的批准",
-    waits: (time) => `还会等待 ${time}`,
+    waits: (time) => `剩余 ${time}`,
     notHeld: "已暂时拒绝，批准后智能体会重试。",
     reason: "给智能体的说明（可选）",
     decide: { approve: "批准一次", always_allow: "始终允许", refuse: "拒绝" },

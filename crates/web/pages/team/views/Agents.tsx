@@ -9,6 +9,7 @@ import { Failure, Loaded, Notice, Panel } from "../../shared/surfaces";
 import { type Agent, api, type Engine, type Schemas } from "../api";
 import { Avatar } from "../parts/agents";
 import { Field, TopBar } from "../parts/controls";
+import { createSavedTable } from "../state/saved";
 import { apply, signals, useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { ENGINE_NAMES, useTexts } from "../texts";
@@ -16,6 +17,9 @@ import { ENGINE_NAMES, useTexts } from "../texts";
 const NEWCOMER: Agent = { id: "", name: "", role: "builder" };
 const ONCE = { signal: signals.never, pause: 0 };
 const CONFLICT = 409;
+
+const unsavedSettings = createSavedTable<Partial<Agent>>("team.settings");
+const unsavedMemories = createSavedTable<Schemas["Memory"]>("team.memories");
 
 export function Agents() {
   const [texts, { agents }, { query }] = [useTexts().agents, useTeam(), useStore(route)];
@@ -67,9 +71,10 @@ export function Agents() {
 
 function Settings({ saved }: { saved: Agent }) {
   const [{ agents: texts }, team, saving] = [useTexts(), useTeam(), useAction()];
-  const [edits, setEdits] = useState<Partial<Agent>>({});
+  const edits = unsavedSettings.useValue(saved.id);
+  const forget = () => unsavedSettings.set(saved.id, undefined);
   const agent = { ...saved, ...edits };
-  const edit = (change: Partial<Agent>) => setEdits({ ...edits, ...change });
+  const edit = (change: Partial<Agent>) => unsavedSettings.set(saved.id, { ...edits, ...change });
   const bound = (name: "id" | "name" | "instructions" | "model" | "fast_model" | "reasoning_effort") => ({
     value: agent[name] ?? "",
     onChange: (event: { target: { value: string } }) => edit({ [name]: event.target.value }),
@@ -87,7 +92,7 @@ function Settings({ saved }: { saved: Agent }) {
 
   async function save() {
     apply({ type: "agent", agent: await api.saveAgent(agent) });
-    setEdits({});
+    forget();
     location.hash = linkTo("agents", { id: agent.id });
   }
 
@@ -172,16 +177,29 @@ function Settings({ saved }: { saved: Agent }) {
           {texts.pause}
         </label>
         {saving.error && <Failure error={saving.error} />}
-        <SaveButton isEdited={!saved.id || Object.keys(edits).length > 0} isBusy={saving.isBusy} />
+        <SaveButton isEdited={!saved.id || !!edits} onDiscard={forget} isBusy={saving.isBusy} />
       </form>
     </Panel>
   );
 }
 
-function SaveButton({ isEdited, isBusy }: { isEdited: boolean; isBusy: boolean }) {
+function SaveButton({
+  isEdited,
+  isBusy,
+  onDiscard,
+}: {
+  isEdited: boolean;
+  isBusy: boolean;
+  onDiscard: () => void;
+}) {
   const texts = useTexts();
   return (
     <div className="toolbar end">
+      {isEdited && (
+        <Button kind="quiet" onClick={onDiscard}>
+          {texts.discard}
+        </Button>
+      )}
       <Button
         type="submit"
         kind={isEdited ? "primary" : "plain"}
@@ -206,16 +224,23 @@ function Memory({ agent }: { agent: string }) {
 function MemoryForm({ agent, loaded }: { agent: string; loaded: Schemas["Memory"] }) {
   const [texts, saving] = [useTexts().agents, useAction()];
   const [stored, setStored] = useState(loaded);
-  const [text, setText] = useState(loaded.text);
+  const { text, revision } = unsavedMemories.useValue(agent) ?? stored;
   const [isOvertaken, setOvertaken] = useState(false);
+
+  function forget() {
+    unsavedMemories.set(agent, undefined);
+    setOvertaken(false);
+  }
 
   async function save() {
     try {
-      setStored(await api.saveMemory({ agent, memory: { revision: stored.revision, text } }));
-      setOvertaken(false);
+      setStored(await api.saveMemory({ agent, memory: { revision, text } }));
+      forget();
     } catch (error) {
       if (!(error instanceof HttpError && error.status === CONFLICT)) throw error;
-      setStored(await api.memory(agent));
+      const newer = await api.memory(agent);
+      setStored(newer);
+      unsavedMemories.set(agent, { revision: newer.revision, text });
       setOvertaken(true);
     }
   }
@@ -234,7 +259,7 @@ function MemoryForm({ agent, loaded }: { agent: string; loaded: Schemas["Memory"
         rows={7}
         aria-label={texts.memory}
         value={text}
-        onChange={(event) => setText(event.target.value)}
+        onChange={(event) => unsavedMemories.set(agent, { revision, text: event.target.value })}
       />
       {isOvertaken && (
         <div className="advice warn" role="alert">
@@ -245,7 +270,7 @@ function MemoryForm({ agent, loaded }: { agent: string; loaded: Schemas["Memory"
         </div>
       )}
       {saving.error && <Failure error={saving.error} />}
-      <SaveButton isEdited={text !== stored.text} isBusy={saving.isBusy} />
+      <SaveButton isEdited={text !== stored.text} onDiscard={forget} isBusy={saving.isBusy} />
     </form>
   );
 }

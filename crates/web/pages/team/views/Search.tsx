@@ -14,55 +14,57 @@ import { useTexts } from "../texts";
 const ONCE = { signal: signals.never, pause: 0 };
 
 export function SearchView() {
-  const [texts, typed] = [useTexts(), useStore(route).query.get("q") ?? ""];
-  const hasWords = /[\p{L}\p{N}]/u.test(typed);
-  const hits = useResource(typed, async () => (hasWords ? api.search(typed) : []), ONCE);
+  const [texts, typed] = [useTexts().search, useStore(route).query.get("q") ?? ""];
   const column = useRef<HTMLDivElement>(null);
   useEffect(() => column.current?.querySelector("input")?.focus(), []);
-
   return (
     <>
       <TopBar>
-        <h1>{texts.search.title}</h1>
+        <h1>{texts.title}</h1>
       </TopBar>
       <div className="scroller">
         <div className="column" ref={column}>
           <div className="toolbar">
-            <Search label={texts.search.field} value={typed} onChange={(q) => amendQuery({ q })} />
+            <Search label={texts.field} value={typed} onChange={(q) => amendQuery({ q })} />
           </div>
-          {hasWords ? (
-            <Loaded from={hits}>
-              {(found) =>
-                found.length === 0 ? (
-                  <Empty icon="search" title={texts.search.none} />
-                ) : (
-                  <div className="panel rows">
-                    {found.map(({ conversation, number, title, author, at, excerpt }) => (
-                      <a
-                        key={`${conversation} ${number}`}
-                        className="hit"
-                        href={linkTo("chat", { id: conversation, message: `${number}` })}
-                      >
-                        <span className="meta">
-                          <strong>
-                            <Words text={title || texts.list.untitled} />
-                          </strong>
-                          <Words text={author} />
-                          <Ago time={at} />
-                        </span>
-                        <Marked text={tamed(excerpt)} query={typed} />
-                      </a>
-                    ))}
-                  </div>
-                )
-              }
-            </Loaded>
+          {/[\p{L}\p{N}]/u.test(typed) ? (
+            <Results query={typed} />
           ) : (
-            <Empty icon="search" title={texts.search.hint} />
+            <Empty icon="search" title={texts.hint} />
           )}
         </div>
       </div>
     </>
+  );
+}
+
+function Results({ query }: { query: string }) {
+  const texts = useTexts();
+  const hits = useResource(query, () => api.search(query), ONCE);
+  if (hits.data?.length === 0 && !hits.error) return <Empty icon="search" title={texts.search.none} />;
+  return (
+    <Loaded from={hits}>
+      {(found) => (
+        <div className="panel rows">
+          {found.map(({ conversation, number, title, author, at, excerpt }) => (
+            <a
+              key={`${conversation} ${number}`}
+              className="hit"
+              href={linkTo("chat", { id: conversation, message: `${number}` })}
+            >
+              <span className="meta">
+                <strong>
+                  <Words text={title || texts.list.untitled} />
+                </strong>
+                <Words text={author} />
+                <Ago time={at} />
+              </span>
+              <Marked text={tamed(excerpt)} query={query} />
+            </a>
+          ))}
+        </div>
+      )}
+    </Loaded>
   );
 }
 
