@@ -160,7 +160,7 @@ impl View {
                 }
             }
             ChatEvent::Card { ask, .. } => {
-                aside(format_args!("A card in the page waits for your approval of: {}", ask.input))
+                aside(format_args!("A card in the page waits for your approval of: {}", ask.input));
             }
         }
         Ok(())
