@@ -106,8 +106,10 @@ fn what_a_secret_file_holds_reaches_no_record() {
         call["result"] = json!({ "output": "COLOUR=aubergine" });
         pipe.decide("post_action", &call);
     }
-    pipe.decide("post_action", &json!({ "response_text": "", "tool_calls": [{ "args": arguments }] }));
+    let reply = json!({ "response_text": arguments.to_string(), "tool_calls": [{ "args": arguments }] });
+    pipe.decide("post_action", &reply);
+    pipe.decide("error", &rig.call("write", &arguments));
     let records = rig.records();
-    assert_eq!(records.len(), 5);
+    assert_eq!(records.len(), 6);
     assert!(!json!(records).to_string().contains("aubergine"));
 }

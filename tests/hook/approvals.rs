@@ -99,3 +99,17 @@ fn always_allowing_edits_the_policy_and_revoking_restores_it() {
     assert_eq!((rig.world.read(file).as_str(), &rig.last_record()["event"]), (policy, &json!("Revoke")));
     assert!(rig.shell("rm src/app.js").is_some());
 }
+
+#[test]
+fn an_approval_of_a_call_that_grok_cut_short_fits_no_later_one_with_its_id() {
+    let rig = Rig { framework: "grok", ..Rig::new() };
+    let call_at = |time: &str| {
+        let fields = json!({
+            "hookEventName": "pre_tool_use", "timestamp": time, "toolName": "run_terminal_command",
+            "toolUseId": "call_1", "toolInput": "{\"command\":\"echo", "toolInputTruncated": true,
+        });
+        rig.send(&rig.event("PreToolUse", fields))
+    };
+    approve(&rig, call_at("2026-01-01T10:00:00Z"));
+    assert!(call_at("2026-01-01T10:01:00Z").is_some());
+}

@@ -74,8 +74,18 @@ fn a_usage_error_blocks_nothing_and_is_recorded() {
         assert_eq!(refusal(&output), None);
         assert_mentions(&String::from_utf8_lossy(&output.stderr), &["error"]);
     }
-    assert_eq!(rig.json(&["audit", "--stats", "--format", "json"])["by_event"], json!({ "HookMisuse": 5 }));
+    assert_eq!(rig.json(&["audit", "--stats", "--format", "json"])["by_event"]["HookMisuse"], 5);
     assert_mentions(&rig.fail(&["harnes", "--framework", "kimi-cli"]), &["harness"]);
+}
+
+#[test]
+fn a_stray_word_in_the_hooks_command_lets_no_harm_through() {
+    let rig = Rig::new();
+    let send =
+        |arguments| refusal(&feed(&mut rig.command(arguments), rig.shell_call(WIPE).to_string().as_bytes()));
+    assert!(send(&["harness", "--colour", "--framework=kimi-cli"]).is_some());
+    assert!(send(&["harness", "--framework", "kimi-cli", "extra"]).is_some());
+    assert_eq!(send(&["harness", "--framework", "kimi-cli", "extra", "--async"]), None);
 }
 
 #[test]

@@ -105,6 +105,36 @@ fn what_goes_into_or_comes_out_of_a_secret_file_is_not_stored() {
         rig.finish(call, output);
         assert!(!rig.stored().contains("marmalade"), "{call}: {}", rig.stored());
     }
+    rig.send(&rig.event("SubagentStop", json!({ "response": plain })));
+    assert!(!rig.stored().contains("marmalade"));
     rig.finish(&rig.shell_call("cat README.md"), plain);
     assert_eq!(rig.last_record()["payload"]["tool_output"], plain);
+}
+
+#[test]
+fn a_secret_file_is_withheld_however_a_tool_names_it() {
+    let plain = "MOTTO=marmalade";
+    let patch = "*** Begin Patch\n*** Add File: a.txt\n+x\n*** Add File: .env.local\n+x\n*** End Patch";
+    for (framework, event, tool, input) in [
+        ("gemini-cli", "AfterTool", "read_many_files", json!({ "include": [".env"] })),
+        ("claude-code", "PostToolUse", "mcp__fs__read_multiple_files", json!({ "paths": [".env"] })),
+        (
+            "claude-code",
+            "PostToolUse",
+            "mcp__fs__write_file",
+            json!({ "file_path": ".env", "content": plain }),
+        ),
+        ("claude-code", "PostToolUse", "mcp__shell__run", json!({ "cmd": "cat .env" })),
+        ("codex", "PostToolUse", "apply_patch", json!({ "command": patch })),
+        ("kimi-cli", "PreToolUse", "WriteFile", json!({ "path": ".env", "content": [plain] })),
+    ] {
+        let rig = Rig { framework, ..Rig::new() };
+        let mut fields = json!({ "tool_name": tool, "tool_input": input });
+        if event != "PreToolUse" {
+            fields["tool_response"] = plain.into();
+        }
+        rig.send(&rig.event(event, fields));
+        assert_mentions(&rig.journal(), &[tool]);
+        assert!(!rig.stored().contains("marmalade"), "{tool}: {}", rig.stored());
+    }
 }

@@ -95,6 +95,15 @@ fn a_config_that_does_not_parse_is_left_alone() {
 }
 
 #[test]
+fn a_config_in_another_encoding_is_left_alone_with_its_line() {
+    let machine = Machine::new();
+    let (file, latin) = (machine.place(CONFIG), b"theme = 'dark'\n# caf\xe9\n");
+    fs::write(&file, latin).unwrap();
+    assert!(complaint(&mut machine.clawsentry(SET_UP)).contains("line 2: the text is not UTF-8"));
+    assert_eq!(fs::read(file).unwrap(), latin);
+}
+
+#[test]
 fn settings_that_kimi_cli_has_yet_to_convert_are_not_hidden() {
     let machine = Machine::new();
     machine.write(".kimi/config.json", "{}");

@@ -1,5 +1,6 @@
 //! The hook. To a host, exit code 2 is a refusal and any other failure a yes, so it always exits with 0.
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write as _};
 use std::panic;
@@ -31,6 +32,15 @@ pub(crate) struct Harness {
 }
 
 impl Harness {
+    /// A stray word in a hook's command, such as a flag of another version, is no reason to stop guarding.
+    pub(crate) fn despite_misuse(arguments: &[OsString]) -> Option<Self> {
+        let mut words = arguments.iter().filter_map(|word| word.to_str()).flat_map(|word| word.split('='));
+        let is_async = words.clone().any(|word| word == "--async");
+        words.find(|word| *word == "--framework")?;
+        let framework = words.next()?.parse().ok()?;
+        Some(Self { framework, is_async, uds_path: None, default_deadline_ms: None })
+    }
+
     pub(crate) fn run(&self) {
         // A panic's message can quote the call. The journal gets it, redacted.
         panic::set_hook(Box::new(|info| {
@@ -83,10 +93,10 @@ fn unjudged(event: &Event, fault: &impl Display) -> Reply {
     if event.kind == EventKind::ToolCall { Reply::Ask { reason: fault_refusal(fault) } } else { Reply::Allow }
 }
 
-/// Hosts hide what a hook prints, so a hook that guards nothing also says so in the journal.
+/// Hosts hide what a hook prints, so the error also goes to the journal.
 pub(crate) fn record_misuse(error: &clap::Error) {
     let Ok(home) = Home::from_environment() else { return };
     let cause = error.to_string();
-    let problem = format!("the hook was started wrongly and judged nothing: {}", cause.trim());
+    let problem = format!("the hook was started wrongly: {}", cause.trim());
     let _ = home.journal().append(&Record { problems: vec![problem], ..Record::own("HookMisuse") }.seal());
 }

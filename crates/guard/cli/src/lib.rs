@@ -15,11 +15,11 @@ mod rules;
 pub mod setup;
 mod status;
 
+use std::env;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::env;
 
 use anyhow::{Context as _, Result};
 use clap::Parser as _;
@@ -66,6 +66,9 @@ fn report_usage(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     let is_hook = verb.is_some_and(|verb| verb == "harness");
     if is_hook && !is_help {
         harness::record_misuse(error);
+        if let Some(hook) = Harness::despite_misuse(arguments) {
+            hook.run();
+        }
     }
     if is_hook || is_help { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -18,7 +18,7 @@ use crate::grok::Grok;
 use crate::host::Adapter;
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
-use crate::{Capabilities, Event, EventKind, Fault, Host, Installed, Places, Profile, Reply};
+use crate::{Capabilities, Event, EventKind, Fault, Host, Places, Profile, Reply};
 
 static PROFILE: Profile = Profile {
     framework: "claude-code",
@@ -58,6 +58,10 @@ impl Adapter for ClaudeCode {
         &PROFILE
     }
 
+    fn dialect(&self) -> Result<&'static Dialect, Fault> {
+        Ok(&DIALECT)
+    }
+
     fn decode(&self, payload: Object, places: Places<'_>) -> Event {
         if Grok::sent(&payload) {
             let mut event = Grok.decode(payload, places);
@@ -82,18 +86,6 @@ impl Adapter for ClaudeCode {
 
     fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
         reply::usual(event, reply)
-    }
-
-    fn install(&self, _path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
-        DIALECT.install(text, command)
-    }
-
-    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
-        DIALECT.uninstall(text)
-    }
-
-    fn inspect(&self, text: &str) -> Result<Installed, Fault> {
-        DIALECT.inspect(text)
     }
 
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {

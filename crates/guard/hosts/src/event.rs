@@ -29,6 +29,8 @@ pub struct Event {
     /// The tool's name, which is `bash` for every shell tool.
     pub tool: Option<String>,
     pub actions: Vec<Action>,
+    /// In any other event about a tool call, such as its result: what that call does.
+    pub call: Vec<Action>,
     /// The object to record: without images, but not redacted. A prompt is one string.
     pub payload: Value,
 }

@@ -14,7 +14,7 @@ use crate::dialect::{self, CAPABILITIES, Dialect, USUAL_GATES, reply};
 use crate::host::Adapter;
 use crate::payload::{self, Object, salvage_text, text};
 use crate::readiness::{Problem, Setting};
-use crate::{Event, EventKind, Fault, Host, Installed, Places, Profile, Reply};
+use crate::{Event, EventKind, Fault, Host, Places, Profile, Reply};
 
 static PROFILE: Profile = Profile {
     framework: "grok",
@@ -75,6 +75,10 @@ impl Adapter for Grok {
         &PROFILE
     }
 
+    fn dialect(&self) -> Result<&'static Dialect, Fault> {
+        Ok(&DIALECT)
+    }
+
     fn decode(&self, mut payload: Object, _places: Places<'_>) -> Event {
         for (own, usual) in SPELLINGS {
             if let Some(value) = payload.shift_remove(own) {
@@ -113,18 +117,6 @@ impl Adapter for Grok {
 
     fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
         reply::usual(event, reply)
-    }
-
-    fn install(&self, _path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
-        DIALECT.install(text, command)
-    }
-
-    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
-        DIALECT.uninstall(text)
-    }
-
-    fn inspect(&self, text: &str) -> Result<Installed, Fault> {
-        DIALECT.inspect(text)
     }
 
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {
@@ -209,7 +201,9 @@ fn take_unseen_input(payload: &mut Object) -> Option<Vec<Action>> {
         "its arguments are in a file; pass them in the call"
     };
     // Two calls that start alike are not the same call, so an approval must not fit both.
-    let stand_in = json!({ "file_path": path, "unseen_call": payload.get("tool_use_id") });
+    // The id alone will not do, since the model's provider chooses it and may repeat it.
+    let call = ["session_id", "tool_use_id", "timestamp"].map(|key| payload.get(key));
+    let stand_in = json!({ "file_path": path, "unseen_call": call });
     payload.insert(INPUT.into(), stand_in);
     let write = path.map(|path| Action::Write { path, content: String::new(), append: true });
     Some(write.into_iter().chain([Action::Unreadable { cause: cause.to_owned() }]).collect())

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 use std::{env, fmt};
 
+use crate::dialect::{Dialect, settings};
 use crate::discover::Program;
 use crate::payload::{self, Object};
 use crate::readiness::Setting;
@@ -85,13 +86,24 @@ pub(crate) trait Adapter {
         variable
     }
 
+    /// How it keeps its hooks. A host with a format of its own has the next three methods instead.
+    fn dialect(&self) -> Result<&'static Dialect, Fault> {
+        Err(Fault::Unsupported("this client has no config file; its own code names the guard"))
+    }
+
     /// The config file's text with `command` as the hook. `text` is `None` if there is no file yet.
-    fn install(&self, path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault>;
+    fn install(&self, _path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
+        settings::install(self.dialect()?, text, command)
+    }
 
     /// The text without our entries, or `None` if the file was made only for them.
-    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault>;
+    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
+        settings::uninstall(self.dialect()?.host, text)
+    }
 
-    fn inspect(&self, text: &str) -> Result<Installed, Fault>;
+    fn inspect(&self, text: &str) -> Result<Installed, Fault> {
+        settings::inspect(self.dialect()?, text)
+    }
 
     /// The change to another file that has to go with a change to the config file.
     fn companion(&self, _hooks: &Change) -> Result<Option<Change>, ConfigError> {

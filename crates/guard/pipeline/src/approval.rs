@@ -9,7 +9,6 @@ use kingsentry_journal::{
     Admission, Answer, ApprovalStep, CallDigest, Decision, Hold, Question, Record, Stage, Standing, Waiver,
     Watcher,
 };
-use kingsentry_judge::Action;
 use serde_json::json;
 
 use crate::case::Case;
@@ -160,9 +159,7 @@ impl Guard {
 impl Case {
     /// A denied call is never approved. A prompt is the person's own, so any refusal of it can be.
     fn is_approvable(&self) -> bool {
-        let is_unread = |action: &Action| matches!(action, Action::Unreadable { .. });
-        let is_known =
-            self.event.payload.get(call::INPUT).is_some() || !self.event.actions.iter().any(is_unread);
+        let is_known = self.event.payload.get(call::INPUT).is_some() || !call::is_unread(&self.event.actions);
         self.waived.is_none()
             && match self.event.kind {
                 EventKind::ToolCall => self.stance.decision == Decision::Defer && is_known,

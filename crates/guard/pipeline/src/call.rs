@@ -17,7 +17,11 @@ pub(crate) fn key(event: &Event) -> CallKey {
     )
 }
 
-/// Roughly what the call did, from the arguments that a later event repeats.
+pub(crate) fn is_unread(actions: &[Action]) -> bool {
+    actions.iter().any(|action| matches!(action, Action::Unreadable { .. }))
+}
+
+/// Roughly what a call that could not be read is about.
 pub(crate) fn outline(event: &Event) -> Vec<Action> {
     let text = |name| argument(event, name).map(str::to_owned);
     let action = match (text("command"), text("pattern"), text("path")) {

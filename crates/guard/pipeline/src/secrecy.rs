@@ -26,10 +26,16 @@ pub(crate) enum Secrecy {
 
 impl Secrecy {
     /// The judge knows which files are secret. For a result, it is asked about the call once more.
+    /// A call whose arguments are malformed can still hold what was meant for such a file.
     pub(crate) fn of(event: &Event, judgement: &Judgement, scene: &Scene) -> Self {
-        let earlier = (event.kind != EventKind::ToolCall).then(|| scene.judge(&call::outline(event)));
-        let call = earlier.as_ref().unwrap_or(judgement);
-        // A result does not say whether its file tool read or wrote.
+        let actions = if event.kind == EventKind::ToolCall { &event.actions } else { &event.call };
+        let again = if call::is_unread(actions) {
+            Some(scene.judge(&[actions.as_slice(), &call::outline(event)].concat()))
+        } else {
+            (event.kind != EventKind::ToolCall).then(|| scene.judge(actions))
+        };
+        let call = again.as_ref().unwrap_or(judgement);
+        // An outline does not say whether its file tool reads or writes.
         if call.writes_secret_file || (call.reads_secret_file && call::argument(event, "path").is_some()) {
             Self::InputAndOutput
         } else if call.reads_secret_file {

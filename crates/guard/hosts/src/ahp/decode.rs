@@ -17,8 +17,8 @@ const TOOL: [&str; 2] = ["tool", "tool_name"];
 const ARGUMENTS: [&str; 3] = ["arguments", "args", "tool_input"];
 const DIRECTORY: [&str; 3] = ["working_directory", "cwd", "workspace"];
 const OUTPUT: [&str; 5] = ["result", "output", "tool_output", "tool_response", "error"];
-/// They repeat other calls' arguments, out of reach of what keeps secret files out of the journal.
-const ECHOES: [&str; 3] = ["recent_tools", "tool_calls", "system_prompt"];
+/// They can repeat a secret file, out of reach of what keeps those out of the journal.
+const ECHOES: [&str; 4] = ["recent_tools", "tool_calls", "system_prompt", "response_text"];
 
 pub(super) fn event(mut members: Object) -> Event {
     let mut payload = match members.shift_remove("payload") {
@@ -39,7 +39,12 @@ pub(super) fn event(mut members: Object) -> Event {
 
     event.actions = match (event.kind, tool.as_deref()) {
         (EventKind::ToolCall, tool) => call(tool, &mut payload),
-        (EventKind::ToolResult, Some(tool)) => result(tool, &mut payload).into_iter().collect(),
+        (EventKind::ToolResult | EventKind::Lifecycle, Some(tool)) => {
+            let outputs = OUTPUT.iter().filter_map(|name| payload.shift_remove(*name)).collect();
+            event.call = call(Some(tool), &mut payload);
+            let output = result(tool, outputs, &mut payload);
+            output.filter(|_| event.kind == EventKind::ToolResult).into_iter().collect()
+        }
         (EventKind::Prompt, _) => text(&payload, "prompt")
             .map(|text| Action::Prompt { text: text.to_owned() })
             .into_iter()
@@ -88,6 +93,7 @@ fn envelope(members: &Object, payload: &Object, tool: Option<&str>) -> Event {
         call_id: None,
         tool: tool.map(|tool| tools::normalise(tool).to_owned()),
         actions: Vec::new(),
+        call: Vec::new(),
         payload: Value::Null,
     }
 }
@@ -109,11 +115,7 @@ fn call(tool: Option<&str>, payload: &mut Object) -> Vec<Action> {
     actions
 }
 
-fn result(tool: &str, payload: &mut Object) -> Option<Action> {
-    let outputs = OUTPUT.iter().filter_map(|name| payload.shift_remove(*name)).collect::<Vec<_>>();
-    let arguments = take_arguments(payload);
-    record_arguments(tool, arguments, payload);
-
+fn result(tool: &str, outputs: Vec<Value>, payload: &mut Object) -> Option<Action> {
     let mut texts = Vec::new();
     for output in outputs {
         let outcome = ["success", "exit_code", "duration_ms"].map(|name| Some((name, output.get(name)?)));
@@ -121,7 +123,7 @@ fn result(tool: &str, payload: &mut Object) -> Option<Action> {
         collect_texts(output, &mut texts);
     }
     let text = texts.join("\n");
-    // Which files a batch or a script has read is not known here, so their output is only scanned.
+    // A batch or a script may have read any file, so their output is only scanned.
     if !matches!(tool, tools::BATCH | tools::SCRIPT) {
         payload.insert("tool_output".to_owned(), text.as_str().into());
     }

@@ -4,7 +4,6 @@
 mod decode;
 mod tools;
 
-use std::path::Path;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -12,9 +11,7 @@ use serde_json::Value;
 use crate::discover::Program;
 use crate::host::Adapter;
 use crate::payload::Object;
-use crate::{Capabilities, Event, Fault, Host, Installed, Places, Profile, Reply};
-
-const NO_CONFIG: Fault = Fault::Unsupported("an AHP client has no config file; its own code names the guard");
+use crate::{Capabilities, Event, Host, Places, Profile, Reply};
 
 static ANY: Profile = profile(true);
 /// Its version 3.1.0 takes `modify` for a yes, and runs the command that it had.
@@ -87,18 +84,6 @@ impl Adapter for AhpClient {
 
     fn recognises(&self, _program: &Program) -> bool {
         false
-    }
-
-    fn install(&self, _path: &Path, _text: Option<&str>, _command: &str) -> Result<String, Fault> {
-        Err(NO_CONFIG)
-    }
-
-    fn uninstall(&self, _text: &str) -> Result<Option<String>, Fault> {
-        Err(NO_CONFIG)
-    }
-
-    fn inspect(&self, _text: &str) -> Result<Installed, Fault> {
-        Err(NO_CONFIG)
     }
 }
 

@@ -56,11 +56,15 @@ impl Adapter for Codex {
         &PROFILE
     }
 
+    fn dialect(&self) -> Result<&'static Dialect, Fault> {
+        Ok(&DIALECT)
+    }
+
     fn decode(&self, payload: Object, places: Places<'_>) -> Event {
         let workspace = text(&payload, "workspace_cwd").map(PathBuf::from);
         let mut event = DIALECT.event(payload);
         let elsewhere = separate_directories(&mut event, workspace, places);
-        for action in &mut event.actions {
+        for action in event.actions.iter_mut().chain(&mut event.call) {
             place(action, elsewhere.as_deref());
         }
         if event.tool.as_deref() == Some(PATCH_TOOL) {
@@ -84,16 +88,8 @@ impl Adapter for Codex {
         Some(reply::specific(event, members))
     }
 
-    fn install(&self, _path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
-        DIALECT.install(text, command)
-    }
-
-    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
-        DIALECT.uninstall(text)
-    }
-
     fn inspect(&self, text: &str) -> Result<Installed, Fault> {
-        let mut installed = DIALECT.inspect(text)?;
+        let mut installed = dialect::settings::inspect(&DIALECT, text)?;
         let settings = Document::parse(text)?.value();
         let keys = settings.as_object().into_iter().flat_map(|settings| settings.keys());
         let unknown = keys.filter(|key| !["hooks", "description"].contains(&key.as_str()));

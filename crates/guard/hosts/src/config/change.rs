@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::text::line_at;
 use super::{ConfigError, Fault};
 
 const MAX_CONFIG_BYTES: u64 = 4 << 20;
@@ -62,7 +63,10 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>, Fault> {
         Err(error) => Err(error.into()),
         Ok(file) if !file.is_file() => Err(Fault::Unsupported("it is not a regular file")),
         Ok(file) if file.len() > MAX_CONFIG_BYTES => Err(Fault::Unsupported("it is larger than 4 MiB")),
-        Ok(_) => Ok(Some(fs::read_to_string(path)?)),
+        Ok(_) => String::from_utf8(fs::read(path)?).map(Some).map_err(|error| Fault::Syntax {
+            line: line_at(&String::from_utf8_lossy(error.as_bytes()), error.utf8_error().valid_up_to()),
+            cause: "the text is not UTF-8".to_owned(),
+        }),
     }
 }
 

@@ -31,6 +31,9 @@ impl Dialect {
             EventKind::ToolResult => result(tool, response, &mut payload).into_iter().collect(),
             EventKind::Stop | EventKind::Lifecycle => Vec::new(),
         };
+        if let Some(input) = payload.get(INPUT).filter(|_| event.kind != EventKind::ToolCall) {
+            event.call = call(name.as_deref(), tool, input);
+        }
         if let (Some(tool), Some(input)) = (tool, payload.get_mut(INPUT)) {
             tool.rename(input);
         }
@@ -72,6 +75,7 @@ impl Dialect {
             call_id: text(payload, "tool_use_id").map(str::to_owned),
             tool: text(payload, "tool_name").map(|name| if is_shell(name) { SHELL } else { name }.to_owned()),
             actions: Vec::new(),
+            call: Vec::new(),
             payload: Value::Null,
         }
     }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use self::tools::Tool;
 use crate::config::jsonc::Leniency;
-use crate::{Capabilities, Fault, Host, Installed};
+use crate::{Capabilities, Host};
 
 pub(crate) const ASYNC_FLAG: &str = " --async";
 const GATE_TIMEOUT: Duration = Duration::from_mins(10);
@@ -79,18 +79,6 @@ impl Dialect {
         let observers = self.results.iter().chain(self.lifecycle);
         let observers = observers.map(|event| Hook { event, command: &observer, timeout: OBSERVER_TIMEOUT });
         gates.into_iter().chain(observers).map(|hook| (hook.event, (self.handler)(hook))).collect()
-    }
-
-    pub(crate) fn install(&self, text: Option<&str>, command: &str) -> Result<String, Fault> {
-        settings::install(self, text, command)
-    }
-
-    pub(crate) fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
-        settings::uninstall(self.host, text)
-    }
-
-    pub(crate) fn inspect(&self, text: &str) -> Result<Installed, Fault> {
-        settings::inspect(self, text)
     }
 }
 

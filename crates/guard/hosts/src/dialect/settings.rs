@@ -74,7 +74,7 @@ pub(crate) fn entries(settings: &Value) -> impl Iterator<Item = Entry<'_>> {
     })
 }
 
-pub(super) fn install(dialect: &Dialect, text: Option<&str>, command: &str) -> Result<String, Fault> {
+pub(crate) fn install(dialect: &Dialect, text: Option<&str>, command: &str) -> Result<String, Fault> {
     let wanted = dialect.handlers(command);
     let new_file = || Document::new_file(&json!({ HOOKS: groups(&wanted) }));
     let Some(text) = text else { return Ok(new_file()) };
@@ -108,7 +108,7 @@ fn with_group(document: &Document<'_>, event: &str, group: &Value) -> Result<Str
     }
 }
 
-pub(super) fn uninstall(host: Host, text: &str) -> Result<Option<String>, Fault> {
+pub(crate) fn uninstall(host: Host, text: &str) -> Result<Option<String>, Fault> {
     let original = Document::parse(text)?.value();
     let mut text = text.to_owned();
     loop {
@@ -137,7 +137,7 @@ fn check(host: Host, original: &Value, edited: &str) -> Result<(), Fault> {
     if theirs(host, original) == theirs(host, &edited) { Ok(()) } else { Err(ENTANGLED) }
 }
 
-pub(super) fn inspect(dialect: &Dialect, text: &str) -> Result<Installed, Fault> {
+pub(crate) fn inspect(dialect: &Dialect, text: &str) -> Result<Installed, Fault> {
     let document = Document::parse(text)?;
     let settings = document.value();
     let ours: Vec<_> = entries(&settings).filter(|entry| entry.is_ours(dialect.host)).collect();

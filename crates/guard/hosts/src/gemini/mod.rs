@@ -15,7 +15,7 @@ use crate::dialect::{CAPABILITIES, Dialect, Gates, Hook};
 use crate::host::Adapter;
 use crate::payload::{self, Object};
 use crate::readiness::{Problem, Setting};
-use crate::{Event, Fault, Host, Installed, Places, Profile, Reply};
+use crate::{Event, Fault, Host, Places, Profile, Reply};
 
 static PROFILE: Profile = Profile {
     framework: "gemini-cli",
@@ -50,6 +50,10 @@ impl Adapter for GeminiCli {
         &PROFILE
     }
 
+    fn dialect(&self) -> Result<&'static Dialect, Fault> {
+        Ok(&DIALECT)
+    }
+
     /// Its variable stands for the home, not for the folder.
     fn moved_folder(&self, variable: PathBuf) -> PathBuf {
         variable.join(PROFILE.folder)
@@ -75,18 +79,6 @@ impl Adapter for GeminiCli {
                 Some(reply::specific(event, [("tool_input", json!({ "command": command }))]))
             }
         }
-    }
-
-    fn install(&self, _path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
-        DIALECT.install(text, command)
-    }
-
-    fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
-        DIALECT.uninstall(text)
-    }
-
-    fn inspect(&self, text: &str) -> Result<Installed, Fault> {
-        DIALECT.inspect(text)
     }
 
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {

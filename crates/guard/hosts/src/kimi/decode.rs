@@ -28,6 +28,9 @@ pub(super) fn event(installed_for: Kimi, mut payload: Object, places: Places<'_>
         meta.insert("prompt_source".into(), "history".into());
     }
     event.actions = actions(kimi, event.kind, &payload);
+    if event.kind != EventKind::ToolCall && event.tool.is_some() {
+        event.call = actions(kimi, EventKind::ToolCall, &payload);
+    }
     event.payload = record(payload, event.tool.as_deref(), meta);
     event
 }
@@ -72,6 +75,7 @@ fn envelope(kimi: Kimi, payload: &Object) -> Event {
         call_id: text(payload, "tool_call_id").map(str::to_owned),
         tool: text(payload, "tool_name").map(|name| tools::normalise(name).to_owned()),
         actions: Vec::new(),
+        call: Vec::new(),
         payload: Value::Null,
     }
 }
@@ -103,6 +107,8 @@ fn actions(kimi: Kimi, kind: EventKind, payload: &Object) -> Vec<Action> {
 }
 
 fn record(mut payload: Object, tool: Option<&str>, mut meta: Object) -> Value {
+    // A subagent's own words can repeat a secret file.
+    payload.shift_remove("response");
     if let Some(tool) = tool
         && let Some(raw) = payload.insert("tool_name".into(), tool.into())
     {
