@@ -128,3 +128,10 @@ fn an_agent_cannot_answer_for_itself() {
     assert!(Call::begin(rig.hook().env("CS_AUTH_TOKEN", &gateway.token), &print).refusal().is_some());
     assert!(rig.shell(DISCARD).is_some());
 }
+
+#[test]
+fn a_long_request_without_the_token_is_told_so() {
+    let rig = Rig::new();
+    let (gateway, body) = (Gateway::start(&rig), " ".repeat(8 << 20));
+    assert_eq!(gateway.send("POST", "/ahp/a3s", &[("authorization", "Bearer wrong")], &body).0, 401);
+}

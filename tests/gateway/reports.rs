@@ -114,3 +114,13 @@ fn a_tried_command_is_judged_where_the_agent_worked_and_not_recorded() {
     rig.run(&["pause", "1m"]);
     assert!(gateway.get("/report/status")["paused_until"].is_string());
 }
+
+#[test]
+fn the_reminder_at_the_end_of_a_turn_is_not_counted_as_a_denial() {
+    let rig = Rig::new();
+    assert!(rig.shell(WIPE).is_some() && rig.stop().is_some());
+    let gateway = Gateway::start(&rig);
+    let (session, once) = (gateway.get("/report/session/one/risk"), json!({ "allow": 1, "block": 1 }));
+    assert_eq!((&session["decision_distribution"], &session["high_risk_event_count"]), (&once, &json!(1)));
+    assert_eq!(gateway.get("/report/summary")["by_decision"], once);
+}

@@ -48,6 +48,7 @@ pub(crate) async fn require_token(State(gateway): State<Shared>, request: Reques
     if offered_token(&request).is_some_and(|token| is_same_secret(&token, &gateway.token)) {
         return next.run(request).await;
     }
+    drain(request).await;
     let cause = "the token is missing or wrong; `clawsentry start` prints a login link that holds it";
     ([(header::WWW_AUTHENTICATE, "Bearer")], ApiError::new(StatusCode::UNAUTHORIZED, cause)).into_response()
 }

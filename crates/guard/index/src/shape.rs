@@ -38,6 +38,17 @@ impl Shape {
         }
     }
 
+    /// The refusal of a turn's end only reminds the agent of findings that have records of their own,
+    /// so for counting it objects to nothing.
+    #[must_use]
+    pub fn without_reminder(self) -> Self {
+        if self.event_type == EventType::PostResponse {
+            Self { decision: Decision::Allow, risk: Risk::Low, rules: Vec::new(), ..self }
+        } else {
+            self
+        }
+    }
+
     pub(crate) fn parse(json: &str) -> Option<Self> {
         serde_json::from_str(json).ok()
     }

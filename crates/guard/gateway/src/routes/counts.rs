@@ -9,7 +9,7 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use jiff::Timestamp;
-use kingsentry_index::{Filter, Shape};
+use kingsentry_index::{Filter, Index, Shape};
 use kingsentry_journal::{Decision, EventType};
 
 use super::{Answer, sessions, wire_name};
@@ -41,11 +41,8 @@ pub(super) fn by_agents(since: Option<Timestamp>) -> Filter {
 )]
 pub(crate) async fn summary(State(gateway): State<Shared>, Params(asked): Params<Window>) -> Answer<Summary> {
     let filter = by_agents(window_start(asked.window_seconds));
-    let counts = query(&gateway, move |index, _| Ok(index.count(&filter)?)).await?;
-    // The refusal of a turn's end only repeats rules that have been counted.
-    let objections = |shape: &Shape| {
-        if shape.event_type == EventType::PostResponse { Vec::new() } else { shape.rules.clone() }
-    };
+    let counts = query(&gateway, move |index, _| count(index, &filter)).await?;
+    let objections = |shape: &Shape| shape.rules.clone();
     let mut top_rules: Vec<_> =
         tally(&counts, objections).into_iter().map(|(rule, count)| RuleCount { rule, count }).collect();
     top_rules.sort_by_key(|rule| Reverse(rule.count));
@@ -111,7 +108,7 @@ pub(crate) async fn metrics(State(gateway): State<Shared>) -> Result<impl IntoRe
         let _ =
             writeln!(text, "# HELP {name} Events recorded since the gateway started.\n# TYPE {name} counter");
         for (labels, count) in
-            tally(&index.count(&by_agents(Some(gateway.started)))?, |shape| [labels(shape)])
+            tally(&count(index, &by_agents(Some(gateway.started)))?, |shape| [labels(shape)])
         {
             let _ = writeln!(text, "{name}{{{labels}}} {count}");
         }
@@ -131,6 +128,10 @@ pub(crate) async fn metrics(State(gateway): State<Shared>) -> Result<impl IntoRe
         Ok(text)
     });
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text.await?))
+}
+
+fn count(index: &Index, filter: &Filter) -> Result<Vec<(Shape, u64)>, ApiError> {
+    Ok(index.count(filter)?.into_iter().map(|(shape, count)| (shape.without_reminder(), count)).collect())
 }
 
 fn labels(shape: &Shape) -> String {

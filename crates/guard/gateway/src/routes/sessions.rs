@@ -143,6 +143,7 @@ fn describe(summary: SessionSummary, home: &Home) -> Session {
     let (mut decision_distribution, mut tools, mut high_risk_event_count) =
         (BTreeMap::new(), BTreeSet::new(), 0);
     for (shape, count) in summary.shapes {
+        let shape = shape.without_reminder();
         *decision_distribution.entry(shape.decision.to_string()).or_default() += count;
         high_risk_event_count += if shape.risk >= Risk::High { count } else { 0 };
         tools.extend(shape.tool);
