@@ -103,3 +103,12 @@ fn on_a_terminal_it_asks_about_each_cli() {
     assert!(eventually(|| terminal.screen().contains("Kimi Code is guarded.")));
     assert_eq!(machine.status()["enabled_frameworks"], json!(["kimi-code"]));
 }
+
+#[test]
+fn the_flags_of_the_python_commands_are_accepted() {
+    let machine = Machine::new();
+    machine.run("init kimi-cli --setup --force");
+    machine.run("start --frameworks codex,a3s-code,grok --setup --no-gateway");
+    assert_eq!(machine.status()["enabled_frameworks"], json!(["kimi-cli", "codex", "grok"]));
+    assert!(complaint(&mut machine.clawsentry("watch --compact")).contains("no gateway is running"));
+}

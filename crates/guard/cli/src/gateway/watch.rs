@@ -21,6 +21,7 @@ const RETRY: Duration = Duration::from_millis(500);
 const BACKLOG: usize = 256;
 
 #[derive(Debug, Clone, Default, Args)]
+#[expect(clippy::struct_excessive_bools, reason = "these are independent flags")]
 pub(crate) struct Watch {
     /// Answer approvals here; asks are held while this runs
     #[arg(short, long)]
@@ -40,6 +41,9 @@ pub(crate) struct Watch {
     /// Print no colours
     #[arg(long)]
     no_color: bool,
+    // Scripts for the Python ClawSentry pass this. The view has no other form.
+    #[arg(long, hide = true)]
+    compact: bool,
 }
 
 enum News {

@@ -16,9 +16,10 @@ const LEFT_ALONE: &str = "the config file was left as it is";
 const FOLDER_ALIASES: [&str; 5] = ["kimi-home", "claude-home", "codex-home", "gemini-home", "grok-home"];
 
 #[derive(Debug, clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "these are independent flags")]
 pub struct Init {
     /// The coding CLI
-    #[arg(value_parser = super::parser_of(Host::ALL.into_iter().chain([Host::A3S_CODE])), ignore_case = true)]
+    #[arg(value_parser = super::frameworks(), ignore_case = true)]
     framework: Host,
     /// Add the guard's hooks to the CLI's config, or bring them up to date
     #[arg(long, conflicts_with = "uninstall")]
@@ -32,6 +33,9 @@ pub struct Init {
     /// The CLI's settings folder, if not the one that it would use here
     #[arg(long, value_name = "FOLDER", visible_aliases = FOLDER_ALIASES)]
     config_dir: Option<PathBuf>,
+    // Scripts for the Python ClawSentry pass this. Set-up always replaces its own hooks.
+    #[arg(long, hide = true)]
+    force: bool,
 }
 
 impl Init {

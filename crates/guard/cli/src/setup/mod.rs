@@ -15,8 +15,9 @@ pub use integrations::Integrations;
 pub use start::Start;
 
 /// Lists the frameworks in `--help` and in completions.
-fn parser_of(hosts: impl IntoIterator<Item = Host>) -> impl TypedValueParser<Value = Host> {
-    PossibleValuesParser::new(hosts.into_iter().map(Host::framework)).try_map(|name| name.parse::<Host>())
+fn frameworks() -> impl TypedValueParser<Value = Host> {
+    let hosts = Host::ALL.into_iter().chain([Host::A3S_CODE]);
+    PossibleValuesParser::new(hosts.map(Host::framework)).try_map(|name| name.parse::<Host>())
 }
 
 fn hosts_on_path(home: &Home) -> Vec<Host> {

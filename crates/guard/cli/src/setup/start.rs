@@ -15,9 +15,9 @@ use crate::output::warn;
 #[derive(Debug, clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "these are independent flags")]
 pub struct Start {
-    /// Only this CLI, whether or not it is on PATH
-    #[arg(long, value_parser = super::parser_of(Host::ALL.into_iter().chain([Host::A3S_CODE])), ignore_case = true)]
-    framework: Option<Host>,
+    /// Only these CLIs, whether or not they are on PATH
+    #[arg(long, alias = "frameworks", value_delimiter = ',', value_parser = super::frameworks(), ignore_case = true)]
+    framework: Vec<Host>,
     /// Guard them without asking
     #[arg(long)]
     setup: bool,
@@ -65,13 +65,15 @@ impl Start {
     }
 
     fn guard_hosts(&self, home: &Home, out: &mut Stdout) -> anyhow::Result<ExitCode> {
-        if self.framework == Some(Host::A3S_CODE) {
-            crate::ahp::advise(out)?;
-            return Ok(ExitCode::SUCCESS);
-        }
-        let hosts = self.framework.map_or_else(|| super::hosts_on_path(home), |host| vec![host]);
+        let mut hosts =
+            if self.framework.is_empty() { super::hosts_on_path(home) } else { self.framework.clone() };
         if hosts.is_empty() {
             suggest_installing(out)?;
+        } else if hosts.contains(&Host::A3S_CODE) {
+            crate::ahp::advise(out)?;
+            hosts.retain(|host| *host != Host::A3S_CODE);
+        }
+        if hosts.is_empty() {
             return Ok(ExitCode::SUCCESS);
         }
 
@@ -95,7 +97,7 @@ impl Start {
 fn suggest_installing(out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "No supported coding CLI is on PATH. Install one, then run this again:\n")?;
     for profile in Host::ALL.map(Host::profile) {
-        writeln!(out, "  {:<10} {}", profile.title, profile.install_command)?;
+        writeln!(out, "  {:<11} {}", profile.title, profile.install_command)?;
     }
     writeln!(out, "\nTo see the guard judge a command meanwhile: clawsentry explain 'git reset --hard'")
 }
