@@ -135,3 +135,16 @@ fn a_long_request_without_the_token_is_told_so() {
     let (gateway, body) = (Gateway::start(&rig), " ".repeat(8 << 20));
     assert_eq!(gateway.send("POST", "/ahp/a3s", &[("authorization", "Bearer wrong")], &body).0, 401);
 }
+
+#[test]
+fn start_does_not_pass_over_a_token_that_the_running_gateway_lacks() {
+    let rig = Rig::new();
+    let _gateway = Gateway::start(&rig);
+    let output = rig
+        .command(&["start", "--no-watch", "--framework", "a3s-code"])
+        .env("CS_AUTH_TOKEN", "mine")
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_mentions(&String::from_utf8_lossy(&output.stderr), &["another token"]);
+}

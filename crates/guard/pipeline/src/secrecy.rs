@@ -1,8 +1,10 @@
 //! Keeps the contents of secret files out of the journal, whether or not they look like secrets.
 
+use std::collections::BTreeSet;
+
 use kingsentry_hosts::{Event, EventKind};
-use kingsentry_journal::Record;
-use kingsentry_judge::{Effect, Judgement};
+use kingsentry_journal::{MAX_TEXT_BYTES, Record};
+use kingsentry_judge::{Action, Effect, Judgement};
 use serde_json::{Map, Value};
 
 use crate::call;
@@ -14,6 +16,8 @@ const OUTPUT_MEMBERS: [&str; 2] = ["tool_output", "error"];
 const ECHO_MEMBERS: [&str; 2] = ["action", "display"];
 /// A title is the start of a prompt, and half a secret may not look like one.
 const TITLE_MEMBER: &str = "session_title";
+/// More lines of a search than a record has room for.
+const MAX_QUOTED_LINES: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Secrecy {
@@ -38,7 +42,7 @@ impl Secrecy {
         // An outline does not say whether its file tool reads or writes.
         if call.writes_secret_file || (call.reads_secret_file && call::argument(event, "path").is_some()) {
             Self::InputAndOutput
-        } else if call.reads_secret_file {
+        } else if call.reads_secret_file || quotes_secret_file(event, scene) {
             Self::Output
         } else {
             Self::Open
@@ -72,6 +76,16 @@ impl Secrecy {
             withhold(input, |name| name != "path");
         }
     }
+}
+
+/// A search of a whole folder names no file, but starts each line that it found with `PATH:`.
+fn quotes_secret_file(event: &Event, scene: &Scene) -> bool {
+    let [Action::Output { text }] = event.actions.as_slice() else { return false };
+    let heads = text.lines().take(MAX_QUOTED_LINES).filter_map(|line| Some(line.split_once(':')?.0));
+    let paths: BTreeSet<_> =
+        heads.filter(|head| head.len() < MAX_TEXT_BYTES && head.contains(['.', '/'])).collect();
+    let reads: Vec<_> = paths.into_iter().map(|path| Action::Read { path: path.to_owned() }).collect();
+    !reads.is_empty() && scene.judge(&reads).reads_secret_file
 }
 
 fn withhold(members: &mut Map<String, Value>, is_secret: impl Fn(&str) -> bool) {

@@ -15,6 +15,7 @@ use nix::unistd::Pid;
 
 use super::Listen;
 use super::client::Client;
+use super::serve::chosen_token;
 
 const START_PATIENCE: Duration = Duration::from_secs(20);
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
@@ -27,6 +28,10 @@ pub(crate) fn start(home: &Home, listen: &Listen) -> Result<Running> {
         ensure!(
             !listen.differs_from(&running),
             "a gateway is already running on {url}; `clawsentry stop` ends it"
+        );
+        ensure!(
+            chosen_token().is_none_or(|token| token == running.token),
+            "the gateway on {url} has another token than CS_AUTH_TOKEN; `clawsentry stop` ends it"
         );
         return Ok(running);
     }

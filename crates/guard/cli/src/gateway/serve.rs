@@ -55,9 +55,8 @@ impl Serve {
             nix::unistd::setsid().context("cannot leave the terminal's session")?;
         }
         let (home, address) = (Home::from_environment()?, self.listen.address());
-        let token = env::var("CS_AUTH_TOKEN").ok().map(|token| token.trim().to_owned());
-        let token = token.filter(|token| !token.is_empty());
-        let server = Server::bind(Settings { home, address, token, socket: self.listen.uds_path })?;
+        let server =
+            Server::bind(Settings { home, address, token: chosen_token(), socket: self.listen.uds_path })?;
         if !address.ip().is_loopback() {
             warn(format_args!(
                 "other machines can reach {}, and the token travels unencrypted",
@@ -104,6 +103,10 @@ impl Listen {
             self.port.unwrap_or(DEFAULT_ADDRESS.port()),
         )
     }
+}
+
+pub(super) fn chosen_token() -> Option<String> {
+    env::var("CS_AUTH_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty())
 }
 
 pub(super) fn parse_host(text: &str) -> Result<IpAddr, AddrParseError> {
