@@ -106,6 +106,7 @@ fn what_goes_into_or_comes_out_of_a_secret_file_is_not_stored() {
         assert!(!rig.stored().contains("marmalade"), "{call}: {}", rig.stored());
     }
     rig.finish(&rig.shell_call("grep -rn MOTTO ."), &format!("./README.md:3:MOTTO\n./.env:1:{plain}"));
+    rig.finish(&rig.call("Grep", json!({ "pattern": "MOTTO" })), &format!("File: .env\nL1: {plain}"));
     rig.send(&rig.event("SubagentStop", json!({ "response": plain })));
     assert!(!rig.stored().contains("marmalade"));
     rig.finish(&rig.shell_call("cat README.md"), plain);

@@ -79,9 +79,13 @@ impl Secrecy {
 }
 
 /// A search of a whole folder names no file, but starts each line that it found with `PATH:`.
+/// Gemini CLI's puts `File: PATH` above them.
 fn quotes_secret_file(event: &Event, scene: &Scene) -> bool {
     let [Action::Output { text }] = event.actions.as_slice() else { return false };
-    let heads = text.lines().take(MAX_QUOTED_LINES).filter_map(|line| Some(line.split_once(':')?.0));
+    let heads = text
+        .lines()
+        .take(MAX_QUOTED_LINES)
+        .filter_map(|line| line.strip_prefix("File: ").or_else(|| Some(line.split_once(':')?.0)));
     let paths: BTreeSet<_> =
         heads.filter(|head| head.len() < MAX_TEXT_BYTES && head.contains(['.', '/'])).collect();
     let reads: Vec<_> = paths.into_iter().map(|path| Action::Read { path: path.to_owned() }).collect();
