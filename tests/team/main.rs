@@ -8,5 +8,6 @@ mod collaboration;
 mod commands;
 mod engines;
 mod faults;
+mod page;
 mod rig;
 mod turns;

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
-import { Literal, Sentence } from "../../shared/Literal";
+import { Literal } from "../../shared/Literal";
 import { useAction } from "../../shared/resource";
 import { useSettled } from "../../shared/steady";
 import { Badge, Failure } from "../../shared/surfaces";
@@ -9,6 +9,7 @@ import { minutesAndSeconds, SECOND, useNow } from "../../shared/time";
 import { api, type Card, type Schemas } from "../api";
 import { isOpen } from "../state/team";
 import { useTexts } from "../texts";
+import { Reason } from "./Reason";
 
 export function ApprovalCard({ card }: { card: Card }) {
   const texts = useTexts().approval;
@@ -59,7 +60,7 @@ function OpenCard({ card: { id, ask } }: { card: Card }) {
         <Literal text={ask.input} />
       </pre>
       <p>
-        <Sentence text={ask.reason} />
+        <Reason reason={ask.reason} input={ask.input} />
       </p>
       <p className="meta">
         <Literal text={ask.tool} />

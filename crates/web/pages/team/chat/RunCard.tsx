@@ -9,6 +9,7 @@ import { Markdown } from "../text/Markdown";
 import { compact, duration } from "../text/units";
 import { ENGINE_NAMES, useTexts } from "../texts";
 import { ApprovalCard } from "./ApprovalCard";
+import { Reason } from "./Reason";
 
 const VERDICT_TONES: Record<Schemas["Verdict"], Tone> = {
   allowed: "neutral",
@@ -126,7 +127,7 @@ const ToolCall = memo(({ step: { tool, input, result }, isLive }: { step: ToolSt
         </small>
         {wasStopped && result.reason && (
           <span className="reason">
-            <Sentence text={result.reason} />
+            <Reason reason={result.reason} input={input} />
           </span>
         )}
       </summary>

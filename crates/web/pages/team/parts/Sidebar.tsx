@@ -75,7 +75,9 @@ function Row({ conversation, isCurrent }: { conversation: Conversation; isCurren
       <span className="clipped">
         <Words
           text={
-            working ? texts.chat.working(nameOf(working)) : (preview?.text.replace(/\*\*|`|^#+ /g, "") ?? "")
+            working
+              ? texts.chat.working(nameOf(working))
+              : (preview?.text.replace(/\*\*|`|^#+ /g, "") ?? texts.chat.empty)
           }
         />
       </span>

@@ -1,3 +1,5 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a piece of text has no identity but its place
+
 // Markdown becomes React elements and never HTML, so nothing in it can run or load.
 
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
@@ -38,15 +40,13 @@ export const Markdown = memo(({ text }: { text: string }) => {
   return <div className="markdown">{content}</div>;
 });
 
-/** Passed as separate children, which need no keys: a token has no identity but its place. */
+/** Separate children need no keys. */
 function element(tag: string, props: object | null, children: ReactNode[]): ReactNode {
   return createElement(tag, props, ...children);
 }
 
 function all(tokens: Token[], depth: number): ReactNode[] {
-  return tokens.map((token, place) => (
-    <Node key={place.toString()} token={token as MarkedToken} depth={depth} />
-  ));
+  return tokens.map((token, place) => <Node key={place} token={token as MarkedToken} depth={depth} />);
 }
 
 function Node({ token, depth }: { token: MarkedToken; depth: number }): ReactNode {
@@ -108,7 +108,7 @@ function plain(text: string): ReactNode {
   if (!/\p{sc=Han}/u.test(words)) return words;
   return words
     .split(MISSED_BOLD)
-    .map((part, place) => (place % 2 ? <strong key={place.toString()}>{part}</strong> : part));
+    .map((part, place) => (place % 2 ? <strong key={place}>{part}</strong> : part));
 }
 
 function Link({ href, children }: { href: string; children: ReactNode }) {

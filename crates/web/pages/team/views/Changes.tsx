@@ -1,3 +1,5 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a piece of text has no identity but its place
+
 import { memo, useState } from "react";
 import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
@@ -165,7 +167,7 @@ const Patch = memo(({ patch, language }: { patch: string; language: string }) =>
       if (hunk) [before, after] = [Number(hunk[1]), Number(hunk[2])];
       const [sign, isNote] = [line.charAt(0), !!hunk || line.startsWith("\\")];
       return (
-        <tr key={place.toString()} className={isNote ? "info" : { "+": "good", "-": "bad" }[sign]}>
+        <tr key={place} className={isNote ? "info" : { "+": "good", "-": "bad" }[sign]}>
           <td>{!isNote && sign !== "+" && before++}</td>
           <td>{!isNote && sign !== "-" && after++}</td>
           <td>{!isNote && sign}</td>

@@ -1,3 +1,5 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a piece of text has no identity but its place
+
 import { useEffect, useRef } from "react";
 import { Search } from "../../shared/controls";
 import { useResource } from "../../shared/resource";
@@ -72,10 +74,6 @@ function Marked({ text, query }: { text: string; query: string }) {
   // Letters and digits mean nothing special in a pattern.
   const words = new RegExp(`(${query.match(/[\p{L}\p{N}]+/gu)?.join("|")})`, "iu");
   return (
-    <bdi>
-      {text
-        .split(words)
-        .map((part, place) => (place % 2 ? <mark key={place.toString()}>{part}</mark> : part))}
-    </bdi>
+    <bdi>{text.split(words).map((part, place) => (place % 2 ? <mark key={place}>{part}</mark> : part))}</bdi>
   );
 }
