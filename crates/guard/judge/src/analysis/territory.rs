@@ -93,9 +93,7 @@ impl Analysis<'_> {
             folders.flat_map(|folder| files.split_ascii_whitespace().map(move |file| folder.join(file)))
         });
         // A build in the project is replaced all day, and the hook has a copy to fall back on.
-        let is_build = |place: &&PathBuf| {
-            self.is_in_project(place) && fits_one_of(file_name(place), "clawsentry king-ai")
-        };
+        let is_build = |place: &&PathBuf| self.is_in_project(place) && places::is_guard_program(place);
         let given = self.request.guard_paths.iter().filter(|place| !is_build(place)).cloned();
         let others = [self.project.join(PROJECT_POLICY)].into_iter().chain(named_by("KING_AI_CONFIG_DIR"));
         in_home.chain(of_hosts).chain(given).chain(others).collect()

@@ -10,7 +10,7 @@ use super::{Analysis, FILE_COST, Follow, Stake, Target, Writing};
 use crate::Entry;
 use crate::memory::Mark;
 use crate::places;
-use crate::rules::{files, session};
+use crate::rules::{files, guard, session};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Transfer {
@@ -75,6 +75,9 @@ impl Analysis<'_> {
     fn place(&mut self, source: &Target, destination: &Target, kind: Transfer, entry: &Entry) {
         if kind == Transfer::Move {
             self.check_departure(source, Some(destination));
+        } else if places::is_guard_program(&source.real) && self.guarded_place(source, false).is_some() {
+            let summary = "copies the guard's program, which under another name could give it orders";
+            self.report(&guard::DISARM, "the guard", summary);
         }
         let is_rename_among_secrets =
             self.secrecy(source).is_some() && source.real.parent() == destination.real.parent();

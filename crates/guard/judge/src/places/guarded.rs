@@ -20,6 +20,10 @@ pub(crate) const HOST_HOMES: [(&str, &str, &str); 6] = [
     (".grok", "GROK_HOME", "config.toml managed_config.toml requirements.toml hooks disabled-hooks"),
 ];
 
+pub(crate) fn is_guard_program(path: &Path) -> bool {
+    is_one_of(file_name(path), "clawsentry king-ai")
+}
+
 /// A repository's own settings for a CLI. They can add hooks, and switch the person's off.
 pub(crate) fn is_project_hook_file(path: &Path) -> bool {
     let folder = path.parent().map_or("", file_name);

@@ -6,7 +6,7 @@ use kingsentry_shell::{Command, Hole, Outcome};
 
 use super::interpreters;
 use crate::analysis::Follow;
-use crate::places::file_name;
+use crate::places::{file_name, is_guard_program};
 use crate::programs::{Call, is_known, program_name};
 use crate::words::{is_one_of, prefixed};
 
@@ -69,6 +69,10 @@ fn run_text(call: &mut Call<'_, '_>, prelude: &str, text: &str, start: &Command)
 pub(in crate::programs) fn run_file(call: &mut Call<'_, '_>, program: &str) -> Option<Outcome> {
     let path = call.path(program);
     let target = call.analysis.target(&path, Follow::Links)?;
+    // A link to the guard's program is that program, whatever it is called.
+    if is_guard_program(&target.real) && !is_guard_program(Path::new(program)) {
+        return Some(call.run_with(&[file_name(&target.real)], call.arguments));
+    }
     let is_at_hand = call.analysis.is_in_project(&target.real) || call.analysis.is_scratch(&target.real);
     let is_installed = !is_at_hand || call.analysis.is_disposable(&target.real);
     let text = call.analysis.open_script(&path);
