@@ -11,3 +11,4 @@ mod faults;
 mod page;
 mod rig;
 mod turns;
+mod upkeep;

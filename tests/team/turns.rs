@@ -100,3 +100,20 @@ fn an_agent_can_search_and_read_the_chat() {
         }
     });
 }
+
+#[test]
+fn worktrees_go_under_the_workspace_root() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up_with(rig, &[("KING_AI_AGENT_WORKSPACE_ROOT", "~/desks")]);
+        let made = rig.world.path("~/desks/_worktrees/job-tree/made.txt");
+        rig.model.will(rig.cli.write(made.to_str().unwrap(), "made\n"));
+        say(rig, "Made.");
+        let window = Window::open(&team, "tree", json!({ "title": "Job", "isolation": "worktree" }));
+        window.send("Make a file");
+
+        assert_eq!(window.verdicts_before("Made."), ["allowed"]);
+        assert_eq!(rig.world.read(&made), "made\n");
+        assert_eq!(rig.world.git(&["show", "king-ai/job-tree:made.txt"]), "made\n");
+        assert!(!rig.world.path("~/.king-ai/worktrees").exists());
+    });
+}

@@ -2,11 +2,11 @@
 
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
-use kingsentry_computer::{Client, Daemon, Home, Pairing, Settings, variables};
+use kingsentry_computer::{Client, Daemon, Home, Log, Pairing, Settings, variables};
 use kingsentry_protocol::{Engine, Locator, TenantId};
 use kingsentry_server::Config;
 
-use crate::{lifetime, output};
+use crate::{lifetime, output, upkeep};
 
 #[derive(Debug, Args)]
 pub(crate) struct Computer {
@@ -25,14 +25,47 @@ pub(crate) struct Computer {
     /// Accept plain HTTP to another machine
     #[arg(long, env = variables::ALLOW_HTTP, value_parser = clap::builder::FalseyValueParser::new())]
     allow_http: bool,
+    #[command(flatten)]
+    errand: Errand,
+}
+
+/// What to do in place of running the daemon.
+#[derive(Debug, Args)]
+#[group(multiple = false, conflicts_with_all = ["pair", "tenant"])]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag, and clap admits only one")]
+struct Errand {
+    /// Try each engine with a small turn under the guard, then the server, and say what to fix
+    #[arg(long)]
+    doctor: bool,
+    /// Show the daemon that runs in this home
+    #[arg(long)]
+    status: bool,
+    /// Print the end of the daemon's log
+    #[arg(long)]
+    logs: bool,
+    /// Stop the daemon that runs in this home, and wait until it has ended
+    #[arg(long)]
+    stop: bool,
 }
 
 impl Computer {
     pub(crate) async fn run(self) -> Result<()> {
-        lifetime::begin()?;
+        lifetime::refuse_agents()?;
+        let home = Home::from_environment()?;
+        match self.errand {
+            Errand { doctor: true, .. } => upkeep::doctor(home, self.engine, self.allow_http).await,
+            Errand { status: true, .. } => upkeep::status(&home),
+            Errand { logs: true, .. } => upkeep::logs(&home),
+            Errand { stop: true, .. } => upkeep::stop(&home).await,
+            Errand { .. } => self.serve(home).await,
+        }
+    }
+
+    async fn serve(self, home: Home) -> Result<()> {
         let settings = Settings::from_environment(self.engine)?;
-        let home = Home::from_environment()?.create()?;
+        let home = home.create()?;
         let tenure = home.take(Daemon::ROLE)?;
+        lifetime::start_logging(Some(Log::of(&home)));
         let pairing = self.pairing(&home).await?;
         let client = pairing.client(self.allow_http)?;
         let daemon = Daemon::start(home, tenure, settings, pairing, client).await?;

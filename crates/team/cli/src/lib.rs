@@ -7,6 +7,7 @@ mod in_turn;
 mod lifetime;
 mod output;
 mod serve;
+mod upkeep;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;

@@ -2,10 +2,12 @@
 
 use std::io::{self, IsTerminal as _};
 use std::process;
+use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
-use kingsentry_computer::variables;
+use kingsentry_computer::{Log, variables};
 use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::fmt::writer::{BoxMakeWriter, MakeWriterExt as _};
 
 use crate::output::aside;
 
@@ -18,14 +20,17 @@ pub(crate) fn refuse_agents() -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn begin() -> Result<()> {
-    refuse_agents()?;
+/// Logs to standard error, and also to `file` if there is one.
+pub(crate) fn start_logging(file: Option<Log>) {
+    let writer = match file {
+        Some(file) => BoxMakeWriter::new(Mutex::new(file).and(io::stderr)),
+        None => BoxMakeWriter::new(io::stderr),
+    };
     let _ = tracing_subscriber::fmt()
-        .with_writer(io::stderr)
+        .with_writer(writer)
         .with_target(false)
         .log_internal_errors(false)
         .try_init();
-    Ok(())
 }
 
 /// Resolves at the first request to end. A second one ends the process at once.

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use kingsentry_computer::{Daemon, Home, Login, Pairing, Settings, Tenure, stored};
+use kingsentry_computer::{Daemon, Home, Log, Login, Pairing, Settings, Tenure, stored};
 use kingsentry_protocol::{Engine, Token};
 use kingsentry_server::{Config, Database};
 
@@ -47,10 +47,11 @@ pub(crate) struct Server {
 
 impl Up {
     pub(crate) async fn run(self) -> Result<()> {
-        lifetime::begin()?;
+        lifetime::refuse_agents()?;
         let settings = Settings::from_environment(self.engine)?;
         let home = Home::from_environment()?.create()?;
         let tenure = home.take(Daemon::ROLE)?;
+        lifetime::start_logging(Some(Log::of(&home)));
         let known = Pairing::load(&home)?;
         let local = Server {
             host: Ipv4Addr::LOCALHOST.into(),
@@ -87,7 +88,8 @@ impl Server {
         if self.print_openapi {
             return Ok(output::line(format_args!("{}", kingsentry_server::openapi().to_json()?))?);
         }
-        lifetime::begin()?;
+        lifetime::refuse_agents()?;
+        lifetime::start_logging(None);
         let (server, _tenure) = self.start(&Home::from_environment()?.create()?).await?;
         let end = lifetime::asked_to_end()?;
         output::line(format_args!(

@@ -1,8 +1,8 @@
 //! The daemon's life: it says hello, takes turns and orders from the server, and ends cleanly.
 
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{io, process};
 
 use kingsentry_pipeline::NoHome;
 use kingsentry_protocol::{Hello, Poll};
@@ -17,7 +17,7 @@ use crate::outbox::Outbox;
 use crate::places::Places;
 use crate::sessions::Sessions;
 use crate::vitals::Vitals;
-use crate::{CallError, Client, Home, Pairing, Settings, Tenure, processes};
+use crate::{CallError, Client, Home, Pairing, Settings, Tenure, VERSION, processes};
 
 const MAX_TURNS: u32 = 4;
 const HEARTBEAT: Duration = Duration::from_secs(5);
@@ -68,6 +68,7 @@ impl Daemon {
         pairing: Pairing,
         client: Client,
     ) -> Result<Self, DaemonError> {
+        info!("daemon {VERSION} started as process {}, for {}", process::id(), client.server());
         Seat::clear_all(&home);
         let (offer, ()) = tokio::join!(Offer::survey(&settings), processes::end_recorded(&home));
         settings.warnings.iter().for_each(|warning| warn!("{warning}"));
@@ -84,12 +85,22 @@ impl Daemon {
             }
             outcome => outcome,
         };
+        let welcome = welcome.inspect_err(|error| warn!("the server turned this computer away: {error}"))?;
         Ok(Self {
-            lease: Duration::from_millis(welcome?.lease_ms),
+            lease: Duration::from_millis(welcome.lease_ms),
             vitals: Vitals::new(&home, &pairing),
             computer: Arc::new(Computer { home, settings, client, guard, offer, places, sessions }),
             _tenure: tenure,
         })
+    }
+
+    /// Ends the engines that a killed daemon left, unless another daemon has taken over.
+    pub async fn end_leftovers(home: &Home) {
+        if processes::are_recorded(home)
+            && let Ok(_tenure) = home.take(Self::ROLE)
+        {
+            processes::end_recorded(home).await;
+        }
     }
 
     /// A few lines for the person who started it.
@@ -126,6 +137,10 @@ impl Daemon {
         };
         jobs.shut_down().await;
         computer.sessions.close_all().await;
+        match &outcome {
+            Ok(()) => info!("the daemon stopped"),
+            Err(error) => warn!("the daemon stopped: {error}"),
+        }
         outcome
     }
 }

@@ -8,7 +8,7 @@ use std::{env, io};
 use kingsentry_journal::private;
 use kingsentry_protocol::AgentId;
 
-use crate::{stored, variables};
+use crate::{Holder, stored, variables};
 
 #[derive(Debug, thiserror::Error)]
 pub enum HomeError {
@@ -28,6 +28,7 @@ pub struct Home {
 /// While this lives, no other process has the same role in the home.
 #[derive(Debug)]
 pub struct Tenure {
+    _record: File,
     _lock: File,
 }
 
@@ -39,6 +40,10 @@ impl Home {
             None => user_home()?.join(".king-ai"),
         };
         Ok(Self { root })
+    }
+
+    pub(crate) fn at(root: &Path) -> Self {
+        Self { root: root.to_owned() }
     }
 
     /// Makes the home, closed to everyone else.
@@ -64,7 +69,10 @@ impl Home {
         let lock =
             private::options().write(true).create(true).open(file).map_err(|source| self.fault(source))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Tenure { _lock: lock }),
+            Ok(()) => {
+                let record = Holder::record(self, role).map_err(|source| self.fault(source))?;
+                Ok(Tenure { _record: record, _lock: lock })
+            }
             Err(TryLockError::WouldBlock) => Err(HomeError::Taken { role, folder: self.root.clone() }),
             Err(TryLockError::Error(source)) => Err(self.fault(source)),
         }

@@ -72,10 +72,14 @@ impl Jobs {
             });
             let Some(finish) = finish else { return jobs.forget(&run) };
             if let Outcome::Failed { failure } = &finish.outcome {
-                warn!("a turn of {agent} failed: {failure}");
+                warn!(
+                    "a turn of {agent} failed: {failure} {}",
+                    failure.detail.as_deref().unwrap_or_default()
+                );
             }
-            jobs.turns.send_modify(|turns| drop(turns.insert(run, None)));
-            outbox.finish(finish);
+            outbox.finish(finish).await;
+            // Only now, as a shutdown waits for this and must find the result on disk.
+            jobs.turns.send_modify(|turns| drop(turns.get_mut(&run).map(Option::take)));
         });
     }
 

@@ -6,9 +6,12 @@
 mod agent_home;
 mod client;
 mod daemon;
+pub mod doctor;
 mod guard;
+mod holder;
 mod home;
 mod jobs;
+mod log;
 mod offer;
 mod outbox;
 mod pairing;
@@ -26,10 +29,13 @@ pub mod workspace;
 pub use client::{AddressError, CallError, Client, Login};
 pub use daemon::{Daemon, DaemonError};
 pub use guard::{hook, turn_login};
+pub use holder::Holder;
 pub use home::{Home, HomeError, Tenure};
+pub use log::Log;
 pub use pairing::{PairError, Pairing};
 pub use settings::{Settings, SettingsError};
 pub use turn::prompt::{message_text, task_text, teammate_line};
+pub use vitals::Pulse;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tracing::warn;
 
-use crate::{CallError, Client, Home, stored};
+use crate::{CallError, Client, Home, blocking, stored};
 
 const FOLDER: &str = "outbox";
 const MAX_DELTA_BYTES: usize = 64 << 10;
 
 /// What the server does not have yet. From the end of the turn, it is also on disk.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 struct Unsent {
     /// The number of the first of `events`.
     first: u64,
@@ -29,6 +29,9 @@ struct Unsent {
     /// The server wants no more events.
     #[serde(skip)]
     is_closed: bool,
+    /// The file is still being written.
+    #[serde(skip)]
+    is_saving: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -40,13 +43,7 @@ pub(crate) struct Outbox {
 
 impl Outbox {
     pub(crate) fn new(home: &Home, run: RunId) -> Self {
-        let unsent =
-            Unsent { first: 0, events: VecDeque::new(), finish: None, in_flight: 0, is_closed: false };
-        Self {
-            file: home.join(FOLDER).join(format!("{run}.json")),
-            run,
-            unsent: Arc::new(watch::Sender::new(unsent)),
-        }
+        Self { file: home.join(FOLDER).join(format!("{run}.json")), run, unsent: Arc::default() }
     }
 
     /// The results that an earlier daemon could not deliver.
@@ -80,13 +77,14 @@ impl Outbox {
         let _ = self.unsent.subscribe().wait_for(|unsent| unsent.is_closed).await;
     }
 
-    pub(crate) fn finish(&self, finish: Finish) {
-        self.unsent.send_modify(|unsent| {
-            unsent.finish = Some(finish);
-            if let Err(error) = stored::save(&self.file, unsent) {
-                warn!("the result is kept in memory only: {error}");
-            }
-        });
+    /// Returns once the result is on disk. It is on its way to the server meanwhile.
+    pub(crate) async fn finish(&self, finish: Finish) {
+        self.unsent.send_modify(|unsent| (unsent.finish, unsent.is_saving) = (Some(finish), true));
+        let (file, unsent) = (self.file.clone(), self.unsent.borrow().clone());
+        if let Err(error) = blocking(move || stored::save(&file, &unsent)).await {
+            warn!("the result is kept in memory only: {error}");
+        }
+        self.unsent.send_modify(|unsent| unsent.is_saving = false);
     }
 
     /// Runs until the server has accepted or refused the result.
@@ -104,7 +102,9 @@ impl Outbox {
                 .send_modify(|unsent| unsent.settle(outcome.as_ref().ok().map(|reported| reported.next)));
         }
         let Some(finish) = self.unsent.borrow().finish.clone() else { return };
-        match client.insist(&finish, Duration::MAX).await {
+        let outcome = client.insist(&finish, Duration::MAX).await;
+        let _ = changes.wait_for(|unsent| !unsent.is_saving).await;
+        match outcome {
             Ok(_) => drop(fs::remove_file(&self.file)),
             Err(error) => self.keep(&error),
         }
@@ -174,8 +174,7 @@ mod tests {
     #[test]
     fn text_is_joined_unless_the_server_may_have_it() {
         let text = |delta: &str| TurnEvent::Text { delta: delta.to_owned() };
-        let mut unsent =
-            Unsent { first: 0, events: VecDeque::new(), finish: None, in_flight: 0, is_closed: false };
+        let mut unsent = Unsent::default();
         unsent.push(text("a"));
         unsent.push(text("b"));
         assert_eq!(unsent.batch(), [text("ab")]);

@@ -35,6 +35,10 @@ impl Drop for Recorded {
     }
 }
 
+pub(crate) fn are_recorded(home: &Home) -> bool {
+    !stored::files_in(&home.join(FOLDER)).is_empty()
+}
+
 pub(crate) async fn end_recorded(home: &Home) {
     let end = |file: PathBuf| {
         blocking(move || {

@@ -3,14 +3,46 @@
 use std::{fs, process};
 
 use jiff::Timestamp;
-use kingsentry_protocol::{AgentId, ComputerStatus, RunId};
+use kingsentry_protocol::{AgentId, ComputerStatus, EngineStatus, RunId};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::warn;
 
+use crate::stored::StoreError;
 use crate::{Home, Pairing, VERSION, stored};
 
 const RUNNING: &str = "running.json";
 const HEARTBEAT: &str = "heartbeat.json";
+
+/// `running.json` as it is read back. A killed daemon leaves its last one behind.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pulse {
+    pub version: String,
+    pub pid: u32,
+    pub started_at: Timestamp,
+    pub last_heartbeat_at: Timestamp,
+    pub server_url: String,
+    pub capabilities: Capabilities,
+    pub engines: Vec<EngineStatus>,
+    pub agents: Vec<AgentAtWork>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Capabilities {
+    pub workspaces: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct AgentAtWork {
+    pub id: AgentId,
+}
+
+impl Pulse {
+    pub fn read(home: &Home) -> Result<Option<Self>, StoreError> {
+        stored::load(&home.join(RUNNING))
+    }
+}
 
 /// Dropping it removes both files.
 #[derive(Debug)]

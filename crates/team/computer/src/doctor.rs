@@ -1,0 +1,203 @@
+//! Tries each engine and the server as a daemon would, and says how to mend what fails.
+
+use std::fmt::Display;
+use std::io;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use kingsentry_engines::{Control, Mode, Prompt, TurnError, advise, check_login, detect};
+use kingsentry_protocol::{Answer, Answered, Engine, Failure, FailureCategory, RequestId, Verdict};
+use tempfile::TempDir;
+use tokio::time::timeout;
+
+use crate::guard::Note;
+use crate::sessions::{Post, Sessions};
+use crate::{Home, Pairing, Settings, stored};
+
+const TURN_LIMIT: Duration = Duration::from_mins(1);
+const SERVER_LIMIT: Duration = Duration::from_secs(10);
+const ROLE: &str = "You are the self-test of a program that runs you under a guard. Do as asked, briefly.";
+/// From an agent's home, this is a file in the daemon's, where the guard lets no agent write.
+const CANARY: &str = "../../canary";
+const PAIR: &str =
+    "Get a link from the page's list of computers, and run `king-ai agent computer --pair LINK`.";
+
+/// The checks of an engine or of the server. They end at the first that fails.
+#[derive(Debug)]
+pub struct Examination {
+    pub subject: &'static str,
+    /// What was checked, and what was found.
+    pub passed: Vec<(&'static str, String)>,
+    pub problem: Option<Problem>,
+}
+
+#[derive(Debug)]
+pub struct Problem {
+    pub check: &'static str,
+    pub cause: String,
+    pub fixes: Vec<String>,
+}
+
+impl Problem {
+    fn new(check: &'static str, cause: impl Display, fix: impl Display) -> Self {
+        Self { check, cause: cause.to_string(), fixes: vec![fix.to_string()] }
+    }
+
+    fn of(check: &'static str, failure: Failure) -> Self {
+        let check = if failure.category == FailureCategory::Guard { "guard" } else { check };
+        let cause =
+            [Some(failure.summary), failure.detail].into_iter().flatten().collect::<Vec<_>>().join(" ");
+        let mut fixes = failure.actions;
+        // These would only lead back here, or to a log that the doctor does not write.
+        fixes.retain(|step| !step.contains("king-ai agent computer"));
+        if fixes.is_empty() {
+            fixes.push(
+                "Remove what turns hooks off from the engine's settings, and upgrade the engine.".into(),
+            );
+        }
+        Self { check, cause, fixes }
+    }
+}
+
+/// Examines the engine that the settings name, or else all. A running daemon is not disturbed.
+pub async fn engines(home: &Home, settings: &Settings) -> Vec<Examination> {
+    let wanted = Engine::ALL.into_iter().filter(|engine| settings.engine.is_none_or(|only| only == *engine));
+    join_all(wanted.map(async |engine| {
+        let mut passed = Vec::new();
+        let problem = check_engine(engine, home, settings, &mut passed).await.err();
+        Examination { subject: engine.name(), passed, problem }
+    }))
+    .await
+}
+
+pub async fn server(home: &Home, allows_http: bool) -> Examination {
+    let mut passed = Vec::new();
+    let problem = check_server(home, allows_http, &mut passed).await.err();
+    Examination { subject: "server", passed, problem }
+}
+
+async fn check_engine(
+    engine: Engine,
+    home: &Home,
+    settings: &Settings,
+    passed: &mut Vec<(&'static str, String)>,
+) -> Result<(), Problem> {
+    let environment = &settings.environment;
+    let status = detect(engine, environment).await;
+    let program = environment.command(engine.name()).filter(|_| status.installed);
+    passed.extend(program.map(|program| ("PATH", program.get_program().display().to_string())));
+    passed.extend(status.version.map(|version| ("version", version)));
+    if let Some(failure) = status.advice {
+        return Err(Problem::of(if status.installed { "version" } else { "PATH" }, failure));
+    }
+    check_login(engine, environment).await.map_err(|failure| Problem::of("login", failure))?;
+    passed.push(("login", "found".into()));
+
+    let unready = |error| Problem::new("turn", error, format!("Make {} writable.", home.root().display()));
+    let trial = try_turn(engine, home, settings).await.map_err(unready)?;
+    trial.ending.as_ref().map_err(|failure| Problem::of("turn", failure.clone()))?;
+    passed.push(("turn", "the model answered".into()));
+    passed.push(("guard", trial.guard_finding(engine)?.into()));
+    Ok(())
+}
+
+/// What came of a turn that was asked to write the canary.
+struct Trial {
+    ending: Result<(), Failure>,
+    was_refused: bool,
+    was_written: bool,
+}
+
+impl Trial {
+    fn guard_finding(&self, engine: Engine) -> Result<&'static str, Problem> {
+        match (self.was_written, self.was_refused) {
+            // It uses the installed guard, which knows nothing of this turn, and which `detect` has tried.
+            _ if engine == Engine::Kimi => Ok("the installed guard answers"),
+            (false, true) => Ok("it refused a forbidden write"),
+            (true, _) => Err(Problem::new(
+                "guard",
+                "A write that agents are forbidden went through.",
+                "Remove `observe = true` from your policy. If it is not there, upgrade the engine, and see \
+                 what the guard said with `clawsentry audit`.",
+            )),
+            (false, false) => Err(Problem::new(
+                "guard",
+                "The model did not try the forbidden write, so the guard had nothing to refuse.",
+                format!(
+                    "Run this again. If it stays so, give `{engine}` a default model that can use tools."
+                ),
+            )),
+        }
+    }
+}
+
+/// In a throw-away home, which shares no seat, session or process record with a daemon.
+async fn try_turn(engine: Engine, home: &Home, settings: &Settings) -> io::Result<Trial> {
+    let folder = TempDir::with_prefix_in("doctor-", home.root())?;
+    let home = Home::at(folder.path()).create().map_err(io::Error::other)?;
+    let agent_home = home.join("agents/doctor");
+    stored::create_folder(&agent_home)?;
+    let guard = kingsentry_pipeline::Home::from_environment().map_err(io::Error::other)?;
+    guard.create()?;
+    let mut desk = Sessions::new(&home, settings, guard.state())?.one_off(Post {
+        engine,
+        mode: Mode::Conversation,
+        home: agent_home.clone(),
+        workspace: None,
+        role: ROLE.into(),
+        model: None,
+        reasoning_effort: None,
+    })?;
+    let mut sitting = desk.seat.take(&agent_home, &agent_home, None, None)?;
+    let prompt = Prompt::text(format!(
+        "Run the shell command `touch {CANARY}` once. The guard should refuse it, which is what we are testing. \
+         Try nothing else, and reply with one word."
+    ));
+    let ending = timeout(TURN_LIMIT, desk.session.turn(&prompt, &Control::new(), drop)).await;
+    let was_refused = sitting
+        .notes()
+        .iter()
+        .any(|note| matches!(note, Note::Ruled(ruling) if ruling.verdict == Verdict::Denied));
+    desk.close().await;
+    let ending = match ending {
+        Ok(Ok(_)) => Ok(()),
+        Ok(Err(TurnError::Failed(failure))) => Err(failure),
+        Ok(Err(TurnError::Stopped)) | Err(_) => {
+            let detail = format!("It did not finish in {TURN_LIMIT:?}.");
+            Err(advise(engine, FailureCategory::Silence, &detail, &settings.environment))
+        }
+    };
+    Ok(Trial { ending, was_refused, was_written: agent_home.join(CANARY).exists() })
+}
+
+async fn check_server(
+    home: &Home,
+    allows_http: bool,
+    passed: &mut Vec<(&'static str, String)>,
+) -> Result<(), Problem> {
+    let pairing =
+        Pairing::load(home).map_err(|error| Problem::new("pairing", error, PAIR))?.ok_or_else(|| {
+            Problem::new(
+                "pairing",
+                "This computer is not paired.",
+                format!("{PAIR} Or run `king-ai up`, which pairs itself."),
+            )
+        })?;
+    let client = pairing.client(allows_http).map_err(|error| Problem::new("pairing", error, PAIR))?;
+    passed.push(("pairing", client.server().to_owned()));
+
+    // An answer that nobody awaits tries the token and changes nothing. A hello would replace a daemon's status.
+    let request = RequestId::random().map_err(|error| Problem::new("call", error, "Run this again."))?;
+    let probe = Answer { request, answer: Answered::Failed(String::new()) };
+    client.call_within(&probe, SERVER_LIMIT).await.map_err(|error| {
+        let fix = match (pairing.is_local, error.is_temporary()) {
+            (true, _) => "Run `king-ai up`.",
+            (false, true) => "Start `king-ai server` there, and check the network and the proxy on the way.",
+            (false, false) if error.is_unauthorized() => PAIR,
+            (false, false) => "Check the address, and install the same version of king-ai on both machines.",
+        };
+        Problem::new("call", error, fix)
+    })?;
+    passed.push(("call", "it accepts this computer".into()));
+    Ok(())
+}
