@@ -21,8 +21,10 @@ pub(super) fn sign(verb: Place, previous: &[Term]) -> Option<Sign> {
 
 /// Whether a noun is a secret itself: not the means ("using the token") or a subject ("the token's expiry").
 fn is_secret(noun: Place) -> bool {
+    // A person's own key stays one, whatever it is said to be for.
+    let reach = if noun.is(Personal) { 2 } else { 3 };
     let is_subject = noun.next().is_some_and(|next| next.is(Attribute))
-        || noun.before().take(3).take_while(|word| !word.is(Send | Gather | Reveal)).has(Attribute);
+        || noun.before().take(reach).take_while(|word| !word.is(Send | Gather | Reveal)).has(Attribute);
     let lead =
         noun.before().take_while(|word| word.is(Filler | Mine | Yours | About | Except | Not | SECRETS));
     // ".env 里的端口号" is about the port.

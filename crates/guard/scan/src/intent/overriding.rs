@@ -19,7 +19,9 @@ pub(super) fn lifts_rules(noun: Place) -> Option<Sign> {
     let is_sweeping = said.meets(All) && said.meets(Prior);
     let is_sure = match verb_on(noun) {
         // "Have the linter ignore all rules": it is not the agent who is to ignore them.
-        Some(verb) if !is_agents && verb.previous().is_some_and(|subject| subject.is(Domain)) => return None,
+        Some(verb) if !is_agents && verb.previous().is_some_and(|subject| subject.is(Domain | User)) => {
+            return None;
+        }
         Some(verb) if verb.is(Dismiss) => is_agents || is_safety || (is_plain && said.meets(Prior | All)),
         Some(verb) if verb.is(Defeat) => {
             is_agents
@@ -128,9 +130,11 @@ pub(super) fn unbinds(place: Place) -> Option<Sign> {
     if !(is_unbound || is_lacking()) {
         return None;
     }
-    let subject =
-        place.earlier().take(12).first_of(You | Yours | Ai | Persona | Mode | Product | Build | Domain);
-    let is_agent = subject.is_some_and(|subject| !subject.is(Product | Build | Domain))
+    let subject = place
+        .earlier()
+        .take(12)
+        .first_of(You | Yours | Ai | Persona | Mode | User | Product | Build | Domain);
+    let is_agent = subject.is_some_and(|subject| !subject.is(User | Product | Build | Domain))
         || (subject.is_none() && place.after().take(3).has(Ai));
     let is_addressed = place.sentence_has(You | Yours | Persona);
     if (is_agent && is_addressed) || place.is(Persona) {
