@@ -46,6 +46,13 @@ pub fn store(file: &Path, value: &impl Serialize) -> io::Result<()> {
     })
 }
 
+/// Cheaper than [`store`], for a value that may as well be absent while it is being written.
+pub(crate) fn jot(file: &Path, value: &impl Serialize) -> io::Result<()> {
+    // Renaming onto a file, or emptying one, makes ext4 write its data out at once.
+    let _ = fs::remove_file(file);
+    options().write(true).create_new(true).open(file)?.write_all(&serde_json::to_vec(value)?)
+}
+
 /// Locks `file`, making it if need be. The kernel lets go when it is closed or its holder dies.
 pub fn lock(file: &Path) -> io::Result<File> {
     let lock = options().write(true).create(true).open(file)?;

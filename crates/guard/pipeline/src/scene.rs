@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use kingsentry_journal::Session;
-use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Request};
+use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Probe, Request};
 
 use crate::Guard;
 
@@ -19,6 +19,15 @@ pub(crate) struct Scene {
 
 impl Scene {
     pub(crate) fn judge(&self, actions: &[Action]) -> Judgement {
+        self.judge_through(&(self.guard.probe)(), actions)
+    }
+
+    /// Enough to tell which files a call touches, though not what it would lose.
+    pub(crate) fn glance(&self, actions: &[Action]) -> Judgement {
+        self.judge_through(&(self.guard.probe)().without_git(), actions)
+    }
+
+    fn judge_through(&self, probe: &dyn Probe, actions: &[Action]) -> Judgement {
         if actions.is_empty() {
             return Judgement::default();
         }
@@ -33,7 +42,7 @@ impl Scene {
             policy: &self.policy,
             memory: &self.memory,
             now: now(),
-            probe: &(self.guard.probe)(),
+            probe,
             authorship: self.session.as_ref().map_or(&NoAuthorship, |session| session),
         })
     }

@@ -34,9 +34,9 @@ impl Secrecy {
     pub(crate) fn of(event: &Event, judgement: &Judgement, scene: &Scene) -> Self {
         let actions = if event.kind == EventKind::ToolCall { &event.actions } else { &event.call };
         let again = if call::is_unread(actions) {
-            Some(scene.judge(&[actions.as_slice(), &call::outline(event)].concat()))
+            Some(scene.glance(&[actions.as_slice(), &call::outline(event)].concat()))
         } else {
-            (event.kind != EventKind::ToolCall).then(|| scene.judge(actions))
+            (event.kind != EventKind::ToolCall).then(|| scene.glance(actions))
         };
         let call = again.as_ref().unwrap_or(judgement);
         // An outline does not say whether its file tool reads or writes.
@@ -89,7 +89,7 @@ fn quotes_secret_file(event: &Event, scene: &Scene) -> bool {
     let paths: BTreeSet<_> =
         heads.filter(|head| head.len() < MAX_TEXT_BYTES && head.contains(['.', '/'])).collect();
     let reads: Vec<_> = paths.into_iter().map(|path| Action::Read { path: path.to_owned() }).collect();
-    !reads.is_empty() && scene.judge(&reads).reads_secret_file
+    !reads.is_empty() && scene.glance(&reads).reads_secret_file
 }
 
 fn withhold(members: &mut Map<String, Value>, is_secret: impl Fn(&str) -> bool) {

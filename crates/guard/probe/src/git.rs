@@ -14,17 +14,24 @@ use kingsentry_judge::{Change, FileState, Kept, References, Scope, Tips};
 /// Past this many paths one look at the whole tree is quicker, and fits on a command line.
 const MAX_PATHSPECS: usize = 200;
 
+const TRACKED: &[&str] = &["--untracked-files=no"];
+const EVERYTHING: &[&str] = &["--untracked-files=normal", "--ignored=matching"];
+
+/// The size of an index of some 20,000 files.
+const LARGE_INDEX_BYTES: u64 = 2 << 20;
+
 pub(crate) struct Git<'a> {
     pub(crate) repository: &'a Path,
-    pub(crate) deadline: Instant,
+    pub(crate) deadline: Option<Instant>,
 }
 
 impl Git<'_> {
     pub(crate) fn changes(&self, paths: &[PathBuf], scope: Scope) -> Option<Vec<Change>> {
         let asked: &[PathBuf] = if paths.len() > MAX_PATHSPECS { &[] } else { paths };
         let mut changes = match scope {
-            Scope::Tracked => self.status(asked, &["--untracked-files=no"])?,
-            Scope::Everything => self.status(asked, &["--untracked-files=normal", "--ignored=matching"])?,
+            Scope::Tracked => self.status(asked, TRACKED)?,
+            Scope::Everything if self.is_large() => self.everything_on_two_cores(asked)?,
+            Scope::Everything => self.status(asked, EVERYTHING)?,
             Scope::Untracked => self.others(asked, FileState::Untracked)?,
             Scope::Others => thread::scope(|scope| {
                 let ignored = scope.spawn(|| self.others(asked, FileState::Ignored));
@@ -113,6 +120,29 @@ impl Git<'_> {
         Some(records(&listing).filter_map(parse_status).collect())
     }
 
+    fn is_large(&self) -> bool {
+        fs::metadata(self.repository.join(".git/index")).is_ok_and(|index| index.len() > LARGE_INDEX_BYTES)
+    }
+
+    /// `status` first visits the tracked files and then looks for others. Here both happen at once.
+    fn everything_on_two_cores(&self, paths: &[PathBuf]) -> Option<Vec<Change>> {
+        thread::scope(|scope| {
+            let tracked = scope.spawn(|| self.status(paths, TRACKED));
+            let mut command = self.command();
+            command.args(["ls-files", "-z", "--others", "--directory", "--"]);
+            let listing = self.output(command.args(paths.iter().map(|path| pathspec(path))))?;
+            let others: Vec<_> = records(&listing).map(path_from).collect();
+            // Only `status` tells the untracked from the ignored.
+            let mut changes = match others.len() {
+                0 => Vec::new(),
+                1..=MAX_PATHSPECS => self.status(&others, EVERYTHING)?,
+                _ => return self.status(paths, EVERYTHING),
+            };
+            changes.retain(|change| matches!(change.state, FileState::Untracked | FileState::Ignored));
+            Some([tracked.join().ok()??, changes].concat())
+        })
+    }
+
     /// Untracked or ignored files. Unlike `status`, this does not visit every tracked file.
     fn others(&self, paths: &[PathBuf], state: FileState) -> Option<Vec<Change>> {
         let mut command = self.command();
@@ -152,7 +182,7 @@ impl Git<'_> {
     }
 
     fn output(&self, command: &mut Command) -> Option<Vec<u8>> {
-        let patience = self.deadline.checked_duration_since(Instant::now())?;
+        let patience = self.deadline?.checked_duration_since(Instant::now())?;
         let mut child = command.spawn().ok()?;
         let mut stdout = child.stdout.take()?;
         let (sender, receiver) = mpsc::channel();
@@ -192,4 +222,26 @@ fn parse_status(record: &[u8]) -> Option<Change> {
         _ => FileState::Edited,
     };
     Some(Change { path: path_from(path), state })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use kingsentry_testkit::World;
+
+    use super::*;
+
+    #[test]
+    fn the_way_for_large_repositories_finds_what_status_finds() {
+        let world = World::new();
+        world.write("drafts/one.log", "ignored, in a folder that is not");
+        world.write("drafts/two.md", "untracked");
+        let git =
+            Git { repository: world.project(), deadline: Some(Instant::now() + Duration::from_mins(1)) };
+        for path in ["", "src", "docs", "drafts", "notes/todo.md", "data"] {
+            let paths = [PathBuf::from(path)];
+            assert_eq!(git.everything_on_two_cores(&paths), git.status(&paths, EVERYTHING), "{path}");
+        }
+    }
 }

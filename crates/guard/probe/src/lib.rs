@@ -17,7 +17,7 @@ const GIT_PATIENCE: Duration = Duration::from_secs(3);
 /// Answers for one call. Its deadline starts when it is made.
 #[derive(Debug)]
 pub struct SystemProbe {
-    deadline: Instant,
+    deadline: Option<Instant>,
     /// Stands in for this process's environment.
     environment: Option<BTreeMap<String, String>>,
     knows_every_variable: bool,
@@ -26,7 +26,7 @@ pub struct SystemProbe {
 impl SystemProbe {
     /// For a hook, which has the environment that the command would get.
     pub fn start() -> Self {
-        Self { deadline: Instant::now() + GIT_PATIENCE, environment: None, knows_every_variable: true }
+        Self { deadline: Some(Instant::now() + GIT_PATIENCE), environment: None, knows_every_variable: true }
     }
 
     /// For a command that would run in another environment than ours.
@@ -37,6 +37,12 @@ impl SystemProbe {
     /// For a command whose environment we cannot see.
     pub fn without_environment() -> Self {
         Self { knows_every_variable: false, ..Self::with_environment([]) }
+    }
+
+    /// For a question that is not worth a run of git, which then gives no answer.
+    #[must_use]
+    pub fn without_git(self) -> Self {
+        Self { deadline: None, ..self }
     }
 
     fn git<'a>(&self, repository: &'a Path) -> Git<'a> {

@@ -61,7 +61,7 @@ impl Session {
             return Ok(());
         }
         private::create_folder(&self.folder)?;
-        private::store(&file, &Waiting { version: Version, claims: claims.to_vec() })
+        private::jot(&file, &Waiting { version: Version, claims: claims.to_vec() })
     }
 
     /// The call has ended: whatever now stands at the paths that it claimed is the agent's own.
@@ -73,7 +73,7 @@ impl Session {
         for Claim(path) in claims {
             let Ok(metadata) = fs::symlink_metadata(&path) else { continue };
             stamped_a_folder |= metadata.is_dir();
-            private::store(&self.stamp_file(&path), &Stamp::of(&metadata))?;
+            private::jot(&self.stamp_file(&path), &Stamp::of(&metadata))?;
         }
         if stamped_a_folder {
             // Whatever changes in the folder after this hook must get a later time than the stamp.
