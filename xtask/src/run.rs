@@ -26,7 +26,8 @@ pub(crate) fn build_guard(profile: &str) -> Result<PathBuf> {
 
 /// Builds the one program that `arguments` name, and says where it is.
 pub(crate) fn build(arguments: &[&str]) -> Result<PathBuf> {
-    let messages = cargo(&["build"]).args(arguments).arg("--message-format=json-render-diagnostics").read()?;
+    let messages =
+        cargo(&["build"]).args(arguments).arg("--message-format=json-render-diagnostics").read()?;
     messages
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line).ok())
