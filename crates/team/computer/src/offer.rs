@@ -27,7 +27,7 @@ impl Offer {
             engines,
             workspaces: workspaces.collect(),
             warnings: settings.warnings.clone(),
-            token_budget: None,
+            token_budget: settings.token_budget,
         };
         Self { status: watch::Sender::new(status), environment: settings.environment.clone() }
     }

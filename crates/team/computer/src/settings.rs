@@ -20,8 +20,8 @@ const GROK_ARGUMENTS: &str = "KING_AI_GROK_ARGS";
 pub enum SettingsError {
     #[error(transparent)]
     Limit(#[from] BadLimit),
-    #[error("{name} is {0:?}; it must be a whole number of milliseconds", name = variables::HOLD)]
-    Hold(String),
+    #[error("{name} is {value:?}; it must be a whole number of {unit}")]
+    Number { name: &'static str, value: String, unit: &'static str },
     #[error("cannot tell the current folder: {0}")]
     CurrentFolder(#[from] io::Error),
 }
@@ -34,6 +34,8 @@ pub struct Settings {
     pub(crate) workspace_root: Option<PathBuf>,
     pub(crate) hold: Duration,
     pub(crate) triage_model: Option<String>,
+    /// Tokens a day for each agent without a budget of its own.
+    pub(crate) token_budget: Option<u64>,
     pub(crate) limits: Limits,
     /// What engines and set-up commands see.
     pub(crate) environment: Environment,
@@ -53,9 +55,6 @@ impl Settings {
                 }
             }
         }
-        let hold = text(variables::HOLD)
-            .map(|text| text.parse().map_err(|_| SettingsError::Hold(text)))
-            .transpose()?;
         let inherited = Environment::inherited();
         let limits = Limits::from_environment(&inherited)?;
         let mut environment = inherited.without(&WITHHELD);
@@ -66,11 +65,16 @@ impl Settings {
             engine,
             workspaces,
             workspace_root: text(variables::WORKSPACE_ROOT).as_deref().map(expand),
-            hold: hold.map_or(DEFAULT_HOLD, Duration::from_millis),
+            hold: number(variables::HOLD, "milliseconds")?.map_or(DEFAULT_HOLD, Duration::from_millis),
             triage_model: text(variables::TRIAGE_MODEL),
+            token_budget: number(variables::TOKEN_BUDGET, "tokens")?.filter(|tokens| *tokens > 0),
             limits,
             environment,
             warnings,
         })
     }
+}
+
+pub(crate) fn number(name: &'static str, unit: &'static str) -> Result<Option<u64>, SettingsError> {
+    text(name).map(|value| value.parse().map_err(|_| SettingsError::Number { name, value, unit })).transpose()
 }

@@ -9,6 +9,7 @@ pub const WORKSPACES: &str = "KING_AI_WORKSPACES";
 pub const WORKSPACE_ROOT: &str = "KING_AI_AGENT_WORKSPACE_ROOT";
 pub const HOLD: &str = "KING_AI_APPROVAL_HOLD_MS";
 pub const TRIAGE_MODEL: &str = "KING_AI_TRIAGE_MODEL";
+pub const TOKEN_BUDGET: &str = "KING_AI_TOKEN_BUDGET";
 /// Set for an engine: it leads the in-turn commands to the turn's token.
 pub const SEAT: &str = "KING_AI_SEAT";
 /// Set for a worktree's set-up command: the person's own folder.
