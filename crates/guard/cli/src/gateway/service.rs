@@ -1,0 +1,79 @@
+//! `service`: has the system start the gateway at login.
+
+use std::env;
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use kingsentry_gateway::Running;
+use kingsentry_pipeline::Home;
+use kingsentry_service::{Identity, Launch, Manager};
+
+use super::{Listen, background};
+
+/// Not the token: the service's file is no place for it, so a service uses the one that was made once.
+const CARRIED: [&str; 3] = ["PATH", "CS_PRESET", "CS_DEFER_TIMEOUT_S"];
+
+#[derive(Debug, Args)]
+pub(crate) struct Service {
+    #[command(subcommand)]
+    action: Action,
+    /// The service manager, if not this system's own
+    #[arg(long, global = true, hide = true, value_enum, default_value_t = Manager::NATIVE)]
+    manager: Manager,
+}
+
+#[derive(Debug, Subcommand)]
+enum Action {
+    /// Start the gateway now and at every login
+    Install(Listen),
+    /// Stop that, and remove its file
+    Uninstall,
+    /// Show whether it is installed and running
+    Status,
+}
+
+impl Service {
+    pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
+        let home = Home::from_environment()?;
+        let identity = Identity {
+            name: "clawsentry".to_owned(),
+            description: "ClawSentry gateway",
+            installer: "clawsentry service install",
+        };
+        let mut service = kingsentry_service::Service::find(identity, self.manager, home.user())?;
+        let path = service.path().display().to_string();
+        match self.action {
+            Action::Install(listen) => {
+                service.install(&launch(&home, &listen)?)?;
+                background::end(&home)?;
+                service.restart()?;
+                writeln!(out, "Installed {path}. `clawsentry start` prints the login link.")?;
+            }
+            _ if !service.is_installed() => writeln!(out, "The service is not installed.")?,
+            Action::Uninstall => {
+                service.uninstall()?;
+                writeln!(out, "Removed {path}. The hooks go on guarding.")?;
+            }
+            Action::Status => {
+                let state = if service.is_active() { "active" } else { "not active" };
+                writeln!(out, "The service is installed in {path}, and is {state}.")?;
+                match Running::find(&home) {
+                    Some(running) => writeln!(out, "The gateway is running on {}.", running.url())?,
+                    None => writeln!(out, "No gateway is running.")?,
+                }
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn launch(home: &Home, listen: &Listen) -> Result<Launch> {
+    let carried = CARRIED.into_iter().filter_map(|name| Some((name.to_owned(), env::var_os(name)?)));
+    Ok(Launch {
+        words: [env::current_exe()?.into()].into_iter().chain(listen.gateway_arguments()?).collect(),
+        variables: [("CS_HOME".to_owned(), home.state().into())].into_iter().chain(carried).collect(),
+        folder: None,
+    })
+}

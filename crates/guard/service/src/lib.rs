@@ -1,0 +1,143 @@
+//! Has the system start a program at login: a systemd user unit, or a launchd agent.
+
+mod definition;
+mod manager;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub use definition::Launch;
+use kingsentry_hosts::Change;
+pub use manager::Manager;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {}", .0.display())]
+    Read(PathBuf, #[source] io::Error),
+    #[error("{} was not written by this program, and is left alone", .0.display())]
+    Foreign(PathBuf),
+    #[error("a service file cannot hold {}", .0.display())]
+    Unwritable(OsString),
+    #[error("cannot run {0}; the program also runs without a service")]
+    NoManager(&'static str, #[source] io::Error),
+    #[error("`{order}` failed: {complaint}")]
+    Refused { order: String, complaint: String },
+    #[error(transparent)]
+    Write(#[from] kingsentry_hosts::ConfigError),
+}
+
+/// What a service is known by.
+#[derive(Debug, Clone)]
+pub struct Identity {
+    /// `NAME.service` to systemd, and `dev.kingsentry.NAME` to launchd.
+    pub name: String,
+    pub description: &'static str,
+    /// The command that installs it. A file that does not name it is someone else's.
+    pub installer: &'static str,
+}
+
+impl Identity {
+    fn unit(&self) -> String {
+        format!("{}.service", self.name)
+    }
+
+    fn label(&self) -> String {
+        format!("dev.kingsentry.{}", self.name)
+    }
+
+    fn mark(&self) -> String {
+        // An XML comment cannot hold two hyphens in a row.
+        format!("Written by `{}`, version 1", self.installer.replace("--", ""))
+    }
+}
+
+/// One service of the person's, installed or not.
+#[derive(Debug)]
+pub struct Service {
+    identity: Identity,
+    manager: Manager,
+    path: PathBuf,
+    installed: Option<String>,
+}
+
+impl Service {
+    pub fn find(identity: Identity, manager: Manager, user_home: &Path) -> Result<Self, Error> {
+        let path = manager.file(&identity, user_home);
+        let installed = path.exists().then(|| fs::read_to_string(&path)).transpose();
+        let installed = installed.map_err(|error| Error::Read(path.clone(), error))?;
+        if installed.as_ref().is_some_and(|text| !text.contains(&identity.mark())) {
+            return Err(Error::Foreign(path));
+        }
+        Ok(Self { identity, manager, path, installed })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn is_installed(&self) -> bool {
+        self.installed.is_some()
+    }
+
+    pub fn is_active(&self) -> bool {
+        match self.manager {
+            Manager::Systemd => self.manager.order(&["is-active", &self.identity.unit()]).is_ok(),
+            Manager::Launchd => self.manager.order(&["list", &self.identity.label()]).is_ok(),
+        }
+    }
+
+    /// Writes the service's file, if a manager answers. End any copy of the program that was started by
+    /// hand, and then call [`Service::restart`].
+    pub fn install(&mut self, launch: &Launch) -> Result<(), Error> {
+        let (greeting, definition) = match self.manager {
+            Manager::Systemd => ("daemon-reload", launch.unit(&self.identity)?),
+            Manager::Launchd => ("list", launch.property_list(&self.identity)?),
+        };
+        self.manager.order(&[greeting])?;
+        self.write(Some(definition))
+    }
+
+    /// Starts it, now and at every login, in place of any copy that the manager runs.
+    pub fn restart(&self) -> Result<(), Error> {
+        match self.manager {
+            Manager::Systemd => {
+                self.manager.order(&["enable", &self.identity.unit()])?;
+                self.manager.order(&["restart", &self.identity.unit()])
+            }
+            Manager::Launchd => {
+                self.stop()?;
+                self.manager.order(&["load", "-w", &self.path.to_string_lossy()])
+            }
+        }
+    }
+
+    /// Stops it until the next login or [`Service::restart`].
+    pub fn stop(&self) -> Result<(), Error> {
+        match self.manager {
+            Manager::Systemd => self.manager.order(&["stop", &self.identity.unit()]),
+            Manager::Launchd if self.is_active() => {
+                self.manager.order(&["unload", &self.path.to_string_lossy()])
+            }
+            Manager::Launchd => Ok(()),
+        }
+    }
+
+    /// Stops it, and removes its file.
+    pub fn uninstall(&mut self) -> Result<(), Error> {
+        match self.manager {
+            Manager::Systemd => self.manager.order(&["disable", "--now", &self.identity.unit()])?,
+            Manager::Launchd => self.stop()?,
+        }
+        self.write(None)
+    }
+
+    fn write(&mut self, after: Option<String>) -> Result<(), Error> {
+        Change { path: self.path.clone(), before: self.installed.clone(), after: after.clone() }.apply()?;
+        self.installed = after;
+        match self.manager {
+            Manager::Systemd => self.manager.order(&["daemon-reload"]),
+            Manager::Launchd => Ok(()),
+        }
+    }
+}
