@@ -4,11 +4,21 @@
 
 #![cfg(test)]
 
+mod backup;
+mod budgets;
+mod chaos;
+mod coach;
 mod collaboration;
 mod commands;
+mod deployment;
 mod engines;
 mod faults;
+mod host;
 mod page;
 mod rig;
+mod settings;
+mod skills;
+mod structured;
+mod trade;
 mod turns;
 mod upkeep;

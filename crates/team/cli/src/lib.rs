@@ -1,16 +1,23 @@
 //! The `king-ai` commands.
 
+mod backup;
 mod chat;
 mod computer;
 mod hook;
+mod host;
 mod in_turn;
 mod lifetime;
 mod output;
+mod people;
+mod schedule;
 mod serve;
+mod skill;
+mod trade;
 mod upkeep;
+mod usage;
 
 use std::io::{self, ErrorKind};
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -48,6 +55,22 @@ enum Command {
     /// Run the agents' side alone
     #[command(subcommand)]
     Agent(Agent),
+    /// Keep an agent's own skills, or find those of a pack
+    Skill(skill::Skill),
+    /// Run commands on this computer under the permissions of a role
+    Host(host::Host),
+    /// Show each agent's tokens by day, and its budget
+    Usage(usage::Usage),
+    /// Have an agent do something later, once or by cron
+    Schedule(schedule::Schedule),
+    /// Watch markets and send alerts
+    Trade(trade::Trade),
+    /// Give and revoke logins
+    People(people::People),
+    /// Write everything that a server holds to one file
+    Export(backup::Export),
+    /// Fill an empty database from an export
+    Import(backup::Import),
     #[command(flatten)]
     InTurn(in_turn::InTurn),
     #[command(hide = true)]
@@ -74,11 +97,22 @@ pub fn main() -> ExitCode {
         Command::Chat(chat) => block_on(chat.run()),
         Command::Server(server) => block_on(server.run()),
         Command::Agent(Agent::Computer(computer)) => block_on(computer.run()),
+        Command::Skill(skill) => block_on(skill.run()),
+        Command::Host(host) => block_on(host.run()),
+        Command::Usage(usage) => block_on(usage.run()),
+        Command::Schedule(schedule) => block_on(schedule.run()),
+        Command::Trade(trade) => block_on(trade.run()),
+        Command::People(people) => block_on(people.run()),
+        Command::Export(export) => block_on(export.run()),
+        Command::Import(import) => block_on(import.run()),
         Command::InTurn(verb) => block_on(verb.run()),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    outcome.unwrap_or_else(|error| report(&error))
+}
+
+fn report(error: &anyhow::Error) -> ExitCode {
     if error.downcast_ref().is_none_or(|error: &io::Error| error.kind() != ErrorKind::BrokenPipe) {
-        output::warn(with_causes(&error));
+        output::warn(with_causes(error));
     }
     match error.downcast_ref() {
         Some(CallError::Unreachable { .. }) => NO_SERVER.into(),
@@ -93,10 +127,10 @@ fn with_causes(error: &anyhow::Error) -> String {
     })
 }
 
-fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
+fn block_on(command: impl Future<Output = Result<impl Termination>>) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(command);
     // A question at the terminal may still be waiting for its line.
     runtime.shutdown_background();
-    outcome
+    outcome.map(Termination::report)
 }

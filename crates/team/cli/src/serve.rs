@@ -7,6 +7,7 @@ use clap::Args;
 use kingsentry_computer::{Daemon, Home, Log, Login, Pairing, Settings, Tenure, stored};
 use kingsentry_protocol::{Engine, Token};
 use kingsentry_server::{Config, Database};
+use kingsentry_speech::Voice;
 
 use crate::{lifetime, output};
 
@@ -109,7 +110,8 @@ impl Server {
         let database =
             self.database_url.map_or_else(|| Database::Sqlite(home.join(DATABASE)), Database::Postgres);
         let address = (self.host, self.port).into();
-        let config = Config { address, public_url: self.public_url, ..Config::new(database, token.clone()) };
+        let (public_url, voice) = (self.public_url, Voice::from_environment()?);
+        let config = Config { address, public_url, voice, ..Config::new(database, token.clone()) };
         let server = kingsentry_server::Server::start(config).await?;
         stored::save(&home.join(LOGIN), &Login { server_url: server.url(), token })?;
         Ok((server, tenure))

@@ -20,11 +20,13 @@ pub mod chat;
 mod computer;
 mod event;
 mod failure;
+pub mod host;
 mod id;
 pub mod in_turn;
 mod message;
 mod order;
 mod pairing;
+pub mod signals;
 mod task;
 mod turn;
 
@@ -50,7 +52,7 @@ pub use turn::{Cause, Finish, Isolation, Outcome, Place, Session, Teammate, Turn
 use utoipa::ToSchema;
 
 /// Goes up when an older peer would misread a call. Adding an optional field does not need that.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// Holds [`VERSION`]. The server refuses any other with 426 and says which side to upgrade.
 pub const VERSION_HEADER: &str = "x-king-ai-protocol";
 /// Optional, since a token belongs to one tenant. If it names another, the call is refused.

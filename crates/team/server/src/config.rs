@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use kingsentry_protocol::Token;
+use kingsentry_speech::Voice;
 
 #[derive(Debug, Clone)]
 pub struct Config {
@@ -19,6 +20,8 @@ pub struct Config {
     pub public_url: Option<String>,
     /// How long a silent computer keeps its turns.
     pub lease: Duration,
+    /// What reads the coach's messages aloud.
+    pub voice: Voice,
 }
 
 impl Config {
@@ -32,6 +35,7 @@ impl Config {
             login_token,
             public_url: None,
             lease: Duration::from_secs(45),
+            voice: Voice::default(),
         }
     }
 }

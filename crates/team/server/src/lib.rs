@@ -5,6 +5,7 @@
 //! servers can share one PostgreSQL.
 
 pub mod api;
+pub mod backup;
 mod config;
 mod error;
 mod http;

@@ -32,13 +32,13 @@ pub struct Server {
 impl Server {
     /// Opens and migrates the database, and serves on the current Tokio runtime.
     pub async fn start(config: Config) -> Result<Self> {
-        let Config { address, database, login_token, public_url, lease } = config;
+        let Config { address, database, login_token, public_url, lease, voice } = config;
         let listener = TcpListener::bind(address).await.map_err(|error| Error::Listen(address, error))?;
         let address = listener.local_addr()?;
         let site = Site::new(address, public_url.as_deref())?;
         let store = Store::open(&database).await.map_err(|error| Error::Open(database, Box::new(error)))?;
         let (closing, closed) = watch::channel(false);
-        let app = Arc::new(service::Shared { store, site, lease, closed });
+        let app = Arc::new(service::Shared { store, site, lease, voice, closed });
         service::people::admit(&app, &HOME_TENANT.parse()?, OWNER, &login_token).await?;
 
         let mut tasks = JoinSet::new();

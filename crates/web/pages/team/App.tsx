@@ -1,5 +1,6 @@
-import { useEffect, useRef, useState } from "react";
+import { type ComponentType, useEffect, useRef, useState } from "react";
 import { token } from "../shared/http";
+import { lookUp } from "../shared/i18n";
 import { Login, type LoginProblem } from "../shared/Login";
 import { linkTo, route } from "../shared/route";
 import { Shell } from "../shared/Shell";
@@ -18,8 +19,24 @@ import { NAME, useTexts } from "./texts";
 import { Agents } from "./views/Agents";
 import { Computers } from "./views/Computers";
 import { ConversationView } from "./views/Conversation";
+import { People } from "./views/People";
+import { Schedules } from "./views/Schedules";
 import { SearchView } from "./views/Search";
+import { Signals } from "./views/Signals";
 import { Start } from "./views/Start";
+import { Usage } from "./views/Usage";
+import { Verdicts } from "./views/Verdicts";
+
+const VIEWS: Record<string, ComponentType> = {
+  search: SearchView,
+  agents: Agents,
+  computers: Computers,
+  schedules: Schedules,
+  usage: Usage,
+  signals: Signals,
+  verdicts: Verdicts,
+  people: People,
+};
 
 export function App({ loginProblem }: { loginProblem: LoginProblem | undefined }) {
   const [texts, secret] = [useTexts(), useStore(token)];
@@ -74,10 +91,8 @@ function Frame() {
 
   function content() {
     if (conversation) return <ConversationView key={conversation.id} conversation={conversation} />;
-    if (view === "search") return <SearchView />;
-    if (view === "agents") return <Agents />;
-    if (view === "computers") return <Computers />;
-    if (view !== "chat") return <Start />;
+    const View = lookUp(VIEWS, view) ?? Start;
+    if (view !== "chat") return <View />;
     return (
       <>
         <TopBar>{null}</TopBar>

@@ -14,7 +14,7 @@ export type Message = Schemas["Message"];
 export type Run = Schemas["Run"];
 export type Task = Schemas["Task"];
 
-const { GET, POST } = createApi<paths>();
+export const { GET, POST } = createApi<paths>();
 
 export const api = {
   checkToken: (token: string) => POST("/api/overview", { body: {}, headers: bearer(token) }),

@@ -7,17 +7,25 @@
 mod agents;
 mod computers;
 mod conversations;
+mod host;
 mod openapi;
+mod people;
 mod runs;
+mod signals;
 mod stream;
+mod verdicts;
 
 pub use agents::*;
 pub use computers::*;
 pub use conversations::*;
+pub use host::*;
 use kingsentry_protocol::{Agent, Call, Diff, Done, Memory, Merge, Message, Task};
 pub use openapi::openapi;
+pub use people::*;
 pub use runs::*;
+pub use signals::*;
 pub use stream::*;
+pub use verdicts::*;
 
 /// Hands every call of the page to a macro, so that routes and the OpenAPI document cannot differ.
 macro_rules! page_calls {

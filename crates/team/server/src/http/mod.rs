@@ -3,7 +3,9 @@
 mod call;
 mod caller;
 mod files;
+mod metrics;
 mod site;
+mod speech;
 mod stream;
 
 use std::net::SocketAddr;
@@ -55,6 +57,7 @@ fn for_people() -> Router<App> {
         .route("/api/stream", get(stream::changes))
         .route("/api/attachments", post(files::upload))
         .route("/api/attachments/{id}", get(files::download))
+        .route("/gui/tts", post(speech::speak))
         .call(people::overview)
         .call(conversations::create)
         .call(conversations::update)

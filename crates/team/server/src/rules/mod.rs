@@ -1,6 +1,7 @@
 //! The team's rules. Nothing here does I/O or reads the clock.
 
 pub(crate) mod board;
+pub(crate) mod coach;
 pub(crate) mod lease;
 pub(crate) mod media;
 pub(crate) mod mentions;

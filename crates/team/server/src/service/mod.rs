@@ -8,6 +8,7 @@ pub(crate) mod chat;
 pub(crate) mod clock;
 pub(crate) mod conversations;
 pub(crate) mod dispatch;
+pub(crate) mod host;
 pub(crate) mod in_turn;
 pub(crate) mod messages;
 pub(crate) mod pairing;
@@ -15,13 +16,16 @@ pub(crate) mod people;
 mod post;
 pub(crate) mod progress;
 pub(crate) mod questions;
+pub(crate) mod signals;
 pub(crate) mod tasks;
 pub(crate) mod turn_end;
+pub(crate) mod verdicts;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use kingsentry_protocol::{ComputerId, RunId, Teammate, TenantId, Token};
+use kingsentry_speech::Voice;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -36,6 +40,7 @@ pub(crate) struct Shared {
     pub(crate) store: Store,
     pub(crate) site: Site,
     pub(crate) lease: Duration,
+    pub(crate) voice: Voice,
     pub(crate) closed: watch::Receiver<bool>,
 }
 

@@ -10,11 +10,22 @@ struct Migration {
 }
 
 /// A database's version is how many of these it has had. A released one never changes.
-const MIGRATIONS: [Migration; 1] = [Migration {
-    both: include_str!("migrations/1.sql"),
-    sqlite: include_str!("migrations/1.sqlite.sql"),
-    postgres: include_str!("migrations/1.postgres.sql"),
-}];
+const MIGRATIONS: [Migration; 2] = [
+    Migration {
+        both: include_str!("migrations/1.sql"),
+        sqlite: include_str!("migrations/1.sqlite.sql"),
+        postgres: include_str!("migrations/1.postgres.sql"),
+    },
+    Migration {
+        both: concat!(
+            include_str!("migrations/2.scale.sql"),
+            include_str!("migrations/2.host.sql"),
+            include_str!("migrations/2.people.sql"),
+        ),
+        sqlite: "SELECT 1",
+        postgres: "SELECT 1",
+    },
+];
 
 /// Takes a transaction, so that a migration happens wholly and once.
 pub(super) async fn migrate(mut db: Connection) -> Result<()> {

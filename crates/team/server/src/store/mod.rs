@@ -9,11 +9,13 @@ mod attachments;
 mod changes;
 mod computers;
 mod conversations;
+mod host;
 mod migrate;
 mod runs;
 mod search;
 mod signals;
 mod sql;
+mod verdicts;
 
 use std::collections::BTreeSet;
 use std::fs::OpenOptions;

@@ -22,10 +22,15 @@ macro_rules! on_both_databases {
 
 mod access;
 mod agents;
+mod backup;
 mod cards;
+mod coach;
 mod content;
 mod failures;
+mod host;
+mod people;
 mod stage;
 mod talk;
 mod tasks;
 mod turns;
+mod verdicts;

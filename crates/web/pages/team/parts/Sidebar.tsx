@@ -9,6 +9,15 @@ import { isOpen, unreadIn, useAgentName, useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { NAME, useTexts } from "../texts";
 
+/** The views that are not needed every day. */
+const MORE = [
+  ["schedules", "clock"],
+  ["usage", "chart"],
+  ["signals", "pulse"],
+  ["verdicts", "shield"],
+  ["people", "lock"],
+] as const;
+
 export function Sidebar({ view, current }: { view: string; current: string | undefined }) {
   const texts = useTexts();
   const latestFirst = useTeam().conversations.toSorted(
@@ -21,7 +30,7 @@ export function Sidebar({ view, current }: { view: string; current: string | und
         <Row key={conversation.id} conversation={conversation} isCurrent={conversation.id === current} />
       ));
   const link = (to: string, icon: IconName, label: string) => (
-    <a className="destination" href={linkTo(to)} aria-current={view === to ? "page" : undefined}>
+    <a key={to} className="destination" href={linkTo(to)} aria-current={view === to ? "page" : undefined}>
       <Icon name={icon} />
       {label}
     </a>
@@ -39,6 +48,13 @@ export function Sidebar({ view, current }: { view: string; current: string | und
         {link("search", "search", texts.search.title)}
         {link("agents", "people", texts.agents.title)}
         {link("computers", "computer", texts.computers.title)}
+        <details open={MORE.some(([to]) => to === view) || undefined}>
+          <summary className="destination">
+            <Icon name="chevron" />
+            {texts.more.title}
+          </summary>
+          {MORE.map(([to, icon]) => link(to, icon, texts.more[to]))}
+        </details>
       </div>
       <nav aria-label={texts.list.title}>
         <h2>{texts.list.title}</h2>

@@ -14,6 +14,14 @@ export const en = {
     submit: "Log in",
     problems: { wrong: "That token is not this server's.", unreachable: "The server does not answer." },
   },
+  more: {
+    title: "More",
+    schedules: "Schedules",
+    usage: "Usage",
+    signals: "Signals",
+    verdicts: "Verdicts",
+    people: "People",
+  },
   list: {
     title: "Conversations",
     empty: "None yet",

@@ -14,6 +14,14 @@ export const zh: typeof en = {
     submit: "登录",
     problems: { wrong: "令牌与此服务不匹配。", unreachable: "服务没有响应。" },
   },
+  more: {
+    title: "更多",
+    schedules: "日程",
+    usage: "用量",
+    signals: "交易信号",
+    verdicts: "判定记录",
+    people: "成员",
+  },
   list: {
     title: "对话",
     empty: "暂无对话",

@@ -1,0 +1,14 @@
+//! `king-ai schedule`.
+
+use anyhow::{Result, bail};
+use clap::Args;
+
+#[derive(Debug, Args)]
+pub(crate) struct Schedule {}
+
+impl Schedule {
+    pub(crate) async fn run(self) -> Result<()> {
+        tokio::task::yield_now().await;
+        bail!("not built yet")
+    }
+}

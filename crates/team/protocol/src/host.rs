@@ -1,0 +1,1 @@
+//! Host commands that need the server.

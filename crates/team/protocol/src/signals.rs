@@ -1,0 +1,1 @@
+//! What a computer tells of its market alerts.

@@ -1,0 +1,1 @@
+//! Decisions that only a person can make.

@@ -1,0 +1,1 @@
+//! A computer's market alerts.

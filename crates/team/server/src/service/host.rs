@@ -1,0 +1,1 @@
+//! Host commands, and the decisions that they wait for.

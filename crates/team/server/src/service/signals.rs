@@ -1,0 +1,1 @@
+//! Asks a computer for its market alerts.

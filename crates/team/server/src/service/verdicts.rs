@@ -1,0 +1,1 @@
+//! Searching the guard's verdicts.

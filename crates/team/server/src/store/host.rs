@@ -1,0 +1,1 @@
+//! Decisions that host commands wait for.

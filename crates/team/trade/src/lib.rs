@@ -1,0 +1,1 @@
+//! Market alerts that are never lost.
