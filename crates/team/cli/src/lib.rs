@@ -22,6 +22,7 @@ use std::process::{ExitCode, Termination};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use kingsentry_computer::CallError;
+use tokio::runtime::Builder;
 
 /// The original tool's codes, which are those of `sysexits.h`.
 const USAGE: u8 = 64;
@@ -95,7 +96,7 @@ pub fn main() -> ExitCode {
         Command::Hook(hook) => return hook.run(),
         Command::Up(up) => block_on(up.run()),
         Command::Chat(chat) => block_on(chat.run()),
-        Command::Server(server) => block_on(server.run()),
+        Command::Server(server) => run_on(Builder::new_multi_thread(), server.run()),
         Command::Agent(Agent::Computer(computer)) => block_on(computer.run()),
         Command::Skill(skill) => block_on(skill.run()),
         Command::Host(host) => block_on(host.run()),
@@ -128,7 +129,11 @@ fn with_causes(error: &anyhow::Error) -> String {
 }
 
 fn block_on(command: impl Future<Output = Result<impl Termination>>) -> Result<ExitCode> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    run_on(Builder::new_current_thread(), command)
+}
+
+fn run_on(mut threads: Builder, command: impl Future<Output = Result<impl Termination>>) -> Result<ExitCode> {
+    let runtime = threads.enable_all().build()?;
     let outcome = runtime.block_on(command);
     // A question at the terminal may still be waiting for its line.
     runtime.shutdown_background();

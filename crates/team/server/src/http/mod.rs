@@ -4,6 +4,7 @@ mod call;
 mod caller;
 mod files;
 mod metrics;
+mod refusal;
 mod site;
 mod speech;
 mod stream;
@@ -11,18 +12,16 @@ mod stream;
 use std::net::SocketAddr;
 
 use axum::extract::{ConnectInfo, Request, State};
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt as _;
 use axum::{Json, Router, middleware};
 use call::Calls as _;
-use kingsentry_protocol::{Call as _, Pair, Paired, Refusal, TENANT_HEADER, VERSION};
+use kingsentry_protocol::{Call as _, Pair, Paired, TENANT_HEADER, VERSION};
 pub(crate) use site::Site;
 use tokio::net::TcpListener;
 
 use crate::api::Health;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::service::{
     App, agenda, agents, cards, chat, conversations, dispatch, in_turn, messages, pairing, people, progress,
     questions, tasks, turn_end,
@@ -121,29 +120,4 @@ async fn pair(
 async fn health(State(app): State<App>) -> Result<Json<Health>> {
     app.store.ping().await?;
     Ok(Json(Health { version: env!("CARGO_PKG_VERSION").to_owned(), protocol: VERSION }))
-}
-
-impl IntoResponse for Error {
-    fn into_response(self) -> Response {
-        let status = match &self {
-            Self::Invalid(_) => StatusCode::BAD_REQUEST,
-            Self::Unauthorized(_) => StatusCode::UNAUTHORIZED,
-            Self::Forbidden(_) => StatusCode::FORBIDDEN,
-            Self::NotFound(_) => StatusCode::NOT_FOUND,
-            Self::Conflict(_) => StatusCode::CONFLICT,
-            Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::WrongType(_) => StatusCode::UNSUPPORTED_MEDIA_TYPE,
-            Self::TooOften(_) => StatusCode::TOO_MANY_REQUESTS,
-            Self::Version(_) => StatusCode::UPGRADE_REQUIRED,
-            Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
-            Self::Database(_) | Self::Record(_) | Self::Io(_) | Self::Listen(..) | Self::Open(..) => {
-                tracing::error!("a request failed: {self}");
-                let error = "the server or its database failed; its log has the cause".to_owned();
-                return (StatusCode::INTERNAL_SERVER_ERROR, Json(Refusal { error })).into_response();
-            }
-        };
-        let challenge =
-            (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (status, challenge, Json(Refusal { error: self.to_string() })).into_response()
-    }
 }

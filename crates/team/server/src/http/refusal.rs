@@ -1,0 +1,33 @@
+//! An error as an HTTP answer.
+
+use axum::Json;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use kingsentry_protocol::Refusal;
+
+use crate::error::Error;
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let status = match &self {
+            Self::Invalid(_) => StatusCode::BAD_REQUEST,
+            Self::Unauthorized(_) => StatusCode::UNAUTHORIZED,
+            Self::Forbidden(_) => StatusCode::FORBIDDEN,
+            Self::NotFound(_) => StatusCode::NOT_FOUND,
+            Self::Conflict(_) => StatusCode::CONFLICT,
+            Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::WrongType(_) => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            Self::TooOften(_) => StatusCode::TOO_MANY_REQUESTS,
+            Self::Version(_) => StatusCode::UPGRADE_REQUIRED,
+            Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Database(_) | Self::Record(_) | Self::Io(_) | Self::Listen(..) | Self::Open(..) => {
+                tracing::error!("a request failed: {self}");
+                let error = "the server or its database failed; its log has the cause".to_owned();
+                return (StatusCode::INTERNAL_SERVER_ERROR, Json(Refusal { error })).into_response();
+            }
+        };
+        let challenge =
+            (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (status, challenge, Json(Refusal { error: self.to_string() })).into_response()
+    }
+}
