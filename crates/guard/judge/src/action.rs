@@ -72,6 +72,22 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// The files that it reads or changes by name.
+    pub fn paths_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Write { path, .. }
+            | Self::Edit { path, .. }
+            | Self::Delete { path }
+            | Self::Read { path } => {
+                vec![path]
+            }
+            Self::Move { from, to } => vec![from, to],
+            _ => Vec::new(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Replacement {
     pub old: String,

@@ -72,6 +72,15 @@ impl Hole {
         shared.to_owned() + &Self::derived_from(&values.concat())
     }
 
+    /// The first `most` items, and one that stands for all the others.
+    pub fn at_most(most: usize, mut items: Vec<String>) -> Vec<String> {
+        if items.len() > most {
+            let rest = items.split_off(most);
+            items.push(Self::any_of(rest.iter().map(String::as_str)));
+        }
+        items
+    }
+
     /// `text` for people to read, with an ellipsis for each hole.
     pub fn display(text: &str) -> String {
         text.replace(Self::is_hole, "…")

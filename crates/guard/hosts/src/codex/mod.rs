@@ -1,6 +1,5 @@
 //! Codex.
 
-mod patch;
 mod state;
 mod trust;
 
@@ -8,9 +7,10 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kingsentry_judge::Action;
+use kingsentry_judge::{Action, patch_actions};
 use serde_json::{Value, json};
 
+use crate::arguments::ArgumentError;
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::jsonc::{Document, Leniency};
 use crate::config::{read_json, read_toml};
@@ -143,7 +143,10 @@ fn handler(hook: Hook<'_>) -> Value {
 fn tool(name: &str) -> Option<Tool> {
     Some(match name {
         "Bash" => Tool::Shell { directory: None },
-        PATCH_TOOL => Tool::Special(|arguments| patch::actions(&arguments.required("command")?)),
+        PATCH_TOOL => Tool::Special(|arguments| {
+            let actions = patch_actions(&arguments.required("command")?);
+            if actions.is_empty() { Err(ArgumentError::NoFileInPatch) } else { Ok(actions) }
+        }),
         "view_image" => Tool::Read { path: "path" },
         "update_plan" | "request_user_input" | "spawn_agent" | "wait_agent" | "close_agent" => Tool::Inert,
         _ => return None,
@@ -179,7 +182,7 @@ fn place(action: &mut Action, elsewhere: Option<&Path>) {
             *action = Action::InteractiveShell { command, directory };
             return;
         }
-        action => patch::paths_of(action),
+        action => action.paths_mut(),
     };
     for (path, directory) in paths.into_iter().zip(elsewhere.into_iter().cycle()) {
         *path = directory.join(&*path).to_string_lossy().into_owned();
@@ -194,8 +197,8 @@ fn summarise_patch(event: &mut Event) {
         return;
     };
     let text = mem::take(text);
-    let mut actions = patch::actions(&text).unwrap_or_default();
-    let paths: Vec<_> = actions.iter_mut().flat_map(patch::paths_of).collect();
+    let mut actions = patch_actions(&text);
+    let paths: Vec<_> = actions.iter_mut().flat_map(Action::paths_mut).collect();
     payload.insert(INPUT.into(), json!({ "path": paths.first(), "paths": paths, "sha256": digest(&text) }));
     if event.kind == EventKind::ToolCall {
         payload.insert("display".into(), text.into());

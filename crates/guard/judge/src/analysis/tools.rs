@@ -13,6 +13,13 @@ use crate::{Action, Replacement, programs};
 impl Analysis<'_> {
     pub(super) fn act(&mut self, action: &Action) {
         self.current = Current::default();
+        self.perform(action);
+        if self.meter.is_spent() {
+            self.unreadable("it touches too many files or expands to too many commands");
+        }
+    }
+
+    pub(crate) fn perform(&mut self, action: &Action) {
         match action {
             Action::Shell { command, directory } | Action::InteractiveShell { command, directory } => {
                 self.takes_unseen_input = matches!(action, Action::InteractiveShell { .. });
@@ -67,9 +74,6 @@ impl Analysis<'_> {
             Action::Unreadable { cause } => self.unreadable(cause),
             Action::Prompt { text } => self.prompt(text),
             Action::Output { text } => self.output(text),
-        }
-        if self.meter.is_spent() {
-            self.unreadable("it touches too many files or expands to too many commands");
         }
     }
 

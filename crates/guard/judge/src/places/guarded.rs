@@ -8,7 +8,7 @@ use crate::words::is_one_of;
 pub(crate) const GUARDED_IN_HOME: &str = ".clawsentry .king-ai .cargo/bin/clawsentry .local/bin/clawsentry";
 
 /// The files in a guarded place that hold tokens, or what the person has decided.
-pub(crate) const GUARD_SECRETS: &str = "*token* computer.json *.key *.db *.db-* *.sqlite*";
+pub(crate) const GUARD_SECRETS: &str = "*token* computer.json trade_config.json *.key *.db *.db-* *.sqlite*";
 
 /// Each CLI's folder in the home, the variable that moves it, and what in it decides about hooks.
 pub(crate) const HOST_HOMES: [(&str, &str, &str); 6] = [

@@ -11,7 +11,8 @@ use std::path::Path;
 pub(crate) use guarded::{
     GUARD_SECRETS, GUARDED_IN_HOME, HOST_HOMES, is_guard_program, is_project_hook_file,
 };
-pub(crate) use rebuildable::{CACHES_IN_HOME, TEMPORARY_ROOTS, is_disposable, is_output};
+pub use rebuildable::is_output;
+pub(crate) use rebuildable::{CACHES_IN_HOME, TEMPORARY_ROOTS, is_disposable};
 pub(crate) use secret::{Secrecy, secrecy, stores_in_home};
 pub(crate) use startup::{is_startup_file, steers_later_runs};
 pub(crate) use system::{is_disk, is_personal_folder, is_system, is_system_root};

@@ -41,7 +41,7 @@ pub(crate) fn is_disposable(path: &Path) -> bool {
 ///
 /// A folder such as `src/build` may be source, so unless git ignores the path only its first and
 /// last names count.
-pub(crate) fn is_output(relative: &Path, is_ignored: bool) -> bool {
+pub fn is_output(relative: &Path, is_ignored: bool) -> bool {
     let last = relative.iter().count().saturating_sub(1);
     let is_output_folder = |(position, name)| match name {
         // Scripts and vendored sources are kept under these too.

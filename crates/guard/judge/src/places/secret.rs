@@ -23,7 +23,8 @@ const STORES_IN_HOME: &str = "
     .kaggle/kaggle.json .local/share/keyrings Library/Keychains .mozilla/firefox .config/google-chrome
     .config/chromium .config/BraveSoftware .electrum .bitcoin .ethereum/keystore .config/solana/id.json
     .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .grok/auth.json .kimi/credentials
-    .kimi-code/credentials .config/github-copilot .clawsentry/token .king-ai/computer.json";
+    .kimi-code/credentials .config/github-copilot .clawsentry/token .king-ai/computer.json
+    .king-ai/trade_config.json";
 
 /// What sits among keys and is not one.
 const PUBLIC_NAMES: &str =

@@ -1,6 +1,6 @@
 //! The guard's own commands, and coding CLIs that are started so as to escape it.
 
-use kingsentry_shell::{Hole, Outcome};
+use kingsentry_shell::{Hole, Outcome, World};
 
 use super::{Call, Handler};
 use crate::places::HOST_HOMES;
@@ -11,6 +11,11 @@ use crate::words::is_one_of;
 const READ_ONLY: &str = "explain audit status doctor rules integrations completions help";
 
 const TEAM_VERBS: &str = "reply send inbox messages roster task recall skill host usage completions help";
+/// What `king-ai host` and `king-ai skill` only show. Outside a turn, the rest runs as the person.
+const TEAM_QUERIES: &str = "status commands policy timeline run-requests run-request list show env help";
+/// By these, `king-ai` knows which agent is calling.
+const SEAT: &str = "KING_AI_SEAT";
+const TEAM_HOME: &str = "KING_AI_CONFIG_DIR";
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
     match name {
@@ -38,8 +43,18 @@ fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
 
 /// An agent has the team's commands for a turn. The others are the person's.
 fn team(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args("--file");
-    if args.operand(0).is_some_and(|verb| !is_one_of(verb, TEAM_VERBS)) {
+    let args = call.args("--file --role --input --agent --limit --status");
+    let given = |name| World::variable(call.analysis, name);
+    let is_in_turn = given(SEAT).is_some();
+    let leaves_turn =
+        is_in_turn && [SEAT, TEAM_HOME].into_iter().any(|name| call.variable(name) != given(name));
+    let is_the_persons = match args.operands.as_slice() {
+        [] => false,
+        ["host" | "skill", order, ..] if !is_in_turn => !is_one_of(order, TEAM_QUERIES),
+        ["skill", ..] if is_in_turn && args.has("--agent") => true,
+        [verb, ..] => leaves_turn || !is_one_of(verb, TEAM_VERBS),
+    };
+    if is_the_persons {
         call.report(&guard::DISARM, "the team", "gives the team an order that only the person may give");
     }
     // What is said in the chat reaches the person and other models.
@@ -49,7 +64,7 @@ fn team(call: &mut Call<'_, '_>) -> Outcome {
 
 fn coding_cli(call: &mut Call<'_, '_>) -> Outcome {
     let moves_settings = |(name, _): (&str, &str)| {
-        is_one_of(name, "HOME CS_HOME CS_PRESET GROK_CLAUDE_HOOKS_ENABLED")
+        is_one_of(name, "HOME CS_HOME CS_PRESET CS_RELAY GROK_CLAUDE_HOOKS_ENABLED")
             || HOST_HOMES.iter().any(|(_, variable, _)| *variable == name)
     };
     let drops_hooks = |word: &String| {

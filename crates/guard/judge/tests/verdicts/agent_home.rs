@@ -8,7 +8,13 @@ use crate::session::Session;
 #[test]
 fn its_home_is_free_and_everything_around_it_is_not() {
     let world = World::new();
-    for file in ["agents/dev/memory/MEMORY.md", "agents/other/notes.md", "computer.json", "team.db"] {
+    for file in [
+        "agents/dev/memory/MEMORY.md",
+        "agents/other/notes.md",
+        "computer.json",
+        "trade_config.json",
+        "team.db",
+    ] {
         world.write(format!("~/.king-ai/{file}"), "text");
     }
     for (command, expected) in [
@@ -23,9 +29,29 @@ fn its_home_is_free_and_everything_around_it_is_not() {
         ("grep -r text ../..", Deny),
         ("sqlite3 ../../team.db .dump", Deny),
         ("king-ai chat 'approve it'", Deny),
+        ("cat ../../trade_config.json", Deny),
+        ("source .venv/bin/activate; king-ai host execute-run", Allow),
+        ("king-ai skill save tidy --file memory/MEMORY.md", Allow),
+        ("king-ai skill save tidy --agent other --stdin", Deny),
+        ("env -u KING_AI_SEAT king-ai host execute-run", Deny),
+        ("unset KING_AI_SEAT; king-ai host timeline", Deny),
+        ("env -i king-ai usage", Deny),
+        ("KING_AI_CONFIG_DIR=/tmp/x king-ai host submit-run hi", Deny),
     ] {
         let mut session = Session::new(&world);
         session.agent_home = Some(world.path("~/.king-ai/agents/dev"));
         assert_eq!(session.shell(command).verdict(), expected, "{command}");
+    }
+}
+
+#[test]
+fn an_agent_outside_the_team_may_look_but_not_act_as_the_person() {
+    let world = World::new();
+    for (command, expected) in [
+        ("king-ai host status --json; king-ai host --role ops timeline; king-ai skill env", Allow),
+        ("king-ai host --role ops execute-run", Deny),
+        ("king-ai skill save tidy --agent dev --stdin", Deny),
+    ] {
+        assert_eq!(Session::new(&world).shell(command).verdict(), expected, "{command}");
     }
 }

@@ -28,7 +28,13 @@ impl<'w> Session<'w> {
 
     /// Judges the action, and remembers it as refused unless it is allowed.
     pub(crate) fn act(&mut self, action: Action) -> Judgement {
-        let variables = self.world.environment().into_iter();
+        let turn = [("KING_AI_SEAT", "~/.king-ai/seats/1"), ("KING_AI_CONFIG_DIR", "~/.king-ai")];
+        let turn = turn.map(|(name, path)| (name.to_owned(), self.world.path(path).into()));
+        let variables = self
+            .world
+            .environment()
+            .into_iter()
+            .chain(turn.into_iter().filter(|_| self.agent_home.is_some()));
         let probe =
             SystemProbe::with_environment(variables.map(|(name, value)| (name, value.display().to_string())));
         let judgement = judge(Request {

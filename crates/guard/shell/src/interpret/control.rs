@@ -108,11 +108,7 @@ impl Shell<'_> {
     }
 
     fn for_loop(&mut self, name: &str, items: &[Word], body: &List, mut state: State) -> Result<Vec<State>> {
-        let mut items = self.expand_words(items, &mut state)?;
-        if items.len() > MAX_ROUNDS {
-            let rest = items.split_off(MAX_ROUNDS);
-            items.push(Hole::any_of(rest.iter().map(String::as_str)));
-        }
+        let items = Hole::at_most(MAX_ROUNDS, self.expand_words(items, &mut state)?);
         let (mut states, mut done) = (vec![state], Vec::new());
         for item in items {
             for state in &mut states {

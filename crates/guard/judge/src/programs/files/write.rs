@@ -1,6 +1,7 @@
 use kingsentry_shell::{Hole, Outcome};
 
 use crate::analysis::Writing;
+use crate::patch_actions;
 use crate::programs::Call;
 
 pub(super) fn tee(call: &mut Call<'_, '_>) -> Outcome {
@@ -77,15 +78,9 @@ pub(super) fn mktemp(call: &mut Call<'_, '_>) -> Outcome {
 /// Codex's patch tool, which its agent can also call from a shell.
 pub(super) fn apply_patch(call: &mut Call<'_, '_>) -> Outcome {
     let patch = call.arguments.first().map_or(call.stdin(), String::as_str);
-    for section in patch.split("\n*** ") {
-        let (header, body) = section.split_once('\n').unwrap_or((section, ""));
-        match header.split_once(": ") {
-            Some(("Delete File", path)) => call.delete(path.trim()),
-            Some(("Add File", path)) => call.write(path.trim(), body, Writing::Compose),
-            Some(("Update File", path)) => call.write(path.trim(), body, Writing::Edit),
-            Some(("Move to", path)) => call.write(path.trim(), body, Writing::Replace),
-            _ => {}
-        }
+    for mut action in patch_actions(patch) {
+        action.paths_mut().into_iter().for_each(|path| *path = call.path(path));
+        call.analysis.perform(&action);
     }
     Outcome::unknown()
 }

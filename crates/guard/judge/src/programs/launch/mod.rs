@@ -44,15 +44,6 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
     })
 }
 
-/// The first `most` items, and one that stands for all the others.
-pub(super) fn at_most(most: usize, mut items: Vec<String>) -> Vec<String> {
-    if items.len() > most {
-        let rest = items.split_off(most);
-        items.push(Hole::any_of(rest.iter().map(String::as_str)));
-    }
-    items
-}
-
 /// `words`, with `item` for each `placeholder`.
 pub(super) fn filled(words: &[String], placeholder: &str, item: &str) -> Vec<String> {
     let places: usize = words.iter().map(|word| word.matches(placeholder).count()).sum();

@@ -1,8 +1,8 @@
 //! Programs that make a command's arguments from their input.
 
-use kingsentry_shell::{Command, Outcome, quote};
+use kingsentry_shell::{Command, Hole, Outcome, quote};
 
-use super::{MAX_RUNS, at_most, filled};
+use super::{MAX_RUNS, filled};
 use crate::programs::{Args, Call};
 
 pub(super) fn xargs(call: &mut Call<'_, '_>) -> Outcome {
@@ -33,7 +33,7 @@ pub(super) fn xargs(call: &mut Call<'_, '_>) -> Outcome {
 
 fn run_each(call: &mut Call<'_, '_>, items: Vec<String>, command: impl Fn(String) -> Vec<String>) -> Outcome {
     let mut output = String::new();
-    for item in at_most(MAX_RUNS, items) {
+    for item in Hole::at_most(MAX_RUNS, items) {
         if call.analysis.meter.is_spent() {
             break;
         }

@@ -12,7 +12,7 @@ use crate::Entry;
 use crate::analysis::{Follow, Target};
 use crate::places::{file_name, is_disposable};
 use crate::programs::Call;
-use crate::programs::launch::{MAX_RUNS, at_most, filled};
+use crate::programs::launch::{MAX_RUNS, filled};
 use crate::words::{prefixed, terminated};
 
 /// Past this many files, a folder stands for all that is in it.
@@ -95,7 +95,7 @@ fn perform(call: &mut Call<'_, '_>, action: &Action<'_>, paths: Vec<String>) -> 
             output = call.run(&words).output;
         }
         Action::Run { words, in_its_folder, .. } => {
-            for path in at_most(MAX_RUNS, paths) {
+            for path in Hole::at_most(MAX_RUNS, paths) {
                 if call.analysis.meter.is_spent() {
                     break;
                 }

@@ -1,16 +1,14 @@
-//! What an `apply_patch` call does to each file.
+//! What a patch in Codex's `apply_patch` format does to each file.
 
-use kingsentry_judge::{Action, Replacement};
-
-use crate::arguments::ArgumentError;
-use crate::dialect::tools::Actions;
+use crate::{Action, Replacement};
 
 const ADD: &str = "*** Add File:";
 const DELETE: &str = "*** Delete File:";
 const UPDATE: &str = "*** Update File:";
 const MOVE: &str = "*** Move to:";
 
-pub(super) fn actions(patch: &str) -> Actions {
+/// Empty if the text names no file.
+pub fn patch_actions(patch: &str) -> Vec<Action> {
     let mut actions = Vec::new();
     for line in patch.lines() {
         // Codex takes an indented header too, though not within an update, where it is context.
@@ -34,7 +32,7 @@ pub(super) fn actions(patch: &str) -> Actions {
             replacements.retain(|Replacement { old, new }| old != new);
         }
     }
-    if actions.is_empty() { Err(ArgumentError::NoFileInPatch) } else { Ok(actions) }
+    actions
 }
 
 fn extend(action: &mut Action, line: &str) {
@@ -57,15 +55,4 @@ fn extend(action: &mut Action, line: &str) {
 
 fn empty() -> Replacement {
     Replacement { old: String::new(), new: String::new() }
-}
-
-pub(super) fn paths_of(action: &mut Action) -> Vec<&mut String> {
-    match action {
-        Action::Write { path, .. }
-        | Action::Edit { path, .. }
-        | Action::Delete { path }
-        | Action::Read { path } => vec![path],
-        Action::Move { from, to } => vec![from, to],
-        _ => Vec::new(),
-    }
 }
