@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufRead as _, BufReader, Seek as _, SeekFrom};
-use std::os::unix::fs::FileExt as _;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -10,8 +9,7 @@ use jiff::civil::Date;
 
 use crate::Record;
 use crate::journal::date_of;
-
-const BLOCK_BYTES: usize = 64 * 1024;
+use crate::newest_first::{BLOCK_BYTES, NewestFirst};
 
 /// The file that holds one UTC day's records. It only ever grows.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -50,8 +48,7 @@ impl Day {
 
     /// The records from the last to the first. Only as much of the file is read as is asked for.
     pub fn newest_first(&self) -> io::Result<NewestFirst> {
-        let file = File::open(&self.path)?;
-        Ok(NewestFirst { unread: file.metadata()?.len(), file, buffer: Vec::new() })
+        NewestFirst::open(&self.path)
     }
 }
 
@@ -86,48 +83,6 @@ impl Iterator for Tail {
             self.line.clear();
             if let Ok(record) = record {
                 return Some(Ok(record));
-            }
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct NewestFirst {
-    file: File,
-    /// How many bytes of the file lie before the buffer.
-    unread: u64,
-    buffer: Vec<u8>,
-}
-
-impl NewestFirst {
-    fn previous_line(&mut self) -> io::Result<Option<Vec<u8>>> {
-        loop {
-            if let Some(newline) = self.buffer.iter().rposition(|&byte| byte == b'\n') {
-                return Ok(Some(self.buffer.split_off(newline)));
-            }
-            if self.unread == 0 {
-                return Ok((!self.buffer.is_empty()).then(|| self.buffer.split_off(0)));
-            }
-            // Growing with the buffer keeps the time linear in a line of any length.
-            let size = BLOCK_BYTES.max(self.buffer.len()).min(self.unread.try_into().unwrap_or(usize::MAX));
-            let mut block = vec![0; size];
-            self.unread -= size as u64;
-            self.file.read_exact_at(&mut block, self.unread)?;
-            block.append(&mut self.buffer);
-            self.buffer = block;
-        }
-    }
-}
-
-impl Iterator for NewestFirst {
-    type Item = io::Result<Record>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            match self.previous_line().transpose()?.map(|line| serde_json::from_slice(&line)) {
-                Ok(Ok(record)) => return Some(Ok(record)),
-                Ok(Err(_)) => {}
-                Err(error) => return Some(Err(error)),
             }
         }
     }
