@@ -1,6 +1,7 @@
 //! Project chores, run as `cargo xtask`.
 
 mod bench;
+mod dist;
 mod generate;
 mod install;
 mod postgres;
@@ -27,6 +28,8 @@ enum Chore {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<String>,
     },
+    /// Make the release archive and the Debian package, in `target/dist`.
+    Dist,
     /// Write the files that are made from the code.
     Generate {
         /// Write nothing, and fail if a file is out of date.
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
         Chore::Install => install::every_cli().and_then(|()| web::install_packages()),
         Chore::Bench(options) => bench::run(&options),
         Chore::Postgres { command } => postgres::beside(&command),
+        Chore::Dist => dist::release(),
         Chore::Generate { check: true } => generate::check(),
         Chore::Generate { check: false } => generate::write(),
     };

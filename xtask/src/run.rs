@@ -24,7 +24,7 @@ pub(crate) fn build_guard(profile: &str) -> Result<PathBuf> {
     build(&["--bin", "clawsentry", "--profile", profile])
 }
 
-/// Builds the one program that `arguments` name, and says where it is.
+/// Builds the programs that `arguments` name, and says where the first is.
 pub(crate) fn build(arguments: &[&str]) -> Result<PathBuf> {
     let messages =
         cargo(&["build"]).args(arguments).arg("--message-format=json-render-diagnostics").read()?;

@@ -5,9 +5,9 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use kingsentry_testkit::real::{ALL_CLIS, skips_are_failures};
 
-use crate::postgres::{self, Postgres};
+use crate::install::debian;
 use crate::run::{Run, cargo};
-use crate::{generate, install, web};
+use crate::{dist, generate, install, postgres, web};
 
 pub(crate) fn everything() -> Result<()> {
     add_component("rustfmt", "fmt")?;
@@ -24,7 +24,7 @@ pub(crate) fn everything() -> Result<()> {
     eprintln!("== Real coding CLIs and the browser");
     let mut skips = install_programs()?;
     eprintln!("== PostgreSQL");
-    let database = match Postgres::start() {
+    let database = match postgres::start() {
         Ok(database) => Some(database),
         Err(error) if skips_are_failures() => return Err(error),
         Err(error) => {
@@ -32,9 +32,13 @@ pub(crate) fn everything() -> Result<()> {
             None
         }
     };
+    eprintln!("== Release archive");
+    let prefix = tempfile::tempdir()?;
+    let installed = dist::install_for_tests(prefix.path())?;
     eprintln!("== Tests");
     let outcome = cargo(&["test", "--workspace", "--locked", "--no-fail-fast"])
-        .envs(database.as_ref().map(|database| (postgres::VARIABLE, database.url())))
+        .env("KINGSENTRY_INSTALLED", installed)
+        .envs(database.iter().flat_map(postgres::variables))
         .run();
 
     for skip in skips {
@@ -55,7 +59,7 @@ fn add_component(component: &str, subcommand: &str) -> Result<()> {
 fn install_programs() -> Result<Vec<String>> {
     let clis = ALL_CLIS.iter().map(|cli| (cli.framework(), install::package(&cli.package())));
     let mut skips = Vec::new();
-    for (name, outcome) in clis.chain([("Chromium", web::find_or_install_chromium())]) {
+    for (name, outcome) in clis.chain([("Chromium", debian::chromium()), ("espeak-ng", debian::espeak())]) {
         match outcome {
             Ok(()) => {}
             Err(error) if skips_are_failures() => return Err(error),

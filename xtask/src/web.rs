@@ -1,12 +1,12 @@
-//! The pages' own tools: their checks, their generated types and the browser for their tests.
+//! The pages' own tools: their checks and their generated types.
 
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use kingsentry_testkit::World;
-use kingsentry_testkit::real::browser::{chromium, web_folder};
+use kingsentry_testkit::real::browser::web_folder;
 use serde_json::Value;
 
 use crate::run::Run;
@@ -30,21 +30,6 @@ pub(crate) fn install_packages() -> Result<()> {
     }
     npm(&["ci", "--include=dev", "--loglevel=error"]).run()?;
     Ok(fs::write(receipt, lock)?)
-}
-
-/// Installs Debian's Chromium if there is none and this is root.
-pub(crate) fn find_or_install_chromium() -> Result<()> {
-    if chromium().is_some() {
-        return Ok(());
-    }
-    ensure!(Command::new("id").arg("-u").read()?.trim() == "0", "no Chromium is on PATH; install one");
-    eprintln!("Installing Chromium");
-    let apt = |arguments: &[&str]| {
-        Command::new("apt-get").env("DEBIAN_FRONTEND", "noninteractive").arg("-qq").args(arguments).run()
-    };
-    apt(&["update"])
-        .and_then(|()| apt(&["install", "--no-install-recommends", "chromium"]))
-        .context("cannot install Chromium")
 }
 
 /// From the OpenAPI document of the server that `program` starts with `verb`.

@@ -1,5 +1,6 @@
 //! Installs pinned packages under `target/tools`, with the machine's own pip and npm settings.
 
+pub(crate) mod debian;
 mod runtime;
 
 use std::fs::{self, File};

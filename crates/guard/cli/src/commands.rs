@@ -1,9 +1,11 @@
 //! The command line.
 
+use std::fs;
 use std::io::{self, BufWriter, Write as _};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use clap::{CommandFactory as _, Parser};
 use clap_complete::Shell;
 use jiff::SignedDuration;
@@ -84,6 +86,8 @@ pub(crate) enum Command {
     Harness(Harness),
     /// Print a completion script for a shell
     Completions { shell: Shell },
+    /// Write the man pages to a folder
+    Manual { folder: PathBuf },
 }
 
 impl Command {
@@ -117,6 +121,12 @@ impl Command {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), PROGRAM, &mut script);
                 out.write_all(&script)?;
+                ExitCode::SUCCESS
+            }
+            Self::Manual { folder } => {
+                fs::create_dir_all(&folder)
+                    .and_then(|()| clap_mangen::generate_to(Self::command(), &folder))
+                    .with_context(|| format!("cannot write to {}", folder.display()))?;
                 ExitCode::SUCCESS
             }
         };

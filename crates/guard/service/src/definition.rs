@@ -23,11 +23,11 @@ impl Launch {
         let variables = self.each_variable(|name, value| quote(&format!("{name}={value}")))?.join(" ");
         // The dot keeps a final space or backslash from being read as layout.
         let folder = self.the_folder(|folder| format!("WorkingDirectory={}/.\n", literal(folder)))?;
-        // The colon turns off the expansion of `$`.
+        // The colon turns off the expansion of `$`. Standard output may hold a login link.
         Ok(format!(
             "# {}\n[Unit]\nDescription={}\n\n\
              [Service]\nExecStart=:{command}\nEnvironment={variables}\n{folder}\
-             Restart=on-failure\nRestartSec=5\nKillMode=mixed\n\n\
+             Restart=on-failure\nRestartSec=5\nKillMode=mixed\nStandardOutput=null\nStandardError=journal\n\n\
              [Install]\nWantedBy=default.target\n",
             identity.mark(),
             identity.description,

@@ -3,12 +3,14 @@
 mod backup;
 mod chat;
 mod computer;
+mod doctor;
 mod hook;
 mod host;
 mod in_turn;
 mod lifetime;
 mod output;
 mod people;
+mod reference;
 mod schedule;
 mod serve;
 mod skill;
@@ -20,7 +22,7 @@ use std::io::{self, ErrorKind};
 use std::process::{ExitCode, Termination};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory as _, Parser, Subcommand};
 use kingsentry_computer::CallError;
 use tokio::runtime::Builder;
 
@@ -56,6 +58,8 @@ enum Command {
     /// Run the agents' side alone
     #[command(subcommand)]
     Agent(Agent),
+    /// Try each engine with a small turn under the guard, then the server, and say what to fix
+    Doctor(doctor::Doctor),
     /// Keep an agent's own skills, or find those of a pack
     Skill(skill::Skill),
     /// Run commands on this computer under the permissions of a role
@@ -74,6 +78,8 @@ enum Command {
     Import(backup::Import),
     #[command(flatten)]
     InTurn(in_turn::InTurn),
+    #[command(flatten)]
+    Reference(reference::Reference),
     #[command(hide = true)]
     Hook(hook::Hook),
 }
@@ -94,10 +100,12 @@ pub fn main() -> ExitCode {
     };
     let outcome = match command {
         Command::Hook(hook) => return hook.run(),
+        Command::Reference(reference) => reference.write(Arguments::command()),
         Command::Up(up) => block_on(up.run()),
         Command::Chat(chat) => block_on(chat.run()),
         Command::Server(server) => run_on(Builder::new_multi_thread(), server.run()),
         Command::Agent(Agent::Computer(computer)) => block_on(computer.run()),
+        Command::Doctor(doctor) => block_on(doctor.run()),
         Command::Skill(skill) => block_on(skill.run()),
         Command::Host(host) => block_on(host.run()),
         Command::Usage(usage) => block_on(usage.run()),

@@ -1,0 +1,27 @@
+//! Programs that the tests find on `PATH`, and that root can get from Debian.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use kingsentry_testkit::real::browser;
+
+use crate::run::Run;
+
+pub(crate) fn chromium() -> Result<()> {
+    if browser::chromium().is_some() { Ok(()) } else { install("chromium") }
+}
+
+pub(crate) fn espeak() -> Result<()> {
+    if Command::new("espeak-ng").arg("--version").works() { Ok(()) } else { install("espeak-ng") }
+}
+
+fn install(package: &str) -> Result<()> {
+    ensure!(Command::new("id").arg("-u").read()?.trim() == "0", "no {package} is on PATH; install it");
+    eprintln!("Installing {package}");
+    let apt = |arguments: &[&str]| {
+        Command::new("apt-get").env("DEBIAN_FRONTEND", "noninteractive").arg("-qq").args(arguments).run()
+    };
+    apt(&["update"])
+        .and_then(|()| apt(&["install", "--no-install-recommends", package]))
+        .with_context(|| format!("cannot install {package}"))
+}
