@@ -1,0 +1,198 @@
+//! From a signal to an alert: cooldown, regime cap, confluence, log, severity gate, daily cap, outbox.
+//!
+//! It changes only the ledger, so all of it is one write.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Zoned;
+
+use crate::clock::{Wait, distance};
+use crate::ledger::{Account, Flag, Ledger, Mark};
+use crate::push::Push;
+use crate::rules::{Nature, Signal};
+use crate::text::{one_line, plain};
+use crate::{Alert, Coin, Config, Fate, Regime, Rule, Severity};
+
+/// How long an item is remembered after its source last listed it.
+const ITEM_MEMORY: Duration = Duration::from_hours(24);
+const MAX_TITLE_CHARACTERS: usize = 300;
+const MAX_DETAIL_CHARACTERS: usize = 20_000;
+const MAX_NAME_CHARACTERS: usize = 128;
+
+/// One check of one rule.
+pub(crate) struct Pipeline<'a> {
+    pub(crate) config: &'a Config,
+    pub(crate) rule: &'a Rule,
+    pub(crate) now: Zoned,
+    pub(crate) regime: Regime,
+    pub(crate) prices: BTreeMap<String, f64>,
+    pub(crate) pushes: bool,
+    /// How long a push waits for an engine's comment.
+    pub(crate) hold: Option<Duration>,
+}
+
+impl Pipeline<'_> {
+    /// `None` if it has been raised before.
+    pub(crate) fn admit(&self, ledger: &mut Ledger, signal: Signal) -> Option<Alert> {
+        let fresh = self.mark(signal.alert.severity);
+        let marks = &mut self.account(ledger).marks;
+        let earlier = marks.get_mut(&signal.key).filter(|mark| self.holds(mark, &signal));
+        let is_logged = earlier.is_some();
+        if let Some(mark) = earlier {
+            mark.quoted_at = mark.quoted_at.max(signal.quoted_at);
+            if signal.nature == Nature::Item {
+                mark.at = fresh.at;
+            }
+            if mark.counts_for(self.pushes) {
+                return None;
+            }
+        }
+        marks.insert(signal.key, Mark { quoted_at: signal.quoted_at, ..fresh });
+
+        let mut alert = self.complete(&signal.alert, ledger.next_id(fresh.at));
+        if !signal.is_regime_gated {
+            self.cap_by_regime(&mut alert);
+        }
+        self.promote_by_confluence(ledger, &mut alert);
+        if let Some(topic) = signal.topic {
+            self.warn_once(self.account(ledger), &topic, &mut alert);
+        }
+        alert.push = self.gate(self.account(ledger), alert.severity);
+        if alert.push == Fate::Queued {
+            ledger.outbox.queue(self.push_of(&alert));
+        }
+        if !is_logged {
+            ledger.unlogged.push(alert.clone());
+        }
+        (!is_logged || alert.push == Fate::Queued).then_some(alert)
+    }
+
+    /// Keeps `memos`, and forgets what can no longer hold a signal back.
+    pub(crate) fn remember(&self, ledger: &mut Ledger, memos: Vec<String>) {
+        let (marks, fresh) = (&mut self.account(ledger).marks, self.mark(Severity::Info));
+        for memo in memos {
+            let by_pushing_run = self.pushes || marks.get(&memo).is_some_and(|mark| mark.by_pushing_run);
+            marks.insert(memo, Mark { by_pushing_run, ..fresh });
+        }
+        // A quote can stay the same for weeks, and a watchlist has few of them.
+        let memory = self.rule.cooldown.max(ITEM_MEMORY);
+        marks.retain(|_, mark| mark.quoted_at.is_some() || distance(mark.at, fresh.at) < memory);
+    }
+
+    /// A graver signal is news at any time, and a quote that has been seen is never news.
+    fn holds(&self, mark: &Mark, signal: &Signal) -> bool {
+        let is_stale = signal.quoted_at.is_some() && signal.quoted_at <= mark.quoted_at;
+        signal.alert.severity <= mark.severity
+            && (signal.nature == Nature::Item || is_stale || self.is_cooling(mark))
+    }
+
+    fn is_cooling(&self, mark: &Mark) -> bool {
+        distance(mark.at, self.now.timestamp()) < self.rule.cooldown
+    }
+
+    fn complete(&self, alert: &Alert, id: u64) -> Alert {
+        let line = |text: &str, max| one_line(&self.config.without_token(text), max);
+        Alert {
+            id,
+            timestamp: self.now.timestamp(),
+            rule_id: self.rule.id.clone(),
+            rule_key: self.rule.alias().unwrap_or(&self.rule.id).to_owned(),
+            rule: self.rule.label.clone(),
+            title: line(&alert.title, MAX_TITLE_CHARACTERS),
+            detail: plain(&self.config.without_token(&alert.detail), MAX_DETAIL_CHARACTERS),
+            asset: asset_name(&self.config.without_token(&alert.asset)),
+            direction: alert.direction.clamp(-1.0, 1.0),
+            strength: alert.strength.clamp(0.0, 1.0),
+            coin: Coin {
+                token_contract: line(&alert.coin.token_contract, MAX_NAME_CHARACTERS),
+                token_chain: line(&alert.coin.token_chain, MAX_NAME_CHARACTERS),
+                ..alert.coin
+            },
+            prices: self.prices.clone(),
+            regime: self.regime,
+            ..*alert
+        }
+    }
+
+    fn cap_by_regime(&self, alert: &mut Alert) {
+        let applies = self.config.alerts.regime_cap && self.regime == Regime::RiskOn;
+        if applies && alert.direction < 0.0 && alert.severity > Severity::Info {
+            (alert.severity, alert.regime_capped) = (Severity::Info, true);
+        }
+    }
+
+    fn promote_by_confluence(&self, ledger: &mut Ledger, alert: &mut Alert) {
+        let Some(window) = self.config.confluence_window().filter(|_| !alert.asset.is_empty()) else {
+            return;
+        };
+        ledger.flags.retain(|flag| distance(flag.at, alert.timestamp) <= window);
+        let others =
+            ledger.flags.iter().filter(|flag| flag.asset == alert.asset && flag.rule != alert.rule_id);
+        let all_agree =
+            others.map(|flag| flag.direction * alert.direction > 0.0).reduce(|all, one| all && one);
+        if alert.severity == Severity::Info && all_agree == Some(true) {
+            (alert.severity, alert.confluence_promoted) = (Severity::Warning, true);
+        }
+        let (rule, asset) = (alert.rule_id.clone(), alert.asset.clone());
+        ledger.flags.push(Flag { at: alert.timestamp, rule, asset, direction: alert.direction });
+    }
+
+    /// Later warnings on a topic are still logged, as info.
+    fn warn_once(&self, account: &mut Account, topic: &str, alert: &mut Alert) {
+        if alert.severity != Severity::Warning {
+            return;
+        }
+        let key = format!("topic {topic}");
+        if account.marks.get(&key).is_some_and(|mark| mark.counts_for(self.pushes) && self.is_cooling(mark)) {
+            (alert.severity, alert.confluence_promoted) = (Severity::Info, false);
+        } else {
+            account.marks.insert(key, self.mark(alert.severity));
+        }
+    }
+
+    fn gate(&self, account: &mut Account, severity: Severity) -> Fate {
+        let today = self.now.date();
+        let used = account.tally.filter(|(day, _)| *day == today).map_or(0, |(_, used)| used);
+        match severity {
+            _ if !self.pushes => Fate::Off,
+            Severity::Info => Fate::BelowGate,
+            Severity::Warning if used >= self.rule.daily_cap => Fate::OverCap,
+            Severity::Warning => {
+                account.tally = Some((today, used + 1));
+                Fate::Queued
+            }
+            Severity::Critical => Fate::Queued,
+        }
+    }
+
+    fn push_of(&self, alert: &Alert) -> Push {
+        Push {
+            id: alert.id,
+            queued_at: alert.timestamp,
+            title: alert.title.clone(),
+            text: alert.text(self.now.time_zone()),
+            held: self.hold.map(|span| Wait { since: alert.timestamp, span }),
+            ..Push::default()
+        }
+    }
+
+    fn mark(&self, severity: Severity) -> Mark {
+        Mark { at: self.now.timestamp(), severity, quoted_at: None, by_pushing_run: self.pushes }
+    }
+
+    fn account<'a>(&self, ledger: &'a mut Ledger) -> &'a mut Account {
+        ledger.accounts.entry(self.rule.id.clone()).or_default()
+    }
+}
+
+impl Mark {
+    pub(crate) fn counts_for(&self, pushing_run: bool) -> bool {
+        self.by_pushing_run || !pushing_run
+    }
+}
+
+/// One spelling, so that `$btc` from one rule meets `BTC` from another.
+pub(crate) fn asset_name(text: &str) -> String {
+    one_line(text.trim().trim_start_matches('$'), MAX_NAME_CHARACTERS).to_uppercase()
+}

@@ -1,0 +1,9 @@
+//! From the ledger to Telegram.
+
+mod courier;
+mod outbox;
+mod parts;
+mod telegram;
+
+pub(crate) use courier::Courier;
+pub(crate) use outbox::{Outbox, Push};

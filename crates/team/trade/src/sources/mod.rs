@@ -1,0 +1,150 @@
+//! The services that are read, and what they have in common.
+
+mod okx;
+mod panews;
+mod yahoo;
+
+use std::error::Error;
+use std::iter;
+use std::rc::Rc;
+use std::time::Duration;
+
+pub(crate) use okx::{Candle, Okx};
+pub(crate) use panews::{Article, Panews};
+use reqwest::header::RETRY_AFTER;
+use reqwest::redirect::Policy;
+use reqwest::{Client, RequestBuilder, Response, StatusCode};
+use serde::de::DeserializeOwned;
+pub(crate) use yahoo::{Quote, Yahoo};
+
+use crate::Clock;
+use crate::clock::Backoff;
+use crate::config::Endpoint;
+
+/// Ten years of daily prices are about 300 KB.
+const MAX_BODY_BYTES: usize = 8 << 20;
+const TIMEOUT: Duration = Duration::from_secs(15);
+const LONGEST_BACKOFF: Duration = Duration::from_mins(30);
+pub(crate) const MAX_RETRY_AFTER: Duration = Duration::from_hours(24);
+/// Yahoo turns away a client that does not begin like a browser.
+const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; king-ai/", env!("CARGO_PKG_VERSION"), ")");
+
+/// No variant holds an address, since Telegram's has the token in it.
+#[derive(Debug, Clone, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("no connection: {0}")]
+    Unreachable(String),
+    #[error("no answer within {0:?}")]
+    Slow(Duration),
+    #[error("HTTP {0}")]
+    Status(StatusCode),
+    #[error("too many requests (HTTP 429 or 503); backing off")]
+    Limited,
+    #[error("the reply is longer than {} MiB", MAX_BODY_BYTES >> 20)]
+    TooLong,
+    #[error("the reply is not the expected JSON")]
+    Garbled,
+    #[error("the reply lacks {0}")]
+    Lacks(&'static str),
+    #[error("the service says: {0}")]
+    Declined(String),
+}
+
+impl Fault {
+    pub(crate) fn of(error: reqwest::Error, timeout: Duration) -> Self {
+        if error.is_timeout() && !error.is_connect() {
+            return Self::Slow(timeout);
+        }
+        let error = error.without_url();
+        let causes = iter::successors(Some(&error as &dyn Error), |error| (*error).source());
+        Self::Unreachable(causes.last().map(ToString::to_string).unwrap_or_default())
+    }
+}
+
+/// A service's address, and the back-off that all its readers share.
+pub(crate) struct Service {
+    client: Client,
+    base: String,
+    backoff: Backoff,
+    clock: Rc<dyn Clock>,
+}
+
+impl Service {
+    pub(crate) fn new(endpoint: &Endpoint, poll: Duration, clock: &Rc<dyn Clock>) -> reqwest::Result<Self> {
+        Ok(Self {
+            client: client_for(endpoint, TIMEOUT)?,
+            base: endpoint.to_string(),
+            backoff: Backoff::new(poll * 2, LONGEST_BACKOFF),
+            clock: Rc::clone(clock),
+        })
+    }
+
+    fn get(&self, path: &str, query: &[(&str, &str)]) -> RequestBuilder {
+        self.client.get(format!("{}{path}", self.base)).query(query)
+    }
+
+    async fn fetch<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Fault> {
+        if self.backoff.left(self.clock.now()).is_some() {
+            return Err(Fault::Limited);
+        }
+        let response = request.send().await.map_err(|error| Fault::of(error, TIMEOUT))?;
+        match response.status() {
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                self.backoff.fail(self.clock.now(), retry_after(&response).unwrap_or_default());
+                Err(Fault::Limited)
+            }
+            status if status.is_success() => {
+                self.backoff.succeed(self.clock.now());
+                serde_json::from_slice(&body_of(response, TIMEOUT).await?).map_err(|_| Fault::Garbled)
+            }
+            status => Err(Fault::Status(status)),
+        }
+    }
+}
+
+pub(crate) fn client_for(endpoint: &Endpoint, timeout: Duration) -> reqwest::Result<Client> {
+    let client = Client::builder()
+        .user_agent(USER_AGENT)
+        .redirect(Policy::none())
+        .timeout(timeout)
+        // Shorter, so that a request that never left is known as one.
+        .connect_timeout(timeout * 2 / 3)
+        // A connection that died while the machine slept would swallow a request.
+        .pool_max_idle_per_host(0);
+    if endpoint.is_loopback() { client.no_proxy() } else { client }.build()
+}
+
+pub(crate) async fn body_of(mut response: Response, timeout: Duration) -> Result<Vec<u8>, Fault> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|error| Fault::of(error, timeout))? {
+        if body.len() + chunk.len() > MAX_BODY_BYTES {
+            return Err(Fault::TooLong);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
+    let seconds = response.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
+    Some(Duration::from_secs(seconds).min(MAX_RETRY_AFTER))
+}
+
+pub(crate) fn percent_change(from: f64, to: f64) -> f64 {
+    settled((to - from) / from * 100.0)
+}
+
+/// Between two yields, which are in percent.
+pub(crate) fn basis_points(from: f64, to: f64) -> f64 {
+    settled((to - from) * 100.0)
+}
+
+/// Without the noise of binary fractions, which would decide a move that is exactly on a threshold.
+fn settled(change: f64) -> f64 {
+    (change * 1000.0).round() / 1000.0 + 0.0
+}
+
+/// Feeds write zero for a price that they do not have.
+fn real(price: Option<f64>) -> Option<f64> {
+    price.filter(|price| price.is_finite() && *price > 0.0)
+}
