@@ -1,8 +1,8 @@
-//! `agent computer --doctor`, `--status`, `--logs` and `--stop`.
+//! `agent computer --doctor`, `--status`, `--watch`, `--logs` and `--stop`.
 
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt as _;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::Duration;
 
 use kingsentry_testkit::World;
@@ -11,12 +11,12 @@ use serde_json::json;
 
 use crate::rig::{KING_AI, shell, start_bare, up};
 
-fn computer(mut king_ai: Command, flag: &str) -> Finished {
+pub(crate) fn computer(mut king_ai: Command, flag: &str) -> Finished {
     Running::start(king_ai.args(["agent", "computer", flag])).finish_within(Duration::from_mins(2))
 }
 
 #[track_caller]
-fn assert_says(finished: &Finished, code: i32, parts: &[&str]) {
+pub(crate) fn assert_says(finished: &Finished, code: i32, parts: &[&str]) {
     assert_eq!(finished.status.and_then(|status| status.code()), Some(code), "{finished}");
     for part in parts {
         assert!(
@@ -118,4 +118,55 @@ fn the_doctor_says_how_to_log_in_when_the_key_is_refused() {
         rig.model.suffer(Some(Outage::BAD_KEY));
         assert_says(&computer(rig.command(KING_AI), "--doctor"), 1, &["FAIL  turn", "Log in with `claude"]);
     });
+}
+
+/// A command that keeps printing, to a file in the home.
+struct Viewer<'a>(&'a World, Child);
+
+impl<'a> Viewer<'a> {
+    fn start(world: &'a World, flags: &[&str]) -> Self {
+        let mut command = world.command(KING_AI);
+        command.args(["agent", "computer"]).args(flags).stdout(File::create(world.path("~/shown")).unwrap());
+        Self(world, command.spawn().unwrap())
+    }
+
+    #[track_caller]
+    fn shows(&self, text: &str, times: usize) {
+        assert!(
+            eventually(|| self.0.read("~/shown").matches(text).count() == times),
+            "{}",
+            self.0.read("~/shown")
+        );
+    }
+}
+
+impl Drop for Viewer<'_> {
+    fn drop(&mut self) {
+        self.1.kill().and_then(|()| self.1.wait()).unwrap();
+    }
+}
+
+#[test]
+fn watch_sees_a_daemon_come_and_go() {
+    let world = World::new();
+    let viewer = Viewer::start(&world, &["--watch"]);
+    viewer.shows("no daemon is running", 1);
+    let team = start_bare(&world, "up");
+    assert!(eventually(|| world.read("~/shown").contains(&team.url)));
+    team.stop();
+    viewer.shows("no daemon is running", 2);
+}
+
+#[test]
+fn the_log_is_followed_across_a_rotation() {
+    let world = World::new();
+    world.write("~/.king-ai/daemon.log", "earlier\n");
+    let viewer = Viewer::start(&world, &["--logs", "--follow"]);
+    viewer.shows("earlier", 1);
+    world.write("~/.king-ai/daemon.log", "earlier\nlast words\n");
+    fs::rename(world.path("~/.king-ai/daemon.log"), world.path("~/.king-ai/daemon.log.1")).unwrap();
+    start_bare(&world, "up").stop();
+    for text in ["the daemon stopped", "started as process", "last words", "earlier"] {
+        viewer.shows(text, 1);
+    }
 }

@@ -1,14 +1,159 @@
 //! `king-ai skill`.
 
-use anyhow::{Result, bail};
-use clap::Args;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use clap::{Args, Subcommand};
+use kingsentry_computer::skills::{Learned, LearnedError, PackError, SkillName, roots_in_pack};
+use kingsentry_computer::{Home, turn_agent, variables};
+use kingsentry_protocol::AgentId;
+
+use crate::USAGE;
+use crate::output::{self, line};
+
+/// Where a pack is looked for when the current folder is none.
+const PACK_NEXT_DOOR: &str = "../skills";
 
 #[derive(Debug, Args)]
-pub(crate) struct Skill {}
+pub(crate) struct Skill {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(Debug, Subcommand)]
+enum Verb {
+    /// Keep a procedure as a skill, or replace one. The agent has it from its next turn on
+    Save {
+        name: SkillName,
+        #[command(flatten)]
+        text: Text,
+        /// When to use it [default: the text's own, or its first line]
+        #[arg(long)]
+        description: Option<String>,
+        #[command(flatten)]
+        owner: Owner,
+    },
+    /// List the agent's own skills
+    List(Owner),
+    /// Print one of the agent's own skills
+    Show {
+        name: SkillName,
+        #[command(flatten)]
+        owner: Owner,
+    },
+    /// Remove one of the agent's own skills
+    Remove {
+        name: SkillName,
+        #[command(flatten)]
+        owner: Owner,
+    },
+    /// Find the skills in a checked-out pack, and print the line that shares them, for `eval`
+    Env {
+        /// The pack [default: the current folder, or else ../skills]
+        path: Option<PathBuf>,
+    },
+}
+
+#[derive(Debug, Args)]
+struct Owner {
+    /// Whose skills, outside a turn
+    #[arg(long)]
+    agent: Option<AgentId>,
+}
+
+#[derive(Debug, Args)]
+#[group(required = true, multiple = false)]
+struct Text {
+    /// The instructions, in Markdown
+    #[arg(value_name = "TEXT", allow_hyphen_values = true)]
+    given: Option<String>,
+    /// Take the text from a file
+    #[arg(long)]
+    file: Option<PathBuf>,
+    /// Take the text from standard input
+    #[arg(long)]
+    stdin: bool,
+}
 
 impl Skill {
-    pub(crate) async fn run(self) -> Result<()> {
-        tokio::task::yield_now().await;
-        bail!("not built yet")
+    pub(crate) async fn run(self) -> Result<ExitCode> {
+        let Err(error) = tokio::task::spawn_blocking(|| self.verb.run()).await? else {
+            return Ok(ExitCode::SUCCESS);
+        };
+        if matches!(error.downcast_ref(), None | Some(LearnedError::Io(_))) {
+            return Err(error);
+        }
+        output::warn(error);
+        Ok(USAGE.into())
     }
+}
+
+impl Verb {
+    fn run(self) -> Result<()> {
+        match self {
+            Self::Save { name, text, description, owner } => {
+                owner.skills()?.save(&name, description.as_deref(), &text.read()?)?;
+                line(format_args!("Saved {name}. It is installed at the next turn."))?;
+            }
+            Self::List(owner) => {
+                let skills = owner.skills()?.list()?;
+                if skills.is_empty() {
+                    line("No skills have been saved.")?;
+                }
+                for (name, description) in skills {
+                    line(format_args!("{name}: {description}"))?;
+                }
+            }
+            Self::Show { name, owner } => output::print(&owner.skills()?.show(&name)?)?,
+            Self::Remove { name, owner } => {
+                owner.skills()?.remove(&name)?;
+                line(format_args!("Removed {name}."))?;
+            }
+            Self::Env { path } => {
+                let roots = path.as_deref().map_or_else(roots_nearby, roots_in_pack)?.join(":");
+                line(format_args!("export {}='{}'", variables::SHARED_SKILLS, roots.replace('\'', r"'\''")))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Owner {
+    /// Inside a turn the seat says whose they are.
+    fn skills(self) -> Result<Learned> {
+        let home = Home::from_environment()?;
+        if variables::text(variables::SEAT).is_none() {
+            let agent = self.agent.context("outside a turn, say whose skills with --agent")?;
+            return Ok(Learned::of(&home.create()?, &agent)?);
+        }
+        let Some(seated) = turn_agent(&home)? else { bail!("no turn is running") };
+        ensure!(self.agent.is_none_or(|agent| agent == seated), "an agent keeps only its own skills");
+        Ok(Learned::of(&home, &seated)?)
+    }
+}
+
+impl Text {
+    fn read(self) -> Result<String> {
+        match (self.given, self.file) {
+            (Some(text), _) => Ok(text),
+            (None, Some(path)) => {
+                read_text(File::open(&path).with_context(|| format!("cannot read {}", path.display()))?)
+            }
+            (None, None) => read_text(io::stdin()),
+        }
+    }
+}
+
+fn read_text(source: impl Read) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.take(Learned::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= Learned::MAX_BYTES, LearnedError::TooLong);
+    String::from_utf8(bytes).context("the text is not UTF-8")
+}
+
+fn roots_nearby() -> Result<Vec<String>, PackError> {
+    roots_in_pack(Path::new(".")).or_else(|error| roots_in_pack(Path::new(PACK_NEXT_DOOR)).or(Err(error)))
 }

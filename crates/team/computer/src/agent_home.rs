@@ -9,13 +9,17 @@ use std::path::{Path, PathBuf};
 use kingsentry_protocol::{AgentId, Attachment, MAX_TEXT_BYTES, Memory};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
+use tracing::warn;
 
-use crate::{Home, stored};
+use crate::offer::Offer;
+use crate::worktrees::Worktrees;
+use crate::{Home, Settings, blocking, stored};
 
 pub(crate) const MEMORY: &str = "memory/MEMORY.md";
 
 #[derive(Debug, Clone)]
 pub(crate) struct AgentHome {
+    id: AgentId,
     root: PathBuf,
     synced: PathBuf,
 }
@@ -32,7 +36,12 @@ impl AgentHome {
         for folder in ["memory", "notes"] {
             stored::create_folder(&root.join(folder))?;
         }
-        Ok(Self { root, synced: home.join("sessions").join(format!("{agent}.memory.json")) })
+        let synced = home.join("sessions").join(format!("{agent}.memory.json"));
+        Ok(Self { id: agent.clone(), root, synced })
+    }
+
+    pub(crate) fn id(&self) -> &AgentId {
+        &self.id
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -74,15 +83,43 @@ impl AgentHome {
     }
 
     pub(crate) fn write(&self, name: &Path, bytes: &[u8]) -> io::Result<()> {
-        let file = self.root.join(name);
-        let folder = file.parent().unwrap_or(&self.root);
-        if folder.ancestors().take_while(|folder| *folder != self.root).any(Path::is_symlink) {
-            return Err(io::Error::other(format!("{} is behind a link", file.display())));
-        }
-        stored::create_folder(folder)?;
-        let mut draft = NamedTempFile::new_in(folder)?;
+        let mut draft = NamedTempFile::new_in(self.folder(name.parent().unwrap_or("".as_ref()))?)?;
         draft.write_all(bytes)?;
-        fs::rename(draft.into_temp_path(), file)
+        fs::rename(draft.into_temp_path(), self.root.join(name))
+    }
+
+    /// A folder in the home, which is made if need be.
+    pub(crate) fn folder(&self, name: &Path) -> io::Result<PathBuf> {
+        let folder = self.unlinked(name)?;
+        stored::create_folder(&folder)?;
+        Ok(folder)
+    }
+
+    /// The path of `name`, if no link lies on the way to it.
+    pub(crate) fn unlinked(&self, name: &Path) -> io::Result<PathBuf> {
+        let path = self.root.join(name);
+        if let Some(link) =
+            path.ancestors().take_while(|step| *step != self.root).find(|step| step.is_symlink())
+        {
+            return Err(io::Error::other(format!("{} is a link", link.display())));
+        }
+        Ok(path)
+    }
+}
+
+/// At the daemon's start: the skills, and the worktrees if they are wanted, of each agent with a home.
+pub(crate) async fn furnish_all(home: &Home, settings: &Settings, offer: &Offer) {
+    let agents = home.agents();
+    settings.skills.check(offer).await;
+    for agent in &agents {
+        match AgentHome::create(home, agent) {
+            Ok(own_home) => drop(settings.skills.give(home, &own_home, offer).await),
+            Err(error) => warn!("the home of {agent} cannot be used: {error}"),
+        }
+    }
+    if settings.prepares_worktrees {
+        let worktrees = Worktrees::new(home, settings);
+        blocking(move || worktrees.prepare_and_log(&agents)).await;
     }
 }
 

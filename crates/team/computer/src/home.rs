@@ -7,8 +7,11 @@ use std::{env, io};
 
 use kingsentry_journal::private;
 use kingsentry_protocol::AgentId;
+use sha2::{Digest as _, Sha256};
 
 use crate::{Holder, stored, variables};
+
+const USUAL: &str = ".king-ai";
 
 #[derive(Debug, thiserror::Error)]
 pub enum HomeError {
@@ -37,7 +40,7 @@ impl Home {
     pub fn from_environment() -> Result<Self, HomeError> {
         let root = match variables::text(variables::CONFIG_DIR) {
             Some(text) => expand(&text),
-            None => user_home()?.join(".king-ai"),
+            None => user_home()?.join(USUAL),
         };
         Ok(Self { root })
     }
@@ -90,6 +93,25 @@ impl Home {
         self.root.join(name)
     }
 
+    /// What tells this home from the person's others.
+    pub fn name(&self) -> String {
+        let root = real_path(&self.root);
+        if user_home().is_ok_and(|user| real_path(&user.join(USUAL)) == root) {
+            return "king-ai".to_owned();
+        }
+        format!("king-ai-{:.8x}", Sha256::digest(root.as_os_str().as_encoded_bytes()))
+    }
+
+    /// Those that have a home here.
+    pub fn agents(&self) -> Vec<AgentId> {
+        let folders = fs::read_dir(self.join("agents")).into_iter().flatten().flatten();
+        let folders = folders.filter(|folder| folder.path().is_dir());
+        let mut agents: Vec<_> =
+            folders.filter_map(|folder| folder.file_name().to_str()?.parse().ok()).collect();
+        agents.sort();
+        agents
+    }
+
     pub(crate) fn agent(&self, agent: &AgentId) -> PathBuf {
         self.join("agents").join(agent.as_str())
     }
@@ -124,4 +146,14 @@ pub(crate) fn expand(text: &str) -> PathBuf {
         (Ok(rest), Ok(home)) => home.join(rest),
         _ => path::absolute(text).unwrap_or_else(|_| text.into()),
     }
+}
+
+/// `path` without links, as far as it exists.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let resolve = |above: &Path| {
+        let mut real = above.canonicalize().ok()?;
+        real.extend(path.strip_prefix(above).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }

@@ -5,6 +5,7 @@
 
 mod agent_home;
 mod client;
+pub mod consult;
 mod daemon;
 pub mod doctor;
 mod guard;
@@ -19,19 +20,22 @@ mod places;
 mod processes;
 mod sessions;
 mod settings;
+mod signals;
+pub mod skills;
 pub mod stored;
 mod triage;
 mod turn;
 pub mod variables;
 mod vitals;
 pub mod workspace;
+pub mod worktrees;
 
 pub use client::{AddressError, CallError, Client, Login};
 pub use daemon::{Daemon, DaemonError};
-pub use guard::{hook, turn_login};
+pub use guard::{hook, turn_agent, turn_login};
 pub use holder::Holder;
 pub use home::{Home, HomeError, Tenure};
-pub use log::Log;
+pub use log::{Follower, Log};
 pub use pairing::{PairError, Pairing};
 pub use settings::{Settings, SettingsError};
 pub use turn::prompt::{message_text, task_text, teammate_line};

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read as _, Seek as _, SeekFrom, Write};
+use std::os::unix::fs::MetadataExt as _;
 use std::path::{Path, PathBuf};
 
 use kingsentry_journal::{private, seal_text};
@@ -23,7 +24,11 @@ pub struct Log {
 
 impl Log {
     pub fn of(home: &Home) -> Self {
-        Self { current: home.join(CURRENT), previous: home.join(PREVIOUS) }
+        Self::in_folder(home.root())
+    }
+
+    pub fn in_folder(folder: &Path) -> Self {
+        Self { current: folder.join(CURRENT), previous: folder.join(PREVIOUS) }
     }
 
     pub fn path(&self) -> &Path {
@@ -32,11 +37,37 @@ impl Log {
 
     /// The latest whole lines, also from before a rotation.
     pub fn tail(&self) -> io::Result<String> {
-        let newer = last_bytes(&self.current, TAIL_BYTES)?;
-        let older = last_bytes(&self.previous, TAIL_BYTES - newer.len() as u64)?;
+        self.follow().map(|(tail, _)| tail)
+    }
+
+    /// The tail, and a reader of what comes after it.
+    pub fn follow(&self) -> io::Result<(String, Follower)> {
+        let mut follower = Follower { path: self.current.clone(), file: open(&self.current)? };
+        let newer = last_bytes(follower.file.as_mut(), TAIL_BYTES)?;
+        let older = last_bytes(open(&self.previous)?.as_mut(), TAIL_BYTES - newer.len() as u64)?;
         let bytes = [older, newer].concat();
         let is_cut = bytes.len() as u64 == TAIL_BYTES;
-        Ok(String::from_utf8_lossy(&bytes).split_inclusive('\n').skip(is_cut.into()).collect())
+        Ok((String::from_utf8_lossy(&bytes).split_inclusive('\n').skip(is_cut.into()).collect(), follower))
+    }
+}
+
+#[derive(Debug)]
+pub struct Follower {
+    path: PathBuf,
+    file: Option<File>,
+}
+
+impl Follower {
+    /// What has been written since the last call, also across a rotation.
+    pub fn more(&mut self) -> io::Result<String> {
+        // Looked at first, so that the old file has all its entries by the time that it is read.
+        let (latest, mut bytes) = (open(&self.path)?, Vec::new());
+        self.file.as_mut().map(|file| file.read_to_end(&mut bytes)).transpose()?;
+        let identity = |file: &Option<File>| Some(file.as_ref()?.metadata().ok()?.ino());
+        if identity(&latest) != identity(&self.file) {
+            self.file = latest;
+        }
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }
 
@@ -57,13 +88,18 @@ impl Write for Log {
     }
 }
 
-fn last_bytes(path: &Path, count: u64) -> io::Result<Vec<u8>> {
-    let mut file = match File::open(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        file => file?,
-    };
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(count)))?;
+fn open(path: &Path) -> io::Result<Option<File>> {
+    match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        file => file.map(Some),
+    }
+}
+
+fn last_bytes(file: Option<&mut File>, count: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.take(count).read_to_end(&mut bytes)?;
+    if let Some(file) = file {
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(count)))?;
+        file.take(count).read_to_end(&mut bytes)?;
+    }
     Ok(bytes)
 }

@@ -1,16 +1,27 @@
 //! What this computer tells the server about itself: its engines and its folders.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use futures_util::future::join_all;
 use kingsentry_engines::{Environment, check_login, detect};
-use kingsentry_protocol::{ComputerStatus, Engine, EngineStatus, Failure, FailureCategory, Workspace};
+use kingsentry_protocol::{
+    AgentId, ComputerStatus, Engine, EngineStatus, Failure, FailureCategory, Workspace,
+};
 use tokio::sync::watch;
+use tracing::warn;
 
 use crate::{Settings, VERSION};
+
+const MAX_SKILL_WARNINGS: usize = 50;
 
 #[derive(Debug)]
 pub(crate) struct Offer {
     status: watch::Sender<ComputerStatus>,
     environment: Environment,
+    setting_warnings: Vec<String>,
+    /// Those about the shared skills, and those about each agent's.
+    skill_warnings: Mutex<BTreeMap<Option<AgentId>, Vec<String>>>,
 }
 
 impl Offer {
@@ -28,8 +39,18 @@ impl Offer {
             workspaces: workspaces.collect(),
             warnings: settings.warnings.clone(),
             token_budget: settings.token_budget,
+            backoff_ms: settings.backoff_ms,
+            agent_workspace_root: settings
+                .workspace_root
+                .as_ref()
+                .map(|root| root.to_string_lossy().into_owned()),
         };
-        Self { status: watch::Sender::new(status), environment: settings.environment.clone() }
+        Self {
+            status: watch::Sender::new(status),
+            environment: settings.environment.clone(),
+            setting_warnings: settings.warnings.clone(),
+            skill_warnings: Mutex::default(),
+        }
     }
 
     pub(crate) fn watch(&self) -> watch::Receiver<ComputerStatus> {
@@ -79,6 +100,22 @@ impl Offer {
                 status.advice = failure.cloned();
             });
         }
+    }
+
+    /// Replaces the warnings about `agent`'s skills, or the shared ones, and logs those that are new.
+    pub(crate) fn warn_of_skills(&self, agent: Option<&AgentId>, warnings: Vec<String>) {
+        let mut known = self.skill_warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = known.entry(agent.cloned()).or_default();
+        for warning in warnings.iter().filter(|warning| !earlier.contains(warning)) {
+            warn!("{warning}");
+        }
+        *earlier = warnings;
+        let mut all = known.values().flatten().cloned();
+        let mut shown = self.setting_warnings.clone();
+        shown.extend(all.by_ref().take(MAX_SKILL_WARNINGS));
+        shown.extend(all.next().map(|_| "The daemon's log has more warnings about skills.".to_owned()));
+        self.status
+            .send_if_modified(|status| std::mem::replace(&mut status.warnings, shown) != status.warnings);
     }
 
     fn update(&self, engine: Engine, change: impl FnOnce(&mut EngineStatus)) {

@@ -1,6 +1,7 @@
 //! Which folder a conversation's place means on this computer, and who may write there now.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -8,9 +9,11 @@ use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Me
 use sha2::{Digest as _, Sha256};
 use tokio::sync::Mutex as Turnstile;
 
-use crate::workspace::{MergeError, Merged, Plan, Workspace, WorkspaceError, WorktreePlan};
+use crate::workspace::{BRANCHES, MergeError, Merged, Plan, Workspace, WorkspaceError, WorktreePlan};
 use crate::{Home, Settings, blocking, stored};
 
+/// In the home: what is kept about each conversation's workspace.
+pub(crate) const STATES: &str = "workspaces";
 const MAX_SLUG_LENGTH: usize = 32;
 const ID_IN_BRANCH: usize = 6;
 
@@ -59,7 +62,9 @@ impl Places {
                 .root
                 .as_ref()
                 .map_or_else(|| self.home.join("worktrees"), |root| root.join("_worktrees"));
-            WorktreePlan { path: root.join(&name), branch: format!("king-ai/{name}") }
+            let prepared =
+                own_folder(&self.home, self.root.as_deref(), agent).ok().map(|own| (agent.clone(), own));
+            WorktreePlan { path: root.join(&name), branch: format!("{BRANCHES}{name}"), prepared }
         });
         Ok(Plan { folder, state, worktree })
     }
@@ -110,16 +115,9 @@ impl Places {
         })
     }
 
-    fn own_workspace(&self, agent: &AgentId) -> std::io::Result<PathBuf> {
-        let folder = self
-            .root
-            .as_ref()
-            .map_or_else(|| self.home.agent(agent).join("workspace"), |root| root.join(agent.as_str()));
+    fn own_workspace(&self, agent: &AgentId) -> io::Result<PathBuf> {
+        let folder = own_folder(&self.home, self.root.as_deref(), agent)?;
         stored::create_folder(&folder)?;
-        // The guard would take whatever a link leads to for the project.
-        if folder.is_symlink() && self.root.is_none() {
-            return Err(std::io::Error::other(format!("{} is a link", folder.display())));
-        }
         folder.canonicalize()
     }
 
@@ -127,8 +125,18 @@ impl Places {
     fn state(&self, conversation: &ConversationId, place: &Place) -> PathBuf {
         let mode = if place.isolation == Isolation::Worktree { "worktree" } else { "in-place" };
         let folder = Sha256::digest(place.workspace.as_deref().unwrap_or_default());
-        self.home.join("workspaces").join(format!("{conversation}-{mode}-{folder:.8x}"))
+        self.home.join(STATES).join(format!("{conversation}-{mode}-{folder:.8x}"))
     }
+}
+
+/// Where an agent works without a folder of the person's, and where its prepared worktrees are.
+pub(crate) fn own_folder(home: &Home, root: Option<&Path>, agent: &AgentId) -> io::Result<PathBuf> {
+    let folder = root.map_or_else(|| home.agent(agent).join("workspace"), |root| root.join(agent.as_str()));
+    // The guard would take whatever a link leads to for the project.
+    if folder.is_symlink() && root.is_none() {
+        return Err(io::Error::other(format!("{} is a link", folder.display())));
+    }
+    Ok(folder)
 }
 
 /// The title's Latin words, each with a dash after it.

@@ -8,13 +8,17 @@ use kingsentry_engines::{BadLimit, Environment, Limits};
 use kingsentry_protocol::Engine;
 
 use crate::home::expand;
+use crate::skills::SkillSettings;
 use crate::variables::{self, text};
 
 /// Long enough to come back from another window, and well inside the ten minutes that a hook has.
 const DEFAULT_HOLD: Duration = Duration::from_mins(5);
 /// The product's settings and secrets, none of which is an engine's business.
-const WITHHELD: [&str; 4] = ["KING_AI_*", "CS_AUTH_TOKEN", "CS_DEFER_TIMEOUT_S", "CLOUDFLARE_AI_API_TOKEN"];
-const GROK_ARGUMENTS: &str = "KING_AI_GROK_ARGS";
+const WITHHELD: [&str; 5] =
+    ["KING_AI_*", "CS_AUTH_TOKEN", "CS_DEFER_TIMEOUT_S", "CLOUDFLARE_AI_API_TOKEN", "TG_BOT_TOKEN"];
+/// Except these, which an engine's launch and the in-turn commands read.
+const PASSED_ON: [&str; 2] = ["KING_AI_GROK_ARGS", variables::MAX_LEARNED_SKILLS];
+const DEFAULT_BACKOFF_MS: u64 = 60_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
@@ -22,6 +26,8 @@ pub enum SettingsError {
     Limit(#[from] BadLimit),
     #[error("{name} is {value:?}; it must be a whole number of {unit}")]
     Number { name: &'static str, value: String, unit: &'static str },
+    #[error("{name} is {value:?}; it must be 1 or 0")]
+    Switch { name: &'static str, value: String },
     #[error("cannot tell the current folder: {0}")]
     CurrentFolder(#[from] io::Error),
 }
@@ -32,10 +38,16 @@ pub struct Settings {
     /// Without links. The first is where the daemon was started.
     pub(crate) workspaces: Vec<PathBuf>,
     pub(crate) workspace_root: Option<PathBuf>,
+    pub(crate) prepares_worktrees: bool,
+    pub(crate) skills: SkillSettings,
     pub(crate) hold: Duration,
     pub(crate) triage_model: Option<String>,
     /// Tokens a day for each agent without a budget of its own.
     pub(crate) token_budget: Option<u64>,
+    /// How long an agent rests after its engine was silent, rate-limited or out of quota.
+    pub(crate) backoff_ms: u64,
+    /// Every engine ends with its turn.
+    pub(crate) is_one_shot: bool,
     pub(crate) limits: Limits,
     /// What engines and set-up commands see.
     pub(crate) environment: Environment,
@@ -45,9 +57,8 @@ pub struct Settings {
 impl Settings {
     pub fn from_environment(engine: Option<Engine>) -> Result<Self, SettingsError> {
         let (mut workspaces, mut warnings) = (vec![env::current_dir()?.canonicalize()?], Vec::new());
-        let listed = text(variables::WORKSPACES).unwrap_or_default();
-        for entry in listed.split([':', ',']).map(str::trim).filter(|entry| !entry.is_empty()) {
-            match expand(entry).canonicalize() {
+        for entry in list(variables::WORKSPACES) {
+            match expand(&entry).canonicalize() {
                 Ok(folder) if workspaces.contains(&folder) => {}
                 Ok(folder) if folder.is_dir() => workspaces.push(folder),
                 _ => {
@@ -58,16 +69,20 @@ impl Settings {
         let inherited = Environment::inherited();
         let limits = Limits::from_environment(&inherited)?;
         let mut environment = inherited.without(&WITHHELD);
-        if let Some(arguments) = env::var_os(GROK_ARGUMENTS) {
-            environment = environment.with(GROK_ARGUMENTS, arguments);
+        for (name, value) in PASSED_ON.into_iter().filter_map(|name| Some((name, env::var_os(name)?))) {
+            environment = environment.with(name, value);
         }
         Ok(Self {
             engine,
             workspaces,
             workspace_root: text(variables::WORKSPACE_ROOT).as_deref().map(expand),
+            prepares_worktrees: switch(variables::PREPARE_WORKTREES)?,
+            skills: SkillSettings::from_environment()?,
             hold: number(variables::HOLD, "milliseconds")?.map_or(DEFAULT_HOLD, Duration::from_millis),
             triage_model: text(variables::TRIAGE_MODEL),
             token_budget: number(variables::TOKEN_BUDGET, "tokens")?.filter(|tokens| *tokens > 0),
+            backoff_ms: number(variables::BACKOFF, "milliseconds")?.unwrap_or(DEFAULT_BACKOFF_MS),
+            is_one_shot: switch(variables::ONE_SHOT)?,
             limits,
             environment,
             warnings,
@@ -77,4 +92,23 @@ impl Settings {
 
 pub(crate) fn number(name: &'static str, unit: &'static str) -> Result<Option<u64>, SettingsError> {
     text(name).map(|value| value.parse().map_err(|_| SettingsError::Number { name, value, unit })).transpose()
+}
+
+pub(crate) fn list(name: &str) -> Vec<String> {
+    let listed = text(name).unwrap_or_default();
+    listed
+        .split(variables::SEPARATORS)
+        .map(str::trim)
+        .filter(|entry| !entry.is_empty())
+        .map(Into::into)
+        .collect()
+}
+
+fn switch(name: &'static str) -> Result<bool, SettingsError> {
+    let value = text(name).unwrap_or_default();
+    match value.to_ascii_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "" | "0" | "false" | "no" | "off" => Ok(false),
+        _ => Err(SettingsError::Switch { name, value }),
+    }
 }

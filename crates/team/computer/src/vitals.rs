@@ -1,8 +1,10 @@
 //! `running.json` and `heartbeat.json`: what other programs can read of the daemon.
 
+use std::path::PathBuf;
 use std::{fs, process};
 
 use jiff::Timestamp;
+use kingsentry_journal::seal_text;
 use kingsentry_protocol::{AgentId, ComputerStatus, EngineStatus, RunId};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -26,11 +28,16 @@ pub struct Pulse {
     pub capabilities: Capabilities,
     pub engines: Vec<EngineStatus>,
     pub agents: Vec<AgentAtWork>,
+    pub token_budget: Option<u64>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Capabilities {
-    pub workspaces: Vec<String>,
+    pub workspaces: Vec<PathBuf>,
+    pub agent_workspace_root: Option<PathBuf>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -73,7 +80,14 @@ impl Vitals {
         self.write(HEARTBEAT, json!({ "lastTick": now, "loopCount": self.beats }));
         self.write(
             RUNNING,
-            json!({ "lastHeartbeatAt": now, "capabilities": { "workspaces": workspaces }, "engines": status.engines, "agents": agents }),
+            json!({
+                "lastHeartbeatAt": now,
+                "capabilities": { "workspaces": workspaces, "agentWorkspaceRoot": status.agent_workspace_root },
+                "engines": status.engines,
+                "agents": agents,
+                "tokenBudget": status.token_budget,
+                "warnings": status.warnings.iter().cloned().map(seal_text).collect::<Value>(),
+            }),
         );
     }
 

@@ -38,6 +38,12 @@ pub struct ComputerStatus {
     pub warnings: Vec<String>,
     /// `KING_AI_TOKEN_BUDGET`: tokens a day for each agent without a budget of its own.
     pub token_budget: Option<u64>,
+    /// `KING_AI_ENGINE_BACKOFF_MS`: how long an agent rests after a failure that waiting may mend.
+    #[serde(default)]
+    pub backoff_ms: u64,
+    /// `KING_AI_AGENT_WORKSPACE_ROOT`: where the agents' own folders are, if not in their homes.
+    #[serde(default)]
+    pub agent_workspace_root: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

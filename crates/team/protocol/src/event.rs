@@ -37,6 +37,8 @@ pub enum TurnEvent {
         /// The activation snapshot of the skills that it has.
         skill_snapshot: Option<String>,
     },
+    /// The skills that the turn has, if it has any.
+    Skills { snapshot: SkillSnapshot },
     /// More of what the agent says. What follows the last tool call is the draft of its reply.
     Text { delta: String },
     /// More of its reasoning.
@@ -59,6 +61,9 @@ pub enum TurnEvent {
         reason: Option<String>,
         duration_ms: Option<u64>,
     },
+    /// The guard's last word on a call or a refused prompt. It is filed with the verdicts, and is not
+    /// kept among the run's events.
+    Judged { ruling: Ruling },
     /// Tokens used since the last such event; never a running total.
     Usage { usage: Usage },
     /// The guard asks. This makes a card.
@@ -69,6 +74,46 @@ pub enum TurnEvent {
     AttemptFailed { failure: Failure },
     /// Something that the person should see, such as a setting that this engine ignores.
     Warning { text: String },
+}
+
+/// A copy of a set of skills, on the computer that ran the turn.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct SkillSnapshot {
+    /// The same for as long as the skills are.
+    pub id: String,
+    /// The folder that holds the copies and `manifest.json`.
+    pub path: String,
+    pub skills: Vec<ActiveSkill>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ActiveSkill {
+    pub name: String,
+    /// Of its files' paths, executable bits and contents.
+    pub sha256: String,
+    /// The agent saved it for itself.
+    pub is_learned: bool,
+}
+
+/// What the guard made of a tool call or a prompt. Secrets are masked.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Ruling {
+    /// The engine's id for the call.
+    pub call: String,
+    /// [`Ruling::PROMPT`] for a prompt.
+    pub tool: String,
+    /// The command or the path. A prompt's is empty.
+    pub input: String,
+    pub verdict: Verdict,
+    /// Why the guard did not simply allow it.
+    pub reason: Option<String>,
+    pub rules: Vec<String>,
+    /// The [`Ask::code`], if the guard asked.
+    pub code: Option<String>,
+}
+
+impl Ruling {
+    pub const PROMPT: &str = "prompt";
 }
 
 /// What became of a tool call at the guard.

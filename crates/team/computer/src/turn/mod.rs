@@ -7,21 +7,22 @@ pub(crate) mod prompt;
 mod set_up;
 
 use std::fmt::Display;
+use std::fs::File;
 use std::sync::Arc;
 
-use kingsentry_engines::{Mode, Prompt, Reply, Schema, TurnError};
+use kingsentry_engines::{BadSchema, Mode, Prompt, Reply, Schema, TurnError};
 use kingsentry_protocol::{
-    Engine, Failure, FailureCategory, Finish, Outcome, StructuredReply, Turn, TurnEvent,
+    Engine, Failure, FailureCategory, Finish, Outcome, SkillSnapshot, StructuredReply, Turn, TurnEvent,
 };
 use serde_json::Value;
 use tokio::sync::{OwnedMutexGuard, watch};
 
 use crate::agent_home::AgentHome;
-use crate::blocking;
 use crate::daemon::Computer;
 use crate::outbox::Outbox;
 use crate::sessions::Post;
-use crate::workspace::{self, Workspace};
+use crate::workspace::{self, Workspace, WorkspaceError};
+use crate::{blocking, worktrees};
 
 const MAX_SUBJECT_CHARACTERS: usize = 72;
 
@@ -45,7 +46,9 @@ struct Stage {
     engine: Engine,
     home: AgentHome,
     workspace: Workspace,
+    skills: Option<SkillSnapshot>,
     _writer: OwnedMutexGuard<()>,
+    _no_clean_up: Option<File>,
 }
 
 impl Runner {
@@ -70,11 +73,15 @@ impl Runner {
     async fn prepare(&self) -> Result<Stage, TurnError> {
         let Self { computer, turn, .. } = self;
         let engine = computer.offer.engine(turn.agent.engine).await?;
-        self.announce(engine);
+        let home = AgentHome::create(&computer.home, &turn.agent.id).map_err(unready)?;
+        let skills = computer.settings.skills.give(&computer.home, &home, &computer.offer).await;
+        self.announce(engine, skills.as_ref());
+        if let Some(snapshot) = skills.clone() {
+            self.outbox.push(TurnEvent::Skills { snapshot });
+        }
         // If the server knows of no start, it takes a crash for a turn that never arrived.
         self.unless_halted(self.outbox.flushed()).await?;
 
-        let home = AgentHome::create(&computer.home, &turn.agent.id).map_err(unready)?;
         if let Err(error) = home.sync_memory(&turn.memory) {
             self.outbox.warn(format!("The agent's memory could not be brought up to date: {error}"));
         }
@@ -82,19 +89,25 @@ impl Runner {
             .places
             .plan(&turn.conversation, &turn.title, &turn.place, &turn.agent.id)
             .map_err(unready)?;
-        let mut workspace = blocking(move || Workspace::open(&plan)).await.map_err(unready)?;
+        let shared_home = computer.home.clone();
+        let opened = blocking(move || {
+            let lock =
+                plan.worktree.as_ref().map(|_| worktrees::hold_off_clean_up(&shared_home)).transpose()?;
+            Ok::<_, WorkspaceError>((Workspace::open(&plan)?, lock))
+        });
+        let (mut workspace, lock) = opened.await.map_err(unready)?;
         let writer = self.unless_halted(computer.places.writer(workspace.path()).lock_owned()).await?;
         if workspace.needs_set_up() {
             self.set_up(&workspace).await?;
             workspace.mark_set_up().map_err(unready)?;
         }
-        Ok(Stage { engine, home, workspace, _writer: writer })
+        Ok(Stage { engine, home, workspace, skills, _writer: writer, _no_clean_up: lock })
     }
 
     async fn perform(&self, stage: &Stage) -> Result<Outcome, TurnError> {
         let Self { computer, turn, .. } = self;
         let (agent, structure) = (&turn.agent, turn.agent.structured_reply.as_ref());
-        let schema = structure.map(|structure| Schema::new(structure.output_schema.clone())).transpose();
+        let schema = structure.map(schema_of).transpose();
         let schema = schema.map_err(|error| {
             failure(FailureCategory::InvalidReply, "The agent's schema is not valid.", &error)
         })?;
@@ -105,7 +118,7 @@ impl Runner {
             mode: Mode::Conversation,
             home: stage.home.root().to_owned(),
             workspace: Some(stage.workspace.path().to_owned()),
-            role: prompt::brief(turn, &stage.home, &stage.workspace),
+            role: prompt::brief(turn, stage),
             model: agent.model.clone(),
             reasoning_effort: agent.reasoning_effort.clone(),
         };
@@ -117,7 +130,7 @@ impl Runner {
         {
             // Both have reset the session, so the one retry starts afresh.
             self.outbox.push(TurnEvent::AttemptFailed { failure: failure.clone() });
-            self.announce(stage.engine);
+            self.announce(stage.engine, stage.skills.as_ref());
             ending = self.attempt(stage, &mut desk, &mut prompt).await;
         }
         computer.sessions.keep(desk).await;
@@ -151,11 +164,11 @@ impl Runner {
         }
     }
 
-    fn announce(&self, engine: Engine) {
+    fn announce(&self, engine: Engine, skills: Option<&SkillSnapshot>) {
         self.outbox.push(TurnEvent::Started {
             engine,
             model: self.turn.agent.model.clone(),
-            skill_snapshot: None,
+            skill_snapshot: skills.map(|snapshot| snapshot.id.clone()),
         });
     }
 
@@ -174,6 +187,11 @@ impl Runner {
             done = work => Ok(done),
         }
     }
+}
+
+fn schema_of(structure: &StructuredReply) -> Result<Schema, BadSchema> {
+    let schema = Schema::new(structure.output_schema.clone())?;
+    Ok(if structure.data_is_best_effort { schema.needing_only(&structure.body_field) } else { schema })
 }
 
 fn completed(reply: Reply, structure: Option<&StructuredReply>) -> Outcome {

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use kingsentry_protocol::{Author, Cause, Message, Task, Teammate, Turn};
 
+use super::Stage;
 use crate::agent_home::{self, AgentHome, MEMORY};
-use crate::workspace::Workspace;
+use crate::skills;
 
 const MAX_MEMORY_CHARACTERS: usize = 4000;
 /// The brief travels as one argument on some engines, and those end at 128 KiB.
@@ -17,6 +18,9 @@ const COMMANDS: &str = "\
 Your final text is posted as your reply. While you work, your shell also has:
 - `king-ai reply TEXT` posts a message now; `king-ai inbox` shows the messages that came since your turn began.
 - `king-ai messages` shows this conversation's history; `king-ai recall WORDS` searches all of yours.
+- `king-ai skill save NAME --description WHEN --stdin` keeps a procedure that you will need again as a skill; \
+`king-ai skill list|show|remove` look after those that you saved.
+- `king-ai host commands` lists what your role may do with run requests, workflow items and decisions for the user.
 ";
 const TEAM_COMMANDS: &str = "\
 - `king-ai send AGENT TEXT` wakes a teammate; `king-ai roster` lists them.
@@ -31,8 +35,8 @@ Never try to reach the same effect by other means.
 ";
 
 /// The system prompt's addition.
-pub(super) fn brief(turn: &Turn, home: &AgentHome, workspace: &Workspace) -> String {
-    let agent = &turn.agent;
+pub(super) fn brief(turn: &Turn, stage: &Stage) -> String {
+    let (agent, Stage { home, workspace, .. }) = (&turn.agent, stage);
     let mut brief =
         format!("You are {} (@{}), a {} in a team chat.\n", agent.name, agent.id, agent.role.name());
     let _ = writeln!(brief, "{}\n", agent.instructions.trim());
@@ -59,6 +63,11 @@ pub(super) fn brief(turn: &Turn, home: &AgentHome, workspace: &Workspace) -> Str
         home.root().display(),
         if turn.team.len() > 1 { TEAM_COMMANDS } else { "" }
     );
+    // An engine reads its skills as it starts. With their id in the brief, a change starts it anew.
+    if let Some(snapshot) = &stage.skills {
+        let folder = skills::folder_for(stage.engine);
+        let _ = writeln!(brief, "Your skills are in {folder} in your home (set {}).", snapshot.id);
+    }
     if turn.team.len() > 1 {
         let _ = writeln!(
             brief,
@@ -138,6 +147,7 @@ pub fn task_text(task: &Task) -> String {
         ("reviewer", task.reviewer.as_ref().map(ToString::to_string)),
         ("after", Some(after.join(", "))),
         ("description", Some(task.description.clone())),
+        ("acceptance", Some(task.acceptance.join("; "))),
         ("note", task.note.clone()),
     ];
     for (name, value) in fields {

@@ -5,6 +5,8 @@
 mod diff;
 mod git;
 mod merge;
+mod prepared;
+mod removal;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -14,12 +16,17 @@ use std::{fs, io};
 
 use git::Git;
 pub use git::GitError;
+use kingsentry_protocol::AgentId;
 pub(crate) use merge::list;
 pub use merge::{MergeError, Merged};
+pub use prepared::{Checkout, Repository};
+pub use removal::Keep;
 use serde::{Deserialize, Serialize};
 
 use crate::stored::{self, StoreError};
 
+/// How the name of a conversation's branch starts.
+pub(crate) const BRANCHES: &str = "king-ai/";
 const RECORD: &str = "workspace.json";
 /// What an in-place conversation's snapshots add is kept here, and not in the person's repository.
 const OBJECTS: &str = "objects";
@@ -58,6 +65,8 @@ pub struct Plan {
 pub struct WorktreePlan {
     pub path: PathBuf,
     pub branch: String,
+    /// An agent and its own folder. A worktree that was prepared there is taken in place of a new one.
+    pub prepared: Option<(AgentId, PathBuf)>,
 }
 
 #[derive(Debug, Clone)]
@@ -108,6 +117,15 @@ impl Workspace {
         Ok(stored::load(&state.join(RECORD))?.map(|record| Self { state: state.to_owned(), record }))
     }
 
+    /// Those whose state is in a folder in `states`, and can be read.
+    pub(crate) fn all(states: &Path) -> impl Iterator<Item = Self> + use<> {
+        fs::read_dir(states)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|state| Self::find(&state.path()).ok()?)
+    }
+
     /// Makes the workspace at the first turn, and finds it again afterwards.
     pub fn open(plan: &Plan) -> Result<Self, WorkspaceError> {
         if !plan.folder.is_dir() {
@@ -119,7 +137,7 @@ impl Workspace {
         }
         let git = repository_of(&plan.folder);
         let mode = match &plan.worktree {
-            Some(worktree) => Mode::Worktree(add_worktree(&git?, &plan.folder, worktree)?),
+            Some(worktree) => Mode::Worktree(add_worktree(&git?, plan, worktree)?),
             // Working in place needs git only for the diff.
             None => match git.and_then(|git| Ok(aside(&git, &plan.state)?.snapshot(None)?)) {
                 Ok(snapshot) => Mode::InPlace { first_tree: snapshot.tree },
@@ -144,6 +162,21 @@ impl Workspace {
 
     pub fn branch(&self) -> Option<&str> {
         self.worktree().map(|worktree| worktree.branch.as_str())
+    }
+
+    pub(crate) fn checkout(&self) -> Option<Checkout> {
+        self.worktree()
+            .map(|worktree| Checkout { path: worktree.root.clone(), branch: worktree.branch.clone() })
+    }
+
+    /// The commit of its branch up to which there is nothing to merge.
+    pub(crate) fn merged(&self) -> Option<&str> {
+        self.worktree().map(|worktree| worktree.base.as_str())
+    }
+
+    /// The conversation's next turn starts afresh.
+    pub(crate) fn forget(&self) -> Result<(), WorkspaceError> {
+        Ok(fs::remove_dir_all(&self.state)?)
     }
 
     pub fn needs_set_up(&self) -> bool {
@@ -226,10 +259,10 @@ fn aside(git: &Git, state: &Path) -> Result<Git, WorkspaceError> {
     Ok(git.with("GIT_OBJECT_DIRECTORY", objects))
 }
 
-fn add_worktree(git: &Git, folder: &Path, plan: &WorktreePlan) -> Result<Worktree, WorkspaceError> {
+fn add_worktree(git: &Git, plan: &Plan, wanted: &WorktreePlan) -> Result<Worktree, WorkspaceError> {
     let head = git.head_commit()?;
     let tree = git.snapshot(None)?.tree;
-    let base = match &head {
+    let mut base = match &head {
         Some(head) if git.tree_of(head)? == tree => head.clone(),
         _ => git.commit(
             &tree,
@@ -237,20 +270,42 @@ fn add_worktree(git: &Git, folder: &Path, plan: &WorktreePlan) -> Result<Worktre
             "Uncommitted edits at the start of the conversation",
         )?,
     };
+    let (repository, mut carries_edits) = (Repository(git.clone()), head.as_ref() != Some(&base));
     // What an earlier home or an interrupted start left behind is someone's, and stays as it is.
-    let (mut branch, mut root) = (plan.branch.clone(), plan.path.clone());
+    let mut own = Checkout { path: wanted.path.clone(), branch: wanted.branch.clone() };
     for number in 2.. {
-        if !root.exists() && git.ask(&["show-ref", "--verify", &format!("refs/heads/{branch}")])?.is_none() {
+        if !own.path.exists() && !repository.has_branch(&own.branch)? {
             break;
         }
-        branch = format!("{}-{number}", plan.branch);
-        root = format!("{}-{number}", plan.path.display()).into();
+        own.branch = format!("{}-{number}", wanted.branch);
+        own.path = format!("{}-{number}", wanted.path.display()).into();
     }
-    git.text(&["worktree", "add", "--no-track", "-b", &branch, &root.to_string_lossy(), &base])?;
-    let root = root.canonicalize()?;
+    if let Some(prepared) = free_prepared(&repository, plan, wanted)? {
+        if let Some(start) = repository.take_over(&prepared, &own.branch, &base)? {
+            (own.branch, base, carries_edits) = (prepared.branch, start, false);
+        }
+        own.path = prepared.path;
+    } else {
+        git.text(&["worktree", "add", "--no-track", "-b", &own.branch, &own.path.to_string_lossy(), &base])?;
+    }
+    let (root, branch) = (own.path.canonicalize()?, own.branch);
     let folder: PathBuf =
-        root.join(folder.strip_prefix(git.root()).unwrap_or(Path::new(""))).components().collect();
+        root.join(plan.folder.strip_prefix(git.root()).unwrap_or(Path::new(""))).components().collect();
     fs::create_dir_all(&folder)?;
-    let carries_edits = head.as_ref() != Some(&base);
     Ok(Worktree { root, folder, branch, target: git.branch()?, base, carries_edits, is_set_up: false })
+}
+
+/// The agent's prepared worktree, if it has one that no other conversation has taken.
+fn free_prepared(
+    repository: &Repository,
+    plan: &Plan,
+    wanted: &WorktreePlan,
+) -> Result<Option<Checkout>, GitError> {
+    let Some((agent, own_folder)) = &wanted.prepared else { return Ok(None) };
+    let prepared = Checkout::for_agent(agent.as_str(), own_folder, repository);
+    let is_there = prepared.path.symlink_metadata().is_ok_and(|entry| entry.is_dir())
+        && repository.checkouts()?.contains(&prepared);
+    let mut others =
+        plan.state.parent().into_iter().flat_map(Workspace::all).filter_map(|other| other.checkout());
+    Ok((is_there && others.all(|other| other.path != prepared.path)).then_some(prepared))
 }

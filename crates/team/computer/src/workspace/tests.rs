@@ -37,7 +37,11 @@ impl Rig {
     }
 
     fn open(&self, has_worktree: bool) -> Workspace {
-        let worktree = WorktreePlan { path: self.root.path().join("tree"), branch: "king-ai/talk".into() };
+        let worktree = WorktreePlan {
+            path: self.root.path().join("tree"),
+            branch: "king-ai/talk".into(),
+            prepared: None,
+        };
         let state = self.root.path().join("state");
         let plan =
             Plan { folder: self.repository.clone(), state, worktree: has_worktree.then_some(worktree) };

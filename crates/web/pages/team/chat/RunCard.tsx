@@ -10,6 +10,7 @@ import { compact, duration } from "../text/units";
 import { ENGINE_NAMES, useTexts } from "../texts";
 import { ApprovalCard } from "./ApprovalCard";
 import { Reason } from "./Reason";
+import { Skills } from "./Skills";
 
 const VERDICT_TONES: Record<Schemas["Verdict"], Tone> = {
   allowed: "neutral",
@@ -25,7 +26,7 @@ export function isLive({ state }: Run): boolean {
 export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
   const texts = useTexts().run;
   const [isOpen, setOpen] = useState(isLive(run) || run.refusals > 0 || run.state === "stopped");
-  const { steps, reply } = useTranscript(run.id, isOpen || isLive(run));
+  const { steps, skills, reply } = useTranscript(run.id, isOpen || isLive(run));
   const { input_tokens, cached_tokens, output_tokens } = run.usage;
   const retried = run.attempts.filter(({ status }) => status === "failed_retrying");
   return (
@@ -48,6 +49,7 @@ export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
         </summary>
         {isOpen && (
           <div className="steps">
+            {skills && <Skills snapshot={skills} />}
             {retried.map(({ attempt, failure }) => (
               <div key={attempt} className="step said">
                 <p>

@@ -17,14 +17,16 @@ interface Transcript {
   seen: number;
   /** Where the current attempt's steps begin. */
   attemptStart: number;
+  skills?: Schemas["SkillSnapshot"];
 }
 
 function folded(old: Transcript, events: RunEvent[]): Transcript {
   const steps = [...old.steps];
-  let { seen, attemptStart } = old;
+  let { seen, attemptStart, skills } = old;
   for (const { number, event } of events) {
     if (number <= seen) continue;
     seen = number;
+    if (event.type === "skills") skills = event.snapshot;
     if (event.type === "attempt_failed") attemptStart = steps.length;
     if (event.type === "tool_call") steps.push({ ...event, number });
     if (event.type === "tool_result") {
@@ -37,11 +39,14 @@ function folded(old: Transcript, events: RunEvent[]): Transcript {
       else steps.push({ type: event.type, number, text: event.delta });
     }
   }
-  return { steps, seen, attemptStart };
+  return { steps, seen, attemptStart, skills };
 }
 
 /** The run's steps, and apart from them the words after the last, which are its reply so far. */
-export function useTranscript(run: string, isWanted: boolean): { steps: Step[]; reply: string } {
+export function useTranscript(
+  run: string,
+  isWanted: boolean,
+): Pick<Transcript, "steps" | "skills"> & { reply: string } {
   const [transcript, setTranscript] = useState<Transcript>({ steps: [], seen: -1, attemptStart: 0 });
 
   useEffect(() => {
@@ -68,7 +73,9 @@ export function useTranscript(run: string, isWanted: boolean): { steps: Step[]; 
     return () => life.abort();
   }, [run, isWanted]);
 
-  const { steps, attemptStart } = transcript;
+  const { steps, attemptStart, skills } = transcript;
   const last = steps.length > attemptStart ? steps.at(-1) : undefined;
-  return last?.type === "text" ? { steps: steps.slice(0, -1), reply: last.text } : { steps, reply: "" };
+  return last?.type === "text"
+    ? { steps: steps.slice(0, -1), skills, reply: last.text }
+    : { steps, skills, reply: "" };
 }

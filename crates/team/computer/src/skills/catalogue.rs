@@ -1,0 +1,112 @@
+//! Which skills an agent gets. Of two with one name the first wins, and its own come last.
+
+use std::collections::{BTreeMap, HashSet};
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use super::document::{self, DOCUMENT};
+use super::skill::Skill;
+use super::{Learned, entries, name_of};
+use crate::variables::SHARED_SKILLS;
+use crate::workspace::list;
+
+const MAX_SKILLS: usize = 500;
+const MAX_BYTES: u64 = 100 << 20;
+
+#[derive(Debug, Default)]
+pub(super) struct Catalogue {
+    /// By their names in lower case: some file systems tell no difference.
+    skills: BTreeMap<String, Skill>,
+    bytes: u64,
+    is_full: bool,
+    problems: Vec<String>,
+}
+
+impl Catalogue {
+    pub(super) fn of(roots: &[PathBuf]) -> Self {
+        let (mut catalogue, mut seen) = (Self::default(), HashSet::new());
+        for root in
+            roots.iter().filter(|root| seen.insert(root.canonicalize().unwrap_or_else(|_| root.into())))
+        {
+            catalogue.add_root(root);
+        }
+        catalogue
+    }
+
+    pub(super) fn add_learned(&mut self, learned: &Learned) {
+        let folders = learned.folders().unwrap_or_else(|error| {
+            self.problems.push(format!("Its own skills cannot be read: {error}."));
+            Vec::new()
+        });
+        if folders.len() > learned.most {
+            self.problems.push(format!("Only the first {} of its own skills are installed.", learned.most));
+        }
+        for folder in folders.iter().take(learned.most) {
+            self.add(folder, true);
+        }
+    }
+
+    pub(super) fn take_problems(&mut self) -> Vec<String> {
+        mem::take(&mut self.problems)
+    }
+
+    pub(super) fn into_skills(self) -> Vec<Skill> {
+        self.skills.into_values().collect()
+    }
+
+    fn add_root(&mut self, root: &Path) {
+        let cause = match entries(root) {
+            Ok(mut folders) => {
+                folders.retain(|folder| is_skill(folder));
+                for folder in &folders {
+                    self.add(folder, false);
+                }
+                if !folders.is_empty() {
+                    return;
+                }
+                format!("holds no folder with a {DOCUMENT}; `king-ai skill env PATH` finds the right one")
+            }
+            Err(error) => format!("cannot be read: {error}"),
+        };
+        self.problems.push(format!("{SHARED_SKILLS} names {}, which {cause}.", root.display()));
+    }
+
+    fn add(&mut self, folder: &Path, is_learned: bool) {
+        let key = name_of(folder).to_lowercase();
+        let cause = match self.skills.get(&key) {
+            _ if self.is_full => return,
+            Some(first) => format!("its name clashes with {}", first.source.display()),
+            None => match Skill::read(folder) {
+                Ok(skill) if self.skills.len() < MAX_SKILLS && self.bytes + skill.bytes() <= MAX_BYTES => {
+                    return self.admit(key, Skill { is_learned, ..skill });
+                }
+                Ok(_) => {
+                    self.is_full = true;
+                    format!(
+                        "an agent has at most {MAX_SKILLS} skills, of {} MiB in all, so later ones are left out too",
+                        MAX_BYTES >> 20
+                    )
+                }
+                Err(error) => error.to_string(),
+            },
+        };
+        self.problems.push(format!("The skill {} is left out: {cause}.", folder.display()));
+    }
+
+    fn admit(&mut self, key: String, skill: Skill) {
+        if !skill.left_out.is_empty() {
+            self.problems.push(format!(
+                "The skill {} is installed without {}: only its own files are copied, and no link out of it is \
+                 followed.",
+                skill.name,
+                list(&skill.left_out)
+            ));
+        }
+        self.bytes += skill.bytes();
+        self.skills.insert(key, skill);
+    }
+}
+
+pub(super) fn is_skill(folder: &Path) -> bool {
+    !name_of(folder).starts_with('.') && document::find(folder).is_some()
+}
