@@ -1,6 +1,9 @@
-//! The web pages, as files that are part of the program.
+//! What both servers share: the web pages, as files that are part of the program, headers and metrics.
 //!
-//! They are plain read-only data, so a run that serves no page pays nothing for them.
+//! The pages are plain read-only data, so a run that serves no page pays nothing for them.
+
+pub mod headers;
+pub mod prometheus;
 
 /// The guard's dashboard, which expects to be served at `/ui`.
 pub static DASHBOARD: Page = Page(include!(concat!(env!("OUT_DIR"), "/guard.rs")));
@@ -10,8 +13,8 @@ pub static TEAM: Page = Page(include!(concat!(env!("OUT_DIR"), "/team.rs")));
 
 /// To send with every file. The pages need nothing inline and nothing from another origin.
 pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-    require-trusted-types-for 'script'";
+    img-src 'self' blob:; media-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 #[derive(Debug)]
 pub struct Page(&'static [Asset]);

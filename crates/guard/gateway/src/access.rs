@@ -4,13 +4,12 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use axum::extract::{Query, Request, State};
-use axum::http::header::{self, HeaderName};
-use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse as _, Response};
 use futures_util::StreamExt as _;
 use kingsentry_web::CONTENT_SECURITY_POLICY;
+use kingsentry_web::headers::{bearer_token, has_own_host, has_own_origin, protect, text};
 use serde::Deserialize;
 use subtle::ConstantTimeEq as _;
 
@@ -21,13 +20,6 @@ use crate::server::Shared;
 /// A client that is still sending would see a broken connection in place of the refusal.
 const DRAIN_PATIENCE: Duration = Duration::from_secs(2);
 
-const PROTECTIONS: [(HeaderName, &str); 4] = [
-    (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
-    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    (header::REFERRER_POLICY, "no-referrer"),
-    (header::CACHE_CONTROL, "no-store"),
-];
-
 /// Stands before every route.
 pub(crate) async fn screen(State(gateway): State<Shared>, request: Request, next: Next) -> Response {
     let mut response = match check_headers(request.headers(), gateway.bound) {
@@ -37,9 +29,7 @@ pub(crate) async fn screen(State(gateway): State<Shared>, request: Request, next
             refusal.into_response()
         }
     };
-    for (name, value) in PROTECTIONS {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
-    }
+    protect(response.headers_mut(), CONTENT_SECURITY_POLICY);
     response
 }
 
@@ -71,23 +61,16 @@ fn offered_token(request: &Request) -> Option<String> {
     struct Link {
         token: String,
     }
-    match text(request.headers(), header::AUTHORIZATION).and_then(|value| value.split_once(' ')) {
-        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Some(token.trim().to_owned()),
-        _ => Query::<Link>::try_from_uri(request.uri()).ok().map(|link| link.0.token),
-    }
+    let in_link = || Query::<Link>::try_from_uri(request.uri()).ok().map(|link| link.0.token);
+    bearer_token(request.headers()).map(str::to_owned).or_else(in_link)
 }
 
 fn check_headers(headers: &HeaderMap, bound: IpAddr) -> Result<(), ApiError> {
     let forbidden = |cause| Err(ApiError::new(StatusCode::FORBIDDEN, cause));
-    let host = text(headers, header::HOST).unwrap_or_default();
-    if !names_this_machine(host, bound) {
+    if !has_own_host(headers, bound, None) {
         return forbidden("the Host header does not name this machine");
     }
-    let own_origin = || format!("http://{host}");
-    if headers
-        .get(header::ORIGIN)
-        .is_some_and(|sent| !sent.as_bytes().eq_ignore_ascii_case(own_origin().as_bytes()))
-    {
+    if !has_own_origin(headers, None) {
         return forbidden("requests from other origins are refused");
     }
     let length = text(headers, header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
@@ -96,18 +79,4 @@ fn check_headers(headers: &HeaderMap, bound: IpAddr) -> Result<(), ApiError> {
         return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, cause));
     }
     Ok(())
-}
-
-/// Any other name could be one that a web site has pointed here. The port may be a tunnel's.
-fn names_this_machine(host: &str, bound: IpAddr) -> bool {
-    host.parse::<Authority>().is_ok_and(|authority| {
-        match authority.host().trim_matches(['[', ']']).parse::<IpAddr>() {
-            Ok(address) => address.is_loopback() || address == bound || bound.is_unspecified(),
-            Err(_) => authority.host().eq_ignore_ascii_case("localhost"),
-        }
-    })
-}
-
-fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
-    headers.get(name)?.to_str().ok()
 }

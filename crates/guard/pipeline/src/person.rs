@@ -30,6 +30,17 @@ pub enum AnswerError {
 impl Home {
     /// Answers the request that has `code`, and returns it as it was.
     pub fn answer(&self, code: &str, choice: Choice) -> Result<Request, AnswerError> {
+        self.answer_as(code, choice, None)
+    }
+
+    /// Where several people can answer, the journal says who did.
+    pub fn answer_as(&self, code: &str, choice: Choice, by: Option<&str>) -> Result<Request, AnswerError> {
+        let signed = |mut record: Record| {
+            if let Some((payload, by)) = record.payload.as_object_mut().zip(by) {
+                payload.insert("by".to_owned(), by.into());
+            }
+            record
+        };
         let unknown = || AnswerError::Unknown(code.to_owned());
         let answer = match choice {
             Choice::Once => Answer::Approved,
@@ -43,7 +54,7 @@ impl Home {
                 }
                 self.add_standing(&request.always_allow)?;
                 let payload = json!({ "entries": request.always_allow });
-                self.note(Record { payload, ..request.record.follow_up("AlwaysAllow") });
+                self.note(signed(Record { payload, ..request.record.follow_up("AlwaysAllow") }));
                 Answer::AlwaysAllowed
             }
         };
@@ -53,7 +64,7 @@ impl Home {
         };
         let request = self.approvals().answer(code, answer, Timestamp::now())?.ok_or_else(unknown)?;
         let approval = Some(ApprovalStep { code: request.code.clone(), stage });
-        self.note(Record { approval, reason, ..request.record.follow_up(event) });
+        self.note(signed(Record { approval, reason, ..request.record.follow_up(event) }));
         Ok(request)
     }
 

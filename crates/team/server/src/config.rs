@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use kingsentry_host::Policy;
 use kingsentry_protocol::Token;
 use kingsentry_speech::Voice;
 
@@ -13,15 +14,21 @@ pub struct Config {
     /// Port 0 takes any free one.
     pub address: SocketAddr,
     pub database: Database,
-    /// The owner's login, which replaces any earlier one. Keep it between starts, so that an open page
-    /// stays logged in, and give every replica the same. Only its hash is stored.
+    /// The owner's login. Keep it between starts, so that an open page stays logged in. Only its hash
+    /// is stored.
     pub login_token: Token,
+    /// Whether `login_token` takes the place of another that the owner has.
+    pub replaces_login: bool,
+    /// Opens `/metrics` for the whole server. A login opens them only for its tenant.
+    pub metrics_token: Option<Token>,
     /// Where people and computers reach the server, if by a name, as in `https://team.example.com`.
     pub public_url: Option<String>,
     /// How long a silent computer keeps its turns.
     pub lease: Duration,
     /// What reads the coach's messages aloud.
     pub voice: Voice,
+    /// What each role may do with `king-ai host` inside a turn.
+    pub policy: Policy,
 }
 
 impl Config {
@@ -33,9 +40,12 @@ impl Config {
             address: (Ipv4Addr::LOCALHOST, Self::DEFAULT_PORT).into(),
             database,
             login_token,
+            replaces_login: true,
+            metrics_token: None,
             public_url: None,
             lease: Duration::from_secs(45),
             voice: Voice::default(),
+            policy: Policy::default(),
         }
     }
 }

@@ -12,11 +12,11 @@ use tokio::task::JoinSet;
 use crate::Config;
 use crate::error::{Error, Result};
 use crate::http::{self, Site};
+use crate::meters::Meters;
+use crate::service::logins::{self, HOME_TENANT};
 use crate::service::{self, App};
 use crate::store::Store;
 
-const HOME_TENANT: &str = "default";
-const OWNER: &str = "owner";
 /// How long requests may take to finish at shutdown.
 const GRACE: Duration = Duration::from_secs(15);
 
@@ -24,7 +24,8 @@ const GRACE: Duration = Duration::from_secs(15);
 pub struct Server {
     app: App,
     address: SocketAddr,
-    login_token: Token,
+    /// Unless the owner has another.
+    login_token: Option<Token>,
     closing: watch::Sender<bool>,
     tasks: JoinSet<()>,
 }
@@ -32,18 +33,33 @@ pub struct Server {
 impl Server {
     /// Opens and migrates the database, and serves on the current Tokio runtime.
     pub async fn start(config: Config) -> Result<Self> {
-        let Config { address, database, login_token, public_url, lease, voice } = config;
+        let Config {
+            address,
+            database,
+            login_token,
+            replaces_login,
+            metrics_token,
+            public_url,
+            lease,
+            voice,
+            policy,
+        } = config;
+        metrics_token.iter().try_for_each(|token| logins::check_token("the metrics token", token))?;
+        logins::check_token("a login token", &login_token)?;
         let listener = TcpListener::bind(address).await.map_err(|error| Error::Listen(address, error))?;
         let address = listener.local_addr()?;
         let site = Site::new(address, public_url.as_deref())?;
         let store = Store::open(&database).await.map_err(|error| Error::Open(database, Box::new(error)))?;
         let (closing, closed) = watch::channel(false);
-        let app = Arc::new(service::Shared { store, site, lease, voice, closed });
-        service::people::admit(&app, &HOME_TENANT.parse()?, OWNER, &login_token).await?;
+        let login_token =
+            logins::seat_owner(&store, &login_token, replaces_login).await?.then_some(login_token);
+        let meters = Meters::new(metrics_token.as_ref());
+        let app = Arc::new(service::Shared { store, site, lease, voice, policy, meters, closed });
 
         let mut tasks = JoinSet::new();
         tasks.spawn(http::serve(listener, Arc::clone(&app)));
         tasks.spawn(service::clock::run(Arc::clone(&app)));
+        tasks.spawn(service::verdicts::index_backlog(Arc::clone(&app)));
         if let Some(relay) = app.store.relay().await? {
             let app = Arc::clone(&app);
             tasks.spawn(async move { app.unless_closing(relay.run()).await.unwrap_or_default() });
@@ -60,9 +76,14 @@ impl Server {
         local_url(self.address)
     }
 
-    /// For the owner's browser. It holds the login token.
-    pub fn login_link(&self) -> String {
-        format!("{}/?token={}", self.app.site.url(), self.login_token.reveal())
+    /// Where people reach it.
+    pub fn public_url(&self) -> &str {
+        self.app.site.url()
+    }
+
+    /// For the owner's browser. It holds the login token, so there is none if the owner kept another.
+    pub fn login_link(&self) -> Option<String> {
+        self.login_token.as_ref().map(|token| self.app.site.login_link(token))
     }
 
     /// Pairs the computer in this process, without a code. It is the same computer at every start, and
@@ -71,11 +92,9 @@ impl Server {
         service::pairing::pair_local(&self.app, HOME_TENANT.parse()?, previous).await
     }
 
-    /// Gives a person a login, in place of any that they had. A new tenant starts with the usual agents.
+    /// Gives a new person a login. A new tenant is theirs, and starts with the usual agents.
     pub async fn add_person(&self, tenant: &TenantId, name: &str) -> Result<Token> {
-        let token = Token::random()?;
-        service::people::admit(&self.app, tenant, name, &token).await?;
-        Ok(token)
+        Ok(logins::add(self.app.store.write(tenant).await?, name).await?.token)
     }
 
     /// Takes no new requests, ends streams and polls, and lets other requests finish.

@@ -3,10 +3,10 @@ import { Button } from "./controls";
 import { useSharedTexts } from "./texts";
 
 /** The way from the newest page to the one on show. A new `filter` starts again from the newest. */
-export function usePages(filter: string) {
-  const [state, setState] = useState({ filter, cursors: [] as number[] });
+export function usePages<Cursor = number>(filter: string) {
+  const [state, setState] = useState({ filter, cursors: [] as Cursor[] });
   if (state.filter !== filter) setState({ filter, cursors: [] });
-  const turnTo = (cursors: number[]) => {
+  const turnTo = (cursors: Cursor[]) => {
     setState({ filter, cursors });
     scrollTo(0, 0);
   };
@@ -14,17 +14,17 @@ export function usePages(filter: string) {
   return {
     cursor,
     key: `${filter} ${cursor}`,
-    toOlder: (next: number) => turnTo([...state.cursors, next]),
+    toOlder: (next: Cursor) => turnTo([...state.cursors, next]),
     toNewer: () => turnTo(state.cursors.slice(0, -1)),
   };
 }
 
-export function Pager({
+export function Pager<Cursor>({
   pages,
   next,
 }: {
-  pages: ReturnType<typeof usePages>;
-  next: number | null | undefined;
+  pages: ReturnType<typeof usePages<Cursor>>;
+  next: Cursor | null | undefined;
 }) {
   const texts = useSharedTexts();
   if (pages.cursor === undefined && !next) return null;

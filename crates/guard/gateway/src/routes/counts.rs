@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
 
 use axum::Json;
 use axum::extract::State;
@@ -11,6 +10,7 @@ use axum::response::IntoResponse;
 use jiff::Timestamp;
 use kingsentry_index::{Filter, Index, Shape};
 use kingsentry_journal::{Decision, EventType};
+use kingsentry_web::prometheus::{Exposition, Kind};
 
 use super::{Answer, sessions, wire_name};
 use crate::api::{Bucket, Failure, RuleCount, Series, SeriesQuery, Summary, Window};
@@ -103,41 +103,38 @@ pub(crate) async fn series(
 )]
 pub(crate) async fn metrics(State(gateway): State<Shared>) -> Result<impl IntoResponse, ApiError> {
     let text = query(&gateway, |index, gateway| {
-        let mut text = String::new();
+        let mut decisions = BTreeMap::<_, u64>::new();
+        for (shape, count) in count(index, &by_agents(Some(gateway.started)))? {
+            *decisions
+                .entry([shape.decision.to_string(), shape.risk.to_string(), shape.host])
+                .or_default() += count;
+        }
+        let mut out = Exposition::default();
         let name = "clawsentry_decisions_total";
-        let _ =
-            writeln!(text, "# HELP {name} Events recorded since the gateway started.\n# TYPE {name} counter");
-        for (labels, count) in
-            tally(&count(index, &by_agents(Some(gateway.started)))?, |shape| [labels(shape)])
-        {
-            let _ = writeln!(text, "{name}{{{labels}}} {count}");
+        out.family(name, Kind::Counter, "Events recorded since the gateway started.");
+        for ([verdict, risk, host], count) in &decisions {
+            out.sample(
+                name,
+                &[("verdict", verdict), ("risk_level", risk), ("source_framework", host)],
+                count,
+            );
         }
+        let active = index.sessions_since(sessions::active_since())?;
+        out.gauge("clawsentry_active_sessions", "Sessions with an event in the last 30 minutes.", active);
         let waiting = gateway.guard.home().approvals().waiting(Timestamp::now())?.len() as u64;
-        for (name, help, value) in [
-            (
-                "active_sessions",
-                "Sessions with an event in the last 30 minutes.",
-                index.sessions_since(sessions::active_since())?,
-            ),
-            ("defers_pending", "Requests that wait for the person.", waiting),
-            ("alerts_unacknowledged", "Alerts that nobody has acknowledged.", index.open_alerts()?),
-        ] {
-            let name = format!("clawsentry_{name}");
-            let _ = writeln!(text, "# HELP {name} {help}\n# TYPE {name} gauge\n{name} {value}");
-        }
-        Ok(text)
+        out.gauge("clawsentry_defers_pending", "Requests that wait for the person.", waiting);
+        out.gauge(
+            "clawsentry_alerts_unacknowledged",
+            "Alerts that nobody has acknowledged.",
+            index.open_alerts()?,
+        );
+        Ok(String::from(out))
     });
-    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text.await?))
+    Ok(([(header::CONTENT_TYPE, Exposition::MEDIA_TYPE)], text.await?))
 }
 
 fn count(index: &Index, filter: &Filter) -> Result<Vec<(Shape, u64)>, ApiError> {
     Ok(index.count(filter)?.into_iter().map(|(shape, count)| (shape.without_reminder(), count)).collect())
-}
-
-fn labels(shape: &Shape) -> String {
-    // An AHP client names its own framework.
-    let host = shape.host.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
-    format!(r#"verdict="{}",risk_level="{}",source_framework="{host}""#, shape.decision, shape.risk)
 }
 
 fn tally<Names: IntoIterator<Item = String>>(

@@ -1,12 +1,12 @@
 //! Who a token belongs to. Each kind of token opens only its own routes.
 
 use axum::extract::Query;
+use axum::http::Method;
 use axum::http::request::Parts;
-use axum::http::{Method, header};
 use kingsentry_protocol::{TENANT_HEADER, TenantId, Token};
+use kingsentry_web::headers::{bearer_token, text};
 use serde::Deserialize;
 
-use super::site::text;
 use crate::error::{Error, Result};
 use crate::service::{App, Machine, Person, Worker};
 use crate::store::Store;
@@ -30,26 +30,25 @@ pub(super) async fn identify<Who: Caller>(app: &App, head: &Parts) -> Result<Who
 
 /// There is no cookie, since a browser would also send it to every other server on this machine.
 /// Streams and images cannot set a header, so a `GET` may have its token in the query.
-fn offered_token(head: &Parts) -> Option<Token> {
+pub(super) fn offered_token(head: &Parts) -> Option<Token> {
     #[derive(Deserialize)]
     struct Link {
         token: Token,
     }
-    match text(&head.headers, header::AUTHORIZATION).and_then(|value| value.split_once(' ')) {
-        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Some(Token::new(token.trim())),
-        _ if head.method == Method::GET => {
+    match bearer_token(&head.headers) {
+        Some(token) => Some(Token::new(token)),
+        None if head.method == Method::GET => {
             Query::<Link>::try_from_uri(&head.uri).ok().map(|link| link.0.token)
         }
-        _ => None,
+        None => None,
     }
 }
 
 impl Caller for Person {
-    const REFUSAL: &'static str =
-        "only a person who is logged in can do this; open the link that `king-ai up` prints";
+    const REFUSAL: &'static str = "only a person who is logged in can do this; open your login link, such as the one that `king-ai up` prints";
 
     async fn find(store: &Store, token: Token) -> Result<Option<Self>> {
-        Ok(store.person_with(&token).await?.map(|(tenant, name)| Self { tenant, name }))
+        Ok(store.person_with(&token).await?.map(|(tenant, name)| Self { tenant, name, token }))
     }
 
     fn tenant(&self) -> &TenantId {

@@ -3,6 +3,7 @@
 pub(crate) mod agenda;
 pub(crate) mod agents;
 pub(crate) mod attachments;
+mod budget;
 pub(crate) mod cards;
 pub(crate) mod chat;
 pub(crate) mod clock;
@@ -10,6 +11,7 @@ pub(crate) mod conversations;
 pub(crate) mod dispatch;
 pub(crate) mod host;
 pub(crate) mod in_turn;
+pub(crate) mod logins;
 pub(crate) mod messages;
 pub(crate) mod pairing;
 pub(crate) mod people;
@@ -24,6 +26,7 @@ pub(crate) mod verdicts;
 use std::sync::Arc;
 use std::time::Duration;
 
+use kingsentry_host::Policy;
 use kingsentry_protocol::{ComputerId, RunId, Teammate, TenantId, Token};
 use kingsentry_speech::Voice;
 use tokio::sync::watch;
@@ -31,6 +34,7 @@ use tokio::time::Instant;
 
 use crate::error::Result;
 use crate::http::Site;
+use crate::meters::Meters;
 use crate::rules::room::Room;
 use crate::store::{Reader, Store, Subscription};
 
@@ -41,6 +45,8 @@ pub(crate) struct Shared {
     pub(crate) site: Site,
     pub(crate) lease: Duration,
     pub(crate) voice: Voice,
+    pub(crate) policy: Policy,
+    pub(crate) meters: Meters,
     pub(crate) closed: watch::Receiver<bool>,
 }
 
@@ -73,6 +79,7 @@ impl Shared {
 pub(crate) struct Person {
     pub(crate) tenant: TenantId,
     pub(crate) name: String,
+    pub(crate) token: Token,
 }
 
 /// A paired computer.

@@ -90,14 +90,13 @@ async fn enrol(mut db: Writer, id: ComputerId, host_name: String) -> Result<Pair
 
 pub(crate) async fn hello(app: App, machine: Machine, call: Hello) -> Result<Welcome> {
     let mut db = app.store.write(&machine.tenant).await?;
-    let mut device = Device { status: call.status, ..own_device(&mut db, &machine).await? };
+    let mut device = Device { status: call.status, ..db.device(&machine.id).await? };
+    device.check_token(&machine.token)?;
     renew(&app, &db, &mut device);
     db.save_device(&device).await?;
 
     for mut room in db.rooms_without_computer().await? {
-        room.place =
-            conversations::place_on(Some(&device), room.seats.len(), None, None, room.place.setup_command)?;
-        room.computer = Some(device.id.clone());
+        conversations::move_to(&mut room, &device)?;
         db.save_room(&room).await?;
     }
     // So that the page opens on somewhere to type.
@@ -120,15 +119,6 @@ pub(crate) async fn revoke(app: App, person: Person, call: RevokeComputer) -> Re
     db.nudge(&call.computer);
     db.commit().await?;
     Ok(Done {})
-}
-
-/// Checks the token again, since a poll outlasts the check at its start.
-pub(super) async fn own_device(db: &mut Writer, machine: &Machine) -> Result<Device> {
-    let device = db.device(&machine.id).await?;
-    if device.revoked || device.token != TokenHash::of(&machine.token) {
-        return Err(Error::Unauthorized("this computer's token was revoked; pair it again"));
-    }
-    Ok(device)
 }
 
 pub(super) fn renew(app: &App, db: &Writer, device: &mut Device) {

@@ -1,33 +1,58 @@
-//! Logins, and what a page starts from.
+//! The people of a tenant, and what a page starts from.
 
-use kingsentry_protocol::{TenantId, Token};
+use kingsentry_protocol::Done;
 
+use super::logins::{self, NewLogin};
 use super::{App, Person};
-use crate::api::{GetOverview, Overview};
-use crate::error::{Error, Result, require};
+use crate::api::{
+    GetOverview, Invitation, InvitePerson, ListPeople, Members, Overview, RenewPerson, RevokePerson, Standing,
+};
+use crate::error::{Error, Result};
 use crate::rules::room::Room;
 use crate::rules::starters;
-use crate::store::{Device, Profile};
+use crate::store::{Device, Writer};
 
-const MAX_NAME_BYTES: usize = 100;
-const MIN_TOKEN_LENGTH: usize = 16;
+/// For a stream or a long call, which outlasts the check at its start.
+pub(crate) async fn check_login(app: &App, person: &Person) -> Result<()> {
+    let works = app.store.read(&person.tenant).await?.logs_in_with(&person.name, &person.token).await?;
+    works.then_some(()).ok_or(Error::Unauthorized("this login was revoked; ask the owner for a new link"))
+}
 
-pub(crate) async fn admit(app: &App, tenant: &TenantId, name: &str, token: &Token) -> Result<()> {
-    require("the person's name", name, MAX_NAME_BYTES)?;
-    let fits_a_link = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
-    if token.reveal().len() < MIN_TOKEN_LENGTH || !token.reveal().bytes().all(fits_a_link) {
-        return Err(Error::Invalid(format!(
-            "a login token is at least {MIN_TOKEN_LENGTH} letters, digits, `-`, `_` or `.`"
-        )));
+pub(crate) async fn list(app: App, person: Person, _: ListPeople) -> Result<Members> {
+    Ok(Members { people: app.store.read(&person.tenant).await?.members().await? })
+}
+
+pub(crate) async fn invite(app: App, person: Person, call: InvitePerson) -> Result<Invitation> {
+    let login = logins::add(as_owner(&app, &person).await?, &call.name).await?;
+    Ok(invitation(&app, login))
+}
+
+pub(crate) async fn renew(app: App, person: Person, call: RenewPerson) -> Result<Invitation> {
+    let mut db = as_owner(&app, &person).await?;
+    let member = logins::find(&mut db, &call.name).await?;
+    // An answer that was lost on the way would lock the owner out.
+    if member.standing == Standing::Owner {
+        return Err(Error::Forbidden("the owner's login is renewed with `king-ai people renew`"));
     }
-    let mut db = app.store.write(tenant).await?;
-    db.save_login(name, token).await?;
-    for agent in starters::team()? {
-        if db.find_profile(&agent.id).await?.is_none() {
-            db.save_profile(&Profile::new(agent)).await?;
-        }
+    Ok(invitation(&app, logins::renew(db, &member).await?))
+}
+
+pub(crate) async fn revoke(app: App, person: Person, call: RevokePerson) -> Result<Done> {
+    let mut db = as_owner(&app, &person).await?;
+    let member = logins::find(&mut db, &call.name).await?;
+    logins::revoke(db, &member).await.map(|()| Done {})
+}
+
+async fn as_owner(app: &App, person: &Person) -> Result<Writer> {
+    let mut db = app.store.write(&person.tenant).await?;
+    if logins::find(&mut db, &person.name).await?.standing != Standing::Owner {
+        return Err(Error::Forbidden("only the owner manages people"));
     }
-    db.commit().await
+    Ok(db)
+}
+
+fn invitation(app: &App, login: NewLogin) -> Invitation {
+    Invitation { link: app.site.login_link(&login.token), name: login.name }
 }
 
 pub(crate) async fn overview(app: App, person: Person, _: GetOverview) -> Result<Overview> {

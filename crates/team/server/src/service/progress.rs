@@ -1,15 +1,10 @@
 //! Taking in what a running turn reports.
 
-use kingsentry_protocol::{Notice, Report, Reported, TurnEvent, Usage};
+use kingsentry_protocol::{Report, Reported, TurnEvent};
 
-use super::post::Draft;
-use super::{App, Machine, cards, turn_end};
+use super::{App, Machine, budget, cards, turn_end, verdicts};
 use crate::api::RunEvent;
 use crate::error::{Error, Result};
-use crate::rules::lease::{Lease, StopReason};
-use crate::store::Writer;
-
-const WARN_AT_PERCENT: u128 = 80;
 
 pub(crate) async fn report(app: App, machine: Machine, call: Report) -> Result<Reported> {
     let mut db = app.store.write(&machine.tenant).await?;
@@ -22,17 +17,28 @@ pub(crate) async fn report(app: App, machine: Machine, call: Report) -> Result<R
     };
 
     let card_before = lease.run.clone();
-    let mut events = Vec::new();
+    let is_budget_at_stake = call.events.iter().any(budget::is_at_stake);
+    let (mut events, mut of_the_guard) = (Vec::new(), Vec::new());
     for event in call.events.into_iter().skip(known.try_into().unwrap_or(usize::MAX)) {
         lease.tally(&event, db.now);
         match &event {
-            TurnEvent::Usage { usage } => charge(&mut db, &mut lease, *usage).await?,
+            TurnEvent::Usage { usage } => {
+                let run = &lease.run;
+                budget::charge(&mut db, &run.agent, &run.computer, &run.conversation, *usage).await?;
+            }
             TurnEvent::ApprovalAsked { ask } => cards::raise(&mut db, &lease.run, ask.clone()).await?,
             TurnEvent::HoldEnded { code } => cards::end_holds(&mut db, &lease.run.id, Some(code)).await?,
             _ => {}
         }
-        if !(lease.is_structured && matches!(event, TurnEvent::Text { .. })) {
-            append(&mut events, RunEvent { number: lease.next_event, at: db.now, event });
+        let entry = RunEvent { number: lease.next_event, at: db.now, event };
+        match entry.event {
+            TurnEvent::Text { .. } if lease.is_structured => {}
+            TurnEvent::Judged { .. } => of_the_guard.push(entry),
+            TurnEvent::ApprovalAsked { .. } | TurnEvent::ToolResult { verdict: Some(_), .. } => {
+                of_the_guard.push(entry.clone());
+                events.push(entry);
+            }
+            _ => append(&mut events, entry),
         }
         lease.next_event += 1;
     }
@@ -42,6 +48,12 @@ pub(crate) async fn report(app: App, machine: Machine, call: Report) -> Result<R
         db.save_lease(&lease).await?;
     }
     db.add_run_events(&lease.run, events).await?;
+    for entry in &of_the_guard {
+        verdicts::file(&mut db, &lease.run, entry).await?;
+    }
+    if is_budget_at_stake {
+        budget::enforce(&mut db, &mut lease).await?;
+    }
     db.commit().await?;
     Ok(Reported { next: lease.next_event })
 }
@@ -62,24 +74,4 @@ fn append(events: &mut Vec<RunEvent>, next: RunEvent) {
         }
         _ => events.push(next),
     }
-}
-
-async fn charge(db: &mut Writer, lease: &mut Lease, usage: Usage) -> Result<()> {
-    let agent = lease.run.agent.clone();
-    let before = db.spent_today(&agent).await?;
-    db.add_usage(&agent, usage).await?;
-    let Some(budget) = lease.budget else { return Ok(()) };
-
-    let spent = before.saturating_add(usage.spent());
-    let is_low = |spent: u64| u128::from(spent) * 100 >= u128::from(budget) * WARN_AT_PERCENT;
-    if is_low(spent) && !is_low(before) {
-        let mut room = db.room(&lease.run.conversation).await?;
-        let text = format!("{agent} has used {spent} of its {budget} tokens for today.");
-        Draft::notice(Notice::BudgetLow { agent, spent, budget }, text)?.post(db, &mut room).await?;
-        db.save_room(&room).await?;
-    }
-    if spent >= budget {
-        turn_end::order_stop(db, lease, StopReason::Budget).await?;
-    }
-    Ok(())
 }

@@ -91,9 +91,8 @@ impl Store {
 }
 
 impl Writer {
-    pub(crate) async fn save_login(&mut self, person: &str, token: &Token) -> Result<()> {
-        let sql = "INSERT INTO logins VALUES ($1, $2, $3) ON CONFLICT (tenant, person) DO UPDATE SET token_hash = $3";
-        self.execute(sql, args![person, &TokenHash::of(token)]).await
+    pub(crate) async fn withdraw_codes(&mut self) -> Result<()> {
+        self.execute("DELETE FROM pairing_codes WHERE tenant = $1", args![]).await
     }
 
     /// Says how many codes are on offer now.

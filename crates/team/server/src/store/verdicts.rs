@@ -1,1 +1,210 @@
-//! The index of the guard's verdicts.
+//! The guard's verdicts, in the order of their time.
+//!
+//! People look for pieces of commands and paths, which an index of words would miss. So a search reads
+//! the text itself, a window of verdicts at a time.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use kingsentry_protocol::{AgentId, ComputerId, ConversationId, RunId, TenantId, TurnEvent};
+
+use super::sql::{Argument, args, json};
+use super::{Reader, Store, Writer, sha256};
+use crate::api::{RunEvent, SearchVerdicts, VerdictEntry, VerdictKind};
+use crate::error::{Error, Result};
+use crate::rules::terms;
+
+/// The most verdicts that one search reads.
+const WINDOW: u64 = 50_000;
+/// A computer's guard keeps no more requests than this.
+const ASKS_IN_REACH: u64 = 200;
+/// How many events may come between a call and its result.
+const CALL_IN_REACH: u64 = 10_000;
+
+/// The longest word, `$9`, spares most rows the look at all of them in `$10`.
+macro_rules! search {
+    ($has_words:literal) => {
+        concat!(
+            "SELECT body FROM verdicts WHERE tenant = $1 AND (at, id) < ($2, $3) AND at >= $4
+            AND $5 IN ('', kind) AND $6 IN ('', computer) AND $7 IN ('', agent) AND ",
+            $has_words,
+            " ORDER BY at DESC, id DESC LIMIT $8"
+        )
+    };
+}
+const SQLITE_SEARCH: &str = search!(
+    "instr(words, $9) > 0 AND NOT EXISTS (SELECT 1 FROM json_each($10) WHERE instr(words, value) = 0)"
+);
+const POSTGRES_SEARCH: &str = search!(
+    "strpos(words, $9) > 0 AND 0 < ALL (SELECT strpos(words, word) FROM json_array_elements_text($10::json) AS word)"
+);
+
+macro_rules! call_before {
+    ($position:literal) => {
+        concat!(
+            "SELECT body FROM run_events WHERE tenant = $1 AND run = $2 AND number >= $3 AND number < $4 AND ",
+            $position,
+            "(body, $5) > 0 ORDER BY number DESC LIMIT 1"
+        )
+    };
+}
+
+/// A place among the verdicts. A search goes on with those before it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Bookmark {
+    at: Timestamp,
+    id: String,
+}
+
+impl Bookmark {
+    pub(crate) fn at(at: Timestamp) -> Self {
+        Self { at, id: String::new() }
+    }
+
+    pub(crate) fn of(verdict: &VerdictEntry) -> Self {
+        Self { at: verdict.at, id: verdict.id.clone() }
+    }
+}
+
+impl fmt::Display for Bookmark {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.at, self.id)
+    }
+}
+
+impl FromStr for Bookmark {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parts = text.split_once('/').filter(|(_, id)| id.bytes().all(|byte| byte.is_ascii_graphic()));
+        let bookmark = parts.and_then(|(at, id)| Some(Self { at: at.parse().ok()?, id: id.to_owned() }));
+        bookmark.ok_or_else(|| Error::Invalid("the cursor is not the `next` of a page".to_owned()))
+    }
+}
+
+impl Store {
+    pub(crate) async fn tenant_with_unindexed_runs(&self) -> Result<Option<TenantId>> {
+        let rows =
+            self.connection().await?.rows("SELECT tenant FROM unindexed_runs LIMIT 1", args![]).await?;
+        rows.first().map(|row| Ok(row.get::<&str>(0)?.parse()?)).transpose()
+    }
+}
+
+impl Reader {
+    /// The latest matches in one window, and the time that the window begins at if there is more before it.
+    pub(crate) async fn search_verdicts(
+        &mut self,
+        search: &SearchVerdicts,
+        before: &Bookmark,
+        limit: u64,
+    ) -> Result<(Vec<VerdictEntry>, Option<Timestamp>)> {
+        let since = search.since.unwrap_or(Timestamp::UNIX_EPOCH);
+        let sql = "SELECT at FROM verdicts WHERE tenant = $1 AND at < $2 AND at >= $3 ORDER BY at DESC LIMIT 1 OFFSET $4";
+        let edge = self.rows(sql, args![before.at, since, WINDOW]).await?;
+        let edge = edge.first().map(|row| row.get(0)).transpose()?;
+        let edge = edge.and_then(|at| Timestamp::from_millisecond(at).ok());
+
+        let query = folded(search.query.as_deref().unwrap_or_default());
+        let words: Vec<_> = query.split_whitespace().collect();
+        let arguments = args![
+            before.at,
+            before.id.as_str(),
+            edge.unwrap_or(since),
+            search.kind.map_or("", VerdictKind::as_str),
+            search.computer.as_ref().map_or("", ComputerId::as_str),
+            search.agent.as_ref().map_or("", AgentId::as_str),
+            limit,
+            words.iter().copied().max_by_key(|word| word.len()).unwrap_or_default(),
+            json(&words)?,
+        ];
+        let sql = self.db.dialect(SQLITE_SEARCH, POSTGRES_SEARCH);
+        Ok((self.records(sql, arguments).await?, edge))
+    }
+
+    /// The verdicts that came of an ask, up to `until`, and the latest first.
+    pub(crate) async fn asks_in(
+        &mut self,
+        conversation: &ConversationId,
+        until: Timestamp,
+    ) -> Result<Vec<VerdictEntry>> {
+        let sql = "SELECT body FROM verdicts WHERE tenant = $1 AND asked_in = $2 AND at <= $3
+            ORDER BY at DESC, id DESC LIMIT $4";
+        self.records(sql, args![conversation, until, ASKS_IN_REACH]).await
+    }
+
+    /// Whether the guard's own word on this call has been filed.
+    pub(crate) async fn is_judged(&mut self, run: &RunId, call: &str) -> Result<bool> {
+        let sql = "SELECT at FROM verdicts WHERE tenant = $1 AND judged_call = $2 LIMIT 1";
+        Ok(self.number(sql, args![call_key(run, call).as_str()]).await?.is_some())
+    }
+
+    /// The tool and input of the call that event `result` ends.
+    pub(crate) async fn call_before(
+        &mut self,
+        run: &RunId,
+        call: &str,
+        result: u64,
+    ) -> Result<Option<(String, String)>> {
+        let member = format!(r#""call":{}"#, serde_json::Value::from(call));
+        let sql = self.db.dialect(call_before!("instr"), call_before!("strpos"));
+        let arguments = args![run, result.saturating_sub(CALL_IN_REACH), result, member.as_str()];
+        Ok(match self.record(sql, arguments).await? {
+            Some(RunEvent { event: TurnEvent::ToolCall { tool, input, .. }, .. }) => Some((tool, input)),
+            _ => None,
+        })
+    }
+
+    pub(crate) async fn has_unindexed_runs(&mut self) -> Result<bool> {
+        let sql = "SELECT last_event FROM unindexed_runs WHERE tenant = $1 LIMIT 1";
+        Ok(self.number(sql, args![]).await?.is_some())
+    }
+}
+
+impl Writer {
+    /// `judged_call` is the call's id, if the verdict is the guard's own word on it.
+    pub(crate) async fn save_verdict(
+        &mut self,
+        verdict: &VerdictEntry,
+        judged_call: Option<&str>,
+    ) -> Result<()> {
+        let VerdictEntry { tool, input, rules, reason, .. } = verdict;
+        let words = format!("{tool} {input} {} {}", rules.join(" "), reason.as_deref().unwrap_or_default());
+        let sql = "INSERT INTO verdicts VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+            ON CONFLICT (tenant, at, id) DO UPDATE SET judged_call = $4, kind = $6, words = $9, body = $10";
+        let arguments = args![
+            verdict.at,
+            verdict.id.as_str(),
+            Argument::Text(judged_call.map(|call| call_key(&verdict.run, call))),
+            Argument::Text(verdict.code.as_ref().map(|_| verdict.conversation.to_string())),
+            verdict.kind.as_str(),
+            &verdict.computer,
+            &verdict.agent,
+            folded(&words).as_str(),
+            json(verdict)?,
+        ];
+        self.execute(sql, arguments).await
+    }
+
+    /// The next such run and its last unindexed event. A conversation's runs come in order.
+    pub(crate) async fn take_unindexed_run(&mut self) -> Result<Option<(RunId, u64)>> {
+        let sql = "DELETE FROM unindexed_runs WHERE tenant = $1 AND (after_message, run) = (
+                SELECT after_message, run FROM unindexed_runs WHERE tenant = $1 ORDER BY after_message, run LIMIT 1
+            ) RETURNING run, last_event";
+        let rows = self.rows(sql, args![]).await?;
+        rows.first().map(|row| Ok((row.get::<&str>(0)?.parse()?, row.number(1)?))).transpose()
+    }
+}
+
+/// An engine's id for a call may be any text.
+fn call_key(run: &RunId, call: &str) -> String {
+    format!("{run}/{:.16}", sha256(call))
+}
+
+/// Without controls, one of which PostgreSQL cannot store.
+fn folded(text: &str) -> String {
+    terms::fold(text)
+        .into_iter()
+        .map(|character| if character.is_control() { ' ' } else { character })
+        .collect()
+}

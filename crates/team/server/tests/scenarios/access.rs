@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt as _;
 
 use kingsentry_protocol::in_turn::{ChangeTask, CreateTask, History, Inbox, ListTasks, Recall, Roster, Say};
 use kingsentry_protocol::{
-    Answer, Call as _, Finish, Hello, Locator, Outcome, Pair, Poll, Report, TENANT_HEADER, Token,
+    Answer, Call as _, Finish, Hello, Locator, Outcome, Pair, Poll, Report, TENANT_HEADER, Token, VERSION,
     VERSION_HEADER, chat,
 };
 use kingsentry_server::api::{
@@ -104,8 +104,8 @@ async fn a_tenant_sees_nothing_of_another(stage: Stage) {
 }
 
 async fn other_hosts_origins_and_versions_are_refused(stage: Stage) {
-    let stage = stage.restart(|config| config.public_url = Some("https://Team.example/".into())).await;
-    assert!(stage.server.login_link().starts_with("https://team.example/?token="));
+    let stage = stage.restart(|config| config.public_url = Some("https://Team.example:443/".into())).await;
+    assert!(stage.server.login_link().unwrap().starts_with("https://team.example/?token="));
 
     for (header, value, expected) in [
         ("host", "rebound.example", Some(403)),
@@ -115,7 +115,7 @@ async fn other_hosts_origins_and_versions_are_refused(stage: Stage) {
         ("origin", stage.owner.url.as_str(), None),
         ("origin", "https://team.example", None),
         (TENANT_HEADER, "other", Some(403)),
-        (VERSION_HEADER, "2", Some(426)),
+        (VERSION_HEADER, "1", Some(426)),
     ] {
         let request = stage.owner.request(Method::POST, GetOverview::PATH).header(header, value).body("{}");
         assert_eq!(
@@ -124,7 +124,10 @@ async fn other_hosts_origins_and_versions_are_refused(stage: Stage) {
             "{header}: {value}"
         );
     }
-    assert_eq!(outcome::<Health>(stage.owner.request(Method::GET, "/health")).await.unwrap().protocol, 1);
+    assert_eq!(
+        outcome::<Health>(stage.owner.request(Method::GET, "/health")).await.unwrap().protocol,
+        VERSION
+    );
 }
 
 async fn a_code_works_once_and_expires(stage: Stage) {

@@ -1,1 +1,24 @@
-SELECT 1;
+-- `standing` is owner, member or revoked. `since` is when it or the token last changed.
+ALTER TABLE logins ADD COLUMN standing TEXT NOT NULL DEFAULT 'member';
+ALTER TABLE logins ADD COLUMN since BIGINT;
+UPDATE logins SET standing = 'owner' WHERE person = 'owner';
+
+-- `judged_call` names the call, if the guard's own word on it was reported. `asked_in` is the
+-- conversation, if the guard asked. `words` is the folded text that a search reads.
+CREATE TABLE verdicts (
+    tenant TEXT NOT NULL, at BIGINT NOT NULL, id TEXT NOT NULL, judged_call TEXT, asked_in TEXT,
+    kind TEXT NOT NULL, computer TEXT NOT NULL, agent TEXT NOT NULL, words TEXT NOT NULL, body TEXT NOT NULL,
+    PRIMARY KEY (tenant, at, id)
+);
+CREATE INDEX verdicts_by_call ON verdicts (judged_call, tenant) WHERE judged_call IS NOT NULL;
+CREATE INDEX verdicts_by_ask ON verdicts (asked_in, tenant, at, id) WHERE asked_in IS NOT NULL;
+
+-- Runs whose events, up to `last_event`, were stored before there was a table of verdicts.
+CREATE TABLE unindexed_runs (
+    tenant TEXT NOT NULL, after_message BIGINT NOT NULL, run TEXT NOT NULL, last_event BIGINT NOT NULL,
+    PRIMARY KEY (tenant, after_message, run)
+);
+INSERT INTO unindexed_runs
+    SELECT runs.tenant, runs.after_message, runs.id, MAX(run_events.number)
+    FROM runs JOIN run_events ON run_events.tenant = runs.tenant AND run_events.run = runs.id
+    GROUP BY runs.tenant, runs.after_message, runs.id;

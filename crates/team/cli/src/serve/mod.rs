@@ -1,13 +1,17 @@
 //! `king-ai up` and `king-ai server`.
 
+pub(crate) mod owner;
+
 use std::net::{IpAddr, Ipv4Addr};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use clap::Args;
-use kingsentry_computer::{Daemon, Home, Log, Login, Pairing, Settings, Tenure, stored};
+use kingsentry_computer::{Client, Daemon, Home, Log, Pairing, Settings, Tenure, variables};
+use kingsentry_host::Policy;
 use kingsentry_protocol::{Engine, Token};
 use kingsentry_server::{Config, Database};
 use kingsentry_speech::Voice;
+use owner::Claim;
 
 use crate::{lifetime, output};
 
@@ -16,6 +20,32 @@ pub(crate) const ROLE: &str = "server";
 /// The owner's login. The guard keeps agents from reading it, as it does the database.
 pub(crate) const LOGIN: &str = "login-token.json";
 const DATABASE: &str = "team.sqlite";
+const METRICS_TOKEN: &str = "KING_AI_METRICS_TOKEN";
+
+/// Where a server keeps everything.
+#[derive(Debug, Default, Args)]
+pub(crate) struct Storage {
+    /// A PostgreSQL database to use in place of SQLite in the home
+    #[arg(long, global = true, value_name = "URL", env = "KING_AI_DATABASE_URL", hide_env_values = true)]
+    database_url: Option<String>,
+}
+
+impl Storage {
+    pub(crate) fn in_home(&self, home: &Home) -> Database {
+        self.database_url.clone().map_or_else(|| Database::Sqlite(home.join(DATABASE)), Database::Postgres)
+    }
+}
+
+/// The owner's way to the server that is running in this home.
+pub(crate) fn local_client() -> Result<Client> {
+    lifetime::refuse_agents()?;
+    let home = Home::from_environment()?;
+    // A port that our server has left may be someone else's by now.
+    let login = owner::load(&home)?.filter(|login| home.is_taken(ROLE) && !login.server_url.is_empty());
+    let no_server =
+        || format!("no server is running in {}; start one with `king-ai up`", home.root().display());
+    Ok(login.with_context(no_server)?.client()?)
+}
 
 #[derive(Debug, Args)]
 pub(crate) struct Up {
@@ -38,9 +68,8 @@ pub(crate) struct Server {
     /// Where people and computers reach the server, such as the proxy's address
     #[arg(long, value_name = "URL", env = "KING_AI_PUBLIC_URL")]
     public_url: Option<String>,
-    /// A PostgreSQL database to use in place of SQLite in the home
-    #[arg(long, value_name = "URL", env = "KING_AI_DATABASE_URL", hide_env_values = true)]
-    database_url: Option<String>,
+    #[command(flatten)]
+    storage: Storage,
     /// Print the OpenAPI document of the page's calls, and start nothing
     #[arg(long)]
     print_openapi: bool,
@@ -58,10 +87,10 @@ impl Up {
             host: Ipv4Addr::LOCALHOST.into(),
             port: self.port,
             public_url: None,
-            database_url: None,
+            storage: Storage::default(),
             print_openapi: false,
         };
-        let (server, _tenure) = local.start(&home).await?;
+        let (server, _tenure) = local.start(&home, None).await?;
         if let Some(known) = known.as_ref().filter(|known| !known.is_local) {
             ensure!(
                 known.server_url == server.url(),
@@ -77,7 +106,7 @@ impl Up {
         let client = pairing.client(false)?;
         let daemon = Daemon::start(home, tenure, settings, pairing, client).await?;
         let end = lifetime::asked_to_end()?;
-        output::line(format_args!("{}\nChat:      {}", daemon.summary(), server.login_link()))?;
+        output::line(format_args!("{}\nChat:      {}", daemon.summary(), way_in(&server)))?;
         let outcome = daemon.run(end).await;
         server.shutdown().await;
         Ok(outcome?)
@@ -91,29 +120,48 @@ impl Server {
         }
         lifetime::refuse_agents()?;
         lifetime::start_logging(None);
-        let (server, _tenure) = self.start(&Home::from_environment()?.create()?).await?;
+        let given = owner::given_token();
+        let (server, _tenure) = self.start(&Home::from_environment()?.create()?, given.clone()).await?;
         let end = lifetime::asked_to_end()?;
-        output::line(format_args!(
-            "Chat: {}\nPair a computer from the page's list of computers.",
-            server.login_link()
-        ))?;
+        // Whoever sets the variable has the token, and this output may well go to a log.
+        let chat = match given {
+            Some(_) => format!("{}/\nThe owner logs in with {}.", server.public_url(), owner::TOKEN_VARIABLE),
+            None => way_in(&server),
+        };
+        output::line(format_args!("Chat: {chat}\nPair a computer from the page's list of computers."))?;
         end.await;
         server.shutdown().await;
         Ok(())
     }
 
     /// The login stays the same from start to start, so that an open page stays logged in.
-    async fn start(self, home: &Home) -> Result<(kingsentry_server::Server, Tenure)> {
-        let tenure = home.take(ROLE)?;
-        let token =
-            stored::load(&home.join(LOGIN))?.map_or_else(Token::random, |login: Login| Ok(login.token))?;
-        let database =
-            self.database_url.map_or_else(|| Database::Sqlite(home.join(DATABASE)), Database::Postgres);
-        let address = (self.host, self.port).into();
-        let (public_url, voice) = (self.public_url, Voice::from_environment()?);
-        let config = Config { address, public_url, voice, ..Config::new(database, token.clone()) };
+    async fn start(
+        self,
+        home: &Home,
+        login: Option<Token>,
+    ) -> Result<(kingsentry_server::Server, Option<Tenure>)> {
+        let database = self.storage.in_home(home);
+        let claim = Claim::make(home, &database, login)?;
+        let config = Config {
+            address: (self.host, self.port).into(),
+            replaces_login: claim.replaces,
+            metrics_token: variables::text(METRICS_TOKEN).map(Token::new),
+            public_url: self.public_url,
+            voice: Voice::from_environment()?,
+            policy: Policy::from_environment()?,
+            ..Config::new(database, claim.token.clone())
+        };
         let server = kingsentry_server::Server::start(config).await?;
-        stored::save(&home.join(LOGIN), &Login { server_url: server.url(), token })?;
+        let tenure = claim.settle(home, server.url())?;
         Ok((server, tenure))
     }
+}
+
+fn way_in(server: &kingsentry_server::Server) -> String {
+    server.login_link().unwrap_or_else(|| {
+        format!(
+            "{}/\nThe owner has a login already. If it is lost, `king-ai people renew owner` gives a new one.",
+            server.public_url()
+        )
+    })
 }

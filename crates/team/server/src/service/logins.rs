@@ -1,0 +1,150 @@
+//! Giving and taking logins, for the owner in the page and for an operator alike.
+
+use kingsentry_protocol::Token;
+
+use crate::api::{Member, Standing};
+use crate::error::{Error, Result, require};
+use crate::rules::starters;
+use crate::store::{Profile, Reader, Store, Writer};
+
+/// The tenant that every server has, and its owner.
+pub(crate) const HOME_TENANT: &str = "default";
+pub(crate) const OWNER: &str = "owner";
+
+const MAX_NAME_BYTES: usize = 100;
+const MAX_PEOPLE: usize = 1000;
+const MIN_TOKEN_LENGTH: usize = 16;
+
+/// A login that has just been made. Only its token's hash is stored.
+#[derive(Debug)]
+pub struct NewLogin {
+    pub name: String,
+    pub standing: Standing,
+    pub token: Token,
+}
+
+/// Makes `token` the home tenant's owner's, unless the owner has another and `replaces` is false.
+/// Says whether it works now.
+pub(crate) async fn seat_owner(store: &Store, token: &Token, replaces: bool) -> Result<bool> {
+    let holder = store.person_with(token).await?;
+    if holder.is_some_and(|(tenant, name)| (tenant.as_str(), name.as_str()) != (HOME_TENANT, OWNER)) {
+        return Err(Error::Conflict("the login token for the owner is someone else's".to_owned()));
+    }
+    let mut db = store.write(&HOME_TENANT.parse()?).await?;
+    let mut works = db.logs_in_with(OWNER, token).await?;
+    let has_owner = named(&db.members().await?, OWNER).is_some();
+    if !works && (replaces || !has_owner) {
+        if has_owner {
+            retire_token(&mut db).await?;
+        }
+        db.save_login(OWNER, Standing::Owner, token).await?;
+        works = true;
+    }
+    add_starters(&mut db).await?;
+    db.commit().await?;
+    Ok(works)
+}
+
+/// The first person of a tenant makes it, and owns it. The home tenant is always [`OWNER`]'s.
+pub(crate) async fn add(mut db: Writer, name: &str) -> Result<NewLogin> {
+    let name = tidy(name)?;
+    let members = db.members().await?;
+    match named(&members, &name) {
+        Some(Member { name, standing: Standing::Revoked, .. }) => give(db, name, Standing::Member).await,
+        Some(Member { name, .. }) => {
+            Err(Error::Conflict(format!("{name} has a login already; renew it for a new link")))
+        }
+        None if members.len() >= MAX_PEOPLE => {
+            Err(Error::TooLarge(format!("a tenant has at most {MAX_PEOPLE} people")))
+        }
+        None if db.tenant.as_str() == HOME_TENANT && name.eq_ignore_ascii_case(OWNER) => {
+            give(db, OWNER, Standing::Owner).await
+        }
+        None if db.tenant.as_str() != HOME_TENANT && members.is_empty() => {
+            give(db, &name, Standing::Owner).await
+        }
+        None => give(db, &name, Standing::Member).await,
+    }
+}
+
+pub(crate) async fn renew(mut db: Writer, member: &Member) -> Result<NewLogin> {
+    retire_token(&mut db).await?;
+    let standing = if member.standing == Standing::Owner { Standing::Owner } else { Standing::Member };
+    give(db, &member.name, standing).await
+}
+
+pub(crate) async fn revoke(mut db: Writer, member: &Member) -> Result<()> {
+    match member.standing {
+        Standing::Owner => Err(Error::Forbidden("the owner's login cannot be revoked, only renewed")),
+        Standing::Revoked => Ok(()),
+        Standing::Member => {
+            // Nobody learns this token.
+            db.save_login(&member.name, Standing::Revoked, &Token::random()?).await?;
+            retire_token(&mut db).await?;
+            db.commit().await
+        }
+    }
+}
+
+pub(crate) async fn find(db: &mut Reader, name: &str) -> Result<Member> {
+    let name = tidy(name)?;
+    let member = named(&db.members().await?, &name).cloned();
+    member.ok_or_else(|| Error::NotFound(format!("person `{name}` in the tenant `{}`", db.tenant)))
+}
+
+/// A token that a person has chosen must be hard to guess, and fit in a link as it is.
+pub(crate) fn check_token(what: &str, token: &Token) -> Result<()> {
+    let fits_a_link = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+    if token.reveal().len() < MIN_TOKEN_LENGTH || !token.reveal().bytes().all(fits_a_link) {
+        return Err(Error::Invalid(format!(
+            "{what} is at least {MIN_TOKEN_LENGTH} letters, digits, `-`, `_` or `.`"
+        )));
+    }
+    Ok(())
+}
+
+async fn give(mut db: Writer, name: &str, standing: Standing) -> Result<NewLogin> {
+    let token = Token::random()?;
+    db.save_login(name, standing, &token).await?;
+    add_starters(&mut db).await?;
+    db.commit().await?;
+    Ok(NewLogin { name: name.to_owned(), standing, token })
+}
+
+/// Ends the streams of a token that is being replaced, and any pairing code that it may have made.
+async fn retire_token(db: &mut Writer) -> Result<()> {
+    db.withdraw_codes().await?;
+    db.log_revocation().await
+}
+
+async fn add_starters(db: &mut Writer) -> Result<()> {
+    for agent in starters::agents()? {
+        if db.find_profile(&agent.id).await?.is_none() {
+            db.save_profile(&Profile::new(agent)).await?;
+        }
+    }
+    Ok(())
+}
+
+fn named<'a>(members: &'a [Member], name: &str) -> Option<&'a Member> {
+    let name = name.to_lowercase();
+    members.iter().find(|member| member.name.to_lowercase() == name)
+}
+
+/// A name stands beside approvals, so two must not differ only in what cannot be seen.
+fn tidy(name: &str) -> Result<String> {
+    let name = name.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>().join(" ");
+    require("the person's name", &name, MAX_NAME_BYTES)?;
+    let is_unseen = |character: char| {
+        character.is_control()
+            || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
+            || matches!(character, '\u{2060}'..='\u{206f}' | '\u{feff}')
+    };
+    if name.contains(is_unseen) {
+        return Err(Error::Invalid("the person's name has a character that cannot be seen".to_owned()));
+    }
+    if name.eq_ignore_ascii_case("system") {
+        return Err(Error::Invalid("`system` is the name of the server's own notices".to_owned()));
+    }
+    Ok(name)
+}
