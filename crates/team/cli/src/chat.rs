@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal as _, Write as _};
 use std::time::Duration;
 use std::{mem, thread};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Result, bail};
 use clap::Args;
-use kingsentry_computer::{Client, Home, Login, stored};
+use kingsentry_computer::Client;
 use kingsentry_protocol::chat::{self, ChatEvent, End, Follow};
 use kingsentry_protocol::{Ask, Author, CardId, Decision, MessageId, Notice, Settle, TurnEvent, Verdict};
 use serde_json::json;
@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 
 use crate::in_turn::Text;
 use crate::output::{self, aside};
-use crate::{lifetime, serve};
+use crate::serve;
 
 /// Enough for a server to restart.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -37,15 +37,7 @@ pub(crate) struct Chat {
 
 impl Chat {
     pub(crate) async fn run(self) -> Result<()> {
-        lifetime::refuse_agents()?;
-        let home = Home::from_environment()?;
-        let login: Option<Login> = stored::load(&home.join(serve::LOGIN))?;
-        // A port that our server has left may be someone else's by now.
-        let login = login.filter(|_| home.is_taken(serve::ROLE));
-        let no_server =
-            || format!("no server is running in {}; start one with `king-ai up`", home.root().display());
-        let server = login.with_context(no_server)?.client()?;
-
+        let server = serve::local_client()?;
         let text = self.text.read()?;
         let interactive = !self.json && io::stdin().is_terminal() && io::stderr().is_terminal();
         let chat = chat::Chat {

@@ -114,6 +114,9 @@ pub struct StructuredReply {
     pub output_schema: Value,
     pub body_field: String,
     pub data_field: Option<String>,
+    /// A reply with a body stands even if its data is missing or does not fit the schema.
+    #[serde(default)]
+    pub data_is_best_effort: bool,
 }
 
 /// The agent's memory file. The agent edits it in its home, and a person in the page.

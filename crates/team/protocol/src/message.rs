@@ -81,6 +81,17 @@ pub enum Notice {
         card: CardId,
         by: String,
     },
+    /// A person answered a decision that an agent had asked for.
+    Decided {
+        card: CardId,
+        by: String,
+        approved: bool,
+    },
+    /// A run request that came from an agent was started. The text is its goal.
+    RunRequested {
+        request: String,
+        by: String,
+    },
     /// An agenda item is due. The text is its prompt.
     Agenda {
         agent: AgentId,

@@ -46,7 +46,7 @@ pub struct Preview {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct CreateConversation {
-    /// Chosen by the page.
+    /// Chosen by the page. `ielts-study` is the coach's, and takes none of the settings below.
     pub id: ConversationId,
     /// Without one, the first message gives it.
     pub title: Option<String>,
@@ -54,7 +54,7 @@ pub struct CreateConversation {
     pub agents: Option<Vec<AgentId>>,
     /// Without one, the computer that came online last.
     pub computer: Option<ComputerId>,
-    /// Without one, the computer's first.
+    /// An empty one is the agent's own folder. Without one, the computer's first, or the coach's own.
     pub workspace: Option<String>,
     /// Without one, a team in a repository gets a worktree, and others work in place.
     pub isolation: Option<Isolation>,

@@ -2,6 +2,7 @@
 
 use kingsentry_protocol::{Agent, Role};
 
+use super::coach;
 use crate::error::Result;
 
 pub(crate) const DEFAULT_AGENT: &str = "dev";
@@ -31,21 +32,28 @@ const TEAM: [(&str, &str, Role, &str); 3] = [
     ),
 ];
 
+pub(crate) fn agents() -> Result<Vec<Agent>> {
+    Ok(team()?.into_iter().chain([coach::agent()?]).collect())
+}
+
+/// Those who work on software.
 pub(crate) fn team() -> Result<Vec<Agent>> {
-    let agent = |(id, name, role, instructions): (&str, &str, Role, &str)| {
-        Ok(Agent {
-            id: id.parse()?,
-            name: name.to_owned(),
-            role,
-            instructions: instructions.to_owned(),
-            engine: None,
-            model: None,
-            fast_model: None,
-            reasoning_effort: None,
-            structured_reply: None,
-            token_budget: None,
-            disabled: false,
-        })
-    };
-    TEAM.into_iter().map(agent).collect()
+    TEAM.into_iter().map(|(id, name, role, instructions)| agent(id, name, role, instructions)).collect()
+}
+
+/// With the computer's own engine and model.
+pub(super) fn agent(id: &str, name: &str, role: Role, instructions: &str) -> Result<Agent> {
+    Ok(Agent {
+        id: id.parse()?,
+        name: name.to_owned(),
+        role,
+        instructions: instructions.to_owned(),
+        engine: None,
+        model: None,
+        fast_model: None,
+        reasoning_effort: None,
+        structured_reply: None,
+        token_budget: None,
+        disabled: false,
+    })
 }

@@ -9,8 +9,8 @@ use crate::api::{Conversation, CreateConversation, MarkRead, Retry, Stop, Update
 use crate::error::{Error, Result, limit, require};
 use crate::rules::lease::StopReason;
 use crate::rules::room::{Room, Wake};
-use crate::rules::starters;
-use crate::store::{Device, Reader, Writer, sha256};
+use crate::rules::{coach, starters};
+use crate::store::{Device, Profile, Reader, Writer, sha256};
 
 const MAX_TITLE_BYTES: usize = 500;
 const MAX_TEAM: usize = 16;
@@ -18,6 +18,11 @@ const MAX_SETUP_BYTES: usize = 8 << 10;
 
 pub(crate) async fn create(app: App, person: Person, call: CreateConversation) -> Result<Conversation> {
     let mut db = app.store.write(&person.tenant).await?;
+    if call.id.as_str() == coach::CONVERSATION {
+        let room = study(&mut db).await?;
+        db.commit().await?;
+        return Ok(room.view());
+    }
     if let Some(room) = db.find_room(&call.id).await? {
         return Ok(room.view());
     }
@@ -26,7 +31,8 @@ pub(crate) async fn create(app: App, person: Person, call: CreateConversation) -
     let agents = call.agents.unwrap_or(vec![starters::DEFAULT_AGENT.parse()?]);
     check_team(&mut db, &agents).await?;
     let device = chosen_device(&mut db, call.computer.as_ref()).await?;
-    let place = place_on(device.as_ref(), agents.len(), call.workspace, call.isolation, call.setup_command)?;
+    let lender = device.as_ref().filter(|_| call.workspace.is_some() || !coach::is_alone(&agents));
+    let place = place_on(lender, agents.len(), call.workspace, call.isolation, call.setup_command)?;
 
     let mut room = Room::new(call.id, title, agents, place, db.now);
     room.computer = device.map(|device| device.id);
@@ -54,9 +60,11 @@ pub(crate) async fn update(app: App, person: Person, call: UpdateConversation) -
     }
     if moves {
         let device = chosen_device(&mut db, call.computer.as_ref().or(room.computer.as_ref())).await?;
+        let is_lesson = is_lesson(&room);
         let Place { workspace, isolation, setup_command } =
             call.place.unwrap_or(Place { workspace: None, ..room.place });
-        room.place = place_on(device.as_ref(), room.seats.len(), workspace, Some(isolation), setup_command)?;
+        let lender = device.as_ref().filter(|_| workspace.is_some() || !is_lesson);
+        room.place = place_on(lender, room.seats.len(), workspace, Some(isolation), setup_command)?;
         room.computer = device.map(|device| device.id);
     }
     room.archived = call.archived.unwrap_or(room.archived);
@@ -76,15 +84,21 @@ pub(crate) async fn mark_read(app: App, person: Person, call: MarkRead) -> Resul
 pub(crate) async fn stop(app: App, person: Person, call: Stop) -> Result<Done> {
     let mut db = app.store.write(&person.tenant).await?;
     let mut room = db.room(&call.conversation).await?;
-    room.call_off();
-    db.save_room(&room).await?;
-    if let Some(run) = &room.last_run {
-        let mut lease = db.lease(run).await?;
-        turn_end::order_stop(&mut db, &mut lease, StopReason::Person).await?;
-        db.save_lease(&lease).await?;
-    }
+    call_off(&mut db, &mut room).await?;
     db.commit().await?;
     Ok(Done {})
+}
+
+/// Stops the running turn, and drops those that wait.
+pub(super) async fn call_off(db: &mut Writer, room: &mut Room) -> Result<()> {
+    room.call_off();
+    db.save_room(room).await?;
+    if let Some(run) = &room.last_run {
+        let mut lease = db.lease(run).await?;
+        turn_end::order_stop(db, &mut lease, StopReason::Person).await?;
+        db.save_lease(&lease).await?;
+    }
+    Ok(())
 }
 
 pub(crate) async fn retry(app: App, person: Person, call: Retry) -> Result<Done> {
@@ -93,6 +107,7 @@ pub(crate) async fn retry(app: App, person: Person, call: Retry) -> Result<Done>
     if let Some(seat) = room.seat_mut(&call.agent).filter(|seat| seat.failure.is_some()) {
         seat.rouse(Wake::by_person(Cause::Message, db.now));
         room.hold_asks = true;
+        room.attended_at = Some(db.now);
         db.save_room(&room).await?;
     }
     db.commit().await?;
@@ -101,6 +116,9 @@ pub(crate) async fn retry(app: App, person: Person, call: Retry) -> Result<Done>
 
 /// The conversation that an agent always has in a computer's default folder. It is made if need be.
 pub(super) async fn standing(db: &mut Writer, agent: &AgentId, device: Option<&Device>) -> Result<Room> {
+    if agent.as_str() == coach::AGENT {
+        return study(db).await;
+    }
     let place = place_on(device, 1, None, None, None)?;
     let computer = device.map(|device| device.id.clone());
     let folder = place.workspace.as_deref().unwrap_or_default();
@@ -120,6 +138,42 @@ pub(super) async fn standing(db: &mut Writer, agent: &AgentId, device: Option<&D
     Ok(room)
 }
 
+/// The coach's standing conversation, which is made if need be. It outlasts a revoked computer.
+pub(super) async fn study(db: &mut Writer) -> Result<Room> {
+    let (id, agent) = (coach::CONVERSATION.parse()?, coach::agent()?);
+    let mut room = if let Some(room) = db.find_room(&id).await? {
+        room
+    } else {
+        let place = place_on(None, 1, None, None, None)?;
+        Room::new(id, coach::TITLE.to_owned(), vec![agent.id.clone()], place, db.now)
+    };
+    // A start of the server brings only the owner's tenant up to date.
+    if db.find_profile(&agent.id).await?.is_none() {
+        db.save_profile(&Profile::new(agent)).await?;
+    }
+    let has_computer = match &room.computer {
+        Some(computer) => !db.device(computer).await?.revoked,
+        None => false,
+    };
+    if !has_computer && let Some(device) = chosen_device(db, None).await? {
+        move_to(&mut room, &device)?;
+    }
+    db.save_room(&room).await?;
+    Ok(room)
+}
+
+/// Gives a conversation that has no computer this one, and the usual place there.
+pub(super) fn move_to(room: &mut Room, device: &Device) -> Result<()> {
+    let lender = (!is_lesson(room)).then_some(device);
+    room.place = place_on(lender, room.seats.len(), None, None, room.place.setup_command.take())?;
+    room.computer = Some(device.id.clone());
+    Ok(())
+}
+
+fn is_lesson(room: &Room) -> bool {
+    coach::is_alone(room.seats.iter().map(|seat| &seat.agent))
+}
+
 /// The one named, or else the one that came online last.
 pub(super) async fn chosen_device(db: &mut Reader, named: Option<&ComputerId>) -> Result<Option<Device>> {
     if let Some(id) = named {
@@ -130,7 +184,8 @@ pub(super) async fn chosen_device(db: &mut Reader, named: Option<&ComputerId>) -
     Ok(usable.max_by_key(|device| (device.is_online(), device.since)))
 }
 
-/// Fills in what was not chosen, and refuses what the computer does not offer.
+/// Fills in what was not chosen, and refuses what the computer does not offer. Without a computer to
+/// lend a folder, the agent works in its own.
 pub(super) fn place_on(
     device: Option<&Device>,
     team_size: usize,
@@ -143,6 +198,7 @@ pub(super) fn place_on(
     let mut offered = device.into_iter().flat_map(|device| &device.status.workspaces);
     let workspace = match workspace {
         None => offered.next(),
+        Some(path) if path.is_empty() => None,
         Some(path) => Some(offered.find(|workspace| workspace.path == path).ok_or_else(|| {
             Error::Invalid(format!(
                 "the computer does not offer `{path}`; add it to KING_AI_WORKSPACES there"

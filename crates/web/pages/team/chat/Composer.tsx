@@ -5,6 +5,8 @@ import { Icon } from "../../shared/Icon";
 import { Literal, Sentence } from "../../shared/Literal";
 import { useAction } from "../../shared/resource";
 import { Failure, Notice } from "../../shared/surfaces";
+import { ExerciseMenu } from "../coach/exercises";
+import { isCoachAlone } from "../coach/identity";
 import { IconButton } from "../parts/controls";
 import {
   attach,
@@ -145,6 +147,14 @@ export function Composer({ draftKey, agents, onSend, children }: ComposerProps) 
               target.value = "";
             }}
           />
+          {isCoachAlone(agents) && !hasContent && (
+            <ExerciseMenu
+              onChoose={(request) => {
+                setText(request);
+                field.current?.focus();
+              }}
+            />
+          )}
           <small className="muted">{texts.keys}</small>
           {children}
           <IconButton kind="primary" icon="up" label={texts.send} busy={!canSend} onClick={send} />

@@ -7,6 +7,8 @@ import { Failure, Notice } from "../../shared/surfaces";
 import { useSharedTexts } from "../../shared/texts";
 import { useTimeFormat } from "../../shared/time";
 import { api, type Message, type Schemas } from "../api";
+import { COACH } from "../coach/identity";
+import { Lesson } from "../coach/Lesson";
 import { Advice } from "../parts/Advice";
 import { Avatar } from "../parts/agents";
 import { CopyButton } from "../parts/controls";
@@ -17,6 +19,7 @@ import { Markdown } from "../text/Markdown";
 import { compact } from "../text/units";
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
+import { useHostTexts } from "../texts/host";
 import { Attachments } from "./Attachments";
 
 function Time({ at }: { at: string }) {
@@ -67,8 +70,18 @@ export function MessageView({ message, continues, canRetry }: MessageProps) {
       <div className="from-person">
         <Attachments attachments={attachments} />
         {text && <Markdown text={text} />}
-        <Time at={at} />
+        <span className="meta">
+          <Words text={author.name} />
+          <Time at={at} />
+        </span>
       </div>
+    );
+  }
+  if (author.type === "agent" && author.id === COACH) {
+    return (
+      <FromAgent agent={author.id} at={at} continues={continues}>
+        <Lesson text={text} data={data} />
+      </FromAgent>
     );
   }
   if (author.type === "agent") {
@@ -112,6 +125,7 @@ function SystemLine({
   text: string;
 }) {
   const [{ notices, tasks }, nameOf] = [useTexts(), useAgentName()];
+  const host = useHostTexts().notices;
   function wording(): [IconName, string] {
     switch (notice.type) {
       case "paused":
@@ -127,13 +141,17 @@ function SystemLine({
           notices.task(notice.task, notice.title, tasks.states[notice.state]),
         ];
       case "approved":
-        return ["shield", notices.approved];
+        return ["shield", `${notices.approved} (${notice.by})`];
+      case "decided":
+        return ["shield", host.decided(notice.by, notice.approved)];
+      case "run_requested":
+        return ["clock", host.runRequested(notice.request, notice.by, text)];
       case "agenda":
         return ["clock", notices.agenda(nameOf(notice.agent), text)];
       case "unanswered":
         return ["message", notices.unanswered(notice.reason)];
       case "merged":
-        return ["branch", notices.merged(notice.target, notice.commit.slice(0, 7))];
+        return ["branch", `${notices.merged(notice.target, notice.commit.slice(0, 7))} (${notice.by})`];
     }
   }
   const [icon, words] = wording();

@@ -2,43 +2,24 @@
 
 // Markdown becomes React elements and never HTML, so nothing in it can run or load.
 
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { createElement, memo, type ReactNode, useDeferredValue, useMemo } from "react";
+import type { MarkedToken, Token, Tokens } from "marked";
+import { createContext, createElement, memo, type ReactNode, use, useDeferredValue, useMemo } from "react";
 import { Literal } from "../../shared/Literal";
 import { CodeBlock } from "./Code";
+import { MAX_DEPTH, parse, runsOf } from "./tokens";
 import { tamed } from "./Words";
 
-const MAX_DEPTH = 24;
-/** The parser's time grows with the square of the marks in one paragraph. */
-const MAX_MARKS_IN_A_PARAGRAPH = 2000;
-const ENTITIES = new Map(
-  Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'", nbsp: "\u00a0" }),
-);
-
-class BoundedLexer extends Lexer {
-  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
-    if ((source.match(/[*_~`[<\\(]/g)?.length ?? 0) <= MAX_MARKS_IN_A_PARAGRAPH)
-      return super.inlineTokens(source, tokens);
-    tokens.push({ type: "text", raw: source, text: source });
-    return tokens;
-  }
-}
-
-function parse(text: string): Token[] {
-  const asItIs = [{ type: "html", block: true, raw: text, text }];
-  const isTooDeep = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){24}/m.test(text);
-  try {
-    return isTooDeep ? asItIs : new BoundedLexer({ gfm: true, breaks: true }).lex(text);
-  } catch {
-    return asItIs;
-  }
-}
+/** Draws the text of the tokens that it knows, inside their usual elements. */
+export const Lettering = createContext<(leaf: Token) => ReactNode>(() => undefined);
 
 export const Markdown = memo(({ text }: { text: string }) => {
   const shown = useDeferredValue(text);
-  const content = useMemo(() => all(parse(shown), 0), [shown]);
-  return <div className="markdown">{content}</div>;
+  return <Parsed tokens={useMemo(() => parse(shown), [shown])} />;
 });
+
+export const Parsed = memo(({ tokens }: { tokens: Token[] }) => (
+  <div className="markdown">{all(tokens, 0)}</div>
+));
 
 /** Separate children need no keys. */
 function element(tag: string, props: object | null, children: ReactNode[]): ReactNode {
@@ -50,6 +31,7 @@ function all(tokens: Token[], depth: number): ReactNode[] {
 }
 
 function Node({ token, depth }: { token: MarkedToken; depth: number }): ReactNode {
+  const lettered = use(Lettering)(token);
   if (depth > MAX_DEPTH) return tamed(token.raw);
   const inner = "tokens" in token && token.tokens ? all(token.tokens, depth + 1) : undefined;
   switch (token.type) {
@@ -84,31 +66,21 @@ function Node({ token, depth }: { token: MarkedToken; depth: number }): ReactNod
     case "code":
       return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ""} />;
     case "codespan":
-      return (
-        <code>
-          <Literal text={token.text} />
-        </code>
-      );
+      return <code>{lettered ?? <Literal text={token.text} />}</code>;
     case "link":
       return <Link href={token.href}>{inner}</Link>;
     case "image":
       return <Link href={token.href}>{tamed(token.text || token.href)}</Link>;
     case "html":
-      return token.block ? <p className="verbatim">{tamed(token.text.trimEnd())}</p> : tamed(token.text);
+      if (!token.block) return lettered ?? tamed(token.text);
+      return <p className="verbatim">{lettered ?? tamed(token.text.trimEnd())}</p>;
     default:
-      return inner ?? plain(token.text);
+      return inner ?? lettered ?? plain(token.text);
   }
 }
 
-/** Markdown wants a space in `**注意：**这里`, but Chinese has none there, and models write none. */
-const MISSED_BOLD = /\*\*([^\s*](?:[^*\n]*[^\s*])?)\*\*/;
-
 function plain(text: string): ReactNode {
-  const words = tamed(text.replace(/&(#?\w+);/g, (entity, name) => ENTITIES.get(name) ?? entity));
-  if (!/\p{sc=Han}/u.test(words)) return words;
-  return words
-    .split(MISSED_BOLD)
-    .map((part, place) => (place % 2 ? <strong key={place}>{part}</strong> : part));
+  return runsOf(text).map((run, place) => (run.isBold ? <strong key={place}>{run.text}</strong> : run.text));
 }
 
 function Link({ href, children }: { href: string; children: ReactNode }) {

@@ -5,6 +5,8 @@ import { linkTo, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
 import { api, type Conversation } from "../api";
 import { Chat } from "../chat/Chat";
+import { Classroom } from "../coach/Classroom";
+import { COACH, isCoachAlone } from "../coach/identity";
 import { AgentPicker } from "../parts/agents";
 import { Field, FormDialog, IconButton, TopBar, valueIn } from "../parts/controls";
 import { useAgentName } from "../state/team";
@@ -25,8 +27,9 @@ export function ConversationView({ conversation }: { conversation: Conversation 
   const nameOf = useAgentName();
   const [isEditing, setEditing] = useState(false);
   const wanted = useStore(route).query.get("tab");
-  const { tab: current, View } = TABS.find(({ tab }) => tab === wanted) ?? TABS[0];
   const { id, title, agents, place } = conversation;
+  const tabs = isCoachAlone(agents) && !place.workspace ? [] : TABS;
+  const { tab: current, View } = tabs.find(({ tab }) => tab === wanted) ?? TABS[0];
   return (
     <>
       <TopBar>
@@ -48,20 +51,26 @@ export function ConversationView({ conversation }: { conversation: Conversation 
             )}
           </p>
         </div>
-        <nav className="tabs" aria-label={texts.chat.views}>
-          {TABS.map(({ tab }) => (
-            <a
-              key={tab}
-              href={linkTo("chat", { id, tab })}
-              aria-current={tab === current ? "page" : undefined}
-            >
-              {texts.chat.tabs[tab]}
-            </a>
-          ))}
-        </nav>
+        {tabs.length > 0 && (
+          <nav className="tabs" aria-label={texts.chat.views}>
+            {tabs.map(({ tab }) => (
+              <a
+                key={tab}
+                href={linkTo("chat", { id, tab })}
+                aria-current={tab === current ? "page" : undefined}
+              >
+                {texts.chat.tabs[tab]}
+              </a>
+            ))}
+          </nav>
+        )}
         <IconButton icon="settings" label={texts.chat.settings} onClick={() => setEditing(true)} />
       </TopBar>
-      <View conversation={conversation} />
+      {current === "chat" && agents.includes(COACH) ? (
+        <Classroom conversation={conversation} />
+      ) : (
+        <View conversation={conversation} />
+      )}
       {isEditing && <Settings conversation={conversation} onClose={() => setEditing(false)} />}
     </>
   );

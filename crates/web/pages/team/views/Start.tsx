@@ -1,9 +1,12 @@
 import { useState } from "react";
 import { Segments, Select } from "../../shared/controls";
+import { Icon } from "../../shared/Icon";
+import { dictionary, useDictionary } from "../../shared/i18n";
 import { spelledOut } from "../../shared/Literal";
 import { linkTo } from "../../shared/route";
 import { api, newId, type Schemas } from "../api";
 import { Composer } from "../chat/Composer";
+import { isCoachAlone } from "../coach/identity";
 import { AgentPicker } from "../parts/agents";
 import { TopBar } from "../parts/controls";
 import { Readiness } from "../parts/Readiness";
@@ -11,13 +14,16 @@ import type { Draft } from "../state/drafts";
 import { send } from "../state/outbox";
 import { apply, useTeam } from "../state/team";
 import { useTexts } from "../texts";
+import { useCoachTexts } from "../texts/coach";
 
 /** No conversation's id can be this. */
 const DRAFT_KEY = "(new)";
+const OWN_FOLDER = { path: "", is_repository: false };
+const OWN_FOLDER_NAME = dictionary({ en: "The agent's own folder", "zh-CN": "智能体自己的文件夹" });
 
 export function Start() {
   const texts = useTexts().start;
-  const team = useTeam();
+  const [team, ownFolder, coach] = [useTeam(), useDictionary(OWN_FOLDER_NAME), useCoachTexts()];
   const [id] = useState(newId);
   const [crew, setCrew] = useState({ kind: "single" as "single" | "team", agents: [team.default_agent] });
   const [chosenFolder, setFolder] = useState("");
@@ -28,15 +34,16 @@ export function Start() {
     .filter(({ revoked }) => !revoked)
     .toSorted((one, other) => Number(other.online) - Number(one.online));
   const folders = computers.flatMap((computer) =>
-    computer.status.workspaces.map((workspace) => ({
+    [...computer.status.workspaces, OWN_FOLDER].map((workspace) => ({
       ...workspace,
       computer,
       key: `${computer.id} ${workspace.path}`,
     })),
   );
-  const folder = folders.find(({ key }) => key === chosenFolder) ?? folders[0];
+  const needsFolder = !isCoachAlone(crew.agents);
+  const folder = needsFolder ? (folders.find(({ key }) => key === chosenFolder) ?? folders[0]) : undefined;
   const labelOf = ({ path, computer }: (typeof folders)[number]) =>
-    spelledOut(computers.length > 1 ? `${computer.status.host_name}: ${path}` : path);
+    spelledOut(`${computers.length > 1 ? `${computer.status.host_name}: ` : ""}${path || ownFolder}`);
   const usualIsolation = crew.agents.length > 1 ? "worktree" : "in_place";
   const isolation = folder?.is_repository ? (chosenIsolation ?? usualIsolation) : "in_place";
 
@@ -124,6 +131,10 @@ export function Start() {
               </>
             )}
           </dl>
+          <a className="with-icon invitation" href={linkTo("study")}>
+            <Icon name="book" />
+            {coach.invitation}
+          </a>
         </div>
       </div>
     </>

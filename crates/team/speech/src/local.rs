@@ -1,0 +1,146 @@
+//! A voice that is installed on this machine. The text reaches it on standard input, never as an argument.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::{env, io};
+
+use futures_util::{StreamExt as _, stream};
+use nix::unistd::{AccessFlags, access};
+use tokio::fs;
+use tokio::process::Command;
+
+use crate::error::quoted;
+use crate::script::Script;
+use crate::settings::TOKEN;
+use crate::{Audio, Error, SettingsError};
+
+const WAV_HEADER_BYTES: usize = 44;
+/// A learner's pace. Its own is 175.
+const ESPEAK_WORDS_A_MINUTE: &str = "150";
+/// Every Mac has it. The system's own voice may be a Chinese one.
+const ENGLISH_MAC_VOICE: &str = "Samantha";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Program {
+    kind: Kind,
+    path: PathBuf,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Kind {
+    Piper { model: PathBuf },
+    Say,
+    Espeak,
+}
+
+impl Kind {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Piper { .. } => "piper",
+            Self::Say => "say",
+            Self::Espeak => "espeak-ng",
+        }
+    }
+}
+
+impl Program {
+    /// The most natural one on `search_path`. Piper counts only with a model.
+    pub(crate) fn find(search_path: &str, model: Option<PathBuf>) -> Result<Option<Self>, SettingsError> {
+        // A relative entry would find a program in the project, where agents write.
+        let runs =
+            |path: &PathBuf| path.is_absolute() && path.is_file() && access(path, AccessFlags::X_OK).is_ok();
+        let installed = |kind: Kind| {
+            let path = env::split_paths(search_path).map(|folder| folder.join(kind.name())).find(runs)?;
+            Some(Self { kind, path })
+        };
+        match model {
+            Some(model) if !model.is_file() => Err(SettingsError::NoModel(model)),
+            Some(model) => installed(Kind::Piper { model }).ok_or(SettingsError::NoPiper).map(Some),
+            None => Ok([Kind::Say, Kind::Espeak].into_iter().find_map(installed)),
+        }
+    }
+
+    pub(crate) async fn speak(&self, script: &Script<'_>) -> Result<Audio, Error> {
+        let failed =
+            |cause: io::Error| Error::Program { program: self.kind.name(), cause: cause.to_string() };
+        let wav = self.record(script).await.map_err(failed)?;
+        Ok(Audio { media_type: "audio/wav".to_owned(), chunks: stream::iter([Ok(wav)]).boxed() })
+    }
+
+    /// Through a file, since a WAV header can state the length only if the program can go back to it.
+    async fn record(&self, script: &Script<'_>) -> io::Result<Vec<u8>> {
+        let (text, sound) = (tempfile::NamedTempFile::new()?, tempfile::NamedTempFile::with_suffix(".wav")?);
+        fs::write(&text, as_paragraphs(script)).await?;
+        let mut command = self.command(script.language, sound.path());
+        command.env_remove(TOKEN).stdin(text.reopen()?).stdout(Stdio::null()).kill_on_drop(true);
+        let ending = command.output().await?;
+
+        let wav = fs::read(&sound).await?;
+        if ending.status.success() && wav.starts_with(b"RIFF") && wav.len() > WAV_HEADER_BYTES {
+            return Ok(wav);
+        }
+        let complaints = String::from_utf8_lossy(&ending.stderr);
+        Err(io::Error::other(match complaints.trim().lines().last() {
+            Some(last_words) => quoted(last_words),
+            None => format!("it made no audio ({})", ending.status),
+        }))
+    }
+
+    fn command(&self, language: &str, sound: &Path) -> Command {
+        let (mut command, language) = (Command::new(&self.path), language.to_lowercase());
+        match &self.kind {
+            Kind::Piper { model } => command.arg("--model").arg(model).arg("--output_file"),
+            Kind::Say => {
+                if language.split('-').next() == Some("en") {
+                    command.args(["-v", ENGLISH_MAC_VOICE]);
+                }
+                command.args(["-f", "-", "--data-format=LEI16@22050", "-o"])
+            }
+            Kind::Espeak => {
+                command.args(["--stdin", "-b", "1", "-s", ESPEAK_WORDS_A_MINUTE, "-v", &language, "-w"])
+            }
+        }
+        .arg(sound);
+        command
+    }
+}
+
+/// A blank line makes each of the three pause, and each takes `[[…]]` for phonemes or commands.
+fn as_paragraphs(script: &Script<'_>) -> String {
+    let text = script.pieces.join("\n").replace('\n', "\n\n").replace('[', "(").replace(']', ")");
+    format!("{text}\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{Permissions, set_permissions, write};
+    use std::os::unix::fs::PermissionsExt as _;
+
+    use super::*;
+
+    #[test]
+    fn the_most_natural_voice_that_can_run_is_chosen() {
+        let folder = tempfile::tempdir().unwrap();
+        let install = |name: &str, mode| {
+            write(folder.path().join(name), "").unwrap();
+            set_permissions(folder.path().join(name), Permissions::from_mode(mode)).unwrap();
+        };
+        let find = |model: Option<&Path>| {
+            let found = Program::find(folder.path().to_str().unwrap(), model.map(Path::to_owned));
+            found.map(|program| program.map(|program| program.kind.name()))
+        };
+        let model = folder.path().join("voice.onnx");
+        assert_eq!(find(None).unwrap(), None);
+        assert!(matches!(find(Some(&model)), Err(SettingsError::NoModel(_))));
+        install("voice.onnx", 0o644);
+        assert!(matches!(find(Some(&model)), Err(SettingsError::NoPiper)));
+
+        install("piper", 0o755);
+        install("say", 0o644);
+        install("espeak-ng", 0o755);
+        assert_eq!(find(None).unwrap(), Some("espeak-ng"));
+        install("say", 0o755);
+        assert_eq!(find(None).unwrap(), Some("say"));
+        assert_eq!(find(Some(&model)).unwrap(), Some("piper"));
+    }
+}
