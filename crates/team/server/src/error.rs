@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 
 use kingsentry_protocol::BadId;
 
-use crate::Database;
+use crate::{Database, store};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -37,10 +37,25 @@ pub enum Error {
     Open(Database, #[source] Box<Error>),
     #[error("the database failed: {0}")]
     Database(sqlx::Error),
+    #[error("the database failed: {0}")]
+    Sqlite(#[from] rusqlite::Error),
+    #[error("the database does not keep up with the writes")]
+    Congested,
     #[error("a stored record is unreadable: {0}")]
     Record(serde_json::Error),
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+impl Error {
+    /// Whether the database is away or busy, so that the same call may work in a moment.
+    pub(crate) fn is_outage(&self) -> bool {
+        match self {
+            Self::Database(error) => store::is_outage(error),
+            Self::Sqlite(error) => error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy),
+            _ => matches!(self, Self::Congested),
+        }
+    }
 }
 
 impl From<sqlx::Error> for Error {

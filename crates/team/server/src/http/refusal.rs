@@ -20,7 +20,19 @@ impl IntoResponse for Error {
             Self::TooOften(_) => StatusCode::TOO_MANY_REQUESTS,
             Self::Version(_) => StatusCode::UPGRADE_REQUIRED,
             Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
-            Self::Database(_) | Self::Record(_) | Self::Io(_) | Self::Listen(..) | Self::Open(..) => {
+            _ if self.is_outage() => {
+                tracing::warn!("a request failed: {self}");
+                let error = "the server's database is away or busy; try again".to_owned();
+                let soon = [(header::RETRY_AFTER, "1")];
+                return (StatusCode::SERVICE_UNAVAILABLE, soon, Json(Refusal { error })).into_response();
+            }
+            Self::Database(_)
+            | Self::Sqlite(_)
+            | Self::Congested
+            | Self::Record(_)
+            | Self::Io(_)
+            | Self::Listen(..)
+            | Self::Open(..) => {
                 tracing::error!("a request failed: {self}");
                 let error = "the server or its database failed; its log has the cause".to_owned();
                 return (StatusCode::INTERNAL_SERVER_ERROR, Json(Refusal { error })).into_response();

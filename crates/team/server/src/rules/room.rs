@@ -39,6 +39,9 @@ pub(crate) struct Room {
     paused: bool,
     /// The last message at the time of the last stop.
     pub(crate) stopped_at: u64,
+    /// When a person last asked for something here.
+    #[serde(default)]
+    pub(crate) attended_at: Option<Timestamp>,
 }
 
 /// An agent's place in a conversation.
@@ -116,6 +119,7 @@ impl Room {
             streak: 0,
             paused: false,
             stopped_at: 0,
+            attended_at: None,
         };
         room.seat_team(agents);
         room
@@ -173,6 +177,7 @@ impl Room {
 
     /// A person is here: the cap starts again, and whatever failed or was held back gets a turn.
     pub(crate) fn resume(&mut self, now: Timestamp) {
+        self.attended_at = Some(now);
         self.streak = 0;
         self.paused = false;
         for seat in self.seats.iter_mut().filter(|seat| seat.owes_answer()) {
@@ -214,8 +219,10 @@ impl Room {
         self.seats.iter().filter_map(|seat| Some(seat.wake?.since)).min().filter(|_| self.working.is_none())
     }
 
+    /// An agent that waits for tokens does not count: it has been told so, and may wait for hours.
     pub(crate) fn is_idle(&self) -> bool {
-        self.working.is_none() && self.in_triage.is_empty() && self.waiting_since().is_none()
+        let is_due = |seat: &Seat| seat.wake.is_some() && seat.failure.is_none();
+        self.working.is_none() && self.in_triage.is_empty() && !self.seats.iter().any(is_due)
     }
 
     /// The folder that its turns write to, if other conversations may write there too.

@@ -91,7 +91,7 @@ fn split(text: &str, every_character: bool) -> BTreeSet<String> {
 }
 
 /// Lower case, with the full-width letters of an input method as ASCII. One character stays one.
-fn fold(text: &str) -> Vec<char> {
+pub(crate) fn fold(text: &str) -> Vec<char> {
     let narrow = |character| match character {
         '！'..='～' => char::from_u32(u32::from(character) - 0xFEE0).unwrap_or(character),
         _ => character,

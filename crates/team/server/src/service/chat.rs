@@ -7,13 +7,13 @@ use kingsentry_protocol::{AgentId, Ask, Author, ConversationId, TurnEvent};
 use tokio::time::Instant;
 
 use super::post::{Draft, without_data};
-use super::{App, Person, conversations, messages, questions, team_of};
+use super::{App, Person, conversations, messages, people, questions, team_of};
 use crate::api::{Card, Change, RunEvent};
 use crate::error::{Error, Result};
 use crate::rules::board::check_member;
 use crate::rules::room::Room;
-use crate::rules::starters;
-use crate::store::{Reader, Topic};
+use crate::rules::{coach, starters};
+use crate::store::{Reader, Topic, Writer};
 
 /// Also how long a computer has to turn up before the command is told that there is none.
 const HOLD: Duration = Duration::from_secs(5);
@@ -25,21 +25,7 @@ pub(crate) async fn send(app: App, person: Person, call: Chat) -> Result<Sent> {
         let cursor = db.receipt(&key).await?.unwrap_or(db.cursor().await?);
         return Ok(Sent { message, cursor });
     }
-    let agent = match &call.agent {
-        Some(name) => Some(agent_named(&mut db, name).await?),
-        None => None,
-    };
-    let mut room = if let Some(name) = &call.conversation {
-        room_named(&mut db, name).await?
-    } else {
-        let device = conversations::chosen_device(&mut db, None).await?;
-        let agent = agent.clone().unwrap_or(starters::DEFAULT_AGENT.parse()?);
-        conversations::standing(&mut db, &agent, device.as_ref()).await?
-    };
-    if let Some(agent) = &agent {
-        check_member(&team_of(&mut db, &room).await?, agent)?;
-    }
-
+    let (agent, mut room) = addressee(&mut db, call.agent.as_deref(), call.conversation.as_deref()).await?;
     room.hold_asks = call.interactive;
     let draft = Draft::new(call.id, Author::Person { name: person.name }, call.text);
     let message = messages::post_as_person(&mut db, &mut room, draft, agent).await?;
@@ -47,6 +33,33 @@ pub(crate) async fn send(app: App, person: Person, call: Chat) -> Result<Sent> {
     db.keep_receipt(&key, &cursor).await?;
     db.commit().await?;
     Ok(Sent { message, cursor })
+}
+
+/// The agent and the conversation that a person names. Without a conversation, the agent's standing one.
+pub(super) async fn addressee(
+    db: &mut Writer,
+    agent: Option<&str>,
+    conversation: Option<&str>,
+) -> Result<(Option<AgentId>, Room)> {
+    let agent = match agent {
+        Some(name) => Some(agent_named(db, name).await?),
+        None => None,
+    };
+    let room = match conversation {
+        Some(name) if name.trim().eq_ignore_ascii_case(coach::CONVERSATION) => {
+            conversations::study(db).await?
+        }
+        Some(name) => room_named(db, name).await?,
+        None => {
+            let device = conversations::chosen_device(db, None).await?;
+            let agent = agent.clone().unwrap_or(starters::DEFAULT_AGENT.parse()?);
+            conversations::standing(db, &agent, device.as_ref()).await?
+        }
+    };
+    if let Some(agent) = &agent {
+        check_member(&team_of(db, &room).await?, agent)?;
+    }
+    Ok((agent, room))
 }
 
 pub(crate) async fn follow(app: App, person: Person, call: Follow) -> Result<Progress> {
@@ -67,10 +80,11 @@ pub(crate) async fn follow(app: App, person: Person, call: Follow) -> Result<Pro
         }
         let is_behind = progress.cursor < latest;
         progress.end = end_of(&room, call.message).filter(|_| !is_behind);
-        if is_behind || progress.end.is_some() || !progress.events.is_empty() {
-            return Ok(progress);
-        }
         drop(db);
+        if is_behind || progress.end.is_some() || !progress.events.is_empty() {
+            // The login may have been revoked while this call waited.
+            return people::check_login(&app, &person).await.map(|()| progress);
+        }
         if !app.signalled(&mut changed, deadline).await {
             let obstacle = obstacle(&mut app.store.read(&person.tenant).await?, &room).await?;
             let notice = obstacle.map(|cause| format!("The message is stored, and waits: {cause}."));
@@ -110,7 +124,7 @@ fn events_of(change: Change, asked: &[Ask], call: &Follow) -> Vec<ChatEvent> {
     }
 }
 
-fn end_of(room: &Room, message: u64) -> Option<End> {
+pub(super) fn end_of(room: &Room, message: u64) -> Option<End> {
     room.is_idle().then(|| match room.seats.iter().find_map(|seat| seat.failure.clone()) {
         Some(notice) => End::Failed { notice },
         None if room.stopped_at >= message => End::Stopped,
@@ -119,7 +133,7 @@ fn end_of(room: &Room, message: u64) -> Option<End> {
 }
 
 /// Why no turn will start, if waiting will not help.
-async fn obstacle(db: &mut Reader, room: &Room) -> Result<Option<String>> {
+pub(super) async fn obstacle(db: &mut Reader, room: &Room) -> Result<Option<String>> {
     match questions::online_computer(db, room).await {
         Err(Error::Unavailable(cause)) => return Ok(Some(cause)),
         outcome => outcome?,
@@ -134,7 +148,7 @@ async fn obstacle(db: &mut Reader, room: &Room) -> Result<Option<String>> {
     Ok(disabled)
 }
 
-async fn agent_named(db: &mut Reader, name: &str) -> Result<AgentId> {
+pub(super) async fn agent_named(db: &mut Reader, name: &str) -> Result<AgentId> {
     let agents = db.agents().await?;
     let wanted = name.trim().trim_start_matches('@').to_lowercase();
     let by_id = agents.iter().find(|agent| agent.id.as_str().to_lowercase() == wanted);
@@ -145,7 +159,7 @@ async fn agent_named(db: &mut Reader, name: &str) -> Result<AgentId> {
     })
 }
 
-async fn room_named(db: &mut Reader, name: &str) -> Result<Room> {
+pub(super) async fn room_named(db: &mut Reader, name: &str) -> Result<Room> {
     if let Ok(id) = name.trim().parse()
         && let Some(room) = db.find_room(&id).await?
     {

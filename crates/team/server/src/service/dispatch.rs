@@ -1,53 +1,83 @@
 //! Handing turns and orders to a computer.
 
+use std::mem;
+
+use jiff::Timestamp;
 use kingsentry_protocol::{
     AgentId, Author, Cause, Message, Poll, RunId, Session, TaskState, Token, Turn, Usage, Work,
 };
 use tokio::time::Instant;
 
 use super::post::without_data;
-use super::{App, Machine, pairing, tasks, team_of, turn_end};
+use super::{App, Machine, agenda, budget, pairing, tasks, team_of, turn_end};
 use crate::api::{Run, RunState};
 use crate::error::Result;
 use crate::rules::lease::Lease;
 use crate::rules::room::Room;
-use crate::store::{Device, Profile, Reader, Topic, Writer, sha256};
+use crate::store::{Desk, Device, Profile, Reader, Topic, Writer, sha256};
 
 /// What does not fit in one turn goes in the next.
 const BATCH_MESSAGES: u64 = 200;
 const BATCH_BYTES: usize = 1 << 20;
+/// A lease is made longer by this fraction of it, so that a busy computer does not write at every poll.
+const LEASE_SLACK: u32 = 9;
 
+/// Most looks find nothing to change, and those take neither a lock nor a transaction.
 pub(crate) async fn poll(app: App, machine: Machine, call: Poll) -> Result<Work> {
     let deadline = Instant::now() + app.lease / 3;
     let mut nudges = app.store.subscribe(Topic::work(&machine.tenant, &machine.id));
-    let mut db = app.store.write(&machine.tenant).await?;
-    let mut turns = check_in(&app, &mut db, &machine, &call).await?;
+    let mut is_first_look = true;
     loop {
-        let device = pairing::own_device(&mut db, &machine).await?;
-        turns.extend(start_turns(&mut db, &machine, &device, call.capacity).await?);
-        let orders = db.orders(&machine.id).await?;
-        db.commit().await?;
-        if !turns.is_empty() || !orders.is_empty() || !app.signalled(&mut nudges, deadline).await {
-            return Ok(Work { turns, orders });
+        let mut desk = desk_of(&mut app.store.read(&machine.tenant).await?, &machine).await?;
+        let mut turns = Vec::new();
+        let must_check_in = mem::take(&mut is_first_look) && !is_checked_in(&app, &desk, &call);
+        if must_check_in || !desk.rooms.is_empty() && desk.leases.len() < call.capacity as usize {
+            let mut db = app.store.write(&machine.tenant).await?;
+            if must_check_in {
+                turns = check_in(&app, &mut db, &machine, &call).await?;
+            }
+            desk = desk_of(&mut db, &machine).await?;
+            turns.extend(start_turns(&mut db, &machine, &mut desk, call.capacity).await?);
+            db.commit().await?;
         }
-        db = app.store.write(&machine.tenant).await?;
+        // A poll that the computer has given up can still take a turn. Its next one gets that again.
+        let has_stray_turn = desk.leases.iter().any(|lease| !call.running.contains(&lease.run.id));
+        let work = Work { turns, orders: desk.orders };
+        if has_stray_turn || work != Work::default() || !app.signalled(&mut nudges, deadline).await {
+            return Ok(work);
+        }
     }
+}
+
+async fn desk_of(db: &mut Reader, machine: &Machine) -> Result<Desk> {
+    let desk = db.desk(&machine.id).await?;
+    desk.device.check_token(&machine.token).map(|()| desk)
+}
+
+/// Whether [`check_in`] has nothing to do.
+fn is_checked_in(app: &App, desk: &Desk, call: &Poll) -> bool {
+    desk.device.lease_until.is_some_and(|until| until >= Timestamp::now() + app.lease)
+        && desk.orders.iter().all(|order| order.number > call.after)
+        && desk.leases.len() == call.running.len()
+        && desk.leases.iter().all(|lease| call.running.contains(&lease.run.id))
 }
 
 /// Renews the lease, and squares what the computer runs with what the server thinks it runs.
 /// Returns the turns that never reached it.
 async fn check_in(app: &App, db: &mut Writer, machine: &Machine, call: &Poll) -> Result<Vec<Turn>> {
-    let mut device = pairing::own_device(db, machine).await?;
+    let Desk { mut device, leases, orders, .. } = desk_of(db, machine).await?;
     let was_online = device.is_online();
     pairing::renew(app, db, &mut device);
+    device.lease_until = device.lease_until.map(|until| until + app.lease / LEASE_SLACK);
     if was_online {
         db.save_device_quietly(&device).await?;
     } else {
         db.save_device(&device).await?;
     }
-    db.drop_orders(&machine.id, 0, call.after).await?;
+    if !orders.is_empty() {
+        db.drop_orders(&machine.id, 0, call.after).await?;
+    }
 
-    let leases = db.leases_of(&machine.id).await?;
     for run in call.running.iter().filter(|run| leases.iter().all(|lease| lease.run.id != **run)) {
         if let Some(mut lease) = db.find_lease(run).await?.filter(|lease| lease.run.computer == machine.id) {
             turn_end::revive(db, &mut lease).await?;
@@ -69,21 +99,20 @@ async fn check_in(app: &App, db: &mut Writer, machine: &Machine, call: &Poll) ->
 async fn start_turns(
     db: &mut Writer,
     machine: &Machine,
-    device: &Device,
+    desk: &mut Desk,
     capacity: u32,
 ) -> Result<Vec<Turn>> {
-    let rooms = db.waiting_rooms(&device.id).await?;
-    let mut running = if rooms.is_empty() { Vec::new() } else { db.leases_of(&device.id).await? };
+    let Desk { device, leases: running, rooms, .. } = desk;
     let mut turns = Vec::new();
-    for mut room in rooms {
+    for room in rooms {
         let shares_folder =
             |lease: &Lease| lease.folder.is_some() && lease.folder.as_ref() == room.shared_folder();
         if running.len() >= capacity as usize || running.iter().any(shares_folder) {
             continue;
         }
-        if let Some((profile, lease)) = next_in(db, device, &mut room, &running).await? {
+        if let Some((profile, lease)) = next_in(db, device, room, running).await? {
             running.push(lease.clone());
-            turns.push(hand_over(db, machine, &room, profile, lease).await?);
+            turns.push(hand_over(db, machine, room, profile, lease).await?);
         }
     }
     Ok(turns)
@@ -98,15 +127,12 @@ async fn next_in(
 ) -> Result<Option<(Profile, Lease)>> {
     for (agent, wake) in room.queue() {
         let profile = db.profile(&agent).await?;
-        if profile.agent.disabled || running.iter().any(|lease| lease.run.agent == agent) {
+        let is_resting = profile.rest.is_some_and(|rest| rest.holds(room.attended_at, db.now));
+        if profile.agent.disabled || is_resting || running.iter().any(|lease| lease.run.agent == agent) {
             continue;
         }
         let budget = profile.agent.token_budget.or(device.status.token_budget);
-        if let Some(budget) = budget
-            && db.spent_today(&agent).await? >= budget
-        {
-            turn_end::give_up(db, room, &agent, None, turn_end::budget_failure(budget)).await?;
-            db.save_room(room).await?;
+        if budget::holds_back(db, room, &agent, &device.id).await? {
             continue;
         }
 
@@ -166,7 +192,8 @@ async fn hand_over(
     // Derived, so that handing a turn over again gives the same token although none is stored.
     let token = Token::new(sha256(format!("{}/{}", lease.run.id, machine.token.reveal())));
     lease.delivered = room.seat(&agent.id).map_or(0, |seat| seat.read);
-    let messages = deliver(db, &mut lease).await?;
+    let mut messages = deliver(db, &mut lease).await?;
+    agenda::keep_apart(room, &mut lease, &mut messages);
     (lease.memory_revision, lease.is_structured) = (memory.revision, agent.structured_reply.is_some());
     db.grant_lease(&lease, &token).await?;
 

@@ -7,14 +7,23 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::sql::{args, json};
-use super::{Reader, Topic, Writer};
+use super::{Reader, Topic, Writer, relay};
 use crate::api::{Change, Changes};
 use crate::error::Result;
 
 /// A page that is further behind loads everything again.
 const KEPT_CHANGES: u64 = 20_000;
+/// The most entries that [`Reader::changes_after`] gives, as its statement says.
+pub(crate) const LOG_PAGE: usize = 100;
 const PRUNE_EVERY: u64 = 100;
 const RECEIPT_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+macro_rules! append {
+    () => {
+        "INSERT INTO changes VALUES ($1, COALESCE((SELECT MAX(number) FROM changes WHERE tenant = $1), 0) + 1, $2)
+            RETURNING number"
+    };
+}
 
 impl Reader {
     pub(crate) async fn cursor(&mut self) -> Result<u64> {
@@ -50,20 +59,31 @@ impl Writer {
         self.execute("INSERT INTO receipts VALUES ($1, $2, $3, $4)", args![key, now, json(reply)?]).await
     }
 
-    pub(super) async fn log_changes(&mut self) -> Result<()> {
+    /// Logs an entry without changes, at which a stream checks its login again.
+    pub(crate) async fn log_revocation(&mut self) -> Result<()> {
+        self.topics.insert(Topic::changes(&self.reader.tenant));
+        self.log(&[], None).await
+    }
+
+    /// A `notification` for other replicas goes along, which saves a round trip.
+    pub(super) async fn log_changes(&mut self, notification: Option<String>) -> Result<()> {
         let changes = mem::take(&mut self.changes);
-        if changes.is_empty() {
-            return Ok(());
-        }
-        let sql = "INSERT INTO changes
-            VALUES ($1, COALESCE((SELECT MAX(number) FROM changes WHERE tenant = $1), 0) + 1, $2)
-            RETURNING number";
-        let number = self.number(sql, args![json(&changes)?]).await?.unwrap_or(0);
+        self.log(&changes, notification).await
+    }
+
+    async fn log(&mut self, changes: &[Change], notification: Option<String>) -> Result<()> {
+        let mut arguments = args![json(&changes)?];
+        let sql = if let Some(notification) = notification {
+            arguments.extend(args![relay::CHANNEL, notification.as_str()]);
+            concat!(append!(), ", pg_notify($3, $4)")
+        } else {
+            append!()
+        };
+        let number = self.number(sql, arguments).await?.unwrap_or(0);
         if number > KEPT_CHANGES && number.is_multiple_of(PRUNE_EVERY) {
             let sql = "DELETE FROM changes WHERE tenant = $1 AND number <= $2";
             self.execute(sql, args![number - KEPT_CHANGES]).await?;
         }
-        self.topics.insert(Topic::changes(&self.reader.tenant));
         Ok(())
     }
 }

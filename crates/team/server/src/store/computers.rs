@@ -1,13 +1,11 @@
-//! Computers, their orders, and the questions that they owe an answer to.
+//! Computers and their orders.
 
 use jiff::Timestamp;
-use kingsentry_protocol::{
-    Answered, ComputerId, ComputerStatus, ConversationId, NumberedOrder, Order, RequestId, TenantId,
-};
+use kingsentry_protocol::{ComputerId, ComputerStatus, NumberedOrder, Order, Token};
 use serde::{Deserialize, Serialize};
 
 use super::sql::{args, json};
-use super::{Reader, Store, TokenHash, Topic, Writer};
+use super::{Reader, TokenHash, Topic, Writer};
 use crate::api::{Change, Computer};
 use crate::error::{Error, Result};
 
@@ -28,43 +26,17 @@ impl Device {
         self.lease_until.is_some()
     }
 
+    /// For a call that outlasts the check at its start.
+    pub(crate) fn check_token(&self, token: &Token) -> Result<()> {
+        if self.revoked || self.token != TokenHash::of(token) {
+            return Err(Error::Unauthorized("this computer's token was revoked; pair it again"));
+        }
+        Ok(())
+    }
+
     pub(crate) fn view(&self) -> Computer {
         let Self { id, status, since, revoked, .. } = self.clone();
         Computer { id, status, online: self.is_online(), since, revoked }
-    }
-}
-
-/// A question that was put to a computer. It is forgotten at its deadline.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Inquiry {
-    pub(crate) id: RequestId,
-    pub(crate) computer: ComputerId,
-    pub(crate) order: u64,
-    pub(crate) conversation: ConversationId,
-    pub(crate) purpose: Purpose,
-    pub(crate) deadline: Timestamp,
-    pub(crate) answer: Option<Answered>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Purpose {
-    Diff,
-    Merge { by: String },
-    Triage { message: u64 },
-}
-
-impl Store {
-    /// The earliest lease, deadline or agenda item of any tenant.
-    pub(crate) async fn next_due(&self) -> Result<Option<(TenantId, Timestamp)>> {
-        let sql = "SELECT tenant, lease_until AS due FROM computers WHERE lease_until IS NOT NULL
-            UNION ALL SELECT tenant, deadline FROM questions
-            UNION ALL SELECT tenant, next_at FROM agenda WHERE next_at IS NOT NULL
-            ORDER BY due LIMIT 1";
-        let rows = self.connection().await?.rows(sql, args![]).await?;
-        let Some(row) = rows.first() else { return Ok(None) };
-        let due = Timestamp::from_millisecond(row.get(1)?).unwrap_or(Timestamp::MAX);
-        Ok(Some((row.get::<&str>(0)?.parse()?, due)))
     }
 }
 
@@ -81,13 +53,10 @@ impl Reader {
         self.records("SELECT body FROM computers WHERE tenant = $1 ORDER BY id", args![]).await
     }
 
-    pub(crate) async fn orders(&mut self, computer: &ComputerId) -> Result<Vec<NumberedOrder>> {
-        let sql = "SELECT body FROM orders WHERE tenant = $1 AND computer = $2 ORDER BY number LIMIT 100";
-        self.records(sql, args![computer]).await
-    }
-
-    pub(crate) async fn inquiry(&mut self, id: &RequestId) -> Result<Option<Inquiry>> {
-        self.record("SELECT body FROM questions WHERE tenant = $1 AND id = $2", args![id]).await
+    /// Those whose lease has run out.
+    pub(crate) async fn lapsed_devices(&mut self) -> Result<Vec<Device>> {
+        let now = self.now;
+        self.records("SELECT body FROM computers WHERE tenant = $1 AND lease_until <= $2", args![now]).await
     }
 }
 
@@ -125,19 +94,5 @@ impl Writer {
     pub(crate) async fn drop_orders(&mut self, computer: &ComputerId, first: u64, last: u64) -> Result<()> {
         let sql = "DELETE FROM orders WHERE tenant = $1 AND computer = $2 AND number BETWEEN $3 AND $4";
         self.execute(sql, args![computer, first, last]).await
-    }
-
-    pub(crate) async fn save_inquiry(&mut self, inquiry: &Inquiry) -> Result<()> {
-        let topic = if inquiry.answer.is_some() { Topic::answers(&self.tenant) } else { Topic::clock() };
-        self.topics.insert(topic);
-        let sql =
-            "INSERT INTO questions VALUES ($1, $2, $3, $4) ON CONFLICT (tenant, id) DO UPDATE SET body = $4";
-        self.execute(sql, args![&inquiry.id, inquiry.deadline, json(inquiry)?]).await
-    }
-
-    pub(crate) async fn take_overdue_inquiries(&mut self) -> Result<Vec<Inquiry>> {
-        let now = self.now;
-        self.records("DELETE FROM questions WHERE tenant = $1 AND deadline <= $2 RETURNING body", args![now])
-            .await
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use kingsentry_protocol::{ComputerId, ConversationId, Message, MessageId};
+use kingsentry_protocol::{ConversationId, Message, MessageId};
 
 use super::sql::{Row, args, json};
-use super::{Reader, Writer};
+use super::{Reader, Writer, search};
 use crate::api::{Change, MarkRead};
 use crate::error::{Error, Result};
 use crate::rules::board::Ticket;
@@ -30,13 +30,6 @@ impl Reader {
 
     pub(crate) async fn rooms_without_computer(&mut self) -> Result<Vec<Room>> {
         self.records("SELECT body FROM conversations WHERE tenant = $1 AND computer IS NULL", args![]).await
-    }
-
-    /// Those where a turn could start, the longest waiting first.
-    pub(crate) async fn waiting_rooms(&mut self, computer: &ComputerId) -> Result<Vec<Room>> {
-        let sql = "SELECT body FROM conversations
-            WHERE tenant = $1 AND computer = $2 AND waiting_since > 0 ORDER BY waiting_since";
-        self.records(sql, args![computer]).await
     }
 
     pub(crate) async fn find_message(&mut self, id: &MessageId) -> Result<Option<Message>> {
@@ -82,7 +75,7 @@ impl Writer {
         self.changes.push(Change::Message { message: Box::new(message.clone()) });
         let arguments = args![&message.conversation, message.number, &message.id, json(message)?];
         self.execute("INSERT INTO messages VALUES ($1, $2, $3, $4, $5)", arguments).await?;
-        self.index(message).await
+        search::index(&mut self.reader.db, self.reader.tenant.as_str(), message).await
     }
 
     pub(crate) async fn mark_read(&mut self, person: &str, mark: MarkRead) -> Result<()> {

@@ -1,16 +1,18 @@
 //! Brings a database to the current schema.
 
-use super::sql::{Connection, args};
+use super::connection::Connection;
+use super::sql::args;
 use crate::error::{Error, Result};
 
-struct Migration {
-    both: &'static str,
-    sqlite: &'static str,
-    postgres: &'static str,
+pub(super) struct Migration {
+    pub(super) both: &'static str,
+    pub(super) sqlite: &'static str,
+    pub(super) postgres: &'static str,
 }
 
 /// A database's version is how many of these it has had. A released one never changes.
-const MIGRATIONS: [Migration; 2] = [
+/// Each is plain SQL, since an import runs the later ones on the rows of an old export.
+pub(super) const MIGRATIONS: [Migration; 2] = [
     Migration {
         both: include_str!("migrations/1.sql"),
         sqlite: include_str!("migrations/1.sqlite.sql"),
@@ -22,26 +24,37 @@ const MIGRATIONS: [Migration; 2] = [
             include_str!("migrations/2.host.sql"),
             include_str!("migrations/2.people.sql"),
         ),
-        sqlite: "SELECT 1",
-        postgres: "SELECT 1",
+        sqlite: "",
+        postgres: include_str!("migrations/2.postgres.sql"),
     },
 ];
 
-/// Takes a transaction, so that a migration happens wholly and once.
-pub(super) async fn migrate(mut db: Connection) -> Result<()> {
-    db.lock("schema version").await?;
-    db.script("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)").await?;
+pub(super) const LATEST: u64 = MIGRATIONS.len() as u64;
+/// For the transaction, so that a migration happens wholly and once.
+pub(super) const LOCK: &str = "schema version";
+
+/// Of a database that has the table of versions.
+pub(super) async fn version(db: &mut Connection) -> Result<u64> {
     let found = db.number("SELECT MAX(version) FROM schema_versions", args![]).await?.unwrap_or(0);
-    let known = MIGRATIONS.len() as u64;
-    if found > known {
+    check_schema(found).map(|()| found)
+}
+
+pub(crate) fn check_schema(version: u64) -> Result<()> {
+    if version > LATEST {
         return Err(Error::Version(format!(
-            "its schema is version {found}, and this king-ai knows only {known}; upgrade king-ai"
+            "its schema is version {version}, and this king-ai knows only {LATEST}; upgrade king-ai"
         )));
     }
-    for (version, migration) in (1_u64..).zip(&MIGRATIONS).filter(|(version, _)| *version > found) {
+    Ok(())
+}
+
+pub(super) async fn up_to(db: &mut Connection, wanted: u64) -> Result<()> {
+    db.script("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)").await?;
+    let found = version(db).await?;
+    for (version, migration) in (1..=wanted).zip(&MIGRATIONS).filter(|(version, _)| *version > found) {
         db.script(migration.both).await?;
         db.script(db.dialect(migration.sqlite, migration.postgres)).await?;
         db.rows("INSERT INTO schema_versions VALUES ($1)", args![version]).await?;
     }
-    db.commit().await
+    Ok(())
 }

@@ -8,70 +8,73 @@ mod agents;
 mod attachments;
 mod changes;
 mod computers;
+mod connection;
 mod conversations;
+mod desk;
+mod due;
 mod host;
 mod migrate;
+mod people;
+mod postgres;
+mod questions;
+mod relay;
 mod runs;
 mod search;
 mod signals;
 mod sql;
+mod sqlite;
+mod tables;
+mod transfer;
 mod verdicts;
 
-use std::collections::BTreeSet;
-use std::fs::OpenOptions;
-use std::io;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::{Deref, DerefMut};
-use std::os::unix::fs::OpenOptionsExt as _;
-use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use access::{TokenHash, sha256};
 pub(crate) use agents::Profile;
-pub(crate) use computers::{Device, Inquiry, Purpose};
+pub(crate) use changes::LOG_PAGE;
+pub(crate) use computers::Device;
+use connection::{Backend, Connection};
+pub(crate) use desk::Desk;
 use jiff::Timestamp;
 use kingsentry_protocol::TenantId;
+pub(crate) use migrate::check_schema;
+pub(crate) use people::Census;
+pub(crate) use postgres::is_outage;
+pub(crate) use questions::{Inquiry, Purpose};
+use relay::Relay;
 use serde::de::DeserializeOwned;
-use signals::{Relay, Signals};
+use signals::Signals;
 pub(crate) use signals::{Subscription, Topic};
-use sql::{Argument, Connection, Row, args};
-use sqlx::postgres::PgPoolOptions;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{PgPool, SqlitePool};
+use sql::{Argument, Row, args};
+use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::time::timeout;
+pub(crate) use transfer::{Source, Target};
+pub(crate) use verdicts::Bookmark;
 
 use crate::Database;
 use crate::api::Change;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-const POSTGRES_CONNECTIONS: u32 = 16;
-const SQLITE_READERS: u32 = 3;
-const PATIENCE: Duration = Duration::from_secs(10);
+/// How long a writer waits for those of its tenant that came before it.
+const LONGEST_QUEUE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Store {
-    pools: Pools,
+    backend: Backend,
     signals: Signals,
-}
-
-enum Pools {
-    /// Writers queue for one connection, in place of polling for the file's lock.
-    Sqlite {
-        writer: SqlitePool,
-        readers: SqlitePool,
-    },
-    Postgres(PgPool),
+    /// A tenant's writers queue here, so that a busy tenant holds one connection and not all.
+    queues: Mutex<HashMap<TenantId, Arc<Mutex<()>>>>,
 }
 
 impl Store {
     pub(crate) async fn open(database: &Database) -> Result<Self> {
-        let pools = match database {
-            Database::Sqlite(path) => open_sqlite(path).await?,
-            Database::Postgres(url) => {
-                let options = PgPoolOptions::new().max_connections(POSTGRES_CONNECTIONS);
-                Pools::Postgres(options.acquire_timeout(PATIENCE).connect(url).await?)
-            }
-        };
-        let store = Self { pools, signals: Signals::default() };
-        migrate::migrate(store.transaction().await?).await?;
-        Ok(store)
+        let backend = Backend::open(database).await?;
+        let mut db = backend.transaction(Some(migrate::LOCK)).await?;
+        migrate::up_to(&mut db, migrate::LATEST).await?;
+        db.commit().await?;
+        Ok(Self { backend, signals: Signals::new()?, queues: Mutex::default() })
     }
 
     pub(crate) async fn read(&self, tenant: &TenantId) -> Result<Reader> {
@@ -79,10 +82,17 @@ impl Store {
     }
 
     pub(crate) async fn write(&self, tenant: &TenantId) -> Result<Writer> {
-        let mut db = self.transaction().await?;
-        db.lock(tenant.as_str()).await?;
+        let queue = Arc::clone(self.queues.lock().await.entry(tenant.clone()).or_default());
+        let turn = timeout(LONGEST_QUEUE, queue.lock_owned()).await.map_err(|_| Error::Congested)?;
+        let db = self.backend.transaction(Some(tenant.as_str())).await?;
         let reader = Reader { db, tenant: tenant.clone(), now: Timestamp::now() };
-        Ok(Writer { reader, changes: Vec::new(), topics: BTreeSet::new(), signals: self.signals.clone() })
+        Ok(Writer {
+            reader,
+            changes: Vec::new(),
+            topics: BTreeSet::new(),
+            signals: self.signals.clone(),
+            turn,
+        })
     }
 
     /// Subscribe before reading, so that nothing falls between the two.
@@ -90,11 +100,11 @@ impl Store {
         self.signals.subscribe(topic)
     }
 
-    /// What has to run for subscribers to hear anything, on PostgreSQL.
+    /// What has to run for subscribers to hear of other replicas, on PostgreSQL.
     pub(crate) async fn relay(&self) -> Result<Option<Relay>> {
-        match &self.pools {
-            Pools::Sqlite { .. } => Ok(None),
-            Pools::Postgres(pool) => Relay::connect(pool.clone(), self.signals.clone()).await.map(Some),
+        match &self.backend {
+            Backend::Sqlite(_) => Ok(None),
+            Backend::Postgres(pool) => Relay::connect(pool.clone(), self.signals.clone()).await.map(Some),
         }
     }
 
@@ -103,53 +113,17 @@ impl Store {
     }
 
     pub(crate) async fn close(&self) {
-        match &self.pools {
-            Pools::Sqlite { writer, readers } => {
-                readers.close().await;
-                writer.close().await;
-            }
-            Pools::Postgres(pool) => pool.close().await,
-        }
+        self.backend.close().await;
     }
 
     async fn connection(&self) -> Result<Connection> {
-        Ok(match &self.pools {
-            Pools::Sqlite { readers, .. } => Connection::Sqlite(Box::pin(readers.acquire()).await?),
-            Pools::Postgres(pool) => Connection::Postgres(Box::pin(pool.acquire()).await?),
-        })
+        self.backend.connection().await
     }
 
-    /// In a task of its own, since a caller that hangs up must not leave a `BEGIN` half done.
+    /// For tables that belong to no tenant.
     async fn transaction(&self) -> Result<Connection> {
-        let begun = match &self.pools {
-            Pools::Sqlite { writer, .. } => {
-                let pool = writer.clone();
-                tokio::spawn(async move {
-                    pool.begin_with("BEGIN IMMEDIATE").await.map(Connection::SqliteTransaction)
-                })
-            }
-            Pools::Postgres(pool) => {
-                let pool = pool.clone();
-                tokio::spawn(async move { pool.begin().await.map(Connection::PostgresTransaction) })
-            }
-        };
-        Ok(begun.await.map_err(io::Error::from)??)
+        self.backend.transaction(None).await
     }
-}
-
-async fn open_sqlite(path: &Path) -> Result<Pools> {
-    // Closing a file drops this process's locks on it, so one that exists is left to SQLite.
-    if !path.exists() {
-        OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
-    }
-    let file = SqliteConnectOptions::new()
-        .filename(path)
-        .journal_mode(SqliteJournalMode::Wal)
-        .synchronous(SqliteSynchronous::Full)
-        .busy_timeout(PATIENCE);
-    let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
-    let writer = pool(1).connect_with(file.clone()).await?;
-    Ok(Pools::Sqlite { writer, readers: pool(SQLITE_READERS).connect_lazy_with(file) })
 }
 
 pub(crate) struct Reader {
@@ -197,22 +171,34 @@ pub(crate) struct Writer {
     changes: Vec<Change>,
     topics: BTreeSet<Topic>,
     signals: Signals,
+    /// Held until the commit is on disk, so that the next writer reads nothing that could still be lost.
+    turn: OwnedMutexGuard<()>,
 }
 
 impl Writer {
     pub(crate) async fn commit(mut self) -> Result<()> {
-        self.log_changes().await?;
-        let Self { reader: Reader { mut db, .. }, mut topics, signals, .. } = self;
-        if db.is_postgres() {
-            while let Some(Topic(topic)) = topics.pop_first() {
-                db.rows("SELECT pg_notify($1, $2)", args![signals::CHANNEL, topic.as_str()]).await?;
-            }
+        if !self.changes.is_empty() {
+            self.topics.insert(Topic::changes(&self.reader.tenant));
         }
-        // In a task of its own, so that a caller that hangs up cannot part a commit from its signals.
-        let committed = tokio::spawn(async move {
-            db.commit().await.inspect(|()| topics.iter().for_each(|topic| signals.send(topic)))
-        });
-        committed.await.map_err(io::Error::from)?
+        let mut notifications = if self.db.is_postgres() {
+            relay::notifications(&self.signals, &self.topics)
+        } else {
+            Vec::new()
+        };
+        if !self.changes.is_empty() {
+            self.log_changes(notifications.pop()).await?;
+        }
+        for notification in notifications {
+            self.db.rows("SELECT pg_notify($1, $2)", args![relay::CHANNEL, notification.as_str()]).await?;
+        }
+        let Self { reader, topics, signals, turn, .. } = self;
+        let signal = move || {
+            drop(turn);
+            for topic in &topics {
+                signals.send(topic);
+            }
+        };
+        reader.db.commit_then(signal).await
     }
 
     async fn execute(&mut self, sql: &'static str, arguments: Vec<Argument>) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Runs, their events and their cards.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use kingsentry_protocol::{CardId, ComputerId, ConversationId, RunId, Token};
@@ -101,14 +102,20 @@ impl Writer {
     }
 
     pub(crate) async fn add_run_events(&mut self, run: &Run, events: Vec<RunEvent>) -> Result<()> {
+        if events.is_empty() {
+            return Ok(());
+        }
+        let mut by_number = BTreeMap::new();
         for event in &events {
-            let sql = "INSERT INTO run_events VALUES ($1, $2, $3, $4)";
-            self.execute(sql, args![&run.id, event.number, json(event)?]).await?;
+            by_number.insert(event.number, serde_json::to_string(event).map_err(Error::Record)?);
         }
-        if !events.is_empty() {
-            let (conversation, agent) = (run.conversation.clone(), run.agent.clone());
-            self.changes.push(Change::RunEvents { conversation, run: run.id.clone(), agent, events });
-        }
+        let sql = self.db.dialect(
+            "INSERT INTO run_events SELECT $1, $2, CAST(key AS BIGINT), value FROM json_each($3)",
+            "INSERT INTO run_events SELECT $1, $2, CAST(key AS BIGINT), value FROM json_each_text($3::json)",
+        );
+        self.execute(sql, args![&run.id, json(&by_number)?]).await?;
+        let (conversation, agent) = (run.conversation.clone(), run.agent.clone());
+        self.changes.push(Change::RunEvents { conversation, run: run.id.clone(), agent, events });
         Ok(())
     }
 

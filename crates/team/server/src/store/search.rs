@@ -2,10 +2,13 @@
 
 use kingsentry_protocol::{ConversationId, Message};
 
+use super::Reader;
+use super::connection::Connection;
 use super::sql::{args, json};
-use super::{Reader, Writer};
 use crate::error::Result;
 use crate::rules::terms::{self, Match, Query, matches_as_prefix};
+
+const REBUILT_AT_ONCE: u8 = 50;
 
 /// `$2` has a range of terms for each of the query's, and `$4` of them must match.
 const SQLITE_SEARCH: &str = "SELECT body FROM (
@@ -52,19 +55,46 @@ impl Reader {
     }
 }
 
-impl Writer {
-    pub(super) async fn index(&mut self, message: &Message) -> Result<()> {
-        let terms: Vec<_> = terms::of_message(message).into_iter().collect();
-        if self.db.is_postgres() {
-            let sql = "INSERT INTO search (tenant, conversation, number, terms)
-                VALUES ($1, $2, $3, array_to_tsvector(string_to_array($4, ' ')))";
-            return self
-                .execute(sql, args![&message.conversation, message.number, terms.join(" ").as_str()])
-                .await;
-        }
-        let sql = "INSERT INTO search_messages (tenant, conversation, number) VALUES ($1, $2, $3) RETURNING position";
-        let position = self.number(sql, args![&message.conversation, message.number]).await?.unwrap_or(0);
-        let sql = "INSERT INTO search_terms SELECT $1, value, $3 FROM json_each($2)";
-        self.execute(sql, args![json(&terms)?, position]).await
+pub(super) async fn index(db: &mut Connection, tenant: &str, message: &Message) -> Result<()> {
+    let terms: Vec<_> = terms::of_message(message).into_iter().collect();
+    let mut place = args![tenant, &message.conversation, message.number];
+    if db.is_postgres() {
+        let sql = "INSERT INTO search (tenant, conversation, number, terms)
+            VALUES ($1, $2, $3, array_to_tsvector(string_to_array($4, ' ')))";
+        place.push(terms.join(" ").as_str().into());
+        return db.rows(sql, place).await.map(drop);
     }
+    let sql =
+        "INSERT INTO search_messages (tenant, conversation, number) VALUES ($1, $2, $3) RETURNING position";
+    let position = db.number(sql, place).await?.unwrap_or(0);
+    let sql = "INSERT INTO search_terms SELECT $1, value, $3 FROM json_each($2)";
+    db.rows(sql, args![tenant, json(&terms)?, position]).await.map(drop)
+}
+
+/// Fills an empty index, the oldest message first, since a search takes the latest positions.
+pub(super) async fn rebuild(db: &mut Connection) -> Result<()> {
+    macro_rules! arrivals {
+        ($time:literal) => {
+            concat!(
+                "CREATE TEMPORARY TABLE arrivals AS SELECT tenant, conversation, number, ROW_NUMBER() OVER (ORDER BY ",
+                $time,
+                ", number) AS place FROM messages; CREATE INDEX arrivals_in_order ON arrivals (place)"
+            )
+        };
+    }
+    // PostgreSQL reads no field of a JSON text that has an escaped NUL.
+    let postgres = arrivals!(r"(replace(body, E'\\u0000', E'\\u0020')::json ->> 'at')::timestamptz");
+    db.script(db.dialect(arrivals!("julianday(body ->> 'at')"), postgres)).await?;
+
+    let page = "SELECT tenant, (
+            SELECT body FROM messages
+            WHERE (tenant, conversation, number) = (arrivals.tenant, arrivals.conversation, arrivals.number)
+        ) FROM arrivals WHERE place > $1 AND place <= $2 ORDER BY place";
+    let all = db.number("SELECT COUNT(*) FROM arrivals", args![]).await?.unwrap_or(0);
+    for done in (0..all).step_by(REBUILT_AT_ONCE.into()) {
+        for row in db.rows(page, args![done, done + u64::from(REBUILT_AT_ONCE)]).await? {
+            index(db, row.get(0)?, &row.record(1)?).await?;
+        }
+    }
+    db.script("DROP TABLE arrivals").await
 }

@@ -1,20 +1,18 @@
-//! One way to run a statement on either database.
+//! What goes into a statement and what comes out, the same on either database.
 
-use futures_util::future::BoxFuture;
+use std::any::type_name;
+
 use jiff::Timestamp;
 use kingsentry_protocol::{
     AgentId, AttachmentId, CardId, ComputerId, ConversationId, MessageId, RequestId, RunId, TenantId,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::pool::PoolConnection;
-use sqlx::postgres::PgRow;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Decode, Executor as _, Postgres, Row as _, Sqlite, Transaction, Type};
+use serde::de::Error as _;
 
 use crate::error::{Error, Result};
 
-/// A value for `$n`. PostgreSQL wants to know the type of a null too.
+/// A value for `$n`, or of a column. PostgreSQL wants to know the type of a null too.
 pub(super) enum Argument {
     Number(Option<i64>),
     Text(Option<String>),
@@ -81,20 +79,12 @@ pub(super) fn json(record: &impl Serialize) -> Result<Argument> {
     Ok(Argument::Text(Some(serde_json::to_string(record).map_err(Error::Record)?)))
 }
 
-pub(super) enum Row {
-    Sqlite(SqliteRow),
-    Postgres(PgRow),
-}
+pub(super) struct Row(pub(super) Vec<Argument>);
 
 impl Row {
-    pub(super) fn get<'a, T>(&'a self, column: usize) -> Result<T>
-    where
-        T: Decode<'a, Sqlite> + Type<Sqlite> + Decode<'a, Postgres> + Type<Postgres>,
-    {
-        Ok(match self {
-            Self::Sqlite(row) => row.try_get(column)?,
-            Self::Postgres(row) => row.try_get(column)?,
-        })
+    pub(super) fn get<'a, T: Column<'a>>(&'a self, column: usize) -> Result<T> {
+        let mismatch = || serde_json::Error::custom(format!("column {column} is no {}", type_name::<T>()));
+        self.0.get(column).and_then(T::read).ok_or_else(|| Error::Record(mismatch()))
     }
 
     pub(super) fn number(&self, column: usize) -> Result<u64> {
@@ -106,97 +96,40 @@ impl Row {
     }
 }
 
-/// A transaction that is dropped is rolled back.
-pub(super) enum Connection {
-    Sqlite(PoolConnection<Sqlite>),
-    SqliteTransaction(Transaction<'static, Sqlite>),
-    Postgres(PoolConnection<Postgres>),
-    PostgresTransaction(Transaction<'static, Postgres>),
+/// What a column can be read as.
+pub(super) trait Column<'a>: Sized {
+    fn read(value: &'a Argument) -> Option<Self>;
 }
 
-enum Driver<'a> {
-    Sqlite(&'a mut sqlx::SqliteConnection),
-    Postgres(&'a mut sqlx::PgConnection),
+impl Column<'_> for i64 {
+    fn read(value: &Argument) -> Option<Self> {
+        if let Argument::Number(number) = value { *number } else { None }
+    }
 }
 
-macro_rules! bound {
-    ($sql:expr, $arguments:expr) => {
-        $arguments.into_iter().fold(sqlx::query($sql), |query, argument| match argument {
-            Argument::Number(number) => query.bind(number),
-            Argument::Text(text) => query.bind(text),
-            Argument::Bytes(bytes) => query.bind(bytes),
-        })
-    };
+impl<'a> Column<'a> for &'a str {
+    fn read(value: &'a Argument) -> Option<Self> {
+        if let Argument::Text(text) = value { text.as_deref() } else { None }
+    }
 }
 
-impl Connection {
-    pub(super) fn rows(
-        &mut self,
-        sql: &'static str,
-        arguments: Vec<Argument>,
-    ) -> BoxFuture<'_, Result<Vec<Row>>> {
-        // Boxed, or every caller's future would hold both drivers' state.
-        Box::pin(async move {
-            Ok(match self.driver() {
-                Driver::Sqlite(db) => {
-                    bound!(sql, arguments).fetch_all(db).await?.into_iter().map(Row::Sqlite).collect()
-                }
-                Driver::Postgres(db) => {
-                    bound!(sql, arguments).fetch_all(db).await?.into_iter().map(Row::Postgres).collect()
-                }
-            })
-        })
+impl Column<'_> for String {
+    fn read(value: &Argument) -> Option<Self> {
+        <&str>::read(value).map(str::to_owned)
     }
+}
 
-    /// The first column of the first row, unless it is missing or null.
-    pub(super) async fn number(
-        &mut self,
-        sql: &'static str,
-        arguments: Vec<Argument>,
-    ) -> Result<Option<u64>> {
-        let first = self.rows(sql, arguments).await?.first().map(|row| row.get::<Option<i64>>(0));
-        Ok(first.transpose()?.flatten().map(i64::unsigned_abs))
+impl Column<'_> for Vec<u8> {
+    fn read(value: &Argument) -> Option<Self> {
+        if let Argument::Bytes(bytes) = value { Some(bytes.clone()) } else { None }
     }
+}
 
-    pub(super) async fn script(&mut self, sql: &'static str) -> Result<()> {
-        match self.driver() {
-            Driver::Sqlite(db) => db.execute(sql).await.map(drop)?,
-            Driver::Postgres(db) => db.execute(sql).await.map(drop)?,
-        }
-        Ok(())
-    }
-
-    /// Keeps out others who lock `name`, until the transaction ends. SQLite has one writer anyway.
-    pub(super) async fn lock(&mut self, name: &str) -> Result<()> {
-        if self.is_postgres() {
-            self.rows("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", args![name]).await?;
-        }
-        Ok(())
-    }
-
-    pub(super) async fn commit(self) -> Result<()> {
-        match self {
-            Self::SqliteTransaction(transaction) => transaction.commit().await?,
-            Self::PostgresTransaction(transaction) => transaction.commit().await?,
-            Self::Sqlite(_) | Self::Postgres(_) => {}
-        }
-        Ok(())
-    }
-
-    pub(super) fn is_postgres(&self) -> bool {
-        matches!(self, Self::Postgres(_) | Self::PostgresTransaction(_))
-    }
-
-    pub(super) fn dialect(&self, sqlite: &'static str, postgres: &'static str) -> &'static str {
-        if self.is_postgres() { postgres } else { sqlite }
-    }
-
-    fn driver(&mut self) -> Driver<'_> {
-        match self {
-            Self::Sqlite(db) => Driver::Sqlite(db),
-            Self::SqliteTransaction(db) => Driver::Sqlite(db),
-            Self::Postgres(db) => Driver::Postgres(db),
-            Self::PostgresTransaction(db) => Driver::Postgres(db),
+impl<'a, T: Column<'a>> Column<'a> for Option<T> {
+    fn read(value: &'a Argument) -> Option<Self> {
+        match value {
+            Argument::Number(None) | Argument::Text(None) => Some(None),
+            _ => T::read(value).map(Some),
         }
     }
 }

@@ -14,11 +14,9 @@ use kingsentry_server::api::{
     Conversation, CreateConversation, GetOverview, GetTimeline, SaveAgent, SendMessage, Timeline,
 };
 use kingsentry_server::{Config, Database, Server};
-use sqlx::{AssertSqlSafe, Connection as _, PgConnection, SqliteConnection};
+use kingsentry_testkit::Postgres;
+use sqlx::{AssertSqlSafe, Connection as _, PgConnection};
 use tempfile::TempDir;
-
-/// A server without a database name, which `cargo xtask test` starts.
-const POSTGRES: &str = "KING_AI_TEST_POSTGRES";
 
 pub(crate) const SOLO: &[&str] = &["dev"];
 pub(crate) const TEAM: &[&str] = &["planner", "dev", "reviewer"];
@@ -37,16 +35,21 @@ impl Stage {
     }
 
     pub(crate) async fn on_postgres() -> Option<Self> {
-        let Ok(server) = env::var(POSTGRES) else {
-            assert!(env::var("CI").as_deref() != Ok("true"), "{POSTGRES} is not set; run `cargo xtask test`");
-            // Past the test harness, which would hide it.
-            let test = thread::current().name().unwrap_or_default().to_owned();
-            writeln!(io::stderr(), "SKIPPED {test}: no PostgreSQL; `cargo xtask test` starts one").unwrap();
+        let Ok(server) = env::var(Postgres::URL_VARIABLE) else {
+            skip();
             return None;
         };
-        let name = format!("test_{}", MessageId::random().unwrap());
-        execute(&Database::Postgres(format!("{server}/postgres")), format!("CREATE DATABASE {name}")).await;
-        Some(Self::on(Database::Postgres(format!("{server}/{name}")), TempDir::new().unwrap()).await)
+        Some(Self::on(new_database_on(&server).await, TempDir::new().unwrap()).await)
+    }
+
+    /// Another of the same kind, without tables.
+    pub(crate) async fn blank_database(&self) -> Database {
+        match &self.config.database {
+            Database::Sqlite(_) => {
+                Database::Sqlite(self.folder.path().join(MessageId::random().unwrap().as_str()))
+            }
+            Database::Postgres(url) => new_database_on(url.rsplit_once('/').unwrap().0).await,
+        }
     }
 
     async fn on(database: Database, folder: TempDir) -> Self {
@@ -120,16 +123,27 @@ impl Stage {
 
 /// Behind the server's back.
 pub(crate) async fn execute(database: &Database, sql: String) {
-    let sql = sqlx::raw_sql(AssertSqlSafe(sql));
     match database {
-        Database::Sqlite(path) => {
-            let mut db = SqliteConnection::connect(&format!("sqlite://{}", path.display())).await.unwrap();
-            sql.execute(&mut db).await.unwrap();
-        }
+        Database::Sqlite(path) => rusqlite::Connection::open(path).unwrap().execute_batch(&sql).unwrap(),
         Database::Postgres(url) => {
-            sql.execute(&mut PgConnection::connect(url).await.unwrap()).await.unwrap();
+            let mut db = PgConnection::connect(url).await.unwrap();
+            sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut db).await.unwrap();
         }
     }
+}
+
+async fn new_database_on(server: &str) -> Database {
+    let name = format!("test_{}", MessageId::random().unwrap());
+    execute(&Database::Postgres(format!("{server}/postgres")), format!("CREATE DATABASE {name}")).await;
+    Database::Postgres(format!("{server}/{name}"))
+}
+
+/// Says that the running test has no PostgreSQL, or fails it in CI.
+pub(crate) fn skip() {
+    assert!(env::var("CI").as_deref() != Ok("true"), "there is no PostgreSQL; run `cargo xtask test`");
+    // Past the test harness, which would hide it.
+    let test = thread::current().name().unwrap_or_default().to_owned();
+    writeln!(io::stderr(), "SKIPPED {test}: no PostgreSQL; `cargo xtask test` starts one").unwrap();
 }
 
 pub(crate) fn agent(id: &str) -> AgentId {
