@@ -5,7 +5,8 @@ use std::process;
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
-use kingsentry_computer::{Log, variables};
+use kingsentry_computer::{Home, Log, variables};
+use kingsentry_host::descends_from_turn;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::fmt::writer::{BoxMakeWriter, MakeWriterExt as _};
 
@@ -13,11 +14,14 @@ use crate::output::aside;
 
 /// The guard denies an agent these commands. This also stops one that a script of the agent's runs.
 pub(crate) fn refuse_agents() -> Result<()> {
-    ensure!(
-        variables::text(variables::SEAT).is_none(),
-        "this command is for people; an agent uses `king-ai reply` or `king-ai send`"
-    );
+    ensure!(!is_agent(), "this command is for people; an agent uses `king-ai reply` or `king-ai send`");
     Ok(())
+}
+
+/// Dropping the variable of its seat does not make an agent the person.
+pub(crate) fn is_agent() -> bool {
+    variables::text(variables::SEAT).is_some()
+        || Home::from_environment().is_ok_and(|home| descends_from_turn(home.root()))
 }
 
 /// Logs to standard error, and also to `file` if there is one.

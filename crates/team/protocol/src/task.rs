@@ -32,8 +32,13 @@ impl fmt::Display for TaskId {
 pub struct Task {
     pub id: TaskId,
     pub conversation: ConversationId,
+    #[serde(default)]
+    pub kind: TaskKind,
     pub title: String,
     pub description: String,
+    /// How to tell that it is done.
+    #[serde(default)]
+    pub acceptance: Vec<String>,
     pub state: TaskState,
     pub owner: Option<AgentId>,
     /// With one, the owner cannot close the task, only hand it over.
@@ -43,6 +48,24 @@ pub struct Task {
     /// What was said with the last change.
     pub note: Option<String>,
     pub updated_at: Timestamp,
+}
+
+/// All take the same steps, except that an artifact is done from the start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskKind {
+    #[default]
+    Task,
+    Initiative,
+    Handoff,
+    Review,
+    Artifact,
+}
+
+impl fmt::Display for TaskKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

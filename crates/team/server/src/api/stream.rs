@@ -1,5 +1,6 @@
 //! The state that a page starts from, and the changes to it.
 
+use kingsentry_protocol::host::HumanDecision;
 use kingsentry_protocol::{Agent, AgentId, ConversationId, Message, RequestId, RunId, Task, TenantId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -65,6 +66,9 @@ pub enum Change {
     },
     Card {
         card: Box<Card>,
+    },
+    Decision {
+        decision: Box<HumanDecision>,
     },
     Task {
         task: Box<Task>,

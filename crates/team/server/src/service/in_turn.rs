@@ -1,7 +1,9 @@
 //! What an agent can do inside its turn, apart from tasks.
 
 use kingsentry_protocol::in_turn::{History, Hit, Inbox, Recall, Roster, Say, Team};
-use kingsentry_protocol::{AgentId, Author, Cause, ConversationId, MAX_TEXT_BYTES, Message, MessageId};
+use kingsentry_protocol::{
+    AgentId, Author, Cause, ConversationId, MAX_TEXT_BYTES, Message, MessageId, Teammate,
+};
 use serde_json::Value;
 
 use super::post::{Draft, without_data};
@@ -31,6 +33,13 @@ pub(super) async fn turn_of(
     }
     let room = db.room(&lease.run.conversation).await?;
     Ok((lease, room))
+}
+
+/// The worker's agent, as its conversation has it now.
+pub(super) async fn member_in_turn(db: &mut Reader, worker: &Worker) -> Result<(Teammate, Room)> {
+    let (lease, room) = turn_of(db, worker, None).await?;
+    let own = team_of(db, &room).await?.into_iter().find(|mate| mate.id == lease.run.agent);
+    Ok((own.ok_or(Error::Forbidden("you are no longer in this conversation"))?, room))
 }
 
 pub(crate) async fn say(app: App, worker: Worker, call: Say) -> Result<Message> {

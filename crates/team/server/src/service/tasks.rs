@@ -1,14 +1,14 @@
 //! The task board, for people and for agents.
 
 use kingsentry_protocol::in_turn::{ChangeTask, CreateTask, ListTasks};
-use kingsentry_protocol::{AgentId, Cause, ConversationId, Notice, RequestId, Task, TaskState};
+use kingsentry_protocol::{AgentId, Cause, ConversationId, Notice, RequestId, Task, TaskKind, TaskState};
 
-use super::in_turn::turn_of;
+use super::in_turn::{member_in_turn, turn_of};
 use super::post::Draft;
 use super::{App, Person, Worker, team_of};
 use crate::api::{AddTask, GetTasks, MoveTask, Tasks};
-use crate::error::{Error, Result};
-use crate::rules::board::{Actor, Board, standing};
+use crate::error::Result;
+use crate::rules::board::{Actor, Board, Ticket, standing};
 use crate::rules::lease::Lease;
 use crate::rules::room::{Room, Wake};
 use crate::store::{Reader, Writer};
@@ -81,48 +81,55 @@ async fn edit_as_person(
     edit: Edit,
 ) -> Result<Task> {
     let mut db = app.store.write(&person.tenant).await?;
-    let mut room = db.room(conversation).await?;
-    room.resume(db.now);
-    room.hold_asks = true;
+    let room = db.room(conversation).await?;
     apply(db, room, Actor::Person(&person.name), edit).await
 }
 
 async fn edit_as_agent(app: &App, worker: &Worker, edit: Edit) -> Result<Task> {
     let mut db = app.store.write(&worker.tenant).await?;
-    let (lease, room) = turn_of(&mut db, worker, None).await?;
-    let own = team_of(&mut db, &room).await?.into_iter().find(|mate| mate.id == lease.run.agent);
-    apply(
-        db,
-        room,
-        Actor::Agent(&own.ok_or(Error::Forbidden("you are no longer in this conversation"))?),
-        edit,
-    )
-    .await
+    let (agent, room) = member_in_turn(&mut db, worker).await?;
+    apply(db, room, Actor::Agent(&agent), edit).await
 }
 
-async fn apply(mut db: Writer, mut room: Room, by: Actor<'_>, edit: Edit) -> Result<Task> {
-    let key = format!("task/{}/{}", room.id, edit.id());
+async fn apply(mut db: Writer, room: Room, by: Actor<'_>, request: Edit) -> Result<Task> {
+    let key = format!("task/{}/{}", room.id, request.id());
     if let Some(task) = db.receipt(&key).await? {
         return Ok(task);
     }
-    let (conversation, team) = (room.id.clone(), team_of(&mut db, &room).await?);
+    let change = |board: &mut Board<'_>| match request {
+        Edit::Create(new) => Ok((board.add(new, TaskKind::Task, Vec::new(), by)?, Vec::new())),
+        Edit::Change(change) => board.step(change.task, change.step, change.note, by),
+    };
+    let task = edit(&mut db, room, by, change).await?;
+    db.keep_receipt(&key, &task).await?;
+    db.commit().await?;
+    Ok(task)
+}
+
+/// Changes a task, and announces it and those that it no longer blocks to whoever has to act.
+pub(super) async fn edit(
+    db: &mut Writer,
+    mut room: Room,
+    by: Actor<'_>,
+    change: impl FnOnce(&mut Board<'_>) -> Result<(Ticket, Vec<Ticket>)>,
+) -> Result<Task> {
+    if by.agent().is_none() {
+        room.resume(db.now);
+        room.hold_asks = true;
+    }
+    let (conversation, team) = (room.id.clone(), team_of(db, &room).await?);
     let tickets = db.tickets(&conversation).await?;
     let mut board = Board { conversation: &conversation, team: &team, tickets, now: db.now };
-    let (ticket, freed) = match edit {
-        Edit::Create(new) => (board.create(new, by)?, Vec::new()),
-        Edit::Change(change) => board.step(change.task, change.step, change.note, by)?,
-    };
+    let (ticket, freed) = change(&mut board)?;
 
     let wake = Wake { cause: Cause::Task, since: db.now, by_agent: by.agent().is_some() };
     for changed in [&ticket].into_iter().chain(&freed) {
         db.save_ticket(changed).await?;
         let to: Vec<AgentId> =
             board.whom_to_wake(changed).into_iter().filter(|agent| Some(agent) != by.agent()).collect();
-        announcement(&changed.task, by.name())?.post_to(&mut db, &mut room, to, wake).await?;
+        announcement(&changed.task, by.name())?.post_to(db, &mut room, to, wake).await?;
     }
     db.save_room(&room).await?;
-    db.keep_receipt(&key, &ticket.task).await?;
-    db.commit().await?;
     Ok(ticket.task)
 }
 

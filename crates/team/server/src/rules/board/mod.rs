@@ -1,13 +1,18 @@
 //! The task board: which steps a task can take, by whom, and who has to know.
 
+mod amend;
+
+pub(crate) use amend::Amendment;
 use jiff::Timestamp;
 use kingsentry_protocol::in_turn::{CreateTask, TaskStep};
-use kingsentry_protocol::{AgentId, ConversationId, Role, Task, TaskId, TaskState, Teammate};
+use kingsentry_protocol::{AgentId, ConversationId, Role, Task, TaskId, TaskKind, TaskState, Teammate};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, limit, require};
 
 const MAX_TASKS: u32 = 1000;
+const MAX_CRITERIA: usize = 50;
+const MAX_CRITERION_BYTES: usize = 1000;
 const MAX_TITLE_BYTES: usize = 500;
 const MAX_DETAIL_BYTES: usize = 32 << 10;
 
@@ -57,8 +62,15 @@ pub(crate) struct Board<'a> {
 }
 
 impl Board<'_> {
-    pub(crate) fn create(&mut self, new: CreateTask, by: Actor<'_>) -> Result<Ticket> {
-        let CreateTask { title, description, owner, reviewer, mut after, .. } = new;
+    pub(crate) fn add(
+        &mut self,
+        new: CreateTask,
+        kind: TaskKind,
+        acceptance: Vec<String>,
+        by: Actor<'_>,
+    ) -> Result<Ticket> {
+        let CreateTask { title, description, owner, reviewer, after, .. } = new;
+        check_acceptance(&acceptance)?;
         require("the task's title", &title, MAX_TITLE_BYTES)?;
         limit("the task's description", &description, MAX_DETAIL_BYTES)?;
         let id = TaskId(self.tickets.last().map_or(1, |last| last.task.id.0 + 1));
@@ -66,17 +78,16 @@ impl Board<'_> {
             return Err(Error::Conflict(format!("a conversation holds {MAX_TASKS} tasks at most")));
         }
         self.check_pair(owner.as_ref(), reviewer.as_ref())?;
-        // Only earlier tasks can be named, so there is never a cycle.
-        after.sort_unstable();
-        after.dedup();
-        after.iter().try_for_each(|earlier| self.ticket(*earlier).map(drop))?;
+        let after = self.earlier_than(id, after)?;
 
-        let (conversation, state) = (self.conversation.clone(), TaskState::Blocked);
+        let (conversation, state) = (self.conversation.clone(), TaskState::Done);
         let mut task = Task {
             id,
             conversation,
+            kind,
             title,
             description,
+            acceptance,
             state,
             owner,
             reviewer,
@@ -84,7 +95,9 @@ impl Board<'_> {
             note: None,
             updated_at: self.now,
         };
-        task.state = self.state_before_work(&task);
+        if kind != TaskKind::Artifact {
+            task.state = self.state_before_work(&task);
+        }
         let ticket = Ticket { task, creator: by.agent().cloned() };
         self.tickets.push(ticket.clone());
         Ok(ticket)
@@ -98,9 +111,15 @@ impl Board<'_> {
         note: Option<String>,
         by: Actor<'_>,
     ) -> Result<(Ticket, Vec<Ticket>)> {
-        limit("the note", note.as_deref().unwrap_or_default(), MAX_DETAIL_BYTES)?;
         let mut ticket = self.ticket(id)?.clone();
         self.advance(&mut ticket.task, step, by)?;
+        self.keep(ticket, note)
+    }
+
+    /// Puts a changed task back on the board.
+    fn keep(&mut self, mut ticket: Ticket, note: Option<String>) -> Result<(Ticket, Vec<Ticket>)> {
+        limit("the note", note.as_deref().unwrap_or_default(), MAX_DETAIL_BYTES)?;
+        let id = ticket.task.id;
         self.check_pair(ticket.task.owner.as_ref(), ticket.task.reviewer.as_ref())?;
         ticket.task.note = note.or(ticket.task.note);
         ticket.task.updated_at = self.now;
@@ -173,6 +192,17 @@ impl Board<'_> {
         Ok(())
     }
 
+    /// Only earlier tasks can be waited for, so there is never a cycle.
+    fn earlier_than(&self, id: TaskId, mut after: Vec<TaskId>) -> Result<Vec<TaskId>> {
+        after.sort_unstable();
+        after.dedup();
+        after.iter().try_for_each(|earlier| self.ticket(*earlier).map(drop))?;
+        if after.last().is_some_and(|last| *last >= id) {
+            return Err(Error::Invalid(format!("task #{id} can wait only for tasks with a lower number")));
+        }
+        Ok(after)
+    }
+
     fn state_before_work(&self, task: &Task) -> TaskState {
         let is_done =
             |id: &TaskId| self.ticket(*id).is_ok_and(|earlier| earlier.task.state == TaskState::Done);
@@ -200,6 +230,15 @@ impl Board<'_> {
             kept.clone_from(ticket);
         }
     }
+}
+
+fn check_acceptance(criteria: &[String]) -> Result<()> {
+    if criteria.len() > MAX_CRITERIA {
+        return Err(Error::TooLarge(format!("a task has {MAX_CRITERIA} acceptance criteria at most")));
+    }
+    criteria
+        .iter()
+        .try_for_each(|criterion| require("an acceptance criterion", criterion, MAX_CRITERION_BYTES))
 }
 
 pub(crate) fn check_member(team: &[Teammate], agent: &AgentId) -> Result<()> {

@@ -1,1 +1,0 @@
-//! Host commands that need the server.

@@ -1,0 +1,112 @@
+//! The changes that `king-ai host workflow update` makes. The permission table has already said that the
+//! actor may close, assign or re-scope a task, so it need not be the task's owner.
+
+use kingsentry_protocol::host::ItemStatus;
+use kingsentry_protocol::in_turn::TaskStep;
+use kingsentry_protocol::{AgentId, Task, TaskId, TaskState};
+
+use super::{Actor, Board, Ticket, check_acceptance, standing};
+use crate::error::{Error, Result};
+
+pub(crate) struct Amendment {
+    pub(crate) status: Option<ItemStatus>,
+    pub(crate) owner: Option<AgentId>,
+    /// Who gets a free task that a person marks as in progress.
+    pub(crate) claimant: Option<AgentId>,
+    pub(crate) after: Option<Vec<TaskId>>,
+    pub(crate) acceptance: Option<Vec<String>>,
+    pub(crate) note: Option<String>,
+}
+
+impl Board<'_> {
+    /// Returns the task, and those that it no longer blocks.
+    pub(crate) fn amend(
+        &mut self,
+        id: TaskId,
+        amendment: Amendment,
+        by: Actor<'_>,
+    ) -> Result<(Ticket, Vec<Ticket>)> {
+        let Amendment { status, owner, claimant, after, acceptance, note } = amendment;
+        let mut ticket = self.ticket(id)?.clone();
+        let task = &mut ticket.task;
+        if after.is_some() || acceptance.is_some() {
+            self.rescope(task, after, acceptance)?;
+        }
+        if let Some(owner) = owner {
+            if matches!(task.state, TaskState::Review | TaskState::Done) {
+                return Err(refused(task, "it cannot be reassigned in review or once done"));
+            }
+            task.owner = Some(owner);
+            task.state = self.state_before_work(task);
+        }
+        if let Some(status) = status {
+            self.put_in(task, status, claimant, by)?;
+        }
+        self.keep(ticket, note)
+    }
+
+    fn rescope(
+        &self,
+        task: &mut Task,
+        after: Option<Vec<TaskId>>,
+        acceptance: Option<Vec<String>>,
+    ) -> Result<()> {
+        if task.state == TaskState::Done {
+            return Err(refused(task, "its scope can no longer change"));
+        }
+        if let Some(acceptance) = acceptance {
+            check_acceptance(&acceptance)?;
+            task.acceptance = acceptance;
+        }
+        if let Some(after) = after {
+            task.after = self.earlier_than(task.id, after)?;
+            let ready = self.state_before_work(task);
+            if task.state == TaskState::Blocked
+                || ready == TaskState::Blocked && task.state != TaskState::Failed
+            {
+                task.state = ready;
+            }
+        }
+        Ok(())
+    }
+
+    fn put_in(
+        &self,
+        task: &mut Task,
+        status: ItemStatus,
+        claimant: Option<AgentId>,
+        by: Actor<'_>,
+    ) -> Result<()> {
+        use TaskState::{Assigned, Blocked, Done, Failed, InProgress, Pending, Review};
+
+        // Nobody passes their own work, whatever their role.
+        let needs_review =
+            task.reviewer.is_some() && by.agent().is_some() && by.agent() == task.owner.as_ref();
+        match (status, task.state) {
+            (ItemStatus::Done, _) if needs_review => return self.advance(task, TaskStep::Done, by),
+            (ItemStatus::Done, Pending | Assigned | InProgress | Review) => task.state = Done,
+            (ItemStatus::Failed, Pending | Blocked | Assigned | InProgress | Review) => task.state = Failed,
+            (ItemStatus::InProgress, Pending | Assigned | InProgress) if by.agent().is_none() => {
+                let owner = task.owner.clone().or(claimant);
+                task.owner = Some(owner.ok_or_else(|| refused(task, "name an `assignee` to start it"))?);
+                task.state = InProgress;
+            }
+            (ItemStatus::InProgress, _) => return self.advance(task, TaskStep::Claim, by),
+            (ItemStatus::Review, _) if task.reviewer.is_none() => {
+                return Err(refused(task, "it has no reviewer"));
+            }
+            (ItemStatus::Review, _) => return self.advance(task, TaskStep::Done, by),
+            (ItemStatus::Assigned, Assigned) | (ItemStatus::Pending, Pending) => {}
+            (ItemStatus::Assigned, _) => return self.advance(task, TaskStep::Reject, by),
+            (ItemStatus::Pending, _) => return self.advance(task, TaskStep::Release, by),
+            (ItemStatus::Done | ItemStatus::Failed, _) => {
+                return Err(refused(task, "it cannot be closed from there"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn refused(task: &Task, rule: &str) -> Error {
+    Error::Conflict(format!("{}; {rule}", standing(task)))
+}

@@ -1,1 +1,0 @@
-//! Host commands, and the decisions that they wait for.

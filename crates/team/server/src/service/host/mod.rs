@@ -1,0 +1,124 @@
+//! Host commands. Each deed is judged, held for a person if need be, and carried out, in one transaction.
+
+pub(crate) mod decisions;
+pub(crate) mod runs;
+mod workflow;
+
+use kingsentry_host::{Clearance, needs_of};
+use kingsentry_protocol::host::{Act, ActInTurn, Deed, GetStanding, Mandate, Ruling, Spending, Standing};
+use kingsentry_protocol::{RequestId, Teammate};
+use serde_json::{Value, json};
+
+use super::in_turn::member_in_turn;
+use super::{App, Person, Worker};
+use crate::error::Result;
+use crate::rules::board::Actor;
+use crate::rules::room::Room;
+use crate::store::{Reader, Writer};
+
+struct Asker {
+    name: String,
+    /// For an agent, with the conversation of its turn.
+    turn: Option<(Teammate, Room)>,
+    mandate: Option<Mandate>,
+}
+
+impl Asker {
+    fn agent(&self) -> Option<&Teammate> {
+        self.turn.as_ref().map(|(agent, _)| agent)
+    }
+
+    fn actor(&self) -> Actor<'_> {
+        self.agent().map_or(Actor::Person(&self.name), Actor::Agent)
+    }
+
+    fn role(&self) -> Option<&str> {
+        self.mandate.as_ref().map(|mandate| mandate.role.as_str())
+    }
+
+    /// Differs between any two who ask, even if they have one name.
+    fn identity(&self) -> String {
+        self.agent().map_or_else(|| format!("person/{}", self.name), |agent| format!("agent/{}", agent.id))
+    }
+}
+
+pub(crate) async fn standing(app: App, worker: Worker, _: GetStanding) -> Result<Standing> {
+    let mut db = app.store.read(&worker.tenant).await?;
+    let (agent, room) = member_in_turn(&mut db, &worker).await?;
+    Ok(Standing {
+        mandate: app.policy.mandate(agent.role.name()),
+        agent: agent.id,
+        workspace: room.place.workspace,
+    })
+}
+
+pub(crate) async fn act(app: App, person: Person, call: Act) -> Result<Ruling> {
+    let db = app.store.write(&person.tenant).await?;
+    govern(db, &Asker { name: person.name, turn: None, mandate: call.mandate }, &call.id, call.deed).await
+}
+
+pub(crate) async fn act_in_turn(app: App, worker: Worker, call: ActInTurn) -> Result<Ruling> {
+    let mut db = app.store.write(&worker.tenant).await?;
+    let (agent, room) = member_in_turn(&mut db, &worker).await?;
+    let mandate = Some(app.policy.mandate(agent.role.name()));
+    govern(db, &Asker { name: agent.name.clone(), turn: Some((agent, room)), mandate }, &call.id, call.deed)
+        .await
+}
+
+async fn govern(mut db: Writer, asker: &Asker, id: &RequestId, deed: Deed) -> Result<Ruling> {
+    let key = format!("host/{}/{id}", asker.identity());
+    if let Some(ruling) = db.receipt(&key).await? {
+        return Ok(ruling);
+    }
+    let mut approval = None;
+    match Clearance::of(asker.mandate.as_ref(), &needs_of(&deed)) {
+        Clearance::Allow => {}
+        Clearance::Deny(permission) => {
+            return Ok(Ruling::Denied { role: asker.role().unwrap_or_default().to_owned(), permission });
+        }
+        Clearance::HumanDecision(permission) => {
+            let decision = Box::new(decisions::consult(&mut db, asker, permission, &deed).await?);
+            match decision.answer.as_ref().map(|answer| answer.approved) {
+                Some(true) => approval = Some(decision),
+                Some(false) => return conclude(db, &key, Ruling::Refused { decision }).await,
+                None => return conclude(db, &key, Ruling::Waiting { decision }).await,
+            }
+        }
+    }
+    // If this fails, the transaction is dropped, and with it the use of the approval.
+    let value = match deed {
+        Deed::Local { .. } => Value::Null,
+        Deed::Start(launch) => json!(runs::start(&mut db, asker, launch).await?),
+        Deed::Stop(run) => json!(runs::stop(&mut db, &run).await?),
+        Deed::Create(item) => json!(workflow::create(&mut db, asker, item).await?),
+        Deed::Update(change) => {
+            if let Some(decision) = decisions::reserved(&mut db, asker, &change).await? {
+                return Ok(Ruling::Waiting { decision: Box::new(decision) });
+            }
+            json!(workflow::update(&mut db, asker, change).await?)
+        }
+        // It changes nothing, so it needs no receipt.
+        Deed::List(filter) => {
+            return Ok(Ruling::Done {
+                value: json!(workflow::list(&mut db, asker, &filter).await?),
+                approval,
+            });
+        }
+        Deed::Usage => json!(spending(&mut db).await?),
+    };
+    conclude(db, &key, Ruling::Done { value, approval }).await
+}
+
+async fn conclude(mut db: Writer, key: &str, ruling: Ruling) -> Result<Ruling> {
+    db.keep_receipt(key, &ruling).await?;
+    db.commit().await?;
+    Ok(ruling)
+}
+
+async fn spending(db: &mut Reader) -> Result<Vec<Spending>> {
+    let mut today = Vec::new();
+    for agent in db.agents().await? {
+        today.push(Spending { tokens: db.spent_today(&agent.id).await?, agent: agent.id });
+    }
+    Ok(today)
+}

@@ -1,0 +1,170 @@
+//! Run requests. Each becomes a conversation whose id follows from the request, so none starts twice.
+
+use std::path::Path;
+use std::time::Duration;
+
+use kingsentry_protocol::chat::End;
+use kingsentry_protocol::host::{
+    Launch, MAX_GOAL_BYTES, RunKey, RunProgress, RunSpec, RunStage, Watch, WatchInTurn,
+};
+use kingsentry_protocol::{Agent, AgentId, Author, Cause, ConversationId, MessageId, Notice, Role, TenantId};
+use tokio::time::Instant;
+
+use super::Asker;
+use crate::error::{Error, Result, require};
+use crate::rules::room::{Room, Wake};
+use crate::rules::{abridge, starters};
+use crate::service::post::Draft;
+use crate::service::{App, Person, Worker, chat, conversations, messages};
+use crate::store::{Device, Reader, Topic, Writer, sha256};
+
+const HOLD: Duration = Duration::from_secs(5);
+const TITLE_CHARACTERS: usize = 48;
+const MAX_TEAM: usize = 16;
+const MAX_WATCHED: usize = 10_000;
+/// The goal is a run's first message.
+const GOAL: u64 = 1;
+/// How far back the reply is looked for.
+const LAST_MESSAGES: u32 = 20;
+
+pub(crate) async fn watch(app: App, person: Person, call: Watch) -> Result<Vec<RunProgress>> {
+    follow(&app, &person.tenant, call).await
+}
+
+pub(crate) async fn watch_in_turn(app: App, worker: Worker, call: WatchInTurn) -> Result<Vec<RunProgress>> {
+    follow(&app, &worker.tenant, call.0).await
+}
+
+pub(super) async fn start(db: &mut Writer, asker: &Asker, launch: Launch) -> Result<RunProgress> {
+    let Launch { key, spec } = launch;
+    check_unstarted(db, &key).await?;
+    require("the goal", &spec.goal, MAX_GOAL_BYTES)?;
+    let device =
+        conversations::chosen_device(db, None).await?.filter(Device::is_online).ok_or_else(|| {
+            Error::Conflict("no computer is online; run `king-ai up`, or `king-ai agent computer`".to_owned())
+        })?;
+    let (lead, team) = team_for(db, &spec, &device).await?;
+    let place = conversations::place_on(Some(&device), team.len(), folder_for(&spec, &device), None, None)?;
+    let mut room =
+        Room::new(conversation_of(&key)?, abridge(&spec.goal, TITLE_CHARACTERS), team, place, db.now);
+    room.computer = Some(device.id);
+
+    let draft = match spec.submitted_by.as_ref().or(asker.agent().map(|agent| &agent.id)) {
+        Some(agent) => {
+            let notice = Notice::RunRequested { request: key.id.to_string(), by: format!("@{agent}") };
+            Draft::notice(notice, spec.goal)?
+        }
+        None => Draft::new(MessageId::random()?, Author::Person { name: asker.name.clone() }, spec.goal),
+    };
+    let wake = Wake::by_person(Cause::Message, db.now);
+    draft.post_to(db, &mut room, vec![lead], wake).await?;
+    db.save_room(&room).await?;
+    Ok(RunProgress { conversation: room.id, stage: RunStage::Running })
+}
+
+pub(super) async fn check_unstarted(db: &mut Reader, run: &RunKey) -> Result<()> {
+    match db.find_room(&conversation_of(run)?).await? {
+        Some(_) => Err(Error::Conflict(format!("the run request {} has already been started", run.id))),
+        None => Ok(()),
+    }
+}
+
+pub(super) async fn stop(db: &mut Writer, run: &RunKey) -> Result<RunProgress> {
+    let mut progress = progress_of(db, run).await?;
+    if matches!(progress.stage, RunStage::Running | RunStage::Stalled { .. }) {
+        let mut room = db.room(&progress.conversation).await?;
+        conversations::call_off(db, &mut room).await?;
+        progress.stage = RunStage::Cancelled;
+    }
+    Ok(progress)
+}
+
+async fn follow(app: &App, tenant: &TenantId, call: Watch) -> Result<Vec<RunProgress>> {
+    if call.runs.len() > MAX_WATCHED {
+        return Err(Error::TooLarge(format!("{MAX_WATCHED} runs at most can be watched at once")));
+    }
+    let deadline = Instant::now() + HOLD;
+    let mut changed = app.store.subscribe(Topic::changes(tenant));
+    loop {
+        let (mut db, mut all) = (app.store.read(tenant).await?, Vec::new());
+        for run in &call.runs {
+            all.push(progress_of(&mut db, run).await?);
+        }
+        drop(db);
+        let holds = call.wait && all.iter().all(|progress| progress.stage == RunStage::Running);
+        if !holds || !app.signalled(&mut changed, deadline).await {
+            return Ok(all);
+        }
+    }
+}
+
+async fn progress_of(db: &mut Reader, run: &RunKey) -> Result<RunProgress> {
+    let conversation = conversation_of(run)?;
+    let Some(room) = db.find_room(&conversation).await? else {
+        return Ok(RunProgress { conversation, stage: RunStage::Unstarted });
+    };
+    let stage = match chat::end_of(&room, GOAL) {
+        None => {
+            chat::obstacle(db, &room).await?.map_or(RunStage::Running, |cause| RunStage::Stalled { cause })
+        }
+        Some(End::Stopped) => RunStage::Cancelled,
+        Some(End::Failed { .. }) if !room.queue().is_empty() => {
+            RunStage::Stalled { cause: "its agent has no tokens left today".to_owned() }
+        }
+        Some(End::Failed { notice }) => RunStage::Failed { notice },
+        Some(End::Completed) if room.view().paused => {
+            RunStage::Stalled { cause: "its agents have paused until a person writes".to_owned() }
+        }
+        Some(End::Completed) => {
+            let last = db.messages(&room.id, messages::page_of(&room, None, LAST_MESSAGES)).await?;
+            let reply = last.into_iter().rfind(|message| matches!(message.author, Author::Agent { .. }));
+            RunStage::Completed { reply: reply.map(|message| message.text).unwrap_or_default() }
+        }
+    };
+    Ok(RunProgress { conversation, stage })
+}
+
+fn conversation_of(run: &RunKey) -> Result<ConversationId> {
+    Ok(format!("run-{:.28}", sha256(format!("{}/{}", run.id, run.created_at))).parse()?)
+}
+
+/// The agent that is given the goal, and all who are in the conversation.
+async fn team_for(db: &mut Reader, spec: &RunSpec, device: &Device) -> Result<(AgentId, Vec<AgentId>)> {
+    if spec.agents.len() > MAX_TEAM {
+        return Err(Error::Invalid(format!("a run has {MAX_TEAM} agents at most")));
+    }
+    let mut team = Vec::new();
+    for name in &spec.agents {
+        let agent = chat::agent_named(db, name).await?;
+        team.extend((!team.contains(&agent)).then_some(agent));
+    }
+    let could_lead = |agent: &Agent| match (team.first(), spec.engine) {
+        (Some(named), _) => agent.id == *named,
+        (None, Some(_)) => agent.role == Role::Builder && agent.structured_reply.is_none(),
+        (None, None) => agent.id.as_str() == starters::DEFAULT_AGENT,
+    };
+    let can_work = |agent: &Agent| {
+        !agent.disabled
+            && spec.engine.is_none_or(|wanted| agent.engine.or(device.status.default_engine) == Some(wanted))
+    };
+    let able = db.agents().await?.into_iter().filter(could_lead).filter(can_work);
+    let lead = able
+        .map(|agent| agent.id)
+        .min_by_key(|id| id.as_str() != starters::DEFAULT_AGENT)
+        .ok_or_else(|| {
+            let who = team.first().map_or(starters::DEFAULT_AGENT, AgentId::as_str);
+            let or_engine =
+                spec.engine.map(|engine| format!(" or does not run on {engine}")).unwrap_or_default();
+            Error::Conflict(format!("{who} is disabled{or_engine}; change that in the page's list of agents"))
+        })?;
+    team.extend(team.is_empty().then(|| lead.clone()));
+    Ok((lead, team))
+}
+
+fn folder_for(spec: &RunSpec, device: &Device) -> Option<String> {
+    let around = |folder: &String| {
+        let offered = device.status.workspaces.iter().map(|workspace| &workspace.path);
+        offered.filter(|path| Path::new(folder).starts_with(path)).max_by_key(|path| path.len()).cloned()
+    };
+    spec.project_dir.clone().or_else(|| spec.submitted_in.as_ref().and_then(around))
+}

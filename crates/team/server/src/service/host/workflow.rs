@@ -1,0 +1,178 @@
+//! Workflow items: decisions are cards, and the others are entries of a conversation's task board.
+
+use kingsentry_host::role_named;
+use kingsentry_protocol::host::{ItemChange, ItemFilter, ItemId, ItemKind, Items, NewItem};
+use kingsentry_protocol::in_turn::CreateTask;
+use kingsentry_protocol::{AgentId, ConversationId, RequestId, Role, Task, TaskId, TaskKind, Teammate};
+
+use super::Asker;
+use super::decisions::{self, Matter};
+use crate::error::{Error, Result};
+use crate::rules::board::{Amendment, Board};
+use crate::rules::room::Room;
+use crate::rules::starters;
+use crate::service::{chat, conversations, tasks, team_of};
+use crate::store::{Reader, Writer, sha256};
+
+const TITLE: &str = "Workflow";
+
+pub(super) async fn list(db: &mut Reader, asker: &Asker, filter: &ItemFilter) -> Result<Items> {
+    let room = find_board(db, asker, filter.conversation.as_deref()).await?;
+    let (mut tasks, mut decisions) = (tasks::tasks_in(db, &room.id).await?, db.decisions().await?);
+    tasks.retain(|task| filter.kind.is_none_or(|kind| kind.on_board() == Some(task.kind)));
+    let is_anywhere = asker.turn.is_none() && filter.conversation.is_none();
+    decisions.retain(|decision| {
+        filter.kind.is_none_or(|kind| kind == ItemKind::Decision)
+            && (is_anywhere || decision.conversation.as_ref() == Some(&room.id))
+    });
+    Ok(Items { conversation: Some(room.id), tasks, decisions })
+}
+
+pub(super) async fn create(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
+    let Some(kind) = item.kind.on_board() else { return ask(db, asker, item).await };
+    let room = open_board(db, asker, item.conversation.as_deref()).await?;
+    let team = team_of(db, &room).await?;
+    let named = |name: Option<&String>| name.map(|name| member(&team, name)).transpose();
+    let mut reviewer = named(item.reviewer_role.as_ref())?;
+    let owner = match (named(item.assignee.as_ref().or(item.owner_role.as_ref()))?, kind) {
+        (Some(owner), _) => Some(owner),
+        (None, TaskKind::Task) => None,
+        (None, TaskKind::Initiative) => Some(member(&team, Role::Planner.name())?),
+        (None, TaskKind::Review) => {
+            Some(reviewer.take().map_or_else(|| member(&team, Role::Reviewer.name()), Ok)?)
+        }
+        (None, TaskKind::Artifact) => asker.agent().map(|agent| agent.id.clone()),
+        (None, TaskKind::Handoff) => return Err(Error::Invalid("a handoff needs an `assignee`".to_owned())),
+    };
+    let parts = [item.artifact_path, Some(item.detail).filter(|detail| !detail.is_empty())];
+    let new = CreateTask {
+        id: RequestId::random()?,
+        title: item.title,
+        description: parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
+        owner,
+        reviewer,
+        after: task_ids(item.depends_on)?,
+    };
+    let add = |board: &mut Board<'_>| Ok((board.add(new, kind, item.acceptance, asker.actor())?, Vec::new()));
+    tasks::edit(db, room, asker.actor(), add).await.map(holding)
+}
+
+pub(super) async fn update(db: &mut Writer, asker: &Asker, change: ItemChange) -> Result<Items> {
+    let ItemChange { conversation, id, status, assignee, depends_on, acceptance, note } = change;
+    let id = match id {
+        ItemId::Task(id) => id,
+        ItemId::Decision(_) if assignee.is_some() || depends_on.is_some() || acceptance.is_some() => {
+            return Err(Error::Invalid("a decision takes only a `note`".to_owned()));
+        }
+        ItemId::Decision(card) => {
+            let decision = decisions::advise(db, asker, &card, note.unwrap_or_default()).await?;
+            return Ok(Items { decisions: vec![decision], ..Items::default() });
+        }
+    };
+    let room = find_board(db, asker, conversation.as_deref()).await?;
+    let team = team_of(db, &room).await?;
+    let amendment = Amendment {
+        status,
+        owner: assignee.map(|name| member(&team, &name)).transpose()?,
+        claimant: asker.role().and_then(|role| member(&team, role).ok()),
+        after: depends_on.map(task_ids).transpose()?,
+        acceptance,
+        note,
+    };
+    tasks::edit(db, room, asker.actor(), |board| board.amend(id, amendment, asker.actor())).await.map(holding)
+}
+
+/// What a card says of a change that it holds back.
+pub(super) async fn matter_of(db: &mut Reader, asker: &Asker, change: &ItemChange) -> Result<Matter> {
+    let room = find_board(db, asker, change.conversation.as_deref()).await?;
+    let title = match &change.id {
+        ItemId::Decision(card) => format!("Advise on {card}"),
+        ItemId::Task(id) => {
+            let task = tasks::tasks_in(db, &room.id).await?.into_iter().find(|task| task.id == *id);
+            format!(
+                "Change task #{id}: {}",
+                task.ok_or_else(|| Error::NotFound(format!("task #{id}")))?.title
+            )
+        }
+    };
+    Ok(Matter { conversation: Some(room.id), title, detail: String::new() })
+}
+
+/// As [`find_board`], for a conversation that must exist afterwards.
+pub(super) async fn open_board(db: &mut Writer, asker: &Asker, named: Option<&str>) -> Result<Room> {
+    let room = find_board(db, asker, named).await?;
+    db.save_room(&room).await?;
+    Ok(room)
+}
+
+/// An agent's own conversation, the one that a person names, or else one of the starting team's in the
+/// computer's default folder, which may not be stored yet.
+async fn find_board(db: &mut Reader, asker: &Asker, named: Option<&str>) -> Result<Room> {
+    let named = match named {
+        Some(name) => Some(chat::room_named(db, name).await?),
+        None => None,
+    };
+    match (&asker.turn, named) {
+        (Some((_, own)), Some(other)) if other.id != own.id => {
+            return Err(Error::Forbidden("this turn belongs to another conversation"));
+        }
+        (Some((_, own)), _) => return Ok(own.clone()),
+        (None, Some(room)) => return Ok(room),
+        (None, None) => {}
+    }
+    let team: Vec<_> = starters::team()?.into_iter().map(|agent| agent.id).collect();
+    let device = conversations::chosen_device(db, None).await?;
+    let place = conversations::place_on(device.as_ref(), team.len(), None, None, None)?;
+    let computer = device.map(|device| device.id);
+    let site = format!(
+        "{}/{}",
+        computer.as_ref().map_or("", |id| id.as_str()),
+        place.workspace.as_deref().unwrap_or_default()
+    );
+    let id: ConversationId = format!("workflow-{:.24}", sha256(site)).parse()?;
+    if let Some(room) = db.find_room(&id).await? {
+        return Ok(room);
+    }
+    let mut room = Room::new(id, TITLE.to_owned(), team, place, db.now);
+    room.computer = computer;
+    Ok(room)
+}
+
+async fn ask(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
+    let NewItem { conversation, title, detail, .. } = item.clone();
+    let question = NewItem { conversation, title, detail, kind: item.kind, ..NewItem::default() };
+    if question != item {
+        return Err(Error::Invalid("a decision has only a `title` and a `detail`".to_owned()));
+    }
+    let conversation = match (&asker.turn, item.conversation.as_deref()) {
+        (None, None) => None,
+        (_, named) => Some(find_board(db, asker, named).await?.id),
+    };
+    let matter = Matter { conversation: conversation.clone(), title: item.title, detail: item.detail };
+    Ok(Items { conversation, tasks: Vec::new(), decisions: vec![decisions::ask(db, asker, matter).await?] })
+}
+
+fn holding(task: Task) -> Items {
+    Items { conversation: Some(task.conversation.clone()), tasks: vec![task], decisions: Vec::new() }
+}
+
+fn task_ids(items: Vec<ItemId>) -> Result<Vec<TaskId>> {
+    let task = |item| match item {
+        ItemId::Task(id) => Ok(id),
+        ItemId::Decision(_) => Err(Error::Invalid("a task can depend only on tasks".to_owned())),
+    };
+    items.into_iter().map(task).collect()
+}
+
+/// The teammate with this id or name, or else the first with this role.
+fn member(team: &[Teammate], name: &str) -> Result<AgentId> {
+    let (wanted, role) = (name.trim().trim_start_matches('@').to_lowercase(), role_named(name));
+    let by_id = team.iter().find(|mate| mate.id.as_str().to_lowercase() == wanted);
+    let found = by_id
+        .or_else(|| team.iter().find(|mate| mate.name.to_lowercase() == wanted))
+        .or_else(|| team.iter().find(|mate| mate.role.name() == role));
+    found.map(|mate| mate.id.clone()).ok_or_else(|| {
+        let members: Vec<_> = team.iter().map(|mate| format!("{} ({})", mate.id, mate.role.name())).collect();
+        Error::NotFound(format!("`{name}` in this conversation, which has {}", members.join(", ")))
+    })
+}
