@@ -1,14 +1,202 @@
-//! `king-ai schedule`.
+//! `king-ai schedule`: prompts that an agent gets at a set time.
 
-use anyhow::{Result, bail};
-use clap::Args;
+use anyhow::{Context as _, Result, anyhow, bail};
+use clap::{ArgGroup, Args, Subcommand};
+use jiff::civil::{DateTime, Time};
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, Zoned};
+use kingsentry_protocol::RequestId;
+use kingsentry_server::api::{self, AgendaItem, GetOverview, Overview, RemoveAgendaItem, SaveAgendaItem};
+
+use crate::in_turn::Text;
+use crate::{output, serve};
+
+/// Of a random id. Enough to tell 500 items apart, and short enough to type.
+const ID_CHARACTERS: usize = 8;
+const MAX_PROMPT_CHARACTERS: usize = 100;
 
 #[derive(Debug, Args)]
-pub(crate) struct Schedule {}
+pub(crate) struct Schedule {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(Debug, Subcommand)]
+enum Verb {
+    /// Give an agent a prompt once, or again and again
+    Add(Add),
+    /// List the schedules, the next one first
+    List {
+        /// Print them as one line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Remove a schedule
+    Remove {
+        /// As `list` shows it
+        id: String,
+    },
+}
+
+#[derive(Debug, Args)]
+#[command(group(ArgGroup::new("when").required(true)))]
+struct Add {
+    /// Once: "2027-01-05 09:00", "09:00" for the next such time, or a delay such as "90m"
+    #[arg(long, group = "when", value_name = "TIME")]
+    at: Option<String>,
+    /// Again and again: minute, hour, day, month and weekday, such as "0 9 * * 1-5"
+    #[arg(long, group = "when", value_name = "EXPRESSION")]
+    cron: Option<String>,
+    /// A name such as Asia/Shanghai [default: this machine's]
+    #[arg(long, visible_alias = "tz", value_name = "ZONE")]
+    time_zone: Option<String>,
+    /// An agent's id or name [default: the conversation's first, or the default agent]
+    #[arg(long)]
+    agent: Option<String>,
+    /// A conversation's id or title [default: the agent's standing conversation]
+    #[arg(long)]
+    conversation: Option<String>,
+    /// Print the schedule as one line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    prompt: Text,
+}
 
 impl Schedule {
     pub(crate) async fn run(self) -> Result<()> {
-        tokio::task::yield_now().await;
-        bail!("not built yet")
+        let server = serve::local_client()?;
+        match self.verb {
+            Verb::Add(add) => {
+                let is_json = add.json;
+                let item = server.call(&add.into_call()?).await?;
+                if is_json {
+                    output::json(&item)?;
+                } else {
+                    output::line(describe(&item, &server.call(&GetOverview {}).await?))?;
+                }
+            }
+            Verb::List { json } => {
+                let mut overview = server.call(&GetOverview {}).await?;
+                overview.agenda.sort_by_key(|item| item.next_at.unwrap_or(Timestamp::MAX));
+                if json {
+                    output::json(&overview.agenda)?;
+                } else if overview.agenda.is_empty() {
+                    output::line("Nothing is scheduled. Add something with `king-ai schedule add`.")?;
+                } else {
+                    let items: Vec<_> =
+                        overview.agenda.iter().map(|item| describe(item, &overview)).collect();
+                    output::line(items.join("\n\n"))?;
+                }
+            }
+            Verb::Remove { id } => {
+                let agenda = server.call(&GetOverview {}).await?.agenda;
+                let item = agenda.into_iter().find(|item| item.id.as_str() == id.trim());
+                let item = item
+                    .with_context(|| format!("there is no schedule `{id}`; see `king-ai schedule list`"))?;
+                server.call(&RemoveAgendaItem { id: item.id }).await?;
+                output::line(format_args!("Removed {id}."))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Add {
+    fn into_call(self) -> Result<SaveAgendaItem> {
+        let zone = match &self.time_zone {
+            Some(name) => TimeZone::get(name.trim()).map_err(|_| {
+                anyhow!("`{name}` is not a known time zone; use a name such as Asia/Shanghai or UTC")
+            })?,
+            None => TimeZone::system(),
+        };
+        let time_zone = zone.iana_name().map(str::to_owned);
+        let schedule = if let Some(expression) = self.cron {
+            let time_zone =
+                time_zone.context("this machine's time zone has no name; give one with --time-zone")?;
+            api::Schedule::Cron { expression, time_zone }
+        } else {
+            let at = instant(&self.at.unwrap_or_default(), &Timestamp::now().to_zoned(zone))?;
+            api::Schedule::Once { at, time_zone }
+        };
+        let id: String = RequestId::random()?.as_str().chars().take(ID_CHARACTERS).collect();
+        let Self { agent, conversation, prompt, .. } = self;
+        Ok(SaveAgendaItem { id: id.parse()?, conversation, agent, prompt: prompt.read()?, schedule })
+    }
+}
+
+/// A time without an offset is in the zone of `now`.
+fn instant(typed: &str, now: &Zoned) -> Result<Timestamp> {
+    let typed = typed.trim();
+    if let Ok(instant) = typed.parse() {
+        return Ok(instant);
+    }
+    // In this order, since a date with a time is also a time, and "09:00:00" also a span.
+    let zoned = if let Ok(date_and_time) = typed.parse::<DateTime>() {
+        date_and_time.to_zoned(now.time_zone().clone())?
+    } else if let Some(time) = time_of_day(typed) {
+        let date = if time > now.time() { now.date() } else { now.date().tomorrow()? };
+        date.to_datetime(time).to_zoned(now.time_zone().clone())?
+    } else if let Ok(delay) = typed.parse::<Span>() {
+        now.checked_add(delay)?
+    } else {
+        bail!("`{typed}` is not a time; write it like \"2027-01-05 09:00\", \"09:00\" or \"90m\"");
+    };
+    Ok(zoned.timestamp())
+}
+
+fn time_of_day(typed: &str) -> Option<Time> {
+    ["%H:%M", "%H:%M:%S"].into_iter().find_map(|format| Time::strptime(format, typed).ok())
+}
+
+fn describe(item: &AgendaItem, overview: &Overview) -> String {
+    let (rhythm, zone) = match &item.schedule {
+        api::Schedule::Once { time_zone, .. } => ("once".to_owned(), time_zone.as_deref()),
+        api::Schedule::Cron { expression, time_zone } => {
+            (format!("cron {expression}"), Some(time_zone.as_str()))
+        }
+    };
+    let zone = zone.and_then(|name| TimeZone::get(name).ok()).unwrap_or_else(TimeZone::system);
+    let conversation = overview.conversations.iter().find(|each| each.id == item.conversation);
+    let next = match item.next_at {
+        None => "no further run".to_owned(),
+        Some(_) if conversation.is_some_and(|each| !each.agents.contains(&item.agent)) => {
+            format!("will not run: {} has left the conversation", item.agent)
+        }
+        Some(time) => time.to_zoned(zone).strftime("next %a %Y-%m-%d %H:%M %:Q").to_string(),
+    };
+    let title = conversation.map(|each| each.title.as_str()).filter(|title| !title.is_empty());
+    let words = item.prompt.split_whitespace().collect::<Vec<_>>().join(" ");
+    let start: String = words.chars().take(MAX_PROMPT_CHARACTERS).collect();
+    format!(
+        "{}  {rhythm}, {next}\n  @{} in \"{}\": {start}{}",
+        item.id,
+        item.agent,
+        title.unwrap_or(item.conversation.as_str()),
+        if start.len() < words.len() { "…" } else { "" }
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_read_as_people_write_it() {
+        let now = "2027-01-05T10:00[Asia/Shanghai]".parse().unwrap();
+        for (typed, meant) in [
+            ("2027-01-06 09:00", "2027-01-06T01:00:00Z"),
+            ("2027-01-06T09:00:00-05:00", "2027-01-06T14:00:00Z"),
+            (" 18:30 ", "2027-01-05T10:30:00Z"),
+            ("9:00", "2027-01-06T01:00:00Z"),
+            ("11:00:00", "2027-01-05T03:00:00Z"),
+            ("90m", "2027-01-05T03:30:00Z"),
+            ("2 days", "2027-01-07T02:00:00Z"),
+        ] {
+            assert_eq!(instant(typed, &now).unwrap().to_string(), meant, "{typed}");
+        }
+        for typed in ["", "10", "soon", "25:00", "2027-02-30 09:00"] {
+            assert!(instant(typed, &now).unwrap_err().to_string().contains("is not a time"), "{typed}");
+        }
     }
 }

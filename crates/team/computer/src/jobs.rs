@@ -12,9 +12,9 @@ use tokio::time::timeout;
 use tracing::{info, warn};
 
 use crate::daemon::Computer;
-use crate::guard;
 use crate::outbox::Outbox;
 use crate::turn::{self, Halt, Runner};
+use crate::{blocking, guard, signals};
 
 /// For engines to end and worktrees to be committed.
 const TIME_TO_HALT: Duration = Duration::from_secs(15);
@@ -94,8 +94,8 @@ impl Jobs {
                     working.halt.send_replace(Some(Halt::Ordered));
                 }
             }
-            Order::Decide { code, decision, reason, .. } => {
-                if let Err(error) = guard::decide(&self.computer.guard, &code, decision, reason) {
+            Order::Decide { code, decision, reason, by } => {
+                if let Err(error) = guard::decide(&self.computer.guard, &code, decision, reason, &by) {
                     info!("{error}");
                 }
             }
@@ -144,6 +144,11 @@ impl Computer {
             Question::Triage(triage) => {
                 let verdict = self.triage(&triage).await.inspect_err(|error| warn!("triage failed: {error}"));
                 verdict.map_or_else(|error| Answered::Failed(error.to_string()), Answered::Triage)
+            }
+            Question::Signals(filter) => {
+                let home = self.home.clone();
+                let read = blocking(move || signals::read(&home, filter)).await;
+                read.map_or_else(|error| Answered::Failed(error.to_string()), Answered::Signals)
             }
         }
     }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::signals::{AlertFilter, Signals};
 use crate::{
     Agent, AgentId, ConversationId, Decision, Done, Message, Place, RequestId, RunId, Teammate, call,
 };
@@ -48,6 +49,8 @@ pub enum Question {
         title: String,
     },
     Triage(Box<Triage>),
+    /// What has the trade daemon in this home raised, and how are its sources?
+    Signals(AlertFilter),
 }
 
 /// Asks a small model who should take a person's message that names nobody. If that fails or takes
@@ -75,6 +78,7 @@ pub enum Answered {
     Diff(Diff),
     Merge(Merge),
     Triage(TriageVerdict),
+    Signals(Signals),
     /// Why there is no answer.
     Failed(String),
 }

@@ -27,12 +27,54 @@ pub struct SaveMemory {
 pub struct GetUsage {
     /// How many days, up to and including today. 366 at most.
     pub days: u32,
+    /// An id or a name. Without one, every agent.
+    pub agent: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct UsageReport {
+    /// The first and the last day that were asked for, as `YYYY-MM-DD` in UTC.
+    pub since: String,
+    pub today: String,
     /// Oldest first. A day without use is left out.
     pub days: Vec<DayUsage>,
+    /// An agent's own, or else one for each computer that sets one.
+    pub budgets: Vec<Budget>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Budget {
+    pub agent: AgentId,
+    /// The name of the computer whose `KING_AI_TOKEN_BUDGET` this is. Absent for the agent's own.
+    pub computer: Option<String>,
+    /// Tokens a day.
+    pub limit: u64,
+    /// Today's, on all computers.
+    pub spent: u64,
+    pub state: BudgetState,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BudgetState {
+    Ample,
+    /// 80% or more is used.
+    Low,
+    Exhausted,
+}
+
+impl BudgetState {
+    const LOW_AT_PERCENT: u128 = 80;
+
+    pub(crate) fn of(spent: u64, limit: u64) -> Self {
+        if spent >= limit {
+            Self::Exhausted
+        } else if u128::from(spent) * 100 >= u128::from(limit) * Self::LOW_AT_PERCENT {
+            Self::Low
+        } else {
+            Self::Ample
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -47,9 +89,10 @@ pub struct DayUsage {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct SaveAgendaItem {
     pub id: RequestId,
-    /// Where the agent works and answers.
-    pub conversation: ConversationId,
-    pub agent: AgentId,
+    /// The id or title of where the agent works and answers. Without one, its standing conversation.
+    pub conversation: Option<String>,
+    /// An id or a name. Without one, the first of the conversation, or else the default agent.
+    pub agent: Option<String>,
     pub prompt: String,
     pub schedule: Schedule,
 }
@@ -70,6 +113,8 @@ pub struct AgendaItem {
 pub enum Schedule {
     Once {
         at: Timestamp,
+        /// The one that the time was given in, to show it in.
+        time_zone: Option<String>,
     },
     Cron {
         /// Five fields: minute, hour, day, month, weekday.
@@ -82,4 +127,16 @@ pub enum Schedule {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct RemoveAgendaItem {
     pub id: RequestId,
+}
+
+/// Checks a schedule, and tells when it would run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct PreviewSchedule {
+    pub schedule: Schedule,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Upcoming {
+    /// The next few, and never none.
+    pub times: Vec<Timestamp>,
 }

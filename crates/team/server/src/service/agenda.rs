@@ -1,37 +1,36 @@
 //! Work that is due at a set time.
 
-use kingsentry_protocol::{Cause, Done, MAX_TEXT_BYTES, Notice};
+use kingsentry_protocol::{Author, Cause, Done, MAX_TEXT_BYTES, Message, Notice};
 
 use super::post::Draft;
-use super::{App, Person, team_of};
-use crate::api::{AgendaItem, RemoveAgendaItem, SaveAgendaItem};
+use super::{App, Person, chat};
+use crate::api::{AgendaItem, PreviewSchedule, RemoveAgendaItem, SaveAgendaItem, Schedule, Upcoming};
 use crate::error::{Error, Result, require};
-use crate::rules::board::check_member;
-use crate::rules::room::Wake;
-use crate::rules::schedule::next_after;
-use crate::store::Writer;
+use crate::rules::lease::Lease;
+use crate::rules::room::{Room, Wake};
+use crate::rules::schedule::{first_after, next_after};
+use crate::store::{Reader, Writer};
 
 const MAX_ITEMS: usize = 500;
+const PREVIEWED_TIMES: usize = 3;
 
 pub(crate) async fn save(app: App, person: Person, call: SaveAgendaItem) -> Result<AgendaItem> {
     let SaveAgendaItem { id, conversation, agent, prompt, schedule } = call;
     require("the prompt", &prompt, MAX_TEXT_BYTES)?;
     let mut db = app.store.write(&person.tenant).await?;
-    let room = db.room(&conversation).await?;
-    check_member(&team_of(&mut db, &room).await?, &agent)?;
+    let (agent, room) = chat::addressee(&mut db, agent.as_deref(), conversation.as_deref()).await?;
+    let agent = agent.or_else(|| room.agents().into_iter().next());
+    let agent = agent.ok_or_else(|| Error::NotFound("agent in that conversation".to_owned()))?;
 
     let agenda = db.agenda().await?;
     let next_at = match agenda.iter().find(|item| item.id == id) {
         Some(earlier) if earlier.schedule == schedule => earlier.next_at,
         None if agenda.len() >= MAX_ITEMS => {
-            return Err(Error::Conflict(format!("the agenda holds {MAX_ITEMS} items at most")));
+            return Err(Error::Conflict(format!("the agenda holds {MAX_ITEMS} items at most; remove one")));
         }
-        _ => Some(
-            next_after(&schedule, db.now)?
-                .ok_or_else(|| Error::Invalid("that time has passed, or never comes".to_owned()))?,
-        ),
+        _ => Some(first_after(&schedule, db.now)?),
     };
-    let item = AgendaItem { id, conversation, agent, prompt, schedule, next_at };
+    let item = AgendaItem { id, conversation: room.id, agent, prompt, schedule, next_at };
     db.save_agenda_item(&item).await?;
     db.commit().await?;
     Ok(item)
@@ -44,28 +43,82 @@ pub(crate) async fn remove(app: App, person: Person, call: RemoveAgendaItem) -> 
     Ok(Done {})
 }
 
+pub(crate) async fn preview(app: App, person: Person, call: PreviewSchedule) -> Result<Upcoming> {
+    let first = first_after(&call.schedule, app.store.read(&person.tenant).await?.now)?;
+    let times = std::iter::successors(Some(first), |&time| next_after(&call.schedule, time).ok()?);
+    Ok(Upcoming { times: times.take(PREVIEWED_TIMES).collect() })
+}
+
 /// Times that were missed, while the server was down or the last one still waited, make one turn.
 pub(super) async fn start_due(db: &mut Writer) -> Result<()> {
     let now = db.now;
-    for mut item in db.agenda().await?.into_iter().filter(|item| item.next_at.is_some_and(|due| due <= now)) {
+    let mut due = db.agenda().await?;
+    due.retain(|item| item.next_at.is_some_and(|time| time <= now));
+    due.sort_by_key(|item| item.next_at);
+    for mut item in due {
         item.next_at = next_after(&item.schedule, now).unwrap_or_else(|error| {
             tracing::warn!("agenda item {} will not run again: {error}", item.id);
             None
         });
         db.save_agenda_item(&item).await?;
-
-        let mut room = db.room(&item.conversation).await?;
-        let waiting = match room.seat(&item.agent).filter(|seat| seat.wake.is_some()) {
-            Some(seat) => db.messages(&room.id, seat.read + 1..=seat.addressed).await?,
-            None => Vec::new(),
-        };
-        if waiting.iter().all(|message| message.text != item.prompt) {
-            // A person set it up, so it gets a whole allowance of talk.
-            (room.streak, room.hold_asks) = (0, true);
-            let notice = Draft::notice(Notice::Agenda { agent: item.agent.clone() }, item.prompt)?;
-            notice.post_to(db, &mut room, vec![item.agent], Wake::by_person(Cause::Agenda, now)).await?;
-            db.save_room(&room).await?;
-        }
+        start(db, item).await?;
     }
     Ok(())
+}
+
+async fn start(db: &mut Writer, item: AgendaItem) -> Result<()> {
+    let mut room = db.room(&item.conversation).await?;
+    let wake = Wake::by_person(Cause::Agenda, db.now);
+    let is_repeat = matches!(item.schedule, Schedule::Cron { .. }) && still_waits(db, &room, &item).await?;
+    let Some(seat) = room.seat_mut(&item.agent) else {
+        tracing::warn!("agenda item {} is skipped: {} has left its conversation", item.id, item.agent);
+        return Ok(());
+    };
+    if is_repeat {
+        if seat.wake.is_some() {
+            return Ok(());
+        }
+        // Its last turn failed, and this is the time to try again.
+        seat.rouse(wake);
+    } else {
+        // A person set it up, so it gets a whole allowance of talk.
+        (room.streak, room.hold_asks) = (0, true);
+        let notice = Draft::notice(Notice::Agenda { agent: item.agent.clone() }, item.prompt)?;
+        notice.post_to(db, &mut room, vec![item.agent], wake).await?;
+    }
+    db.save_room(&room).await
+}
+
+/// Whether the item was posted before, and no turn has seen it through or has it now.
+async fn still_waits(db: &mut Reader, room: &Room, item: &AgendaItem) -> Result<bool> {
+    let Some(seat) = room.seat(&item.agent) else { return Ok(false) };
+    let taken = match room.last_run.as_ref().filter(|_| room.working.as_ref() == Some(&item.agent)) {
+        Some(run) => db.lease(run).await?.delivered,
+        None => seat.read,
+    };
+    let waiting = db.messages(&room.id, taken.max(room.stopped_at) + 1..=seat.addressed).await?;
+    let is_it = |message: &Message| message.to.contains(&item.agent) && message.text == item.prompt;
+    Ok(waiting.iter().any(|message| is_item(message) && is_it(message)))
+}
+
+/// Cuts a turn's messages to either one agenda item or the talk before one, since an item runs in the
+/// agent's default session and talk in the conversation's. What is cut comes with the next turn.
+pub(super) fn keep_apart(room: &Room, lease: &mut Lease, messages: &mut Vec<Message>) {
+    let agent = &lease.run.agent;
+    let mut calls =
+        messages.iter().filter(|message| message.number > room.stopped_at && message.to.contains(agent));
+    let begins_with_item = calls.clone().next().is_some_and(is_item);
+    if let Some(item) = calls.find(|message| is_item(message)) {
+        lease.delivered = if begins_with_item { item.number } else { item.number - 1 };
+        messages.retain(|message| message.number <= lease.delivered);
+    }
+    if begins_with_item {
+        lease.run.cause = Cause::Agenda;
+    } else if lease.run.cause == Cause::Agenda {
+        lease.run.cause = Cause::Message;
+    }
+}
+
+fn is_item(message: &Message) -> bool {
+    matches!(&message.author, Author::System { notice } if matches!(**notice, Notice::Agenda { .. }))
 }

@@ -1,12 +1,17 @@
 //! Agents' settings, memory and token use.
 
+use std::collections::HashMap;
+
+use boon::{Compiler, Schemas, SchemeUrlLoader};
 use jiff::SignedDuration;
 use kingsentry_protocol::{Agent, MAX_TEXT_BYTES, Memory, StructuredReply};
+use serde_json::Value;
 
-use super::{App, Person};
-use crate::api::{GetMemory, GetUsage, SaveAgent, SaveMemory, UsageReport};
+use super::{App, Person, chat};
+use crate::api::{Budget, BudgetState, GetMemory, GetUsage, SaveAgent, SaveMemory, UsageReport};
 use crate::error::{Error, Result, limit, require};
-use crate::store::Profile;
+use crate::rules::schedule::day;
+use crate::store::{Device, Profile};
 
 const MAX_AGENTS: usize = 200;
 const MAX_NAME_BYTES: usize = 100;
@@ -19,7 +24,8 @@ pub(crate) async fn save(app: App, person: Person, call: SaveAgent) -> Result<Ag
     let agent = checked(call.agent)?;
     let mut db = app.store.write(&person.tenant).await?;
     let profile = if let Some(profile) = db.find_profile(&agent.id).await? {
-        Profile { agent, ..profile }
+        // It may have another engine now.
+        Profile { agent, rest: None, ..profile }
     } else {
         let others = db.agents().await?;
         // Mentions ignore letter case, and so do some disks, where the two would share a home.
@@ -34,7 +40,7 @@ pub(crate) async fn save(app: App, person: Person, call: SaveAgent) -> Result<Ag
         Profile::new(agent)
     };
     db.save_profile(&profile).await?;
-    // It may have been disabled, with messages waiting.
+    // It may have been disabled or out of tokens, with messages waiting.
     for device in db.devices().await? {
         db.nudge(&device.id);
     }
@@ -66,7 +72,36 @@ pub(crate) async fn save_memory(app: App, person: Person, call: SaveMemory) -> R
 pub(crate) async fn usage(app: App, person: Person, call: GetUsage) -> Result<UsageReport> {
     let mut db = app.store.read(&person.tenant).await?;
     let first = db.now - SignedDuration::from_hours(24 * i64::from(call.days.clamp(1, MAX_USAGE_DAYS) - 1));
-    Ok(UsageReport { days: db.usage_since(first).await? })
+    let (mut agents, mut days) = (db.agents().await?, db.usage_since(first).await?);
+    if let Some(name) = &call.agent {
+        let wanted = chat::agent_named(&mut db, name).await?;
+        agents.retain(|agent| agent.id == wanted);
+        days.retain(|used| used.agent == wanted);
+    }
+
+    let (today, computers) = (day(db.now), db.devices().await?);
+    let spent_today: HashMap<_, _> =
+        days.iter().filter(|used| used.day == today).map(|used| (&used.agent, used.usage.spent())).collect();
+    let budgets = agents
+        .iter()
+        .flat_map(|agent| budgets_of(agent, spent_today.get(&agent.id).copied().unwrap_or(0), &computers))
+        .collect();
+    Ok(UsageReport { since: day(first), today, days, budgets })
+}
+
+fn budgets_of(agent: &Agent, spent: u64, computers: &[Device]) -> Vec<Budget> {
+    let budget = |computer, limit| Budget {
+        agent: agent.id.clone(),
+        computer,
+        limit,
+        spent,
+        state: BudgetState::of(spent, limit),
+    };
+    if let Some(own) = agent.token_budget {
+        return vec![budget(None, own)];
+    }
+    let paired = computers.iter().filter(|computer| !computer.revoked).map(|computer| &computer.status);
+    paired.filter_map(|status| Some(budget(Some(status.host_name.clone()), status.token_budget?))).collect()
 }
 
 fn checked(agent: Agent) -> Result<Agent> {
@@ -92,12 +127,31 @@ fn setting(what: &str, typed: Option<&str>) -> Result<Option<String>> {
     Ok(Some(value.to_owned()))
 }
 
+/// Refuses a contract under which every turn would fail.
 fn check_contract(contract: &StructuredReply) -> Result<()> {
-    limit("the reply's schema", &contract.output_schema.to_string(), MAX_SCHEMA_BYTES)?;
-    let properties = contract.output_schema.get("properties");
-    let is_missing = |field: &&String| properties.and_then(|properties| properties.get(field)).is_none();
-    match [&contract.body_field].into_iter().chain(&contract.data_field).find(is_missing) {
-        Some(field) => Err(Error::Invalid(format!("the reply's schema has no property `{field}`"))),
-        None => Ok(()),
+    let StructuredReply { output_schema, body_field, data_field, .. } = contract;
+    limit("the reply's schema", &output_schema.to_string(), MAX_SCHEMA_BYTES)?;
+    compile(output_schema)?;
+
+    let property = |field: &String| {
+        let found = output_schema.get("properties").and_then(|properties| properties.get(field));
+        found.ok_or_else(|| Error::Invalid(format!("the reply's schema has no property `{field}`")))
+    };
+    data_field.as_ref().map(property).transpose()?;
+    match property(body_field)?.get("type").and_then(Value::as_str) {
+        None | Some("string") => Ok(()),
+        Some(other) => Err(Error::Invalid(format!(
+            "`{body_field}` is the reply's text, so its type is `string`, not `{other}`"
+        ))),
     }
+}
+
+fn compile(schema: &Value) -> Result<()> {
+    const LOCATION: &str = "urn:reply";
+    let mut compiler = Compiler::new();
+    // The default loader reads files.
+    compiler.use_loader(Box::new(SchemeUrlLoader::new()));
+    let invalid = |error| Error::Invalid(format!("the reply's schema is not valid: {error:#}"));
+    compiler.add_resource(LOCATION, schema.clone()).map_err(invalid)?;
+    compiler.compile(LOCATION, &mut Schemas::new()).map(drop).map_err(invalid)
 }

@@ -1,19 +1,19 @@
-//! What only a computer can answer: diffs, merges and triage.
+//! What only a computer can answer: diffs, merges, triage and market alerts.
 
 use std::time::Duration;
 
 use kingsentry_protocol::{
-    Answer, Answered, Cause, ComputerId, Diff, Done, Isolation, Merge, Message, Notice, Order, Question,
-    RequestId, Teammate, Triage, TriageVerdict,
+    Agent, Answer, Answered, Cause, ComputerId, ConversationId, Diff, Done, Isolation, Merge, Message,
+    Notice, Order, Question, RequestId, Teammate, Triage, TriageVerdict,
 };
 use tokio::time::Instant;
 
 use super::post::{Draft, without_data};
-use super::{App, Machine, Person};
+use super::{App, Machine, Person, budget};
 use crate::api::{GetDiff, MergeBranch};
 use crate::error::{Error, Result};
 use crate::rules::room::{Room, Wake};
-use crate::store::{Inquiry, Purpose, Reader, Topic, Writer};
+use crate::store::{Device, Inquiry, Purpose, Reader, Topic, Writer};
 
 const TRIAGE_TIME: Duration = Duration::from_secs(30);
 const ANSWER_TIME: Duration = Duration::from_mins(1);
@@ -64,15 +64,23 @@ pub(super) async fn begin_triage(
 ) -> Result<()> {
     let number = message.number;
     room.in_triage.push(number);
-    let can_ask = online_computer(db, room).await.is_ok();
-    let Some(lead) = team.first().filter(|_| can_ask) else {
-        return end_triage(db, room, number, None).await;
-    };
-    let agent = db.profile(&lead.id).await?.agent;
+    let Some(agent) = triager(db, room).await? else { return end_triage(db, room, number, None).await };
+    let purpose = Purpose::Triage { message: number, payer: Some(agent.id.clone()) };
     let earlier = db.messages(&room.id, number.saturating_sub(TRIAGE_CONTEXT)..=number - 1).await?;
     let earlier = earlier.into_iter().map(without_data).collect();
     let question = Question::Triage(Box::new(Triage { agent, team, earlier, message: message.clone() }));
-    put(db, room, RequestId::random()?, Purpose::Triage { message: number }, question).await
+    put(db, room, RequestId::random()?, purpose, question).await
+}
+
+/// The first of the team that has tokens left, if the computer can be asked.
+async fn triager(db: &mut Reader, room: &Room) -> Result<Option<Agent>> {
+    let Ok(computer) = online_computer(db, room).await else { return Ok(None) };
+    for agent in room.agents() {
+        if budget::exhausted(db, &agent, &computer).await?.is_none() {
+            return Ok(Some(db.profile(&agent).await?.agent));
+        }
+    }
+    Ok(None)
 }
 
 pub(crate) async fn answer(app: App, machine: Machine, call: Answer) -> Result<Done> {
@@ -96,12 +104,19 @@ pub(super) async fn expire(db: &mut Writer) -> Result<()> {
 }
 
 async fn follow_up(db: &mut Writer, inquiry: &Inquiry, answer: Option<&Answered>) -> Result<()> {
-    let mut room = db.room(&inquiry.conversation).await?;
+    let Some(conversation) = &inquiry.conversation else { return Ok(()) };
+    if let (Purpose::Triage { payer: Some(payer), .. }, Some(Answered::Triage(verdict))) =
+        (&inquiry.purpose, answer)
+        && verdict.usage.spent() > 0
+    {
+        budget::charge(db, payer, &inquiry.computer, conversation, verdict.usage).await?;
+    }
+    let mut room = db.room(conversation).await?;
     match (&inquiry.purpose, answer) {
-        (Purpose::Triage { message }, Some(Answered::Triage(verdict))) => {
+        (Purpose::Triage { message, .. }, Some(Answered::Triage(verdict))) => {
             end_triage(db, &mut room, *message, Some(verdict)).await?;
         }
-        (Purpose::Triage { message }, _) => end_triage(db, &mut room, *message, None).await?,
+        (Purpose::Triage { message, .. }, _) => end_triage(db, &mut room, *message, None).await?,
         (Purpose::Merge { by }, Some(Answered::Merge(Merge::Merged { target, commit }))) => {
             let notice = Notice::Merged { target: target.clone(), commit: commit.clone(), by: by.clone() };
             Draft::notice(notice, format!("{by} merged the branch into {target} ({commit})."))?
@@ -121,11 +136,6 @@ async fn end_triage(
     verdict: Option<&TriageVerdict>,
 ) -> Result<()> {
     let mut chosen = room.agents();
-    if let Some((lead, verdict)) =
-        chosen.first().zip(verdict).filter(|(_, verdict)| verdict.usage.spent() > 0)
-    {
-        db.add_usage(lead, verdict.usage).await?;
-    }
     // The person has pressed stop since.
     if room.in_triage.extract_if(.., |waiting| *waiting == number).count() == 0 {
         return Ok(());
@@ -158,22 +168,24 @@ async fn put(
     question: Question,
 ) -> Result<()> {
     let computer = online_computer(db, room).await?;
+    put_to(db, computer, Some(room.id.clone()), id, purpose, question).await
+}
+
+pub(super) async fn put_to(
+    db: &mut Writer,
+    computer: ComputerId,
+    conversation: Option<ConversationId>,
+    id: RequestId,
+    purpose: Purpose,
+    question: Question,
+) -> Result<()> {
     let deadline = db.now + if matches!(purpose, Purpose::Triage { .. }) { TRIAGE_TIME } else { ANSWER_TIME };
     let order = db.order(&computer, Order::Ask { request: id.clone(), question: Box::new(question) }).await?;
-    db.save_inquiry(&Inquiry {
-        id,
-        computer,
-        order,
-        conversation: room.id.clone(),
-        purpose,
-        deadline,
-        answer: None,
-    })
-    .await
+    db.save_inquiry(&Inquiry { id, computer, order, conversation, purpose, deadline, answer: None }).await
 }
 
 /// Commits, and waits.
-async fn answer_to(app: &App, db: Writer, id: &RequestId) -> Result<Answered> {
+pub(super) async fn answer_to(app: &App, db: Writer, id: &RequestId) -> Result<Answered> {
     let (tenant, deadline) = (db.tenant.clone(), Instant::now() + ANSWER_TIME);
     let mut answers = app.store.subscribe(Topic::answers(&tenant));
     db.commit().await?;
@@ -189,12 +201,19 @@ async fn answer_to(app: &App, db: Writer, id: &RequestId) -> Result<Answered> {
 }
 
 pub(super) async fn online_computer(db: &mut Reader, room: &Room) -> Result<ComputerId> {
-    let Some(id) = &room.computer else {
+    let device = match &room.computer {
+        Some(id) => Some(db.device(id).await?),
+        None => None,
+    };
+    online(device)
+}
+
+pub(super) fn online(device: Option<Device>) -> Result<ComputerId> {
+    let Some(device) = device else {
         return Err(Error::Unavailable(
             "no computer is paired; run `king-ai up`, or pair one in the page".to_owned(),
         ));
     };
-    let device = db.device(id).await?;
     if !device.is_online() {
         let name = device.status.host_name;
         return Err(Error::Unavailable(format!(
@@ -204,7 +223,7 @@ pub(super) async fn online_computer(db: &mut Reader, room: &Room) -> Result<Comp
     Ok(device.id)
 }
 
-fn no_answer(answer: Answered) -> Error {
+pub(super) fn no_answer(answer: Answered) -> Error {
     match answer {
         Answered::Failed(cause) => Error::Conflict(cause),
         _ => Error::Conflict("the computer answered another question".to_owned()),

@@ -1,7 +1,6 @@
 //! Agents, their token use and their agenda.
 
 use jiff::Timestamp;
-use jiff::tz::Offset;
 use kingsentry_protocol::{Agent, AgentId, Memory, RequestId, Usage};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +8,8 @@ use super::sql::{Row, args, json};
 use super::{Reader, Topic, Writer};
 use crate::api::{AgendaItem, Change, DayUsage};
 use crate::error::{Error, Result};
+use crate::rules::lease::Rest;
+use crate::rules::schedule::day;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Profile {
@@ -16,11 +17,13 @@ pub(crate) struct Profile {
     pub(crate) memory: Memory,
     /// The memory before its last change, to tell what a turn that began with that one has added.
     pub(crate) earlier_memory: String,
+    #[serde(default)]
+    pub(crate) rest: Option<Rest>,
 }
 
 impl Profile {
     pub(crate) fn new(agent: Agent) -> Self {
-        Self { agent, memory: Memory::default(), earlier_memory: String::new() }
+        Self { agent, memory: Memory::default(), earlier_memory: String::new(), rest: None }
     }
 
     pub(crate) fn remember(&mut self, text: String) {
@@ -99,8 +102,4 @@ impl Writer {
         self.changes.push(Change::AgendaItemRemoved { id: id.clone() });
         self.execute("DELETE FROM agenda WHERE tenant = $1 AND id = $2", args![id]).await
     }
-}
-
-fn day(time: Timestamp) -> String {
-    Offset::UTC.to_datetime(time).date().to_string()
 }

@@ -1,0 +1,59 @@
+//! The questions that computers owe an answer to.
+
+use jiff::Timestamp;
+use kingsentry_protocol::{AgentId, Answered, ComputerId, ConversationId, RequestId};
+use serde::{Deserialize, Serialize};
+
+use super::sql::{args, json};
+use super::{Reader, Topic, Writer};
+use crate::error::Result;
+
+/// A question that was put to a computer. It is forgotten at its deadline.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Inquiry {
+    pub(crate) id: RequestId,
+    pub(crate) computer: ComputerId,
+    pub(crate) order: u64,
+    /// Absent for a question about the computer itself.
+    pub(crate) conversation: Option<ConversationId>,
+    pub(crate) purpose: Purpose,
+    pub(crate) deadline: Timestamp,
+    pub(crate) answer: Option<Answered>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Purpose {
+    Diff,
+    Signals,
+    Merge {
+        by: String,
+    },
+    Triage {
+        message: u64,
+        /// Whose tokens it uses.
+        payer: Option<AgentId>,
+    },
+}
+
+impl Reader {
+    pub(crate) async fn inquiry(&mut self, id: &RequestId) -> Result<Option<Inquiry>> {
+        self.record("SELECT body FROM questions WHERE tenant = $1 AND id = $2", args![id]).await
+    }
+}
+
+impl Writer {
+    pub(crate) async fn save_inquiry(&mut self, inquiry: &Inquiry) -> Result<()> {
+        let topic = if inquiry.answer.is_some() { Topic::answers(&self.tenant) } else { Topic::clock() };
+        self.topics.insert(topic);
+        let sql =
+            "INSERT INTO questions VALUES ($1, $2, $3, $4) ON CONFLICT (tenant, id) DO UPDATE SET body = $4";
+        self.execute(sql, args![&inquiry.id, inquiry.deadline, json(inquiry)?]).await
+    }
+
+    pub(crate) async fn take_overdue_inquiries(&mut self) -> Result<Vec<Inquiry>> {
+        let now = self.now;
+        self.records("DELETE FROM questions WHERE tenant = $1 AND deadline <= $2 RETURNING body", args![now])
+            .await
+    }
+}

@@ -1,0 +1,161 @@
+//! Work at a set time.
+
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use kingsentry_protocol::{
+    Cause, ConversationId, Failure, FailureCategory, Outcome, RequestId, Session, Turn,
+};
+use kingsentry_server::api::{
+    GetOverview, PreviewSchedule, RemoveAgendaItem, Retry, SaveAgendaItem, Schedule, Stop, UpdateConversation,
+};
+use serde_json::json;
+
+use crate::stage::{SOLO, Stage, agent, execute, texts};
+
+on_both_databases!(
+    an_item_runs_once_in_the_default_session,
+    items_and_talk_that_wait_together_keep_their_own_sessions,
+    times_that_were_missed_or_failed_make_one_turn,
+    an_item_that_was_stopped_does_not_come_back,
+    an_item_is_skipped_once_its_agent_has_left,
+    a_schedule_can_be_previewed_changed_and_removed,
+);
+
+const PROMPT: &str = "Check the build";
+
+fn cron(expression: &str) -> Schedule {
+    Schedule::Cron { expression: expression.into(), time_zone: "Asia/Shanghai".into() }
+}
+
+fn item(conversation: &ConversationId, schedule: Schedule) -> SaveAgendaItem {
+    let (id, conversation) = (RequestId::random().unwrap(), Some(conversation.to_string()));
+    SaveAgendaItem { id, conversation, agent: None, prompt: PROMPT.into(), schedule }
+}
+
+/// Makes the one item overdue, as after a long sleep, and waits until the server has dealt with it.
+async fn come_due(stage: &Stage) {
+    const LONG_AGO: &str = "2000-01-01T00:00:00Z";
+    let [item] = stage.owner.call(GetOverview {}).await.agenda.try_into().unwrap();
+    let next_at = item.next_at.unwrap();
+    let sql = format!("UPDATE agenda SET body = replace(body, '{next_at}', '{LONG_AGO}')");
+    execute(&stage.config.database, sql).await;
+    // Saving it unchanged keeps that time, and wakes the clock.
+    let same = SaveAgendaItem { id: item.id, ..self::item(&item.conversation, item.schedule) };
+    stage.owner.call(same).await;
+    while stage.owner.call(GetOverview {}).await.agenda[0].next_at == LONG_AGO.parse().ok() {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
+fn failed() -> Outcome {
+    let (category, summary) = (FailureCategory::Unknown, "It broke.".to_owned());
+    Outcome::Failed {
+        failure: Failure { category, engine: None, summary, detail: None, actions: Vec::new() },
+    }
+}
+
+fn gist(turn: &Turn) -> (bool, Vec<&str>) {
+    assert_eq!(turn.cause == Cause::Agenda, turn.session == Session::Default);
+    (turn.session == Session::Default, texts(&turn.messages))
+}
+
+async fn an_item_runs_once_in_the_default_session(stage: Stage) {
+    let mut computer = stage.computer().await;
+    let id = stage.open(SOLO).await;
+    let once = |seconds| {
+        item(
+            &id,
+            Schedule::Once { at: Timestamp::now() + SignedDuration::from_secs(seconds), time_zone: None },
+        )
+    };
+    assert_eq!(stage.owner.refused(once(-1)).await, (400, "that time has passed".to_owned()));
+    stage.owner.call(once(4)).await;
+
+    assert_eq!(gist(&computer.turn().await), (true, vec![PROMPT]));
+    assert_eq!(stage.owner.call(GetOverview {}).await.agenda[0].next_at, None);
+}
+
+async fn items_and_talk_that_wait_together_keep_their_own_sessions(stage: Stage) {
+    let mut computer = stage.computer().await;
+    let id = stage.open(SOLO).await;
+    stage.owner.call(item(&id, cron("0 0 29 2 *"))).await;
+    stage.say(&id, "Before").await;
+    come_due(&stage).await;
+    stage.say(&id, "After").await;
+
+    for (is_default, text) in [(false, "Before"), (true, PROMPT), (false, "After")] {
+        let turn = computer.turn().await;
+        assert_eq!(gist(&turn), (is_default, vec![text]));
+        computer.reply(&turn, "Done.").await;
+    }
+    assert!(stage.is_idle(&id).await);
+}
+
+async fn times_that_were_missed_or_failed_make_one_turn(stage: Stage) {
+    let mut computer = stage.computer().await;
+    let id = stage.open(SOLO).await;
+    stage.owner.call(item(&id, cron("0 0 29 2 *"))).await;
+    come_due(&stage).await;
+    come_due(&stage).await;
+    let turn = computer.turn().await;
+    computer.finish(&turn, failed()).await;
+
+    come_due(&stage).await;
+    let turn = computer.turn().await;
+    assert_eq!(gist(&turn), (true, vec![PROMPT]));
+    computer.finish(&turn, failed()).await;
+
+    stage.owner.call(Retry { conversation: id.clone(), agent: agent("dev") }).await;
+    let turn = computer.turn().await;
+    assert_eq!(gist(&turn), (true, vec![PROMPT]));
+    computer.reply(&turn, "Green.").await;
+    assert!(stage.is_idle(&id).await);
+}
+
+async fn an_item_that_was_stopped_does_not_come_back(stage: Stage) {
+    let mut computer = stage.computer().await;
+    let id = stage.open(SOLO).await;
+    stage.owner.call(item(&id, cron("0 0 29 2 *"))).await;
+    come_due(&stage).await;
+    stage.owner.call(Stop { conversation: id.clone() }).await;
+
+    stage.say(&id, "Hello").await;
+    assert_eq!(gist(&computer.turn().await), (false, vec![PROMPT, "Hello"]));
+}
+
+async fn an_item_is_skipped_once_its_agent_has_left(stage: Stage) {
+    let id = stage.open(SOLO).await;
+    stage.owner.call(item(&id, cron("0 0 29 2 *"))).await;
+    let change = json!({ "conversation": id, "agents": ["reviewer"] });
+    stage.owner.call(serde_json::from_value::<UpdateConversation>(change).unwrap()).await;
+
+    // Behind the server's back, since it would refuse to save the item now.
+    let next_at = stage.owner.call(GetOverview {}).await.agenda[0].next_at.unwrap();
+    let sql =
+        format!("UPDATE agenda SET next_at = 1, body = replace(body, '{next_at}', '2000-01-01T00:00:00Z')");
+    execute(&stage.config.database, sql).await;
+    let stage = stage.restart(|_| {}).await;
+    while stage.owner.call(GetOverview {}).await.agenda[0].next_at != Some(next_at) {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    assert_eq!(stage.timeline(&id).await.messages, []);
+}
+
+async fn a_schedule_can_be_previewed_changed_and_removed(stage: Stage) {
+    let times = stage.owner.call(PreviewSchedule { schedule: cron("0 0 29 2 *") }).await.times;
+    assert!(times.len() == 3 && times.is_sorted(), "{times:?}");
+    assert!(times.iter().all(|time| time.to_string().ends_with("-02-28T16:00:00Z")), "{times:?}");
+
+    let id = stage.open(SOLO).await;
+    let stranger = SaveAgendaItem { agent: Some("Reviewer".into()), ..item(&id, cron("0 9 * * *")) };
+    assert!(stage.owner.refused(stranger).await.1.contains("reviewer"));
+    let saved = stage.owner.call(item(&id, cron("0 0 1 1 *"))).await;
+    let changed =
+        stage.owner.call(SaveAgendaItem { id: saved.id.clone(), ..item(&id, cron("0 0 29 2 *")) }).await;
+    assert_eq!(changed.next_at, Some(times[0]));
+    assert_eq!(stage.owner.call(GetOverview {}).await.agenda, [changed]);
+
+    stage.owner.call(RemoveAgendaItem { id: saved.id }).await;
+    assert_eq!(stage.owner.call(GetOverview {}).await.agenda, []);
+}
