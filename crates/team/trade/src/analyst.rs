@@ -11,6 +11,7 @@ use tokio::time::timeout;
 use crate::Watch;
 use crate::clock::Backoff;
 use crate::config::{Config, Task};
+use crate::text::plain;
 
 const LONGEST_BACKOFF: Duration = Duration::from_mins(30);
 
@@ -93,15 +94,20 @@ impl Watch {
         Err(if failures.is_empty() { NoAnswer::NoEngine } else { NoAnswer::Failed(failures.join("; ")) })
     }
 
-    /// An answer in words, where doing without one is fine.
-    pub(crate) async fn opinion(&self, task: Task, role: &str, text: &str, max: usize) -> Option<String> {
+    /// An answer in words, or `None` if there is no engine.
+    pub(crate) async fn opinion(
+        &self,
+        task: Task,
+        role: &str,
+        text: &str,
+        max: usize,
+    ) -> Result<Option<String>, NoAnswer> {
         match self.consult(task, role, text, None).await {
-            Ok(answer) => Some(crate::text::plain(answer.as_str()?, max)).filter(|words| !words.is_empty()),
-            Err(NoAnswer::NoEngine) => None,
-            Err(error) => {
-                tracing::warn!("going on without an engine's words: {error}");
-                None
+            Ok(answer) => {
+                Ok(answer.as_str().map(|words| plain(words, max)).filter(|words| !words.is_empty()))
             }
+            Err(NoAnswer::NoEngine) => Ok(None),
+            Err(error) => Err(error),
         }
     }
 }

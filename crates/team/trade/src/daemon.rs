@@ -39,7 +39,7 @@ impl Watch {
         let work = async {
             tokio::select! {
                 () = end => {}
-                _ = join3(market, checks, self.keep_briefing()) => {}
+                _ = Box::pin(join3(market, checks, self.keep_briefing())) => {}
             }
             self.courier.iter().for_each(Courier::dismiss);
         };

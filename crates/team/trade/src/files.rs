@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write as _};
 use std::path::{self, Path, PathBuf};
 
+use kingsentry_journal::private;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tempfile::NamedTempFile;
@@ -57,6 +58,12 @@ impl Files {
 
     pub fn logs(&self) -> PathBuf {
         self.folder.join("logs")
+    }
+
+    pub fn create_logs(&self) -> Result<PathBuf, StoreError> {
+        let folder = self.logs();
+        private::secure_folder(&folder).map_err(StoreError::at(&folder))?;
+        Ok(folder)
     }
 
     pub(crate) fn state(&self, name: &str) -> PathBuf {
@@ -125,7 +132,7 @@ pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<(), StoreError
 pub(crate) fn folder_for(file: &Path) -> io::Result<&Path> {
     let folder = file.parent().unwrap_or(Path::new("."));
     if !folder.exists() {
-        kingsentry_journal::private::secure_folder(folder)?;
+        private::secure_folder(folder)?;
     }
     Ok(folder)
 }

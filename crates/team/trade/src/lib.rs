@@ -36,5 +36,6 @@ pub use clock::{Clock, SystemClock, local};
 pub use config::{CHAT_VARIABLE, Config, ConfigError, NoSuchRule, Rule, TOKEN_VARIABLE};
 pub use files::{ALERT_LOG_VARIABLE, CONFIG_VARIABLE, Files, StoreError};
 pub use ledger::Source;
+pub use push::Delivery;
 pub use tenure::{Tenure, TenureError};
 pub use watch::{Checked, Mode, OpenError, Watch};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::future::join;
 use jiff::Zoned;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 use tracing::{info, warn};
 
 use crate::analyst::Candidate;
@@ -164,11 +164,13 @@ impl Watch {
     }
 
     async fn add_advice(&self, alerts: &[Alert]) -> Result<(), StoreError> {
-        let deadline = tokio::time::Instant::now() + ADVICE_LIMIT;
+        let deadline = Instant::now() + ADVICE_LIMIT;
         for alert in alerts.iter().filter(|alert| alert.push == Fate::Queued) {
             let text = alert.text(&self.clock.zone());
             let advice = self.opinion(Task::Advice, ADVICE_ROLE, &text, MAX_ADVICE_CHARACTERS);
-            let advice = tokio::time::timeout_at(deadline, advice).await.ok().flatten();
+            let advice = timeout_at(deadline, advice).await.unwrap_or(Ok(None));
+            let advice =
+                advice.inspect_err(|error| warn!("a push goes without a comment: {error}")).ok().flatten();
             let comment = advice.map(|advice| format!("A model's comment: {advice}"));
             self.store.change(|ledger| ledger.outbox.release(alert.id, comment.as_deref()))?;
         }

@@ -12,6 +12,7 @@ use crate::clock::local;
 use crate::config::Task;
 use crate::ledger::Ledger;
 use crate::push::{Courier, Push};
+use crate::text::one_line;
 use crate::{Source, StoreError, Watch};
 
 const MAX_HIGHLIGHT_CHARACTERS: usize = 1000;
@@ -92,14 +93,16 @@ impl Watch {
         let read = drafts.iter().filter(|draft| draft.has_read).count();
         let problems: Vec<_> = drafts.iter().filter_map(sections::Draft::problem).collect();
         let mut body = drafts.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n");
-        if settings.llm_summarize
-            && settings.daily_summary
-            && read >= 2
-            && let Some(words) =
-                self.opinion(Task::Brief, HIGHLIGHT_ROLE, &body, MAX_HIGHLIGHT_CHARACTERS).await
-        {
-            let highlights: Vec<_> = words.lines().filter(|line| !line.trim().is_empty()).take(3).collect();
-            body = format!("Highlights, by a model\n{}\n\n{body}", highlights.join("\n"));
+        if settings.llm_summarize && settings.daily_summary && read >= 2 {
+            body = match self.opinion(Task::Brief, HIGHLIGHT_ROLE, &body, MAX_HIGHLIGHT_CHARACTERS).await {
+                Ok(Some(words)) => {
+                    let highlights: Vec<_> =
+                        words.lines().filter(|line| !line.trim().is_empty()).take(3).collect();
+                    format!("Highlights, by a model\n{}\n\n{body}", highlights.join("\n"))
+                }
+                Ok(None) => body,
+                Err(error) => format!("{body}\n\nNo highlights: {}", one_line(&error.to_string(), 300)),
+            };
         }
         let title = format!("Morning brief, {}", local(self.clock.now(), &self.clock.zone()));
         Brief {

@@ -10,6 +10,7 @@ use super::Section;
 use crate::config::{Listing, Symbol, Task};
 use crate::rules::SYMBOLS_AT_ONCE;
 use crate::sources::{Fault, Panews, basis_points};
+use crate::text::one_line;
 use crate::{Watch, clock};
 
 const MAX_HEADLINES: usize = 10;
@@ -105,13 +106,17 @@ impl Watch {
         if headlines.is_empty() {
             return Ok(format!("Nothing in the last {} hours.", lookback.as_secs() / 3600));
         }
-        if self.config.briefing.llm_summarize
-            && let Some(digest) =
-                self.opinion(Task::Brief, DIGEST_ROLE, &headlines.join("\n"), MAX_DIGEST_CHARACTERS).await
-        {
+        let digest = if self.config.briefing.llm_summarize {
+            self.opinion(Task::Brief, DIGEST_ROLE, &headlines.join("\n"), MAX_DIGEST_CHARACTERS).await
+        } else {
+            Ok(None)
+        };
+        if let Ok(Some(digest)) = digest {
             return Ok(format!("A model's summary of {} headlines:\n{digest}", headlines.len()));
         }
         headlines.truncate(MAX_HEADLINES);
+        headlines
+            .extend(digest.err().map(|error| format!("No summary: {}", one_line(&error.to_string(), 300))));
         Ok(headlines.join("\n"))
     }
 }

@@ -39,6 +39,20 @@ pub(crate) struct Courier {
     bell: Notify,
 }
 
+/// The pushes that a single run has had to leave in the outbox.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Delivery {
+    pub waiting: usize,
+    /// During this run.
+    pub refused: usize,
+}
+
+impl Delivery {
+    pub fn is_complete(self) -> bool {
+        self == Self::default()
+    }
+}
+
 enum Step {
     Idle,
     Wait(Duration),
@@ -75,9 +89,11 @@ impl Courier {
 }
 
 impl Watch {
-    /// Sends what waits, sitting out a short limit or outage. Returns what is still in the outbox.
-    pub async fn deliver(&self) -> Result<Vec<Pending>, StoreError> {
-        let Some(courier) = &self.courier else { return Ok(Vec::new()) };
+    /// Sends what waits, sitting out a short limit or outage. `None` if this run does not push.
+    pub async fn deliver(&self) -> Result<Option<Delivery>, StoreError> {
+        let Some(courier) = &self.courier else { return Ok(None) };
+        let refused = |push: &&Pending| push.refusal.is_some();
+        let before = self.store.ledger()?.outbox.pending();
         let (mut waited, mut failures) = (Duration::ZERO, 0);
         while failures < ATTEMPTS {
             match self.send_next(courier).await? {
@@ -90,7 +106,11 @@ impl Watch {
                 Step::Failed => failures += 1,
             }
         }
-        Ok(self.store.ledger()?.outbox.pending())
+        let after = self.store.ledger()?.outbox.pending();
+        Ok(Some(Delivery {
+            waiting: after.len() - after.iter().filter(refused).count(),
+            refused: after.iter().filter(refused).filter(|push| !before.contains(push)).count(),
+        }))
     }
 
     pub(crate) async fn keep_delivering(&self) {

@@ -6,4 +6,5 @@ mod parts;
 mod telegram;
 
 pub(crate) use courier::Courier;
+pub use courier::Delivery;
 pub(crate) use outbox::{Outbox, Push};
