@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::Parser;
-use kingsentry_hosts::{Event, EventKind, Host, Places, Reply, Twins, read_payload};
+use kingsentry_hosts::{Event, EventKind, Host, Places, Relay, Reply, Twins, read_payload};
 use kingsentry_journal::Record;
 use kingsentry_pipeline::{Delivery, Guard, Home, catching, fault_refusal};
 use nix::sys::signal::{SigSet, Signal};
@@ -56,12 +56,16 @@ impl Harness {
         let payload = read_payload(io::stdin().lock()).inspect_err(|error| warn(error)).unwrap_or_default();
         let home = Home::from_environment();
         let event = Arc::new(self.decode(&payload, home.as_ref().ok()));
-        drop(payload);
+        let relayed = Relay::from_environment(event.host)
+            .zip(Some(payload))
+            .map(|(relay, payload)| relay.answer(payload));
 
-        let reply = match home {
-            Ok(home) => Twins::of(&event, self.framework, self.is_async, home.state())
+        let reply = match (relayed, home) {
+            (Some(Ok(answer)), _) => return drop(io::stdout().write_all(answer.as_bytes())),
+            (Some(Err(error)), _) => unrelayed(&event, &error),
+            (None, Ok(home)) => Twins::of(&event, self.framework, self.is_async, home.state())
                 .once(|| self.reply_to(&event, &Guard::new(home))),
-            Err(error) => unjudged(&event, &error),
+            (None, Err(error)) => unjudged(&event, &error),
         };
         if let Some(answer) = event.host.reply(&event, &reply).filter(|_| !self.is_async) {
             let _ = io::stdout().write_all((answer + "\n").as_bytes());
@@ -91,6 +95,16 @@ impl Harness {
 
 fn unjudged(event: &Event, fault: &impl Display) -> Reply {
     if event.kind == EventKind::ToolCall { Reply::Ask { reason: fault_refusal(fault) } } else { Reply::Allow }
+}
+
+/// Nobody watches such a run, so unlike other faults this one stops a prompt too.
+fn unrelayed(event: &Event, error: &io::Error) -> Reply {
+    match event.kind {
+        EventKind::ToolCall | EventKind::Prompt => {
+            Reply::Deny { reason: format!("[ClawSentry] The guard of this run could not be asked: {error}.") }
+        }
+        _ => Reply::Allow,
+    }
 }
 
 /// Hosts hide what a hook prints, so the error also goes to the journal.

@@ -19,6 +19,7 @@ mod kimi;
 mod notes;
 mod payload;
 mod readiness;
+mod relay;
 mod trial;
 mod twins;
 
@@ -29,5 +30,6 @@ pub use event::{Event, EventKind, Reply};
 pub use host::{Capabilities, Host, Places, Profile, UnknownHost};
 pub use payload::{MAX_PAYLOAD_BYTES, parse_json, read_payload};
 pub use readiness::{Checks, Problem, Readiness, Status};
+pub use relay::Relay;
 pub use trial::{HookFailure, Sample};
 pub use twins::Twins;
