@@ -9,10 +9,12 @@
 
 mod case;
 mod placeholders;
+mod postgres;
 #[cfg(feature = "real-clis")]
 pub mod real;
 mod world;
 
 pub use case::{Call, Case, Expect};
 pub use placeholders::with_secrets;
+pub use postgres::Postgres;
 pub use world::{Held, World};

@@ -24,7 +24,7 @@ pub(crate) struct Live {
     process: Process,
     dialogue: Box<dyn Dialogue>,
     /// The guard's hooks make this file, which shows that the engine really runs them.
-    beacon: Option<PathBuf>,
+    beacon: PathBuf,
     _folder: TempDir,
 }
 
@@ -64,11 +64,10 @@ impl Live {
         let folder = TempDir::with_prefix_in("run-", &launch.scratch)?;
         fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
 
-        let attachment = guard::attach(launch, folder.path(), &mut command)?;
+        let (beacon, attachment) = guard::attach(launch, folder.path(), &mut command)?;
         let start =
             Start { launch, folder: folder.path(), attachment: attachment.as_ref(), resume, used, request };
         let dialogue = adapter::of(launch.engine).launch(&start, &mut command)?;
-        let beacon = attachment.map(|attachment| attachment.beacon);
         Ok(Self { process: Process::spawn(command, tree)?, dialogue, beacon, _folder: folder })
     }
 
@@ -76,8 +75,8 @@ impl Live {
         self.dialogue.can_take(prompt) && self.process.wake()
     }
 
-    pub(crate) async fn close(mut self) -> String {
-        self.process.close().await
+    pub(crate) async fn close(mut self) {
+        self.process.close().await;
     }
 
     /// Gives the engine back if it can take another turn. Otherwise its whole tree has ended.
@@ -93,16 +92,19 @@ impl Live {
         let watchdog = Watchdog::new(launch.limits, launch.mode, self.dialogue.is_persistent());
         let cut = match self.follow(request, transcript, watchdog, control, on_event).await {
             Ending::Told(Ok(())) if stays => {
-                self.process.kill_strays().await;
+                // Looking for strays means reading every process's environment.
+                if transcript.has_used_tools {
+                    self.process.kill_strays().await;
+                }
                 // The next turn has to show anew that the hooks run.
-                self.beacon.as_ref().map(fs::remove_file);
+                fs::remove_file(&self.beacon).ok();
                 return Ok(Some(self));
             }
             Ending::Told(Ok(())) => {
                 self.close().await;
                 return Ok(None);
             }
-            Ending::Exited => return Err(Cut::Failed(Fault::from_words(&self.close().await))),
+            Ending::Exited => return Err(Cut::Failed(self.process.close().await)),
             Ending::Unguarded => {
                 self.process.freeze();
                 self.process.end(ProcessTree::kill).await;
@@ -129,7 +131,7 @@ impl Live {
         let (mut wishes, mut last_look) = (control.watch(), Instant::now());
         let mut ticks = interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let mut awaited_beacon = self.beacon.clone();
+        let mut awaited_beacon = Some(self.beacon.clone());
         loop {
             let news = transcript.take_news();
             let is_past_hooks = news.has_progressed || news.is_calling_model;

@@ -1,5 +1,7 @@
 //! How the caller reaches into a running turn.
 
+use std::mem;
+
 use tokio::sync::watch;
 
 /// Make one for each turn. Its clones steer the same turn.
@@ -24,7 +26,9 @@ impl Control {
 
     /// While a call waits for a person's approval, the watchdog's clocks stand still.
     pub fn set_waiting_for_person(&self, is_waiting: bool) {
-        self.0.send_modify(|wishes| wishes.is_waiting_for_person = is_waiting);
+        self.0.send_if_modified(|wishes| {
+            mem::replace(&mut wishes.is_waiting_for_person, is_waiting) != is_waiting
+        });
     }
 
     pub(crate) fn watch(&self) -> watch::Receiver<Wishes> {

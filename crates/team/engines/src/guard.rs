@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use kingsentry_hosts::{Attachment, Launcher, Readiness, Run, Status};
+use kingsentry_hosts::{Attachment, Launcher, Readiness, Relay, Run, Status};
 use kingsentry_protocol::{Engine, Failure, FailureCategory};
 
 use crate::failure::Fault;
@@ -19,25 +19,25 @@ pub struct Guard {
     pub state: PathBuf,
 }
 
-/// Adds the guard to `command`, which has no arguments yet. `None` for an engine that can only use
-/// an installed guard.
+/// Adds the guard to `command`, which has no arguments yet. Returns the file that its hooks make and,
+/// unless they are reached through an installed guard, what was attached.
 pub(crate) fn attach(
     launch: &Launch,
     folder: &Path,
     command: &mut Command,
-) -> Result<Option<Attachment>, Fault> {
+) -> Result<(PathBuf, Option<Attachment>), Fault> {
     let adapter = adapter::of(launch.engine);
     let Guard { launcher, state } = &launch.guard;
     command.env("CS_HOME", state);
-    if adapter.needs_installed_guard() {
-        return Ok(None);
-    }
     let (home, refuses_tools) = (&launch.environment.home(), launch.mode == Mode::WithoutTools);
     let run = Run { launcher, home, state, scratch: folder, refuses_tools };
+    if adapter.needs_installed_guard() {
+        return Ok((Relay::attach(adapter.host(), run, command)?, None));
+    }
     let attachment =
         adapter.host().attach(run).map_err(|error| Fault::new(FailureCategory::Guard, &error))?;
     attachment.apply(command)?;
-    Ok(Some(attachment))
+    Ok((attachment.beacon.clone(), Some(attachment)))
 }
 
 /// For an engine with no way to attach a hook to one run: is the guard in its settings, and does it run?

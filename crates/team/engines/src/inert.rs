@@ -11,7 +11,7 @@ pub(crate) fn without_command(text: &str) -> String {
 
 /// Also spells out each `@` that could name a file, seen from `directory`. Others, such as
 /// `@reviewer` and `@types/node`, stay as they are.
-pub(crate) fn without_command_or_files(text: &str, directory: &Path) -> String {
+pub fn without_command_or_files(text: &str, directory: &Path) -> String {
     let text = without_command(text);
     let mut parts = text.rsplit('@').peekable();
     let (mut backwards, mut climbs) = (Vec::new(), false);

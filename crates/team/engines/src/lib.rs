@@ -29,10 +29,12 @@ mod tree;
 mod turn;
 mod watchdog;
 
+pub use claude::REPLY_TOOL;
 pub use control::Control;
 pub use environment::Environment;
 pub use failure::advise;
 pub use guard::Guard;
+pub use inert::without_command_or_files;
 pub use launch::{Launch, Mode};
 pub use schema::{BadSchema, Schema};
 pub use session::Session;

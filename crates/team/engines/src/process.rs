@@ -1,9 +1,11 @@
 //! One running engine, as lines in and lines out.
 
 use std::io;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use kingsentry_protocol::FailureCategory;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -13,6 +15,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::ProcessTree;
+use crate::failure::Fault;
 
 /// Well above a tool result that holds an image.
 const MAX_LINE_BYTES: u64 = 32 << 20;
@@ -101,8 +104,9 @@ impl Process {
         }
     }
 
-    /// Lets the engine save its session and leave, then ends the tree. Returns its last words.
-    pub(crate) async fn close(&mut self) -> String {
+    /// Lets the engine save its session and leave, then ends the tree. Returns why it
+    /// ended, for a caller that did not expect that.
+    pub(crate) async fn close(&mut self) -> Fault {
         self.close_input();
         let status = timeout(TIME_TO_LEAVE, async {
             loop {
@@ -116,9 +120,12 @@ impl Process {
         self.end(ProcessTree::end).await;
         let errors = timeout(TIME_TO_DRAIN, &mut self.errors).await.ok().and_then(Result::ok);
         match (errors.filter(|errors| !errors.trim().is_empty()), status) {
-            (Some(errors), _) => errors,
-            (None, Ok(Ok(status))) => format!("It ended with {status}."),
-            (None, _) => "It closed its output.".to_owned(),
+            // What it printed before it was killed is no cause, whatever words are in it.
+            (errors, Ok(Ok(status))) if status.signal().is_some() || errors.is_none() => {
+                let detail = format!("It ended with {status}.\n{}", errors.unwrap_or_default());
+                Fault::new(FailureCategory::Unknown, &detail)
+            }
+            (errors, _) => Fault::from_words(errors.as_deref().unwrap_or("It closed its output.")),
         }
     }
 

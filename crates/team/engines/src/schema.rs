@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use boon::{Compiler, SchemaIndex, Schemas, SchemeUrlLoader};
-use serde_json::Value;
+use serde_json::{Deserializer, Value, json};
 
 use crate::adapter::MAX_ARGUMENT_BYTES;
 use crate::transcript::cut;
@@ -14,7 +14,11 @@ const MAX_COMPLAINT_CHARACTERS: usize = 2_000;
 
 /// A JSON Schema that is known to be valid. It displays as compact JSON, and is cheap to clone.
 #[derive(Clone)]
-pub struct Schema(Arc<Compiled>);
+pub struct Schema {
+    compiled: Arc<Compiled>,
+    /// A field whose text is reply enough, whatever is wrong with the rest.
+    essential: Option<String>,
+}
 
 struct Compiled {
     source: Value,
@@ -42,11 +46,17 @@ impl Schema {
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
         compiler.add_resource(LOCATION, source.clone()).map_err(invalid)?;
         let root = compiler.compile(LOCATION, &mut schemas).map_err(invalid)?;
-        Ok(Self(Arc::new(Compiled { source, schemas, root })))
+        Ok(Self { compiled: Arc::new(Compiled { source, schemas, root }), essential: None })
+    }
+
+    /// A reply with text in `field` then stands, whatever is wrong with the rest of it.
+    #[must_use]
+    pub fn needing_only(self, field: &str) -> Self {
+        Self { essential: Some(field.to_owned()), ..self }
     }
 
     pub(crate) fn source(&self) -> &Value {
-        &self.0.source
+        &self.compiled.source
     }
 
     /// The engine's `structured` reply, or else its `text` as JSON, or what is wrong with it.
@@ -54,9 +64,27 @@ impl Schema {
         let parse =
             || serde_json::from_str(unfenced(text)).map_err(|error| format!("It is not JSON: {error}"));
         let reply = structured.map_or_else(parse, Ok)?;
-        let verdict = self.0.schemas.validate(&reply, self.0.root);
+        if let Some(field) = &self.essential {
+            let has_text =
+                reply.get(field).and_then(Value::as_str).is_some_and(|text| !text.trim().is_empty());
+            return if has_text { Ok(reply) } else { Err(format!("It has no text under {field:?}.")) };
+        }
+        let verdict = self.compiled.schemas.validate(&reply, self.compiled.root);
         verdict.map_err(|error| cut(&error.to_string(), MAX_COMPLAINT_CHARACTERS))?;
         Ok(reply)
+    }
+
+    /// The essential field alone, from JSON that breaks off after it or from an answer in prose.
+    pub(crate) fn salvage(&self, text: &str) -> Option<Value> {
+        let field = self.essential.as_ref()?;
+        let body: String = match text.split_once(&format!("\"{field}\"")) {
+            Some((_, rest)) => {
+                Deserializer::from_str(rest.trim_start().strip_prefix(':')?).into_iter().next()?.ok()?
+            }
+            None if text.contains(['{', '}']) => return None,
+            None => text.to_owned(),
+        };
+        (!body.trim().is_empty()).then(|| json!({ field: body }))
     }
 }
 
@@ -79,8 +107,6 @@ fn unfenced(text: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -89,6 +115,19 @@ mod tests {
         assert_eq!(schema.check(None, "```json\n{\"answer\":1}\n```\n"), Ok(json!({ "answer": 1 })));
         assert!(schema.check(Some(json!({})), "{\"answer\":1}").unwrap_err().contains("answer"));
         assert!(schema.check(None, "Sure!").unwrap_err().starts_with("It is not JSON"));
+    }
+
+    #[test]
+    fn an_essential_field_is_enough_and_is_saved_from_a_broken_reply() {
+        let strict = Schema::new(json!({ "required": ["body", "cards"] })).unwrap();
+        let lenient = strict.clone().needing_only("body");
+        let body = json!({ "body": "Hello." });
+        assert_eq!(lenient.check(Some(body.clone()), ""), Ok(body.clone()));
+        assert!(lenient.check(Some(json!({ "body": " ", "cards": [] })), "").is_err());
+        for text in [r#"{"body": "Hello.", "cards": [{"#, "Hello."] {
+            assert_eq!((lenient.salvage(text), strict.salvage(text)), (Some(body.clone()), None));
+        }
+        assert_eq!(lenient.salvage(r#"{"body": "Hel"#).or(lenient.salvage(r#"{"cards": ["#)), None);
     }
 
     #[test]

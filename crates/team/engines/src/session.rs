@@ -35,6 +35,16 @@ impl Session {
         Self { launch, tree: ProcessTree::fresh(), id, used, is_instructed, live: None }
     }
 
+    /// For a resumed session: what [`Session::used`] last said. `codex exec` cannot do without it.
+    #[must_use]
+    pub fn having_used(self, used: Option<Usage>) -> Self {
+        Self { used: self.used.or(used), ..self }
+    }
+
+    pub fn used(&self) -> Option<Usage> {
+        self.used
+    }
+
     pub fn launch(&self) -> &Launch {
         &self.launch
     }
@@ -85,16 +95,24 @@ impl Session {
              Do no further work. Give the reply again, as JSON that fits."
         );
         let repair = Prompt { text, images: Vec::new(), schema: prompt.schema.clone() };
-        let Transcript { text, structured, mut usage, .. } =
-            self.attempt(&repair, control, &mut on_event).await?;
-        usage += first.usage;
-        match schema.check(structured, &text) {
-            Ok(value) => Ok(Reply { text, structured: Some(value), usage }),
-            Err(complaint) => {
-                self.rest().await;
-                Err(self.fail(&Fault::new(FailureCategory::InvalidReply, &complaint)).into())
+        let mut usage = first.usage;
+        let mut salvaged = schema.salvage(&first.text);
+        let failure = match self.attempt(&repair, control, &mut on_event).await {
+            Ok(Transcript { text, structured, usage: more, .. }) => {
+                usage += more;
+                match schema.check(structured, &text) {
+                    Ok(value) => return Ok(Reply { text, structured: Some(value), usage }),
+                    Err(complaint) => {
+                        salvaged = salvaged.or_else(|| schema.salvage(&text));
+                        self.rest().await;
+                        self.fail(&Fault::new(FailureCategory::InvalidReply, &complaint))
+                    }
+                }
             }
-        }
+            Err(TurnError::Failed(failure)) => failure,
+            Err(stopped) => return Err(stopped),
+        };
+        Ok(Reply { structured: Some(salvaged.ok_or(failure)?), text: first.text, usage })
     }
 
     /// Ends the engine and all that it started. The id stays good for a resume.
@@ -131,7 +149,7 @@ impl Session {
         let start = || Live::start(&self.launch, self.tree, self.id.as_deref(), self.used, request);
         let live = self.live.take().map_or_else(start, Ok).map_err(|fault| self.fail(&fault))?;
 
-        let mut transcript = Transcript::default();
+        let mut transcript = Transcript::of(prompt);
         let mut pass_on = |event| match &event {
             Event::Session(id) if !is_id(id) || self.id.as_ref() == Some(id) => {}
             Event::Session(id) => {
@@ -149,7 +167,7 @@ impl Session {
             Cut::Failed(fault) => self.fail(&fault).into(),
         })?;
         if let Some(told) =
-            self.told().filter(|_| !self.is_instructed && self.launch.mode == Mode::Conversation)
+            self.told().filter(|_| !self.is_instructed && self.launch.mode != Mode::WithoutTools)
         {
             told.note(&instructions);
         }

@@ -66,9 +66,9 @@ async fn probe<T>(command: Command, input: &[Value], find: fn(&str) -> Option<T>
         }
     });
     let found = search.await;
-    let last_words = process.close().await;
+    let cause = process.close().await;
     let late = |_| Fault::new(FailureCategory::Silence, &format!("It gave no answer in {TIME_LIMIT:?}."));
-    found.map_err(late)?.ok_or_else(|| Fault::from_words(&last_words))
+    found.map_err(late)?.ok_or(cause)
 }
 
 fn version_in(line: &str) -> Option<String> {

@@ -7,9 +7,9 @@ use std::time::Instant;
 use kingsentry_protocol::{TurnEvent, Usage};
 use serde_json::Value;
 
-use crate::Event;
 use crate::failure::Fault;
 use crate::json::Lenient;
+use crate::{Event, Prompt};
 
 const MAX_INPUT_CHARACTERS: usize = 8_000;
 const MAX_OUTPUT_CHARACTERS: usize = 4_000;
@@ -26,6 +26,9 @@ pub(crate) struct Transcript {
     /// Why the engine last tried a request again. That is not progress.
     pub(crate) last_retry: Option<String>,
     pub(crate) ending: Option<Result<(), Fault>>,
+    pub(crate) has_used_tools: bool,
+    /// What the agent says and thinks is a draft of JSON, which is not told.
+    is_structured: bool,
     running_tools: HashMap<String, Instant>,
 }
 
@@ -42,6 +45,10 @@ pub(crate) struct News {
 }
 
 impl Transcript {
+    pub(crate) fn of(prompt: &Prompt) -> Self {
+        Self { is_structured: prompt.schema.is_some(), ..Self::default() }
+    }
+
     pub(crate) fn take_news(&mut self) -> News {
         mem::take(&mut self.news)
     }
@@ -89,6 +96,7 @@ impl Transcript {
             return;
         }
         self.running_tools.insert(call.to_owned(), Instant::now());
+        self.has_used_tools = true;
         self.text.clear();
         let telling = TELLING_ARGUMENTS.iter().find_map(|name| arguments.at(name).as_str());
         let input = match telling.or(arguments.as_str()) {
@@ -134,7 +142,9 @@ impl Transcript {
 
     fn tell(&mut self, event: TurnEvent) {
         self.progress();
-        self.news.events.push(Event::Turn(event));
+        if !(self.is_structured && matches!(event, TurnEvent::Text { .. } | TurnEvent::Thinking { .. })) {
+            self.news.events.push(Event::Turn(event));
+        }
     }
 }
 

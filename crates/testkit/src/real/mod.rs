@@ -17,6 +17,6 @@ pub use clis::{ALL_CLIS, ClaudeCode, Cli, Codex, GeminiCli, Grok, KimiCli, KimiC
 pub use model::{Model, Outage, Reply};
 pub use package::{Package, Registry};
 pub use process::{Finished, Running, eventually};
-pub use rig::{Rig, isolated, skip, skips_are_failures, with_cli};
+pub use rig::{Rig, isolated, skip, skips_are_failures, with_cli, with_clis};
 pub use team::Team;
 pub use terminal::Terminal;

@@ -61,13 +61,17 @@ impl Package {
     /// The pinned program in `world`, with itself and its runtime first on `PATH`.
     pub fn command(&self, world: &World) -> Command {
         let mut command = world.command(self.executable());
-        self.put_on_path(&mut command, world);
+        self.put_on_path(&mut command);
         command
     }
 
-    pub(super) fn put_on_path(&self, command: &mut Command, world: &World) {
-        let rest = world.environment().remove("PATH").unwrap_or_default();
-        let path = env::join_paths(iter::once(self.bin()).chain(env::split_paths(&rest)));
+    pub(super) fn put_on_path(&self, command: &mut Command) {
+        let rest = command
+            .get_envs()
+            .find(|(name, _)| *name == "PATH")
+            .and_then(|(_, path)| path)
+            .unwrap_or_default();
+        let path = env::join_paths(iter::once(self.bin()).chain(env::split_paths(rest)));
         command.env("PATH", path.expect("no folder's name holds a colon"));
     }
 

@@ -66,6 +66,15 @@ impl Running {
         Self { group: Group(child), stdout, stderr }
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.group.0.id()
+    }
+
+    /// What it has printed so far.
+    pub fn stdout(&self) -> String {
+        text(&self.stdout)
+    }
+
     pub fn finish(self) -> Finished {
         self.finish_within(PATIENCE)
     }
@@ -73,9 +82,12 @@ impl Running {
     /// Waits for the program to end, or ends it when `limit` has passed.
     pub fn finish_within(mut self, limit: Duration) -> Finished {
         within(limit, || self.group.status().is_some());
-        let text = |log| String::from_utf8_lossy(&fs::read(log).expect("the log exists")).into_owned();
         Finished { status: self.group.status(), stdout: text(&self.stdout), stderr: text(&self.stderr) }
     }
+}
+
+fn text(log: &NamedTempFile) -> String {
+    String::from_utf8_lossy(&fs::read(log).expect("the log exists")).into_owned()
 }
 
 #[derive(Debug)]

@@ -15,11 +15,16 @@ pub fn skips_are_failures() -> bool {
 
 /// Runs `scenario` with a [`Rig`] for `cli`, or says loudly that it cannot. See [`isolated`].
 pub fn with_cli(cli: &'static dyn Cli, scenario: impl FnOnce(&Rig)) {
-    let package = cli.package();
-    if !package.is_installed() {
+    with_clis(cli, &[], scenario);
+}
+
+/// Like [`with_cli`], with `others` set up beside `cli` on the same model.
+pub fn with_clis(cli: &'static dyn Cli, others: &[&'static dyn Cli], scenario: impl FnOnce(&Rig)) {
+    let mut packages = others.iter().chain([&cli]).map(|cli| cli.package());
+    if let Some(package) = packages.find(|package| !package.is_installed()) {
         return skip(&format!("{package} is not installed; `cargo xtask test` installs it"));
     }
-    isolated(|| scenario(&Rig::new(cli)));
+    isolated(|| scenario(&Rig::beside(cli, others)));
 }
 
 /// Says loudly that the running test lacks something, or fails it if [`skips_are_failures`].
@@ -47,23 +52,33 @@ pub struct Rig {
     pub cli: &'static dyn Cli,
     pub model: Model,
     pub world: World,
+    all: Vec<&'static dyn Cli>,
 }
 
 impl Rig {
     /// For a benchmark, which sees to [`isolation`] itself. A test uses [`with_cli`].
     pub fn new(cli: &'static dyn Cli) -> Self {
+        Self::beside(cli, &[])
+    }
+
+    fn beside(cli: &'static dyn Cli, others: &[&'static dyn Cli]) -> Self {
+        let all = [&[cli], others].concat();
         let (model, world) = (Model::start(), World::new());
         // The home comes with a hook for Claude Code, which Grok would run too.
         world.write(ClaudeCode.settings_file(), "{}");
-        world.write(cli.settings_file(), cli.settings(&model.url()));
-        Self { cli, model, world }
+        for cli in &all {
+            world.write(cli.settings_file(), cli.settings(&model.url()));
+        }
+        Self { cli, model, world, all }
     }
 
-    /// `program` in the project, with the pinned CLI as the only one on its `PATH`.
+    /// `program` in the project, with the rig's CLIs as the only ones on its `PATH`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.world.command(program);
-        self.cli.package().put_on_path(&mut command, &self.world);
-        self.cli.set_environment(&mut command, &self.model.url());
+        for cli in &self.all {
+            cli.package().put_on_path(&mut command);
+            cli.set_environment(&mut command, &self.model.url());
+        }
         command
     }
 

@@ -3,12 +3,11 @@
 use kingsentry_protocol::{FailureCategory, Usage};
 use serde_json::Value;
 
+use super::REPLY_TOOL;
 use crate::failure::Fault;
 use crate::json::Lenient;
 use crate::transcript::{Transcript, anthropic_usage, skip};
 
-/// How the model hands in a structured reply.
-const REPLY_TOOL: &str = "StructuredOutput";
 const LONGEST_RETRY_DELAY_MS: u64 = 60_000;
 
 /// For one turn.

@@ -12,6 +12,9 @@ use nix::unistd::geteuid;
 use crate::adapter::{Adapter, Dialogue, LoginProbe, Start};
 use crate::failure::Fault;
 
+/// How Claude Code's model hands in a structured reply. Hooks see it as a tool call.
+pub const REPLY_TOOL: &str = "StructuredOutput";
+
 #[rustfmt::skip]
 const ARGUMENTS: &[&str] = &[
     "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",

@@ -9,42 +9,13 @@ use kingsentry_testkit::real::Outage;
 
 use crate::agent::{Agent, FORBIDDEN, say};
 
-/// As each vendor words a spent quota, and a prompt that is too long.
-fn quota_and_context(engine: Engine) -> [Outage; 2] {
-    let error = |status, kind, message| Outage::Error { status, kind, message };
-    let invalid = |message| error(400, "invalid_request_error", message);
-    match engine {
-        Engine::Claude => [
-            invalid("Your credit balance is too low to access the Anthropic API."),
-            invalid("prompt is too long: 1100000 tokens > 1000000 maximum"),
-        ],
-        Engine::Codex => [
-            error(429, "usage_limit_reached", "The usage limit has been reached"),
-            error(400, "context_length_exceeded", "Your input exceeds the context window of this model."),
-        ],
-        Engine::Grok => [
-            error(
-                429,
-                "error",
-                "Your team has either used all available credits or reached its spending limit.",
-            ),
-            invalid("This model's maximum prompt length is 131072 but the request contains 200000 tokens."),
-        ],
-        Engine::Kimi => [
-            error(429, "exceeded_current_quota_error", "You exceeded your current quota"),
-            invalid("Invalid request: Your request exceeded model token limit: 262144"),
-        ],
-    }
-}
-
 pub(crate) async fn provider_failures_are_told_apart(mut agent: Agent<'_>) {
     let engine = agent.launch.engine;
     agent.launch.environment = agent.launch.environment.clone().with("KIMI_LOOP_MAX_ATTEMPTS_PER_STEP", "1");
-    let [quota, context] = quota_and_context(engine);
     for (outage, category) in [
         (Outage::RATE_LIMIT, FailureCategory::RateLimit),
-        (quota, FailureCategory::Quota),
-        (context, FailureCategory::Context),
+        (Outage::spent_quota(agent.rig.cli), FailureCategory::Quota),
+        (Outage::long_prompt(agent.rig.cli), FailureCategory::Context),
         (Outage::BAD_KEY, FailureCategory::Auth),
     ] {
         if category == FailureCategory::Auth {

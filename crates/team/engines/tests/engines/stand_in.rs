@@ -79,6 +79,26 @@ async fn a_crash_is_reported_though_a_child_keeps_the_output_open() {
 }
 
 #[tokio::test]
+async fn a_kill_is_not_blamed_on_what_the_engine_last_printed() {
+    let (_folder, launch) = engine(&["echo 'Tip: log in to sync' >&2; kill -9 $$"]);
+    let turn = say(&mut Session::new(launch, None), "Hi.").await;
+    assert_eq!(turn.failure().category, FailureCategory::Unknown);
+    assert!(turn.failure().detail.as_ref().unwrap().contains("SIGKILL"));
+}
+
+#[tokio::test]
+async fn strays_are_looked_for_only_after_a_tool_call() {
+    let stray = "(setsid sleep 600 & echo $! > pid)";
+    let (_folder, launch) =
+        engine(&[stray, HOOKS_RUN, REPLY, "read -r prompt", HOOKS_RUN, TOOL_CALL, REPLY, "sleep 600"]);
+    let mut session = Session::new(launch.clone(), None);
+    say(&mut session, "Hi.").await.reply();
+    assert!(is_alive(&launch.home.join("pid")));
+    say(&mut session, "Work.").await.reply();
+    assert!(!is_alive(&launch.home.join("pid")) && session.is_warm());
+}
+
+#[tokio::test]
 async fn a_recorded_tree_can_be_ended_without_its_session_and_spares_others() {
     let stubborn = "trap '' TERM; setsid env -i sleep 600 & echo $! > pid";
     let (_folder, launch) = engine(&[HOOKS_RUN, stubborn, REPLY, "sleep 600"]);

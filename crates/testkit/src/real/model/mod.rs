@@ -40,9 +40,12 @@ trait Api {
     fn stream(&self, reply: &Reply, number: usize) -> String;
 }
 
+type Improviser = Box<dyn FnMut(&Value) -> Reply + Send>;
+
 #[derive(Default)]
 struct Memory {
     script: VecDeque<Reply>,
+    improviser: Option<Improviser>,
     requests: Vec<Value>,
     tool_results: Vec<String>,
     outage: Option<Outage>,
@@ -72,6 +75,11 @@ impl Model {
     /// Adds to the script.
     pub fn will(&self, reply: Reply) {
         lock(&self.memory).script.push_back(reply);
+    }
+
+    /// Once the script is used up, `answer` makes each reply from its request.
+    pub fn improvise(&self, answer: impl FnMut(&Value) -> Reply + Send + 'static) {
+        lock(&self.memory).improviser = Some(Box::new(answer));
     }
 
     /// Begins an outage, or with `None` ends it. The script waits meanwhile.
@@ -108,7 +116,10 @@ impl Memory {
             let mut reply = None;
             if api.offers_tools(&request) {
                 self.tool_results = api.tool_results(&request);
-                reply = self.script.pop_front();
+                reply = self
+                    .script
+                    .pop_front()
+                    .or_else(|| self.improviser.as_mut().map(|answer| answer(&request)));
             }
             api.stream(&reply.unwrap_or_else(|| Reply::Say("Done.".into())), self.requests.len())
         });
