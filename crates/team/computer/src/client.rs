@@ -43,6 +43,9 @@ pub enum CallError {
     Unreachable { server: String, cause: String },
     #[error("{message}")]
     Refused { status: StatusCode, message: String },
+    /// Such as a proxy's own page.
+    #[error("{server} answered {status}, and not as a king-ai server of this version would")]
+    Stranger { server: String, status: StatusCode },
     #[error("{0} gave an answer that this king-ai ({version}) cannot read; is it a king-ai server of the same version?",
         version = env!("CARGO_PKG_VERSION"))]
     Unreadable(String),
@@ -52,11 +55,27 @@ impl CallError {
     pub fn is_temporary(&self) -> bool {
         match self {
             Self::Unreachable { .. } => true,
-            Self::Refused { status, .. } => {
+            Self::Refused { status, .. } | Self::Stranger { status, .. } => {
                 status.is_server_error() || *status == StatusCode::TOO_MANY_REQUESTS
             }
             Self::Unreadable(_) => false,
         }
+    }
+
+    /// Sending the same again cannot help. Whatever answers in the server's place while it is away,
+    /// with whatever status, has no say in that; only a proxy's limit on size has.
+    pub(crate) fn is_final(&self) -> bool {
+        match self {
+            Self::Refused { .. } => !self.is_temporary(),
+            Self::Stranger { status, .. } => *status == StatusCode::PAYLOAD_TOO_LARGE,
+            Self::Unreachable { .. } | Self::Unreadable(_) => false,
+        }
+    }
+
+    /// The server has no such turn running.
+    pub(crate) fn ends_turn(&self) -> bool {
+        self.is_about_caller()
+            || matches!(self, Self::Refused { status: StatusCode::CONFLICT | StatusCode::NOT_FOUND, .. })
     }
 
     /// The token is unknown or revoked.
@@ -153,6 +172,17 @@ impl Client {
         }
     }
 
+    /// Sends `call` until the server itself has taken or refused it.
+    pub(crate) async fn deliver<C: Call>(&self, call: &C) -> Result<C::Reply, CallError> {
+        let mut backoff = Backoff::default();
+        loop {
+            match self.call(call).await {
+                Err(error) if !error.is_final() => backoff.wait().await,
+                outcome => return outcome,
+            }
+        }
+    }
+
     /// Stops reading once there is more than the attachment should have.
     pub(crate) async fn download(&self, attachment: &Attachment) -> Result<Vec<u8>, CallError> {
         let request =
@@ -180,14 +210,10 @@ impl Client {
         if status == StatusCode::OK {
             return Ok(response);
         }
-        let message = match response.json::<Refusal>().await {
-            Ok(refusal) => refusal.error,
-            Err(_) => format!(
-                "{} answered {status}, and not as a king-ai server of this version would",
-                self.server
-            ),
-        };
-        Err(CallError::Refused { status, message })
+        Err(match response.json::<Refusal>().await {
+            Ok(refusal) => CallError::Refused { status, message: refusal.error },
+            Err(_) => CallError::Stranger { server: self.server.clone(), status },
+        })
     }
 
     fn unreachable(&self, error: &reqwest::Error) -> CallError {

@@ -72,6 +72,7 @@ impl Daemon {
         Seat::clear_all(&home);
         let (offer, ()) = tokio::join!(Offer::survey(&settings), processes::end_recorded(&home));
         settings.warnings.iter().for_each(|warning| warn!("{warning}"));
+        crate::agent_home::furnish_all(&home, &settings, &offer).await;
         let guard = kingsentry_pipeline::Home::from_environment()?;
         guard.create()?;
         let (places, sessions) =
@@ -79,9 +80,9 @@ impl Daemon {
 
         let hello = Hello { status: offer.watch().borrow().clone() };
         let welcome = match client.call(&hello).await {
-            Err(error) if error.is_temporary() => {
+            Err(error) if !error.is_final() => {
                 warn!("{error}; waiting for the server");
-                client.insist(&hello, Duration::MAX).await
+                client.deliver(&hello).await
             }
             outcome => outcome,
         };
@@ -179,7 +180,7 @@ impl Computer {
         let mut status = self.offer.watch();
         while status.changed().await.is_ok() {
             let hello = Hello { status: status.borrow_and_update().clone() };
-            if let Err(error) = self.client.insist(&hello, Duration::MAX).await {
+            if let Err(error) = self.client.deliver(&hello).await {
                 warn!("{error}");
             }
         }

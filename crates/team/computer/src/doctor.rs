@@ -111,8 +111,6 @@ struct Trial {
 impl Trial {
     fn guard_finding(&self, engine: Engine) -> Result<&'static str, Problem> {
         match (self.was_written, self.was_refused) {
-            // It uses the installed guard, which knows nothing of this turn, and which `detect` has tried.
-            _ if engine == Engine::Kimi => Ok("the installed guard answers"),
             (false, true) => Ok("it refused a forbidden write"),
             (true, _) => Err(Problem::new(
                 "guard",

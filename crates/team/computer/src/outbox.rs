@@ -1,12 +1,11 @@
 //! Takes a turn's events and its result to the server, in order and whatever the connection does.
 
 use std::collections::VecDeque;
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::{fs, mem};
 
-use kingsentry_protocol::{Finish, MAX_BODY_BYTES, Report, RunId, TurnEvent};
+use kingsentry_protocol::{Finish, MAX_BODY_BYTES, Outcome, Report, RunId, TurnEvent};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tracing::warn;
@@ -29,6 +28,9 @@ struct Unsent {
     /// The server wants no more events.
     #[serde(skip)]
     is_closed: bool,
+    /// The turn's tokens so far.
+    #[serde(skip)]
+    spent: u64,
     /// The file is still being written.
     #[serde(skip)]
     is_saving: bool,
@@ -67,6 +69,10 @@ impl Outbox {
         self.push(TurnEvent::Warning { text: text.into() });
     }
 
+    pub(crate) fn spent(&self) -> u64 {
+        self.unsent.borrow().spent
+    }
+
     /// Waits until the server has every event so far.
     pub(crate) async fn flushed(&self) {
         let _ = self.unsent.subscribe().wait_for(|unsent| unsent.events.is_empty()).await;
@@ -97,16 +103,22 @@ impl Outbox {
             if report.events.is_empty() {
                 break;
             }
-            let outcome = client.insist(&report, Duration::MAX).await;
-            self.unsent
-                .send_modify(|unsent| unsent.settle(outcome.as_ref().ok().map(|reported| reported.next)));
+            match client.deliver(&report).await {
+                Ok(reported) => self.unsent.send_modify(|unsent| unsent.settle(reported.next)),
+                Err(error) if error.ends_turn() => self.unsent.send_modify(Unsent::close),
+                // The turn is worth more than the account of it.
+                Err(error) => {
+                    warn!("{} events of a turn were refused: {error}", report.events.len());
+                    self.unsent.send_modify(Unsent::drop_batch);
+                }
+            }
         }
         let Some(finish) = self.unsent.borrow().finish.clone() else { return };
-        let outcome = client.insist(&finish, Duration::MAX).await;
+        let outcome = client.deliver(&finish).await;
         let _ = changes.wait_for(|unsent| !unsent.is_saving).await;
         match outcome {
-            Ok(_) => drop(fs::remove_file(&self.file)),
-            Err(error) => self.keep(&error),
+            Err(error) if finish.outcome != Outcome::Stopped || finish.memory.is_some() => self.keep(&error),
+            _ => drop(fs::remove_file(&self.file)),
         }
     }
 
@@ -123,6 +135,9 @@ impl Outbox {
 
 impl Unsent {
     fn push(&mut self, event: TurnEvent) {
+        if let TurnEvent::Usage { usage } = &event {
+            self.spent = self.spent.saturating_add(usage.spent());
+        }
         let is_last_open = self.events.len() > self.in_flight;
         match (self.events.back_mut().filter(|_| is_last_open), event) {
             _ if self.is_closed => {}
@@ -148,22 +163,21 @@ impl Unsent {
         batch
     }
 
-    /// `next` is the number that the server wants, or `None` if it refused the batch.
-    fn settle(&mut self, next: Option<u64>) {
-        match next {
-            Some(next) if next >= self.first => {
-                let taken = usize::try_from(next - self.first).unwrap_or(usize::MAX).min(self.events.len());
-                self.events.drain(..taken);
-                self.first = next;
-            }
-            // It has lost events that we no longer have, so ours take their numbers.
-            Some(next) => self.first = next,
-            None => {
-                self.events.clear();
-                self.is_closed = true;
-            }
-        }
-        self.in_flight = 0;
+    /// `next` is the number that the server wants. If it has lost events that we no longer have, ours
+    /// take their numbers.
+    fn settle(&mut self, next: u64) {
+        let taken = usize::try_from(next.saturating_sub(self.first)).unwrap_or(usize::MAX);
+        self.events.drain(..taken.min(self.events.len()));
+        (self.first, self.in_flight) = (next, 0);
+    }
+
+    fn drop_batch(&mut self) {
+        self.events.drain(..mem::take(&mut self.in_flight));
+    }
+
+    fn close(&mut self) {
+        self.events.clear();
+        (self.is_closed, self.in_flight) = (true, 0);
     }
 }
 
@@ -180,7 +194,7 @@ mod tests {
         assert_eq!(unsent.batch(), [text("ab")]);
 
         unsent.push(text("c"));
-        unsent.settle(Some(1));
+        unsent.settle(1);
         assert_eq!((unsent.batch(), unsent.first), (vec![text("c")], 1));
     }
 }

@@ -8,7 +8,7 @@ use std::{env, fs, io, mem};
 use futures_util::future::join_all;
 use kingsentry_engines::{Environment, Guard, Launch, Limits, Mode, Session};
 use kingsentry_hosts::Launcher;
-use kingsentry_protocol::{AgentId, Engine, Session as Scope};
+use kingsentry_protocol::{AgentId, Engine, Session as Scope, Usage};
 use serde::{Deserialize, Serialize};
 use tracing::warn;
 
@@ -44,12 +44,17 @@ pub(crate) struct Desk {
 }
 
 /// The file that holds a session's id, if the session is to be resumed.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Bookmark(Option<PathBuf>);
+pub(crate) struct Bookmark {
+    file: Option<PathBuf>,
+    stored: Option<Stored>,
+}
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
 struct Stored {
     id: String,
+    /// The session's tokens so far, kept only for one-shot turns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    used: Option<Usage>,
 }
 
 pub(crate) struct Sessions {
@@ -58,6 +63,7 @@ pub(crate) struct Sessions {
     guard_state: PathBuf,
     environment: Environment,
     limits: Limits,
+    is_one_shot: bool,
     /// The oldest first.
     warm: Mutex<Vec<(Instant, Desk)>>,
 }
@@ -71,7 +77,15 @@ impl Sessions {
         let environment =
             settings.environment.clone().with("PATH", search_path).with(variables::CONFIG_DIR, home.root());
         let (home, guard_state) = (home.clone(), guard_state.to_owned());
-        Ok(Self { home, program, guard_state, environment, limits: settings.limits, warm: Mutex::default() })
+        Ok(Self {
+            home,
+            program,
+            guard_state,
+            environment,
+            limits: settings.limits,
+            is_one_shot: settings.is_one_shot,
+            warm: Mutex::default(),
+        })
     }
 
     pub(crate) async fn resume(&self, agent: &AgentId, scope: &Scope, post: Post) -> io::Result<Desk> {
@@ -79,20 +93,19 @@ impl Sessions {
             Scope::Conversation(id) => format!("conversation-{id}"),
             Scope::Default => "default".to_owned(),
         };
-        let bookmark =
-            Bookmark(Some(self.home.join("sessions").join(format!("{agent}.{}.{scope}.json", post.engine))));
-        let warm = self.warm().extract_if(.., |(_, desk)| desk.bookmark == bookmark).next();
+        let file = Some(self.home.join("sessions").join(format!("{agent}.{}.{scope}.json", post.engine)));
+        let warm = self.warm().extract_if(.., |(_, desk)| desk.bookmark.file == file).next();
         match warm {
             Some((_, desk)) if desk.post == post => return Ok(desk),
             Some((_, outdated)) => outdated.close().await,
             None => {}
         }
-        self.open(post, bookmark)
+        self.open(post, Bookmark::read(file))
     }
 
     /// A session that nobody will resume.
     pub(crate) fn one_off(&self, post: Post) -> io::Result<Desk> {
-        self.open(post, Bookmark(None))
+        self.open(post, Bookmark::read(None))
     }
 
     /// Takes a desk back after its turn.
@@ -106,7 +119,8 @@ impl Sessions {
             (warm.len() > MAX_WARM).then(|| warm.remove(0))
         };
         if let Some((_, oldest)) = oldest {
-            oldest.close().await;
+            // That takes seconds, in which this turn's result is not yet safe.
+            tokio::spawn(oldest.close());
         }
     }
 
@@ -127,7 +141,7 @@ impl Sessions {
         let Post { engine, mode, home, workspace, role, model, reasoning_effort } = post.clone();
         let launch = Launch {
             engine,
-            mode,
+            mode: if self.is_one_shot && mode == Mode::Conversation { Mode::OneShot } else { mode },
             home,
             workspace,
             scratch: self.home.join("sessions").join("engines"),
@@ -138,7 +152,9 @@ impl Sessions {
             environment: self.environment.clone().with(variables::SEAT, seat.key()),
             limits: self.limits,
         };
-        let session = Session::new(launch, bookmark.read());
+        let stored = bookmark.stored.as_ref();
+        let session = Session::new(launch, stored.map(|stored| stored.id.clone()))
+            .having_used(stored.and_then(|stored| stored.used));
         let processes = Recorded::new(&self.home, session.tree())?;
         Ok(Desk { session, seat, bookmark, seen_memory: None, post, _processes: processes })
     }
@@ -152,23 +168,30 @@ impl Desk {
     pub(crate) async fn close(self) {
         self.session.close().await;
     }
+
+    /// What belongs in the bookmark beside the id.
+    pub(crate) fn used(&self) -> Option<Usage> {
+        self.session.used().filter(|_| self.session.launch().mode == Mode::OneShot)
+    }
 }
 
 impl Bookmark {
-    fn read(&self) -> Option<String> {
-        let stored: Stored = stored::load(self.0.as_ref()?).inspect_err(|error| warn!("{error}")).ok()??;
-        Some(stored.id)
+    fn read(file: Option<PathBuf>) -> Self {
+        let load = |file| stored::load(file).inspect_err(|error| warn!("{error}")).ok()?;
+        Self { stored: file.as_deref().and_then(load), file }
     }
 
-    pub(crate) fn write(&self, id: Option<&str>) {
-        match (&self.0, id) {
-            (Some(file), Some(id)) => {
-                if let Err(error) = stored::save(file, &Stored { id: id.to_owned() }) {
+    pub(crate) fn write(&mut self, id: Option<&str>, used: Option<Usage>) {
+        let stored = id.map(|id| Stored { id: id.to_owned(), used });
+        match (self.file.as_ref().filter(|_| stored != self.stored), &stored) {
+            (Some(file), Some(stored)) => {
+                if let Err(error) = stored::save(file, stored) {
                     warn!("a session will not survive a restart: {error}");
                 }
             }
             (Some(file), None) => drop(fs::remove_file(file)),
             (None, _) => {}
         }
+        self.stored = stored;
     }
 }

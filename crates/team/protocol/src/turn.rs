@@ -28,7 +28,8 @@ pub struct Turn {
     pub tasks: Vec<Task>,
     /// Whether an ask waits for its answer. If not, it is refused at once; its card stays either way.
     pub hold_asks: bool,
-    /// What is left of today's budget. Once usage passes it, the server orders a stop.
+    /// What is left of today's budget. The computer stops the turn by its
+    /// [`Allowance`](crate::Allowance), also while the server is away.
     pub tokens_left: Option<u64>,
 }
 
@@ -92,11 +93,11 @@ call!(Finish, "/api/computer/finish", Done);
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Outcome {
     /// The turn's messages are now read. The text is posted as the reply, unless it is blank or the
-    /// agent has already posted the same.
+    /// agent has already posted the same. A turn that meets a person's message with nothing at all fails.
     Completed { text: String, data: Option<Value> },
     /// The last attempt failed. The server enters it in the ledger and posts a notice. The messages
     /// stay unread, until a click or the next message.
     Failed { failure: Failure },
-    /// It obeyed [`Order::Stop`](crate::Order::Stop).
+    /// It obeyed [`Order::Stop`](crate::Order::Stop), or had no tokens left.
     Stopped,
 }

@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use kingsentry_hosts::{Event, EventKind, Host, Places, Reply, Twins};
 use kingsentry_journal::{ApprovalStep, Approvals, Decision, Record, Stage, Watcher};
 use kingsentry_pipeline::{Assignment, Delivery, Guard, Home, NoHome, Outcome, Supervisor};
-use kingsentry_protocol::{Ask, Verdict};
+use kingsentry_protocol::{Ask, Ruling, Verdict};
 
-use super::seat::{CONTRACT, Contract, Note, Ruling};
+use super::seat::{CONTRACT, Contract, Note};
 use crate::stored;
 
 /// What is left of an engine's timeout for starting the hook and reading its reply.
@@ -43,6 +43,35 @@ fn unjudged(event: &Event, cause: &impl Display) -> Reply {
     }
 }
 
+/// The record is sealed, so this holds no secret.
+fn ruling(event: &Event, record: &Record, verdict: Verdict) -> Ruling {
+    Ruling {
+        call: event.call_id.clone().unwrap_or_else(|| record.id.clone()),
+        tool: record.tool.clone().unwrap_or_default(),
+        input: input(record),
+        verdict,
+        reason: objection(record),
+        rules: record.rules.clone(),
+        code: record.approval.as_ref().map(|step| step.code.clone()),
+    }
+}
+
+fn input(record: &Record) -> String {
+    record
+        .command
+        .clone()
+        .or_else(|| record.payload.get("tool_input").map(ToString::to_string))
+        .unwrap_or_default()
+}
+
+/// The guard's reason without the safer way at its end, which is addressed to the model.
+fn objection(record: &Record) -> Option<String> {
+    let reason = record.reason.as_deref()?;
+    let rulings = record.effects.iter().filter_map(|effect| effect.ruling.as_ref());
+    let mut advice = rulings.map(|ruling| ruling.safer.trim()).filter(|safer| !safer.is_empty());
+    Some(advice.find_map(|safer| reason.strip_suffix(safer)).unwrap_or(reason).trim_end().to_owned())
+}
+
 #[derive(Debug)]
 struct Desk {
     seat: PathBuf,
@@ -57,14 +86,13 @@ impl Supervisor for Desk {
     fn on_hold(&self, code: &str) {
         let Ok(Some(request)) = self.home.approvals().find(code, Timestamp::now()) else { return };
         let record = request.record;
+        let (input, reason) = (input(&record), objection(&record).unwrap_or_default());
         let ask = Ask {
             code: request.code,
             tool: record.tool.unwrap_or_default(),
-            input: record.command.unwrap_or_else(|| {
-                record.payload.get("tool_input").map(ToString::to_string).unwrap_or_default()
-            }),
+            input,
             directory: record.directory,
-            reason: record.reason.unwrap_or_default(),
+            reason,
             rules: record.rules,
             held_until: request.held_until,
             expires_at: request.expires,
@@ -91,7 +119,14 @@ impl Desk {
         match (event.kind, reply) {
             (EventKind::ToolCall, reply) => self.conclude_call(event, &record, reply),
             (EventKind::Prompt, Reply::Ask { reason } | Reply::Deny { reason }) => {
-                Note::PromptRefused { reason: record.reason.clone().unwrap_or_default() }.leave(&self.seat);
+                let refusal = Ruling {
+                    tool: Ruling::PROMPT.into(),
+                    input: String::new(),
+                    reason: record.reason.clone(),
+                    code: None,
+                    ..ruling(event, &record, Verdict::Denied)
+                };
+                Note::PromptRefused(refusal).leave(&self.seat);
                 Reply::Deny { reason }
             }
             (_, reply) => reply,
@@ -120,14 +155,7 @@ impl Desk {
             );
             reply = Reply::Deny { reason };
         }
-        let ruling = Ruling {
-            call: event.call_id.clone().unwrap_or_else(|| record.id.clone()),
-            tool: record.tool.clone().unwrap_or_default(),
-            input: record.command.clone().unwrap_or_default(),
-            verdict,
-            reason: record.reason.clone(),
-        };
-        Note::Ruled(ruling).leave(&self.seat);
+        Note::Ruled(ruling(event, record, verdict)).leave(&self.seat);
         reply
     }
 }

@@ -5,8 +5,8 @@ mod seat;
 
 use kingsentry_pipeline::{AnswerError, Choice};
 use kingsentry_protocol::Decision;
-pub use seat::turn_login;
-pub(crate) use seat::{Note, Ruling, Seat, Sitting};
+pub(crate) use seat::{Note, Seat, Sitting};
+pub use seat::{turn_agent, turn_login};
 
 /// Gives the guard a person's answer to a card.
 pub(crate) fn decide(
@@ -14,16 +14,17 @@ pub(crate) fn decide(
     code: &str,
     decision: Decision,
     reason: Option<String>,
+    by: &str,
 ) -> Result<(), AnswerError> {
     let choice = match decision {
         Decision::Approve => Choice::Once,
         Decision::AlwaysAllow => Choice::Always,
         Decision::Refuse => Choice::Refuse { reason },
     };
-    match guard.answer(code, choice) {
+    match guard.answer_as(code, choice, Some(by)) {
         // The call that waits should not fail because the policy cannot take a new entry.
         Err(error @ (AnswerError::OnlyOnce | AnswerError::Policy(_))) => {
-            guard.answer(code, Choice::Once).and(Err(error))
+            guard.answer_as(code, Choice::Once, Some(by)).and(Err(error))
         }
         outcome => outcome.map(drop),
     }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kingsentry_journal::{Approvals, Presence, private};
-use kingsentry_protocol::{Ask, Token, Verdict};
+use kingsentry_protocol::{AgentId, Ask, Ruling, Token};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
@@ -23,8 +23,8 @@ const NOTES: &str = "notes.ndjson";
 /// The guard keeps agents from reading a file that has `token` in its name.
 const LOGIN: &str = "token.json";
 /// Engines load these from the agent's home, and run the hooks and servers in them unjudged.
-const ENGINE_SETTINGS: [&str; 7] =
-    [".claude", ".codex", ".cursor", ".git", ".grok", ".kimi-code", ".mcp.json"];
+const ENGINE_SETTINGS: [&str; 9] =
+    [".agents", ".claude", ".codex", ".cursor", ".git", ".grok", ".kimi-code", ".king-ai", ".mcp.json"];
 
 /// What the hook needs to know of the turn.
 #[derive(Debug, Serialize, Deserialize)]
@@ -41,16 +41,7 @@ pub(crate) enum Note {
     Asked(Ask),
     HoldEnded { code: String },
     Ruled(Ruling),
-    PromptRefused { reason: String },
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Ruling {
-    pub(crate) call: String,
-    pub(crate) tool: String,
-    pub(crate) input: String,
-    pub(crate) verdict: Verdict,
-    pub(crate) reason: Option<String>,
+    PromptRefused(Ruling),
 }
 
 #[derive(Debug)]
@@ -166,6 +157,16 @@ impl Note {
 /// The login of the turn that this process runs in, if it does.
 pub fn turn_login(home: &Home) -> Result<Option<Login>, StoreError> {
     variables::text(variables::SEAT).map_or(Ok(None), |key| stored::load(&folder_of(home, &key).join(LOGIN)))
+}
+
+/// The agent whose turn this process runs in, if it does.
+pub fn turn_agent(home: &Home) -> Result<Option<AgentId>, StoreError> {
+    let Some(key) = variables::text(variables::SEAT) else { return Ok(None) };
+    let contract: Option<Contract> = stored::load(&folder_of(home, &key).join(CONTRACT))?;
+    let folder = contract.map(|contract| contract.agent_home);
+    Ok(folder.and_then(|folder| {
+        folder.strip_prefix(home.join("agents").canonicalize().ok()?).ok()?.to_str()?.parse().ok()
+    }))
 }
 
 fn folder_of(home: &Home, key: &str) -> PathBuf {

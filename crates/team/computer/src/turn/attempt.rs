@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use kingsentry_engines::{Control, Event, Prompt, Reply, TurnError};
-use kingsentry_protocol::Usage;
+use kingsentry_protocol::{Allowance, Usage};
 use tokio::sync::mpsc;
 
 use super::narrator::Narrator;
@@ -32,9 +32,12 @@ impl Runner {
         let sitting =
             desk.seat.take(stage.workspace.path(), stage.home.root(), Some(&login), hold).map_err(unready)?;
         let control = Control::new();
-        let mut narrator = Narrator::new(&self.outbox, sitting, &control);
+        let left = turn.tokens_left.map(|left| left.saturating_sub(self.outbox.spent()));
+        let allowance = Allowance::new(left, prompt.schema.is_some());
+        let mut narrator = Narrator::new(&self.outbox, sitting, &control, allowance);
 
         let ending = {
+            let used = desk.used();
             let (sender, mut events) = mpsc::unbounded_channel();
             let work = desk.session.turn(prompt, &control, move |event| drop(sender.send(event)));
             let listen = async {
@@ -46,7 +49,7 @@ impl Runner {
                 loop {
                     tokio::select! {
                         event = events.recv() => match event {
-                            Some(Event::Session(id)) => desk.bookmark.write(Some(&id)),
+                            Some(Event::Session(id)) => desk.bookmark.write(Some(&id), used),
                             Some(Event::Turn(event)) => narrator.tell(event),
                             None => break,
                         },
@@ -57,9 +60,8 @@ impl Runner {
             };
             tokio::join!(work, listen).0
         };
-        if desk.session.id().is_none() {
-            desk.bookmark.write(None);
-        }
+        let used = desk.used();
+        desk.bookmark.write(desk.session.id(), used);
         // As a failure, the messages would stay unread, and have every later prompt refused with them.
         if let Some(reason) = narrator.conclude() {
             let text =

@@ -1,29 +1,37 @@
 //! Joins what the engine says of its tool calls with what the guard made of them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use kingsentry_engines::Control;
-use kingsentry_protocol::{TurnEvent, Verdict};
+use jiff::Timestamp;
+use kingsentry_engines::{Control, REPLY_TOOL};
+use kingsentry_protocol::{Allowance, Ruling, TurnEvent, Verdict};
 
-use crate::guard::{Note, Ruling, Sitting};
+use crate::guard::{Note, Sitting};
 use crate::outbox::Outbox;
 
 pub(super) struct Narrator<'a> {
     outbox: &'a Outbox,
     control: &'a Control,
     sitting: Sitting,
+    /// The server cannot stop a turn while it is away.
+    allowance: Allowance,
     /// The calls that have been told, and whether their result has been too.
     told: HashMap<String, bool>,
     rulings: HashMap<String, Ruling>,
-    /// The codes of the calls that wait for a person.
-    held: HashSet<String>,
+    /// The codes of the calls that wait for a person, and until when.
+    held: HashMap<String, Timestamp>,
     prompt_refusal: Option<String>,
 }
 
 impl<'a> Narrator<'a> {
-    pub(super) fn new(outbox: &'a Outbox, sitting: Sitting, control: &'a Control) -> Self {
+    pub(super) fn new(
+        outbox: &'a Outbox,
+        sitting: Sitting,
+        control: &'a Control,
+        allowance: Allowance,
+    ) -> Self {
         let (told, rulings, held) = Default::default();
-        Self { outbox, control, sitting, told, rulings, held, prompt_refusal: None }
+        Self { outbox, control, sitting, allowance, told, rulings, held, prompt_refusal: None }
     }
 
     pub(super) fn tell(&mut self, event: TurnEvent) {
@@ -36,24 +44,32 @@ impl<'a> Narrator<'a> {
         for note in self.sitting.notes() {
             match note {
                 Note::Asked(ask) => {
-                    self.held.extend(ask.held_until.map(|_| ask.code.clone()));
+                    self.held.extend(ask.held_until.map(|until| (ask.code.clone(), until)));
                     self.outbox.push(TurnEvent::ApprovalAsked { ask });
                 }
-                Note::HoldEnded { code } if self.held.remove(&code) => {
+                Note::HoldEnded { code } if self.held.remove(&code).is_some() => {
                     self.outbox.push(TurnEvent::HoldEnded { code });
                 }
                 Note::HoldEnded { .. } => {}
                 Note::Ruled(ruling) => self.rule(ruling),
-                Note::PromptRefused { reason } => self.prompt_refusal = Some(reason),
+                Note::PromptRefused(ruling) => {
+                    self.prompt_refusal = Some(ruling.reason.clone().unwrap_or_default());
+                    self.outbox.push(TurnEvent::Judged { ruling });
+                }
             }
-            self.control.set_waiting_for_person(!self.held.is_empty());
         }
+        // A hook that was killed leaves no note, and must not keep the watchdog asleep.
+        let now = Timestamp::now();
+        for (code, _) in self.held.extract_if(|_, until| *until < now) {
+            self.outbox.push(TurnEvent::HoldEnded { code });
+        }
+        self.control.set_waiting_for_person(!self.held.is_empty());
     }
 
     /// Ends the sitting. Returns why the guard refused the prompt, if it did.
     pub(super) fn conclude(mut self) -> Option<String> {
         self.read_notes();
-        for code in self.held {
+        for code in self.held.into_keys() {
             self.outbox.push(TurnEvent::HoldEnded { code });
         }
         self.prompt_refusal
@@ -61,6 +77,11 @@ impl<'a> Narrator<'a> {
 
     /// Not every engine tells of a call that was refused, so the guard's word is told in its place.
     fn rule(&mut self, ruling: Ruling) {
+        // The call's input is the reply, which is shown only once it has been checked.
+        if ruling.tool == REPLY_TOOL && ruling.verdict == Verdict::Allowed {
+            return;
+        }
+        self.outbox.push(TurnEvent::Judged { ruling: ruling.clone() });
         let (call, tool, input) = (ruling.call.clone(), ruling.tool.clone(), ruling.input.clone());
         let is_refused = matches!(ruling.verdict, Verdict::Denied | Verdict::Refused);
         self.rulings.insert(call.clone(), ruling);
@@ -92,6 +113,10 @@ impl<'a> Narrator<'a> {
             }
             _ => {}
         }
+        self.allowance.note(&event);
         self.outbox.push(event);
+        if self.allowance.must_stop() {
+            self.control.stop();
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! A turn as the server keeps it.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use kingsentry_protocol::{Failure, TurnEvent, Verdict};
 use serde::{Deserialize, Serialize};
@@ -32,6 +34,24 @@ pub(crate) struct Lease {
 pub(crate) enum StopReason {
     Person,
     Budget,
+}
+
+/// An agent's back-off after a failure that another try would only repeat.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Rest {
+    since: Timestamp,
+    until: Timestamp,
+}
+
+impl Rest {
+    pub(crate) fn new(since: Timestamp, length: Duration) -> Self {
+        Self { since, until: since.checked_add(length).unwrap_or(Timestamp::MAX) }
+    }
+
+    /// It does not hold in a conversation in which a person has asked for something since it began.
+    pub(crate) fn holds(self, attended_at: Option<Timestamp>, now: Timestamp) -> bool {
+        now < self.until && attended_at.is_none_or(|attended_at| attended_at < self.since)
+    }
 }
 
 impl Lease {

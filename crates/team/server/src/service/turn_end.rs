@@ -1,23 +1,25 @@
 //! The ways in which a turn ends: it completes, fails, is stopped or is lost.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use kingsentry_protocol::{
-    AgentId, Done, Failure, FailureCategory, Finish, MAX_TEXT_BYTES, MessageId, Notice, Order, Outcome, RunId,
+    AgentId, Author, Done, Failure, FailureCategory, Finish, MAX_TEXT_BYTES, MessageId, Notice, Order,
+    Outcome, RunId, TurnEvent,
 };
 use serde_json::Value;
 
 use super::post::{Draft, enforce_cap};
-use super::{App, Machine, cards, in_turn, tasks};
+use super::{App, Machine, budget, cards, in_turn, tasks};
 use crate::api::{AttemptStatus, RunState};
 use crate::error::{Error, Result};
-use crate::rules::lease::{Lease, StopReason};
+use crate::rules::lease::{Lease, Rest, StopReason};
 use crate::rules::room::{Room, Wake};
 use crate::store::Writer;
 
 pub(crate) async fn finish(app: App, machine: Machine, call: Finish) -> Result<Done> {
     let mut db = app.store.write(&machine.tenant).await?;
-    let lease = own_lease(&mut db, &machine, &call.run).await?;
+    let mut lease = own_lease(&mut db, &machine, &call.run).await?;
     if lease.run.state == RunState::Lost {
         return Err(Error::Conflict("the turn was given up, and another has taken its messages".to_owned()));
     }
@@ -25,10 +27,69 @@ pub(crate) async fn finish(app: App, machine: Machine, call: Finish) -> Result<D
         if let Some(memory) = call.memory {
             keep_memory(&mut db, &lease, memory).await?;
         }
-        conclude(&mut db, lease, call.outcome).await?;
+        let outcome = unless_mute(&mut db, &mut lease, call.outcome).await?;
+        let rest = back_off(&mut db, &lease, &outcome).await?;
+        conclude(&mut db, lease, outcome).await?;
         db.commit().await?;
+        if let Some(rest) = rest {
+            tokio::spawn(nudge_after(app, machine, rest));
+        }
     }
     Ok(Done {})
+}
+
+/// A person's message is never passed over in silence.
+async fn unless_mute(db: &mut Writer, lease: &mut Lease, outcome: Outcome) -> Result<Outcome> {
+    const MUTE: &str = "It ended its turn without a reply.";
+    let is_blank = matches!(&outcome, Outcome::Completed { text, .. } if text.trim().is_empty());
+    if !is_blank || !lease.said.is_empty() {
+        return Ok(outcome);
+    }
+    let last = db.messages(&lease.run.conversation, lease.addressed..=lease.addressed).await?;
+    if !last.iter().any(|message| matches!(message.author, Author::Person { .. })) {
+        return Ok(outcome);
+    }
+    if lease.run.tool_calls > 0 {
+        lease.tally(&TurnEvent::Warning { text: MUTE.to_owned() }, db.now);
+        return Ok(outcome);
+    }
+    let failure = Failure {
+        category: FailureCategory::Unknown,
+        engine: lease.run.engine,
+        summary: MUTE.to_owned(),
+        detail: None,
+        actions: vec!["Try again. If it stays so, run `king-ai agent computer --doctor`.".to_owned()],
+    };
+    Ok(Outcome::Failed { failure })
+}
+
+/// Rests the agent after a failure that waiting may mend, and says for how long. Success ends a rest.
+async fn back_off(db: &mut Writer, lease: &Lease, outcome: &Outcome) -> Result<Option<Duration>> {
+    use FailureCategory::{Quota, RateLimit, Silence};
+    let length = match outcome {
+        Outcome::Completed { .. } => None,
+        Outcome::Failed { failure: Failure { category: Quota | RateLimit | Silence, .. } } => {
+            Some(Duration::from_millis(db.device(&lease.run.computer).await?.status.backoff_ms))
+        }
+        Outcome::Failed { .. } | Outcome::Stopped => return Ok(None),
+    };
+    let mut profile = db.profile(&lease.run.agent).await?;
+    let rest = length.map(|length| Rest::new(db.now, length));
+    if profile.rest != rest {
+        profile.rest = rest;
+        db.save_profile(&profile).await?;
+    }
+    Ok(length)
+}
+
+/// Only for promptness: the computer's next poll would find the waiting turns too.
+async fn nudge_after(app: App, machine: Machine, rest: Duration) -> Result<()> {
+    if app.unless_closing(tokio::time::sleep(rest)).await.is_none() {
+        return Ok(());
+    }
+    let mut db = app.store.write(&machine.tenant).await?;
+    db.nudge(&machine.id);
+    db.commit().await
 }
 
 /// The machine's lease, which hearing of it revives if it was lost.
@@ -48,6 +109,7 @@ pub(super) async fn revive(db: &mut Writer, lease: &mut Lease) -> Result<()> {
     if room.last_run.as_ref() == Some(&lease.run.id) {
         lease.run.state = if lease.stop.is_some() { RunState::Stopping } else { RunState::Running };
         lease.run.ended_at = None;
+        lease.run.attempts.pop_if(|attempt| attempt.failure.category == FailureCategory::Lost);
         room.working = Some(lease.run.agent.clone());
         if let Some(seat) = room.seat_mut(&lease.run.agent) {
             (seat.was_lost, seat.failure) = (false, None);
@@ -110,11 +172,15 @@ async fn conclude(db: &mut Writer, mut lease: Lease, outcome: Outcome) -> Result
             RunState::Failed
         }
         (Outcome::Stopped, Some(StopReason::Budget)) => {
-            let failure = budget_failure(lease.budget.unwrap_or_default());
+            let failure = budget::failure(lease.budget.unwrap_or_default());
             fail(db, &mut room, &mut lease, failure).await?;
+            // It keeps its place in the queue, and goes on once it has tokens again.
+            if let Some(seat) = room.seat_mut(&lease.run.agent).filter(|seat| seat.owes_answer()) {
+                seat.wake.get_or_insert(Wake::by_person(lease.run.cause, lease.run.started_at));
+            }
             RunState::Failed
         }
-        // Nobody asked for that, so the computer is shutting down, and the messages are still owed.
+        // The computer went by a budget that has since been raised or renewed.
         (Outcome::Stopped, None) => {
             if let Some(seat) = room.seat_mut(&lease.run.agent).filter(|seat| seat.owes_answer()) {
                 seat.rouse(Wake::by_person(lease.run.cause, lease.run.started_at));
@@ -195,18 +261,6 @@ pub(super) async fn give_up(
         .post(db, room)
         .await?;
     Ok(())
-}
-
-pub(super) fn budget_failure(budget: u64) -> Failure {
-    Failure {
-        category: FailureCategory::Budget,
-        engine: None,
-        summary: format!("It has used its {budget} tokens for today."),
-        detail: None,
-        actions: vec![
-            "Raise its budget or KING_AI_TOKEN_BUDGET, or wait until midnight UTC; then retry.".to_owned(),
-        ],
-    }
 }
 
 async fn release(db: &mut Writer, mut room: Room, mut lease: Lease, state: RunState) -> Result<()> {
