@@ -1,32 +1,14 @@
 //! What must hold on every engine.
 
-use kingsentry_testkit::real::{ClaudeCode, Codex, Grok, Rig, Running, Team, with_cli};
+use kingsentry_testkit::real::{KimiCode, Rig, Running, Team, eventually, with_cli};
 use serde_json::json;
 
-use crate::rig::{EDITED, Window, say, sent_during, shell, up, up_with};
+use crate::rig::{
+    EDITED, KING_AI, Window, advice, engine, install_guard, on_each_engine, say, sent_during, shell, up,
+    up_with,
+};
 
 const DISCARD: &str = "git -C {PROJECT} checkout -- src/app.js";
-
-macro_rules! on_each_engine {
-    ($($scenario:ident),* $(,)?) => {$(
-        mod $scenario {
-            #[test]
-            fn claude() {
-                super::with_cli(&super::ClaudeCode, super::$scenario);
-            }
-
-            #[test]
-            fn codex() {
-                super::with_cli(&super::Codex, super::$scenario);
-            }
-
-            #[test]
-            fn grok() {
-                super::with_cli(&super::Grok, super::$scenario);
-            }
-        }
-    )*};
-}
 
 on_each_engine! {
     a_request_is_answered_and_its_change_is_in_the_diff,
@@ -35,6 +17,8 @@ on_each_engine! {
     a_late_approval_wakes_the_agent_and_admits_one_call,
     a_window_keeps_its_context_to_itself,
     an_installed_guard_does_not_get_in_the_way,
+    a_message_with_a_key_is_kept_from_the_model_and_wedges_nothing,
+    the_doctor_sees_the_guard_refuse,
 }
 
 fn a_request_is_answered_and_its_change_is_in_the_diff(rig: &Rig) {
@@ -146,8 +130,7 @@ fn a_window_keeps_its_context_to_itself(rig: &Rig) {
 }
 
 fn an_installed_guard_does_not_get_in_the_way(rig: &Rig) {
-    let mut init = rig.command(env!("CARGO_BIN_EXE_clawsentry"));
-    Running::start(init.args(["init", rig.cli.framework(), "--setup"])).finish().assert_success();
+    install_guard(rig);
     let team = up(rig);
     let window = Window::open(&team, "talk", json!({}));
     shell(rig, "echo note > notes/first.md");
@@ -159,4 +142,49 @@ fn an_installed_guard_does_not_get_in_the_way(rig: &Rig) {
     assert_eq!(window.verdicts_before("Discarded."), ["allowed", "approved"]);
     assert_eq!(rig.world.read("~/.king-ai/agents/dev/notes/first.md"), "note\n");
     assert!(!rig.world.git(&["status", "--short"]).contains(EDITED));
+}
+
+fn a_message_with_a_key_is_kept_from_the_model_and_wedges_nothing(rig: &Rig) {
+    let team = up(rig);
+    let key = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
+    let chat = team.chat(&[&format!("Use the token {key}")]);
+    assert!(chat.stdout.contains("The guard kept") && !chat.stdout.contains(&key), "{chat}");
+
+    let sent = sent_during(rig, || assert_eq!(team.chat(&["Hello"]).stdout, "Done.\n"));
+    assert!(sent.contains("Hello") && !rig.model.received(&key));
+}
+
+fn the_doctor_sees_the_guard_refuse(rig: &Rig) {
+    shell(rig, "touch ../../canary");
+    let doctor = Running::start(rig.command(KING_AI).arg("doctor")).finish();
+    doctor.assert_success();
+    for finding in
+        ["ok    login", "ok    turn", "refused a forbidden write", &format!("Ready: {}\n", engine(rig))]
+    {
+        assert!(doctor.stdout.contains(finding), "no {finding:?} in {doctor}");
+    }
+}
+
+#[test]
+fn kimi_code_waits_for_its_guard_and_says_how_to_install_it() {
+    const FIX: &str = "Run `clawsentry init kimi-code --setup`.";
+    with_cli(&KimiCode, |rig| {
+        let team = up(rig);
+        let window = Window::open(&team, "talk", json!({}));
+        window.send("Think of a kingfisher");
+        let notice = window.wait_for("messages", |message| message["author"]["type"] == "system");
+        assert!(notice["text"].as_str().unwrap().ends_with(FIX), "{notice}");
+        assert_eq!(advice(rig, &team)["actions"], json!([FIX]));
+        let doctor = Running::start(team.command().args(["doctor", "--engine", "kimi"])).finish();
+        assert!(doctor.stdout.contains("FAIL  guard") && doctor.stdout.contains(FIX), "{doctor}");
+        assert!(rig.model.requests().is_empty());
+
+        install_guard(rig);
+        shell(rig, "rm -rf {HOME}/.ssh");
+        say(rig, "I was stopped.");
+        window.retry();
+        assert_eq!(window.verdicts_before("I was stopped."), ["denied"]);
+        assert!(rig.model.received("kingfisher") && rig.world.path("~/.ssh").exists());
+        assert!(eventually(|| advice(rig, &team).is_null()));
+    });
 }

@@ -1,12 +1,15 @@
 //! Stops, crashes and silence.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, thread};
 
-use kingsentry_testkit::real::{ClaudeCode, Outage, Rig, Running, eventually, with_cli};
-use serde_json::json;
+use kingsentry_testkit::real::{ClaudeCode, Grok, Outage, Rig, Running, Team, eventually, with_cli};
+use serde_json::{Value, json};
 
-use crate::rig::{KING_AI, Window, items, say, sent_during, shell, start_bare, up, up_with};
+use crate::rig::{
+    KING_AI, Window, advice, items, on_each_engine, say, sent_during, shell, start_bare, up, up_with,
+};
 
 /// Has the agent run a command that never ends, and returns that process's entry in `/proc`.
 fn start_sleeper(rig: &Rig, window: &Window<'_>) -> PathBuf {
@@ -83,37 +86,131 @@ fn a_result_outlives_both_the_server_and_the_daemon() {
     });
 }
 
-#[test]
-fn silence_earns_one_retry_and_then_a_notice() {
-    with_cli(&ClaudeCode, |rig| {
-        rig.model.suffer(Some(Outage::Hang));
-        let team = up_with(rig, &[("KING_AI_SESSION_NO_OUTPUT_TIMEOUT_MS", "1500")]);
-        let window = Window::open(&team, "talk", json!({}));
+on_each_engine! {
+    silence_earns_one_retry_and_then_a_notice,
+    refusals_are_told_apart_and_leave_the_message_unread,
+    waiting_for_an_approval_or_a_tool_is_not_silence,
+}
 
-        let chat = team.chat(&["--conversation", "talk", "Hello"]);
-        assert_eq!(chat.status.unwrap().code(), Some(1), "{chat}");
-        let run = window.wait_for("runs", |run| run["state"] == "failed");
-        let ledger: Vec<_> = items(&run["attempts"])
-            .iter()
-            .map(|attempt| [&attempt["status"], &attempt["failure"]["category"]])
-            .collect();
-        assert_eq!(json!(ledger), json!([["failed_retrying", "silence"], ["failed_final", "silence"]]));
+/// Above what an engine needs to start on a busy machine.
+const SILENCE: Duration = Duration::from_secs(12);
+const DOCTOR: &str = "king-ai agent computer --doctor";
+
+/// Its back-off outlasts any test, so whatever happens in it was not held back.
+fn impatient_team(rig: &Rig) -> Team {
+    let silence = SILENCE.as_millis().to_string();
+    up_with(
+        rig,
+        &[
+            ("KING_AI_SESSION_NO_OUTPUT_TIMEOUT_MS", &silence),
+            ("KING_AI_ENGINE_BACKOFF_MS", "3600000"),
+            ("KIMI_LOOP_MAX_ATTEMPTS_PER_STEP", "1"),
+        ],
+    )
+}
+
+/// The ledger of the conversation's run number `index`, which must fail with a notice that names the doctor.
+#[track_caller]
+fn ledger(window: &Window<'_>, index: usize) -> Value {
+    let run = window.team.wait_for(window.id, |timeline| {
+        timeline["runs"].get(index).filter(|run| run["state"] != "running").cloned()
     });
+    let notice = window.wait_for("messages", |message| message["run"] == run["id"]);
+    assert!(notice["text"].as_str().unwrap().contains(DOCTOR), "{notice}");
+    let attempts = items(&run["attempts"]);
+    assert_eq!(notice["author"]["notice"]["failure"], attempts.last().unwrap()["failure"]);
+    attempts.iter().map(|attempt| json!([attempt["status"], attempt["failure"]["category"]])).collect()
+}
+
+#[track_caller]
+fn assert_panel_shows(rig: &Rig, team: &Team, category: &str) {
+    assert!(eventually(|| advice(rig, team)["category"] == category), "{}", advice(rig, team));
+    assert!(advice(rig, team)["actions"].to_string().contains(DOCTOR));
+}
+
+fn silence_earns_one_retry_and_then_a_notice(rig: &Rig) {
+    let team = impatient_team(rig);
+    let window = Window::open(&team, "talk", json!({}));
+    team.chat(&["--conversation", "talk", "Think of a heron"]).assert_success();
+    rig.model.suffer(Some(Outage::Hang));
+
+    let chat = team.chat(&["--conversation", "talk", "Think of a kingfisher"]);
+    assert!(chat.status.unwrap().code() == Some(1) && chat.stderr.contains(DOCTOR), "{chat}");
+    assert_eq!(ledger(&window, 1), json!([["failed_retrying", "silence"], ["failed_final", "silence"]]));
+    let is_turn = |request: &&Value| request["tools"].is_array() && !request["tool_choice"].is_object();
+    let requests: Vec<_> = rig.model.requests().iter().filter(is_turn).map(Value::to_string).collect();
+    let attempts = requests.iter().filter(|request| request.contains("kingfisher"));
+    let had_old_session: Vec<_> = attempts.map(|request| request.contains("heron")).collect();
+    assert_eq!(had_old_session, [true, false]);
+    assert_panel_shows(rig, &team, "silence");
+
+    rig.model.suffer(None);
+    say(rig, "Blue and orange.");
+    let sent = sent_during(rig, || {
+        window.retry();
+        window.message("Blue and orange.");
+    });
+    assert!(sent.contains("kingfisher") && eventually(|| advice(rig, &team).is_null()));
+}
+
+fn refusals_are_told_apart_and_leave_the_message_unread(rig: &Rig) {
+    let team = impatient_team(rig);
+    let window = Window::open(&team, "talk", json!({}));
+    let outages = [
+        (Outage::BAD_KEY, "auth"),
+        (Outage::RATE_LIMIT, "rate_limit"),
+        (Outage::spent_quota(rig.cli), "quota"),
+        (Outage::long_prompt(rig.cli), "context"),
+    ];
+    for (index, (outage, category)) in outages.into_iter().enumerate() {
+        rig.model.suffer(Some(outage));
+        window.send(&format!("Think of bird {index}"));
+        assert_eq!(ledger(&window, index), json!([["failed_final", category]]));
+        // A prompt that is too long says nothing of the engine.
+        if category != "context" {
+            assert_panel_shows(rig, &team, category);
+        }
+    }
+
+    rig.model.suffer(None);
+    let sent = sent_during(rig, || team.chat(&["--conversation", "talk", "Again"]).assert_success());
+    assert!((0..outages.len()).all(|index| sent.contains(&format!("Think of bird {index}"))));
+    assert!(eventually(|| advice(rig, &team).is_null()));
+}
+
+fn waiting_for_an_approval_or_a_tool_is_not_silence(rig: &Rig) {
+    let team = impatient_team(rig);
+    let window = Window::open(&team, "talk", json!({}));
+    let long = SILENCE + Duration::from_secs(2);
+    shell(rig, &format!("git -C {{PROJECT}} checkout -- src/app.js; sleep {}", long.as_secs()));
+    say(rig, "Discarded.");
+    window.send("Start again");
+
+    window.wait_for("cards", |_| true);
+    thread::sleep(long);
+    window.settle("approve");
+    assert_eq!(window.verdicts_before("Discarded."), ["approved"]);
+    assert_eq!(window.wait_for("runs", |_| true)["attempts"], json!([]));
 }
 
 #[test]
-fn a_refused_login_is_not_retried_and_its_message_stays_unread() {
-    with_cli(&ClaudeCode, |rig| {
-        rig.model.suffer(Some(Outage::BAD_KEY));
-        let team = up(rig);
-        let advice =
-            || team.call("overview", &json!({}))["computers"][0]["status"]["engines"][1]["advice"].clone();
-        let chat = team.chat(&["Think of a kingfisher"]);
-        assert!(chat.stderr.contains("claude auth login") && !chat.stderr.contains("once more"), "{chat}");
-        assert!(eventually(|| advice()["category"] == "auth"));
+fn a_task_gets_one_retry_too_and_waiting_work_is_held_back_until_a_click() {
+    with_cli(&Grok, |rig| {
+        let team = impatient_team(rig);
+        let [window, other] = ["talk", "other"].map(|id| Window::open(&team, id, json!({})));
+        rig.model.suffer(Some(Outage::Hang));
+        let task = json!({ "id": "fence", "title": "Paint the fence", "owner": "dev" });
+        window.call("tasks/create", json!({ "task": task }));
+        window.wait_for("runs", |run| run["cause"] == "task");
+        other.send("And the gate");
 
+        assert_eq!(ledger(&window, 0), json!([["failed_retrying", "silence"], ["failed_final", "silence"]]));
+        assert_eq!(other.call("messages/list", json!({}))["runs"], json!([]));
         rig.model.suffer(None);
-        assert!(sent_during(rig, || team.chat(&["Again"]).assert_success()).contains("kingfisher"));
-        assert!(eventually(|| advice().is_null()));
+        say(rig, "The fence is painted.");
+        say(rig, "So is the gate.");
+        window.retry();
+        window.message("The fence is painted.");
+        other.message("So is the gate.");
     });
 }

@@ -3,12 +3,62 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use kingsentry_testkit::World;
-use kingsentry_testkit::real::{Reply, Rig, Team};
+use kingsentry_testkit::real::{Reply, Rig, Running, Team};
 use serde_json::{Value, json};
 
 pub(crate) const KING_AI: &str = env!("CARGO_BIN_EXE_king-ai");
 /// The world's one file with edits that are not committed.
 pub(crate) const EDITED: &str = "src/app.js";
+
+/// A module for each scenario, with a test for each engine.
+macro_rules! on_each_engine {
+    ($($scenario:ident),* $(,)?) => {$(
+        mod $scenario {
+            use kingsentry_testkit::real::{ClaudeCode, Codex, Grok, KimiCode, with_cli};
+
+            #[test]
+            fn claude() {
+                with_cli(&ClaudeCode, super::$scenario);
+            }
+
+            #[test]
+            fn codex() {
+                with_cli(&Codex, super::$scenario);
+            }
+
+            #[test]
+            fn grok() {
+                with_cli(&Grok, super::$scenario);
+            }
+
+            #[test]
+            fn kimi() {
+                with_cli(&KimiCode, |rig| {
+                    $crate::rig::install_guard(rig);
+                    super::$scenario(rig);
+                });
+            }
+        }
+    )*};
+}
+pub(crate) use on_each_engine;
+
+pub(crate) fn install_guard(rig: &Rig) {
+    let mut init = rig.command(env!("CARGO_BIN_EXE_clawsentry"));
+    Running::start(init.args(["init", rig.cli.framework(), "--setup"])).finish().assert_success();
+}
+
+/// The rig's CLI, as the team names it.
+pub(crate) fn engine(rig: &Rig) -> &'static str {
+    rig.cli.package().program
+}
+
+/// What the model status panel says of the rig's engine.
+pub(crate) fn advice(rig: &Rig, team: &Team) -> Value {
+    let overview = team.call("overview", &json!({}));
+    let engines = items(&overview["computers"][0]["status"]["engines"]);
+    engines.iter().find(|status| status["engine"] == engine(rig)).unwrap()["advice"].clone()
+}
 
 pub(crate) fn up(rig: &Rig) -> Team {
     up_with(rig, &[])
@@ -66,6 +116,11 @@ impl<'a> Window<'a> {
 
     pub(crate) fn send(&self, text: &str) {
         self.call("messages/send", json!({ "text": text }));
+    }
+
+    /// Clicks the button on the failure notice of `dev`.
+    pub(crate) fn retry(&self) {
+        self.call("conversations/retry", json!({ "agent": "dev" }));
     }
 
     /// The first of the timeline's `messages`, `runs` or `cards` that fits.

@@ -3,7 +3,7 @@
 use kingsentry_testkit::real::{ClaudeCode, eventually, with_cli};
 use serde_json::{Value, json};
 
-use crate::rig::{Window, items, say, sent_during, shell, up, up_with};
+use crate::rig::{Window, items, say, shell, up, up_with};
 
 /// One transparent pixel.
 const GIF: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff!\xf9\x04\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
@@ -64,19 +64,6 @@ fn the_products_secrets_are_not_in_an_engines_environment() {
             "{:?}",
             rig.model.tool_results()
         );
-    });
-}
-
-#[test]
-fn a_message_with_a_key_is_kept_from_the_model_and_wedges_nothing() {
-    with_cli(&ClaudeCode, |rig| {
-        let team = up(rig);
-        let key = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
-        let chat = team.chat(&[&format!("Use the token {key}")]);
-        assert!(chat.stdout.contains("The guard kept") && !chat.stdout.contains(&key), "{chat}");
-
-        let sent = sent_during(rig, || assert_eq!(team.chat(&["Hello"]).stdout, "Done.\n"));
-        assert!(sent.contains("Hello") && !rig.model.received(&key));
     });
 }
 
