@@ -13,7 +13,7 @@ const UNIT: &str = "~/.config/systemd/user/king-ai.service";
 const PROPERTY_LIST: &str = "~/Library/LaunchAgents/dev.kingsentry.king-ai.plist";
 
 /// Its managers only note their command lines in `~/orders`.
-fn world_with_stand_ins() -> World {
+pub(crate) fn world_with_stand_ins() -> World {
     let world = World::new();
     // Written by a child: a script that is open while another test forks cannot be run.
     let write = r#"mkdir ~/stand-ins && cd ~/stand-ins && for name in systemctl launchctl; do

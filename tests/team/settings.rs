@@ -49,11 +49,11 @@ fn the_server_url_says_where_a_bare_code_pairs_and_the_homes_files_describe_it()
 fn plain_http_needs_its_setting() {
     isolated(|| {
         let world = World::new();
-        for (allowed, code, cause) in [("0", 1, "plain HTTP"), ("1", 70, "pairing failed")] {
+        for (allowed, cause) in [("0", "plain HTTP"), ("1", "cannot reach")] {
             let mut pair = world.command(KING_AI);
             pair.env("KING_AI_SERVER_URL", "http://team.invalid").env("KING_AI_ALLOW_HTTP", allowed);
             let finished = Running::start(pair.args(["agent", "computer", "--pair", "CODE"])).finish();
-            assert_says(&finished, code, &[cause]);
+            assert_says(&finished, 1, &[cause]);
         }
     });
 }
@@ -103,10 +103,17 @@ fn the_turn_timeout_ends_an_engine_that_runs_once() {
 fn grok_gets_its_further_arguments_and_the_agents_reasoning_effort() {
     with_cli(&Grok, |rig| {
         let team = up_with(rig, &[("KING_AI_GROK_ARGS", "--rules 'Speak of kingfishers'")]);
-        let agent = json!({ "id": "poet", "name": "Poet", "role": "builder", "instructions": "", "reasoning_effort": "low" });
+        let agent = json!({
+            "id": "poet", "name": "Poet", "role": "builder", "instructions": "",
+            "model": "grok-4.6", "reasoning_effort": "low",
+        });
         team.call("agents/save", &json!({ "agent": agent }));
-        let sent = sent_during(rig, || team.chat(&["--agent", "poet", "Hello"]).assert_success());
-        assert!(sent.contains("Speak of kingfishers") && sent.contains(r#"effort":"low""#), "{sent}");
+        // Grok sends the effort only for its own models, whose answers the scripted one cannot give.
+        Window::open(&team, "talk", json!({ "agents": ["poet"] })).send("Hello");
+        let has_both = |request: &Value| {
+            request["reasoning"]["effort"] == "low" && request.to_string().contains("Speak of kingfishers")
+        };
+        assert!(eventually(|| rig.model.requests().iter().any(has_both)), "{:?}", rig.model.requests());
     });
 }
 
@@ -117,6 +124,7 @@ fn a_session_lives_in_its_file() {
             sent_during(rig, || team.chat(&["--conversation", "talk", text]).assert_success())
         };
         let team = up(rig);
+        Window::open(&team, "talk", json!({}));
         ask(&team, "Think of a kingfisher");
         team.stop();
         fs::remove_file(rig.world.path("~/.king-ai/sessions/dev.claude.conversation-talk.json")).unwrap();

@@ -25,7 +25,7 @@ struct Receipt {
 }
 
 /// Where `engine` looks for skills in the agent's home.
-pub(crate) fn folder_for(engine: Engine) -> &'static str {
+pub(super) fn folder_for(engine: Engine) -> &'static str {
     match engine {
         Engine::Claude => ".claude/skills",
         Engine::Codex => ".codex/skills",

@@ -3,6 +3,7 @@
 //! Before each turn the shared skills and the agent's own are read once. What was read goes into a
 //! snapshot and into each engine's folder, so the snapshot is exactly what the turn had.
 
+mod briefing;
 mod catalogue;
 mod document;
 mod install;
@@ -17,8 +18,8 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use briefing::Briefing;
 use catalogue::Catalogue;
-pub(crate) use install::folder_for;
 use kingsentry_protocol::{AgentId, SkillSnapshot};
 pub use learned::{Learned, LearnedError, SkillName};
 pub use pack::{PackError, roots_in_pack};
@@ -40,10 +41,17 @@ pub(crate) struct SkillSettings {
     max_learned: usize,
 }
 
+/// The skills that an agent has for one turn.
+#[derive(Debug)]
+pub(crate) struct Given {
+    pub(crate) snapshot: Option<SkillSnapshot>,
+    pub(crate) briefing: Briefing,
+}
+
 /// What came of giving an agent its skills.
 #[derive(Debug)]
 struct Activation {
-    snapshot: Option<SkillSnapshot>,
+    given: Given,
     /// What is wrong with the shared skills, for every agent alike.
     shared_problems: Vec<String>,
     own_problems: Vec<String>,
@@ -65,12 +73,12 @@ impl SkillSettings {
     }
 
     /// Brings the agent's skills up to date, and reports what is wrong with them.
-    pub(crate) async fn give(&self, home: &Home, agent: &AgentHome, offer: &Offer) -> Option<SkillSnapshot> {
+    pub(crate) async fn give(&self, home: &Home, agent: &AgentHome, offer: &Offer) -> Given {
         let (settings, home, own_home) = (self.clone(), home.clone(), agent.clone());
         let activation = blocking(move || settings.activate(&home, &own_home)).await;
         offer.warn_of_skills(None, activation.shared_problems);
         offer.warn_of_skills(Some(agent.id()), activation.own_problems);
-        activation.snapshot
+        activation.given
     }
 
     fn activate(&self, home: &Home, agent: &AgentHome) -> Activation {
@@ -91,7 +99,11 @@ impl SkillSettings {
             None
         });
         let own_problems = problems.iter().map(|problem| format!("@{}: {problem}", agent.id())).collect();
-        Activation { snapshot, shared_problems, own_problems }
+        Activation {
+            given: Given { snapshot, briefing: Briefing::of(&skills) },
+            shared_problems,
+            own_problems,
+        }
     }
 }
 

@@ -37,6 +37,7 @@ pub(super) enum SkillError {
 #[derive(Debug)]
 pub(super) struct Skill {
     pub(super) name: String,
+    pub(super) description: String,
     pub(super) source: PathBuf,
     pub(super) is_learned: bool,
     pub(super) files: Vec<SkillFile>,
@@ -67,7 +68,9 @@ impl Skill {
         let file =
             files.iter_mut().find(|file| file.path == Path::new(&found)).ok_or(SkillError::NoDocument)?;
         let text = str::from_utf8(&file.bytes).map_err(|_| SkillError::NotText)?;
-        *file = SkillFile::new(DOCUMENT.into(), false, Document::parse(text).completed(&name).into());
+        let document = Document::parse(text);
+        let description = document.description();
+        *file = SkillFile::new(DOCUMENT.into(), false, document.completed(&name).into());
 
         let mut hash = Sha256::new();
         for file in &files {
@@ -77,6 +80,7 @@ impl Skill {
         }
         Ok(Self {
             name,
+            description,
             source,
             is_learned: false,
             files,

@@ -110,7 +110,7 @@ fn id_of(sha256: &str) -> String {
     format!("skills-{sha256:.16}")
 }
 
-fn hash_of(skills: &[Skill]) -> String {
+pub(super) fn hash_of(skills: &[Skill]) -> String {
     let mut hash = Sha256::new();
     for skill in skills {
         for part in

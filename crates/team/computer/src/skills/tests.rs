@@ -7,6 +7,7 @@ use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 use tempfile::TempDir;
 
+use super::install::folder_for;
 use super::*;
 
 const FOLDING: &str = "---\nname: folding\ndescription: Folds cranes\n---\nFold.\n";
@@ -42,7 +43,7 @@ impl Rig {
     }
 
     fn snapshot(&self) -> SkillSnapshot {
-        self.activate().snapshot.unwrap()
+        self.activate().given.snapshot.unwrap()
     }
 
     fn installed(&self, path: &str) -> PathBuf {
@@ -104,7 +105,7 @@ fn a_folder_that_was_not_installed_is_never_replaced_or_removed() {
     fs::rename(rig.installed("other"), rig.installed("my-variant")).unwrap();
 
     rig.settings.roots.clear();
-    assert!(rig.activate().snapshot.is_none());
+    assert!(rig.activate().given.snapshot.is_none());
     assert_eq!(names_in(&rig.installed("")), ["folding", "my-variant"]);
     assert_eq!(rig.read("folding/SKILL.md"), "Mine.");
 }

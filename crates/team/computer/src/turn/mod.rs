@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use kingsentry_engines::{BadSchema, Mode, Prompt, Reply, Schema, TurnError};
 use kingsentry_protocol::{
-    Engine, Failure, FailureCategory, Finish, Outcome, SkillSnapshot, StructuredReply, Turn, TurnEvent,
+    Engine, Failure, FailureCategory, Finish, Outcome, StructuredReply, Turn, TurnEvent,
 };
 use serde_json::Value;
 use tokio::sync::{OwnedMutexGuard, watch};
@@ -21,6 +21,7 @@ use crate::agent_home::AgentHome;
 use crate::daemon::Computer;
 use crate::outbox::Outbox;
 use crate::sessions::Post;
+use crate::skills::Given;
 use crate::workspace::{self, Workspace, WorkspaceError};
 use crate::{blocking, worktrees};
 
@@ -46,7 +47,7 @@ struct Stage {
     engine: Engine,
     home: AgentHome,
     workspace: Workspace,
-    skills: Option<SkillSnapshot>,
+    skills: Given,
     _writer: OwnedMutexGuard<()>,
     _no_clean_up: Option<File>,
 }
@@ -75,8 +76,8 @@ impl Runner {
         let engine = computer.offer.engine(turn.agent.engine).await?;
         let home = AgentHome::create(&computer.home, &turn.agent.id).map_err(unready)?;
         let skills = computer.settings.skills.give(&computer.home, &home, &computer.offer).await;
-        self.announce(engine, skills.as_ref());
-        if let Some(snapshot) = skills.clone() {
+        self.announce(engine, &skills);
+        if let Some(snapshot) = skills.snapshot.clone() {
             self.outbox.push(TurnEvent::Skills { snapshot });
         }
         // If the server knows of no start, it takes a crash for a turn that never arrived.
@@ -130,7 +131,7 @@ impl Runner {
         {
             // Both have reset the session, so the one retry starts afresh.
             self.outbox.push(TurnEvent::AttemptFailed { failure: failure.clone() });
-            self.announce(stage.engine, stage.skills.as_ref());
+            self.announce(stage.engine, &stage.skills);
             ending = self.attempt(stage, &mut desk, &mut prompt).await;
         }
         computer.sessions.keep(desk).await;
@@ -164,11 +165,11 @@ impl Runner {
         }
     }
 
-    fn announce(&self, engine: Engine, skills: Option<&SkillSnapshot>) {
+    fn announce(&self, engine: Engine, skills: &Given) {
         self.outbox.push(TurnEvent::Started {
             engine,
             model: self.turn.agent.model.clone(),
-            skill_snapshot: skills.map(|snapshot| snapshot.id.clone()),
+            skill_snapshot: skills.snapshot.as_ref().map(|snapshot| snapshot.id.clone()),
         });
     }
 

@@ -7,7 +7,6 @@ use kingsentry_protocol::{Author, Cause, Message, Task, Teammate, Turn};
 
 use super::Stage;
 use crate::agent_home::{self, AgentHome, MEMORY};
-use crate::skills;
 
 const MAX_MEMORY_CHARACTERS: usize = 4000;
 /// The brief travels as one argument on some engines, and those end at 128 KiB.
@@ -63,11 +62,7 @@ pub(super) fn brief(turn: &Turn, stage: &Stage) -> String {
         home.root().display(),
         if turn.team.len() > 1 { TEAM_COMMANDS } else { "" }
     );
-    // An engine reads its skills as it starts. With their id in the brief, a change starts it anew.
-    if let Some(snapshot) = &stage.skills {
-        let folder = skills::folder_for(stage.engine);
-        let _ = writeln!(brief, "Your skills are in {folder} in your home (set {}).", snapshot.id);
-    }
+    brief.push_str(&stage.skills.briefing.text(stage.engine));
     if turn.team.len() > 1 {
         let _ = writeln!(
             brief,
