@@ -101,7 +101,18 @@ fn always_allowing_edits_the_policy_and_revoking_restores_it() {
 }
 
 #[test]
-fn an_approval_of_a_call_that_grok_cut_short_fits_no_later_one_with_its_id() {
+fn what_the_project_insists_on_cannot_be_allowed_always() {
+    let rig = Rig::new();
+    rig.world.write(".clawsentry.toml", "[verdicts]\n\"files.unsaved\" = \"ask\"\n");
+    let code = code_in(&rig.shell("rm src/app.js").unwrap());
+
+    assert!(!rig.command(&["approve", "--always", &code]).output().unwrap().status.success());
+    rig.run(&["approve", &code]);
+    assert_eq!(rig.shell("rm src/app.js"), None);
+}
+
+#[test]
+fn a_call_that_grok_cut_short_gets_no_code_and_is_like_no_later_one_with_its_id() {
     let rig = Rig { framework: "grok", ..Rig::new() };
     let call_at = |time: &str| {
         let fields = json!({
@@ -110,6 +121,9 @@ fn an_approval_of_a_call_that_grok_cut_short_fits_no_later_one_with_its_id() {
         });
         rig.send(&rig.event("PreToolUse", fields))
     };
-    approve(&rig, call_at("2026-01-01T10:00:00Z"));
-    assert!(call_at("2026-01-01T10:01:00Z").is_some());
+    let [first, second] = ["2026-01-01T10:00:00Z", "2026-01-01T10:01:00Z"].map(|time| {
+        assert!(!call_at(time).unwrap().contains("clawsentry approve"));
+        rig.last_record()["payload"]["tool_input"].clone()
+    });
+    assert_ne!(first, second);
 }

@@ -6,6 +6,7 @@ use kingsentry_judge::Action;
 use serde_json::Value;
 
 use crate::Host;
+use crate::dialect::decode::INPUT;
 
 /// The name of every shell tool.
 pub(crate) const SHELL: &str = "bash";
@@ -13,6 +14,8 @@ pub(crate) const SHELL: &str = "bash";
 pub(crate) const META: &str = "_clawsentry_meta";
 pub(crate) const BORROWED_FROM: &str = "hook_borrowed_from";
 pub(crate) const ATTENDED: &str = "attended";
+/// Stands in the arguments of a call that the hook was not shown in full.
+pub(crate) const UNSEEN_CALL: &str = "unseen_call";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Event {
@@ -40,6 +43,11 @@ impl Event {
     pub fn asks(&self) -> bool {
         let is_attended = self.payload.get(META).and_then(|meta| meta.get(ATTENDED)?.as_bool());
         self.kind == EventKind::ToolCall && self.host.capabilities().asks && is_attended == Some(true)
+    }
+
+    /// Whether a later call could be shown to be this very one, so that an approval is of use to it.
+    pub fn is_repeatable(&self) -> bool {
+        self.payload.get(INPUT).is_none_or(|input| input.get(UNSEEN_CALL).is_none())
     }
 
     /// The host whose config file holds the hook that got this event.

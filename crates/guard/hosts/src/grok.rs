@@ -11,6 +11,7 @@ use crate::config::{read_text, read_toml};
 use crate::dialect::decode::INPUT;
 use crate::dialect::tools::Tool;
 use crate::dialect::{self, CAPABILITIES, Dialect, USUAL_GATES, reply};
+use crate::event::UNSEEN_CALL;
 use crate::host::Adapter;
 use crate::payload::{self, Object, salvage_text, text};
 use crate::readiness::{Problem, Setting};
@@ -203,7 +204,7 @@ fn take_unseen_input(payload: &mut Object) -> Option<Vec<Action>> {
     // Two calls that start alike are not the same call, so an approval must not fit both.
     // The id alone will not do, since the model's provider chooses it and may repeat it.
     let call = ["session_id", "tool_use_id", "timestamp"].map(|key| payload.get(key));
-    let stand_in = json!({ "file_path": path, "unseen_call": call });
+    let stand_in = json!({ "file_path": path, UNSEEN_CALL: call });
     payload.insert(INPUT.into(), stand_in);
     let write = path.map(|path| Action::Write { path, content: String::new(), append: true });
     Some(write.into_iter().chain([Action::Unreadable { cause: cause.to_owned() }]).collect())

@@ -43,6 +43,9 @@ impl Guard {
             let length = self.hold_length(&case.event, &watcher, started.elapsed());
             (!length.is_zero() && may_hold()).then_some((watcher, length))
         });
+        if watch.is_none() && !case.event.is_repeatable() {
+            return Ok(());
+        }
         let now = Timestamp::now();
         let question = Question {
             digest: self.digest(case)?,
@@ -144,7 +147,12 @@ impl Guard {
             return Vec::new();
         }
         let directory = case.directory.canonicalize().unwrap_or_else(|_| case.directory.clone());
-        let project = self.home().project(self.workplace(&directory)).to_string_lossy().into_owned();
+        let workplace = self.workplace(&directory);
+        let policy = self.home().policy(workplace).policy;
+        if findings.iter().any(|(_, ruling)| policy.project_demands(&ruling.rule)) {
+            return Vec::new();
+        }
+        let project = self.home().project(workplace).to_string_lossy().into_owned();
         findings
             .iter()
             .map(|(effect, ruling)| Standing {

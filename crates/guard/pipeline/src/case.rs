@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use kingsentry_hosts::{Event, EventKind, Reply};
-use kingsentry_journal::{ApprovalStep, CallDigest, Decision, EventType, Finding, Record, Session, Waiver};
+use kingsentry_journal::{
+    ApprovalStep, CallDigest, Decision, EventType, Finding, Record, Session, Stage, Waiver,
+};
 use kingsentry_judge::{Fate, Judgement, Verdict};
 
 use crate::call;
@@ -37,7 +39,8 @@ impl Case {
         } else if self.stance.decision == Decision::Defer && self.event.asks() {
             self.stance.question()
         } else {
-            self.stance.reply(self.event.kind, self.approval.as_ref())
+            let is_of_use = |step: &&ApprovalStep| step.stage == Stage::Stopped || self.event.is_repeatable();
+            self.stance.reply(self.event.kind, self.approval.as_ref().filter(is_of_use))
         }
     }
 

@@ -87,6 +87,12 @@ impl Policy {
         &self.personal.always_allow
     }
 
+    /// Whether the project's file insists on the rule with this id, so that no standing approval lifts it.
+    pub fn project_demands(&self, id: &str) -> bool {
+        self.project.rules.iter().any(|rule| rule.id == id)
+            || crate::all_rules().any(|rule| rule.id == id && self.project_floor(rule) > Verdict::Allow)
+    }
+
     /// What the project's file demands for `rule`.
     pub(crate) fn project_floor(&self, rule: &Rule) -> Verdict {
         let by_preset = self.project.preset.map(|preset| preset.verdict(rule.risk));
@@ -95,7 +101,7 @@ impl Policy {
 
     /// A standing approval lifts a rule of the person's, but never one of the project's.
     pub(crate) fn lifts_own_rule(&self, rule: &str, target: &str, project: &Path) -> bool {
-        self.always_allows(rule, target, project) && self.project.rules.iter().all(|theirs| theirs.id != rule)
+        self.always_allows(rule, target, project) && !self.project_demands(rule)
     }
 
     pub(crate) fn always_allows(&self, rule: &str, target: &str, project: &Path) -> bool {
