@@ -15,6 +15,7 @@
 //! that there is work. For each [`Turn`] it sends [`Report`]s and one [`Finish`].
 
 mod agent;
+mod allowance;
 mod approval;
 pub mod chat;
 mod computer;
@@ -31,9 +32,10 @@ mod task;
 mod turn;
 
 pub use agent::{Agent, Engine, Memory, Role, StructuredReply, UnknownEngine};
+pub use allowance::Allowance;
 pub use approval::{Ask, Decision, Settle};
 pub use computer::{ComputerStatus, EngineStatus, Hello, Poll, Welcome, Work, Workspace};
-pub use event::{Report, Reported, TurnEvent, Usage, Verdict};
+pub use event::{ActiveSkill, Report, Reported, Ruling, SkillSnapshot, TurnEvent, Usage, Verdict};
 pub use failure::{Failure, FailureCategory, Severity};
 pub use id::{
     AgentId, AttachmentId, BadId, CardId, ComputerId, ConversationId, MessageId, RequestId, RunId, TenantId,
@@ -47,7 +49,7 @@ pub use order::{
 pub use pairing::{BadLocator, Locator, Pair, Paired};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-pub use task::{Task, TaskId, TaskState};
+pub use task::{Task, TaskId, TaskKind, TaskState};
 pub use turn::{Cause, Finish, Isolation, Outcome, Place, Session, Teammate, Turn};
 use utoipa::ToSchema;
 

@@ -54,6 +54,15 @@ macro_rules! page_calls {
             RemoveAgendaItem, "/api/agenda/remove", Done;
             OfferPairing, "/api/computers/offer", PairingOffer;
             RevokeComputer, "/api/computers/revoke", Done;
+            ListPeople, "/api/people/list", Members;
+            InvitePerson, "/api/people/invite", Invitation;
+            RenewPerson, "/api/people/renew", Invitation;
+            RevokePerson, "/api/people/revoke", Done;
+            SearchVerdicts, "/api/verdicts", VerdictPage;
+            PreviewSchedule, "/api/agenda/preview", Upcoming;
+            GetDecisions, "/api/decisions/list", Decisions;
+            AnswerDecision, "/api/decisions/answer", Done;
+            GetSignals, "/api/signals", Signals;
         }
     };
 }

@@ -16,15 +16,14 @@ use axum::routing::{get, post};
 use axum::serve::ListenerExt as _;
 use axum::{Json, Router, middleware};
 use call::Calls as _;
-use kingsentry_protocol::{Call as _, Pair, Paired, TENANT_HEADER, VERSION};
+use kingsentry_protocol::{Call as _, Pair, Paired, TENANT_HEADER};
 pub(crate) use site::Site;
 use tokio::net::TcpListener;
 
-use crate::api::Health;
 use crate::error::Result;
 use crate::service::{
-    App, agenda, agents, cards, chat, conversations, dispatch, in_turn, messages, pairing, people, progress,
-    questions, tasks, turn_end,
+    App, agenda, agents, cards, chat, conversations, dispatch, host, in_turn, messages, pairing, people,
+    progress, questions, signals, tasks, turn_end, verdicts,
 };
 
 /// Pairing needs no token, so its body is kept small.
@@ -45,9 +44,11 @@ fn router(app: App) -> Router {
         .merge(for_people())
         .merge(for_computers())
         .merge(for_agents())
-        .route("/health", get(health))
+        .route("/health", get(metrics::health))
+        .route(metrics::PATH, get(metrics::metrics))
         .fallback(files::page)
         .layer(middleware::from_fn_with_state(app.clone(), site::screen))
+        .layer(middleware::from_fn_with_state(app.clone(), metrics::measure))
         .with_state(app)
 }
 
@@ -83,6 +84,17 @@ fn for_people() -> Router<App> {
         .call(pairing::revoke)
         .call(chat::send)
         .call(chat::follow)
+        .call(people::list)
+        .call(people::invite)
+        .call(people::renew)
+        .call(people::revoke)
+        .call(verdicts::search)
+        .call(agenda::preview)
+        .call(host::decisions::list)
+        .call(host::decisions::answer)
+        .call(host::act)
+        .call(host::runs::watch)
+        .call(signals::list)
 }
 
 fn for_computers() -> Router<App> {
@@ -105,6 +117,9 @@ fn for_agents() -> Router<App> {
         .call(tasks::list_in_turn)
         .call(tasks::create_in_turn)
         .call(tasks::change_in_turn)
+        .call(host::standing)
+        .call(host::act_in_turn)
+        .call(host::runs::watch_in_turn)
 }
 
 async fn pair(
@@ -115,9 +130,4 @@ async fn pair(
     let (head, body) = request.into_parts();
     let call = call::read_json(body, MAX_PAIRING_BYTES).await?;
     pairing::pair(&app, peer.ip(), site::text(&head.headers, TENANT_HEADER), call).await.map(Json)
-}
-
-async fn health(State(app): State<App>) -> Result<Json<Health>> {
-    app.store.ping().await?;
-    Ok(Json(Health { version: env!("CARGO_PKG_VERSION").to_owned(), protocol: VERSION }))
 }

@@ -29,6 +29,7 @@ mod content;
 mod failures;
 mod host;
 mod people;
+mod replicas;
 mod stage;
 mod talk;
 mod tasks;

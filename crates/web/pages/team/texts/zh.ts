@@ -9,10 +9,10 @@ export const zh: typeof en = {
   names: (names) => names.join("、"),
   login: {
     title: "登录",
-    hint: "打开这条命令输出的链接，或把链接粘贴到下方。",
+    hint: "打开你收到的链接或这条命令输出的链接，也可以把链接粘贴到下方。",
     field: "登录链接或令牌",
     submit: "登录",
-    problems: { wrong: "令牌与此服务不匹配。", unreachable: "服务没有响应。" },
+    problems: { wrong: "令牌与此服务不匹配，或已被撤销。", unreachable: "服务没有响应。" },
   },
   more: {
     title: "更多",
