@@ -20,10 +20,19 @@ const STATUS: Schemas["ComputerStatus"] = {
   warnings: [],
 };
 
+export const NO_SIGNALS: Schemas["Signals"] = {
+  is_running: false,
+  alerts: [],
+  has_more: false,
+  sources: [],
+  pushes: [],
+  push_count: 0,
+};
+
 /** A computer whose every word the test chooses, and when it is said. It runs nothing. */
 export class Computer {
   /** What it answers to each kind of question. */
-  readonly answers: Record<string, object> = { diff: { files: [] } };
+  readonly answers: Record<string, object> = { diff: { files: [] }, signals: NO_SIGNALS };
   private readonly running = new Set<string>();
   private readonly given: Work["turns"] = [];
   private onTurn = () => {};
@@ -37,7 +46,7 @@ export class Computer {
     const { code } = await server.call<Schemas["PairingOffer"]>("computers/offer", {});
     const paired = await server.call<{ device_token: string }>("computers/pair", {
       code,
-      host_name: STATUS.host_name,
+      host_name: status.host_name ?? STATUS.host_name,
     });
     const computer = new Computer(server, paired.device_token);
     await computer.call("hello", { status: { ...STATUS, ...status } });
@@ -58,7 +67,7 @@ export class Computer {
     return {
       report,
       call: (path: string, body: object) => this.server.call(`turn/${path}`, body, token),
-      reply: (text: string) => this.finish(run, { type: "completed", text }),
+      reply: (text: string, data?: unknown) => this.finish(run, { type: "completed", text, data }),
       fail: (failure: Schemas["Failure"]) => this.finish(run, { type: "failed", failure }),
     };
   }

@@ -9,7 +9,7 @@ import { setting } from "../setting";
 export class Server {
   link = "";
   private process?: ChildProcess;
-  private readonly home = mkdtempSync(join(setting.scratch, "king-ai-"));
+  readonly home = mkdtempSync(join(setting.scratch, "king-ai-"));
 
   constructor(private readonly verb: "up" | "server") {}
 
@@ -48,7 +48,6 @@ export class Server {
       headers: {
         authorization: `Bearer ${token}`,
         "content-type": "application/json",
-        "x-king-ai-protocol": "1",
       },
       body: JSON.stringify(body),
     });

@@ -11,7 +11,12 @@ export const team = createStore<Team | undefined>(undefined);
 export const connection = createStore<Connection>("connecting");
 
 /** For views that ask the server again in place of applying changes. */
-export const signals = { tasks: createSignal(), files: createSignal(), never: createSignal() };
+export const signals = {
+  tasks: createSignal(),
+  files: createSignal(),
+  usage: createSignal(),
+  never: createSignal(),
+};
 
 const listeners = new Set<(change: Change) => void>();
 
@@ -54,6 +59,10 @@ function changed(old: Team, change: Change): Team {
       return { ...old, computers: put(old.computers, change.computer) };
     case "card":
       return { ...old, open_cards: put(old.open_cards, change.card).filter((card) => !card.settled) };
+    case "agenda_item":
+      return { ...old, agenda: put(old.agenda, change.item) };
+    case "agenda_item_removed":
+      return { ...old, agenda: old.agenda.filter(({ id }) => id !== change.id) };
     case "read": {
       if (change.person !== old.person) return old;
       const others = old.read.filter((mark) => mark.conversation !== change.mark.conversation);
@@ -70,6 +79,7 @@ export function apply(change: Change) {
   for (const listener of listeners) listener(change);
   if (change.type === "task") signals.tasks.fire();
   if (mayChangeFiles(change)) signals.files.fire();
+  if (["run", "agent", "computer"].includes(change.type)) signals.usage.fire();
 }
 
 function mayChangeFiles(change: Change): boolean {
@@ -97,7 +107,7 @@ export async function follow(signal: AbortSignal, onReset: () => void) {
     },
     onConnection(state) {
       connection.set(state);
-      if (state === "live") for (const each of [signals.tasks, signals.files]) each.fire();
+      if (state === "live") for (const each of [signals.tasks, signals.files, signals.usage]) each.fire();
     },
   });
   signal.addEventListener("abort", stop);

@@ -13,12 +13,16 @@ import { createSavedTable } from "../state/saved";
 import { apply, signals, useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { ENGINE_NAMES, useTexts } from "../texts";
+import { useUsageTexts } from "../texts/usage";
+import { type ContractDraft, ContractFields, contractOf, draftOf } from "./Contract";
 
 const NEWCOMER: Agent = { id: "", name: "", role: "builder" };
 const ONCE = { signal: signals.never, pause: 0 };
 const CONFLICT = 409;
 
-const unsavedSettings = createSavedTable<Partial<Agent>>("team.settings");
+type Edits = Partial<Agent> & { contract?: ContractDraft };
+
+const unsavedSettings = createSavedTable<Edits>("team.settings");
 const unsavedMemories = createSavedTable<Schemas["Memory"]>("team.memories");
 
 export function Agents() {
@@ -70,11 +74,11 @@ export function Agents() {
 }
 
 function Settings({ saved }: { saved: Agent }) {
-  const [{ agents: texts }, team, saving] = [useTexts(), useTeam(), useAction()];
+  const [{ agents: texts }, usage, team, saving] = [useTexts(), useUsageTexts(), useTeam(), useAction()];
   const edits = unsavedSettings.useValue(saved.id);
   const forget = () => unsavedSettings.set(saved.id, undefined);
-  const agent = { ...saved, ...edits };
-  const edit = (change: Partial<Agent>) => unsavedSettings.set(saved.id, { ...edits, ...change });
+  const { contract, ...agent } = { ...saved, ...edits };
+  const edit = (change: Edits) => unsavedSettings.set(saved.id, { ...edits, ...change });
   const bound = (name: "id" | "name" | "instructions" | "model" | "fast_model" | "reasoning_effort") => ({
     value: agent[name] ?? "",
     onChange: (event: { target: { value: string } }) => edit({ [name]: event.target.value }),
@@ -91,7 +95,8 @@ function Settings({ saved }: { saved: Agent }) {
   const isTaken = !saved.id && team.agents.some(({ id }) => id.toLowerCase() === agent.id.toLowerCase());
 
   async function save() {
-    apply({ type: "agent", agent: await api.saveAgent(agent) });
+    const structured_reply = contract ? contractOf(contract, saved.structured_reply) : saved.structured_reply;
+    apply({ type: "agent", agent: await api.saveAgent({ ...agent, structured_reply }) });
     forget();
     location.hash = linkTo("agents", { id: agent.id });
   }
@@ -154,6 +159,17 @@ function Settings({ saved }: { saved: Agent }) {
           <Field label={texts.fastModel} hint={texts.fastModelHint}>
             <input placeholder={texts.enginesOwn} {...bound("fast_model")} />
           </Field>
+          <Field label={usage.budget} hint={usage.budgetHint}>
+            <input
+              type="number"
+              inputMode="numeric"
+              min={0}
+              max={Number.MAX_SAFE_INTEGER}
+              placeholder={usage.computersOwn}
+              value={agent.token_budget ?? ""}
+              onChange={({ target }) => edit({ token_budget: target.value ? target.valueAsNumber : null })}
+            />
+          </Field>
         </div>
         <datalist id="efforts">
           {["low", "medium", "high"].map((effort) => (
@@ -168,6 +184,10 @@ function Settings({ saved }: { saved: Agent }) {
         <Field label={texts.instructions}>
           <textarea rows={4} {...bound("instructions")} />
         </Field>
+        <ContractFields
+          draft={contract ?? draftOf(saved.structured_reply)}
+          onChange={(contract) => edit({ contract })}
+        />
         <label className="with-icon">
           <input
             type="checkbox"
