@@ -1,6 +1,7 @@
 //! Running other programs, with errors that say which one failed.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -14,8 +15,20 @@ pub(crate) fn checkout() -> &'static Path {
 
 /// The cargo that started this program, in the checkout.
 pub(crate) fn cargo(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut command = as_typed(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.args(arguments).current_dir(checkout());
+    command
+}
+
+/// Without what cargo has told this program about itself. Some build scripts watch those variables, and
+/// would be built again at every change between `cargo xtask` and plain `cargo`.
+pub(crate) fn as_typed(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
+            command.env_remove(name);
+        }
+    }
     command
 }
 
