@@ -148,20 +148,14 @@ impl RunRequest {
 
     /// On one line.
     pub(crate) fn brief(&self) -> String {
-        format!(
-            "{}  {:9}  {:.0}  {}",
-            self.id(),
-            self.state.status.to_string(),
-            self.key.created_at,
-            self.summary
-        )
+        format!("{:.0}  {:9}  {:14}  {}", self.key.created_at, self.state.status, self.id(), self.summary)
     }
 }
 
 impl fmt::Display for RunRequest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { spec, state, .. } = self;
-        write!(formatter, "Run request {} is {}", self.id(), state.status)?;
+        write!(formatter, "Run request {}: {}", self.id(), state.status)?;
         let fields = [
             ("goal", Some(spec.goal.clone())),
             ("project", spec.project_dir.clone()),

@@ -9,6 +9,9 @@ import { Empty, Notice } from "../shared/surfaces";
 import { useSharedTexts } from "../shared/texts";
 import { MINUTE, useNow } from "../shared/time";
 import { api } from "./api";
+import { Study } from "./coach/Study";
+import { Decisions, DecisionsNotice } from "./decisions/Decisions";
+import { useDecisionFeed, useWaitingDecisions } from "./decisions/state";
 import logo from "./icon.svg";
 import { TopBar } from "./parts/controls";
 import { Sidebar } from "./parts/Sidebar";
@@ -29,6 +32,8 @@ import { Verdicts } from "./views/Verdicts";
 
 const VIEWS: Record<string, ComponentType> = {
   search: SearchView,
+  study: Study,
+  decisions: Decisions,
   agents: Agents,
   computers: Computers,
   schedules: Schedules,
@@ -77,9 +82,12 @@ function Frame() {
   const asking = new Set(
     team.open_cards.filter((card) => isOpen(card, now)).map((card) => card.conversation),
   );
-  const waiting = team.conversations.filter(
-    (each) => asking.has(each.id) || (!each.archived && unreadIn(each, team) > 0),
-  ).length;
+  useDecisionFeed();
+  const decisions = useWaitingDecisions().length;
+  const waiting =
+    decisions +
+    team.conversations.filter((each) => asking.has(each.id) || (!each.archived && unreadIn(each, team) > 0))
+      .length;
   const title = conversation?.title ? `${tamed(conversation.title)} · ${NAME}` : NAME;
   useEffect(() => {
     document.title = waiting > 0 ? `(${waiting}) ${title}` : title;
@@ -111,6 +119,7 @@ function Frame() {
           <p>{texts.offline}</p>
         </Notice>
       )}
+      {!isOffline && decisions > 0 && view !== "decisions" && <DecisionsNotice count={decisions} />}
       <Sidebar view={view} current={conversation?.id} />
       <main ref={main} tabIndex={-1}>
         {content()}

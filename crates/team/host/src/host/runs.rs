@@ -105,7 +105,7 @@ impl<L: Link> Session<'_, L> {
             answer.text = reply;
         } else if request.state.status != Status::Completed {
             answer.exit_code = if request.state.interrupted { exit::UNEXPECTED } else { exit::FAILED };
-            answer.error = Some(format!("the run did not complete: it is {}", request.state.status));
+            answer.error = Some(format!("the run ended as {}", request.state.status));
         }
         Ok(answer)
     }
@@ -190,7 +190,11 @@ fn shown(request: &RunRequest) -> Answer {
 }
 
 fn already(request: &RunRequest) -> Fault {
-    Fault::Conflict(format!("the run request {} is already {}", request.id(), request.state.status))
+    Fault::Conflict(format!(
+        "the run request {} already has the status {}",
+        request.id(),
+        request.state.status
+    ))
 }
 
 fn fresh_id() -> Result<RequestId> {

@@ -5,20 +5,21 @@ import { Literal } from "../../shared/Literal";
 import { useAction } from "../../shared/resource";
 import { useSettled } from "../../shared/steady";
 import { Badge, Failure } from "../../shared/surfaces";
-import { minutesAndSeconds, SECOND, useNow } from "../../shared/time";
+import { minutesAndSeconds, SECOND, useNow, useTimeFormat } from "../../shared/time";
 import { api, type Card, type Schemas } from "../api";
-import { isOpen } from "../state/team";
+import { isOpen, useTeam } from "../state/team";
+import { Words } from "../text/Words";
 import { useTexts } from "../texts";
+import { useSettledText } from "../texts/people";
 import { Reason } from "./Reason";
 
 export function ApprovalCard({ card }: { card: Card }) {
   const texts = useTexts().approval;
   const { ask, settled } = card;
   if (isOpen(card, Date.now())) return <OpenCard card={card} />;
-  const tone = !settled ? "neutral" : settled.decision === "refuse" ? "bad" : "good";
   return (
     <p className="answered">
-      <Badge tone={tone}>{settled ? texts.decided[settled.decision] : texts.expired}</Badge>
+      {settled ? <Settled settled={settled} /> : <Badge>{texts.expired}</Badge>}
       <code className="clipped">
         <Literal text={ask.input} />
       </code>
@@ -26,24 +27,66 @@ export function ApprovalCard({ card }: { card: Card }) {
   );
 }
 
+/** Who answered a card, how and when. */
+export function Settled({ settled }: { settled: Schemas["Settlement"] }) {
+  const [textOf, format, { person }] = [useSettledText(), useTimeFormat(), useTeam()];
+  const ownName = settled.by === person ? ` (${person})` : "";
+  return (
+    <Badge tone={settled.decision === "refuse" ? "bad" : "good"}>
+      <span title={format(settled.at, "full")}>
+        <Words text={textOf(settled) + ownName} />
+      </span>
+    </Badge>
+  );
+}
+
+interface Choice {
+  label: string;
+  send: (note: string | undefined) => Promise<unknown>;
+}
+
+/** A card's buttons, of which the first stands out, and a note that goes with the answer. */
+export function Answering({ choices, noteLabel }: { choices: Choice[]; noteLabel: string }) {
+  const answering = useAction();
+  const [note, setNote] = useState("");
+  const { element, isSettled, isMeant } = useSettled();
+  return (
+    <>
+      {answering.error && <Failure error={answering.error} />}
+      <div className="toolbar" ref={element}>
+        {choices.map(({ label, send }, place) => (
+          <Button
+            key={label}
+            kind={place === 0 ? "primary" : "plain"}
+            busy={answering.isBusy || !isSettled}
+            onClick={(click) => isMeant(click) && answering.run(() => send(note.trim() || undefined))}
+          >
+            {label}
+          </Button>
+        ))}
+        <input
+          aria-label={noteLabel}
+          placeholder={noteLabel}
+          maxLength={500}
+          value={note}
+          onChange={(event) => setNote(event.target.value)}
+        />
+      </div>
+    </>
+  );
+}
+
 function OpenCard({ card: { id, ask } }: { card: Card }) {
   const texts = useTexts().approval;
-  const answering = useAction();
-  const [reason, setReason] = useState("");
-  const { element, isSettled, isMeant } = useSettled();
   const timeLeft = Date.parse(ask.held_until ?? "") - useNow(SECOND);
-  const button = (decision: Schemas["Decision"], kind: "primary" | "plain") => (
-    <Button
-      kind={kind}
-      busy={answering.isBusy || !isSettled}
-      onClick={(click) =>
-        isMeant(click) &&
-        answering.run(() => api.settle({ card: id, decision, reason: reason.trim() || undefined }))
-      }
-    >
-      {texts.decide[decision]}
-    </Button>
-  );
+  const choices = (["approve", "always_allow", "refuse"] as const)
+    .filter((decision) => decision !== "always_allow" || ask.can_always_allow)
+    .map(
+      (decision): Choice => ({
+        label: texts.decide[decision],
+        send: (reason) => api.settle({ card: id, decision, reason }),
+      }),
+    );
 
   return (
     <section className="approval warn" aria-label={texts.title}>
@@ -70,19 +113,7 @@ function OpenCard({ card: { id, ask } }: { card: Card }) {
         </span>
         <Literal text={ask.rules.join(", ")} />
       </p>
-      {answering.error && <Failure error={answering.error} />}
-      <div className="toolbar" ref={element}>
-        {button("approve", "primary")}
-        {ask.can_always_allow && button("always_allow", "plain")}
-        {button("refuse", "plain")}
-        <input
-          aria-label={texts.reason}
-          placeholder={texts.reason}
-          maxLength={500}
-          value={reason}
-          onChange={(event) => setReason(event.target.value)}
-        />
-      </div>
+      <Answering choices={choices} noteLabel={texts.reason} />
     </section>
   );
 }

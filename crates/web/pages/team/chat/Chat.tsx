@@ -7,6 +7,8 @@ import { Empty, Failure } from "../../shared/surfaces";
 import { useSharedTexts } from "../../shared/texts";
 import { useTimeFormat } from "../../shared/time";
 import { api, type Conversation, insist, type Message } from "../api";
+import { DecisionCard } from "../decisions/DecisionCard";
+import { useWaitingDecisions } from "../decisions/state";
 import { IconButton } from "../parts/controls";
 import { Readiness } from "../parts/Readiness";
 import { outbox, send } from "../state/outbox";
@@ -110,6 +112,7 @@ function Entries(props: HistoryProps & { timeline: Timeline; extend: (direction:
       isOpen(card, Date.now()) &&
       !entries.some((entry) => "run" in entry && entry.run.id === card.run),
   );
+  const decisions = useWaitingDecisions().filter((decision) => decision.conversation === conversation.id);
   const retriable = conversation.failed.map((agent) =>
     timeline.messages.findLast((message) => isFailureOf(agent, message)),
   );
@@ -169,6 +172,9 @@ function Entries(props: HistoryProps & { timeline: Timeline; extend: (direction:
                 <FromAgent key={card.id} agent={card.agent} at={card.asked_at} continues={false}>
                   <ApprovalCard card={card} />
                 </FromAgent>
+              ))}
+              {decisions.map((decision) => (
+                <DecisionCard key={decision.id} decision={decision} isInChat />
               ))}
               {unsent.map((each) => (
                 <UnsentView key={each.id} unsent={each} />

@@ -8,6 +8,8 @@ import logo from "../icon.svg";
 import { isOpen, unreadIn, useAgentName, useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { NAME, useTexts } from "../texts";
+import { useCoachTexts } from "../texts/coach";
+import { useHostTexts } from "../texts/host";
 
 /** The views that are not needed every day. */
 const MORE = [
@@ -19,7 +21,7 @@ const MORE = [
 ] as const;
 
 export function Sidebar({ view, current }: { view: string; current: string | undefined }) {
-  const texts = useTexts();
+  const [texts, coach, host] = [useTexts(), useCoachTexts(), useHostTexts()];
   const latestFirst = useTeam().conversations.toSorted(
     (one, other) => Date.parse(other.updated_at) - Date.parse(one.updated_at),
   );
@@ -46,13 +48,15 @@ export function Sidebar({ view, current }: { view: string; current: string | und
       <div>
         {link("new", "plus", texts.start.title)}
         {link("search", "search", texts.search.title)}
+        {link("study", "book", coach.title)}
         {link("agents", "people", texts.agents.title)}
         {link("computers", "computer", texts.computers.title)}
-        <details open={MORE.some(([to]) => to === view) || undefined}>
+        <details open={view === "decisions" || MORE.some(([to]) => to === view) || undefined}>
           <summary className="destination">
             <Icon name="chevron" />
             {texts.more.title}
           </summary>
+          {link("decisions", "check", host.decisions.title)}
           {MORE.map(([to, icon]) => link(to, icon, texts.more[to]))}
         </details>
       </div>

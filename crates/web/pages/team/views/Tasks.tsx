@@ -9,6 +9,7 @@ import { signals, useAgentName } from "../state/team";
 import { Markdown } from "../text/Markdown";
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
+import { useHostTexts } from "../texts/host";
 
 type State = Task["state"];
 type Step = Exclude<Schemas["TaskStep"]["type"], "claim">;
@@ -86,20 +87,37 @@ export function Tasks({ conversation }: { conversation: Conversation }) {
 }
 
 function TaskCard({ task, showsState, onMove }: { task: Task; showsState: boolean; onMove: () => void }) {
-  const [texts, nameOf] = [useTexts().tasks, useAgentName()];
-  const { id, title, description, note, state, owner, reviewer, after } = task;
+  const [texts, host, nameOf] = [useTexts().tasks, useHostTexts(), useAgentName()];
+  const {
+    id,
+    kind = "task",
+    title,
+    description,
+    acceptance = [],
+    note,
+    state,
+    owner,
+    reviewer,
+    after,
+  } = task;
   return (
     <article className="panel task">
       <strong>
         <span className="muted">#{id}</span> <Words text={title} />
       </strong>
       {description && <Markdown text={description} />}
+      {acceptance.length > 0 && (
+        <p>
+          <span className="muted">{host.acceptance}</span> <Words text={acceptance.join("; ")} />
+        </p>
+      )}
       {note && (
         <blockquote className="muted">
           <Words text={note} />
         </blockquote>
       )}
       <p className="meta">
+        {kind !== "task" && <Badge tone="info">{host.kinds[kind]}</Badge>}
         {showsState && <Badge tone={state === "failed" ? "bad" : "neutral"}>{texts.states[state]}</Badge>}
         {after.length > 0 && <span>{texts.waitsFor(after.map((earlier) => `#${earlier}`).join(", "))}</span>}
         {reviewer && <Words text={texts.reviewedBy(nameOf(reviewer))} />}
