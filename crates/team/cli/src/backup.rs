@@ -12,7 +12,8 @@ use kingsentry_server::backup::{self, Contents};
 use tokio::runtime::Handle;
 use tokio::task::spawn_blocking;
 
-use crate::serve::{ROLE, Storage};
+use crate::serve::Storage;
+use crate::serve::owner::Claim;
 use crate::{lifetime, output};
 
 const STANDARD_STREAM: &str = "-";
@@ -90,8 +91,8 @@ impl Import {
         };
         let home = Home::from_environment()?;
         let database = self.storage.in_home(&home);
-        let _tenure = match database {
-            Database::Sqlite(_) => Some(home.create()?.take(ROLE).with_context(failed)?),
+        let _claim = match database {
+            Database::Sqlite(_) => Some(Claim::make(&home.create()?, &database, None).with_context(failed)?),
             Database::Postgres(_) => None,
         };
         let contents = backup::import(&database, BufReader::new(input)).await.with_context(failed)?;

@@ -42,7 +42,12 @@ impl Device {
 
 impl Reader {
     pub(crate) async fn find_device(&mut self, id: &ComputerId) -> Result<Option<Device>> {
-        self.record("SELECT body FROM computers WHERE tenant = $1 AND id = $2", args![id]).await
+        if !self.devices.contains_key(id) {
+            let found =
+                self.record("SELECT body FROM computers WHERE tenant = $1 AND id = $2", args![id]).await?;
+            self.devices.extend(found.map(|device| (id.clone(), device)));
+        }
+        Ok(self.devices.get(id).cloned())
     }
 
     pub(crate) async fn device(&mut self, id: &ComputerId) -> Result<Device> {
@@ -69,6 +74,7 @@ impl Writer {
 
     /// For a change that no page shows.
     pub(crate) async fn save_device_quietly(&mut self, device: &Device) -> Result<()> {
+        self.devices.insert(device.id.clone(), device.clone());
         let sql = "INSERT INTO computers VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT (tenant, id) DO UPDATE SET token_hash = $3, lease_until = $4, body = $5";
         self.execute(sql, args![&device.id, &device.token, device.lease_until, json(device)?]).await

@@ -1,11 +1,11 @@
 //! One way to run a statement on either database.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use sqlx::pool::PoolConnection;
-use sqlx::{Executor as _, PgConnection, PgPool, Postgres, SqlSafeStr, SqlStr, Transaction};
+use sqlx::{SqlSafeStr, SqlStr};
 
 use super::sql::{Argument, Row};
 use super::{postgres, sqlite};
@@ -17,14 +17,14 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) enum Backend {
     Sqlite(sqlite::File),
-    Postgres(PgPool),
+    Postgres(Arc<postgres::Pool>),
 }
 
 impl Backend {
-    pub(super) async fn open(database: &Database) -> Result<Self> {
+    pub(super) fn open(database: &Database) -> Result<Self> {
         Ok(match database {
             Database::Sqlite(path) => Self::Sqlite(sqlite::File::open(path)?),
-            Database::Postgres(url) => Self::Postgres(postgres::connect(url).await?),
+            Database::Postgres(url) => Self::Postgres(postgres::Pool::new(url)?),
         })
     }
 
@@ -32,7 +32,7 @@ impl Backend {
     pub(super) async fn connection(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite(file) => Connection::Sqlite(file.readers()),
-            Self::Postgres(pool) => Connection::Postgres(Box::pin(pool.acquire()).await?),
+            Self::Postgres(pool) => Connection::Postgres(pool.session().await?),
         })
     }
 
@@ -40,9 +40,7 @@ impl Backend {
     pub(super) async fn transaction(&self, lock: Option<&str>) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite(file) => Connection::SqliteTransaction(file.begin().await?),
-            Self::Postgres(pool) => {
-                Connection::PostgresTransaction(Box::pin(pool.begin_with(postgres::begin(lock))).await?)
-            }
+            Self::Postgres(pool) => Connection::Postgres(pool.transaction(lock).await?),
         })
     }
 
@@ -50,9 +48,7 @@ impl Backend {
     pub(super) async fn snapshot(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite(file) => Connection::SqliteTransaction(file.snapshot().await?),
-            Self::Postgres(pool) => {
-                Connection::PostgresTransaction(Box::pin(pool.begin_with(postgres::SNAPSHOT)).await?)
-            }
+            Self::Postgres(pool) => Connection::Postgres(pool.snapshot().await?),
         })
     }
 
@@ -68,8 +64,7 @@ impl Backend {
 pub(super) enum Connection {
     Sqlite(sqlite::Readers),
     SqliteTransaction(sqlite::Transaction),
-    Postgres(PoolConnection<Postgres>),
-    PostgresTransaction(Transaction<'static, Postgres>),
+    Postgres(postgres::Session),
 }
 
 impl Connection {
@@ -91,8 +86,7 @@ impl Connection {
         match self {
             Self::Sqlite(readers) => return readers.rows(sql, arguments).await,
             Self::SqliteTransaction(db) => db.each_row(sql.as_str(), &arguments, keep)?,
-            Self::Postgres(db) => postgres::each_row(db, sql, arguments, keep).await?,
-            Self::PostgresTransaction(db) => postgres::each_row(db, sql, arguments, keep).await?,
+            Self::Postgres(db) => db.each_row(sql, arguments, keep).await?,
         }
         Ok(rows)
     }
@@ -101,10 +95,8 @@ impl Connection {
     pub(super) async fn each_row(&mut self, sql: SqlStr, take: impl FnMut(Row) -> Result<()>) -> Result<()> {
         match self {
             Self::SqliteTransaction(db) => db.each_row(sql.as_str(), &[], take),
-            Self::PostgresTransaction(db) => postgres::each_row(db, sql, Vec::new(), take).await,
-            Self::Sqlite(_) | Self::Postgres(_) => {
-                self.rows(sql, Vec::new()).await?.into_iter().try_for_each(take)
-            }
+            Self::Postgres(db) => db.each_row(sql, Vec::new(), take).await,
+            Self::Sqlite(readers) => readers.rows(sql, Vec::new()).await?.into_iter().try_for_each(take),
         }
     }
 
@@ -120,13 +112,11 @@ impl Connection {
 
     /// Outside a transaction, SQLite takes only one statement.
     pub(super) async fn script(&mut self, sql: &'static str) -> Result<()> {
-        let db: &mut PgConnection = match self {
-            Self::Sqlite(_) => return self.rows(sql, Vec::new()).await.map(drop),
-            Self::SqliteTransaction(db) => return db.script(sql),
-            Self::Postgres(db) => db,
-            Self::PostgresTransaction(db) => db,
-        };
-        Ok(db.execute(sql).await.map(drop)?)
+        match self {
+            Self::Sqlite(_) => self.rows(sql, Vec::new()).await.map(drop),
+            Self::SqliteTransaction(db) => db.script(sql),
+            Self::Postgres(db) => db.script(sql).await,
+        }
     }
 
     pub(super) async fn commit(self) -> Result<()> {
@@ -139,8 +129,8 @@ impl Connection {
         let committed = tokio::spawn(async move {
             let outcome = match self {
                 Self::SqliteTransaction(transaction) => transaction.commit().await,
-                Self::PostgresTransaction(transaction) => transaction.commit().await.map_err(Into::into),
-                Self::Sqlite(_) | Self::Postgres(_) => Ok(()),
+                Self::Postgres(session) => session.commit().await,
+                Self::Sqlite(_) => Ok(()),
             };
             follow();
             outcome
@@ -149,7 +139,7 @@ impl Connection {
     }
 
     pub(super) fn is_postgres(&self) -> bool {
-        matches!(self, Self::Postgres(_) | Self::PostgresTransaction(_))
+        matches!(self, Self::Postgres(_))
     }
 
     pub(super) fn dialect(&self, sqlite: &'static str, postgres: &'static str) -> &'static str {

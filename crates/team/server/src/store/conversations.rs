@@ -73,9 +73,7 @@ impl Writer {
 
     pub(crate) async fn add_message(&mut self, message: &Message) -> Result<()> {
         self.changes.push(Change::Message { message: Box::new(message.clone()) });
-        let arguments = args![&message.conversation, message.number, &message.id, json(message)?];
-        self.execute("INSERT INTO messages VALUES ($1, $2, $3, $4, $5)", arguments).await?;
-        search::index(&mut self.reader.db, self.reader.tenant.as_str(), message).await
+        search::insert_indexed(&mut self.reader.db, self.reader.tenant.as_str(), message).await
     }
 
     pub(crate) async fn mark_read(&mut self, person: &str, mark: MarkRead) -> Result<()> {

@@ -39,7 +39,8 @@ impl Reader {
                 _ => orders.push(row.record(2)?),
             }
         }
-        let device = device.ok_or_else(|| Error::NotFound(format!("computer `{computer}`")))?;
+        let device: Device = device.ok_or_else(|| Error::NotFound(format!("computer `{computer}`")))?;
+        self.devices.insert(computer.clone(), device.clone());
         Ok(Desk { device, leases, rooms, orders })
     }
 }

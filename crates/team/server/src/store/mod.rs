@@ -39,7 +39,7 @@ pub(crate) use computers::Device;
 use connection::{Backend, Connection};
 pub(crate) use desk::Desk;
 use jiff::Timestamp;
-use kingsentry_protocol::TenantId;
+use kingsentry_protocol::{AgentId, ComputerId, TenantId};
 pub(crate) use migrate::check_schema;
 pub(crate) use people::Census;
 pub(crate) use postgres::is_outage;
@@ -70,7 +70,7 @@ pub(crate) struct Store {
 
 impl Store {
     pub(crate) async fn open(database: &Database) -> Result<Self> {
-        let backend = Backend::open(database).await?;
+        let backend = Backend::open(database)?;
         let mut db = backend.transaction(Some(migrate::LOCK)).await?;
         migrate::up_to(&mut db, migrate::LATEST).await?;
         db.commit().await?;
@@ -78,14 +78,14 @@ impl Store {
     }
 
     pub(crate) async fn read(&self, tenant: &TenantId) -> Result<Reader> {
-        Ok(Reader { db: self.connection().await?, tenant: tenant.clone(), now: Timestamp::now() })
+        Ok(Reader::new(self.connection().await?, tenant))
     }
 
     pub(crate) async fn write(&self, tenant: &TenantId) -> Result<Writer> {
         let queue = Arc::clone(self.queues.lock().await.entry(tenant.clone()).or_default());
         let turn = timeout(LONGEST_QUEUE, queue.lock_owned()).await.map_err(|_| Error::Congested)?;
         let db = self.backend.transaction(Some(tenant.as_str())).await?;
-        let reader = Reader { db, tenant: tenant.clone(), now: Timestamp::now() };
+        let reader = Reader::new(db, tenant);
         Ok(Writer {
             reader,
             changes: Vec::new(),
@@ -104,7 +104,9 @@ impl Store {
     pub(crate) async fn relay(&self) -> Result<Option<Relay>> {
         match &self.backend {
             Backend::Sqlite(_) => Ok(None),
-            Backend::Postgres(pool) => Relay::connect(pool.clone(), self.signals.clone()).await.map(Some),
+            Backend::Postgres(pool) => {
+                Relay::connect(pool.options.clone(), self.signals.clone()).await.map(Some)
+            }
         }
     }
 
@@ -130,9 +132,17 @@ pub(crate) struct Reader {
     db: Connection,
     pub(crate) tenant: TenantId,
     pub(crate) now: Timestamp,
+    /// What it has read or saved, since one call asks for these several times.
+    profiles: HashMap<AgentId, Profile>,
+    devices: HashMap<ComputerId, Device>,
 }
 
 impl Reader {
+    fn new(db: Connection, tenant: &TenantId) -> Self {
+        let (profiles, devices) = (HashMap::new(), HashMap::new());
+        Self { db, tenant: tenant.clone(), now: Timestamp::now(), profiles, devices }
+    }
+
     async fn rows(&mut self, sql: &'static str, arguments: Vec<Argument>) -> Result<Vec<Row>> {
         let arguments = self.after_tenant(arguments);
         self.db.rows(sql, arguments).await

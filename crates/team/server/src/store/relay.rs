@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use sqlx::postgres::PgListener;
-use sqlx::{Executor as _, PgPool};
+use sqlx::Executor as _;
+use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
 use tokio::time::{sleep, timeout};
 
 use super::connection::PATIENCE;
@@ -31,16 +31,16 @@ pub(super) fn notifications<'a>(
 
 /// Passes the notifications of other replicas to this one's subscribers.
 pub(crate) struct Relay {
-    pool: PgPool,
+    options: PgConnectOptions,
     listener: PgListener,
     signals: Signals,
 }
 
 impl Relay {
-    pub(super) async fn connect(pool: PgPool, signals: Signals) -> Result<Self> {
-        let listener = listen(&pool).await?;
+    pub(super) async fn connect(options: PgConnectOptions, signals: Signals) -> Result<Self> {
+        let listener = listen(&options).await?;
         signals.send_all();
-        Ok(Self { pool, listener, signals })
+        Ok(Self { options, listener, signals })
     }
 
     pub(crate) async fn run(mut self) {
@@ -48,7 +48,7 @@ impl Relay {
             while self.pass_on().await.is_some() {}
             self.signals.send(&Topic::outage());
             self.listener = loop {
-                match listen(&self.pool).await {
+                match listen(&self.options).await {
                     Ok(listener) => break listener,
                     Err(error) => tracing::warn!("cannot listen for wake-ups: {error}"),
                 }
@@ -73,8 +73,9 @@ impl Relay {
     }
 }
 
-async fn listen(pool: &PgPool) -> Result<PgListener> {
-    let mut listener = PgListener::connect_with(pool).await?;
+async fn listen(options: &PgConnectOptions) -> Result<PgListener> {
+    let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(PATIENCE);
+    let mut listener = PgListener::connect_with(&pool.connect_lazy_with(options.clone())).await?;
     listener.eager_reconnect(false);
     listener.listen(CHANNEL).await?;
     Ok(listener)

@@ -4,7 +4,7 @@ use kingsentry_protocol::{ConversationId, Message};
 
 use super::Reader;
 use super::connection::Connection;
-use super::sql::{args, json};
+use super::sql::{Argument, args, json};
 use crate::error::Result;
 use crate::rules::terms::{self, Match, Query, matches_as_prefix};
 
@@ -55,20 +55,44 @@ impl Reader {
     }
 }
 
-pub(super) async fn index(db: &mut Connection, tenant: &str, message: &Message) -> Result<()> {
-    let terms: Vec<_> = terms::of_message(message).into_iter().collect();
-    let mut place = args![tenant, &message.conversation, message.number];
+macro_rules! postgres_index {
+    () => {
+        "INSERT INTO search (tenant, conversation, number, terms)
+            VALUES ($1, $2, $3, array_to_tsvector(string_to_array($4, ' ')))"
+    };
+}
+
+fn postgres_entry(tenant: &str, message: &Message) -> Vec<Argument> {
+    let terms = Vec::from_iter(terms::of_message(message)).join(" ");
+    args![tenant, &message.conversation, message.number, terms.as_str()]
+}
+
+/// Adds the message itself and its terms, on PostgreSQL in one round trip.
+pub(super) async fn insert_indexed(db: &mut Connection, tenant: &str, message: &Message) -> Result<()> {
     if db.is_postgres() {
-        let sql = "INSERT INTO search (tenant, conversation, number, terms)
-            VALUES ($1, $2, $3, array_to_tsvector(string_to_array($4, ' ')))";
-        place.push(terms.join(" ").as_str().into());
-        return db.rows(sql, place).await.map(drop);
+        let sql = concat!(
+            "WITH entry AS (",
+            postgres_index!(),
+            ") INSERT INTO messages VALUES ($1, $2, $3, $5, $6)"
+        );
+        let mut arguments = postgres_entry(tenant, message);
+        arguments.extend(args![&message.id, json(message)?]);
+        return db.rows(sql, arguments).await.map(drop);
+    }
+    let arguments = args![tenant, &message.conversation, message.number, &message.id, json(message)?];
+    db.rows("INSERT INTO messages VALUES ($1, $2, $3, $4, $5)", arguments).await?;
+    index(db, tenant, message).await
+}
+
+async fn index(db: &mut Connection, tenant: &str, message: &Message) -> Result<()> {
+    if db.is_postgres() {
+        return db.rows(postgres_index!(), postgres_entry(tenant, message)).await.map(drop);
     }
     let sql =
         "INSERT INTO search_messages (tenant, conversation, number) VALUES ($1, $2, $3) RETURNING position";
-    let position = db.number(sql, place).await?.unwrap_or(0);
+    let position = db.number(sql, args![tenant, &message.conversation, message.number]).await?.unwrap_or(0);
     let sql = "INSERT INTO search_terms SELECT $1, value, $3 FROM json_each($2)";
-    db.rows(sql, args![tenant, json(&terms)?, position]).await.map(drop)
+    db.rows(sql, args![tenant, json(&terms::of_message(message))?, position]).await.map(drop)
 }
 
 /// Fills an empty index, the oldest message first, since a search takes the latest positions.

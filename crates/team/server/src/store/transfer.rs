@@ -32,7 +32,7 @@ impl Source {
         if matches!(database, Database::Sqlite(path) if !path.exists()) {
             return Err(empty());
         }
-        let mut db = Backend::open(database).await?.snapshot().await?;
+        let mut db = Backend::open(database)?.snapshot().await?;
         db.script(db.dialect("", UNHURRIED)).await?;
         let mut tables = catalogue(&mut db).await?;
         if !tables.contains_key("schema_versions") {
@@ -82,7 +82,7 @@ pub(crate) struct Target {
 impl Target {
     /// Gives it the `schema` that the rows are of. [`Target::finish`] migrates them like any others.
     pub(crate) async fn open(database: &Database, schema: u64) -> Result<Self> {
-        let mut db = Backend::open(database).await?.transaction(Some(migrate::LOCK)).await?;
+        let mut db = Backend::open(database)?.transaction(Some(migrate::LOCK)).await?;
         db.script(db.dialect("PRAGMA temp_store = FILE", UNHURRIED)).await?;
         if !catalogue(&mut db).await?.is_empty() {
             return Err(Error::Conflict(
