@@ -2,13 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::{Context, Result};
 use kingsentry_testkit::Postgres;
 
 use crate::install::from_conda_forge;
-use crate::run::Run;
+use crate::run::{Run, as_typed};
 
 /// Without fsync, and with connections for many servers at once.
 const SHARED_BY_TESTS: &str = "-F -N 400";
@@ -38,5 +37,5 @@ pub(crate) fn variables(postgres: &Postgres) -> [(&'static str, OsString); 2] {
 pub(crate) fn beside(command: &[String]) -> Result<()> {
     let (program, arguments) = command.split_first().context("no command was given")?;
     let postgres = start()?;
-    Command::new(program).args(arguments).envs(variables(&postgres)).run()
+    as_typed(program).args(arguments).envs(variables(&postgres)).run()
 }

@@ -4,6 +4,7 @@ mod big_repository;
 mod cases;
 mod gateway;
 mod hook;
+mod load;
 mod long_session;
 mod peers;
 mod report;
@@ -18,14 +19,18 @@ use kingsentry_testkit::Case;
 use kingsentry_testkit::real::isolation;
 
 use self::report::Report;
-use crate::run::{build_guard, checkout};
+use crate::run::{build, build_guard, checkout};
 
 #[derive(Args)]
 pub(crate) struct Options {
     /// The cases to time, one JSON object a line [default: tests/cases/labelled.jsonl]
     cases: Option<PathBuf>,
     /// Run only these scenarios.
-    #[arg(long, value_delimiter = ',', default_value = "cases,long-session,big-repository,gateway,team")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "cases,long-session,big-repository,gateway,team,load"
+    )]
     only: Vec<Scenario>,
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
     #[arg(long)]
@@ -36,6 +41,8 @@ pub(crate) struct Options {
 }
 
 const GUARD_VARIABLE: &str = "XTASK_BENCH_GUARD";
+/// Names a build of `king-ai` to time in place of a release build.
+const KING_AI_VARIABLE: &str = "XTASK_BENCH_KING_AI";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Scenario {
@@ -49,6 +56,8 @@ enum Scenario {
     Gateway,
     /// A warm turn beside the engine alone, idling, and a conversation of 100,000 messages.
     Team,
+    /// Messages a second and delivery times with 100 computers, on SQLite and PostgreSQL.
+    Load,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
@@ -56,16 +65,16 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     ensure!(cases.is_file(), "{} is not a file", cases.display());
     let cases = Case::load(cases);
     ensure!(!cases.is_empty(), "there are no cases to time");
-    let guard = match &options.guard {
-        Some(guard) => guard.canonicalize().with_context(|| format!("cannot find {}", guard.display()))?,
-        None => build_guard("release")?,
+    let guard = || match &options.guard {
+        Some(guard) => guard.canonicalize().with_context(|| format!("cannot find {}", guard.display())),
+        None => build_guard("release"),
     };
 
     // Other people's programs are fetched with the network, and run without it.
     if options.peers && !isolation::is_inside() {
         peers::install()?;
         let status =
-            isolation::this_program().args(env::args_os().skip(1)).env(GUARD_VARIABLE, guard).status()?;
+            isolation::this_program().args(env::args_os().skip(1)).env(GUARD_VARIABLE, guard()?).status()?;
         ensure!(status.success(), "the benchmark failed");
         return Ok(());
     }
@@ -73,15 +82,24 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let mut report = Report::default();
     for scenario in &options.only {
         match scenario {
-            Scenario::Cases => cases::run(&guard, &cases, &mut report)?,
-            Scenario::Gateway => gateway::run(&guard, &cases, &mut report)?,
-            Scenario::Team => team::run(&guard, &mut report)?,
-            Scenario::LongSession => long_session::run(&guard, &mut report)?,
-            Scenario::BigRepository => big_repository::run(&guard, &mut report)?,
+            Scenario::Cases => cases::run(&guard()?, &cases, &mut report)?,
+            Scenario::Gateway => gateway::run(&guard()?, &cases, &mut report)?,
+            Scenario::Team => team::run(&guard()?, &mut report)?,
+            Scenario::Load => load::run(&mut report)?,
+            Scenario::LongSession => long_session::run(&guard()?, &mut report)?,
+            Scenario::BigRepository => big_repository::run(&guard()?, &mut report)?,
         }
     }
     if options.peers {
-        peers::run(&guard, &cases)?;
+        peers::run(&guard()?, &cases)?;
     }
     report.conclude()
+}
+
+/// The build of the team's `program` that `variable` names, or else a new one.
+fn release_build(program: &str, variable: &str) -> Result<PathBuf> {
+    match env::var_os(variable).map(PathBuf::from) {
+        Some(path) => path.canonicalize().with_context(|| format!("cannot find {}", path.display())),
+        None => build(&["--release", "-p", "kingsentry", "-p", "kingsentry-load", "--bin", program]),
+    }
 }

@@ -1,22 +1,19 @@
 //! What the team adds to an engine, and what it costs while nothing happens.
 
 use std::io::{BufRead as _, BufReader, Write as _};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use anyhow::{Context as _, Result, ensure};
 use kingsentry_testkit::World;
 use kingsentry_testkit::real::{ClaudeCode, Cli as _, Rig, Team, isolation};
 use serde_json::{Value, json};
 
-use super::GUARD_VARIABLE;
 use super::report::{Report, Samples};
-use crate::run::build;
+use super::{GUARD_VARIABLE, KING_AI_VARIABLE, release_build};
 
-/// Names a build of `king-ai` to time in place of a release build.
-const PROGRAM_VARIABLE: &str = "XTASK_BENCH_KING_AI";
 const WARM_UP: usize = 3;
 const TURNS: usize = 40;
 /// Longer than any of the daemon's timers.
@@ -30,17 +27,14 @@ const IDLE_MEGABYTES: f64 = 60.0;
 const OPENING_MILLISECONDS: f64 = 300.0;
 
 pub(super) fn run(guard: &Path, report: &mut Report) -> Result<()> {
-    let king_ai = match env::var_os(PROGRAM_VARIABLE) {
-        Some(path) => PathBuf::from(path).canonicalize()?,
-        None => build(&["--bin", "king-ai", "--features", "team", "--release"])?,
-    };
+    let king_ai = release_build("king-ai", KING_AI_VARIABLE)?;
     if !isolation::is_inside() {
         ensure!(
             ClaudeCode.package().is_installed(),
             "Claude Code is not installed; run `cargo xtask install`"
         );
         let mut again = isolation::this_program();
-        again.args(["bench", "--only", "team"]).env(GUARD_VARIABLE, guard).env(PROGRAM_VARIABLE, king_ai);
+        again.args(["bench", "--only", "team"]).env(GUARD_VARIABLE, guard).env(KING_AI_VARIABLE, king_ai);
         report.require(again.status()?.success(), "the team's, above".into());
         return Ok(());
     }
