@@ -13,6 +13,8 @@ use crate::clock::Backoff;
 use crate::config::{Config, Task};
 use crate::text::plain;
 
+/// In the order in which they stand in for the chosen one. Kimi Code cannot run without tools.
+pub(crate) const ENGINES: [Engine; 3] = [Engine::Grok, Engine::Claude, Engine::Codex];
 const LONGEST_BACKOFF: Duration = Duration::from_mins(30);
 
 /// Runs engines. A question holds strangers' text, so it must run with every tool refused.
@@ -49,9 +51,8 @@ pub(crate) struct Candidate {
 }
 
 impl Candidate {
-    /// In the order in which they stand in for the chosen one.
     pub(crate) fn all(config: &Config) -> Vec<Self> {
-        let enabled = Engine::ALL.into_iter().filter(|engine| config.llm.allows(*engine));
+        let enabled = ENGINES.into_iter().filter(|engine| config.llm.allows(*engine));
         let candidate = |engine| Self {
             engine,
             backoff: Backoff::new(config.poll() * 2, LONGEST_BACKOFF),

@@ -95,8 +95,8 @@ impl Serialize for Format {
 
 impl<'de> Deserialize<'de> for Format {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match u32::deserialize(deserializer)? {
-            ..=Self::NUMBER => Ok(Self),
+        match f64::deserialize(deserializer)? {
+            known if known <= Self::NUMBER.into() => Ok(Self),
             newer => Err(D::Error::custom(format!("format {newer} needs a newer king-ai"))),
         }
     }

@@ -16,6 +16,8 @@ use crate::{Alert, Coin, Config, Fate, Regime, Rule, Severity};
 
 /// How long an item is remembered after its source last listed it.
 const ITEM_MEMORY: Duration = Duration::from_hours(24);
+/// For one rule. The news needs a few hundred.
+const MAX_MARKS: usize = 10_000;
 const MAX_TITLE_CHARACTERS: usize = 300;
 const MAX_DETAIL_CHARACTERS: usize = 20_000;
 const MAX_NAME_CHARACTERS: usize = 128;
@@ -78,6 +80,11 @@ impl Pipeline<'_> {
         // A quote can stay the same for weeks, and a watchlist has few of them.
         let memory = self.rule.cooldown.max(ITEM_MEMORY);
         marks.retain(|_, mark| mark.quoted_at.is_some() || distance(mark.at, fresh.at) < memory);
+        let mut ages: Vec<_> = marks.values().map(|mark| distance(mark.at, fresh.at)).collect();
+        if ages.len() > MAX_MARKS {
+            let too_old = *ages.select_nth_unstable(MAX_MARKS).1;
+            marks.retain(|_, mark| distance(mark.at, fresh.at) < too_old || mark.at == fresh.at);
+        }
     }
 
     /// A graver signal is news at any time, and a quote that has been seen is never news.

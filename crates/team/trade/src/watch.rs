@@ -151,7 +151,7 @@ impl Watch {
         })?;
         self.store.write_log(now)?;
         for alert in &alerts {
-            info!("{} {}: {}", alert.severity, alert.rule_id, alert.title);
+            info!("{} raised [{}] {}", alert.rule_id, alert.severity, alert.title);
         }
         if let Some(latest) = alerts.last() {
             self.store.display("alerts/latest_alert.txt", &latest.text(&self.clock.zone()));

@@ -279,13 +279,13 @@ async fn deliver(watch: &Watch, place: &Place) -> Result<()> {
     let Some(left) = watch.deliver().await?.filter(|delivery| !delivery.is_complete()) else { return Ok(()) };
     let sources = place.board().overview()?.sources;
     let cause = sources.into_iter().find(|source| source.id == "telegram").and_then(|source| source.problem);
-    bail!(
-        "Telegram has not accepted every push{}. The outbox keeps {} for the daemon or the next --push-tg, and {} \
-         that it refused; see `king-ai trade outbox`",
-        cause.map(|cause| format!(": {cause}")).unwrap_or_default(),
-        left.waiting,
-        left.refused,
-    )
+    let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
+    let next = if left.waiting > 0 {
+        "the daemon or the next --push-tg sends it"
+    } else {
+        "see `king-ai trade outbox`"
+    };
+    bail!("Telegram has not accepted every push{cause}. The outbox keeps what is left; {next}")
 }
 
 /// Dropping `work` ends the engines and programs that it has started, which a signal's default would not.

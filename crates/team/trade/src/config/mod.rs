@@ -197,8 +197,11 @@ fn explain(error: &serde_json::Error, key: &str) -> (String, String) {
         Some(((before, _), (_, after))) => format!("{before}{after}"),
         None => cause.to_owned(),
     };
-    let cause =
-        cause.replace("a sequence", "a list").replace("sequence", "list").replace("a map", "an object");
+    let cause = cause
+        .replace("a sequence", "a list")
+        .replace("sequence", "list")
+        .replace("a map", "an object")
+        .replace("f64", "a number");
     (place, if error.is_data() { cause } else { format!("invalid JSON: {cause}") })
 }
 

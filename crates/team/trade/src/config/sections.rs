@@ -122,7 +122,6 @@ section!(Llm {
     claude_model: Option<String> = None,
     codex_model: Option<String> = None,
     grok_model: Option<String> = None,
-    kimi_model: Option<String> = None,
     pub(super) agent_tasks: Tasks = Tasks::default(),
 });
 
@@ -175,7 +174,7 @@ impl Llm {
             Engine::Claude => &self.claude_model,
             Engine::Codex => &self.codex_model,
             Engine::Grok => &self.grok_model,
-            Engine::Kimi => &self.kimi_model,
+            Engine::Kimi => &None,
         };
         model.as_deref().map(str::trim).filter(|model| !model.is_empty())
     }

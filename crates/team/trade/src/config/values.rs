@@ -10,6 +10,7 @@ use serde::de::{self, MapAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
+use crate::analyst::ENGINES;
 use crate::text::one_line;
 
 const MAX_SYMBOLS: usize = 200;
@@ -46,7 +47,8 @@ pub(crate) struct Whole<const MIN: u32, const MAX: u32>(pub(crate) u32);
 impl<'de, const MIN: u32, const MAX: u32> Deserialize<'de> for Whole<MIN, MAX> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         scalar(deserializer, &format!("a whole number from {MIN} to {MAX}"), |value| {
-            u32::try_from(value.as_u64()?).ok().filter(|number| (MIN..=MAX).contains(number)).map(Self)
+            // A float prints without its point if it is whole, so `5.0` is taken and `5.5` is not.
+            value.as_f64()?.to_string().parse().ok().filter(|number| (MIN..=MAX).contains(number)).map(Self)
         })
     }
 }
@@ -90,9 +92,10 @@ pub(super) struct Backend(pub(super) Option<Engine>);
 
 impl<'de> Deserialize<'de> for Backend {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        scalar(deserializer, "codex, claude, grok or kimi", |value| {
+        scalar(deserializer, "codex, claude or grok, which can run without tools", |value| {
             let name = if value.is_null() { "" } else { value.as_str()?.trim() };
-            (!name.is_empty()).then(|| name.parse()).transpose().ok().map(Self)
+            let engine = ENGINES.into_iter().find(|engine| engine.name().eq_ignore_ascii_case(name));
+            (name.is_empty() || engine.is_some()).then_some(Self(engine))
         })
     }
 }

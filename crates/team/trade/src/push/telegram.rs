@@ -73,7 +73,7 @@ impl Telegram {
         let (status, wait) = (response.status(), retry_after(&response));
         let body = body_of(response, self.timeout).await.unwrap_or_default();
         match (serde_json::from_slice::<Reply>(&body), wait) {
-            (Ok(reply), _) => reply.answer(status, wait),
+            (Ok(reply), _) => reply.answer(chat, status, wait),
             (Err(_), Some(wait)) if status == StatusCode::TOO_MANY_REQUESTS => Answer::Limited(wait),
             // These are a proxy's words, or half of Telegram's.
             (Err(_), _) => Answer::Failed {
@@ -85,13 +85,14 @@ impl Telegram {
 }
 
 impl Reply {
-    fn answer(self, status: StatusCode, wait: Option<Duration>) -> Answer {
+    fn answer(self, chat: &str, status: StatusCode, wait: Option<Duration>) -> Answer {
         let code = self.error_code.unwrap_or(status.as_u16());
         let cause = format!("{code} {}", one_line(&self.description, 1000));
         let wait = self.parameters.retry_after.map(Duration::from_secs).or(wait);
-        match (code, wait, self.parameters.migrate_to_chat_id) {
+        let moved_to = self.parameters.migrate_to_chat_id.map(|id| id.to_string()).filter(|id| id != chat);
+        match (code, wait, moved_to) {
             _ if self.ok => Answer::Accepted,
-            (_, _, Some(chat)) => Answer::ChatMoved(chat.to_string()),
+            (_, _, Some(chat)) => Answer::ChatMoved(chat),
             (_, Some(wait), _) => Answer::Limited(wait.min(MAX_RETRY_AFTER)),
             (400..500, ..) if code != 408 && code != 429 => {
                 // "Chat not found" and "not enough rights to send text messages to the chat" come as 400.

@@ -84,7 +84,7 @@ impl Watch {
 
     /// Looks further back if more has come since the last check than one look shows, as after sleep.
     async fn news_since(&self, memos: &BTreeSet<String>) -> Result<Vec<Article>, Fault> {
-        let is_new = |article: &Article| !memos.contains(&memo(article));
+        let is_new = |article: &Article| !memos.contains(&memo(article)) && !memos.contains(&key(article));
         let latest = self.panews.latest(USUAL_COUNT).await?;
         if memos.is_empty() || latest.len() < USUAL_COUNT || !latest.iter().all(is_new) {
             return Ok(latest);
@@ -115,13 +115,17 @@ fn apply(grades: &[Grade], batch: &[Article], findings: &Findings) {
     }
 }
 
+fn key(article: &Article) -> String {
+    format!("article {}", article.id)
+}
+
 fn memo(article: &Article) -> String {
     format!("graded {}", article.id)
 }
 
 fn ungraded(article: &Article) -> Signal {
     Signal {
-        key: format!("article {}", article.id),
+        key: key(article),
         nature: Nature::Item,
         alert: Alert { title: article.title.clone(), detail: article.summary.clone(), ..Alert::default() },
         ..Signal::default()

@@ -7,7 +7,7 @@ use std::process::{ExitStatus, Stdio};
 use nix::sys::signal::{Signal as Stop, killpg};
 use nix::unistd::Pid;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use sha2::{Digest as _, Sha256};
 use tokio::io::{AsyncBufReadExt as _, AsyncReadExt as _, BufReader};
 use tokio::process::{ChildStderr, ChildStdout, Command};
@@ -33,18 +33,18 @@ pub(crate) struct Reader {
     pub(crate) folder: PathBuf,
 }
 
-#[derive(Deserialize)]
-#[serde(expecting = "an object")]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Line {
     title: String,
-    detail: Option<String>,
-    severity: Option<String>,
-    asset: Option<String>,
-    direction: Option<f64>,
-    strength: Option<f64>,
+    detail: String,
+    severity: String,
+    asset: String,
+    direction: f64,
+    strength: f64,
     id: Option<Value>,
     key: Option<String>,
-    tags: Option<Vec<String>>,
+    tags: Vec<String>,
     #[serde(flatten)]
     coin: Coin,
 }
@@ -118,35 +118,36 @@ async fn read_alerts(output: ChildStdout, findings: &Findings) -> io::Result<()>
 }
 
 fn signal_in(text: &str) -> Result<Signal, String> {
-    let value: Value = serde_json::from_str(text).map_err(|_| "it is not JSON")?;
-    let line: Line = serde_path_to_error::deserialize(value).map_err(|error| error.to_string())?;
-    let severity = match line.severity.unwrap_or_default().trim().to_lowercase().as_str() {
+    let mut fields: Map<String, Value> = serde_json::from_str(text).map_err(|_| "it is not a JSON object")?;
+    fields.retain(|_, value| !value.is_null());
+    let line: Line =
+        serde_path_to_error::deserialize(Value::from(fields)).map_err(|error| error.to_string())?;
+    let severity = match line.severity.trim().to_lowercase().as_str() {
         "" | "info" => Severity::Info,
         "warning" => Severity::Warning,
         "critical" => Severity::Critical,
         _ => return Err("its severity is not info, warning or critical".to_owned()),
     };
     if line.title.trim().is_empty() {
-        return Err("its title is blank".to_owned());
+        return Err("it has no title".to_owned());
     }
-    let (asset, direction) = (line.asset.unwrap_or_default(), line.direction.unwrap_or_default());
     let (nature, identity) = match (line.id, line.key) {
         (Some(id), _) => (Nature::Item, format!("id {id}")),
         (None, Some(key)) => (Nature::Condition, format!("key {key}")),
-        (None, None) => (Nature::Condition, format!("title {asset} {}", line.title)),
+        (None, None) => (Nature::Condition, format!("title {} {}", line.asset, line.title)),
     };
     Ok(Signal {
         // It is stored, so it must be short and hold no secret.
         key: format!("{:.24x}", Sha256::digest(identity)),
         nature,
-        is_regime_gated: line.tags.iter().flatten().any(|tag| tag == "regime_gated"),
+        is_regime_gated: line.tags.iter().any(|tag| tag == "regime_gated"),
         alert: Alert {
             severity,
             title: line.title,
-            detail: line.detail.unwrap_or_default(),
-            asset,
-            direction,
-            strength: line.strength.unwrap_or_default(),
+            detail: line.detail,
+            asset: line.asset,
+            direction: line.direction,
+            strength: line.strength,
             coin: line.coin,
             ..Alert::default()
         },

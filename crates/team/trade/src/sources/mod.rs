@@ -38,7 +38,7 @@ pub(crate) enum Fault {
     Slow(Duration),
     #[error("HTTP {0}")]
     Status(StatusCode),
-    #[error("too many requests (HTTP 429 or 503); backing off")]
+    #[error("backing off after HTTP 429 or 503")]
     Limited,
     #[error("the reply is longer than {} MiB", MAX_BODY_BYTES >> 20)]
     TooLong,

@@ -1,4 +1,4 @@
-//! The news flashes of `PANews`.
+//! The flashes of the crypto news site.
 
 use jiff::Timestamp;
 use serde_json::Value;

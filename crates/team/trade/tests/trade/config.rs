@@ -55,6 +55,7 @@ fn an_error_has_its_line_and_key() {
         ),
         ("{\n\"alerts\": {\n\"poll_seconds\": 0\n}}", "line 3, key alerts.poll_seconds", "a number from 1"),
         ("{\"alerts\": {\"enabled\":\r\n\"stocks\"}}", "line 2, key alerts.enabled", "expected a list"),
+        ("{\"briefing\": {\"schedule_hour\": 5.5}}", "key briefing.schedule_hour", "a whole number"),
         ("{\"briefing\": {\"schedule_hour\": 24}}", "key briefing.schedule_hour", "from 0 to 23"),
         (
             "{\"treasury\": {\"price_drop_warning_pct\": -1}}",
@@ -64,7 +65,7 @@ fn an_error_has_its_line_and_key() {
         ("{\"stocks\": {\"watchlist\": [\"NVDA\"]}}", "key stocks.watchlist", "an object"),
         ("{\"stocks\": {\"watchlist\": {\"../x\": \"\"}}}", "key stocks.watchlist", "not one symbol"),
         ("{\"endpoints\": {\"okx\": \"okx.invalid\"}}", "key endpoints.okx", "https://"),
-        ("{\"llm\": {\"default_backend\": \"gpt\"}}", "key llm.default_backend", "codex, claude"),
+        ("{\"llm\": {\"default_backend\": \"kimi\"}}", "key llm.default_backend", "codex, claude or grok"),
         ("{\"alerts\": {\"programs\": {\"mine\": {}}}}", "key alerts.programs.mine", "`command`"),
         ("{\"alerts\": {\"programs\": {\"f\": {\"command\": [\"x\"]}}}}", "key alerts.programs.f", "taken"),
         ("{\"alerts\": []}", "line 1, key alerts", "an object"),
@@ -117,7 +118,7 @@ fn what_has_no_effect_gets_a_warning() {
 
 #[test]
 fn a_program_can_take_the_place_of_a_rule_that_needs_a_reader() {
-    let config = load(r#"{"alerts": {"enabled": ["t"], "daily_caps": {"t": 9}, "programs": {"celebrity": {"command": ["x"]}}}}"#).unwrap();
+    let config = load(r#"{"alerts": {"enabled": ["t"], "daily_caps": {"t": 9.0}, "programs": {"celebrity": {"command": ["x"]}}}}"#).unwrap();
     assert_eq!((enabled(&config), config.rule("t").unwrap().daily_cap), (vec!["celebrity"], 9));
     assert!(config.warnings.is_empty());
 }

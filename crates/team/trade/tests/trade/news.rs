@@ -87,13 +87,13 @@ async fn an_article_whose_grading_failed_can_still_warn() {
 #[tokio::test]
 async fn the_next_engine_stands_in_for_one_that_fails() {
     let mut rig = Rig::new().await;
-    rig.config["llm"] = json!({ "default_backend": "Codex", "disabled_backends": ["grok"], "agent_tasks": { "panews": { "backend": "kimi" } } });
+    rig.config["llm"] = json!({ "default_backend": "Codex", "disabled_backends": ["grok"], "agent_tasks": { "panews": { "backend": "claude" } } });
     rig.services.will(NEWS, articles(1..=1));
     rig.will_answer(Err(NoAnswer::Failed("no quota".into())));
     will_grade(&rig, &["high bullish SOL"]);
     assert_eq!(rig.severities("panews").await, [Warning]);
     let asked: Vec<_> = rig.engines.asked.take().into_iter().map(|(engine, _)| engine).collect();
-    assert_eq!(asked, [Engine::Kimi, Engine::Claude]);
+    assert_eq!(asked, [Engine::Claude, Engine::Codex]);
 }
 
 #[tokio::test]
@@ -115,6 +115,16 @@ async fn what_came_during_sleep_is_fetched_back_to_the_last_article_seen() {
     rig.services.will(NEWS, articles(41..=55));
     rig.services.will(MORE_NEWS, articles(1..=55));
     assert_eq!(rig.severities("panews").await.len(), 30);
+}
+
+#[tokio::test]
+async fn a_failed_grading_is_not_taken_for_a_gap_in_the_news() {
+    let rig = Rig::new().await;
+    rig.services.will(NEWS, articles(41..=55));
+    rig.services.will(MORE_NEWS, articles(1..=55));
+    rig.will_answer(Err(NoAnswer::Failed("no quota".into())));
+    assert_eq!(rig.severities("panews").await.len(), 15);
+    assert_eq!(rig.severities("panews").await, []);
 }
 
 #[tokio::test]

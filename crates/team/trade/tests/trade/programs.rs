@@ -19,7 +19,7 @@ async fn running(script: &str) -> Rig {
 #[tokio::test]
 async fn a_bad_line_is_named_and_the_others_count() {
     let rig = Rig::new().await;
-    let lines = "\u{feff}{\"title\":\"A\",\"severity\":\"Warning\",\"asset\":null}\r\n\r\nhello\n{\"title\":5}\n\
+    let lines = "\u{feff}{\"title\":\"A\",\"severity\":\"Warning\",\"token_mcap\":null}\r\n\r\nhello\n{\"title\":5}\n\
         {\"title\":\"B\",\"severity\":\"huge\"}\n{\"title\":\"C\",\"direction\":-7,\"token_chain\":\"sol\",\"more\":1}";
     fs::write(rig.home.path().join("one"), lines).unwrap();
     let [first, last] = rig.check("one").await.alerts.try_into().unwrap();
@@ -27,7 +27,7 @@ async fn a_bad_line_is_named_and_the_others_count() {
     assert_eq!(json!([last.direction, last.coin.token_chain]), json!([-1.0, "sol"]));
     assert_has(
         &rig.problem("one").unwrap(),
-        &["line 3: it is not JSON", "line 4: title", "line 5: its severity"],
+        &["line 3: it is not a JSON object", "line 4: title", "line 5: its severity"],
     );
 }
 
@@ -91,5 +91,18 @@ async fn a_program_is_told_of_a_dry_run() {
     let rig = running(r#"echo "{\"title\":\"dry=$KING_AI_TRADE_DRY_RUN\"}""#).await;
     for (is_dry, title) in [(true, "dry=1"), (false, "dry=")] {
         assert_eq!(check(&rig.open(Mode { is_dry, ..Mode::default() }), "one").await.alerts[0].title, title);
+    }
+}
+
+#[tokio::test]
+async fn a_rule_remembers_its_latest_ten_thousand_keys() {
+    let rig = Rig::new().await;
+    let watch = rig.open(Mode { is_dry: true, ..Mode::default() });
+    for (thousand, new) in (0..=10).map(|thousand| (thousand, 1000)).chain([(1, 0), (0, 1000)]) {
+        rig.clock.pass(Duration::from_secs(1));
+        let lines: Vec<_> =
+            (0..1000).map(|id| json!({ "id": thousand * 1000 + id, "title": "Post" })).collect();
+        rig.will_print("one", &lines);
+        assert_eq!(check(&watch, "one").await.alerts.len(), new);
     }
 }
