@@ -34,7 +34,12 @@ impl Profile {
 
 impl Reader {
     pub(crate) async fn find_profile(&mut self, agent: &AgentId) -> Result<Option<Profile>> {
-        self.record("SELECT body FROM agents WHERE tenant = $1 AND id = $2", args![agent]).await
+        if !self.profiles.contains_key(agent) {
+            let sql = "SELECT body FROM agents WHERE tenant = $1 AND id = $2";
+            let found = self.record(sql, args![agent]).await?;
+            self.profiles.extend(found.map(|profile| (agent.clone(), profile)));
+        }
+        Ok(self.profiles.get(agent).cloned())
     }
 
     pub(crate) async fn profile(&mut self, agent: &AgentId) -> Result<Profile> {
@@ -74,6 +79,7 @@ impl Reader {
 
 impl Writer {
     pub(crate) async fn save_profile(&mut self, profile: &Profile) -> Result<()> {
+        self.profiles.insert(profile.agent.id.clone(), profile.clone());
         self.changes.push(Change::Agent { agent: Box::new(profile.agent.clone()) });
         let sql = "INSERT INTO agents VALUES ($1, $2, $3) ON CONFLICT (tenant, id) DO UPDATE SET body = $3";
         self.execute(sql, args![&profile.agent.id, json(profile)?]).await
