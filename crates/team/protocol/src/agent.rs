@@ -119,10 +119,48 @@ pub struct StructuredReply {
     pub data_is_best_effort: bool,
 }
 
+impl StructuredReply {
+    /// Up to where a model went on to write best-effort data into the body, as in `WordCards: {…}`.
+    pub fn without_stray_data<'a>(&self, body: &'a str) -> &'a str {
+        let Some(field) = self.data_field.as_ref().filter(|_| self.data_is_best_effort) else { return body };
+        let is_mark = |character: char| character.is_whitespace() || "\"':>*`#{".contains(character);
+        let lower = body.to_ascii_lowercase();
+        let label = lower.match_indices(&field.to_ascii_lowercase()).find(|(start, name)| {
+            let rest = lower.split_at(start + name.len()).1;
+            let rest = rest.trim_start_matches(|character| is_mark(character) && character != '{');
+            rest.trim_start_matches("json").trim_start().starts_with('{')
+        });
+        label.map_or(body, |(start, _)| body.split_at(start).0.trim_end_matches(is_mark))
+    }
+}
+
 /// The agent's memory file. The agent edits it in its home, and a person in the page.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Memory {
     /// Goes up with each change. A computer rewrites the file only for a revision that is new to it.
     pub revision: u64,
     pub text: String,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn data_that_strayed_into_the_body_is_cut_off() {
+        let contract = StructuredReply {
+            output_schema: Value::Null,
+            body_field: "reply".into(),
+            data_field: Some("wordCards".into()),
+            data_is_best_effort: true,
+        };
+        let body = "好！WordCards are {fun}.";
+        for stray in
+            ["", "\n\nWordCards: {\"cards\":[]}", "\n**wordcards:**\n```json\n{}\n```", " {\"wordCards\": {"]
+        {
+            assert_eq!(contract.without_stray_data(&format!("{body}{stray}")), body);
+        }
+        let strict = StructuredReply { data_is_best_effort: false, ..contract };
+        assert_eq!(strict.without_stray_data("wordCards: {}"), "wordCards: {}");
+    }
 }

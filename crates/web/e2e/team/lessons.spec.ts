@@ -67,12 +67,7 @@ test("a mark lands on its own clause, or nowhere", async ({ page, server }) => {
   );
   await expect(lesson.locator("mark.core")).toHaveText(["I can", "can dive", "who called", "is well‑known"]);
   await expect(lesson.locator("mark.phrase")).toHaveText(["at home"]);
-  expect(
-    await lesson
-      .locator("mark.core")
-      .first()
-      .evaluate((mark) => mark.parentElement?.previousSibling),
-  ).toBeNull();
+  await expect(lesson.locator("mark").getByRole("button", { name: "can't" })).toHaveCount(0);
 
   for (const data of [undefined, "cards", [], { sentences: {}, cards: [null, 1, { token: "Fine" }] }]) {
     const bare = await teach("Fine words.", data);

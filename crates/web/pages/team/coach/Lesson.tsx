@@ -64,7 +64,7 @@ export const Lesson = memo(({ text, data }: { text: string; data: unknown }) => 
     return stretches(entryAt, span).map(({ value: entry, start, end }) => {
       const letters = prose.text.slice(start, end);
       if (!entry) return letters;
-      const isOpen = entry === opened?.entry;
+      const isOpen = entry.number === opened?.entry.number;
       // Formatting can cut a word in pieces, and the first stands for all.
       const asButton = start === entry.start && {
         role: "button",
