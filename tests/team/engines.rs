@@ -1,5 +1,6 @@
 //! What must hold on every engine.
 
+use kingsentry_testkit::World;
 use kingsentry_testkit::real::{KimiCode, Rig, Running, Team, eventually, with_cli};
 use serde_json::json;
 
@@ -187,4 +188,19 @@ fn kimi_code_waits_for_its_guard_and_says_how_to_install_it() {
         assert!(rig.model.received("kingfisher") && rig.world.path("~/.ssh").exists());
         assert!(eventually(|| advice(rig, &team).is_null()));
     });
+}
+
+#[test]
+fn kimi_code_is_refused_when_the_turns_own_hook_fails() {
+    let world = World::new();
+    let call =
+        json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": "ls" } });
+    let answer = |relay: &str| {
+        let mut hook = world.command(env!("CARGO_BIN_EXE_clawsentry"));
+        hook.args(["harness", "--framework", "kimi-code"]).env("CS_RELAY", relay);
+        let output = assert_cmd::Command::from_std(hook).write_stdin(call.to_string()).unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert_eq!(answer("cat >/dev/null"), "");
+    assert!(answer("exec /no/such/hook").contains(r#""permissionDecision":"deny""#));
 }

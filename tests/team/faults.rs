@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, thread};
 
-use kingsentry_testkit::real::{ClaudeCode, Grok, Outage, Rig, Running, Team, eventually, with_cli};
+use kingsentry_testkit::real::{ClaudeCode, Codex, Grok, Outage, Rig, Running, Team, eventually, with_cli};
 use serde_json::{Value, json};
 
 use crate::rig::{
@@ -38,15 +38,29 @@ fn stop_ends_the_turn_and_its_processes() {
 }
 
 #[test]
+fn a_command_that_codex_stops_waiting_for_ends_with_the_turn() {
+    with_cli(&Codex, |rig| {
+        let team = up(rig);
+        let window = Window::open(&team, "talk", json!({}));
+        let sleeper = start_sleeper(rig, &window);
+
+        assert_eq!(window.verdicts_before("Done."), ["allowed"]);
+        assert!(!is_alive(&sleeper));
+    });
+}
+
+#[test]
 fn the_next_daemon_ends_what_a_killed_one_left_and_answers() {
     with_cli(&ClaudeCode, |rig| {
         let team = up(rig);
         let sleeper = start_sleeper(rig, &Window::open(&team, "talk", json!({})));
+        let folders = fs::read_dir(rig.world.path("~/.king-ai/sessions/engines")).unwrap();
+        let private = folders.map(|entry| entry.unwrap().path()).find(|path| path.is_dir()).unwrap();
         drop(team);
 
         say(rig, "Back again.");
         let team = up(rig);
-        assert!(!is_alive(&sleeper));
+        assert!(!is_alive(&sleeper) && !private.exists());
         Window { team: &team, id: "talk" }.message("Back again.");
     });
 }

@@ -89,6 +89,22 @@ fn no_fault_loses_or_doubles_a_message_or_leaves_a_process() {
     });
 }
 
+#[test]
+fn a_result_is_posted_after_a_cut_that_outlasts_its_lease() {
+    with_clis(ENGINES[0], &ENGINES[1..], |rig| {
+        let storm = set_up(rig);
+        send(&storm.proxy.url, &storm.server().token, "one", 0);
+        storm.aim();
+        storm.proxy.set(Line::Unrouted);
+        assert!(eventually(|| storm.runs()[0]["state"] == "lost"));
+        storm.proxy.set(Line::Open);
+
+        assert_eq!(settle(&storm), []);
+        assert_eq!(assert_each_is_answered_once_or_failed(&storm, &["one"]), 1);
+        assert!(matches!(&storm.runs()[..], [run] if run["attempts"] == json!([])), "{:#?}", storm.runs());
+    });
+}
+
 fn set_up(rig: &Rig) -> Storm<'_> {
     let mut replies = 0;
     rig.model.improvise(move |request| {

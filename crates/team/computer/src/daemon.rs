@@ -71,6 +71,7 @@ impl Daemon {
         info!("daemon {VERSION} started as process {}, for {}", process::id(), client.server());
         Seat::clear_all(&home);
         let (offer, ()) = tokio::join!(Offer::survey(&settings), processes::end_recorded(&home));
+        Sessions::sweep(&home);
         settings.warnings.iter().for_each(|warning| warn!("{warning}"));
         crate::agent_home::furnish_all(&home, &settings, &offer).await;
         let guard = kingsentry_pipeline::Home::from_environment()?;

@@ -16,6 +16,7 @@ use crate::guard::Seat;
 use crate::processes::Recorded;
 use crate::{Home, Settings, stored, variables};
 
+const SCRATCH: &str = "sessions/engines";
 /// An idle engine holds a few hundred megabytes.
 const MAX_WARM: usize = 4;
 const WARM_FOR: Duration = Duration::from_mins(10);
@@ -88,6 +89,11 @@ impl Sessions {
         })
     }
 
+    /// Removes what the engines of a killed daemon left on disk.
+    pub(crate) fn sweep(home: &Home) {
+        kingsentry_engines::sweep(&home.join(SCRATCH));
+    }
+
     pub(crate) async fn resume(&self, agent: &AgentId, scope: &Scope, post: Post) -> io::Result<Desk> {
         let scope = match scope {
             Scope::Conversation(id) => format!("conversation-{id}"),
@@ -144,7 +150,7 @@ impl Sessions {
             mode: if self.is_one_shot && mode == Mode::Conversation { Mode::OneShot } else { mode },
             home,
             workspace,
-            scratch: self.home.join("sessions").join("engines"),
+            scratch: self.home.join(SCRATCH),
             role,
             model,
             reasoning_effort,

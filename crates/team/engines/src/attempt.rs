@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use kingsentry_protocol::{FailureCategory, Usage};
@@ -16,6 +16,7 @@ use crate::transcript::Transcript;
 use crate::watchdog::Watchdog;
 use crate::{Control, Event, Launch, Mode, ProcessTree, Prompt, guard};
 
+const RUN_FOLDER: &str = "run-";
 const TICK: Duration = Duration::from_millis(50);
 const TIME_TO_STOP: Duration = Duration::from_secs(3);
 
@@ -43,6 +44,16 @@ enum Ending {
     Aborted(Cut),
 }
 
+/// Removes the private folders, with their prompts, of engines whose caller was killed. No session may be
+/// using `scratch`.
+pub fn sweep(scratch: &Path) {
+    for entry in fs::read_dir(scratch).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(RUN_FOLDER.as_bytes()) {
+            fs::remove_dir_all(entry.path()).ok();
+        }
+    }
+}
+
 impl Live {
     pub(crate) fn start(
         launch: &Launch,
@@ -61,7 +72,7 @@ impl Live {
         }
         command.current_dir(&launch.home).env("PWD", &launch.home);
         DirBuilder::new().recursive(true).mode(0o700).create(&launch.scratch)?;
-        let folder = TempDir::with_prefix_in("run-", &launch.scratch)?;
+        let folder = TempDir::with_prefix_in(RUN_FOLDER, &launch.scratch)?;
         fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
 
         let (beacon, attachment) = guard::attach(launch, folder.path(), &mut command)?;
@@ -91,6 +102,13 @@ impl Live {
         let stays = launch.mode == Mode::Conversation && self.dialogue.is_persistent();
         let watchdog = Watchdog::new(launch.limits, launch.mode, self.dialogue.is_persistent());
         let cut = match self.follow(request, transcript, watchdog, control, on_event).await {
+            // Codex lets the model go on beside a slow command, which must not outlive the turn.
+            Ending::Told(Ok(())) if transcript.is_tool_running() => {
+                self.close().await;
+                transcript.abandon_tools();
+                transcript.take_news().events.into_iter().for_each(on_event);
+                return Ok(None);
+            }
             Ending::Told(Ok(())) if stays => {
                 // Looking for strays means reading every process's environment.
                 if transcript.has_used_tools {

@@ -29,6 +29,7 @@ mod tree;
 mod turn;
 mod watchdog;
 
+pub use attempt::sweep;
 pub use claude::REPLY_TOOL;
 pub use control::Control;
 pub use environment::Environment;

@@ -119,6 +119,12 @@ impl Transcript {
         });
     }
 
+    pub(crate) fn abandon_tools(&mut self) {
+        for call in self.running_tools.keys().cloned().collect::<Vec<_>>() {
+            self.tool_result(&call, "It was still running at the end of the turn, and was ended.", true);
+        }
+    }
+
     pub(crate) fn used(&mut self, usage: Usage) {
         if usage != Usage::default() {
             self.usage += usage;

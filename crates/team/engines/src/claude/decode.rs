@@ -1,5 +1,7 @@
 //! Claude Code's stream-json output.
 
+use std::collections::HashSet;
+
 use kingsentry_protocol::{FailureCategory, Usage};
 use serde_json::Value;
 
@@ -16,6 +18,8 @@ pub(super) struct Decoder {
     /// The message that is coming as deltas. It also comes whole.
     streamed: String,
     input_of_message: Usage,
+    /// Subagents' messages whose usage has been told. They are not streamed, and come a block at a time.
+    counted: HashSet<String>,
     /// Its name for the API's last error.
     error: String,
 }
@@ -59,7 +63,7 @@ impl Decoder {
         }
     }
 
-    fn message(&self, line: &Value, transcript: &mut Transcript) {
+    fn message(&mut self, line: &Value, transcript: &mut Transcript) {
         let is_news = !line.has("/parent_tool_use_id") && line.text("/message/id") != self.streamed;
         transcript.progress();
         for block in line.list("/message/content") {
@@ -72,6 +76,9 @@ impl Decoder {
                 }
                 _ => {}
             }
+        }
+        if line.has("/parent_tool_use_id") && self.counted.insert(line.text("/message/id").to_owned()) {
+            transcript.used(anthropic_usage(line.at("/message/usage")));
         }
     }
 

@@ -11,6 +11,7 @@ use crate::agent::{is_alive, launch, say, write_script};
 const HOOKS_RUN: &str = "for run in ../../engines/run-*; do touch $run/guard-is-live; done";
 const REPLY: &str = r#"echo '{"type":"result","result":"Hello."}'"#;
 const TOOL_CALL: &str = r#"echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1"}]}}'"#;
+const TOOL_RESULT: &str = r#"echo '{"type":"user","message":{"content":[{"tool_use_id":"1"}]}}'"#;
 const SHORT: Option<Duration> = Some(Duration::from_millis(400));
 
 /// An engine that reads a prompt and then does each of `steps`.
@@ -89,8 +90,17 @@ async fn a_kill_is_not_blamed_on_what_the_engine_last_printed() {
 #[tokio::test]
 async fn strays_are_looked_for_only_after_a_tool_call() {
     let stray = "(setsid sleep 600 & echo $! > pid)";
-    let (_folder, launch) =
-        engine(&[stray, HOOKS_RUN, REPLY, "read -r prompt", HOOKS_RUN, TOOL_CALL, REPLY, "sleep 600"]);
+    let (_folder, launch) = engine(&[
+        stray,
+        HOOKS_RUN,
+        REPLY,
+        "read -r prompt",
+        HOOKS_RUN,
+        TOOL_CALL,
+        TOOL_RESULT,
+        REPLY,
+        "sleep 600",
+    ]);
     let mut session = Session::new(launch.clone(), None);
     say(&mut session, "Hi.").await.reply();
     assert!(is_alive(&launch.home.join("pid")));

@@ -174,7 +174,10 @@ async fn chat_follows_a_turn_to_its_end(stage: Stage) {
     let id = MessageId::random().unwrap();
     let chat = Chat { id, agent: None, conversation: None, text: "Hello".into(), interactive: false };
     let (status, cause) = stage.owner.refused(Chat { agent: Some("bob".into()), ..chat.clone() }).await;
-    assert_eq!((status, cause.as_str()), (404, "there is no agent `bob`; there are dev, planner, reviewer"));
+    assert_eq!(
+        (status, cause.as_str()),
+        (404, "there is no agent `bob`; there are dev, ielts-tutor, planner, reviewer")
+    );
 
     let sent = stage.owner.call(chat.clone()).await;
     let turn = computer.turn().await;
