@@ -3,7 +3,9 @@
 use std::fs;
 
 use kingsentry_testkit::World;
-use kingsentry_testkit::real::{ClaudeCode, Finished, Rig, Running, Team, eventually, isolated, with_cli};
+use kingsentry_testkit::real::{
+    ClaudeCode, Finished, Reply, Rig, Running, Team, eventually, isolated, with_cli,
+};
 use serde_json::{Value, json};
 
 use crate::rig::{KING_AI, Window, items, on_each_engine, say, sent_during, shell, start_bare, up, up_with};
@@ -76,6 +78,23 @@ fn the_computers_budget_stops_a_turn_midway_until_the_agent_gets_more(rig: &Rig)
     let report = json_of(&team, &["usage", "--agent", "dev", "--days", "2"]);
     let [budget] = items(&report["budgets"]) else { panic!("{report}") };
     assert_eq!((&budget["state"], &budget["limit"]), (&json!("ample"), &json!(1000)));
+}
+
+#[test]
+fn a_budget_also_stops_a_subagent() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up_with(rig, &[("KING_AI_TOKEN_BUDGET", "6")]);
+        let window = Window::open(&team, "talk", json!({}));
+        let arguments =
+            json!({ "description": "Long work", "prompt": "Go on.", "subagent_type": "general-purpose" });
+        rig.model.will(Reply::UseTool { name: "Agent", arguments });
+        script_long_work(rig);
+        window.send("Delegate it");
+
+        window.wait_for("runs", |run| run["ended_at"].is_string());
+        assert!((1..STEPS / 2).contains(&steps_taken(rig)), "{} steps", steps_taken(rig));
+        wait_for_the_stop(&window);
+    });
 }
 
 #[test]
@@ -194,7 +213,7 @@ fn schedules_are_added_listed_and_removed_from_a_terminal() {
             (&["Soon"][..], 64, "--at"),
             (&["--at", "1h", "--cron", "* * * * *", "Both"], 64, "cannot be used with"),
             (&["--at", "2001-01-01 09:00", "Late"], 1, "has passed"),
-            (&["--at", "1h"], 1, "the prompt is empty"),
+            (&["--at", "1h", " "], 1, "the prompt is empty"),
             (&["--cron", "9 * *", "--tz", "UTC", "Short"], 1, "five fields"),
             (&["--cron", "0 9 * * *", "--tz", "Mars", "Far"], 1, "`Mars` is not a known time zone"),
             (&["--at", "1h", "--agent", "nobody", "Who"], 1, "no agent `nobody`"),

@@ -58,6 +58,8 @@ fn zone(name: &str) -> Result<TimeZone> {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
 
     fn next(expression: &str, time_zone: &str, now: &str) -> String {
@@ -81,6 +83,19 @@ mod tests {
         assert_eq!(daily("2027-10-30T12:00:00Z"), "2027-10-31T00:30:00Z");
         for now in ["2027-10-31T00:30:00.2Z", "2027-10-31T01:10:00Z"] {
             assert_eq!(daily(now), "2027-11-01T01:30:00Z");
+        }
+    }
+
+    /// A time that is not after `now` would be due again at once, for ever.
+    #[test]
+    fn the_next_time_is_ahead_even_in_an_hour_that_comes_twice() {
+        for expression in ["* * * * *", "*/15 * * * *", "0 * * * *", "0,30 2 * * *", "10-50/20 1-3 * * *"] {
+            for minute in (0..200).step_by(5) {
+                let now =
+                    "2027-10-30T23:30:00.2Z".parse::<Timestamp>().unwrap() + Duration::from_mins(minute);
+                let next: Timestamp = next(expression, "Europe/Berlin", &now.to_string()).parse().unwrap();
+                assert!(next > now, "{expression} at {now}: {next}");
+            }
         }
     }
 

@@ -17,7 +17,7 @@ const TEXTS = dictionary({
     budgets: "Budgets today",
     noBudgets:
       "No budget is set. Give an agent one in its settings, or set `KING_AI_TOKEN_BUDGET` on a computer for all of them.",
-    renewal: (time: string) => `Renewed at ${time}`,
+    renewal: (time: string) => `Renews ${time}`,
     share: (spent: string, limit: string) => `${spent} of ${limit}`,
     states: { ample: "Within budget", low: "Running low", exhausted: "Stopped" },
     setBy: (computer: string) => `Default of ${computer}`,

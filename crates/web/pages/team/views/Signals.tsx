@@ -1,4 +1,5 @@
 import "../styles/signals.css";
+import { useEffect, useRef } from "react";
 import { Button, CommandToCopy, Search, Select } from "../../shared/controls";
 import { bodyOf } from "../../shared/http";
 import { lookUp } from "../../shared/i18n";
@@ -89,6 +90,10 @@ function Market({ computer }: { computer: string }) {
   });
   const market = useResource(pages.key, load, { signal: signals.never, pause: 0 });
   useRefresh(market, REFRESH);
+  const results = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (pages.cursor !== undefined) results.current?.scrollIntoView();
+  }, [pages.cursor]);
 
   return (
     <Loaded from={market}>
@@ -114,7 +119,7 @@ function Market({ computer }: { computer: string }) {
                 <Sources board={board} />
                 {board.push_count > 0 && <Pushes board={board} />}
               </div>
-              <div className="stack">
+              <div ref={results} className="stack">
                 <Filters board={board} filter={filter} />
                 <div className="panel">
                   <Alerts board={board} isFiltered={isFiltered} />
