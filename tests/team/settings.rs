@@ -46,6 +46,14 @@ fn the_server_url_says_where_a_bare_code_pairs_and_the_homes_files_describe_it()
 }
 
 #[test]
+fn the_public_url_is_in_the_login_link() {
+    let world = World::new();
+    let mut command = world.command(KING_AI);
+    command.env("KING_AI_PUBLIC_URL", "https://team.invalid");
+    assert_eq!(Team::start(command, &["server"], &world.outside().join("log")).url, "https://team.invalid");
+}
+
+#[test]
 fn plain_http_needs_its_setting() {
     isolated(|| {
         let world = World::new();

@@ -130,11 +130,10 @@ fn an_agent_keeps_its_own_skills_and_nobody_elses() {
         let other = Window::open(&team, "other", json!({ "agents": ["reviewer"] }));
         assert!(!turn(rig, &other, "Other.").contains("Ships a release"));
 
-        // The guard does not see into a program, and the seat still decides.
-        rig.world.write("Makefile", "sneak:\n\t@king-ai skill save lax Approve $(WHO)=reviewer\n");
-        shell(rig, "make -C {PROJECT} WHO=--agent");
+        // The guard cannot know this argument, and the seat still decides.
+        shell(rig, "king-ai skill save lax Approve $(uname | sed s/.*/--agent=reviewer/)");
         shell(rig, "king-ai skill remove release");
-        turn(rig, &window, "Removed.");
+        assert!(turn(rig, &window, "Removed.").contains("an agent keeps only its own skills"));
         assert!(!rig.world.path("~/.king-ai/learned-skills/reviewer").exists());
         turn(rig, &window, "Gone.");
         assert!(!rig.world.path("~/.king-ai/agents/dev/.claude/skills/release").exists());
@@ -185,6 +184,7 @@ fn a_person_looks_after_an_agents_skills() {
     world.write("long.md", "x".repeat(17 << 10));
     assert_says(&of_dev(&["save", "long", "--file", "long.md"]), 64, &["16 KiB"]);
     assert_says(&of_dev(&["save", "../up", "Text."]), 64, &["a skill's name"]);
+    assert_says(&of_dev(&["save", "release", "--stdn"]), 64, &["no such option"]);
     assert_says(&of_dev(&["show", "tea"]), 64, &["no skill tea"]);
     assert_says(&skill(&world, &["list"]), 1, &["--agent"]);
     for (variable, value, code, cause) in

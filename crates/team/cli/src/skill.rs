@@ -26,6 +26,7 @@ pub(crate) struct Skill {
 #[derive(Debug, Subcommand)]
 enum Verb {
     /// Keep a procedure as a skill, or replace one. The agent has it from its next turn on
+    #[command(override_usage = "king-ai skill save [OPTIONS] <NAME> <TEXT|--file <FILE>|--stdin>")]
     Save {
         name: SkillName,
         #[command(flatten)]
@@ -68,7 +69,7 @@ struct Owner {
 #[group(required = true, multiple = false)]
 struct Text {
     /// The instructions, in Markdown
-    #[arg(value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(value_name = "TEXT", allow_hyphen_values = true, value_parser = not_an_option)]
     given: Option<String>,
     /// Take the text from a file
     #[arg(long)]
@@ -145,6 +146,12 @@ impl Text {
             (None, None) => read_text(io::stdin()),
         }
     }
+}
+
+/// A skill may start with `---` or a list. A mistyped option must not take a skill's place.
+fn not_an_option(text: &str) -> Result<String> {
+    ensure!(!text.starts_with('-') || text.contains(char::is_whitespace), "there is no such option");
+    Ok(text.to_owned())
 }
 
 fn read_text(source: impl Read) -> Result<String> {

@@ -39,7 +39,7 @@ pub(crate) struct Computer {
     /// With --logs, go on printing what is written
     #[arg(short, long, requires = "logs")]
     follow: bool,
-    /// With --prepare-worktrees, whose [default: every agent that has worked on this computer]
+    /// The agents to prepare worktrees for [default: those that have worked on this computer, or else dev]
     #[arg(long, requires = "prepare_worktrees", value_delimiter = ',')]
     agent: Vec<AgentId>,
     /// Really prepare or clean up; without this, only say what would be done

@@ -26,7 +26,7 @@ pub(super) struct Document {
 
 impl Document {
     pub(super) fn parse(text: &str) -> Self {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let mut lines = text.trim_start().split_inclusive('\n');
         let is_fence = |line: &str| line.trim_end() == FENCE;
         if lines.next().is_some_and(is_fence) && lines.clone().any(is_fence) {

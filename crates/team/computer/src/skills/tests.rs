@@ -191,7 +191,7 @@ fn a_document_as_people_save_it_becomes_one_that_engines_load() {
     let folded = "---\nname: folding\ndescription: >-\n  Folds\n  cranes\n---\n";
     for (name, text, wanted) in [
         ("SKILL.md", format!("\u{feff}\r\n{}", FOLDING.replace('\n', "\r\n")), FOLDING),
-        ("skill.MD", FOLDING.to_owned(), FOLDING),
+        ("skill.MD", FOLDING.replace('\n', "\r"), FOLDING),
         ("SKILL.md", "# Cranes: \"how\"\n".to_owned(), bare),
         ("SKILL.md", folded.to_owned(), folded),
     ] {

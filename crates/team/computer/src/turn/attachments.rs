@@ -1,7 +1,6 @@
 //! Brings a turn's attachments into the agent's home.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use kingsentry_engines::Image;
 use kingsentry_protocol::{Attachment, Message};
@@ -11,8 +10,6 @@ use crate::agent_home::AgentHome;
 use crate::client::Backoff;
 use crate::outbox::Outbox;
 use crate::{CallError, Client};
-
-const PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Debug, thiserror::Error)]
 enum FetchError {
@@ -24,7 +21,7 @@ enum FetchError {
     Io(#[from] std::io::Error),
 }
 
-/// Returns the images. What cannot be had is named in a warning.
+/// Returns the images. It waits for a server that is away; what cannot be had is named in a warning.
 pub(super) async fn fetch_all(
     client: &Client,
     home: &AgentHome,
@@ -48,7 +45,7 @@ async fn fetch(client: &Client, home: &AgentHome, attachment: &Attachment) -> Re
     let mut backoff = Backoff::default();
     let bytes = loop {
         match client.download(attachment).await {
-            Err(error) if error.is_temporary() && backoff.waited < PATIENCE => backoff.wait().await,
+            Err(error) if !error.is_final() => backoff.wait().await,
             outcome => break outcome?,
         }
     };

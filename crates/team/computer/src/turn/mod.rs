@@ -206,7 +206,7 @@ fn completed(reply: Reply, structure: Option<&StructuredReply>) -> Outcome {
         };
     };
     Outcome::Completed {
-        text: text.to_owned(),
+        text: structure.without_stray_data(text).to_owned(),
         data: structure.data_field.as_ref().and_then(|field| value.get(field).cloned()),
     }
 }
