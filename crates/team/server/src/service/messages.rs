@@ -24,7 +24,7 @@ const EVENTS_PAGE: u64 = 2000;
 pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<Message> {
     let mut db = app.store.write(&person.tenant).await?;
     if let Some(sent) = already_sent(&mut db, &call.id, &call.text).await? {
-        return Ok(sent);
+        return if sent.conversation == call.conversation { Ok(sent) } else { Err(id_taken(&call.id)) };
     }
     let mut room = db.room(&call.conversation).await?;
     if call.attachments.len() > Attachment::MAX_PER_MESSAGE {
@@ -53,11 +53,13 @@ pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<
 /// The message that has this id, if this is a resend of it.
 pub(super) async fn already_sent(db: &mut Reader, id: &MessageId, text: &str) -> Result<Option<Message>> {
     match db.find_message(id).await? {
-        Some(other) if other.text != text => {
-            Err(Error::Conflict(format!("another message has the id `{id}`")))
-        }
+        Some(other) if other.text != text => Err(id_taken(id)),
         sent => Ok(sent),
     }
+}
+
+fn id_taken(id: &MessageId) -> Error {
+    Error::Conflict(format!("another message has the id `{id}`"))
 }
 
 /// Wakes `addressee` and those mentioned. With neither, a team's message goes to triage.

@@ -109,11 +109,13 @@ async fn bad_requests_are_refused_with_their_cause(stage: Stage) {
     stage.computer().await;
     let (id, owner) = (stage.open(SOLO).await, &stage.owner);
     let elsewhere = CreateConversation { workspace: Some("/etc".into()), ..conversation_of(SOLO) };
+    let taken = stage.say(&stage.open(SOLO).await, "Yes").await.id;
 
     for ((status, cause), expected_status, expected_cause) in [
         (owner.refused(message(&id, " \r\n")).await, 400, "is empty"),
         (owner.refused(message(&id, &"a".repeat(MAX_TEXT_BYTES + 1))).await, 413, "the limit is"),
         (owner.refused(message(&"gone".parse().unwrap(), "Hi")).await, 404, "no conversation `gone`"),
+        (owner.refused(SendMessage { id: taken, ..message(&id, "Yes") }).await, 409, "another message"),
         (owner.refused(conversation_of(&["dev", "dev"])).await, 400, "twice"),
         (owner.refused(elsewhere).await, 400, "KING_AI_WORKSPACES"),
         (
