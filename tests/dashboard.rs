@@ -46,6 +46,6 @@ fn without_a_cli(spec: &str) {
     let Some(browser) = Browser::find(GUARD) else { return };
     isolated(|| {
         let world = World::new();
-        browser.run(spec, &world, &world.command("false"));
+        browser.run(&format!("e2e/{spec}"), &world, &world.command("false"));
     });
 }

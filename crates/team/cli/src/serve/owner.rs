@@ -14,8 +14,8 @@ use super::{LOGIN, ROLE};
 
 pub(crate) const TOKEN_VARIABLE: &str = "KING_AI_LOGIN_TOKEN";
 
-/// The login that a starting server offers for the owner.
-pub(super) struct Claim {
+/// A hold on the home, and the login that a starting server offers for the owner.
+pub(crate) struct Claim {
     pub(crate) token: Token,
     /// Whether it takes the place of another that the database has.
     pub(crate) replaces: bool,

@@ -14,6 +14,7 @@ use crate::stage::{Client, SOLO, Stage, TEAM, agent};
 on_both_databases!(
     an_agent_has_its_own_role_and_no_other,
     an_approval_admits_one_deed_of_one_asker_once,
+    an_attempt_that_fails_keeps_its_approval,
     a_refusal_wakes_the_agent_and_admits_nothing,
     no_role_settles_a_decision,
     a_run_starts_once_and_can_be_stopped,
@@ -114,6 +115,15 @@ async fn an_approval_admits_one_deed_of_one_asker_once(stage: Stage) {
     assert_eq!(rulings.iter().filter_map(approver).collect::<Vec<_>>(), ["colleague"]);
     assert_eq!(planner.call(retry).await, rulings[0], "a resend gets the same answer");
     assert_eq!(stage.owner.call(GetTasks { conversation: id }).await.tasks[0].acceptance, ["It greets"]);
+}
+
+async fn an_attempt_that_fails_keeps_its_approval(stage: Stage) {
+    let start = || as_person(Some(stage.config.policy.mandate("ops")), Deed::Start(launch("release")));
+    stage.owner.call(answering(&waiting(stage.owner.call(start()).await).id, true)).await;
+    assert!(stage.owner.refused(start()).await.1.contains("no computer is online"));
+
+    stage.computer().await;
+    assert!(matches!(stage.owner.call(start()).await, Ruling::Done { approval: Some(_), .. }));
 }
 
 async fn a_refusal_wakes_the_agent_and_admits_nothing(stage: Stage) {

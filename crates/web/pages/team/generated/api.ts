@@ -4,6 +4,22 @@
  */
 
 export interface paths {
+    "/api/agenda/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["PreviewSchedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agenda/remove": {
         parameters: {
             query?: never;
@@ -339,6 +355,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/decisions/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["AnswerDecision"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/decisions/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["GetDecisions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/messages/list": {
         parameters: {
             query?: never;
@@ -387,6 +435,70 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/people/invite": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["InvitePerson"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/people/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["ListPeople"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/people/renew": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["RenewPerson"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/people/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["RevokePerson"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/events": {
         parameters: {
             query?: never;
@@ -413,6 +525,22 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["Search"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/signals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["GetSignals"];
         delete?: never;
         options?: never;
         head?: never;
@@ -528,6 +656,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/verdicts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["SearchVerdicts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/health": {
         parameters: {
             query?: never;
@@ -574,6 +718,13 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        ActiveSkill: {
+            /** @description The agent saved it for itself. */
+            is_learned: boolean;
+            name: string;
+            /** @description Of its files' paths, executable bits and contents. */
+            sha256: string;
+        };
         AddTask: {
             conversation: components["schemas"]["ConversationId"];
             task: components["schemas"]["CreateTask"];
@@ -609,6 +760,51 @@ export interface components {
         };
         /** @description An agent's handle, as in `@dev`, and the name of its home. */
         AgentId: string;
+        /** @description Its words may come from a news site or a user's program. They are plain text. */
+        Alert: {
+            /** @description May be empty. */
+            asset: string;
+            at: components["schemas"]["String"];
+            detail: string;
+            /**
+             * Format: int64
+             * @description Later alerts have larger ones.
+             */
+            id: number;
+            lean?: null | components["schemas"]["Lean"];
+            remarks: components["schemas"]["AlertRemark"][];
+            /** @description The rule's id. */
+            rule: string;
+            severity: components["schemas"]["AlertSeverity"];
+            title: string;
+        };
+        /** @description Which alerts are wanted. An answer has the newest [`AlertFilter::PAGE`] that fit. */
+        AlertFilter: {
+            /**
+             * Format: int64
+             * @description Only those older than the alert with this id.
+             */
+            before?: number | null;
+            least?: null | components["schemas"]["AlertSeverity"];
+            /** @description A rule's id. */
+            rule?: string | null;
+            /** @description In the asset, the title or the detail, in any letter case. */
+            text?: string | null;
+        };
+        /**
+         * @description What happened to an alert after its rule raised it.
+         * @enum {string}
+         */
+        AlertRemark: "promoted" | "lowered" | "over_cap";
+        /** @enum {string} */
+        AlertSeverity: "info" | "warning" | "critical";
+        /** @description The first answer stands; a different later one gets 409. */
+        AnswerDecision: {
+            approved: boolean;
+            card: components["schemas"]["CardId"];
+            /** @description For whoever asked. */
+            note?: string | null;
+        };
         Ask: {
             /** @description Whether [`Decision::AlwaysAllow`] is on offer. */
             can_always_allow: boolean;
@@ -663,6 +859,24 @@ export interface components {
             /** @enum {string} */
             type: "system";
         };
+        Budget: {
+            agent: components["schemas"]["AgentId"];
+            /** @description The name of the computer whose `KING_AI_TOKEN_BUDGET` this is. Absent for the agent's own. */
+            computer?: string | null;
+            /**
+             * Format: int64
+             * @description Tokens a day.
+             */
+            limit: number;
+            /**
+             * Format: int64
+             * @description Today's, on all computers.
+             */
+            spent: number;
+            state: components["schemas"]["BudgetState"];
+        };
+        /** @enum {string} */
+        BudgetState: "ample" | "low" | "exhausted";
         /** @description A call that waits, or waited, for a person. It is open until it is settled or `ask.expires_at`. */
         Card: {
             agent: components["schemas"]["AgentId"];
@@ -705,6 +919,10 @@ export interface components {
             card: components["schemas"]["Card"];
             /** @enum {string} */
             type: "card";
+        } | {
+            decision: components["schemas"]["HumanDecision"];
+            /** @enum {string} */
+            type: "decision";
         } | {
             task: components["schemas"]["Task"];
             /** @enum {string} */
@@ -757,6 +975,13 @@ export interface components {
         };
         ComputerId: string;
         ComputerStatus: {
+            /** @description `KING_AI_AGENT_WORKSPACE_ROOT`: where the agents' own folders are, if not in their homes. */
+            agent_workspace_root?: string | null;
+            /**
+             * Format: int64
+             * @description `KING_AI_ENGINE_BACKOFF_MS`: how long an agent rests after a failure that waiting may mend.
+             */
+            backoff_ms?: number;
             default_engine?: null | components["schemas"]["Engine"];
             /** @description Every engine that it knows, installed or not. */
             engines: components["schemas"]["EngineStatus"][];
@@ -804,13 +1029,13 @@ export interface components {
             /** @description Without any, the default agent. `Overview.default_team` is the usual team. */
             agents?: components["schemas"]["AgentId"][] | null;
             computer?: null | components["schemas"]["ComputerId"];
-            /** @description Chosen by the page. */
+            /** @description Chosen by the page. `ielts-study` is the coach's, and takes none of the settings below. */
             id: components["schemas"]["ConversationId"];
             isolation?: null | components["schemas"]["Isolation"];
             setup_command?: string | null;
             /** @description Without one, the first message gives it. */
             title?: string | null;
-            /** @description Without one, the computer's first. */
+            /** @description An empty one is the agent's own folder. Without one, the computer's first, or the coach's own. */
             workspace?: string | null;
         };
         /** @description `task create`. Its owner is woken once the tasks before it are done. */
@@ -830,6 +1055,22 @@ export interface components {
         };
         /** @enum {string} */
         Decision: "approve" | "always_allow" | "refuse";
+        /** @description What a role recommends. It settles nothing. */
+        DecisionAdvice: {
+            by: string;
+            text: string;
+        };
+        DecisionAnswer: {
+            approved: boolean;
+            at: components["schemas"]["String"];
+            /** @description The name of who was logged in. */
+            by: string;
+            note?: string | null;
+        };
+        Decisions: {
+            /** @description All that are open and the latest others, the oldest first. */
+            decisions: components["schemas"]["HumanDecision"][];
+        };
         /** @description It must fit in [`MAX_BODY_BYTES`](crate::MAX_BODY_BYTES): past that, leave patches out. */
         Diff: {
             /** @description The conversation's branch, if it has a worktree. */
@@ -877,6 +1118,7 @@ export interface components {
             patch?: string | null;
             path: string;
         };
+        GetDecisions: Record<string, never>;
         /** @description Asks the conversation's computer; 503 if that is offline. */
         GetDiff: {
             conversation: components["schemas"]["ConversationId"];
@@ -892,6 +1134,11 @@ export interface components {
              */
             after?: number | null;
             run: components["schemas"]["RunId"];
+        };
+        /** @description The server keeps no alerts. It asks the computer, and answers 503 if that is offline. */
+        GetSignals: {
+            computer?: null | components["schemas"]["ComputerId"];
+            filter?: components["schemas"]["AlertFilter"];
         };
         GetTasks: {
             conversation: components["schemas"]["ConversationId"];
@@ -911,6 +1158,8 @@ export interface components {
             limit?: number | null;
         };
         GetUsage: {
+            /** @description An id or a name. Without one, every agent. */
+            agent?: string | null;
             /**
              * Format: int32
              * @description How many days, up to and including today. 366 at most.
@@ -922,6 +1171,12 @@ export interface components {
             protocol: number;
             /** @description The server's release. */
             version: string;
+        };
+        HeldCommand: {
+            /** @description As indented JSON. */
+            input: string;
+            name: string;
+            permission: components["schemas"]["Permission"];
         };
         Hit: {
             at: components["schemas"]["String"];
@@ -939,13 +1194,54 @@ export interface components {
         Hits: {
             hits: components["schemas"]["Hit"][];
         };
+        /** @description A card that holds a host command back, or asks a question. Unlike the guard's, it needs no turn. */
+        HumanDecision: {
+            advice: components["schemas"]["DecisionAdvice"][];
+            agent?: null | components["schemas"]["AgentId"];
+            answer?: null | components["schemas"]["DecisionAnswer"];
+            asked_at: components["schemas"]["String"];
+            /** @description The name of the person or the agent that asked. */
+            asker: string;
+            command?: null | components["schemas"]["HeldCommand"];
+            conversation?: null | components["schemas"]["ConversationId"];
+            detail: string;
+            /** @description Until when it can be answered or, once it has been, the answer can be used. */
+            expires_at: components["schemas"]["String"];
+            id: components["schemas"]["CardId"];
+            /** @description The command has been given the answer. */
+            is_used: boolean;
+            role?: string | null;
+            title: string;
+        };
+        /** @description It cannot be had again, since only the token's hash is stored. */
+        Invitation: {
+            /** @description It holds the login token. */
+            link: string;
+            name: string;
+        };
+        /** @description Only for the owner. A name that has a login, in any letter case, gets 409. */
+        InvitePerson: {
+            name: string;
+        };
         /** @enum {string} */
         Isolation: "in_place" | "worktree";
+        /** @enum {string} */
+        Lean: "bullish" | "bearish";
+        ListPeople: Record<string, never>;
         /** @description How far a person has read. It never goes back. */
         MarkRead: {
             conversation: components["schemas"]["ConversationId"];
             /** Format: int64 */
             number: number;
+        };
+        Member: {
+            name: string;
+            since?: null | components["schemas"]["String"];
+            standing: components["schemas"]["Standing"];
+        };
+        Members: {
+            /** @description The owner first, and revoked people last. */
+            people: components["schemas"]["Member"][];
         };
         /** @description The agent's memory file. The agent edits it in its home, and a person in the page. */
         Memory: {
@@ -1033,6 +1329,17 @@ export interface components {
             /** @enum {string} */
             type: "approved";
         } | {
+            approved: boolean;
+            by: string;
+            card: components["schemas"]["CardId"];
+            /** @enum {string} */
+            type: "decided";
+        } | {
+            by: string;
+            request: string;
+            /** @enum {string} */
+            type: "run_requested";
+        } | {
             agent: components["schemas"]["AgentId"];
             /** @enum {string} */
             type: "agenda";
@@ -1076,6 +1383,8 @@ export interface components {
             /** @description For `king-ai agent computer --pair`. */
             locator: string;
         };
+        /** @enum {string} */
+        Permission: "assign-task" | "claim-task" | "create-artifact" | "create-decision" | "approve-decision" | "close-task" | "change-scope" | "deploy-release" | "manage-queue" | "view-audit" | "view-cost";
         /** @description Where a conversation's work happens. */
         Place: {
             isolation: components["schemas"]["Isolation"];
@@ -1089,12 +1398,20 @@ export interface components {
             author: string;
             text: string;
         };
+        /** @description Checks a schedule, and tells when it would run. */
+        PreviewSchedule: {
+            schedule: components["schemas"]["Schedule"];
+        };
         /** @description Why a request was refused, in words to show as they are. */
         Refusal: {
             error: string;
         };
         RemoveAgendaItem: {
             id: components["schemas"]["RequestId"];
+        };
+        /** @description Only for the owner. Gives a member, or a revoked person, a new login in place of the old one. */
+        RenewPerson: {
+            name: string;
         };
         /** @description Chosen by whoever asks, so that asking again never acts twice. */
         RequestId: string;
@@ -1107,8 +1424,27 @@ export interface components {
         RevokeComputer: {
             computer: components["schemas"]["ComputerId"];
         };
+        /** @description Only for the owner. What the person wrote and approved keeps their name. */
+        RevokePerson: {
+            name: string;
+        };
         /** @enum {string} */
         Role: "planner" | "builder" | "reviewer" | "tester" | "ops" | "researcher" | "doc-writer" | "summarizer";
+        /** @description What the guard made of a tool call or a prompt. Secrets are masked. */
+        Ruling: {
+            /** @description The engine's id for the call. */
+            call: string;
+            /** @description The [`Ask::code`], if the guard asked. */
+            code?: string | null;
+            /** @description The command or the path. A prompt's is empty. */
+            input: string;
+            /** @description Why the guard did not simply allow it. */
+            reason?: string | null;
+            rules: string[];
+            /** @description [`Ruling::PROMPT`] for a prompt. */
+            tool: string;
+            verdict: components["schemas"]["Verdict"];
+        };
         /** @description One turn of one agent. */
         Run: {
             /**
@@ -1160,9 +1496,10 @@ export interface components {
         RunState: "running" | "stopping" | "completed" | "failed" | "stopped" | "lost";
         /** @description Adds the item, or replaces the one with its id. */
         SaveAgendaItem: {
-            agent: components["schemas"]["AgentId"];
-            /** @description Where the agent works and answers. */
-            conversation: components["schemas"]["ConversationId"];
+            /** @description An id or a name. Without one, the first of the conversation, or else the default agent. */
+            agent?: string | null;
+            /** @description The id or title of where the agent works and answers. Without one, its standing conversation. */
+            conversation?: string | null;
             id: components["schemas"]["RequestId"];
             prompt: string;
             schedule: components["schemas"]["Schedule"];
@@ -1178,6 +1515,8 @@ export interface components {
         };
         Schedule: {
             at: components["schemas"]["String"];
+            /** @description The one that the time was given in, to show it in. */
+            time_zone?: string | null;
             /** @enum {string} */
             type: "once";
         } | {
@@ -1197,6 +1536,23 @@ export interface components {
              */
             limit?: number | null;
             query: string;
+        };
+        /** @description One call reads a bounded number of verdicts, so a page may be short, or empty, and still have a `next`. */
+        SearchVerdicts: {
+            agent?: null | components["schemas"]["AgentId"];
+            computer?: null | components["schemas"]["ComputerId"];
+            /** @description The `next` of the page before. */
+            cursor?: string | null;
+            kind?: null | components["schemas"]["VerdictKind"];
+            /**
+             * Format: int32
+             * @description 50 by default, and at most 200.
+             */
+            limit?: number | null;
+            /** @description Each of its words must be somewhere in the tool, input, rules or reason. */
+            query?: string | null;
+            since?: null | components["schemas"]["String"];
+            until?: null | components["schemas"]["String"];
         };
         /** @description It is stored before it is acknowledged. */
         SendMessage: {
@@ -1221,6 +1577,36 @@ export interface components {
             decision: components["schemas"]["Decision"];
             reason?: string | null;
         };
+        /** @description All of it is empty on a computer that has never watched a market. */
+        Signals: {
+            /** @description Newest first. */
+            alerts: components["schemas"]["Alert"][];
+            has_more: boolean;
+            /** @description Whether `king-ai trade daemon` is running. */
+            is_running: boolean;
+            push_count: number;
+            /** @description The oldest [`Signals::MAX_PUSHES`] of those that Telegram has not accepted. */
+            pushes: components["schemas"]["WaitingPush"][];
+            sources: components["schemas"]["SourceHealth"][];
+        };
+        /** @description A copy of a set of skills, on the computer that ran the turn. */
+        SkillSnapshot: {
+            /** @description The same for as long as the skills are. */
+            id: string;
+            /** @description The folder that holds the copies and `manifest.json`. */
+            path: string;
+            skills: components["schemas"]["ActiveSkill"][];
+        };
+        SourceHealth: {
+            checked_at: components["schemas"]["String"];
+            /** @description A rule's id, or a service such as `telegram`. */
+            id: string;
+            last_ok_at?: null | components["schemas"]["String"];
+            /** @description Why it is degraded. */
+            problem?: string | null;
+        };
+        /** @enum {string} */
+        Standing: "owner" | "member" | "revoked";
         /** @description Stops the running turn, and drops those that wait. */
         Stop: {
             conversation: components["schemas"]["ConversationId"];
@@ -1234,15 +1620,20 @@ export interface components {
         StructuredReply: {
             body_field: string;
             data_field?: string | null;
+            /** @description A reply with a body stands even if its data is missing or does not fit the schema. */
+            data_is_best_effort?: boolean;
             /** @description A JSON Schema for the whole object. */
             output_schema: unknown;
         };
         Task: {
+            /** @description How to tell that it is done. */
+            acceptance?: string[];
             /** @description The tasks that must be done first. */
             after: components["schemas"]["TaskId"][];
             conversation: components["schemas"]["ConversationId"];
             description: string;
             id: components["schemas"]["TaskId"];
+            kind?: components["schemas"]["TaskKind"];
             /** @description What was said with the last change. */
             note?: string | null;
             owner?: null | components["schemas"]["AgentId"];
@@ -1256,6 +1647,11 @@ export interface components {
          * @description Counts from 1 in each conversation.
          */
         TaskId: number;
+        /**
+         * @description All take the same steps, except that an artifact is done from the start.
+         * @enum {string}
+         */
+        TaskKind: "task" | "initiative" | "handoff" | "review" | "artifact";
         /** @enum {string} */
         TaskState: "pending" | "blocked" | "assigned" | "in_progress" | "review" | "done" | "failed";
         TaskStep: {
@@ -1303,6 +1699,10 @@ export interface components {
             /** @enum {string} */
             type: "started";
         } | {
+            snapshot: components["schemas"]["SkillSnapshot"];
+            /** @enum {string} */
+            type: "skills";
+        } | {
             delta: string;
             /** @enum {string} */
             type: "text";
@@ -1331,6 +1731,10 @@ export interface components {
             type: "tool_result";
             verdict?: null | components["schemas"]["Verdict"];
         } | {
+            ruling: components["schemas"]["Ruling"];
+            /** @enum {string} */
+            type: "judged";
+        } | {
             /** @enum {string} */
             type: "usage";
             usage: components["schemas"]["Usage"];
@@ -1350,6 +1754,10 @@ export interface components {
             text: string;
             /** @enum {string} */
             type: "warning";
+        };
+        Upcoming: {
+            /** @description The next few, and never none. */
+            times: components["schemas"]["String"][];
         };
         /** @description Changes what is given. */
         UpdateConversation: {
@@ -1373,14 +1781,61 @@ export interface components {
             output_tokens: number;
         };
         UsageReport: {
+            /** @description An agent's own, or else one for each computer that sets one. */
+            budgets: components["schemas"]["Budget"][];
             /** @description Oldest first. A day without use is left out. */
             days: components["schemas"]["DayUsage"][];
+            /** @description The first and the last day that were asked for, as `YYYY-MM-DD` in UTC. */
+            since: string;
+            today: string;
         };
         /**
          * @description What became of a tool call at the guard.
          * @enum {string}
          */
         Verdict: "allowed" | "approved" | "refused" | "denied";
+        VerdictEntry: {
+            /**
+             * Format: int64
+             * @description The number of the message that the run's card follows.
+             */
+            after_message: number;
+            agent: components["schemas"]["AgentId"];
+            at: components["schemas"]["String"];
+            card?: null | components["schemas"]["CardId"];
+            /** @description The guard's code, if it asked. */
+            code?: string | null;
+            computer: components["schemas"]["ComputerId"];
+            conversation: components["schemas"]["ConversationId"];
+            id: string;
+            input: string;
+            kind: components["schemas"]["VerdictKind"];
+            reason?: string | null;
+            rules: string[];
+            run: components["schemas"]["RunId"];
+            settled?: null | components["schemas"]["Settlement"];
+            /** @description `prompt` for a prompt, whose input is empty. */
+            tool: string;
+        };
+        /** @enum {string} */
+        VerdictKind: "allowed" | "asked" | "approved" | "refused" | "denied";
+        VerdictPage: {
+            /** @description Turns from before an upgrade are still being added. */
+            is_indexing: boolean;
+            /** @description Absent once everything has been searched. */
+            next?: string | null;
+            searched_to?: null | components["schemas"]["String"];
+            /** @description The latest first. */
+            verdicts: components["schemas"]["VerdictEntry"][];
+        };
+        WaitingPush: {
+            /** Format: int64 */
+            id: number;
+            queued_at: components["schemas"]["String"];
+            /** @description Set if Telegram refused it. */
+            refusal?: string | null;
+            title: string;
+        };
         /** @description A folder that a computer offers to conversations. */
         Workspace: {
             /** @description Only a Git repository can have worktrees, a diff and a merge. */
@@ -1396,6 +1851,37 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    PreviewSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PreviewSchedule"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upcoming"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     RemoveAgendaItem: {
         parameters: {
             query?: never;
@@ -1861,6 +2347,68 @@ export interface operations {
             };
         };
     };
+    AnswerDecision: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerDecision"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    GetDecisions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetDecisions"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Decisions"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     GetTimeline: {
         parameters: {
             query?: never;
@@ -1954,6 +2502,130 @@ export interface operations {
             };
         };
     };
+    InvitePerson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitePerson"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    ListPeople: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListPeople"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Members"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    RenewPerson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenewPerson"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    RevokePerson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RevokePerson"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     GetRunEvents: {
         parameters: {
             query?: never;
@@ -2004,6 +2676,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Hits"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    GetSignals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetSignals"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Signals"];
                 };
             };
             default: {
@@ -2128,6 +2831,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    SearchVerdicts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SearchVerdicts"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VerdictPage"];
                 };
             };
             default: {

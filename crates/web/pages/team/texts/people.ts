@@ -16,6 +16,8 @@ const TEXTS = dictionary({
     makeLink: "Make a link",
     linkFor: (name: string) => `Login link for ${name}`,
     linkHint: "It is shown only once. Send it in private: whoever has it is logged in under this name.",
+    linkIsLocal:
+      "This link works only on the server's own machine. For others, run `king-ai server` behind a TLS proxy, with `--public-url`.",
     done: "Done",
     renew: "Renew",
     renewTitle: (name: string) => `Give ${name} a new link?`,
@@ -23,7 +25,7 @@ const TEXTS = dictionary({
     revoke: "Revoke",
     revokeTitle: (name: string) => `Revoke the login of ${name}?`,
     revokeHint:
-      "They are logged out at once, everywhere. Their messages and approvals stay. So do computers that they paired: revoke those under Computers.",
+      "They are logged out at once, everywhere. Their messages and approvals stay. So do their schedules and the computers that they paired, until you remove those.",
     logOut: "Log out",
     logOutTitle: "Log out in this browser?",
     logOutHint: "You will need your link to log in again.",
@@ -43,6 +45,8 @@ const TEXTS = dictionary({
     makeLink: "生成链接",
     linkFor: (name) => `${name} 的登录链接`,
     linkHint: "链接只显示这一次。请私下发送：任何拿到链接的人都能以此身份登录。",
+    linkIsLocal:
+      "此链接只能在服务所在的电脑上使用。要供其他电脑访问，请在 TLS 代理后运行 `king-ai server`，并加上 `--public-url`。",
     done: "完成",
     renew: "重发",
     renewTitle: (name) => `为 ${name} 生成新链接？`,
@@ -50,7 +54,7 @@ const TEXTS = dictionary({
     revoke: "撤销",
     revokeTitle: (name) => `撤销 ${name} 的登录？`,
     revokeHint:
-      "对方会立即在所有设备上退出。其消息和批准记录会保留；其配对的电脑也会保留，可在“电脑”中撤销。",
+      "对方会立即在所有设备上退出。其消息和批准记录会保留；其日程和配对的电脑也会保留，需另行移除。",
     logOut: "退出登录",
     logOutTitle: "在此浏览器中退出登录？",
     logOutHint: "再次登录需要你的链接。",

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { Confirm } from "../../shared/Confirm";
 import { Button, CommandToCopy } from "../../shared/controls";
 import { bodyOf, token } from "../../shared/http";
-import { spelledOut } from "../../shared/Literal";
+import { Prose, spelledOut } from "../../shared/Literal";
 import { useAction, useResource } from "../../shared/resource";
 import { Badge, Failure, Loaded, Panel } from "../../shared/surfaces";
 import { Ago } from "../../shared/time";
@@ -17,6 +17,7 @@ type Member = Schemas["Member"];
 type Invitation = Schemas["Invitation"];
 type Step = "renew" | "revoke" | "logOut";
 
+const LOOPBACK = /^http:\/\/(127\.[\d.]+|localhost|\[::1\])[:/]/;
 const ONCE = { signal: signals.never, pause: 0 };
 
 const calls = {
@@ -116,6 +117,11 @@ function LoginLink({ invitation: { name, link }, onDone }: { invitation: Invitat
       <div className="stack padded" ref={reveal}>
         <CommandToCopy command={link} />
         <p className="muted">{texts.linkHint}</p>
+        {LOOPBACK.test(link) && (
+          <p className="muted">
+            <Prose text={texts.linkIsLocal} />
+          </p>
+        )}
       </div>
     </Panel>
   );
