@@ -19,11 +19,7 @@ pub(super) const MIGRATIONS: [Migration; 2] = [
         postgres: include_str!("migrations/1.postgres.sql"),
     },
     Migration {
-        both: concat!(
-            include_str!("migrations/2.scale.sql"),
-            include_str!("migrations/2.host.sql"),
-            include_str!("migrations/2.people.sql"),
-        ),
+        both: include_str!("migrations/2.sql"),
         sqlite: "",
         postgres: include_str!("migrations/2.postgres.sql"),
     },
