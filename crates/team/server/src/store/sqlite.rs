@@ -266,7 +266,8 @@ mod tests {
         };
         tokio::join!(biased; join_all((1..=6).map(write)), async { first.commit().await.unwrap() });
 
-        let rows = file.readers().rows("SELECT number FROM numbers".into_sql_str(), Vec::new()).await.unwrap();
+        let rows =
+            file.readers().rows("SELECT number FROM numbers".into_sql_str(), Vec::new()).await.unwrap();
         assert_eq!(rows.iter().map(|row| row.number(0).unwrap()).collect::<Vec<_>>(), [1, 3, 5]);
     }
 }

@@ -12,7 +12,10 @@ export const en = {
     hint: "Open the link that you were sent or that this command prints, or paste it below.",
     field: "Login link or token",
     submit: "Log in",
-    problems: { wrong: "That token is not this server's, or was revoked.", unreachable: "The server does not answer." },
+    problems: {
+      wrong: "That token is not this server's, or was revoked.",
+      unreachable: "The server does not answer.",
+    },
   },
   more: {
     title: "More",
