@@ -1,7 +1,7 @@
 //! A throw-away home, and the guard's programs running in it.
 
 use std::io::{BufRead as _, BufReader, Read as _, Write as _};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::thread;
@@ -61,9 +61,9 @@ impl Rig {
         self.world.path("~/.clawsentry/ahp.sock")
     }
 
-    pub(crate) fn gateway_command(&self, port: u16) -> Command {
+    pub(crate) fn gateway_command(&self) -> Command {
         let mut command = self.world.command(PROGRAM);
-        command.args(["gateway", "--gateway-port", &port.to_string()]).env("CS_AUTH_TOKEN", TOKEN);
+        command.args(["gateway", "--gateway-port", "0"]).env("CS_AUTH_TOKEN", TOKEN);
         command
     }
 
@@ -72,11 +72,13 @@ impl Rig {
     }
 
     pub(crate) fn gateway_with(&self, variables: &[(&str, &str)]) -> Gateway {
-        let port = free_port();
-        let mut command = self.gateway_command(port);
-        let child = command.envs(variables.iter().copied()).stdout(Stdio::null()).spawn().unwrap();
-        let gateway = Gateway { process: Process(child), port };
-        eventually(|| TcpStream::connect(("127.0.0.1", port)).ok());
+        let mut command = self.gateway_command();
+        let mut child = command.envs(variables.iter().copied()).stdout(Stdio::piped()).spawn().unwrap();
+        let port = BufReader::new(child.stdout.as_mut().unwrap()).lines().find_map(|line| {
+            let line = line.unwrap();
+            line.split_once("http://127.0.0.1:")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        });
+        let gateway = Gateway { process: Process(child), port: port.unwrap() };
         assert_eq!(gateway.post("/ahp/a3s", request("ahp/handshake", &json!({})).to_string()).0, 200);
         gateway
     }
@@ -177,10 +179,6 @@ pub(crate) fn response(mut stream: TcpStream) -> (u16, Value) {
     let _ = stream.read_to_string(&mut text);
     let (head, body) = text.split_once("\r\n\r\n").unwrap();
     (head.split(' ').nth(1).unwrap().parse().unwrap(), serde_json::from_str(body).unwrap_or_default())
-}
-
-pub(crate) fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 pub(crate) fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {

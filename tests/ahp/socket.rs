@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 
 use serde_json::{Value, json};
 
-use crate::rig::{LIMIT, Rig, WIPE, assert_mentions, free_port, request};
+use crate::rig::{LIMIT, Rig, WIPE, assert_mentions, request};
 
 fn exchange(mut stream: &UnixStream, message: &str) -> Value {
     stream.write_all(&u32::try_from(message.len()).unwrap().to_be_bytes()).unwrap();
@@ -66,7 +66,7 @@ fn a_named_path_is_used_but_never_taken_from_another() {
     let _gateway = rig.gateway_with(&[("CS_UDS_PATH", path.to_str().unwrap())]);
     rig.world.write(&file, "mine");
     for (taken, cause) in [(&path, "another program listens"), (&file, "not a socket")] {
-        let output = other.gateway_command(free_port()).env("CS_UDS_PATH", taken).output().unwrap();
+        let output = other.gateway_command().env("CS_UDS_PATH", taken).output().unwrap();
         assert_mentions(&String::from_utf8_lossy(&output.stderr).into(), cause);
     }
     assert_eq!(rig.world.read(&file), "mine");
