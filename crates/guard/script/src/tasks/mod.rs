@@ -1,9 +1,7 @@
 //! The shell lines that a task runner would run.
 
 mod just;
-mod just_expressions;
 mod make;
-mod make_expansion;
 
 pub use just::just_recipes;
 use kingsentry_shell::Hole;

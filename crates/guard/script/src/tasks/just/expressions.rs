@@ -2,9 +2,9 @@
 
 use kingsentry_shell::Hole;
 
-use super::just::Just;
-use super::shell_output;
+use super::Just;
 use crate::paths;
+use crate::tasks::shell_output;
 
 /// A cursor over names, strings and operators. At the end, and at a comment, the word is empty.
 pub(super) struct Words<'a>(&'a str);

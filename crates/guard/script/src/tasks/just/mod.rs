@@ -1,9 +1,11 @@
 //! Reads a justfile and walks its recipes.
 
+mod expressions;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::just_expressions::Words;
+use self::expressions::Words;
 use super::{JustRequest, exporting, normalised};
 use crate::budget::Budget;
 use crate::{LimitReached, Machine, paths};
@@ -16,12 +18,12 @@ struct Recipe {
     directory: Option<String>,
 }
 
-pub(super) struct Just<'a> {
-    pub(super) machine: &'a mut dyn Machine,
-    pub(super) budget: Budget,
+struct Just<'a> {
+    machine: &'a mut dyn Machine,
+    budget: Budget,
     /// Variables whose expressions have not been evaluated yet.
-    pub(super) definitions: BTreeMap<String, String>,
-    pub(super) values: BTreeMap<String, String>,
+    definitions: BTreeMap<String, String>,
+    values: BTreeMap<String, String>,
     exported: BTreeSet<String>,
     settings: BTreeSet<String>,
     recipes: BTreeMap<String, Rc<Recipe>>,

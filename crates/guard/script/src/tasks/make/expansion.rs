@@ -2,9 +2,10 @@
 
 use kingsentry_shell::Hole;
 
-use super::make::{Make, split_outside_references, stem};
-use super::shell_output;
+use super::Make;
+use super::text::{split_outside_references, stem};
 use crate::paths;
+use crate::tasks::shell_output;
 
 impl Make<'_> {
     pub(super) fn expand(&mut self, text: &str) -> String {
