@@ -82,6 +82,40 @@ test("an invited person writes and approves in their own name, until the owner r
   await expect(theirs.getByRole("heading", { name: "Log in" })).toBeVisible();
 });
 
+test("drafts and unsent messages wait for the person who wrote them", async ({ page, context, server }) => {
+  await server.call("conversations/create", { id: "shop" });
+  const { link } = await server.call<Schemas["Invitation"]>("people/invite", { name: "Mei" });
+  const stored = async () =>
+    (await server.call<Schemas["Timeline"]>("messages/list", { conversation: "shop" })).messages.map(
+      ({ author, text }) => `${author.type === "person" && author.name}: ${text}`,
+    );
+  const { field, log, send } = partsOf(page);
+  const owner = `Bearer ${new URL(server.link).searchParams.get("token")}`;
+  await page.route("**/api/messages/send", (route) =>
+    route.request().headers().authorization === owner ? route.abort() : route.continue(),
+  );
+  await page.goto(`${server.link}#/chat?id=shop`);
+  await send("unsent");
+  await expect(log.locator(".unsent")).toBeVisible();
+  await field.fill("a draft");
+
+  // The first tab follows the login, while it is still trying to send.
+  const other = await context.newPage();
+  await other.goto(link);
+  await expect(field).toBeEmpty();
+  await expect(log).not.toContainText("unsent");
+  await send("hello");
+  await expect.poll(stored).toEqual(["Mei: hello"]);
+  await field.fill("her draft");
+
+  await page.unrouteAll({ behavior: "wait" });
+  await other.goto(server.link);
+  await expect(field).toHaveValue("a draft");
+  await expect.poll(stored).toEqual(["Mei: hello", "owner: unsent"]);
+  await page.goto(`${link}#/chat?id=shop`);
+  await expect(field).toHaveValue("her draft");
+});
+
 test("verdicts from two computers are searched, filtered and paged", async ({ page, server }) => {
   const first = await turnIn(server, await Computer.pair(server), {
     id: "a",

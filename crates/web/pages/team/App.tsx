@@ -63,10 +63,12 @@ function Connected({ onReset }: { onReset: () => void }) {
     const life = new AbortController();
     // It fails only at a logout, which shows the login form.
     follow(life.signal, onReset).then(
-      () => setLoaded(true),
+      () => {
+        setLoaded(true);
+        deliver();
+      },
       () => {},
     );
-    deliver();
     return () => life.abort();
   }, [onReset]);
   return isLoaded ? <Frame /> : <p className="loading muted">{texts.loading}</p>;

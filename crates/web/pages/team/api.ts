@@ -1,4 +1,4 @@
-import { bearer, bodyOf, createApi, HttpError } from "../shared/http";
+import { bearer, bodyOf, createApi, HttpError, token, UNAUTHORIZED } from "../shared/http";
 import { SECOND } from "../shared/time";
 import type { components, paths } from "./generated/api";
 
@@ -69,17 +69,25 @@ export function newId(): string {
 
 const TOO_MANY_REQUESTS = 429;
 
-/** Makes a call until the server takes it or refuses it for good. Every call is safe to repeat. */
+/**
+ * Makes a call until the server takes it or refuses it for good. Every call is safe to repeat, but only
+ * under the login that began it.
+ */
 export async function insist<T>(call: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  const login = token.get();
+  function throwIfUnwanted() {
+    signal?.throwIfAborted();
+    if (token.get() !== login) throw new HttpError(UNAUTHORIZED, "the login has ended");
+  }
   for (;;) {
     try {
       const answer = await call();
-      signal?.throwIfAborted();
+      throwIfUnwanted();
       return answer;
     } catch (error) {
       if (error instanceof HttpError && error.status < 500 && error.status !== TOO_MANY_REQUESTS) throw error;
     }
     await new Promise((resume) => setTimeout(resume, SECOND));
-    signal?.throwIfAborted();
+    throwIfUnwanted();
   }
 }

@@ -39,6 +39,7 @@ export function useDecisionFeed() {
     return () => {
       life.abort();
       unsubscribe();
+      decisions.set(undefined);
     };
   }, []);
 }

@@ -1,5 +1,6 @@
 // What is being written, for each conversation. A file is uploaded as soon as it is added.
 
+import { token } from "../../shared/http";
 import { createStore, useStore } from "../../shared/store";
 import { type Attachment, api, insist, newId } from "../api";
 import { createSavedTable } from "./saved";
@@ -29,6 +30,7 @@ export const BLANK: Draft = { text: "", attachments: [] };
 
 const drafts = createSavedTable<Draft>("team.drafts");
 const uploads = createStore<Upload[]>([]);
+token.subscribe(() => uploads.set([]));
 
 export function useDraft(key: string) {
   return {

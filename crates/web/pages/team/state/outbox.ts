@@ -1,6 +1,6 @@
 // Messages stay here, also across a reload, until the server has them. Each keeps its id, so none doubles.
 
-import { type HttpError, token } from "../../shared/http";
+import { type HttpError, UNAUTHORIZED } from "../../shared/http";
 import { api, insist, newId } from "../api";
 import { type Draft, editDraft } from "./drafts";
 import { createSavedValue } from "./saved";
@@ -38,7 +38,7 @@ let isDelivering = false;
 /** One at a time, so that they arrive in order. */
 export async function deliver() {
   const next = outbox.get().find((unsent) => !unsent.refusal);
-  if (isDelivering || !next || !token.get()) return;
+  if (isDelivering || !next) return;
   isDelivering = true;
   const { id, conversation, text } = next;
   const attachments = next.attachments.map((attachment) => attachment.id);
@@ -49,8 +49,9 @@ export async function deliver() {
     });
     remove(id);
   } catch (error) {
-    // After a logout it waits for the next login.
-    const refusal = token.get() ? (error as HttpError).message : undefined;
+    const { status, message } = error as HttpError;
+    // After a logout it waits for its writer's next login.
+    const refusal = status === UNAUTHORIZED ? undefined : message;
     outbox.set(outbox.get().map((unsent) => (unsent.id === id ? { ...unsent, refusal } : unsent)));
   }
   isDelivering = false;

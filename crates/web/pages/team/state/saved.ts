@@ -1,22 +1,41 @@
-import { createSavedStore, createStore, type Store, useStore } from "../../shared/store";
+// What a person has typed and not yet handed in. People may share a browser, so each has their own.
 
-/** A value that outlasts the page and is shared between its tabs. */
+import { token } from "../../shared/http";
+import { createSavedStore, createStore, type Store, useStore } from "../../shared/store";
+import type { Schemas } from "../api";
+
+/** What ends the names of the person's values. There is none until the server has said who is logged in. */
+const suffix = createStore<string | undefined>(undefined);
+token.subscribe(() => suffix.set(undefined));
+
+export function loadSavedValuesOf({ tenant, person }: Schemas["Overview"]) {
+  // Version 0.1.0 had only this person, and stored their values under the bare names.
+  const next = tenant === "default" && person === "owner" ? "" : `.${JSON.stringify([tenant, person])}`;
+  if (next !== suffix.get()) suffix.set(next);
+}
+
+/** A value that outlasts the page and is shared between its tabs. Between logins it is `initial`. */
 export function createSavedValue<T>(name: string, initial: T): Store<T> {
-  const json = createSavedStore<string>(name, (saved) => saved ?? "");
-  const parsed = (): T => {
+  const store = createStore(initial);
+  let json: Store<string> | undefined;
+  function load() {
     try {
-      return JSON.parse(json.get());
+      store.set(JSON.parse(json?.get() ?? ""));
     } catch {
-      return initial;
+      store.set(initial);
     }
-  };
-  const store = createStore(parsed());
-  json.subscribe(() => store.set(parsed()));
+  }
+  suffix.subscribe(() => {
+    const end = suffix.get();
+    json = end === undefined ? undefined : createSavedStore<string>(name + end, (saved) => saved ?? "");
+    json?.subscribe(load);
+    load();
+  });
   return {
     ...store,
     set(value) {
       try {
-        json.set(JSON.stringify(value));
+        json?.set(JSON.stringify(value));
       } catch {
         // The browser's storage is full. What was typed must at least stay on the screen.
         store.set(value);

@@ -4,6 +4,7 @@ import { createSignal, createStore, useStore } from "../../shared/store";
 import { type Connection, followStream } from "../../shared/stream";
 import { SECOND } from "../../shared/time";
 import { api, type Card, type Change, type Conversation, insist, type Schemas } from "../api";
+import { loadSavedValuesOf } from "./saved";
 
 export type Team = Schemas["Overview"];
 
@@ -95,6 +96,7 @@ function mayChangeFiles(change: Change): boolean {
 export async function follow(signal: AbortSignal, onReset: () => void) {
   const overview = await insist(api.overview, signal);
   team.set(overview);
+  loadSavedValuesOf(overview);
   let { cursor } = overview;
   const stop = followStream<Schemas["Changes"]>({
     open: async ({ signal }) => (await api.stream(cursor, signal)).pipeThrough(endedBySilence()),
