@@ -1,6 +1,7 @@
 //! What is asked for, checked and cut into pieces that a voice can take.
 
 use serde::Deserialize;
+use utoipa::ToSchema;
 
 use crate::Error;
 
@@ -10,7 +11,7 @@ const MAX_PIECE_CHARACTERS: usize = 1_200;
 const MAX_NAME_BYTES: usize = 64;
 const USUAL_LANGUAGE: &str = "en";
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, ToSchema)]
 pub struct Speech {
     pub text: Option<String>,
     /// A BCP 47 tag. Without one, English.

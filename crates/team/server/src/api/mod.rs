@@ -12,6 +12,7 @@ mod openapi;
 mod people;
 mod runs;
 mod signals;
+mod speech;
 mod stream;
 mod verdicts;
 
@@ -24,6 +25,7 @@ pub use openapi::openapi;
 pub use people::*;
 pub use runs::*;
 pub use signals::*;
+pub use speech::*;
 pub use stream::*;
 pub use verdicts::*;
 

@@ -1,14 +1,15 @@
 //! The OpenAPI document of the page's calls.
 
 use kingsentry_protocol::{Attachment, Call, Refusal, Settle};
+use kingsentry_speech::Speech;
 use utoipa::openapi::path::{OperationBuilder, ParameterBuilder, ParameterIn};
-use utoipa::openapi::request_body::RequestBodyBuilder;
+use utoipa::openapi::request_body::{RequestBody, RequestBodyBuilder};
 use utoipa::openapi::{
     Components, Content, HttpMethod, Info, OpenApi, Paths, Ref, RefOr, Required, ResponseBuilder, Schema,
 };
 use utoipa::{IntoParams as _, PartialSchema as _, ToSchema};
 
-use crate::api::{self, Changes, Health, StreamQuery, Upload, page_calls};
+use crate::api::{self, Changes, Health, SpeechRefusal, StreamQuery, Upload, page_calls};
 
 const JSON: &str = "application/json";
 const BYTES: &str = "application/octet-stream";
@@ -21,6 +22,7 @@ pub fn openapi() -> OpenApi {
     page_calls!(describe);
     document.call::<Settle>();
     document.other_routes();
+    document.speech();
 
     let mut components = Components::new();
     components.schemas.extend(document.schemas);
@@ -39,10 +41,8 @@ struct Document {
 
 impl Document {
     fn call<C: Call<Reply: ToSchema> + ToSchema>(&mut self) {
-        let (request, reply) = (self.content::<C>(), self.content::<C::Reply>());
-        let body = RequestBodyBuilder::new().content(JSON, request).required(Some(Required::True));
-        let operation =
-            self.answering(JSON, reply).operation_id(Some(C::name())).request_body(Some(body.build()));
+        let (request, reply) = (self.request::<C>(), self.content::<C::Reply>());
+        let operation = self.answering(JSON, reply).operation_id(Some(C::name())).request_body(Some(request));
         self.paths.add_path_operation(C::PATH, vec![HttpMethod::Post], operation);
     }
 
@@ -69,6 +69,18 @@ impl Document {
         let download = self.answering(BYTES, Content::default()).parameter(id.schema(Some(String::schema())));
         let download = download.description(Some("It also takes `?token=`, for images and links."));
         self.paths.add_path_operation("/api/attachments/{id}", vec![HttpMethod::Get], download);
+    }
+
+    fn speech(&mut self) {
+        let operation = self
+            .answering("audio/*", Content::default())
+            .response("default", ResponseBuilder::new().content(JSON, self.content::<SpeechRefusal>()))
+            .request_body(Some(self.request::<Speech>()));
+        self.paths.add_path_operation("/gui/tts", vec![HttpMethod::Post], operation);
+    }
+
+    fn request<T: ToSchema>(&mut self) -> RequestBody {
+        RequestBodyBuilder::new().content(JSON, self.content::<T>()).required(Some(Required::True)).build()
     }
 
     fn answering(&mut self, media_type: &str, reply: Content) -> OperationBuilder {
@@ -98,6 +110,8 @@ mod tests {
         for reference in text.split('"').filter_map(|word| word.strip_prefix("#/components/schemas/")) {
             assert!(schemas.contains_key(reference), "{reference} is missing");
         }
-        assert!(["Hit", "Task", "DayUsage", "Change"].iter().all(|name| schemas.contains_key(*name)));
+        assert!(
+            ["Hit", "Task", "DayUsage", "Change", "Speech"].iter().all(|name| schemas.contains_key(*name))
+        );
     }
 }

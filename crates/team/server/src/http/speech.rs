@@ -1,4 +1,4 @@
-//! `POST /gui/tts`. Its refusals have a code in `error` and the cause in `details`.
+//! `POST /gui/tts`.
 
 use axum::Json;
 use axum::body::Body;
@@ -7,10 +7,10 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse as _, Response};
 use futures_util::TryStreamExt as _;
 use kingsentry_speech::{self as speech, Audio, MAX_CHARACTERS, Speech};
-use serde_json::json;
 
 use super::call::read_json;
 use super::caller::identify;
+use crate::api::SpeechRefusal;
 use crate::error::{Error, Result};
 use crate::service::{App, Person};
 
@@ -48,5 +48,5 @@ fn refusal(error: &speech::Error) -> Response {
         }
         Refused { .. } | Provider(_) => (StatusCode::BAD_GATEWAY, PROVIDER_FAILED),
     };
-    (status, Json(json!({ "error": code, "details": error.to_string() }))).into_response()
+    (status, Json(SpeechRefusal { error: code, details: error.to_string() })).into_response()
 }

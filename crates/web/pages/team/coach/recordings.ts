@@ -2,6 +2,7 @@
 
 import { bearer, token } from "../../shared/http";
 import { lookUp } from "../../shared/i18n";
+import type { Schemas } from "../api";
 
 export type Cause =
   | "provider"
@@ -62,11 +63,11 @@ async function record(text: string, signal: AbortSignal): Promise<Blob | undefin
   const response = await fetch("/gui/tts", {
     method: "POST",
     headers: { ...bearer(token.get()), "content-type": "application/json" },
-    body: JSON.stringify({ text, language: "en" }),
+    body: JSON.stringify({ text, language: "en" } satisfies Schemas["Speech"]),
     signal,
   }).catch(unreachable);
   if (response.ok) return response.blob().catch(unreachable);
-  const refusal: { error?: string; details?: string } = await response.json().catch(() => ({}));
+  const refusal: Partial<Schemas["SpeechRefusal"]> = await response.json().catch(() => ({}));
   const { error = `${response.status} ${response.statusText}`, details = error } = refusal;
   if (error !== NO_VOICE) throw new SpeechFailure(lookUp(CAUSES, error) ?? "refused", details);
 }

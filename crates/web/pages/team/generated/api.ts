@@ -672,6 +672,52 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/gui/tts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Speech"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "audio/*": unknown;
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SpeechRefusal"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/health": {
         parameters: {
             query?: never;
@@ -1604,6 +1650,20 @@ export interface components {
             last_ok_at?: null | components["schemas"]["String"];
             /** @description Why it is degraded. */
             problem?: string | null;
+        };
+        Speech: {
+            /** @description A BCP 47 tag. Without one, English. */
+            language?: string | null;
+            text?: string | null;
+            /** @description One of Cloudflare's. A local program has its own. */
+            voice?: string | null;
+        };
+        /** @description Why there is no audio. */
+        SpeechRefusal: {
+            /** @description The cause behind a code. */
+            details?: string;
+            /** @description A code such as `text_required`. For a bad login or an unreadable request, the cause itself. */
+            error: string;
         };
         /** @enum {string} */
         Standing: "owner" | "member" | "revoked";
