@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::{env, io};
 
-use futures_util::{StreamExt as _, stream};
+use futures_util::{StreamExt as _, TryStreamExt as _, stream};
 use nix::unistd::{AccessFlags, access};
-use tokio::fs;
+use tokio::fs::{self, File};
+use tokio::io::AsyncReadExt as _;
 use tokio::process::Command;
 
 use crate::error::quoted;
@@ -15,6 +16,7 @@ use crate::settings::TOKEN;
 use crate::{Audio, Error, SettingsError};
 
 const WAV_HEADER_BYTES: usize = 44;
+const CHUNK_BYTES: u64 = 256 << 10;
 /// A learner's pace. Its own is 175.
 const ESPEAK_WORDS_A_MINUTE: &str = "150";
 /// Every Mac has it. The system's own voice may be a Chinese one.
@@ -61,23 +63,30 @@ impl Program {
     }
 
     pub(crate) async fn speak(&self, script: &Script<'_>) -> Result<Audio, Error> {
-        let failed =
-            |cause: io::Error| Error::Program { program: self.kind.name(), cause: cause.to_string() };
-        let wav = self.record(script).await.map_err(failed)?;
-        Ok(Audio { media_type: "audio/wav".to_owned(), chunks: stream::iter([Ok(wav)]).boxed() })
+        let program = self.kind.name();
+        let failed = move |cause: io::Error| Error::Program { program, cause: cause.to_string() };
+        // The longest text makes hundreds of megabytes, so they are not held in memory.
+        let (start, rest) = self.record(script).await.map_err(failed)?;
+        let rest = stream::try_unfold(rest, |mut wav| async move {
+            next_chunk(&mut wav).await.map(|chunk| (!chunk.is_empty()).then_some((chunk, wav)))
+        });
+        let chunks = stream::iter([Ok(start)]).chain(rest).map_err(failed).boxed();
+        Ok(Audio { media_type: "audio/wav".to_owned(), chunks })
     }
 
-    /// Through a file, since a WAV header can state the length only if the program can go back to it.
-    async fn record(&self, script: &Script<'_>) -> io::Result<Vec<u8>> {
+    /// The first chunk, and a nameless file with the rest. A WAV header can state the length only if the
+    /// program can go back to it, which rules out a pipe.
+    async fn record(&self, script: &Script<'_>) -> io::Result<(Vec<u8>, File)> {
         let (text, sound) = (tempfile::NamedTempFile::new()?, tempfile::NamedTempFile::with_suffix(".wav")?);
         fs::write(&text, as_paragraphs(script)).await?;
         let mut command = self.command(script.language, sound.path());
         command.env_remove(TOKEN).stdin(text.reopen()?).stdout(Stdio::null()).kill_on_drop(true);
         let ending = command.output().await?;
 
-        let wav = fs::read(&sound).await?;
-        if ending.status.success() && wav.starts_with(b"RIFF") && wav.len() > WAV_HEADER_BYTES {
-            return Ok(wav);
+        let mut wav = File::open(&sound).await?;
+        let start = next_chunk(&mut wav).await?;
+        if ending.status.success() && start.starts_with(b"RIFF") && start.len() > WAV_HEADER_BYTES {
+            return Ok((start, wav));
         }
         let complaints = String::from_utf8_lossy(&ending.stderr);
         Err(io::Error::other(match complaints.trim().lines().last() {
@@ -103,6 +112,13 @@ impl Program {
         .arg(sound);
         command
     }
+}
+
+/// Empty at the end.
+async fn next_chunk(wav: &mut File) -> io::Result<Vec<u8>> {
+    let mut chunk = Vec::new();
+    wav.take(CHUNK_BYTES).read_to_end(&mut chunk).await?;
+    Ok(chunk)
 }
 
 /// A blank line makes each of the three pause, and each takes `[[…]]` for phonemes or commands.
