@@ -86,7 +86,11 @@ fn cards_that_stray_into_the_reply_are_not_shown() {
 fn a_reply_that_breaks_off_or_is_prose_stands_without_cards() {
     with_cli(&Grok, |rig| {
         let team = up(rig);
-        for reply in [r#"{"replyMarkdown":"Well done.","wordCards":{"sentences":[{"te"#, "Well done."] {
+        for reply in [
+            r#"{"replyMarkdown":"Well done.","wordCards":{"sentences":[{"te"#,
+            "Well done.",
+            "Well done.\n\nWordCards: {\"cards\":[]}",
+        ] {
             say(rig, reply);
             say(rig, reply);
             let chat = team.chat(&[&COACH[..], &["Hello"]].concat());

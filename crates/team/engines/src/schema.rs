@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use boon::{Compiler, SchemaIndex, Schemas, SchemeUrlLoader};
+use kingsentry_protocol::StructuredReply;
 use serde_json::{Deserializer, Value, json};
 
 use crate::adapter::MAX_ARGUMENT_BYTES;
@@ -16,8 +17,8 @@ const MAX_COMPLAINT_CHARACTERS: usize = 2_000;
 #[derive(Clone)]
 pub struct Schema {
     compiled: Arc<Compiled>,
-    /// A field whose text is reply enough, whatever is wrong with the rest.
-    essential: Option<String>,
+    /// Its body is reply enough, whatever is wrong with the rest.
+    essential: Option<Arc<StructuredReply>>,
 }
 
 struct Compiled {
@@ -49,10 +50,10 @@ impl Schema {
         Ok(Self { compiled: Arc::new(Compiled { source, schemas, root }), essential: None })
     }
 
-    /// A reply with text in `field` then stands, whatever is wrong with the rest of it.
+    /// A reply with text in its body field then stands, whatever is wrong with the rest of it.
     #[must_use]
-    pub fn needing_only(self, field: &str) -> Self {
-        Self { essential: Some(field.to_owned()), ..self }
+    pub fn needing_only_body(self, contract: &StructuredReply) -> Self {
+        Self { essential: Some(Arc::new(contract.clone())), ..self }
     }
 
     pub(crate) fn source(&self) -> &Value {
@@ -64,7 +65,7 @@ impl Schema {
         let parse =
             || serde_json::from_str(unfenced(text)).map_err(|error| format!("It is not JSON: {error}"));
         let reply = structured.map_or_else(parse, Ok)?;
-        if let Some(field) = &self.essential {
+        if let Some(StructuredReply { body_field: field, .. }) = self.essential.as_deref() {
             let has_text =
                 reply.get(field).and_then(Value::as_str).is_some_and(|text| !text.trim().is_empty());
             return if has_text { Ok(reply) } else { Err(format!("It has no text under {field:?}.")) };
@@ -74,15 +75,16 @@ impl Schema {
         Ok(reply)
     }
 
-    /// The essential field alone, from JSON that breaks off after it or from an answer in prose.
+    /// The body alone, from JSON that breaks off after it or from an answer in prose.
     pub(crate) fn salvage(&self, text: &str) -> Option<Value> {
-        let field = self.essential.as_ref()?;
+        let contract = self.essential.as_ref()?;
+        let (field, prose) = (&contract.body_field, contract.without_stray_data(text));
         let body: String = match text.split_once(&format!("\"{field}\"")) {
             Some((_, rest)) => {
                 Deserializer::from_str(rest.trim_start().strip_prefix(':')?).into_iter().next()?.ok()?
             }
-            None if text.contains(['{', '}']) => return None,
-            None => text.to_owned(),
+            None if prose.contains(['{', '}']) => return None,
+            None => prose.to_owned(),
         };
         (!body.trim().is_empty()).then(|| json!({ field: body }))
     }
@@ -120,11 +122,16 @@ mod tests {
     #[test]
     fn an_essential_field_is_enough_and_is_saved_from_a_broken_reply() {
         let strict = Schema::new(json!({ "required": ["body", "cards"] })).unwrap();
-        let lenient = strict.clone().needing_only("body");
+        let lenient = strict.clone().needing_only_body(&StructuredReply {
+            output_schema: strict.source().clone(),
+            body_field: "body".into(),
+            data_field: Some("cards".into()),
+            data_is_best_effort: true,
+        });
         let body = json!({ "body": "Hello." });
         assert_eq!(lenient.check(Some(body.clone()), ""), Ok(body.clone()));
         assert!(lenient.check(Some(json!({ "body": " ", "cards": [] })), "").is_err());
-        for text in [r#"{"body": "Hello.", "cards": [{"#, "Hello."] {
+        for text in [r#"{"body": "Hello.", "cards": [{"#, "Hello.", "Hello.\n\nCards: {}"] {
             assert_eq!((lenient.salvage(text), strict.salvage(text)), (Some(body.clone()), None));
         }
         assert_eq!(lenient.salvage(r#"{"body": "Hel"#).or(lenient.salvage(r#"{"cards": ["#)), None);

@@ -192,7 +192,7 @@ impl Runner {
 
 fn schema_of(structure: &StructuredReply) -> Result<Schema, BadSchema> {
     let schema = Schema::new(structure.output_schema.clone())?;
-    Ok(if structure.data_is_best_effort { schema.needing_only(&structure.body_field) } else { schema })
+    Ok(if structure.data_is_best_effort { schema.needing_only_body(structure) } else { schema })
 }
 
 fn completed(reply: Reply, structure: Option<&StructuredReply>) -> Outcome {
