@@ -211,3 +211,13 @@ test.describe("with a real computer", () => {
     await expect(titles).toHaveText(["TSLA -9.10%"]);
   });
 });
+
+test("on a low screen, More leaves the conversations within reach", async ({ page, server }) => {
+  await server.call("conversations/create", { id: "shop", title: "Shop" });
+  await page.setViewportSize({ width: 667, height: 375 });
+  await page.goto(server.link);
+  await page.getByText("More", { exact: true }).click();
+  const row = page.getByRole("link", { name: "Shop" });
+  await row.scrollIntoViewIfNeeded();
+  await expect(row).toBeInViewport({ ratio: 1 });
+});

@@ -81,6 +81,7 @@ export function MessageView({ message, continues, canRetry }: MessageProps) {
     return (
       <FromAgent agent={author.id} at={at} continues={continues}>
         <Lesson text={text} data={data} />
+        <Attachments attachments={attachments} />
       </FromAgent>
     );
   }

@@ -56,8 +56,10 @@ export function Sidebar({ view, current }: { view: string; current: string | und
             <Icon name="chevron" />
             {texts.more.title}
           </summary>
-          {link("decisions", "check", host.decisions.title)}
-          {MORE.map(([to, icon]) => link(to, icon, texts.more[to]))}
+          <div className="more">
+            {link("decisions", "check", host.decisions.title)}
+            {MORE.map(([to, icon]) => link(to, icon, texts.more[to]))}
+          </div>
         </details>
       </div>
       <nav aria-label={texts.list.title}>
