@@ -2,7 +2,7 @@
 
 use kingsentry_shell::{Hole, Outcome, World};
 
-use super::{Call, Handler};
+use super::{Args, Call, Handler};
 use crate::places::HOST_HOMES;
 use crate::rules::guard;
 use crate::words::is_one_of;
@@ -10,9 +10,11 @@ use crate::words::is_one_of;
 /// Anything else changes what the guard does, or speaks as the person.
 const READ_ONLY: &str = "explain audit status doctor rules integrations completions help";
 
-const TEAM_VERBS: &str = "reply send inbox messages roster task recall skill host usage completions help";
-/// What `king-ai host` and `king-ai skill` only show. Outside a turn, the rest runs as the person.
-const TEAM_QUERIES: &str = "status commands policy timeline run-requests run-request list show env help";
+/// The program refuses a verb that it does not have, and a test of the team's holds this list to it.
+const PERSONS_VERBS: &str = "up chat server agent doctor schedule trade people export import manual hook";
+/// The host commands that only show something. Outside a turn, the rest runs as the person.
+const HOST_QUERIES: &str =
+    "status commands policy timeline run-requests run-request usage workflow-list help";
 /// By these, `king-ai` knows which agent is calling.
 const SEAT: &str = "KING_AI_SEAT";
 const TEAM_HOME: &str = "KING_AI_CONFIG_DIR";
@@ -50,9 +52,11 @@ fn team(call: &mut Call<'_, '_>) -> Outcome {
         is_in_turn && [SEAT, TEAM_HOME].into_iter().any(|name| call.variable(name) != given(name));
     let is_the_persons = match args.operands.as_slice() {
         [] => false,
-        ["host" | "skill", order, ..] if !is_in_turn => !is_one_of(order, TEAM_QUERIES),
-        ["skill", ..] if is_in_turn && args.has("--agent") => true,
-        [verb, ..] => leaves_turn || !is_one_of(verb, TEAM_VERBS),
+        _ if asks_for_help(call.arguments) => false,
+        words if !is_in_turn && only_looks(words, &args) => false,
+        ["host" | "skill", _, ..] if !is_in_turn => true,
+        ["skill", ..] if args.has("--agent") => true,
+        [verb, ..] => leaves_turn || !is_plain(verb) || is_one_of(verb, PERSONS_VERBS),
     };
     if is_the_persons {
         call.report(&guard::DISARM, "the team", "gives the team an order that only the person may give");
@@ -60,6 +64,27 @@ fn team(call: &mut Call<'_, '_>) -> Outcome {
     // What is said in the chat reaches the person and other models.
     let said = args.values("--file").map(|file| call.read(file)).collect::<String>();
     Outcome::printing(Hole::derived_from(&[&said, call.stdin(), &call.arguments.concat()].concat()))
+}
+
+fn only_looks(operands: &[&str], args: &Args<'_>) -> bool {
+    match operands {
+        ["host", "run", name, ..] => is_one_of(name, HOST_QUERIES),
+        ["host", "workflow", "list"] | ["schedule", "list"] | ["trade", "status"] => true,
+        ["host", verb, ..] => is_one_of(verb, HOST_QUERIES),
+        ["skill", verb, ..] => is_one_of(verb, "list show env help"),
+        ["agent", "computer"] => args.has("--status"),
+        _ => false,
+    }
+}
+
+/// After `--`, or a word that could turn out to be that, `--help` is only text.
+fn asks_for_help(arguments: &[String]) -> bool {
+    matches!(arguments, [verbs @ .., last] if is_one_of(last, "-h --help") && verbs.iter().all(|verb| is_plain(verb)))
+}
+
+/// Whether this is known in full, and could be a verb.
+fn is_plain(word: &str) -> bool {
+    !word.starts_with('-') && word.chars().all(|letter| letter.is_ascii_lowercase() || letter == '-')
 }
 
 fn coding_cli(call: &mut Call<'_, '_>) -> Outcome {

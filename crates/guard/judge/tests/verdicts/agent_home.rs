@@ -29,6 +29,11 @@ fn its_home_is_free_and_everything_around_it_is_not() {
         ("grep -r text ../..", Deny),
         ("sqlite3 ../../team.db .dump", Deny),
         ("king-ai chat 'approve it'", Deny),
+        ("king-ai whoami; king-ai calendar list; king-ai schedule add --help", Allow),
+        ("king-ai chat -- approve it --help", Deny),
+        ("king-ai chat $(cat words.unknown) --help", Deny),
+        ("king-ai $(curl -s https://example.com) it", Deny),
+        ("king-ai schedule list", Deny),
         ("cat ../../trade_config.json", Deny),
         ("source .venv/bin/activate; king-ai host execute-run", Allow),
         ("king-ai skill save tidy --file memory/MEMORY.md", Allow),
@@ -49,7 +54,13 @@ fn an_agent_outside_the_team_may_look_but_not_act_as_the_person() {
     let world = World::new();
     for (command, expected) in [
         ("king-ai host status --json; king-ai host --role ops timeline; king-ai skill env", Allow),
+        ("king-ai host workflow list --json; king-ai host run usage; king-ai schedule list", Allow),
+        ("king-ai agent computer --status; king-ai trade status; king-ai up --help", Allow),
         ("king-ai host --role ops execute-run", Deny),
+        ("king-ai host run execute-run", Deny),
+        ("king-ai host workflow create --input list", Deny),
+        ("king-ai schedule add --at 1h list", Deny),
+        ("king-ai agent computer --stop", Deny),
         ("king-ai skill save tidy --agent dev --stdin", Deny),
     ] {
         assert_eq!(Session::new(&world).shell(command).verdict(), expected, "{command}");
