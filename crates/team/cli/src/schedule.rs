@@ -125,14 +125,16 @@ impl Add {
     }
 }
 
-/// A time without an offset is in the zone of `now`.
+/// A time without an offset or a `[zone]` is in the zone of `now`.
 fn instant(typed: &str, now: &Zoned) -> Result<Timestamp> {
     let typed = typed.trim();
     if let Ok(instant) = typed.parse() {
         return Ok(instant);
     }
     // In this order, since a date with a time is also a time, and "09:00:00" also a span.
-    let zoned = if let Ok(date_and_time) = typed.parse::<DateTime>() {
+    let zoned = if typed.contains('[') {
+        typed.parse()?
+    } else if let Ok(date_and_time) = typed.parse().or_else(|_| DateTime::strptime("%F %H:%M", typed)) {
         date_and_time.to_zoned(now.time_zone().clone())?
     } else if let Some(time) = time_of_day(typed) {
         let date = if time > now.time() { now.date() } else { now.date().tomorrow()? };
@@ -187,6 +189,8 @@ mod tests {
         for (typed, meant) in [
             ("2027-01-06 09:00", "2027-01-06T01:00:00Z"),
             ("2027-01-06T09:00:00-05:00", "2027-01-06T14:00:00Z"),
+            ("2027-01-06 09:00[Europe/Berlin]", "2027-01-06T08:00:00Z"),
+            ("2027-01-06 9:00", "2027-01-06T01:00:00Z"),
             (" 18:30 ", "2027-01-05T10:30:00Z"),
             ("9:00", "2027-01-06T01:00:00Z"),
             ("11:00:00", "2027-01-05T03:00:00Z"),

@@ -45,7 +45,9 @@ async fn unless_mute(db: &mut Writer, lease: &mut Lease, outcome: Outcome) -> Re
     if !is_blank || !lease.said.is_empty() {
         return Ok(outcome);
     }
-    let last = db.messages(&lease.run.conversation, lease.addressed..=lease.addressed).await?;
+    // A message that is left for the next turn has not been passed over.
+    let number = lease.addressed.min(lease.delivered);
+    let last = db.messages(&lease.run.conversation, number..=number).await?;
     if !last.iter().any(|message| matches!(message.author, Author::Person { .. })) {
         return Ok(outcome);
     }

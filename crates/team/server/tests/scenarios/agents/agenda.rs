@@ -16,6 +16,7 @@ use crate::stage::{SOLO, Stage, agent, execute, texts};
 on_both_databases!(
     an_item_runs_once_in_the_default_session,
     items_and_talk_that_wait_together_keep_their_own_sessions,
+    an_item_without_a_reply_does_not_hold_up_the_message_behind_it,
     times_that_were_missed_or_failed_make_one_turn,
     an_item_that_was_stopped_does_not_come_back,
     an_item_is_skipped_once_its_agent_has_left,
@@ -90,6 +91,18 @@ async fn items_and_talk_that_wait_together_keep_their_own_sessions(stage: Stage)
         computer.reply(&turn, "Done.").await;
     }
     assert!(stage.is_idle(&id).await);
+}
+
+async fn an_item_without_a_reply_does_not_hold_up_the_message_behind_it(stage: Stage) {
+    let mut computer = stage.computer().await;
+    let id = stage.open(SOLO).await;
+    stage.owner.call(item(&id, cron("0 0 29 2 *"))).await;
+    come_due(&stage).await;
+    stage.say(&id, "After").await;
+
+    let turn = computer.turn().await;
+    computer.reply(&turn, "").await;
+    assert_eq!(gist(&computer.turn().await), (false, vec!["After"]));
 }
 
 async fn times_that_were_missed_or_failed_make_one_turn(stage: Stage) {
