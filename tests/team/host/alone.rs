@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt as _;
 
 use kingsentry_testkit::World;
 use kingsentry_testkit::real::Running;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{EVENTS, RUNS, ends_with, host, lines, run, statuses};
 use crate::rig::{KING_AI, items};
@@ -101,6 +101,38 @@ fn a_script_that_drops_the_seat_of_its_turn_is_not_the_person() {
 }
 
 #[test]
+fn the_guard_denies_every_verb_but_those_for_agents() {
+    let world = World::new();
+    let help = ends_with(0, world.command(KING_AI).arg("--help")).stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let verbs = listed.map_while(|line| line.split_whitespace().next());
+    let is_allowed = |verb: &&str| {
+        let mut explain = world.command(env!("CARGO_BIN_EXE_clawsentry"));
+        let explained = ends_with(0, explain.args(["explain", "--json", &format!("king-ai {verb} go")]));
+        serde_json::from_str::<Value>(&explained.stdout).unwrap()["verdict"] != "deny"
+    };
+
+    let allowed: Vec<_> = verbs.chain(["hook"]).filter(is_allowed).collect();
+    assert_eq!(allowed.join(" "), "usage reply send inbox messages roster task recall completions help");
+}
+
+#[test]
+fn a_command_that_needs_a_server_says_where_one_is() {
+    let world = World::new();
+    let advises = |advice: &str| {
+        for words in ["usage", "schedule list", "chat Hello", "host workflow list"] {
+            let finished = ends_with(70, world.command(KING_AI).args(words.split(' ')));
+            assert!(finished.stderr.contains(advice), "{words}: {finished}");
+        }
+    };
+    advises("king-ai up");
+
+    let pairing = json!({ "serverUrl": "https://team.invalid", "computerId": "one", "deviceToken": "any" });
+    world.write("~/.king-ai/computer.json", pairing.to_string());
+    advises("paired with https://team.invalid");
+}
+
+#[test]
 fn a_team_spec_replaces_the_table_and_a_broken_one_allows_nothing() {
     let world = World::new();
     let spec = json!({ "permissionPolicy": { "rules": [{ "role": "auditor", "allow": ["view-audit"] }] } });
@@ -116,7 +148,10 @@ fn a_team_spec_replaces_the_table_and_a_broken_one_allows_nothing() {
 fn the_logs_are_private_hold_no_secret_and_outlive_a_torn_line() {
     let world = World::new();
     let secret = format!("ghp_{}", "aB3dE6gH9".repeat(4));
-    let submitted = ends_with(0, &mut host(&world, &format!("submit-run Use {secret} --request-id one")));
+    let submitted = ends_with(
+        0,
+        &mut host(&world, &format!("submit-run Use {secret} and DB_PASSWORD=Xk4v9Qz7Lm2w --request-id one")),
+    );
     assert!(submitted.stdout.contains("masked"), "{submitted}");
     run(&world, 64, &format!("run {secret} --role {secret}"));
     for log in [EVENTS, RUNS] {
@@ -132,6 +167,15 @@ fn the_logs_are_private_hold_no_secret_and_outlive_a_torn_line() {
     for (log, before) in [EVENTS, RUNS].into_iter().zip(before) {
         let now = world.read(log);
         assert!(now.starts_with(&before) && !now.to_lowercase().contains(&secret.to_lowercase()), "{now}");
+        assert!(!now.contains("Xk4v9"), "{now}");
+    }
+}
+
+#[test]
+fn a_goal_that_only_speaks_of_secrets_stays_as_it_is() {
+    let world = World::new();
+    for goal in ["Rename the secret: it should be clearer", "Put API_KEY=example in the docs"] {
+        assert_eq!(run(&world, 0, &format!("submit-run {goal}"))["spec"]["goal"], goal);
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::fs;
 
+use kingsentry_testkit::World;
 use kingsentry_testkit::real::{ClaudeCode, Outage, Rig, Running, eventually, with_cli};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::json;
 
 use super::{answer, ends_with, host, run, statuses};
-use crate::rig::{items, say, shell, up};
+use crate::rig::{items, say, shell, start_bare, up};
 
 /// Starts a run whose engine stays in a tool call until the file `go` is there.
 fn held_run(rig: &Rig, id: &str) -> Running {
@@ -42,6 +43,24 @@ fn an_approved_run_is_one_real_turn_however_many_execute_it() {
         let timeline = team.call("messages/list", &json!({ "conversation": request["conversation"] }));
         assert_eq!(items(&timeline["runs"]).len(), 1);
     });
+}
+
+#[test]
+fn a_request_that_cannot_start_is_not_taken_for_an_empty_queue() {
+    let world = World::new();
+    let team = start_bare(&world, "up");
+    assert!(eventually(|| team.call("overview", &json!({}))["computers"][0]["online"] == true));
+    for (id, flag, cause) in
+        [("who", "--agent=nobody", "nobody"), ("where", "--project=..", "does not offer")]
+    {
+        run(&world, 0, &format!("submit-run Go --request-id {id} {flag}"));
+
+        let finished = ends_with(1, &mut host(&world, "execute-run"));
+        let remedy = format!("cancel-run {id}");
+        assert!(finished.stderr.contains(cause) && finished.stderr.contains(&remedy), "{finished}");
+        run(&world, 0, &remedy);
+    }
+    run(&world, 66, "execute-run");
 }
 
 #[test]

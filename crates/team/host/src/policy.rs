@@ -151,10 +151,8 @@ pub fn needs_of(deed: &Deed) -> Vec<Permission> {
 }
 
 fn to_create(item: &NewItem) -> Vec<Permission> {
-    let names_owner = item.assignee.is_some() || item.owner_role.is_some();
     match item.kind {
         ItemKind::Task | ItemKind::Initiative | ItemKind::Handoff => vec![AssignTask],
-        ItemKind::Review if names_owner => vec![CreateArtifact, AssignTask],
         ItemKind::Review | ItemKind::Artifact => vec![CreateArtifact],
         ItemKind::Decision => vec![CreateDecision],
     }
@@ -223,6 +221,12 @@ mod tests {
         assert_eq!(update("dev", json!({ "id": "#1", "status": "in_progress" })), Clearance::Allow);
         assert_eq!(update("dev", json!({ "id": 1, "assignee": "dev" })), Clearance::Deny(AssignTask));
         assert_eq!(update("intern", json!({ "id": "task-1" })), Clearance::Deny(ClaimTask));
+    }
+
+    #[test]
+    fn any_role_can_ask_a_named_agent_for_a_review() {
+        let review = json!({ "kind": "review", "title": "Look", "assignee": "reviewer" });
+        assert_eq!(needs_of(&Deed::Create(serde_json::from_value(review).unwrap())), [CreateArtifact]);
     }
 
     #[test]

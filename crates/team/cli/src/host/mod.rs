@@ -8,9 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use kingsentry_computer::{
-    CallError, Client, Daemon, Holder, Home, Login, Pairing, Pulse, turn_login, variables,
-};
+use kingsentry_computer::{CallError, Client, Daemon, Holder, Home, Login, Pulse, turn_login, variables};
 use kingsentry_host::{Caller, Fault, Link, Machine, Outcome, RunRequest};
 use kingsentry_protocol::Call;
 use verbs::Verb;
@@ -60,8 +58,7 @@ fn here(role: Option<String>) -> Result<kingsentry_host::Host<Server>> {
     };
     let daemon_pid = Holder::find(&home, Daemon::ROLE)?.map(|daemon| daemon.pid());
     let pulse = Pulse::read(&home)?.filter(|pulse| Some(pulse.pid) == daemon_pid);
-    let elsewhere =
-        Pairing::load(&home)?.filter(|pairing| !pairing.is_local).map(|pairing| pairing.server_url);
+    let elsewhere = serve::server_elsewhere(&home)?;
     let engines = pulse.iter().flat_map(|pulse| &pulse.engines);
     let machine = Machine {
         home: home.root().to_owned(),

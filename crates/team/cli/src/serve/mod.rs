@@ -4,10 +4,10 @@ pub(crate) mod owner;
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
-use kingsentry_computer::{Client, Daemon, Home, Log, Pairing, Settings, Tenure, variables};
-use kingsentry_host::Policy;
+use kingsentry_computer::{CallError, Client, Daemon, Home, Log, Pairing, Settings, Tenure, variables};
+use kingsentry_host::{Policy, no_server};
 use kingsentry_protocol::{Engine, Token};
 use kingsentry_server::{Config, Database};
 use kingsentry_speech::Voice;
@@ -42,9 +42,16 @@ pub(crate) fn local_client() -> Result<Client> {
     let home = Home::from_environment()?;
     // A port that our server has left may be someone else's by now.
     let login = owner::load(&home)?.filter(|login| home.is_taken(ROLE) && !login.server_url.is_empty());
-    let no_server =
-        || format!("no server is running in {}; start one with `king-ai up`", home.root().display());
-    Ok(login.with_context(no_server)?.client()?)
+    let Some(login) = login else {
+        let cause = no_server(home.root(), server_elsewhere(&home)?.as_deref());
+        bail!(CallError::Unreachable { server: "the team".to_owned(), cause });
+    };
+    Ok(login.client()?)
+}
+
+/// The address of the server that this home is paired with, unless that is the home's own.
+pub(crate) fn server_elsewhere(home: &Home) -> Result<Option<String>> {
+    Ok(Pairing::load(home)?.filter(|pairing| !pairing.is_local).map(|pairing| pairing.server_url))
 }
 
 #[derive(Debug, Args)]
@@ -52,7 +59,7 @@ pub(crate) struct Up {
     /// The port on loopback; 0 takes any free one
     #[arg(long, default_value_t = Config::DEFAULT_PORT)]
     port: u16,
-    /// The engine for agents that name none [default: the first that is ready of grok, claude, codex]
+    /// The engine for agents that name none [default: the first that is ready of grok, claude, codex, kimi]
     #[arg(long)]
     engine: Option<Engine>,
 }

@@ -4,7 +4,7 @@ mod looks;
 mod runs;
 mod workflow;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use kingsentry_protocol::host::{Act, ActInTurn, Deed, GetStanding, Mandate, Permission, Ruling};
@@ -43,6 +43,15 @@ pub struct Machine {
     pub daemon_pid: Option<u32>,
     pub engines: Vec<Engine>,
     pub at_work: Vec<AgentId>,
+}
+
+/// What a person is told in a home that runs no server, and may be paired with one `elsewhere`.
+pub fn no_server(home: &Path, elsewhere: Option<&str>) -> String {
+    let advice = match elsewhere {
+        Some(url) => format!("it is paired with {url}, so use that page, or run this where that server runs"),
+        None => "start one with `king-ai up`".to_owned(),
+    };
+    format!("no server is running in {}; {advice}", home.display())
 }
 
 #[derive(Debug)]
@@ -163,10 +172,10 @@ impl<'a, L: Link> Session<'a, L> {
     fn link(&self) -> Result<&'a L> {
         match &self.host.caller {
             Caller::Person(Some(link)) | Caller::Agent(Some(link)) => Ok(link),
-            Caller::Person(None) => Err(Fault::Unexpected(format!(
-                "no server is running in {}; start one with `king-ai up`",
-                self.host.machine.home.display()
-            ))),
+            Caller::Person(None) => {
+                let Machine { home, server_url, .. } = &self.host.machine;
+                Err(Fault::Unexpected(no_server(home, server_url.as_deref())))
+            }
             Caller::Agent(None) => Err(Fault::Forbidden(
                 "an agent can run host commands only during its turn, with KING_AI_SEAT as it was given"
                     .to_owned(),

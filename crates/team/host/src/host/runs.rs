@@ -3,7 +3,6 @@
 //! The server starts a request at most once and knows how far it is; the queue only follows it. So no
 //! process has to stay alive for a request: whichever command next looks at the queue catches up.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::{env, slice};
 
@@ -11,7 +10,7 @@ use kingsentry_protocol::RequestId;
 use kingsentry_protocol::host::{
     Deed, Launch, MAX_GOAL_BYTES, Permission, RunProgress, RunSpec, RunStage, Watch, WatchInTurn,
 };
-use kingsentry_scan::redact;
+use kingsentry_scan::{find_secrets, redact};
 use serde_json::json;
 
 use super::looks::within_limit;
@@ -26,13 +25,14 @@ const NO_SERVER: &str = "its server is not running";
 impl<L: Link> Session<'_, L> {
     pub(super) fn submit(&self, submission: Submission) -> Result<Answer> {
         let Submission { goal, project_dir, agents, engine, request_id } = submission;
-        let masked = redact(goal.trim());
+        let masked = without_secrets(goal.trim());
+        let had_secret = masked != goal.trim();
         if !(1..=MAX_GOAL_BYTES).contains(&masked.len()) {
             return Err(Fault::Usage(format!("a goal is some text of {} KiB at most", MAX_GOAL_BYTES >> 10)));
         }
         let here = || Some(env::current_dir().ok()?.display().to_string());
         let spec = RunSpec {
-            goal: masked.to_string(),
+            goal: masked,
             submitted_in: self.workspace.clone().or_else(here).filter(|_| project_dir.is_none()),
             project_dir: project_dir.as_deref().map(folder_at).transpose()?,
             agents: agents.iter().map(|agent| redact(agent).into_owned()).collect(),
@@ -41,7 +41,7 @@ impl<L: Link> Session<'_, L> {
         };
         let request = self.queue.submit(request_id.map_or_else(fresh_id, Ok)?, spec)?;
         let mut answer = shown(&request);
-        if matches!(masked, Cow::Owned(_)) {
+        if had_secret {
             answer.text.push_str("\nA secret in the goal was masked, and the agent will not get it.");
         }
         Ok(answer)
@@ -81,7 +81,7 @@ impl<L: Link> Session<'_, L> {
             return Err(already(&request));
         }
         let launch = Launch { key: request.key.clone(), spec: request.spec.clone() };
-        let progress = self.act(Deed::Start(launch)).await?;
+        let progress = self.act(Deed::Start(launch)).await.map_err(|fault| unfit(&request, fault))?;
         let request = self.follow(request, &progress)?;
         if request.state.status == Status::Cancelled {
             // It was cancelled as a pending one, just as it started.
@@ -185,6 +185,15 @@ impl<L: Link> Session<'_, L> {
     }
 }
 
+/// The agent has to act on this text. `redact` would also take the word after "token:" in a sentence.
+fn without_secrets(goal: &str) -> String {
+    let mut masked = goal.to_owned();
+    for secret in find_secrets(goal).into_iter().rev() {
+        masked.replace_range(secret.range, "[redacted]");
+    }
+    masked
+}
+
 fn shown(request: &RunRequest) -> Answer {
     Answer::new(request.to_string(), json!(request))
 }
@@ -195,6 +204,17 @@ fn already(request: &RunRequest) -> Fault {
         request.id(),
         request.state.status
     ))
+}
+
+/// A script that empties the queue takes 66 for its end, so a missing agent must not end with that.
+fn unfit(request: &RunRequest, fault: Fault) -> Fault {
+    match fault {
+        Fault::Usage(cause) | Fault::NotFound(cause) => Fault::Conflict(format!(
+            "the run request {0} cannot start: {cause}. It stays pending; `king-ai host cancel-run {0}` drops it",
+            request.id()
+        )),
+        other => other,
+    }
 }
 
 fn fresh_id() -> Result<RequestId> {
