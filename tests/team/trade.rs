@@ -7,7 +7,7 @@ use std::thread;
 
 use kingsentry_testkit::World;
 use kingsentry_testkit::real::{
-    ClaudeCode, Codex, Finished, Grok, Reply, Rig, Running, eventually, with_cli,
+    ClaudeCode, Codex, Finished, Grok, Outage, Reply, Rig, Running, eventually, with_cli,
 };
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -175,6 +175,7 @@ fn the_variables_move_the_files_and_name_the_bot() {
         world.read("~/logs/alerts.jsonl").contains("MOVED")
             && services.accepted()[0].starts_with("chat_id=7&")
     );
+    assert_says(&trade(&world, "status"), 0, &["logs/alerts.jsonl"]);
 }
 
 #[test]
@@ -265,6 +266,28 @@ fn codex_grades_news_and_runs_no_tool() {
 #[test]
 fn grok_grades_news_and_runs_no_tool() {
     with_cli(&Grok, |rig| grades_and_runs_no_tool(rig, false));
+}
+
+#[test]
+fn the_engine_of_a_killed_daemon_is_ended_at_the_next_question() {
+    with_cli(&Grok, |rig| {
+        let config = json!({ "alerts": { "enabled": ["panews"] }, "briefing": { "enabled": [] } });
+        let (world, services) = (&rig.world, Services::start(&rig.world, config));
+        services.script.lock().unwrap().headlines = vec!["An exchange halts withdrawals".into()];
+        rig.model.suffer(Some(Outage::Hang));
+        let daemon = start(rig.command(KING_AI), "daemon");
+        assert!(eventually(|| rig.model.received("halts withdrawals")));
+        let homes = world.path("~/.king-ai/trade/engines");
+        let has_engine = || world.command("pgrep").arg("-f").arg(&homes).output().unwrap().status.success();
+        signal_daemon(world, Signal::SIGKILL);
+        daemon.finish();
+        assert!(has_engine());
+
+        rig.model.suffer(None);
+        will_grade_high(rig, false);
+        start(rig.command(KING_AI), "alert run panews --once").finish().assert_success();
+        assert!(!has_engine() && fs::read_dir(&homes).unwrap().count() == 0);
+    });
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! One question to an engine, under the guard and with every tool refused. It needs no daemon.
 
+use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::guard::Note;
 use crate::sessions::{Post, Sessions};
-use crate::{Home, Settings, stored};
+use crate::{Home, Settings, blocking, processes, stored};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConsultError {
@@ -49,7 +50,7 @@ impl Consultant<'_> {
             }
             _ => {}
         }
-        stored::create_folder(scratch)?;
+        let _in_use = enter(scratch).await?;
         let folder = TempDir::new_in(scratch)?;
         let home = Home::at(folder.path()).create().map_err(io::Error::other)?;
         let seat = home.join("triage");
@@ -70,4 +71,19 @@ impl Consultant<'_> {
         desk.close().await;
         if was_withheld { Err(ConsultError::Withheld) } else { Ok(reply?) }
     }
+}
+
+/// Whoever has a home in `scratch` shares its lock. So the homes that are there while nobody does were
+/// left by a killed process, and their engines are ended.
+async fn enter(scratch: &Path) -> io::Result<File> {
+    stored::create_folder(scratch)?;
+    let lock = File::open(scratch)?;
+    if lock.try_lock().is_ok() {
+        for left in fs::read_dir(scratch)?.flatten() {
+            processes::end_recorded(&Home::at(&left.path())).await;
+            let _ = fs::remove_dir_all(left.path());
+        }
+        lock.unlock()?;
+    }
+    blocking(move || lock.lock_shared().map(|()| lock)).await
 }

@@ -2,7 +2,7 @@
 //! the config, which holds the token.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
@@ -65,11 +65,16 @@ impl Board {
         Self(files)
     }
 
-    pub fn alerts(&self, filter: &Filter) -> Result<Page, StoreError> {
-        let path = match self.0.moved_alert_log {
+    /// Where the alerts last went, unless this process has been told of a place.
+    pub fn alert_log(&self) -> Result<PathBuf, StoreError> {
+        Ok(match self.0.moved_alert_log {
             Some(_) => self.0.alert_log(),
             None => self.ledger()?.moved_alert_log.unwrap_or_else(|| self.0.alert_log()),
-        };
+        })
+    }
+
+    pub fn alerts(&self, filter: &Filter) -> Result<Page, StoreError> {
+        let path = self.alert_log()?;
         let text = filter.text.as_deref().map(|text| text.trim().to_lowercase());
         let fits = |alert: &Alert| {
             let holds = |text: &String| {

@@ -1,6 +1,7 @@
 //! The regime and the main coins' prices, which every alert is read against.
 
 use std::collections::BTreeMap;
+use std::error::Error;
 use std::time::Duration;
 
 use futures_util::future::{join, try_join_all};
@@ -58,25 +59,30 @@ impl Watch {
     /// Fetches the prices, and the regime if it is due. Each is kept as soon as it is there.
     pub(crate) async fn survey_market(&self, limit: Duration) -> Result<(), StoreError> {
         let now = self.clock.now();
-        let regime = async {
-            if Reading::within(self.store.scratchpad().market.regime.as_ref(), REGIME_PERIOD, now).is_none() {
-                let value = self.read_regime().await?;
-                self.store.jot(|pad| pad.market.regime = Some(Reading { at: now, value }))?;
-            }
-            Ok::<_, Box<dyn std::error::Error>>(())
-        };
         let prices = async {
             let price = async |coin: &str| {
                 Ok::<_, Fault>((coin.to_owned(), self.okx.ticker(&format!("{coin}-USDT")).await?.last))
             };
             let value = try_join_all(COINS.map(price)).await?.into_iter().collect();
-            Ok(self.store.jot(|pad| pad.market.prices = Some(Reading { at: now, value }))?)
+            Ok::<_, Box<dyn Error>>(
+                self.store.jot(|pad| pad.market.prices = Some(Reading { at: now, value }))?,
+            )
         };
-        let problem = match tokio::time::timeout(limit, join(regime, prices)).await {
+        let problem = match tokio::time::timeout(limit, join(self.renew_regime(), prices)).await {
             Ok((regime, prices)) => regime.and(prices).err().map(|error| error.to_string()),
             Err(_) => Some(Fault::Slow(limit).to_string()),
         };
         self.store.change(|ledger| self.note_health(ledger, Source::MARKET, problem.as_deref()))
+    }
+
+    /// Only if it is due.
+    pub(crate) async fn renew_regime(&self) -> Result<(), Box<dyn Error>> {
+        let now = self.clock.now();
+        if Reading::within(self.store.scratchpad().market.regime.as_ref(), REGIME_PERIOD, now).is_none() {
+            let value = self.read_regime().await?;
+            self.store.jot(|pad| pad.market.regime = Some(Reading { at: now, value }))?;
+        }
+        Ok(())
     }
 
     async fn read_regime(&self) -> Result<Regime, Fault> {

@@ -67,7 +67,7 @@ pub struct Checked {
     pub repeats: usize,
     /// Why the source is degraded, if it is.
     pub problem: Option<String>,
-    /// Whether any of the source could be read.
+    /// False if the check has found nothing but faults.
     pub has_read: bool,
 }
 
@@ -137,7 +137,7 @@ impl Watch {
             hold: advises.then_some(ADVICE_LIMIT),
         };
         let problem = findings.problem().map(|problem| self.config.without_secrets(&problem));
-        let (signals, has_read) = (findings.signals.take(), findings.has_read.get());
+        let (signals, has_read) = (findings.signals.take(), findings.has_read.get() || problem.is_none());
         let seen = signals.len();
         let alerts = self.store.change(|ledger| {
             let alerts: Vec<_> =

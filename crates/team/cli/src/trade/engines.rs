@@ -1,8 +1,6 @@
 //! The installed coding CLIs, as the trade runtime's analyst.
 
-use std::fs;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::future::LocalBoxFuture;
@@ -11,9 +9,6 @@ use kingsentry_computer::consult::{ConsultError, Consultant};
 use kingsentry_engines::{Prompt, Schema, TurnError};
 use kingsentry_trade::{Analyst, NoAnswer, Question};
 use serde_json::Value;
-
-/// Longer than any question may take.
-const ABANDONED_AFTER: Duration = Duration::from_hours(2);
 
 pub(super) struct Engines {
     settings: Settings,
@@ -24,23 +19,12 @@ impl Engines {
     pub(super) fn new(scratch: PathBuf) -> Result<Self> {
         Ok(Self { settings: Settings::from_environment(None)?, scratch })
     }
-
-    /// Removes the throw-away homes of processes that were killed.
-    fn sweep(&self) {
-        for entry in fs::read_dir(&self.scratch).into_iter().flatten().flatten() {
-            let age = entry.metadata().and_then(|it| it.modified()).ok().and_then(|time| time.elapsed().ok());
-            if age > Some(ABANDONED_AFTER) {
-                let _ = fs::remove_dir_all(entry.path());
-            }
-        }
-    }
 }
 
 impl Analyst for Engines {
     fn ask<'a>(&'a self, question: Question<'a>) -> LocalBoxFuture<'a, Result<Value, NoAnswer>> {
         let Question { engine, model, role, text, schema } = question;
         Box::pin(async move {
-            self.sweep();
             let schema = schema.cloned().map(Schema::new).transpose();
             let schema = schema.map_err(|error| NoAnswer::Failed(error.to_string()))?;
             let prompt = Prompt { schema, ..Prompt::text(text) };

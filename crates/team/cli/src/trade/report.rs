@@ -27,7 +27,7 @@ pub(super) fn status(place: &Place, service: Option<&Service>) -> Result<()> {
     }
     let missing = if place.files.config.exists() { "" } else { " (missing, so the defaults apply)" };
     line(format_args!("Config:  {}{missing}", place.files.config.display()))?;
-    line(format_args!("Alerts:  {}\n", place.files.alert_log().display()))?;
+    line(format_args!("Alerts:  {}\n", place.board().alert_log()?.display()))?;
 
     overview.sources.iter().try_for_each(health)?;
     for rule in config.iter().flat_map(|config| &config.rules).filter(|rule| rule.is_enabled) {

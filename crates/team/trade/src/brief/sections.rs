@@ -52,7 +52,9 @@ impl Watch {
         let price = async |listing: &Listing| self.listed(listing, false).await;
         let entries = match section {
             Section::Market => {
-                let mut entries = each(&self.config.instruments, async |it| self.instrument(it).await).await;
+                let instruments = each(&self.config.instruments, async |it| self.instrument(it).await);
+                // After a night's sleep the regime has run out. If it cannot be read, its line is left out.
+                let (mut entries, _) = join(instruments, self.renew_regime()).await;
                 let regime = self.store.scratchpad().market.regime(self.clock.now());
                 let regime = regime.filter(|_| entries.iter().any(Result::is_ok));
                 entries.extend(regime.map(|regime| Ok(format!("Regime: {}", regime.name()))));

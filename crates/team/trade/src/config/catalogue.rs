@@ -86,7 +86,7 @@ pub(super) fn rules(
         Rule::new("stocks", "Stock moves", Kind::Stocks, 3, Duration::from_mins(2)),
         Rule::new("panews", "PANews", Kind::Panews, 5, Duration::from_mins(2)),
     ];
-    for (name, program) in &alerts.programs {
+    for (name, program) in &alerts.programs.0 {
         let at_key = |cause| (format!("alerts.programs.{name}"), cause);
         let rule = Rule::of_program(name, program, folder).map_err(at_key)?;
         if rules.iter().map(|it| it.id.as_str()).chain(Source::SERVICES).any(|id| id == rule.id) {
@@ -100,12 +100,12 @@ pub(super) fn rules(
         warnings.extend(faults.map(|fault| format!("alerts.{key}: {fault}")));
     };
     resolve("enabled", &mut alerts.enabled.iter().flatten());
-    resolve("cooldowns", &mut alerts.cooldowns.keys());
-    resolve("daily_caps", &mut alerts.daily_caps.keys());
+    resolve("cooldowns", &mut alerts.cooldowns.0.keys());
+    resolve("daily_caps", &mut alerts.daily_caps.0.keys());
     for rule in &mut rules {
         rule.is_enabled = alerts.enabled.is_none() || setting(&enabled, &rule.id).is_some();
-        rule.cooldown = setting(&alerts.cooldowns, &rule.id).map_or(rule.cooldown, Number::seconds);
-        rule.daily_cap = setting(&alerts.daily_caps, &rule.id).map_or(rule.daily_cap, |cap| cap.0);
+        rule.cooldown = setting(&alerts.cooldowns.0, &rule.id).map_or(rule.cooldown, Number::seconds);
+        rule.daily_cap = setting(&alerts.daily_caps.0, &rule.id).map_or(rule.daily_cap, |cap| cap.0);
         rule.timeout = alerts.tick_timeout_ms.map_or(rule.timeout, Number::millis);
     }
     Ok(rules)

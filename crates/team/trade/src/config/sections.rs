@@ -6,7 +6,10 @@ use std::time::Duration;
 use kingsentry_protocol::Engine;
 use serde::Deserialize;
 
-use super::values::{Backend, Endpoint, Number, Symbol, Threshold, Timeout, Unknown, Watchlist, Whole, Word};
+use super::values::{
+    Backend, ByRule, Disabled, Endpoint, Number, Symbol, Threshold, Timeout, Unknown, Watchlist, Whole, Word,
+    is_comment,
+};
 use crate::files::Format;
 
 /// An object whose keys all have defaults, and which keeps the names of its unknown keys.
@@ -53,10 +56,10 @@ section!(Alerts {
     pub(super) confluence_enabled: bool = true,
     pub(super) confluence_window_seconds: Number<0, 86_400> = Number(900.0),
     pub(crate) regime_cap: bool = true,
-    pub(super) cooldowns: BTreeMap<String, Number<0, 31_536_000>> = BTreeMap::new(),
-    pub(super) daily_caps: BTreeMap<String, Whole<0, 10_000>> = BTreeMap::new(),
+    pub(super) cooldowns: ByRule<Number<0, 31_536_000>> = ByRule(BTreeMap::new()),
+    pub(super) daily_caps: ByRule<Whole<0, 10_000>> = ByRule(BTreeMap::new()),
     pub(crate) llm_advice: bool = false,
-    pub(super) programs: BTreeMap<String, Program> = BTreeMap::new(),
+    pub(super) programs: ByRule<Program> = ByRule(BTreeMap::new()),
 });
 
 section!(Confluence {
@@ -118,7 +121,7 @@ section!(Llm {
     default_backend: Backend = Backend(None),
     /// An older spelling of `default_backend`.
     provider: Backend = Backend(None),
-    disabled_backends: Vec<Backend> = Vec::new(),
+    disabled_backends: Vec<Disabled> = Vec::new(),
     claude_model: Option<String> = None,
     codex_model: Option<String> = None,
     grok_model: Option<String> = None,
@@ -158,7 +161,7 @@ pub(crate) enum Task {
 
 impl Llm {
     pub(crate) fn allows(&self, engine: Engine) -> bool {
-        self.disabled_backends.iter().all(|disabled| disabled.0 != Some(engine))
+        self.disabled_backends.iter().all(|disabled| disabled.0 != engine)
     }
 
     pub(crate) fn engine_for(&self, task: Task) -> Engine {
@@ -189,7 +192,7 @@ impl Llm {
 }
 
 impl File {
-    /// Each as its whole path. A key that starts with `_` or `$` is a comment.
+    /// Each as its whole path.
     pub(super) fn unknown_keys(&self) -> Vec<String> {
         let (tasks, sources) = (&self.llm.agent_tasks, &self.data_sources);
         let sections = [
@@ -209,11 +212,11 @@ impl File {
             ("data_sources.market.", &sources.market.unknown),
             ("endpoints.", &self.endpoints.unknown),
         ];
-        let programs = self.alerts.programs.iter();
+        let programs = self.alerts.programs.0.iter();
         let programs = programs.map(|(id, program)| (format!("alerts.programs.{id}."), &program.unknown));
         let sections = sections.into_iter().map(|(path, keys)| (path.to_owned(), keys)).chain(programs);
         let keys = sections.flat_map(|(path, keys)| {
-            keys.keys().filter(|key| !key.starts_with(['_', '$'])).map(move |key| format!("{path}{key}"))
+            keys.keys().filter(|key| !is_comment(key)).map(move |key| format!("{path}{key}"))
         });
         keys.collect()
     }

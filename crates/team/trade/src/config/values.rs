@@ -1,12 +1,13 @@
 //! The kinds of value in the config. Each is checked while it is read, so that an error has its line.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::net::IpAddr;
 use std::time::Duration;
 
 use kingsentry_protocol::Engine;
 use reqwest::Url;
-use serde::de::{self, MapAccess, Unexpected, Visitor};
+use serde::de::{self, IgnoredAny, MapAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
@@ -17,6 +18,44 @@ const MAX_SYMBOLS: usize = 200;
 
 /// The keys of an object that mean nothing here.
 pub(super) type Unknown = Map<String, Value>;
+
+pub(super) fn is_comment(key: &str) -> bool {
+    key.starts_with(['_', '$'])
+}
+
+/// The next key that is no comment.
+fn next_name<'de, A: MapAccess<'de>>(entries: &mut A) -> Result<Option<String>, A::Error> {
+    loop {
+        match entries.next_key::<String>()? {
+            Some(key) if is_comment(&key) => entries.next_value::<IgnoredAny>()?,
+            key => return Ok(key),
+        };
+    }
+}
+
+/// An object whose keys are the names of rules.
+pub(super) struct ByRule<T>(pub(super) BTreeMap<String, T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for ByRule<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(BTreeMap::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ByRule<T> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some(name) = next_name(&mut entries)? {
+            self.0.insert(name, entries.next_value()?);
+        }
+        Ok(self)
+    }
+}
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Number<const MIN: u32, const MAX: u32>(pub(crate) f64);
@@ -97,6 +136,15 @@ impl<'de> Deserialize<'de> for Backend {
             let engine = ENGINES.into_iter().find(|engine| engine.name().eq_ignore_ascii_case(name));
             (name.is_empty() || engine.is_some()).then_some(Self(engine))
         })
+    }
+}
+
+/// Any engine may be named, also one that is never asked.
+pub(super) struct Disabled(pub(super) Engine);
+
+impl<'de> Deserialize<'de> for Disabled {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar(deserializer, "codex, claude, grok or kimi", |value| value.as_str()?.parse().ok().map(Self))
     }
 }
 
@@ -199,10 +247,8 @@ impl<'de> Visitor<'de> for Watchlist {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
-        while let Some((key, name)) = entries.next_entry::<String, String>()? {
-            if key.starts_with('_') {
-                continue;
-            }
+        while let Some(key) = next_name(&mut entries)? {
+            let name: String = entries.next_value()?;
             let unfit = || de::Error::custom(format!("`{key}` is not {}", Symbol::EXPECTED));
             let Symbol(symbol) = Symbol::new(&key).ok_or_else(unfit)?;
             self.0.retain(|listing| listing.symbol != symbol);

@@ -88,6 +88,10 @@ impl Courier {
     }
 }
 
+fn pace(chat: &str) -> Duration {
+    if chat.starts_with('-') { GROUP_PACE } else { CHAT_PACE }
+}
+
 impl Watch {
     /// Sends what waits, sitting out a short limit or outage. `None` if this run does not push.
     pub async fn deliver(&self) -> Result<Option<Delivery>, StoreError> {
@@ -141,6 +145,8 @@ impl Watch {
             let push = ledger.outbox.next(&courier.digest, now).ok_or(Step::Idle)?.map_err(Step::Wait)?;
             let before = push.clone();
             (push.may_have_arrived, push.held, push.refusal) = (true, None, None);
+            // So every send begins with a write, and a full disk cannot repeat a message without end.
+            ledger.outbox.pause = Some(Wait { since: now, span: pace(&chat) });
             Ok((chat, before))
         })?;
         let (chat, push) = match begun {
@@ -165,7 +171,7 @@ impl Watch {
     ) -> Result<Step, StoreError> {
         let now = self.clock.now();
         let mut after = Push { held: None, refusal: None, ..push.clone() };
-        let mut pause = if chat.starts_with('-') { GROUP_PACE } else { CHAT_PACE };
+        let mut pause = pace(chat);
         let mut moved_chat = None;
         let (step, problem) = match answer {
             Answer::Accepted => {

@@ -63,7 +63,7 @@ impl Reader {
     /// What it has printed counts, however it ends.
     pub(super) async fn run(&self, is_dry: bool, findings: &Findings) {
         match self.follow(is_dry, findings).await {
-            Ok((status, _)) if status.success() => findings.has_read.set(true),
+            Ok((status, _)) if status.success() => {}
             Ok((status, words)) => {
                 findings.fail("", format!("the program ended with {status}. {words}").trim_end());
             }
@@ -119,7 +119,8 @@ async fn read_alerts(output: ChildStdout, findings: &Findings) -> io::Result<()>
 
 fn signal_in(text: &str) -> Result<Signal, String> {
     let mut fields: Map<String, Value> = serde_json::from_str(text).map_err(|_| "it is not a JSON object")?;
-    fields.retain(|_, value| !value.is_null());
+    // An empty id would make one event of all that have it.
+    fields.retain(|_, value| !value.is_null() && value != "");
     let line: Line =
         serde_path_to_error::deserialize(Value::from(fields)).map_err(|error| error.to_string())?;
     let severity = match line.severity.trim().to_lowercase().as_str() {

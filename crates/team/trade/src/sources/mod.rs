@@ -4,6 +4,8 @@ mod okx;
 mod panews;
 mod yahoo;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::iter;
 use std::rc::Rc;
@@ -13,7 +15,7 @@ pub(crate) use okx::{Candle, Okx};
 pub(crate) use panews::{Article, Panews};
 use reqwest::header::RETRY_AFTER;
 use reqwest::redirect::Policy;
-use reqwest::{Client, RequestBuilder, Response, StatusCode};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 use serde::de::DeserializeOwned;
 pub(crate) use yahoo::{Quote, Yahoo};
 
@@ -61,11 +63,13 @@ impl Fault {
     }
 }
 
-/// A service's address, and the back-off that all its readers share.
+/// A service's address, and the back-offs that all its readers share.
 pub(crate) struct Service {
     client: Client,
     base: String,
-    backoff: Backoff,
+    first_backoff: Duration,
+    /// One for each request, or a symbol that is always turned away would hide all that follow it.
+    backoffs: RefCell<BTreeMap<Url, Rc<Backoff>>>,
     clock: Rc<dyn Clock>,
 }
 
@@ -74,7 +78,8 @@ impl Service {
         Ok(Self {
             client: client_for(endpoint, TIMEOUT)?,
             base: endpoint.to_string(),
-            backoff: Backoff::new(poll * 2, LONGEST_BACKOFF),
+            first_backoff: poll * 2,
+            backoffs: RefCell::default(),
             clock: Rc::clone(clock),
         })
     }
@@ -84,17 +89,21 @@ impl Service {
     }
 
     async fn fetch<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Fault> {
-        if self.backoff.left(self.clock.now()).is_some() {
+        let request = request.build().map_err(|error| Fault::of(error, TIMEOUT))?;
+        let fresh = || Rc::new(Backoff::new(self.first_backoff, LONGEST_BACKOFF));
+        let backoff =
+            Rc::clone(self.backoffs.borrow_mut().entry(request.url().clone()).or_insert_with(fresh));
+        if backoff.left(self.clock.now()).is_some() {
             return Err(Fault::Limited);
         }
-        let response = request.send().await.map_err(|error| Fault::of(error, TIMEOUT))?;
+        let response = self.client.execute(request).await.map_err(|error| Fault::of(error, TIMEOUT))?;
         match response.status() {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-                self.backoff.fail(self.clock.now(), retry_after(&response).unwrap_or_default());
+                backoff.fail(self.clock.now(), retry_after(&response).unwrap_or_default());
                 Err(Fault::Limited)
             }
             status if status.is_success() => {
-                self.backoff.succeed(self.clock.now());
+                backoff.succeed(self.clock.now());
                 serde_json::from_slice(&body_of(response, TIMEOUT).await?).map_err(|_| Fault::Garbled)
             }
             status => Err(Fault::Status(status)),

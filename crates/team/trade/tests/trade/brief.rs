@@ -49,6 +49,15 @@ async fn a_brief_has_every_section_and_says_what_failed() {
 }
 
 #[tokio::test]
+async fn a_brief_reads_the_regime_itself_and_has_no_section_twice() {
+    let rig = with_sources().await;
+    rig.bitcoin(90.0, [].into_iter());
+    let brief =
+        rig.open(PUSH).brief(&[Section::Market, Section::Stocks, Section::Market], None).await.unwrap();
+    assert_eq!(brief.text.matches("Regime: risk_off").count(), 1, "{}", brief.text);
+}
+
+#[tokio::test]
 async fn an_engine_sums_up_the_news_and_picks_three_highlights() {
     let rig = with_sources().await;
     rig.will_answer(Ok("All quiet.".into()));

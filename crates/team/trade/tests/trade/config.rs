@@ -68,6 +68,7 @@ fn an_error_has_its_line_and_key() {
         ("{\"llm\": {\"default_backend\": \"kimi\"}}", "key llm.default_backend", "codex, claude or grok"),
         ("{\"alerts\": {\"programs\": {\"mine\": {}}}}", "key alerts.programs.mine", "`command`"),
         ("{\"alerts\": {\"programs\": {\"f\": {\"command\": [\"x\"]}}}}", "key alerts.programs.f", "taken"),
+        ("{\"alerts\": {\"cooldowns\": {\n\"f\": \"1h\"}}}", "line 2, key alerts.cooldowns.f", "a number"),
         ("{\"alerts\": []}", "line 1, key alerts", "an object"),
         ("{\"stocks\": {},\n\"stocks\": {}}", "line 2", "duplicate field `stocks`"),
         ("{\"format\": 2}", "key format", "newer king-ai"),
@@ -114,6 +115,21 @@ fn what_has_no_effect_gets_a_warning() {
         "`twitter` needs a reader",
     ];
     assert_has(&config.warnings.join("\n"), &expected);
+}
+
+#[test]
+fn a_comment_may_stand_in_any_object() {
+    let config = load(
+        r#"{"alerts": {"cooldowns": {"_comment": "seconds"}, "daily_caps": {"$note": []},
+        "programs": {"_off": {"command": ["x"]}}}, "stocks": {"watchlist": {"$note": ["a"], "NVDA": ""}}}"#,
+    )
+    .unwrap();
+    assert_eq!((config.rules.len(), config.warnings), (3, vec![]));
+}
+
+#[test]
+fn every_engine_can_be_disabled() {
+    assert!(load(r#"{"llm": {"disabled_backends": ["Codex", "claude", "grok", "kimi"]}}"#).is_ok());
 }
 
 #[test]

@@ -128,6 +128,35 @@ async fn a_failed_grading_is_not_taken_for_a_gap_in_the_news() {
 }
 
 #[tokio::test]
+async fn an_article_that_waits_for_its_grade_gets_it_when_it_is_no_longer_among_the_latest() {
+    let rig = Rig::new().await;
+    rig.services.will(NEWS, articles(11..=12));
+    rig.will_answer(Err(NoAnswer::Failed("no quota".into())));
+    rig.check("panews").await;
+    rig.services.will(NEWS, articles(26..=40));
+    rig.services.will(MORE_NEWS, articles(1..=40));
+    will_grade(&rig, &["low neutral "; 25]);
+    rig.will_answer(Err(NoAnswer::Failed("no quota".into())));
+    assert_eq!(rig.severities("panews").await, [Info; 3]);
+
+    will_grade(&rig, &["high bullish A", "low neutral ", "low neutral ", "low neutral ", "high bullish B"]);
+    let titles: Vec<_> = rig.check("panews").await.alerts.into_iter().map(|it| it.title).collect();
+    assert_eq!(titles, ["新闻 15", "新闻 11"]);
+    assert_eq!((rig.severities("panews").await, rig.services.asked(MORE_NEWS)), (vec![], 2));
+}
+
+#[tokio::test]
+async fn an_alert_says_when_its_article_was_published() {
+    let rig = Rig::new().await;
+    let feed =
+        json!([{ "id": "a", "title": "Late", "desc": "Text", "publishedAt": "2026-01-07T08:00:00.000Z" }]);
+    rig.services.will(NEWS, Reply::json(&feed));
+    will_grade(&rig, &["high bullish SOL"]);
+    let detail = "Text\nPublished 2026-01-07 03:00 EST.\nGraded SOL bullish: So.";
+    assert_eq!(rig.check("panews").await.alerts[0].detail, detail);
+}
+
+#[tokio::test]
 async fn an_odd_feed_raises_no_false_alert() {
     let cases = [
         (json!([]), 0, false),
@@ -136,6 +165,7 @@ async fn an_odd_feed_raises_no_false_alert() {
             1,
             false,
         ),
+        (json!([{ "id": "a", "title": "Twice" }, { "id": "a", "title": "Twice" }]), 1, false),
         (json!([{ "headline": "Changed" }]), 0, true),
         (json!({ "error": "down" }), 0, true),
     ];

@@ -32,6 +32,22 @@ async fn a_bad_line_is_named_and_the_others_count() {
 }
 
 #[tokio::test]
+async fn only_bad_lines_are_a_failure_and_no_lines_are_not() {
+    let rig = Rig::new().await;
+    for (lines, has_read) in [(&[json!("hello")][..], false), (&[], true)] {
+        rig.will_print("one", lines);
+        assert_eq!(rig.check("one").await.has_read, has_read);
+    }
+}
+
+#[tokio::test]
+async fn an_empty_id_or_key_counts_as_none() {
+    let rig = Rig::new().await;
+    rig.will_print("one", &["A", "B"].map(|title| json!({ "id": "", "key": "", "title": title })));
+    assert_eq!(rig.severities("one").await, [Info, Info]);
+}
+
+#[tokio::test]
 async fn an_id_is_raised_once_and_a_key_again_after_the_cooldown() {
     let rig = Rig::new().await;
     for (hours, count) in [(0, 2), (1, 0), (1, 1), (23, 1), (23, 1)] {

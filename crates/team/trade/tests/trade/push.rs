@@ -102,6 +102,22 @@ async fn only_one_process_sends_and_its_death_in_mid_send_marks_the_resend() {
 }
 
 #[tokio::test]
+async fn a_resend_too_is_written_down_before_it_leaves() {
+    let rig = Rig::new().await;
+    rig.raise_critical("Unsure").await;
+    let ledger = || fs::read(rig.files.folder.join("state/ledger.json")).unwrap();
+    for sends in 1..=2 {
+        let before = ledger();
+        rig.services.script().telegram.push_back(Reply::Hangs);
+        tokio::select! {
+            _ = rig.deliver() => panic!("the send came to an end"),
+            () = eventually(|| rig.services.asked("sendMessage") == sends) => {}
+        }
+        assert_ne!(ledger(), before, "a full disk would not have stopped send {sends}");
+    }
+}
+
+#[tokio::test]
 async fn a_refused_push_stays_visible_and_holds_up_no_other() {
     let rig = Rig::new().await;
     rig.raise_critical("Odd").await;

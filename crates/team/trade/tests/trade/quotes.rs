@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use kingsentry_trade::Clock as _;
 use kingsentry_trade::Severity::{Critical, Info, Warning};
+use kingsentry_trade::{Clock as _, Section};
 use serde_json::json;
 
 use crate::rig::{PUSH, Rig, assert_has, chart, check, quote_of};
@@ -220,6 +220,30 @@ async fn a_symbol_that_hangs_costs_no_other_its_alert() {
     rig.quote("ACME", 100.0, 90.0);
     assert_eq!(rig.severities("stocks").await, [Critical]);
     assert_has(&rig.problem("stocks").unwrap(), &["timeout"]);
+}
+
+#[tokio::test]
+async fn a_symbol_that_is_turned_away_hides_no_other_symbol_or_rule() {
+    let mut rig = Rig::new().await;
+    rig.config["treasury"] = json!({ "yield_watchlist": {} });
+    rig.config["stocks"]["watchlist"] = json!({ "A": "", "B": "", "C": "", "D": "", "ACME": "" });
+    for (symbol, status) in [("A", 429), ("B", 429), ("C", 503), ("D", 503)] {
+        rig.services.will(&quote_of(symbol), Reply::page(status));
+    }
+    rig.quote("ACME", 100.0, 90.0);
+    rig.quote("TLT", 100.0, 90.0);
+    let watch = rig.open(PUSH);
+    for rule in ["stocks", "treasury"] {
+        assert_eq!(check(&watch, rule).await.alerts.len(), 1, "{rule}");
+    }
+    assert_has(&rig.problem("stocks").unwrap(), &["A, B, C, D: backing off"]);
+}
+
+#[tokio::test]
+async fn an_empty_watchlist_is_no_failure() {
+    let rig = Rig::new().await;
+    assert!(rig.check("treasury").await.has_read);
+    assert!(rig.open(PUSH).brief(&[Section::Treasury], None).await.unwrap().has_read);
 }
 
 #[tokio::test]
