@@ -72,6 +72,7 @@ test("usage follows a turn, and raising the budget lets it go on", async ({ page
   await expect(page.getByText("No tokens were used")).toBeVisible();
   await page.getByRole("combobox", { name: "Agent" }).selectOption("dev");
   const budget = page.getByRole("region", { name: "Budgets today" }).getByRole("listitem");
+  await expect(budget).toHaveCount(1);
   await expect(budget).toContainText(/Within budget.*Default of laptop.*0 of 1,000/);
 
   await server.call("conversations/create", { id: "talk" });
