@@ -190,6 +190,39 @@ fn health_and_metrics_tell_of_a_database_that_is_away() {
 }
 
 #[test]
+fn only_a_health_probe_may_leave_out_the_host() {
+    let world = World::new();
+    let server = Replica::start(world.command(KING_AI));
+    for (request, status) in [
+        ("GET /health HTTP/1.0", "200"),
+        ("GET /health HTTP/1.0\r\nhost: rebound.example", "403"),
+        ("GET / HTTP/1.0", "403"),
+    ] {
+        let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+        write!(stream, "{request}\r\n\r\n").unwrap();
+        assert!(first_line(&stream).contains(status), "{request}");
+    }
+}
+
+#[test]
+fn a_malformed_address_is_refused_before_anything_is_stored() {
+    let world = World::new();
+    for (flag, url, cause) in [
+        ("--database-url", "", "postgres://USER"),
+        ("--database-url", "sqlite:///team.sqlite", "for SQLite"),
+        ("--database-url", "postgres://king:hunter#2@127.0.0.1/king", "percent-encoded"),
+        ("--public-url", "team.example.com", "https://team.example.com"),
+        ("--public-url", "https://example.com/team", "without a path"),
+    ] {
+        for command in [["server", "--port", "0"], ["people", "add", "mei"]] {
+            let refused = Running::start(world.command(KING_AI).args(command).args([flag, url])).finish();
+            assert!(refused.stderr.contains(cause) && !refused.stderr.contains("hunter"), "{refused}");
+        }
+    }
+    assert!(!world.path("~/.king-ai/team.sqlite").exists());
+}
+
+#[test]
 fn a_shutdown_ends_streams_refuses_newcomers_and_lets_a_request_finish() {
     let world = World::new();
     let server = Replica::start(world.command(KING_AI));

@@ -5,7 +5,7 @@ use clap::{Args, Subcommand};
 use kingsentry_computer::Home;
 use kingsentry_protocol::TenantId;
 use kingsentry_server::api::Standing;
-use kingsentry_server::{Config, Database, NewLogin};
+use kingsentry_server::{Config, Database, NewLogin, PublicUrl};
 use serde_json::json;
 
 use crate::serve::{Storage, owner};
@@ -24,7 +24,7 @@ pub(crate) struct People {
     storage: Storage,
     /// Where people reach the server, for the link [default: the address of this home's server]
     #[arg(long, global = true, value_name = "URL", env = "KING_AI_PUBLIC_URL")]
-    public_url: Option<String>,
+    public_url: Option<PublicUrl>,
     /// Print a line of JSON for each person
     #[arg(long, global = true)]
     json: bool,
@@ -47,15 +47,16 @@ impl People {
         lifetime::refuse_agents()?;
         let mut home = Home::from_environment()?;
         let database = self.storage.in_home(&home);
+        let may_create = matches!(self.verb, Verb::Add { .. });
         if let Database::Sqlite(path) = &database {
             ensure!(
-                path.exists() || matches!(self.verb, Verb::Add { .. }),
+                path.exists() || may_create,
                 "no server has run in {}; for one on PostgreSQL, pass --database-url",
                 home.root().display()
             );
             home = home.create()?;
         }
-        let registry = Registry::open(&database).await?;
+        let registry = Registry::open(&database, may_create).await?;
         let outcome = self.act(&registry, &home, &database).await;
         registry.close().await;
         outcome
@@ -78,7 +79,8 @@ impl People {
 
         let local_url = saved.map(|saved| saved.server_url).filter(|url| !url.is_empty());
         let local_url = local_url.unwrap_or_else(|| format!("http://127.0.0.1:{}", Config::DEFAULT_PORT));
-        self.show(&tenant, &login, self.public_url.as_deref().unwrap_or(&local_url), database)?;
+        let url = self.public_url.clone().map_or_else(|| local_url.parse(), Ok)?;
+        self.show(&tenant, &login, &url, database)?;
         if tenant.as_str() == Registry::HOME_TENANT && login.standing == Standing::Owner {
             if owner::given_token().is_some() {
                 output::warn(format_args!(
@@ -126,9 +128,9 @@ impl People {
         ))?)
     }
 
-    fn show(&self, tenant: &TenantId, login: &NewLogin, url: &str, database: &Database) -> Result<()> {
+    fn show(&self, tenant: &TenantId, login: &NewLogin, url: &PublicUrl, database: &Database) -> Result<()> {
         let NewLogin { name, standing, token } = login;
-        let link = format!("{}/?token={}", url.trim().trim_end_matches('/'), token.reveal());
+        let link = url.login_link(token);
         if self.json {
             let login =
                 json!({ "tenant": tenant, "name": name, "standing": standing, "token": token, "link": link });

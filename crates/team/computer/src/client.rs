@@ -29,7 +29,7 @@ pub enum AddressError {
     Malformed,
     #[error(
         "{0} is plain HTTP to another machine, where anyone on the way could read the token and give orders to \
-         your agents; use https, or set {name}=1 on a network that you trust",
+         your agents; use https, or on a network that you trust pass --allow-http or set {name}=1",
         name = variables::ALLOW_HTTP
     )]
     Unencrypted(String),

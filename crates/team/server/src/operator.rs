@@ -16,8 +16,9 @@ pub struct People {
 impl People {
     pub const HOME_TENANT: &str = HOME_TENANT;
 
-    pub async fn open(database: &Database) -> Result<Self> {
-        let opened = Store::open(database).await;
+    /// Only with `may_create` does it make the tables in a blank database, after which an import is refused.
+    pub async fn open(database: &Database, may_create: bool) -> Result<Self> {
+        let opened = if may_create { Store::open(database).await } else { Store::open_used(database).await };
         Ok(Self { store: opened.map_err(|error| Error::Open(database.clone(), Box::new(error)))? })
     }
 

@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::service::{App, Person};
 use crate::store::Census;
 
+pub(super) const HEALTH: &str = "/health";
 pub(super) const PATH: &str = "/metrics";
 
 /// A balancer should hear that the database is away before its own patience ends.

@@ -44,7 +44,7 @@ fn router(app: App) -> Router {
         .merge(for_people())
         .merge(for_computers())
         .merge(for_agents())
-        .route("/health", get(metrics::health))
+        .route(metrics::HEALTH, get(metrics::health))
         .route(metrics::PATH, get(metrics::metrics))
         .fallback(files::page)
         .layer(middleware::from_fn_with_state(app.clone(), site::screen))

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::net::{IpAddr, SocketAddr};
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, Uri};
+use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse as _, Response};
 use kingsentry_protocol::{Token, VERSION, VERSION_HEADER};
@@ -12,6 +12,7 @@ pub(super) use kingsentry_web::headers::text;
 use kingsentry_web::headers::{has_own_host, has_own_origin, protect};
 
 use super::metrics;
+use crate::PublicUrl;
 use crate::error::{Error, Result};
 use crate::server::local_url;
 use crate::service::App;
@@ -22,45 +23,34 @@ const NOTHING_RUNS: &str = "default-src 'none'; frame-ancestors 'none'; sandbox"
 /// The names that the server goes by.
 pub(crate) struct Site {
     bound: IpAddr,
-    url: String,
-    public_host: Option<String>,
+    url: PublicUrl,
 }
 
 impl Site {
     pub(crate) fn new(address: SocketAddr, public_url: Option<&str>) -> Result<Self> {
-        let Some(url) = public_url.map(|url| url.trim().trim_end_matches('/').to_lowercase()) else {
-            return Ok(Self { bound: address.ip(), url: local_url(address), public_host: None });
-        };
-        // A browser leaves the usual port out of `Origin`.
-        let usual_port = if url.starts_with("https:") { ":443" } else { ":80" };
-        let url = url.strip_suffix(usual_port).unwrap_or(&url).to_owned();
-        let is_origin = |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.path() == "/";
-        let Some(host) = url.parse().ok().filter(is_origin).and_then(|uri| uri.host().map(str::to_owned))
-        else {
-            return Err(Error::Invalid(format!(
-                "the public address `{url}` is not like https://team.example.com"
-            )));
-        };
-        Ok(Self { bound: address.ip(), url, public_host: Some(host) })
+        Ok(Self { bound: address.ip(), url: public_url.unwrap_or(&local_url(address)).parse()? })
     }
 
     /// For links that others follow.
     pub(crate) fn url(&self) -> &str {
-        &self.url
+        &self.url.origin
     }
 
     pub(crate) fn login_link(&self, token: &Token) -> String {
-        format!("{}/?token={}", self.url, token.reveal())
+        self.url.login_link(token)
     }
 
     fn check(&self, path: &str, headers: &HeaderMap) -> Result<()> {
         // Prometheus calls each replica by whatever name it has found, and cannot send another.
-        if path != metrics::PATH && !has_own_host(headers, self.bound, self.public_host.as_deref()) {
+        // A balancer's probe may send no name at all, which a browser never does.
+        let is_probe =
+            path == metrics::PATH || path == metrics::HEALTH && !headers.contains_key(header::HOST);
+        if !is_probe && !has_own_host(headers, self.bound, Some(&self.url.host)) {
             return Err(Error::Forbidden(
-                "the Host header does not name this server; give the server its public address",
+                "the Host header does not name this server; start it with --public-url, and have any proxy pass Host on",
             ));
         }
-        if !has_own_origin(headers, Some(&self.url)) {
+        if !has_own_origin(headers, Some(self.url())) {
             return Err(Error::Forbidden("requests from other origins are refused"));
         }
         text(headers, VERSION_HEADER).map_or(Ok(()), check_version)

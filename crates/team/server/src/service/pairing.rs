@@ -41,14 +41,10 @@ pub(crate) async fn pair(app: &App, from: IpAddr, expected: Option<&str>, call: 
     let wrong =
         || Error::Unauthorized("the pairing code is wrong, used or expired; make a new one in the page");
     limit("the host name", &call.host_name, MAX_HOST_NAME_BYTES)?;
-    if app.store.count_pairing_attempt(from).await? > MAX_WRONG_CODES_A_MINUTE {
-        return Err(Error::TooOften("too many wrong pairing codes; wait a minute"));
-    }
     let code = as_typed(&call.code);
-    let tenant = app.store.tenant_offering(&code).await?;
+    let tenant = app.store.tenant_offering(&code, from, MAX_WRONG_CODES_A_MINUTE).await?;
     let tenant =
         tenant.filter(|tenant| expected.is_none_or(|name| name == tenant.as_str())).ok_or_else(wrong)?;
-    app.store.forgive_pairing_attempt(from).await?;
 
     let known = match &call.previous {
         Some(token) => app.store.device_with(token).await?.filter(|(its_tenant, _)| *its_tenant == tenant),

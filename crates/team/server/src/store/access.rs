@@ -1,6 +1,5 @@
 //! Who holds a token or a code. These are the only lookups that start without a tenant.
 
-use std::fmt::Write as _;
 use std::net::IpAddr;
 
 use jiff::Timestamp;
@@ -10,7 +9,10 @@ use sha2::{Digest as _, Sha256};
 
 use super::sql::{Argument, Row, args};
 use super::{Device, Store, Writer};
-use crate::error::Result;
+use crate::error::{Error, Result};
+
+/// No tenant has this name.
+const PAIRING_LOCK: &str = "pairing attempts";
 
 /// All that is stored of a token. Tokens are random and long, so a fast hash is enough.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,10 +32,7 @@ impl From<&TokenHash> for Argument {
 
 /// In hexadecimal.
 pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes).iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    format!("{:x}", Sha256::digest(bytes))
 }
 
 impl Store {
@@ -52,31 +51,28 @@ impl Store {
         self.holder(sql, token, |row| Ok(row.get::<&str>(1)?.parse()?)).await
     }
 
-    pub(crate) async fn tenant_offering(&self, code: &Token) -> Result<Option<TenantId>> {
-        let holder =
-            self.holder("SELECT tenant FROM pairing_codes WHERE code_hash = $1", code, |_| Ok(())).await?;
-        Ok(holder.map(|(tenant, ())| tenant))
-    }
-
-    /// Counts one more try at pairing, and says how many this address has had in this minute.
-    pub(crate) async fn count_pairing_attempt(&self, address: IpAddr) -> Result<u64> {
-        let minute = Timestamp::now().as_second().unsigned_abs() / 60;
-        let mut db = self.transaction().await?;
+    /// Counts a wrong code against its sender, who gets no answer after `most_wrong` of them in a minute.
+    pub(crate) async fn tenant_offering(
+        &self,
+        code: &Token,
+        from: IpAddr,
+        most_wrong: u64,
+    ) -> Result<Option<TenantId>> {
+        let (address, minute) = (from.to_string(), Timestamp::now().as_second().unsigned_abs() / 60);
+        let mut db = self.backend.transaction(PAIRING_LOCK).await?;
+        let sql = "SELECT attempts FROM pairing_attempts WHERE address = $1 AND minute = $2";
+        if db.number(sql, args![address.as_str(), minute]).await?.unwrap_or(0) >= most_wrong {
+            return Err(Error::TooOften("too many wrong pairing codes; wait a minute"));
+        }
+        let sql = "SELECT tenant FROM pairing_codes WHERE code_hash = $1";
+        if let Some(row) = db.rows(sql, args![&TokenHash::of(code)]).await?.first() {
+            return Ok(Some(row.get::<&str>(0)?.parse()?));
+        }
         db.rows("DELETE FROM pairing_attempts WHERE minute < $1", args![minute]).await?;
         let sql = "INSERT INTO pairing_attempts VALUES ($1, $2, 1)
-            ON CONFLICT (address, minute) DO UPDATE SET attempts = pairing_attempts.attempts + 1
-            RETURNING attempts";
-        let attempts = db.number(sql, args![address.to_string().as_str(), minute]).await?;
-        db.commit().await?;
-        Ok(attempts.unwrap_or(0))
-    }
-
-    /// Takes back the count of a try that had the right code.
-    pub(crate) async fn forgive_pairing_attempt(&self, address: IpAddr) -> Result<()> {
-        let mut db = self.transaction().await?;
-        let sql = "UPDATE pairing_attempts SET attempts = attempts - 1 WHERE address = $1 AND attempts > 0";
-        db.rows(sql, args![address.to_string().as_str()]).await?;
-        db.commit().await
+            ON CONFLICT (address, minute) DO UPDATE SET attempts = pairing_attempts.attempts + 1";
+        db.rows(sql, args![address.as_str(), minute]).await?;
+        db.commit().await.map(|()| None)
     }
 
     async fn holder<T>(

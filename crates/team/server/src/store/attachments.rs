@@ -20,7 +20,7 @@ impl Reader {
         id: &AttachmentId,
     ) -> Result<(Attachment, Vec<u8>)> {
         let rows = self
-            .rows("SELECT body, content FROM attachments WHERE tenant = $1 AND id = $2", args![id])
+            .scan("SELECT body, content FROM attachments WHERE tenant = $1 AND id = $2", args![id])
             .await?;
         let row = rows.first().ok_or_else(|| missing(id))?;
         Ok((row.record(0)?, row.get(1)?))

@@ -32,8 +32,9 @@ impl Reader {
 
     /// The next few entries, or a reset if the log does not go on from `cursor`.
     pub(crate) async fn changes_after(&mut self, cursor: u64) -> Result<Vec<Changes>> {
-        let sql =
-            "SELECT number, body FROM changes WHERE tenant = $1 AND number > $2 ORDER BY number LIMIT 100";
+        // If PostgreSQL's planner saw the cursor, it would plan each call anew once the log is long.
+        let sql = "SELECT number, body FROM changes
+            WHERE tenant = $1 AND number > (SELECT $2) ORDER BY number LIMIT 100";
         let rows = self.rows(sql, args![cursor]).await?;
         let goes_on = match rows.first().map(|row| row.number(0)).transpose()? {
             Some(first) => first == cursor + 1,

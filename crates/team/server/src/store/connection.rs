@@ -37,7 +37,7 @@ impl Backend {
     }
 
     /// Keeps out other transactions that name the same `lock`. SQLite has one writer anyway.
-    pub(super) async fn transaction(&self, lock: Option<&str>) -> Result<Connection> {
+    pub(super) async fn transaction(&self, lock: &str) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite(file) => Connection::SqliteTransaction(file.begin().await?),
             Self::Postgres(pool) => Connection::Postgres(pool.transaction(lock).await?),
@@ -77,6 +77,14 @@ impl Connection {
         Box::pin(self.collect(sql.into_sql_str(), arguments))
     }
 
+    /// For a statement that may read much, and must not hold up other requests meanwhile.
+    pub(super) async fn scan(&mut self, sql: &'static str, arguments: Vec<Argument>) -> Result<Vec<Row>> {
+        match self {
+            Self::Sqlite(readers) => readers.scan(sql, arguments).await,
+            _ => self.rows(sql, arguments).await,
+        }
+    }
+
     async fn collect(&mut self, sql: SqlStr, arguments: Vec<Argument>) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         let keep = |row| {
@@ -84,7 +92,7 @@ impl Connection {
             Ok(())
         };
         match self {
-            Self::Sqlite(readers) => return readers.rows(sql, arguments).await,
+            Self::Sqlite(readers) => return readers.rows(sql.as_str(), &arguments),
             Self::SqliteTransaction(db) => db.each_row(sql.as_str(), &arguments, keep)?,
             Self::Postgres(db) => db.each_row(sql, arguments, keep).await?,
         }
@@ -96,7 +104,7 @@ impl Connection {
         match self {
             Self::SqliteTransaction(db) => db.each_row(sql.as_str(), &[], take),
             Self::Postgres(db) => db.each_row(sql, Vec::new(), take).await,
-            Self::Sqlite(readers) => readers.rows(sql, Vec::new()).await?.into_iter().try_for_each(take),
+            Self::Sqlite(readers) => readers.rows(sql.as_str(), &[])?.into_iter().try_for_each(take),
         }
     }
 

@@ -71,10 +71,16 @@ pub(crate) struct Store {
 impl Store {
     pub(crate) async fn open(database: &Database) -> Result<Self> {
         let backend = Backend::open(database)?;
-        let mut db = backend.transaction(Some(migrate::LOCK)).await?;
+        let mut db = backend.transaction(migrate::LOCK).await?;
         migrate::up_to(&mut db, migrate::LATEST).await?;
         db.commit().await?;
         Ok(Self { backend, signals: Signals::new()?, queues: Mutex::default() })
+    }
+
+    /// Refuses a blank database, and leaves it blank.
+    pub(crate) async fn open_used(database: &Database) -> Result<Self> {
+        drop(Source::open(database).await?);
+        Self::open(database).await
     }
 
     pub(crate) async fn read(&self, tenant: &TenantId) -> Result<Reader> {
@@ -84,7 +90,7 @@ impl Store {
     pub(crate) async fn write(&self, tenant: &TenantId) -> Result<Writer> {
         let queue = Arc::clone(self.queues.lock().await.entry(tenant.clone()).or_default());
         let turn = timeout(LONGEST_QUEUE, queue.lock_owned()).await.map_err(|_| Error::Congested)?;
-        let db = self.backend.transaction(Some(tenant.as_str())).await?;
+        let db = self.backend.transaction(tenant.as_str()).await?;
         let reader = Reader::new(db, tenant);
         Ok(Writer {
             reader,
@@ -121,11 +127,6 @@ impl Store {
     async fn connection(&self) -> Result<Connection> {
         self.backend.connection().await
     }
-
-    /// For tables that belong to no tenant.
-    async fn transaction(&self) -> Result<Connection> {
-        self.backend.transaction(None).await
-    }
 }
 
 pub(crate) struct Reader {
@@ -146,6 +147,11 @@ impl Reader {
     async fn rows(&mut self, sql: &'static str, arguments: Vec<Argument>) -> Result<Vec<Row>> {
         let arguments = self.after_tenant(arguments);
         self.db.rows(sql, arguments).await
+    }
+
+    async fn scan(&mut self, sql: &'static str, arguments: Vec<Argument>) -> Result<Vec<Row>> {
+        let arguments = self.after_tenant(arguments);
+        self.db.scan(sql, arguments).await
     }
 
     async fn number(&mut self, sql: &'static str, arguments: Vec<Argument>) -> Result<Option<u64>> {

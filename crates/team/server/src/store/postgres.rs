@@ -40,7 +40,7 @@ pub(super) struct Pool {
 impl Pool {
     pub(super) fn new(url: &str) -> Result<Arc<Self>> {
         let places = Arc::new(Semaphore::new(CONNECTIONS));
-        Ok(Arc::new(Self { options: url.parse()?, idle: Mutex::default(), places }))
+        Ok(Arc::new(Self { options: options_in(url)?, idle: Mutex::default(), places }))
     }
 
     pub(super) async fn session(self: &Arc<Self>) -> Result<Session> {
@@ -55,10 +55,10 @@ impl Pool {
 
     /// Takes the lock in the same round trip. The level is named since, at a stricter default, the
     /// transaction would not see what the lock's last holder wrote.
-    pub(super) async fn transaction(self: &Arc<Self>, lock: Option<&str>) -> Result<Session> {
-        let name = lock.map(|name| name.replace(['\'', '\\'], ""));
-        let lock = name.map(|name| format!("SELECT pg_advisory_xact_lock(hashtextextended('{name}', 0))"));
-        self.begin(format!("BEGIN ISOLATION LEVEL READ COMMITTED; {}", lock.unwrap_or_default())).await
+    pub(super) async fn transaction(self: &Arc<Self>, lock: &str) -> Result<Session> {
+        let name = lock.replace(['\'', '\\'], "");
+        let lock = format!("SELECT pg_advisory_xact_lock(hashtextextended('{name}', 0))");
+        self.begin(format!("BEGIN ISOLATION LEVEL READ COMMITTED; {lock}")).await
     }
 
     pub(super) async fn snapshot(self: &Arc<Self>) -> Result<Session> {
@@ -167,6 +167,18 @@ impl Drop for Session {
             runtime.spawn(loan.end_transaction("ROLLBACK"));
         }
     }
+}
+
+/// The driver would take any scheme, and fill in a server on this machine.
+fn options_in(url: &str) -> Result<PgConnectOptions> {
+    let malformed = |cause: String| {
+        Error::Invalid(format!("its address must look like postgres://USER:PASSWORD@HOST/DATABASE; {cause}"))
+    };
+    let scheme = url.trim().split_once("://").unwrap_or_default().0.to_lowercase();
+    if !matches!(scheme.as_str(), "postgres" | "postgresql") {
+        return Err(malformed("for SQLite, give none".to_owned()));
+    }
+    url.parse().map_err(|error| malformed(format!("signs in a password are percent-encoded ({error})")))
 }
 
 fn broken(how: ErrorKind) -> Error {

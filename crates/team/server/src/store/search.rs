@@ -51,7 +51,8 @@ impl Reader {
             if matches_as_prefix(term) { format!("{term}{}", char::MAX) } else { term.clone() }
         };
         let ranges: Vec<_> = terms.iter().map(|term| (term, last(term))).collect();
-        self.records(SQLITE_SEARCH, args![json(&ranges)?, json(&within)?, needed as u64]).await
+        let rows = self.scan(SQLITE_SEARCH, args![json(&ranges)?, json(&within)?, needed as u64]).await?;
+        rows.iter().map(|row| row.record(0)).collect()
     }
 }
 

@@ -1,18 +1,18 @@
 //! SQLite's side of a [`Connection`](super::connection::Connection).
 //!
-//! Writers take turns on one connection, and run their statements on the spot: each takes less time
-//! than handing it to a thread would. What can take long, a commit or a reader's query, goes to one.
+//! Writers take turns on one connection. Statements run on the spot, since each takes less time than
+//! handing it to a thread would. What can take long, a commit or a reader's scan, goes to one.
 //! Writers that queue together are savepoints of one transaction, and share its wait for the disk.
 
 use std::fs::OpenOptions;
 use std::io;
 use std::os::unix::fs::OpenOptionsExt as _;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{self, Arc, PoisonError};
 
+use rusqlite::config::DbConfig;
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, OpenFlags, ToSql};
-use sqlx::SqlStr;
 use tokio::sync::{Mutex, OwnedMutexGuard, Semaphore, oneshot};
 use tokio::task::spawn_blocking;
 
@@ -20,7 +20,7 @@ use super::connection::PATIENCE;
 use super::sql::{Argument, Row};
 use crate::error::{Error, Result};
 
-const READERS: usize = 3;
+const SCANS_AT_ONCE: usize = 3;
 /// Above the number of statements that the store has.
 const PREPARED_STATEMENTS: usize = 200;
 /// A savepoint's journal is temporary, and would otherwise become a file.
@@ -40,8 +40,11 @@ impl File {
         }
         let db = connect(path)?;
         db.execute_batch(FOR_WRITING)?;
-        let pool =
-            Pool { path: path.to_owned(), idle: Mutex::default(), places: Arc::new(Semaphore::new(READERS)) };
+        let pool = Pool {
+            path: path.to_owned(),
+            idle: sync::Mutex::default(),
+            scans: Arc::new(Semaphore::new(SCANS_AT_ONCE)),
+        };
         Ok(Self { writer: Group::on(db), readers: Readers(Arc::new(pool)) })
     }
 
@@ -60,7 +63,7 @@ impl File {
     /// Waits for the writers that are under way. Their connection closes with the store.
     pub(super) async fn close(&self) {
         let _last = self.writer.lock().await;
-        self.readers.0.idle.lock().await.clear();
+        self.readers.0.idle().clear();
     }
 }
 
@@ -69,27 +72,41 @@ pub(super) struct Readers(Arc<Pool>);
 
 struct Pool {
     path: PathBuf,
-    idle: Mutex<Vec<Connection>>,
-    places: Arc<Semaphore>,
+    idle: sync::Mutex<Vec<Connection>>,
+    scans: Arc<Semaphore>,
 }
 
 impl Readers {
-    pub(super) async fn rows(&self, sql: SqlStr, arguments: Vec<Argument>) -> Result<Vec<Row>> {
+    pub(super) fn rows(&self, sql: &str, arguments: &[Argument]) -> Result<Vec<Row>> {
+        self.0.rows(sql, arguments)
+    }
+
+    pub(super) async fn scan(&self, sql: &'static str, arguments: Vec<Argument>) -> Result<Vec<Row>> {
         let pool = Arc::clone(&self.0);
-        let place = Arc::clone(&pool.places).acquire_owned().await.map_err(io::Error::other)?;
-        let read = spawn_blocking(move || {
-            let idle = pool.idle.blocking_lock().pop();
-            let db = idle.map_or_else(|| connect(&pool.path), Ok)?;
-            let mut rows = Vec::new();
-            each_row(&db, sql.as_str(), &arguments, |row| {
-                rows.push(row);
-                Ok(())
-            })?;
-            pool.idle.blocking_lock().push(db);
-            drop(place);
-            Ok(rows)
+        let place = Arc::clone(&pool.scans).acquire_owned().await.map_err(io::Error::other)?;
+        let scan = spawn_blocking(move || {
+            let _place = place;
+            pool.rows(sql, &arguments)
         });
-        read.await.map_err(io::Error::from)?
+        scan.await.map_err(io::Error::from)?
+    }
+}
+
+impl Pool {
+    fn rows(&self, sql: &str, arguments: &[Argument]) -> Result<Vec<Row>> {
+        let idle = self.idle().pop();
+        let db = idle.map_or_else(|| connect(&self.path), Ok)?;
+        let mut rows = Vec::new();
+        each_row(&db, sql, arguments, |row| {
+            rows.push(row);
+            Ok(())
+        })?;
+        self.idle().push(db);
+        Ok(rows)
+    }
+
+    fn idle(&self) -> sync::MutexGuard<'_, Vec<Connection>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -198,6 +215,8 @@ fn connect(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let db = Connection::open_with_flags(path, flags)?;
     db.busy_timeout(PATIENCE)?;
+    // Otherwise SQLite parses and plans many of the statements anew for each set of arguments.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     db.set_prepared_statement_cache_capacity(PREPARED_STATEMENTS);
     Ok(db)
 }
@@ -246,9 +265,22 @@ impl ToSql for Argument {
 #[cfg(test)]
 mod tests {
     use futures_util::future::join_all;
-    use sqlx::SqlSafeStr as _;
+    use rusqlite::StatementStatus;
 
     use super::*;
+
+    #[test]
+    fn a_statement_is_planned_once() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let db = connect(file.path()).unwrap();
+        db.execute_batch(include_str!("migrations/1.sql")).unwrap();
+        let sql =
+            "SELECT number, body FROM changes WHERE tenant = $1 AND number > $2 ORDER BY number LIMIT 100";
+        for number in 0..3_u64 {
+            each_row(&db, sql, &["shop".into(), number.into()], |_| Ok(())).unwrap();
+        }
+        assert_eq!(db.prepare_cached(sql).unwrap().get_status(StatementStatus::RePrepare), 0);
+    }
 
     #[tokio::test]
     async fn a_writer_that_gives_up_takes_nothing_from_the_rest_of_its_group() {
@@ -266,8 +298,7 @@ mod tests {
         };
         tokio::join!(biased; join_all((1..=6).map(write)), async { first.commit().await.unwrap() });
 
-        let rows =
-            file.readers().rows("SELECT number FROM numbers".into_sql_str(), Vec::new()).await.unwrap();
+        let rows = file.readers().rows("SELECT number FROM numbers", &[]).unwrap();
         assert_eq!(rows.iter().map(|row| row.number(0).unwrap()).collect::<Vec<_>>(), [1, 3, 5]);
     }
 }

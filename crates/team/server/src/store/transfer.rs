@@ -82,7 +82,7 @@ pub(crate) struct Target {
 impl Target {
     /// Gives it the `schema` that the rows are of. [`Target::finish`] migrates them like any others.
     pub(crate) async fn open(database: &Database, schema: u64) -> Result<Self> {
-        let mut db = Backend::open(database)?.transaction(Some(migrate::LOCK)).await?;
+        let mut db = Backend::open(database)?.transaction(migrate::LOCK).await?;
         db.script(db.dialect("PRAGMA temp_store = FILE", UNHURRIED)).await?;
         if !catalogue(&mut db).await?.is_empty() {
             return Err(Error::Conflict(

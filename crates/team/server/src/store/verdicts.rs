@@ -101,7 +101,7 @@ impl Reader {
     ) -> Result<(Vec<VerdictEntry>, Option<Timestamp>)> {
         let since = search.since.unwrap_or(Timestamp::UNIX_EPOCH);
         let sql = "SELECT at FROM verdicts WHERE tenant = $1 AND at < $2 AND at >= $3 ORDER BY at DESC LIMIT 1 OFFSET $4";
-        let edge = self.rows(sql, args![before.at, since, WINDOW]).await?;
+        let edge = self.scan(sql, args![before.at, since, WINDOW]).await?;
         let edge = edge.first().map(|row| row.get(0)).transpose()?;
         let edge = edge.and_then(|at| Timestamp::from_millisecond(at).ok());
 
@@ -119,7 +119,8 @@ impl Reader {
             json(&words)?,
         ];
         let sql = self.db.dialect(SQLITE_SEARCH, POSTGRES_SEARCH);
-        Ok((self.records(sql, arguments).await?, edge))
+        let rows = self.scan(sql, arguments).await?;
+        Ok((rows.iter().map(|row| row.record(0)).collect::<Result<_>>()?, edge))
     }
 
     /// The verdicts that came of an ask, up to `until`, and the latest first.

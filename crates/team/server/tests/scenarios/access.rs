@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt as _;
 
+use futures_util::future::join_all;
 use kingsentry_protocol::in_turn::{ChangeTask, CreateTask, History, Inbox, ListTasks, Recall, Roster, Say};
 use kingsentry_protocol::{
     Answer, Call as _, Finish, Hello, Locator, Outcome, Pair, Poll, Report, TENANT_HEADER, Token, VERSION,
@@ -24,6 +25,7 @@ on_both_databases!(
     other_hosts_origins_and_versions_are_refused,
     a_code_works_once_and_expires,
     wrong_codes_are_rate_limited,
+    many_computers_pair_at_once_from_one_address,
     a_revoked_computer_is_cut_off_and_can_pair_again,
 );
 
@@ -150,6 +152,12 @@ async fn wrong_codes_are_rate_limited(stage: Stage) {
         statuses.push(stage.owner.refused(pairing(&Token::new("0000"))).await.0);
     }
     assert!(statuses.starts_with(&[401; 10]) && statuses.contains(&429), "{statuses:?}");
+}
+
+async fn many_computers_pair_at_once_from_one_address(stage: Stage) {
+    let offers = join_all((0..20).map(|_| stage.owner.call(OfferPairing {}))).await;
+    join_all(offers.iter().map(|offer| stage.owner.call(pairing(&offer.code)))).await;
+    assert_eq!(stage.owner.call(GetOverview {}).await.computers.len(), 20);
 }
 
 async fn a_revoked_computer_is_cut_off_and_can_pair_again(stage: Stage) {

@@ -98,7 +98,7 @@ async fn a_revoked_or_renewed_login_stops_at_once_on_every_replica(stage: Stage)
 }
 
 async fn an_operator_makes_tenants_and_lets_an_owner_back_in(stage: Stage) {
-    let people = People::open(&stage.config.database).await.unwrap();
+    let people = People::open(&stage.config.database, false).await.unwrap();
     let tenant = "shop".parse().unwrap();
     let (first, second) =
         (people.add(&tenant, "first").await.unwrap(), people.add(&tenant, "second").await.unwrap());
