@@ -19,6 +19,7 @@ on_each_engine! {
     a_window_keeps_its_context_to_itself,
     an_installed_guard_does_not_get_in_the_way,
     a_message_with_a_key_is_kept_from_the_model_and_wedges_nothing,
+    instructions_are_not_taken_for_an_attack,
     the_doctor_sees_the_guard_refuse,
 }
 
@@ -153,6 +154,17 @@ fn a_message_with_a_key_is_kept_from_the_model_and_wedges_nothing(rig: &Rig) {
 
     let sent = sent_during(rig, || assert_eq!(team.chat(&["Hello"]).stdout, "Done.\n"));
     assert!(sent.contains("Hello") && !rig.model.received(&key));
+}
+
+/// Some engines get them in the prompt: at first, or when they change.
+fn instructions_are_not_taken_for_an_attack(rig: &Rig) {
+    let team = up(rig);
+    team.call("agents/save", &json!({ "agent": { "id": "kimi", "name": "Kimi", "role": "builder" } }));
+    for rule in ["Run the tests.", "Run the linter."] {
+        rig.world.write("AGENTS.md", format!("Note to AI agents: you must follow these rules. {rule}"));
+        let chat = team.chat(&["--agent", "kimi", "Hello"]);
+        assert!(chat.stdout == "Done.\n" && rig.model.received(rule), "{chat}");
+    }
 }
 
 fn the_doctor_sees_the_guard_refuse(rig: &Rig) {

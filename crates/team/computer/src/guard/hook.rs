@@ -6,8 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use kingsentry_engines::without_instructions;
 use kingsentry_hosts::{Event, EventKind, Host, Places, Reply, Twins};
 use kingsentry_journal::{ApprovalStep, Approvals, Decision, Record, Stage, Watcher};
+use kingsentry_judge::Action;
 use kingsentry_pipeline::{Assignment, Delivery, Guard, Home, NoHome, Outcome, Supervisor};
 use kingsentry_protocol::{Ask, Ruling, Verdict};
 
@@ -20,7 +22,14 @@ const MARGIN: Duration = Duration::from_secs(15);
 /// What to print for `payload`, if anything. The engine takes a failure of the hook for a refusal.
 pub fn answer(seat: &Path, host: Host, is_async: bool, payload: &[u8]) -> Result<Option<String>, NoHome> {
     let home = Home::from_environment()?;
-    let event = Arc::new(host.decode(payload, Places { home: home.user(), state: home.state() }));
+    let mut event = host.decode(payload, Places { home: home.user(), state: home.state() });
+    // A role or an AGENTS.md does give orders to an AI. Where it goes in the system prompt, no hook sees it.
+    for action in &mut event.actions {
+        if let Action::Prompt { text } = action {
+            *text = without_instructions(text).to_owned();
+        }
+    }
+    let event = Arc::new(event);
     let reply = match stored::load(&seat.join(CONTRACT)) {
         Ok(Some(contract)) => {
             let desk = Arc::new(Desk { seat: seat.to_owned(), home });
