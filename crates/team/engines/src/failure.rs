@@ -24,7 +24,7 @@ const SIGNS: &[(Category, &[&str])] = &[
     ]),
     (Category::Quota, &[
         "quota", "credit balance", "credits", "insufficient balance", "usage limit", "spending limit",
-        "spend limit", "billing error", "hit your", "payment required",
+        "spend limit", "billing error", "hit your", "payment required", "402",
     ]),
     (Category::RateLimit, &["rate limit", "rate limited", "too many requests", "overloaded", "429", "503", "529"]),
     (Category::Auth, &[

@@ -22,10 +22,26 @@ pub(super) fn decode(line: &Value, transcript: &mut Transcript) {
         }
         "usage" => transcript.used(anthropic_usage(line.at("/usage"))),
         "end" => end(line, transcript),
-        "error" => transcript.fail(Fault::from_words(line.text("/message"))),
         "available_commands" => {}
         other => skip("grok", other),
     }
+}
+
+/// `has_session` says whether it got as far as opening one.
+pub(super) fn fault(line: &Value, has_session: bool) -> Fault {
+    let message = line.text("/message");
+    let fault = Fault::from_words(message);
+    let category = match fault.category {
+        FailureCategory::Unknown if message.starts_with("Couldn't create session") => {
+            FailureCategory::Session
+        }
+        // It passes on the body of a 429 with no status. Any other answer of a provider gets this heading.
+        FailureCategory::Unknown if has_session && !message.starts_with("Internal error") => {
+            FailureCategory::RateLimit
+        }
+        category => category,
+    };
+    Fault { category, ..fault }
 }
 
 fn end(line: &Value, transcript: &mut Transcript) {
@@ -43,6 +59,17 @@ fn end(line: &Value, transcript: &mut Transcript) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_bare_answer_of_the_provider_is_a_rate_limit() {
+        for (message, has_session, category) in [
+            ("Slow down.", true, FailureCategory::RateLimit),
+            ("Internal error: API error (status 500)", true, FailureCategory::Unknown),
+            ("--reasoning-effort: unknown effort level", false, FailureCategory::Unknown),
+        ] {
+            assert_eq!(fault(&serde_json::json!({ "message": message }), has_session).category, category);
+        }
+    }
 
     #[test]
     fn the_reply_follows_the_last_call_and_the_total_is_not_counted_again() {

@@ -95,8 +95,13 @@ fn add_prompt(start: &Start<'_>, command: &mut Command) -> io::Result<()> {
     for image in &prompt.images {
         blocks.push(json!({ "type": "image", "mimeType": image.mime, "data": image.base64()? }));
     }
+    let blocks = Value::from(blocks).to_string();
+    if blocks.len() <= MAX_ARGUMENT_BYTES {
+        command.arg("--prompt-json").arg(blocks);
+        return Ok(());
+    }
     let file = start.folder.join("prompt.json");
-    fs::write(&file, Value::from(blocks).to_string())?;
+    fs::write(&file, blocks)?;
     command.arg("--prompt-file").arg(file);
     Ok(())
 }

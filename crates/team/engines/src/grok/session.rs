@@ -8,7 +8,7 @@ use kingsentry_protocol::FailureCategory;
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::decode::decode;
+use super::decode::{decode, fault};
 use crate::Environment;
 use crate::adapter::{Dialogue, Request};
 use crate::failure::Fault;
@@ -17,6 +17,7 @@ use crate::transcript::Transcript;
 pub(super) struct Headless {
     /// Until the engine has made the session.
     unannounced_id: Option<String>,
+    has_session: bool,
 }
 
 impl Headless {
@@ -28,7 +29,7 @@ impl Headless {
         let Some(id) = resume else {
             let id = Uuid::new_v4().to_string();
             command.args(["--session-id", &id]);
-            return Ok(Self { unannounced_id: Some(id) });
+            return Ok(Self { unannounced_id: Some(id), has_session: false });
         };
         // For an id that it does not have, it would ask xAI, and take its time.
         let directories = fs::read_dir(Host::Grok.folder(&environment.home()).join("sessions"));
@@ -36,7 +37,7 @@ impl Headless {
             return Err(Fault::new(FailureCategory::Session, &format!("It has no session {id}.")));
         }
         command.args(["--resume", id]);
-        Ok(Self { unannounced_id: None })
+        Ok(Self { unannounced_id: None, has_session: false })
     }
 }
 
@@ -51,7 +52,11 @@ impl Dialogue for Headless {
     }
 
     fn hear(&mut self, line: &Value, transcript: &mut Transcript) {
-        if let Some(id) = self.unannounced_id.take_if(|_| line["type"] != "error") {
+        if line["type"] == "error" {
+            return transcript.fail(fault(line, self.has_session));
+        }
+        self.has_session = true;
+        if let Some(id) = self.unannounced_id.take() {
             transcript.session(&id);
         }
         decode(line, transcript);

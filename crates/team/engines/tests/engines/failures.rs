@@ -1,6 +1,7 @@
 //! Turns that go wrong.
 
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use kingsentry_engines::{check_login, detect};
@@ -13,7 +14,7 @@ pub(crate) async fn provider_failures_are_told_apart(mut agent: Agent<'_>) {
     let engine = agent.launch.engine;
     agent.launch.environment = agent.launch.environment.clone().with("KIMI_LOOP_MAX_ATTEMPTS_PER_STEP", "1");
     for (outage, category) in [
-        (Outage::RATE_LIMIT, FailureCategory::RateLimit),
+        (Outage::Error { status: 429, kind: "error", message: "Slow down." }, FailureCategory::RateLimit),
         (Outage::spent_quota(agent.rig.cli), FailureCategory::Quota),
         (Outage::long_prompt(agent.rig.cli), FailureCategory::Context),
         (Outage::BAD_KEY, FailureCategory::Auth),
@@ -33,6 +34,29 @@ pub(crate) async fn provider_failures_are_told_apart(mut agent: Agent<'_>) {
     fs::remove_file(agent.rig.world.path(agent.rig.cli.settings_file())).unwrap();
     let logged_out = agent.launch.environment.without(&["ANTHROPIC_API_KEY", "XAI_API_KEY"]);
     assert_eq!(check_login(engine, &logged_out).await.unwrap_err().category, FailureCategory::Auth);
+}
+
+pub(crate) async fn a_damaged_session_is_given_up(agent: Agent<'_>) {
+    let mut session = agent.session(None);
+    say(&mut session, "Hello.").await.reply();
+    let id = session.id().unwrap().to_owned();
+    session.close().await;
+    blank_files(agent.rig.world.path(agent.rig.cli.settings_file()).parent().unwrap(), &id);
+
+    let mut session = agent.session(Some(&id));
+    assert_eq!(say(&mut session, "Hello?").await.failure().category, FailureCategory::Session);
+    say(&mut session, "Hello again.").await.reply();
+}
+
+/// As a power cut may leave those with `id` in their paths.
+fn blank_files(folder: &Path, id: &str) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            blank_files(&path, id);
+        } else if path.to_string_lossy().contains(id) {
+            fs::write(path, [0; 64]).unwrap();
+        }
+    }
 }
 
 pub(crate) async fn a_hang_is_silence(mut agent: Agent<'_>) {

@@ -69,15 +69,18 @@ pub(crate) async fn long_prompts_images_and_skills_arrive(agent: Agent<'_>) {
     world.write(agent.launch.home.join(format!(".{folder}/skills/folding/SKILL.md")), skill);
     world.write("~/private.txt", "not for the model");
 
-    let (private, filler) = (world.path("~/private.txt"), "word ".repeat(15_000));
-    let text = format!("/help with @{} {filler}the-middle {filler}", private.display());
-    let prompt = Prompt { text, images: vec![image(&agent)], schema: None };
-    ask(&mut agent.session(None), &prompt).await.reply();
+    // Only the first fits in an argument.
+    for words in [9_000, 15_000] {
+        let (private, filler) = (world.path("~/private.txt"), "word ".repeat(words));
+        let text = format!("/help with @{} {filler}the-middle {filler}", private.display());
+        let prompt = Prompt { text, images: vec![image(&agent)], schema: None };
+        ask(&mut agent.session(None), &prompt).await.reply();
 
-    let request = agent.last_request();
-    assert!(request.contains("the-middle"));
-    assert!(has_image(&request));
-    assert!(request.contains("Folds paper cranes"));
+        let request = agent.last_request();
+        assert!(request.contains("the-middle"));
+        assert!(has_image(&request));
+        assert!(request.contains("Folds paper cranes"));
+    }
     assert!(!agent.rig.model.received("not for the model"));
 }
 
