@@ -5,12 +5,10 @@ use std::os::unix::fs::PermissionsExt as _;
 use std::path::Path;
 
 use kingsentry_testkit::World;
-use kingsentry_testkit::real::{
-    ClaudeCode, Codex, Finished, Grok, KimiCode, Rig, Running, Team, eventually, with_cli,
-};
+use kingsentry_testkit::real::{ClaudeCode, Finished, Rig, Running, Team, eventually, with_cli};
 use serde_json::json;
 
-use crate::rig::{KING_AI, Window, items, say, sent_during, shell, up, up_with};
+use crate::rig::{KING_AI, Window, items, on_each_engine, say, sent_during, shell, up, up_with};
 use crate::upkeep::{assert_says, computer};
 
 const SHARED: (&str, &str) = ("KING_AI_SHARED_SKILLS", "~/pack");
@@ -38,12 +36,16 @@ fn turn(rig: &Rig, window: &Window<'_>, reply: &str) -> String {
 fn shared_skills_arrive_and_follow_their_source(rig: &Rig) {
     share(&rig.world, "folding", "Folds paper cranes");
     rig.world.write("~/pack/plain/SKILL.md", "\u{feff}# Brews green tea\r\n");
+    // Only this description's start is in an agent's instructions, so its end shows that the engine has it.
+    share(&rig.world, "loose", &format!("\"Loose\" YAML: {}darns socks", "and so ".repeat(30)));
     let team = up_with(rig, &[SHARED]);
     let in_place = Window::open(&team, "here", json!({}));
     let worktree = Window::open(&team, "apart", json!({ "isolation": "worktree" }));
     for window in [&in_place, &worktree] {
         let sent = turn(rig, window, "First.");
-        assert!(sent.contains("Folds paper cranes") && sent.contains("Brews green tea"), "{sent}");
+        for description in ["Folds paper cranes", "Brews green tea", "darns socks"] {
+            assert!(sent.contains(description), "no {description:?} in {sent}");
+        }
         assert_eq!(window.changed_files(), [""; 0]);
     }
 
@@ -55,29 +57,7 @@ fn shared_skills_arrive_and_follow_their_source(rig: &Rig) {
     assert!(sent.contains("Ties a bowline") && !sent.contains("Folds paper cranes"), "{sent}");
 }
 
-#[test]
-fn shared_skills_arrive_on_claude() {
-    with_cli(&ClaudeCode, shared_skills_arrive_and_follow_their_source);
-}
-
-#[test]
-fn shared_skills_arrive_on_codex() {
-    with_cli(&Codex, shared_skills_arrive_and_follow_their_source);
-}
-
-#[test]
-fn shared_skills_arrive_on_grok() {
-    with_cli(&Grok, shared_skills_arrive_and_follow_their_source);
-}
-
-#[test]
-fn shared_skills_arrive_on_kimi() {
-    with_cli(&KimiCode, |rig| {
-        let mut init = rig.command(env!("CARGO_BIN_EXE_clawsentry"));
-        Running::start(init.args(["init", rig.cli.framework(), "--setup"])).finish().assert_success();
-        shared_skills_arrive_and_follow_their_source(rig);
-    });
-}
+on_each_engine!(shared_skills_arrive_and_follow_their_source);
 
 #[test]
 fn each_run_names_its_snapshot_and_an_agent_may_use_a_skill_but_not_change_it() {
@@ -194,6 +174,11 @@ fn a_person_looks_after_an_agents_skills() {
         save.env(variable, value).args(["skill", "save", "more", "Text.", "--agent", "dev"]);
         assert_says(&Running::start(&mut save).finish(), code, &[cause]);
     }
+
+    let mut script = world.command("sh");
+    script.env("KING_AI_SEAT", "old").env("KING_AI_CONFIG_DIR", world.path("~/.king-ai"));
+    script.args(["-c", r#"env -u KING_AI_SEAT "$0" skill remove release --agent dev; exit $?"#, KING_AI]);
+    assert_says(&Running::start(&mut script).finish(), 1, &["no turn"]);
 }
 
 #[test]

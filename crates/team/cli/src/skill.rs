@@ -11,8 +11,8 @@ use kingsentry_computer::skills::{Learned, LearnedError, PackError, SkillName, r
 use kingsentry_computer::{Home, turn_agent, variables};
 use kingsentry_protocol::AgentId;
 
-use crate::USAGE;
 use crate::output::{self, line};
+use crate::{USAGE, lifetime};
 
 /// Where a pack is looked for when the current folder is none.
 const PACK_NEXT_DOOR: &str = "../skills";
@@ -126,7 +126,7 @@ impl Owner {
     /// Inside a turn the seat says whose they are.
     fn skills(self) -> Result<Learned> {
         let home = Home::from_environment()?;
-        if variables::text(variables::SEAT).is_none() {
+        if !lifetime::is_agent() {
             let agent = self.agent.context("outside a turn, say whose skills with --agent")?;
             return Ok(Learned::of(&home.create()?, &agent)?);
         }

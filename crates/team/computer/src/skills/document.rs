@@ -30,8 +30,8 @@ impl Document {
         let mut lines = text.trim_start().split_inclusive('\n');
         let is_fence = |line: &str| line.trim_end() == FENCE;
         if lines.next().is_some_and(is_fence) && lines.clone().any(is_fence) {
-            let front_matter = lines.by_ref().take_while(|line| !is_fence(line)).map(str::to_owned).collect();
-            return Self { front_matter, body: lines.collect() };
+            let front_matter: Vec<_> = lines.by_ref().take_while(|line| !is_fence(line)).collect();
+            return Self { front_matter: mended(&front_matter), body: lines.collect() };
         }
         Self { front_matter: Vec::new(), body: text }
     }
@@ -75,6 +75,48 @@ impl Document {
         let single_quoted = || Some(text.strip_prefix('\'')?.strip_suffix('\'')?.replace("''", "'"));
         let text = serde_json::from_str(&text).ok().or_else(single_quoted).unwrap_or(text);
         (!text.is_empty()).then_some(text)
+    }
+}
+
+/// Quotes each value that only looks like YAML, as in `description: Use when: asked`. Engines differ in
+/// which of those they forgive, and skip the skill in silence for the rest.
+fn mended(lines: &[&str]) -> Vec<String> {
+    let mut mended = Vec::new();
+    for field in lines.chunk_by(|_, next| next.starts_with(char::is_whitespace)) {
+        let whole = field.concat();
+        match whole.split_once(": ").filter(|(key, value)| is_broken(key, value)) {
+            Some((key, value)) => {
+                let value = value.split_whitespace().collect::<Vec<_>>().join(" ");
+                mended.push(format!("{key}: {}\n", Value::from(value)));
+            }
+            None => mended.extend(field.iter().map(|&line| line.to_owned())),
+        }
+    }
+    mended
+}
+
+fn is_broken(key: &str, value: &str) -> bool {
+    let is_key = key.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+    let is_block = value.trim_start_matches(' ').starts_with(['\n', '#', '>', '|', '&']);
+    let uncommented = value.split(" #").next().unwrap_or(value);
+    is_key && !is_block && !is_one_value(value.trim()) && !is_one_value(uncommented.trim())
+}
+
+fn is_one_value(text: &str) -> bool {
+    let is_quoted = |quote: char, escaped: &str| {
+        let inside = text.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
+        inside.is_some_and(|inside| !inside.replace(escaped, "").contains(quote))
+    };
+    let mut depths = text.chars().scan(0, |depth, letter| {
+        *depth += i32::from("[{".contains(letter)) - i32::from("]}".contains(letter));
+        Some(*depth)
+    });
+    match text.chars().next() {
+        Some('"') => is_quoted('"', "\\\""),
+        Some('\'') => is_quoted('\'', "''"),
+        Some('[' | '{') => depths.any(|depth| depth == 0) && depths.next().is_none(),
+        Some('`' | '@' | '%' | '*') => false,
+        _ => !text.split_whitespace().any(|word| word.ends_with(':')),
     }
 }
 

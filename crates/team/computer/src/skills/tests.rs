@@ -204,6 +204,33 @@ fn a_document_as_people_save_it_becomes_one_that_engines_load() {
 }
 
 #[test]
+fn only_values_that_are_not_yaml_are_quoted() {
+    let installed = |field: &str| {
+        let rig = Rig::new();
+        rig.write("pack/folding/SKILL.md", &FOLDING.replace("cranes\n", &format!("cranes\n{field}\n")));
+        rig.activate();
+        rig.read("folding/SKILL.md")
+    };
+    for field in [
+        "a: 'It''s: so' # why: not",
+        "a: \"Say \\\"b: c\\\"\"",
+        "a: [b, {c: d}]",
+        "a: \n  b: c",
+        "a:\n- b: c",
+        "a: |\n  b: c\n\n  d",
+        "a: https://example.com",
+        "# a: b: c",
+    ] {
+        assert!(installed(field).contains(&format!("\n{field}\n")), "{field}");
+    }
+    for value in ["Use when: asked", "[file] [line]", "\"Cranes\" are good", "`fold` it", "*.md", "b\n  c: d"]
+    {
+        let quoted = format!("\na: {}\n---\n", Value::from(value.replace("\n ", "")));
+        assert!(installed(&format!("a: {value}")).contains(&quoted), "{value}");
+    }
+}
+
+#[test]
 fn a_snapshot_has_hashes_and_is_reused_until_something_changes() {
     let rig = Rig::new();
     let first = rig.snapshot();
