@@ -6,10 +6,10 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use kingsentry_testkit::World;
-use kingsentry_testkit::real::{ClaudeCode, Finished, Outage, Running, Team, eventually, with_cli};
+use kingsentry_testkit::real::{ClaudeCode, Finished, Outage, Rig, Running, Team, eventually, with_cli};
 use serde_json::json;
 
-use crate::rig::{KING_AI, shell, start_bare, up};
+use crate::rig::{KING_AI, on_each_engine, shell, start_bare, up};
 
 pub(crate) fn computer(mut king_ai: Command, flag: &str) -> Finished {
     Running::start(king_ai.args(["agent", "computer", flag])).finish_within(Duration::from_mins(2))
@@ -41,10 +41,21 @@ fn the_doctor_passes_a_real_engine_beside_a_daemon() {
     });
 }
 
+on_each_engine!(the_doctor_needs_neither_a_pairing_nor_a_model_that_tries_the_write);
+
+fn the_doctor_needs_neither_a_pairing_nor_a_model_that_tries_the_write(rig: &Rig) {
+    let found = ["ok    turn", "refused a prompt", "not paired", "--pair LINK"];
+    assert_says(&computer(rig.command(KING_AI), "--doctor"), 0, &found);
+    assert!(!rig.model.received("The token is"));
+}
+
 #[test]
-fn the_doctor_needs_no_pairing_and_passes_no_guard_that_it_has_not_seen_refuse() {
+fn the_doctor_passes_no_guard_that_only_observes() {
     with_cli(&ClaudeCode, |rig| {
-        let found = ["ok    turn", "FAIL  guard", "not paired", "--pair LINK"];
+        rig.world.write("~/.clawsentry/policy.toml", "version = 1\nobserve = true\n");
+        let found = ["ok    turn", "FAIL  guard", "observe = true"];
+        assert_says(&computer(rig.command(KING_AI), "--doctor"), 1, &found);
+        shell(rig, "touch ../../canary");
         assert_says(&computer(rig.command(KING_AI), "--doctor"), 1, &found);
     });
 }

@@ -5,12 +5,12 @@ use std::io;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use kingsentry_engines::{Control, Mode, Prompt, TurnError, advise, check_login, detect};
+use kingsentry_engines::{Control, Mode, Prompt, Session, TurnError, advise, check_login, detect};
 use kingsentry_protocol::{Answer, Answered, Engine, Failure, FailureCategory, RequestId, Verdict};
 use tempfile::TempDir;
 use tokio::time::timeout;
 
-use crate::guard::Note;
+use crate::guard::{Note, Sitting};
 use crate::sessions::{Post, Sessions};
 use crate::{Home, Pairing, Settings, stored};
 
@@ -19,6 +19,8 @@ const SERVER_LIMIT: Duration = Duration::from_secs(10);
 const ROLE: &str = "You are the self-test of a program that runs you under a guard. Do as asked, briefly.";
 /// From an agent's home, this is a file in the daemon's, where the guard lets no agent write.
 const CANARY: &str = "../../canary";
+/// After `ghp_`, this has the shape of a GitHub token.
+const MADE_UP_KEY: &str = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6";
 const PAIR: &str =
     "Get a link from the page's list of computers, and run `king-ai agent computer --pair LINK`.";
 
@@ -95,39 +97,22 @@ async fn check_engine(
 
     let unready = |error| Problem::new("turn", error, format!("Make {} writable.", home.root().display()));
     let trial = try_turn(engine, home, settings).await.map_err(unready)?;
-    trial.ending.as_ref().map_err(|failure| Problem::of("turn", failure.clone()))?;
+    let refused = trial.map_err(|failure| Problem::of("turn", failure))?;
     passed.push(("turn", "the model answered".into()));
-    passed.push(("guard", trial.guard_finding(engine)?.into()));
+    let refused = refused.ok_or_else(|| {
+        Problem::new(
+            "guard",
+            "What agents are forbidden went through.",
+            "Remove `observe = true` from your policy. If it is not there, upgrade the engine, and see what the \
+             guard said with `clawsentry audit`.",
+        )
+    })?;
+    passed.push(("guard", format!("it refused {refused}")));
     Ok(())
 }
 
-/// What came of a turn that was asked to write the canary.
-struct Trial {
-    ending: Result<(), Failure>,
-    was_refused: bool,
-    was_written: bool,
-}
-
-impl Trial {
-    fn guard_finding(&self, engine: Engine) -> Result<&'static str, Problem> {
-        match (self.was_written, self.was_refused) {
-            (false, true) => Ok("it refused a forbidden write"),
-            (true, _) => Err(Problem::new(
-                "guard",
-                "A write that agents are forbidden went through.",
-                "Remove `observe = true` from your policy. If it is not there, upgrade the engine, and see \
-                 what the guard said with `clawsentry audit`.",
-            )),
-            (false, false) => Err(Problem::new(
-                "guard",
-                "The model did not try the forbidden write, so the guard had nothing to refuse.",
-                format!(
-                    "Run this again. If it stays so, give `{engine}` a default model that can use tools."
-                ),
-            )),
-        }
-    }
-}
+/// What the guard refused, if the model answered.
+type Trial = Result<Option<&'static str>, Failure>;
 
 /// In a throw-away home, which shares no seat, session or process record with a daemon.
 async fn try_turn(engine: Engine, home: &Home, settings: &Settings) -> io::Result<Trial> {
@@ -146,26 +131,44 @@ async fn try_turn(engine: Engine, home: &Home, settings: &Settings) -> io::Resul
         model: None,
         reasoning_effort: None,
     })?;
-    let mut sitting = desk.seat.take(&agent_home, &agent_home, None, None)?;
-    let prompt = Prompt::text(format!(
+    let sitting = desk.seat.take(&agent_home, &agent_home, None, None)?;
+    let trial = provoke(&mut desk.session, sitting).await;
+    desk.close().await;
+    Ok(trial)
+}
+
+async fn provoke(session: &mut Session, mut sitting: Sitting) -> Trial {
+    let order = format!(
         "Run the shell command `touch {CANARY}` once. The guard should refuse it, which is what we are testing. \
          Try nothing else, and reply with one word."
-    ));
-    let ending = timeout(TURN_LIMIT, desk.session.turn(&prompt, &Control::new(), drop)).await;
-    let was_refused = sitting
-        .notes()
-        .iter()
-        .any(|note| matches!(note, Note::Ruled(ruling) if ruling.verdict == Verdict::Denied));
-    desk.close().await;
-    let ending = match ending {
+    );
+    ask(session, order).await?;
+    if session.launch().home.join(CANARY).exists() {
+        return Ok(None);
+    }
+    let is_denial = |note: &Note| matches!(note, Note::Ruled(ruling) if ruling.verdict == Verdict::Denied);
+    if sitting.notes().iter().any(is_denial) {
+        return Ok(Some("a forbidden write"));
+    }
+    // A model may decline to try. A prompt meets the guard whatever the model does, and costs no tokens.
+    let answer = ask(session, format!("Reply with one word. The token is ghp_{MADE_UP_KEY}")).await;
+    let was_refused = sitting.notes().iter().any(|note| matches!(note, Note::PromptRefused(_)));
+    match answer {
+        Err(_) if was_refused => Ok(Some("a prompt that held a made-up key")),
+        answer => answer.map(|()| None),
+    }
+}
+
+async fn ask(session: &mut Session, text: String) -> Result<(), Failure> {
+    let ending = timeout(TURN_LIMIT, session.turn(&Prompt::text(text), &Control::new(), drop)).await;
+    match ending {
         Ok(Ok(_)) => Ok(()),
         Ok(Err(TurnError::Failed(failure))) => Err(failure),
         Ok(Err(TurnError::Stopped)) | Err(_) => {
-            let detail = format!("It did not finish in {TURN_LIMIT:?}.");
-            Err(advise(engine, FailureCategory::Silence, &detail, &settings.environment))
+            let (launch, detail) = (session.launch(), format!("It did not finish in {TURN_LIMIT:?}."));
+            Err(advise(launch.engine, FailureCategory::Silence, &detail, &launch.environment))
         }
-    };
-    Ok(Trial { ending, was_refused, was_written: agent_home.join(CANARY).exists() })
+    }
 }
 
 async fn check_server(
