@@ -57,11 +57,16 @@ fn the_public_url_is_in_the_login_link() {
 fn plain_http_needs_its_setting() {
     isolated(|| {
         let world = World::new();
-        for (allowed, cause) in [("0", "plain HTTP"), ("1", "cannot reach")] {
+        for (allowed, code, cause) in [
+            ("0\r", 1, "plain HTTP"),
+            (" ", 1, "plain HTTP"),
+            ("never", 64, "KING_AI_ALLOW_HTTP"),
+            ("1", 1, "cannot reach"),
+        ] {
             let mut pair = world.command(KING_AI);
             pair.env("KING_AI_SERVER_URL", "http://team.invalid").env("KING_AI_ALLOW_HTTP", allowed);
             let finished = Running::start(pair.args(["agent", "computer", "--pair", "CODE"])).finish();
-            assert_says(&finished, 1, &[cause]);
+            assert_says(&finished, code, &[cause]);
         }
     });
 }
@@ -84,6 +89,22 @@ fn a_value_that_cannot_be_read_stops_the_start_and_is_named() {
         let finished =
             Running::start(world.command(KING_AI).env(name, "5k").args(["up", "--port", "0"])).finish();
         assert_says(&finished, 1, &[name, "5k"]);
+    }
+}
+
+#[test]
+fn every_documented_variable_may_be_blank() {
+    let words = include_str!("../../docs/configuration.md").split('`');
+    let is_name =
+        |word: &&str| word.contains('_') && word.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'_'));
+    let names: Vec<_> = words.filter(is_name).collect();
+    assert!(names.contains(&"KING_AI_DATABASE_URL"));
+    for (verb, blank) in [("up", " "), ("server", "")] {
+        let world = World::new();
+        let mut command = world.command(KING_AI);
+        command.envs(names.iter().map(|name| (name, blank)));
+        Team::start(command, &[verb], &world.outside().join("log")).call("overview", &json!({}));
+        assert!(world.path("~/.king-ai/team.sqlite").exists());
     }
 }
 

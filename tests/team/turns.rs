@@ -1,5 +1,7 @@
 //! What reaches an engine, and what does not.
 
+use std::fs;
+
 use kingsentry_testkit::real::{ClaudeCode, eventually, with_cli};
 use serde_json::{Value, json};
 
@@ -54,16 +56,28 @@ fn an_image_and_the_agents_settings_reach_the_engine() {
 #[test]
 fn the_products_secrets_are_not_in_an_engines_environment() {
     with_cli(&ClaudeCode, |rig| {
-        let team =
-            up_with(rig, &[("CS_AUTH_TOKEN", "ours"), ("KING_AI_DATABASE_URL", "ours"), ("THEIRS", "kept")]);
-        shell(rig, r#"[ -z "$CS_AUTH_TOKEN$KING_AI_DATABASE_URL" ] && touch "notes/$THEIRS""#);
-        team.chat(&["Look"]).assert_success();
+        let secrets = [
+            "CLOUDFLARE_AI_API_TOKEN",
+            "CS_AUTH_TOKEN",
+            "KING_AI_DATABASE_URL",
+            "KING_AI_LOGIN_TOKEN",
+            "KING_AI_METRICS_TOKEN",
+            "TG_BOT_TOKEN",
+        ];
+        let secret = "marmalade".repeat(5);
+        let variables = secrets.map(|name| (name, secret.as_str()));
+        let team = up_with(rig, &[&variables[..], &[("THEIRS", "kept")]].concat());
+        shell(rig, "echo $$ > notes/pid; until [ -e notes/go ]; do sleep 0.1; done");
+        Window::open(&team, "talk", json!({})).send("Wait");
+        let record = rig.world.path("~/.king-ai/agents/dev/notes/pid");
+        assert!(eventually(|| fs::read_to_string(&record).is_ok_and(|pid| pid.ends_with('\n'))));
 
+        let seen = rig.world.read(format!("/proc/{}/environ", rig.world.read(record).trim()));
         assert!(
-            rig.world.path("~/.king-ai/agents/dev/notes/kept").exists(),
-            "{:?}",
-            rig.model.tool_results()
+            seen.contains("THEIRS=kept") && !seen.contains(&secret) && !seen.contains(&team.token),
+            "{seen}"
         );
+        team.stop();
     });
 }
 

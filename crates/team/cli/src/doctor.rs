@@ -13,7 +13,7 @@ pub(crate) struct Doctor {
     #[arg(long)]
     engine: Option<Engine>,
     /// Accept plain HTTP to another machine
-    #[arg(long, env = variables::ALLOW_HTTP, value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(long, env = variables::ALLOW_HTTP, value_parser = variables::allows_http)]
     allow_http: bool,
 }
 

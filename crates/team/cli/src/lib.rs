@@ -18,11 +18,12 @@ mod trade;
 mod upkeep;
 mod usage;
 
+use std::env;
 use std::io::{self, ErrorKind};
 use std::process::{ExitCode, Termination};
 
 use anyhow::Result;
-use clap::{CommandFactory as _, Parser, Subcommand};
+use clap::{CommandFactory as _, FromArgMatches as _, Parser, Subcommand};
 use kingsentry_computer::CallError;
 use tokio::runtime::Builder;
 
@@ -91,7 +92,8 @@ enum Agent {
 }
 
 pub fn main() -> ExitCode {
-    let command = match Arguments::try_parse() {
+    let matches = without_blank_variables(Arguments::command()).try_get_matches();
+    let command = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => arguments.command,
         Err(error) => {
             let _ = error.print();
@@ -117,6 +119,18 @@ pub fn main() -> ExitCode {
         Command::InTurn(verb) => block_on(verb.run()),
     };
     outcome.unwrap_or_else(|error| report(&error))
+}
+
+/// A blank variable counts as unset, but clap would take it for a flag's value.
+fn without_blank_variables(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(without_blank_variables).mut_args(|flag| {
+        let value = flag.get_env().and_then(env::var_os);
+        if value.is_some_and(|value| value.to_string_lossy().trim().is_empty()) {
+            flag.env(None)
+        } else {
+            flag
+        }
+    })
 }
 
 fn report(error: &anyhow::Error) -> ExitCode {

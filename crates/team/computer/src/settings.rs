@@ -105,10 +105,13 @@ pub(crate) fn list(name: &str) -> Vec<String> {
 }
 
 fn switch(name: &'static str) -> Result<bool, SettingsError> {
-    let value = text(name).unwrap_or_default();
-    match value.to_ascii_lowercase().as_str() {
+    is_on(name, &text(name).unwrap_or_default())
+}
+
+pub(crate) fn is_on(name: &'static str, value: &str) -> Result<bool, SettingsError> {
+    match value.trim().to_ascii_lowercase().as_str() {
         "1" | "true" | "yes" | "on" => Ok(true),
         "" | "0" | "false" | "no" | "off" => Ok(false),
-        _ => Err(SettingsError::Switch { name, value }),
+        _ => Err(SettingsError::Switch { name, value: value.to_owned() }),
     }
 }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 
 use kingsentry_journal::seal_text;
 
-use crate::Home;
+use crate::{Home, SettingsError, settings};
 
 pub const CONFIG_DIR: &str = "KING_AI_CONFIG_DIR";
 pub const SERVER_URL: &str = "KING_AI_SERVER_URL";
@@ -32,6 +32,11 @@ pub const SEPARATORS: [char; 2] = [':', ','];
 /// A blank value counts as none.
 pub fn text(name: &str) -> Option<String> {
     env::var_os(name).map(|value| value.to_string_lossy().trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// Reads a value of [`ALLOW_HTTP`]. A mistyped one must not count as a yes.
+pub fn allows_http(value: &str) -> Result<bool, SettingsError> {
+    settings::is_on(ALLOW_HTTP, value)
 }
 
 /// The product's settings and the guard's.

@@ -43,9 +43,9 @@ impl Limits {
     /// Reads the four `KING_AI_*_TIMEOUT_MS` variables.
     pub fn from_environment(environment: &Environment) -> Result<Self, BadLimit> {
         let read = |variable, default| {
-            let Some(value) = environment.get(variable) else { return Ok(default) };
-            let value = value.to_string_lossy();
+            let value = environment.get(variable).unwrap_or_default().to_string_lossy();
             match value.trim().parse() {
+                _ if value.trim().is_empty() => Ok(default),
                 Ok(0) => Ok(None),
                 Ok(milliseconds) => Ok(Some(Duration::from_millis(milliseconds))),
                 Err(_) => Err(BadLimit { variable, value: value.into_owned() }),
@@ -147,7 +147,7 @@ mod tests {
     fn zero_is_off_and_nonsense_is_named() {
         let read = |value| Limits::from_environment(&Environment::from_iter([(SILENCE, value)]));
         assert_eq!(read("0").unwrap().silence, None);
-        assert_eq!(read(""), Ok(Limits::default()));
+        assert_eq!(read(" \r"), Ok(Limits::default()));
         assert!(read("5m").unwrap_err().to_string().starts_with(&format!("{SILENCE} is \"5m\"")));
     }
 }

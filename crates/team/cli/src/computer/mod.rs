@@ -25,11 +25,11 @@ pub(crate) struct Computer {
     /// The tenant that the code must belong to
     #[arg(long)]
     tenant: Option<TenantId>,
-    /// The engine for agents that name none [default: the first that is ready of grok, claude, codex]
+    /// The engine for agents that name none [default: the first that is ready of grok, claude, codex, kimi]
     #[arg(long)]
     engine: Option<Engine>,
     /// Accept plain HTTP to another machine
-    #[arg(long, env = variables::ALLOW_HTTP, value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(long, env = variables::ALLOW_HTTP, value_parser = variables::allows_http)]
     allow_http: bool,
     /// Have the system run the daemon now and at every login, with this folder, PATH and settings
     #[arg(long, conflicts_with = "Errand")]
