@@ -52,6 +52,7 @@ fn an_export_from_sqlite_imported_into_postgres_exports_the_same() {
     let url = format!("{}/postgres", postgres.url());
     let team = server_with_content(&world);
 
+    fails(&world, &["export", "-", "--database-url", &format!("{url}_typo")], "does not exist\n");
     // A look at the new database must leave it fit for an import.
     fails(&world, &["people", "list", "--database-url", &url], "no server has stored anything");
     let told = works(&world, &["export", "sqlite.jsonl"]).stderr;

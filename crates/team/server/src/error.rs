@@ -35,7 +35,7 @@ pub enum Error {
     Listen(SocketAddr, #[source] io::Error),
     #[error("cannot open {0:?}")]
     Open(Database, #[source] Box<Error>),
-    #[error("the database failed: {0}")]
+    #[error("the database failed: {}", cause(.0))]
     Database(sqlx::Error),
     #[error("the database failed: {0}")]
     Sqlite(#[from] rusqlite::Error),
@@ -56,6 +56,11 @@ impl Error {
             _ => matches!(self, Self::Congested),
         }
     }
+}
+
+/// The driver would add a line number, which is of PostgreSQL's own source.
+fn cause(error: &sqlx::Error) -> String {
+    error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().to_owned())
 }
 
 impl From<sqlx::Error> for Error {
