@@ -64,8 +64,12 @@ impl Runner {
         desk.bookmark.write(desk.session.id(), used);
         // As a failure, the messages would stay unread, and have every later prompt refused with them.
         if let Some(reason) = narrator.conclude() {
-            let text =
+            let mut text =
                 format!("The guard kept the last messages from the model, so I have not read them. {reason}");
+            // These are sent again each turn, so the person has to know where else to look.
+            if memory.is_some_and(|memory| !memory.trim().is_empty()) || !turn.tasks.is_empty() {
+                text.push_str(" If it was not in a message, it is in my memory or in one of my open tasks.");
+            }
             return Ok(Reply { text, structured: None, usage: Usage::default() });
         }
         desk.seen_memory = stage.home.memory().filter(|_| ending.is_ok());
