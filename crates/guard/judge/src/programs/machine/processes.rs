@@ -43,6 +43,11 @@ const PGREP_VALUED: &str = "
     -u --euid -U --uid -G --group -P --parent -g --pgroup -s --session -t --terminal -F --pidfile -d
     --delimiter --signal -O --older --ns";
 
+const PS_VALUED: &str = "
+    -o -O --format -C -u -U --user --User -p -q --pid --ppid -g -G --group --Group -s --sid -t --tty --sort";
+/// Of the options that `ps` takes without a dash.
+const PS_VALUED_LETTERS: [char; 7] = ['o', 'O', 'k', 'p', 'q', 't', 'U'];
+
 /// Processes that are more than the agent's own job.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Victims {
@@ -263,7 +268,10 @@ pub(in crate::programs) fn search_processes(text: &str, pattern: &str) -> Option
 
 /// Only a bare list of ids can go straight to `kill`. A table is searched first.
 fn ps(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args("-o -C -u -U -p --pid --ppid -g -t");
+    let args = call.args(PS_VALUED);
+    if shows_environments(&args) {
+        return call.reveal(Hole::Secret, "the environments of other processes");
+    }
     if !args.has("-o") || !args.values("-o").all(|columns| is_one_of(columns, "pid pid=")) {
         return listing(Some(Victims::Named("table".to_owned())));
     }
@@ -272,4 +280,17 @@ fn ps(call: &mut Call<'_, '_>) -> Outcome {
         None => args.has("-e -A -a -x -u -U").then_some(Victims::Everything),
     };
     listing(victims)
+}
+
+/// By the letter `e` without a dash, macOS's `-E`, or a column.
+fn shows_environments(args: &Args<'_>) -> bool {
+    let mut is_value = false;
+    let has_letter = args.operands.iter().any(|word| {
+        let letters = word.split(PS_VALUED_LETTERS).next().unwrap_or(word);
+        let is_option = !is_value;
+        is_value = is_option && letters.len() + 1 == word.len();
+        is_option && letters.contains('e')
+    });
+    let mut columns = args.values("-o -O --format").chain(args.operands.iter().copied());
+    has_letter || args.has("-E") || columns.any(|names| names.contains("environ"))
 }
