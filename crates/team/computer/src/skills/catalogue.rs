@@ -17,6 +17,8 @@ const MAX_BYTES: u64 = 100 << 20;
 pub(super) struct Catalogue {
     /// By their names in lower case: some file systems tell no difference.
     skills: BTreeMap<String, Skill>,
+    /// Who has taken each folder's name and each declared one, in lower case too.
+    sources: BTreeMap<String, PathBuf>,
     bytes: u64,
     is_full: bool,
     problems: Vec<String>,
@@ -72,28 +74,27 @@ impl Catalogue {
     }
 
     fn add(&mut self, folder: &Path, is_learned: bool) {
-        let key = name_of(folder).to_lowercase();
-        let cause = match self.skills.get(&key) {
-            _ if self.is_full => return,
-            Some(first) => format!("its name clashes with {}", first.source.display()),
-            None => match Skill::read(folder) {
-                Ok(skill) if self.skills.len() < MAX_SKILLS && self.bytes + skill.bytes() <= MAX_BYTES => {
-                    return self.admit(key, Skill { is_learned, ..skill });
-                }
-                Ok(_) => {
-                    self.is_full = true;
-                    format!(
-                        "an agent has at most {MAX_SKILLS} skills, of {} MiB in all, so later ones are left out too",
-                        MAX_BYTES >> 20
-                    )
-                }
-                Err(error) => error.to_string(),
-            },
-        };
-        self.problems.push(format!("The skill {} is left out: {cause}.", folder.display()));
+        if self.is_full {
+            return;
+        }
+        let skill = Skill::read(folder).map_err(|error| error.to_string());
+        if let Err(cause) = skill.and_then(|skill| self.admit(Skill { is_learned, ..skill })) {
+            self.problems.push(format!("The skill {} is left out: {cause}.", folder.display()));
+        }
     }
 
-    fn admit(&mut self, key: String, skill: Skill) {
+    fn admit(&mut self, skill: Skill) -> Result<(), String> {
+        let names = [&skill.name, &skill.declared_name].map(|name| name.to_lowercase());
+        if let Some(first) = names.iter().find_map(|name| self.sources.get(name)) {
+            return Err(format!("its name clashes with {}", first.display()));
+        }
+        if self.skills.len() == MAX_SKILLS || self.bytes + skill.bytes() > MAX_BYTES {
+            self.is_full = true;
+            return Err(format!(
+                "an agent has at most {MAX_SKILLS} skills, of {} MiB in all, so later ones are left out too",
+                MAX_BYTES >> 20
+            ));
+        }
         if !skill.left_out.is_empty() {
             self.problems.push(format!(
                 "The skill {} is installed without {}: only its own files are copied, and no link out of it is \
@@ -103,7 +104,9 @@ impl Catalogue {
             ));
         }
         self.bytes += skill.bytes();
-        self.skills.insert(key, skill);
+        self.sources.extend(names.map(|name| (name, skill.source.clone())));
+        self.skills.insert(skill.name.to_lowercase(), skill);
+        Ok(())
     }
 }
 

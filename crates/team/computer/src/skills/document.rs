@@ -11,6 +11,8 @@ pub(super) const DOCUMENT: &str = "SKILL.md";
 const FENCE: &str = "---";
 /// Engines refuse a longer one.
 pub(super) const MAX_DESCRIPTION_CHARACTERS: usize = 1024;
+/// Codex skips a skill with a longer one in silence.
+pub(super) const MAX_NAME_CHARACTERS: usize = 64;
 
 /// The document of the skill in `folder`, in whatever letter case. `None` if it is no skill.
 pub(super) fn find(folder: &Path) -> Option<PathBuf> {
@@ -34,6 +36,10 @@ impl Document {
             return Self { front_matter: mended(&front_matter), body: lines.collect() };
         }
         Self { front_matter: Vec::new(), body: text }
+    }
+
+    pub(super) fn name(&self) -> Option<String> {
+        self.value("name")
     }
 
     /// From the front matter, or else the body's first line.

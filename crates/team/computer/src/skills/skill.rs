@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest as _, Sha256};
 
-use super::document::{self, DOCUMENT, Document};
+use super::document::{self, DOCUMENT, Document, MAX_NAME_CHARACTERS};
 use super::{entries, name_of};
 use crate::stored;
 
@@ -30,13 +30,18 @@ pub(super) enum SkillError {
     NoDocument,
     #[error("its {DOCUMENT} is not UTF-8 text")]
     NotText,
+    #[error("its name has more than {MAX_NAME_CHARACTERS} characters")]
+    LongName,
     #[error("cannot read {}: {source}", .path.display())]
     Read { path: PathBuf, source: io::Error },
 }
 
 #[derive(Debug)]
 pub(super) struct Skill {
+    /// Its folder's.
     pub(super) name: String,
+    /// The name in its front matter, by which engines offer it.
+    pub(super) declared_name: String,
     pub(super) description: String,
     pub(super) source: PathBuf,
     pub(super) is_learned: bool,
@@ -69,6 +74,10 @@ impl Skill {
             files.iter_mut().find(|file| file.path == Path::new(&found)).ok_or(SkillError::NoDocument)?;
         let text = str::from_utf8(&file.bytes).map_err(|_| SkillError::NotText)?;
         let document = Document::parse(text);
+        let declared_name = document.name().unwrap_or_else(|| name.clone());
+        if declared_name.chars().count() > MAX_NAME_CHARACTERS {
+            return Err(SkillError::LongName);
+        }
         let description = document.description();
         *file = SkillFile::new(DOCUMENT.into(), false, document.completed(&name).into());
 
@@ -80,6 +89,7 @@ impl Skill {
         }
         Ok(Self {
             name,
+            declared_name,
             description,
             source,
             is_learned: false,

@@ -171,6 +171,16 @@ fn missing_roots_and_clashes_are_reported_and_the_first_of_a_name_wins() {
 }
 
 #[test]
+fn a_declared_name_that_an_engine_would_drop_is_reported() {
+    let rig = Rig::new();
+    rig.write("pack/long/SKILL.md", &format!("---\nname: {}\n---\nText.", "n".repeat(65)));
+    rig.write("pack/twin/SKILL.md", "---\nname: Folding\n---\nText.");
+
+    assert_reports(&rig.activate().shared_problems, &["more than 64 characters", "clashes"]);
+    assert!(!rig.installed("twin").exists());
+}
+
+#[test]
 fn a_skill_past_a_limit_is_left_out_and_the_others_stay() {
     let rig = Rig::new();
     for name in ["deep", "large", "many"] {
