@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::{fmt, io};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -35,6 +36,11 @@ macro_rules! ids {
         impl $name {
             pub fn random() -> io::Result<Self> {
                 random_hex().map(Self)
+            }
+
+            /// Later ones sort after it, so that an index of many grows at its end and not all over.
+            pub fn made_at(now: Timestamp) -> io::Result<Self> {
+                Ok(Self(format!("{:012x}{:.20}", now.as_millisecond(), random_hex()?)))
             }
 
             pub fn as_str(&self) -> &str {
@@ -117,6 +123,15 @@ mod tests {
             assert!(serde_json::from_value::<AgentId>(bad.into()).is_err(), "{bad}");
         }
         assert_eq!("ielts-tutor".parse::<AgentId>().unwrap().as_str(), "ielts-tutor");
+    }
+
+    #[test]
+    fn ids_of_one_moment_differ_and_later_ones_sort_after_them() {
+        let made_at =
+            |millisecond| RunId::made_at(Timestamp::from_millisecond(millisecond).unwrap()).unwrap();
+
+        assert_ne!(made_at(255), made_at(255));
+        assert!([255, 256, 1 << 41].map(made_at).is_sorted());
     }
 
     #[test]

@@ -161,7 +161,7 @@ async fn next_in(
 
 fn new_run(db: &Writer, device: &Device, room: &Room, agent: AgentId, cause: Cause) -> Result<Run> {
     Ok(Run {
-        id: RunId::random()?,
+        id: RunId::made_at(db.now)?,
         conversation: room.id.clone(),
         agent,
         computer: device.id.clone(),

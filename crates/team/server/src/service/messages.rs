@@ -71,15 +71,17 @@ pub(super) async fn post_as_person(
 ) -> Result<Message> {
     let check = if draft.attachments.is_empty() { require } else { limit };
     check("the message", &draft.text, MAX_TEXT_BYTES)?;
-    let team = team_of(db, room).await?;
-    let mut to = if team.len() == 1 { room.agents() } else { mentioned(&draft.text, &team) };
+    let mut to = room.agents();
+    if to.len() != 1 {
+        to = mentioned(&draft.text, &team_of(db, room).await?);
+    }
     to.extend(addressee.filter(|agent| !to.contains(agent)));
 
     room.resume(db.now);
     let wake = Wake::by_person(Cause::Message, db.now);
     let message = draft.post_to(db, room, to, wake).await?;
     if message.to.is_empty() {
-        questions::begin_triage(db, room, team, &message).await?;
+        questions::begin_triage(db, room, &message).await?;
     }
     db.save_room(room).await?;
     Ok(message)

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use kingsentry_protocol::{
     Agent, Answer, Answered, Cause, ComputerId, ConversationId, Diff, Done, Isolation, Merge, Message,
-    Notice, Order, Question, RequestId, Teammate, Triage, TriageVerdict,
+    Notice, Order, Question, RequestId, Triage, TriageVerdict,
 };
 use tokio::time::Instant;
 
 use super::post::{Draft, without_data};
-use super::{App, Machine, Person, budget};
+use super::{App, Machine, Person, budget, team_of};
 use crate::api::{GetDiff, MergeBranch};
 use crate::error::{Error, Result};
 use crate::rules::room::{Room, Wake};
@@ -56,18 +56,14 @@ pub(crate) async fn merge(app: App, person: Person, call: MergeBranch) -> Result
 }
 
 /// The caller saves the room.
-pub(super) async fn begin_triage(
-    db: &mut Writer,
-    room: &mut Room,
-    team: Vec<Teammate>,
-    message: &Message,
-) -> Result<()> {
+pub(super) async fn begin_triage(db: &mut Writer, room: &mut Room, message: &Message) -> Result<()> {
     let number = message.number;
     room.in_triage.push(number);
     let Some(agent) = triager(db, room).await? else { return end_triage(db, room, number, None).await };
     let purpose = Purpose::Triage { message: number, payer: Some(agent.id.clone()) };
     let earlier = db.messages(&room.id, number.saturating_sub(TRIAGE_CONTEXT)..=number - 1).await?;
     let earlier = earlier.into_iter().map(without_data).collect();
+    let team = team_of(db, room).await?;
     let question = Question::Triage(Box::new(Triage { agent, team, earlier, message: message.clone() }));
     put(db, room, RequestId::random()?, purpose, question).await
 }

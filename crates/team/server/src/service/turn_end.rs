@@ -217,7 +217,8 @@ async fn reply(
     while !rest.is_empty() {
         let part;
         (part, rest) = rest.split_at(rest.floor_char_boundary(MAX_TEXT_BYTES));
-        in_turn::speak(db, room, lease, (MessageId::random()?, part.to_owned(), data.take()), None).await?;
+        let id = MessageId::made_at(db.now)?;
+        in_turn::speak(db, room, lease, (id, part.to_owned(), data.take()), None).await?;
     }
     if lease.said.is_empty() {
         room.streak += 1;
