@@ -6,7 +6,7 @@ use axum::extract::{Query, State};
 use axum::http::request::Parts;
 use axum::response::sse::{Event, Sse};
 use futures_util::{Stream, StreamExt as _, stream};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until};
 
 use super::caller::identify;
 use super::site::text;
@@ -17,6 +17,8 @@ use crate::store::{LOG_PAGE, Subscription, Topic};
 
 /// Keeps proxies from closing a quiet stream.
 const KEEP_ALIVE: Duration = Duration::from_secs(20);
+/// Changes that follow each other within one frame of a screen share a read.
+const FRAME: Duration = Duration::from_millis(16);
 
 pub(super) async fn changes(
     State(app): State<App>,
@@ -32,6 +34,7 @@ pub(super) async fn changes(
         person,
         cursor,
         is_behind: true,
+        read_at: Instant::now(),
     };
 
     let batches = stream::unfold(follower, async |mut follower| Some((follower.next().await?, follower)));
@@ -51,6 +54,7 @@ struct Follower {
     changed: Subscription,
     /// Whether there may be more to read without a signal.
     is_behind: bool,
+    read_at: Instant,
 }
 
 impl Follower {
@@ -59,10 +63,14 @@ impl Follower {
         let deadline = Instant::now() + KEEP_ALIVE;
         loop {
             let is_quiet = !self.is_behind && !self.app.signalled(&mut self.changed, deadline).await;
+            if !self.is_behind {
+                sleep_until(self.read_at + FRAME).await;
+            }
             if self.app.is_closing() {
                 return None;
             }
             self.changed.mark_unchanged();
+            self.read_at = Instant::now();
             let batch =
                 self.read().await.inspect_err(|error| tracing::warn!("a stream ended: {error}")).ok()?;
             self.cursor = batch.last().map_or(self.cursor, |last| last.cursor);

@@ -23,9 +23,10 @@ use crate::error::{Error, Result};
 const SCANS_AT_ONCE: usize = 3;
 /// Above the number of statements that the store has.
 const PREPARED_STATEMENTS: usize = 200;
-/// A savepoint's journal is temporary, and would otherwise become a file.
+/// A savepoint's journal is temporary, and would otherwise become a file. The cache and the log have room
+/// for the pages that are written again and again, of which a long history has more.
 const FOR_WRITING: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-    PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8000";
+    PRAGMA temp_store = MEMORY; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 3000";
 
 pub(super) struct File {
     writer: Arc<Mutex<Group>>,
