@@ -105,7 +105,7 @@ pub fn main() -> ExitCode {
         Command::Reference(reference) => reference.write(Arguments::command()),
         Command::Up(up) => block_on(up.run()),
         Command::Chat(chat) => block_on(chat.run()),
-        Command::Server(server) => run_on(Builder::new_multi_thread(), server.run()),
+        Command::Server(server) => block_on(server.run()),
         Command::Agent(Agent::Computer(computer)) => block_on(computer.run()),
         Command::Doctor(doctor) => block_on(doctor.run()),
         Command::Skill(skill) => block_on(skill.run()),
@@ -150,12 +150,10 @@ fn with_causes(error: &anyhow::Error) -> String {
     })
 }
 
+/// One thread, also for a server, which grows by replicas. The programs share their crates' features,
+/// and tokio's other scheduler would make every hook load libm.
 fn block_on(command: impl Future<Output = Result<impl Termination>>) -> Result<ExitCode> {
-    run_on(Builder::new_current_thread(), command)
-}
-
-fn run_on(mut threads: Builder, command: impl Future<Output = Result<impl Termination>>) -> Result<ExitCode> {
-    let runtime = threads.enable_all().build()?;
+    let runtime = Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(command);
     // A question at the terminal may still be waiting for its line.
     runtime.shutdown_background();
