@@ -16,9 +16,20 @@ const RUNNER_VALUED: &str = "
     -p --package --from --with --python --project --directory --extra --group --env-file -n --name --prefix -e
     --environment --spec --index-url --using --node --with-requirements";
 
-/// Verbs that mean the manager's own work, even if a script has the same name.
-const BUILT_IN: &str =
-    "install i ci add remove publish pack version link unlink update upgrade audit config init why";
+/// Whether a verb means the manager's own work, even if a script has the same name.
+fn is_built_in(manager: &str, verb: &str) -> bool {
+    let shared =
+        "install i ci add remove publish pack version link unlink update upgrade audit config init why";
+    let own = match manager {
+        "npm" => return !is_one_of(verb, "test t start stop restart"),
+        "bun" => "test build pm repl outdated patch info",
+        "pnpm" => {
+            "dedupe deploy doctor env fetch import licenses list ls outdated patch prune rebuild setup store"
+        }
+        _ => "cache info licenses list outdated",
+    };
+    is_one_of(verb, shared) || is_one_of(verb, own)
+}
 
 pub(super) fn node_manager(call: &mut Call<'_, '_>) -> Outcome {
     let valued = if call.name == "npm" { NODE_VALUED.to_owned() } else { NODE_VALUED.replace(" -w ", " ") };
@@ -70,11 +81,7 @@ fn run_verb(
             run_script(call, directory, "prepare", &[]);
             pass_on(call)
         }
-        _ if is_one_of(verb, BUILT_IN)
-            || (call.name == "npm" && !is_one_of(verb, "test t start stop restart")) =>
-        {
-            pass_on(call)
-        }
+        _ if is_built_in(call.name, verb) => pass_on(call),
         _ => {
             run_script(call, directory, if verb == "t" { "test" } else { verb }, rest).unwrap_or_else(|| {
                 // Yarn, pnpm and Bun take the name of an installed program too.
