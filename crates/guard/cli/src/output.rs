@@ -1,29 +1,18 @@
 //! Text on its way to a terminal or a spreadsheet. What agents wrote stays text in both.
 
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+pub(crate) use kingsentry_files::terminal::escape_line as inert;
+use kingsentry_files::terminal::escape_text;
 use serde::Serialize;
 
 /// A message for standard error. Unlike `eprintln!`, this survives a closed pipe.
 pub(crate) fn warn(message: impl Display) {
     let lines: Vec<_> = message.to_string().lines().map(inert).collect();
     let _ = writeln!(io::stderr(), "clawsentry: {}", lines.join("\n"));
-}
-
-/// `text` on one line, with every character that could steer a terminal spelled out.
-pub(crate) fn inert(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        if steers(character) {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
 }
 
 pub(crate) fn shorten(mut text: String, characters: usize) -> String {
@@ -35,24 +24,12 @@ pub(crate) fn shorten(mut text: String, characters: usize) -> String {
 
 /// Indented JSON with the same value, and nothing in it for a terminal to act on.
 pub(crate) fn json(value: &impl Serialize) -> io::Result<String> {
-    Ok(inert_json(&serde_json::to_string_pretty(value)?))
+    Ok(escape_text(&serde_json::to_string_pretty(value)?))
 }
 
 /// As [`json`], on one line.
 pub(crate) fn json_line(value: &impl Serialize) -> io::Result<String> {
-    Ok(inert_json(&serde_json::to_string(value)?))
-}
-
-fn inert_json(json: &str) -> String {
-    let mut shown = String::new();
-    for character in json.chars() {
-        if steers(character) && character != '\n' {
-            let _ = write!(shown, "\\u{:04x}", u32::from(character));
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
+    Ok(escape_text(&serde_json::to_string(value)?))
 }
 
 pub(crate) fn csv_row(out: &mut dyn Write, cells: &[&str]) -> io::Result<()> {
@@ -71,10 +48,4 @@ fn csv_cell(text: &str) -> String {
     }
     // Spreadsheets in many countries split on semicolons.
     if cell.contains([',', ';', '"']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
-}
-
-/// Control characters, line separators and the marks that reorder text.
-fn steers(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

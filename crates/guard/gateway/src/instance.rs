@@ -10,7 +10,8 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process;
 
-use kingsentry_journal::{Version, private};
+use kingsentry_files::{json, lock, private};
+use kingsentry_journal::Version;
 use kingsentry_pipeline::Home;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
@@ -43,7 +44,7 @@ pub(crate) struct Announcement {
 impl Running {
     /// Goes by a lock that only the living process holds, so a process id is never a stale one.
     pub fn find(home: &Home) -> Option<Self> {
-        let file = File::open(home.state().join(RUNNING_FILE)).ok().filter(private::is_locked)?;
+        let file = File::open(home.state().join(RUNNING_FILE)).ok().filter(lock::is_held)?;
         serde_json::from_str(&io::read_to_string(file).ok()?).ok()
     }
 
@@ -65,8 +66,8 @@ impl Running {
 
     pub(crate) fn announce(&self, home: &Home) -> io::Result<Announcement> {
         let file = home.state().join(RUNNING_FILE);
-        private::store(&file, self)?;
-        Ok(Announcement { _lock: private::lock(&file)?, file })
+        json::save_unsynced(&file, self)?;
+        Ok(Announcement { _lock: lock::acquire(&file)?, file })
     }
 }
 
@@ -74,7 +75,7 @@ impl Claim {
     pub(crate) fn take(home: &Home) -> io::Result<Self> {
         home.create()?;
         private::secure_folder(&home.journal().folder())?;
-        Ok(Self { _lock: private::lock(&home.state().join("gateway.lock"))? })
+        Ok(Self { _lock: lock::acquire(&home.state().join("gateway.lock"))? })
     }
 }
 

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
+use kingsentry_files::replace;
 use serde_json::Value;
 
-use crate::config::{quoted, write_private};
+use crate::config::quoted;
 use crate::dialect::USUAL_GATES;
 use crate::{Host, Launcher};
 
@@ -68,7 +69,7 @@ impl Attachment {
     /// Writes the files and adds the rest to `command`. Call it before adding other arguments.
     pub fn apply(&self, command: &mut Command) -> io::Result<()> {
         for (path, text) in &self.files {
-            write_private(path, text)?;
+            replace::unsynced(path, text.as_bytes())?;
         }
         command.args(&self.arguments).envs(self.environment.iter().copied());
         Ok(())

@@ -3,11 +3,9 @@
 //! A note takes the place of any other whose key starts with the same digest, so the folder never
 //! needs pruning. Whoever reads notes must do the safe thing when one is gone.
 
-use std::fs::{self, DirBuilder, OpenOptions};
-use std::io::Write as _;
-use std::os::unix::fs::{DirBuilderExt as _, OpenOptionsExt as _};
 use std::path::{Path, PathBuf};
 
+use kingsentry_files::json;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest as _, Sha256};
@@ -35,24 +33,14 @@ impl Notes {
 
     pub(crate) fn read<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let key = digest(key);
-        let note: (u8, String, T) = serde_json::from_slice(&fs::read(self.file(&key)).ok()?).ok()?;
+        let note: (u8, String, T) = json::load_if_valid(&self.file(&key))?;
         (note.0 == VERSION && note.1 == key).then_some(note.2)
     }
 
     /// A note that cannot be written, or is read half-written, is one that is gone.
     pub(crate) fn write(&self, key: &str, value: &impl Serialize) {
         let key = digest(key);
-        let _ = serde_json::to_vec(&(VERSION, &key, value)).map_err(Into::into).and_then(|note| {
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-            let mut options = OpenOptions::new();
-            options
-                .write(true)
-                .create(true)
-                .truncate(true)
-                .mode(0o600)
-                .open(self.file(&key))?
-                .write_all(&note)
-        });
+        let _ = json::save_disposable(&self.file(&key), &(VERSION, &key, value));
     }
 
     fn file(&self, digest: &str) -> PathBuf {

@@ -6,7 +6,8 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt as _;
 use std::path::Path;
 
-use kingsentry_journal::{Day, private};
+use kingsentry_files::lock;
+use kingsentry_journal::Day;
 use rusqlite::{Transaction, TransactionBehavior};
 
 use crate::batch::Batch;
@@ -108,6 +109,6 @@ impl Index {
 
 /// Waits its turn, however long a rebuild takes. SQLite's own lock would starve a second writer.
 pub(crate) fn lock(file: &Path) -> io::Result<File> {
-    let lock = private::options().write(true).create(true).open(file)?;
+    let lock = lock::open(file)?;
     lock.lock().map(|()| lock)
 }

@@ -17,7 +17,8 @@ use std::{fs, io};
 
 pub use alerts::{Acknowledgement, Alert, AlertFilter, raises_alert};
 pub use filter::Filter;
-use kingsentry_journal::{Journal, private};
+use kingsentry_files::private;
+use kingsentry_journal::Journal;
 pub use records::Indexed;
 use rusqlite::{Connection, ErrorCode};
 pub use sessions::{SessionFilter, SessionSummary, short_session};

@@ -1,22 +1,19 @@
 //! The daily files, and how a record gets into them.
 
 use std::cmp::Reverse;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Seek as _, Write as _};
-use std::os::unix::fs::FileExt as _;
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
+use kingsentry_files::{log, private};
 
-use crate::{Approvals, Day, Sealed, Sessions, private};
+use crate::{Approvals, Day, Sealed, Sessions};
 
 /// How long records and idle sessions are kept.
 pub const RETENTION: SignedDuration = SignedDuration::from_hours(30 * 24);
-
-/// Each attempt after the first takes another writer dying at that very moment.
-const MAX_ATTEMPTS: usize = 4;
 
 /// An append-only log, with one file of JSON lines for each UTC day.
 #[derive(Debug, Clone)]
@@ -37,18 +34,16 @@ impl Journal {
     /// Adds a record, safely beside any number of other writers and without waiting for one.
     /// The first record of a day also removes what has outlived [`RETENTION`].
     pub fn append(&self, record: &Sealed) -> io::Result<()> {
-        let mut line = serde_json::to_vec(&**record)?;
-        line.push(b'\n');
+        let line = log::line(&**record)?;
         let path = self.folder().join(format!("{}.jsonl", date_of(record.time)));
-        let mut options = private::options();
-        match options.read(true).append(true).open(&path) {
+        match log::open(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 private::secure_folder(&self.state)?;
                 private::secure_folder(&self.folder())?;
                 self.prune(record.time);
-                append_line(&options.create(true).open(&path)?, &line)
+                log::append(&log::create(&path)?, &line)
             }
-            file => append_line(&file?, &line),
+            file => log::append(&file?, &line),
         }
     }
 
@@ -79,22 +74,4 @@ impl Journal {
 
 pub(crate) fn date_of(time: Timestamp) -> Date {
     Offset::UTC.to_datetime(time).date()
-}
-
-/// The kernel keeps one appending write in one piece, but a writer that is killed or runs out of
-/// space leaves half a line. A line that lands on such a stump ends it, and is written again.
-fn append_line(mut file: &File, line: &[u8]) -> io::Result<()> {
-    for _ in 0..MAX_ATTEMPTS {
-        if file.write(line)? < line.len() {
-            return Err(ErrorKind::StorageFull.into());
-        }
-        let mut before = [b'\n'];
-        if let Some(offset) = file.stream_position()?.checked_sub(line.len() as u64 + 1) {
-            file.read_exact_at(&mut before, offset)?;
-        }
-        if before == [b'\n'] {
-            return Ok(());
-        }
-    }
-    Err(io::Error::other("other writers keep leaving unfinished lines"))
 }

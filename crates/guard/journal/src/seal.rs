@@ -1,18 +1,15 @@
 //! Makes a record fit to keep: no secret in it, and of bounded size.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::mem;
 use std::ops::Deref;
 
 use kingsentry_judge::Effect;
-use kingsentry_scan::{is_secret_name, redact};
+use kingsentry_scan::{is_secret_name, seal_in_place, seal_text};
 use serde_json::{Map, Value};
 
 use crate::Record;
 
-/// The most that is kept of any one string.
-pub const MAX_TEXT_BYTES: usize = 4096;
 /// The most that is kept of a payload's names and values together.
 const MAX_PAYLOAD_BYTES: usize = 32 * 1024;
 /// No one member may crowd its siblings out of the payload.
@@ -53,26 +50,6 @@ impl Record {
             .for_each(seal_in_place);
         seal_value(&mut self.payload, MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH);
         Sealed(self)
-    }
-}
-
-/// `text` without its secrets, and at most [`MAX_TEXT_BYTES`] of it.
-pub fn seal_text(mut text: String) -> String {
-    seal_in_place(&mut text);
-    text
-}
-
-fn seal_in_place(text: &mut String) {
-    // Redaction comes before the cut, as half a secret may no longer look like one. It need not
-    // read much further than what is kept.
-    let unread = text.split_off(text.floor_char_boundary(16 * MAX_TEXT_BYTES)).len();
-    if let Cow::Owned(redacted) = redact(text) {
-        *text = redacted;
-    }
-    if text.len() + unread > MAX_TEXT_BYTES {
-        let end = text.floor_char_boundary(MAX_TEXT_BYTES);
-        let note = format!("[cut: {} more bytes]", text.len() + unread - end);
-        text.replace_range(end.., &note);
     }
 }
 

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, io};
 
-use kingsentry_journal::{Approvals, Journal, Sessions, private};
+use kingsentry_files::private;
+use kingsentry_journal::{Approvals, Journal, Sessions};
 
 /// How long an ask is held while someone is watching.
 pub const DEFAULT_DEFER_TIMEOUT: Duration = Duration::from_mins(2);

@@ -5,7 +5,8 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
-use kingsentry_journal::{Version, private};
+use kingsentry_files::json;
+use kingsentry_journal::Version;
 use serde::{Deserialize, Serialize};
 
 use crate::Home;
@@ -36,7 +37,7 @@ impl Home {
     /// The pause in force now.
     pub fn paused(&self) -> Option<Pause> {
         let now = Timestamp::now();
-        let Stored { until, .. } = private::load(&self.pause_file())?;
+        let Stored { until, .. } = json::load_if_valid(&self.pause_file())?;
         (now < until && until <= now + MAX_PAUSE).then_some(Pause { until })
     }
 
@@ -47,7 +48,7 @@ impl Home {
         }
         let until = Timestamp::now() + length;
         self.create()
-            .and_then(|()| private::store(&self.pause_file(), &Stored { version: Version, until }))
+            .and_then(|()| Ok(json::save_unsynced(&self.pause_file(), &Stored { version: Version, until })?))
             .map_err(|error| PauseError::Store(self.state().to_owned(), error))?;
         Ok(Pause { until })
     }

@@ -5,8 +5,9 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use kingsentry_files::lock;
 use kingsentry_hosts::Change;
-use kingsentry_journal::{Standing, private, seal_text};
+use kingsentry_journal::{Standing, seal_text};
 use kingsentry_judge::{Layer, Policy};
 use serde_json::json;
 use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, TableLike, TomlError, Value};
@@ -50,7 +51,7 @@ impl Home {
         let path = self.policy_file();
         let edited = || {
             self.create()?;
-            let _lock = private::lock(&self.state().join("policy.lock"))?;
+            let _lock = lock::acquire(&self.state().join("policy.lock"))?;
             let before = match policy::read(&path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => None,
                 text => Some(text?),

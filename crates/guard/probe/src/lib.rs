@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{collections::BTreeMap, env};
 
-use git::Git;
+use git::Repository;
 use kingsentry_judge::{Change, Entry, Kept, Probe, References, Scope, Tips};
 
 /// How long all of one call's questions to git may take together.
@@ -45,8 +45,8 @@ impl SystemProbe {
         Self { deadline: None, ..self }
     }
 
-    fn git<'a>(&self, repository: &'a Path) -> Git<'a> {
-        Git { repository, deadline: self.deadline }
+    fn git(&self, repository: &Path) -> Option<Repository> {
+        Repository::open(repository, self.deadline?)
     }
 }
 
@@ -96,18 +96,18 @@ impl Probe for SystemProbe {
     }
 
     fn changes(&self, repository: &Path, paths: &[PathBuf], scope: Scope) -> Option<Vec<Change>> {
-        self.git(repository).changes(paths, scope)
+        self.git(repository)?.changes(paths, scope)
     }
 
     fn tracked_files(&self, repository: &Path, under: &Path) -> Option<Vec<PathBuf>> {
-        self.git(repository).tracked_files(under)
+        self.git(repository)?.tracked_files(under)
     }
 
     fn commits_only_in(&self, repository: &Path, tips: &Tips<'_>, kept: Kept<'_>) -> Option<usize> {
-        self.git(repository).commits_only_in(tips, kept)
+        self.git(repository)?.commits_only_in(tips, kept)
     }
 
     fn references(&self, repository: &Path) -> Option<References> {
-        self.git(repository).references()
+        self.git(repository)?.references()
     }
 }

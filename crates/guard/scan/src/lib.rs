@@ -5,7 +5,9 @@
 
 mod concern;
 mod intent;
+mod seal;
 mod secret;
 
 pub use concern::{Concern, ConcernKind, scan_output, scan_prompt};
+pub use seal::{MAX_TEXT_BYTES, seal_in_place, seal_text};
 pub use secret::{Secret, find_secrets, is_secret_name, redact};

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use definition::Launch;
-use kingsentry_hosts::Change;
+use kingsentry_files::replace;
 pub use manager::Manager;
 
 #[derive(Debug, thiserror::Error)]
@@ -23,8 +23,8 @@ pub enum Error {
     NoManager(&'static str, #[source] io::Error),
     #[error("`{order}` failed: {complaint}")]
     Refused { order: String, complaint: String },
-    #[error(transparent)]
-    Write(#[from] kingsentry_hosts::ConfigError),
+    #[error("cannot write {}", .0.display())]
+    Write(PathBuf, #[source] io::Error),
 }
 
 /// What a service is known by.
@@ -133,7 +133,10 @@ impl Service {
     }
 
     fn write(&mut self, after: Option<String>) -> Result<(), Error> {
-        Change { path: self.path.clone(), before: self.installed.clone(), after: after.clone() }.apply()?;
+        if after != self.installed {
+            replace::user_file(&self.path, after.as_deref())
+                .map_err(|error| Error::Write(self.path.clone(), error))?;
+        }
         self.installed = after;
         match self.manager {
             Manager::Systemd => self.manager.order(&["daemon-reload"]),

@@ -2,13 +2,13 @@
 //!
 //! The agent can put links here, and the daemon is not under the guard, so it follows none that lead out.
 
-use std::fs::{self, File};
-use std::io::{self, Read as _, Write as _};
+use std::fs::File;
+use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
 
+use kingsentry_files::{private, replace};
 use kingsentry_protocol::{AgentId, Attachment, MAX_TEXT_BYTES, Memory};
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use tracing::warn;
 
 use crate::offer::Offer;
@@ -34,7 +34,7 @@ impl AgentHome {
     pub(crate) fn create(home: &Home, agent: &AgentId) -> io::Result<Self> {
         let root = home.agent(agent);
         for folder in ["memory", "notes"] {
-            stored::create_folder(&root.join(folder))?;
+            private::create_folder(&root.join(folder))?;
         }
         let synced = home.join("sessions").join(format!("{agent}.memory.json"));
         Ok(Self { id: agent.clone(), root, synced })
@@ -83,15 +83,14 @@ impl AgentHome {
     }
 
     pub(crate) fn write(&self, name: &Path, bytes: &[u8]) -> io::Result<()> {
-        let mut draft = NamedTempFile::new_in(self.folder(name.parent().unwrap_or("".as_ref()))?)?;
-        draft.write_all(bytes)?;
-        fs::rename(draft.into_temp_path(), self.root.join(name))
+        self.folder(name.parent().unwrap_or("".as_ref()))?;
+        replace::unsynced(&self.root.join(name), bytes)
     }
 
     /// A folder in the home, which is made if need be.
     pub(crate) fn folder(&self, name: &Path) -> io::Result<PathBuf> {
         let folder = self.unlinked(name)?;
-        stored::create_folder(&folder)?;
+        private::create_folder(&folder)?;
         Ok(folder)
     }
 

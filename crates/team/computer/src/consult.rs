@@ -5,12 +5,13 @@ use std::io;
 use std::path::Path;
 
 use kingsentry_engines::{Control, Mode, Prompt, Reply, TurnError, check_login};
+use kingsentry_files::private;
 use kingsentry_protocol::{Engine, FailureCategory};
 use tempfile::TempDir;
 
 use crate::guard::Note;
 use crate::sessions::{Post, Sessions};
-use crate::{Home, Settings, blocking, processes, stored};
+use crate::{Home, Settings, blocking, processes};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConsultError {
@@ -76,7 +77,7 @@ impl Consultant<'_> {
 /// Whoever has a home in `scratch` shares its lock. So the homes that are there while nobody does were
 /// left by a killed process, and their engines are ended.
 async fn enter(scratch: &Path) -> io::Result<File> {
-    stored::create_folder(scratch)?;
+    private::create_folder(scratch)?;
     let lock = File::open(scratch)?;
     if lock.try_lock().is_ok() {
         for left in fs::read_dir(scratch)?.flatten() {

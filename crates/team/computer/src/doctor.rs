@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use kingsentry_engines::{Control, Mode, Prompt, Session, TurnError, advise, check_login, detect};
+use kingsentry_files::private;
 use kingsentry_protocol::{Answer, Answered, Engine, Failure, FailureCategory, RequestId, Verdict};
 use tempfile::TempDir;
 use tokio::time::timeout;
 
 use crate::guard::{Note, Sitting};
 use crate::sessions::{Post, Sessions};
-use crate::{Home, Pairing, Settings, stored};
+use crate::{Home, Pairing, Settings};
 
 const TURN_LIMIT: Duration = Duration::from_mins(1);
 const SERVER_LIMIT: Duration = Duration::from_secs(10);
@@ -119,7 +120,7 @@ async fn try_turn(engine: Engine, home: &Home, settings: &Settings) -> io::Resul
     let folder = TempDir::with_prefix_in("doctor-", home.root())?;
     let home = Home::at(folder.path()).create().map_err(io::Error::other)?;
     let agent_home = home.join("agents/doctor");
-    stored::create_folder(&agent_home)?;
+    private::create_folder(&agent_home)?;
     let guard = kingsentry_pipeline::Home::from_environment().map_err(io::Error::other)?;
     guard.create()?;
     let mut desk = Sessions::new(&home, settings, guard.state())?.one_off(Post {

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process;
 use std::time::Duration;
 
-use kingsentry_journal::private;
+use kingsentry_files::lock;
 use nix::errno::Errno;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -47,7 +47,7 @@ impl Holder {
     pub fn find(home: &Home, role: &str) -> io::Result<Option<Self>> {
         let path = record_of(home, role);
         let record = match File::open(&path) {
-            Ok(record) if private::is_locked(&record) => record,
+            Ok(record) if lock::is_held(&record) => record,
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             _ => return Ok(None),
         };
@@ -63,7 +63,7 @@ impl Holder {
         // To `kill`, zero and below mean whole groups.
         let pid = i32::try_from(self.pid).ok().filter(|pid| *pid > 0).ok_or(Errno::EINVAL)?;
         for (signal, patience) in [(Signal::SIGTERM, TIME_TO_END), (Signal::SIGKILL, TIME_TO_DIE)] {
-            if private::is_locked(&self.record) {
+            if lock::is_held(&self.record) {
                 kill(Pid::from_raw(pid), signal)?;
             }
             if timeout(patience, self.released()).await.is_ok() {
@@ -74,7 +74,7 @@ impl Holder {
     }
 
     async fn released(&self) {
-        while private::is_locked(&self.record) {
+        while lock::is_held(&self.record) {
             sleep(POLL).await;
         }
     }

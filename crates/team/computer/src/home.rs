@@ -1,15 +1,15 @@
 //! The local home: `~/.king-ai`, or `KING_AI_CONFIG_DIR`.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
-use kingsentry_journal::private;
+use kingsentry_files::{lock, private};
 use kingsentry_protocol::AgentId;
 use sha2::{Digest as _, Sha256};
 
-use crate::{Holder, stored, variables};
+use crate::{Holder, variables};
 
 const USUAL: &str = ".king-ai";
 
@@ -59,7 +59,7 @@ impl Home {
                 fs::write(self.root.join(".gitignore"), "*\n")?;
             }
             for folder in ["agents", "sessions", "triage"] {
-                stored::create_folder(&self.root.join(folder))?;
+                private::create_folder(&self.root.join(folder))?;
             }
             self.root.canonicalize()
         };
@@ -69,20 +69,14 @@ impl Home {
     /// The kernel ends the tenure when its holder dies.
     pub fn take(&self, role: &'static str) -> Result<Tenure, HomeError> {
         let file = self.root.join(format!("{role}.lock"));
-        let lock =
-            private::options().write(true).create(true).open(file).map_err(|source| self.fault(source))?;
-        match lock.try_lock() {
-            Ok(()) => {
-                let record = Holder::record(self, role).map_err(|source| self.fault(source))?;
-                Ok(Tenure { _record: record, _lock: lock })
-            }
-            Err(TryLockError::WouldBlock) => Err(HomeError::Taken { role, folder: self.root.clone() }),
-            Err(TryLockError::Error(source)) => Err(self.fault(source)),
-        }
+        let lock = lock::claim(&file).map_err(|source| self.fault(source))?;
+        let lock = lock.ok_or_else(|| HomeError::Taken { role, folder: self.root.clone() })?;
+        let record = Holder::record(self, role).map_err(|source| self.fault(source))?;
+        Ok(Tenure { _record: record, _lock: lock })
     }
 
     pub fn is_taken(&self, role: &str) -> bool {
-        File::open(self.root.join(format!("{role}.lock"))).is_ok_and(|lock| private::is_locked(&lock))
+        File::open(self.root.join(format!("{role}.lock"))).is_ok_and(|lock| lock::is_held(&lock))
     }
 
     pub fn root(&self) -> &Path {
@@ -124,7 +118,7 @@ impl Home {
             fs::remove_file(&link).map_err(|source| self.fault(source))?;
         }
         if link != program {
-            stored::create_folder(&folder)
+            private::create_folder(&folder)
                 .and_then(|()| symlink(program, link))
                 .map_err(|source| self.fault(source))?;
         }

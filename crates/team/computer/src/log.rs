@@ -1,26 +1,23 @@
 //! `daemon.log`: what the daemon has said, without secrets and within a fixed size.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read as _, Seek as _, SeekFrom, Write};
 use std::os::unix::fs::MetadataExt as _;
 use std::path::{Path, PathBuf};
 
-use kingsentry_journal::{private, seal_text};
+use kingsentry_files::log::Rotating;
+use kingsentry_journal::seal_text;
 
 use crate::Home;
 
-const CURRENT: &str = "daemon.log";
-const PREVIOUS: &str = "daemon.log.1";
+const FILE: &str = "daemon.log";
 const MAX_FILE_BYTES: u64 = 20 << 20;
 /// Several hundred entries.
 const TAIL_BYTES: u64 = 64 << 10;
 
 /// Each write is one entry. Only the holder of the daemon's tenure may write.
 #[derive(Debug)]
-pub struct Log {
-    current: PathBuf,
-    previous: PathBuf,
-}
+pub struct Log(Rotating);
 
 impl Log {
     pub fn of(home: &Home) -> Self {
@@ -28,11 +25,11 @@ impl Log {
     }
 
     pub fn in_folder(folder: &Path) -> Self {
-        Self { current: folder.join(CURRENT), previous: folder.join(PREVIOUS) }
+        Self(Rotating { path: folder.join(FILE), max_file_bytes: MAX_FILE_BYTES, older_files: 1 })
     }
 
     pub fn path(&self) -> &Path {
-        &self.current
+        &self.0.path
     }
 
     /// The latest whole lines, also from before a rotation.
@@ -42,9 +39,9 @@ impl Log {
 
     /// The tail, and a reader of what comes after it.
     pub fn follow(&self) -> io::Result<(String, Follower)> {
-        let mut follower = Follower { path: self.current.clone(), file: open(&self.current)? };
+        let mut follower = Follower { path: self.0.path.clone(), file: open(&self.0.path)? };
         let newer = last_bytes(follower.file.as_mut(), TAIL_BYTES)?;
-        let older = last_bytes(open(&self.previous)?.as_mut(), TAIL_BYTES - newer.len() as u64)?;
+        let older = last_bytes(open(&self.0.file(1))?.as_mut(), TAIL_BYTES - newer.len() as u64)?;
         let bytes = [older, newer].concat();
         let is_cut = bytes.len() as u64 == TAIL_BYTES;
         Ok((String::from_utf8_lossy(&bytes).split_inclusive('\n').skip(is_cut.into()).collect(), follower))
@@ -76,10 +73,7 @@ impl Write for Log {
         // Indented, the lines that an engine wrote cannot pass for entries.
         let entry =
             seal_text(String::from_utf8_lossy(bytes).trim_end().to_owned()).replace('\n', "\n  ") + "\n";
-        if self.current.metadata().is_ok_and(|file| file.len() + entry.len() as u64 > MAX_FILE_BYTES) {
-            fs::rename(&self.current, &self.previous)?;
-        }
-        private::options().append(true).create(true).open(&self.current)?.write_all(entry.as_bytes())?;
+        self.0.append(entry.as_bytes())?;
         Ok(bytes.len())
     }
 

@@ -5,12 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use kingsentry_files::private;
 use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Merge, Place};
 use sha2::{Digest as _, Sha256};
 use tokio::sync::Mutex as Turnstile;
 
 use crate::workspace::{BRANCHES, MergeError, Merged, Plan, Workspace, WorkspaceError, WorktreePlan};
-use crate::{Home, Settings, blocking, stored};
+use crate::{Home, Settings, blocking};
 
 /// In the home: what is kept about each conversation's workspace.
 pub(crate) const STATES: &str = "workspaces";
@@ -117,7 +118,7 @@ impl Places {
 
     fn own_workspace(&self, agent: &AgentId) -> io::Result<PathBuf> {
         let folder = own_folder(&self.home, self.root.as_deref(), agent)?;
-        stored::create_folder(&folder)?;
+        private::create_folder(&folder)?;
         folder.canonicalize()
     }
 

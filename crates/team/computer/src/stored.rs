@@ -1,87 +1,26 @@
-//! The daemon's JSON files: versioned, owner-only, and replaced in one step.
+//! The daemon's JSON files, each of which gets a `format` beside its own fields.
 
-use std::fs::{self, DirBuilder};
-use std::io::{self, ErrorKind, Write as _};
-use std::os::unix::fs::DirBuilderExt as _;
+use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use kingsentry_files::json::Error as StoreError;
+use kingsentry_files::json::{self, Versioned};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
-
-const FORMAT: u32 = 1;
-
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    #[error("cannot use {}: {source}", .path.display())]
-    Io { path: PathBuf, source: io::Error },
-    #[error("{} is damaged ({cause}) and was left as it is; repair it or move it away", .path.display())]
-    Damaged { path: PathBuf, cause: String },
-    #[error("{} was written by a newer king-ai (format {format}); upgrade this one", .path.display())]
-    Newer { path: PathBuf, format: u32 },
-}
-
-/// Some files use `version` for the program's own, so the format has another name.
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    /// The original tool's files have none.
-    #[serde(default)]
-    format: u32,
-    #[serde(flatten)]
-    value: T,
-}
-
-#[derive(Deserialize)]
-struct Anything {}
 
 /// `None` if there is no such file.
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StoreError> {
-    let text = match fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        text => text.map_err(|source| StoreError::Io { path: path.to_owned(), source })?,
-    };
-    let text = text.trim_start_matches('\u{feff}');
-    // The parser's own message could quote a token.
-    let damaged = |error: serde_json::Error| {
-        let message = error.to_string();
-        let cause =
-            if message.contains('"') { format!("a wrong value in line {}", error.line()) } else { message };
-        StoreError::Damaged { path: path.to_owned(), cause }
-    };
-    match serde_json::from_str::<Versioned<Anything>>(text).map_err(damaged)?.format {
-        ..=FORMAT => Ok(Some(serde_json::from_str::<Versioned<T>>(text).map_err(damaged)?.value)),
-        format => Err(StoreError::Newer { path: path.to_owned(), format }),
-    }
+    Ok(json::load::<Versioned<T>>(path)?.map(|stored| stored.value))
 }
 
-/// For what must survive a power cut.
+/// See [`json::save`].
 pub fn save(path: &Path, value: &impl Serialize) -> Result<(), StoreError> {
-    replace(path, value, true)
+    json::save(path, &Versioned::new(value))
 }
 
-/// For what matters only while this machine is up, and is written too often to wait for the disk.
+/// See [`json::save_unsynced`].
 pub fn jot(path: &Path, value: &impl Serialize) -> Result<(), StoreError> {
-    replace(path, value, false)
-}
-
-fn replace(path: &Path, value: &impl Serialize, is_durable: bool) -> Result<(), StoreError> {
-    let write = || {
-        let mut bytes = serde_json::to_vec_pretty(&Versioned { format: FORMAT, value })?;
-        bytes.push(b'\n');
-        let folder = path.parent().unwrap_or(Path::new("."));
-        create_folder(folder)?;
-        let mut draft = NamedTempFile::new_in(folder)?;
-        draft.write_all(&bytes)?;
-        if is_durable {
-            draft.as_file().sync_data()?;
-        }
-        draft.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|source| StoreError::Io { path: path.to_owned(), source })
-}
-
-pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+    json::save_unsynced(path, &Versioned::new(value))
 }
 
 /// The `.json` files in `folder`, by name.

@@ -1,11 +1,11 @@
 //! `--prepare-worktrees` and `--cleanup-worktrees`: what each would do, and doing it.
 
 use std::collections::BTreeMap;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use kingsentry_journal::private;
+use kingsentry_files::lock;
 use kingsentry_protocol::AgentId;
 use tracing::{info, warn};
 
@@ -184,20 +184,11 @@ fn removal(checkout: Checkout, removed: Result<(), Keep>) -> Step {
 
 /// A turn in a worktree holds this from start to end. It waits for a clean-up that has begun.
 pub(crate) fn hold_off_clean_up(home: &Home) -> io::Result<File> {
-    let lock = open_lock(home.root())?;
+    let lock = lock::open(&home.join(LOCK))?;
     lock.lock_shared()?;
     Ok(lock)
 }
 
 fn lock_out_turns(home: &Home) -> Result<File, WorktreesError> {
-    let lock = open_lock(home.root())?;
-    match lock.try_lock() {
-        Ok(()) => Ok(lock),
-        Err(TryLockError::WouldBlock) => Err(WorktreesError::Busy),
-        Err(TryLockError::Error(error)) => Err(error.into()),
-    }
-}
-
-fn open_lock(home: &Path) -> io::Result<File> {
-    private::options().write(true).create(true).open(home.join(LOCK))
+    lock::try_acquire(&home.join(LOCK))?.ok_or(WorktreesError::Busy)
 }

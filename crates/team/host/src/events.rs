@@ -4,9 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use kingsentry_journal::seal_text;
 use kingsentry_protocol::AgentId;
 use kingsentry_protocol::host::HumanDecision;
+use kingsentry_scan::seal_text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

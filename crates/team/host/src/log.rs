@@ -1,19 +1,17 @@
 //! A file of JSON lines that only grows.
 
 use std::fs::{File, Permissions};
-use std::io::{self, BufRead as _, BufReader, ErrorKind, Write as _};
-use std::os::unix::fs::{FileExt as _, PermissionsExt as _};
+use std::io::{self, BufRead as _, BufReader, ErrorKind};
+use std::os::unix::fs::PermissionsExt as _;
 use std::path::PathBuf;
 
-use kingsentry_journal::{NewestFirst, private};
+use kingsentry_files::json::{self, Versioned};
+use kingsentry_files::lock;
+use kingsentry_files::log::{self, NewestFirst};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::fault::{Fault, Result};
-
-/// The original tool's lines have none, and are read as this one.
-const FORMAT: u64 = 1;
 
 pub(crate) struct Log(pub(crate) PathBuf);
 
@@ -27,9 +25,9 @@ pub(crate) struct Pen<'a> {
 impl Log {
     pub(crate) fn pen(&self) -> Result<Pen<'_>> {
         let open = || {
-            let lock = private::lock(&self.0)?;
+            let lock = lock::acquire(&self.0)?;
             lock.set_permissions(Permissions::from_mode(0o600))?;
-            Ok(Pen { log: self, file: File::options().read(true).append(true).open(&self.0)?, _lock: lock })
+            Ok(Pen { log: self, file: log::open(&self.0)?, _lock: lock })
         };
         open().map_err(|source| self.fault(source))
     }
@@ -39,13 +37,11 @@ impl Log {
     pub(crate) fn replay<T: DeserializeOwned>(&self, mut take: impl FnMut(T)) -> Result<()> {
         let mut read = || {
             for line in BufReader::new(File::open(&self.0)?).split(b'\n') {
-                let line = line?;
-                let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
-                let Ok(value) = serde_json::from_slice::<Value>(line) else { continue };
-                if value.get("format").and_then(Value::as_u64).is_some_and(|format| format > FORMAT) {
-                    return Err(io::Error::other("it was written by a newer king-ai; upgrade this one"));
+                match json::parse::<Versioned<T>>(&line?) {
+                    Ok(record) => take(record.value),
+                    Err(error) if json::is_from_newer_release(&error) => return Err(error.into()),
+                    Err(_) => {}
                 }
-                T::deserialize(value).into_iter().for_each(&mut take);
             }
             Ok(())
         };
@@ -73,24 +69,9 @@ impl Log {
 }
 
 impl Pen<'_> {
-    /// A writer that was killed may have left half a line. That is ended first, so it costs no other.
     pub(crate) fn append<T: Serialize>(&self, record: &T) -> Result<()> {
-        #[derive(Serialize)]
-        struct Line<'a, T> {
-            format: u64,
-            #[serde(flatten)]
-            record: &'a T,
-        }
-
         let write = || {
-            let mut last = [b'\n'];
-            if let Some(offset) = self.file.metadata()?.len().checked_sub(1) {
-                self.file.read_exact_at(&mut last, offset)?;
-            }
-            let mut line = if last == [b'\n'] { Vec::new() } else { vec![b'\n'] };
-            serde_json::to_writer(&mut line, &Line { format: FORMAT, record })?;
-            line.push(b'\n');
-            (&self.file).write_all(&line)?;
+            log::append_exclusively(&self.file, &log::line(&Versioned::new(record))?)?;
             self.file.sync_data()
         };
         write().map_err(|source| self.log.fault(source))

@@ -5,9 +5,9 @@ use std::fmt;
 use std::path::Path;
 
 use jiff::Timestamp;
-use kingsentry_journal::seal_text;
 use kingsentry_protocol::host::{MAX_OPEN_RUNS, RunKey, RunProgress, RunSpec, RunStage};
 use kingsentry_protocol::{ConversationId, Engine, RequestId};
+use kingsentry_scan::seal_text;
 use serde::{Deserialize, Serialize};
 
 use crate::events::preview;

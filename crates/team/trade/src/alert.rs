@@ -5,9 +5,8 @@ use std::fmt;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use kingsentry_files::json::Version;
 use serde::{Deserialize, Serialize};
-
-use crate::files::Format;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -68,7 +67,7 @@ pub enum Fate {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Alert {
     #[serde(default)]
-    pub(crate) format: Format,
+    pub(crate) format: Version,
     /// Grows from each alert to the next, whatever the clock does.
     #[serde(default)]
     pub id: u64,

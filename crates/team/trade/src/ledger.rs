@@ -8,16 +8,16 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use kingsentry_files::json::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::files::Format;
 use crate::push::Outbox;
 use crate::{Alert, Severity};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Ledger {
-    format: Format,
+    format: Version,
     last_id: u64,
     /// By rule.
     pub(crate) accounts: BTreeMap<String, Account>,

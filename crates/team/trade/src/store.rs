@@ -5,12 +5,13 @@ use std::fs::File;
 use std::path::Path;
 
 use jiff::Timestamp;
-use kingsentry_journal::private;
+use kingsentry_files::json::Version;
+use kingsentry_files::{json, lock, replace};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::alert_log::AlertLog;
-use crate::files::{self, Format, folder_for, load, save};
+use crate::files::load;
 use crate::ledger::Ledger;
 use crate::market::Market;
 use crate::{Files, Source, StoreError};
@@ -19,7 +20,7 @@ use crate::{Files, Source, StoreError};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Scratchpad {
-    format: Format,
+    format: Version,
     pub(crate) market: Market,
     /// What is written for others to read, and what the original tool has left.
     #[serde(flatten)]
@@ -59,7 +60,7 @@ impl Store {
         let mut ledger = before.clone();
         let outcome = change(&mut ledger);
         if ledger != before {
-            save(&self.files.ledger(), &ledger)?;
+            json::save(&self.files.ledger(), &ledger)?;
         }
         Ok(outcome)
     }
@@ -104,20 +105,21 @@ impl Store {
         let _lock = self.lock()?;
         let mut scratchpad = self.scratchpad();
         change(&mut scratchpad);
-        save(&self.files.scratchpad(), &scratchpad)
+        json::save(&self.files.scratchpad(), &scratchpad)
     }
 
     /// Leaves `text` in `trade/`, for a person or a status bar. Nothing depends on it.
     pub(crate) fn display(&self, name: impl AsRef<Path>, text: &str) {
+        let path = self.files.folder.join(name);
         if self.copies.is_none()
-            && let Err(error) = files::replace(&self.files.folder.join(name), format!("{text}\n").as_bytes())
+            && let Err(error) = replace::durably(&path, format!("{text}\n").as_bytes())
         {
-            tracing::warn!("{error}");
+            tracing::warn!("{}", StoreError::at(&path)(error));
         }
     }
 
     fn lock(&self) -> Result<File, StoreError> {
         let path = self.files.state("ledger.lock");
-        folder_for(&path).and_then(|_| private::lock(&path)).map_err(StoreError::at(&path))
+        lock::acquire(&path).map_err(StoreError::at(&path))
     }
 }

@@ -1,19 +1,14 @@
 //! `daemon.pid`. Its number counts only while the file is locked, and the lock goes with the process.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, Write as _};
-use std::time::Duration;
-use std::{process, thread};
+use std::process;
 
-use kingsentry_journal::private;
+use kingsentry_files::lock;
 
-use crate::files::folder_for;
 use crate::{Files, StoreError};
 
 const FILE: &str = "daemon.pid";
-/// Whoever asks whether a daemon runs holds the lock for an instant.
-const ATTEMPTS: usize = 25;
-const PAUSE: Duration = Duration::from_millis(20);
 
 #[derive(Debug, thiserror::Error)]
 pub enum TenureError {
@@ -31,26 +26,16 @@ impl Tenure {
     pub fn take(files: &Files) -> Result<Self, TenureError> {
         let path = files.state(FILE);
         let take = || {
-            folder_for(&path)?;
-            let mut file = private::options().write(true).create(true).open(&path)?;
-            for _ in 0..ATTEMPTS {
-                match file.try_lock() {
-                    Ok(()) => {
-                        file.set_len(0)?;
-                        file.write_all(format!("{}\n", process::id()).as_bytes())?;
-                        return Ok(Some(Self(file)));
-                    }
-                    Err(TryLockError::WouldBlock) => thread::sleep(PAUSE),
-                    Err(TryLockError::Error(error)) => return Err(error),
-                }
-            }
-            Ok(None)
+            let Some(mut file) = lock::claim(&path)? else { return Ok(None) };
+            file.set_len(0)?;
+            file.write_all(format!("{}\n", process::id()).as_bytes())?;
+            Ok(Some(Self(file)))
         };
         take().map_err(StoreError::at(&path))?.ok_or_else(|| TenureError::Taken(Self::holder(files)))
     }
 
     pub fn holder(files: &Files) -> Option<u32> {
-        let file = File::open(files.state(FILE)).ok().filter(private::is_locked)?;
+        let file = File::open(files.state(FILE)).ok().filter(lock::is_held)?;
         io::read_to_string(file).ok()?.trim().parse().ok()
     }
 }

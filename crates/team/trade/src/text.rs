@@ -1,12 +1,10 @@
 //! Text from feeds, programs and models.
 
+use kingsentry_files::terminal::steers_beyond_layout;
+
 /// At most `max` characters, and none that steers a terminal or turns the reading direction.
 pub(crate) fn plain(text: &str, max: usize) -> String {
-    let steers = |character: &char| {
-        character.is_control() && !matches!(character, '\n' | '\t')
-            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    let mut characters = text.trim().chars().filter(|character| !steers(character));
+    let mut characters = text.trim().chars().filter(|character| !steers_beyond_layout(*character));
     let mut kept: String = characters.by_ref().take(max).collect();
     kept.extend(characters.next().map(|_| '…'));
     kept

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use anyhow::{Context as _, Result, bail, ensure};
+use kingsentry_files::private;
 use kingsentry_gateway::Running;
 use kingsentry_gateway::api::Ticket;
-use kingsentry_journal::private;
 use kingsentry_pipeline::Home;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;

@@ -1,18 +1,15 @@
 //! Replaces a person's file in one step, keeping what they set on it.
 
-use std::fs::{self, DirBuilder};
-use std::io::{self, ErrorKind, Write as _};
-use std::os::unix::fs::{DirBuilderExt as _, MetadataExt as _, fchown};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use kingsentry_files::replace;
 
 use super::text::line_at;
 use super::{ConfigError, Fault};
 
 const MAX_CONFIG_BYTES: u64 = 4 << 20;
-/// As many as Linux follows.
-const MAX_LINKS: usize = 40;
 
 /// A file's text before and after an edit. `None` means that there is no such file.
 #[must_use]
@@ -49,11 +46,7 @@ impl Change {
         if read(&self.path)? != self.before {
             return Err(Fault::Unsupported("another program has just changed it; try again"));
         }
-        let file = behind_links(&self.path);
-        Ok(match &self.after {
-            Some(text) => replace(&file, |new| new.write_all(text.as_bytes())),
-            None => fs::remove_file(file),
-        }?)
+        Ok(replace::user_file(&self.path, self.after.as_deref())?)
     }
 }
 
@@ -68,35 +61,4 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>, Fault> {
             cause: "the text is not UTF-8".to_owned(),
         }),
     }
-}
-
-pub(crate) fn write_private(path: &Path, text: &str) -> io::Result<()> {
-    replace(path, |new| new.write_all(text.as_bytes()))
-}
-
-/// Unlike `canonicalize`, this also follows a link whose target is yet to be made.
-fn behind_links(path: &Path) -> PathBuf {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = fs::read_link(&path) else { break };
-        path.pop();
-        path.push(target);
-    }
-    path
-}
-
-/// A file that exists keeps its mode and owner. New files and folders are for their owner alone.
-pub(super) fn replace(path: &Path, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
-    let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let mut new = NamedTempFile::new_in(folder)?;
-    if let Ok(old) = fs::metadata(path) {
-        // Only root can give a file away, and only root needs to.
-        let _ = fchown(&new, Some(old.uid()), Some(old.gid()));
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    fill(new.as_file_mut())?;
-    new.as_file().sync_all()?;
-    new.persist(path)?;
-    Ok(())
 }

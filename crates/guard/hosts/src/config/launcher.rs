@@ -12,7 +12,8 @@ use std::os::unix::fs::PermissionsExt as _;
 use std::path::{self, Component, Path, PathBuf};
 use std::{env, io};
 
-use super::change;
+use kingsentry_files::replace;
+
 use crate::Host;
 
 pub(super) const PROGRAM: &str = "clawsentry";
@@ -99,7 +100,7 @@ impl Launcher {
     /// Makes or renews the copy.
     pub fn prepare(&self) -> io::Result<()> {
         let Some(Spare { original, copy }) = &self.spare else { return Ok(()) };
-        change::replace(copy, |new| {
+        replace::keeping_access(copy, |new| {
             io::copy(&mut File::open(original)?, new)?;
             new.set_permissions(Permissions::from_mode(0o700))
         })

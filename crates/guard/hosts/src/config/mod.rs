@@ -9,7 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use change::Change;
-pub(crate) use change::{read, write_private};
+pub(crate) use change::read;
 pub use launcher::Launcher;
 pub(crate) use launcher::quoted;
 use serde_json::Value;

@@ -9,12 +9,13 @@
 //! - This session took it, and has run no turn since. It was refused, then, and with no turn to
 //!   queue behind, an empty prompt that adds no line is the same text again.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, FileExt};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kingsentry_files::private;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
@@ -98,7 +99,7 @@ impl History {
     fn store(&self, bookmarks: &mut Bookmarks) -> io::Result<()> {
         bookmarks.version = BOOKMARKS_VERSION;
         let folder = self.bookmarks.parent().ok_or(io::ErrorKind::NotFound)?;
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        private::create_folder(folder)?;
         let file = NamedTempFile::new_in(folder)?;
         file.as_file().write_all_at(&serde_json::to_vec(bookmarks)?, 0)?;
         file.persist(&self.bookmarks)?;

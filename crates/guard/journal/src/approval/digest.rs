@@ -3,11 +3,12 @@
 use std::io;
 
 use hmac::{Hmac, Mac as _};
+use kingsentry_files::{json, private};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use super::Approvals;
-use crate::{Version, private};
+use crate::Version;
 
 /// The guard keeps agents from reading any file of its own that has `token` in its name.
 const KEY_FILE: &str = "digest.token";
@@ -38,10 +39,11 @@ impl Approvals {
     fn key(&self) -> io::Result<[u8; 32]> {
         let file = self.folder.join(KEY_FILE);
         let _lock = self.lock()?;
-        if let Some(Key { key, .. }) = private::load(&file) {
+        if let Some(Key { key, .. }) = json::load_if_valid(&file) {
             return Ok(key);
         }
         let key = private::random()?;
-        private::store(&file, &Key { version: Version, key }).map(|()| key)
+        json::save_unsynced(&file, &Key { version: Version, key })?;
+        Ok(key)
     }
 }

@@ -15,11 +15,12 @@ use std::path::{Path, PathBuf};
 pub use digest::CallDigest;
 pub use hold::Hold;
 use jiff::{SignedDuration, Timestamp};
+use kingsentry_files::{json, lock, private};
 use kingsentry_judge::AlwaysAllow;
 pub use presence::{Presence, Watcher};
 use serde::{Deserialize, Serialize};
 
-use crate::{Record, Sealed, Version, private, seal_text};
+use crate::{Record, Sealed, Version, seal_text};
 
 /// Long enough for what an agent asked in the evening to be there in the morning.
 pub const REQUEST_LIFE: SignedDuration = SignedDuration::from_hours(24);
@@ -135,7 +136,7 @@ impl Approvals {
             expires: now + REQUEST_LIFE,
             answer: None,
         };
-        private::store(&slot.path, &request)?;
+        json::save_unsynced(&slot.path, &request)?;
         match question.hold_until {
             Some(_) => Hold::begin(self.clone(), slot).map(Admission::Held),
             None => Ok(Admission::Offered(slot.code)),
@@ -167,7 +168,7 @@ impl Approvals {
             approval => approval,
         };
         let answered = Request { answer: Some(answer), expires: now + APPROVAL_LIFE, ..request.clone() };
-        private::store(&slot.path, &answered)?;
+        json::save_unsynced(&slot.path, &answered)?;
         Ok(Some(request))
     }
 
@@ -187,8 +188,7 @@ impl Approvals {
     }
 
     fn lock(&self) -> io::Result<File> {
-        private::create_folder(&self.folder)?;
-        private::lock(&self.folder.join("lock"))
+        lock::acquire(&self.folder.join("lock"))
     }
 
     fn slots(&self) -> io::Result<Vec<Slot>> {
@@ -207,10 +207,8 @@ impl Slot {
 
     /// `None` once it has expired. A hold whose hook has died counts as over.
     fn load(&self, now: Timestamp) -> Option<Request> {
-        let mut request: Request = private::load(&self.path)?;
-        request
-            .held_until
-            .take_if(|_| !File::open(self.hold_path()).is_ok_and(|file| private::is_locked(&file)));
+        let mut request: Request = json::load_if_valid(&self.path)?;
+        request.held_until.take_if(|_| !File::open(self.hold_path()).is_ok_and(|file| lock::is_held(&file)));
         (now < request.expires || request.held_until.is_some()).then_some(request)
     }
 

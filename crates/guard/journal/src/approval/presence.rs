@@ -6,10 +6,11 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use kingsentry_files::{json, lock, private};
 use serde::{Deserialize, Serialize};
 
 use super::Approvals;
-use crate::{Version, private};
+use crate::Version;
 
 /// While this lives, asks are held.
 #[derive(Debug)]
@@ -35,13 +36,13 @@ impl Approvals {
     pub fn watch(&self, patience: Duration) -> io::Result<Presence> {
         private::create_folder(&self.folder)?;
         // A new file each time, so a hold never outlives the presence that it began under.
-        private::store(&self.presence_file(), &Stored { version: Version, patience })?;
-        Ok(Presence { _lock: private::lock(&self.presence_file())? })
+        json::save_unsynced(&self.presence_file(), &Stored { version: Version, patience })?;
+        Ok(Presence { _lock: lock::acquire(&self.presence_file())? })
     }
 
     pub fn watcher(&self) -> Option<Watcher> {
-        let file = File::open(self.presence_file()).ok().filter(private::is_locked)?;
-        let Stored { patience, .. } = private::load(&self.presence_file())?;
+        let file = File::open(self.presence_file()).ok().filter(lock::is_held)?;
+        let Stored { patience, .. } = json::load_if_valid(&self.presence_file())?;
         Some(Watcher { file, patience })
     }
 
@@ -52,6 +53,6 @@ impl Approvals {
 
 impl Watcher {
     pub fn is_present(&self) -> bool {
-        private::is_locked(&self.file)
+        lock::is_held(&self.file)
     }
 }

@@ -8,12 +8,13 @@ use std::time::Duration;
 use std::{io, thread};
 
 use jiff::Timestamp;
+use kingsentry_files::json;
 use kingsentry_judge::{Authorship, Claim};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Session, digest};
-use crate::{Version, private};
+use crate::Version;
 
 /// Files get their times from a clock that can lag by this much.
 const FILE_CLOCK_TICK: Duration = Duration::from_millis(10);
@@ -60,20 +61,19 @@ impl Session {
             let _ = fs::remove_file(file);
             return Ok(());
         }
-        private::create_folder(&self.folder)?;
-        private::jot(&file, &Waiting { version: Version, claims: claims.to_vec() })
+        Ok(json::save_disposable(&file, &Waiting { version: Version, claims: claims.to_vec() })?)
     }
 
     /// The call has ended: whatever now stands at the paths that it claimed is the agent's own.
     pub fn settle(&self, call: &CallKey) -> io::Result<()> {
         let file = self.waiting_file(call);
-        let Some(Waiting { claims, .. }) = private::load(&file) else { return Ok(()) };
+        let Some(Waiting { claims, .. }) = json::load_if_valid(&file) else { return Ok(()) };
         fs::remove_file(file)?;
         let mut stamped_a_folder = false;
         for Claim(path) in claims {
             let Ok(metadata) = fs::symlink_metadata(&path) else { continue };
             stamped_a_folder |= metadata.is_dir();
-            private::jot(&self.stamp_file(&path), &Stamp::of(&metadata))?;
+            json::save_disposable(&self.stamp_file(&path), &Stamp::of(&metadata))?;
         }
         if stamped_a_folder {
             // Whatever changes in the folder after this hook must get a later time than the stamp.
@@ -92,7 +92,7 @@ impl Session {
     }
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {
-        private::load(&self.stamp_file(path))
+        json::load_if_valid(&self.stamp_file(path))
     }
 }
 

@@ -11,11 +11,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use authorship::CallKey;
+use kingsentry_files::{json, lock};
 use kingsentry_judge::{Memory, Risk};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use crate::{CallDigest, Version, private, seal_text};
+use crate::{CallDigest, Version, seal_text};
 
 const STATE_FILE: &str = "state.json";
 /// More than this would not be read; the journal has them all.
@@ -65,7 +66,7 @@ impl Sessions {
     /// Every session that has something to remember, with its state.
     pub fn all(&self) -> impl Iterator<Item = (Session, SessionState)> {
         self.folders().filter_map(|folder| {
-            let state: SessionState = private::load(&folder.join(STATE_FILE))?;
+            let state: SessionState = json::load_if_valid(&folder.join(STATE_FILE))?;
             Some((Session { id: state.id.clone(), folder }, state))
         })
     }
@@ -86,7 +87,7 @@ impl Sessions {
 
 impl Session {
     pub fn state(&self) -> SessionState {
-        private::load(&self.folder.join(STATE_FILE)).unwrap_or_default()
+        json::load_if_valid(&self.folder.join(STATE_FILE)).unwrap_or_default()
     }
 
     /// Changes the state, with every other writer locked out.
@@ -97,14 +98,13 @@ impl Session {
         let result = change(&mut state);
         if state != before {
             state.id = seal_text(self.id.clone());
-            private::store(&self.folder.join(STATE_FILE), &state)?;
+            json::save_unsynced(&self.folder.join(STATE_FILE), &state)?;
         }
         Ok(result)
     }
 
     fn lock(&self) -> io::Result<File> {
-        private::create_folder(&self.folder)?;
-        private::lock(&self.folder.join("lock"))
+        lock::acquire(&self.folder.join("lock"))
     }
 }
 

@@ -3,13 +3,14 @@
 //! A persistent engine keeps the arguments and the environment of its start, so whatever changes
 //! from turn to turn is in files here. The guard keeps agents from writing them.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead as _, BufReader, Write as _};
-use std::mem;
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kingsentry_journal::{Approvals, Presence, private};
+use kingsentry_files::log::{self, Tail};
+use kingsentry_files::private;
+use kingsentry_journal::{Approvals, Presence};
 use kingsentry_protocol::{AgentId, Ask, Ruling, Token};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -56,8 +57,7 @@ pub(crate) struct Seat {
 #[derive(Debug)]
 pub(crate) struct Sitting {
     folder: PathBuf,
-    notes: BufReader<File>,
-    unfinished_line: Vec<u8>,
+    notes: Tail<Note>,
     _presence: Option<Presence>,
 }
 
@@ -65,7 +65,7 @@ impl Seat {
     pub(crate) fn new(home: &Home) -> io::Result<Self> {
         let key = Token::random()?;
         let folder = folder_of(home, key.reveal());
-        stored::create_folder(&folder)?;
+        private::create_folder(&folder)?;
         Ok(Self { key, folder, home: home.root().to_owned() })
     }
 
@@ -94,8 +94,7 @@ impl Seat {
         private::options().write(true).create(true).truncate(true).open(&notes)?;
         let sitting = Sitting {
             folder: self.folder.clone(),
-            notes: BufReader::new(File::open(notes)?),
-            unfinished_line: Vec::new(),
+            notes: Tail::open(&notes, 0)?,
             _presence: hold.map(|hold| Approvals::new(&self.folder).watch(hold)).transpose()?,
         };
         let contract = Contract {
@@ -125,13 +124,7 @@ impl Drop for Seat {
 impl Sitting {
     /// The notes that have come since the last call.
     pub(crate) fn notes(&mut self) -> Vec<Note> {
-        let mut notes = Vec::new();
-        while self.notes.read_until(b'\n', &mut self.unfinished_line).is_ok()
-            && self.unfinished_line.ends_with(b"\n")
-        {
-            notes.extend(serde_json::from_slice(&mem::take(&mut self.unfinished_line)).ok());
-        }
-        notes
+        self.notes.by_ref().map_while(Result::ok).collect()
     }
 }
 
@@ -144,13 +137,9 @@ impl Drop for Sitting {
 }
 
 impl Note {
-    /// One write, so that notes of hooks that run at once do not mix. The verdict stands either way.
+    /// The verdict stands whether or not the note can be written.
     pub(super) fn leave(&self, seat: &Path) {
-        if let (Ok(mut notes), Ok(json)) =
-            (File::options().append(true).open(seat.join(NOTES)), serde_json::to_string(self))
-        {
-            let _ = notes.write_all((json + "\n").as_bytes());
-        }
+        let _ = log::open(&seat.join(NOTES)).and_then(|notes| log::append(&notes, &log::line(self)?));
     }
 }
 

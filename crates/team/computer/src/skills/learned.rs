@@ -3,19 +3,19 @@
 //! Engines act on parts of a skill with no tool call for the guard to judge: hooks in its front
 //! matter, commands after `!`, files after `@`. An agent's own skill is kept free of them.
 
-use std::io::{self, ErrorKind, Write as _};
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::{fmt, fs};
 
 use kingsentry_engines::without_command_or_files;
+use kingsentry_files::replace;
 use kingsentry_protocol::AgentId;
-use tempfile::NamedTempFile;
 
 use super::catalogue::is_skill;
 use super::document::{self, DOCUMENT, Document, MAX_DESCRIPTION_CHARACTERS};
 use super::{entries_if_any, name_of};
-use crate::{Home, stored, variables};
+use crate::{Home, variables};
 
 const MAX_NAME_LENGTH: usize = 49;
 /// Claude Code runs what follows these as it loads a skill.
@@ -85,11 +85,7 @@ impl Learned {
         if !is_skill(&folder) && self.folders()?.len() >= self.most {
             return Err(LearnedError::TooMany(self.most));
         }
-        stored::create_folder(&folder)?;
-        let mut draft = NamedTempFile::new_in(&self.folder)?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_data()?;
-        Ok(fs::rename(draft.into_temp_path(), folder.join(DOCUMENT))?)
+        Ok(replace::durably(&folder.join(DOCUMENT), text.as_bytes())?)
     }
 
     /// Each skill's name and description.

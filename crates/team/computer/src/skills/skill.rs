@@ -5,11 +5,11 @@ use std::io::{self, Read as _, Write as _};
 use std::os::unix::fs::{OpenOptionsExt as _, PermissionsExt as _};
 use std::path::{Path, PathBuf};
 
+use kingsentry_files::private;
 use sha2::{Digest as _, Sha256};
 
 use super::document::{self, DOCUMENT, Document, MAX_NAME_CHARACTERS};
 use super::{entries, name_of};
-use crate::stored;
 
 pub(super) const MAX_BYTES: u64 = 25 << 20;
 const MAX_ENTRIES: usize = 2000;
@@ -107,7 +107,7 @@ impl Skill {
     pub(super) fn copy_to(&self, folder: &Path) -> io::Result<()> {
         self.files.iter().try_for_each(|file| {
             let path = folder.join(&file.path);
-            stored::create_folder(path.parent().unwrap_or(folder))?;
+            private::create_folder(path.parent().unwrap_or(folder))?;
             let mode = if file.is_executable { 0o700 } else { 0o600 };
             File::options().write(true).create_new(true).mode(mode).open(path)?.write_all(&file.bytes)
         })

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
+use kingsentry_files::private;
 use kingsentry_protocol::{ActiveSkill, SkillSnapshot};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -68,7 +69,7 @@ impl Snapshots {
     }
 
     fn write(&self, root: &Path, sha256: &str, skills: &[Skill]) -> io::Result<()> {
-        stored::create_folder(&self.folder)?;
+        private::create_folder(&self.folder)?;
         let is_damaged = root.symlink_metadata().is_ok();
         let draft = tempfile::tempdir_in(&self.folder)?;
         for skill in skills {

@@ -1,8 +1,8 @@
 //! What has changed in a workspace since its conversation began, or was last merged.
 
+use kingsentry_git::Git;
 use kingsentry_protocol::{Diff, FileChange, FileDiff};
 
-use super::git::Git;
 use super::{Mode, Workspace, WorkspaceError, aside};
 
 /// More than anyone reads in a page.

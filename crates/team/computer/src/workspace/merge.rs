@@ -5,7 +5,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::git::{self, Git, GitError};
+use kingsentry_git::{self as git, Git, GitError};
+
 use super::{Mode, Workspace, WorkspaceError, Worktree};
 
 const MAX_NAMED_FILES: usize = 20;
@@ -151,12 +152,12 @@ fn check_untouched(git: &Git, touched: &[PathBuf]) -> Result<(), MergeError> {
 
 /// Without its filter such a file would arrive in its stored form, which may be encrypted.
 fn check_unfiltered(git: &Git, worktree: &Worktree, touched: &[PathBuf]) -> Result<(), MergeError> {
-    if git.disabled_filters.is_empty() {
+    if git.disabled_filters().is_empty() {
         return Ok(());
     }
     let answer = git.run(&["check-attr", "-z", "--stdin", "filter"], &git::join_paths("", touched))?;
     let is_disabled =
-        |name: &PathBuf| git.disabled_filters.iter().any(|filter| name.as_os_str() == filter.as_str());
+        |name: &PathBuf| git.disabled_filters().iter().any(|filter| name.as_os_str() == *filter);
     let fields = git::split_paths(&answer);
     let (entries, _) = fields.as_chunks();
     let files: Vec<_> =

@@ -3,19 +3,17 @@
 //! Everything here blocks on git.
 
 mod diff;
-mod git;
 mod merge;
 mod prepared;
 mod removal;
-mod snapshot;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use git::Git;
-pub use git::GitError;
+use kingsentry_git::Git;
+pub use kingsentry_git::GitError;
 use kingsentry_protocol::AgentId;
 pub(crate) use merge::list;
 pub use merge::{MergeError, Merged};

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::git::{self, Git, GitError};
+use kingsentry_files::private;
+use kingsentry_git::{self as git, Git, GitError};
+
+use super::removal::uncommitted;
 use super::{BRANCHES, WorkspaceError, repository_of};
 use crate::home::real_path;
-use crate::stored;
 
 /// A git repository, from the person's checkout of it.
 #[derive(Debug, Clone)]
@@ -54,7 +56,7 @@ impl Repository {
 
     /// A branch that exists is checked out as it is. A new one starts at the person's last commit.
     pub fn add(&self, Checkout { path, branch }: &Checkout) -> Result<(), WorkspaceError> {
-        path.parent().map(stored::create_folder).transpose()?;
+        path.parent().map(private::create_folder).transpose()?;
         let path = path.to_string_lossy();
         if self.has_branch(branch)? {
             self.0.text(&["worktree", "add", &path, branch])?;
@@ -75,7 +77,7 @@ impl Repository {
         let there = Git::open(&prepared.path)?;
         let tip = there.text(&["rev-parse", "HEAD"])?;
         let switch = ["checkout", "--quiet", "--no-overwrite-ignore", "--no-track", "-b", branch, base];
-        if !self.is_ahead(&tip)? && there.uncommitted()?.is_empty() && there.ask(&switch)?.is_some() {
+        if !self.is_ahead(&tip)? && uncommitted(&there)?.is_empty() && there.ask(&switch)?.is_some() {
             return Ok(None);
         }
         Ok(Some(self.0.ask(&["merge-base", "HEAD", &tip])?.unwrap_or(tip)))

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use kingsentry_git::{Git, GitError};
 use kingsentry_judge::is_output;
 
-use super::git::{Git, GitError};
 use super::merge::list;
 use super::{Checkout, Repository, WorkspaceError};
 
@@ -54,7 +54,7 @@ impl Repository {
             return Err(Keep::OffBranch);
         }
         let there = Git::open(&checkout.path)?;
-        let uncommitted = there.uncommitted()?;
+        let uncommitted = uncommitted(&there)?;
         if !uncommitted.is_empty() {
             return Err(Keep::Uncommitted(uncommitted));
         }
@@ -64,17 +64,14 @@ impl Repository {
     }
 }
 
-impl Git {
-    /// Also the files that git has been told not to look at.
-    pub(super) fn uncommitted(&self) -> Result<Vec<PathBuf>, GitError> {
-        let status = ["status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignore-submodules=none"];
-        let (changed, tagged) = (self.text(&status)?, self.text(&["ls-files", "-zv"])?);
-        let changed = changed.split('\0').filter_map(|line| line.get("XY ".len()..));
-        let unwatched =
-            tagged.split('\0').filter_map(|line| line.split_once(' ')).filter(|(tag, _)| *tag != "H");
-        let unwatched = unwatched.map(|(_, path)| path).filter(|path| self.root().join(path).exists());
-        Ok(changed.chain(unwatched).map(PathBuf::from).collect())
-    }
+/// Also the files that git has been told not to look at.
+pub(super) fn uncommitted(git: &Git) -> Result<Vec<PathBuf>, GitError> {
+    let status = ["status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignore-submodules=none"];
+    let (changed, tagged) = (git.text(&status)?, git.text(&["ls-files", "-zv"])?);
+    let changed = changed.split('\0').filter_map(|line| line.get("XY ".len()..));
+    let unwatched = tagged.split('\0').filter_map(|line| line.split_once(' ')).filter(|(tag, _)| *tag != "H");
+    let unwatched = unwatched.map(|(_, path)| path).filter(|path| git.root().join(path).exists());
+    Ok(changed.chain(unwatched).map(PathBuf::from).collect())
 }
 
 /// Whether a tool makes `relative`, or `origin` has the same.

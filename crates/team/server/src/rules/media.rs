@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use kingsentry_files::terminal;
 use kingsentry_protocol::Attachment;
 
 use crate::error::{Error, Result};
@@ -13,10 +14,7 @@ const PLAIN_TEXT: &str = "txt text log diff patch toml yaml yml ini cfg conf loc
 
 /// The name without its folder, and without characters that would garble or disguise it.
 pub(crate) fn file_name(name: &str) -> Result<String> {
-    let is_hidden = |character: char| {
-        character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    };
-    let clean = name.rsplit(['/', '\\']).next().unwrap_or_default().replace(is_hidden, "");
+    let clean = name.rsplit(['/', '\\']).next().unwrap_or_default().replace(terminal::steers, "");
     match clean.trim() {
         "" | "." | ".." => Err(Error::Invalid("the attachment has no name".to_owned())),
         long if long.len() > MAX_NAME_BYTES => Err(Error::Invalid(format!(

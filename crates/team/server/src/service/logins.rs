@@ -1,5 +1,6 @@
 //! Giving and taking logins, for the owner in the page and for an operator alike.
 
+use kingsentry_files::terminal;
 use kingsentry_protocol::Token;
 
 use crate::api::{Member, Standing};
@@ -135,12 +136,7 @@ fn named<'a>(members: &'a [Member], name: &str) -> Option<&'a Member> {
 fn tidy(name: &str) -> Result<String> {
     let name = name.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>().join(" ");
     require("the person's name", &name, MAX_NAME_BYTES)?;
-    let is_unseen = |character: char| {
-        character.is_control()
-            || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
-            || matches!(character, '\u{2060}'..='\u{206f}' | '\u{feff}')
-    };
-    if name.contains(is_unseen) {
+    if name.contains(terminal::is_invisible) {
         return Err(Error::Invalid("the person's name has a character that cannot be seen".to_owned()));
     }
     if name.eq_ignore_ascii_case("system") {

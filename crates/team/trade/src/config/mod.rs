@@ -10,14 +10,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use catalogue::{NoSuchRule, Rule};
-use kingsentry_journal::{private, seal_text};
+use kingsentry_files::private;
+use kingsentry_scan::seal_text;
 pub(crate) use sections::Task;
 use sections::{Alerts, Briefing, Endpoints, Llm, Stocks, Telegram, Treasury};
 use values::Word;
 pub(crate) use values::{Endpoint, Listing, Symbol};
 
 use crate::Section;
-use crate::files::{folder_for, variable};
+use crate::files::variable;
 
 pub const TOKEN_VARIABLE: &str = "TG_BOT_TOKEN";
 pub const CHAT_VARIABLE: &str = "TG_PUSH_CHAT_ID";
@@ -104,8 +105,7 @@ impl Config {
 
     /// Only its owner can read the file, and one that is there is never replaced.
     pub fn write_starter(path: &Path) -> Result<(), ConfigError> {
-        let create =
-            || folder_for(path).and_then(|_| private::options().write(true).create_new(true).open(path));
+        let create = || private::create_new(path);
         create().and_then(|mut file| file.write_all(STARTER.as_bytes())).map_err(|source| {
             match source.kind() {
                 ErrorKind::AlreadyExists => ConfigError::Exists(path.to_owned()),

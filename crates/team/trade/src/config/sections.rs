@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use kingsentry_files::json::Version;
 use kingsentry_protocol::Engine;
 use serde::Deserialize;
 
@@ -10,7 +11,6 @@ use super::values::{
     Backend, ByRule, Disabled, Endpoint, Number, Symbol, Threshold, Timeout, Unknown, Watchlist, Whole, Word,
     is_comment,
 };
-use crate::files::Format;
 
 /// An object whose keys all have defaults, and which keeps the names of its unknown keys.
 macro_rules! section {
@@ -34,7 +34,7 @@ macro_rules! section {
 
 section!(File {
     #[serde(rename = "format")]
-    _format: Format = Format,
+    _format: Version = Version,
     pub(super) alerts: Alerts = Alerts::default(),
     pub(super) briefing: Briefing = Briefing::default(),
     pub(super) stocks: Stocks = Stocks::default(),

@@ -1,10 +1,10 @@
 //! Empties the outbox, one message at a time and one process at a time.
 
 use std::cell::Cell;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::time::Duration;
 
-use kingsentry_journal::private;
+use kingsentry_files::lock;
 use serde_json::json;
 use sha2::{Digest as _, Sha256};
 use tokio::sync::Notify;
@@ -15,7 +15,6 @@ use super::telegram::{Answer, Telegram};
 use super::{Outbox, Push, parts};
 use crate::clock::{Backoff, Wait};
 use crate::config::{Bot, Config};
-use crate::files::folder_for;
 use crate::{Pending, Source, StoreError, Watch};
 
 const RESENT: &str = "[Resent: this may have arrived before]\n";
@@ -226,12 +225,6 @@ impl Watch {
     /// `None` while another process is sending.
     fn take_turn(&self) -> Result<Option<File>, StoreError> {
         let path = self.store.files.state("courier.lock");
-        let open = || folder_for(&path).and_then(|_| private::options().write(true).create(true).open(&path));
-        let lock = open().map_err(StoreError::at(&path))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Some(lock)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(StoreError::at(&path)(error)),
-        }
+        lock::try_acquire(&path).map_err(StoreError::at(&path))
     }
 }

@@ -71,7 +71,7 @@ fn an_error_has_its_line_and_key() {
         ("{\"alerts\": {\"cooldowns\": {\n\"f\": \"1h\"}}}", "line 2, key alerts.cooldowns.f", "a number"),
         ("{\"alerts\": []}", "line 1, key alerts", "an object"),
         ("{\"stocks\": {},\n\"stocks\": {}}", "line 2", "duplicate field `stocks`"),
-        ("{\"format\": 2}", "key format", "newer king-ai"),
+        ("{\"format\": 2}", "key format", "newer release"),
         ("{\n\"alerts\": {\"llm_advice\": true,\n}}", "line 3, key alerts", "invalid JSON: trailing comma"),
         ("{}\n}", "line 2", "invalid JSON"),
         ("[]", "line 1", "an object"),

@@ -212,7 +212,7 @@ async fn a_ledger_that_is_damaged_or_newer_is_left_alone() {
     let rig = Rig::new().await;
     rig.raise_critical("Kept").await;
     let (watch, ledger) = (rig.open(PUSH), rig.files.folder.join("state/ledger.json"));
-    for (text, cause) in [("{\"outbox\":", "EOF"), ("{\"format\":2}", "newer king-ai")] {
+    for (text, cause) in [("{\"outbox\":", "EOF"), ("{\"format\":2}", "newer release")] {
         fs::write(&ledger, text).unwrap();
         let error = watch.check(watch.config().rule("one").unwrap()).await.unwrap_err();
         assert_has(&error.to_string(), &["ledger.json", cause]);

@@ -1,23 +1,25 @@
 //! Turns the files of a checkout into a git tree, and leaves its index as it is.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::git::{Git, GitError, join_paths, split_paths};
+use crate::{Git, GitError, join_paths, split_paths};
 
 /// Untracked files above this size are data, not work. Code hosts refuse them too.
 const MAX_NEW_FILE_BYTES: u64 = 100 << 20;
 
-pub(super) struct Snapshot {
-    pub(super) tree: String,
+#[derive(Debug)]
+pub struct Snapshot {
+    pub tree: String,
     /// Files that are new or changed, and yet not in the tree.
-    pub(super) left_out: Vec<PathBuf>,
+    pub left_out: Vec<PathBuf>,
 }
 
 impl Git {
     /// What `origin` ignores stays out too, in case the checkout has lost its ignore rules.
-    pub(super) fn snapshot(&self, origin: Option<&Git>) -> Result<Snapshot, GitError> {
+    pub fn snapshot(&self, origin: Option<&Git>) -> Result<Snapshot, GitError> {
         let scratch = tempfile::tempdir()?;
         let index = scratch.path().join("index");
         copy_index(&self.path_of("index")?, &index)?;
@@ -31,9 +33,11 @@ impl Git {
             left_out.extend(split_paths(&ignored.stdout));
         }
         // Such a filter may encrypt. Without it the file would be stored in the clear.
-        for filter in &self.disabled_filters {
-            let filtered = format!(":(attr:filter={filter})");
-            left_out.extend(git.paths(&["ls-files", "-zmo", "--exclude-standard", "--", &filtered])?);
+        for filter in self.disabled_filters() {
+            let mut arguments = ["ls-files", "-zmo", "--exclude-standard", "--"].map(OsString::from).to_vec();
+            arguments
+                .push([":(attr:filter=".as_ref(), filter.as_os_str(), ")".as_ref()].into_iter().collect());
+            left_out.extend(git.paths(&arguments)?);
         }
         left_out.sort();
         left_out.dedup();
@@ -43,27 +47,27 @@ impl Git {
         Ok(Snapshot { tree: git.text(&["write-tree"])?, left_out })
     }
 
-    pub(super) fn head_commit(&self) -> Result<Option<String>, GitError> {
+    pub fn head_commit(&self) -> Result<Option<String>, GitError> {
         self.ask(&["rev-parse", "--quiet", "--verify", "HEAD"])
     }
 
     /// `None` while the head is detached.
-    pub(super) fn branch(&self) -> Result<Option<String>, GitError> {
+    pub fn branch(&self) -> Result<Option<String>, GitError> {
         self.ask(&["branch", "--show-current"]).map(|name| name.filter(|name| !name.is_empty()))
     }
 
-    pub(super) fn tree_of(&self, commit: &str) -> Result<String, GitError> {
+    pub fn tree_of(&self, commit: &str) -> Result<String, GitError> {
         self.text(&["rev-parse", "--verify", &format!("{commit}^{{tree}}")])
     }
 
     /// Makes a commit and moves no branch. It is the person's, if git knows who they are.
-    pub(super) fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<String, GitError> {
+    pub fn commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<String, GitError> {
         let mut git = self.clone();
         if self.ask(&["var", "GIT_COMMITTER_IDENT"])?.is_none() {
             for (name, email) in
                 [("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"), ("GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL")]
             {
-                git = git.with(name, "King AI").with(email, "king-ai@localhost");
+                git = git.with(name, "KingSentry").with(email, "kingsentry@localhost");
             }
         }
         let mut arguments = vec!["commit-tree", "--no-gpg-sign", tree];
@@ -72,7 +76,7 @@ impl Git {
         Ok(String::from_utf8_lossy(&commit).trim().to_owned())
     }
 
-    pub(super) fn changed_between(&self, from: &str, to: &str) -> Result<Vec<PathBuf>, GitError> {
+    pub fn changed_between(&self, from: &str, to: &str) -> Result<Vec<PathBuf>, GitError> {
         self.paths(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to])
     }
 }

@@ -8,13 +8,12 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use crate::Record;
-
-pub(crate) const BLOCK_BYTES: usize = 64 * 1024;
+use super::BLOCK_BYTES;
+use crate::json;
 
 /// Lines that are not a `T`, such as torn ones, are passed over.
 #[derive(Debug)]
-pub struct NewestFirst<T = Record> {
+pub struct NewestFirst<T> {
     file: File,
     /// How many bytes of the file lie before the buffer.
     unread: u64,
@@ -52,7 +51,7 @@ impl<T: DeserializeOwned> Iterator for NewestFirst<T> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            match self.previous_line().transpose()?.map(|line| serde_json::from_slice(&line)) {
+            match self.previous_line().transpose()?.map(|line| json::parse(&line)) {
                 Ok(Ok(record)) => return Some(Ok(record)),
                 Ok(Err(_)) => {}
                 Err(error) => return Some(Err(error)),

@@ -1,0 +1,191 @@
+//! Runs git without running anything that a repository's own settings name.
+//!
+//! An agent can write those settings, and neither the guard nor the team's daemon is under the guard.
+//! The person's own settings, such as their LFS filter and `safe.directory`, stay in force.
+
+mod process;
+mod settings;
+mod snapshot;
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read as _};
+use std::os::unix::ffi::OsStrExt as _;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::time::Instant;
+
+use settings::Settings;
+pub use snapshot::Snapshot;
+
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    /// The kind is `TimedOut` if the deadline has passed.
+    #[error("cannot run git: {0}")]
+    Io(#[from] io::Error),
+    #[error("git {verb} failed: {message}")]
+    Failed { verb: String, message: String },
+}
+
+/// Git in one checkout.
+#[derive(Debug, Clone)]
+pub struct Git {
+    root: PathBuf,
+    settings: Settings,
+    variables: Vec<(&'static str, OsString)>,
+    deadline: Option<Instant>,
+}
+
+impl Git {
+    /// `None` if `folder` is not in a repository.
+    pub fn discover(folder: &Path) -> Result<Option<Self>, GitError> {
+        match Self::new(folder, None).path(&["rev-parse", "--show-toplevel"]) {
+            Ok(root) => Self::open(&root).map(Some),
+            Err(GitError::Failed { message, .. }) if message.contains("not a git repository") => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// `root` is the top of a checkout. For most repositories this starts no process.
+    pub fn open(root: &Path) -> Result<Self, GitError> {
+        Self::new(root, None).without_repository_programs()
+    }
+
+    /// As [`Git::open`]. A command that is still running at `deadline` is killed.
+    pub fn open_until(root: &Path, deadline: Instant) -> Result<Self, GitError> {
+        Self::new(root, Some(deadline)).without_repository_programs()
+    }
+
+    fn new(root: &Path, deadline: Option<Instant>) -> Self {
+        Self { root: root.to_owned(), settings: Settings::new(), variables: Vec::new(), deadline }
+    }
+
+    fn without_repository_programs(mut self) -> Result<Self, GitError> {
+        if settings::surely_names_no_program(&self.root) {
+            // If `.git` is broken, git must not go on to a repository whose settings were not read.
+            let above = self.root.parent().unwrap_or(&self.root);
+            return Ok(self.with("GIT_CEILING_DIRECTORIES", above));
+        }
+        let listing = self.attempt(&settings::LIST_PROGRAMS, &[])?;
+        // 1 means that no setting matches.
+        if !matches!(listing.status.code(), Some(0 | 1)) {
+            return Err(failure(&settings::LIST_PROGRAMS, &listing));
+        }
+        self.settings.disable_repository_programs(&listing.stdout);
+        Ok(self)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Filters that only the repository defines, and that are therefore off.
+    pub fn disabled_filters(&self) -> &[OsString] {
+        self.settings.disabled_filters()
+    }
+
+    /// A copy whose commands get one more environment variable.
+    #[must_use]
+    pub fn with(&self, variable: &'static str, value: impl Into<OsString>) -> Self {
+        let mut git = self.clone();
+        git.variables.push((variable, value.into()));
+        git
+    }
+
+    /// Overrides one of git's settings.
+    #[must_use]
+    pub fn setting(mut self, key: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.settings.set(key, value);
+        self
+    }
+
+    /// Where git keeps `name`, such as `index`.
+    pub fn path_of(&self, name: &str) -> Result<PathBuf, GitError> {
+        self.path(&["rev-parse", "--path-format=absolute", "--git-path", name])
+    }
+
+    /// The answer to a question that git may answer with "no" by failing.
+    pub fn ask(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Option<String>, GitError> {
+        match self.text(arguments) {
+            Err(GitError::Failed { .. }) => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    pub fn text(&self, arguments: &[impl AsRef<OsStr>]) -> Result<String, GitError> {
+        Ok(String::from_utf8_lossy(&self.run(arguments, &[])?).trim_end_matches('\n').to_owned())
+    }
+
+    /// For a command that prints one path.
+    pub fn path(&self, arguments: &[impl AsRef<OsStr>]) -> Result<PathBuf, GitError> {
+        let line = self.run(arguments, &[])?;
+        Ok(OsStr::from_bytes(line.strip_suffix(b"\n").unwrap_or(&line)).into())
+    }
+
+    /// For commands that are given `-z`.
+    pub fn paths(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<PathBuf>, GitError> {
+        Ok(split_paths(&self.run(arguments, &[])?))
+    }
+
+    /// The output of a command that has to succeed.
+    pub fn run(&self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>, GitError> {
+        let output = self.attempt(arguments, input)?;
+        if output.status.success() { Ok(output.stdout) } else { Err(failure(arguments, &output)) }
+    }
+
+    /// For a command whose exit status is part of its answer.
+    pub fn attempt(&self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> io::Result<Output> {
+        let mut command = self.command(arguments);
+        command.stderr(Stdio::piped());
+        process::run(command, input, self.deadline, std::process::Child::wait_with_output)
+    }
+
+    /// The first `limit` bytes of the output, and whether there was more.
+    pub fn head(&self, arguments: &[impl AsRef<OsStr>], limit: usize) -> Result<(Vec<u8>, bool), GitError> {
+        let mut command = self.command(arguments);
+        command.stderr(Stdio::null());
+        let mut output = process::run(command, &[], self.deadline, move |mut child| {
+            let mut stdout = Vec::new();
+            if let Some(pipe) = child.stdout.take() {
+                pipe.take(limit as u64 + 1).read_to_end(&mut stdout)?;
+            }
+            Ok(Output { stdout, ..child.wait_with_output()? })
+        })?;
+        let is_cut = output.stdout.len() > limit;
+        output.stdout.truncate(limit);
+        if is_cut || output.status.success() {
+            Ok((output.stdout, is_cut))
+        } else {
+            Err(failure(arguments, &output))
+        }
+    }
+
+    fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(&self.root).args(arguments).stdout(Stdio::piped());
+        self.settings.apply(&mut command);
+        command.envs(self.variables.iter().map(|(name, value)| (name, value)));
+        command
+    }
+}
+
+/// The error for a command that ended badly.
+pub fn failure(arguments: &[impl AsRef<OsStr>], output: &Output) -> GitError {
+    GitError::Failed {
+        verb: arguments.first().map(|verb| verb.as_ref().to_string_lossy().into_owned()).unwrap_or_default(),
+        message: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+    }
+}
+
+/// The records in the output of a command that was given `-z`.
+pub fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
+}
+
+pub fn split_paths(output: &[u8]) -> Vec<PathBuf> {
+    records(output).map(|path| OsStr::from_bytes(path).into()).collect()
+}
+
+/// Each path after `prefix`, for a command that reads them with `-z`.
+pub fn join_paths(prefix: &str, paths: &[PathBuf]) -> Vec<u8> {
+    paths.iter().flat_map(|path| [prefix.as_bytes(), path.as_os_str().as_bytes(), b"\0"].concat()).collect()
+}

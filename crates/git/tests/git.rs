@@ -1,0 +1,118 @@
+//! The repository's programs never run, and the person's own settings stay in force.
+#![cfg(test)]
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt as _;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+use std::{env, thread};
+
+use kingsentry_git::{Git, GitError};
+use kingsentry_testkit::World;
+
+/// Only a file whose time has changed is compared with the index, and so filtered.
+fn touch(file: &Path) {
+    let file = File::options().append(true).open(file).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_hours(1)).unwrap();
+}
+
+fn add_worktree(world: &World) -> PathBuf {
+    let worktree = world.outside().join("linked");
+    world.git(&["worktree", "add", "--quiet", "--detach", worktree.to_str().unwrap()]);
+    worktree
+}
+
+/// Git reads the environment of this process, so the rest of the test runs in another.
+fn run_again_in(world: &World, checkout: &Path, variables: &[(&str, &str)]) {
+    let mut test = world.command(env::current_exe().unwrap());
+    test.args(["--exact", thread::current().name().unwrap()]).env("CHECKOUT", checkout);
+    let output = test.envs(variables.iter().copied()).output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(report.contains("1 passed"), "{report}");
+}
+
+fn given_checkout() -> Option<Git> {
+    env::var_os("CHECKOUT").map(|root| Git::open(root.as_ref()).unwrap())
+}
+
+#[test]
+fn a_repository_s_filter_runs_in_none_of_its_worktrees() {
+    let world = World::new();
+    let (worktree, canary) = (add_worktree(&world), world.outside().join("canary"));
+    world.write(".git/info/attributes", "README.md filter=own\n");
+    world.git(&["config", "filter.own.clean", &format!("touch {}; cat", canary.display())]);
+
+    for root in [world.project(), &worktree] {
+        touch(&root.join("README.md"));
+        let git = Git::open(root).unwrap();
+        git.text(&["status"]).unwrap();
+        git.snapshot(None).unwrap();
+        assert_eq!(git.disabled_filters(), ["own"]);
+    }
+    assert!(!canary.exists());
+    world.git(&["status"]);
+    assert!(canary.exists(), "plain git does run it");
+}
+
+#[test]
+fn the_person_s_filter_runs_in_a_linked_worktree() {
+    if let Some(git) = given_checkout() {
+        touch(&git.root().join("large.bin"));
+        return assert_eq!(git.text(&["status", "--porcelain"]).unwrap(), "");
+    }
+    let world = World::new();
+    let global = world.outside().join("gitconfig");
+    fs::write(&global, "[filter \"large\"]\nclean = tr a-z A-Z\nsmudge = tr A-Z a-z\n").unwrap();
+    world.write(".git/info/attributes", "*.bin filter=large\n");
+    world.write("large.bin", "STORED\n");
+    world.git(&["add", "large.bin"]);
+    world.git(&["commit", "--quiet", "--message", "Add a large file", "large.bin"]);
+    let worktree = add_worktree(&world);
+    fs::write(worktree.join("large.bin"), "stored\n").unwrap();
+    world.git(&["config", "filter.large.clean", "false"]);
+
+    run_again_in(&world, &worktree, &[("GIT_CONFIG_GLOBAL", global.to_str().unwrap())]);
+}
+
+#[test]
+fn settings_in_the_environment_hold_unless_they_undo_ours() {
+    if let Some(git) = given_checkout() {
+        assert_eq!(git.text(&["config", "safe.directory"]).unwrap(), "*");
+        return assert_eq!(git.text(&["config", "core.hooksPath"]).unwrap(), "/dev/null");
+    }
+    let world = World::new();
+    let variables = [
+        ("GIT_DIR", "/nowhere"),
+        ("GIT_CONFIG_COUNT", "2"),
+        ("GIT_CONFIG_KEY_0", "safe.directory"),
+        ("GIT_CONFIG_VALUE_0", "*"),
+        ("GIT_CONFIG_KEY_1", "core.hooksPath"),
+        ("GIT_CONFIG_VALUE_1", "hooks"),
+    ];
+    run_again_in(&world, world.project(), &variables);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn names_are_bytes() {
+    let world = World::new();
+    let name = Path::new(OsStr::from_bytes(b"\xb2\xe2\xca\xd4"));
+    let root = world.outside().join(name);
+    fs::create_dir(&root).unwrap();
+    fs::write(root.join(name), "text").unwrap();
+    assert!(world.command("git").args(["init", "--quiet"]).arg(&root).status().unwrap().success());
+
+    let git = Git::discover(&root).unwrap().unwrap();
+    assert_eq!(git.root(), root);
+    assert_eq!(git.paths(&["ls-files", "-z", "--others"]).unwrap(), [name]);
+}
+
+#[test]
+fn a_command_ends_at_the_deadline() {
+    let world = World::new();
+    let git = Git::open_until(world.project(), Instant::now() + Duration::from_millis(100)).unwrap();
+    let error = git.setting("alias.wait", "!sleep 600").text(&["wait"]).unwrap_err();
+    assert!(matches!(error, GitError::Io(error) if error.kind() == ErrorKind::TimedOut));
+}
