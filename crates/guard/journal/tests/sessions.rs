@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use kingsentry_journal::{CallKey, Finding, Session, Sessions};
-use kingsentry_judge::{Authorship as _, Claim, Risk};
+use kingsentry_judge::{Authorship as _, Claim, Memory, Risk};
 use serde_json::json;
 use tempfile::{TempDir, tempdir};
 
@@ -147,4 +147,29 @@ fn a_session_id_is_never_a_path() {
     }
     assert_eq!(sessions.all().count(), 5);
     assert_eq!(fs::read_dir(root.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_secret_in_a_files_name_is_not_stored_and_the_file_is_still_known() {
+    let desk = Desk::new();
+    let secret = ["ghp", "Zq8mT3vLx0Rb7KpW2nYc5HdJ9sGf4AeU6iOt"].join("_");
+    let name = format!("out/{secret}/copy.txt");
+    let stored = || {
+        let folder = fs::read_dir(desk.path("state/sessions")).unwrap().next().unwrap().unwrap().path();
+        let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+        files.map(|file| fs::read_to_string(file).unwrap()).collect::<String>()
+    };
+    let notes = json!({ "notes": [{ "path": desk.path(&name), "mark": "holds_secret" }] });
+    let memory: Memory = serde_json::from_value(notes).unwrap();
+
+    desk.claim(&call("write"), &name);
+    desk.session.update(|state| state.memory = memory.clone()).unwrap();
+    // The name is not on the disk yet, and must outlast another change of the state.
+    desk.session.update(|state| state.memory.release()).unwrap();
+    assert!(stored().contains("holds_secret") && !stored().contains(&secret), "{}", stored());
+
+    desk.write(&name, "by the agent");
+    desk.session.settle(&call("write")).unwrap();
+    assert!(desk.is_own(&name));
+    assert_eq!(desk.session.state().memory, memory);
 }

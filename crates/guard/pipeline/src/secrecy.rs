@@ -82,6 +82,7 @@ impl Secrecy {
 /// Gemini CLI's puts `File: PATH` above them.
 fn quotes_secret_file(event: &Event, scene: &Scene) -> bool {
     let [Action::Output { text }] = event.actions.as_slice() else { return false };
+    let text = kingsentry_scan::as_displayed(text);
     let heads = text
         .lines()
         .take(MAX_QUOTED_LINES)

@@ -114,8 +114,8 @@ pub fn advise(engine: Engine, category: Category, detail: &str, environment: &En
 }
 
 fn masked(detail: &str, environment: &Environment) -> String {
-    let mut text =
-        environment.secrets().fold(detail.to_owned(), |text, secret| text.replace(secret, "[secret]"));
+    let detail = kingsentry_scan::as_displayed(detail).into_owned();
+    let mut text = environment.secrets().fold(detail, |text, secret| text.replace(secret, "[secret]"));
     let home = environment.home();
     if home.parent().is_some() {
         text = text.replace(&*home.to_string_lossy(), "~");

@@ -26,6 +26,7 @@ pub struct CallKey(String);
 #[derive(Serialize, Deserialize)]
 struct Waiting {
     version: Version,
+    #[serde(with = "super::secret_names")]
     claims: Vec<Claim>,
 }
 

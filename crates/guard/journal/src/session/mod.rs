@@ -4,6 +4,7 @@
 //! calls that came before it.
 
 mod authorship;
+mod secret_names;
 
 use std::fs::{self, File};
 use std::io;
@@ -37,6 +38,7 @@ pub struct Session {
 pub struct SessionState {
     version: Version,
     id: String,
+    #[serde(with = "secret_names")]
     pub memory: Memory,
     untold: Vec<Finding>,
     /// Refused prompts whose secrets are in the host's history, and would go out with the next prompt.

@@ -3,13 +3,22 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
+use crate::terminal;
+
 /// The Traditional forms of the lexicon's characters, in order, and look-alikes of Latin letters.
 const VARIANTS: &[(char, char)] = &include!("variants.in");
 
-/// Lower-case, half-width, Simplified text, followed by whatever its base64 spells.
+/// Lower-case, half-width, Simplified text without a terminal's escapes, followed by whatever its
+/// base64 spells.
 pub(super) fn normalize(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
+    let readings = terminal::readings(text);
+    let text = readings.as_ref().map_or(text, |[displayed, _]| displayed.text());
     fold_into(&mut plain, text);
+    if let Some([_, spaced]) = &readings {
+        plain.push_str("\n\n");
+        fold_into(&mut plain, spaced.text());
+    }
     for hidden in
         text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '+' | '/')).filter_map(decode)
     {

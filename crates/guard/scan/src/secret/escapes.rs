@@ -1,52 +1,22 @@
 //! Text as it reads once JSON, Python and percent escapes are undone.
 
-use std::ops::Range;
-
 use super::text::{rest, run_end, slice};
+use crate::reading::{Reader, Reading};
 
-/// Unescaped text that remembers where each part came from.
-pub(super) struct Unescaped {
-    text: String,
-    /// The offset here and in the original after each escape.
-    anchors: Vec<(usize, usize)>,
-}
-
-impl Unescaped {
-    /// `None` when there is nothing to undo.
-    pub(super) fn new(original: &str) -> Option<Self> {
-        let mut this = Self { text: String::new(), anchors: Vec::new() };
-        let (mut copied, mut at) = (0, 0);
-        loop {
-            let start = run_end(original, at, |byte| !matches!(byte, b'\\' | b'%'));
-            if start >= original.len() {
-                break;
-            }
-            let (meaning, length) = escape(rest(original, start));
-            at = start + length;
-            if let Some(meaning) = meaning {
-                this.text.push_str(slice(original, copied..start));
-                this.text.push(meaning);
-                this.anchors.push((this.text.len(), at));
-                copied = at;
-            }
+/// `None` when there is nothing to undo.
+pub(super) fn unescaped(original: &str) -> Option<Reading> {
+    let mut reader = Reader::new(original);
+    let mut at = 0;
+    loop {
+        let start = run_end(original, at, |byte| !matches!(byte, b'\\' | b'%'));
+        if start >= original.len() {
+            return reader.finish();
         }
-        (copied > 0).then(|| {
-            this.text.push_str(rest(original, copied));
-            this
-        })
-    }
-
-    pub(super) fn text(&self) -> &str {
-        &self.text
-    }
-
-    pub(super) fn original(&self, range: Range<usize>) -> Range<usize> {
-        let map = |offset| {
-            let passed = self.anchors.partition_point(|&(here, _)| here <= offset);
-            let anchor = passed.checked_sub(1).and_then(|last| self.anchors.get(last));
-            anchor.map_or(offset, |(here, there)| there + offset - here)
-        };
-        map(range.start)..map(range.end)
+        let (meaning, length) = escape(rest(original, start));
+        at = start + length;
+        if meaning.is_some() {
+            reader.replace(start..at, meaning);
+        }
     }
 }
 

@@ -18,8 +18,10 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use escapes::Unescaped;
 pub use name::is_secret_name;
+
+use crate::reading::Reading;
+use crate::terminal;
 
 const MARKER: &str = "[redacted]";
 
@@ -86,15 +88,23 @@ fn redact_once(text: &str) -> Option<String> {
 }
 
 fn candidates(text: &str) -> Vec<Candidate> {
-    let mut found = detect(text);
-    if let Some(unescaped) = Unescaped::new(text) {
-        found.extend(
-            detect(unescaped.text())
-                .into_iter()
-                .map(|candidate| Candidate { range: unescaped.original(candidate.range), ..candidate }),
-        );
+    match terminal::readings(text) {
+        Some(readings) => readings.iter().flat_map(|reading| found_in(reading, detect_unescaped)).collect(),
+        None => detect_unescaped(text),
     }
+}
+
+/// Looks at `text` as it stands, and with its escapes undone.
+fn detect_unescaped(text: &str) -> Vec<Candidate> {
+    let mut found = detect(text);
+    found.extend(escapes::unescaped(text).iter().flat_map(|reading| found_in(reading, detect)));
     found
+}
+
+/// What `detect` finds in a reading, at its place in the original.
+fn found_in(reading: &Reading, detect: fn(&str) -> Vec<Candidate>) -> impl Iterator<Item = Candidate> {
+    let found = detect(reading.text()).into_iter();
+    found.map(|candidate| Candidate { range: reading.original(candidate.range), ..candidate })
 }
 
 /// The most specific detectors come first: theirs is the name that a merged secret keeps.

@@ -3,6 +3,7 @@
 mod concerns;
 mod properties;
 mod secrets;
+mod terminal;
 
 /// Fills in `{RANDOM24}`, `{UPPER16}` and `{HEX32}`, so that no file holds what looks like a key.
 fn fill(template: &str) -> String {
