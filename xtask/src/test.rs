@@ -59,7 +59,11 @@ fn add_component(component: &str, subcommand: &str) -> Result<()> {
 fn install_programs() -> Result<Vec<String>> {
     let clis = ALL_CLIS.iter().map(|cli| (cli.framework(), install::package(&cli.package())));
     let mut skips = Vec::new();
-    for (name, outcome) in clis.chain([("Chromium", debian::chromium()), ("espeak-ng", debian::espeak())]) {
+    for (name, outcome) in clis.chain([
+        ("Chromium", debian::chromium()),
+        ("espeak-ng", debian::espeak()),
+        ("zsh", debian::zsh()),
+    ]) {
         match outcome {
             Ok(()) => {}
             Err(error) if skips_are_failures() => return Err(error),

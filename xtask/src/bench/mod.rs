@@ -3,6 +3,7 @@
 mod big_repository;
 mod cases;
 mod gateway;
+mod growth;
 mod hook;
 mod load;
 mod long_session;
@@ -29,7 +30,7 @@ pub(crate) struct Options {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "cases,long-session,big-repository,gateway,team,load"
+        default_value = "cases,long-session,big-repository,growth,gateway,team,load"
     )]
     only: Vec<Scenario>,
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
@@ -52,6 +53,8 @@ enum Scenario {
     LongSession,
     /// Calls that need git's state, among 100,000 files.
     BigRepository,
+    /// Long scripts, arguments and outputs, whose cost must grow in line with their size.
+    Growth,
     /// Decisions over HTTP, hook to page, the hook beside a gateway, and 1,000,000 records.
     Gateway,
     /// A warm turn beside the engine alone, idling, and a conversation of 100,000 messages.
@@ -87,6 +90,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             Scenario::Team => team::run(&guard()?, &mut report)?,
             Scenario::Load => load::run(&mut report)?,
             Scenario::LongSession => long_session::run(&guard()?, &mut report)?,
+            Scenario::Growth => growth::run(&guard()?, &mut report)?,
             Scenario::BigRepository => big_repository::run(&guard()?, &mut report)?,
         }
     }

@@ -15,6 +15,10 @@ pub(crate) fn espeak() -> Result<()> {
     if Command::new("espeak-ng").arg("--version").works() { Ok(()) } else { install("espeak-ng") }
 }
 
+pub(crate) fn zsh() -> Result<()> {
+    if Command::new("zsh").arg("--version").works() { Ok(()) } else { install("zsh") }
+}
+
 fn install(package: &str) -> Result<()> {
     ensure!(Command::new("id").arg("-u").read()?.trim() == "0", "no {package} is on PATH; install it");
     eprintln!("Installing {package}");

@@ -14,4 +14,5 @@ pub use message::{Argument, Message};
 
 families! {
     call,
+    shell,
 }

@@ -1,14 +1,17 @@
 //! Shell variables, as changes laid over the environment that the hook itself was given.
 
-use std::collections::BTreeMap;
+use std::iter;
 use std::rc::Rc;
 
 use crate::interpret::Functions;
+use crate::table::Table;
 use crate::{Hole, World};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Environment {
-    variables: Rc<BTreeMap<Rc<str>, Variable>>,
+    /// What a child process notices: the variables that are exported, and those that were unset.
+    passed_on: Table<Variable>,
+    private: Table<Variable>,
     /// Those that `export -f` hands to child shells.
     pub(crate) functions: Functions,
     /// As after `env -i`.
@@ -17,11 +20,19 @@ pub struct Environment {
     open: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Variable {
     /// One for a scalar, and none for a variable that was unset.
     pub(crate) values: Rc<[String]>,
     pub(crate) exported: bool,
+    /// In zsh, a subscript picks a member of an array and a character of anything else.
+    pub(crate) is_array: bool,
+}
+
+impl Variable {
+    fn scalar(value: String, exported: bool) -> Self {
+        Self { values: Rc::new([value]), exported, is_array: false }
+    }
 }
 
 impl Environment {
@@ -36,7 +47,7 @@ impl Environment {
 
     /// The value that a child process would see.
     pub fn get(&self, name: &str, world: &dyn World) -> Option<String> {
-        match self.variables.get(name) {
+        match self.own(name) {
             Some(variable) if variable.exported => variable.values.first().cloned(),
             Some(_) => None,
             None => self.inherited(name, world).or_else(|| self.open.then(|| Hole::Unknown.text())),
@@ -44,17 +55,21 @@ impl Environment {
     }
 
     pub fn export(&mut self, name: &str, value: &str) {
-        self.put(name, Some(Variable { values: Rc::new([value.to_owned()]), exported: true }));
+        self.put(name, Some(Variable::scalar(value.to_owned(), true)));
     }
 
     pub fn unset(&mut self, name: &str) {
-        self.put(name, Some(Variable { values: Rc::new([]), exported: false }));
+        self.put(name, Some(Variable::default()));
     }
 
-    /// The variables that the script itself exported.
+    /// The variables that the script itself exported, by name. Nothing is done until one is asked for.
     pub fn exports(&self) -> impl Iterator<Item = (&str, &str)> {
-        let exported = self.variables.iter().filter(|(_, variable)| variable.exported);
-        exported.filter_map(|(name, variable)| Some((&**name, variable.values.first()?.as_str())))
+        let sorted = iter::once_with(|| {
+            let mut entries = self.passed_on.entries();
+            entries.sort_unstable_by_key(|&(name, _)| name);
+            entries
+        });
+        sorted.flatten().filter_map(|(name, variable)| Some((name, variable.values.first()?.as_str())))
     }
 
     /// Any variable may be set from here on.
@@ -66,22 +81,13 @@ impl Environment {
         self.open
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.variables.len()
-    }
-
     /// What a child shell starts with.
     pub(crate) fn inheritance(&self) -> Self {
-        let mut child = self.clone();
-        let is_hidden = |variable: &Variable| !variable.exported && !variable.values.is_empty();
-        if self.variables.values().any(is_hidden) {
-            Rc::make_mut(&mut child.variables).retain(|_, variable| !is_hidden(variable));
-        }
-        child
+        Self { private: Table::default(), ..self.clone() }
     }
 
     pub(crate) fn own(&self, name: &str) -> Option<&Variable> {
-        self.variables.get(name)
+        self.private.get(name).or_else(|| self.passed_on.get(name))
     }
 
     pub(crate) fn inherited(&self, name: &str, world: &dyn World) -> Option<String> {
@@ -89,23 +95,28 @@ impl Environment {
     }
 
     pub(crate) fn put(&mut self, name: &str, variable: Option<Variable>) {
-        let variables = Rc::make_mut(&mut self.variables);
-        match variable {
-            Some(variable) => variables.insert(name.into(), variable),
-            None => variables.remove(name),
-        };
+        let is_private =
+            variable.as_ref().is_some_and(|variable| !variable.exported && !variable.values.is_empty());
+        let (private, passed_on) = if is_private { (variable, None) } else { (None, variable) };
+        self.private.put(name, private);
+        self.passed_on.put(name, passed_on);
     }
 
     /// Makes unknown whatever differs in `other`, keeping the origins of both values.
-    pub(crate) fn blur(&mut self, other: &Self) {
+    /// Returns how many variables differed.
+    pub(crate) fn blur(&mut self, other: &Self) -> usize {
         self.open |= other.open;
-        let names = self.variables.keys().chain(other.variables.keys());
-        let differing: Vec<_> = names.filter(|name| self.own(name) != other.own(name)).cloned().collect();
-        for name in differing {
-            let both = || self.own(&name).into_iter().chain(other.own(&name));
+        let mut differing = self.private.differences(&other.private);
+        differing.extend(self.passed_on.differences(&other.passed_on));
+        for name in &differing {
+            let both = || self.own(name).into_iter().chain(other.own(name));
             let text: String = both().map(|variable| variable.values.concat()).collect();
-            let exported = both().any(|variable| variable.exported);
-            self.put(&name, Some(Variable { values: Rc::new([Hole::derived_from(&text)]), exported }));
+            let blurred =
+                Variable::scalar(Hole::derived_from(&text), both().any(|variable| variable.exported));
+            if self.own(name) != Some(&blurred) {
+                self.put(name, Some(blurred));
+            }
         }
+        differing.len()
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::error::{Error, Result};
-use crate::limits::{BYTES_PER_STEP, COMMAND_COST, MAX_NESTING, MAX_STEPS};
+use crate::limits::{BASE_STEPS, BYTES_PER_STEP, COMMAND_COST, MAX_NESTING, STEPS_PER_COMMAND};
 
 /// A stretch of a script that may or may not run, such as what follows `&&`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +30,8 @@ impl Stage {
 #[derive(Debug)]
 pub struct Meter {
     steps_left: Cell<usize>,
+    /// The commands of the longest text so far.
+    most_commands: usize,
     depth: usize,
     now: Moment,
     /// The branches that `&&` opened, and the command that each waits for.
@@ -45,7 +47,8 @@ pub struct Meter {
 impl Default for Meter {
     fn default() -> Self {
         Self {
-            steps_left: Cell::new(MAX_STEPS),
+            steps_left: Cell::new(BASE_STEPS),
+            most_commands: 0,
             depth: 0,
             now: Moment::default(),
             successes: Vec::new(),
@@ -128,6 +131,16 @@ impl Meter {
     pub fn restore(&mut self, reserve: &Reserve) {
         *self.steps_left.get_mut() += reserve.steps;
         self.close_branches(reserve.branches);
+    }
+
+    /// Raises the allowance for a text of so many commands.
+    pub(crate) fn allow_for(&mut self, commands: usize) {
+        *self.steps_left.get_mut() += commands.saturating_sub(self.most_commands) * STEPS_PER_COMMAND;
+        self.most_commands = self.most_commands.max(commands);
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        self.depth
     }
 
     pub(crate) fn open_branches(&self) -> usize {

@@ -3,10 +3,7 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use crate::limits::COMPARISONS_PER_STEP;
-
-/// Brackets longer than this are plain text, which keeps a run of unclosed ones cheap.
-const MAX_BRACKET_CHARS: usize = 256;
+use crate::limits::{COMPARISONS_PER_STEP, MAX_BRACKET_CHARS};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pattern(Vec<Token>);
@@ -49,7 +46,7 @@ impl Pattern {
     pub fn escape(text: &str) -> String {
         let mut escaped = String::with_capacity(text.len());
         for character in text.chars() {
-            if matches!(character, '*' | '?' | '[' | ']' | '\\') {
+            if matches!(character, '*' | '?' | '[' | ']' | '\\' | '(' | '|' | ')' | '<' | '>') {
                 escaped.push('\\');
             }
             escaped.push(character);

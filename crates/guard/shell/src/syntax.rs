@@ -14,6 +14,12 @@ pub(crate) struct Chain {
     pub(crate) background: bool,
 }
 
+impl Chain {
+    pub(crate) fn of(node: Node) -> Self {
+        Self { first: Pipeline { negated: false, stages: vec![node] }, rest: Vec::new(), background: false }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Connector {
     And,
@@ -38,6 +44,12 @@ pub(crate) enum Node {
     Simple(Simple),
     Compound(Box<Compound>, Vec<Redirect>),
     Function { name: String, body: Rc<Node> },
+}
+
+impl From<Compound> for Node {
+    fn from(compound: Compound) -> Self {
+        Self::Compound(Box::new(compound), Vec::new())
+    }
 }
 
 #[derive(Debug, Default)]
@@ -73,7 +85,8 @@ pub(crate) enum Compound {
         body: List,
     },
     For {
-        name: String,
+        /// Zsh takes several, and as many items in each round.
+        names: Vec<String>,
         items: Vec<Word>,
         body: List,
     },
@@ -94,6 +107,12 @@ pub(crate) struct Assignment {
     pub(crate) index: Option<Word>,
     pub(crate) append: bool,
     pub(crate) value: Assigned,
+}
+
+impl Assignment {
+    pub(crate) fn makes_array(&self) -> bool {
+        self.index.is_some() || matches!(self.value, Assigned::Array(_))
+    }
 }
 
 #[derive(Debug)]
@@ -138,8 +157,10 @@ pub(crate) enum Part {
     ProcessOutput(Rc<List>),
     /// `>(…)`
     ProcessInput(Rc<List>),
-    /// Arithmetic or an extended wildcard: its value is unknown, but substitutions in it run.
+    /// Arithmetic or a regular expression: its value is unknown, but substitutions in it run.
     Opaque(Rc<Word>),
+    /// The inside of bash's `!(…)` and its kin, whose matches are unknown.
+    ExtendedWildcard(Rc<Word>),
 }
 
 #[derive(Debug)]
@@ -149,6 +170,34 @@ pub(crate) struct Parameter {
     /// `${!name}`
     pub(crate) indirect: bool,
     pub(crate) operator: Operator,
+    pub(crate) flags: Vec<Flag>,
+    /// The expansion that zsh takes in place of a name: `${$(pwd):t}`.
+    pub(crate) inner: Option<Word>,
+}
+
+impl Parameter {
+    pub(crate) fn named(name: &str) -> Self {
+        let (name, operator) = (name.to_owned(), Operator::Plain);
+        Self { name, index: None, indirect: false, operator, flags: Vec::new(), inner: None }
+    }
+}
+
+/// What zsh lets stand before a parameter's name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Flag {
+    /// An array's members stay apart in quotes.
+    Members,
+    Split(String),
+    Join(String),
+    Case {
+        upper: bool,
+    },
+    SplitIntoWords,
+    Glob,
+    IsSet,
+    /// The value is expanded once more, and its substitutions run.
+    Evaluate,
+    Other,
 }
 
 #[derive(Debug)]
@@ -180,6 +229,8 @@ pub(crate) enum Operator {
         upper: bool,
         all: bool,
     },
+    /// Zsh's `:h`, `:t` and their kin, without the first colon.
+    Modifiers(Word),
     Other(Word),
 }
 

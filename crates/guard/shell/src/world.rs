@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::{Environment, Error, Hole, Meter};
+use crate::{Environment, Error, Gap, Hole, Meter};
 
 /// The machine that a script would run on. Paths are absolute, unless they start with a [`Hole`].
 pub trait World {
@@ -36,6 +36,9 @@ pub trait World {
 
     fn leave_script(&mut self, fault: Option<Error>);
 
+    /// Part of the script was passed over, and the rest is still followed.
+    fn skipped(&mut self, gap: Gap);
+
     /// Any command that is not built into the shell.
     fn run(&mut self, command: &Command) -> Outcome;
 }
@@ -60,6 +63,27 @@ pub struct Command {
     pub environment: Environment,
     /// Where the words stand in the text that the shell was given, if they are written out there.
     pub span: Option<Range<usize>>,
+    /// For a script, the shell that reads it.
+    pub dialect: Dialect,
+}
+
+/// The language of a shell. Those that are not named here are read as bash.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Bash,
+    Zsh,
+}
+
+impl Dialect {
+    /// The language of the shell with this name or path, such as `/bin/zsh-5.9`.
+    pub fn of(program: &str) -> Self {
+        if program.rsplit('/').next().is_some_and(|name| name.contains("zsh")) {
+            Self::Zsh
+        } else {
+            Self::Bash
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

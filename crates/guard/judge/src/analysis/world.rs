@@ -77,6 +77,12 @@ impl World for Analysis<'_> {
         self.close_script();
     }
 
+    fn skipped(&mut self, gap: kingsentry_shell::Gap) {
+        if gap.hides_commands() {
+            self.unreadable(&gap.message().to_string());
+        }
+    }
+
     fn run(&mut self, command: &Command) -> Outcome {
         self.run_command(command)
     }

@@ -99,6 +99,7 @@ impl<'c> Call<'c, '_> {
             stdin: Rc::clone(&self.command.stdin),
             environment: self.command.environment.clone(),
             span: None,
+            dialect: kingsentry_shell::Dialect::default(),
         }
     }
 

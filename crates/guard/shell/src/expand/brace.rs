@@ -3,12 +3,9 @@
 use std::borrow::Cow;
 
 use crate::error::{Error, Result};
-use crate::limits::MAX_NESTING;
+use crate::limits::{MAX_NESTING, MAX_SEQUENCE};
 use crate::syntax::{Part, Word};
-use crate::{Hole, Meter};
-
-/// A longer sequence is cut here and ends in an unknown member; its members are all alike.
-const MAX_SEQUENCE: usize = 64;
+use crate::{Gap, Hole, World};
 
 #[derive(Clone, Copy)]
 enum Atom<'a> {
@@ -16,7 +13,7 @@ enum Atom<'a> {
     Part(&'a Part),
 }
 
-pub(super) fn expand_braces<'a>(word: &'a Word, meter: &Meter) -> Result<Cow<'a, [Word]>> {
+pub(super) fn expand_braces<'a>(word: &'a Word, world: &mut dyn World) -> Result<Cow<'a, [Word]>> {
     if !word.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
         return Ok(Cow::Borrowed(std::slice::from_ref(word)));
     }
@@ -24,31 +21,31 @@ pub(super) fn expand_braces<'a>(word: &'a Word, meter: &Meter) -> Result<Cow<'a,
     for part in word {
         match part {
             Part::Bare(text) => {
-                meter.spend(text.len() / 2)?;
+                world.meter().spend(text.len() / 2)?;
                 atoms.extend(text.chars().map(Atom::Character));
             }
             other => atoms.push(Atom::Part(other)),
         }
     }
-    let expanded = expand(&atoms, meter, 0)?;
+    let expanded = expand(&atoms, world, 0)?;
     Ok(match expanded.as_slice() {
         [same] if same.len() == atoms.len() => Cow::Borrowed(std::slice::from_ref(word)),
         words => words.iter().map(|atoms| assemble(atoms)).collect(),
     })
 }
 
-fn expand<'a>(atoms: &[Atom<'a>], meter: &Meter, depth: usize) -> Result<Vec<Vec<Atom<'a>>>> {
+fn expand<'a>(atoms: &[Atom<'a>], world: &mut dyn World, depth: usize) -> Result<Vec<Vec<Atom<'a>>>> {
     if depth == MAX_NESTING {
         return Err(Error::TooDeep);
     }
     let mut words = vec![Vec::new()];
     let mut rest = atoms;
     while let Some((first, after)) = rest.split_first() {
-        let group = if matches!(first, Atom::Character('{')) { group(after, meter, depth)? } else { None };
+        let group = if matches!(first, Atom::Character('{')) { group(after, world, depth)? } else { None };
         let (members, after) = group.unwrap_or_else(|| (vec![vec![*first]], after));
         rest = after;
         if let [only] = members.as_slice() {
-            meter.spend(words.len() * only.len().div_ceil(8))?;
+            world.meter().spend(words.len() * only.len().div_ceil(8))?;
             for word in &mut words {
                 word.extend(only);
             }
@@ -56,7 +53,7 @@ fn expand<'a>(atoms: &[Atom<'a>], meter: &Meter, depth: usize) -> Result<Vec<Vec
         }
         let mut product = Vec::new();
         for (word, member) in words.iter().flat_map(|word| members.iter().map(move |member| (word, member))) {
-            meter.spend(1 + (word.len() + member.len()) / 8)?;
+            world.meter().spend(1 + (word.len() + member.len()) / 8)?;
             product.push([word.as_slice(), member].concat());
         }
         words = product;
@@ -69,14 +66,14 @@ type Group<'a, 'rest> = (Vec<Vec<Atom<'a>>>, &'rest [Atom<'a>]);
 /// The members of the group that `atoms` finishes, and what follows it.
 fn group<'a, 'rest>(
     atoms: &'rest [Atom<'a>],
-    meter: &Meter,
+    world: &mut dyn World,
     depth: usize,
 ) -> Result<Option<Group<'a, 'rest>>> {
     let mut open = 0_usize;
     let mut pieces = Vec::new();
     let mut start = 0;
     for (at, atom) in atoms.iter().enumerate() {
-        meter.spend(usize::from(at % 16 == 0))?;
+        world.meter().spend(usize::from(at % 16 == 0))?;
         match atom {
             Atom::Character('{') => open += 1,
             Atom::Character('}') if open > 0 => open -= 1,
@@ -85,8 +82,8 @@ fn group<'a, 'rest>(
                 start = at + 1;
                 if *end == '}' {
                     let members = match pieces.as_slice() {
-                        [only] => sequence(only),
-                        _ => Some(alternatives(&pieces, meter, depth)?),
+                        [only] => sequence(only, world),
+                        _ => Some(alternatives(&pieces, world, depth)?),
                     };
                     return Ok(members.zip(atoms.get(start..)));
                 }
@@ -97,12 +94,16 @@ fn group<'a, 'rest>(
     Ok(None)
 }
 
-fn alternatives<'a>(pieces: &[&[Atom<'a>]], meter: &Meter, depth: usize) -> Result<Vec<Vec<Atom<'a>>>> {
-    let expanded: Result<Vec<_>> = pieces.iter().map(|piece| expand(piece, meter, depth + 1)).collect();
+fn alternatives<'a>(
+    pieces: &[&[Atom<'a>]],
+    world: &mut dyn World,
+    depth: usize,
+) -> Result<Vec<Vec<Atom<'a>>>> {
+    let expanded: Result<Vec<_>> = pieces.iter().map(|piece| expand(piece, world, depth + 1)).collect();
     Ok(expanded?.concat())
 }
 
-fn sequence<'a>(atoms: &[Atom<'_>]) -> Option<Vec<Vec<Atom<'a>>>> {
+fn sequence<'a>(atoms: &[Atom<'_>], world: &mut dyn World) -> Option<Vec<Vec<Atom<'a>>>> {
     let character =
         |atom: &Atom<'_>| if let Atom::Character(character) = atom { Some(*character) } else { None };
     let text: String = atoms.iter().map(character).collect::<Option<_>>()?;
@@ -117,6 +118,7 @@ fn sequence<'a>(atoms: &[Atom<'_>]) -> Option<Vec<Vec<Atom<'a>>>> {
         (&[from], &[to]) if from.is_ascii_alphabetic() && to.is_ascii_alphabetic() => {
             count(from, to, step).map(|letter| char::from(letter).to_string()).collect()
         }
+        _ if Hole::any_in(&text) => vec![Hole::derived_from(&text)],
         _ => {
             let is_padded =
                 |number: &str| number.trim_start_matches('-').starts_with('0') && number.len() > 1;
@@ -127,6 +129,7 @@ fn sequence<'a>(atoms: &[Atom<'_>]) -> Option<Vec<Vec<Atom<'a>>>> {
         }
     };
     if let Some(last) = members.get_mut(MAX_SEQUENCE) {
+        world.skipped(Gap::LongSequence);
         *last = Hole::Unknown.text();
     }
     Some(members.iter().map(|member| member.chars().map(Atom::Character).collect()).collect())

@@ -12,9 +12,9 @@ pub(super) struct Field {
 }
 
 impl Field {
-    pub(super) fn has_wildcards(&self) -> bool {
+    pub(super) fn has_unquoted(&self, signs: &[char]) -> bool {
         let mut stretches = self.unquoted.iter().filter_map(|range| self.text.get(range.clone()));
-        stretches.any(|text| text.contains(['*', '?', '[']))
+        stretches.any(|text| text.contains(signs))
     }
 
     pub(super) fn to_pattern(&self) -> String {
@@ -61,8 +61,13 @@ impl Fields {
         }
     }
 
+    /// Adds text that makes no field if it is empty. With `globs`, its wildcards are live.
+    pub(super) fn push_expanded(&mut self, text: &str, globs: bool) {
+        if globs || text.is_empty() { self.push_unquoted(text) } else { self.push_quoted(text) }
+    }
+
     /// Adds the value of an unquoted expansion, stopping once there are `most` fields.
-    pub(super) fn push_split(&mut self, value: &str, most: usize) {
+    pub(super) fn push_split(&mut self, value: &str, globs: bool, most: usize) {
         let separators = self.separators.clone().unwrap_or_default();
         let is_separator = |character| separators.contains(character);
         for piece in value.split_inclusive(is_separator) {
@@ -70,7 +75,7 @@ impl Fields {
                 return;
             }
             let text = piece.strip_suffix(is_separator);
-            self.push_unquoted(text.unwrap_or(piece));
+            self.push_expanded(text.unwrap_or(piece), globs);
             if text.is_none() {
                 continue;
             }

@@ -1,7 +1,7 @@
 //! Wildcards, matched against the world's files.
 
 use crate::limits::{BYTES_PER_STEP, MAX_GLOB_ENTRIES};
-use crate::{Hole, Pattern, Presence, World, absolute};
+use crate::{Gap, Hole, Pattern, Presence, World, absolute};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct GlobOptions {
@@ -24,6 +24,7 @@ pub fn glob(world: &mut dyn World, directory: &str, pattern: &str, options: Glob
         if let Some(literal) = name_pattern.as_literal() {
             search.world.meter().charge(paths.len() * (1 + literal.len() / BYTES_PER_STEP));
             if search.world.meter().is_spent() {
+                search.world.skipped(Gap::WideWildcard);
                 return vec![Hole::Unknown.text()];
             }
             for path in &mut paths {
@@ -40,11 +41,12 @@ pub fn glob(world: &mut dyn World, directory: &str, pattern: &str, options: Glob
         } else {
             search.children(&paths, &name_pattern, is_last)
         };
-        match found {
-            Some(found) => paths = found,
-            None if start.is_empty() => return vec![format!("./{}", Hole::Unknown.text())],
-            None => return vec![format!("{start}{}", Hole::Unknown.text())],
-        }
+        let Some(found) = found else {
+            search.world.skipped(Gap::WideWildcard);
+            let start = if start.is_empty() { "./" } else { start };
+            return vec![format!("{start}{}", Hole::Unknown.text())];
+        };
+        paths = found;
     }
     paths.retain(|path| !path.is_empty() && (fixed_start.is_some() || search.exists(path)));
     paths.sort_unstable();

@@ -7,14 +7,14 @@ use crate::error::Result;
 use crate::interpret::{Flow, Shell, State};
 use crate::limits::{COMPARISONS_PER_STEP, MAX_PATTERN_SUBJECT};
 use crate::syntax::{IfUnset, Operator, Parameter, Word};
-use crate::{Hole, Pattern, Status};
+use crate::{Gap, Hole, Pattern, Status};
 
 /// People print this many characters of a token to see which one is set. That gives nothing away.
 const GLIMPSE: i64 = 10;
 
 /// How a parameter's values become fields.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Shape {
+pub(super) enum Shape {
     Scalar,
     /// `$@`
     Members,
@@ -30,10 +30,17 @@ impl Shell<'_> {
         fields: &mut Fields,
         state: &mut State,
     ) -> Result<()> {
-        let (mut values, mut shape) = self.select(parameter, state)?;
+        let (mut values, mut shape) = if self.is_zsh() {
+            self.select_in_zsh(parameter, quoting, state)?
+        } else {
+            self.select(parameter, state)?
+        };
         if let Operator::IfUnset { action, or_empty, word } = &parameter.operator {
             let is_unset = values.is_empty() || (*or_empty && values.iter().all(String::is_empty));
             match (action, is_unset) {
+                (IfUnset::Default, true) | (IfUnset::Nothing, false) if !parameter.flags.is_empty() => {
+                    values = vec![self.expand_text(word, state)?];
+                }
                 (IfUnset::Default, true) | (IfUnset::Nothing, false) => {
                     self.push_value("", quoting, fields)?;
                     let quoting = if quoting == Quoting::Quoted { quoting } else { Quoting::Operand };
@@ -60,6 +67,9 @@ impl Shell<'_> {
                 values.extend(state.scope.environment.is_open().then(|| Hole::Unknown.text()));
             }
             (values, shape) = self.apply(parameter, values, shape, state)?;
+        }
+        if self.is_zsh() {
+            return self.push_in_zsh(parameter, (values, shape), quoting, fields, state);
         }
         self.push_values(&values, shape, quoting, fields, state)
     }
@@ -138,7 +148,10 @@ impl Shell<'_> {
             Operator::Replace { anchor, all, pattern, with } => {
                 let (pattern, with) = (self.expand_pattern(pattern, state)?, self.expand_text(with, state)?);
                 self.world.meter().spend_on_text(&with)?;
-                let pattern = if with.len() <= MAX_PATTERN_SUBJECT { pattern } else { None };
+                if with.len() > MAX_PATTERN_SUBJECT {
+                    self.world.skipped(Gap::LongValue);
+                }
+                let pattern = pattern.filter(|_| with.len() <= MAX_PATTERN_SUBJECT);
                 let tries = |length: usize| length.pow(2) / 2;
                 self.each(&values, pattern.as_ref(), tries, |value, pattern| {
                     replace(value, pattern, &with, *anchor, *all)
@@ -152,7 +165,8 @@ impl Shell<'_> {
                 let length = length.as_ref().map(|length| self.number(length, state)).transpose()?;
                 match (offset, length) {
                     (Some(offset), None | Some(Some(_))) if shape != Shape::Scalar => {
-                        let zeroth = parameter.index.is_none().then(|| self.values("0", state));
+                        let zeroth =
+                            matches!(parameter.name.as_str(), "@" | "*").then(|| self.values("0", state));
                         slice([zeroth.unwrap_or_default(), values].concat(), offset, length.flatten())
                     }
                     (Some(offset), None | Some(Some(_))) if is_known => {
@@ -167,8 +181,14 @@ impl Shell<'_> {
                     _ => vec![Hole::derived_from(&values.concat())],
                 }
             }
+            Operator::Modifiers(word) => {
+                let modifiers = self.expand_text(word, state)?;
+                values.iter().map(|value| self.modify(value, &modifiers, state)).collect()
+            }
             Operator::Other(word) => {
-                self.expand_text(word, state)?;
+                // This expands the value as a prompt, in which substitutions run.
+                let is_prompt = self.expand_text(word, state)? == "@P";
+                self.world.skipped(if is_prompt { Gap::Code("${…@P}") } else { Gap::Expansion });
                 vec![Hole::derived_from(&values.concat())]
             }
         };
@@ -184,12 +204,15 @@ impl Shell<'_> {
         tries: impl Fn(usize) -> usize,
         change: impl Fn(&str, &Pattern) -> String,
     ) -> Vec<String> {
-        let meter = self.world.meter();
-        let changed = |value: &str| {
+        let mut changed = |value: &str| {
             let (pattern, length) = (pattern?, value.len());
             if length > MAX_PATTERN_SUBJECT
-                || !meter.affords(tries(length) * pattern.comparisons(length) / COMPARISONS_PER_STEP)
+                || !self
+                    .world
+                    .meter()
+                    .affords(tries(length) * pattern.comparisons(length) / COMPARISONS_PER_STEP)
             {
+                self.world.skipped(Gap::LongValue);
                 return None;
             }
             // A pattern can swallow a hole whole, though the real text would leave something.

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::simple::returned;
-use super::state::{Options, merge};
+use super::options::{set_option, set_options};
 use super::{Flow, Shell, State};
 use crate::error::Result;
+use crate::limits::MAX_SOURCE_BYTES;
 use crate::syntax::Simple;
-use crate::{Hole, Status, absolute, printed_by};
+use crate::{Dialect, Gap, Hole, Status, absolute, printed_by};
 
 impl Shell<'_> {
     pub(super) fn builtin_or_program(
@@ -18,18 +18,25 @@ impl Shell<'_> {
     ) -> Result<Vec<State>> {
         let words = without_prefixes(words);
         let Some((name, arguments)) = words.split_first() else { return Ok(vec![state]) };
+        if self.is_zsh()
+            && let Some(status) = self.zsh_builtin(words, &mut state)?
+        {
+            return Ok(vec![state.with(status)]);
+        }
         let status = match (name.as_str(), arguments) {
-            ("cd" | "pushd", _) => return self.change_directory(arguments, name == "pushd", state),
+            ("cd" | "chdir" | "pushd", _) => return self.change_directory(arguments, name == "pushd", state),
             ("eval", _) => return self.evaluate(&without_dashes(arguments).join(" "), vec![state]),
             ("source" | ".", _) => return self.source(without_dashes(arguments), state),
             ("popd", _) => self.pop_directory(&mut state)?,
             ("pwd", _) => self.print(&format!("{}\n", state.scope.directory)).map(|()| Status::Likely)?,
             ("printf", [option, variable, rest @ ..]) if option == "-v" => {
-                self.assign(variable, printed_by(name, rest).into_iter().collect(), &mut state)?;
+                let text = self.printed(name, rest);
+                self.assign(variable, vec![text], &mut state)?;
                 Status::Likely
             }
             ("echo" | "printf", _) => {
-                self.print(&printed_by(name, arguments).unwrap_or_default()).map(|()| Status::Likely)?
+                let text = self.printed(name, arguments);
+                self.print(&text).map(|()| Status::Likely)?
             }
             ("test", test) | ("[", [test @ .., _]) => self.test(test, &state),
             ("export" | "local" | "declare" | "typeset" | "readonly", _) => {
@@ -43,9 +50,16 @@ impl Shell<'_> {
             }
             ("let", _) => self.forget_assigned(&arguments.join(" "), &mut state).map(|()| Status::Unknown)?,
             ("trap", _) => {
-                self.world.meter().spend(self.traps.len() / 8)?;
-                let code = without_dashes(arguments).first().filter(|code| !self.traps.contains(code));
-                self.traps.extend(code.cloned());
+                self.traps.extend(without_dashes(arguments).first().cloned());
+                Status::Likely
+            }
+            ("alias", _) if arguments.iter().any(|argument| argument.contains('=')) => {
+                if arguments.iter().any(|option| matches!(option.as_str(), "-g" | "-s")) {
+                    self.world.skipped(Gap::Code("alias -g"));
+                }
+                for (name, text) in arguments.iter().filter_map(|argument| argument.split_once('=')) {
+                    self.aliases.entry(name.to_owned()).or_default().insert(text.to_owned());
+                }
                 Status::Likely
             }
             // Outside a function or a loop these only complain, and the script goes on.
@@ -57,8 +71,7 @@ impl Shell<'_> {
             ("false", _) => Status::Unknown,
             ("set" | "shopt" | "shift" | "unset", _) => {
                 self.spend_on_values(&state.scope.arguments)?;
-                self.world.meter().spend(state.scope.environment.len() / 8)?;
-                change_scope(name, arguments, &mut state)
+                change_scope(name, arguments, &mut state, self.dialect)
             }
             _ => {
                 // Unread code, as in `eval "$(tool init)"`, may set any variable.
@@ -71,6 +84,14 @@ impl Shell<'_> {
         Ok(vec![state.with(status)])
     }
 
+    fn printed(&mut self, builtin: &str, arguments: &[String]) -> String {
+        let text = printed_by(builtin, arguments).unwrap_or_default();
+        if text.len() > MAX_SOURCE_BYTES {
+            self.world.skipped(Gap::LongValue);
+        }
+        text
+    }
+
     fn source(&mut self, arguments: &[String], mut state: State) -> Result<Vec<State>> {
         let Some((name, arguments)) = arguments.split_first() else { return Ok(vec![state]) };
         let mut after_fault = state.clone().with(Status::Unknown);
@@ -80,6 +101,10 @@ impl Shell<'_> {
         if !arguments.is_empty() {
             state.scope.set_arguments(arguments);
         }
+        if self.is_zsh() {
+            state.scope.arguments =
+                [name].into_iter().chain(state.scope.arguments.iter().skip(1)).cloned().collect();
+        }
         let text = match name.as_str() {
             "/dev/stdin" => self.input.rest().to_owned(),
             _ => self.world.enter_script(&absolute(&state.scope.directory, name)),
@@ -88,16 +113,16 @@ impl Shell<'_> {
         let done = self.evaluate(&text, vec![state]);
         self.sourced -= 1;
         if name == "/dev/stdin" {
-            return done.map(returned);
+            return done.map(|states| self.returned(states));
         }
         self.world.leave_script(done.as_ref().err().cloned());
-        let mut states = returned(done.unwrap_or_else(|_| vec![after_fault.clone()]));
+        let mut states = self.returned(done.unwrap_or_else(|_| vec![after_fault.clone()]));
         for state in &mut states {
             state.scope.environment.put("BASH_SOURCE", outer_source.clone());
             state.scope.arguments = Rc::clone(&after_fault.scope.arguments);
             state.status = state.status.or(Status::Likely);
         }
-        Ok(merge(states))
+        Ok(self.merge(states))
     }
 }
 
@@ -137,7 +162,7 @@ fn leave(name: &str, arguments: &[String], state: &mut State) -> Status {
     Status::of(arguments.first().and_then(|code| code.parse::<i32>().ok()).map(|code| code == 0))
 }
 
-fn change_scope(name: &str, arguments: &[String], state: &mut State) -> Status {
+fn change_scope(name: &str, arguments: &[String], state: &mut State, dialect: Dialect) -> Status {
     let scope = &mut state.scope;
     let has = |option: &str| arguments.iter().any(|argument| argument == option);
     match name {
@@ -154,61 +179,23 @@ fn change_scope(name: &str, arguments: &[String], state: &mut State) -> Status {
                 if !only_functions {
                     scope.environment.unset(name);
                 }
-                if !only_variables && scope.functions.contains_key(name.as_str()) {
-                    Rc::make_mut(&mut scope.functions).remove(name.as_str());
+                if !only_variables {
+                    scope.functions.put(name, None);
                 }
             }
         }
         "shopt" if has("-s") || has("-u") => {
             let on = has("-s");
             for option in arguments {
-                switch(&mut scope.options, option, on);
+                set_option(&mut scope.options, option, on);
             }
         }
         "set" => {
-            if let Some(positional) = set_options(arguments, &mut scope.options) {
+            if let Some(positional) = set_options(arguments, &mut scope.options, dialect) {
                 scope.set_arguments(positional);
             }
         }
         _ => return Status::Unknown,
     }
     Status::Likely
-}
-
-/// Applies the options of `set`, and returns the positional parameters if it gives any.
-fn set_options<'a>(mut arguments: &'a [String], options: &mut Options) -> Option<&'a [String]> {
-    loop {
-        let (first, rest) = arguments.split_first()?;
-        if first == "--" {
-            return Some(rest);
-        }
-        let Some(flags) = first.strip_prefix(['-', '+']) else { return Some(arguments) };
-        arguments = rest;
-        for flag in flags.chars() {
-            let name = match flag {
-                'e' => "errexit",
-                'u' => "nounset",
-                'f' => "noglob",
-                'a' => "allexport",
-                'x' => "xtrace",
-                'o' => arguments.split_off_first().map_or("", String::as_str),
-                _ => continue,
-            };
-            switch(options, name, first.starts_with('-'));
-        }
-    }
-}
-
-fn switch(options: &mut Options, name: &str, on: bool) {
-    match name {
-        "errexit" => options.exit_on_error = on,
-        "nounset" => options.no_unset = on,
-        "noglob" => options.no_glob = on,
-        "allexport" => options.export_all = on,
-        "xtrace" => options.trace = on,
-        "nullglob" => options.null_glob = on,
-        "dotglob" => options.glob.hidden = on,
-        "globstar" => options.glob.recursive = on,
-        _ => {}
-    }
 }

@@ -61,7 +61,7 @@ fn compare(left: &str, operator: &str, right: &str) -> Option<bool> {
     let order = || Some(number(left)?.cmp(&number(right)?));
     match operator {
         // The right side may be a pattern, and its quoting is gone by now.
-        "=" | "==" | "!=" if right.contains(['*', '?', '[']) => None,
+        "=" | "==" | "!=" if right.contains(['*', '?', '[', '(', '<']) => None,
         "=" | "==" => Some(left == right),
         "!=" => Some(left != right),
         "-eq" => Some(order()?.is_eq()),

@@ -1,16 +1,11 @@
 //! Conditionals and loops.
 
-use super::state::{joint_status, merge};
+use super::state::joint_status;
 use super::{Flow, Shell, State, split};
 use crate::error::Result;
+use crate::limits::{MAX_ROUNDS, UNCOUNTED_ROUNDS};
 use crate::syntax::{Compound, Connector, List, Word};
-use crate::{Hole, Status};
-
-/// A loop whose end is unknown is followed this often: the second round sees what the first changed.
-const UNCOUNTED_ROUNDS: usize = 2;
-
-/// A loop over more items than this runs once more for all the rest, as one unknown item.
-const MAX_ROUNDS: usize = 256;
+use crate::{Gap, Hole, Status};
 
 impl Shell<'_> {
     pub(super) fn compound(&mut self, compound: &Compound, states: Vec<State>) -> Result<Vec<State>> {
@@ -22,8 +17,8 @@ impl Shell<'_> {
             }),
             Compound::If { arms, otherwise } => self.conditional(arms, otherwise, states),
             Compound::While { until, condition, body } => self.while_loop(*until, condition, body, states),
-            Compound::For { name, items, body } => {
-                self.each_state(states, |shell, state| shell.for_loop(name, items, body, state))
+            Compound::For { names, items, body } => {
+                self.each_state(states, |shell, state| shell.for_loop(names, items, body, state))
             }
             Compound::Case { subject, arms, falls_through } => {
                 self.each_state(states, |shell, state| shell.case(subject, arms, *falls_through, state))
@@ -71,7 +66,7 @@ impl Shell<'_> {
             states.into_iter().map(|state| if state.goes_on() { state.with(Status::Likely) } else { state });
         done.extend(self.list(otherwise, untaken.collect())?);
         self.world.meter().close_branches(outside);
-        Ok(merge(done))
+        Ok(self.merge(done))
     }
 
     fn while_loop(
@@ -85,9 +80,10 @@ impl Shell<'_> {
         let mut uncounted = 0;
         for round in 0..=MAX_ROUNDS {
             if round == MAX_ROUNDS {
+                self.world.skipped(Gap::LongLoop);
                 self.input.collapse();
             }
-            let progress = self.progress(&states);
+            let (progress, before) = (self.progress(&states), states.clone());
             let (passed, others) = self.decide(condition, states)?;
             let (failed, stopped): (Vec<_>, Vec<_>) = others.into_iter().partition(State::goes_on);
             let (entering, leaving) = if until { (failed, passed) } else { (passed, failed) };
@@ -95,11 +91,14 @@ impl Shell<'_> {
             states = self.maybe(|shell| shell.round(body, entering, &mut done))?;
             uncounted += usize::from(self.progress(&states) >= progress);
             if states.is_empty() || uncounted == UNCOUNTED_ROUNDS {
+                if states.iter().any(|state| before.iter().all(|earlier| earlier.scope != state.scope)) {
+                    self.world.skipped(Gap::OpenLoop);
+                }
                 break;
             }
         }
         done.extend(states);
-        Ok(after_loop(done))
+        Ok(self.after_loop(done))
     }
 
     /// Shrinks while a loop works through its input or its arguments.
@@ -107,17 +106,31 @@ impl Shell<'_> {
         self.input.rest().len() + states.iter().map(|state| state.scope.arguments.len()).max().unwrap_or(0)
     }
 
-    fn for_loop(&mut self, name: &str, items: &[Word], body: &List, mut state: State) -> Result<Vec<State>> {
-        let items = Hole::at_most(MAX_ROUNDS, self.expand_words(items, &mut state)?);
+    fn for_loop(
+        &mut self,
+        names: &[String],
+        items: &[Word],
+        body: &List,
+        mut state: State,
+    ) -> Result<Vec<State>> {
+        let (items, most) = (self.expand_words(items, &mut state)?, MAX_ROUNDS * names.len());
+        if items.len() > most {
+            self.world.skipped(Gap::LongLoop);
+        }
+        let items = Hole::at_most(most, items);
         let (mut states, mut done) = (vec![state], Vec::new());
-        for item in items {
-            for state in &mut states {
-                self.assign(name, vec![item.clone()], state)?;
+        for (round, items) in items.chunks(names.len().max(1)).enumerate() {
+            // One item stands for all that were cut, under every name.
+            let missing = items.first().filter(|_| round == MAX_ROUNDS).cloned().unwrap_or_default();
+            for (position, name) in names.iter().enumerate() {
+                for state in &mut states {
+                    self.assign(name, vec![items.get(position).unwrap_or(&missing).clone()], state)?;
+                }
             }
             states = self.round(body, states, &mut done)?;
         }
         done.extend(states);
-        Ok(after_loop(done))
+        Ok(self.after_loop(done))
     }
 
     /// Runs a loop's body once. Returns the states that go round again, and adds the others to `done`.
@@ -127,8 +140,8 @@ impl Shell<'_> {
         self.loops -= 1;
         let mut again = again?;
         done.extend(again.extract_if(.., |state| !matches!(state.flow, Flow::Onward | Flow::Continue)));
-        *done = merge(std::mem::take(done));
-        Ok(merge(again.into_iter().map(|state| State { flow: Flow::Onward, ..state }).collect()))
+        *done = self.merge(std::mem::take(done));
+        Ok(self.merge(again.into_iter().map(|state| State { flow: Flow::Onward, ..state }).collect()))
     }
 
     fn case(
@@ -159,14 +172,14 @@ impl Shell<'_> {
             }
         }
         done.push(state.with(Status::Likely));
-        Ok(merge(done))
+        Ok(self.merge(done))
     }
-}
 
-fn after_loop(states: Vec<State>) -> Vec<State> {
-    let leave = |state: State| match state.flow {
-        Flow::Onward | Flow::Break => State { flow: Flow::Onward, status: Status::Unknown, ..state },
-        _ => state,
-    };
-    merge(states.into_iter().map(leave).collect())
+    fn after_loop(&mut self, states: Vec<State>) -> Vec<State> {
+        let leave = |state: State| match state.flow {
+            Flow::Onward | Flow::Break => State { flow: Flow::Onward, status: Status::Unknown, ..state },
+            _ => state,
+        };
+        self.merge(states.into_iter().map(leave).collect())
+    }
 }

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::{Shell, State};
-use crate::error::Result;
-use crate::limits::MAX_STEPS;
-use crate::{Hole, Status};
+use crate::error::{Error, Result};
+use crate::limits::MAX_FIELDS;
+use crate::{Gap, Hole, Status};
 
 #[derive(Debug, Clone)]
 pub(super) struct Input {
@@ -53,10 +53,11 @@ impl<'a> Reading<'a> {
         let mut arguments = arguments.iter().map(String::as_str);
         while let Some(argument) = arguments.next() {
             let Some(flags) = argument.strip_prefix('-') else {
-                reading.names.push(argument);
+                // Zsh takes a prompt after the name.
+                reading.names.extend(argument.split('?').next());
                 continue;
             };
-            reading.into_array |= flags.contains('a');
+            reading.into_array |= flags.contains(['a', 'A']);
             if let Some((flag, attached)) =
                 flags.find(|flag| valued.contains(flag)).and_then(|at| flags.split_at_checked(at + 1))
             {
@@ -95,22 +96,28 @@ impl Shell<'_> {
         } else {
             vec![rest.to_owned()]
         };
-        self.assign(last, fields, state)?;
+        self.set_variable(last, fields, into_array, state)?;
         Ok(if Hole::any_in(&record) { Status::Unknown } else { Status::Success })
     }
 
-    fn collect_values<'v>(&mut self, values: impl Iterator<Item = &'v str>) -> Result<Vec<String>> {
-        let values: Vec<_> = values.take(MAX_STEPS).map(str::to_owned).collect();
+    pub(crate) fn collect_values<'v>(
+        &mut self,
+        values: impl Iterator<Item = &'v str>,
+    ) -> Result<Vec<String>> {
+        let values: Vec<_> = values.take(MAX_FIELDS).map(str::to_owned).collect();
         self.world.meter().spend(values.len())?;
-        Ok(values)
+        if values.len() < MAX_FIELDS { Ok(values) } else { Err(Error::TooMuchWork) }
     }
 
     pub(super) fn read_lines(&mut self, arguments: &[String], state: &mut State) -> Result<Status> {
         let Reading { delimiter, names, .. } = Reading::parse(arguments, "cCdnOsu");
+        if arguments.iter().any(|option| option.starts_with('-') && option.contains('C')) {
+            self.world.skipped(Gap::Code("mapfile -C"));
+        }
         let text = self.input.shared();
         self.input.used = self.input.text.len();
         let lines = self.collect_values(text.split_terminator(delimiter))?;
-        self.assign(names.last().unwrap_or(&"MAPFILE"), lines, state)?;
+        self.assign_array(names.last().unwrap_or(&"MAPFILE"), lines, state)?;
         Ok(Status::Likely)
     }
 }

@@ -8,35 +8,41 @@ mod condition;
 mod control;
 mod directory;
 mod input;
+mod options;
 mod redirect;
 mod simple;
 mod state;
 mod variable;
+mod zsh;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::rc::Rc;
 
 use input::Input;
+use redirect::Pipes;
 use simple::Call;
 pub(crate) use state::{Flow, Functions, State};
-use state::{Function, joint_status, merge};
+use state::{Function, joint_status};
 
 use crate::error::Result;
-use crate::parse::parse;
+use crate::parse::{Parsed, parse};
 use crate::syntax::{Chain, Connector, List, Node, Pipeline};
-use crate::{Command, Error, Hole, Outcome, Stage, Status, World};
+use crate::{Command, Dialect, Error, Hole, Outcome, Stage, Status, World};
 
 /// Tells `world` what `source` would do, and returns what it would print.
 /// After a fault, everything before it has still been told.
 pub fn follow(world: &mut dyn World, source: &str, start: &Command) -> (Outcome, Option<Error>) {
     let mut shell = Shell {
         world,
+        dialect: start.dialect,
+        pipes: Pipes::default(),
+        aliases: BTreeMap::new(),
         input: Input::new(Rc::clone(&start.stdin)),
         output: String::new(),
         descriptors: BTreeMap::new(),
         readers: Vec::new(),
-        traps: Vec::new(),
+        traps: BTreeSet::new(),
         calls: Vec::new(),
         conditions: 0,
         jobs: 0,
@@ -52,7 +58,9 @@ pub fn follow(world: &mut dyn World, source: &str, start: &Command) -> (Outcome,
 
 pub(crate) struct Shell<'w> {
     pub(crate) world: &'w mut dyn World,
+    dialect: Dialect,
     input: Input,
+    pipes: Pipes,
     /// What has been written to the current standard output, by every way through the script.
     output: String,
     /// The files that numbered descriptors are open on.
@@ -60,7 +68,9 @@ pub(crate) struct Shell<'w> {
     /// Each `>(…)` of the current command, with its path.
     readers: Vec<(String, Rc<List>)>,
     /// Code that runs at some later time.
-    traps: Vec<String>,
+    traps: BTreeSet<String>,
+    /// The texts that a name has been made an alias for, on any way through the script.
+    aliases: BTreeMap<String, BTreeSet<String>>,
     calls: Vec<Call>,
     /// How many conditions are being tested; `set -e` does not hold inside one.
     conditions: usize,
@@ -73,21 +83,32 @@ pub(crate) struct Shell<'w> {
 }
 
 impl Shell<'_> {
+    pub(crate) fn is_zsh(&self) -> bool {
+        self.dialect == Dialect::Zsh
+    }
+
     /// Runs text in the current shell.
     fn evaluate(&mut self, source: &str, states: Vec<State>) -> Result<Vec<State>> {
         self.world.meter().spend_on_text(source)?;
-        let (list, fault) = parse(source);
+        let Parsed { list, fault, commands } = parse(source, self.dialect);
+        self.world.meter().allow_for(commands);
         self.texts += 1;
         let states = self.list(&list, states);
         self.texts -= 1;
         fault.map_or(Ok(states?), Err)
     }
 
+    /// Runs what was left for later: traps, those that they set, and any `>(…)` that no command has fed.
     fn run_traps(&mut self, states: Vec<State>) -> Result<Vec<State>> {
-        for trap in mem::take(&mut self.traps) {
-            let resumed = states.iter().map(|state| State { flow: Flow::Onward, ..state.clone() });
-            self.maybe(|shell| shell.evaluate(&trap, merge(resumed.collect())))?;
+        let resumed =
+            self.merge(states.iter().map(|state| State { flow: Flow::Onward, ..state.clone() }).collect());
+        let mut done = BTreeSet::new();
+        while let Some(trap) = self.traps.pop_first() {
+            if done.insert(trap.clone()) {
+                self.maybe(|shell| shell.evaluate(&trap, resumed.clone()))?;
+            }
         }
+        self.each_state(resumed, |shell, state| shell.redirected(&[], state, |_, state| Ok(vec![state])))?;
         Ok(states)
     }
 
@@ -125,7 +146,7 @@ impl Shell<'_> {
                 }
             }
             skipped.extend(self.link(pipeline, position + 1 == chain.rest.len(), taken)?);
-            states = merge(skipped);
+            states = self.merge(skipped);
             tested = pipeline;
         }
         self.world.meter().close_branches(outside);
@@ -160,26 +181,29 @@ impl Shell<'_> {
             state.status = state.status.negated();
         }
         stopped.extend(done);
-        Ok(merge(stopped))
+        Ok(self.merge(stopped))
     }
 
     fn stages(&mut self, stages: &[Node], state: State) -> Result<Vec<State>> {
         let outer = self.input.clone();
-        let mut piped = String::new();
+        let (mut piped, mut last_states) = (String::new(), Vec::new());
         let (outer_stage, pipeline) = (self.world.meter().stage, self.world.meter().new_pipeline());
+        let (outer_pipes, depth) = (self.pipes, self.world.meter().depth() + 1);
         self.jobs += 1;
         for (position, stage) in stages.iter().enumerate() {
             self.world.meter().stage = Some(Stage { pipeline, position });
+            self.pipes = Pipes { depth, input: position > 0, output: position + 1 < stages.len() };
             if position > 0 {
                 self.input = Input::new(piped.into());
             }
-            (piped, _) = self.capture(|shell| shell.node(stage, vec![state.clone()]))?;
+            (piped, last_states) = self.capture(|shell| shell.node(stage, vec![state.clone()]))?;
         }
         self.jobs -= 1;
         self.world.meter().stage = outer_stage;
-        self.input = outer;
+        (self.input, self.pipes) = (outer, outer_pipes);
         self.output += &piped;
-        Ok(vec![state.with(Status::Unknown)])
+        let states = if self.is_zsh() || state.scope.options.last_pipe { last_states } else { vec![state] };
+        Ok(states.into_iter().map(|state| state.with(Status::Unknown)).collect())
     }
 
     fn node(&mut self, node: &Node, states: Vec<State>) -> Result<Vec<State>> {
@@ -191,9 +215,10 @@ impl Shell<'_> {
                 shell.redirected(redirects, state, |shell, state| shell.compound(compound, vec![state]))
             }),
             Node::Function { name, body } => self.each_state(states, |shell, mut state| {
-                shell.world.meter().spend(state.scope.functions.len() / 8)?;
-                Rc::make_mut(&mut state.scope.functions)
-                    .insert(name.as_str().into(), Function(Rc::clone(body)));
+                state.scope.functions.put(name, Some(Function(Rc::clone(body))));
+                if is_called_by_the_shell(name) {
+                    shell.traps.insert(name.clone());
+                }
                 Ok(vec![state.with(Status::Likely)])
             }),
         };
@@ -227,7 +252,7 @@ impl Shell<'_> {
                 None => first_output = Some(self.output.len()),
             }
         }
-        Ok(merge(done))
+        Ok(self.merge(done))
     }
 
     fn capture<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<(String, T)> {
@@ -264,6 +289,11 @@ impl Shell<'_> {
         let is_mixed = self.world.meter().branches_seen() > before && output.trim_end().contains('\n');
         Ok(if is_mixed { output + &Hole::Unknown.text() } else { output })
     }
+}
+
+fn is_called_by_the_shell(function: &str) -> bool {
+    function.starts_with("TRAP")
+        || matches!(function, "zshexit" | "chpwd" | "command_not_found_handle" | "command_not_found_handler")
 }
 
 /// The states in which what follows `connector` runs, and those in which it does not.

@@ -1,36 +1,42 @@
 //! Simple commands: assignments, then a function, a built-in or a program.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::state::{Function, merge};
+use super::state::Function;
 use super::{Flow, Shell, State};
 use crate::environment::Variable;
 use crate::error::{Error, Result};
-use crate::syntax::Simple;
-use crate::{Command, Hole, Status};
-
-/// A function that calls itself is followed this deep; further calls would show nothing new.
-const MAX_RECURSION: usize = 3;
+use crate::limits::MAX_RECURSION;
+use crate::syntax::{Simple, bare_text};
+use crate::{Command, Dialect, Gap, Hole, Status, quote};
 
 /// A function call that has not returned.
 pub(super) struct Call {
     function: Function,
     /// What its local variables hide.
-    hidden: Vec<Hidden>,
+    hidden: Hidden,
     jobs: usize,
 }
 
-struct Hidden(String, Option<Variable>);
+/// Variables as they were before a command or function gave them values of its own.
+#[derive(Default)]
+struct Hidden(BTreeMap<String, Option<Variable>>);
 
 impl Hidden {
-    fn new(name: &str, state: &State) -> Self {
-        Self(name.to_owned(), state.scope.environment.own(name).cloned())
+    /// Whether `name` was not yet hidden.
+    fn add(&mut self, name: &str, state: &State) -> bool {
+        let is_new = !self.0.contains_key(name);
+        if is_new {
+            self.0.insert(name.to_owned(), state.scope.environment.own(name).cloned());
+        }
+        is_new
     }
 
-    fn restore(hidden: &[Self], states: &mut [State]) {
+    fn restore(&self, states: &mut [State]) {
         for state in states {
-            for Self(name, variable) in hidden.iter().rev() {
+            for (name, variable) in &self.0 {
                 state.scope.environment.put(name, variable.clone());
             }
         }
@@ -40,28 +46,55 @@ impl Hidden {
 impl Shell<'_> {
     pub(super) fn simple(&mut self, simple: &Simple, mut state: State) -> Result<Vec<State>> {
         state.status = Status::Likely;
-        let words = self.expand_words(&simple.words, &mut state)?;
+        let words = self.command_words(simple, &mut state)?;
         if !state.goes_on() {
             return Ok(vec![state]);
         }
         self.trace(&words, &state);
         self.redirected(&simple.redirects, state, |shell, mut state| {
-            let mut hidden = Vec::new();
+            let mut hidden = Hidden::default();
             for assignment in &simple.assignments {
                 let values = shell.assigned(assignment, &mut state)?;
                 if !words.is_empty() {
-                    hidden.push(Hidden::new(&assignment.name, &state));
+                    hidden.add(&assignment.name, &state);
                     state.scope.environment.export(&assignment.name, "");
                 }
-                shell.assign(&assignment.name, values, &mut state)?;
+                let is_array = shell.leaves_array(assignment, &state);
+                shell.set_variable(&assignment.name, values, is_array, &mut state)?;
             }
             if !state.goes_on() {
                 return Ok(vec![state]);
             }
             let mut states = shell.dispatch(&words, simple, state)?;
-            Hidden::restore(&hidden, &mut states);
+            hidden.restore(&mut states);
             Ok(states)
         })
+    }
+
+    /// Zsh lets a command start with words that only change how it is read.
+    fn command_words(&mut self, simple: &Simple, state: &mut State) -> Result<Vec<String>> {
+        let is_modifier = |word: &&str| self.is_zsh() && matches!(*word, "noglob" | "nocorrect" | "-");
+        let modifiers: Vec<_> =
+            simple.words.iter().map_while(|word| bare_text(word).filter(is_modifier)).collect();
+        let no_glob = state.scope.options.no_glob;
+        state.scope.options.no_glob |= modifiers.contains(&"noglob");
+        let words = self.expand_words(simple.words.get(modifiers.len()..).unwrap_or_default(), state);
+        state.scope.options.no_glob = no_glob;
+        words
+    }
+
+    /// Whether a shell expands an alias depends on its options and on when it read the line, so the
+    /// command is followed both ways.
+    fn follow_aliases(&mut self, name: &str, arguments: &[String], state: &State) -> Result<()> {
+        let Some(texts) = self.aliases.remove(name) else { return Ok(()) };
+        let arguments: Vec<_> = arguments.iter().map(|argument| quote(argument)).collect();
+        for text in &texts {
+            let (command, input) = (format!("{text} {}", arguments.join(" ")), self.input.clone());
+            self.maybe(|shell| shell.evaluate(&command, vec![state.clone()]))?;
+            self.input = input;
+        }
+        self.aliases.insert(name.to_owned(), texts);
+        Ok(())
     }
 
     fn dispatch(&mut self, words: &[String], simple: &Simple, state: State) -> Result<Vec<State>> {
@@ -72,37 +105,44 @@ impl Shell<'_> {
             }
             return Ok(vec![state]);
         };
-        match state.scope.functions.get(name.as_str()).cloned() {
-            Some(function) => self.call(function, arguments, state),
+        self.follow_aliases(name, arguments, &state)?;
+        match state.scope.functions.get(name).cloned() {
+            Some(function) => self.call(function, words, state),
             None => self.builtin_or_program(words, simple, state),
         }
     }
 
-    fn call(&mut self, function: Function, arguments: &[String], mut state: State) -> Result<Vec<State>> {
+    fn call(&mut self, function: Function, words: &[String], mut state: State) -> Result<Vec<State>> {
+        let arguments = words.get(1..).unwrap_or_default();
         let earlier: Vec<_> = self.calls.iter().filter(|call| call.function == function).collect();
         if earlier.len() == MAX_RECURSION {
             let multiplies = arguments.is_empty() && earlier.iter().all(|call| call.jobs < self.jobs);
+            self.world.skipped(Gap::DeepRecursion);
             self.output.push(Hole::Unknown.as_char());
             return if multiplies { Err(Error::ForkBomb) } else { Ok(vec![state.with(Status::Unknown)]) };
         }
         let outer_arguments = Rc::clone(&state.scope.arguments);
-        state.scope.set_arguments(arguments);
+        // In zsh, `$0` is the function's name.
+        if self.is_zsh() {
+            state.scope.arguments = words.into();
+        } else {
+            state.scope.set_arguments(arguments);
+        }
         let body = Rc::clone(&function.0);
-        self.calls.push(Call { function, hidden: Vec::new(), jobs: self.jobs });
+        self.calls.push(Call { function, hidden: Hidden::default(), jobs: self.jobs });
         let done = self.node(&body, vec![state]);
         let hidden = self.calls.pop().map(|call| call.hidden).unwrap_or_default();
         let mut states = done?;
-        Hidden::restore(&hidden, &mut states);
+        hidden.restore(&mut states);
         for state in &mut states {
             state.scope.arguments = Rc::clone(&outer_arguments);
         }
-        Ok(returned(states))
+        Ok(self.returned(states))
     }
 
     /// Whether `name` was not yet local to the current function. False outside one.
     pub(super) fn make_local(&mut self, name: &str, state: &State) -> bool {
-        let call = self.calls.last_mut().filter(|call| call.hidden.iter().all(|hidden| hidden.0 != name));
-        call.map(|call| call.hidden.push(Hidden::new(name, state))).is_some()
+        self.calls.last_mut().is_some_and(|call| call.hidden.add(name, state))
     }
 
     pub(super) fn external(
@@ -118,6 +158,7 @@ impl Shell<'_> {
             stdin: self.input.shared(),
             environment: state.scope.environment.clone(),
             span: if self.texts == 1 { span } else { None },
+            dialect: Dialect::default(),
         });
         self.print(&outcome.output)?;
         Ok(outcome.status)
@@ -135,12 +176,12 @@ impl Shell<'_> {
         self.output += text;
         Ok(())
     }
-}
 
-/// The states after a function or a sourced file, which `return` leaves.
-pub(super) fn returned(mut states: Vec<State>) -> Vec<State> {
-    for state in states.iter_mut().filter(|state| state.flow != Flow::Exit) {
-        state.flow = Flow::Onward;
+    /// The states after a function or a sourced file, which `return` leaves.
+    pub(super) fn returned(&mut self, mut states: Vec<State>) -> Vec<State> {
+        for state in states.iter_mut().filter(|state| state.flow != Flow::Exit) {
+            state.flow = Flow::Onward;
+        }
+        self.merge(states)
     }
-    merge(states)
 }

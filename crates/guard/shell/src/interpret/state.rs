@@ -1,11 +1,14 @@
 //! One way that a script may have gone so far.
 
-use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use crate::limits::MAX_STATES;
+use super::Shell;
+use super::options::Options;
+use crate::limits::{MAX_DIFFERENCES, MAX_SEPARATORS, MAX_STATES};
 use crate::syntax::Node;
-use crate::{Command, Environment, GlobOptions, Hole, Status};
+use crate::table::Table;
+use crate::{Command, Environment, Gap, Hole, Status, World};
 
 #[derive(Debug, Clone)]
 pub(crate) struct State {
@@ -36,19 +39,7 @@ pub(crate) struct Scope {
     pub(super) pushed: Rc<Vec<Rc<str>>>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[expect(clippy::struct_excessive_bools, reason = "these are the shell's own independent switches")]
-pub(crate) struct Options {
-    pub(crate) exit_on_error: bool,
-    pub(crate) no_unset: bool,
-    pub(crate) no_glob: bool,
-    pub(crate) null_glob: bool,
-    pub(crate) export_all: bool,
-    pub(crate) trace: bool,
-    pub(crate) glob: GlobOptions,
-}
-
-pub(crate) type Functions = Rc<BTreeMap<Rc<str>, Function>>;
+pub(crate) type Functions = Table<Function>;
 
 /// Two functions are the same only if they come from one definition.
 #[derive(Debug, Clone)]
@@ -62,6 +53,12 @@ impl PartialEq for Function {
 
 impl Eq for Function {}
 
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        Rc::as_ptr(&self.0).hash(hasher);
+    }
+}
+
 impl State {
     pub(super) fn starting(start: &Command) -> Self {
         let scope = Scope {
@@ -69,7 +66,7 @@ impl State {
             directory: Rc::clone(&start.directory),
             arguments: start.words.as_slice().into(),
             options: Options::default(),
-            functions: Rc::clone(&start.environment.functions),
+            functions: start.environment.functions.clone(),
             pushed: Rc::default(),
         };
         Self { scope, status: Status::Likely, flow: Flow::Onward }
@@ -89,7 +86,7 @@ impl Scope {
     /// The characters at which unquoted values split.
     pub(crate) fn separators(&self) -> String {
         let own = self.environment.own("IFS").and_then(|variable| variable.values.first());
-        own.map_or(" \t\n", String::as_str).chars().take(32).collect()
+        own.map_or(" \t\n", String::as_str).chars().take(MAX_SEPARATORS).collect()
     }
 
     /// Replaces the positional parameters, and keeps `$0`.
@@ -101,12 +98,14 @@ impl Scope {
     /// `export -f`
     pub(super) fn export_function(&mut self, name: &str) {
         if let Some(function) = self.functions.get(name) {
-            Rc::make_mut(&mut self.environment.functions).insert(name.into(), function.clone());
+            self.environment.functions.put(name, Some(function.clone()));
         }
     }
 
-    fn blur(&mut self, other: &Self) {
-        self.environment.blur(&other.environment);
+    /// Makes this scope stand for `other` too. Returns how many variables and functions differed.
+    fn blur(&mut self, other: &Self, world: &mut dyn World) -> usize {
+        world.skipped(Gap::ManyWays);
+        let variables = self.environment.blur(&other.environment);
         if self.directory != other.directory {
             self.directory = Hole::Unknown.text().into();
         }
@@ -118,40 +117,63 @@ impl Scope {
         self.options.no_unset &= other.options.no_unset;
         self.options.no_glob &= other.options.no_glob;
         self.options.trace |= other.options.trace;
-        if self.functions != other.functions {
-            Rc::make_mut(&mut self.functions).extend((*other.functions).clone());
+        self.options.glob.hidden |= other.options.glob.hidden;
+        self.options.glob.recursive |= other.options.glob.recursive;
+        let functions = self.functions.differences(&other.functions);
+        for (name, function) in functions.iter().filter_map(|name| Some((name, other.functions.get(name)?))) {
+            if self.functions.get(name).is_some() {
+                world.skipped(Gap::Code("name() { … }"));
+            }
+            self.functions.put(name, Some(function.clone()));
         }
+        variables + functions.len()
     }
 }
 
-/// Joins the states that are alike, and blurs others together until few enough are left.
-pub(super) fn merge(states: Vec<State>) -> Vec<State> {
-    if states.len() < 2 {
-        return states;
-    }
-    let mut merged: Vec<State> = Vec::new();
-    for state in states {
-        let is_alike = |known: &&mut State| {
-            known.flow == state.flow && (state.flow == Flow::Exit || known.scope == state.scope)
-        };
-        if let Some(alike) = merged.iter_mut().find(is_alike) {
-            alike.status = alike.status.or(state.status);
-            alike.scope = state.scope;
-            continue;
+impl Shell<'_> {
+    /// Joins the states that are alike, and blurs others together until few enough are left.
+    pub(super) fn merge(&mut self, states: Vec<State>) -> Vec<State> {
+        if states.len() < 2 {
+            return states;
         }
-        let is_full = merged.len() >= MAX_STATES;
-        let likeness = |known: &&mut State| {
-            (known.scope.directory == state.scope.directory, known.status == state.status)
-        };
-        match merged.iter_mut().filter(|known| is_full && known.flow == state.flow).max_by_key(likeness) {
-            Some(nearest) => {
-                nearest.scope.blur(&state.scope);
-                nearest.status = nearest.status.or(state.status);
+        let mut merged: Vec<State> = Vec::new();
+        let mut are_far_apart = false;
+        for state in states {
+            let is_alike = |known: &&mut State| {
+                known.flow == state.flow && (state.flow == Flow::Exit || known.scope == state.scope)
+            };
+            if let Some(alike) = merged.iter_mut().find(is_alike) {
+                alike.status = alike.status.or(state.status);
+                alike.scope = state.scope;
+                continue;
             }
-            None => merged.push(state),
+            let is_full = merged.len() >= MAX_STATES;
+            let likeness = |known: &&mut State| {
+                (known.scope.directory == state.scope.directory, known.status == state.status)
+            };
+            match merged.iter_mut().filter(|known| is_full && known.flow == state.flow).max_by_key(likeness) {
+                Some(nearest) => are_far_apart |= self.absorb(nearest, &state) > MAX_DIFFERENCES,
+                None => merged.push(state),
+            }
         }
+        if are_far_apart { self.one_for_each_flow(merged) } else { merged }
     }
-    merged
+
+    fn one_for_each_flow(&mut self, states: Vec<State>) -> Vec<State> {
+        let mut merged: Vec<State> = Vec::new();
+        for state in states {
+            match merged.iter_mut().find(|known| known.flow == state.flow) {
+                Some(known) => _ = self.absorb(known, &state),
+                None => merged.push(state),
+            }
+        }
+        merged
+    }
+
+    fn absorb(&mut self, state: &mut State, other: &State) -> usize {
+        state.status = state.status.or(other.status);
+        state.scope.blur(&other.scope, self.world)
+    }
 }
 
 pub(super) fn joint_status(states: &[State]) -> Status {

@@ -5,8 +5,24 @@ use std::collections::BTreeSet;
 use super::{Shell, State};
 use crate::environment::Variable;
 use crate::error::Result;
+use crate::limits::MAX_SEPARATORS;
 use crate::syntax::{Assigned, Assignment, is_name};
-use crate::{Hole, Status};
+use crate::{Gap, Hole, Status};
+
+/// What zsh sets itself, beside the names that start with `ZSH_`.
+const ZSH_PARAMETERS: [&str; 11] = [
+    "status",
+    "pipestatus",
+    "path",
+    "fpath",
+    "commands",
+    "functions",
+    "funcstack",
+    "match",
+    "MATCH",
+    "HOST",
+    "USERNAME",
+];
 
 impl Shell<'_> {
     /// A parameter's values: none if it is unset, and several for an array.
@@ -35,6 +51,9 @@ impl Shell<'_> {
             | "MACHTYPE" | "HOSTTYPE" | "PIPESTATUS" | "FUNCNAME" | "OPTARG" | "OPTIND" => {
                 vec![Hole::Unknown.text()]
             }
+            _ if self.is_zsh() && (name.starts_with("ZSH_") || ZSH_PARAMETERS.contains(&name)) => {
+                vec![Hole::Unknown.text()]
+            }
             _ if name.starts_with("BASH") => vec![Hole::Unknown.text()],
             _ => scope.environment.inherited(name, self.world).into_iter().collect(),
         }
@@ -52,17 +71,38 @@ impl Shell<'_> {
     }
 
     pub(crate) fn assign(&mut self, name: &str, values: Vec<String>, state: &mut State) -> Result<()> {
+        self.set_variable(name, values, false, state)
+    }
+
+    pub(super) fn assign_array(&mut self, name: &str, values: Vec<String>, state: &mut State) -> Result<()> {
+        self.set_variable(name, values, true, state)
+    }
+
+    pub(super) fn set_variable(
+        &mut self,
+        name: &str,
+        values: Vec<String>,
+        is_array: bool,
+        state: &mut State,
+    ) -> Result<()> {
         self.trace(&values, state);
+        if name == "IFS" && values.concat().chars().count() > MAX_SEPARATORS {
+            self.world.skipped(Gap::LongValue);
+        }
         let environment = &mut state.scope.environment;
-        // Changing a variable copies the table whenever another state shares it.
-        self.world.meter().spend(1 + (environment.len() + values.len()) / 8)?;
+        self.world.meter().spend(1 + values.len() / 8)?;
         let was_exported = match environment.own(name) {
             Some(variable) => variable.exported,
             None => environment.inherited(name, self.world).is_some(),
         };
         let exported = was_exported || state.scope.options.export_all;
-        environment.put(name, Some(Variable { values: values.into(), exported }));
+        environment.put(name, Some(Variable { values: values.into(), exported, is_array }));
         Ok(())
+    }
+
+    /// Whether the variable is an array after `assignment`. In zsh, `+=` adds a member to one.
+    pub(super) fn leaves_array(&self, assignment: &Assignment, state: &State) -> bool {
+        assignment.makes_array() || (self.is_zsh() && assignment.append && is_array(&assignment.name, state))
     }
 
     /// The values that `assignment` gives its variable.
@@ -74,11 +114,15 @@ impl Shell<'_> {
             (Assigned::Array(words), _) => values.extend(self.expand_words(words, state)?),
             (Assigned::Scalar(word), Some(index)) => {
                 let position = self.expand_text(index, state)?.parse::<usize>().ok();
+                let position = position.and_then(|position| position.checked_sub(usize::from(self.is_zsh())));
                 let value = self.expand_text(word, state)?;
                 match position.and_then(|position| values.get_mut(position)) {
                     Some(member) => *member = value,
                     None => values.push(value),
                 }
+            }
+            (Assigned::Scalar(word), None) if self.leaves_array(assignment, state) => {
+                values.push(self.expand_text(word, state)?);
             }
             (Assigned::Scalar(word), None) => {
                 values = vec![values.concat() + &self.expand_text(word, state)?];
@@ -105,7 +149,6 @@ impl Shell<'_> {
         let has = |flag| flags.contains(&flag);
         if has('f') || has('F') {
             if builtin == "export" || has('x') {
-                self.world.meter().spend(state.scope.functions.len() / 8)?;
                 for name in operands {
                     state.scope.export_function(name);
                 }
@@ -117,14 +160,15 @@ impl Shell<'_> {
         }
         let mut settings = Vec::new();
         for assignment in declared {
-            settings.push((assignment.name.as_str(), Some(self.assigned(assignment, state)?)));
+            let values = self.assigned(assignment, state)?;
+            settings.push((assignment.name.as_str(), Some(values), self.leaves_array(assignment, state)));
         }
         settings.extend(operands.iter().map(|operand| match operand.split_once('=') {
-            Some((name, value)) => (name, Some(vec![value.to_owned()])),
-            None => (operand.as_str(), None),
+            Some((name, value)) => (name, Some(vec![value.to_owned()]), false),
+            None => (operand.as_str(), None, has('a') || has('A') || is_array(operand, state)),
         }));
         let is_local = matches!(builtin, "local" | "declare" | "typeset") && !has('g');
-        for (name, values) in settings {
+        for (name, values, is_array) in settings {
             if !is_name(name) {
                 state.scope.environment.open();
                 continue;
@@ -136,12 +180,12 @@ impl Shell<'_> {
             if builtin != "export" && ['i', 'n', 'l', 'u'].into_iter().any(has) {
                 values = vec![Hole::derived_from(&values.concat())];
             }
-            self.assign(name, values.clone(), state)?;
+            self.set_variable(name, values.clone(), is_array, state)?;
             if builtin == "export" || has('x') {
                 state
                     .scope
                     .environment
-                    .put(name, Some(Variable { values: values.into(), exported: !has('n') }));
+                    .put(name, Some(Variable { values: values.into(), exported: !has('n'), is_array }));
             }
         }
         Ok(Status::Likely)
@@ -157,4 +201,8 @@ impl Shell<'_> {
         }
         Ok(Status::Likely)
     }
+}
+
+fn is_array(name: &str, state: &State) -> bool {
+    state.scope.environment.own(name).is_some_and(|variable| variable.is_array)
 }

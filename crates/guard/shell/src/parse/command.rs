@@ -9,6 +9,9 @@ use crate::syntax::{Assigned, Assignment, Node, Simple, Word, bare_text, is_name
 impl Parser<'_> {
     pub(super) fn command(&mut self) -> Result<Node> {
         if self.eat_keyword("function") {
+            if self.is_zsh() && self.keyword() == "{" {
+                return self.anonymous_function().map(Node::from);
+            }
             let name = self.word()?;
             self.skip_blanks();
             self.eat_empty_parentheses();
@@ -36,7 +39,7 @@ impl Parser<'_> {
             self.skip_blanks();
             if let Some(redirect) = self.redirect()? {
                 simple.redirects.push(redirect);
-            } else if !self.at_word() {
+            } else if !(self.at_word() || (!simple.words.is_empty() && self.at_zsh_group())) {
                 break;
             } else if (simple.words.is_empty() || declares)
                 && let Some(assignment) = self.assignment()?
@@ -68,7 +71,7 @@ impl Parser<'_> {
         Ok(Node::Function { name: name.to_owned(), body: Rc::new(self.nested(Self::command)?) })
     }
 
-    fn eat_empty_parentheses(&mut self) -> bool {
+    pub(super) fn eat_empty_parentheses(&mut self) -> bool {
         let after = self
             .rest
             .strip_prefix('(')
@@ -103,10 +106,10 @@ impl Parser<'_> {
         Ok(Some(Assignment { name: name.to_owned(), index, append, value }))
     }
 
-    fn array(&mut self) -> Result<Vec<Word>> {
+    pub(super) fn array(&mut self) -> Result<Vec<Word>> {
         let mut words = Vec::new();
         self.skip_lines()?;
-        while self.at_word() {
+        while self.at_word() || self.at_zsh_group() {
             words.push(self.word()?);
             self.skip_lines()?;
         }

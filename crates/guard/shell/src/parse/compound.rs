@@ -5,12 +5,17 @@ use std::rc::Rc;
 use super::Parser;
 use super::word::{Context, all_arguments};
 use crate::error::Result;
-use crate::syntax::{Chain, Compound, List, Node, Part, Pipeline, Word, bare_text, is_name_char};
+use crate::syntax::{Chain, Compound, List, Part, Word, bare_text, is_name_char};
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Result<Option<Compound>> {
         if let Some(expression) = self.arithmetic()? {
             return Ok(Some(Compound::Arithmetic(expression)));
+        }
+        if self.is_zsh()
+            && let Some(compound) = self.zsh_compound()?
+        {
+            return Ok(Some(compound));
         }
         if self.eat("(") {
             let list = self.list()?;
@@ -31,49 +36,84 @@ impl Parser<'_> {
         parse(self).map(Some)
     }
 
-    fn list_until(&mut self, keyword: &'static str) -> Result<List> {
+    pub(super) fn list_until(&mut self, keyword: &'static str) -> Result<List> {
         let list = self.list()?;
         self.expect_keyword(keyword).map(|()| list)
     }
 
     fn conditional(&mut self) -> Result<Compound> {
-        let mut arms = vec![(self.list_until("then")?, self.list()?)];
-        while self.eat_keyword("elif") {
-            arms.push((self.list_until("then")?, self.list()?));
+        let mut arms = Vec::new();
+        let is_short = loop {
+            let condition = self.condition()?;
+            let is_short = self.is_zsh() && !self.at_end_of_list();
+            let body = if is_short {
+                self.short_body()?
+            } else {
+                self.expect_keyword("then").and_then(|()| self.list())?
+            };
+            arms.push((condition, body));
+            if !self.eat_keyword("elif") {
+                break is_short;
+            }
+        };
+        let has_else = self.eat_keyword("else");
+        if is_short {
+            let otherwise = if has_else { self.short_body()? } else { List::new() };
+            return Ok(Compound::If { arms, otherwise });
         }
-        let otherwise = if self.eat_keyword("else") { self.list()? } else { List::new() };
+        let otherwise = if has_else { self.list()? } else { List::new() };
         self.expect_keyword("fi").map(|()| Compound::If { arms, otherwise })
     }
 
     fn while_loop(&mut self, until: bool) -> Result<Compound> {
-        Ok(Compound::While { until, condition: self.list_until("do")?, body: self.list_until("done")? })
+        Ok(Compound::While { until, condition: self.condition()?, body: self.loop_body()? })
     }
 
     fn for_loop(&mut self) -> Result<Compound> {
         if let Some(header) = self.arithmetic()? {
-            let test = Node::Compound(Box::new(Compound::Arithmetic(header)), Vec::new());
-            let first = Pipeline { negated: false, stages: vec![test] };
-            let condition = vec![Chain { first, rest: Vec::new(), background: false }];
+            let condition = vec![Chain::of(Compound::Arithmetic(header).into())];
             return Ok(Compound::While { until: false, condition, body: self.loop_body()? });
         }
-        let name = self.take_while(is_name_char).to_owned();
-        self.skip_lines()?;
-        let mut items = Vec::new();
-        if self.eat_keyword("in") {
-            while self.at_word() {
-                items.push(self.word()?);
-                self.skip_blanks();
-            }
-        } else {
-            items.push(all_arguments());
-        }
-        Ok(Compound::For { name, items, body: self.loop_body()? })
+        let (names, items) = self.loop_header()?;
+        Ok(Compound::For { names, items, body: self.loop_body()? })
     }
 
-    fn loop_body(&mut self) -> Result<List> {
+    /// The variables of a `for` loop, and its items.
+    pub(super) fn loop_header(&mut self) -> Result<(Vec<String>, Vec<Word>)> {
+        let mut names = Vec::new();
+        loop {
+            self.spend(1)?;
+            names.push(self.take_while(is_name_char).to_owned());
+            self.skip_blanks();
+            if !self.is_zsh() || !self.rest.starts_with(is_name_char) || matches!(self.keyword(), "in" | "do")
+            {
+                break;
+            }
+        }
+        if self.is_zsh() && self.eat("(") {
+            return Ok((names, self.array()?));
+        }
+        self.skip_lines()?;
+        Ok((names, if self.eat_keyword("in") { self.words()? } else { vec![all_arguments()] }))
+    }
+
+    /// The words up to the end of the command.
+    pub(super) fn words(&mut self) -> Result<Vec<Word>> {
+        let mut words = Vec::new();
+        while self.at_word() || self.at_zsh_group() {
+            words.push(self.word()?);
+            self.skip_blanks();
+        }
+        Ok(words)
+    }
+
+    pub(super) fn loop_body(&mut self) -> Result<List> {
         self.skip_blanks();
         self.eat(";");
         self.skip_lines()?;
+        if self.is_zsh() && !self.at_end_of_list() {
+            return self.short_body();
+        }
         if self.eat_keyword("{") {
             return self.list_until("}");
         }
@@ -84,15 +124,18 @@ impl Parser<'_> {
     fn case(&mut self) -> Result<Compound> {
         let subject = self.word()?;
         self.skip_lines()?;
-        self.expect_keyword("in")?;
+        let has_braces = self.is_zsh() && self.eat_keyword("{");
+        if !has_braces {
+            self.expect_keyword("in")?;
+        }
         let (mut arms, mut falls_through) = (Vec::new(), false);
         loop {
             self.skip_lines()?;
-            if self.eat_keyword("esac") {
+            if self.eat_keyword(if has_braces { "}" } else { "esac" }) {
                 return Ok(Compound::Case { subject, arms, falls_through });
             }
             arms.push((self.case_patterns()?, self.list()?));
-            falls_through |= self.eat(";;&") || self.eat(";&");
+            falls_through |= self.eat(";;&") || self.eat(";&") || self.eat(";|");
             self.eat(";;");
         }
     }
@@ -121,9 +164,11 @@ impl Parser<'_> {
                 return Ok(Compound::Test(words));
             }
             self.spend(1)?;
-            words.push(if words.last().and_then(|word| bare_text(word)) == Some("=~") {
+            let operator = words.last().and_then(|word| bare_text(word));
+            let is_pattern = matches!(operator, Some("=" | "==" | "!="));
+            words.push(if operator == Some("=~") {
                 vec![Part::Opaque(Rc::new(self.parts(Context::Regex)?))]
-            } else if self.at_word() {
+            } else if self.at_word() || (is_pattern && self.at_zsh_group()) {
                 self.word()?
             } else if let Some(operator) =
                 ["&&", "||", "(", ")", "<", ">"].into_iter().find(|token| self.eat(token))

@@ -114,9 +114,9 @@ impl<'a> Parser<'a> {
         text: &str,
         parse: impl FnOnce(&mut Parser<'_>) -> Result<T>,
     ) -> Result<T> {
-        let mut inner = Parser::new(text, self.depth, self.pieces_left);
+        let mut inner = Parser { source: text, rest: text, heredocs: Vec::new(), ..*self };
         let parsed = inner.nested(parse);
-        self.pieces_left = inner.pieces_left;
+        (self.commands, self.pieces_left) = (inner.commands, inner.pieces_left);
         match parsed {
             Err(Error::Syntax { expected, .. }) => self.expected(expected),
             other => other,

@@ -17,9 +17,15 @@ impl Parser<'_> {
         if self.eat("|") || self.rest.starts_with([' ', '\t', '\n']) {
             return self.brace_substitution(context);
         }
+        let flags = if self.is_zsh() { self.parameter_flags()? } else { Vec::new() };
         let is_length = !self.rest.starts_with("#}") && self.eat("#");
         let indirect = !self.rest.starts_with("!}") && self.eat("!");
-        let name = if self.rest.starts_with(['@', '*', '#', '?', '$', '!', '-']) {
+        let is_nested = self.is_zsh() && ["${", "$(", "\""].iter().any(|start| self.rest.starts_with(start));
+        let inner =
+            if is_nested { self.part(context, &mut Word::new())?.map(|part| vec![part]) } else { None };
+        let name = if is_nested {
+            ""
+        } else if self.rest.starts_with(['@', '*', '#', '?', '$', '!', '-']) {
             self.take(1)
         } else {
             self.take_while(is_name_char)
@@ -30,7 +36,14 @@ impl Parser<'_> {
             operator => operator,
         };
         self.expect("}")?;
-        Ok(Part::Parameter(Rc::new(Parameter { name: name.to_owned(), index, indirect, operator })))
+        Ok(Part::Parameter(Rc::new(Parameter {
+            name: name.to_owned(),
+            index,
+            indirect,
+            operator,
+            flags,
+            inner,
+        })))
     }
 
     /// Other languages write `${ value }` in heredocs; without a `;` or line end it runs nothing.
@@ -48,6 +61,12 @@ impl Parser<'_> {
         let or_empty = self.eat(":");
         if let Some((_, action)) = IF_UNSET.into_iter().find(|(sign, _)| self.eat(sign)) {
             return Ok(Operator::IfUnset { action, or_empty, word: self.operand('}', context.is_quoted())? });
+        }
+        if or_empty
+            && self.is_zsh()
+            && self.rest.starts_with(|next: char| next.is_alphabetic() || "#|*^:/".contains(next))
+        {
+            return Ok(Operator::Modifiers(self.operand('}', true)?));
         }
         if or_empty {
             let offset = self.operand(':', true)?;

@@ -20,11 +20,18 @@ impl Parser<'_> {
     pub(super) fn redirect(&mut self) -> Result<Option<Redirect>> {
         let before = self.rest;
         let number = self.take_while(|character| character.is_ascii_digit());
-        let is_word = self.at_process_substitution() || (!number.is_empty() && self.rest.starts_with('&'));
+        let is_word = self.at_process_substitution()
+            || self.number_range().is_some()
+            || (!number.is_empty() && self.rest.starts_with('&'));
         let Some(operator) = OPERATORS.into_iter().find(|operator| !is_word && self.eat(operator)) else {
             self.rest = before;
             return Ok(None);
         };
+        // Zsh has more ways to say that a file may be overwritten, and `>>&` for `&>>`.
+        if self.is_zsh() && operator.contains('>') {
+            _ = operator == ">>" && self.eat("&");
+            _ = self.eat("!") || self.eat("|");
+        }
         self.skip_blanks();
         if !self.at_word() {
             return self.expected("a word after the redirection");

@@ -7,7 +7,7 @@ use super::compound::split_at_closing;
 use super::cursor::ends_word;
 use crate::error::Result;
 use crate::escape::{Escapes, unescape};
-use crate::syntax::{List, Operator, Parameter, Part, Word, is_name_char};
+use crate::syntax::{List, Parameter, Part, Word, is_name_char};
 
 /// Where a word stands, which decides what ends it and which quotes work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub(super) enum Context {
     Command,
     /// After `=~`, where brackets and bars belong to the word.
     Regex,
+    /// Inside the round brackets of a zsh wildcard, to the end of that text.
+    Group,
     DoubleQuotes,
     /// A heredoc or arithmetic, which runs to the end of its text.
     Text,
@@ -35,7 +37,7 @@ impl Context {
             Self::Command => ends_word(character),
             Self::Regex => matches!(character, ' ' | '\t' | '\n' | ')' | ';' | '&'),
             Self::DoubleQuotes => character == '"',
-            Self::Text => false,
+            Self::Text | Self::Group => false,
             Self::Operand { until, .. } => character == '}' || character == until,
         }
     }
@@ -54,14 +56,22 @@ pub(super) fn all_arguments() -> Word {
 }
 
 fn plain_parameter(name: &str) -> Part {
-    let parameter =
-        Parameter { name: name.to_owned(), index: None, indirect: false, operator: Operator::Plain };
-    Part::Parameter(Rc::new(parameter))
+    Part::Parameter(Rc::new(Parameter::named(name)))
 }
 
 impl Parser<'_> {
     pub(super) fn at_word(&self) -> bool {
-        self.peek().is_some_and(|next| !ends_word(next)) || self.at_process_substitution()
+        match self.peek() {
+            Some('}') if self.is_zsh() => self.keyword() != "}",
+            Some(next) if !ends_word(next) => true,
+            _ => self.at_process_substitution() || self.number_range().is_some(),
+        }
+    }
+
+    /// Where an argument is due, zsh takes a round bracket for the start of a wildcard.
+    pub(super) fn at_zsh_group(&self) -> bool {
+        let inside = self.rest.strip_prefix('(').filter(|_| self.is_zsh());
+        inside.is_some_and(|inside| !inside.trim_start_matches([' ', '\t']).starts_with(')'))
     }
 
     pub(super) fn at_process_substitution(&self) -> bool {
@@ -69,7 +79,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn word(&mut self) -> Result<Word> {
-        self.parts(Context::Command)
+        let mut word = self.parts(Context::Command)?;
+        if self.is_zsh() {
+            self.unread_closing_brace(&mut word);
+        }
+        Ok(word)
     }
 
     /// Text in which only `$`, backticks and backslashes are special.
@@ -94,18 +108,22 @@ impl Parser<'_> {
         Ok(word)
     }
 
-    fn part(&mut self, context: Context, word: &mut Word) -> Result<Option<Part>> {
+    pub(super) fn part(&mut self, context: Context, word: &mut Word) -> Result<Option<Part>> {
         while self.eat("\\\n") {}
         let Some(next) = self.peek() else { return Ok(None) };
+        if self.is_zsh()
+            && context == Context::Command
+            && let Some(part) = self.zsh_part(word)?
+        {
+            return Ok(Some(part));
+        }
         let quoted = context.is_quoted();
         Ok(Some(match next {
             '<' if !quoted && self.eat("<(") => self.substitution(Part::ProcessOutput)?,
             '>' if !quoted && self.eat(">(") => self.substitution(Part::ProcessInput)?,
-            '(' if context == Context::Regex
-                || (context == Context::Command && takes_wildcard_sign(word)) =>
-            {
-                self.bump();
-                self.opaque_group(b'(', b')')?
+            '(' if context == Context::Regex && self.eat("(") => self.opaque_group(b'(', b')')?,
+            '(' if context == Context::Command && takes_wildcard_sign(word) && self.eat("(") => {
+                Part::ExtendedWildcard(Rc::new(self.bracketed(b'(', b')')?))
             }
             _ if context.ends_at(next) => return Ok(None),
             '\\' => self.backslash(context),
@@ -176,6 +194,11 @@ impl Parser<'_> {
         while self.eat("\\\n") {}
         if let Some(expression) = self.arithmetic()? {
             return Ok(Part::Opaque(Rc::new(expression)));
+        }
+        if self.is_zsh()
+            && let Some(parameter) = self.zsh_parameter()?
+        {
+            return Ok(parameter);
         }
         match self.peek() {
             Some('(') if self.eat("(") => self.substitution(Part::Substitution),

@@ -2,12 +2,14 @@
 #![expect(
     clippy::disallowed_methods,
     clippy::disallowed_types,
-    reason = "the oracle is a real bash on real files"
+    reason = "the oracle is a real shell on real files"
 )]
+#![cfg(test)]
 
 use std::fs;
 use std::process::Command;
 
+use kingsentry_shell::Dialect;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -46,6 +48,24 @@ pub(crate) fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
+/// What `script` prints when it is followed, and when the real shell runs it among [`FILES`].
+pub(crate) fn ours_and_theirs(dialect: Dialect, script: &str) -> (String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    for file in FILES.map(|file| root.join(file)) {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, "").unwrap();
+    }
+    let (program, without_settings) =
+        if dialect == Dialect::Zsh { ("zsh", "--no-rcs") } else { ("bash", "--norc") };
+    let mut shell = Command::new(program);
+    shell.args([without_settings, "-c", script]).current_dir(&root).env_clear().env("HOME", &root);
+    let theirs = shell.env("LC_ALL", "C.UTF-8").output().expect("the shell is installed").stdout;
+
+    let (_, ours, fault) = Recorder::run_as(dialect, root.to_str().unwrap(), script);
+    (fault.map_or(ours.output, |fault| fault.to_string()), String::from_utf8(theirs).unwrap())
+}
+
 fn word() -> impl Strategy<Value = String> {
     let quoted = prop::collection::vec(
         prop_oneof![select(EXPANSIONS), select(&["a b", "*", "~", "{a,b}", "\\\"", "'"][..])],
@@ -73,19 +93,8 @@ proptest! {
 
     #[test]
     fn words_expand_as_in_bash(words in prop::collection::vec(word(), 1..60)) {
-        let folder = tempfile::tempdir().unwrap();
-        for file in FILES.map(|file| folder.path().join(file)) {
-            fs::create_dir_all(file.parent().unwrap()).unwrap();
-            fs::write(file, "").unwrap();
-        }
         let script = words.iter().fold(PRELUDE.to_owned(), |script, word| script + "show " + word + "\n");
-        let mut bash = Command::new("bash");
-        bash.args(["--norc", "-c", &script]).current_dir(&folder).env_clear().env("HOME", folder.path());
-        let theirs = String::from_utf8(bash.env("LC_ALL", "C.UTF-8").output().unwrap().stdout).unwrap();
-
-        let (_, ours, fault) = Recorder::run(folder.path().to_str().unwrap(), &script);
-
-        prop_assert_eq!(fault, None);
-        prop_assert_eq!(ours.output, theirs);
+        let (ours, theirs) = ours_and_theirs(Dialect::Bash, &script);
+        prop_assert_eq!(ours, theirs);
     }
 }

@@ -1,6 +1,6 @@
 //! Oversized and explosive input is followed or refused; it never passes in silence.
 
-use kingsentry_shell::Error;
+use kingsentry_shell::{Dialect, Error};
 use proptest::prelude::*;
 
 use crate::against_bash::seeded;
@@ -50,6 +50,22 @@ fn explosive_expansion_is_refused() {
 }
 
 #[test]
+fn thirty_thousand_commands_are_followed_and_more_are_refused() {
+    let script =
+        |line: &str, lines| (0..lines).map(|n| line.replace('#', &format!("{n}"))).collect::<String>();
+    assert_eq!(fault(&script("v#=a; f#() { :; }\n", 7_500)), None);
+    assert_eq!(fault(&script("if a; then v#=a; fi\n", 2_000)), None);
+    assert_eq!(fault(&script("a\n", 30_001)), Some(Error::TooMuchWork));
+}
+
+#[test]
+fn deep_nesting_is_refused_in_zsh() {
+    for open in ["{", "() ", "${", "for f (a) ", "repeat 2 ", "if [[ a ]] ", "a(", "function { "] {
+        assert!(Recorder::run_as(Dialect::Zsh, "/p", &open.repeat(10_000)).2.is_some(), "{open}");
+    }
+}
+
+#[test]
 fn a_long_sequence_is_cut_short() {
     assert_eq!(fault("for i in {1..999999999999}; do x $i; done"), None);
 }
@@ -74,7 +90,9 @@ proptest! {
     fn a_command_on_the_first_line_survives_whatever_follows(
         noise in r#"([ \n;&|<>(){}\[\]$`'"\\#=~*!,.:/%-]|é|a|1|if |then |fi|do |done|for |in |case |esac|<<|\[\[ ){0,30}"#,
     ) {
-        let (recorder, ..) = Recorder::run("/p", &format!("first\n{noise}"));
-        prop_assert_eq!(&recorder.commands[0].words, &["first"]);
+        for dialect in [Dialect::Bash, Dialect::Zsh] {
+            let (recorder, ..) = Recorder::run_as(dialect, "/p", &format!("first\n{noise}"));
+            prop_assert_eq!(&recorder.commands[0].words, &["first"]);
+        }
     }
 }

@@ -1,4 +1,6 @@
 mod against_bash;
+mod against_zsh;
 mod commands;
+mod gaps;
 mod limits;
 mod recorder;

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use kingsentry_shell::{Command, Error, Hole, Meter, Outcome, Presence, World, follow, normalize};
+use kingsentry_shell::{
+    Command, Dialect, Error, Gap, Hole, Meter, Outcome, Presence, World, follow, normalize,
+};
 
 pub(crate) const FILES: [&str; 7] =
     [".hidden", "a.txt", "ab.rs", "b c.txt", "sub/.dot", "sub/a.txt", "sub/deep/z.rs"];
@@ -13,18 +15,25 @@ pub(crate) struct Recorder {
     meter: Meter,
     written: BTreeMap<String, String>,
     pub(crate) commands: Vec<Command>,
+    pub(crate) gaps: Vec<Gap>,
 }
 
 impl Recorder {
     /// Follows `source` in `root`, which holds [`FILES`] and is also the home.
     pub(crate) fn run(root: &str, source: &str) -> (Self, Outcome, Option<Error>) {
+        Self::run_as(Dialect::Bash, root, source)
+    }
+
+    pub(crate) fn run_as(dialect: Dialect, root: &str, source: &str) -> (Self, Outcome, Option<Error>) {
         let mut recorder = Self {
             root: root.to_owned(),
             meter: Meter::default(),
             written: BTreeMap::new(),
             commands: Vec::new(),
+            gaps: Vec::new(),
         };
-        let start = Command { words: vec!["bash".to_owned()], directory: root.into(), ..Command::default() };
+        let start =
+            Command { words: vec!["bash".to_owned()], directory: root.into(), dialect, ..Command::default() };
         let (outcome, fault) = follow(&mut recorder, source, &start);
         (recorder, outcome, fault)
     }
@@ -80,6 +89,10 @@ impl World for Recorder {
     }
 
     fn leave_script(&mut self, _fault: Option<Error>) {}
+
+    fn skipped(&mut self, gap: Gap) {
+        self.gaps.push(gap);
+    }
 
     fn run(&mut self, command: &Command) -> Outcome {
         self.commands.push(command.clone());

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kingsentry_shell::{Command, Hole, Outcome};
+use kingsentry_shell::{Command, Dialect, Hole, Outcome};
 
 use super::interpreters;
 use crate::analysis::Follow;
@@ -42,7 +42,7 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
         }
         [path, ..] if !flags.contains('s') && path != "/dev/stdin" => {
             let text = call.analysis.open_script(&call.path(path));
-            let outcome = call.analysis.follow_shell(&(prelude + &text), &call.child(words));
+            let outcome = call.analysis.follow_shell(&(prelude + &text), &read_by(call, call.child(words)));
             call.analysis.close_script();
             outcome
         }
@@ -62,7 +62,11 @@ fn run_text(call: &mut Call<'_, '_>, prelude: &str, text: &str, start: &Command)
         call.analysis.listings.miss();
         call.analysis.unreadable("a shell is given commands that are only known once it runs");
     }
-    call.analysis.follow_shell(&[prelude, text].concat(), start)
+    call.analysis.follow_shell(&[prelude, text].concat(), &read_by(call, start.clone()))
+}
+
+fn read_by(shell: &Call<'_, '_>, start: Command) -> Command {
+    Command { dialect: Dialect::of(shell.name), ..start }
 }
 
 /// Follows `program` if it is a script whose name tells less than its text.
