@@ -95,7 +95,7 @@ fn a_conversation_takes_over_a_prepared_worktree_which_goes_once_it_is_merged() 
         let first = Window::open(&team, "one", json!({ "title": "Job", "isolation": "worktree" }));
         write_in_turn(rig, &first, "~/desks/dev/shop/first.txt");
         assert_eq!(first.changed_files(), ["first.txt"]);
-        assert_eq!(world.read(Path::new("~/desks/dev/shop").join(EDITED)), world.read(EDITED));
+        assert_eq!(git_in(world, "~/desks/dev/shop", "rev-parse HEAD~"), world.git(&["rev-parse", "HEAD"]));
         assert!(world.path("~/desks/dev/shop/node_modules/ready").exists());
         let second = Window::open(&team, "two", json!({ "title": "Job", "isolation": "worktree" }));
         write_in_turn(rig, &second, "~/desks/_worktrees/job-two/second.txt");

@@ -29,6 +29,13 @@ pub(crate) const LIST_PROGRAMS: [&str; 5] = [
     "--get-regexp",
     r"^(filter|merge|hook|lfs\.extension|lfs\.customtransfer)\..*\.(clean|smudge|process|required|driver|command|path)$",
 ];
+/// What `git lfs install --local` writes. It names no program of the repository's choice.
+const LFS_FILTER: [&[u8]; 4] = [
+    b"filter.lfs.clean\ngit-lfs clean -- %f",
+    b"filter.lfs.smudge\ngit-lfs smudge -- %f",
+    b"filter.lfs.process\ngit-lfs filter-process",
+    b"filter.lfs.required\ntrue",
+];
 /// A config file has one of these words if it has such a setting, or brings in another file.
 const SIGNS_OF_PROGRAMS: [&str; 6] = ["filter", "driver", "[hook", "extension", "customtransfer", "include"];
 const MAX_SKIMMED_BYTES: u64 = 1 << 20;
@@ -75,6 +82,9 @@ impl Settings {
             let (key, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or(b"true"));
             match scope {
                 b"system" | b"global" | b"command" => {
+                    self.set(OsStr::from_bytes(key), OsStr::from_bytes(value));
+                }
+                _ if LFS_FILTER.contains(&entry) => {
                     self.set(OsStr::from_bytes(key), OsStr::from_bytes(value));
                 }
                 _ => repository_keys.push(key),

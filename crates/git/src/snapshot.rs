@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use tempfile::TempDir;
+
 use crate::{Git, GitError, join_paths, split_paths};
 
 /// Untracked files above this size are data, not work. Code hosts refuse them too.
@@ -20,11 +22,7 @@ pub struct Snapshot {
 impl Git {
     /// What `origin` ignores stays out too, in case the checkout has lost its ignore rules.
     pub fn snapshot(&self, origin: Option<&Git>) -> Result<Snapshot, GitError> {
-        let scratch = tempfile::tempdir()?;
-        let index = scratch.path().join("index");
-        copy_index(&self.path_of("index")?, &index)?;
-        let git = self.with("GIT_INDEX_FILE", index);
-
+        let (_index, git) = self.with_copied_index()?;
         let new = git.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?;
         let mut left_out: Vec<_> =
             new.iter().filter(|path| !is_storable(&self.root().join(path))).cloned().collect();
@@ -45,6 +43,14 @@ impl Git {
         let pathspecs = [b".\0".to_vec(), join_paths(":(exclude,literal)", &left_out)].concat();
         git.run(&["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], &pathspecs)?;
         Ok(Snapshot { tree: git.text(&["write-tree"])?, left_out })
+    }
+
+    /// A git that works on a copy of the index, which lasts as long as the folder that comes with it.
+    pub fn with_copied_index(&self) -> Result<(TempDir, Self), GitError> {
+        let scratch = tempfile::tempdir()?;
+        let index = scratch.path().join("index");
+        copy_index(&self.path_of("index")?, &index)?;
+        Ok((scratch, self.with("GIT_INDEX_FILE", index)))
     }
 
     pub fn head_commit(&self) -> Result<Option<String>, GitError> {

@@ -77,7 +77,7 @@ impl Daemon {
         let guard = kingsentry_pipeline::Home::from_environment()?;
         guard.create()?;
         let (places, sessions) =
-            (Places::new(&home, &settings), Sessions::new(&home, &settings, guard.state())?);
+            (Places::new(&home, &guard, &settings), Sessions::new(&home, &settings, guard.state())?);
 
         let hello = Hello { status: offer.watch().borrow().clone() };
         let welcome = match client.call(&hello).await {

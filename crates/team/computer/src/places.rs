@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kingsentry_files::private;
+use kingsentry_pipeline::Home as GuardHome;
 use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Merge, Place};
+use kingsentry_scan::redact;
 use sha2::{Digest as _, Sha256};
-use tokio::sync::Mutex as Turnstile;
+use tokio::sync::Mutex as AsyncMutex;
 
-use crate::workspace::{BRANCHES, MergeError, Merged, Plan, Workspace, WorkspaceError, WorktreePlan};
+use crate::workspace::{BRANCHES, Plan, Workspace, WorkspaceError, WorktreePlan};
 use crate::{Home, Settings, blocking};
 
 /// In the home: what is kept about each conversation's workspace.
@@ -29,15 +31,16 @@ pub(crate) enum PlaceError {
 #[derive(Debug)]
 pub(crate) struct Places {
     home: Home,
+    guard: GuardHome,
     offered: Vec<PathBuf>,
     root: Option<PathBuf>,
-    writers: Mutex<HashMap<PathBuf, Arc<Turnstile<()>>>>,
+    writers: Mutex<HashMap<PathBuf, Arc<AsyncMutex<()>>>>,
 }
 
 impl Places {
-    pub(crate) fn new(home: &Home, settings: &Settings) -> Self {
+    pub(crate) fn new(home: &Home, guard: &GuardHome, settings: &Settings) -> Self {
         let (offered, root) = (settings.workspaces.clone(), settings.workspace_root.clone());
-        Self { home: home.clone(), offered, root, writers: Mutex::default() }
+        Self { home: home.clone(), guard: guard.clone(), offered, root, writers: Mutex::default() }
     }
 
     pub(crate) fn plan(
@@ -57,7 +60,7 @@ impl Places {
         let state = self.state(conversation, place);
         let worktree = (place.isolation == Isolation::Worktree).then(|| {
             let id: String = conversation.as_str().chars().take(ID_IN_BRANCH).collect();
-            let name = format!("{}{id}", slug(title));
+            let name = format!("{}{id}", slug(&redact(title)));
             // No agent's id starts with an underscore.
             let root = self
                 .root
@@ -71,31 +74,23 @@ impl Places {
     }
 
     /// Whoever writes in `folder` holds this meanwhile.
-    pub(crate) fn writer(&self, folder: &Path) -> Arc<Turnstile<()>> {
+    pub(crate) fn writer(&self, folder: &Path) -> Arc<AsyncMutex<()>> {
         let mut writers = self.writers.lock().unwrap_or_else(PoisonError::into_inner);
         writers.retain(|_, writer| Arc::strong_count(writer) > 1);
         Arc::clone(writers.entry(folder.to_owned()).or_default())
     }
 
     pub(crate) async fn diff(&self, conversation: &ConversationId, place: &Place) -> Answered {
-        let state = self.state(conversation, place);
+        let (state, guard) = (self.state(conversation, place), self.guard.clone());
         let diff = blocking(move || {
-            Workspace::find(&state)?.map_or(Ok(Diff::default()), |workspace| workspace.diff())
+            Workspace::find(&state)?.map_or(Ok(Diff::default()), |workspace| workspace.diff(&guard))
         })
         .await;
         diff.map_or_else(|error| Answered::Failed(error.to_string()), Answered::Diff)
     }
 
-    pub(crate) async fn merge(
-        &self,
-        conversation: &ConversationId,
-        place: &Place,
-        title: String,
-    ) -> Answered {
-        let refused = |reason: String, files: &[PathBuf]| Merge::Refused {
-            reason,
-            files: files.iter().map(|file| file.to_string_lossy().into_owned()).collect(),
-        };
+    pub(crate) async fn merge(&self, conversation: &ConversationId, place: &Place) -> Answered {
+        let refused = |reason: String, files: &[String]| Merge::Refused { reason, files: files.to_vec() };
         let mut workspace = match Workspace::find(&self.state(conversation, place)) {
             Ok(Some(workspace)) => workspace,
             Ok(None) => return Answered::Merge(Merge::NothingToMerge),
@@ -109,10 +104,11 @@ impl Places {
                 &[],
             ));
         }
-        Answered::Merge(match blocking(move || workspace.merge(&title)).await {
-            Ok(Merged { commit, into }) => Merge::Merged { target: into, commit },
-            Err(MergeError::Nothing) => Merge::NothingToMerge,
-            Err(error) => refused(error.to_string(), error.files()),
+        let guard = self.guard.clone();
+        Answered::Merge(match blocking(move || workspace.merge(&guard)).await {
+            Ok(outcome) => outcome,
+            Err(WorkspaceError::Obstacle(obstacle)) => refused(obstacle.to_string(), obstacle.files()),
+            Err(error) => refused(error.to_string(), &[]),
         })
     }
 

@@ -17,6 +17,7 @@
 mod agent;
 mod allowance;
 mod approval;
+mod changes;
 pub mod chat;
 mod computer;
 mod event;
@@ -34,6 +35,7 @@ mod turn;
 pub use agent::{Agent, Engine, Memory, Role, StructuredReply, UnknownEngine};
 pub use allowance::Allowance;
 pub use approval::{Ask, Decision, Settle};
+pub use changes::{Diff, FileChange, FileDiff, LeftOut, LeftOutReason, Merge, Obstacle, list_files};
 pub use computer::{ComputerStatus, EngineStatus, Hello, Poll, Welcome, Work, Workspace};
 pub use event::{ActiveSkill, Report, Reported, Ruling, SkillSnapshot, TurnEvent, Usage, Verdict};
 pub use failure::{Failure, FailureCategory, Severity};
@@ -42,10 +44,7 @@ pub use id::{
     Token,
 };
 pub use message::{Attachment, Author, Message, Notice};
-pub use order::{
-    Answer, Answered, Diff, FileChange, FileDiff, Merge, NumberedOrder, Order, Question, Triage,
-    TriageVerdict,
-};
+pub use order::{Answer, Answered, NumberedOrder, Order, Question, Triage, TriageVerdict};
 pub use pairing::{BadLocator, Locator, Pair, Paired};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -1,11 +1,11 @@
 //! What the server tells or asks a computer, apart from turns.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::signals::{AlertFilter, Signals};
 use crate::{
-    Agent, AgentId, ConversationId, Decision, Done, Message, Place, RequestId, RunId, Teammate, call,
+    Agent, AgentId, ConversationId, Decision, Diff, Done, Merge, Message, Place, RequestId, RunId, Teammate,
+    call,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,51 +90,4 @@ pub struct TriageVerdict {
     pub reason: String,
     #[serde(default)]
     pub usage: crate::Usage,
-}
-
-/// It must fit in [`MAX_BODY_BYTES`](crate::MAX_BODY_BYTES): past that, leave patches out.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Diff {
-    /// The conversation's branch, if it has a worktree.
-    pub branch: Option<String>,
-    /// The branch that a merge would go into.
-    pub target: Option<String>,
-    pub files: Vec<FileDiff>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct FileDiff {
-    pub path: String,
-    /// Its name before a rename.
-    pub old_path: Option<String>,
-    pub change: FileChange,
-    pub additions: u64,
-    pub deletions: u64,
-    /// Unified hunks, from the first `@@`. Absent for a binary or very large file.
-    pub patch: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum FileChange {
-    Added,
-    Modified,
-    Deleted,
-    Renamed,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum Merge {
-    Merged {
-        target: String,
-        commit: String,
-    },
-    NothingToMerge,
-    /// Nothing was changed.
-    Refused {
-        reason: String,
-        /// Those in conflict, or with edits that are in the way.
-        files: Vec<String>,
-    },
 }

@@ -235,6 +235,19 @@ test("a failure gives advice and a retry, and a refused merge its reason", async
   computer.answers.merge = { type: "merged", target: "main", commit: "abcdef012345" };
   await button("Merge").click();
   await expect(page.getByRole("main")).toContainText("Merged into main as abcdef0.");
+
+  computer.answers.diff = {
+    branch: "work",
+    target: "main",
+    files: [{ path: ".npmrc", change: "modified", additions: 1, deletions: 1, is_secret: true }],
+    left_out: [{ path: "server.key", reason: "secret" }],
+    obstacle: { type: "conflict", into: "main", files: ["src/app.js"] },
+  };
+  await button("Refresh").click();
+  await expect(page.getByRole("alert")).toHaveText(/conflicts with main.*src\/app\.js/);
+  await expect(page.getByRole("main")).toContainText("server.key holds a secret");
+  await expect(page.getByRole("main")).toContainText("its contents are not shown");
+  await expect(button("Merge")).toBeDisabled();
 });
 
 test("tasks, agents and computers are managed from the page", async ({ page, server }) => {

@@ -12,7 +12,8 @@ use std::sync::Arc;
 
 use kingsentry_engines::{BadSchema, Mode, Prompt, Reply, Schema, TurnError};
 use kingsentry_protocol::{
-    Engine, Failure, FailureCategory, Finish, Outcome, StructuredReply, Turn, TurnEvent,
+    Engine, Failure, FailureCategory, Finish, LeftOut, LeftOutReason, Outcome, StructuredReply, Turn,
+    TurnEvent, list_files,
 };
 use serde_json::Value;
 use tokio::sync::{OwnedMutexGuard, watch};
@@ -22,10 +23,8 @@ use crate::daemon::Computer;
 use crate::outbox::Outbox;
 use crate::sessions::Post;
 use crate::skills::Given;
-use crate::workspace::{self, Workspace, WorkspaceError};
+use crate::workspace::{CommitContext, Workspace, WorkspaceError};
 use crate::{blocking, worktrees};
-
-const MAX_SUBJECT_CHARACTERS: usize = 72;
 
 /// Why a turn must end early.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,17 +89,16 @@ impl Runner {
             .places
             .plan(&turn.conversation, &turn.title, &turn.place, &turn.agent.id)
             .map_err(unready)?;
-        let shared_home = computer.home.clone();
+        let (shared_home, outbox) = (computer.home.clone(), self.outbox.clone());
         let opened = blocking(move || {
             let lock =
                 plan.worktree.as_ref().map(|_| worktrees::hold_off_clean_up(&shared_home)).transpose()?;
-            Ok::<_, WorkspaceError>((Workspace::open(&plan)?, lock))
+            Ok::<_, WorkspaceError>((Workspace::open(&plan, &mut |warning| outbox.warn(warning))?, lock))
         });
         let (mut workspace, lock) = opened.await.map_err(unready)?;
         let writer = self.unless_halted(computer.places.writer(workspace.path()).lock_owned()).await?;
         if workspace.needs_set_up() {
-            self.set_up(&workspace).await?;
-            workspace.mark_set_up().map_err(unready)?;
+            workspace = self.set_up(workspace).await?;
         }
         Ok(Stage { engine, home, workspace, skills, _writer: writer, _no_clean_up: lock })
     }
@@ -148,20 +146,18 @@ impl Runner {
         if workspace.branch().is_none() {
             return;
         }
-        let said = match outcome {
-            Ok(Outcome::Completed { text, .. }) => text.lines().find(|line| !line.trim().is_empty()),
-            _ => Some("Unfinished work"),
-        };
-        let subject: String = said.unwrap_or(&self.turn.title).chars().take(MAX_SUBJECT_CHARACTERS).collect();
-        let (workspace, message) = (workspace.clone(), format!("{subject}\n\nAgent: {}", self.turn.agent.id));
-        match blocking(move || workspace.commit(&message)).await {
-            Ok(left_out) if left_out.is_empty() => {}
-            Ok(left_out) => self.outbox.warn(format!(
-                "Not committed, because they are ignored in your checkout, over 100 MiB, repositories of their own \
-                 or in need of a filter: {}",
-                workspace::list(&left_out)
-            )),
-            Err(error) => self.outbox.warn(format!("This turn's changes are in the worktree, but not committed: {error}")),
+        let reply = if let Ok(Outcome::Completed { text, .. }) = outcome { Some(text.clone()) } else { None };
+        let context = CommitContext { agent: self.turn.agent.id.clone(), reply };
+        let (workspace, guard) = (workspace.clone(), self.computer.guard.clone());
+        match blocking(move || workspace.commit(&guard, Some(&context))).await {
+            Ok(left_out) => {
+                for warning in left_out_warnings(left_out) {
+                    self.outbox.warn(warning);
+                }
+            }
+            Err(error) => self
+                .outbox
+                .warn(format!("This turn's changes are in the worktree, but not committed: {error}")),
         }
     }
 
@@ -188,6 +184,25 @@ impl Runner {
             done = work => Ok(done),
         }
     }
+}
+
+/// What the set-up command made is no news, and is only listed with the diff.
+fn left_out_warnings(mut left_out: Vec<LeftOut>) -> Vec<String> {
+    left_out.sort_by_key(|file| file.reason);
+    let warning = |files: &[LeftOut]| {
+        let what = match files.first()?.reason {
+            LeftOutReason::Secret => "files with secrets",
+            LeftOutReason::Ignored => "files that your checkout ignores",
+            LeftOutReason::TooLarge => "new files above 100 MiB",
+            LeftOutReason::Repository => "repositories of their own",
+            LeftOutReason::Filtered => "files that need one of the repository's own filters",
+            LeftOutReason::Submodule => "changes in submodules",
+            LeftOutReason::SetUp => return None,
+        };
+        let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
+        Some(format!("The turn's commit leaves out {what}: {}", list_files(&paths)))
+    };
+    left_out.chunk_by(|one, next| one.reason == next.reason).filter_map(warning).collect()
 }
 
 fn schema_of(structure: &StructuredReply) -> Result<Schema, BadSchema> {

@@ -47,8 +47,12 @@ pub(super) fn brief(turn: &Turn, stage: &Stage) -> String {
     let _ = match workspace.branch() {
         Some(branch) => writeln!(
             brief,
-            "It is a git worktree on the branch {branch}. Stay on that branch. Your changes are committed \
-             after each turn, and the user merges them."
+            "It is a git worktree on the branch {branch}. Stay on that branch, and resolve every conflict of \
+             a merge that you begin. What you have not committed is committed after your turn, and the user \
+             merges the branch{}. The user's own checkout, {}, is not yours to change. It may have \
+             uncommitted edits, which are private and not in your worktree.",
+            workspace.target().map(|target| format!(" into {target}")).unwrap_or_default(),
+            workspace.persons_checkout().unwrap_or(workspace.origin()).display()
         ),
         None => writeln!(
             brief,

@@ -19,14 +19,25 @@ const TIME_LIMIT: Duration = Duration::from_mins(30);
 const SHOWN_BYTES: u64 = 3000;
 
 impl Runner {
-    pub(super) async fn set_up(&self, workspace: &Workspace) -> Result<(), TurnError> {
-        let Some(line) = self.turn.place.setup_command.as_ref().filter(|line| !line.trim().is_empty()) else {
-            return Ok(());
+    pub(super) async fn set_up(&self, workspace: Workspace) -> Result<Workspace, TurnError> {
+        let (before, mut workspace) = blocking(move || (workspace.changes(), workspace)).await;
+        let before = before.map_err(unready)?;
+        let outcome = match self.turn.place.setup_command.as_deref().filter(|line| !line.trim().is_empty()) {
+            Some(line) => self.run_set_up(line, &workspace).await,
+            None => Ok(()),
         };
+        let succeeded = outcome.is_ok();
+        let recorded =
+            blocking(move || workspace.record_set_up(&before, succeeded).map(|()| workspace)).await;
+        outcome?;
+        Ok(recorded.map_err(unready)?)
+    }
+
+    async fn run_set_up(&self, line: &str, workspace: &Workspace) -> Result<(), TurnError> {
         self.outbox.push(TurnEvent::ToolCall {
             call: CALL.into(),
             tool: CALL.into(),
-            input: seal_text(line.clone()),
+            input: seal_text(line.to_owned()),
         });
         let (started, tree, log) =
             (Instant::now(), ProcessTree::fresh(), tempfile::tempfile().map_err(unready)?);

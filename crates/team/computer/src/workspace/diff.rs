@@ -1,9 +1,16 @@
-//! What has changed in a workspace since its conversation began, or was last merged.
+//! What a conversation has changed: in a worktree, what Merge would change; in place, all since it began.
+
+use std::path::PathBuf;
 
 use kingsentry_git::Git;
-use kingsentry_protocol::{Diff, FileChange, FileDiff};
+use kingsentry_pipeline::Home as GuardHome;
+use kingsentry_protocol::{Diff, FileChange, FileDiff, Obstacle};
 
-use super::{Mode, Workspace, WorkspaceError, aside};
+use super::commit::Pending;
+use super::in_place::{self, Snapshots};
+use super::preview::Preview;
+use super::secrets::{self, SecretFiles};
+use super::{Mode, Workspace, WorkspaceError, Worktree, repository_of, tip_of, with_own_objects};
 
 /// More than anyone reads in a page.
 const MAX_PATCH_BYTES: usize = 1 << 20;
@@ -15,32 +22,80 @@ const HEADER: &str = "diff --git ";
 const DIFF: [&str; 5] = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
 
 impl Workspace {
-    pub fn diff(&self) -> Result<Diff, WorkspaceError> {
-        let origin = self.origin_git()?;
-        let (git, from, to) = match &self.record.mode {
-            Mode::Plain { cause } => return Err(WorkspaceError::NoSnapshot(cause.clone())),
+    /// Changes nothing in the repository or its checkouts.
+    pub(crate) fn diff(&self, guard: &GuardHome) -> Result<Diff, WorkspaceError> {
+        let origin = repository_of(self.origin())?;
+        let secret_files = SecretFiles::new(guard, origin.root());
+        match &self.record.mode {
+            Mode::Plain { cause } => Err(WorkspaceError::NoSnapshot(cause.clone())),
             Mode::InPlace { first_tree } => {
-                let git = aside(&origin, &self.state)?;
-                let now = git.snapshot(None)?.tree;
-                (git, first_tree, now)
+                let Snapshots { git, first, now, is_first_lost } =
+                    in_place::snapshots(&origin, &self.state, first_tree)?;
+                let files = files_between(&git, &first, &now, &secret_files)?;
+                Ok(Diff { files, is_since_last_commit: is_first_lost, ..Diff::default() })
             }
-            Mode::Worktree(worktree) if worktree.root.exists() => {
-                let git = aside(&Git::open(&worktree.root)?, &self.state)?;
-                let now = git.snapshot(Some(&origin))?.tree;
-                (git, &worktree.base, now)
+            Mode::Worktree(worktree) => {
+                let objects = tempfile::tempdir_in(&self.state)?;
+                let worktree = worktree.clone().following_rename(&origin)?;
+                let own = worktree.git().map(|git| with_own_objects(&git, objects.path())).transpose()?;
+                of_merge(&with_own_objects(&origin, objects.path())?, own.as_ref(), &worktree, &secret_files)
             }
-            Mode::Worktree(worktree) => (origin, &worktree.base, format!("refs/heads/{}", worktree.branch)),
-        };
-        let listing = git.run(&[&DIFF[..], &["-z", "--raw", "--numstat", from, &to]].concat(), &[])?;
-        let (patch, is_cut) = git.head(&[&DIFF[..], &["--patch", from, &to]].concat(), MAX_READ_BYTES)?;
-        let mut files = parse_listing(&String::from_utf8_lossy(&listing));
-        if files.len() > MAX_FILES {
-            return Err(WorkspaceError::TooManyChanges(files.len()));
         }
-        add_patches(&mut files, &String::from_utf8_lossy(&patch), is_cut);
-        let target = self.worktree().and_then(|worktree| worktree.target.clone());
-        Ok(Diff { branch: self.branch().map(str::to_owned), target, files })
     }
+}
+
+/// `own` is the worktree, unless it has been removed. What Merge would first commit there counts too.
+fn of_merge(
+    origin: &Git,
+    own: Option<&Git>,
+    worktree: &Worktree,
+    secret_files: &SecretFiles,
+) -> Result<Diff, WorkspaceError> {
+    let mut diff = Diff { branch: Some(worktree.branch.clone()), ..Diff::default() };
+    let Some(mut tip) = tip_of(origin, &worktree.branch)? else { return Ok(diff) };
+    if let Some(own) = own {
+        match or_obstacle(Pending::of(own, worktree, origin, secret_files))? {
+            Ok(pending) => (tip, diff.left_out) = (pending.commit(own, None)?, pending.left_out),
+            Err(obstacle) => diff.obstacle = Some(obstacle),
+        }
+    }
+    let preview = Preview::of(origin, worktree, &tip)?;
+    if diff.obstacle.is_none() {
+        diff.obstacle = or_obstacle(preview.check(origin, own.unwrap_or(origin), worktree, &tip))?.err();
+    }
+    let files = files_between(origin, &preview.from, &preview.tree, secret_files)?;
+    Ok(Diff { target: preview.into, files, ..diff })
+}
+
+/// To a diff an obstacle is part of the answer, and no error.
+fn or_obstacle<T>(outcome: Result<T, WorkspaceError>) -> Result<Result<T, Obstacle>, WorkspaceError> {
+    match outcome {
+        Err(WorkspaceError::Obstacle(obstacle)) => Ok(Err(obstacle)),
+        outcome => outcome.map(Ok),
+    }
+}
+
+fn files_between(
+    git: &Git,
+    from: &str,
+    to: &str,
+    secret_files: &SecretFiles,
+) -> Result<Vec<FileDiff>, WorkspaceError> {
+    let listing = git.run(&[&DIFF[..], &["-z", "--raw", "--numstat", from, to]].concat(), &[])?;
+    let mut files = parse_listing(&String::from_utf8_lossy(&listing));
+    if files.len() > MAX_FILES {
+        return Err(WorkspaceError::TooManyChanges(files.len()));
+    }
+    let paths =
+        |file: &FileDiff| file.old_path.iter().chain([&file.path]).map(PathBuf::from).collect::<Vec<_>>();
+    let secret = secret_files.among(&files.iter().flat_map(paths).collect::<Vec<_>>());
+    for file in &mut files {
+        file.is_secret = paths(file).iter().any(|path| secret.contains(path));
+        (file.path, file.old_path) = (secrets::mask(&file.path), file.old_path.as_deref().map(secrets::mask));
+    }
+    let (patch, is_cut) = git.head(&[&DIFF[..], &["--patch", from, to]].concat(), MAX_READ_BYTES)?;
+    add_patches(&mut files, &String::from_utf8_lossy(&patch), is_cut);
+    Ok(files)
 }
 
 /// Git lists every file's status, and then every file's counts in the same order.
@@ -56,7 +111,15 @@ fn parse_listing(listing: &str) -> Vec<FileDiff> {
         };
         let old_path = if change == FileChange::Renamed { fields.next().map(str::to_owned) } else { None };
         let path = fields.next().unwrap_or_default().to_owned();
-        files.push(FileDiff { path, old_path, change, additions: 0, deletions: 0, patch: None });
+        files.push(FileDiff {
+            path,
+            old_path,
+            change,
+            additions: 0,
+            deletions: 0,
+            patch: None,
+            is_secret: false,
+        });
     }
     for file in &mut files {
         let mut counts =
@@ -77,13 +140,13 @@ fn add_patches(files: &mut [FileDiff], patch: &str, is_cut: bool) {
     // A file that became a link, or the other way round, has two sections under one header.
     let groups = sections.chunk_by(|one, next| one.lines().next() == next.lines().next());
     let mut room = MAX_PATCH_BYTES;
-    for (file, group) in files.iter_mut().zip(groups) {
+    for (file, group) in files.iter_mut().zip(groups).filter(|(file, _)| !file.is_secret) {
         let hunks = group.iter().filter_map(|section| section.split_once("\n@@"));
         let hunks =
             hunks.flat_map(|(_, hunks)| ["@@", hunks.trim_end_matches('\n'), "\n"]).collect::<String>();
         if (1..=room.min(MAX_FILE_PATCH_BYTES)).contains(&hunks.len()) {
             room -= hunks.len();
-            file.patch = Some(hunks);
+            file.patch = Some(secrets::mask_patch(&hunks));
         }
     }
 }

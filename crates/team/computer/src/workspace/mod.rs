@@ -1,33 +1,44 @@
 //! Where a conversation's work happens: the person's folder itself, or a worktree beside it.
 //!
+//! A worktree starts from the person's last commit. Their uncommitted edits are never copied into it,
+//! so no commit can hold them, whether the daemon makes it or an agent does.
+//!
 //! Everything here blocks on git.
 
+mod commit;
 mod diff;
+mod in_place;
+mod markers;
 mod merge;
+mod message;
 mod prepared;
+mod preview;
 mod removal;
+mod secrets;
+mod set_up;
+mod status;
+mod submodules;
 #[cfg(test)]
 mod tests;
+mod worktree;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use kingsentry_git::Git;
 pub use kingsentry_git::GitError;
-use kingsentry_protocol::AgentId;
-pub(crate) use merge::list;
-pub use merge::{MergeError, Merged};
+use kingsentry_protocol::{AgentId, Obstacle};
+pub(crate) use message::CommitContext;
 pub use prepared::{Checkout, Repository};
 pub use removal::Keep;
 use serde::{Deserialize, Serialize};
+use worktree::Worktree;
 
 use crate::stored::{self, StoreError};
 
 /// How the name of a conversation's branch starts.
 pub(crate) const BRANCHES: &str = "king-ai/";
 const RECORD: &str = "workspace.json";
-/// What an in-place conversation's snapshots add is kept here, and not in the person's repository.
-const OBJECTS: &str = "objects";
 
 #[derive(Debug, thiserror::Error)]
 pub enum WorkspaceError {
@@ -35,12 +46,16 @@ pub enum WorkspaceError {
     Gone(PathBuf),
     #[error("{} is not in a git repository", .0.display())]
     NoRepository(PathBuf),
+    #[error("worktrees need git 2.38 or later, and this is {0}; upgrade git, or work in place")]
+    OldGit(String),
     #[error("the changes cannot be shown: {0}")]
     NoSnapshot(String),
-    #[error("the worktree has left its branch {0}, so nothing was committed")]
-    OffBranch(String),
+    #[error("this conversation works in your own folder, so there is no branch to merge")]
+    InPlace,
     #[error("{0} files have changed, which is too many to show; is a build folder missing from .gitignore?")]
     TooManyChanges(usize),
+    #[error(transparent)]
+    Obstacle(#[from] Obstacle),
     #[error(transparent)]
     Git(#[from] GitError),
     #[error(transparent)]
@@ -51,36 +66,36 @@ pub enum WorkspaceError {
 
 /// What a conversation asks for at its first turn.
 #[derive(Debug, Clone)]
-pub struct Plan {
+pub(crate) struct Plan {
     /// One of the folders that the computer offers.
-    pub folder: PathBuf,
+    pub(crate) folder: PathBuf,
     /// A folder of the daemon's own, for this conversation alone.
-    pub state: PathBuf,
-    pub worktree: Option<WorktreePlan>,
+    pub(crate) state: PathBuf,
+    pub(crate) worktree: Option<WorktreePlan>,
 }
 
 #[derive(Debug, Clone)]
-pub struct WorktreePlan {
-    pub path: PathBuf,
-    pub branch: String,
+pub(crate) struct WorktreePlan {
+    pub(crate) path: PathBuf,
+    pub(crate) branch: String,
     /// An agent and its own folder. A worktree that was prepared there is taken in place of a new one.
-    pub prepared: Option<(AgentId, PathBuf)>,
+    pub(crate) prepared: Option<(AgentId, PathBuf)>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Workspace {
+pub(crate) struct Workspace {
     state: PathBuf,
     record: Record,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Record {
     origin: PathBuf,
     #[serde(flatten)]
     mode: Mode,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "mode", rename_all = "snake_case", rename_all_fields = "camelCase")]
 enum Mode {
     /// A folder of which git could take no snapshot.
@@ -93,25 +108,9 @@ enum Mode {
     Worktree(Worktree),
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Worktree {
-    root: PathBuf,
-    /// The offered folder's counterpart, which may be below the root.
-    folder: PathBuf,
-    branch: String,
-    /// The branch that the person was on.
-    target: Option<String>,
-    /// The commit up to which there is nothing to merge.
-    base: String,
-    /// Whether the branch begins with a commit of the person's unfinished edits.
-    carries_edits: bool,
-    is_set_up: bool,
-}
-
 impl Workspace {
     /// `None` before the conversation's first turn.
-    pub fn find(state: &Path) -> Result<Option<Self>, StoreError> {
+    pub(crate) fn find(state: &Path) -> Result<Option<Self>, StoreError> {
         Ok(stored::load(&state.join(RECORD))?.map(|record| Self { state: state.to_owned(), record }))
     }
 
@@ -124,47 +123,61 @@ impl Workspace {
             .filter_map(|state| Self::find(&state.path()).ok()?)
     }
 
-    /// Makes the workspace at the first turn, and finds it again afterwards.
-    pub fn open(plan: &Plan) -> Result<Self, WorkspaceError> {
+    /// Makes the workspace at the first turn, and repairs it at later ones. `warn` is told what the
+    /// person may not expect of it.
+    pub(crate) fn open(plan: &Plan, warn: &mut impl FnMut(String)) -> Result<Self, WorkspaceError> {
         if !plan.folder.is_dir() {
             return Err(WorkspaceError::Gone(plan.folder.clone()));
         }
-        if let Some(mut workspace) = Self::find(&plan.state)? {
-            workspace.restore_worktree()?;
-            return Ok(workspace);
-        }
-        let git = repository_of(&plan.folder);
-        let mode = match &plan.worktree {
-            Some(worktree) => Mode::Worktree(add_worktree(&git?, plan, worktree)?),
+        let known = Self::find(&plan.state)?.map(|workspace| workspace.record);
+        let mode = match (&plan.worktree, known.clone().map(|record| record.mode)) {
+            (Some(wanted), known) => {
+                let known = if let Some(Mode::Worktree(known)) = known { Some(known) } else { None };
+                Mode::Worktree(Worktree::open(known, plan, wanted, warn)?)
+            }
+            (None, Some(mode @ Mode::InPlace { .. })) => mode,
             // Working in place needs git only for the diff.
-            None => match git.and_then(|git| Ok(aside(&git, &plan.state)?.snapshot(None)?)) {
-                Ok(snapshot) => Mode::InPlace { first_tree: snapshot.tree },
+            (None, _) => match in_place::first_snapshot(&plan.folder, &plan.state) {
+                Ok(first_tree) => Mode::InPlace { first_tree },
                 Err(error) => Mode::Plain { cause: error.to_string() },
             },
         };
         let workspace =
             Self { state: plan.state.clone(), record: Record { origin: plan.folder.clone(), mode } };
-        workspace.save()?;
+        if known.as_ref() != Some(&workspace.record) {
+            workspace.save()?;
+        }
         Ok(workspace)
     }
 
     /// Where the agents work.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         self.worktree().map_or(&self.record.origin, |worktree| &worktree.folder)
     }
 
     /// The person's own folder.
-    pub fn origin(&self) -> &Path {
+    pub(crate) fn origin(&self) -> &Path {
         &self.record.origin
     }
 
-    pub fn branch(&self) -> Option<&str> {
+    /// The top of the person's checkout, if the agents work in a worktree of it.
+    pub(crate) fn persons_checkout(&self) -> Option<&Path> {
+        let worktree = self.worktree()?;
+        let depth = worktree.folder.strip_prefix(&worktree.root).ok()?.components().count();
+        self.origin().ancestors().nth(depth)
+    }
+
+    pub(crate) fn branch(&self) -> Option<&str> {
         self.worktree().map(|worktree| worktree.branch.as_str())
     }
 
+    /// The branch that a merge is meant for.
+    pub(crate) fn target(&self) -> Option<&str> {
+        self.worktree()?.target.as_deref()
+    }
+
     pub(crate) fn checkout(&self) -> Option<Checkout> {
-        self.worktree()
-            .map(|worktree| Checkout { path: worktree.root.clone(), branch: worktree.branch.clone() })
+        self.worktree().map(Worktree::checkout)
     }
 
     /// The commit of its branch up to which there is nothing to merge.
@@ -177,38 +190,6 @@ impl Workspace {
         Ok(fs::remove_dir_all(&self.state)?)
     }
 
-    pub fn needs_set_up(&self) -> bool {
-        self.worktree().is_some_and(|worktree| !worktree.is_set_up)
-    }
-
-    pub fn mark_set_up(&mut self) -> Result<(), StoreError> {
-        if let Mode::Worktree(worktree) = &mut self.record.mode {
-            worktree.is_set_up = true;
-        }
-        self.save()
-    }
-
-    /// Commits what a turn left in the worktree, and returns the files that had to stay out.
-    /// The person's own folder is never committed.
-    pub fn commit(&self, message: &str) -> Result<Vec<PathBuf>, WorkspaceError> {
-        let Some(worktree) = self.worktree() else { return Ok(Vec::new()) };
-        let git = Git::open(&worktree.root)?;
-        if git.branch()?.as_ref() != Some(&worktree.branch) {
-            return Err(WorkspaceError::OffBranch(worktree.branch.clone()));
-        }
-        let head = git.text(&["rev-parse", "HEAD"])?;
-        let snapshot = git.snapshot(Some(&self.origin_git()?))?;
-        // An agent may leave a merge for the daemon to conclude.
-        let merged = git.ask(&["rev-parse", "--quiet", "--verify", "MERGE_HEAD"])?;
-        if merged.is_some() || snapshot.tree != git.tree_of(&head)? {
-            let parents: Vec<_> = [head.as_str()].into_iter().chain(merged.as_deref()).collect();
-            let commit = git.commit(&snapshot.tree, &parents, message)?;
-            git.text(&["update-ref", "-m", "king-ai: end of turn", "HEAD", &commit, &head])?;
-            git.text(&["reset", "--quiet", "--mixed"])?;
-        }
-        Ok(snapshot.left_out)
-    }
-
     fn worktree(&self) -> Option<&Worktree> {
         match &self.record.mode {
             Mode::Worktree(worktree) => Some(worktree),
@@ -216,25 +197,11 @@ impl Workspace {
         }
     }
 
-    fn origin_git(&self) -> Result<Git, WorkspaceError> {
-        repository_of(&self.record.origin)
-    }
-
-    /// The branch holds all finished turns, so a worktree that someone removed can be had again.
-    fn restore_worktree(&mut self) -> Result<(), WorkspaceError> {
-        let Some(lost) = self.worktree().filter(|worktree| !worktree.root.exists()).cloned() else {
-            return Ok(());
-        };
-        self.origin_git()?.text(&[
-            "worktree",
-            "add",
-            "--force",
-            &lost.root.to_string_lossy(),
-            &lost.branch,
-        ])?;
-        fs::create_dir_all(&lost.folder)?;
-        self.record.mode = Mode::Worktree(Worktree { is_set_up: false, ..lost });
-        Ok(self.save()?)
+    fn update_worktree(&mut self, change: impl FnOnce(&mut Worktree)) -> Result<(), StoreError> {
+        if let Mode::Worktree(worktree) = &mut self.record.mode {
+            change(worktree);
+        }
+        self.save()
     }
 
     fn save(&self) -> Result<(), StoreError> {
@@ -249,61 +216,33 @@ fn repository_of(folder: &Path) -> Result<Git, WorkspaceError> {
     Git::discover(folder)?.ok_or_else(|| WorkspaceError::NoRepository(folder.to_owned()))
 }
 
-/// A git that reads the repository's objects and writes new ones under `state`.
-fn aside(git: &Git, state: &Path) -> Result<Git, WorkspaceError> {
-    let objects = state.join(OBJECTS);
-    fs::create_dir_all(objects.join("info"))?;
+/// A git that reads the repository's objects, and writes new ones to the folder `objects`.
+fn with_own_objects(git: &Git, objects: &Path) -> Result<Git, WorkspaceError> {
+    for folder in ["info", "pack"] {
+        fs::create_dir_all(objects.join(folder))?;
+    }
     fs::write(objects.join("info/alternates"), git.path_of("objects")?.as_os_str().as_encoded_bytes())?;
     Ok(git.with("GIT_OBJECT_DIRECTORY", objects))
 }
 
-fn add_worktree(git: &Git, plan: &Plan, wanted: &WorktreePlan) -> Result<Worktree, WorkspaceError> {
-    let head = git.head_commit()?;
-    let tree = git.snapshot(None)?.tree;
-    let mut base = match &head {
-        Some(head) if git.tree_of(head)? == tree => head.clone(),
-        _ => git.commit(
-            &tree,
-            head.as_deref().as_slice(),
-            "Uncommitted edits at the start of the conversation",
-        )?,
-    };
-    let (repository, mut carries_edits) = (Repository(git.clone()), head.as_ref() != Some(&base));
-    // What an earlier home or an interrupted start left behind is someone's, and stays as it is.
-    let mut own = Checkout { path: wanted.path.clone(), branch: wanted.branch.clone() };
-    for number in 2.. {
-        if !own.path.exists() && !repository.has_branch(&own.branch)? {
-            break;
-        }
-        own.branch = format!("{}-{number}", wanted.branch);
-        own.path = format!("{}-{number}", wanted.path.display()).into();
-    }
-    if let Some(prepared) = free_prepared(&repository, plan, wanted)? {
-        if let Some(start) = repository.take_over(&prepared, &own.branch, &base)? {
-            (own.branch, base, carries_edits) = (prepared.branch, start, false);
-        }
-        own.path = prepared.path;
-    } else {
-        git.text(&["worktree", "add", "--no-track", "-b", &own.branch, &own.path.to_string_lossy(), &base])?;
-    }
-    let (root, branch) = (own.path.canonicalize()?, own.branch);
-    let folder: PathBuf =
-        root.join(plan.folder.strip_prefix(git.root()).unwrap_or(Path::new(""))).components().collect();
-    fs::create_dir_all(&folder)?;
-    Ok(Worktree { root, folder, branch, target: git.branch()?, base, carries_edits, is_set_up: false })
+/// The last commit of a branch, if there is such a branch.
+fn tip_of(git: &Git, branch: &str) -> Result<Option<String>, GitError> {
+    git.ask(&["rev-parse", "--quiet", "--verify", &format!("refs/heads/{branch}")])
 }
 
-/// The agent's prepared worktree, if it has one that no other conversation has taken.
-fn free_prepared(
-    repository: &Repository,
-    plan: &Plan,
-    wanted: &WorktreePlan,
-) -> Result<Option<Checkout>, GitError> {
-    let Some((agent, own_folder)) = &wanted.prepared else { return Ok(None) };
-    let prepared = Checkout::for_agent(agent.as_str(), own_folder, repository);
-    let is_there = prepared.path.symlink_metadata().is_ok_and(|entry| entry.is_dir())
-        && repository.checkouts()?.contains(&prepared);
-    let mut others =
-        plan.state.parent().into_iter().flat_map(Workspace::all).filter_map(|other| other.checkout());
-    Ok((is_there && others.all(|other| other.path != prepared.path)).then_some(prepared))
+fn is_ancestor(git: &Git, older: &str, newer: &str) -> Result<bool, GitError> {
+    Ok(git.ask(&["merge-base", "--is-ancestor", older, newer])?.is_some())
+}
+
+fn empty_tree(git: &Git) -> Result<String, GitError> {
+    git.text(&["mktree"])
+}
+
+/// File names as they may leave this computer.
+fn names(files: &[PathBuf]) -> Vec<String> {
+    files.iter().map(|file| secrets::mask(&file.to_string_lossy())).collect()
+}
+
+pub(crate) fn list(files: &[PathBuf]) -> String {
+    kingsentry_protocol::list_files(&names(files))
 }

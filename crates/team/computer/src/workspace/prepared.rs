@@ -6,7 +6,7 @@ use kingsentry_files::private;
 use kingsentry_git::{self as git, Git, GitError};
 
 use super::removal::uncommitted;
-use super::{BRANCHES, WorkspaceError, repository_of};
+use super::{BRANCHES, WorkspaceError, repository_of, tip_of};
 use crate::home::real_path;
 
 /// A git repository, from the person's checkout of it.
@@ -44,7 +44,7 @@ impl Repository {
     }
 
     pub fn has_branch(&self, branch: &str) -> Result<bool, GitError> {
-        Ok(self.0.ask(&["show-ref", "--verify", &format!("refs/heads/{branch}")])?.is_some())
+        Ok(tip_of(&self.0, branch)?.is_some())
     }
 
     /// Whether `tip` has commits that are on none of the person's own branches.

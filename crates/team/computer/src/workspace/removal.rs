@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use kingsentry_git::{Git, GitError};
 use kingsentry_judge::is_output;
 
-use super::merge::list;
-use super::{Checkout, Repository, WorkspaceError};
+use super::submodules::{self, Submodule};
+use super::{Checkout, Repository, WorkspaceError, list, status, tip_of};
 
 /// A larger ignored file is kept without a look at it.
 const MAX_COMPARED_BYTES: u64 = 64 << 20;
@@ -21,6 +21,8 @@ pub enum Keep {
     Uncommitted(Vec<PathBuf>),
     #[error("its branch has work that is not merged")]
     Unmerged,
+    #[error("its submodule {} has commits that are neither merged nor pushed", .0.display())]
+    Submodule(PathBuf),
     #[error("it has ignored files that no tool makes and your checkout does not have the same: {}", list(.0))]
     Ignored(Vec<PathBuf>),
     #[error(transparent)]
@@ -33,45 +35,63 @@ impl Repository {
     /// `merged` is a commit up to which the branch's work has arrived, though not as those commits.
     pub fn check_removal(&self, checkout: &Checkout, merged: Option<&str>) -> Result<(), Keep> {
         if checkout.path.exists() {
-            self.check_files(checkout)?;
+            if !self.checkouts()?.contains(checkout) {
+                return Err(Keep::OffBranch);
+            }
+            check_files(&Git::open(&checkout.path)?, self.root(), Path::new(""))?;
         }
-        match self.0.ask(&["rev-parse", "--verify", &format!("refs/heads/{}", checkout.branch)])? {
+        match tip_of(&self.0, &checkout.branch)? {
             Some(tip) if merged != Some(&tip) && self.is_ahead(&tip)? => Err(Keep::Unmerged),
             _ => Ok(()),
         }
     }
 
-    /// Call [`Repository::check_removal`] first: git itself would delete ignored files.
+    /// Call [`Repository::check_removal`] first: this deletes whatever is there, unless it is locked.
     pub fn remove(&self, checkout: &Checkout) -> Result<(), GitError> {
         if checkout.path.exists() || self.checkouts()?.contains(checkout) {
-            self.0.text(&["worktree", "remove", &checkout.path.to_string_lossy()])?;
+            // Without force, git removes no worktree that has submodules.
+            self.0.text(&["worktree", "remove", "--force", &checkout.path.to_string_lossy()])?;
         }
         Ok(())
     }
+}
 
-    fn check_files(&self, checkout: &Checkout) -> Result<(), Keep> {
-        if !self.checkouts()?.contains(checkout) {
-            return Err(Keep::OffBranch);
-        }
-        let there = Git::open(&checkout.path)?;
-        let uncommitted = uncommitted(&there)?;
-        if !uncommitted.is_empty() {
-            return Err(Keep::Uncommitted(uncommitted));
-        }
-        let mut ignored = there.paths(&["ls-files", "-zoi", "--exclude-standard", "--directory"])?;
-        ignored.retain(|path| !is_replaceable(&checkout.path, self.root(), path));
-        if ignored.is_empty() { Ok(()) } else { Err(Keep::Ignored(ignored)) }
+/// `git` is the worktree, or its submodule at `prefix`. `origin` is the person's copy of the same.
+fn check_files(git: &Git, origin: &Path, prefix: &Path) -> Result<(), Keep> {
+    let from_top = |paths: Vec<PathBuf>| paths.into_iter().map(|path| prefix.join(path)).collect();
+    let uncommitted = uncommitted(git)?;
+    if !uncommitted.is_empty() {
+        return Err(Keep::Uncommitted(from_top(uncommitted)));
     }
+    let mut ignored = git.paths(&["ls-files", "-zoi", "--exclude-standard", "--directory"])?;
+    ignored.retain(|path| !is_replaceable(git.root(), origin, path));
+    if !ignored.is_empty() {
+        return Err(Keep::Ignored(from_top(ignored)));
+    }
+    for Submodule { path, git: clone, .. } in submodules::all(git)? {
+        let (origin, prefix) = (origin.join(&path), prefix.join(&path));
+        match clone {
+            Some(clone) if submodules::has_own_commits(&clone, &origin)? => {
+                return Err(Keep::Submodule(prefix));
+            }
+            Some(clone) => check_files(&clone, &origin, &prefix)?,
+            // Git lists no file that is put in an empty submodule's folder.
+            None if fs::read_dir(git.root().join(path)).is_ok_and(|mut inside| inside.next().is_some()) => {
+                return Err(Keep::Uncommitted(vec![prefix]));
+            }
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 /// Also the files that git has been told not to look at.
 pub(super) fn uncommitted(git: &Git) -> Result<Vec<PathBuf>, GitError> {
-    let status = ["status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignore-submodules=none"];
-    let (changed, tagged) = (git.text(&status)?, git.text(&["ls-files", "-zv"])?);
-    let changed = changed.split('\0').filter_map(|line| line.get("XY ".len()..));
+    let tagged = git.text(&["ls-files", "-zv"])?;
     let unwatched = tagged.split('\0').filter_map(|line| line.split_once(' ')).filter(|(tag, _)| *tag != "H");
-    let unwatched = unwatched.map(|(_, path)| path).filter(|path| git.root().join(path).exists());
-    Ok(changed.chain(unwatched).map(PathBuf::from).collect())
+    let unwatched =
+        unwatched.map(|(_, path)| PathBuf::from(path)).filter(|path| git.root().join(path).exists());
+    Ok(status::paths(git)?.into_iter().chain(unwatched).collect())
 }
 
 /// Whether a tool makes `relative`, or `origin` has the same.

@@ -1117,11 +1117,19 @@ export interface components {
             /** @description All that are open and the latest others, the oldest first. */
             decisions: components["schemas"]["HumanDecision"][];
         };
-        /** @description It must fit in [`MAX_BODY_BYTES`](crate::MAX_BODY_BYTES): past that, leave patches out. */
+        /**
+         * @description For a worktree, exactly what a merge would change.
+         *
+         *     It must fit in [`MAX_BODY_BYTES`](crate::MAX_BODY_BYTES): past that, leave patches out.
+         */
         Diff: {
             /** @description The conversation's branch, if it has a worktree. */
             branch?: string | null;
             files: components["schemas"]["FileDiff"][];
+            /** @description For work in place: the folder's first state is lost, so this shows the changes since the last commit. */
+            is_since_last_commit: boolean;
+            left_out: components["schemas"]["LeftOut"][];
+            obstacle?: null | components["schemas"]["Obstacle"];
             /** @description The branch that a merge would go into. */
             target?: string | null;
         };
@@ -1158,9 +1166,11 @@ export interface components {
             change: components["schemas"]["FileChange"];
             /** Format: int64 */
             deletions: number;
+            /** @description Whether it is a file for secrets, such as `.env`. */
+            is_secret: boolean;
             /** @description Its name before a rename. */
             old_path?: string | null;
-            /** @description Unified hunks, from the first `@@`. Absent for a binary or very large file. */
+            /** @description Unified hunks, from the first `@@`. Absent for a binary, very large or secret file. */
             patch?: string | null;
             path: string;
         };
@@ -1273,6 +1283,13 @@ export interface components {
         Isolation: "in_place" | "worktree";
         /** @enum {string} */
         Lean: "bullish" | "bearish";
+        /** @description A file that is new or changed in the worktree, and that the daemon does not commit. */
+        LeftOut: {
+            path: string;
+            reason: components["schemas"]["LeftOutReason"];
+        };
+        /** @enum {string} */
+        LeftOutReason: "secret" | "ignored" | "too_large" | "repository" | "filtered" | "set_up" | "submodule";
         ListPeople: Record<string, never>;
         /** @description How far a person has read. It never goes back. */
         MarkRead: {
@@ -1399,6 +1416,48 @@ export interface components {
             target: string;
             /** @enum {string} */
             type: "merged";
+        };
+        /** @description Why a branch cannot be committed or merged as things stand. */
+        Obstacle: {
+            /** @enum {string} */
+            type: "no_branch";
+        } | {
+            now: string;
+            then: string;
+            /** @enum {string} */
+            type: "other_branch";
+        } | {
+            files: string[];
+            /** @enum {string} */
+            type: "edited";
+        } | {
+            files: string[];
+            into: string;
+            /** @enum {string} */
+            type: "conflict";
+        } | {
+            base: string;
+            files: string[];
+            into: string;
+            /** @enum {string} */
+            type: "rewritten";
+        } | {
+            files: string[];
+            /** @enum {string} */
+            type: "unfinished";
+        } | {
+            files: string[];
+            /** @enum {string} */
+            type: "markers";
+        } | {
+            branch: string;
+            /** @enum {string} */
+            type: "off_branch";
+        } | {
+            branch: string;
+            files: string[];
+            /** @enum {string} */
+            type: "filtered";
         };
         /** @description Makes a pairing code. */
         OfferPairing: Record<string, never>;

@@ -15,13 +15,15 @@ export function Readiness({ computer }: { computer: Computer | undefined }) {
       </Notice>
     );
   }
-  if (computer.status.engines.some((engine) => engine.installed)) return null;
+  // A computer that has only just paired has not listed its engines yet.
+  const { engines } = computer.status;
+  if (engines.length === 0 || engines.some((engine) => engine.installed)) return null;
   return (
     <section className="advice warn" aria-label={texts.noEngine}>
       <strong>{texts.noEngine}</strong>
       <p>{texts.installOne}</p>
       <dl className="facts">
-        {computer.status.engines.map(({ engine, advice }) => [
+        {engines.map(({ engine, advice }) => [
           <dt key="name">{ENGINE_NAMES[engine]}</dt>,
           <dd key="advice">
             <Actions actions={advice?.actions.slice(0, 1) ?? []} />

@@ -156,7 +156,36 @@ export const en = {
     inPlace: "These changes are already in your folder, so there is nothing to merge.",
     working: "An agent is at work. You can merge when its turn ends.",
     nothingToMerge: "There is nothing to merge.",
-    refused: "Not merged. Your files are as they were.",
+    refused: "This cannot be merged yet. Your files are as they were.",
+    obstacles: {
+      no_branch: "Your checkout is not on a branch. Check one out.",
+      other_branch: (now: string, then: string) =>
+        `Your checkout is on ${now}, but this conversation began on ${then}. Switch back.`,
+      edited: "You have uncommitted edits in files that the branch changes too. Commit them first.",
+      conflict: (into: string) =>
+        `The branch conflicts with ${into}. Ask an agent to merge ${into} into its branch.`,
+      rewritten: (into: string, base: string) =>
+        `The work builds on changes that ${into} does not have. Ask an agent to run \`git rebase --onto ${into} ${base}\`.`,
+      unfinished: "The worktree is in the middle of a merge or a rebase. Ask an agent to finish or abort it.",
+      markers: "These files have conflict markers. Ask an agent to resolve them.",
+      off_branch: (branch: string) =>
+        `The worktree has left its branch ${branch}. Ask an agent to bring its work back there.`,
+      filtered: (branch: string) =>
+        `These files need a filter that the repository's settings name. Merge ${branch} with git yourself.`,
+    },
+    isSecret: "This is a file for secrets, so its contents are not shown.",
+    sinceLastCommit:
+      "Git has pruned the state that this conversation began with. These are the changes since your last commit.",
+    leftOut: (count: number) => `${counted(count, "file")} in the worktree will not be committed or merged`,
+    leftOutReasons: {
+      secret: "holds a secret, or is a file for secrets",
+      ignored: "is ignored in your checkout",
+      too_large: "is new and larger than 100 MiB",
+      repository: "is a repository of its own",
+      filtered: "needs one of the repository's own filters",
+      set_up: "is as the set-up command left it",
+      submodule: "is a submodule with changes that no agent has committed and added",
+    },
   },
   tasks: {
     states: {

@@ -149,7 +149,31 @@ export const zh: typeof en = {
     inPlace: "这些变更已在你的文件夹中，无需合并。",
     working: "智能体正在工作，本轮结束后才能合并。",
     nothingToMerge: "没有可合并的内容。",
-    refused: "未合并，你的文件保持原样。",
+    refused: "暂时无法合并，你的文件保持原样。",
+    obstacles: {
+      no_branch: "你的工作目录不在任何分支上，请先切换到一个分支。",
+      other_branch: (now, then) => `你的工作目录当前在 ${now}，而此对话始于 ${then}，请先切换回去。`,
+      edited: "该分支改动的文件中有你尚未提交的修改，请先提交。",
+      conflict: (into) => `该分支与 ${into} 有冲突。请让智能体把 ${into} 合并到它的分支。`,
+      rewritten: (into, base) =>
+        `这些工作依赖 ${into} 中没有的改动。请让智能体运行 \`git rebase --onto ${into} ${base}\`。`,
+      unfinished: "工作树中有未完成的合并或变基。请让智能体完成或中止它。",
+      markers: "以下文件含有冲突标记。请让智能体解决冲突。",
+      off_branch: (branch) => `工作树已离开其分支 ${branch}。请让智能体把工作带回该分支。`,
+      filtered: (branch) => `以下文件需要仓库自身配置的过滤器。请自行用 git 合并 ${branch}。`,
+    },
+    isSecret: "这是存放密钥的文件，不显示其内容。",
+    sinceLastCommit: "Git 已清理此对话开始时的状态。以下是自你上次提交以来的变更。",
+    leftOut: (count) => `工作树中有 ${count} 个文件不会被提交或合并`,
+    leftOutReasons: {
+      secret: "含有密钥，或是存放密钥的文件",
+      ignored: "在你的工作目录中被忽略",
+      too_large: "是超过 100 MiB 的新文件",
+      repository: "是一个独立的仓库",
+      filtered: "需要仓库自身配置的过滤器",
+      set_up: "由初始化命令生成，之后未改动",
+      submodule: "是子模块，其改动尚未由智能体提交并添加",
+    },
   },
   tasks: {
     states: {

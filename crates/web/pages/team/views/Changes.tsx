@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a piece of text has no identity but its place
 
-import { memo, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
 import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
-import { Literal, Sentence } from "../../shared/Literal";
+import { Literal, Prose, Sentence } from "../../shared/Literal";
 import { useAction, useResource } from "../../shared/resource";
 import { Badge, Empty, Failure, Loaded, Notice, type Tone } from "../../shared/surfaces";
 import { SECOND } from "../../shared/time";
@@ -14,6 +14,7 @@ import { Words } from "../text/Words";
 import { useTexts } from "../texts";
 
 type FileDiff = Schemas["FileDiff"];
+type Texts = ReturnType<typeof useTexts>["changes"];
 
 const FRESH = { signal: signals.files, pause: 2 * SECOND };
 const TONES: Record<FileDiff["change"], Tone> = {
@@ -42,8 +43,8 @@ export function Changes({ conversation }: { conversation: Conversation }) {
     <div className="scroller">
       <div className="column wide">
         <Loaded from={diff}>
-          {({ files, branch, target }) => {
-            const obstacle = isInPlace
+          {({ files, branch, target, obstacle, left_out, is_since_last_commit }) => {
+            const excuse = isInPlace
               ? texts.inPlace
               : conversation.working
                 ? texts.working
@@ -58,14 +59,14 @@ export function Changes({ conversation }: { conversation: Conversation }) {
                       {texts.files(files.length)}{" "}
                       <Counts additions={total("additions")} deletions={total("deletions")} />
                     </h2>
-                    <p className="muted">{obstacle || <Literal text={`${branch} → ${target ?? "?"}`} />}</p>
+                    <p className="muted">{excuse || <Literal text={`${branch} → ${target ?? "?"}`} />}</p>
                   </div>
                   <div className="toolbar">
                     <Button onClick={diff.reload}>{texts.refresh}</Button>
                     <Button
                       kind="primary"
                       icon="branch"
-                      busy={!!obstacle || merging.isBusy}
+                      busy={!!excuse || !!obstacle || merging.isBusy}
                       onClick={() => merging.run(merge)}
                     >
                       {texts.merge}
@@ -73,7 +74,19 @@ export function Changes({ conversation }: { conversation: Conversation }) {
                   </div>
                 </header>
                 {merging.error && <Failure error={merging.error} />}
-                {outcome && <Outcome outcome={outcome} />}
+                {obstacle && !conversation.working ? (
+                  <Refusal files={"files" in obstacle ? obstacle.files : []}>
+                    <Prose text={explain(obstacle, texts)} />
+                  </Refusal>
+                ) : (
+                  outcome && <Outcome outcome={outcome} />
+                )}
+                {is_since_last_commit && (
+                  <Notice tone="warn" icon="branch">
+                    <p>{texts.sinceLastCommit}</p>
+                  </Notice>
+                )}
+                {left_out.length > 0 && <LeftOut files={left_out} />}
                 {files.length === 0 && <Empty icon="file" title={texts.empty} />}
                 {files.map((file, place) => (
                   <ChangedFile
@@ -111,19 +124,62 @@ function Outcome({ outcome }: { outcome: Schemas["Merge"] }) {
     );
   }
   return (
+    <Refusal files={outcome.files}>
+      <Sentence text={outcome.reason} />
+    </Refusal>
+  );
+}
+
+function explain(obstacle: Schemas["Obstacle"], { obstacles }: Texts): string {
+  switch (obstacle.type) {
+    case "other_branch":
+      return obstacles.other_branch(obstacle.now, obstacle.then);
+    case "conflict":
+      return obstacles.conflict(obstacle.into);
+    case "rewritten":
+      return obstacles.rewritten(obstacle.into, obstacle.base.slice(0, 12));
+    case "off_branch":
+    case "filtered":
+      return obstacles[obstacle.type](obstacle.branch);
+    default:
+      return obstacles[obstacle.type];
+  }
+}
+
+function Refusal({ children, files }: { children: ReactNode; files: string[] }) {
+  return (
     <div className="advice warn" role="alert">
-      <strong>{texts.refused}</strong>
-      <p>
-        <Sentence text={outcome.reason} />
-      </p>
+      <strong>{useTexts().changes.refused}</strong>
+      <p>{children}</p>
       <ul className="actions mono">
-        {outcome.files.map((file) => (
+        {files.map((file) => (
           <li key={file}>
             <Literal text={file} />
           </li>
         ))}
       </ul>
     </div>
+  );
+}
+
+function LeftOut({ files }: { files: Schemas["LeftOut"][] }) {
+  const texts = useTexts().changes;
+  return (
+    <details className="advice" open={files.length <= FILES_OPEN_AT_FIRST}>
+      <summary>
+        <strong>{texts.leftOut(files.length)}</strong>
+      </summary>
+      <ul className="actions">
+        {files.map(({ path, reason }) => (
+          <li key={path}>
+            <code>
+              <Literal text={path} />
+            </code>{" "}
+            <span className="muted">{texts.leftOutReasons[reason]}</span>
+          </li>
+        ))}
+      </ul>
+    </details>
   );
 }
 
@@ -152,7 +208,9 @@ function ChangedFile({ file, startsOpen }: { file: FileDiff; startsOpen: boolean
         <Badge tone={TONES[change]}>{texts.kinds[change]}</Badge>
       </summary>
       {isOpen && patch && <Patch patch={patch} language={path.split(".").at(-1) ?? ""} />}
-      {!patch && !isOnlyRenamed && <p className="padded muted">{texts.noPatch}</p>}
+      {!patch && !isOnlyRenamed && (
+        <p className="padded muted">{file.is_secret ? texts.isSecret : texts.noPatch}</p>
+      )}
     </details>
   );
 }

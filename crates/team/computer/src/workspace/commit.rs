@@ -1,0 +1,156 @@
+//! Commits what a turn left in the worktree, except for what is not the agents' to commit.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use kingsentry_git::{Git, GitError, join_paths};
+use kingsentry_pipeline::Home as GuardHome;
+use kingsentry_protocol::{LeftOut, LeftOutReason, Obstacle};
+
+use super::message::{self, CommitContext};
+use super::secrets::{self, SecretFiles};
+use super::status::{self, Entry};
+use super::{Workspace, WorkspaceError, Worktree, markers, names, repository_of, submodules};
+
+/// Untracked files above this size are data, not work. Code hosts refuse them too.
+pub(super) const MAX_NEW_FILE_BYTES: u64 = 100 << 20;
+/// Git keeps one of these folders while it is in the middle of a series of commits.
+const SERIES: [&str; 3] = ["rebase-merge", "rebase-apply", "sequencer"];
+
+/// The commit that would save the worktree as it is now.
+pub(super) struct Pending {
+    head: String,
+    /// The further parents, if an agent has left a resolved merge to be concluded.
+    merged: Vec<String>,
+    tree: String,
+    pub(super) left_out: Vec<LeftOut>,
+}
+
+impl Workspace {
+    /// Returns the files that had to stay out. The person's own folder is never committed.
+    pub(crate) fn commit(
+        &self,
+        guard: &GuardHome,
+        turn: Option<&CommitContext>,
+    ) -> Result<Vec<LeftOut>, WorkspaceError> {
+        let Some(worktree) = self.worktree() else { return Ok(Vec::new()) };
+        let origin = repository_of(self.origin())?;
+        let worktree = worktree.clone().following_rename(&origin)?;
+        let git = worktree.git().ok_or_else(|| WorkspaceError::Gone(worktree.root.clone()))?;
+        let pending = Pending::of(&git, &worktree, &origin, &SecretFiles::new(guard, origin.root()))?;
+        let commit = pending.commit(&git, turn)?;
+        if commit != pending.head {
+            git.text(&["update-ref", "-m", "king-ai: end of turn", "HEAD", &commit, &pending.head])?;
+            git.text(&["reset", "--quiet", "--mixed"])?;
+        }
+        Ok(pending.left_out)
+    }
+}
+
+impl Pending {
+    /// Leaves the worktree's index and branch as they are.
+    pub(super) fn of(
+        git: &Git,
+        worktree: &Worktree,
+        origin: &Git,
+        secret_files: &SecretFiles,
+    ) -> Result<Self, WorkspaceError> {
+        let (_index, git) = git.with_copied_index()?;
+        let (entries, own_folder) = (status::entries(&git)?, git.path(&["rev-parse", "--absolute-git-dir"])?);
+        let unresolved = unresolved(&git, &entries)?;
+        if !unresolved.is_empty() || SERIES.iter().any(|folder| own_folder.join(folder).exists()) {
+            return Err(Obstacle::Unfinished { files: names(&unresolved) }.into());
+        }
+        if git.branch()?.as_ref() != Some(&worktree.branch) {
+            return Err(Obstacle::OffBranch { branch: worktree.branch.clone() }.into());
+        }
+        let head = git.text(&["rev-parse", "HEAD"])?;
+        let merged = fs::read_to_string(own_folder.join("MERGE_HEAD")).unwrap_or_default();
+        let merged: Vec<_> = merged.lines().map(str::to_owned).collect();
+        let parents: Vec<_> = [&head].into_iter().chain(&merged).map(String::as_str).collect();
+
+        let mut left_out = not_the_agents(&git, worktree, origin, &entries)?;
+        let taken = paths(&entries, |entry| !entry.is_removed() && !left_out.contains_key(&entry.path));
+        let secret = secrets::added(&git, secret_files, &parents, &taken)?;
+        left_out.extend(secret.into_iter().map(|path| (path, LeftOutReason::Secret)));
+
+        let staged = paths(&entries, |entry| entry.is_staged() && left_out.contains_key(&entry.path));
+        if !merged.is_empty() && !staged.is_empty() {
+            // Without these files the commit would undo what the other side did in them.
+            return Err(Obstacle::Unfinished { files: names(&staged) }.into());
+        }
+        status::reset(&git, &head, &staged)?;
+        let unstaged = paths(&entries, |entry| entry.is_unstaged() && !left_out.contains_key(&entry.path));
+        git.run(
+            &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+            &join_paths("", &unstaged),
+        )?;
+        let tree = git.text(&["write-tree"])?;
+        markers::check(&git, &parents, &tree)?;
+
+        left_out.extend(submodules::changed(&git)?.into_iter().map(|path| (path, LeftOutReason::Submodule)));
+        let shown =
+            |(path, reason): (PathBuf, _)| LeftOut { path: secrets::mask(&path.to_string_lossy()), reason };
+        Ok(Self { head, merged, tree, left_out: left_out.into_iter().map(shown).collect() })
+    }
+
+    /// Moves no branch. With nothing to save, this is the worktree's last commit.
+    pub(super) fn commit(&self, git: &Git, turn: Option<&CommitContext>) -> Result<String, GitError> {
+        let subject = if self.merged.is_empty() {
+            message::summary(git, &self.head, &self.tree)?
+        } else {
+            Some(message::of_unconcluded_merge(git)?)
+        };
+        let Some(subject) = subject else { return Ok(self.head.clone()) };
+        let parents: Vec<_> = [&self.head].into_iter().chain(&self.merged).map(String::as_str).collect();
+        git.commit(&self.tree, &parents, &message::of_turn(&subject, turn))
+    }
+}
+
+fn paths(entries: &[Entry], is_wanted: impl Fn(&Entry) -> bool) -> Vec<PathBuf> {
+    entries.iter().filter(|entry| is_wanted(entry)).map(|entry| entry.path.clone()).collect()
+}
+
+/// An agent may resolve a conflict by editing the file, without `git add`. Where git could not mark
+/// the conflict, as in a binary or deleted file, only `git add` or `git rm` shows a decision.
+fn unresolved(git: &Git, entries: &[Entry]) -> Result<Vec<PathBuf>, GitError> {
+    let mut unresolved = paths(entries, |entry| entry.is_unmerged() && !entry.is_on_both_sides());
+    for (path, size) in markers::sizes(git, &paths(entries, Entry::is_on_both_sides))? {
+        let text = secrets::text_of(&git.root().join(&path));
+        let ours = status::text_in(git, ":2", path.as_os_str())?;
+        let is_edited = |text: &str| Some(text.trim_end_matches('\n')) != ours.as_deref();
+        if !text.is_some_and(|text| is_edited(&text) && markers::count(&text, size) == 0) {
+            unresolved.push(path);
+        }
+    }
+    Ok(unresolved)
+}
+
+/// The files that stay out whatever is in them.
+fn not_the_agents(
+    git: &Git,
+    worktree: &Worktree,
+    origin: &Git,
+    entries: &[Entry],
+) -> Result<BTreeMap<PathBuf, LeftOutReason>, GitError> {
+    let (new, unstaged) = (paths(entries, Entry::is_untracked), paths(entries, Entry::is_unstaged));
+    let unstorable = |path: &Path| match git.root().join(path).symlink_metadata() {
+        // A folder in git's list of new files is another repository.
+        Ok(file) if file.is_dir() => Some(LeftOutReason::Repository),
+        Ok(file) if file.len() > MAX_NEW_FILE_BYTES => Some(LeftOutReason::TooLarge),
+        _ => None,
+    };
+    let mut left_out: BTreeMap<_, _> =
+        new.iter().filter_map(|path| Some((path.clone(), unstorable(path)?))).collect();
+    let from_set_up = paths(entries, |entry| !entry.is_staged() && worktree.is_as_set_up(&entry.path));
+    for (paths, reason) in [
+        // The worktree may have lost its ignore rules.
+        (status::ignored(origin, &new)?, LeftOutReason::Ignored),
+        (status::filtered(git, &unstaged)?, LeftOutReason::Filtered),
+        (from_set_up, LeftOutReason::SetUp),
+    ] {
+        left_out.extend(paths.into_iter().map(|path| (path, reason)));
+    }
+    Ok(left_out)
+}

@@ -1,0 +1,142 @@
+//! Works out in git's object store what Merge would do. The diff shows this, and Merge carries it out.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use kingsentry_git::{Git, GitError, failure, split_paths};
+use kingsentry_protocol::Obstacle;
+
+use super::{WorkspaceError, Worktree, empty_tree, is_ancestor, markers, message, names, status, tip_of};
+
+pub(super) struct Preview {
+    /// The person's branch. `None` if they are on none, and the conversation began on none.
+    pub(super) into: Option<String>,
+    /// Its last commit, unless it has none yet.
+    pub(super) head: Option<String>,
+    /// Its tree before and after the merge.
+    pub(super) from: String,
+    pub(super) tree: String,
+    pub(super) conflicts: Vec<PathBuf>,
+    /// Whether the branch rests on commits that the person's branch lacks, as after an amend. Those must
+    /// not arrive, so the work comes as one new commit.
+    pub(super) is_squash: bool,
+}
+
+impl Preview {
+    /// `tip` stands for the worktree's branch.
+    pub(super) fn of(origin: &Git, worktree: &Worktree, tip: &str) -> Result<Self, GitError> {
+        let target = worktree.target.as_deref().map(|target| tip_of(origin, target)).transpose()?.flatten();
+        let (into, head) = match target {
+            Some(head) => (worktree.target.clone(), Some(head)),
+            None => (origin.branch()?, origin.head_commit()?),
+        };
+        let from = head.as_deref().map_or_else(|| empty_tree(origin), |head| origin.tree_of(head))?;
+        let base = &worktree.base;
+        let (is_squash, (tree, conflicts)) = match &head {
+            Some(head) if is_ancestor(origin, base, head)? || !is_ancestor(origin, base, tip)? => {
+                (false, merge(origin, head, tip)?)
+            }
+            _ => {
+                (true, merge_from(origin, &not_the_agents(origin, base, head.as_deref(), tip)?, &from, tip)?)
+            }
+        };
+        Ok(Self { into, head, from, tree, conflicts, is_squash })
+    }
+
+    /// `None` if the merge would change nothing.
+    pub(super) fn summary(&self, git: &Git) -> Result<Option<String>, GitError> {
+        message::summary(git, &self.from, &self.tree)
+    }
+
+    /// Returns the branch to merge into, or what is in the way. `own` is the worktree, or else `origin`.
+    pub(super) fn check(
+        &self,
+        origin: &Git,
+        own: &Git,
+        worktree: &Worktree,
+        tip: &str,
+    ) -> Result<String, WorkspaceError> {
+        let (now, into) = origin.branch()?.zip(self.into.clone()).ok_or(Obstacle::NoBranch)?;
+        if now != into {
+            return Err(Obstacle::OtherBranch { now, then: into }.into());
+        }
+        let mut touched = origin.changed_between(&self.from, &self.tree)?;
+        touched.extend(self.conflicts.iter().cloned());
+        let edited = edited_among(origin, &touched)?;
+        if !edited.is_empty() {
+            return Err(Obstacle::Edited { files: names(&edited) }.into());
+        }
+        if !self.conflicts.is_empty() {
+            let files = names(&self.conflicts);
+            // If the branch has all of the person's commits, merging them once more would not help.
+            return Err(match &self.head {
+                Some(head) if is_ancestor(origin, head, tip)? => {
+                    Obstacle::Rewritten { into, base: worktree.base.clone(), files }
+                }
+                _ => Obstacle::Conflict { into, files },
+            }
+            .into());
+        }
+        markers::check(own, &[&self.from], &self.tree)?;
+        let filtered = status::filtered(origin, &touched)?;
+        if !filtered.is_empty() {
+            return Err(
+                Obstacle::Filtered { branch: worktree.branch.clone(), files: names(&filtered) }.into()
+            );
+        }
+        Ok(into)
+    }
+}
+
+/// The merged tree of two commits, and the files that conflict in it.
+fn merge(git: &Git, ours: &str, theirs: &str) -> Result<(String, Vec<PathBuf>), GitError> {
+    let arguments = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs];
+    let output = git.attempt(&arguments, &[])?;
+    let mut fields = split_paths(&output.stdout).into_iter();
+    match (output.status.code(), fields.next()) {
+        (Some(0 | 1), Some(tree)) => Ok((tree.to_string_lossy().into_owned(), fields.collect())),
+        _ => Err(failure(&arguments, &output)),
+    }
+}
+
+/// As [`merge`], from a base of our choice. Git before 2.40 has no option for that, so it gets a small
+/// history with that base.
+fn merge_from(git: &Git, base: &str, ours: &str, theirs: &str) -> Result<(String, Vec<PathBuf>), GitError> {
+    let commit =
+        |tree: &str, parents: &[&str]| git.commit(&format!("{tree}^{{tree}}"), parents, "For a merge");
+    let base = commit(base, &[])?;
+    merge(git, &commit(ours, &[&base])?, &commit(theirs, &[&base])?)
+}
+
+/// The tree that the branch would have without the agents' work: `base`, joined with the commits of the
+/// person's that the branch has taken in since.
+fn not_the_agents(git: &Git, base: &str, head: Option<&str>, tip: &str) -> Result<String, GitError> {
+    if !is_ancestor(git, base, tip)? {
+        return empty_tree(git);
+    }
+    let common = head.map(|head| git.ask(&["merge-base", head, tip])).transpose()?.flatten();
+    let Some(common) = common else { return Ok(base.to_owned()) };
+    let ancestor = git.ask(&["merge-base", &common, base])?.map_or_else(|| empty_tree(git), Ok)?;
+    let (joined, conflicts) = merge_from(git, &ancestor, &common, base)?;
+    if conflicts.is_empty() {
+        return Ok(joined);
+    }
+    // An agent has resolved these conflicts, and whatever it kept beyond the person's version is its work.
+    let (_index, git) = git.with_copied_index()?;
+    git.text(&["read-tree", &joined])?;
+    status::reset(&git, &common, &conflicts)?;
+    git.text(&["write-tree"])
+}
+
+/// Git would refuse as well, but with advice to stash.
+fn edited_among(origin: &Git, touched: &[PathBuf]) -> Result<Vec<PathBuf>, GitError> {
+    let wanted: HashSet<_> = touched.iter().collect();
+    let mut edited: Vec<_> = status::entries(origin)?.into_iter().map(|entry| entry.path).collect();
+    edited.retain(|path| wanted.contains(path));
+    let is_file =
+        |path: &&PathBuf| origin.root().join(path).symlink_metadata().is_ok_and(|file| !file.is_dir());
+    edited.extend(status::ignored(origin, &touched.iter().filter(is_file).cloned().collect::<Vec<_>>())?);
+    edited.sort();
+    edited.dedup();
+    Ok(edited)
+}

@@ -1,0 +1,235 @@
+//! A conversation's worktree: making it, and getting it back when someone has removed or renamed a part.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use kingsentry_git::{Git, GitError};
+use serde::{Deserialize, Serialize};
+
+use super::preview::Preview;
+use super::{
+    Checkout, Plan, Repository, Workspace, WorkspaceError, WorktreePlan, empty_tree, list, repository_of,
+    status, submodules, tip_of,
+};
+
+/// The first with `merge-tree --write-tree`.
+const OLDEST_GIT: [u32; 2] = [2, 38];
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Worktree {
+    pub(super) root: PathBuf,
+    /// The offered folder's counterpart, which may be below the root.
+    pub(super) folder: PathBuf,
+    pub(super) branch: String,
+    /// The branch that the person was on.
+    pub(super) target: Option<String>,
+    /// The commit up to which there is nothing to merge.
+    pub(super) base: String,
+    /// Whether the branch begins with a commit of the person's unfinished edits, as those of 0.2.0 may.
+    #[serde(default)]
+    carries_edits: bool,
+    pub(super) is_set_up: bool,
+    /// The files that the set-up command changed, each with a digest of how it left them.
+    #[serde(default)]
+    pub(super) set_up_files: BTreeMap<String, String>,
+}
+
+impl Worktree {
+    pub(super) fn open(
+        known: Option<Self>,
+        plan: &Plan,
+        wanted: &WorktreePlan,
+        warn: &mut impl FnMut(String),
+    ) -> Result<Self, WorkspaceError> {
+        let origin = repository_of(&plan.folder)?;
+        let mut worktree = match known.map(|known| known.following_rename(&origin)).transpose()? {
+            Some(known) if known.git().is_some() => known,
+            Some(known) if tip_of(&origin, &known.branch)?.is_some() => known.restore(&origin, plan, warn)?,
+            known => {
+                if let Some(Self { branch, .. }) = known {
+                    warn(format!("The branch {branch} is gone, so the conversation starts a new one."));
+                }
+                Self::add(&origin, plan, wanted, warn)?
+            }
+        };
+        fs::create_dir_all(&worktree.folder)?;
+        let git = Git::open(&worktree.root)?;
+        if worktree.carries_edits {
+            warn(worktree.drop_carried_edits(&origin, &git)?);
+        }
+        submodules::fill(&git, origin.root(), warn)?;
+        Ok(worktree)
+    }
+
+    pub(super) fn checkout(&self) -> Checkout {
+        Checkout { path: self.root.clone(), branch: self.branch.clone() }
+    }
+
+    /// `None` if the folder is gone, or git no longer takes it for a worktree.
+    pub(super) fn git(&self) -> Option<Git> {
+        let git = Git::discover(&self.root).ok()??;
+        (git.root() == self.root && git.head_commit().ok()?.is_some()).then_some(git)
+    }
+
+    /// Follows a branch that has been renamed.
+    pub(super) fn following_rename(mut self, origin: &Git) -> Result<Self, GitError> {
+        if tip_of(origin, &self.branch)?.is_none()
+            && let Some(git) = self.git()
+            && let Some(branch) = git.branch()?.filter(|branch| Some(branch) != self.target.as_ref())
+        {
+            self.branch = branch;
+        }
+        Ok(self)
+    }
+
+    fn add(
+        origin: &Git,
+        plan: &Plan,
+        wanted: &WorktreePlan,
+        warn: &mut impl FnMut(String),
+    ) -> Result<Self, WorkspaceError> {
+        check_version(&origin.text(&["version"])?)?;
+        let mut base = match origin.head_commit()? {
+            Some(head) => head,
+            None => origin.commit(&empty_tree(origin)?, &[], "Start with no files")?,
+        };
+        let repository = Repository(origin.clone());
+        let mut own = unused(origin, &wanted.path, &wanted.branch)?;
+        if let Some(prepared) = free_prepared(&repository, plan, wanted)? {
+            if let Some(start) = repository.take_over(&prepared, &own.branch, &base)? {
+                (own.branch, base) = (prepared.branch, start);
+            }
+            own.path = prepared.path;
+        } else {
+            check_out(origin, &own.path, &["--no-track", "-b", &own.branch], &base)?;
+        }
+        let edited = status::paths(origin)?;
+        if !edited.is_empty() {
+            warn(format!(
+                "The worktree starts from your last commit, without your uncommitted edits in {}. To have \
+                 the agents build on them, commit them and ask an agent to merge your branch.",
+                list(&edited)
+            ));
+        }
+        let root = own.path.canonicalize()?;
+        Ok(Self {
+            folder: counterpart(origin, &plan.folder, &root),
+            root,
+            branch: own.branch,
+            target: origin.branch()?,
+            base,
+            carries_edits: false,
+            is_set_up: false,
+            set_up_files: BTreeMap::new(),
+        })
+    }
+
+    /// The branch holds all finished turns, so a worktree that someone removed can be had again.
+    fn restore(
+        self,
+        origin: &Git,
+        plan: &Plan,
+        warn: &mut impl FnMut(String),
+    ) -> Result<Self, WorkspaceError> {
+        let is_elsewhere = |other: &Checkout| other.branch == self.branch && other.path != self.root;
+        let is_in_use = Repository(origin.clone()).checkouts()?.iter().any(is_elsewhere);
+        // This removes only an empty folder.
+        fs::remove_dir(&self.root).ok();
+        let own = if is_in_use || self.root.exists() {
+            let own = unused(origin, &self.root, &self.branch)?;
+            check_out(origin, &own.path, &["--no-track", "-b", &own.branch], &self.branch)?;
+            warn(format!(
+                "The worktree of {} could not be used, so the work goes on in {}, on the branch {}.",
+                self.branch,
+                own.path.display(),
+                own.branch
+            ));
+            own
+        } else {
+            check_out(origin, &self.root, &[], &self.branch)?;
+            self.checkout()
+        };
+        let (folder, set_up_files) = (counterpart(origin, &plan.folder, &own.path), BTreeMap::new());
+        Ok(Self { root: own.path, folder, branch: own.branch, is_set_up: false, set_up_files, ..self })
+    }
+
+    /// Replaces the branch with one commit of what Merge would bring. Returns what to tell the person.
+    fn drop_carried_edits(&mut self, origin: &Git, git: &Git) -> Result<String, WorkspaceError> {
+        let tip = git.text(&["rev-parse", "HEAD"])?;
+        let preview = Preview::of(origin, self, &tip)?;
+        let is_on_branch = git.branch()?.as_ref() == Some(&self.branch);
+        if let Some(head) = preview.head.clone().filter(|_| is_on_branch && preview.conflicts.is_empty()) {
+            let work = match preview.summary(origin)? {
+                Some(summary) => origin.commit(&preview.tree, &[&head], &summary)?,
+                None => head.clone(),
+            };
+            if git.ask(&["reset", "--quiet", "--keep", &work])?.is_some() {
+                (self.base, self.carries_edits) = (head, false);
+                return Ok(format!(
+                    "The branch {} began with a copy of your uncommitted edits. It now holds only the \
+                     agents' work. Its earlier state is the commit {tip}.",
+                    self.branch
+                ));
+            }
+        }
+        Ok(format!(
+            "The branch {} begins with a copy of your uncommitted edits, which cannot be taken out yet. \
+             Merge leaves them out, but a push would publish them.",
+            self.branch
+        ))
+    }
+}
+
+/// Takes the answer of `git version`.
+pub(super) fn check_version(answer: &str) -> Result<(), WorkspaceError> {
+    let version = answer.split(' ').nth(2).unwrap_or_default();
+    let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+    if numbers.as_slice() < OLDEST_GIT.as_slice() {
+        return Err(WorkspaceError::OldGit(version.to_owned()));
+    }
+    Ok(())
+}
+
+/// `--force`, because git may still list a worktree whose folder was deleted by hand.
+fn check_out(origin: &Git, path: &Path, options: &[&str], start: &str) -> Result<(), GitError> {
+    let command = ["worktree", "add", "--force"].iter().chain(options).map(OsStr::new);
+    origin.text(&command.chain([path.as_os_str(), start.as_ref()]).collect::<Vec<_>>()).map(drop)
+}
+
+/// What an earlier home or an interrupted start left behind is someone's, and stays as it is.
+fn unused(origin: &Git, path: &Path, branch: &str) -> Result<Checkout, GitError> {
+    let mut own = Checkout { path: path.to_owned(), branch: branch.to_owned() };
+    for number in 2.. {
+        if !own.path.exists() && tip_of(origin, &own.branch)?.is_none() {
+            break;
+        }
+        own = Checkout {
+            path: format!("{}-{number}", path.display()).into(),
+            branch: format!("{branch}-{number}"),
+        };
+    }
+    Ok(own)
+}
+
+/// Where the person's `folder` is in the worktree at `root`.
+fn counterpart(origin: &Git, folder: &Path, root: &Path) -> PathBuf {
+    root.join(folder.strip_prefix(origin.root()).unwrap_or(Path::new(""))).components().collect()
+}
+
+/// The agent's prepared worktree, if it has one that no other conversation has taken.
+fn free_prepared(
+    repository: &Repository,
+    plan: &Plan,
+    wanted: &WorktreePlan,
+) -> Result<Option<Checkout>, GitError> {
+    let Some((agent, own_folder)) = &wanted.prepared else { return Ok(None) };
+    let prepared = Checkout::for_agent(agent.as_str(), own_folder, repository);
+    let is_there = prepared.path.symlink_metadata().is_ok_and(|entry| entry.is_dir())
+        && repository.checkouts()?.contains(&prepared);
+    let mut others =
+        plan.state.parent().into_iter().flat_map(Workspace::all).filter_map(|other| other.checkout());
+    Ok((is_there && others.all(|other| other.path != prepared.path)).then_some(prepared))
+}
