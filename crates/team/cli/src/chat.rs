@@ -48,6 +48,12 @@ impl Chat {
             interactive,
         };
         let sent = server.insist(&chat, PATIENCE).await?;
+        if !sent.message.masked.is_empty() {
+            output::warn(format_args!(
+                "a secret ({}) was taken out of your message; put it in an ignored file, and name that instead",
+                sent.message.masked.join(", ")
+            ));
+        }
         let mut follow = Follow {
             conversation: sent.message.conversation,
             message: sent.message.number,

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use kingsentry_computer::Home;
 use kingsentry_protocol::TenantId;
-use kingsentry_server::api::Standing;
+use kingsentry_server::api::Membership;
 use kingsentry_server::{Config, Database, NewLogin, PublicUrl};
 use serde_json::json;
 
@@ -81,7 +81,7 @@ impl People {
         let local_url = local_url.unwrap_or_else(|| format!("http://127.0.0.1:{}", Config::DEFAULT_PORT));
         let url = self.public_url.clone().map_or_else(|| local_url.parse(), Ok)?;
         self.show(&tenant, &login, &url, database)?;
-        if tenant.as_str() == Registry::HOME_TENANT && login.standing == Standing::Owner {
+        if tenant.as_str() == Registry::HOME_TENANT && login.standing == Membership::Owner {
             if owner::given_token().is_some() {
                 output::warn(format_args!(
                     "change or unset {}, or the next server to start makes it the owner's login again",
@@ -120,7 +120,7 @@ impl People {
         registry.revoke(tenant, name).await?;
         if self.json {
             return Ok(output::json(
-                &json!({ "tenant": tenant, "name": name, "standing": Standing::Revoked }),
+                &json!({ "tenant": tenant, "name": name, "standing": Membership::Revoked }),
             )?);
         }
         Ok(output::line(format_args!(
@@ -136,7 +136,7 @@ impl People {
                 json!({ "tenant": tenant, "name": name, "standing": standing, "token": token, "link": link });
             return Ok(output::json(&login)?);
         }
-        let what = if *standing == Standing::Owner { "the owner" } else { "a member" };
+        let what = if *standing == Membership::Owner { "the owner" } else { "a member" };
         output::aside(format_args!(
             "{name} is {what} of the tenant `{tenant}` in {database:?}. This link is shown only once:"
         ));

@@ -6,7 +6,7 @@ use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
 use kingsentry_protocol::RequestId;
-use kingsentry_server::api::{self, AgendaItem, GetOverview, Overview, RemoveAgendaItem, SaveAgendaItem};
+use kingsentry_server::api::{self, GetOverview, Overview, RemoveSchedule, SaveSchedule, ScheduledPrompt};
 
 use crate::in_turn::Text;
 use crate::{output, serve};
@@ -94,7 +94,7 @@ impl Schedule {
                 let item = agenda.into_iter().find(|item| item.id.as_str() == id.trim());
                 let item = item
                     .with_context(|| format!("there is no schedule `{id}`; see `king-ai schedule list`"))?;
-                server.call(&RemoveAgendaItem { id: item.id }).await?;
+                server.call(&RemoveSchedule { id: item.id }).await?;
                 output::line(format_args!("Removed {id}."))?;
             }
         }
@@ -103,7 +103,7 @@ impl Schedule {
 }
 
 impl Add {
-    fn into_call(self) -> Result<SaveAgendaItem> {
+    fn into_call(self) -> Result<SaveSchedule> {
         let zone = match &self.time_zone {
             Some(name) => TimeZone::get(name.trim()).map_err(|_| {
                 anyhow!("`{name}` is not a known time zone; use a name such as Asia/Shanghai or UTC")
@@ -121,7 +121,7 @@ impl Add {
         };
         let id: String = RequestId::random()?.as_str().chars().take(ID_CHARACTERS).collect();
         let Self { agent, conversation, prompt, .. } = self;
-        Ok(SaveAgendaItem { id: id.parse()?, conversation, agent, prompt: prompt.read()?, schedule })
+        Ok(SaveSchedule { id: id.parse()?, conversation, agent, prompt: prompt.read()?, schedule })
     }
 }
 
@@ -151,7 +151,7 @@ fn time_of_day(typed: &str) -> Option<Time> {
     ["%H:%M", "%H:%M:%S"].into_iter().find_map(|format| Time::strptime(format, typed).ok())
 }
 
-fn describe(item: &AgendaItem, overview: &Overview) -> String {
+fn describe(item: &ScheduledPrompt, overview: &Overview) -> String {
     let (rhythm, zone) = match &item.schedule {
         api::Schedule::Once { time_zone, .. } => ("once".to_owned(), time_zone.as_deref()),
         api::Schedule::Cron { expression, time_zone } => {

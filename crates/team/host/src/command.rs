@@ -1,6 +1,6 @@
 //! The commands, and their input.
 
-use kingsentry_protocol::host::{Deed, ItemChange, ItemFilter, NewItem, Permission};
+use kingsentry_protocol::host::{HostAction, ItemChange, ItemFilter, NewItem, Permission};
 use kingsentry_protocol::{Engine, RequestId};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -133,11 +133,11 @@ impl Command {
             | Self::RunRequest { .. }
             | Self::WorkflowList(_) => Vec::new(),
             Self::Timeline { .. } => vec![Permission::ViewAudit],
-            Self::Usage {} => needs_of(&Deed::Usage),
+            Self::Usage {} => needs_of(&HostAction::Usage),
             Self::SubmitRun(_) | Self::CancelRun { .. } => vec![Permission::ManageQueue],
             Self::ExecuteRun { .. } => vec![Permission::DeployRelease],
-            Self::WorkflowCreate(item) => needs_of(&Deed::Create(item.clone())),
-            Self::WorkflowUpdate(change) => needs_of(&Deed::Update(change.clone())),
+            Self::WorkflowCreate(item) => needs_of(&HostAction::Create(item.clone())),
+            Self::WorkflowUpdate(change) => needs_of(&HostAction::Update(change.clone())),
         }
     }
 }

@@ -14,7 +14,7 @@ mod policy;
 mod queue;
 
 pub use fault::{Fault, Outcome};
-pub use host::{Caller, Host, Link, Machine, no_server};
+pub use host::{Caller, Host, Link, LocalStatus, no_server};
 pub use lineage::descends_from_turn;
 pub use policy::{BadSpec, Clearance, Policy, needs_of, role_named};
 pub use queue::RunRequest;

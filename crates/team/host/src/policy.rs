@@ -7,7 +7,9 @@ use kingsentry_protocol::host::Permission::{
     self, ApproveDecision, AssignTask, ChangeScope, ClaimTask, CloseTask, CreateArtifact, CreateDecision,
     DeployRelease, ManageQueue, ViewAudit, ViewCost,
 };
-use kingsentry_protocol::host::{Deed, ItemChange, ItemId, ItemKind, ItemStatus, Mandate, NewItem};
+use kingsentry_protocol::host::{
+    HostAction, ItemChange, ItemId, ItemKind, ItemStatus, NewItem, RolePermissions,
+};
 use serde::Deserialize;
 
 const SPEC: &str = "KING_AI_TEAM_SPEC";
@@ -27,7 +29,7 @@ const TABLE: [(Role, &[Permission]); 8] = [
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Policy {
-    rules: Vec<Mandate>,
+    rules: Vec<RolePermissions>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -36,12 +38,12 @@ pub struct BadSpec(String);
 
 impl Default for Policy {
     fn default() -> Self {
-        let mandate = |(role, own): (Role, &[Permission])| Mandate {
+        let permissions = |(role, own): (Role, &[Permission])| RolePermissions {
             role: role.name().to_owned(),
             allow: [&FOR_ALL, own].concat(),
             require_human_decision: NEED_A_PERSON.into_iter().filter(|needs| own.contains(needs)).collect(),
         };
-        Self { rules: TABLE.map(mandate).into() }
+        Self { rules: TABLE.map(permissions).into() }
     }
 }
 
@@ -78,25 +80,25 @@ impl Policy {
         }
 
         let spec: Spec = serde_json::from_str(spec).map_err(|error| BadSpec(error.to_string()))?;
-        let mut rules: Vec<Mandate> = Vec::new();
+        let mut rules: Vec<RolePermissions> = Vec::new();
         for Rule { role, allow, require_human_decision, .. } in spec.permission_policy.rules {
             let role = role_named(&role);
             if rules.iter().any(|earlier| earlier.role == role) {
                 return Err(BadSpec(format!("it has two rules for {role}")));
             }
-            rules.push(Mandate { role, allow, require_human_decision });
+            rules.push(RolePermissions { role, allow, require_human_decision });
         }
         Ok(Self { rules })
     }
 
     /// A role that the table does not have is allowed nothing.
-    pub fn mandate(&self, role: &str) -> Mandate {
+    pub fn permissions(&self, role: &str) -> RolePermissions {
         let role = role_named(role);
-        let found = self.rules.iter().find(|mandate| mandate.role == role).cloned();
-        found.unwrap_or(Mandate { role, allow: Vec::new(), require_human_decision: Vec::new() })
+        let found = self.rules.iter().find(|permissions| permissions.role == role).cloned();
+        found.unwrap_or(RolePermissions { role, allow: Vec::new(), require_human_decision: Vec::new() })
     }
 
-    pub(crate) fn rules(&self) -> &[Mandate] {
+    pub(crate) fn rules(&self) -> &[RolePermissions] {
         &self.rules
     }
 }
@@ -127,26 +129,28 @@ pub enum Clearance {
 
 impl Clearance {
     /// Without a role, nothing is checked.
-    pub fn of(mandate: Option<&Mandate>, needs: &[Permission]) -> Self {
-        let one = |&needed: &Permission| match mandate {
-            Some(mandate) if !mandate.allow.contains(&needed) => Self::Deny(needed),
-            Some(mandate) if mandate.require_human_decision.contains(&needed) => Self::HumanDecision(needed),
+    pub fn of(permissions: Option<&RolePermissions>, needs: &[Permission]) -> Self {
+        let one = |&needed: &Permission| match permissions {
+            Some(permissions) if !permissions.allow.contains(&needed) => Self::Deny(needed),
+            Some(permissions) if permissions.require_human_decision.contains(&needed) => {
+                Self::HumanDecision(needed)
+            }
             _ => Self::Allow,
         };
         needs.iter().map(one).max().unwrap_or(Self::Allow)
     }
 }
 
-/// Every permission that a deed needs. They follow from what it does, never from what it claims.
-pub fn needs_of(deed: &Deed) -> Vec<Permission> {
-    match deed {
-        Deed::Local { needs, .. } => vec![*needs],
-        Deed::Start(_) => vec![DeployRelease],
-        Deed::Stop(_) => vec![ManageQueue],
-        Deed::Create(item) => to_create(item),
-        Deed::Update(change) => to_update(change),
-        Deed::List(_) => Vec::new(),
-        Deed::Usage => vec![ViewCost],
+/// Every permission that an action needs. They follow from what it does, never from what it claims.
+pub fn needs_of(action: &HostAction) -> Vec<Permission> {
+    match action {
+        HostAction::Local { needs, .. } => vec![*needs],
+        HostAction::Start(_) => vec![DeployRelease],
+        HostAction::Stop(_) => vec![ManageQueue],
+        HostAction::Create(item) => to_create(item),
+        HostAction::Update(change) => to_update(change),
+        HostAction::List(_) => Vec::new(),
+        HostAction::Usage => vec![ViewCost],
     }
 }
 
@@ -182,8 +186,8 @@ mod tests {
     use super::*;
 
     fn update(role: &str, change: Value) -> Clearance {
-        let deed = Deed::Update(serde_json::from_value(change).unwrap());
-        Clearance::of(Some(&Policy::default().mandate(role)), &needs_of(&deed))
+        let action = HostAction::Update(serde_json::from_value(change).unwrap());
+        Clearance::of(Some(&Policy::default().permissions(role)), &needs_of(&action))
     }
 
     #[test]
@@ -203,11 +207,12 @@ mod tests {
             (ViewCost, "planner reviewer ops"),
         ];
         for (permission, roles) in expected {
-            let cleared = |mandate: &Mandate| match Clearance::of(Some(mandate), &[permission]) {
-                Clearance::Allow => Some(mandate.role.clone()),
-                Clearance::HumanDecision(_) => Some(format!("{}?", mandate.role)),
-                Clearance::Deny(_) => None,
-            };
+            let cleared =
+                |permissions: &RolePermissions| match Clearance::of(Some(permissions), &[permission]) {
+                    Clearance::Allow => Some(permissions.role.clone()),
+                    Clearance::HumanDecision(_) => Some(format!("{}?", permissions.role)),
+                    Clearance::Deny(_) => None,
+                };
             let found: Vec<_> = Policy::default().rules().iter().filter_map(cleared).collect();
             assert_eq!(found.join(" "), roles, "{permission}");
         }
@@ -226,7 +231,7 @@ mod tests {
     #[test]
     fn any_role_can_ask_a_named_agent_for_a_review() {
         let review = json!({ "kind": "review", "title": "Look", "assignee": "reviewer" });
-        assert_eq!(needs_of(&Deed::Create(serde_json::from_value(review).unwrap())), [CreateArtifact]);
+        assert_eq!(needs_of(&HostAction::Create(serde_json::from_value(review).unwrap())), [CreateArtifact]);
     }
 
     #[test]
@@ -236,8 +241,8 @@ mod tests {
         };
         let policy =
             spec(json!([{ "role": "Dev", "allow": ["view-audit"], "requireReviewBy": "cto" }])).unwrap();
-        assert_eq!(policy.mandate("builder").allow, [ViewAudit]);
-        assert!(policy.mandate("planner").allow.is_empty());
+        assert_eq!(policy.permissions("builder").allow, [ViewAudit]);
+        assert!(policy.permissions("planner").allow.is_empty());
 
         for (rules, cause) in [
             (json!([{ "role": "ops", "allow": ["deploy"] }]), "unknown variant `deploy`"),

@@ -63,7 +63,7 @@ call!(Recall, "/api/turn/recall", Vec<Hit>);
 pub struct Hit {
     pub conversation: ConversationId,
     pub title: String,
-    /// The message's number.
+    /// The message's number, or 0 if the conversation was found by its title.
     pub number: u64,
     pub author: String,
     pub at: Timestamp,

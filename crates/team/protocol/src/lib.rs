@@ -43,7 +43,7 @@ pub use id::{
     AgentId, AttachmentId, BadId, CardId, ComputerId, ConversationId, MessageId, RequestId, RunId, TenantId,
     Token,
 };
-pub use message::{Attachment, Author, Message, Notice};
+pub use message::{Attachment, Author, Message, Notice, Withheld};
 pub use order::{Answer, Answered, NumberedOrder, Order, Question, Triage, TriageVerdict};
 pub use pairing::{BadLocator, Locator, Pair, Paired};
 use serde::de::DeserializeOwned;
@@ -53,7 +53,7 @@ pub use turn::{Cause, Finish, Isolation, Outcome, Place, Session, Teammate, Turn
 use utoipa::ToSchema;
 
 /// Goes up when an older peer would misread a call. Adding an optional field does not need that.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// Holds [`VERSION`]. The server refuses any other with 426 and says which side to upgrade.
 pub const VERSION_HEADER: &str = "x-king-ai-protocol";
 /// Optional, since a token belongs to one tenant. If it names another, the call is refused.

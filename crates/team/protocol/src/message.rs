@@ -24,6 +24,23 @@ pub struct Message {
     pub to: Vec<AgentId>,
     /// The turn that it came from or is about.
     pub run: Option<RunId>,
+    /// The kinds of secret, such as "GitHub token", that were taken out of the text before it was stored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub masked: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Withheld>,
+}
+
+/// Why agents are not given a message.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Withheld {
+    /// The guard kept it from a model.
+    Guard,
+    /// The work was stopped before any agent had read it.
+    Stopped,
+    /// Its text and attachments are gone. Only its place in the conversation is left.
+    Deleted { by: String },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -105,6 +122,8 @@ pub enum Notice {
         commit: String,
         by: String,
     },
+    /// What is left of any notice that a person has deleted.
+    Deleted,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -117,6 +136,9 @@ pub struct Attachment {
     pub size: u64,
     /// In lower-case hexadecimal.
     pub sha256: String,
+    /// The kinds of secret that were taken out of a text file before it was stored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub masked: Vec<String>,
 }
 
 impl Attachment {

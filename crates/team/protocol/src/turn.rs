@@ -48,6 +48,7 @@ pub enum Cause {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "scope", content = "id", rename_all = "snake_case")]
 pub enum Session {
+    /// The id is the conversation's, or a new one once something that the session has seen was deleted.
     Conversation(ConversationId),
     /// For background work.
     Default,

@@ -52,14 +52,14 @@ impl Server {
         let store = Store::open(&database).await.map_err(|error| Error::Open(database, Box::new(error)))?;
         let (closing, closed) = watch::channel(false);
         let login_token =
-            logins::seat_owner(&store, &login_token, replaces_login).await?.then_some(login_token);
+            logins::install_owner(&store, &login_token, replaces_login).await?.then_some(login_token);
         let meters = Meters::new(metrics_token.as_ref());
         let app = Arc::new(service::Shared { store, site, lease, voice, policy, meters, closed });
 
         let mut tasks = JoinSet::new();
         tasks.spawn(http::serve(listener, Arc::clone(&app)));
         tasks.spawn(service::clock::run(Arc::clone(&app)));
-        tasks.spawn(service::verdicts::index_backlog(Arc::clone(&app)));
+
         if let Some(relay) = app.store.relay().await? {
             let app = Arc::clone(&app);
             tasks.spawn(async move { app.unless_closing(relay.run()).await.unwrap_or_default() });

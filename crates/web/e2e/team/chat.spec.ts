@@ -79,7 +79,7 @@ test("unsent messages outlast a reload and a restart, and arrive once", async ({
   await server.start();
   await expect.poll(() => storedTexts(server)).toEqual(["one", "two", "three"]);
   await server.call("messages/send", { id: "other", conversation, text: "four" });
-  await expect(log.locator(".markdown")).toHaveText(["one", "two", "three", "four"]);
+  await expect(log.locator(".typed")).toHaveText(["one", "two", "three", "four"]);
 });
 
 test("Enter in a composition does not send, and Enter in the list of mentions chooses", async ({

@@ -57,7 +57,7 @@ test("an agent's question shows in its conversation, and the answer wakes it", a
   await send("Plan the release");
   const turn = await computer.nextTurn();
   const question = { kind: "decision", title: "Ship on Friday?", detail: "x".repeat(200) };
-  await turn.call("host/act", { id: "one", deed: { type: "create", input: question } });
+  await turn.call("host/act", { id: "one", action: { type: "create", input: question } });
   await turn.reply("I have asked.");
 
   const card = log.getByRole("region", { name: "Needs your decision" });

@@ -37,6 +37,7 @@ const PATHS = {
   square: "M7 7h10v10H7z",
   stop: `${CIRCLE}M6 6l12 12`,
   terminal: "m5 7 5 5-5 5M13 18h7",
+  trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
   up: "M12 19V5M6 11l6-6 6 6",
   warning: "M12 4 2.5 20h19zM12 10v4M12 17v.01",
 };

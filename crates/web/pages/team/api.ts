@@ -24,6 +24,7 @@ export const api = {
 
   create: (body: Schemas["CreateConversation"]) => bodyOf(POST("/api/conversations/create", { body })),
   update: (body: Schemas["UpdateConversation"]) => bodyOf(POST("/api/conversations/update", { body })),
+  remove: (conversation: string) => POST("/api/conversations/delete", { body: { conversation } }),
   markRead: (body: Schemas["MarkRead"]) => POST("/api/conversations/read", { body }),
   stop: (conversation: string) => POST("/api/conversations/stop", { body: { conversation } }),
   retry: (body: Schemas["Retry"]) => POST("/api/conversations/retry", { body }),
@@ -32,7 +33,8 @@ export const api = {
 
   timeline: (body: Schemas["GetTimeline"]) => bodyOf(POST("/api/messages/list", { body })),
   send: (body: Schemas["SendMessage"]) => bodyOf(POST("/api/messages/send", { body })),
-  search: async (query: string) => (await bodyOf(POST("/api/search", { body: { query, limit: 50 } }))).hits,
+  deleteMessage: (message: string) => POST("/api/messages/delete", { body: { message } }),
+  search: (body: Schemas["Search"]) => bodyOf(POST("/api/search", { body })),
   runEvents: (body: Schemas["GetRunEvents"]) => bodyOf(POST("/api/runs/events", { body })),
   settle: (body: Schemas["Settle"]) => POST("/api/cards/settle", { body }),
 

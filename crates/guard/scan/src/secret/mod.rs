@@ -61,9 +61,19 @@ pub fn find_secrets(text: &str) -> Vec<Secret> {
 ///
 /// References such as `$TOKEN` stay readable.
 pub fn redact(text: &str) -> Cow<'_, str> {
+    replace_all(text, |_| true)
+}
+
+/// Replaces with `[redacted]` only what [`find_secrets`] finds. This is for text that someone has to act
+/// on, where [`redact`] would also take the word after "token:" in a sentence.
+pub fn mask_secrets(text: &str) -> Cow<'_, str> {
+    replace_all(text, |candidate| candidate.live)
+}
+
+fn replace_all(text: &str, is_wanted: fn(&Candidate) -> bool) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..MAX_ROUNDS {
-        match redact_once(&text) {
+        match replace_once(&text, is_wanted) {
             Some(redacted) => text = Cow::Owned(redacted),
             None => break,
         }
@@ -71,9 +81,9 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     text
 }
 
-fn redact_once(text: &str) -> Option<String> {
+fn replace_once(text: &str, is_wanted: fn(&Candidate) -> bool) -> Option<String> {
     let mut found = candidates(text);
-    found.retain(|candidate| text.get(candidate.range.clone()) != Some(MARKER));
+    found.retain(|candidate| is_wanted(candidate) && text.get(candidate.range.clone()) != Some(MARKER));
     if found.is_empty() {
         return None;
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 use kingsentry_computer::{CallError, Client, Daemon, Holder, Home, Login, Pulse, turn_login, variables};
-use kingsentry_host::{Caller, Fault, Link, Machine, Outcome, RunRequest};
+use kingsentry_host::{Caller, Fault, Link, LocalStatus, Outcome, RunRequest};
 use kingsentry_protocol::Call;
 use verbs::Verb;
 
@@ -60,7 +60,7 @@ fn here(role: Option<String>) -> Result<kingsentry_host::Host<Server>> {
     let pulse = Pulse::read(&home)?.filter(|pulse| Some(pulse.pid) == daemon_pid);
     let elsewhere = serve::server_elsewhere(&home)?;
     let engines = pulse.iter().flat_map(|pulse| &pulse.engines);
-    let machine = Machine {
+    let local = LocalStatus {
         home: home.root().to_owned(),
         server_url: client.as_ref().map(|client| client.server().to_owned()).or(elsewhere),
         daemon_pid,
@@ -70,7 +70,7 @@ fn here(role: Option<String>) -> Result<kingsentry_host::Host<Server>> {
     let server = client.map(Server);
     let caller = if is_agent { Caller::Agent(server) } else { Caller::Person(server) };
     Ok(kingsentry_host::Host {
-        machine,
+        local,
         caller,
         roles: role.into_iter().chain(variables::text(ROLE)).collect(),
     })

@@ -62,13 +62,13 @@ impl Runner {
         };
         let used = desk.used();
         desk.bookmark.write(desk.session.id(), used);
-        // As a failure, the messages would stay unread, and have every later prompt refused with them.
+        // The server withholds the message from then on, and asks again for any others.
         if let Some(reason) = narrator.conclude() {
             let mut text =
-                format!("The guard kept the last messages from the model, so I have not read them. {reason}");
-            // These are sent again each turn, so the person has to know where else to look.
-            if memory.is_some_and(|memory| !memory.trim().is_empty()) || !turn.tasks.is_empty() {
-                text.push_str(" If it was not in a message, it is in my memory or in one of my open tasks.");
+                format!("The guard kept a message from the model, so I have not read it. {reason}");
+            // That is sent again each turn, so the person has to know where else to look.
+            if memory.is_some_and(|memory| !memory.trim().is_empty()) {
+                text.push_str(" If it was not in a message, it is in my memory.");
             }
             return Ok(Reply { text, structured: None, usage: Usage::default() });
         }

@@ -4,6 +4,7 @@ use std::fmt::Write as _;
 use std::path::Path;
 
 use kingsentry_protocol::{Author, Cause, Message, Task, Teammate, Turn};
+use kingsentry_scan::mask_secrets;
 
 use super::Stage;
 use crate::agent_home::{self, AgentHome, MEMORY};
@@ -98,7 +99,11 @@ pub(super) fn news(turn: &Turn, home: &AgentHome, memory: Option<&str>, is_new_s
         );
     }
     if let Some(memory) = memory.filter(|memory| !memory.trim().is_empty()) {
-        let _ = write!(news, "Your memory ({MEMORY}):\n{}\n\n", start_of(memory, MAX_MEMORY_CHARACTERS));
+        let _ = write!(
+            news,
+            "Your memory ({MEMORY}):\n{}\n\n",
+            start_of(&mask_secrets(memory), MAX_MEMORY_CHARACTERS)
+        );
     }
     if !turn.tasks.is_empty() {
         let _ = write!(

@@ -1,6 +1,6 @@
 //! The commands that only look.
 
-use kingsentry_protocol::host::{Deed, Mandate, Permission, Spending};
+use kingsentry_protocol::host::{HostAction, Permission, RolePermissions, Spending};
 use serde_json::{Value, json};
 
 use super::{Link, Session};
@@ -21,20 +21,20 @@ pub(super) fn within_limit(limit: Option<usize>) -> Result<usize> {
 
 impl<L: Link> Session<'_, L> {
     pub(super) async fn status(&self) -> Result<Answer> {
-        let (machine, requests) = (&self.host.machine, self.current_requests().await?);
+        let (local, requests) = (&self.host.local, self.current_requests().await?);
         let count = |status| requests.iter().filter(|request| request.state.status == status).count();
         let (pending, running) = (count(Status::Pending), count(Status::Running));
         let rows = [
-            ("Home", machine.home.display().to_string()),
-            ("Server", joined(&machine.server_url, "not running")),
-            ("Daemon", joined(machine.daemon_pid.map(|pid| format!("process {pid}")), "not running")),
-            ("Engines", joined(&machine.engines, "none known")),
-            ("At work", joined(&machine.at_work, "nobody")),
+            ("Home", local.home.display().to_string()),
+            ("Server", joined(&local.server_url, "not running")),
+            ("Daemon", joined(local.daemon_pid.map(|pid| format!("process {pid}")), "not running")),
+            ("Engines", joined(&local.engines, "none known")),
+            ("At work", joined(&local.at_work, "nobody")),
             ("Role", joined(&self.authority.role, "none, so nothing is checked")),
             ("Runs", format!("{pending} pending, {running} running")),
         ];
         let json = json!({
-            "machine": machine,
+            "machine": local,
             "role": self.authority.role,
             "agent": self.authority.agent,
             "runs": { "pending": pending, "running": running },
@@ -68,16 +68,16 @@ impl<L: Link> Session<'_, L> {
 
     /// The caller's row of the permission table or, without a role, all of it.
     pub(super) fn table(&self) -> Result<Answer> {
-        let rules = match &self.mandate {
+        let rules = match &self.permissions {
             Some(own) => vec![own.clone()],
             None => Policy::from_environment()?.rules().to_vec(),
         };
-        let row = |mandate: &Mandate| {
-            let marked = |permission: &Permission| match Clearance::of(Some(mandate), &[*permission]) {
+        let row = |permissions: &RolePermissions| {
+            let marked = |permission: &Permission| match Clearance::of(Some(permissions), &[*permission]) {
                 Clearance::HumanDecision(_) => format!("{permission} (a person must agree)"),
                 _ => permission.to_string(),
             };
-            format!("{:11} {}", mandate.role, joined(mandate.allow.iter().map(marked), "nothing"))
+            format!("{:11} {}", permissions.role, joined(permissions.allow.iter().map(marked), "nothing"))
         };
         Ok(Answer::listing(rules.iter().map(row), "No role is allowed anything.", json!({ "rules": rules })))
     }
@@ -105,13 +105,13 @@ impl<L: Link> Session<'_, L> {
     }
 
     pub(super) fn timeline(&self, limit: Option<usize>) -> Result<Answer> {
-        let events: Vec<Event> = Log(self.host.machine.home.join(events::FILE)).last(within_limit(limit)?)?;
+        let events: Vec<Event> = Log(self.host.local.home.join(events::FILE)).last(within_limit(limit)?)?;
         let lines = events.iter().map(ToString::to_string);
         Ok(Answer::listing(lines, "No host command has run yet.", json!({ "events": events })))
     }
 
     pub(super) async fn usage(&mut self) -> Result<Answer> {
-        let today: Vec<Spending> = self.act(Deed::Usage).await?;
+        let today: Vec<Spending> = self.act(HostAction::Usage).await?;
         let lines =
             today.iter().map(|Spending { agent, tokens }| format!("{agent:20} {tokens:>12} tokens today"));
         Ok(Answer::listing(lines, "There are no agents.", json!({ "today": today })))

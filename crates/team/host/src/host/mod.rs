@@ -7,7 +7,9 @@ mod workflow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use kingsentry_protocol::host::{Act, ActInTurn, Deed, GetStanding, Mandate, Permission, Ruling};
+use kingsentry_protocol::host::{
+    Act, ActInTurn, GetTurnRole, HostAction, Permission, RolePermissions, Ruling,
+};
 use kingsentry_protocol::{AgentId, Call, Engine, RequestId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -36,7 +38,7 @@ pub enum Caller<L> {
 /// What runs in the home.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Machine {
+pub struct LocalStatus {
     pub home: PathBuf,
     /// The one that runs here, or else the one elsewhere that the home is paired with.
     pub server_url: Option<String>,
@@ -56,7 +58,7 @@ pub fn no_server(home: &Path, elsewhere: Option<&str>) -> String {
 
 #[derive(Debug)]
 pub struct Host<L> {
-    pub machine: Machine,
+    pub local: LocalStatus,
     pub caller: Caller<L>,
     /// Those that the caller names, the first counting. An agent may name only its own.
     pub roles: Vec<String>,
@@ -67,16 +69,16 @@ impl<L: Link> Host<L> {
     /// is cancelled if that ends first.
     pub async fn run(&self, name: &str, input: &str, waiting: impl AsyncFnOnce(&RunRequest)) -> Outcome {
         let (began, name) = (Instant::now(), command::name_of(name));
-        let log = Log(self.machine.home.join(events::FILE));
+        let log = Log(self.local.home.join(events::FILE));
         // What cannot be recorded is not done.
         if let Err(fault) = log.pen() {
             return Outcome::failed(&name, fault);
         }
         let mut session = Session {
             host: self,
-            queue: Queue::of(&self.machine.home),
+            queue: Queue::of(&self.local.home),
             authority: Authority::default(),
-            mandate: None,
+            permissions: None,
             workspace: None,
         };
         let answer = session.run(&name, input, waiting).await;
@@ -94,7 +96,7 @@ struct Session<'a, L> {
     host: &'a Host<L>,
     queue: Queue,
     authority: Authority,
-    mandate: Option<Mandate>,
+    permissions: Option<RolePermissions>,
     /// That of an agent's conversation.
     workspace: Option<String>,
 }
@@ -118,8 +120,12 @@ impl<'a, L: Link> Session<'a, L> {
             }
             // All others reach the server anyway, which holds them back itself.
             (Clearance::HumanDecision(needs), Command::Timeline { .. } | Command::SubmitRun(_)) => {
-                self.act::<()>(Deed::Local { command: name.to_owned(), needs, input: Value::Object(input) })
-                    .await?;
+                self.act::<()>(HostAction::Local {
+                    command: name.to_owned(),
+                    needs,
+                    input: Value::Object(input),
+                })
+                .await?;
             }
             _ => {}
         }
@@ -135,9 +141,9 @@ impl<'a, L: Link> Session<'a, L> {
             Command::RunRequest { id } => self.show(&id).await,
             Command::ExecuteRun { id } => self.execute(id.as_ref(), waiting).await,
             Command::CancelRun { id, detail } => self.cancel(&id, detail.as_deref()).await,
-            Command::WorkflowList(filter) => self.workflow(Deed::List(filter)).await,
-            Command::WorkflowCreate(item) => self.workflow(Deed::Create(item)).await,
-            Command::WorkflowUpdate(change) => self.workflow(Deed::Update(change)).await,
+            Command::WorkflowList(filter) => self.workflow(HostAction::List(filter)).await,
+            Command::WorkflowCreate(item) => self.workflow(HostAction::Create(item)).await,
+            Command::WorkflowUpdate(change) => self.workflow(HostAction::Update(change)).await,
         }
     }
 
@@ -146,13 +152,13 @@ impl<'a, L: Link> Session<'a, L> {
         if !self.is_in_turn() {
             self.authority.role = named.next();
             let policy = Policy::from_environment()?;
-            self.mandate = self.authority.role.as_ref().map(|role| policy.mandate(role));
+            self.permissions = self.authority.role.as_ref().map(|role| policy.permissions(role));
             return Ok(());
         }
-        let standing = self.link()?.call(&GetStanding {}).await?;
-        let own = standing.mandate.role.clone();
-        (self.authority.agent, self.authority.role) = (Some(standing.agent), Some(own.clone()));
-        (self.mandate, self.workspace) = (Some(standing.mandate), standing.workspace);
+        let in_turn = self.link()?.call(&GetTurnRole {}).await?;
+        let own = in_turn.permissions.role.clone();
+        (self.authority.agent, self.authority.role) = (Some(in_turn.agent), Some(own.clone()));
+        (self.permissions, self.workspace) = (Some(in_turn.permissions), in_turn.workspace);
         match named.find(|role| *role != own) {
             Some(other) => Err(Fault::Forbidden(format!(
                 "in this turn your role is {own}, and you cannot act as {other}"
@@ -166,14 +172,14 @@ impl<'a, L: Link> Session<'a, L> {
     }
 
     fn clearance(&self, needs: &[Permission]) -> Clearance {
-        Clearance::of(self.mandate.as_ref(), needs)
+        Clearance::of(self.permissions.as_ref(), needs)
     }
 
     fn link(&self) -> Result<&'a L> {
         match &self.host.caller {
             Caller::Person(Some(link)) | Caller::Agent(Some(link)) => Ok(link),
             Caller::Person(None) => {
-                let Machine { home, server_url, .. } = &self.host.machine;
+                let LocalStatus { home, server_url, .. } = &self.host.local;
                 Err(Fault::Unexpected(no_server(home, server_url.as_deref())))
             }
             Caller::Agent(None) => Err(Fault::Forbidden(
@@ -183,13 +189,13 @@ impl<'a, L: Link> Session<'a, L> {
         }
     }
 
-    /// Has the server judge a deed and carry it out.
-    async fn act<T: DeserializeOwned>(&mut self, deed: Deed) -> Result<T> {
+    /// Has the server judge an action and carry it out.
+    async fn act<T: DeserializeOwned>(&mut self, action: HostAction) -> Result<T> {
         let (link, id) = (self.link()?, RequestId::random().map_err(Fault::unexpected)?);
         let ruling = if self.is_in_turn() {
-            link.call(&ActInTurn { id, deed }).await?
+            link.call(&ActInTurn { id, action }).await?
         } else {
-            link.call(&Act { id, mandate: self.mandate.clone(), deed }).await?
+            link.call(&Act { id, permissions: self.permissions.clone(), action }).await?
         };
         match ruling {
             Ruling::Done { value, approval } => {

@@ -8,9 +8,9 @@ use std::{env, slice};
 
 use kingsentry_protocol::RequestId;
 use kingsentry_protocol::host::{
-    Deed, Launch, MAX_GOAL_BYTES, Permission, RunProgress, RunSpec, RunStage, Watch, WatchInTurn,
+    HostAction, Launch, MAX_GOAL_BYTES, Permission, RunProgress, RunSpec, RunStage, Watch, WatchInTurn,
 };
-use kingsentry_scan::{find_secrets, redact};
+use kingsentry_scan::{mask_secrets, redact};
 use serde_json::json;
 
 use super::looks::within_limit;
@@ -25,7 +25,7 @@ const NO_SERVER: &str = "its server is not running";
 impl<L: Link> Session<'_, L> {
     pub(super) fn submit(&self, submission: Submission) -> Result<Answer> {
         let Submission { goal, project_dir, agents, engine, request_id } = submission;
-        let masked = without_secrets(goal.trim());
+        let masked = mask_secrets(goal.trim()).into_owned();
         let had_secret = masked != goal.trim();
         if !(1..=MAX_GOAL_BYTES).contains(&masked.len()) {
             return Err(Fault::Usage(format!("a goal is some text of {} KiB at most", MAX_GOAL_BYTES >> 10)));
@@ -81,11 +81,11 @@ impl<L: Link> Session<'_, L> {
             return Err(already(&request));
         }
         let launch = Launch { key: request.key.clone(), spec: request.spec.clone() };
-        let progress = self.act(Deed::Start(launch)).await.map_err(|fault| unfit(&request, fault))?;
+        let progress = self.act(HostAction::Start(launch)).await.map_err(|fault| unfit(&request, fault))?;
         let request = self.follow(request, &progress)?;
         if request.state.status == Status::Cancelled {
             // It was cancelled as a pending one, just as it started.
-            self.act::<RunProgress>(Deed::Stop(request.key.clone())).await?;
+            self.act::<RunProgress>(HostAction::Stop(request.key.clone())).await?;
             return Err(already(&request));
         }
         // The new turn may need the agent or the folder of this one, so an agent never waits for it.
@@ -123,7 +123,7 @@ impl<L: Link> Session<'_, L> {
             for (progress, request) in self.watch(&open, false).await?.iter().zip(open) {
                 self.follow(request, progress)?;
             }
-        } else if self.host.machine.server_url.is_none() {
+        } else if self.host.local.server_url.is_none() {
             for request in open.iter().filter(|request| request.state.status == Status::Running) {
                 self.queue.advance(request, State::interrupted(NO_SERVER))?;
             }
@@ -158,7 +158,7 @@ impl<L: Link> Session<'_, L> {
             let is_pending = request.state.status == Status::Pending;
             let mut state = State::new(Status::Cancelled, detail);
             if !(is_pending && is_free) || self.link().is_ok() {
-                let progress: RunProgress = self.act(Deed::Stop(request.key.clone())).await?;
+                let progress: RunProgress = self.act(HostAction::Stop(request.key.clone())).await?;
                 if !matches!(progress.stage, RunStage::Unstarted | RunStage::Cancelled) {
                     state = request.state_at(&progress).unwrap_or(state);
                 }
@@ -183,15 +183,6 @@ impl<L: Link> Session<'_, L> {
             None => Ok(request),
         }
     }
-}
-
-/// The agent has to act on this text. `redact` would also take the word after "token:" in a sentence.
-fn without_secrets(goal: &str) -> String {
-    let mut masked = goal.to_owned();
-    for secret in find_secrets(goal).into_iter().rev() {
-        masked.replace_range(secret.range, "[redacted]");
-    }
-    masked
 }
 
 fn shown(request: &RunRequest) -> Answer {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use kingsentry_protocol::Task;
-use kingsentry_protocol::host::{Deed, HumanDecision, Items};
+use kingsentry_protocol::host::{HostAction, HumanDecision, Items};
 use serde_json::json;
 
 use super::looks::joined;
@@ -10,8 +10,8 @@ use super::{Link, Session};
 use crate::fault::{Answer, Result};
 
 impl<L: Link> Session<'_, L> {
-    pub(super) async fn workflow(&mut self, deed: Deed) -> Result<Answer> {
-        let items: Items = self.act(deed).await?;
+    pub(super) async fn workflow(&mut self, action: HostAction) -> Result<Answer> {
+        let items: Items = self.act(action).await?;
         let lines = items.tasks.iter().map(task_line).chain(items.decisions.iter().map(decision_line));
         Ok(Answer::listing(lines, "No workflow items.", json!(items)))
     }

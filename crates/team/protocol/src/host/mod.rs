@@ -1,6 +1,6 @@
 //! Host commands that need the server.
 //!
-//! A person and an agent send the same [`Deed`] by different calls. A person says which role they act
+//! A person and an agent send the same [`HostAction`] by different calls. A person says which role they act
 //! in. An agent cannot: the server takes the role from the run's token.
 
 mod decision;
@@ -9,7 +9,7 @@ mod workflow;
 
 pub use decision::{DecisionAdvice, DecisionAnswer, HeldCommand, HumanDecision};
 use jiff::Timestamp;
-pub use permission::{Mandate, Permission};
+pub use permission::{Permission, RolePermissions};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use workflow::{ItemChange, ItemFilter, ItemId, ItemKind, ItemStatus, Items, NewItem};
@@ -23,13 +23,13 @@ pub const MAX_OPEN_RUNS: usize = 500;
 
 /// Who the server takes the holder of a run token for.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct GetStanding {}
-call!(GetStanding, "/api/turn/host/standing", Standing);
+pub struct GetTurnRole {}
+call!(GetTurnRole, "/api/turn/host/role", TurnRole);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Standing {
+pub struct TurnRole {
     pub agent: AgentId,
-    pub mandate: Mandate,
+    pub permissions: RolePermissions,
     /// The conversation's folder.
     pub workspace: Option<String>,
 }
@@ -38,22 +38,22 @@ pub struct Standing {
 pub struct Act {
     pub id: RequestId,
     /// Without one, nothing is checked.
-    pub mandate: Option<Mandate>,
-    pub deed: Deed,
+    pub permissions: Option<RolePermissions>,
+    pub action: HostAction,
 }
 call!(Act, "/api/host/act", Ruling);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ActInTurn {
     pub id: RequestId,
-    pub deed: Deed,
+    pub action: HostAction,
 }
 call!(ActInTurn, "/api/turn/host/act", Ruling);
 
 /// Each says what [`Ruling::Done`] holds for it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", content = "input", rename_all = "snake_case")]
-pub enum Deed {
+pub enum HostAction {
     /// Nothing: the caller carries this command out itself, once a person has agreed.
     Local { command: String, needs: Permission, input: Value },
     /// [`RunProgress`]. A request starts once; after that this gets 409.

@@ -30,7 +30,7 @@ impl fmt::Display for Permission {
 /// One role's row of the permission table.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Mandate {
+pub struct RolePermissions {
     pub role: String,
     pub allow: Vec<Permission>,
     /// Those of `allow` that a person must agree to each time.

@@ -87,7 +87,7 @@ pub struct DayUsage {
 
 /// Adds the item, or replaces the one with its id.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct SaveAgendaItem {
+pub struct SaveSchedule {
     pub id: RequestId,
     /// The id or title of where the agent works and answers. Without one, its standing conversation.
     pub conversation: Option<String>,
@@ -98,7 +98,7 @@ pub struct SaveAgendaItem {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct AgendaItem {
+pub struct ScheduledPrompt {
     pub id: RequestId,
     pub conversation: ConversationId,
     pub agent: AgentId,
@@ -125,7 +125,7 @@ pub enum Schedule {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct RemoveAgendaItem {
+pub struct RemoveSchedule {
     pub id: RequestId,
 }
 

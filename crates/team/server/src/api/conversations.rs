@@ -73,6 +73,19 @@ pub struct UpdateConversation {
     pub place: Option<Place>,
 }
 
+/// Its messages, attachments, turns, verdicts, tasks and schedules go with it. What is on its computer,
+/// such as its worktree and branch, stays. 409 while a turn runs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct DeleteConversation {
+    pub conversation: ConversationId,
+}
+
+/// If an agent has seen it, the conversation's engine sessions start afresh.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct DeleteMessage {
+    pub message: MessageId,
+}
+
 /// How far a person has read. It never goes back.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct MarkRead {
@@ -80,7 +93,7 @@ pub struct MarkRead {
     pub number: u64,
 }
 
-/// Stops the running turn, and drops those that wait.
+/// Stops the running turn, and drops those that wait. Messages that no agent has read are marked so.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Stop {
     pub conversation: ConversationId,
@@ -151,13 +164,15 @@ pub struct Upload {
 pub struct Search {
     pub query: String,
     pub conversation: Option<ConversationId>,
-    /// 20 by default, and 50 at most.
+    /// 20 by default, and 200 at most.
     pub limit: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Hits {
     pub hits: Vec<Hit>,
+    /// There are more than the limit.
+    pub has_more: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -36,6 +36,7 @@ macro_rules! page_calls {
             GetOverview, "/api/overview", Overview;
             CreateConversation, "/api/conversations/create", Conversation;
             UpdateConversation, "/api/conversations/update", Conversation;
+            DeleteConversation, "/api/conversations/delete", Done;
             MarkRead, "/api/conversations/read", Done;
             Stop, "/api/conversations/stop", Done;
             Retry, "/api/conversations/retry", Done;
@@ -43,6 +44,7 @@ macro_rules! page_calls {
             MergeBranch, "/api/conversations/merge", Merge;
             GetTimeline, "/api/messages/list", Timeline;
             SendMessage, "/api/messages/send", Message;
+            DeleteMessage, "/api/messages/delete", Done;
             Search, "/api/search", Hits;
             GetRunEvents, "/api/runs/events", RunEvents;
             GetTasks, "/api/tasks/list", Tasks;
@@ -52,8 +54,8 @@ macro_rules! page_calls {
             GetMemory, "/api/agents/memory", Memory;
             SaveMemory, "/api/agents/memory/save", Memory;
             GetUsage, "/api/usage", UsageReport;
-            SaveAgendaItem, "/api/agenda/save", AgendaItem;
-            RemoveAgendaItem, "/api/agenda/remove", Done;
+            SaveSchedule, "/api/agenda/save", ScheduledPrompt;
+            RemoveSchedule, "/api/agenda/remove", Done;
             OfferPairing, "/api/computers/offer", PairingOffer;
             RevokeComputer, "/api/computers/revoke", Done;
             ListPeople, "/api/people/list", Members;

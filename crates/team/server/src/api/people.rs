@@ -7,21 +7,21 @@ use utoipa::ToSchema;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Member {
     pub name: String,
-    pub standing: Standing,
+    pub standing: Membership,
     /// When the login was given, renewed or revoked, if that is known.
     pub since: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum Membership {
     /// The one person of a tenant who manages the others.
     Owner,
     Member,
     Revoked,
 }
 
-impl Standing {
+impl Membership {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Owner => "owner",

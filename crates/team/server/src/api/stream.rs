@@ -5,7 +5,7 @@ use kingsentry_protocol::{Agent, AgentId, ConversationId, Message, RequestId, Ru
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{AgendaItem, Card, Computer, Conversation, MarkRead, Run, RunEvent};
+use super::{Card, Computer, Conversation, MarkRead, Run, RunEvent, ScheduledPrompt};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct GetOverview {}
@@ -27,7 +27,7 @@ pub struct Overview {
     pub default_team: Vec<AgentId>,
     pub computers: Vec<Computer>,
     pub open_cards: Vec<Card>,
-    pub agenda: Vec<AgendaItem>,
+    pub agenda: Vec<ScheduledPrompt>,
 }
 
 /// The query of `GET /api/stream`, which also takes `token`.
@@ -51,6 +51,9 @@ pub struct Changes {
 pub enum Change {
     Conversation {
         conversation: Box<Conversation>,
+    },
+    ConversationDeleted {
+        id: ConversationId,
     },
     Message {
         message: Box<Message>,
@@ -79,10 +82,12 @@ pub enum Change {
     Computer {
         computer: Box<Computer>,
     },
-    AgendaItem {
-        item: Box<AgendaItem>,
+    #[serde(rename = "agenda_item")]
+    Schedule {
+        item: Box<ScheduledPrompt>,
     },
-    AgendaItemRemoved {
+    #[serde(rename = "agenda_item_removed")]
+    ScheduleRemoved {
         id: RequestId,
     },
     Read {
@@ -91,4 +96,26 @@ pub enum Change {
     },
     /// The changes since the cursor are no longer kept. Load the overview and the timeline again.
     Reset,
+}
+
+impl Change {
+    /// The one whose content this holds.
+    pub(crate) fn conversation(&self) -> Option<&ConversationId> {
+        match self {
+            Self::Conversation { conversation } => Some(&conversation.id),
+            Self::Message { message } => Some(&message.conversation),
+            Self::Run { run } => Some(&run.conversation),
+            Self::RunEvents { conversation, .. } => Some(conversation),
+            Self::Card { card } => Some(&card.conversation),
+            Self::Decision { decision } => decision.conversation.as_ref(),
+            Self::Task { task } => Some(&task.conversation),
+            Self::Schedule { item } => Some(&item.conversation),
+            Self::Read { mark, .. } => Some(&mark.conversation),
+            Self::ConversationDeleted { .. }
+            | Self::Agent { .. }
+            | Self::Computer { .. }
+            | Self::ScheduleRemoved { .. }
+            | Self::Reset => None,
+        }
+    }
 }

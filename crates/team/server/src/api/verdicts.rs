@@ -33,8 +33,6 @@ pub struct VerdictPage {
     pub next: Option<String>,
     /// How far back the search has come, if it stopped before the page was full.
     pub searched_to: Option<Timestamp>,
-    /// Turns from before an upgrade are still being added.
-    pub is_indexing: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

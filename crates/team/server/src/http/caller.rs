@@ -8,7 +8,7 @@ use kingsentry_web::headers::{bearer_token, text};
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
-use crate::service::{App, Machine, Person, Worker};
+use crate::service::{AgentCaller, App, ComputerCaller, Person};
 use crate::store::Store;
 
 pub(super) trait Caller: Sized + Send + 'static {
@@ -56,13 +56,13 @@ impl Caller for Person {
     }
 }
 
-impl Caller for Machine {
+impl Caller for ComputerCaller {
     const REFUSAL: &'static str =
         "this computer is not paired, or was revoked; pair it with a code from the page";
 
     async fn find(store: &Store, token: Token) -> Result<Option<Self>> {
-        let holder = store.device_with(&token).await?.filter(|(_, device)| !device.revoked);
-        Ok(holder.map(|(tenant, device)| Self { tenant, id: device.id, token }))
+        let holder = store.computer_with(&token).await?.filter(|(_, computer)| !computer.revoked);
+        Ok(holder.map(|(tenant, computer)| Self { tenant, id: computer.id, token }))
     }
 
     fn tenant(&self) -> &TenantId {
@@ -70,7 +70,7 @@ impl Caller for Machine {
     }
 }
 
-impl Caller for Worker {
+impl Caller for AgentCaller {
     const REFUSAL: &'static str = "this works only inside an agent's turn, while it runs";
 
     async fn find(store: &Store, token: Token) -> Result<Option<Self>> {

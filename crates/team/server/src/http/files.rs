@@ -13,7 +13,7 @@ use super::caller::identify;
 use crate::api::Upload;
 use crate::error::{Error, Result};
 use crate::rules::media;
-use crate::service::{App, Machine, Person, attachments};
+use crate::service::{App, ComputerCaller, Person, attachments};
 
 pub(super) async fn upload(State(app): State<App>, request: Request) -> Result<Json<Attachment>> {
     let (head, body) = request.into_parts();
@@ -31,9 +31,9 @@ pub(super) async fn download(
     Path(id): Path<String>,
     head: Parts,
 ) -> Result<Response> {
-    let tenant = match identify::<Machine>(&app, &head).await {
+    let tenant = match identify::<ComputerCaller>(&app, &head).await {
         Err(Error::Unauthorized(_)) => identify::<Person>(&app, &head).await?.tenant,
-        machine => machine?.tenant,
+        caller => caller?.tenant,
     };
     let (attachment, content) = app.store.read(&tenant).await?.attachment_with_content(&id.parse()?).await?;
     let name = utf8_percent_encode(&attachment.name, NON_ALPHANUMERIC).to_string();

@@ -22,8 +22,8 @@ use tokio::net::TcpListener;
 
 use crate::error::Result;
 use crate::service::{
-    App, agenda, agents, cards, chat, conversations, dispatch, host, in_turn, messages, pairing, people,
-    progress, questions, signals, tasks, turn_end, verdicts,
+    App, agents, cards, chat, conversations, dispatch, host, in_turn, messages, pairing, people, progress,
+    questions, schedules, search, signals, tasks, turn_end, verdicts, withholding,
 };
 
 /// Pairing needs no token, so its body is kept small.
@@ -61,6 +61,7 @@ fn for_people() -> Router<App> {
         .call(people::overview)
         .call(conversations::create)
         .call(conversations::update)
+        .call(conversations::delete)
         .call(conversations::mark_read)
         .call(conversations::stop)
         .call(conversations::retry)
@@ -69,7 +70,8 @@ fn for_people() -> Router<App> {
         .call(messages::send)
         .call(messages::timeline)
         .call(messages::run_events)
-        .call(messages::search)
+        .call(withholding::delete_message)
+        .call(search::search)
         .call(cards::settle)
         .call(tasks::list)
         .call(tasks::create)
@@ -78,8 +80,8 @@ fn for_people() -> Router<App> {
         .call(agents::memory)
         .call(agents::save_memory)
         .call(agents::usage)
-        .call(agenda::save)
-        .call(agenda::remove)
+        .call(schedules::save)
+        .call(schedules::remove)
         .call(pairing::offer)
         .call(pairing::revoke)
         .call(chat::send)
@@ -89,7 +91,7 @@ fn for_people() -> Router<App> {
         .call(people::renew)
         .call(people::revoke)
         .call(verdicts::search)
-        .call(agenda::preview)
+        .call(schedules::preview)
         .call(host::decisions::list)
         .call(host::decisions::answer)
         .call(host::act)
@@ -117,7 +119,7 @@ fn for_agents() -> Router<App> {
         .call(tasks::list_in_turn)
         .call(tasks::create_in_turn)
         .call(tasks::change_in_turn)
-        .call(host::standing)
+        .call(host::role_in_turn)
         .call(host::act_in_turn)
         .call(host::runs::watch_in_turn)
 }

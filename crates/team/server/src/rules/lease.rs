@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use kingsentry_protocol::{Failure, TurnEvent, Verdict};
+use kingsentry_protocol::{Failure, Ruling, TurnEvent, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::api::{Attempt, AttemptStatus, Run, RunState};
@@ -22,6 +22,9 @@ pub(crate) struct Lease {
     /// Digests of what the agent has posted in this turn.
     pub(crate) said: Vec<String>,
     pub(crate) stop: Option<StopReason>,
+    /// The guard kept the prompt from the model.
+    #[serde(default)]
+    pub(crate) is_prompt_refused: bool,
     /// The folder that it keeps other turns out of.
     pub(crate) folder: Option<String>,
     pub(crate) is_structured: bool,
@@ -38,12 +41,12 @@ pub(crate) enum StopReason {
 
 /// An agent's back-off after a failure that another try would only repeat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Rest {
+pub(crate) struct Backoff {
     since: Timestamp,
     until: Timestamp,
 }
 
-impl Rest {
+impl Backoff {
     pub(crate) fn new(since: Timestamp, length: Duration) -> Self {
         Self { since, until: since.checked_add(length).unwrap_or(Timestamp::MAX) }
     }
@@ -79,6 +82,7 @@ impl Lease {
             TurnEvent::ToolResult { verdict: Some(Verdict::Refused | Verdict::Denied), .. } => {
                 run.refusals += 1;
             }
+            TurnEvent::Judged { ruling } if ruling.tool == Ruling::PROMPT => self.is_prompt_refused = true,
             TurnEvent::Usage { usage } => run.usage += *usage,
             TurnEvent::Warning { text }
                 if run.warnings.len() < MAX_LISTED && !run.warnings.contains(text) =>

@@ -9,8 +9,6 @@ use crate::error::{Error, Result};
 
 const MAX_NAME_BYTES: usize = 255;
 const IMAGES: [&str; 5] = ["png", "jpg", "jpeg", "gif", "webp"];
-const PLAIN_TEXT: &str = "txt text log diff patch toml yaml yml ini cfg conf lock sql sh py rs go c h cc cpp hpp \
-    cs java kt swift rb php lua vue svelte scss rst tex proto graphql";
 
 /// The name without its folder, and without characters that would garble or disguise it.
 pub(crate) fn file_name(name: &str) -> Result<String> {
@@ -29,7 +27,7 @@ pub(crate) fn too_large(name: &str) -> Error {
     Error::TooLarge(format!("`{name}` is larger than {} MiB", Attachment::MAX_BYTES >> 20))
 }
 
-/// The name says what kind of file it is, and the content has to agree.
+/// An image, a PDF or a ZIP file has to be what its name says. Under any other name, text is taken.
 pub(crate) fn media_type(name: &str, content: &[u8]) -> Result<&'static str> {
     let extension = Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let (found, expected) = match extension.as_str() {
@@ -37,16 +35,16 @@ pub(crate) fn media_type(name: &str, content: &[u8]) -> Result<&'static str> {
         image if IMAGES.contains(&image) => (image_type(content), "a JPEG, PNG, WebP or GIF image"),
         "pdf" => (content.starts_with(b"%PDF-").then_some("application/pdf"), "a PDF file"),
         "zip" => (content.starts_with(b"PK").then_some("application/zip"), "a ZIP archive"),
-        other => {
-            let refusal = || {
-                Error::WrongType(format!(
-                    "`{name}` cannot be attached; only images, PDF, ZIP, text and source files can"
-                ))
-            };
-            (Some(text_type(other).ok_or_else(refusal)?).filter(|_| is_text(content)), "text")
-        }
+        other => (
+            is_text(content).then(|| text_type(other)),
+            "text; only images, PDF, ZIP and text files can be attached",
+        ),
     };
     found.ok_or_else(|| Error::WrongType(format!("`{name}` is not {expected}")))
+}
+
+pub(crate) fn is_binary_type(media_type: &str) -> bool {
+    media_type.starts_with("image/") || matches!(media_type, "application/pdf" | "application/zip")
 }
 
 fn image_type(content: &[u8]) -> Option<&'static str> {
@@ -59,8 +57,8 @@ fn image_type(content: &[u8]) -> Option<&'static str> {
     }
 }
 
-fn text_type(extension: &str) -> Option<&'static str> {
-    Some(match extension {
+fn text_type(extension: &str) -> &'static str {
+    match extension {
         "json" | "jsonl" | "ndjson" => "application/json",
         "xml" | "svg" => "application/xml",
         "html" | "htm" => "text/html",
@@ -71,11 +69,8 @@ fn text_type(extension: &str) -> Option<&'static str> {
         "md" | "markdown" => "text/markdown",
         "js" | "jsx" | "mjs" | "cjs" => "text/javascript",
         "ts" | "tsx" => "text/typescript",
-        _ if extension.is_empty() || PLAIN_TEXT.split_whitespace().any(|known| known == extension) => {
-            "text/plain"
-        }
-        _ => return None,
-    })
+        _ => "text/plain",
+    }
 }
 
 /// In any encoding. Only UTF-16, which starts with its mark, has zero bytes.

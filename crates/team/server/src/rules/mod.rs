@@ -2,10 +2,11 @@
 
 pub(crate) mod board;
 pub(crate) mod coach;
+pub(crate) mod conversation;
+pub(crate) mod gate;
 pub(crate) mod lease;
 pub(crate) mod media;
 pub(crate) mod mentions;
-pub(crate) mod room;
 pub(crate) mod schedule;
 pub(crate) mod starters;
 pub(crate) mod terms;

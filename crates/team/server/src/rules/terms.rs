@@ -10,6 +10,8 @@ use crate::error::{Error, Result, limit};
 const MAX_QUERY_BYTES: usize = 500;
 /// Longer words are told apart by their start.
 const MAX_TERM_CHARACTERS: usize = 40;
+/// A word with more capitals inside it than this is a hash or an encoding, not a name.
+const MAX_NAME_PARTS: usize = 8;
 const EXCERPT_LEAD: usize = 40;
 const EXCERPT_CHARACTERS: usize = 240;
 
@@ -48,6 +50,14 @@ impl Query {
         (found * 2 >= self.terms.len()).then(|| (text.contains(&self.phrase), found))
     }
 
+    pub(crate) fn matches_title(&self, title: &str) -> bool {
+        let own = of_text(title);
+        let has = |term: &String| {
+            own.iter().any(|own| own == term || matches_as_prefix(term) && own.starts_with(term))
+        };
+        self.terms.iter().all(has)
+    }
+
     pub(crate) fn excerpt(&self, message: &Message) -> String {
         let text = searchable(message);
         let folded: String = fold(&text).into_iter().collect();
@@ -61,7 +71,29 @@ impl Query {
 }
 
 pub(crate) fn of_message(message: &Message) -> BTreeSet<String> {
-    split(&searchable(message), true)
+    of_text(&searchable(message))
+}
+
+fn of_text(text: &str) -> BTreeSet<String> {
+    let mut terms = split(text, true);
+    terms.extend(text.split(|character: char| !character.is_ascii_alphanumeric()).flat_map(name_endings));
+    terms
+}
+
+/// `totalprice` and `price` for `calculateTotalPrice`, and `request` for `XMLRequest`.
+fn name_endings(word: &str) -> Vec<String> {
+    let letters = word.as_bytes();
+    let starts_part = |at: &usize| match letters.get(at - 1..) {
+        Some([before, letter, rest @ ..]) if letter.is_ascii_uppercase() => {
+            !before.is_ascii_uppercase() || rest.first().is_some_and(u8::is_ascii_lowercase)
+        }
+        _ => false,
+    };
+    let starts: Vec<_> = (1..letters.len()).filter(starts_part).take(MAX_NAME_PARTS + 1).collect();
+    let ending = |at: &usize| {
+        word.split_at(*at).1.chars().take(MAX_TERM_CHARACTERS).collect::<String>().to_lowercase()
+    };
+    if starts.len() > MAX_NAME_PARTS { Vec::new() } else { starts.iter().map(ending).collect() }
 }
 
 /// So that `migrat` finds `migration`. A letter or two would match too much.

@@ -11,7 +11,7 @@ use super::{App, Person, chat};
 use crate::api::{Budget, BudgetState, GetMemory, GetUsage, SaveAgent, SaveMemory, UsageReport};
 use crate::error::{Error, Result, limit, require};
 use crate::rules::schedule::day;
-use crate::store::{Device, Profile};
+use crate::store::{AgentState, ComputerState};
 
 const MAX_AGENTS: usize = 200;
 const MAX_NAME_BYTES: usize = 100;
@@ -23,9 +23,9 @@ const MAX_USAGE_DAYS: u32 = 366;
 pub(crate) async fn save(app: App, person: Person, call: SaveAgent) -> Result<Agent> {
     let agent = checked(call.agent)?;
     let mut db = app.store.write(&person.tenant).await?;
-    let profile = if let Some(profile) = db.find_profile(&agent.id).await? {
+    let stored = if let Some(stored) = db.find_agent(&agent.id).await? {
         // It may have another engine now.
-        Profile { agent, rest: None, ..profile }
+        AgentState { agent, rest: None, ..stored }
     } else {
         let others = db.agents().await?;
         // Mentions ignore letter case, and so do some disks, where the two would share a home.
@@ -37,36 +37,36 @@ pub(crate) async fn save(app: App, person: Person, call: SaveAgent) -> Result<Ag
         if others.len() >= MAX_AGENTS {
             return Err(Error::Conflict(format!("there can be {MAX_AGENTS} agents at most")));
         }
-        Profile::new(agent)
+        AgentState::new(agent)
     };
-    db.save_profile(&profile).await?;
+    db.save_agent(&stored).await?;
     // It may have been disabled or out of tokens, with messages waiting.
-    for device in db.devices().await? {
-        db.nudge(&device.id);
+    for computer in db.computers().await? {
+        db.nudge(&computer.id);
     }
     db.commit().await?;
-    Ok(profile.agent)
+    Ok(stored.agent)
 }
 
 pub(crate) async fn memory(app: App, person: Person, call: GetMemory) -> Result<Memory> {
-    Ok(app.store.read(&person.tenant).await?.profile(&call.agent).await?.memory)
+    Ok(app.store.read(&person.tenant).await?.agent(&call.agent).await?.memory)
 }
 
 pub(crate) async fn save_memory(app: App, person: Person, call: SaveMemory) -> Result<Memory> {
     limit("the memory", &call.memory.text, MAX_TEXT_BYTES)?;
     let mut db = app.store.write(&person.tenant).await?;
-    let mut profile = db.profile(&call.agent).await?;
-    if profile.memory.text != call.memory.text {
-        if profile.memory.revision != call.memory.revision {
+    let mut stored = db.agent(&call.agent).await?;
+    if stored.memory.text != call.memory.text {
+        if stored.memory.revision != call.memory.revision {
             return Err(Error::Conflict(
                 "the memory has changed since you opened it; open it again".to_owned(),
             ));
         }
-        profile.remember(call.memory.text);
-        db.save_profile(&profile).await?;
+        stored.remember(call.memory.text);
+        db.save_agent(&stored).await?;
         db.commit().await?;
     }
-    Ok(profile.memory)
+    Ok(stored.memory)
 }
 
 pub(crate) async fn usage(app: App, person: Person, call: GetUsage) -> Result<UsageReport> {
@@ -79,7 +79,7 @@ pub(crate) async fn usage(app: App, person: Person, call: GetUsage) -> Result<Us
         days.retain(|used| used.agent == wanted);
     }
 
-    let (today, computers) = (day(db.now), db.devices().await?);
+    let (today, computers) = (day(db.now), db.computers().await?);
     let spent_today: HashMap<_, _> =
         days.iter().filter(|used| used.day == today).map(|used| (&used.agent, used.usage.spent())).collect();
     let budgets = agents
@@ -89,7 +89,7 @@ pub(crate) async fn usage(app: App, person: Person, call: GetUsage) -> Result<Us
     Ok(UsageReport { since: day(first), today, days, budgets })
 }
 
-fn budgets_of(agent: &Agent, spent: u64, computers: &[Device]) -> Vec<Budget> {
+fn budgets_of(agent: &Agent, spent: u64, computers: &[ComputerState]) -> Vec<Budget> {
     let budget = |computer, limit| Budget {
         agent: agent.id.clone(),
         computer,

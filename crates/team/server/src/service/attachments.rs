@@ -6,7 +6,7 @@ use kingsentry_protocol::{Attachment, AttachmentId};
 
 use super::{App, Person};
 use crate::error::{Error, Result};
-use crate::rules::media;
+use crate::rules::{gate, media};
 use crate::store::sha256;
 
 /// `name` has been through [`media::file_name`].
@@ -15,12 +15,16 @@ pub(crate) async fn add(
     person: &Person,
     id: AttachmentId,
     name: String,
-    content: Vec<u8>,
+    mut content: Vec<u8>,
 ) -> Result<Attachment> {
     let media_type = media::media_type(&name, &content)?.to_owned();
-    let digest = tokio::task::spawn_blocking(|| (sha256(&content), content));
-    let (sha256, content) = digest.await.map_err(io::Error::from)?;
-    let attachment = Attachment { id, name, media_type, size: content.len() as u64, sha256 };
+    let is_text = !media::is_binary_type(&media_type);
+    let examined = tokio::task::spawn_blocking(move || {
+        let masked = if is_text { gate::mask_file(&mut content) } else { Vec::new() };
+        let (name, size) = (gate::masked(&name), content.len() as u64);
+        (Attachment { id, name, media_type, size, sha256: sha256(&content), masked }, content)
+    });
+    let (attachment, content) = examined.await.map_err(io::Error::from)?;
 
     let mut db = app.store.write(&person.tenant).await?;
     match db.find_attachment(&attachment.id).await? {

@@ -8,8 +8,8 @@ use super::post::Draft;
 use super::turn_end;
 use crate::api::BudgetState;
 use crate::error::Result;
+use crate::rules::conversation::ConversationState;
 use crate::rules::lease::{Lease, StopReason};
-use crate::rules::room::Room;
 use crate::store::{Reader, Writer};
 
 /// Enough of a turn's last events to tell what its engine is doing.
@@ -17,9 +17,9 @@ const RECENT_EVENTS: u64 = 16;
 
 /// The agent's own budget, or else the computer's.
 async fn limit(db: &mut Reader, agent: &AgentId, computer: &ComputerId) -> Result<Option<u64>> {
-    match db.profile(agent).await?.agent.token_budget {
+    match db.agent(agent).await?.agent.token_budget {
         Some(own) => Ok(Some(own)),
-        None => Ok(db.device(computer).await?.status.token_budget),
+        None => Ok(db.computer(computer).await?.status.token_budget),
     }
 }
 
@@ -48,11 +48,11 @@ pub(super) async fn charge(
     let spent = before.saturating_add(usage.spent());
     let is_ample = |spent| BudgetState::of(spent, budget) == BudgetState::Ample;
     if is_ample(before) && !is_ample(spent) {
-        let mut room = db.room(conversation).await?;
+        let mut conversation = db.conversation(conversation).await?;
         let text = format!("{agent} has used {spent} of its {budget} tokens for today.");
         let notice = Notice::BudgetLow { agent: agent.clone(), spent, budget };
-        Draft::notice(notice, text)?.post(db, &mut room).await?;
-        db.save_room(&room).await?;
+        Draft::notice(notice, text)?.post(db, &mut conversation).await?;
+        db.save_conversation(&conversation).await?;
     }
     Ok(())
 }
@@ -78,27 +78,31 @@ pub(super) async fn enforce(db: &mut Writer, lease: &mut Lease) -> Result<()> {
     Ok(())
 }
 
-/// Whether the agent has to wait for tokens. It is told once, and keeps its place in the room's queue,
+/// Whether the agent has to wait for tokens. It is told once, and keeps its place in the conversation's queue,
 /// so the first poll after a raise or after midnight starts its turn.
 pub(super) async fn holds_back(
     db: &mut Writer,
-    room: &mut Room,
+    conversation: &mut ConversationState,
     agent: &AgentId,
     computer: &ComputerId,
 ) -> Result<bool> {
     let Some(budget) = exhausted(db, agent, computer).await? else {
-        // Its wait, if it had one, is over. The caller saves the room as the turn starts.
-        if let Some(seat) = room.seat_mut(agent) {
-            seat.failure = None;
+        // Its wait, if it had one, is over. The caller saves the conversation as the turn starts.
+        if let Some(participant) = conversation.participant_mut(agent) {
+            participant.failure = None;
         }
         return Ok(false);
     };
-    if let Some(wake) = room.seat(agent).filter(|seat| seat.failure.is_none()).and_then(|seat| seat.wake) {
-        turn_end::give_up(db, room, agent, None, failure(budget)).await?;
-        if let Some(seat) = room.seat_mut(agent) {
-            seat.wake = Some(wake);
+    if let Some(wake) = conversation
+        .participant(agent)
+        .filter(|participant| participant.failure.is_none())
+        .and_then(|participant| participant.wake)
+    {
+        turn_end::give_up(db, conversation, agent, None, failure(budget)).await?;
+        if let Some(participant) = conversation.participant_mut(agent) {
+            participant.wake = Some(wake);
         }
-        db.save_room(room).await?;
+        db.save_conversation(conversation).await?;
     }
     Ok(true)
 }

@@ -7,7 +7,8 @@ use super::post::Draft;
 use super::{App, Person};
 use crate::api::{Card, Run, Settlement};
 use crate::error::{Error, Result, limit};
-use crate::rules::room::Wake;
+use crate::rules::conversation::Wake;
+use crate::rules::gate;
 use crate::store::Writer;
 
 const MAX_REASON_BYTES: usize = 2000;
@@ -42,6 +43,7 @@ pub(super) async fn end_holds(db: &mut Writer, run: &RunId, code: Option<&str>) 
 pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Done> {
     let Settle { card, decision, reason } = call;
     limit("the reason", reason.as_deref().unwrap_or_default(), MAX_REASON_BYTES)?;
+    let reason = reason.as_deref().map(gate::masked);
     let mut db = app.store.write(&person.tenant).await?;
     let mut card = db.card(&card).await?;
     match &card.settled {
@@ -80,11 +82,11 @@ async fn wake_to_retry(db: &mut Writer, card: &Card, by: &str) -> Result<()> {
         "{by} approved this {tool} call in {directory}. If it was refused, make exactly the same call again.\n\n{}",
         quoted.join("\n")
     );
-    let mut room = db.room(&card.conversation).await?;
-    room.resume(db.now);
-    room.hold_asks = true;
+    let mut conversation = db.conversation(&card.conversation).await?;
+    conversation.resume(db.now);
+    conversation.hold_asks = true;
     let wake = Wake::by_person(Cause::Approval, db.now);
     let notice = Draft::notice(Notice::Approved { card: card.id.clone(), by: by.to_owned() }, text)?;
-    notice.post_to(db, &mut room, vec![card.agent.clone()], wake).await?;
-    db.save_room(&room).await
+    notice.post_to(db, &mut conversation, vec![card.agent.clone()], wake).await?;
+    db.save_conversation(&conversation).await
 }

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use kingsentry_protocol::chat::{Chat, ChatEvent, End, Follow, Progress, Sent};
-use kingsentry_protocol::{AgentId, Ask, Author, ConversationId, TurnEvent};
+use kingsentry_protocol::{AgentId, Ask, Author, ConversationId, Message, TurnEvent};
 use tokio::time::Instant;
 
-use super::post::{Draft, without_data};
+use super::post::Draft;
 use super::{App, Person, conversations, messages, people, questions, team_of};
 use crate::api::{Card, Change, RunEvent};
 use crate::error::{Error, Result};
 use crate::rules::board::check_member;
-use crate::rules::room::Room;
+use crate::rules::conversation::ConversationState;
 use crate::rules::{coach, starters};
 use crate::store::{Reader, Topic, Writer};
 
@@ -25,41 +25,42 @@ pub(crate) async fn send(app: App, person: Person, call: Chat) -> Result<Sent> {
         let cursor = db.receipt(&key).await?.unwrap_or(db.cursor().await?);
         return Ok(Sent { message, cursor });
     }
-    let (agent, mut room) = addressee(&mut db, call.agent.as_deref(), call.conversation.as_deref()).await?;
-    room.hold_asks = call.interactive;
+    let (agent, mut conversation) =
+        addressee(&mut db, call.agent.as_deref(), call.conversation.as_deref()).await?;
+    conversation.hold_asks = call.interactive;
     let draft = Draft::new(call.id, Author::Person { name: person.name }, call.text);
-    let message = messages::post_as_person(&mut db, &mut room, draft, agent).await?;
+    let message = messages::post_as_person(&mut db, &mut conversation, draft, agent).await?;
     let cursor = db.cursor().await?;
     db.keep_receipt(&key, &cursor).await?;
     db.commit().await?;
     Ok(Sent { message, cursor })
 }
 
-/// The agent and the conversation that a person names. Without a conversation, the agent's standing one.
+/// The agent and the conversation that a person names. Without a conversation, the agent's default one.
 pub(super) async fn addressee(
     db: &mut Writer,
     agent: Option<&str>,
     conversation: Option<&str>,
-) -> Result<(Option<AgentId>, Room)> {
+) -> Result<(Option<AgentId>, ConversationState)> {
     let agent = match agent {
         Some(name) => Some(agent_named(db, name).await?),
         None => None,
     };
-    let room = match conversation {
+    let conversation = match conversation {
         Some(name) if name.trim().eq_ignore_ascii_case(coach::CONVERSATION) => {
             conversations::study(db).await?
         }
-        Some(name) => room_named(db, name).await?,
+        Some(name) => conversation_named(db, name).await?,
         None => {
-            let device = conversations::chosen_device(db, None).await?;
+            let computer = conversations::chosen_computer(db, None).await?;
             let agent = agent.clone().unwrap_or(starters::DEFAULT_AGENT.parse()?);
-            conversations::standing(db, &agent, device.as_ref()).await?
+            conversations::default_of(db, &agent, computer.as_ref()).await?
         }
     };
     if let Some(agent) = &agent {
-        check_member(&team_of(db, &room).await?, agent)?;
+        check_member(&team_of(db, &conversation).await?, agent)?;
     }
-    Ok((agent, room))
+    Ok((agent, conversation))
 }
 
 pub(crate) async fn follow(app: App, person: Person, call: Follow) -> Result<Progress> {
@@ -69,7 +70,7 @@ pub(crate) async fn follow(app: App, person: Person, call: Follow) -> Result<Pro
     loop {
         let mut db = app.store.read(&person.tenant).await?;
         // Before the changes, so that everything that led to an end comes with it.
-        let room = db.room(&call.conversation).await?;
+        let conversation = db.conversation(&call.conversation).await?;
         let latest = db.cursor().await?;
         for entry in db.changes_after(progress.cursor).await? {
             progress.cursor = entry.cursor;
@@ -79,14 +80,14 @@ pub(crate) async fn follow(app: App, person: Person, call: Follow) -> Result<Pro
                 .extend(entry.changes.into_iter().flat_map(|change| events_of(change, &asked, &call)));
         }
         let is_behind = progress.cursor < latest;
-        progress.end = end_of(&room, call.message).filter(|_| !is_behind);
+        progress.end = end_of(&conversation, call.message).filter(|_| !is_behind);
         drop(db);
         if is_behind || progress.end.is_some() || !progress.events.is_empty() {
             // The login may have been revoked while this call waited.
             return people::check_login(&app, &person).await.map(|()| progress);
         }
         if !app.signalled(&mut changed, deadline).await {
-            let obstacle = obstacle(&mut app.store.read(&person.tenant).await?, &room).await?;
+            let obstacle = obstacle(&mut app.store.read(&person.tenant).await?, &conversation).await?;
             let notice = obstacle.map(|cause| format!("The message is stored, and waits: {cause}."));
             return Ok(Progress { end: notice.map(|notice| End::Failed { notice }), ..progress });
         }
@@ -111,7 +112,7 @@ fn events_of(change: Change, asked: &[Ask], call: &Follow) -> Vec<ChatEvent> {
     let is_new = |card: &Card| card.settled.is_none() && asked.contains(&card.ask);
     match change {
         Change::Message { message } if is_here(&message.conversation) && message.number > call.message => {
-            vec![ChatEvent::Message { message: without_data(*message) }]
+            vec![ChatEvent::Message { message: Message { data: None, ..*message } }]
         }
         Change::RunEvents { conversation, agent, events, .. } if is_here(&conversation) => events
             .into_iter()
@@ -124,23 +125,25 @@ fn events_of(change: Change, asked: &[Ask], call: &Follow) -> Vec<ChatEvent> {
     }
 }
 
-pub(super) fn end_of(room: &Room, message: u64) -> Option<End> {
-    room.is_idle().then(|| match room.seats.iter().find_map(|seat| seat.failure.clone()) {
-        Some(notice) => End::Failed { notice },
-        None if room.stopped_at >= message => End::Stopped,
-        None => End::Completed,
+pub(super) fn end_of(conversation: &ConversationState, message: u64) -> Option<End> {
+    conversation.is_idle().then(|| {
+        match conversation.participants.iter().find_map(|participant| participant.failure.clone()) {
+            Some(notice) => End::Failed { notice },
+            None if conversation.stopped_at >= message => End::Stopped,
+            None => End::Completed,
+        }
     })
 }
 
 /// Why no turn will start, if waiting will not help.
-pub(super) async fn obstacle(db: &mut Reader, room: &Room) -> Result<Option<String>> {
-    match questions::online_computer(db, room).await {
+pub(super) async fn obstacle(db: &mut Reader, conversation: &ConversationState) -> Result<Option<String>> {
+    match questions::online_computer(db, conversation).await {
         Err(Error::Unavailable(cause)) => return Ok(Some(cause)),
         outcome => outcome?,
     };
     let mut disabled = None;
-    for (agent, _) in room.queue().into_iter().filter(|_| room.working.is_none()) {
-        if !db.profile(&agent).await?.agent.disabled {
+    for (agent, _) in conversation.queue().into_iter().filter(|_| conversation.working.is_none()) {
+        if !db.agent(&agent).await?.agent.disabled {
             return Ok(None);
         }
         disabled = Some(format!("{agent} is disabled"));
@@ -159,20 +162,20 @@ pub(super) async fn agent_named(db: &mut Reader, name: &str) -> Result<AgentId> 
     })
 }
 
-pub(super) async fn room_named(db: &mut Reader, name: &str) -> Result<Room> {
+pub(super) async fn conversation_named(db: &mut Reader, name: &str) -> Result<ConversationState> {
     if let Ok(id) = name.trim().parse()
-        && let Some(room) = db.find_room(&id).await?
+        && let Some(conversation) = db.find_conversation(&id).await?
     {
-        return Ok(room);
+        return Ok(conversation);
     }
-    let mut rooms = db.rooms().await?;
-    rooms.retain(|room| room.title.to_lowercase() == name.trim().to_lowercase());
-    if rooms.len() > 1 {
-        let ids: Vec<_> = rooms.iter().map(|room| room.id.as_str()).collect();
+    let mut conversations = db.conversations().await?;
+    conversations.retain(|conversation| conversation.title.to_lowercase() == name.trim().to_lowercase());
+    if conversations.len() > 1 {
+        let ids: Vec<_> = conversations.iter().map(|conversation| conversation.id.as_str()).collect();
         return Err(Error::Conflict(format!(
             "several conversations are called `{name}`; choose {}",
             ids.join(" or ")
         )));
     }
-    rooms.pop().ok_or_else(|| Error::NotFound(format!("conversation `{name}`")))
+    conversations.pop().ok_or_else(|| Error::NotFound(format!("conversation `{name}`")))
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use kingsentry_protocol::TenantId;
 use tokio::time::Instant;
 
-use super::{App, agenda, pairing, questions};
+use super::{App, pairing, questions, schedules};
 use crate::error::{Error, Result};
 use crate::store::{Subscription, Topic};
 
@@ -70,12 +70,12 @@ impl Clock {
         let mut db = self.app.store.write(tenant).await?;
         self.notice_interruption();
         if db.now >= self.grace_until {
-            for device in db.lapsed_devices().await? {
-                pairing::take_offline(&mut db, device).await?;
+            for computer in db.lapsed_computers().await? {
+                pairing::take_offline(&mut db, computer).await?;
             }
         }
         questions::expire(&mut db).await?;
-        agenda::start_due(&mut db).await?;
+        schedules::start_due(&mut db).await?;
         db.commit().await
     }
 

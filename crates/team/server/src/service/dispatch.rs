@@ -8,13 +8,13 @@ use kingsentry_protocol::{
 };
 use tokio::time::Instant;
 
-use super::post::without_data;
-use super::{App, Machine, agenda, budget, pairing, tasks, team_of, turn_end};
+use super::{App, ComputerCaller, budget, pairing, schedules, tasks, team_of, turn_end};
 use crate::api::{Run, RunState};
 use crate::error::Result;
+use crate::rules::conversation::ConversationState;
+use crate::rules::gate;
 use crate::rules::lease::Lease;
-use crate::rules::room::Room;
-use crate::store::{Desk, Device, Profile, Reader, Topic, Writer, sha256};
+use crate::store::{AgentState, ComputerState, Reader, Topic, Workload, Writer, sha256};
 
 /// What does not fit in one turn goes in the next.
 const BATCH_MESSAGES: u64 = 200;
@@ -23,72 +23,74 @@ const BATCH_BYTES: usize = 1 << 20;
 const LEASE_SLACK: u32 = 9;
 
 /// Most looks find nothing to change, and those take neither a lock nor a transaction.
-pub(crate) async fn poll(app: App, machine: Machine, call: Poll) -> Result<Work> {
+pub(crate) async fn poll(app: App, caller: ComputerCaller, call: Poll) -> Result<Work> {
     let deadline = Instant::now() + app.lease / 3;
-    let mut nudges = app.store.subscribe(Topic::work(&machine.tenant, &machine.id));
+    let mut nudges = app.store.subscribe(Topic::work(&caller.tenant, &caller.id));
     let mut is_first_look = true;
     loop {
-        let mut desk = desk_of(&mut app.store.read(&machine.tenant).await?, &machine).await?;
+        let mut workload = workload_of(&mut app.store.read(&caller.tenant).await?, &caller).await?;
         let mut turns = Vec::new();
-        let must_check_in = mem::take(&mut is_first_look) && !is_checked_in(&app, &desk, &call);
-        if must_check_in || !desk.rooms.is_empty() && desk.leases.len() < call.capacity as usize {
-            let mut db = app.store.write(&machine.tenant).await?;
+        let must_check_in = mem::take(&mut is_first_look) && !is_checked_in(&app, &workload, &call);
+        if must_check_in
+            || !workload.conversations.is_empty() && workload.leases.len() < call.capacity as usize
+        {
+            let mut db = app.store.write(&caller.tenant).await?;
             if must_check_in {
-                turns = check_in(&app, &mut db, &machine, &call).await?;
+                turns = check_in(&app, &mut db, &caller, &call).await?;
             }
-            desk = desk_of(&mut db, &machine).await?;
-            turns.extend(start_turns(&mut db, &machine, &mut desk, call.capacity).await?);
+            workload = workload_of(&mut db, &caller).await?;
+            turns.extend(start_turns(&mut db, &caller, &mut workload, call.capacity).await?);
             db.commit().await?;
         }
         // A poll that the computer has given up can still take a turn. Its next one gets that again.
-        let has_stray_turn = desk.leases.iter().any(|lease| !call.running.contains(&lease.run.id));
-        let work = Work { turns, orders: desk.orders };
+        let has_stray_turn = workload.leases.iter().any(|lease| !call.running.contains(&lease.run.id));
+        let work = Work { turns, orders: workload.orders };
         if has_stray_turn || work != Work::default() || !app.signalled(&mut nudges, deadline).await {
             return Ok(work);
         }
     }
 }
 
-async fn desk_of(db: &mut Reader, machine: &Machine) -> Result<Desk> {
-    let desk = db.desk(&machine.id).await?;
-    desk.device.check_token(&machine.token).map(|()| desk)
+async fn workload_of(db: &mut Reader, caller: &ComputerCaller) -> Result<Workload> {
+    let workload = db.workload(&caller.id).await?;
+    workload.computer.check_token(&caller.token).map(|()| workload)
 }
 
 /// Whether [`check_in`] has nothing to do.
-fn is_checked_in(app: &App, desk: &Desk, call: &Poll) -> bool {
-    desk.device.lease_until.is_some_and(|until| until >= Timestamp::now() + app.lease)
-        && desk.orders.iter().all(|order| order.number > call.after)
-        && desk.leases.len() == call.running.len()
-        && desk.leases.iter().all(|lease| call.running.contains(&lease.run.id))
+fn is_checked_in(app: &App, workload: &Workload, call: &Poll) -> bool {
+    workload.computer.lease_until.is_some_and(|until| until >= Timestamp::now() + app.lease)
+        && workload.orders.iter().all(|order| order.number > call.after)
+        && workload.leases.len() == call.running.len()
+        && workload.leases.iter().all(|lease| call.running.contains(&lease.run.id))
 }
 
 /// Renews the lease, and squares what the computer runs with what the server thinks it runs.
 /// Returns the turns that never reached it.
-async fn check_in(app: &App, db: &mut Writer, machine: &Machine, call: &Poll) -> Result<Vec<Turn>> {
-    let Desk { mut device, leases, orders, .. } = desk_of(db, machine).await?;
-    let was_online = device.is_online();
-    pairing::renew(app, db, &mut device);
-    device.lease_until = device.lease_until.map(|until| until + app.lease / LEASE_SLACK);
+async fn check_in(app: &App, db: &mut Writer, caller: &ComputerCaller, call: &Poll) -> Result<Vec<Turn>> {
+    let Workload { mut computer, leases, orders, .. } = workload_of(db, caller).await?;
+    let was_online = computer.is_online();
+    pairing::renew(app, db, &mut computer);
+    computer.lease_until = computer.lease_until.map(|until| until + app.lease / LEASE_SLACK);
     if was_online {
-        db.save_device_quietly(&device).await?;
+        db.save_computer_quietly(&computer).await?;
     } else {
-        db.save_device(&device).await?;
+        db.save_computer(&computer).await?;
     }
     if !orders.is_empty() {
-        db.drop_orders(&machine.id, 0, call.after).await?;
+        db.drop_orders(&caller.id, 0, call.after).await?;
     }
 
     for run in call.running.iter().filter(|run| leases.iter().all(|lease| lease.run.id != **run)) {
-        if let Some(mut lease) = db.find_lease(run).await?.filter(|lease| lease.run.computer == machine.id) {
+        if let Some(mut lease) = db.find_lease(run).await?.filter(|lease| lease.run.computer == caller.id) {
             turn_end::revive(db, &mut lease).await?;
         }
     }
     let mut again = Vec::new();
     for lease in leases.into_iter().filter(|lease| !call.running.contains(&lease.run.id)) {
         if lease.next_event == 0 && lease.said.is_empty() && lease.stop.is_none() && call.capacity > 0 {
-            let (room, profile) =
-                (db.room(&lease.run.conversation).await?, db.profile(&lease.run.agent).await?);
-            again.push(hand_over(db, machine, &room, profile, lease).await?);
+            let (conversation, stored) =
+                (db.conversation(&lease.run.conversation).await?, db.agent(&lease.run.agent).await?);
+            again.push(hand_over(db, caller, &conversation, stored, lease).await?);
         } else {
             turn_end::lose(db, lease).await?;
         }
@@ -98,49 +100,49 @@ async fn check_in(app: &App, db: &mut Writer, machine: &Machine, call: &Poll) ->
 
 async fn start_turns(
     db: &mut Writer,
-    machine: &Machine,
-    desk: &mut Desk,
+    caller: &ComputerCaller,
+    workload: &mut Workload,
     capacity: u32,
 ) -> Result<Vec<Turn>> {
-    let Desk { device, leases: running, rooms, .. } = desk;
+    let Workload { computer, leases: running, conversations, .. } = workload;
     let mut turns = Vec::new();
-    for room in rooms {
+    for conversation in conversations {
         let shares_folder =
-            |lease: &Lease| lease.folder.is_some() && lease.folder.as_ref() == room.shared_folder();
+            |lease: &Lease| lease.folder.is_some() && lease.folder.as_ref() == conversation.shared_folder();
         if running.len() >= capacity as usize || running.iter().any(shares_folder) {
             continue;
         }
-        if let Some((profile, lease)) = next_in(db, device, room, running).await? {
+        if let Some((stored, lease)) = next_in(db, computer, conversation, running).await? {
             running.push(lease.clone());
-            turns.push(hand_over(db, machine, room, profile, lease).await?);
+            turns.push(hand_over(db, caller, conversation, stored, lease).await?);
         }
     }
     Ok(turns)
 }
 
-/// Gives the room to the first agent in its queue that can work now.
+/// Gives the conversation to the first agent in its queue that can work now.
 async fn next_in(
     db: &mut Writer,
-    device: &Device,
-    room: &mut Room,
+    computer: &ComputerState,
+    conversation: &mut ConversationState,
     running: &[Lease],
-) -> Result<Option<(Profile, Lease)>> {
-    for (agent, wake) in room.queue() {
-        let profile = db.profile(&agent).await?;
-        let is_resting = profile.rest.is_some_and(|rest| rest.holds(room.attended_at, db.now));
-        if profile.agent.disabled || is_resting || running.iter().any(|lease| lease.run.agent == agent) {
+) -> Result<Option<(AgentState, Lease)>> {
+    for (agent, wake) in conversation.queue() {
+        let stored = db.agent(&agent).await?;
+        let is_resting = stored.rest.is_some_and(|rest| rest.holds(conversation.attended_at, db.now));
+        if stored.agent.disabled || is_resting || running.iter().any(|lease| lease.run.agent == agent) {
             continue;
         }
-        let budget = profile.agent.token_budget.or(device.status.token_budget);
-        if budget::holds_back(db, room, &agent, &device.id).await? {
+        let budget = stored.agent.token_budget.or(computer.status.token_budget);
+        if budget::holds_back(db, conversation, &agent, &computer.id).await? {
             continue;
         }
 
-        let run = new_run(db, device, room, agent.clone(), wake.cause)?;
-        (room.working, room.last_run) = (Some(agent.clone()), Some(run.id.clone()));
-        let Some(seat) = room.seat_mut(&agent) else { continue };
-        seat.wake = None;
-        let (read, addressed) = (seat.read, seat.addressed);
+        let run = new_run(db, computer, conversation, agent.clone(), wake.cause)?;
+        (conversation.working, conversation.last_run) = (Some(agent.clone()), Some(run.id.clone()));
+        let Some(participant) = conversation.participant_mut(&agent) else { continue };
+        participant.wake = None;
+        let (read, addressed) = (participant.read, participant.addressed);
         let lease = Lease {
             run,
             next_event: 0,
@@ -148,26 +150,33 @@ async fn next_in(
             addressed,
             said: Vec::new(),
             stop: None,
-            folder: room.shared_folder().cloned(),
-            is_structured: profile.agent.structured_reply.is_some(),
-            memory_revision: profile.memory.revision,
+            is_prompt_refused: false,
+            folder: conversation.shared_folder().cloned(),
+            is_structured: stored.agent.structured_reply.is_some(),
+            memory_revision: stored.memory.revision,
             budget,
         };
-        db.save_room(room).await?;
-        return Ok(Some((profile, lease)));
+        db.save_conversation(conversation).await?;
+        return Ok(Some((stored, lease)));
     }
     Ok(None)
 }
 
-fn new_run(db: &Writer, device: &Device, room: &Room, agent: AgentId, cause: Cause) -> Result<Run> {
+fn new_run(
+    db: &Writer,
+    computer: &ComputerState,
+    conversation: &ConversationState,
+    agent: AgentId,
+    cause: Cause,
+) -> Result<Run> {
     Ok(Run {
         id: RunId::made_at(db.now)?,
-        conversation: room.id.clone(),
+        conversation: conversation.id.clone(),
         agent,
-        computer: device.id.clone(),
+        computer: computer.id.clone(),
         cause,
         state: RunState::Running,
-        after_message: room.last_number,
+        after_message: conversation.last_number,
         started_at: db.now,
         ended_at: None,
         engine: None,
@@ -183,21 +192,21 @@ fn new_run(db: &Writer, device: &Device, room: &Room, agent: AgentId, cause: Cau
 
 async fn hand_over(
     db: &mut Writer,
-    machine: &Machine,
-    room: &Room,
-    profile: Profile,
+    caller: &ComputerCaller,
+    conversation: &ConversationState,
+    stored: AgentState,
     mut lease: Lease,
 ) -> Result<Turn> {
-    let Profile { agent, memory, .. } = profile;
+    let AgentState { agent, memory, .. } = stored;
     // Derived, so that handing a turn over again gives the same token although none is stored.
-    let token = Token::new(sha256(format!("{}/{}", lease.run.id, machine.token.reveal())));
-    lease.delivered = room.seat(&agent.id).map_or(0, |seat| seat.read);
+    let token = Token::new(sha256(format!("{}/{}", lease.run.id, caller.token.reveal())));
+    lease.delivered = conversation.participant(&agent.id).map_or(0, |participant| participant.read);
     let mut messages = deliver(db, &mut lease).await?;
-    agenda::keep_apart(room, &mut lease, &mut messages);
+    schedules::keep_apart(conversation, &mut lease, &mut messages);
     (lease.memory_revision, lease.is_structured) = (memory.revision, agent.structured_reply.is_some());
     db.grant_lease(&lease, &token).await?;
 
-    let mut tasks = tasks::tasks_in(db, &room.id).await?;
+    let mut tasks = tasks::tasks_in(db, &conversation.id).await?;
     tasks.retain(|task| match task.state {
         TaskState::Assigned | TaskState::InProgress => task.owner.as_ref() == Some(&agent.id),
         TaskState::Review => task.reviewer.as_ref() == Some(&agent.id),
@@ -212,19 +221,19 @@ async fn hand_over(
         token,
         agent,
         memory,
-        conversation: room.id.clone(),
-        title: room.title.clone(),
+        conversation: conversation.id.clone(),
+        title: gate::masked(&conversation.title),
         cause: lease.run.cause,
         session: if lease.run.cause == Cause::Agenda {
             Session::Default
         } else {
-            Session::Conversation(room.id.clone())
+            Session::Conversation(conversation.session.as_ref().unwrap_or(&conversation.id).clone())
         },
-        place: room.place.clone(),
-        team: team_of(db, room).await?,
+        place: conversation.place.clone(),
+        team: team_of(db, conversation).await?,
         messages,
-        tasks,
-        hold_asks: room.hold_asks,
+        tasks: tasks.into_iter().map(gate::task_for_model).collect(),
+        hold_asks: conversation.hold_asks,
         tokens_left,
     })
 }
@@ -242,7 +251,7 @@ pub(super) async fn deliver(db: &mut Reader, lease: &mut Lease) -> Result<Vec<Me
             break;
         }
         lease.delivered = message.number;
-        batch.extend((!is_own).then(|| without_data(message)));
+        batch.extend(gate::in_prompt(message).filter(|_| !is_own));
     }
     Ok(batch)
 }

@@ -3,10 +3,10 @@
 use kingsentry_files::terminal;
 use kingsentry_protocol::Token;
 
-use crate::api::{Member, Standing};
+use crate::api::{Member, Membership};
 use crate::error::{Error, Result, require};
 use crate::rules::starters;
-use crate::store::{Profile, Reader, Store, Writer};
+use crate::store::{AgentState, Reader, Store, Writer};
 
 /// The tenant that every server has, and its owner.
 pub(crate) const HOME_TENANT: &str = "default";
@@ -20,13 +20,13 @@ const MIN_TOKEN_LENGTH: usize = 16;
 #[derive(Debug)]
 pub struct NewLogin {
     pub name: String,
-    pub standing: Standing,
+    pub standing: Membership,
     pub token: Token,
 }
 
 /// Makes `token` the home tenant's owner's, unless the owner has another and `replaces` is false.
 /// Says whether it works now.
-pub(crate) async fn seat_owner(store: &Store, token: &Token, replaces: bool) -> Result<bool> {
+pub(crate) async fn install_owner(store: &Store, token: &Token, replaces: bool) -> Result<bool> {
     let holder = store.person_with(token).await?;
     if holder.is_some_and(|(tenant, name)| (tenant.as_str(), name.as_str()) != (HOME_TENANT, OWNER)) {
         return Err(Error::Conflict("the login token for the owner is someone else's".to_owned()));
@@ -38,7 +38,7 @@ pub(crate) async fn seat_owner(store: &Store, token: &Token, replaces: bool) -> 
         if has_owner {
             retire_token(&mut db).await?;
         }
-        db.save_login(OWNER, Standing::Owner, token).await?;
+        db.save_login(OWNER, Membership::Owner, token).await?;
         works = true;
     }
     add_starters(&mut db).await?;
@@ -51,7 +51,7 @@ pub(crate) async fn add(mut db: Writer, name: &str) -> Result<NewLogin> {
     let name = tidy(name)?;
     let members = db.members().await?;
     match named(&members, &name) {
-        Some(Member { name, standing: Standing::Revoked, .. }) => give(db, name, Standing::Member).await,
+        Some(Member { name, standing: Membership::Revoked, .. }) => give(db, name, Membership::Member).await,
         Some(Member { name, .. }) => {
             Err(Error::Conflict(format!("{name} has a login already; renew it for a new link")))
         }
@@ -59,28 +59,28 @@ pub(crate) async fn add(mut db: Writer, name: &str) -> Result<NewLogin> {
             Err(Error::TooLarge(format!("a tenant has at most {MAX_PEOPLE} people")))
         }
         None if db.tenant.as_str() == HOME_TENANT && name.eq_ignore_ascii_case(OWNER) => {
-            give(db, OWNER, Standing::Owner).await
+            give(db, OWNER, Membership::Owner).await
         }
         None if db.tenant.as_str() != HOME_TENANT && members.is_empty() => {
-            give(db, &name, Standing::Owner).await
+            give(db, &name, Membership::Owner).await
         }
-        None => give(db, &name, Standing::Member).await,
+        None => give(db, &name, Membership::Member).await,
     }
 }
 
 pub(crate) async fn renew(mut db: Writer, member: &Member) -> Result<NewLogin> {
     retire_token(&mut db).await?;
-    let standing = if member.standing == Standing::Owner { Standing::Owner } else { Standing::Member };
+    let standing = if member.standing == Membership::Owner { Membership::Owner } else { Membership::Member };
     give(db, &member.name, standing).await
 }
 
 pub(crate) async fn revoke(mut db: Writer, member: &Member) -> Result<()> {
     match member.standing {
-        Standing::Owner => Err(Error::Forbidden("the owner's login cannot be revoked, only renewed")),
-        Standing::Revoked => Ok(()),
-        Standing::Member => {
+        Membership::Owner => Err(Error::Forbidden("the owner's login cannot be revoked, only renewed")),
+        Membership::Revoked => Ok(()),
+        Membership::Member => {
             // Nobody learns this token.
-            db.save_login(&member.name, Standing::Revoked, &Token::random()?).await?;
+            db.save_login(&member.name, Membership::Revoked, &Token::random()?).await?;
             retire_token(&mut db).await?;
             db.commit().await
         }
@@ -104,7 +104,7 @@ pub(crate) fn check_token(what: &str, token: &Token) -> Result<()> {
     Ok(())
 }
 
-async fn give(mut db: Writer, name: &str, standing: Standing) -> Result<NewLogin> {
+async fn give(mut db: Writer, name: &str, standing: Membership) -> Result<NewLogin> {
     let token = Token::random()?;
     db.save_login(name, standing, &token).await?;
     add_starters(&mut db).await?;
@@ -120,8 +120,8 @@ async fn retire_token(db: &mut Writer) -> Result<()> {
 
 async fn add_starters(db: &mut Writer) -> Result<()> {
     for agent in starters::agents()? {
-        if db.find_profile(&agent.id).await?.is_none() {
-            db.save_profile(&Profile::new(agent)).await?;
+        if db.find_agent(&agent.id).await?.is_none() {
+            db.save_agent(&AgentState::new(agent)).await?;
         }
     }
     Ok(())

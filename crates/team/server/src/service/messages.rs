@@ -1,24 +1,20 @@
-//! A person's messages, the timeline, and search.
+//! A person's messages, and the timeline.
 
-use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
-use kingsentry_protocol::in_turn::Hit;
 use kingsentry_protocol::{AgentId, Attachment, Author, Cause, MAX_TEXT_BYTES, Message, MessageId};
 
 use super::post::Draft;
 use super::{App, Person, questions, team_of};
-use crate::api::{GetRunEvents, GetTimeline, Hits, RunEvents, Search, SendMessage, Timeline};
+use crate::api::{GetRunEvents, GetTimeline, RunEvents, SendMessage, Timeline};
 use crate::error::{Error, Result, limit, require};
+use crate::rules::conversation::{ConversationState, Wake};
+use crate::rules::gate;
 use crate::rules::mentions::mentioned;
-use crate::rules::room::{Room, Wake};
-use crate::rules::terms::{Match, Query};
 use crate::store::{Reader, Writer};
 
 const DEFAULT_PAGE: u32 = 50;
 const MAX_PAGE: u32 = 200;
-const DEFAULT_HITS: u32 = 20;
-const MAX_HITS: u32 = 50;
 const EVENTS_PAGE: u64 = 2000;
 
 pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<Message> {
@@ -26,7 +22,7 @@ pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<
     if let Some(sent) = already_sent(&mut db, &call.id, &call.text).await? {
         return if sent.conversation == call.conversation { Ok(sent) } else { Err(id_taken(&call.id)) };
     }
-    let mut room = db.room(&call.conversation).await?;
+    let mut conversation = db.conversation(&call.conversation).await?;
     if call.attachments.len() > Attachment::MAX_PER_MESSAGE {
         return Err(Error::TooLarge(format!(
             "a message has {} attachments at most",
@@ -44,8 +40,8 @@ pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<
         }
         draft.attachments.push(attachment);
     }
-    room.hold_asks = true;
-    let message = post_as_person(&mut db, &mut room, draft, None).await?;
+    conversation.hold_asks = true;
+    let message = post_as_person(&mut db, &mut conversation, draft, None).await?;
     db.commit().await?;
     Ok(message)
 }
@@ -53,7 +49,7 @@ pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<
 /// The message that has this id, if this is a resend of it.
 pub(super) async fn already_sent(db: &mut Reader, id: &MessageId, text: &str) -> Result<Option<Message>> {
     match db.find_message(id).await? {
-        Some(other) if other.text != text => Err(id_taken(id)),
+        Some(other) if other.withheld.is_none() && other.text != gate::masked(text) => Err(id_taken(id)),
         sent => Ok(sent),
     }
 }
@@ -65,40 +61,44 @@ fn id_taken(id: &MessageId) -> Error {
 /// Wakes `addressee` and those mentioned. With neither, a team's message goes to triage.
 pub(super) async fn post_as_person(
     db: &mut Writer,
-    room: &mut Room,
+    conversation: &mut ConversationState,
     draft: Draft,
     addressee: Option<AgentId>,
 ) -> Result<Message> {
     let check = if draft.attachments.is_empty() { require } else { limit };
     check("the message", &draft.text, MAX_TEXT_BYTES)?;
-    let mut to = room.agents();
+    let mut to = conversation.agents();
     if to.len() != 1 {
-        to = mentioned(&draft.text, &team_of(db, room).await?);
+        to = mentioned(&draft.text, &team_of(db, conversation).await?);
     }
     to.extend(addressee.filter(|agent| !to.contains(agent)));
 
-    room.resume(db.now);
+    conversation.resume(db.now);
     let wake = Wake::by_person(Cause::Message, db.now);
-    let message = draft.post_to(db, room, to, wake).await?;
+    let message = draft.post_to(db, conversation, to, wake).await?;
     if message.to.is_empty() {
-        questions::begin_triage(db, room, &message).await?;
+        questions::begin_triage(db, conversation, &message).await?;
     }
-    db.save_room(room).await?;
+    db.save_conversation(conversation).await?;
     Ok(message)
 }
 
 pub(crate) async fn timeline(app: App, person: Person, call: GetTimeline) -> Result<Timeline> {
     let mut db = app.store.read(&person.tenant).await?;
-    let room = db.room(&call.conversation).await?;
-    let numbers = page_of(&room, call.before, call.limit.unwrap_or(DEFAULT_PAGE));
-    let messages = db.messages(&room.id, numbers.clone()).await?;
-    let (runs, cards) = db.runs_around(&room.id, numbers).await?;
+    let conversation = db.conversation(&call.conversation).await?;
+    let numbers = page_of(&conversation, call.before, call.limit.unwrap_or(DEFAULT_PAGE));
+    let messages = db.messages(&conversation.id, numbers.clone()).await?;
+    let (runs, cards) = db.runs_around(&conversation.id, numbers).await?;
     Ok(Timeline { messages, runs, cards })
 }
 
 /// The numbers of the last `size` messages before `before`.
-pub(super) fn page_of(room: &Room, before: Option<u64>, size: u32) -> RangeInclusive<u64> {
-    let end = before.unwrap_or(u64::MAX).min(room.last_number + 1);
+pub(super) fn page_of(
+    conversation: &ConversationState,
+    before: Option<u64>,
+    size: u32,
+) -> RangeInclusive<u64> {
+    let end = before.unwrap_or(u64::MAX).min(conversation.last_number + 1);
     end.saturating_sub(size.clamp(1, MAX_PAGE).into())..=end.saturating_sub(1)
 }
 
@@ -108,39 +108,4 @@ pub(crate) async fn run_events(app: App, person: Person, call: GetRunEvents) -> 
     let first = call.after.map_or(0, |after| after.saturating_add(1));
     let events = db.run_events(&call.run, first, EVENTS_PAGE).await?;
     Ok(RunEvents { more: events.len() as u64 == EVENTS_PAGE, events })
-}
-
-pub(crate) async fn search(app: App, person: Person, call: Search) -> Result<Hits> {
-    let mut db = app.store.read(&person.tenant).await?;
-    let rooms = match &call.conversation {
-        Some(id) => vec![db.room(id).await?],
-        None => db.rooms().await?,
-    };
-    Ok(Hits { hits: find(&mut db, &rooms, &call.query, call.limit.unwrap_or(DEFAULT_HITS)).await? })
-}
-
-/// Messages with all of the query's terms or, if there are none, with most.
-pub(super) async fn find(db: &mut Reader, rooms: &[Room], query: &str, most: u32) -> Result<Vec<Hit>> {
-    let query = Query::parse(query)?;
-    let within: Vec<_> = rooms.iter().map(|room| &room.id).collect();
-    let mut found = db.search(&query, Match::All, &within).await?;
-    if found.is_empty() && query.terms().len() > 2 {
-        found = db.search(&query, Match::Most, &within).await?;
-    }
-    let mut scored: Vec<_> =
-        found.iter().filter_map(|message| Some((query.score(message)?, message))).collect();
-    scored.sort_by_key(|(score, message)| Reverse((*score, message.at, message.number)));
-
-    let hit = |(_, message): (_, &Message)| {
-        let room = rooms.iter().find(|room| room.id == message.conversation)?;
-        Some(Hit {
-            conversation: room.id.clone(),
-            title: room.title.clone(),
-            number: message.number,
-            author: message.author.name().to_owned(),
-            at: message.at,
-            excerpt: query.excerpt(message),
-        })
-    };
-    Ok(scored.into_iter().take(most.clamp(1, MAX_HITS) as usize).filter_map(hit).collect())
 }

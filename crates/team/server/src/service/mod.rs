@@ -1,6 +1,5 @@
 //! What each call does. A function takes the server, who is calling and the request.
 
-pub(crate) mod agenda;
 pub(crate) mod agents;
 pub(crate) mod attachments;
 mod budget;
@@ -18,10 +17,13 @@ pub(crate) mod people;
 mod post;
 pub(crate) mod progress;
 pub(crate) mod questions;
+pub(crate) mod schedules;
+pub(crate) mod search;
 pub(crate) mod signals;
 pub(crate) mod tasks;
 pub(crate) mod turn_end;
 pub(crate) mod verdicts;
+pub(crate) mod withholding;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -35,7 +37,7 @@ use tokio::time::Instant;
 use crate::error::Result;
 use crate::http::Site;
 use crate::meters::Meters;
-use crate::rules::room::Room;
+use crate::rules::conversation::ConversationState;
 use crate::store::{Reader, Store, Subscription};
 
 pub(crate) type App = Arc<Shared>;
@@ -83,22 +85,22 @@ pub(crate) struct Person {
 }
 
 /// A paired computer.
-pub(crate) struct Machine {
+pub(crate) struct ComputerCaller {
     pub(crate) tenant: TenantId,
     pub(crate) id: ComputerId,
     pub(crate) token: Token,
 }
 
 /// An agent inside a turn.
-pub(crate) struct Worker {
+pub(crate) struct AgentCaller {
     pub(crate) tenant: TenantId,
     pub(crate) run: RunId,
 }
 
-async fn team_of(db: &mut Reader, room: &Room) -> Result<Vec<Teammate>> {
+async fn team_of(db: &mut Reader, conversation: &ConversationState) -> Result<Vec<Teammate>> {
     let mut team = Vec::new();
-    for seat in &room.seats {
-        let agent = db.profile(&seat.agent).await?.agent;
+    for participant in &conversation.participants {
+        let agent = db.agent(&participant.agent).await?.agent;
         team.push(Teammate { id: agent.id, name: agent.name, role: agent.role });
     }
     Ok(team)

@@ -7,11 +7,11 @@ use kingsentry_protocol::{
     ComputerId, ComputerStatus, Done, Hello, Locator, Pair, Paired, TenantId, Token, Welcome,
 };
 
-use super::{App, Machine, Person, conversations, turn_end};
+use super::{App, ComputerCaller, Person, conversations, turn_end};
 use crate::api::{OfferPairing, PairingOffer, RevokeComputer};
 use crate::error::{Error, Result, limit};
 use crate::rules::starters;
-use crate::store::{Device, TokenHash, Writer};
+use crate::store::{ComputerState, TokenHash, Writer};
 
 const LOCAL_COMPUTER: &str = "local";
 const CODE_LIFE: SignedDuration = SignedDuration::from_mins(10);
@@ -47,62 +47,70 @@ pub(crate) async fn pair(app: &App, from: IpAddr, expected: Option<&str>, call: 
         tenant.filter(|tenant| expected.is_none_or(|name| name == tenant.as_str())).ok_or_else(wrong)?;
 
     let known = match &call.previous {
-        Some(token) => app.store.device_with(token).await?.filter(|(its_tenant, _)| *its_tenant == tenant),
+        Some(token) => app.store.computer_with(token).await?.filter(|(its_tenant, _)| *its_tenant == tenant),
         None => None,
     };
-    let id = known.map_or_else(ComputerId::random, |(_, device)| Ok(device.id))?;
+    let id = known.map_or_else(ComputerId::random, |(_, computer)| Ok(computer.id))?;
     let mut db = app.store.write(&tenant).await?;
     if !db.use_code(&code).await? {
         return Err(wrong());
     }
-    enrol(db, id, call.host_name).await
+    register(db, id, call.host_name).await
 }
 
 pub(crate) async fn pair_local(app: &App, tenant: TenantId, previous: Option<Token>) -> Result<Paired> {
     let computer: ComputerId = LOCAL_COMPUTER.parse()?;
     let mut db = app.store.write(&tenant).await?;
-    let accepted =
-        db.find_device(&computer).await?.filter(|device| !device.revoked).map(|device| device.token);
+    let accepted = db
+        .find_computer(&computer)
+        .await?
+        .filter(|computer| !computer.revoked)
+        .map(|computer| computer.token);
     match previous.filter(|token| Some(TokenHash::of(token)) == accepted) {
         Some(device_token) => Ok(Paired { computer, tenant, device_token }),
-        None => enrol(db, computer, LOCAL_COMPUTER.to_owned()).await,
+        None => register(db, computer, LOCAL_COMPUTER.to_owned()).await,
     }
 }
 
-async fn enrol(mut db: Writer, id: ComputerId, host_name: String) -> Result<Paired> {
+async fn register(mut db: Writer, id: ComputerId, host_name: String) -> Result<Paired> {
     let device_token = Token::random()?;
     let (token, since) = (TokenHash::of(&device_token), db.now);
-    let device = if let Some(known) = db.find_device(&id).await? {
-        Device { token, since, revoked: false, ..known }
+    let computer = if let Some(known) = db.find_computer(&id).await? {
+        ComputerState { token, since, revoked: false, ..known }
     } else {
         let status = ComputerStatus { host_name, ..ComputerStatus::default() };
-        Device { id, token, status, since, lease_until: None, revoked: false, last_order: 0 }
+        ComputerState { id, token, status, since, lease_until: None, revoked: false, last_order: 0 }
     };
-    db.save_device(&device).await?;
+    db.save_computer(&computer).await?;
     let tenant = db.tenant.clone();
     db.commit().await?;
-    Ok(Paired { computer: device.id, tenant, device_token })
+    Ok(Paired { computer: computer.id, tenant, device_token })
 }
 
-pub(crate) async fn hello(app: App, machine: Machine, call: Hello) -> Result<Welcome> {
-    let mut db = app.store.write(&machine.tenant).await?;
-    let mut device = Device { status: call.status, ..db.device(&machine.id).await? };
-    device.check_token(&machine.token)?;
-    renew(&app, &db, &mut device);
-    db.save_device(&device).await?;
+pub(crate) async fn hello(app: App, caller: ComputerCaller, call: Hello) -> Result<Welcome> {
+    let mut db = app.store.write(&caller.tenant).await?;
+    let known = db.computer(&caller.id).await?;
+    let is_in_new_folder =
+        known.status.version.is_empty() || known.status.workspaces.first() != call.status.workspaces.first();
+    let mut computer = ComputerState { status: call.status, ..known };
+    computer.check_token(&caller.token)?;
+    renew(&app, &db, &mut computer);
+    db.save_computer(&computer).await?;
 
-    for mut room in db.rooms_without_computer().await? {
-        conversations::move_to(&mut room, &device)?;
-        db.save_room(&room).await?;
+    for mut conversation in db.conversations_without_computer().await? {
+        conversations::move_to(&mut conversation, &computer)?;
+        db.save_conversation(&conversation).await?;
     }
     // So that the page opens on somewhere to type.
-    conversations::standing(&mut db, &starters::DEFAULT_AGENT.parse()?, Some(&device)).await?;
+    if is_in_new_folder {
+        conversations::default_of(&mut db, &starters::DEFAULT_AGENT.parse()?, Some(&computer)).await?;
+    }
     db.commit().await?;
 
     let lease_ms = app.lease.as_millis().try_into().unwrap_or(u64::MAX);
     Ok(Welcome {
-        computer: machine.id,
-        tenant: machine.tenant,
+        computer: caller.id,
+        tenant: caller.tenant,
         version: env!("CARGO_PKG_VERSION").to_owned(),
         lease_ms,
     })
@@ -110,24 +118,24 @@ pub(crate) async fn hello(app: App, machine: Machine, call: Hello) -> Result<Wel
 
 pub(crate) async fn revoke(app: App, person: Person, call: RevokeComputer) -> Result<Done> {
     let mut db = app.store.write(&person.tenant).await?;
-    let device = Device { revoked: true, ..db.device(&call.computer).await? };
-    take_offline(&mut db, device).await?;
+    let computer = ComputerState { revoked: true, ..db.computer(&call.computer).await? };
+    take_offline(&mut db, computer).await?;
     db.nudge(&call.computer);
     db.commit().await?;
     Ok(Done {})
 }
 
-pub(super) fn renew(app: &App, db: &Writer, device: &mut Device) {
-    if !device.is_online() {
-        device.since = db.now;
+pub(super) fn renew(app: &App, db: &Writer, computer: &mut ComputerState) {
+    if !computer.is_online() {
+        computer.since = db.now;
     }
-    device.lease_until = Some(db.now + app.lease);
+    computer.lease_until = Some(db.now + app.lease);
 }
 
-pub(super) async fn take_offline(db: &mut Writer, device: Device) -> Result<()> {
-    let device = Device { lease_until: None, since: db.now, ..device };
-    db.save_device(&device).await?;
-    for lease in db.leases_of(&device.id).await? {
+pub(super) async fn take_offline(db: &mut Writer, computer: ComputerState) -> Result<()> {
+    let computer = ComputerState { lease_until: None, since: db.now, ..computer };
+    db.save_computer(&computer).await?;
+    for lease in db.leases_of(&computer.id).await? {
         turn_end::lose(db, lease).await?;
     }
     Ok(())

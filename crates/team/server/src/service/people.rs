@@ -5,12 +5,13 @@ use kingsentry_protocol::Done;
 use super::logins::{self, NewLogin};
 use super::{App, Person};
 use crate::api::{
-    GetOverview, Invitation, InvitePerson, ListPeople, Members, Overview, RenewPerson, RevokePerson, Standing,
+    GetOverview, Invitation, InvitePerson, ListPeople, Members, Membership, Overview, RenewPerson,
+    RevokePerson,
 };
 use crate::error::{Error, Result};
-use crate::rules::room::Room;
+use crate::rules::conversation::ConversationState;
 use crate::rules::starters;
-use crate::store::{Device, Writer};
+use crate::store::{ComputerState, Writer};
 
 /// For a stream or a long call, which outlasts the check at its start.
 pub(crate) async fn check_login(app: &App, person: &Person) -> Result<()> {
@@ -31,7 +32,7 @@ pub(crate) async fn renew(app: App, person: Person, call: RenewPerson) -> Result
     let mut db = as_owner(&app, &person).await?;
     let member = logins::find(&mut db, &call.name).await?;
     // An answer that was lost on the way would lock the owner out.
-    if member.standing == Standing::Owner {
+    if member.standing == Membership::Owner {
         return Err(Error::Forbidden("the owner's login is renewed with `king-ai people renew`"));
     }
     Ok(invitation(&app, logins::renew(db, &member).await?))
@@ -45,7 +46,7 @@ pub(crate) async fn revoke(app: App, person: Person, call: RevokePerson) -> Resu
 
 async fn as_owner(app: &App, person: &Person) -> Result<Writer> {
     let mut db = app.store.write(&person.tenant).await?;
-    if logins::find(&mut db, &person.name).await?.standing != Standing::Owner {
+    if logins::find(&mut db, &person.name).await?.standing != Membership::Owner {
         return Err(Error::Forbidden("only the owner manages people"));
     }
     Ok(db)
@@ -60,12 +61,12 @@ pub(crate) async fn overview(app: App, person: Person, _: GetOverview) -> Result
     Ok(Overview {
         // First, so that whatever changes while the rest is read comes again in the stream.
         cursor: db.cursor().await?,
-        conversations: db.rooms().await?.iter().map(Room::view).collect(),
+        conversations: db.conversations().await?.iter().map(ConversationState::view).collect(),
         read: db.read_marks(&person.name).await?,
         agents: db.agents().await?,
-        computers: db.devices().await?.iter().map(Device::view).collect(),
+        computers: db.computers().await?.iter().map(ComputerState::view).collect(),
         open_cards: db.open_cards().await?,
-        agenda: db.agenda().await?,
+        agenda: db.schedules().await?,
         default_agent: starters::DEFAULT_AGENT.parse()?,
         default_team: starters::team()?.into_iter().map(|agent| agent.id).collect(),
         version: env!("CARGO_PKG_VERSION").to_owned(),

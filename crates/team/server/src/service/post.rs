@@ -1,10 +1,11 @@
-//! Adding to a conversation. The caller saves the room.
+//! Adding to a conversation. The caller saves the conversation.
 
 use kingsentry_protocol::{AgentId, Attachment, Author, MAX_TEXT_BYTES, Message, MessageId, Notice, RunId};
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::rules::room::{Room, TALK_CAP, Wake};
+use crate::rules::conversation::{ConversationState, TALK_CAP, Wake};
+use crate::rules::gate;
 use crate::store::Writer;
 
 pub(super) struct Draft {
@@ -27,46 +28,59 @@ impl Draft {
     }
 
     /// Posts it without waking anyone.
-    pub(super) async fn post(self, db: &mut Writer, room: &mut Room) -> Result<Message> {
-        self.store(db, room, Vec::new()).await
+    pub(super) async fn post(self, db: &mut Writer, conversation: &mut ConversationState) -> Result<Message> {
+        self.store(db, conversation, Vec::new()).await
     }
 
     pub(super) async fn post_to(
         self,
         db: &mut Writer,
-        room: &mut Room,
+        conversation: &mut ConversationState,
         to: Vec<AgentId>,
         wake: Wake,
     ) -> Result<Message> {
-        let message = self.store(db, room, to).await?;
+        let message = self.store(db, conversation, to).await?;
         for agent in &message.to {
-            room.address(agent, message.number, wake);
+            conversation.address(agent, message.number, wake);
         }
-        enforce_cap(db, room).await?;
+        enforce_cap(db, conversation).await?;
         Ok(message)
     }
 
-    async fn store(self, db: &mut Writer, room: &mut Room, to: Vec<AgentId>) -> Result<Message> {
-        let Self { id, author, text, data, attachments, run } = self;
-        let (conversation, number) = (room.id.clone(), room.last_number + 1);
-        let message =
-            Message { id, conversation, number, at: db.now, author, text, data, attachments, to, run };
+    async fn store(
+        self,
+        db: &mut Writer,
+        conversation: &mut ConversationState,
+        to: Vec<AgentId>,
+    ) -> Result<Message> {
+        let Self { id, author, mut text, mut data, attachments, run } = self;
+        let masked = gate::mask(&mut text);
+        data.iter_mut().for_each(gate::mask_data);
+        let message = Message {
+            id,
+            conversation: conversation.id.clone(),
+            number: conversation.last_number + 1,
+            at: db.now,
+            author,
+            text,
+            data,
+            attachments,
+            to,
+            run,
+            masked,
+            withheld: None,
+        };
         db.add_message(&message).await?;
-        room.record(&message);
+        conversation.record(&message);
         Ok(message)
     }
 }
 
-pub(super) async fn enforce_cap(db: &mut Writer, room: &mut Room) -> Result<()> {
-    if room.enforce_cap() {
+pub(super) async fn enforce_cap(db: &mut Writer, conversation: &mut ConversationState) -> Result<()> {
+    if conversation.enforce_cap() {
         let text =
             format!("Paused after {TALK_CAP} agent messages without a person. Send a message to go on.");
-        Draft::notice(Notice::Paused { after: TALK_CAP }, text)?.post(db, room).await?;
+        Draft::notice(Notice::Paused { after: TALK_CAP }, text)?.post(db, conversation).await?;
     }
     Ok(())
-}
-
-/// Structured data is for the page alone.
-pub(super) fn without_data(message: Message) -> Message {
-    Message { data: None, ..message }
 }

@@ -2,13 +2,13 @@
 
 use kingsentry_protocol::{Report, Reported, TurnEvent};
 
-use super::{App, Machine, budget, cards, turn_end, verdicts};
+use super::{App, ComputerCaller, budget, cards, turn_end, verdicts};
 use crate::api::RunEvent;
 use crate::error::{Error, Result};
 
-pub(crate) async fn report(app: App, machine: Machine, call: Report) -> Result<Reported> {
-    let mut db = app.store.write(&machine.tenant).await?;
-    let mut lease = turn_end::own_lease(&mut db, &machine, &call.run).await?;
+pub(crate) async fn report(app: App, caller: ComputerCaller, call: Report) -> Result<Reported> {
+    let mut db = app.store.write(&caller.tenant).await?;
+    let mut lease = turn_end::own_lease(&mut db, &caller, &call.run).await?;
     if !lease.is_live() {
         return Err(Error::Conflict("the turn is over".to_owned()));
     }
@@ -34,7 +34,7 @@ pub(crate) async fn report(app: App, machine: Machine, call: Report) -> Result<R
         match entry.event {
             TurnEvent::Text { .. } if lease.is_structured => {}
             TurnEvent::Judged { .. } => of_the_guard.push(entry),
-            TurnEvent::ApprovalAsked { .. } | TurnEvent::ToolResult { verdict: Some(_), .. } => {
+            TurnEvent::ApprovalAsked { .. } => {
                 of_the_guard.push(entry.clone());
                 events.push(entry);
             }

@@ -8,12 +8,13 @@ use kingsentry_protocol::{
 };
 use tokio::time::Instant;
 
-use super::post::{Draft, without_data};
-use super::{App, Machine, Person, budget, team_of};
+use super::post::Draft;
+use super::{App, ComputerCaller, Person, budget, team_of};
 use crate::api::{GetDiff, MergeBranch};
 use crate::error::{Error, Result};
-use crate::rules::room::{Room, Wake};
-use crate::store::{Device, Inquiry, Purpose, Reader, Topic, Writer};
+use crate::rules::conversation::{ConversationState, Wake};
+use crate::rules::gate;
+use crate::store::{ComputerState, PendingQuestion, Purpose, Reader, Topic, Writer};
 
 const TRIAGE_TIME: Duration = Duration::from_secs(30);
 const ANSWER_TIME: Duration = Duration::from_mins(1);
@@ -22,9 +23,10 @@ const TRIAGE_CONTEXT: u64 = 6;
 pub(crate) async fn diff(app: App, person: Person, call: GetDiff) -> Result<Diff> {
     let id = RequestId::random()?;
     let mut db = app.store.write(&person.tenant).await?;
-    let room = db.room(&call.conversation).await?;
-    let question = Question::Diff { conversation: room.id.clone(), place: room.place.clone() };
-    put(&mut db, &room, id.clone(), Purpose::Diff, question).await?;
+    let conversation = db.conversation(&call.conversation).await?;
+    let question =
+        Question::Diff { conversation: conversation.id.clone(), place: conversation.place.clone() };
+    put(&mut db, &conversation, id.clone(), Purpose::Diff, question).await?;
     match answer_to(&app, db, &id).await? {
         Answered::Diff(diff) => Ok(diff),
         other => Err(no_answer(other)),
@@ -34,20 +36,20 @@ pub(crate) async fn diff(app: App, person: Person, call: GetDiff) -> Result<Diff
 pub(crate) async fn merge(app: App, person: Person, call: MergeBranch) -> Result<Merge> {
     let refused = |reason: &str| Ok(Merge::Refused { reason: reason.to_owned(), files: Vec::new() });
     let mut db = app.store.write(&person.tenant).await?;
-    let room = db.room(&call.conversation).await?;
-    if db.inquiry(&call.id).await?.is_none() {
-        if room.place.isolation == Isolation::InPlace {
+    let conversation = db.conversation(&call.conversation).await?;
+    if db.question(&call.id).await?.is_none() {
+        if conversation.place.isolation == Isolation::InPlace {
             return refused("This conversation works in the folder itself, so it has no branch to merge.");
         }
-        let computer = online_computer(&mut db, &room).await?;
+        let computer = online_computer(&mut db, &conversation).await?;
         let in_the_folder =
-            db.leases_of(&computer).await?.iter().any(|lease| lease.folder == room.place.workspace);
-        if room.working.is_some() || in_the_folder {
+            db.leases_of(&computer).await?.iter().any(|lease| lease.folder == conversation.place.workspace);
+        if conversation.working.is_some() || in_the_folder {
             return refused("An agent is working on the branch or in the folder. Wait for it, or stop it.");
         }
-        let Room { id: conversation, place, title, .. } = room.clone();
-        let question = Question::Merge { conversation, place, title };
-        put(&mut db, &room, call.id.clone(), Purpose::Merge { by: person.name }, question).await?;
+        let (place, title) = (conversation.place.clone(), gate::masked(&conversation.title));
+        let question = Question::Merge { conversation: conversation.id.clone(), place, title };
+        put(&mut db, &conversation, call.id.clone(), Purpose::Merge { by: person.name }, question).await?;
     }
     match answer_to(&app, db, &call.id).await? {
         Answered::Merge(merge) => Ok(merge),
@@ -55,93 +57,100 @@ pub(crate) async fn merge(app: App, person: Person, call: MergeBranch) -> Result
     }
 }
 
-/// The caller saves the room.
-pub(super) async fn begin_triage(db: &mut Writer, room: &mut Room, message: &Message) -> Result<()> {
+/// The caller saves the conversation.
+pub(super) async fn begin_triage(
+    db: &mut Writer,
+    conversation: &mut ConversationState,
+    message: &Message,
+) -> Result<()> {
     let number = message.number;
-    room.in_triage.push(number);
-    let Some(agent) = triager(db, room).await? else { return end_triage(db, room, number, None).await };
+    conversation.in_triage.push(number);
+    let Some(agent) = triager(db, conversation).await? else {
+        return end_triage(db, conversation, number, None).await;
+    };
     let purpose = Purpose::Triage { message: number, payer: Some(agent.id.clone()) };
-    let earlier = db.messages(&room.id, number.saturating_sub(TRIAGE_CONTEXT)..=number - 1).await?;
-    let earlier = earlier.into_iter().map(without_data).collect();
-    let team = team_of(db, room).await?;
-    let question = Question::Triage(Box::new(Triage { agent, team, earlier, message: message.clone() }));
-    put(db, room, RequestId::random()?, purpose, question).await
+    let earlier = db.messages(&conversation.id, number.saturating_sub(TRIAGE_CONTEXT)..=number - 1).await?;
+    let earlier = earlier.into_iter().map(gate::outside_prompt).collect();
+    let team = team_of(db, conversation).await?;
+    let message = gate::outside_prompt(message.clone());
+    let question = Question::Triage(Box::new(Triage { agent, team, earlier, message }));
+    put(db, conversation, RequestId::random()?, purpose, question).await
 }
 
 /// The first of the team that has tokens left, if the computer can be asked.
-async fn triager(db: &mut Reader, room: &Room) -> Result<Option<Agent>> {
-    let Ok(computer) = online_computer(db, room).await else { return Ok(None) };
-    for agent in room.agents() {
+async fn triager(db: &mut Reader, conversation: &ConversationState) -> Result<Option<Agent>> {
+    let Ok(computer) = online_computer(db, conversation).await else { return Ok(None) };
+    for agent in conversation.agents() {
         if budget::exhausted(db, &agent, &computer).await?.is_none() {
-            return Ok(Some(db.profile(&agent).await?.agent));
+            return Ok(Some(db.agent(&agent).await?.agent));
         }
     }
     Ok(None)
 }
 
-pub(crate) async fn answer(app: App, machine: Machine, call: Answer) -> Result<Done> {
-    let mut db = app.store.write(&machine.tenant).await?;
-    let awaited = |inquiry: &Inquiry| inquiry.computer == machine.id && inquiry.answer.is_none();
-    if let Some(inquiry) = db.inquiry(&call.request).await?.filter(awaited) {
-        follow_up(&mut db, &inquiry, Some(&call.answer)).await?;
-        db.save_inquiry(&Inquiry { answer: Some(call.answer), ..inquiry }).await?;
+pub(crate) async fn answer(app: App, caller: ComputerCaller, call: Answer) -> Result<Done> {
+    let mut db = app.store.write(&caller.tenant).await?;
+    let awaited = |asked: &PendingQuestion| asked.computer == caller.id && asked.answer.is_none();
+    if let Some(asked) = db.question(&call.request).await?.filter(awaited) {
+        follow_up(&mut db, &asked, Some(&call.answer)).await?;
+        db.save_question(&PendingQuestion { answer: Some(call.answer), ..asked }).await?;
         db.commit().await?;
     }
     Ok(Done {})
 }
 
 pub(super) async fn expire(db: &mut Writer) -> Result<()> {
-    for inquiry in db.take_overdue_inquiries().await?.iter().filter(|inquiry| inquiry.answer.is_none()) {
+    for asked in db.take_overdue_questions().await?.iter().filter(|asked| asked.answer.is_none()) {
         // A merge that the person was told had no answer must not happen when the computer returns.
-        db.drop_orders(&inquiry.computer, inquiry.order, inquiry.order).await?;
-        follow_up(db, inquiry, None).await?;
+        db.drop_orders(&asked.computer, asked.order, asked.order).await?;
+        follow_up(db, asked, None).await?;
     }
     Ok(())
 }
 
-async fn follow_up(db: &mut Writer, inquiry: &Inquiry, answer: Option<&Answered>) -> Result<()> {
-    let Some(conversation) = &inquiry.conversation else { return Ok(()) };
+async fn follow_up(db: &mut Writer, asked: &PendingQuestion, answer: Option<&Answered>) -> Result<()> {
+    let Some(conversation) = &asked.conversation else { return Ok(()) };
     if let (Purpose::Triage { payer: Some(payer), .. }, Some(Answered::Triage(verdict))) =
-        (&inquiry.purpose, answer)
+        (&asked.purpose, answer)
         && verdict.usage.spent() > 0
     {
-        budget::charge(db, payer, &inquiry.computer, conversation, verdict.usage).await?;
+        budget::charge(db, payer, &asked.computer, conversation, verdict.usage).await?;
     }
-    let mut room = db.room(conversation).await?;
-    match (&inquiry.purpose, answer) {
+    let mut conversation = db.conversation(conversation).await?;
+    match (&asked.purpose, answer) {
         (Purpose::Triage { message, .. }, Some(Answered::Triage(verdict))) => {
-            end_triage(db, &mut room, *message, Some(verdict)).await?;
+            end_triage(db, &mut conversation, *message, Some(verdict)).await?;
         }
-        (Purpose::Triage { message, .. }, _) => end_triage(db, &mut room, *message, None).await?,
+        (Purpose::Triage { message, .. }, _) => end_triage(db, &mut conversation, *message, None).await?,
         (Purpose::Merge { by }, Some(Answered::Merge(Merge::Merged { target, commit }))) => {
             let notice = Notice::Merged { target: target.clone(), commit: commit.clone(), by: by.clone() };
             Draft::notice(notice, format!("{by} merged the branch into {target} ({commit})."))?
-                .post(db, &mut room)
+                .post(db, &mut conversation)
                 .await?;
         }
         _ => return Ok(()),
     }
-    db.save_room(&room).await
+    db.save_conversation(&conversation).await
 }
 
 /// Without a usable verdict, the lead takes the message.
 async fn end_triage(
     db: &mut Writer,
-    room: &mut Room,
+    conversation: &mut ConversationState,
     number: u64,
     verdict: Option<&TriageVerdict>,
 ) -> Result<()> {
-    let mut chosen = room.agents();
+    let mut chosen = conversation.agents();
     // The person has pressed stop since.
-    if room.in_triage.extract_if(.., |waiting| *waiting == number).count() == 0 {
+    if conversation.in_triage.extract_if(.., |waiting| *waiting == number).count() == 0 {
         return Ok(());
     }
     match verdict {
-        Some(verdict) if verdict.wake.is_empty() && !room.is_idle() => return Ok(()),
+        Some(verdict) if verdict.wake.is_empty() && !conversation.is_idle() => return Ok(()),
         Some(TriageVerdict { wake, reason, .. }) if wake.is_empty() => {
             let text = format!("No agent was woken: {reason}\n\nMention one with `@` to wake it.");
             return Draft::notice(Notice::Unanswered { reason: reason.clone() }, text)?
-                .post(db, room)
+                .post(db, conversation)
                 .await
                 .map(drop);
         }
@@ -151,20 +160,20 @@ async fn end_triage(
         _ => chosen.truncate(1),
     }
     for agent in &chosen {
-        room.address(agent, number, Wake::by_person(Cause::Message, db.now));
+        conversation.address(agent, number, Wake::by_person(Cause::Message, db.now));
     }
     Ok(())
 }
 
 async fn put(
     db: &mut Writer,
-    room: &Room,
+    conversation: &ConversationState,
     id: RequestId,
     purpose: Purpose,
     question: Question,
 ) -> Result<()> {
-    let computer = online_computer(db, room).await?;
-    put_to(db, computer, Some(room.id.clone()), id, purpose, question).await
+    let computer = online_computer(db, conversation).await?;
+    put_to(db, computer, Some(conversation.id.clone()), id, purpose, question).await
 }
 
 pub(super) async fn put_to(
@@ -177,7 +186,8 @@ pub(super) async fn put_to(
 ) -> Result<()> {
     let deadline = db.now + if matches!(purpose, Purpose::Triage { .. }) { TRIAGE_TIME } else { ANSWER_TIME };
     let order = db.order(&computer, Order::Ask { request: id.clone(), question: Box::new(question) }).await?;
-    db.save_inquiry(&Inquiry { id, computer, order, conversation, purpose, deadline, answer: None }).await
+    db.save_question(&PendingQuestion { id, computer, order, conversation, purpose, deadline, answer: None })
+        .await
 }
 
 /// Commits, and waits.
@@ -186,8 +196,8 @@ pub(super) async fn answer_to(app: &App, db: Writer, id: &RequestId) -> Result<A
     let mut answers = app.store.subscribe(Topic::answers(&tenant));
     db.commit().await?;
     loop {
-        let inquiry = app.store.read(&tenant).await?.inquiry(id).await?;
-        if let Some(answer) = inquiry.and_then(|inquiry| inquiry.answer) {
+        let asked = app.store.read(&tenant).await?.question(id).await?;
+        if let Some(answer) = asked.and_then(|asked| asked.answer) {
             return Ok(answer);
         }
         if !app.signalled(&mut answers, deadline).await {
@@ -196,27 +206,27 @@ pub(super) async fn answer_to(app: &App, db: Writer, id: &RequestId) -> Result<A
     }
 }
 
-pub(super) async fn online_computer(db: &mut Reader, room: &Room) -> Result<ComputerId> {
-    let device = match &room.computer {
-        Some(id) => Some(db.device(id).await?),
+pub(super) async fn online_computer(db: &mut Reader, conversation: &ConversationState) -> Result<ComputerId> {
+    let computer = match &conversation.computer {
+        Some(id) => Some(db.computer(id).await?),
         None => None,
     };
-    online(device)
+    online(computer)
 }
 
-pub(super) fn online(device: Option<Device>) -> Result<ComputerId> {
-    let Some(device) = device else {
+pub(super) fn online(computer: Option<ComputerState>) -> Result<ComputerId> {
+    let Some(computer) = computer else {
         return Err(Error::Unavailable(
             "no computer is paired; run `king-ai up`, or pair one in the page".to_owned(),
         ));
     };
-    if !device.is_online() {
-        let name = device.status.host_name;
+    if !computer.is_online() {
+        let name = computer.status.host_name;
         return Err(Error::Unavailable(format!(
             "the computer {name} is offline; run `king-ai agent computer` on it"
         )));
     }
-    Ok(device.id)
+    Ok(computer.id)
 }
 
 pub(super) fn no_answer(answer: Answered) -> Error {

@@ -16,7 +16,7 @@ pub(crate) async fn list(app: App, person: Person, call: GetSignals) -> Result<S
 
     let id = RequestId::random()?;
     let mut db = app.store.write(&person.tenant).await?;
-    let computer = questions::online(conversations::chosen_device(&mut db, computer.as_ref()).await?)?;
+    let computer = questions::online(conversations::chosen_computer(&mut db, computer.as_ref()).await?)?;
     questions::put_to(&mut db, computer, None, id.clone(), Purpose::Signals, Question::Signals(filter))
         .await?;
     match questions::answer_to(&app, db, &id).await? {

@@ -10,16 +10,17 @@ use kingsentry_protocol::{
 use serde_json::Value;
 
 use super::post::{Draft, enforce_cap};
-use super::{App, Machine, budget, cards, in_turn, tasks};
+use super::{App, ComputerCaller, budget, cards, in_turn, tasks, withholding};
 use crate::api::{AttemptStatus, RunState};
 use crate::error::{Error, Result};
-use crate::rules::lease::{Lease, Rest, StopReason};
-use crate::rules::room::{Room, Wake};
+use crate::rules::conversation::{ConversationState, Wake};
+use crate::rules::gate;
+use crate::rules::lease::{Backoff, Lease, StopReason};
 use crate::store::Writer;
 
-pub(crate) async fn finish(app: App, machine: Machine, call: Finish) -> Result<Done> {
-    let mut db = app.store.write(&machine.tenant).await?;
-    let mut lease = own_lease(&mut db, &machine, &call.run).await?;
+pub(crate) async fn finish(app: App, caller: ComputerCaller, call: Finish) -> Result<Done> {
+    let mut db = app.store.write(&caller.tenant).await?;
+    let mut lease = own_lease(&mut db, &caller, &call.run).await?;
     if lease.run.state == RunState::Lost {
         return Err(Error::Conflict("the turn was given up, and another has taken its messages".to_owned()));
     }
@@ -32,7 +33,7 @@ pub(crate) async fn finish(app: App, machine: Machine, call: Finish) -> Result<D
         conclude(&mut db, lease, outcome).await?;
         db.commit().await?;
         if let Some(rest) = rest {
-            tokio::spawn(nudge_after(app, machine, rest));
+            tokio::spawn(nudge_after(app, caller, rest));
         }
     }
     Ok(Done {})
@@ -71,32 +72,32 @@ async fn back_off(db: &mut Writer, lease: &Lease, outcome: &Outcome) -> Result<O
     let length = match outcome {
         Outcome::Completed { .. } => None,
         Outcome::Failed { failure: Failure { category: Quota | RateLimit | Silence, .. } } => {
-            Some(Duration::from_millis(db.device(&lease.run.computer).await?.status.backoff_ms))
+            Some(Duration::from_millis(db.computer(&lease.run.computer).await?.status.backoff_ms))
         }
         Outcome::Failed { .. } | Outcome::Stopped => return Ok(None),
     };
-    let mut profile = db.profile(&lease.run.agent).await?;
-    let rest = length.map(|length| Rest::new(db.now, length));
-    if profile.rest != rest {
-        profile.rest = rest;
-        db.save_profile(&profile).await?;
+    let mut stored = db.agent(&lease.run.agent).await?;
+    let rest = length.map(|length| Backoff::new(db.now, length));
+    if stored.rest != rest {
+        stored.rest = rest;
+        db.save_agent(&stored).await?;
     }
     Ok(length)
 }
 
 /// Only for promptness: the computer's next poll would find the waiting turns too.
-async fn nudge_after(app: App, machine: Machine, rest: Duration) -> Result<()> {
+async fn nudge_after(app: App, caller: ComputerCaller, rest: Duration) -> Result<()> {
     if app.unless_closing(tokio::time::sleep(rest)).await.is_none() {
         return Ok(());
     }
-    let mut db = app.store.write(&machine.tenant).await?;
-    db.nudge(&machine.id);
+    let mut db = app.store.write(&caller.tenant).await?;
+    db.nudge(&caller.id);
     db.commit().await
 }
 
 /// The machine's lease, which hearing of it revives if it was lost.
-pub(super) async fn own_lease(db: &mut Writer, machine: &Machine, run: &RunId) -> Result<Lease> {
-    let lease = db.find_lease(run).await?.filter(|lease| lease.run.computer == machine.id);
+pub(super) async fn own_lease(db: &mut Writer, caller: &ComputerCaller, run: &RunId) -> Result<Lease> {
+    let lease = db.find_lease(run).await?.filter(|lease| lease.run.computer == caller.id);
     let mut lease = lease.ok_or_else(|| Error::NotFound(format!("run `{run}` on this computer")))?;
     revive(db, &mut lease).await?;
     Ok(lease)
@@ -107,16 +108,16 @@ pub(super) async fn revive(db: &mut Writer, lease: &mut Lease) -> Result<()> {
     if lease.run.state != RunState::Lost {
         return Ok(());
     }
-    let mut room = db.room(&lease.run.conversation).await?;
-    if room.last_run.as_ref() == Some(&lease.run.id) {
+    let mut conversation = db.conversation(&lease.run.conversation).await?;
+    if conversation.last_run.as_ref() == Some(&lease.run.id) {
         lease.run.state = if lease.stop.is_some() { RunState::Stopping } else { RunState::Running };
         lease.run.ended_at = None;
         lease.run.attempts.pop_if(|attempt| attempt.failure.category == FailureCategory::Lost);
-        room.working = Some(lease.run.agent.clone());
-        if let Some(seat) = room.seat_mut(&lease.run.agent) {
-            (seat.was_lost, seat.failure) = (false, None);
+        conversation.working = Some(lease.run.agent.clone());
+        if let Some(participant) = conversation.participant_mut(&lease.run.agent) {
+            (participant.was_lost, participant.failure) = (false, None);
         }
-        db.save_room(&room).await?;
+        db.save_conversation(&conversation).await?;
         db.save_lease(lease).await?;
     }
     Ok(())
@@ -143,74 +144,86 @@ pub(super) async fn lose(db: &mut Writer, mut lease: Lease) -> Result<()> {
         detail: None,
         actions: vec!["Check that it is running, with `king-ai agent computer --doctor`.".to_owned()],
     };
-    let mut room = db.room(&lease.run.conversation).await?;
+    let mut conversation = db.conversation(&lease.run.conversation).await?;
     let agent = lease.run.agent.clone();
-    match room.seat_mut(&agent).filter(|seat| seat.owes_answer()) {
-        Some(seat) if seat.was_lost => fail(db, &mut room, &mut lease, failure).await?,
-        Some(seat) => {
-            seat.was_lost = true;
-            seat.rouse(Wake::by_person(lease.run.cause, lease.run.started_at));
+    match conversation.participant_mut(&agent).filter(|participant| participant.owes_answer()) {
+        Some(participant) if participant.was_lost => fail(db, &mut conversation, &mut lease, failure).await?,
+        Some(participant) => {
+            participant.was_lost = true;
+            participant.wake_up(Wake::by_person(lease.run.cause, lease.run.started_at));
             lease.enter_in_ledger(AttemptStatus::FailedRetrying, failure, db.now);
         }
         None => {}
     }
-    release(db, room, lease, RunState::Lost).await
+    release(db, conversation, lease, RunState::Lost).await
 }
 
 async fn conclude(db: &mut Writer, mut lease: Lease, outcome: Outcome) -> Result<()> {
-    let mut room = db.room(&lease.run.conversation).await?;
+    let mut conversation = db.conversation(&lease.run.conversation).await?;
     let state = match (outcome, lease.stop) {
         (Outcome::Completed { text, data }, _) => {
-            mark_read(db, &mut room, &lease);
-            reply(db, &mut room, &mut lease, &text, data).await?;
+            if lease.is_prompt_refused && withholding::keep_refused(db, &mut conversation, &lease).await? {
+                let wake = Wake::by_person(lease.run.cause, lease.run.started_at);
+                conversation.address(&lease.run.agent, lease.addressed, wake);
+            } else {
+                mark_read(db, &mut conversation, &lease);
+            }
+            reply(db, &mut conversation, &mut lease, &text, data).await?;
             RunState::Completed
         }
         (_, Some(StopReason::Person)) => {
-            mark_read(db, &mut room, &lease);
+            mark_read(db, &mut conversation, &lease);
             RunState::Stopped
         }
         (Outcome::Failed { failure }, _) => {
-            fail(db, &mut room, &mut lease, failure).await?;
+            fail(db, &mut conversation, &mut lease, failure).await?;
             RunState::Failed
         }
         (Outcome::Stopped, Some(StopReason::Budget)) => {
             let failure = budget::failure(lease.budget.unwrap_or_default());
-            fail(db, &mut room, &mut lease, failure).await?;
+            fail(db, &mut conversation, &mut lease, failure).await?;
             // It keeps its place in the queue, and goes on once it has tokens again.
-            if let Some(seat) = room.seat_mut(&lease.run.agent).filter(|seat| seat.owes_answer()) {
-                seat.wake.get_or_insert(Wake::by_person(lease.run.cause, lease.run.started_at));
+            if let Some(participant) =
+                conversation.participant_mut(&lease.run.agent).filter(|participant| participant.owes_answer())
+            {
+                participant.wake.get_or_insert(Wake::by_person(lease.run.cause, lease.run.started_at));
             }
             RunState::Failed
         }
         // The computer went by a budget that has since been raised or renewed.
         (Outcome::Stopped, None) => {
-            if let Some(seat) = room.seat_mut(&lease.run.agent).filter(|seat| seat.owes_answer()) {
-                seat.rouse(Wake::by_person(lease.run.cause, lease.run.started_at));
+            if let Some(participant) =
+                conversation.participant_mut(&lease.run.agent).filter(|participant| participant.owes_answer())
+            {
+                participant.wake_up(Wake::by_person(lease.run.cause, lease.run.started_at));
             }
             RunState::Stopped
         }
     };
-    release(db, room, lease, state).await
+    release(db, conversation, lease, state).await
 }
 
-fn mark_read(db: &Writer, room: &mut Room, lease: &Lease) {
-    let Some(seat) = room.seat_mut(&lease.run.agent) else { return };
-    (seat.read, seat.was_lost, seat.failure) = (seat.read.max(lease.delivered), false, None);
-    if !seat.owes_answer() {
-        seat.wake = None;
+fn mark_read(db: &Writer, conversation: &mut ConversationState, lease: &Lease) {
+    let Some(participant) = conversation.participant_mut(&lease.run.agent) else { return };
+    (participant.read, participant.was_lost, participant.failure) =
+        (participant.read.max(lease.delivered), false, None);
+    if !participant.owes_answer() {
+        participant.wake = None;
     } else if lease.delivered < lease.addressed {
-        seat.rouse(Wake::by_person(lease.run.cause, db.now));
+        participant.wake_up(Wake::by_person(lease.run.cause, db.now));
     }
 }
 
 async fn reply(
     db: &mut Writer,
-    room: &mut Room,
+    conversation: &mut ConversationState,
     lease: &mut Lease,
     text: &str,
     mut data: Option<Value>,
 ) -> Result<()> {
-    let mut rest = text.trim();
+    // A cut between two parts could fall inside a secret.
+    let whole = (text.len() > MAX_TEXT_BYTES).then(|| gate::masked(text));
+    let mut rest = whole.as_deref().unwrap_or(text).trim();
     if data.is_none() && in_turn::has_said(lease, rest) {
         rest = "";
     }
@@ -218,25 +231,32 @@ async fn reply(
         let part;
         (part, rest) = rest.split_at(rest.floor_char_boundary(MAX_TEXT_BYTES));
         let id = MessageId::made_at(db.now)?;
-        in_turn::speak(db, room, lease, (id, part.to_owned(), data.take()), None).await?;
+        in_turn::speak(db, conversation, lease, (id, part.to_owned(), data.take()), None).await?;
     }
     if lease.said.is_empty() {
-        room.streak += 1;
+        conversation.streak += 1;
     }
     if lease.stop.is_none() {
-        tasks::remind_of_own(db, room, lease).await?;
+        tasks::remind_of_own(db, conversation, lease).await?;
     }
-    enforce_cap(db, room).await
+    enforce_cap(db, conversation).await
 }
 
-async fn fail(db: &mut Writer, room: &mut Room, lease: &mut Lease, failure: Failure) -> Result<()> {
+async fn fail(
+    db: &mut Writer,
+    conversation: &mut ConversationState,
+    lease: &mut Lease,
+    failure: Failure,
+) -> Result<()> {
     lease.enter_in_ledger(AttemptStatus::FailedFinal, failure.clone(), db.now);
     let agent = &lease.run.agent;
-    let for_later_message =
-        room.seat(agent).filter(|seat| seat.addressed > lease.addressed).and_then(|seat| seat.wake);
-    give_up(db, room, agent, Some(lease.run.id.clone()), failure).await?;
-    if let Some((seat, wake)) = room.seat_mut(agent).zip(for_later_message) {
-        seat.rouse(wake);
+    let for_later_message = conversation
+        .participant(agent)
+        .filter(|participant| participant.addressed > lease.addressed)
+        .and_then(|participant| participant.wake);
+    give_up(db, conversation, agent, Some(lease.run.id.clone()), failure).await?;
+    if let Some((participant, wake)) = conversation.participant_mut(agent).zip(for_later_message) {
+        participant.wake_up(wake);
     }
     Ok(())
 }
@@ -244,7 +264,7 @@ async fn fail(db: &mut Writer, room: &mut Room, lease: &mut Lease, failure: Fail
 /// Posts the failure notice. The agent's messages stay unread, until a click or the next message.
 pub(super) async fn give_up(
     db: &mut Writer,
-    room: &mut Room,
+    conversation: &mut ConversationState,
     agent: &AgentId,
     run: Option<RunId>,
     failure: Failure,
@@ -257,21 +277,26 @@ pub(super) async fn give_up(
     ];
     let text =
         paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n\n");
-    if let Some(seat) = room.seat_mut(agent) {
-        (seat.wake, seat.was_lost, seat.failure) = (None, false, Some(text.clone()));
+    if let Some(participant) = conversation.participant_mut(agent) {
+        (participant.wake, participant.was_lost, participant.failure) = (None, false, Some(text.clone()));
     }
     Draft { run, ..Draft::notice(Notice::Failed { agent: agent.clone(), failure }, text)? }
-        .post(db, room)
+        .post(db, conversation)
         .await?;
     Ok(())
 }
 
-async fn release(db: &mut Writer, mut room: Room, mut lease: Lease, state: RunState) -> Result<()> {
+async fn release(
+    db: &mut Writer,
+    mut conversation: ConversationState,
+    mut lease: Lease,
+    state: RunState,
+) -> Result<()> {
     (lease.run.state, lease.run.ended_at) = (state, Some(db.now));
-    room.working = None;
+    conversation.working = None;
     cards::end_holds(db, &lease.run.id, None).await?;
     db.save_lease(&lease).await?;
-    db.save_room(&room).await?;
+    db.save_conversation(&conversation).await?;
     // Other conversations may be waiting for the agent or the folder.
     db.nudge(&lease.run.computer);
     Ok(())
@@ -279,14 +304,14 @@ async fn release(db: &mut Writer, mut room: Room, mut lease: Lease, state: RunSt
 
 /// If a person edited the memory during the turn, their text stands, with the agent's new lines after it.
 async fn keep_memory(db: &mut Writer, lease: &Lease, written: String) -> Result<()> {
-    let mut profile = db.profile(&lease.run.agent).await?;
-    let text = if profile.memory.revision == lease.memory_revision {
+    let mut stored = db.agent(&lease.run.agent).await?;
+    let text = if stored.memory.revision == lease.memory_revision {
         written
     } else {
-        let known: HashSet<_> = profile.memory.text.lines().chain(profile.earlier_memory.lines()).collect();
+        let known: HashSet<_> = stored.memory.text.lines().chain(stored.earlier_memory.lines()).collect();
         let added = written.lines().filter(|line| !known.contains(line));
-        profile.memory.text.lines().chain(added).flat_map(|line| [line, "\n"]).collect()
+        stored.memory.text.lines().chain(added).flat_map(|line| [line, "\n"]).collect()
     };
-    profile.remember(text);
-    db.save_profile(&profile).await
+    stored.remember(text);
+    db.save_agent(&stored).await
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::sql::{Argument, Row, args};
-use super::{Device, Store, Writer};
+use super::{ComputerState, Store, Writer};
 use crate::error::{Error, Result};
 
 /// No tenant has this name.
@@ -41,7 +41,7 @@ impl Store {
     }
 
     /// Also one that is revoked.
-    pub(crate) async fn device_with(&self, token: &Token) -> Result<Option<(TenantId, Device)>> {
+    pub(crate) async fn computer_with(&self, token: &Token) -> Result<Option<(TenantId, ComputerState)>> {
         self.holder("SELECT tenant, body FROM computers WHERE token_hash = $1", token, |row| row.record(1))
             .await
     }

@@ -6,22 +6,22 @@ use serde::{Deserialize, Serialize};
 
 use super::sql::{Row, args, json};
 use super::{Reader, Topic, Writer};
-use crate::api::{AgendaItem, Change, DayUsage};
+use crate::api::{Change, DayUsage, ScheduledPrompt};
 use crate::error::{Error, Result};
-use crate::rules::lease::Rest;
+use crate::rules::lease::Backoff;
 use crate::rules::schedule::day;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Profile {
+pub(crate) struct AgentState {
     pub(crate) agent: Agent,
     pub(crate) memory: Memory,
     /// The memory before its last change, to tell what a turn that began with that one has added.
     pub(crate) earlier_memory: String,
     #[serde(default)]
-    pub(crate) rest: Option<Rest>,
+    pub(crate) rest: Option<Backoff>,
 }
 
-impl Profile {
+impl AgentState {
     pub(crate) fn new(agent: Agent) -> Self {
         Self { agent, memory: Memory::default(), earlier_memory: String::new(), rest: None }
     }
@@ -33,23 +33,23 @@ impl Profile {
 }
 
 impl Reader {
-    pub(crate) async fn find_profile(&mut self, agent: &AgentId) -> Result<Option<Profile>> {
-        if !self.profiles.contains_key(agent) {
+    pub(crate) async fn find_agent(&mut self, agent: &AgentId) -> Result<Option<AgentState>> {
+        if !self.agents.contains_key(agent) {
             let sql = "SELECT body FROM agents WHERE tenant = $1 AND id = $2";
             let found = self.record(sql, args![agent]).await?;
-            self.profiles.extend(found.map(|profile| (agent.clone(), profile)));
+            self.agents.extend(found.map(|stored| (agent.clone(), stored)));
         }
-        Ok(self.profiles.get(agent).cloned())
+        Ok(self.agents.get(agent).cloned())
     }
 
-    pub(crate) async fn profile(&mut self, agent: &AgentId) -> Result<Profile> {
-        self.find_profile(agent).await?.ok_or_else(|| Error::NotFound(format!("agent `{agent}`")))
+    pub(crate) async fn agent(&mut self, agent: &AgentId) -> Result<AgentState> {
+        self.find_agent(agent).await?.ok_or_else(|| Error::NotFound(format!("agent `{agent}`")))
     }
 
     pub(crate) async fn agents(&mut self) -> Result<Vec<Agent>> {
-        let profiles: Vec<Profile> =
+        let agents: Vec<AgentState> =
             self.records("SELECT body FROM agents WHERE tenant = $1 ORDER BY id", args![]).await?;
-        Ok(profiles.into_iter().map(|profile| profile.agent).collect())
+        Ok(agents.into_iter().map(|stored| stored.agent).collect())
     }
 
     pub(crate) async fn spent_today(&mut self, agent: &AgentId) -> Result<u64> {
@@ -72,17 +72,17 @@ impl Reader {
         self.rows(sql, args![day(first).as_str()]).await?.iter().map(read).collect()
     }
 
-    pub(crate) async fn agenda(&mut self) -> Result<Vec<AgendaItem>> {
+    pub(crate) async fn schedules(&mut self) -> Result<Vec<ScheduledPrompt>> {
         self.records("SELECT body FROM agenda WHERE tenant = $1 ORDER BY id", args![]).await
     }
 }
 
 impl Writer {
-    pub(crate) async fn save_profile(&mut self, profile: &Profile) -> Result<()> {
-        self.profiles.insert(profile.agent.id.clone(), profile.clone());
-        self.changes.push(Change::Agent { agent: Box::new(profile.agent.clone()) });
+    pub(crate) async fn save_agent(&mut self, stored: &AgentState) -> Result<()> {
+        self.agents.insert(stored.agent.id.clone(), stored.clone());
+        self.changes.push(Change::Agent { agent: Box::new(stored.agent.clone()) });
         let sql = "INSERT INTO agents VALUES ($1, $2, $3) ON CONFLICT (tenant, id) DO UPDATE SET body = $3";
-        self.execute(sql, args![&profile.agent.id, json(profile)?]).await
+        self.execute(sql, args![&stored.agent.id, json(stored)?]).await
     }
 
     pub(crate) async fn add_usage(&mut self, agent: &AgentId, usage: Usage) -> Result<()> {
@@ -96,16 +96,16 @@ impl Writer {
         self.execute(sql, arguments).await
     }
 
-    pub(crate) async fn save_agenda_item(&mut self, item: &AgendaItem) -> Result<()> {
-        self.changes.push(Change::AgendaItem { item: Box::new(item.clone()) });
+    pub(crate) async fn save_schedule(&mut self, item: &ScheduledPrompt) -> Result<()> {
+        self.changes.push(Change::Schedule { item: Box::new(item.clone()) });
         self.topics.insert(Topic::clock());
         let sql = "INSERT INTO agenda VALUES ($1, $2, $3, $4)
             ON CONFLICT (tenant, id) DO UPDATE SET next_at = $3, body = $4";
         self.execute(sql, args![&item.id, item.next_at, json(item)?]).await
     }
 
-    pub(crate) async fn remove_agenda_item(&mut self, id: &RequestId) -> Result<()> {
-        self.changes.push(Change::AgendaItemRemoved { id: id.clone() });
+    pub(crate) async fn remove_schedule(&mut self, id: &RequestId) -> Result<()> {
+        self.changes.push(Change::ScheduleRemoved { id: id.clone() });
         self.execute("DELETE FROM agenda WHERE tenant = $1 AND id = $2", args![id]).await
     }
 }

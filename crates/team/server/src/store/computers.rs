@@ -10,7 +10,7 @@ use crate::api::{Change, Computer};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Device {
+pub(crate) struct ComputerState {
     pub(crate) id: ComputerId,
     pub(crate) token: TokenHash,
     pub(crate) status: ComputerStatus,
@@ -21,7 +21,7 @@ pub(crate) struct Device {
     pub(crate) last_order: u64,
 }
 
-impl Device {
+impl ComputerState {
     pub(crate) fn is_online(&self) -> bool {
         self.lease_until.is_some()
     }
@@ -41,43 +41,43 @@ impl Device {
 }
 
 impl Reader {
-    pub(crate) async fn find_device(&mut self, id: &ComputerId) -> Result<Option<Device>> {
-        if !self.devices.contains_key(id) {
+    pub(crate) async fn find_computer(&mut self, id: &ComputerId) -> Result<Option<ComputerState>> {
+        if !self.computers.contains_key(id) {
             let found =
                 self.record("SELECT body FROM computers WHERE tenant = $1 AND id = $2", args![id]).await?;
-            self.devices.extend(found.map(|device| (id.clone(), device)));
+            self.computers.extend(found.map(|computer| (id.clone(), computer)));
         }
-        Ok(self.devices.get(id).cloned())
+        Ok(self.computers.get(id).cloned())
     }
 
-    pub(crate) async fn device(&mut self, id: &ComputerId) -> Result<Device> {
-        self.find_device(id).await?.ok_or_else(|| Error::NotFound(format!("computer `{id}`")))
+    pub(crate) async fn computer(&mut self, id: &ComputerId) -> Result<ComputerState> {
+        self.find_computer(id).await?.ok_or_else(|| Error::NotFound(format!("computer `{id}`")))
     }
 
-    pub(crate) async fn devices(&mut self) -> Result<Vec<Device>> {
+    pub(crate) async fn computers(&mut self) -> Result<Vec<ComputerState>> {
         self.records("SELECT body FROM computers WHERE tenant = $1 ORDER BY id", args![]).await
     }
 
     /// Those whose lease has run out.
-    pub(crate) async fn lapsed_devices(&mut self) -> Result<Vec<Device>> {
+    pub(crate) async fn lapsed_computers(&mut self) -> Result<Vec<ComputerState>> {
         let now = self.now;
         self.records("SELECT body FROM computers WHERE tenant = $1 AND lease_until <= $2", args![now]).await
     }
 }
 
 impl Writer {
-    pub(crate) async fn save_device(&mut self, device: &Device) -> Result<()> {
-        self.changes.push(Change::Computer { computer: Box::new(device.view()) });
+    pub(crate) async fn save_computer(&mut self, computer: &ComputerState) -> Result<()> {
+        self.changes.push(Change::Computer { computer: Box::new(computer.view()) });
         self.topics.insert(Topic::clock());
-        self.save_device_quietly(device).await
+        self.save_computer_quietly(computer).await
     }
 
     /// For a change that no page shows.
-    pub(crate) async fn save_device_quietly(&mut self, device: &Device) -> Result<()> {
-        self.devices.insert(device.id.clone(), device.clone());
+    pub(crate) async fn save_computer_quietly(&mut self, computer: &ComputerState) -> Result<()> {
+        self.computers.insert(computer.id.clone(), computer.clone());
         let sql = "INSERT INTO computers VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT (tenant, id) DO UPDATE SET token_hash = $3, lease_until = $4, body = $5";
-        self.execute(sql, args![&device.id, &device.token, device.lease_until, json(device)?]).await
+        self.execute(sql, args![&computer.id, &computer.token, computer.lease_until, json(computer)?]).await
     }
 
     /// Makes the computer's open poll look for work.
@@ -86,14 +86,14 @@ impl Writer {
     }
 
     /// Returns the order's number.
-    pub(crate) async fn order(&mut self, computer: &ComputerId, order: Order) -> Result<u64> {
-        let mut device = self.device(computer).await?;
-        device.last_order += 1;
-        self.save_device_quietly(&device).await?;
-        let number = device.last_order;
-        let arguments = args![computer, number, json(&NumberedOrder { number, order })?];
+    pub(crate) async fn order(&mut self, id: &ComputerId, order: Order) -> Result<u64> {
+        let mut computer = self.computer(id).await?;
+        computer.last_order += 1;
+        self.save_computer_quietly(&computer).await?;
+        let number = computer.last_order;
+        let arguments = args![id, number, json(&NumberedOrder { number, order })?];
         self.execute("INSERT INTO orders VALUES ($1, $2, $3, $4)", arguments).await?;
-        self.nudge(computer);
+        self.nudge(id);
         Ok(number)
     }
 

@@ -8,27 +8,30 @@ use super::sql::{Row, args, json};
 use super::{Reader, Writer, search};
 use crate::api::{Change, MarkRead};
 use crate::error::{Error, Result};
-use crate::rules::board::Ticket;
-use crate::rules::room::Room;
+use crate::rules::board::TaskRecord;
+use crate::rules::conversation::ConversationState;
 
 impl Reader {
-    pub(crate) async fn find_room(&mut self, id: &ConversationId) -> Result<Option<Room>> {
+    pub(crate) async fn find_conversation(
+        &mut self,
+        id: &ConversationId,
+    ) -> Result<Option<ConversationState>> {
         self.record("SELECT body FROM conversations WHERE tenant = $1 AND id = $2", args![id]).await
     }
 
-    pub(crate) async fn room(&mut self, id: &ConversationId) -> Result<Room> {
-        self.find_room(id).await?.ok_or_else(|| Error::NotFound(format!("conversation `{id}`")))
+    pub(crate) async fn conversation(&mut self, id: &ConversationId) -> Result<ConversationState> {
+        self.find_conversation(id).await?.ok_or_else(|| Error::NotFound(format!("conversation `{id}`")))
     }
 
     /// The latest first.
-    pub(crate) async fn rooms(&mut self) -> Result<Vec<Room>> {
-        let mut rooms: Vec<Room> =
+    pub(crate) async fn conversations(&mut self) -> Result<Vec<ConversationState>> {
+        let mut conversations: Vec<ConversationState> =
             self.records("SELECT body FROM conversations WHERE tenant = $1", args![]).await?;
-        rooms.sort_by_key(|room| std::cmp::Reverse(room.updated_at));
-        Ok(rooms)
+        conversations.sort_by_key(|conversation| std::cmp::Reverse(conversation.updated_at));
+        Ok(conversations)
     }
 
-    pub(crate) async fn rooms_without_computer(&mut self) -> Result<Vec<Room>> {
+    pub(crate) async fn conversations_without_computer(&mut self) -> Result<Vec<ConversationState>> {
         self.records("SELECT body FROM conversations WHERE tenant = $1 AND computer IS NULL", args![]).await
     }
 
@@ -53,27 +56,38 @@ impl Reader {
         self.rows(sql, args![person]).await?.iter().map(read).collect()
     }
 
-    pub(crate) async fn tickets(&mut self, conversation: &ConversationId) -> Result<Vec<Ticket>> {
+    pub(crate) async fn task_records(&mut self, conversation: &ConversationId) -> Result<Vec<TaskRecord>> {
         let sql = "SELECT body FROM tasks WHERE tenant = $1 AND conversation = $2 ORDER BY id";
         self.records(sql, args![conversation]).await
     }
 }
 
 impl Writer {
-    pub(crate) async fn save_room(&mut self, room: &Room) -> Result<()> {
-        self.changes.push(Change::Conversation { conversation: Box::new(room.view()) });
-        let waiting_since = room.waiting_since();
-        if let (Some(computer), Some(_)) = (&room.computer, waiting_since) {
+    pub(crate) async fn save_conversation(&mut self, conversation: &ConversationState) -> Result<()> {
+        self.changes.push(Change::Conversation { conversation: Box::new(conversation.view()) });
+        let waiting_since = conversation.waiting_since();
+        if let (Some(computer), Some(_)) = (&conversation.computer, waiting_since) {
             self.nudge(computer);
         }
         let sql = "INSERT INTO conversations VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT (tenant, id) DO UPDATE SET computer = $3, waiting_since = $4, body = $5";
-        self.execute(sql, args![&room.id, room.computer.as_ref(), waiting_since, json(room)?]).await
+        self.execute(
+            sql,
+            args![&conversation.id, conversation.computer.as_ref(), waiting_since, json(conversation)?],
+        )
+        .await
     }
 
     pub(crate) async fn add_message(&mut self, message: &Message) -> Result<()> {
         self.changes.push(Change::Message { message: Box::new(message.clone()) });
         search::insert_indexed(&mut self.reader.db, self.reader.tenant.as_str(), message).await
+    }
+
+    /// The search index is left as it is.
+    pub(crate) async fn replace_message(&mut self, message: &Message) -> Result<()> {
+        self.changes.push(Change::Message { message: Box::new(message.clone()) });
+        let sql = "UPDATE messages SET body = $3 WHERE tenant = $1 AND id = $2";
+        self.execute(sql, args![&message.id, json(message)?]).await
     }
 
     pub(crate) async fn mark_read(&mut self, person: &str, mark: MarkRead) -> Result<()> {
@@ -86,11 +100,11 @@ impl Writer {
         Ok(())
     }
 
-    pub(crate) async fn save_ticket(&mut self, ticket: &Ticket) -> Result<()> {
-        let task = &ticket.task;
+    pub(crate) async fn save_task(&mut self, record: &TaskRecord) -> Result<()> {
+        let task = &record.task;
         self.changes.push(Change::Task { task: Box::new(task.clone()) });
         let sql = "INSERT INTO tasks VALUES ($1, $2, $3, $4)
             ON CONFLICT (tenant, conversation, id) DO UPDATE SET body = $4";
-        self.execute(sql, args![&task.conversation, u64::from(task.id.0), json(ticket)?]).await
+        self.execute(sql, args![&task.conversation, u64::from(task.id.0), json(record)?]).await
     }
 }

@@ -10,7 +10,7 @@ mod changes;
 mod computers;
 mod connection;
 mod conversations;
-mod desk;
+mod deletion;
 mod due;
 mod host;
 mod migrate;
@@ -26,24 +26,25 @@ mod sqlite;
 mod tables;
 mod transfer;
 mod verdicts;
+mod workload;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::{Deref, DerefMut};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use access::{TokenHash, sha256};
-pub(crate) use agents::Profile;
+pub(crate) use agents::AgentState;
 pub(crate) use changes::LOG_PAGE;
-pub(crate) use computers::Device;
+pub(crate) use computers::ComputerState;
 use connection::{Backend, Connection};
-pub(crate) use desk::Desk;
 use jiff::Timestamp;
 use kingsentry_protocol::{AgentId, ComputerId, TenantId};
 pub(crate) use migrate::check_schema;
 pub(crate) use people::Census;
 pub(crate) use postgres::is_outage;
-pub(crate) use questions::{Inquiry, Purpose};
+pub(crate) use questions::{PendingQuestion, Purpose};
 use relay::Relay;
 use serde::de::DeserializeOwned;
 use signals::Signals;
@@ -53,6 +54,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio::time::timeout;
 pub(crate) use transfer::{Source, Target};
 pub(crate) use verdicts::Bookmark;
+pub(crate) use workload::Workload;
 
 use crate::Database;
 use crate::api::Change;
@@ -70,9 +72,16 @@ pub(crate) struct Store {
 
 impl Store {
     pub(crate) async fn open(database: &Database) -> Result<Self> {
+        if matches!(database, Database::Sqlite(path) if is_empty_file(path)) {
+            return Err(Error::Invalid(
+                "the file is empty, as after a full disk or a failed copy; put back a copy, restore an export \
+                 with `king-ai import`, or remove the file to start with nothing"
+                    .to_owned(),
+            ));
+        }
         let backend = Backend::open(database)?;
         let mut db = backend.transaction(migrate::LOCK).await?;
-        migrate::up_to(&mut db, migrate::LATEST).await?;
+        migrate::to_latest(&mut db).await?;
         db.commit().await?;
         Ok(Self { backend, signals: Signals::new()?, queues: Mutex::default() })
     }
@@ -129,19 +138,24 @@ impl Store {
     }
 }
 
+/// SQLite would take such a file for a new database, and delete the log beside it.
+fn is_empty_file(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() == 0)
+}
+
 pub(crate) struct Reader {
     db: Connection,
     pub(crate) tenant: TenantId,
     pub(crate) now: Timestamp,
     /// What it has read or saved, since one call asks for these several times.
-    profiles: HashMap<AgentId, Profile>,
-    devices: HashMap<ComputerId, Device>,
+    agents: HashMap<AgentId, AgentState>,
+    computers: HashMap<ComputerId, ComputerState>,
 }
 
 impl Reader {
     fn new(db: Connection, tenant: &TenantId) -> Self {
-        let (profiles, devices) = (HashMap::new(), HashMap::new());
-        Self { db, tenant: tenant.clone(), now: Timestamp::now(), profiles, devices }
+        let (agents, computers) = (HashMap::new(), HashMap::new());
+        Self { db, tenant: tenant.clone(), now: Timestamp::now(), agents, computers }
     }
 
     async fn rows(&mut self, sql: &'static str, arguments: Vec<Argument>) -> Result<Vec<Row>> {

@@ -7,7 +7,7 @@ use kingsentry_protocol::{TenantId, Token};
 
 use super::sql::{Row, args};
 use super::{Reader, Store, TokenHash, Writer};
-use crate::api::{Member, Standing};
+use crate::api::{Member, Membership};
 use crate::error::Result;
 
 /// Each number is found without reading any history.
@@ -76,7 +76,12 @@ impl Reader {
 }
 
 impl Writer {
-    pub(crate) async fn save_login(&mut self, person: &str, standing: Standing, token: &Token) -> Result<()> {
+    pub(crate) async fn save_login(
+        &mut self,
+        person: &str,
+        standing: Membership,
+        token: &Token,
+    ) -> Result<()> {
         let sql = "INSERT INTO logins VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT (tenant, person) DO UPDATE SET token_hash = $3, standing = $4, since = $5";
         let arguments = args![person, &TokenHash::of(token), standing.as_str(), self.now];
@@ -86,9 +91,9 @@ impl Writer {
 
 fn member(row: &Row) -> Result<Member> {
     let standing = match row.get(1)? {
-        "owner" => Standing::Owner,
-        "member" => Standing::Member,
-        _ => Standing::Revoked,
+        "owner" => Membership::Owner,
+        "member" => Membership::Member,
+        _ => Membership::Revoked,
     };
     let since = row.get::<Option<i64>>(2)?.and_then(|since| Timestamp::from_millisecond(since).ok());
     Ok(Member { name: row.get(0)?, standing, since })

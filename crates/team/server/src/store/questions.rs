@@ -10,7 +10,7 @@ use crate::error::Result;
 
 /// A question that was put to a computer. It is forgotten at its deadline.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Inquiry {
+pub(crate) struct PendingQuestion {
     pub(crate) id: RequestId,
     pub(crate) computer: ComputerId,
     pub(crate) order: u64,
@@ -37,21 +37,21 @@ pub(crate) enum Purpose {
 }
 
 impl Reader {
-    pub(crate) async fn inquiry(&mut self, id: &RequestId) -> Result<Option<Inquiry>> {
+    pub(crate) async fn question(&mut self, id: &RequestId) -> Result<Option<PendingQuestion>> {
         self.record("SELECT body FROM questions WHERE tenant = $1 AND id = $2", args![id]).await
     }
 }
 
 impl Writer {
-    pub(crate) async fn save_inquiry(&mut self, inquiry: &Inquiry) -> Result<()> {
-        let topic = if inquiry.answer.is_some() { Topic::answers(&self.tenant) } else { Topic::clock() };
+    pub(crate) async fn save_question(&mut self, asked: &PendingQuestion) -> Result<()> {
+        let topic = if asked.answer.is_some() { Topic::answers(&self.tenant) } else { Topic::clock() };
         self.topics.insert(topic);
         let sql =
             "INSERT INTO questions VALUES ($1, $2, $3, $4) ON CONFLICT (tenant, id) DO UPDATE SET body = $4";
-        self.execute(sql, args![&inquiry.id, inquiry.deadline, json(inquiry)?]).await
+        self.execute(sql, args![&asked.id, asked.deadline, json(asked)?]).await
     }
 
-    pub(crate) async fn take_overdue_inquiries(&mut self) -> Result<Vec<Inquiry>> {
+    pub(crate) async fn take_overdue_questions(&mut self) -> Result<Vec<PendingQuestion>> {
         let now = self.now;
         self.records("DELETE FROM questions WHERE tenant = $1 AND deadline <= $2 RETURNING body", args![now])
             .await

@@ -1,5 +1,7 @@
 //! The full-text index. The terms are ours, so both databases find the same, in any locale.
 
+use std::ops::RangeInclusive;
+
 use kingsentry_protocol::{ConversationId, Message};
 
 use super::Reader;
@@ -18,13 +20,13 @@ const SQLITE_SEARCH: &str = "SELECT body FROM (
             GROUP BY position HAVING COUNT(DISTINCT wanted.key) >= $4
         ) CROSS JOIN search_messages USING (position)
         WHERE conversation IN (SELECT value FROM json_each($3))
-        ORDER BY position DESC LIMIT 200
+        ORDER BY position DESC LIMIT 201
     ) AS hits CROSS JOIN messages USING (conversation, number) WHERE tenant = $1";
 
 const POSTGRES_SEARCH: &str = "SELECT body FROM (
         SELECT conversation, number FROM search
         WHERE terms @@ $2::tsquery AND tenant = $1 AND conversation IN (SELECT json_array_elements_text($3::json))
-        ORDER BY position DESC LIMIT 200
+        ORDER BY position DESC LIMIT 201
     ) AS hits JOIN messages USING (conversation, number) WHERE tenant = $1";
 
 impl Reader {
@@ -96,7 +98,33 @@ async fn index(db: &mut Connection, tenant: &str, message: &Message) -> Result<(
     db.rows(sql, args![tenant, json(&terms::of_message(message))?, position]).await.map(drop)
 }
 
-/// Fills an empty index, the oldest message first, since a search takes the latest positions.
+/// Takes these messages of a conversation out of the index.
+pub(super) async fn remove(
+    db: &mut Connection,
+    tenant: &str,
+    conversation: &ConversationId,
+    numbers: RangeInclusive<u64>,
+) -> Result<()> {
+    macro_rules! these {
+        () => {
+            " WHERE tenant = $1 AND conversation = $2 AND number BETWEEN $3 AND $4"
+        };
+    }
+    let arguments = || args![tenant, conversation, *numbers.start(), *numbers.end()];
+    if !db.is_postgres() {
+        let sql = concat!(
+            "DELETE FROM search_terms WHERE tenant = $1 AND position IN (SELECT position FROM search_messages",
+            these!(),
+            ")"
+        );
+        db.rows(sql, arguments()).await?;
+    }
+    let sql =
+        db.dialect(concat!("DELETE FROM search_messages", these!()), concat!("DELETE FROM search", these!()));
+    db.rows(sql, arguments()).await.map(drop)
+}
+
+/// Makes the index anew, the oldest message first, since a search takes the latest positions.
 pub(super) async fn rebuild(db: &mut Connection) -> Result<()> {
     macro_rules! arrivals {
         ($time:literal) => {
@@ -107,6 +135,8 @@ pub(super) async fn rebuild(db: &mut Connection) -> Result<()> {
             )
         };
     }
+    db.script(db.dialect("DELETE FROM search_terms; DELETE FROM search_messages", "DELETE FROM search"))
+        .await?;
     // PostgreSQL reads no field of a JSON text that has an escaped NUL.
     let postgres = arrivals!(r"(replace(body, E'\\u0000', E'\\u0020')::json ->> 'at')::timestamptz");
     db.script(db.dialect(arrivals!("julianday(body ->> 'at')"), postgres)).await?;

@@ -274,7 +274,7 @@ mod tests {
     fn a_statement_is_planned_once() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let db = connect(file.path()).unwrap();
-        db.execute_batch(include_str!("migrations/1.sql")).unwrap();
+        db.execute_batch(include_str!("migrations/2.sql")).unwrap();
         let sql =
             "SELECT number, body FROM changes WHERE tenant = $1 AND number > $2 ORDER BY number LIMIT 100";
         for number in 0..3_u64 {

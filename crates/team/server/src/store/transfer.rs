@@ -6,9 +6,10 @@ use std::mem;
 use sqlx::{AssertSqlSafe, SqlSafeStr as _};
 
 use super::connection::{Backend, Connection};
+use super::migrate::{self, UNHURRIED};
 use super::sql::{Argument, Row};
 use super::tables::{Column, Fate, Kind, catalogue, fate};
-use super::{migrate, search};
+use super::{is_empty_file, search};
 use crate::Database;
 use crate::backup::{Cell, Table};
 use crate::error::{Error, Result};
@@ -16,8 +17,6 @@ use crate::error::{Error, Result};
 /// Rows are inserted together, up to these.
 const BATCH_ROWS: usize = 100;
 const BATCH_BYTES: usize = 1 << 20;
-/// The other end may be a slow pipe.
-const UNHURRIED: &str = "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0";
 
 /// One state of a database, at whatever schema it has. A server may go on writing to it.
 pub(crate) struct Source {
@@ -29,7 +28,7 @@ pub(crate) struct Source {
 impl Source {
     pub(crate) async fn open(database: &Database) -> Result<Self> {
         let empty = || Error::Invalid("no server has stored anything there".to_owned());
-        if matches!(database, Database::Sqlite(path) if !path.exists()) {
+        if matches!(database, Database::Sqlite(path) if !path.exists() || is_empty_file(path)) {
             return Err(empty());
         }
         let mut db = Backend::open(database)?.snapshot().await?;
@@ -39,7 +38,7 @@ impl Source {
             return Err(empty());
         }
         tables.retain(|table, _| fate(table) == Some(Fate::Exported));
-        Ok(Self { schema: migrate::version(&mut db).await?, db, tables })
+        Ok(Self { schema: migrate::version(&mut db).await?.ok_or_else(empty)?, db, tables })
     }
 
     pub(crate) fn tables(&self) -> Vec<Table> {

@@ -7,11 +7,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use kingsentry_protocol::{AgentId, ComputerId, ConversationId, RunId, TenantId, TurnEvent};
+use kingsentry_protocol::{AgentId, ComputerId, ConversationId};
 
 use super::sql::{Argument, args, json};
-use super::{Reader, Store, Writer, sha256};
-use crate::api::{RunEvent, SearchVerdicts, VerdictEntry, VerdictKind};
+use super::{Reader, Writer};
+use crate::api::{SearchVerdicts, VerdictEntry, VerdictKind};
 use crate::error::{Error, Result};
 use crate::rules::terms;
 
@@ -19,8 +19,6 @@ use crate::rules::terms;
 const WINDOW: u64 = 50_000;
 /// A computer's guard keeps no more requests than this.
 const ASKS_IN_REACH: u64 = 200;
-/// How many events may come between a call and its result.
-const CALL_IN_REACH: u64 = 10_000;
 
 /// The longest word, `$9`, spares most rows the look at all of them in `$10`.
 macro_rules! search {
@@ -39,16 +37,6 @@ const SQLITE_SEARCH: &str = search!(
 const POSTGRES_SEARCH: &str = search!(
     "strpos(words, $9) > 0 AND 0 < ALL (SELECT strpos(words, word) FROM json_array_elements_text($10::json) AS word)"
 );
-
-macro_rules! call_before {
-    ($position:literal) => {
-        concat!(
-            "SELECT body FROM run_events WHERE tenant = $1 AND run = $2 AND number >= $3 AND number < $4 AND ",
-            $position,
-            "(body, $5) > 0 ORDER BY number DESC LIMIT 1"
-        )
-    };
-}
 
 /// A place among the verdicts. A search goes on with those before it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,14 +68,6 @@ impl FromStr for Bookmark {
         let parts = text.split_once('/').filter(|(_, id)| id.bytes().all(|byte| byte.is_ascii_graphic()));
         let bookmark = parts.and_then(|(at, id)| Some(Self { at: at.parse().ok()?, id: id.to_owned() }));
         bookmark.ok_or_else(|| Error::Invalid("the cursor is not the `next` of a page".to_owned()))
-    }
-}
-
-impl Store {
-    pub(crate) async fn tenant_with_unindexed_runs(&self) -> Result<Option<TenantId>> {
-        let rows =
-            self.connection().await?.rows("SELECT tenant FROM unindexed_runs LIMIT 1", args![]).await?;
-        rows.first().map(|row| Ok(row.get::<&str>(0)?.parse()?)).transpose()
     }
 }
 
@@ -133,50 +113,17 @@ impl Reader {
             ORDER BY at DESC, id DESC LIMIT $4";
         self.records(sql, args![conversation, until, ASKS_IN_REACH]).await
     }
-
-    /// Whether the guard's own word on this call has been filed.
-    pub(crate) async fn is_judged(&mut self, run: &RunId, call: &str) -> Result<bool> {
-        let sql = "SELECT at FROM verdicts WHERE tenant = $1 AND judged_call = $2 LIMIT 1";
-        Ok(self.number(sql, args![call_key(run, call).as_str()]).await?.is_some())
-    }
-
-    /// The tool and input of the call that event `result` ends.
-    pub(crate) async fn call_before(
-        &mut self,
-        run: &RunId,
-        call: &str,
-        result: u64,
-    ) -> Result<Option<(String, String)>> {
-        let member = format!(r#""call":{}"#, serde_json::Value::from(call));
-        let sql = self.db.dialect(call_before!("instr"), call_before!("strpos"));
-        let arguments = args![run, result.saturating_sub(CALL_IN_REACH), result, member.as_str()];
-        Ok(match self.record(sql, arguments).await? {
-            Some(RunEvent { event: TurnEvent::ToolCall { tool, input, .. }, .. }) => Some((tool, input)),
-            _ => None,
-        })
-    }
-
-    pub(crate) async fn has_unindexed_runs(&mut self) -> Result<bool> {
-        let sql = "SELECT last_event FROM unindexed_runs WHERE tenant = $1 LIMIT 1";
-        Ok(self.number(sql, args![]).await?.is_some())
-    }
 }
 
 impl Writer {
-    /// `judged_call` is the call's id, if the verdict is the guard's own word on it.
-    pub(crate) async fn save_verdict(
-        &mut self,
-        verdict: &VerdictEntry,
-        judged_call: Option<&str>,
-    ) -> Result<()> {
+    pub(crate) async fn save_verdict(&mut self, verdict: &VerdictEntry) -> Result<()> {
         let VerdictEntry { tool, input, rules, reason, .. } = verdict;
         let words = format!("{tool} {input} {} {}", rules.join(" "), reason.as_deref().unwrap_or_default());
-        let sql = "INSERT INTO verdicts VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-            ON CONFLICT (tenant, at, id) DO UPDATE SET judged_call = $4, kind = $6, words = $9, body = $10";
+        let sql = "INSERT INTO verdicts VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+            ON CONFLICT (tenant, at, id) DO UPDATE SET kind = $5, words = $8, body = $9";
         let arguments = args![
             verdict.at,
             verdict.id.as_str(),
-            Argument::Text(judged_call.map(|call| call_key(&verdict.run, call))),
             Argument::Text(verdict.code.as_ref().map(|_| verdict.conversation.to_string())),
             verdict.kind.as_str(),
             &verdict.computer,
@@ -186,20 +133,6 @@ impl Writer {
         ];
         self.execute(sql, arguments).await
     }
-
-    /// The next such run and its last unindexed event. A conversation's runs come in order.
-    pub(crate) async fn take_unindexed_run(&mut self) -> Result<Option<(RunId, u64)>> {
-        let sql = "DELETE FROM unindexed_runs WHERE tenant = $1 AND (after_message, run) = (
-                SELECT after_message, run FROM unindexed_runs WHERE tenant = $1 ORDER BY after_message, run LIMIT 1
-            ) RETURNING run, last_event";
-        let rows = self.rows(sql, args![]).await?;
-        rows.first().map(|row| Ok((row.get::<&str>(0)?.parse()?, row.number(1)?))).transpose()
-    }
-}
-
-/// An engine's id for a call may be any text.
-fn call_key(run: &RunId, call: &str) -> String {
-    format!("{run}/{:.16}", sha256(call))
 }
 
 /// Without controls, one of which PostgreSQL cannot store.

@@ -91,12 +91,16 @@ async fn an_attachment_reaches_the_computer_and_is_inert(stage: Stage) {
 async fn bad_attachments_are_refused_by_name(stage: Stage) {
     for (name, content, status) in [
         ("big.txt", vec![b'a'; Attachment::MAX_BYTES + 1], 413),
-        ("setup.exe", b"MZ".to_vec(), 415),
+        ("setup.exe", b"MZ\0".to_vec(), 415),
         ("photo.png", b"<svg/>".to_vec(), 415),
         ("notes.txt", vec![1, 0, 2], 415),
     ] {
         let refused = upload(&stage.owner, name, content).await.unwrap_err();
         assert!(refused.0 == status && refused.1.contains(name), "{refused:?}");
+    }
+
+    for name in ["main.dart", "main.tf", "build.gradle", "go.mod", "a.ipynb", "Dockerfile.dev"] {
+        assert_eq!(upload(&stage.owner, name, "text").await.unwrap().media_type, "text/plain");
     }
 
     let id = stage.open(SOLO).await;

@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use kingsentry_protocol::host::{
-    Act, ActInTurn, Deed, GetStanding, HumanDecision, Items, Launch, Mandate, Permission, Ruling, RunKey,
-    RunSpec, RunStage, Watch,
+    Act, ActInTurn, GetTurnRole, HostAction, HumanDecision, Items, Launch, Permission, RolePermissions,
+    Ruling, RunKey, RunSpec, RunStage, Watch,
 };
 use kingsentry_protocol::{Author, CardId, Cause, Order, Outcome, RequestId, Role, TaskKind, TaskState};
 use kingsentry_server::api::{AnswerDecision, GetDecisions, GetOverview, GetTasks};
@@ -22,16 +22,16 @@ on_both_databases!(
     workflow_items_are_on_the_task_board,
 );
 
-fn deed(kind: &str, input: &Value) -> Deed {
+fn action(kind: &str, input: &Value) -> HostAction {
     serde_json::from_value(json!({ "type": kind, "input": input })).unwrap()
 }
 
-fn in_turn(deed: Deed) -> ActInTurn {
-    ActInTurn { id: RequestId::random().unwrap(), deed }
+fn in_turn(action: HostAction) -> ActInTurn {
+    ActInTurn { id: RequestId::random().unwrap(), action }
 }
 
-fn as_person(mandate: Option<Mandate>, deed: Deed) -> Act {
-    Act { id: RequestId::random().unwrap(), mandate, deed }
+fn as_person(permissions: Option<RolePermissions>, action: HostAction) -> Act {
+    Act { id: RequestId::random().unwrap(), permissions, action }
 }
 
 fn launch(id: &str) -> Launch {
@@ -64,17 +64,17 @@ async fn an_agent_has_its_own_role_and_no_other(stage: Stage) {
     stage.say(&stage.open(SOLO).await, "Go").await;
     let turn = computer.turn().await;
     let dev = computer.inside(&turn);
-    let task = || deed("create", &json!({ "title": "More work" }));
+    let task = || action("create", &json!({ "title": "More work" }));
 
-    assert_eq!(dev.call(GetStanding {}).await.mandate.role, "builder");
+    assert_eq!(dev.call(GetTurnRole {}).await.permissions.role, "builder");
     let denied = Ruling::Denied { role: "builder".into(), permission: Permission::AssignTask };
     assert_eq!(dev.call(in_turn(task())).await, denied);
     assert_eq!(dev.refused(as_person(None, task())).await.0, 401);
     let elsewhere = json!({ "conversation": stage.open(SOLO).await });
-    assert_eq!(dev.refused(in_turn(deed("list", &elsewhere))).await.0, 403);
+    assert_eq!(dev.refused(in_turn(action("list", &elsewhere))).await.0, 403);
 
     computer.reply(&turn, "Done").await;
-    assert_eq!(dev.refused(GetStanding {}).await.0, 401);
+    assert_eq!(dev.refused(GetTurnRole {}).await.0, 401);
 }
 
 async fn an_approval_admits_one_deed_of_one_asker_once(stage: Stage) {
@@ -83,15 +83,15 @@ async fn an_approval_admits_one_deed_of_one_asker_once(stage: Stage) {
     stage.say(&id, "Plan").await;
     let turn = computer.turn().await;
     let planner = computer.inside(&turn);
-    planner.call(in_turn(deed("create", &json!({ "title": "Greet" })))).await;
-    let rescope = |criterion: &str| deed("update", &json!({ "id": 1, "acceptance": [criterion] }));
+    planner.call(in_turn(action("create", &json!({ "title": "Greet" })))).await;
+    let rescope = |criterion: &str| action("update", &json!({ "id": 1, "acceptance": [criterion] }));
 
     let card = waiting(planner.call(in_turn(rescope("It greets"))).await).id;
     assert_eq!(waiting(planner.call(in_turn(rescope("It greets"))).await).id, card);
     for other in [&planner, &computer.client] {
         assert_eq!(other.refused(answering(&card, true)).await.0, 401);
     }
-    let mandate = planner.call(GetStanding {}).await.mandate;
+    let permissions = planner.call(GetTurnRole {}).await.permissions;
     computer.reply(&turn, "I have asked").await;
     let tenant = stage.owner.call(GetOverview {}).await.tenant;
     let colleague = stage.owner.with(&stage.server.add_person(&tenant, "colleague").await.unwrap());
@@ -102,8 +102,8 @@ async fn an_approval_admits_one_deed_of_one_asker_once(stage: Stage) {
     assert_eq!(turn.cause, Cause::Approval);
     let planner = computer.inside(&turn);
     assert_ne!(waiting(planner.call(in_turn(rescope("Anything goes"))).await).id, card);
-    let same = deed("update", &json!({ "conversation": id, "id": 1, "acceptance": ["It greets"] }));
-    assert_ne!(waiting(stage.owner.call(as_person(Some(mandate), same)).await).id, card);
+    let same = action("update", &json!({ "conversation": id, "id": 1, "acceptance": ["It greets"] }));
+    assert_ne!(waiting(stage.owner.call(as_person(Some(permissions), same)).await).id, card);
 
     let retry = in_turn(rescope("It greets"));
     let racing = in_turn(rescope("It greets"));
@@ -118,7 +118,8 @@ async fn an_approval_admits_one_deed_of_one_asker_once(stage: Stage) {
 }
 
 async fn an_attempt_that_fails_keeps_its_approval(stage: Stage) {
-    let start = || as_person(Some(stage.config.policy.mandate("ops")), Deed::Start(launch("release")));
+    let start =
+        || as_person(Some(stage.config.policy.permissions("ops")), HostAction::Start(launch("release")));
     stage.owner.call(answering(&waiting(stage.owner.call(start()).await).id, true)).await;
     assert!(stage.owner.refused(start()).await.1.contains("no computer is online"));
 
@@ -131,14 +132,14 @@ async fn a_refusal_wakes_the_agent_and_admits_nothing(stage: Stage) {
     stage.change_agent("dev", |dev| dev.role = Role::Ops).await;
     stage.say(&stage.open(SOLO).await, "Release").await;
     let (turn, run) = (computer.turn().await, launch("release"));
-    let card = waiting(computer.inside(&turn).call(in_turn(Deed::Start(run.clone()))).await);
+    let card = waiting(computer.inside(&turn).call(in_turn(HostAction::Start(run.clone()))).await);
     assert_eq!(card.detail, "Tidy up");
     computer.reply(&turn, "I have asked").await;
     stage.owner.call(answering(&card.id, false)).await;
 
     let turn = computer.turn().await;
     assert!(turn.messages[0].text.contains("refused") && turn.messages[0].text.contains("Mind the tests"));
-    let retry = computer.inside(&turn).call(in_turn(Deed::Start(run.clone()))).await;
+    let retry = computer.inside(&turn).call(in_turn(HostAction::Start(run.clone()))).await;
     assert!(matches!(retry, Ruling::Refused { .. }), "{retry:?}");
     assert_eq!(stage_of(&stage.owner, &run).await, RunStage::Unstarted);
 }
@@ -148,13 +149,13 @@ async fn no_role_settles_a_decision(stage: Stage) {
     stage.say(&stage.open(&["reviewer"]).await, "Review").await;
     let turn = computer.turn().await;
     let reviewer = computer.inside(&turn);
-    let question = deed("create", &json!({ "kind": "decision", "title": "Ship it?" }));
+    let question = action("create", &json!({ "kind": "decision", "title": "Ship it?" }));
     let card = items(reviewer.call(in_turn(question)).await).decisions.remove(0).id;
 
-    let approve = || deed("update", &json!({ "id": card, "status": "approved" }));
+    let approve = || action("update", &json!({ "id": card, "status": "approved" }));
     assert_eq!(waiting(reviewer.call(in_turn(approve())).await).id, card);
     assert_eq!(waiting(stage.owner.call(as_person(None, approve())).await).id, card);
-    reviewer.call(in_turn(deed("update", &json!({ "id": card, "note": "I would" })))).await;
+    reviewer.call(in_turn(action("update", &json!({ "id": card, "note": "I would" })))).await;
 
     let stage = stage.restart(|_| {}).await;
     let [decision] = stage.owner.call(GetDecisions {}).await.decisions.try_into().unwrap();
@@ -163,7 +164,7 @@ async fn no_role_settles_a_decision(stage: Stage) {
 
 async fn a_run_starts_once_and_can_be_stopped(stage: Stage) {
     let (first, second) = (launch("first"), launch("second"));
-    let start = |launch: &Launch| stage.owner.attempt(as_person(None, Deed::Start(launch.clone())));
+    let start = |launch: &Launch| stage.owner.attempt(as_person(None, HostAction::Start(launch.clone())));
     assert!(start(&first).await.unwrap_err().1.contains("no computer is online"));
     let mut computer = stage.computer().await;
 
@@ -173,12 +174,12 @@ async fn a_run_starts_once_and_can_be_stopped(stage: Stage) {
     assert!(matches!(&turn.messages[..], [goal] if goal.text == "Tidy up"));
     assert_eq!(stage_of(&stage.owner, &first).await, RunStage::Running);
     computer.reply(&turn, "Tidy").await;
-    stage.owner.call(as_person(None, Deed::Stop(first.key.clone()))).await;
+    stage.owner.call(as_person(None, HostAction::Stop(first.key.clone()))).await;
     assert_eq!(stage_of(&stage.owner, &first).await, RunStage::Completed { reply: "Tidy".into() });
 
     start(&second).await.unwrap();
     let turn = computer.turn().await;
-    stage.owner.call(as_person(None, Deed::Stop(second.key.clone()))).await;
+    stage.owner.call(as_person(None, HostAction::Stop(second.key.clone()))).await;
     assert_eq!(computer.order().await, Order::Stop { run: turn.run.clone() });
     computer.finish(&turn, Outcome::Stopped).await;
     assert_eq!(stage_of(&stage.owner, &second).await, RunStage::Cancelled);
@@ -189,7 +190,7 @@ async fn an_agents_run_is_not_posted_as_a_persons(stage: Stage) {
     let mut run = launch("theirs");
     (run.spec.submitted_by, run.spec.agents) =
         (Some(agent("planner")), vec!["Reviewer".into(), "dev".into()]);
-    stage.owner.call(as_person(None, Deed::Start(run))).await;
+    stage.owner.call(as_person(None, HostAction::Start(run))).await;
 
     let turn = computer.turn().await;
     assert_eq!((turn.agent.id, turn.team.len()), (agent("reviewer"), 2));
@@ -200,7 +201,7 @@ async fn workflow_items_are_on_the_task_board(stage: Stage) {
     let conversation = stage.open(TEAM).await;
     let act = |kind: &str, mut input: Value| {
         input["conversation"] = json!(conversation);
-        stage.owner.attempt(as_person(None, deed(kind, &input)))
+        stage.owner.attempt(as_person(None, action(kind, &input)))
     };
     for item in [
         json!({ "kind": "initiative", "title": "Greeting" }),

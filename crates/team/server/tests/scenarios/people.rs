@@ -2,7 +2,7 @@
 
 use kingsentry_protocol::{Author, Pair, Token};
 use kingsentry_server::api::{
-    GetOverview, Invitation, InvitePerson, ListPeople, OfferPairing, RenewPerson, RevokePerson, Standing,
+    GetOverview, Invitation, InvitePerson, ListPeople, Membership, OfferPairing, RenewPerson, RevokePerson,
 };
 use kingsentry_server::{Config, Database, People, Server};
 use reqwest::Method;
@@ -28,7 +28,7 @@ pub(crate) async fn invite(stage: &Stage, name: &str) -> Client {
     holder(stage, &stage.owner.call(InvitePerson { name: name.into() }).await)
 }
 
-async fn standings(client: &Client) -> Vec<(String, Standing)> {
+async fn standings(client: &Client) -> Vec<(String, Membership)> {
     client.call(ListPeople {}).await.people.into_iter().map(|member| (member.name, member.standing)).collect()
 }
 
@@ -39,7 +39,7 @@ async fn an_invited_person_writes_under_their_own_name(stage: Stage) {
     assert_eq!(mei.call(message(&id, "Hello")).await.author, Author::Person { name: "李 梅".into() });
     assert_eq!(
         standings(&mei).await,
-        [("owner".into(), Standing::Owner), ("李 梅".into(), Standing::Member)]
+        [("owner".into(), Membership::Owner), ("李 梅".into(), Membership::Member)]
     );
 }
 
@@ -93,7 +93,7 @@ async fn a_revoked_or_renewed_login_stops_at_once_on_every_replica(stage: Stage)
         assert_eq!(guest.refused(Pair { code, host_name: "desk".into(), previous: None }).await.0, 401);
     }
     stage.owner.call(RevokePerson { name: "guest".into() }).await;
-    assert_eq!(standings(&stage.owner).await[1], ("guest".into(), Standing::Revoked));
+    assert_eq!(standings(&stage.owner).await[1], ("guest".into(), Membership::Revoked));
     assert_eq!(invite(&stage, "GUEST").await.call(GetOverview {}).await.person, "guest");
 }
 
@@ -102,7 +102,7 @@ async fn an_operator_makes_tenants_and_lets_an_owner_back_in(stage: Stage) {
     let tenant = "shop".parse().unwrap();
     let (first, second) =
         (people.add(&tenant, "first").await.unwrap(), people.add(&tenant, "second").await.unwrap());
-    assert_eq!((first.standing, second.standing), (Standing::Owner, Standing::Member));
+    assert_eq!((first.standing, second.standing), (Membership::Owner, Membership::Member));
     let overview = stage.owner.with(&second.token).call(GetOverview {}).await;
     assert!(overview.tenant == tenant && !overview.agents.is_empty());
 

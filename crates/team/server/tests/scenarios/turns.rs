@@ -126,8 +126,9 @@ async fn stop_ends_the_turn_and_drops_what_waits(stage: Stage) {
     assert!(stage.is_idle(&id).await);
     assert_eq!(stage.timeline(&id).await.runs[0].state, RunState::Stopped);
 
+    assert_eq!(stage.timeline(&id).await.messages[1].withheld, Some(kingsentry_protocol::Withheld::Stopped));
     stage.say(&id, "Sorry").await;
-    assert_eq!(texts(&computer.turn().await.messages), ["in Cobol", "Sorry"]);
+    assert_eq!(texts(&computer.turn().await.messages), ["Sorry"]);
 }
 
 async fn a_stream_resumes_after_a_restart(stage: Stage) {

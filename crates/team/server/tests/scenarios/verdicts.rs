@@ -1,15 +1,11 @@
 //! The search of the guard's verdicts.
 
-use std::time::Duration;
-
 use jiff::{SignedDuration, Timestamp};
 use kingsentry_protocol::{Ask, Decision, Pair, Ruling, Settle, TurnEvent, Verdict};
-use kingsentry_server::api::VerdictKind::{Allowed, Approved, Asked, Denied, Refused};
+use kingsentry_server::api::VerdictKind::{Allowed, Approved, Asked, Refused};
 use kingsentry_server::api::{
-    CreateConversation, GetOverview, GetRunEvents, InvitePerson, OfferPairing, SearchVerdicts, VerdictEntry,
-    VerdictKind,
+    CreateConversation, GetOverview, GetRunEvents, OfferPairing, SearchVerdicts, VerdictEntry, VerdictKind,
 };
-use kingsentry_server::{Database, Server};
 
 use crate::people::invite;
 use crate::stage::{Client, Computer, SOLO, Stage, agent, conversation_of, execute};
@@ -19,7 +15,6 @@ on_both_databases!(
     a_call_has_one_verdict_however_it_is_told,
     an_ask_shows_who_settled_it,
     pages_and_windows_miss_and_repeat_nothing,
-    verdicts_that_schema_1_stored_are_found,
 );
 
 fn ruling(call: &str, input: &str, verdict: Verdict) -> Ruling {
@@ -112,18 +107,17 @@ async fn a_call_has_one_verdict_however_it_is_told(stage: Stage) {
     let begun = vec![
         judged(ruling("a", "told twice", Verdict::Allowed)),
         call("a", "told twice"),
-        call("b\"", "only by its result"),
         call("c", "unseen by the guard"),
         judged(ruling("d", "never finished", Verdict::Allowed)),
     ];
-    let all = [begun.clone(), vec![result("a", allowed), result("c", None), result("b\"", allowed)]].concat();
+    let all = [begun.clone(), vec![result("a", allowed), result("c", None)]].concat();
     for events in [begun, all.clone(), all] {
         computer.report(&turn, 0, events).await;
     }
 
     let found = inputs(&stage.owner, SearchVerdicts::default()).await;
-    assert_eq!(found, ["only by its result", "never finished", "told twice"]);
-    assert_eq!(stage.owner.call(GetRunEvents { run: turn.run, after: None }).await.events.len(), 6);
+    assert_eq!(found, ["never finished", "told twice"]);
+    assert_eq!(stage.owner.call(GetRunEvents { run: turn.run, after: None }).await.events.len(), 4);
 }
 
 async fn an_ask_shows_who_settled_it(stage: Stage) {
@@ -166,7 +160,7 @@ async fn pages_and_windows_miss_and_repeat_nothing(stage: Stage) {
     computer.report(&turn, 0, events.collect()).await;
     // More than a window of later ones that do not match, a hundred to the millisecond.
     let later = "WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < 60000)
-        INSERT INTO verdicts SELECT 'default', (SELECT MAX(at) FROM verdicts) + n / 100, 'z' || n, NULL, NULL,
+        INSERT INTO verdicts SELECT 'default', (SELECT MAX(at) FROM verdicts) + n / 100, 'z' || n, NULL,
             'allowed', 'local', 'dev', 'ls', '{}' FROM numbers";
     execute(&stage.config.database, later.into()).await;
 
@@ -181,43 +175,4 @@ async fn pages_and_windows_miss_and_repeat_nothing(stage: Stage) {
     }
     found.reverse();
     assert_eq!(found, commands);
-}
-
-async fn verdicts_that_schema_1_stored_are_found(stage: Stage) {
-    let mut config = stage.config.clone();
-    stage.server.shutdown().await;
-    let own = match &mut config.database {
-        Database::Sqlite(path) => {
-            path.set_file_name("released.db");
-            std::fs::write(path, "").unwrap();
-            include_str!("../../src/store/migrations/1.sqlite.sql")
-        }
-        Database::Postgres(_) => {
-            concat!(
-                "DROP SCHEMA public CASCADE; CREATE SCHEMA public;",
-                include_str!("../../src/store/migrations/1.postgres.sql")
-            )
-        }
-    };
-    let released = concat!(
-        include_str!("../../src/store/migrations/1.sql"),
-        "CREATE TABLE schema_versions (version BIGINT PRIMARY KEY); INSERT INTO schema_versions VALUES (1);",
-        include_str!("verdicts.1.sql"),
-    );
-    execute(&config.database, format!("{own}{released}")).await;
-
-    for name in ["after the upgrade", "after a restart"] {
-        let server = Server::start(config.clone()).await.unwrap();
-        let owner = Client::new(server.url(), config.login_token.clone());
-        owner.call(InvitePerson { name: name.into() }).await;
-        while owner.call(SearchVerdicts::default()).await.is_indexing {
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
-        let found = owner.call(SearchVerdicts::default()).await.verdicts;
-        let by = Some("owner");
-        assert_eq!(settlers(&found), [(Approved, by), (Refused, by), (Allowed, None), (Denied, None)]);
-        assert_eq!(inputs(&owner, words("wipe")).await, ["rm -rf ~"]);
-        assert_eq!(inputs(&owner, words("报告 git.discard")).await.len(), 2);
-        server.shutdown().await;
-    }
 }

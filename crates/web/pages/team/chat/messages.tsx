@@ -11,9 +11,10 @@ import { COACH } from "../coach/identity";
 import { Lesson } from "../coach/Lesson";
 import { Advice } from "../parts/Advice";
 import { Avatar } from "../parts/agents";
-import { CopyButton } from "../parts/controls";
+import { CopyButton, DeleteButton } from "../parts/controls";
+import { restoreDraft } from "../state/drafts";
 import { takeBack, type Unsent } from "../state/outbox";
-import { useAgentName } from "../state/team";
+import { useAgentName, useTeam } from "../state/team";
 import { CodeBlock } from "../text/Code";
 import { Markdown } from "../text/Markdown";
 import { compact } from "../text/units";
@@ -33,21 +34,23 @@ function Time({ at }: { at: string }) {
 
 interface FromAgentProps {
   agent: string;
+  /** For one that has since been removed. */
+  formerName?: string;
   at: string;
   /** Whether the entry above is from the same turn, and so has already said whose this is. */
   continues: boolean;
   children: ReactNode;
 }
 
-export function FromAgent({ agent, at, continues, children }: FromAgentProps) {
-  const nameOf = useAgentName();
+export function FromAgent({ agent, formerName, at, continues, children }: FromAgentProps) {
+  const name = useTeam().agents.find(({ id }) => id === agent)?.name ?? formerName ?? agent;
   return (
     <div className="from-agent" data-continues={continues}>
       {!continues && (
         <header>
           <Avatar id={agent} />
           <strong className="clipped">
-            <Words text={nameOf(agent)} />
+            <Words text={name} />
           </strong>
           <Time at={at} />
         </header>
@@ -64,34 +67,42 @@ interface MessageProps {
 }
 
 export function MessageView({ message, continues, canRetry }: MessageProps) {
-  const { author, at, text, attachments, data, conversation } = message;
+  const texts = useTexts().messages;
+  const { author, at, text, attachments, data, conversation, withheld } = message;
+  if (withheld?.type === "deleted") {
+    return (
+      <p className="from-system">
+        <Icon name="trash" />
+        <Words text={texts.deletedBy(withheld.by)} />
+      </p>
+    );
+  }
   if (author.type === "person") {
     return (
-      <div className="from-person">
+      <div className="from-person" data-withheld={!!withheld}>
         <Attachments attachments={attachments} />
-        {text && <Markdown text={text} />}
+        {text && <Typed text={text} />}
+        <Remarks message={message} />
         <span className="meta">
+          <DeleteMessage message={message} />
           <Words text={author.name} />
           <Time at={at} />
         </span>
       </div>
     );
   }
-  if (author.type === "agent" && author.id === COACH) {
-    return (
-      <FromAgent agent={author.id} at={at} continues={continues}>
-        <Lesson text={text} data={data} />
-        <Attachments attachments={attachments} />
-      </FromAgent>
-    );
-  }
   if (author.type === "agent") {
+    const isLesson = author.id === COACH;
     return (
-      <FromAgent agent={author.id} at={at} continues={continues}>
-        <Markdown text={text} />
-        {data != null && <CodeBlock code={JSON.stringify(data, null, 2)} language="json" />}
+      <FromAgent agent={author.id} formerName={author.name} at={at} continues={continues}>
+        {isLesson ? <Lesson text={text} data={data} /> : <Markdown text={text} />}
+        {!isLesson && data != null && <CodeBlock code={JSON.stringify(data, null, 2)} language="json" />}
         <Attachments attachments={attachments} />
-        <CopyButton text={text} />
+        <Remarks message={message} />
+        <div className="message-actions">
+          {!isLesson && <CopyButton text={text} />}
+          <DeleteMessage message={message} />
+        </div>
       </FromAgent>
     );
   }
@@ -103,6 +114,59 @@ export function MessageView({ message, continues, canRetry }: MessageProps) {
         {canRetry && <RetryButton conversation={conversation} agent={agent} />}
       </Advice>
     </FromAgent>
+  );
+}
+
+/** A person's text, exactly as it was typed. It is full of paths and code, which Markdown would garble. */
+function Typed({ text }: { text: string }) {
+  return (
+    <p className="typed">
+      <Words text={text} />
+    </p>
+  );
+}
+
+/** What agents did not get of a message. */
+function Remarks({ message }: { message: Message }) {
+  const texts = useTexts();
+  const { author, conversation, attachments, withheld } = message;
+  const kinds = [...new Set([message, ...attachments].flatMap(({ masked }) => masked ?? []))];
+  return (
+    <>
+      {kinds.length > 0 && (
+        <p className="remark">
+          <Icon name="lock" />
+          <span>
+            {texts.messages[author.type === "person" ? "masked" : "maskedInReply"](texts.names(kinds))}
+          </span>
+        </p>
+      )}
+      {withheld && withheld.type !== "deleted" && (
+        <p className="remark">
+          <Icon name={withheld.type === "guard" ? "shield" : "stop"} />
+          <span>{texts.messages.withheld[withheld.type]}</span>
+          {author.type === "person" && (
+            <Button kind="quiet" onClick={() => restoreDraft(conversation, message)}>
+              {texts.messages.sendAgain}
+            </Button>
+          )}
+        </p>
+      )}
+    </>
+  );
+}
+
+function DeleteMessage({ message }: { message: Message }) {
+  const texts = useTexts().messages;
+  return (
+    <DeleteButton
+      isIconOnly
+      label={texts.delete}
+      question={texts.deleteTitle}
+      onDelete={() => api.deleteMessage(message.id)}
+    >
+      <p>{texts.deleteHint}</p>
+    </DeleteButton>
   );
 }
 
@@ -151,6 +215,8 @@ function SystemLine({
         return ["clock", notices.agenda(nameOf(notice.agent), text)];
       case "unanswered":
         return ["message", notices.unanswered(notice.reason)];
+      case "deleted":
+        return ["trash", ""];
       case "merged":
         return ["branch", `${notices.merged(notice.target, notice.commit.slice(0, 7))} (${notice.by})`];
     }
@@ -169,7 +235,7 @@ export function UnsentView({ unsent }: { unsent: Unsent }) {
   return (
     <div className="from-person unsent">
       <Attachments attachments={unsent.attachments} />
-      {unsent.text && <Markdown text={unsent.text} />}
+      {unsent.text && <Typed text={unsent.text} />}
       {unsent.refusal ? (
         <Notice tone="bad" icon="warning">
           <p>

@@ -34,7 +34,10 @@ export function useDecisionFeed() {
   useEffect(() => decisions.set(data?.decisions), [data]);
   useEffect(() => {
     const life = new AbortController();
-    onChange((change) => change.type === "decision" && FRESH.signal.fire(), life.signal);
+    onChange(
+      (change) => ["decision", "conversation_deleted"].includes(change.type) && FRESH.signal.fire(),
+      life.signal,
+    );
     const unsubscribe = connection.subscribe(() => connection.get() === "live" && FRESH.signal.fire());
     return () => {
       life.abort();

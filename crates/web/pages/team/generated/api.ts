@@ -29,7 +29,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: operations["RemoveAgendaItem"];
+        post: operations["RemoveSchedule"];
         delete?: never;
         options?: never;
         head?: never;
@@ -45,7 +45,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: operations["SaveAgendaItem"];
+        post: operations["SaveSchedule"];
         delete?: never;
         options?: never;
         head?: never;
@@ -259,6 +259,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/conversations/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["DeleteConversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/conversations/diff": {
         parameters: {
             query?: never;
@@ -381,6 +397,22 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["GetDecisions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/messages/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["DeleteMessage"];
         delete?: never;
         options?: never;
         head?: never;
@@ -775,14 +807,6 @@ export interface components {
             conversation: components["schemas"]["ConversationId"];
             task: components["schemas"]["CreateTask"];
         };
-        AgendaItem: {
-            agent: components["schemas"]["AgentId"];
-            conversation: components["schemas"]["ConversationId"];
-            id: components["schemas"]["RequestId"];
-            next_at?: null | components["schemas"]["String"];
-            prompt: string;
-            schedule: components["schemas"]["Schedule"];
-        };
         Agent: {
             /** @description It takes no turns. Its messages wait. */
             disabled?: boolean;
@@ -869,6 +893,8 @@ export interface components {
         };
         Attachment: {
             id: components["schemas"]["AttachmentId"];
+            /** @description The kinds of secret that were taken out of a text file before it was stored. */
+            masked?: string[];
             /** @description Checked against the contents. */
             media_type: string;
             /** @description As the person named it. It has no `/`, `\` or control character, and is not `.` or `..`. */
@@ -947,6 +973,10 @@ export interface components {
             /** @enum {string} */
             type: "conversation";
         } | {
+            id: components["schemas"]["ConversationId"];
+            /** @enum {string} */
+            type: "conversation_deleted";
+        } | {
             message: components["schemas"]["Message"];
             /** @enum {string} */
             type: "message";
@@ -982,7 +1012,7 @@ export interface components {
             /** @enum {string} */
             type: "computer";
         } | {
-            item: components["schemas"]["AgendaItem"];
+            item: components["schemas"]["ScheduledPrompt"];
             /** @enum {string} */
             type: "agenda_item";
         } | {
@@ -1118,6 +1148,17 @@ export interface components {
             decisions: components["schemas"]["HumanDecision"][];
         };
         /**
+         * @description Its messages, attachments, turns, verdicts, tasks and schedules go with it. What is on its computer,
+         *     such as its worktree and branch, stays. 409 while a turn runs.
+         */
+        DeleteConversation: {
+            conversation: components["schemas"]["ConversationId"];
+        };
+        /** @description If an agent has seen it, the conversation's engine sessions start afresh. */
+        DeleteMessage: {
+            message: components["schemas"]["MessageId"];
+        };
+        /**
          * @description For a worktree, exactly what a merge would change.
          *
          *     It must fit in [`MAX_BODY_BYTES`](crate::MAX_BODY_BYTES): past that, leave patches out.
@@ -1242,12 +1283,14 @@ export interface components {
             excerpt: string;
             /**
              * Format: int64
-             * @description The message's number.
+             * @description The message's number, or 0 if the conversation was found by its title.
              */
             number: number;
             title: string;
         };
         Hits: {
+            /** @description There are more than the limit. */
+            has_more: boolean;
             hits: components["schemas"]["Hit"][];
         };
         /** @description A card that holds a host command back, or asks a question. Unlike the guard's, it needs no turn. */
@@ -1300,12 +1343,14 @@ export interface components {
         Member: {
             name: string;
             since?: null | components["schemas"]["String"];
-            standing: components["schemas"]["Standing"];
+            standing: components["schemas"]["Membership"];
         };
         Members: {
             /** @description The owner first, and revoked people last. */
             people: components["schemas"]["Member"][];
         };
+        /** @enum {string} */
+        Membership: "owner" | "member" | "revoked";
         /** @description The agent's memory file. The agent edits it in its home, and a person in the page. */
         Memory: {
             /**
@@ -1342,6 +1387,8 @@ export interface components {
             /** @description The data of a structured reply. It is never searched or previewed, nor sent to an agent. */
             data?: unknown;
             id: components["schemas"]["MessageId"];
+            /** @description The kinds of secret, such as "GitHub token", that were taken out of the text before it was stored. */
+            masked?: string[];
             /**
              * Format: int64
              * @description Its place in the conversation: 1, 2, 3 and so on, without gaps.
@@ -1352,6 +1399,7 @@ export interface components {
             text: string;
             /** @description The agents that it addresses. */
             to: components["schemas"]["AgentId"][];
+            withheld?: null | components["schemas"]["Withheld"];
         };
         /** @description Chosen by the sender, so that sending again never doubles a message. */
         MessageId: string;
@@ -1416,6 +1464,9 @@ export interface components {
             target: string;
             /** @enum {string} */
             type: "merged";
+        } | {
+            /** @enum {string} */
+            type: "deleted";
         };
         /** @description Why a branch cannot be committed or merged as things stand. */
         Obstacle: {
@@ -1462,7 +1513,7 @@ export interface components {
         /** @description Makes a pairing code. */
         OfferPairing: Record<string, never>;
         Overview: {
-            agenda: components["schemas"]["AgendaItem"][];
+            agenda: components["schemas"]["ScheduledPrompt"][];
             agents: components["schemas"]["Agent"][];
             computers: components["schemas"]["Computer"][];
             /** @description The latest first, archived ones included. */
@@ -1511,7 +1562,7 @@ export interface components {
         Refusal: {
             error: string;
         };
-        RemoveAgendaItem: {
+        RemoveSchedule: {
             id: components["schemas"]["RequestId"];
         };
         /** @description Only for the owner. Gives a member, or a revoked person, a new login in place of the old one. */
@@ -1599,16 +1650,6 @@ export interface components {
         RunId: string;
         /** @enum {string} */
         RunState: "running" | "stopping" | "completed" | "failed" | "stopped" | "lost";
-        /** @description Adds the item, or replaces the one with its id. */
-        SaveAgendaItem: {
-            /** @description An id or a name. Without one, the first of the conversation, or else the default agent. */
-            agent?: string | null;
-            /** @description The id or title of where the agent works and answers. Without one, its standing conversation. */
-            conversation?: string | null;
-            id: components["schemas"]["RequestId"];
-            prompt: string;
-            schedule: components["schemas"]["Schedule"];
-        };
         /** @description Adds the agent, or replaces the settings of the one with its id. */
         SaveAgent: {
             agent: components["schemas"]["Agent"];
@@ -1617,6 +1658,16 @@ export interface components {
         SaveMemory: {
             agent: components["schemas"]["AgentId"];
             memory: components["schemas"]["Memory"];
+        };
+        /** @description Adds the item, or replaces the one with its id. */
+        SaveSchedule: {
+            /** @description An id or a name. Without one, the first of the conversation, or else the default agent. */
+            agent?: string | null;
+            /** @description The id or title of where the agent works and answers. Without one, its standing conversation. */
+            conversation?: string | null;
+            id: components["schemas"]["RequestId"];
+            prompt: string;
+            schedule: components["schemas"]["Schedule"];
         };
         Schedule: {
             at: components["schemas"]["String"];
@@ -1632,12 +1683,20 @@ export interface components {
             /** @enum {string} */
             type: "cron";
         };
+        ScheduledPrompt: {
+            agent: components["schemas"]["AgentId"];
+            conversation: components["schemas"]["ConversationId"];
+            id: components["schemas"]["RequestId"];
+            next_at?: null | components["schemas"]["String"];
+            prompt: string;
+            schedule: components["schemas"]["Schedule"];
+        };
         /** @description Best matches first. */
         Search: {
             conversation?: null | components["schemas"]["ConversationId"];
             /**
              * Format: int32
-             * @description 20 by default, and 50 at most.
+             * @description 20 by default, and 200 at most.
              */
             limit?: number | null;
             query: string;
@@ -1724,9 +1783,7 @@ export interface components {
             /** @description A code such as `text_required`. For a bad login or an unreadable request, the cause itself. */
             error: string;
         };
-        /** @enum {string} */
-        Standing: "owner" | "member" | "revoked";
-        /** @description Stops the running turn, and drops those that wait. */
+        /** @description Stops the running turn, and drops those that wait. Messages that no agent has read are marked so. */
         Stop: {
             conversation: components["schemas"]["ConversationId"];
         };
@@ -1939,8 +1996,6 @@ export interface components {
         /** @enum {string} */
         VerdictKind: "allowed" | "asked" | "approved" | "refused" | "denied";
         VerdictPage: {
-            /** @description Turns from before an upgrade are still being added. */
-            is_indexing: boolean;
             /** @description Absent once everything has been searched. */
             next?: string | null;
             searched_to?: null | components["schemas"]["String"];
@@ -1954,6 +2009,18 @@ export interface components {
             /** @description Set if Telegram refused it. */
             refusal?: string | null;
             title: string;
+        };
+        /** @description Why agents are not given a message. */
+        Withheld: {
+            /** @enum {string} */
+            type: "guard";
+        } | {
+            /** @enum {string} */
+            type: "stopped";
+        } | {
+            by: string;
+            /** @enum {string} */
+            type: "deleted";
         };
         /** @description A folder that a computer offers to conversations. */
         Workspace: {
@@ -2001,7 +2068,7 @@ export interface operations {
             };
         };
     };
-    RemoveAgendaItem: {
+    RemoveSchedule: {
         parameters: {
             query?: never;
             header?: never;
@@ -2010,7 +2077,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["RemoveAgendaItem"];
+                "application/json": components["schemas"]["RemoveSchedule"];
             };
         };
         responses: {
@@ -2032,7 +2099,7 @@ export interface operations {
             };
         };
     };
-    SaveAgendaItem: {
+    SaveSchedule: {
         parameters: {
             query?: never;
             header?: never;
@@ -2041,7 +2108,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["SaveAgendaItem"];
+                "application/json": components["schemas"]["SaveSchedule"];
             };
         };
         responses: {
@@ -2050,7 +2117,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["AgendaItem"];
+                    "application/json": components["schemas"]["ScheduledPrompt"];
                 };
             };
             default: {
@@ -2268,6 +2335,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    DeleteConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeleteConversation"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
                 };
             };
             default: {
@@ -2516,6 +2614,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Decisions"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    DeleteMessage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeleteMessage"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
                 };
             };
             default: {

@@ -1,4 +1,5 @@
 import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId, useState } from "react";
+import { createPortal } from "react-dom";
 import { Button } from "../../shared/controls";
 import { Icon, type IconName } from "../../shared/Icon";
 import { useAction } from "../../shared/resource";
@@ -23,6 +24,39 @@ export function CopyButton({ text }: { text: string }) {
       onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(true))}
       onBlur={() => setCopied(false)}
     />
+  );
+}
+
+interface DeleteButtonProps {
+  label: string;
+  question: string;
+  isIconOnly?: boolean;
+  onDelete: () => Promise<unknown>;
+  /** What will go, and what will stay. */
+  children: ReactNode;
+}
+
+/** Asks first. If the server refuses, the question stays open with the cause. */
+export function DeleteButton({ label, question, isIconOnly, onDelete, children }: DeleteButtonProps) {
+  const [isAsking, setAsking] = useState(false);
+  const ask = () => setAsking(true);
+  return (
+    <>
+      {isIconOnly ? (
+        <IconButton icon="trash" label={label} onClick={ask} />
+      ) : (
+        <Button kind="quiet" icon="trash" onClick={ask}>
+          {label}
+        </Button>
+      )}
+      {isAsking &&
+        createPortal(
+          <FormDialog title={question} action={label} onSubmit={onDelete} onClose={() => setAsking(false)}>
+            {children}
+          </FormDialog>,
+          document.body,
+        )}
+    </>
   );
 }
 
@@ -75,11 +109,17 @@ function showModal(dialog: HTMLDialogElement | null) {
 export function FormDialog({ title, action, onSubmit, onClose, children }: FormDialogProps) {
   const [texts, id, saving] = [useSharedTexts(), useId(), useAction()];
   return (
-    <dialog ref={showModal} aria-labelledby={id} onClose={onClose}>
+    // React hands the events of a dialog on to the one that opened it.
+    <dialog
+      ref={showModal}
+      aria-labelledby={id}
+      onClose={(event) => event.target === event.currentTarget && onClose()}
+    >
       <form
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
+          event.stopPropagation();
           const form = event.currentTarget;
           if (!saving.isBusy)
             saving.run(() => onSubmit(new FormData(form)).then(() => form.closest("dialog")?.close()));

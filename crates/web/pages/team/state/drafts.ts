@@ -44,6 +44,17 @@ export function editDraft(key: string, edit: (draft: Draft) => Draft) {
   drafts.set(key, draft.text || draft.attachments.length > 0 ? draft : undefined);
 }
 
+/** Puts a message before whatever is being written. */
+export function restoreDraft(key: string, { text, attachments }: Draft) {
+  editDraft(key, (draft) => ({
+    text: [text, draft.text].filter(Boolean).join("\n\n"),
+    attachments: [
+      ...attachments.filter(({ id }) => !draft.attachments.some((file) => file.id === id)),
+      ...draft.attachments,
+    ],
+  }));
+}
+
 export function dropUpload(id: string) {
   uploads.set(uploads.get().filter((upload) => upload.id !== id));
 }

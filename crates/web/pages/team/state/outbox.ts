@@ -2,7 +2,7 @@
 
 import { type HttpError, UNAUTHORIZED } from "../../shared/http";
 import { api, insist, newId } from "../api";
-import { type Draft, editDraft } from "./drafts";
+import { type Draft, restoreDraft } from "./drafts";
 import { createSavedValue } from "./saved";
 import { apply } from "./team";
 
@@ -25,12 +25,9 @@ function remove(id: string) {
 }
 
 /** Puts a refused message back in the composer. */
-export function takeBack({ id, conversation, text, attachments }: Unsent) {
-  editDraft(conversation, (draft) => ({
-    text: [text, draft.text].filter(Boolean).join("\n\n"),
-    attachments: [...attachments, ...draft.attachments],
-  }));
-  remove(id);
+export function takeBack(unsent: Unsent) {
+  restoreDraft(unsent.conversation, unsent);
+  remove(unsent.id);
 }
 
 let isDelivering = false;

@@ -54,6 +54,14 @@ function changed(old: Team, change: Change): Team {
   switch (change.type) {
     case "conversation":
       return { ...old, conversations: put(old.conversations, change.conversation) };
+    case "conversation_deleted":
+      return {
+        ...old,
+        conversations: old.conversations.filter(({ id }) => id !== change.id),
+        open_cards: old.open_cards.filter((card) => card.conversation !== change.id),
+        agenda: old.agenda.filter((item) => item.conversation !== change.id),
+        read: old.read.filter((mark) => mark.conversation !== change.id),
+      };
     case "agent":
       return { ...old, agents: put(old.agents, change.agent) };
     case "computer":

@@ -40,7 +40,10 @@ function extended(old: Timeline, page: Timeline, direction: Direction): Timeline
 
 function changed(old: Timeline, change: Change, conversation: string): Timeline {
   if (change.type === "message" && change.message.conversation === conversation) {
-    return extended(old, { messages: [change.message], runs: [], cards: [] }, "newer");
+    const { message } = change;
+    if (old.messages.some(({ id }) => id === message.id))
+      return { ...old, messages: put(old.messages, message) };
+    return extended(old, { messages: [message], runs: [], cards: [] }, "newer");
   }
   if (change.type === "run" && change.run.conversation === conversation) {
     return { ...old, runs: put(old.runs, change.run) };

@@ -63,9 +63,26 @@ export const en = {
     settings: "Conversation settings",
     title: "Title",
     archived: "Archived. A new message brings it back.",
+    delete: "Delete conversation",
+    deleteTitle: "Delete this conversation?",
+    deleteHint:
+      "Its messages, attachments, turns, verdicts, tasks and schedules are deleted for everyone, and cannot be brought back. Files, worktrees and branches on the computer stay.",
     triaging: "Choosing who answers…",
     working: (name: string) => `${name} is working…`,
     waiting: (names: string[]) => `Next: ${names.join(", ")}`,
+  },
+  messages: {
+    delete: "Delete message",
+    deleteTitle: "Delete this message?",
+    deleteHint:
+      "It goes from the conversation, from search and from later exports, with its attachments. If an agent has seen it, the agents here start new sessions, and read the history again when they need it.",
+    deletedBy: (name: string) => `${name} deleted a message.`,
+    masked: (kinds: string) =>
+      `A secret was taken out (${kinds}), and no agent got it. Put it in an ignored file, and name that instead.`,
+    maskedInReply: (kinds: string) =>
+      `A secret was taken out (${kinds}). The model has seen it, so replace it.`,
+    withheld: { guard: "The guard kept this from the model.", stopped: "Stopped before any agent read it." },
+    sendAgain: "Edit and resend",
   },
   composer: {
     label: "Message",
@@ -84,7 +101,7 @@ export const en = {
       tooMuch: "was not attached: a message can have 100 MiB of files.",
       unreadable: "was not attached: it is a folder, or cannot be read.",
       wrongType:
-        "was not attached: only images, PDF, ZIP, text and source files can be, and the content must fit the name.",
+        "was not attached: only text, images, PDF and ZIP can be, and the content must fit the name.",
     },
   },
   run: {
@@ -283,7 +300,10 @@ export const en = {
   search: {
     title: "Search",
     field: "Search all conversations",
-    hint: "Find messages and the names of attachments",
+    hint: "Find messages, titles and the names of attachments",
+    byTitle: "Conversation title",
+    more: (shown: number) => `These are the first ${shown}. Another word narrows the search.`,
+    showMore: "Show more",
     none: "Nothing was found",
   },
 };

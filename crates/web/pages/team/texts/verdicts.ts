@@ -27,7 +27,6 @@ const TEXTS = dictionary({
     emptyHint: "What the guard makes of the agents' calls shows here, from every computer.",
     none: "No verdict matches",
     searchedTo: (time: string) => `Searched back to ${time}. Choose Older to go on.`,
-    indexing: "Turns from before the upgrade are still being added.",
   },
   "zh-CN": {
     title: "判定记录",
@@ -55,7 +54,6 @@ const TEXTS = dictionary({
     emptyHint: "各台电脑上的守卫对智能体调用的判定都会显示在这里。",
     none: "没有匹配的判定",
     searchedTo: (time) => `已搜索到 ${time}。点击“较早”继续。`,
-    indexing: "升级前的记录仍在导入中。",
   },
 });
 

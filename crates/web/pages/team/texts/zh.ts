@@ -60,9 +60,25 @@ export const zh: typeof en = {
     settings: "对话设置",
     title: "标题",
     archived: "归档（有新消息时自动恢复）",
+    delete: "删除对话",
+    deleteTitle: "删除这个对话？",
+    deleteHint:
+      "其中的消息、附件、运行记录、判定记录、任务和日程将对所有人删除，且无法恢复。电脑上的文件、工作树和分支会保留。",
     triaging: "正在选择由谁回复…",
     working: (name) => `${name} 正在工作…`,
     waiting: (names) => `等待开始：${names.join("、")}`,
+  },
+  messages: {
+    delete: "删除消息",
+    deleteTitle: "删除这条消息？",
+    deleteHint:
+      "它和它的附件会从对话、搜索和之后的导出中消失。如果智能体已经看过它，本对话的智能体会开启新会话，并在需要时重新阅读历史消息。",
+    deletedBy: (name) => `${name} 删除了一条消息。`,
+    masked: (kinds) =>
+      `已移除其中的密钥（${kinds}），智能体不会收到。请把它放进被忽略的文件，再告诉智能体文件名。`,
+    maskedInReply: (kinds) => `已移除其中的密钥（${kinds}）。模型已经见过它，请尽快更换。`,
+    withheld: { guard: "守卫没有把这条消息交给模型。", stopped: "智能体读到它之前，工作已停止。" },
+    sendAgain: "编辑后重发",
   },
   composer: {
     label: "消息",
@@ -80,7 +96,7 @@ export const zh: typeof en = {
       tooMany: "未能添加：每条消息最多 10 个附件。",
       tooMuch: "未能添加：每条消息的附件合计最多 100 MiB。",
       unreadable: "未能添加：这是文件夹，或无法读取。",
-      wrongType: "未能添加：仅支持图片、PDF、ZIP、文本和源代码，且内容须与扩展名相符。",
+      wrongType: "未能添加：仅支持文本、图片、PDF 和 ZIP，且内容须与扩展名相符。",
     },
   },
   run: {
@@ -267,5 +283,13 @@ export const zh: typeof en = {
     noEngine: "尚未安装编程 CLI。",
     installOne: "请安装并登录以下任意一个，智能体才能工作。",
   },
-  search: { title: "搜索", field: "搜索所有对话", hint: "查找消息和附件名称", none: "没有找到结果" },
+  search: {
+    title: "搜索",
+    field: "搜索所有对话",
+    hint: "查找消息、对话标题和附件名称",
+    byTitle: "对话标题",
+    more: (shown) => `这里只显示前 ${shown} 条，再加一个词可以缩小范围。`,
+    showMore: "显示更多",
+    none: "没有找到结果",
+  },
 };

@@ -8,7 +8,8 @@ import { Chat } from "../chat/Chat";
 import { Classroom } from "../coach/Classroom";
 import { COACH, isCoachAlone } from "../coach/identity";
 import { AgentPicker } from "../parts/agents";
-import { Field, FormDialog, IconButton, TopBar, valueIn } from "../parts/controls";
+import { DeleteButton, Field, FormDialog, IconButton, TopBar, valueIn } from "../parts/controls";
+import { BLANK, editDraft } from "../state/drafts";
 import { useAgentName } from "../state/team";
 import { folderName } from "../text/units";
 import { Words } from "../text/Words";
@@ -87,6 +88,11 @@ function Settings({ conversation, onClose }: { conversation: Conversation; onClo
       agents: agents.join() === conversation.agents.join() ? undefined : agents,
       archived: values.has("archived"),
     });
+  async function remove() {
+    await api.remove(conversation.id);
+    editDraft(conversation.id, () => BLANK);
+    location.hash = linkTo("new");
+  }
   return (
     <FormDialog title={texts.chat.settings} action={texts.save} onSubmit={save} onClose={onClose}>
       <Field label={texts.chat.title}>
@@ -100,6 +106,11 @@ function Settings({ conversation, onClose }: { conversation: Conversation; onClo
         <input type="checkbox" name="archived" defaultChecked={conversation.archived} />
         {texts.chat.archived}
       </label>
+      <div className="toolbar">
+        <DeleteButton label={texts.chat.delete} question={texts.chat.deleteTitle} onDelete={remove}>
+          <p>{texts.chat.deleteHint}</p>
+        </DeleteButton>
+      </div>
     </FormDialog>
   );
 }

@@ -45,7 +45,7 @@ function scheduleOf({ type, wall, expression, zone }: Timing): Schedule | undefi
 }
 
 interface ScheduleFormProps {
-  item: Schemas["AgendaItem"] | undefined;
+  item: Schemas["ScheduledPrompt"] | undefined;
   onClose: () => void;
 }
 

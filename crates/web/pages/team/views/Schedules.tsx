@@ -17,7 +17,7 @@ import { timeIn } from "../text/zones";
 import { useScheduleTexts } from "../texts/schedules";
 import { ScheduleForm } from "./ScheduleForm";
 
-type Item = Schemas["AgendaItem"];
+type Item = Schemas["ScheduledPrompt"];
 
 const dueAt = ({ next_at }: Item) => (next_at ? Date.parse(next_at) : Number.MAX_SAFE_INTEGER);
 

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a piece of text has no identity but its place
 
-import { useEffect, useRef } from "react";
-import { Search } from "../../shared/controls";
+import { useEffect, useRef, useState } from "react";
+import { Button, Search } from "../../shared/controls";
 import { useResource } from "../../shared/resource";
 import { amendQuery, linkTo, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
@@ -14,6 +14,8 @@ import { tamed, Words } from "../text/Words";
 import { useTexts } from "../texts";
 
 const ONCE = { signal: signals.never, pause: 0 };
+const FIRST_HITS = 50;
+const MOST_HITS = 200;
 
 export function SearchView() {
   const [texts, typed] = [useTexts().search, useStore(route).query.get("q") ?? ""];
@@ -42,29 +44,44 @@ export function SearchView() {
 
 function Results({ query }: { query: string }) {
   const texts = useTexts();
-  const hits = useResource(query, () => api.search(query), ONCE);
-  if (hits.data?.length === 0 && !hits.error) return <Empty icon="search" title={texts.search.none} />;
+  const [widenedFor, setWidenedFor] = useState<string>();
+  const limit = widenedFor === query ? MOST_HITS : FIRST_HITS;
+  const found = useResource(`${limit} ${query}`, () => api.search({ query, limit }), ONCE);
+  if (found.data?.hits.length === 0 && !found.error) return <Empty icon="search" title={texts.search.none} />;
   return (
-    <Loaded from={hits}>
-      {(found) => (
-        <div className="panel rows">
-          {found.map(({ conversation, number, title, author, at, excerpt }) => (
-            <a
-              key={`${conversation} ${number}`}
-              className="hit"
-              href={linkTo("chat", { id: conversation, message: `${number}` })}
-            >
-              <span className="meta">
-                <strong>
-                  <Words text={title || texts.list.untitled} />
-                </strong>
-                <Words text={author} />
-                <Ago time={at} />
-              </span>
-              <Marked text={tamed(excerpt)} query={query} />
-            </a>
-          ))}
-        </div>
+    <Loaded from={found}>
+      {({ hits, has_more }) => (
+        <>
+          <div className="panel rows">
+            {hits.map(({ conversation, number, title, author, at, excerpt }) => (
+              <a
+                key={`${conversation} ${number}`}
+                className="hit"
+                href={linkTo(
+                  "chat",
+                  number > 0 ? { id: conversation, message: `${number}` } : { id: conversation },
+                )}
+              >
+                <span className="meta">
+                  <strong>
+                    <Words text={number > 0 ? title || texts.list.untitled : texts.search.byTitle} />
+                  </strong>
+                  {author && <Words text={author} />}
+                  <Ago time={at} />
+                </span>
+                <Marked text={tamed(excerpt)} query={query} />
+              </a>
+            ))}
+          </div>
+          {has_more && (
+            <div className="toolbar">
+              <span className="muted">{texts.search.more(hits.length)}</span>
+              {limit < MOST_HITS && (
+                <Button onClick={() => setWidenedFor(query)}>{texts.search.showMore}</Button>
+              )}
+            </div>
+          )}
+        </>
       )}
     </Loaded>
   );

@@ -5,7 +5,7 @@ import { Literal, spelledOut } from "../../shared/Literal";
 import { Pager } from "../../shared/Pager";
 import { amendQuery, linkTo, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
-import { Badge, Empty, Loaded, Notice, type Tone } from "../../shared/surfaces";
+import { Badge, Empty, Loaded, type Tone } from "../../shared/surfaces";
 import { Clock, useTimeFormat } from "../../shared/time";
 import type { Schemas } from "../api";
 import { Reason } from "../chat/Reason";
@@ -60,13 +60,8 @@ export function Verdicts() {
         <div className="column">
           <Filters query={query} computers={computers} />
           <Loaded from={found}>
-            {({ verdicts, next, searched_to, is_indexing }) => (
+            {({ verdicts, next, searched_to }) => (
               <>
-                {is_indexing && (
-                  <Notice tone="info" icon="clock">
-                    <p>{texts.indexing}</p>
-                  </Notice>
-                )}
                 <div className="panel">
                   <div className="rows">
                     {verdicts.map((verdict) => (

@@ -5,7 +5,7 @@ use kingsentry_protocol::host::ItemStatus;
 use kingsentry_protocol::in_turn::TaskStep;
 use kingsentry_protocol::{AgentId, Task, TaskId, TaskState};
 
-use super::{Actor, Board, Ticket, check_acceptance, standing};
+use super::{Actor, Board, TaskRecord, check_acceptance, summary};
 use crate::error::{Error, Result};
 
 pub(crate) struct Amendment {
@@ -25,10 +25,10 @@ impl Board<'_> {
         id: TaskId,
         amendment: Amendment,
         by: Actor<'_>,
-    ) -> Result<(Ticket, Vec<Ticket>)> {
+    ) -> Result<(TaskRecord, Vec<TaskRecord>)> {
         let Amendment { status, owner, claimant, after, acceptance, note } = amendment;
-        let mut ticket = self.ticket(id)?.clone();
-        let task = &mut ticket.task;
+        let mut record = self.record(id)?.clone();
+        let task = &mut record.task;
         if after.is_some() || acceptance.is_some() {
             self.rescope(task, after, acceptance)?;
         }
@@ -42,7 +42,7 @@ impl Board<'_> {
         if let Some(status) = status {
             self.put_in(task, status, claimant, by)?;
         }
-        self.keep(ticket, note)
+        self.keep(record, note)
     }
 
     fn rescope(
@@ -108,5 +108,5 @@ impl Board<'_> {
 }
 
 fn refused(task: &Task, rule: &str) -> Error {
-    Error::Conflict(format!("{}; {rule}", standing(task)))
+    Error::Conflict(format!("{}; {rule}", summary(task)))
 }

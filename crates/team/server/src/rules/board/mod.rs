@@ -17,7 +17,7 @@ const MAX_TITLE_BYTES: usize = 500;
 const MAX_DETAIL_BYTES: usize = 32 << 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Ticket {
+pub(crate) struct TaskRecord {
     pub(crate) task: Task,
     /// The agent that hears when it fails, or when all its tasks are done.
     creator: Option<AgentId>,
@@ -57,7 +57,7 @@ impl<'a> Actor<'a> {
 pub(crate) struct Board<'a> {
     pub(crate) conversation: &'a ConversationId,
     pub(crate) team: &'a [Teammate],
-    pub(crate) tickets: Vec<Ticket>,
+    pub(crate) records: Vec<TaskRecord>,
     pub(crate) now: Timestamp,
 }
 
@@ -68,12 +68,12 @@ impl Board<'_> {
         kind: TaskKind,
         acceptance: Vec<String>,
         by: Actor<'_>,
-    ) -> Result<Ticket> {
+    ) -> Result<TaskRecord> {
         let CreateTask { title, description, owner, reviewer, after, .. } = new;
         check_acceptance(&acceptance)?;
         require("the task's title", &title, MAX_TITLE_BYTES)?;
         limit("the task's description", &description, MAX_DETAIL_BYTES)?;
-        let id = TaskId(self.tickets.last().map_or(1, |last| last.task.id.0 + 1));
+        let id = TaskId(self.records.last().map_or(1, |last| last.task.id.0 + 1));
         if id.0 > MAX_TASKS {
             return Err(Error::Conflict(format!("a conversation holds {MAX_TASKS} tasks at most")));
         }
@@ -98,9 +98,9 @@ impl Board<'_> {
         if kind != TaskKind::Artifact {
             task.state = self.state_before_work(&task);
         }
-        let ticket = Ticket { task, creator: by.agent().cloned() };
-        self.tickets.push(ticket.clone());
-        Ok(ticket)
+        let record = TaskRecord { task, creator: by.agent().cloned() };
+        self.records.push(record.clone());
+        Ok(record)
     }
 
     /// Returns the task, and those that it no longer blocks.
@@ -110,38 +110,42 @@ impl Board<'_> {
         step: TaskStep,
         note: Option<String>,
         by: Actor<'_>,
-    ) -> Result<(Ticket, Vec<Ticket>)> {
-        let mut ticket = self.ticket(id)?.clone();
-        self.advance(&mut ticket.task, step, by)?;
-        self.keep(ticket, note)
+    ) -> Result<(TaskRecord, Vec<TaskRecord>)> {
+        let mut record = self.record(id)?.clone();
+        self.advance(&mut record.task, step, by)?;
+        self.keep(record, note)
     }
 
     /// Puts a changed task back on the board.
-    fn keep(&mut self, mut ticket: Ticket, note: Option<String>) -> Result<(Ticket, Vec<Ticket>)> {
+    fn keep(
+        &mut self,
+        mut record: TaskRecord,
+        note: Option<String>,
+    ) -> Result<(TaskRecord, Vec<TaskRecord>)> {
         limit("the note", note.as_deref().unwrap_or_default(), MAX_DETAIL_BYTES)?;
-        let id = ticket.task.id;
-        self.check_pair(ticket.task.owner.as_ref(), ticket.task.reviewer.as_ref())?;
-        ticket.task.note = note.or(ticket.task.note);
-        ticket.task.updated_at = self.now;
-        self.replace(&ticket);
+        let id = record.task.id;
+        self.check_pair(record.task.owner.as_ref(), record.task.reviewer.as_ref())?;
+        record.task.note = note.or(record.task.note);
+        record.task.updated_at = self.now;
+        self.replace(&record);
 
         let waits_for_it =
-            |other: &&Ticket| other.task.state == TaskState::Blocked && other.task.after.contains(&id);
-        let mut freed: Vec<_> = self.tickets.iter().filter(waits_for_it).cloned().collect();
-        for Ticket { task, .. } in &mut freed {
+            |other: &&TaskRecord| other.task.state == TaskState::Blocked && other.task.after.contains(&id);
+        let mut freed: Vec<_> = self.records.iter().filter(waits_for_it).cloned().collect();
+        for TaskRecord { task, .. } in &mut freed {
             (task.state, task.updated_at) = (self.state_before_work(task), self.now);
         }
         freed.retain(|other| other.task.state != TaskState::Blocked);
         for other in &freed {
             self.replace(other);
         }
-        Ok((ticket, freed))
+        Ok((record, freed))
     }
 
     /// Who has to act on the task in the state that it has just reached.
-    pub(crate) fn whom_to_wake(&self, ticket: &Ticket) -> Vec<AgentId> {
-        let Ticket { task, creator } = ticket;
-        let is_open = |other: &Ticket| !matches!(other.task.state, TaskState::Done | TaskState::Failed);
+    pub(crate) fn whom_to_wake(&self, record: &TaskRecord) -> Vec<AgentId> {
+        let TaskRecord { task, creator } = record;
+        let is_open = |other: &TaskRecord| !matches!(other.task.state, TaskState::Done | TaskState::Failed);
         match task.state {
             TaskState::Pending => {
                 let could_take =
@@ -151,7 +155,7 @@ impl Board<'_> {
             TaskState::Assigned => Vec::from_iter(task.owner.clone()),
             TaskState::Review => Vec::from_iter(task.reviewer.clone()),
             TaskState::Done
-                if self.tickets.iter().any(|other| other.creator == *creator && is_open(other)) =>
+                if self.records.iter().any(|other| other.creator == *creator && is_open(other)) =>
             {
                 Vec::new()
             }
@@ -196,7 +200,7 @@ impl Board<'_> {
     fn earlier_than(&self, id: TaskId, mut after: Vec<TaskId>) -> Result<Vec<TaskId>> {
         after.sort_unstable();
         after.dedup();
-        after.iter().try_for_each(|earlier| self.ticket(*earlier).map(drop))?;
+        after.iter().try_for_each(|earlier| self.record(*earlier).map(drop))?;
         if after.last().is_some_and(|last| *last >= id) {
             return Err(Error::Invalid(format!("task #{id} can wait only for tasks with a lower number")));
         }
@@ -205,7 +209,7 @@ impl Board<'_> {
 
     fn state_before_work(&self, task: &Task) -> TaskState {
         let is_done =
-            |id: &TaskId| self.ticket(*id).is_ok_and(|earlier| earlier.task.state == TaskState::Done);
+            |id: &TaskId| self.record(*id).is_ok_and(|earlier| earlier.task.state == TaskState::Done);
         match (task.after.iter().all(is_done), &task.owner) {
             (false, _) => TaskState::Blocked,
             (true, None) => TaskState::Pending,
@@ -220,14 +224,14 @@ impl Board<'_> {
         owner.into_iter().chain(reviewer).try_for_each(|agent| check_member(self.team, agent))
     }
 
-    fn ticket(&self, id: TaskId) -> Result<&Ticket> {
-        let found = self.tickets.binary_search_by_key(&id, |ticket| ticket.task.id).ok();
-        found.and_then(|at| self.tickets.get(at)).ok_or_else(|| Error::NotFound(format!("task #{id}")))
+    fn record(&self, id: TaskId) -> Result<&TaskRecord> {
+        let found = self.records.binary_search_by_key(&id, |record| record.task.id).ok();
+        found.and_then(|at| self.records.get(at)).ok_or_else(|| Error::NotFound(format!("task #{id}")))
     }
 
-    fn replace(&mut self, ticket: &Ticket) {
-        if let Some(kept) = self.tickets.iter_mut().find(|kept| kept.task.id == ticket.task.id) {
-            kept.clone_from(ticket);
+    fn replace(&mut self, record: &TaskRecord) {
+        if let Some(kept) = self.records.iter_mut().find(|kept| kept.task.id == record.task.id) {
+            kept.clone_from(record);
         }
     }
 }
@@ -258,11 +262,11 @@ fn refusal(task: &Task, step: &TaskStep) -> Error {
         TaskStep::Approve | TaskStep::Reject => "only its reviewer can approve or reject a task, in review",
         TaskStep::Fail => "only its owner or a planner can fail a task, before review",
     };
-    Error::Conflict(format!("{}; {rule}", standing(task)))
+    Error::Conflict(format!("{}; {rule}", summary(task)))
 }
 
 /// As in `Task #2 is assigned (owner: dev; reviewer: reviewer; after: #1)`.
-pub(crate) fn standing(task: &Task) -> String {
+pub(crate) fn summary(task: &Task) -> String {
     let earlier: Vec<_> = task.after.iter().map(|id| format!("#{id}")).collect();
     let facts = [
         Some(format!("owner: {}", task.owner.as_ref().map_or("none", AgentId::as_str))),

@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use kingsentry_protocol::host::{
-    DecisionAdvice, DecisionAnswer, Deed, HeldCommand, HumanDecision, ItemChange, ItemId, Permission,
+    DecisionAdvice, DecisionAnswer, HeldCommand, HostAction, HumanDecision, ItemChange, ItemId, Permission,
 };
 use kingsentry_protocol::{CardId, Cause, ConversationId, Done, Notice};
 use serde_json::{Value, json};
@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::{Asker, runs, workflow};
 use crate::api::{AnswerDecision, Decisions, GetDecisions};
 use crate::error::{Error, Result, limit, require};
-use crate::rules::room::Wake;
+use crate::rules::conversation::Wake;
+use crate::rules::gate;
 use crate::service::post::Draft;
 use crate::service::{App, Person};
 use crate::store::{Reader, Writer, sha256};
@@ -25,7 +26,7 @@ const MAX_SHOWN_BYTES: usize = 128 << 10;
 const MAX_NOTE_BYTES: usize = 2000;
 
 /// What a card is about.
-pub(super) struct Matter {
+pub(super) struct Subject {
     pub(super) conversation: Option<ConversationId>,
     pub(super) title: String,
     pub(super) detail: String,
@@ -45,7 +46,8 @@ pub(crate) async fn answer(app: App, person: Person, call: AnswerDecision) -> Re
         return Ok(Done {});
     }
     check_open(&db, &decision)?;
-    let answer = DecisionAnswer { approved, by: person.name, note, at: db.now };
+    let answer =
+        DecisionAnswer { approved, by: person.name, note: note.as_deref().map(gate::masked), at: db.now };
     wake_asker(&mut db, &decision, &answer).await?;
     (decision.answer, decision.expires_at) = (Some(answer), db.now + TIME_TO_USE);
     db.save_decision(&decision).await?;
@@ -53,42 +55,45 @@ pub(crate) async fn answer(app: App, person: Person, call: AnswerDecision) -> Re
     Ok(Done {})
 }
 
-/// The card for exactly this deed of this asker, which is raised if there is none. An answer on it is
+/// The card for exactly this action of this asker, which is raised if there is none. An answer on it is
 /// used up.
 pub(super) async fn consult(
     db: &mut Writer,
     asker: &Asker,
     permission: Permission,
-    deed: &Deed,
+    action: &HostAction,
 ) -> Result<HumanDecision> {
-    let own = asker.turn.as_ref().map(|(_, room)| room.id.clone());
-    let plain = |title: String| Matter { conversation: own.clone(), title, detail: String::new() };
-    let (name, matter, input) = match deed {
-        Deed::Local { command, input, .. } => {
+    let own = asker.turn.as_ref().map(|(_, conversation)| conversation.id.clone());
+    let plain = |title: String| Subject { conversation: own.clone(), title, detail: String::new() };
+    let (name, subject, input) = match action {
+        HostAction::Local { command, input, .. } => {
             (command.as_str(), plain(format!("Run {command}")), input.clone())
         }
-        Deed::Start(launch) => {
+        HostAction::Start(launch) => {
             runs::check_unstarted(db, &launch.key).await?;
             let title = format!("Start the run request {}", launch.key.id);
-            ("execute-run", Matter { detail: launch.spec.goal.clone(), ..plain(title) }, json!(launch))
+            ("execute-run", Subject { detail: launch.spec.goal.clone(), ..plain(title) }, json!(launch))
         }
-        Deed::Stop(run) => ("cancel-run", plain(format!("Cancel the run request {}", run.id)), json!(run)),
-        Deed::Create(item) => {
-            let room = workflow::open_board(db, asker, item.conversation.as_deref()).await?;
-            let matter = Matter { conversation: Some(room.id), ..plain("Add a workflow item".to_owned()) };
-            ("workflow-create", matter, json!(item))
+        HostAction::Stop(run) => {
+            ("cancel-run", plain(format!("Cancel the run request {}", run.id)), json!(run))
         }
-        Deed::Update(change) => {
-            ("workflow-update", workflow::matter_of(db, asker, change).await?, json!(change))
+        HostAction::Create(item) => {
+            let conversation = workflow::open_board(db, asker, item.conversation.as_deref()).await?;
+            let subject =
+                Subject { conversation: Some(conversation.id), ..plain("Add a workflow item".to_owned()) };
+            ("workflow-create", subject, json!(item))
         }
-        Deed::List(filter) => ("workflow-list", plain("List the workflow".to_owned()), json!(filter)),
-        Deed::Usage => ("usage", plain("Show the use of tokens".to_owned()), json!({})),
+        HostAction::Update(change) => {
+            ("workflow-update", workflow::subject_of(db, asker, change).await?, json!(change))
+        }
+        HostAction::List(filter) => ("workflow-list", plain("List the workflow".to_owned()), json!(filter)),
+        HostAction::Usage => ("usage", plain("Show the use of tokens".to_owned()), json!({})),
     };
-    let digest = sha256(json!([asker.identity(), asker.role(), matter.conversation, deed]).to_string());
+    let digest = sha256(json!([asker.identity(), asker.role(), subject.conversation, action]).to_string());
     let Some(mut decision) = db.decision_on(&digest).await? else {
         let command = HeldCommand { name: name.to_owned(), input: shown(input), permission };
         limit("the input", &command.input, MAX_SHOWN_BYTES)?;
-        return raise(db, asker, matter, Some(command), &digest).await;
+        return raise(db, asker, subject, Some(command), &digest).await;
     };
     if decision.answer.is_some() {
         decision.is_used = true;
@@ -98,12 +103,12 @@ pub(super) async fn consult(
 }
 
 /// Asking again while the question is open gives the same card.
-pub(super) async fn ask(db: &mut Writer, asker: &Asker, matter: Matter) -> Result<HumanDecision> {
+pub(super) async fn ask(db: &mut Writer, asker: &Asker, subject: Subject) -> Result<HumanDecision> {
     let digest =
-        sha256(json!([asker.identity(), matter.conversation, matter.title, matter.detail]).to_string());
+        sha256(json!([asker.identity(), subject.conversation, subject.title, subject.detail]).to_string());
     match db.decision_on(&digest).await? {
         Some(open) => Ok(open),
-        None => raise(db, asker, matter, None, &digest).await,
+        None => raise(db, asker, subject, None, &digest).await,
     }
 }
 
@@ -130,7 +135,7 @@ pub(super) async fn advise(
     if decision.advice.len() >= MAX_ADVICE {
         return Err(Error::Conflict(format!("a decision takes {MAX_ADVICE} notes at most")));
     }
-    decision.advice.push(DecisionAdvice { by: asker.name.clone(), text });
+    decision.advice.push(DecisionAdvice { by: asker.name.clone(), text: gate::masked(&text) });
     db.save_decision(&decision).await?;
     Ok(decision)
 }
@@ -138,7 +143,11 @@ pub(super) async fn advise(
 /// An agent sees only those of its conversation.
 async fn open_to(db: &mut Reader, asker: &Asker, card: &CardId) -> Result<HumanDecision> {
     let decision = db.decision(card).await?;
-    if asker.turn.as_ref().is_some_and(|(_, room)| decision.conversation.as_ref() != Some(&room.id)) {
+    if asker
+        .turn
+        .as_ref()
+        .is_some_and(|(_, conversation)| decision.conversation.as_ref() != Some(&conversation.id))
+    {
         return Err(Error::NotFound(format!("card `{card}` in this conversation")));
     }
     check_open(db, &decision)?;
@@ -156,11 +165,11 @@ fn check_open(db: &Reader, decision: &HumanDecision) -> Result<()> {
 async fn raise(
     db: &mut Writer,
     asker: &Asker,
-    matter: Matter,
+    subject: Subject,
     command: Option<HeldCommand>,
     digest: &str,
 ) -> Result<HumanDecision> {
-    let Matter { conversation, title, detail } = matter;
+    let Subject { conversation, title, detail } = subject;
     require("the title", &title, MAX_TITLE_BYTES)?;
     limit("the detail", &detail, MAX_SHOWN_BYTES)?;
     let now = db.now;
@@ -173,8 +182,8 @@ async fn raise(
         asker: asker.name.clone(),
         agent: asker.agent().map(|agent| agent.id.clone()),
         role: asker.role().map(str::to_owned),
-        title,
-        detail,
+        title: gate::masked(&title),
+        detail: gate::masked(&detail),
         command,
         advice: Vec::new(),
         asked_at: now,
@@ -191,7 +200,7 @@ fn shown(mut input: Value) -> String {
     if let Some(fields) = input.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }
-    format!("{input:#}")
+    gate::masked(&format!("{input:#}"))
 }
 
 async fn wake_asker(db: &mut Writer, decision: &HumanDecision, answer: &DecisionAnswer) -> Result<()> {
@@ -216,9 +225,9 @@ async fn wake_asker(db: &mut Writer, decision: &HumanDecision, answer: &Decision
     let notice = Notice::Decided { card: decision.id.clone(), by: by.clone(), approved: *approved };
     let wake = Wake::by_person(if admitted.is_some() { Cause::Approval } else { Cause::Message }, db.now);
 
-    let mut room = db.room(conversation).await?;
-    room.resume(db.now);
-    room.hold_asks = true;
-    Draft::notice(notice, text)?.post_to(db, &mut room, vec![agent.clone()], wake).await?;
-    db.save_room(&room).await
+    let mut conversation = db.conversation(conversation).await?;
+    conversation.resume(db.now);
+    conversation.hold_asks = true;
+    Draft::notice(notice, text)?.post_to(db, &mut conversation, vec![agent.clone()], wake).await?;
+    db.save_conversation(&conversation).await
 }

@@ -1,26 +1,28 @@
-//! Host commands. Each deed is judged, held for a person if need be, and carried out, in one transaction.
+//! Host commands. Each action is judged, held for a person if need be, and carried out, in one transaction.
 
 pub(crate) mod decisions;
 pub(crate) mod runs;
 mod workflow;
 
 use kingsentry_host::{Clearance, needs_of};
-use kingsentry_protocol::host::{Act, ActInTurn, Deed, GetStanding, Mandate, Ruling, Spending, Standing};
+use kingsentry_protocol::host::{
+    Act, ActInTurn, GetTurnRole, HostAction, RolePermissions, Ruling, Spending, TurnRole,
+};
 use kingsentry_protocol::{RequestId, Teammate};
 use serde_json::{Value, json};
 
 use super::in_turn::member_in_turn;
-use super::{App, Person, Worker};
+use super::{AgentCaller, App, Person};
 use crate::error::Result;
 use crate::rules::board::Actor;
-use crate::rules::room::Room;
+use crate::rules::conversation::ConversationState;
 use crate::store::{Reader, Writer};
 
 struct Asker {
     name: String,
     /// For an agent, with the conversation of its turn.
-    turn: Option<(Teammate, Room)>,
-    mandate: Option<Mandate>,
+    turn: Option<(Teammate, ConversationState)>,
+    permissions: Option<RolePermissions>,
 }
 
 impl Asker {
@@ -33,7 +35,7 @@ impl Asker {
     }
 
     fn role(&self) -> Option<&str> {
-        self.mandate.as_ref().map(|mandate| mandate.role.as_str())
+        self.permissions.as_ref().map(|permissions| permissions.role.as_str())
     }
 
     /// Differs between any two who ask, even if they have one name.
@@ -42,42 +44,53 @@ impl Asker {
     }
 }
 
-pub(crate) async fn standing(app: App, worker: Worker, _: GetStanding) -> Result<Standing> {
-    let mut db = app.store.read(&worker.tenant).await?;
-    let (agent, room) = member_in_turn(&mut db, &worker).await?;
-    Ok(Standing {
-        mandate: app.policy.mandate(agent.role.name()),
+pub(crate) async fn role_in_turn(app: App, caller: AgentCaller, _: GetTurnRole) -> Result<TurnRole> {
+    let mut db = app.store.read(&caller.tenant).await?;
+    let (agent, conversation) = member_in_turn(&mut db, &caller).await?;
+    Ok(TurnRole {
+        permissions: app.policy.permissions(agent.role.name()),
         agent: agent.id,
-        workspace: room.place.workspace,
+        workspace: conversation.place.workspace,
     })
 }
 
 pub(crate) async fn act(app: App, person: Person, call: Act) -> Result<Ruling> {
     let db = app.store.write(&person.tenant).await?;
-    govern(db, &Asker { name: person.name, turn: None, mandate: call.mandate }, &call.id, call.deed).await
+    carry_out(
+        db,
+        &Asker { name: person.name, turn: None, permissions: call.permissions },
+        &call.id,
+        call.action,
+    )
+    .await
 }
 
-pub(crate) async fn act_in_turn(app: App, worker: Worker, call: ActInTurn) -> Result<Ruling> {
-    let mut db = app.store.write(&worker.tenant).await?;
-    let (agent, room) = member_in_turn(&mut db, &worker).await?;
-    let mandate = Some(app.policy.mandate(agent.role.name()));
-    govern(db, &Asker { name: agent.name.clone(), turn: Some((agent, room)), mandate }, &call.id, call.deed)
-        .await
+pub(crate) async fn act_in_turn(app: App, caller: AgentCaller, call: ActInTurn) -> Result<Ruling> {
+    let mut db = app.store.write(&caller.tenant).await?;
+    let (agent, conversation) = member_in_turn(&mut db, &caller).await?;
+    let permissions = Some(app.policy.permissions(agent.role.name()));
+    carry_out(
+        db,
+        &Asker { name: agent.name.clone(), turn: Some((agent, conversation)), permissions },
+        &call.id,
+        call.action,
+    )
+    .await
 }
 
-async fn govern(mut db: Writer, asker: &Asker, id: &RequestId, deed: Deed) -> Result<Ruling> {
+async fn carry_out(mut db: Writer, asker: &Asker, id: &RequestId, action: HostAction) -> Result<Ruling> {
     let key = format!("host/{}/{id}", asker.identity());
     if let Some(ruling) = db.receipt(&key).await? {
         return Ok(ruling);
     }
     let mut approval = None;
-    match Clearance::of(asker.mandate.as_ref(), &needs_of(&deed)) {
+    match Clearance::of(asker.permissions.as_ref(), &needs_of(&action)) {
         Clearance::Allow => {}
         Clearance::Deny(permission) => {
             return Ok(Ruling::Denied { role: asker.role().unwrap_or_default().to_owned(), permission });
         }
         Clearance::HumanDecision(permission) => {
-            let decision = Box::new(decisions::consult(&mut db, asker, permission, &deed).await?);
+            let decision = Box::new(decisions::consult(&mut db, asker, permission, &action).await?);
             match decision.answer.as_ref().map(|answer| answer.approved) {
                 Some(true) => approval = Some(decision),
                 Some(false) => return conclude(db, &key, Ruling::Refused { decision }).await,
@@ -86,25 +99,25 @@ async fn govern(mut db: Writer, asker: &Asker, id: &RequestId, deed: Deed) -> Re
         }
     }
     // If this fails, the transaction is dropped, and with it the use of the approval.
-    let value = match deed {
-        Deed::Local { .. } => Value::Null,
-        Deed::Start(launch) => json!(runs::start(&mut db, asker, launch).await?),
-        Deed::Stop(run) => json!(runs::stop(&mut db, &run).await?),
-        Deed::Create(item) => json!(workflow::create(&mut db, asker, item).await?),
-        Deed::Update(change) => {
+    let value = match action {
+        HostAction::Local { .. } => Value::Null,
+        HostAction::Start(launch) => json!(runs::start(&mut db, asker, launch).await?),
+        HostAction::Stop(run) => json!(runs::stop(&mut db, &run).await?),
+        HostAction::Create(item) => json!(workflow::create(&mut db, asker, item).await?),
+        HostAction::Update(change) => {
             if let Some(decision) = decisions::reserved(&mut db, asker, &change).await? {
                 return Ok(Ruling::Waiting { decision: Box::new(decision) });
             }
             json!(workflow::update(&mut db, asker, change).await?)
         }
         // It changes nothing, so it needs no receipt.
-        Deed::List(filter) => {
+        HostAction::List(filter) => {
             return Ok(Ruling::Done {
                 value: json!(workflow::list(&mut db, asker, &filter).await?),
                 approval,
             });
         }
-        Deed::Usage => json!(spending(&mut db).await?),
+        HostAction::Usage => json!(spending(&mut db).await?),
     };
     conclude(db, &key, Ruling::Done { value, approval }).await
 }

@@ -12,14 +12,14 @@ use tokio::time::Instant;
 
 use super::Asker;
 use crate::error::{Error, Result, require};
-use crate::rules::room::{Room, Wake};
-use crate::rules::{abridge, starters};
+use crate::rules::conversation::{ConversationState, Wake, title_from};
+use crate::rules::{gate, starters};
 use crate::service::post::Draft;
-use crate::service::{App, Person, Worker, chat, conversations, messages};
-use crate::store::{Device, Reader, Topic, Writer, sha256};
+use crate::service::{AgentCaller, App, Person, chat, conversations, messages};
+use crate::store::{ComputerState, Reader, Topic, Writer, sha256};
 
 const HOLD: Duration = Duration::from_secs(5);
-const TITLE_CHARACTERS: usize = 48;
+
 const MAX_TEAM: usize = 16;
 const MAX_WATCHED: usize = 10_000;
 /// The goal is a run's first message.
@@ -31,23 +31,35 @@ pub(crate) async fn watch(app: App, person: Person, call: Watch) -> Result<Vec<R
     follow(&app, &person.tenant, call).await
 }
 
-pub(crate) async fn watch_in_turn(app: App, worker: Worker, call: WatchInTurn) -> Result<Vec<RunProgress>> {
-    follow(&app, &worker.tenant, call.0).await
+pub(crate) async fn watch_in_turn(
+    app: App,
+    caller: AgentCaller,
+    call: WatchInTurn,
+) -> Result<Vec<RunProgress>> {
+    follow(&app, &caller.tenant, call.0).await
 }
 
 pub(super) async fn start(db: &mut Writer, asker: &Asker, launch: Launch) -> Result<RunProgress> {
     let Launch { key, spec } = launch;
     check_unstarted(db, &key).await?;
     require("the goal", &spec.goal, MAX_GOAL_BYTES)?;
-    let device =
-        conversations::chosen_device(db, None).await?.filter(Device::is_online).ok_or_else(|| {
+    let computer = conversations::chosen_computer(db, None)
+        .await?
+        .filter(ComputerState::is_online)
+        .ok_or_else(|| {
             Error::Conflict("no computer is online; run `king-ai up`, or `king-ai agent computer`".to_owned())
         })?;
-    let (lead, team) = team_for(db, &spec, &device).await?;
-    let place = conversations::place_on(Some(&device), team.len(), folder_for(&spec, &device), None, None)?;
-    let mut room =
-        Room::new(conversation_of(&key)?, abridge(&spec.goal, TITLE_CHARACTERS), team, place, db.now);
-    room.computer = Some(device.id);
+    let (lead, team) = team_for(db, &spec, &computer).await?;
+    let place =
+        conversations::place_on(Some(&computer), team.len(), folder_for(&spec, &computer), None, None)?;
+    let mut conversation = ConversationState::new(
+        conversation_of(&key)?,
+        title_from(&gate::masked(&spec.goal)),
+        team,
+        place,
+        db.now,
+    );
+    conversation.computer = Some(computer.id);
 
     let draft = match spec.submitted_by.as_ref().or(asker.agent().map(|agent| &agent.id)) {
         Some(agent) => {
@@ -57,13 +69,13 @@ pub(super) async fn start(db: &mut Writer, asker: &Asker, launch: Launch) -> Res
         None => Draft::new(MessageId::random()?, Author::Person { name: asker.name.clone() }, spec.goal),
     };
     let wake = Wake::by_person(Cause::Message, db.now);
-    draft.post_to(db, &mut room, vec![lead], wake).await?;
-    db.save_room(&room).await?;
-    Ok(RunProgress { conversation: room.id, stage: RunStage::Running })
+    draft.post_to(db, &mut conversation, vec![lead], wake).await?;
+    db.save_conversation(&conversation).await?;
+    Ok(RunProgress { conversation: conversation.id, stage: RunStage::Running })
 }
 
 pub(super) async fn check_unstarted(db: &mut Reader, run: &RunKey) -> Result<()> {
-    match db.find_room(&conversation_of(run)?).await? {
+    match db.find_conversation(&conversation_of(run)?).await? {
         Some(_) => Err(Error::Conflict(format!("the run request {} has already been started", run.id))),
         None => Ok(()),
     }
@@ -72,8 +84,8 @@ pub(super) async fn check_unstarted(db: &mut Reader, run: &RunKey) -> Result<()>
 pub(super) async fn stop(db: &mut Writer, run: &RunKey) -> Result<RunProgress> {
     let mut progress = progress_of(db, run).await?;
     if matches!(progress.stage, RunStage::Running | RunStage::Stalled { .. }) {
-        let mut room = db.room(&progress.conversation).await?;
-        conversations::call_off(db, &mut room).await?;
+        let mut conversation = db.conversation(&progress.conversation).await?;
+        conversations::stop_all(db, &mut conversation).await?;
         progress.stage = RunStage::Cancelled;
     }
     Ok(progress)
@@ -99,29 +111,30 @@ async fn follow(app: &App, tenant: &TenantId, call: Watch) -> Result<Vec<RunProg
 }
 
 async fn progress_of(db: &mut Reader, run: &RunKey) -> Result<RunProgress> {
-    let conversation = conversation_of(run)?;
-    let Some(room) = db.find_room(&conversation).await? else {
-        return Ok(RunProgress { conversation, stage: RunStage::Unstarted });
+    let id = conversation_of(run)?;
+    let Some(conversation) = db.find_conversation(&id).await? else {
+        return Ok(RunProgress { conversation: id, stage: RunStage::Unstarted });
     };
-    let stage = match chat::end_of(&room, GOAL) {
-        None => {
-            chat::obstacle(db, &room).await?.map_or(RunStage::Running, |cause| RunStage::Stalled { cause })
-        }
+    let stage = match chat::end_of(&conversation, GOAL) {
+        None => chat::obstacle(db, &conversation)
+            .await?
+            .map_or(RunStage::Running, |cause| RunStage::Stalled { cause }),
         Some(End::Stopped) => RunStage::Cancelled,
-        Some(End::Failed { .. }) if !room.queue().is_empty() => {
+        Some(End::Failed { .. }) if !conversation.queue().is_empty() => {
             RunStage::Stalled { cause: "its agent has no tokens left today".to_owned() }
         }
         Some(End::Failed { notice }) => RunStage::Failed { notice },
-        Some(End::Completed) if room.view().paused => {
+        Some(End::Completed) if conversation.view().paused => {
             RunStage::Stalled { cause: "its agents have paused until a person writes".to_owned() }
         }
         Some(End::Completed) => {
-            let last = db.messages(&room.id, messages::page_of(&room, None, LAST_MESSAGES)).await?;
+            let last =
+                db.messages(&conversation.id, messages::page_of(&conversation, None, LAST_MESSAGES)).await?;
             let reply = last.into_iter().rfind(|message| matches!(message.author, Author::Agent { .. }));
             RunStage::Completed { reply: reply.map(|message| message.text).unwrap_or_default() }
         }
     };
-    Ok(RunProgress { conversation, stage })
+    Ok(RunProgress { conversation: id, stage })
 }
 
 fn conversation_of(run: &RunKey) -> Result<ConversationId> {
@@ -129,7 +142,11 @@ fn conversation_of(run: &RunKey) -> Result<ConversationId> {
 }
 
 /// The agent that is given the goal, and all who are in the conversation.
-async fn team_for(db: &mut Reader, spec: &RunSpec, device: &Device) -> Result<(AgentId, Vec<AgentId>)> {
+async fn team_for(
+    db: &mut Reader,
+    spec: &RunSpec,
+    computer: &ComputerState,
+) -> Result<(AgentId, Vec<AgentId>)> {
     if spec.agents.len() > MAX_TEAM {
         return Err(Error::Invalid(format!("a run has {MAX_TEAM} agents at most")));
     }
@@ -145,7 +162,9 @@ async fn team_for(db: &mut Reader, spec: &RunSpec, device: &Device) -> Result<(A
     };
     let can_work = |agent: &Agent| {
         !agent.disabled
-            && spec.engine.is_none_or(|wanted| agent.engine.or(device.status.default_engine) == Some(wanted))
+            && spec
+                .engine
+                .is_none_or(|wanted| agent.engine.or(computer.status.default_engine) == Some(wanted))
     };
     let able = db.agents().await?.into_iter().filter(could_lead).filter(can_work);
     let lead = able
@@ -161,9 +180,9 @@ async fn team_for(db: &mut Reader, spec: &RunSpec, device: &Device) -> Result<(A
     Ok((lead, team))
 }
 
-fn folder_for(spec: &RunSpec, device: &Device) -> Option<String> {
+fn folder_for(spec: &RunSpec, computer: &ComputerState) -> Option<String> {
     let around = |folder: &String| {
-        let offered = device.status.workspaces.iter().map(|workspace| &workspace.path);
+        let offered = computer.status.workspaces.iter().map(|workspace| &workspace.path);
         offered.filter(|path| Path::new(folder).starts_with(path)).max_by_key(|path| path.len()).cloned()
     };
     spec.project_dir.clone().or_else(|| spec.submitted_in.as_ref().and_then(around))

@@ -6,32 +6,35 @@ use kingsentry_protocol::in_turn::CreateTask;
 use kingsentry_protocol::{AgentId, ConversationId, RequestId, Role, Task, TaskId, TaskKind, Teammate};
 
 use super::Asker;
-use super::decisions::{self, Matter};
+use super::decisions::{self, Subject};
 use crate::error::{Error, Result};
 use crate::rules::board::{Amendment, Board};
-use crate::rules::room::Room;
-use crate::rules::starters;
+use crate::rules::conversation::ConversationState;
+use crate::rules::{gate, starters};
 use crate::service::{chat, conversations, tasks, team_of};
 use crate::store::{Reader, Writer, sha256};
 
 const TITLE: &str = "Workflow";
 
 pub(super) async fn list(db: &mut Reader, asker: &Asker, filter: &ItemFilter) -> Result<Items> {
-    let room = find_board(db, asker, filter.conversation.as_deref()).await?;
-    let (mut tasks, mut decisions) = (tasks::tasks_in(db, &room.id).await?, db.decisions().await?);
+    let conversation = find_board(db, asker, filter.conversation.as_deref()).await?;
+    let (mut tasks, mut decisions) = (tasks::tasks_in(db, &conversation.id).await?, db.decisions().await?);
     tasks.retain(|task| filter.kind.is_none_or(|kind| kind.on_board() == Some(task.kind)));
+    if asker.turn.is_some() {
+        tasks = tasks.into_iter().map(gate::task_for_model).collect();
+    }
     let is_anywhere = asker.turn.is_none() && filter.conversation.is_none();
     decisions.retain(|decision| {
         filter.kind.is_none_or(|kind| kind == ItemKind::Decision)
-            && (is_anywhere || decision.conversation.as_ref() == Some(&room.id))
+            && (is_anywhere || decision.conversation.as_ref() == Some(&conversation.id))
     });
-    Ok(Items { conversation: Some(room.id), tasks, decisions })
+    Ok(Items { conversation: Some(conversation.id), tasks, decisions })
 }
 
 pub(super) async fn create(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
     let Some(kind) = item.kind.on_board() else { return ask(db, asker, item).await };
-    let room = open_board(db, asker, item.conversation.as_deref()).await?;
-    let team = team_of(db, &room).await?;
+    let conversation = open_board(db, asker, item.conversation.as_deref()).await?;
+    let team = team_of(db, &conversation).await?;
     let named = |name: Option<&String>| name.map(|name| member(&team, name)).transpose();
     let mut reviewer = named(item.reviewer_role.as_ref())?;
     let owner = match (named(item.assignee.as_ref().or(item.owner_role.as_ref()))?, kind) {
@@ -54,7 +57,7 @@ pub(super) async fn create(db: &mut Writer, asker: &Asker, item: NewItem) -> Res
         after: task_ids(item.depends_on)?,
     };
     let add = |board: &mut Board<'_>| Ok((board.add(new, kind, item.acceptance, asker.actor())?, Vec::new()));
-    tasks::edit(db, room, asker.actor(), add).await.map(holding)
+    tasks::edit(db, conversation, asker.actor(), add).await.map(holding)
 }
 
 pub(super) async fn update(db: &mut Writer, asker: &Asker, change: ItemChange) -> Result<Items> {
@@ -69,8 +72,8 @@ pub(super) async fn update(db: &mut Writer, asker: &Asker, change: ItemChange) -
             return Ok(Items { decisions: vec![decision], ..Items::default() });
         }
     };
-    let room = find_board(db, asker, conversation.as_deref()).await?;
-    let team = team_of(db, &room).await?;
+    let conversation = find_board(db, asker, conversation.as_deref()).await?;
+    let team = team_of(db, &conversation).await?;
     let amendment = Amendment {
         status,
         owner: assignee.map(|name| member(&team, &name)).transpose()?,
@@ -79,37 +82,43 @@ pub(super) async fn update(db: &mut Writer, asker: &Asker, change: ItemChange) -
         acceptance,
         note,
     };
-    tasks::edit(db, room, asker.actor(), |board| board.amend(id, amendment, asker.actor())).await.map(holding)
+    tasks::edit(db, conversation, asker.actor(), |board| board.amend(id, amendment, asker.actor()))
+        .await
+        .map(holding)
 }
 
 /// What a card says of a change that it holds back.
-pub(super) async fn matter_of(db: &mut Reader, asker: &Asker, change: &ItemChange) -> Result<Matter> {
-    let room = find_board(db, asker, change.conversation.as_deref()).await?;
+pub(super) async fn subject_of(db: &mut Reader, asker: &Asker, change: &ItemChange) -> Result<Subject> {
+    let conversation = find_board(db, asker, change.conversation.as_deref()).await?;
     let title = match &change.id {
         ItemId::Decision(card) => format!("Advise on {card}"),
         ItemId::Task(id) => {
-            let task = tasks::tasks_in(db, &room.id).await?.into_iter().find(|task| task.id == *id);
+            let task = tasks::tasks_in(db, &conversation.id).await?.into_iter().find(|task| task.id == *id);
             format!(
                 "Change task #{id}: {}",
                 task.ok_or_else(|| Error::NotFound(format!("task #{id}")))?.title
             )
         }
     };
-    Ok(Matter { conversation: Some(room.id), title, detail: String::new() })
+    Ok(Subject { conversation: Some(conversation.id), title, detail: String::new() })
 }
 
 /// As [`find_board`], for a conversation that must exist afterwards.
-pub(super) async fn open_board(db: &mut Writer, asker: &Asker, named: Option<&str>) -> Result<Room> {
-    let room = find_board(db, asker, named).await?;
-    db.save_room(&room).await?;
-    Ok(room)
+pub(super) async fn open_board(
+    db: &mut Writer,
+    asker: &Asker,
+    named: Option<&str>,
+) -> Result<ConversationState> {
+    let conversation = find_board(db, asker, named).await?;
+    db.save_conversation(&conversation).await?;
+    Ok(conversation)
 }
 
 /// An agent's own conversation, the one that a person names, or else one of the starting team's in the
 /// computer's default folder, which may not be stored yet.
-async fn find_board(db: &mut Reader, asker: &Asker, named: Option<&str>) -> Result<Room> {
+async fn find_board(db: &mut Reader, asker: &Asker, named: Option<&str>) -> Result<ConversationState> {
     let named = match named {
-        Some(name) => Some(chat::room_named(db, name).await?),
+        Some(name) => Some(chat::conversation_named(db, name).await?),
         None => None,
     };
     match (&asker.turn, named) {
@@ -117,25 +126,26 @@ async fn find_board(db: &mut Reader, asker: &Asker, named: Option<&str>) -> Resu
             return Err(Error::Forbidden("this turn belongs to another conversation"));
         }
         (Some((_, own)), _) => return Ok(own.clone()),
-        (None, Some(room)) => return Ok(room),
+        (None, Some(conversation)) => return Ok(conversation),
         (None, None) => {}
     }
     let team: Vec<_> = starters::team()?.into_iter().map(|agent| agent.id).collect();
-    let device = conversations::chosen_device(db, None).await?;
-    let place = conversations::place_on(device.as_ref(), team.len(), None, None, None)?;
-    let computer = device.map(|device| device.id);
+    let computer = conversations::chosen_computer(db, None).await?;
+    let place = conversations::place_on(computer.as_ref(), team.len(), None, None, None)?;
+    let computer = computer.map(|computer| computer.id);
     let site = format!(
         "{}/{}",
         computer.as_ref().map_or("", |id| id.as_str()),
         place.workspace.as_deref().unwrap_or_default()
     );
     let id: ConversationId = format!("workflow-{:.24}", sha256(site)).parse()?;
-    if let Some(room) = db.find_room(&id).await? {
-        return Ok(room);
+    if let Some(conversation) = db.find_conversation(&id).await? {
+        return Ok(conversation);
     }
-    let mut room = Room::new(id, TITLE.to_owned(), team, place, db.now);
-    room.computer = computer;
-    Ok(room)
+    let mut conversation =
+        ConversationState::new(id, TITLE.to_owned(), team, place, db.now).with_new_session()?;
+    conversation.computer = computer;
+    Ok(conversation)
 }
 
 async fn ask(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
@@ -148,8 +158,8 @@ async fn ask(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
         (None, None) => None,
         (_, named) => Some(find_board(db, asker, named).await?.id),
     };
-    let matter = Matter { conversation: conversation.clone(), title: item.title, detail: item.detail };
-    Ok(Items { conversation, tasks: Vec::new(), decisions: vec![decisions::ask(db, asker, matter).await?] })
+    let subject = Subject { conversation: conversation.clone(), title: item.title, detail: item.detail };
+    Ok(Items { conversation, tasks: Vec::new(), decisions: vec![decisions::ask(db, asker, subject).await?] })
 }
 
 fn holding(task: Task) -> Items {

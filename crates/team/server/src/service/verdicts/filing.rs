@@ -1,6 +1,6 @@
 //! From a turn's events to verdicts. A call has one, however many events tell of it.
 
-use kingsentry_protocol::{Ask, Ruling, TurnEvent, Verdict};
+use kingsentry_protocol::{Ask, Ruling, TurnEvent};
 
 use crate::api::{Run, RunEvent, VerdictEntry, VerdictKind};
 use crate::error::Result;
@@ -16,23 +16,12 @@ pub(in crate::service) async fn file(db: &mut Writer, run: &Run, event: &RunEven
     match &event.event {
         TurnEvent::ApprovalAsked { ask } => file_ask(db, run, event, ask).await,
         TurnEvent::Judged { ruling } => {
-            let Ruling { call, tool, input, verdict, reason, rules, code } = ruling;
+            let Ruling { tool, input, verdict, reason, rules, code, .. } = ruling;
             let entry = entry(run, event, (*verdict).into(), (tool, input), reason.as_deref(), rules);
             let asks =
                 if code.is_some() { db.asks_in(&run.conversation, event.at).await? } else { Vec::new() };
             let ask = asks.iter().find(|ask| ask.code == *code);
-            db.save_verdict(&following(ask, entry), Some(call)).await
-        }
-        // Stored runs, and results that waited in a computer's outbox, may have no `Judged`.
-        TurnEvent::ToolResult { call, verdict: Some(verdict), reason, .. } => {
-            if db.is_judged(&run.id, call).await? {
-                return Ok(());
-            }
-            let (tool, input) = db.call_before(&run.id, call, event.number).await?.unwrap_or_default();
-            let entry = entry(run, event, (*verdict).into(), (&tool, &input), reason.as_deref(), &[]);
-            let was_asked = matches!(verdict, Verdict::Approved | Verdict::Refused);
-            let asks = if was_asked { db.asks_in(&run.conversation, event.at).await? } else { Vec::new() };
-            db.save_verdict(&following(ask_about(&entry, &asks), entry), None).await
+            db.save_verdict(&following(ask, entry)).await
         }
         _ => Ok(()),
     }
@@ -45,7 +34,7 @@ async fn file_ask(db: &mut Writer, run: &Run, event: &RunEvent, ask: &Ask) -> Re
         card: cards.max_by_key(|card| card.asked_at).map(|card| card.id),
         ..entry(run, event, VerdictKind::Asked, (&ask.tool, &ask.input), Some(&ask.reason), &ask.rules)
     };
-    db.save_verdict(&entry, None).await
+    db.save_verdict(&entry).await
 }
 
 /// The end of a call takes the place of its ask. A retry is a verdict of its own, on the same card.
@@ -57,18 +46,6 @@ fn following(ask: Option<&VerdictEntry>, entry: VerdictEntry) -> VerdictEntry {
         Some(VerdictEntry { code, card, rules, .. }) => VerdictEntry { rules, code, card, ..entry },
         None => entry,
     }
-}
-
-/// A result has no code to go by. Where its words fit several asks, it is tied to none, as that could
-/// put an approval in the wrong person's name.
-fn ask_about<'a>(result: &VerdictEntry, asks: &'a [VerdictEntry]) -> Option<&'a VerdictEntry> {
-    asks.iter().find(|ask| ask.input == result.input).or_else(|| {
-        // A person's refusal quotes the guard's reason.
-        let told = result.reason.as_deref()?;
-        let mut alike =
-            asks.iter().filter(|ask| ask.reason.as_ref().is_some_and(|asked| told.contains(asked)));
-        alike.next().filter(|latest| alike.all(|ask| ask.input == latest.input))
-    })
 }
 
 fn entry(

@@ -1,9 +1,7 @@
 //! The guard's verdicts from every computer, in one list.
 
-mod backlog;
 mod filing;
 
-pub(crate) use backlog::index_backlog;
 pub(super) use filing::file;
 use jiff::Timestamp;
 
@@ -25,8 +23,6 @@ pub(crate) async fn search(app: App, person: Person, call: SearchVerdicts) -> Re
     }
 
     let mut db = app.store.read(&person.tenant).await?;
-    // First, so that a page that lacks some never claims to be whole.
-    let is_indexing = db.has_unindexed_runs().await?;
     // One more than fits tells whether there is another page.
     let (mut verdicts, edge) = db.search_verdicts(&call, &before, size as u64 + 1).await?;
     let is_full = verdicts.len() > size;
@@ -41,6 +37,5 @@ pub(crate) async fn search(app: App, person: Person, call: SearchVerdicts) -> Re
         verdicts,
         next: next.as_ref().map(Bookmark::to_string),
         searched_to: edge.filter(|_| !is_full),
-        is_indexing,
     })
 }

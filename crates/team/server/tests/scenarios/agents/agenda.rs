@@ -7,7 +7,7 @@ use kingsentry_protocol::{
     Cause, ConversationId, Failure, FailureCategory, Outcome, RequestId, Session, Turn,
 };
 use kingsentry_server::api::{
-    GetOverview, PreviewSchedule, RemoveAgendaItem, Retry, SaveAgendaItem, Schedule, Stop, UpdateConversation,
+    GetOverview, PreviewSchedule, RemoveSchedule, Retry, SaveSchedule, Schedule, Stop, UpdateConversation,
 };
 use serde_json::json;
 
@@ -29,9 +29,9 @@ fn cron(expression: &str) -> Schedule {
     Schedule::Cron { expression: expression.into(), time_zone: "Asia/Shanghai".into() }
 }
 
-fn item(conversation: &ConversationId, schedule: Schedule) -> SaveAgendaItem {
+fn item(conversation: &ConversationId, schedule: Schedule) -> SaveSchedule {
     let (id, conversation) = (RequestId::random().unwrap(), Some(conversation.to_string()));
-    SaveAgendaItem { id, conversation, agent: None, prompt: PROMPT.into(), schedule }
+    SaveSchedule { id, conversation, agent: None, prompt: PROMPT.into(), schedule }
 }
 
 /// Makes the one item overdue, as after a long sleep, and waits until the server has dealt with it.
@@ -42,7 +42,7 @@ async fn come_due(stage: &Stage) {
     let sql = format!("UPDATE agenda SET body = replace(body, '{next_at}', '{LONG_AGO}')");
     execute(&stage.config.database, sql).await;
     // Saving it unchanged keeps that time, and wakes the clock.
-    let same = SaveAgendaItem { id: item.id, ..self::item(&item.conversation, item.schedule) };
+    let same = SaveSchedule { id: item.id, ..self::item(&item.conversation, item.schedule) };
     stage.owner.call(same).await;
     while stage.owner.call(GetOverview {}).await.agenda[0].next_at == LONG_AGO.parse().ok() {
         tokio::time::sleep(Duration::from_millis(20)).await;
@@ -134,7 +134,7 @@ async fn an_item_that_was_stopped_does_not_come_back(stage: Stage) {
     stage.owner.call(Stop { conversation: id.clone() }).await;
 
     stage.say(&id, "Hello").await;
-    assert_eq!(gist(&computer.turn().await), (false, vec![PROMPT, "Hello"]));
+    assert_eq!(gist(&computer.turn().await), (false, vec!["Hello"]));
 }
 
 async fn an_item_is_skipped_once_its_agent_has_left(stage: Stage) {
@@ -161,14 +161,14 @@ async fn a_schedule_can_be_previewed_changed_and_removed(stage: Stage) {
     assert!(times.iter().all(|time| time.to_string().ends_with("-02-28T16:00:00Z")), "{times:?}");
 
     let id = stage.open(SOLO).await;
-    let stranger = SaveAgendaItem { agent: Some("Reviewer".into()), ..item(&id, cron("0 9 * * *")) };
+    let stranger = SaveSchedule { agent: Some("Reviewer".into()), ..item(&id, cron("0 9 * * *")) };
     assert!(stage.owner.refused(stranger).await.1.contains("reviewer"));
     let saved = stage.owner.call(item(&id, cron("0 0 1 1 *"))).await;
     let changed =
-        stage.owner.call(SaveAgendaItem { id: saved.id.clone(), ..item(&id, cron("0 0 29 2 *")) }).await;
+        stage.owner.call(SaveSchedule { id: saved.id.clone(), ..item(&id, cron("0 0 29 2 *")) }).await;
     assert_eq!(changed.next_at, Some(times[0]));
     assert_eq!(stage.owner.call(GetOverview {}).await.agenda, [changed]);
 
-    stage.owner.call(RemoveAgendaItem { id: saved.id }).await;
+    stage.owner.call(RemoveSchedule { id: saved.id }).await;
     assert_eq!(stage.owner.call(GetOverview {}).await.agenda, []);
 }

@@ -1,7 +1,5 @@
 //! Exports, imports, and what the last release stored.
 
-mod released;
-
 use std::io::{self, Read as _};
 use std::thread;
 
@@ -26,6 +24,10 @@ async fn exported(database: &Database) -> Vec<u8> {
     let mut file = Vec::new();
     export(database, &mut file).await.unwrap();
     file
+}
+
+pub(crate) async fn exported_text(stage: &Stage) -> String {
+    String::from_utf8(exported(&stage.config.database).await).unwrap()
 }
 
 /// The same server, on a new database that was filled from `file`.

@@ -1,12 +1,14 @@
 //! A conversation's state: who has read what, and whose turn is to come.
 
+use std::io;
+
 use jiff::Timestamp;
 use kingsentry_protocol::{
     AgentId, Author, Cause, ComputerId, ConversationId, Isolation, Message, Place, RunId,
 };
 use serde::{Deserialize, Serialize};
 
-use super::abridge;
+use super::{abridge, gate};
 use crate::api::{Conversation, Preview};
 
 /// Agents pause after this many messages without a person. A turn that says nothing counts as one.
@@ -17,10 +19,11 @@ const TITLE_CHARACTERS: usize = 48;
 const PREVIEW_CHARACTERS: usize = 120;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Room {
+pub(crate) struct ConversationState {
     pub(crate) id: ConversationId,
     pub(crate) title: String,
-    pub(crate) seats: Vec<Seat>,
+    #[serde(rename = "seats")]
+    pub(crate) participants: Vec<Participant>,
     pub(crate) computer: Option<ComputerId>,
     pub(crate) place: Place,
     pub(crate) archived: bool,
@@ -42,11 +45,14 @@ pub(crate) struct Room {
     /// When a person last asked for something here.
     #[serde(default)]
     pub(crate) attended_at: Option<Timestamp>,
+    /// What its agents' engine sessions go by, if not by its id. A new one starts them afresh.
+    #[serde(default)]
+    pub(crate) session: Option<ConversationId>,
 }
 
 /// An agent's place in a conversation.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Seat {
+pub(crate) struct Participant {
     pub(crate) agent: AgentId,
     /// Messages up to here have been in a turn that ended well.
     pub(crate) read: u64,
@@ -77,13 +83,13 @@ impl Wake {
     }
 }
 
-impl Seat {
+impl Participant {
     pub(crate) fn owes_answer(&self) -> bool {
         self.addressed > self.read
     }
 
     /// Several wake-ups make one turn.
-    pub(crate) fn rouse(&mut self, wake: Wake) {
+    pub(crate) fn wake_up(&mut self, wake: Wake) {
         self.failure = None;
         self.wake = Some(self.wake.map_or(wake, |earlier| Wake {
             // Only a turn that is all agenda may leave the conversation's own session.
@@ -94,7 +100,7 @@ impl Seat {
     }
 }
 
-impl Room {
+impl ConversationState {
     pub(crate) fn new(
         id: ConversationId,
         title: String,
@@ -102,10 +108,10 @@ impl Room {
         place: Place,
         now: Timestamp,
     ) -> Self {
-        let mut room = Self {
+        let mut conversation = Self {
             id,
             title,
-            seats: Vec::new(),
+            participants: Vec::new(),
             computer: None,
             place,
             archived: false,
@@ -120,58 +126,80 @@ impl Room {
             paused: false,
             stopped_at: 0,
             attended_at: None,
+            session: None,
         };
-        room.seat_team(agents);
-        room
+        conversation.set_team(agents);
+        conversation
+    }
+
+    /// For one whose id a deleted conversation may have had, so that it does not resume that one's sessions.
+    pub(crate) fn with_new_session(self) -> io::Result<Self> {
+        Ok(Self { session: Some(ConversationId::random()?), ..self })
     }
 
     /// Those who stay keep what they have read and what they owe.
-    pub(crate) fn seat_team(&mut self, agents: Vec<AgentId>) {
-        let seat = |agent| {
-            let kept = self.seat(&agent).cloned();
-            kept.unwrap_or(Seat { agent, read: 0, addressed: 0, wake: None, failure: None, was_lost: false })
+    pub(crate) fn set_team(&mut self, agents: Vec<AgentId>) {
+        let participant = |agent| {
+            let kept = self.participant(&agent).cloned();
+            kept.unwrap_or(Participant {
+                agent,
+                read: 0,
+                addressed: 0,
+                wake: None,
+                failure: None,
+                was_lost: false,
+            })
         };
-        self.seats = agents.into_iter().map(seat).collect();
+        self.participants = agents.into_iter().map(participant).collect();
     }
 
     pub(crate) fn agents(&self) -> Vec<AgentId> {
         self.agents_where(|_| true)
     }
 
-    pub(crate) fn seat(&self, agent: &AgentId) -> Option<&Seat> {
-        self.seats.iter().find(|seat| seat.agent == *agent)
+    pub(crate) fn participant(&self, agent: &AgentId) -> Option<&Participant> {
+        self.participants.iter().find(|participant| participant.agent == *agent)
     }
 
-    pub(crate) fn seat_mut(&mut self, agent: &AgentId) -> Option<&mut Seat> {
-        self.seats.iter_mut().find(|seat| seat.agent == *agent)
+    pub(crate) fn participant_mut(&mut self, agent: &AgentId) -> Option<&mut Participant> {
+        self.participants.iter_mut().find(|participant| participant.agent == *agent)
     }
 
     pub(crate) fn record(&mut self, message: &Message) {
-        let words = match message.attachments.first() {
-            Some(attachment) if message.text.trim().is_empty() => &attachment.name,
-            _ => &message.text,
-        };
         self.last_number = message.number;
         self.updated_at = message.at;
         self.archived = false;
         self.preview = Some(Preview {
             author: message.author.name().to_owned(),
-            text: abridge(words, PREVIEW_CHARACTERS),
+            text: abridge(words_of(message), PREVIEW_CHARACTERS),
         });
         if self.title.is_empty() && matches!(message.author, Author::Person { .. }) {
-            self.title = abridge(words, TITLE_CHARACTERS);
+            self.title = title_from(words_of(message));
+        }
+    }
+
+    /// Drops the title if it came from this message. The next one gives another.
+    pub(crate) fn forget_title_from(&mut self, message: &Message) {
+        if self.title == abridge(words_of(message), TITLE_CHARACTERS) {
+            self.title.clear();
+        }
+    }
+
+    pub(crate) fn forget_preview_of(&mut self, message: &Message) {
+        if message.number == self.last_number {
+            self.preview = None;
         }
     }
 
     /// The agent now owes an answer to message `number`.
     pub(crate) fn address(&mut self, agent: &AgentId, number: u64, wake: Wake) {
-        let Some(seat) = self.seat_mut(agent) else { return };
-        if !seat.owes_answer() {
-            seat.read = seat.read.max(number.saturating_sub(CONTEXT_MESSAGES + 1));
+        let Some(participant) = self.participant_mut(agent) else { return };
+        if !participant.owes_answer() {
+            participant.read = participant.read.max(number.saturating_sub(CONTEXT_MESSAGES + 1));
         }
-        seat.addressed = seat.addressed.max(number);
-        if seat.owes_answer() {
-            seat.rouse(wake);
+        participant.addressed = participant.addressed.max(number);
+        if participant.owes_answer() {
+            participant.wake_up(wake);
         }
     }
 
@@ -180,8 +208,8 @@ impl Room {
         self.attended_at = Some(now);
         self.streak = 0;
         self.paused = false;
-        for seat in self.seats.iter_mut().filter(|seat| seat.owes_answer()) {
-            seat.rouse(Wake::by_person(Cause::Message, now));
+        for participant in self.participants.iter_mut().filter(|participant| participant.owes_answer()) {
+            participant.wake_up(Wake::by_person(Cause::Message, now));
         }
     }
 
@@ -189,40 +217,48 @@ impl Room {
     pub(crate) fn enforce_cap(&mut self) -> bool {
         let was_paused = self.paused;
         if self.streak >= TALK_CAP {
-            for seat in &mut self.seats {
-                self.paused |= seat.wake.take_if(|wake| wake.by_agent).is_some();
+            for participant in &mut self.participants {
+                self.paused |= participant.wake.take_if(|wake| wake.by_agent).is_some();
             }
         }
         self.paused && !was_paused
     }
 
-    /// Nobody owes an answer any more. What they have not read still comes with their next turn.
-    pub(crate) fn call_off(&mut self) {
+    /// Nobody owes an answer any more, and what they owed one to does not come with a later turn.
+    pub(crate) fn stop_all(&mut self) {
         self.stopped_at = self.last_number;
         self.in_triage.clear();
         self.paused = false;
-        for seat in &mut self.seats {
-            (seat.addressed, seat.wake, seat.failure) = (seat.read, None, None);
+        for participant in &mut self.participants {
+            participant.read = participant.read.max(participant.addressed);
+            (participant.wake, participant.failure) = (None, None);
         }
     }
 
     /// Those who wait for a turn, the longest first.
     pub(crate) fn queue(&self) -> Vec<(AgentId, Wake)> {
-        let mut queue: Vec<_> =
-            self.seats.iter().filter_map(|seat| Some((seat.agent.clone(), seat.wake?))).collect();
+        let mut queue: Vec<_> = self
+            .participants
+            .iter()
+            .filter_map(|participant| Some((participant.agent.clone(), participant.wake?)))
+            .collect();
         queue.sort_by_key(|(_, wake)| wake.since);
         queue
     }
 
     /// Set if a turn could start.
     pub(crate) fn waiting_since(&self) -> Option<Timestamp> {
-        self.seats.iter().filter_map(|seat| Some(seat.wake?.since)).min().filter(|_| self.working.is_none())
+        self.participants
+            .iter()
+            .filter_map(|participant| Some(participant.wake?.since))
+            .min()
+            .filter(|_| self.working.is_none())
     }
 
     /// An agent that waits for tokens does not count: it has been told so, and may wait for hours.
     pub(crate) fn is_idle(&self) -> bool {
-        let is_due = |seat: &Seat| seat.wake.is_some() && seat.failure.is_none();
-        self.working.is_none() && self.in_triage.is_empty() && !self.seats.iter().any(is_due)
+        let is_due = |participant: &Participant| participant.wake.is_some() && participant.failure.is_none();
+        self.working.is_none() && self.in_triage.is_empty() && !self.participants.iter().any(is_due)
     }
 
     /// The folder that its turns write to, if other conversations may write there too.
@@ -242,15 +278,32 @@ impl Room {
             last_number: self.last_number,
             preview: self.preview.clone(),
             working: self.working.clone(),
-            waiting: self
-                .agents_where(|seat| seat.wake.is_some() && self.working.as_ref() != Some(&seat.agent)),
-            failed: self.agents_where(|seat| seat.failure.is_some()),
+            waiting: self.agents_where(|participant| {
+                participant.wake.is_some() && self.working.as_ref() != Some(&participant.agent)
+            }),
+            failed: self.agents_where(|participant| participant.failure.is_some()),
             triaging: !self.in_triage.is_empty(),
             paused: self.paused,
         }
     }
 
-    fn agents_where(&self, holds: impl Fn(&Seat) -> bool) -> Vec<AgentId> {
-        self.seats.iter().filter(|seat| holds(seat)).map(|seat| seat.agent.clone()).collect()
+    fn agents_where(&self, holds: impl Fn(&Participant) -> bool) -> Vec<AgentId> {
+        self.participants
+            .iter()
+            .filter(|participant| holds(participant))
+            .map(|participant| participant.agent.clone())
+            .collect()
+    }
+}
+
+/// A title reaches models through `recall` and a branch's name, which the guard does not see.
+pub(crate) fn title_from(text: &str) -> String {
+    if gate::is_suspect(text) { String::new() } else { abridge(text, TITLE_CHARACTERS) }
+}
+
+fn words_of(message: &Message) -> &str {
+    match message.attachments.first() {
+        Some(attachment) if message.text.trim().is_empty() => &attachment.name,
+        _ => &message.text,
     }
 }
