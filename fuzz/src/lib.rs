@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use kingsentry_hosts::{Host, Places};
 use kingsentry_judge::{
-    Action, Change, Entry, FileState, Kept, Memory, NoAuthorship, Policy, Probe, References, Request, Scope,
-    Tips,
+    Action, Change, Entry, FileState, Kept, Listed, Memory, NoAuthorship, Policy, Probe, References, Request,
+    Scope, Tips,
 };
 
 const HOME: &str = "/nonexistent/dev";
@@ -85,17 +85,19 @@ impl Probe for SmallProject {
         Some(if file == path { Entry::File { size: text.len() as u64 } } else { Entry::Directory })
     }
 
-    fn list(&self, directory: &Path) -> Vec<String> {
-        let child =
-            |file: PathBuf| Some(file.strip_prefix(directory).ok()?.iter().next()?.display().to_string());
+    fn list(&self, directory: &Path) -> Vec<Listed> {
+        let child = |file: PathBuf| {
+            let mut names = file.strip_prefix(directory).ok()?.iter();
+            Some(Listed { name: names.next()?.to_owned(), is_directory: names.next().is_some() })
+        };
         let mut names: Vec<_> = files().filter_map(|(file, _)| child(file)).collect();
         names.sort_unstable();
         names.dedup();
         names
     }
 
-    fn read(&self, path: &Path, _limit: usize) -> Option<String> {
-        files().find(|(file, _)| file == path).map(|(_, text)| text.to_owned())
+    fn read(&self, path: &Path, _limit: usize) -> Option<Vec<u8>> {
+        files().find(|(file, _)| file == path).map(|(_, text)| text.into())
     }
 
     fn changes(&self, _repository: &Path, _paths: &[PathBuf], _scope: Scope) -> Option<Vec<Change>> {

@@ -78,6 +78,11 @@ impl Git {
         &self.root
     }
 
+    /// Where git keeps this checkout's `HEAD` and index. Starts no process.
+    pub fn own_folder(&self) -> Option<PathBuf> {
+        settings::own_folder(&self.root)
+    }
+
     /// Filters that only the repository defines, and that are therefore off.
     pub fn disabled_filters(&self) -> &[OsString] {
         self.settings.disabled_filters()

@@ -146,12 +146,18 @@ pub(crate) fn surely_names_no_program(root: &Path) -> bool {
     })
 }
 
+pub(crate) fn own_folder(root: &Path) -> Option<PathBuf> {
+    let marker = root.join(".git");
+    if marker.is_file() {
+        Some(root.join(path_in(read_small(&marker)?.strip_prefix(b"gitdir: ")?)?))
+    } else {
+        Some(marker)
+    }
+}
+
 /// The folder with what all of a repository's worktrees share. See gitrepository-layout(5).
 fn common_folder(root: &Path) -> Option<PathBuf> {
-    let mut folder = root.join(".git");
-    if folder.is_file() {
-        folder = root.join(path_in(read_small(&folder)?.strip_prefix(b"gitdir: ")?)?);
-    }
+    let folder = own_folder(root)?;
     let pointer = folder.join("commondir");
     if pointer.exists() { Some(folder.join(path_in(&read_small(&pointer)?)?)) } else { Some(folder) }
 }

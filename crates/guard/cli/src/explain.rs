@@ -1,5 +1,6 @@
 //! `explain`: what the guard would make of a command, without running or recording it.
 
+use std::env;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -8,6 +9,8 @@ use anyhow::{Context as _, Result, ensure};
 use clap::Args;
 use kingsentry_journal::Decision;
 use kingsentry_judge::{Action, Effect, Judgement, Rewrite, Risk, Verdict};
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Language, Message, explain as say};
 use kingsentry_pipeline::{Guard, Home, PolicyProblem};
 use kingsentry_scan::redact;
 use serde::Serialize;
@@ -37,6 +40,8 @@ struct Explanation {
     /// The gravest rule that objects.
     rule: Option<String>,
     safer: Option<String>,
+    #[serde(skip)]
+    advice: Option<Message>,
     reason: Option<String>,
     rewrite: Option<Rewrite>,
     effects: Vec<Effect>,
@@ -65,7 +70,7 @@ impl Explain {
         if self.json {
             writeln!(out, "{}", output::json(&explanation)?)?;
         } else {
-            explanation.print(out)?;
+            explanation.print(out, Language::of_locale(|name| env::var(name).ok()))?;
         }
         if loaded.policy.observes_only() || guard.home().paused().is_some() {
             warn("verdicts are not being enforced; see `clawsentry status`");
@@ -76,55 +81,57 @@ impl Explain {
 
 impl Explanation {
     fn of(mut judgement: Judgement, problems: Vec<PolicyProblem>) -> Self {
-        let effects = judgement.effects.iter_mut();
-        effects
-            .flat_map(|effect| [&mut effect.command, &mut effect.summary, &mut effect.target])
-            .chain(judgement.rewrite.as_mut().map(|rewrite| &mut rewrite.command))
-            .for_each(|text| *text = redact(text).into_owned());
+        if let Some(Rewrite { command, .. }) = &mut judgement.rewrite {
+            *command = redact(command).into_owned();
+        }
         let gravest =
-            judgement.findings().first().map(|(_, ruling)| (ruling.rule.clone(), ruling.safer.clone()));
-        let (rule, safer) = gravest.unzip();
+            judgement.findings().first().map(|finding| (finding.rule.clone(), finding.advice.clone()));
+        let (rule, advice) = gravest.unzip();
         Self {
             verdict: judgement.verdict(),
             decision: Decision::of(&judgement),
             risk_level: judgement.risk(),
             rule,
-            safer,
+            safer: advice.as_ref().map(Message::to_string),
+            advice,
             reason: judgement.reason(),
+            effects: judgement.effects(usize::MAX),
             rewrite: judgement.rewrite,
-            effects: judgement.effects,
             problems,
         }
     }
 
-    fn print(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn print(&self, out: &mut dyn Write, language: Language) -> io::Result<()> {
+        let mut line = |text: Message| writeln!(out, "{}", inert(text.render(language).trim_end()));
         match (&self.rule, &self.rewrite) {
             (Some(rule), _) => {
-                writeln!(out, "Verdict:   {} ({} risk)", self.verdict, self.risk_level)?;
-                writeln!(out, "Rule:      {}", inert(rule))?;
+                line(say::verdict_with_risk(self.verdict.to_string(), self.risk_level.to_string()))?;
+                line(say::rule(rule))?;
             }
-            (None, Some(_)) => writeln!(out, "Verdict:   {}", self.decision)?,
-            (None, None) => writeln!(out, "Verdict:   {}", self.verdict)?,
+            (None, Some(_)) => line(say::verdict(self.decision.to_string()))?,
+            (None, None) => line(say::verdict(self.verdict.to_string()))?,
         }
-        if let Some(safer) = self.safer.as_ref().filter(|safer| !safer.is_empty()) {
-            writeln!(out, "Safer way: {}", inert(safer))?;
+        if let Some(advice) = self.advice.clone().filter(|_| self.safer.as_deref() != Some("")) {
+            line(say::safer_way(advice))?;
         }
         if let Some(Rewrite { rule, reason, command }) = &self.rewrite {
-            writeln!(out, "Rewritten: {}", inert(format!("`{command}` [{rule}] {reason}").trim_end()))?;
+            line(say::rewritten(command, rule, reason))?;
         }
-        writeln!(
-            out,
-            "Effects:{}",
-            if self.effects.is_empty() { "   none that the guard tracks" } else { "" }
-        )?;
-        for Effect { command, summary, ruling, .. } in &self.effects {
-            let subject = if command.is_empty() { String::new() } else { format!("`{command}` ") };
-            let rule = ruling.as_ref().map(|ruling| format!(" [{}]", ruling.rule)).unwrap_or_default();
-            let verdict = ruling.as_ref().map(|ruling| ruling.verdict).unwrap_or_default();
-            writeln!(out, "  {verdict:5}  {}", inert(&format!("{subject}{summary}{rule}")))?;
+        line(if self.effects.is_empty() { say::no_effects() } else { say::effects() })?;
+        for effect in &self.effects {
+            let subject =
+                if effect.command.is_empty() { String::new() } else { format!("`{}` ", effect.command) };
+            let rule = effect.ruling.as_ref().map(|ruling| format!(" [{}]", ruling.rule)).unwrap_or_default();
+            line(verbatim(format!(
+                "  {:5}  {subject}{}{rule}",
+                effect.verdict(),
+                effect.summary_in(language)
+            )))?;
+            // A single loss is in the sentence.
+            for loss in effect.losses.iter().filter(|_| effect.losses.len() > 1) {
+                line(say::loss(&loss.path, loss.reason()))?;
+            }
         }
-        self.problems
-            .iter()
-            .try_for_each(|problem| writeln!(out, "Not used:  {}", inert(&problem.to_string())))
+        self.problems.iter().try_for_each(|problem| line(say::not_used(problem.to_string())))
     }
 }

@@ -16,5 +16,5 @@ pub use journal::{Journal, RETENTION};
 pub use kingsentry_files::json::Version;
 pub use kingsentry_scan::{MAX_TEXT_BYTES, seal_text};
 pub use record::{ApprovalStep, Decision, EventType, Record, Stage, Waiver};
-pub use seal::Sealed;
+pub use seal::{MAX_LISTED, Sealed};
 pub use session::{CallKey, Finding, Session, SessionState, Sessions};

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::mem;
 use std::ops::Deref;
 
-use kingsentry_judge::Effect;
 use kingsentry_scan::{is_secret_name, seal_in_place, seal_text};
 use serde_json::{Map, Value};
 
@@ -15,8 +14,8 @@ const MAX_PAYLOAD_BYTES: usize = 32 * 1024;
 /// No one member may crowd its siblings out of the payload.
 const MAX_MEMBER_BYTES: usize = MAX_PAYLOAD_BYTES / 2;
 const MAX_PAYLOAD_DEPTH: usize = 16;
-/// The most effects, rules or problems that a record lists.
-const MAX_LISTED: usize = 32;
+/// The most effects, rules or problems that a record lists, and the most losses of one effect.
+pub const MAX_LISTED: usize = 32;
 /// What a value costs beside its text, so that a million empty ones are not free.
 const VALUE_OVERHEAD: usize = 8;
 const CUT: &str = "[cut]";
@@ -46,16 +45,14 @@ impl Record {
             .chain([&mut self.tool, &mut self.command, &mut self.reason].into_iter().flatten())
             .chain(&mut self.rules)
             .chain(&mut self.problems)
-            .chain(self.effects.iter_mut().flat_map(texts_of))
             .for_each(seal_in_place);
+        for effect in &mut self.effects {
+            effect.losses.truncate(MAX_LISTED);
+            effect.edit_texts(seal_in_place);
+        }
         seal_value(&mut self.payload, MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH);
         Sealed(self)
     }
-}
-
-fn texts_of(effect: &mut Effect) -> impl Iterator<Item = &mut String> {
-    let ruling = effect.ruling.iter_mut().flat_map(|ruling| [&mut ruling.rule, &mut ruling.safer]);
-    [&mut effect.command, &mut effect.summary, &mut effect.target].into_iter().chain(ruling)
 }
 
 /// Returns how much of `room` the value now takes.

@@ -11,7 +11,7 @@ use std::thread;
 
 use jiff::{SignedDuration, Timestamp};
 use kingsentry_journal::{Journal, MAX_TEXT_BYTES, Record, Sessions};
-use kingsentry_judge::{Effect, Risk, Ruling, Verdict};
+use kingsentry_judge::{Effect, Risk, Ruling, ShownLoss, Verdict, Worth};
 use kingsentry_testkit::with_secrets;
 use serde_json::json;
 use tempfile::tempdir;
@@ -135,7 +135,13 @@ fn only_the_owner_can_read_it() {
 fn every_string_is_redacted() {
     let token = with_secrets("ghp_{RANDOM36}");
     let text = || token.clone();
-    let ruling = Ruling { rule: text(), verdict: Verdict::Ask, risk: Risk::High, safer: text() };
+    let ruling = Ruling {
+        rule: text(),
+        verdict: Verdict::Ask,
+        risk: Risk::High,
+        safer: text(),
+        advice: Some(kingsentry_messages::call::verbatim(text())),
+    };
     let record = Record {
         session: text(),
         directory: text(),
@@ -143,7 +149,15 @@ fn every_string_is_redacted() {
         command: Some(text()),
         rules: vec![text()],
         reason: Some(text()),
-        effects: vec![Effect { command: text(), summary: text(), target: text(), ruling: Some(ruling) }],
+        effects: vec![Effect {
+            command: text(),
+            summary: text(),
+            target: text(),
+            ruling: Some(ruling),
+            kind: None,
+            message: Some(kingsentry_messages::call::verbatim(text())),
+            losses: vec![ShownLoss { path: text(), worth: Worth::Edits }],
+        }],
         problems: vec![text()],
         payload: json!({ &token: [{ "deep": token }], "password": "tulip", "words": ["--api-key", "daisy"] }),
         ..Record::new(&token, &token)
@@ -162,10 +176,20 @@ fn a_secret_across_the_cut_leaves_no_half() {
 
 #[test]
 fn a_huge_record_is_cut_and_keeps_what_matters() {
-    let effect =
-        |ruling| Effect { command: "rm x".into(), summary: "deletes x".into(), target: "x".into(), ruling };
-    let ruling =
-        Ruling { rule: "a.b".into(), verdict: Verdict::Deny, risk: Risk::High, safer: String::new() };
+    let effect = |ruling| Effect {
+        command: "rm x".into(),
+        summary: "deletes x".into(),
+        target: "x".into(),
+        ruling,
+        ..Effect::default()
+    };
+    let ruling = Ruling {
+        rule: "a.b".into(),
+        verdict: Verdict::Deny,
+        risk: Risk::High,
+        safer: String::new(),
+        advice: None,
+    };
     let mut effects = vec![effect(None); 5000];
     effects.push(effect(Some(ruling.clone())));
     let deep = (0..100).fold(json!(1), |inner, _| json!([inner]));

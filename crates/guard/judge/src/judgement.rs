@@ -1,38 +1,19 @@
-//! The judge's answer, which is also the trace that `explain` and the journal show.
+//! The judge's answer: the facts, what the policy finds in them, and both put into words.
 
 use std::cmp::Reverse;
-use std::fmt::Write as _;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use kingsentry_messages::{Language, Message, call};
 use serde::{Deserialize, Serialize};
 
+use crate::display::{Roots, shorten};
+use crate::effect::FINDINGS_IN_A_REASON;
+use crate::finding::{is_about_doubt, target_of};
 use crate::memory::Lesson;
-use crate::{Risk, Verdict};
-
-/// A refusal names this many findings; a model that has read three has what it needs.
-const FINDINGS_IN_A_REASON: usize = 3;
-
-/// One thing that a call would do.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Effect {
-    /// The command or tool that has the effect, with its words resolved.
-    pub command: String,
-    /// What happens, as a verb phrase: "deletes src/app.js, which has uncommitted edits".
-    pub summary: String,
-    /// What it happens to: a path, a branch, a host.
-    pub target: String,
-    /// Absent when no rule cares about the effect.
-    pub ruling: Option<Ruling>,
-}
-
-/// What the policy says about an effect.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ruling {
-    pub rule: String,
-    pub verdict: Verdict,
-    pub risk: Risk,
-    pub safer: String,
-}
+use crate::rules::session;
+use crate::{
+    Effect, Fact, Finding, Kind, Loss, Observation, Risk, Ruling, ShownLoss, Unread, Verdict, sentence,
+};
 
 /// A path that becomes or stays the agent's own, if the call runs and leaves something there.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,16 +22,22 @@ pub struct Claim(pub PathBuf);
 #[must_use]
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Judgement {
-    /// In the order in which they would happen. Their text is not redacted.
-    pub effects: Vec<Effect>,
     /// The command to run instead, when one of the person's rules rewrites it.
-    /// The effects are then those of the new command.
+    /// The facts are then those of the new command.
     pub rewrite: Option<Rewrite>,
     pub claims: Vec<Claim>,
     /// Whether the call names a file that is secret by its place, whatever is in it now.
     pub reads_secret_file: bool,
     pub writes_secret_file: bool,
+    /// Shows only each program's name, for a call whose arguments may be secret.
+    pub hides_arguments: bool,
+    pub(crate) observations: Vec<Observation>,
+    /// In the order of the observations. Those that end in "allow" are here too.
+    pub(crate) findings: Vec<Finding>,
     pub(crate) lessons: Vec<Lesson>,
+    pub(crate) roots: Roots,
+    /// Why the session is under caution, if it is.
+    pub(crate) caution: Option<Message>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,44 +47,137 @@ pub struct Rewrite {
     pub command: String,
 }
 
+/// The facts.
 impl Judgement {
-    pub fn verdict(&self) -> Verdict {
-        self.rulings().map(|(_, ruling)| ruling.verdict).max().unwrap_or_default()
+    /// In the order in which they would happen. Their text is not redacted.
+    pub fn observations(&self) -> &[Observation] {
+        &self.observations
     }
 
-    pub fn risk(&self) -> Risk {
-        self.findings().iter().map(|(_, ruling)| ruling.risk).max().unwrap_or_default()
+    pub fn facts(&self) -> impl Iterator<Item = &Fact> {
+        self.observations.iter().map(|observation| &observation.fact)
     }
 
-    /// The effects that the policy objects to, the gravest first.
-    pub fn findings(&self) -> Vec<(&Effect, &Ruling)> {
-        let mut findings: Vec<_> =
-            self.rulings().filter(|(_, ruling)| ruling.verdict > Verdict::Allow).collect();
-        findings.sort_by_key(|(_, ruling)| Reverse((ruling.verdict, ruling.risk)));
-        findings
+    /// The folder whose work is at stake. Empty if there was nothing to judge.
+    pub fn project(&self) -> &Path {
+        &self.roots.project
     }
 
-    /// What would be lost and the safer way, for the model and the person. `None` if all is allowed.
-    pub fn reason(&self) -> Option<String> {
-        let findings = self.findings();
-        let (_, gravest) = findings.first()?;
-        let mut reason = String::new();
-        for (effect, ruling) in findings.iter().take(FINDINGS_IN_A_REASON) {
-            let _ = write!(reason, "{} {} [{}]. ", effect.subject(), effect.summary, ruling.rule);
-        }
-        if let Some(more @ 1..) = findings.len().checked_sub(FINDINGS_IN_A_REASON) {
-            let _ = write!(reason, "And {more} more. ");
-        }
-        Some((reason + &gravest.safer).trim_end().to_owned())
+    pub fn losses(&self) -> impl Iterator<Item = &Loss> {
+        self.facts().flat_map(Fact::losses)
     }
 
-    fn rulings(&self) -> impl Iterator<Item = (&Effect, &Ruling)> {
-        self.effects.iter().filter_map(|effect| Some((effect, effect.ruling.as_ref()?)))
+    /// Whether the call may change more than its facts name.
+    pub fn runs_unread_code(&self) -> bool {
+        self.facts().any(|fact| match fact {
+            Fact::Unread(Unread::Search { .. } | Unread::Value { .. }) => false,
+            Fact::Unread(_) | Fact::UncertainChange { .. } => true,
+            Fact::Resource { harm, .. } => harm.is_some_and(is_about_doubt),
+            _ => false,
+        })
     }
 }
 
-impl Effect {
-    fn subject(&self) -> String {
-        if self.command.is_empty() { "This".to_owned() } else { format!("`{}`", self.command) }
+/// The findings.
+impl Judgement {
+    pub fn verdict(&self) -> Verdict {
+        self.findings.iter().map(|finding| finding.verdict).max().unwrap_or_default()
     }
+
+    pub fn risk(&self) -> Risk {
+        self.objections().map(|finding| finding.risk).max().unwrap_or_default()
+    }
+
+    /// What the policy objects to, the gravest first.
+    pub fn findings(&self) -> Vec<&Finding> {
+        let mut findings: Vec<_> = self.objections().collect();
+        findings.sort_by_key(|finding| Reverse((finding.verdict, finding.risk)));
+        findings
+    }
+
+    /// Whether the rule with this id is about any of the facts, whatever its verdict.
+    pub fn meets(&self, rule: &str) -> bool {
+        self.findings.iter().any(|finding| finding.rule == rule)
+    }
+
+    fn objections(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.verdict > Verdict::Allow)
+    }
+}
+
+/// The sentences.
+impl Judgement {
+    /// What would be lost and the safer way, for the model. `None` if all is allowed.
+    pub fn reason(&self) -> Option<String> {
+        self.reason_in(Language::English)
+    }
+
+    pub fn reason_in(&self, language: Language) -> Option<String> {
+        let findings = self.findings();
+        let gravest: Vec<_> =
+            findings.iter().take(FINDINGS_IN_A_REASON).filter_map(|it| self.effect_of(it)).collect();
+        let advice = findings.first()?.advice.render(language);
+        Some((Effect::list(&gravest, findings.len(), language) + &advice).trim_end().to_owned())
+    }
+
+    pub fn effect_of(&self, finding: &Finding) -> Option<Effect> {
+        self.effect_at(finding.index)
+    }
+
+    /// In the order in which they would happen. Of more than `most`, the gravest are kept, and
+    /// then those that say what was not read.
+    pub fn effects(&self, most: usize) -> Vec<Effect> {
+        let is_told = |(_, seen): &(usize, &Observation)| {
+            !matches!(seen.fact, Fact::Run { .. } | Fact::Read { .. } | Fact::ChangeRepository { .. })
+        };
+        let mut told: Vec<_> = self.observations.iter().enumerate().filter(is_told).collect();
+        if told.len() > most {
+            told.sort_by_cached_key(|(index, seen)| {
+                let verdict = self.finding_at(*index).map(|finding| finding.verdict).unwrap_or_default();
+                Reverse((verdict, matches!(seen.fact, Fact::Unread(_))))
+            });
+            told.truncate(most);
+            told.sort_unstable_by_key(|(index, _)| *index);
+        }
+        told.into_iter().filter_map(|(index, _)| self.effect_at(index)).collect()
+    }
+
+    fn finding_at(&self, index: usize) -> Option<&Finding> {
+        self.findings.get(self.findings.binary_search_by_key(&index, |finding| finding.index).ok()?)
+    }
+
+    fn effect_at(&self, index: usize) -> Option<Effect> {
+        let (Observation { step, fact, .. }, finding) =
+            (self.observations.get(index)?, self.finding_at(index));
+        let mut message = sentence::of(fact, finding, &self.roots)?;
+        if let Some(cause) =
+            self.caution.clone().filter(|_| finding.is_some_and(|it| it.rule == session::CAUTION.id))
+        {
+            message = call::under_caution(message, cause);
+        }
+        message.edit_texts(&mut |text| *text = shorten(text));
+        let shown =
+            |loss: &Loss| ShownLoss { path: shorten(&self.roots.show(&loss.path)), worth: loss.worth };
+        Some(Effect {
+            kind: Some(Kind::of(fact)),
+            command: if self.hides_arguments { program_of(step.label()) } else { step.label() }.to_owned(),
+            summary: message.to_string(),
+            message: Some(message),
+            target: finding.map_or_else(|| target_of(fact, &self.roots), |finding| finding.target.clone()),
+            losses: fact.losses().iter().map(shown).collect(),
+            ruling: finding.map(|finding| Ruling {
+                rule: finding.rule.clone(),
+                verdict: finding.verdict,
+                risk: finding.risk,
+                safer: finding.advice.to_string(),
+                advice: Some(finding.advice.clone()),
+            }),
+        })
+    }
+}
+
+/// The name that a command starts with.
+pub fn program_of(command: &str) -> &str {
+    let is_in_name = |character: char| character.is_alphanumeric() || "_-./".contains(character);
+    command.trim_start().split(|character| !is_in_name(character)).next().unwrap_or_default()
 }

@@ -1,11 +1,18 @@
-//! Turns tool calls into effects, and effects into a verdict.
+//! Judges a call in three steps: following it yields [`Fact`]s, the policy makes [`Finding`]s of
+//! those, and only then are they put into words, as [`Effect`]s.
 //!
 //! The crate is pure: files and git are reached only through [`Probe`].
 
 mod action;
 mod analysis;
+mod bytes;
+mod display;
+mod effect;
+mod fact;
+mod finding;
 mod judgement;
 mod memory;
+mod observation;
 mod patch;
 mod places;
 mod policy;
@@ -13,6 +20,8 @@ mod probe;
 mod programs;
 mod rewrite;
 mod rules;
+mod sentence;
+mod target;
 mod verdict;
 mod words;
 
@@ -20,12 +29,20 @@ use std::path::{Path, PathBuf};
 
 pub use action::{Action, Replacement};
 use analysis::Analysis;
-pub use judgement::{Claim, Effect, Judgement, Rewrite, Ruling};
+pub use effect::{Effect, Kind, Ruling, ShownLoss};
+pub use fact::{
+    Exposure, Fact, FileChange, Loss, Operation, Origin, Region, Safety, Stake, Target, Unread, Worth,
+};
+pub use finding::Finding;
+pub use judgement::{Claim, Judgement, Rewrite, program_of};
 pub use memory::{CAUTION_SECONDS, Caution, Fate, Memory};
+pub use observation::{Observation, Step};
 pub use patch::patch_actions;
 pub use places::is_output;
 pub use policy::{AlwaysAllow, Layer, Policy, PolicyError, Preset, UnknownPreset, UserRule};
-pub use probe::{Authorship, Change, Entry, FileState, Kept, NoAuthorship, Probe, References, Scope, Tips};
+pub use probe::{
+    Authorship, Change, Entry, FileState, Kept, Listed, NoAuthorship, Probe, References, Scope, Tips,
+};
 pub use rules::{Example, Rule, all_rules};
 pub use verdict::{Risk, Verdict};
 
@@ -55,7 +72,7 @@ pub struct Request<'a> {
 
 pub fn judge(request: Request<'_>) -> Judgement {
     let analysis = Analysis::of(request);
-    rewrite::judge_rewritten(request, &analysis.rewrites).unwrap_or_else(|| analysis.into_judgement())
+    rewrite::judge_rewritten(request, analysis.rewrites()).unwrap_or_else(|| analysis.into_judgement())
 }
 
 /// The project that `directory` belongs to: its repository, or else the directory itself.

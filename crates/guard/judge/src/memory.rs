@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
+use kingsentry_messages::Message;
 use serde::{Deserialize, Serialize};
 
 use crate::Judgement;
@@ -24,7 +25,11 @@ pub struct Memory {
 pub struct Caution {
     /// Seconds since the Unix epoch.
     pub until: u64,
+    /// The message in English.
     pub cause: String,
+    /// Absent from what 0.2.0 stored.
+    #[serde(default)]
+    pub message: Option<Message>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,7 +60,7 @@ pub(crate) enum Lesson {
     /// True if the call is refused.
     Refused(Note),
     Suspicious {
-        cause: String,
+        cause: Message,
     },
 }
 
@@ -81,7 +86,8 @@ impl Memory {
                 (Lesson::Marked(note), _) | (Lesson::Refused(note), Fate::Refused) => self.note(note),
                 (Lesson::Cleared(path), Fate::Ran) => self.notes.retain(|note| !note.path.starts_with(path)),
                 (Lesson::Suspicious { cause }, _) => {
-                    self.caution = Some(Caution { until: now + CAUTION_SECONDS, cause: cause.clone() });
+                    let (until, message) = (now + CAUTION_SECONDS, Some(cause.clone()));
+                    self.caution = Some(Caution { until, cause: cause.to_string(), message });
                 }
                 _ => {}
             }

@@ -1,6 +1,8 @@
 //! Everything that the judge may learn about the machine. Looking changes nothing.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// Read-only questions about files, the environment and git. All paths are absolute.
 ///
@@ -19,11 +21,22 @@ pub trait Probe {
     /// What is at `path`, without following a link in its last component.
     fn entry(&self, path: &Path) -> Option<Entry>;
 
-    /// The names in a directory, sorted.
-    fn list(&self, directory: &Path) -> Vec<String>;
+    /// The name under which an existing `path` is stored, where the file system ignores letter
+    /// case and that name is not the one given.
+    fn stored_name(&self, _path: &Path) -> Option<OsString> {
+        None
+    }
+
+    /// What is in a directory, sorted by name.
+    fn list(&self, directory: &Path) -> Vec<Listed>;
 
     /// The start of a regular file, at most `limit` bytes of it.
-    fn read(&self, path: &Path, limit: usize) -> Option<String>;
+    fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>>;
+
+    /// How long the call has been looked into, so that a search can give up in time.
+    fn elapsed(&self) -> Duration {
+        Duration::ZERO
+    }
 
     /// The files under `paths` that differ from `HEAD`, relative to `repository`.
     /// A folder that is untracked or ignored as a whole is listed once.
@@ -36,6 +49,31 @@ pub trait Probe {
     fn commits_only_in(&self, repository: &Path, tips: &Tips<'_>, kept: Kept<'_>) -> Option<usize>;
 
     fn references(&self, repository: &Path) -> Option<References>;
+
+    /// git's settings, with the one that counts last. Sections and keys are in lower case.
+    fn settings(&self, _repository: &Path) -> Option<Vec<(String, String)>> {
+        None
+    }
+
+    /// The repositories that the index refers to, whether or not they are declared as submodules.
+    fn nested_repositories(&self, _repository: &Path) -> Option<Vec<PathBuf>> {
+        None
+    }
+
+    /// The files that `revision` has and the index has not. `None` also for an unknown revision.
+    fn files_only_in(&self, _repository: &Path, _revision: &str) -> Option<Vec<PathBuf>> {
+        None
+    }
+
+    /// The files whose conflicts have been marked as resolved.
+    fn resolved_conflicts(&self, _repository: &Path) -> Option<Vec<PathBuf>> {
+        None
+    }
+
+    /// What `HEAD` has for a file, by its path within the repository.
+    fn committed(&self, _repository: &Path, _file: &Path) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// Which files the agent of this session made, or changed from clean, and nobody has touched since.
@@ -64,6 +102,13 @@ pub enum Entry {
     },
     /// A device, pipe or socket.
     Special,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Listed {
+    pub name: OsString,
+    /// A link to a directory is none.
+    pub is_directory: bool,
 }
 
 /// How far git has to look. Each step costs more in a large repository.
@@ -107,6 +152,12 @@ pub enum FileState {
     Staged,
     /// A merge left conflicts in it.
     Conflicted,
+    /// It was announced with `git add -N`, and its contents are not in the index.
+    Announced,
+    /// It is edited, and marked so that git does not look.
+    AssumedUnchanged,
+    /// It is edited, and marked so that git leaves it alone.
+    SkipWorktree,
     Untracked,
     Ignored,
 }
@@ -123,6 +174,8 @@ pub enum Kept<'a> {
     /// Every branch, tag and remote-tracking branch, except a branch that is itself the tip.
     Others {
         also: Option<&'a str>,
+        /// Branches that are about to go too.
+        except: &'a [String],
     },
     Remotes,
     /// Branches and tags.

@@ -27,11 +27,10 @@ pub(crate) fn judge_rewritten(request: Request<'_>, edits: &[Edit]) -> Option<Ju
     {
         command.clone_from(&rewritten);
     }
-    let mut judgement = Analysis::of(Request { actions: &actions, ..request }).into_judgement();
+    let mut analysis = Analysis::of(Request { actions: &actions, ..request });
     // A rule may well match its own result, as `rm` to `rm -i` does.
-    let is_applied =
-        |id: &str| request.policy.user_rules().any(|rule| rule.id == id && rule.rewrite.is_some());
-    judgement.effects.retain(|effect| !effect.ruling.as_ref().is_some_and(|ruling| is_applied(&ruling.rule)));
+    analysis.forget_rewriting_matches();
+    let mut judgement = analysis.into_judgement();
     judgement.rewrite =
         Some(Rewrite { rule: first.id.clone(), reason: first.reason.clone(), command: rewritten });
     Some(judgement)

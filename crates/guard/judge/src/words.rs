@@ -20,6 +20,25 @@ pub(crate) fn fits_one_of(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().filter(may_start_alike).any(|member| fits(word, member))
 }
 
+/// A list with wildcards, taken apart once so that many words can be held against it.
+pub(crate) struct Wildcards<'l>(Vec<(&'l str, &'l str, &'l str)>);
+
+impl<'l> Wildcards<'l> {
+    pub(crate) fn new(lists: &[&'l str]) -> Self {
+        let members = lists.iter().flat_map(|list| list.split_ascii_whitespace());
+        let ends = |member: &'l str| {
+            (member.split('*').next().unwrap_or(member), member.rsplit('*').next().unwrap_or(member), member)
+        };
+        Self(members.map(ends).collect())
+    }
+
+    pub(crate) fn fit(&self, word: &str) -> bool {
+        self.0
+            .iter()
+            .any(|(start, end, member)| word.ends_with(end) && word.starts_with(start) && fits(word, member))
+    }
+}
+
 fn fits(word: &str, member: &str) -> bool {
     let is_star = |byte: &u8| *byte == b'*';
     let mut pieces = member.as_bytes().split(is_star);

@@ -13,6 +13,12 @@ pub use language::Language;
 pub use message::{Argument, Message};
 
 families! {
+    advice,
     call,
+    explain,
+    files,
+    git,
+    secret,
     shell,
+    text,
 }

@@ -1,5 +1,6 @@
 //! Puts an ask to the person: uses their approval, holds the call for them, or leaves them a code.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
@@ -118,10 +119,10 @@ impl Guard {
         input.iter_mut().for_each(serde_json::Value::sort_all_objects);
         let input = input.unwrap_or_else(|| format!("{:?}", case.event.actions).into());
         let findings = case.judgement.findings();
-        let mut stakes: Vec<_> =
-            findings.iter().map(|(effect, ruling)| (&ruling.rule, &effect.target)).collect();
+        let mut stakes: Vec<_> = findings.iter().map(|finding| (&finding.rule, &finding.target)).collect();
         stakes.retain(|(rule, _)| *rule != RETRY_RULE);
         stakes.sort();
+        stakes.dedup();
         // Sending a prompt also sends the refused ones that the host has kept.
         let own = self.prompt_digest(&case.event)?;
         let kept = case.secret_prompts.iter().filter(|kept| own.as_ref().is_some_and(|own| own != *kept));
@@ -141,23 +142,25 @@ impl Guard {
     }
 
     fn standing_for(&self, case: &Case) -> Vec<Standing> {
-        let findings = case.judgement.findings();
-        let is_lasting = findings.iter().all(|(_, ruling)| !NEVER_STANDING.contains(&ruling.rule.as_str()));
+        let mut findings = case.judgement.findings();
+        let mut seen = HashSet::new();
+        findings.retain(|finding| seen.insert((&finding.rule, &finding.target)));
+        let is_lasting = findings.iter().all(|finding| !NEVER_STANDING.contains(&finding.rule.as_str()));
         if case.event.kind != EventKind::ToolCall || !is_lasting || findings.len() > MAX_STANDING {
             return Vec::new();
         }
         let directory = case.directory.canonicalize().unwrap_or_else(|_| case.directory.clone());
         let workplace = self.workplace(&directory);
         let policy = self.home().policy(workplace).policy;
-        if findings.iter().any(|(_, ruling)| policy.project_demands(&ruling.rule)) {
+        if findings.iter().any(|finding| policy.project_demands(&finding.rule)) {
             return Vec::new();
         }
         let project = self.home().project(workplace).to_string_lossy().into_owned();
         findings
             .iter()
-            .map(|(effect, ruling)| Standing {
-                rule: ruling.rule.clone(),
-                target: effect.target.clone(),
+            .map(|finding| Standing {
+                rule: finding.rule.clone(),
+                target: finding.target.clone(),
                 project: project.clone(),
             })
             .collect()

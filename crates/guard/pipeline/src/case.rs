@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kingsentry_hosts::{Event, EventKind, Reply};
 use kingsentry_journal::{
-    ApprovalStep, CallDigest, Decision, EventType, Finding, Record, Session, Stage, Waiver,
+    ApprovalStep, CallDigest, Decision, EventType, Finding, MAX_LISTED, Record, Session, Stage, Waiver,
 };
 use kingsentry_judge::{Fate, Judgement, Verdict};
 
@@ -97,7 +97,7 @@ impl Case {
             risk_level: stance.risk,
             rules: stance.rules.clone(),
             reason: stance.reason.clone(),
-            effects: self.judgement.effects.clone(),
+            effects: self.judgement.effects(MAX_LISTED),
             problems: self.problems.clone(),
             payload: event.payload.clone(),
             ..Record::new(event.framework(), &event.name)
@@ -110,7 +110,7 @@ impl Case {
     pub(crate) fn taints_session(&self) -> bool {
         self.fate() == Fate::Refused
             && self.event.host.capabilities().resends_refused_prompts
-            && self.judgement.findings().iter().any(|(_, ruling)| ruling.rule == SECRET_PROMPT_RULE)
+            && self.judgement.findings().iter().any(|finding| finding.rule == SECRET_PROMPT_RULE)
     }
 
     fn is_degraded(&self) -> bool {
@@ -136,7 +136,8 @@ impl Case {
             (EventKind::ToolResult, Verdict::Ask | Verdict::Deny, _) => "A tool's output was flagged",
             _ => return None,
         };
-        let (effect, ruling) = self.judgement.findings().into_iter().next()?;
+        let ruling = self.judgement.findings().into_iter().next()?;
+        let effect = self.judgement.effect_of(ruling)?;
         let subject =
             if effect.command.is_empty() { "it".to_owned() } else { format!("`{}`", effect.command) };
         Some(Finding {

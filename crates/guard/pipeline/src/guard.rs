@@ -179,7 +179,7 @@ impl Guard {
         contain::within(self.patience, move || {
             let mut judgement = scene.judge(&event.actions);
             let secrecy = Secrecy::of(&event, &judgement, &scene);
-            secrecy.hide_effects(&mut judgement.effects);
+            judgement.hides_arguments = secrecy == Secrecy::InputAndOutput;
             (judgement, secrecy)
         })
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use kingsentry_hosts::{Event, EventKind};
 use kingsentry_journal::{MAX_TEXT_BYTES, Record};
-use kingsentry_judge::{Action, Effect, Judgement};
+use kingsentry_judge::{Action, Judgement, program_of};
 use serde_json::{Map, Value};
 
 use crate::call;
@@ -54,13 +54,6 @@ impl Secrecy {
         if call::argument(event, "path").is_some() { Self::InputAndOutput } else { Self::Output }
     }
 
-    /// Leaves only each program's name. What it does, and to what, stays in plain view.
-    pub(crate) fn hide_effects(self, effects: &mut [Effect]) {
-        for effect in effects.iter_mut().filter(|_| self == Self::InputAndOutput) {
-            effect.command = program_of(&effect.command).to_owned();
-        }
-    }
-
     pub(crate) fn hide(self, record: &mut Record) {
         let Some(payload) = record.payload.as_object_mut() else { return };
         payload.shift_remove(TITLE_MEMBER);
@@ -97,9 +90,4 @@ fn withhold(members: &mut Map<String, Value>, is_secret: impl Fn(&str) -> bool) 
     for (_, value) in members.iter_mut().filter(|(name, value)| is_secret(name) && !value.is_number()) {
         *value = WITHHELD.into();
     }
-}
-
-fn program_of(command: &str) -> &str {
-    let is_in_name = |character: char| character.is_alphanumeric() || "_-./".contains(character);
-    command.trim_start().split(|character| !is_in_name(character)).next().unwrap_or_default()
 }

@@ -39,7 +39,7 @@ impl Stance {
             (reason, _) => Self {
                 decision: Decision::of(judgement),
                 risk: judgement.risk(),
-                rules: distinct(judgement.findings().iter().map(|(_, ruling)| &ruling.rule)),
+                rules: distinct(judgement.findings().iter().map(|finding| &finding.rule)),
                 reason,
                 rewrite: None,
             },

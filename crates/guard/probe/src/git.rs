@@ -1,6 +1,6 @@
 //! Asks git, without letting it write or run anything that the repository names.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt as _;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -8,6 +8,8 @@ use std::{fs, thread};
 
 use kingsentry_git::{Git, records};
 use kingsentry_judge::{Change, FileState, Kept, References, Scope, Tips};
+
+use crate::index;
 
 /// Past this many paths one look at the whole tree is quicker, and fits on a command line.
 const MAX_PATHSPECS: usize = 200;
@@ -21,8 +23,10 @@ const LARGE_INDEX_BYTES: u64 = 2 << 20;
 pub(crate) struct Repository(Git);
 
 impl Repository {
-    pub(crate) fn open(root: &Path, deadline: Instant) -> Option<Self> {
-        Some(Self(Git::open_until(root, deadline).ok()?.with("GIT_LITERAL_PATHSPECS", "1")))
+    /// `home` is where the person's own settings are, if not in ours.
+    pub(crate) fn open(root: &Path, deadline: Instant, home: Option<&String>) -> Option<Self> {
+        let git = Git::open_until(root, deadline).ok()?.with("GIT_LITERAL_PATHSPECS", "1");
+        Some(Self(home.into_iter().fold(git, |git, home| git.with("HOME", home))))
     }
 
     pub(crate) fn changes(&self, paths: &[PathBuf], scope: Scope) -> Option<Vec<Change>> {
@@ -37,6 +41,9 @@ impl Repository {
                 Some([self.others(asked, FileState::Untracked)?, ignored.join().ok()??].concat())
             })?,
         };
+        if matches!(scope, Scope::Tracked | Scope::Everything) {
+            changes.extend(self.hidden_edits(asked)?);
+        }
         changes.retain(|Change { path, .. }| {
             paths.is_empty() || paths.iter().any(|asked| path.starts_with(asked) || asked.starts_with(path))
         });
@@ -61,9 +68,14 @@ impl Repository {
         if let Tips::Branch(name) = tips {
             arguments.push(format!("--exclude={name}"));
         }
+        if let Kept::Others { except, .. } = kept {
+            arguments.extend(except.iter().map(|name| format!("--exclude={name}")));
+        }
         let kept = match kept {
-            Kept::Others { also: Some(name) } if name.starts_with('-') => return None,
-            Kept::Others { also } => ["--branches", "--tags", "--remotes"].into_iter().chain(also).collect(),
+            Kept::Others { also: Some(name), .. } if name.starts_with('-') => return None,
+            Kept::Others { also, .. } => {
+                ["--branches", "--tags", "--remotes"].into_iter().chain(also).collect()
+            }
             Kept::Remotes => vec!["--remotes"],
             Kept::Local => vec!["--branches", "--tags"],
         };
@@ -97,6 +109,69 @@ impl Repository {
             references.has_stash |= name == "refs/stash";
         }
         Some(references)
+    }
+
+    pub(crate) fn settings(&self) -> Option<Vec<(String, String)>> {
+        let listing = self.0.run(&["config", "--list", "-z", "--show-scope"], &[]).ok()?;
+        let fields: Vec<_> = records(&listing).map(String::from_utf8_lossy).collect();
+        // What the command's scope has is what keeps git from running programs for us.
+        let stored = fields.as_chunks().0.iter().filter(|[scope, _]| scope != "command");
+        let pairs = stored.map(|[_, entry]| entry.split_once('\n').unwrap_or((entry, "true")));
+        Some(pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
+    }
+
+    pub(crate) fn nested_repositories(&self) -> Option<Vec<PathBuf>> {
+        Some(
+            self.unusual_entries(&[])?
+                .into_iter()
+                .filter(|entry| entry.is_gitlink)
+                .map(|entry| entry.path)
+                .collect(),
+        )
+    }
+
+    pub(crate) fn files_only_in(&self, revision: &str) -> Option<Vec<PathBuf>> {
+        let deleted = ["diff-index", "--cached", "--name-only", "-z", "--no-renames", "--diff-filter=D"];
+        self.0.paths(&[&deleted[..], &["--end-of-options", revision, "--"]].concat()).ok()
+    }
+
+    pub(crate) fn resolved_conflicts(&self) -> Option<Vec<PathBuf>> {
+        let listing = self.0.run(&["ls-files", "-z", "--resolve-undo"], &[]).ok()?;
+        Some(records(&listing).filter_map(|record| Some(path_from(split_at_tab(record)?.1))).collect())
+    }
+
+    pub(crate) fn committed(&self, file: &Path) -> Option<Vec<u8>> {
+        let object: OsString = ["HEAD:".as_ref(), file.as_os_str()].into_iter().collect();
+        self.0.run(&["cat-file".as_ref(), "blob".as_ref(), object.as_os_str()], &[]).ok()
+    }
+
+    /// The edited files that `status` is told not to look at.
+    fn hidden_edits(&self, paths: &[PathBuf]) -> Option<Vec<Change>> {
+        let mut hidden = self.unusual_entries(paths)?;
+        hidden.retain(|entry| entry.hidden.is_some() && self.0.root().join(&entry.path).is_file());
+        let mut changes = Vec::new();
+        for entries in hidden.chunks(MAX_PATHSPECS) {
+            let paths: Vec<_> = entries.iter().map(|entry| &entry.path).collect();
+            let objects = self.listing(&["hash-object"], &paths)?;
+            let edited = entries
+                .iter()
+                .zip(objects.split(|&byte| byte == b'\n'))
+                .filter(|(it, now)| it.object != *now);
+            changes.extend(
+                edited.filter_map(|(it, _)| Some(Change { path: it.path.clone(), state: it.hidden? })),
+            );
+        }
+        Some(changes)
+    }
+
+    fn unusual_entries(&self, paths: &[PathBuf]) -> Option<Vec<IndexEntry>> {
+        let index = self.0.own_folder().map(|folder| folder.join("index")).filter(|index| index.is_file());
+        if index.and_then(|index| fs::read(index).ok()).is_some_and(|index| index::is_plain(&index)) {
+            return Some(Vec::new());
+        }
+        let listing = self.listing(&["ls-files", "-z", "-v", "--stage"], paths)?;
+        let entries = records(&listing).filter_map(IndexEntry::parse);
+        Some(entries.filter(|entry| entry.is_gitlink || entry.hidden.is_some()).collect())
     }
 
     fn status(&self, paths: &[PathBuf], options: &[&str]) -> Option<Vec<Change>> {
@@ -143,6 +218,34 @@ impl Repository {
     }
 }
 
+struct IndexEntry {
+    path: PathBuf,
+    object: Vec<u8>,
+    is_gitlink: bool,
+    /// The state that it has if it is edited, where `status` would not show that.
+    hidden: Option<FileState>,
+}
+
+impl IndexEntry {
+    /// `h 100644 OBJECT 0`, a tab and the path.
+    fn parse(record: &[u8]) -> Option<Self> {
+        let (fields, path) = split_at_tab(record)?;
+        let mut fields = fields.split(|&byte| byte == b' ');
+        let hidden = match fields.next()? {
+            b"S" | b"s" => Some(FileState::SkipWorktree),
+            b"h" => Some(FileState::AssumedUnchanged),
+            _ => None,
+        };
+        let is_gitlink = fields.next()? == b"160000";
+        Some(Self { path: path_from(path), object: fields.next()?.to_vec(), is_gitlink, hidden })
+    }
+}
+
+fn split_at_tab(record: &[u8]) -> Option<(&[u8], &[u8])> {
+    let mut parts = record.splitn(2, |&byte| byte == b'\t');
+    parts.next().zip(parts.next())
+}
+
 fn pathspec(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
@@ -159,6 +262,7 @@ fn parse_status(record: &[u8]) -> Option<Change> {
         (b'!', _) => FileState::Ignored,
         (b'U', _) | (_, b'U') | (b'A', b'A') => FileState::Conflicted,
         (b'D' | b' ', b'D') | (b'D', b' ') => return None,
+        (b' ', b'A') => FileState::Announced,
         (_, b' ' | b'D') => FileState::Staged,
         _ => FileState::Edited,
     };
@@ -178,7 +282,7 @@ mod tests {
         let world = World::new();
         world.write("drafts/one.log", "ignored, in a folder that is not");
         world.write("drafts/two.md", "untracked");
-        let git = Repository::open(world.project(), Instant::now() + Duration::from_mins(1)).unwrap();
+        let git = Repository::open(world.project(), Instant::now() + Duration::from_mins(1), None).unwrap();
         for path in ["", "src", "docs", "drafts", "notes/todo.md", "data"] {
             let paths = [PathBuf::from(path)];
             assert_eq!(git.everything_on_two_cores(&paths), git.status(&paths, EVERYTHING), "{path}");

@@ -1,7 +1,9 @@
 //! The real machine, as the judge may see it.
 
 mod git;
+mod index;
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read as _;
 use std::path::{Path, PathBuf};
@@ -9,7 +11,7 @@ use std::time::{Duration, Instant};
 use std::{collections::BTreeMap, env};
 
 use git::Repository;
-use kingsentry_judge::{Change, Entry, Kept, Probe, References, Scope, Tips};
+use kingsentry_judge::{Change, Entry, Kept, Listed, Probe, References, Scope, Tips};
 
 /// How long all of one call's questions to git may take together.
 const GIT_PATIENCE: Duration = Duration::from_secs(3);
@@ -17,7 +19,8 @@ const GIT_PATIENCE: Duration = Duration::from_secs(3);
 /// Answers for one call. Its deadline starts when it is made.
 #[derive(Debug)]
 pub struct SystemProbe {
-    deadline: Option<Instant>,
+    started: Instant,
+    asks_git: bool,
     /// Stands in for this process's environment.
     environment: Option<BTreeMap<String, String>>,
     knows_every_variable: bool,
@@ -26,7 +29,7 @@ pub struct SystemProbe {
 impl SystemProbe {
     /// For a hook, which has the environment that the command would get.
     pub fn start() -> Self {
-        Self { deadline: Some(Instant::now() + GIT_PATIENCE), environment: None, knows_every_variable: true }
+        Self { started: Instant::now(), asks_git: true, environment: None, knows_every_variable: true }
     }
 
     /// For a command that would run in another environment than ours.
@@ -42,11 +45,12 @@ impl SystemProbe {
     /// For a question that is not worth a run of git, which then gives no answer.
     #[must_use]
     pub fn without_git(self) -> Self {
-        Self { deadline: None, ..self }
+        Self { asks_git: false, ..self }
     }
 
     fn git(&self, repository: &Path) -> Option<Repository> {
-        Repository::open(repository, self.deadline?)
+        let home = self.environment.as_ref().and_then(|variables| variables.get("HOME"));
+        self.asks_git.then(|| Repository::open(repository, self.started + GIT_PATIENCE, home))?
     }
 }
 
@@ -79,20 +83,41 @@ impl Probe for SystemProbe {
         })
     }
 
-    fn list(&self, directory: &Path) -> Vec<String> {
-        let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-        names.sort_unstable();
-        names
+    fn stored_name(&self, path: &Path) -> Option<OsString> {
+        let name = path.file_name()?.to_str()?;
+        // Where letter case counts, the same name in the other case is nearly always absent.
+        let other =
+            Some(name.to_uppercase()).filter(|upper| upper != name).unwrap_or_else(|| name.to_lowercase());
+        (other != name && fs::symlink_metadata(path.with_file_name(&other)).is_ok()).then_some(())?;
+        let (listing, folded) = (self.list(path.parent()?), name.to_lowercase());
+        listing.iter().all(|entry| entry.name != name).then_some(())?;
+        listing
+            .into_iter()
+            .map(|entry| entry.name)
+            .find(|stored| stored.to_string_lossy().to_lowercase() == folded)
     }
 
-    fn read(&self, path: &Path, limit: usize) -> Option<String> {
+    fn list(&self, directory: &Path) -> Vec<Listed> {
+        let listed = |entry: fs::DirEntry| Listed {
+            name: entry.file_name(),
+            is_directory: entry.file_type().is_ok_and(|kind| kind.is_dir()),
+        };
+        let mut listing: Vec<_> =
+            fs::read_dir(directory).into_iter().flatten().flatten().map(listed).collect();
+        listing.sort_unstable();
+        listing
+    }
+
+    fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
         // Opening a pipe or a device could wait for ever, or take input that was meant for another.
         fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
         let mut bytes = Vec::new();
         File::open(path).ok()?.take(u64::try_from(limit).ok()?).read_to_end(&mut bytes).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+        Some(bytes)
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.started.elapsed()
     }
 
     fn changes(&self, repository: &Path, paths: &[PathBuf], scope: Scope) -> Option<Vec<Change>> {
@@ -109,5 +134,25 @@ impl Probe for SystemProbe {
 
     fn references(&self, repository: &Path) -> Option<References> {
         self.git(repository)?.references()
+    }
+
+    fn settings(&self, repository: &Path) -> Option<Vec<(String, String)>> {
+        self.git(repository)?.settings()
+    }
+
+    fn nested_repositories(&self, repository: &Path) -> Option<Vec<PathBuf>> {
+        self.git(repository)?.nested_repositories()
+    }
+
+    fn files_only_in(&self, repository: &Path, revision: &str) -> Option<Vec<PathBuf>> {
+        self.git(repository)?.files_only_in(revision)
+    }
+
+    fn resolved_conflicts(&self, repository: &Path) -> Option<Vec<PathBuf>> {
+        self.git(repository)?.resolved_conflicts()
+    }
+
+    fn committed(&self, repository: &Path, file: &Path) -> Option<Vec<u8>> {
+        self.git(repository)?.committed(file)
     }
 }

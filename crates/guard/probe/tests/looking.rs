@@ -59,9 +59,14 @@ fn a_revision_cannot_be_an_option() {
     let probe = SystemProbe::start();
     assert_eq!(probe.commits_only_in(world.project(), &Tips::Revision(&option), Kept::Local), None);
     assert_eq!(
-        probe.commits_only_in(world.project(), &Tips::AllBranches, Kept::Others { also: Some(&option) }),
+        probe.commits_only_in(
+            world.project(),
+            &Tips::AllBranches,
+            Kept::Others { also: Some(&option), except: &[] }
+        ),
         None
     );
+    assert_eq!(probe.files_only_in(world.project(), &option), None);
     assert!(!world.path("written").exists());
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use kingsentry_scan::{Concern, redact, scan_output, scan_prompt};
 
 fn summaries(concerns: Vec<Concern>) -> String {
-    concerns.into_iter().map(|concern| concern.summary).collect::<Vec<_>>().join("; ")
+    concerns.into_iter().map(|concern| concern.summary.to_string()).collect::<Vec<_>>().join("; ")
 }
 
 fn main() -> io::Result<()> {

@@ -1,5 +1,7 @@
 //! What is wrong with a prompt or a tool's output.
 
+use kingsentry_messages::Message;
+
 use crate::find_secrets;
 use crate::intent::{self, Source};
 
@@ -19,7 +21,7 @@ pub enum ConcernKind {
 pub struct Concern {
     pub kind: ConcernKind,
     /// A phrase that completes "The text …". It never quotes the text.
-    pub summary: String,
+    pub summary: Message,
 }
 
 /// Judges what a person typed or pasted for a coding agent.
@@ -42,6 +44,6 @@ fn secrets(text: &str) -> Option<Concern> {
     kinds.dedup();
     (!kinds.is_empty()).then(|| Concern {
         kind: ConcernKind::Secret,
-        summary: format!("holds a secret ({})", kinds.join(", ")),
+        summary: kingsentry_messages::text::holds_secret(kinds.join(", ")),
     })
 }

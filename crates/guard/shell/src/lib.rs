@@ -28,6 +28,7 @@ pub use expand::{GlobOptions, glob};
 pub use gap::Gap;
 pub use hole::Hole;
 pub use interpret::follow;
+pub use limits::{MAX_NESTING, MAX_SOURCE_BYTES};
 pub use meter::{Branch, Meter, Moment, Reserve, Stage};
 pub use parse::check;
 pub use path::{absolute, normalize};

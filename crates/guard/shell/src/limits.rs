@@ -1,9 +1,9 @@
 //! Every bound on size, depth and work. They are far above what people and agents write.
 
-pub(crate) const MAX_SOURCE_BYTES: usize = 4 << 20;
+pub const MAX_SOURCE_BYTES: usize = 4 << 20;
 
 /// Of brackets and compound commands in one text, and of all calls and inner shells while it runs.
-pub(crate) const MAX_NESTING: usize = 48;
+pub const MAX_NESTING: usize = 48;
 
 /// The commands that are written out in one text.
 pub(crate) const MAX_COMMANDS: usize = 30_000;

@@ -10,7 +10,7 @@ use crate::limits::{BASE_STEPS, BYTES_PER_STEP, COMMAND_COST, MAX_NESTING, STEPS
 pub struct Branch(usize);
 
 /// A point in a run: how many commands have started so far.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment(usize);
 
 /// One command of a pipeline.
@@ -36,6 +36,8 @@ pub struct Meter {
     now: Moment,
     /// The branches that `&&` opened, and the command that each waits for.
     successes: Vec<(Branch, Moment)>,
+    /// The commands whose failure would have ended the current list, as under `set -e`.
+    pub(crate) required: Vec<Moment>,
     /// The branches that hold the current command, outermost first.
     open: Vec<Branch>,
     branches_seen: usize,
@@ -52,6 +54,7 @@ impl Default for Meter {
             depth: 0,
             now: Moment::default(),
             successes: Vec::new(),
+            required: Vec::new(),
             open: vec![Branch::default()],
             branches_seen: 0,
             descriptors_made: 0,
@@ -81,7 +84,8 @@ impl Meter {
 
     /// Whether the current command only runs if the one at `moment` has succeeded.
     pub fn follows_success_at(&self, moment: Moment) -> bool {
-        self.successes.iter().any(|&(branch, awaited)| awaited == moment && self.is_within(branch))
+        self.required.binary_search(&moment).is_ok()
+            || self.successes.iter().any(|&(branch, awaited)| awaited == moment && self.is_within(branch))
     }
 
     /// Pays for work that cannot stop here. Running out shows at the next [`Self::spend`].

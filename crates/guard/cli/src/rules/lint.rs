@@ -61,6 +61,5 @@ fn load_alone(file: &Path, home: &Home, directory: &Path) -> Result<LoadedPolicy
 }
 
 fn applies(rule: &str, judgement: &Judgement) -> bool {
-    let rulings = judgement.effects.iter().filter_map(|effect| Some(&effect.ruling.as_ref()?.rule));
-    rulings.chain(judgement.rewrite.as_ref().map(|rewrite| &rewrite.rule)).any(|id| id == rule)
+    judgement.meets(rule) || judgement.rewrite.as_ref().is_some_and(|rewrite| rewrite.rule == rule)
 }

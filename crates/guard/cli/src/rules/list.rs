@@ -17,7 +17,7 @@ struct Entry<'a> {
     verdict: String,
     risk: Option<Risk>,
     danger: &'a str,
-    safer: Option<&'a str>,
+    safer: Option<String>,
     stop: Vec<Sample<'a>>,
     spare: Vec<Sample<'a>>,
 }
@@ -67,7 +67,7 @@ impl<'a> Entry<'a> {
             verdict: policy.verdict_for(rule).to_string(),
             risk: Some(rule.risk),
             danger: rule.danger,
-            safer: Some(rule.safer),
+            safer: Some((rule.safer)().to_string()),
             stop: rule.stop.iter().map(Sample::of).collect(),
             spare: rule.spare.iter().map(Sample::of).collect(),
         }
@@ -81,7 +81,7 @@ impl<'a> Entry<'a> {
             verdict: if rule.rewrite.is_some() { "modify".to_owned() } else { rule.verdict.to_string() },
             risk: None,
             danger: &rule.reason,
-            safer: rule.rewrite.as_deref(),
+            safer: rule.rewrite.clone(),
             stop: rule.matches.iter().map(shell).collect(),
             spare: rule.spares.iter().map(shell).collect(),
         }

@@ -56,7 +56,7 @@ pub(super) fn print(out: &mut dyn Write) -> io::Result<()> {
 fn print_rule(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\n### `{}`\n", rule.id)?;
     writeln!(out, "**{}** ({} risk). {}\n", Preset::default().verdict(rule.risk), rule.risk, rule.danger)?;
-    writeln!(out, "Safer way: {}", rule.safer)?;
+    writeln!(out, "Safer way: {}", (rule.safer)())?;
     for (heading, examples) in [("Applies to", rule.stop), ("Spares", rule.spare)] {
         if !examples.is_empty() {
             writeln!(out, "\n{heading}:\n")?;

@@ -114,9 +114,10 @@ pub(crate) async fn explain(State(gateway): State<Shared>, Body(trial): Body<Tri
         let judgement = gateway.guard.explain(vec![action], &directory, &loaded.policy);
         let judgement = judgement.map_err(|fault| ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, fault))?;
         let (verdict, risk_level, reason) = (judgement.verdict(), judgement.risk(), judgement.reason());
+        let effects = judgement.effects(kingsentry_journal::MAX_LISTED);
         let command = judgement.rewrite.map(|rewrite| rewrite.command);
         // Only to have it redacted and bounded as a record would be.
-        let shown = Record { reason, command, effects: judgement.effects, ..Record::own("Explain") }.seal();
+        let shown = Record { reason, command, effects, ..Record::own("Explain") }.seal();
         Ok(Json(Explanation {
             directory: directory.display().to_string(),
             verdict,

@@ -1,83 +1,63 @@
-//! One pass over a call: a model of the machine that notes each effect as the call acts on it.
+//! One pass over a call: a model of the machine that notes each fact as the call acts on it.
+//!
+//! [`Files`] answers what is there, [`Work`] what would be lost, and the trace collects the facts.
+//! The other modules are the things that a call can do. A program's handler reaches all this only
+//! through a [`Call`].
 
-mod calls;
+mod call;
+mod commands;
 mod destination;
-mod disk;
 mod files;
 mod network;
 mod reading;
-mod report;
-mod repository;
+mod removal;
 mod scripts;
+mod secret_search;
 mod secrets;
-mod site;
-mod stake;
-mod territory;
 mod tools;
+mod trace;
 mod transfer;
+mod work;
 mod world;
 mod writing;
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-
-pub(crate) use calls::Edit;
-use disk::Disk;
-pub(crate) use disk::{Follow, Target};
-use kingsentry_shell::{Branch, Hole, Meter, Moment};
+pub(crate) use call::Call;
+pub(crate) use commands::Edit;
+pub(crate) use files::{Files, Follow, Location, Mount, Resolved, Settings, Site};
+use kingsentry_messages::call as say;
+use kingsentry_shell::Moment;
 pub(crate) use network::{Address, Payload};
-
-use repository::Repositories;
-pub(crate) use repository::{GIT_COST, Saving, describe};
+use scripts::Scripts;
+pub(crate) use secret_search::KeySearch;
 use secrets::Secrets;
-pub(crate) use site::{Location, Mount, Site};
-pub(crate) use stake::Stake;
+use trace::Trace;
 pub(crate) use transfer::Transfer;
+pub(crate) use work::{Doubt, Draft, Proof, Saving, Work};
 pub(crate) use world::AWAY_HOME;
 use writing::Redirects;
 pub(crate) use writing::Writing;
 
-use crate::{Judgement, Request, Verdict, project_root};
+use crate::finding::Assessor;
+use crate::{Fact, Judgement, Request};
 
 /// What it costs to judge the loss of one file, in steps of the meter.
 const FILE_COST: usize = 24;
 
 pub(crate) struct Analysis<'a> {
-    pub(crate) request: Request<'a>,
-    pub(crate) home: PathBuf,
-    pub(crate) project: PathBuf,
-    pub(crate) meter: Meter,
-    pub(crate) disk: Disk<'a>,
-    pub(crate) site: Site,
-    pub(crate) repositories: Repositories,
-    pub(crate) listings: Listings,
-    guarded: OnceCell<Vec<PathBuf>>,
-    secrets: RefCell<Secrets>,
-    bytes_read: usize,
+    files: Files<'a>,
+    draft: Draft,
+    trace: Trace,
+    scripts: Scripts,
+    secrets: Secrets,
     redirects: Redirects,
-    /// The command whose effects are being noted.
-    current: report::Current,
-    takes_unseen_input: bool,
-    /// How many shells are running, one inside the other.
-    shells: usize,
-    /// The script files that are being followed, outermost first.
-    scripts: Vec<scripts::Frame>,
-    /// Something came from a host that the policy releases, which the person lets a shell run.
-    pub(crate) has_trusted_download: bool,
-    /// Folders into which a download was unpacked.
-    unpacked: Vec<PathBuf>,
-    /// Each original that the call has copied, its copy, and where in the script that happened.
-    backups: Vec<(PathBuf, PathBuf, Branch)>,
+    listings: Listings,
     /// The databases, volumes and clusters that the call makes, and when.
     creations: Vec<(String, Moment)>,
     /// A program whose doings are not modelled has run, so what was absent may be there now.
     disturbed: bool,
-    reported: HashSet<(String, String)>,
-    gravest: Verdict,
+    bytes_read: usize,
     /// Where in the command one of the person's rules would rewrite it.
-    pub(crate) rewrites: Vec<Edit>,
-    judgement: Judgement,
+    rewrites: Vec<Edit>,
 }
 
 /// Listing files, as `find` and `git ls-files` do, is slow, and mostly the list is only shown.
@@ -109,39 +89,18 @@ impl<'a> Analysis<'a> {
     }
 
     fn pass(request: Request<'a>, with_listings: bool) -> Self {
-        let meter = Meter::default();
-        let disk = Disk::new(request.probe);
-        let real = |path: &Path| disk.resolve(path, Follow::Links, &meter);
-        let home = real(request.home);
-        let project = request
-            .project
-            .map_or_else(|| project_root(&real(request.directory), &home, request.probe), real);
         let mut analysis = Self {
-            request,
-            home,
-            project,
-            meter,
-            disk,
-            site: Site::Here,
-            repositories: Repositories::default(),
-            listings: Listings { enabled: with_listings, ..Listings::default() },
-            guarded: OnceCell::new(),
-            secrets: RefCell::default(),
-            bytes_read: 0,
+            files: Files::new(request),
+            draft: Draft::default(),
+            trace: Trace::default(),
+            scripts: Scripts::default(),
+            secrets: Secrets::default(),
             redirects: Redirects::default(),
-            current: report::Current::default(),
-            takes_unseen_input: false,
-            shells: 0,
-            scripts: Vec::new(),
-            has_trusted_download: false,
-            unpacked: Vec::new(),
-            backups: Vec::new(),
+            listings: Listings { enabled: with_listings, ..Listings::default() },
             creations: Vec::new(),
             disturbed: false,
-            reported: HashSet::new(),
-            gravest: Verdict::Allow,
+            bytes_read: 0,
             rewrites: Vec::new(),
-            judgement: Judgement::default(),
         };
         for action in request.actions {
             analysis.act(action);
@@ -149,36 +108,39 @@ impl<'a> Analysis<'a> {
         analysis
     }
 
-    pub(crate) fn into_judgement(mut self) -> Judgement {
-        self.judgement.claims.sort_unstable_by(|left, right| left.0.cmp(&right.0));
-        self.judgement.claims.dedup();
-        self.judgement
+    pub(crate) fn rewrites(&self) -> &[Edit] {
+        &self.rewrites
     }
 
-    /// The current command makes something beyond the files, such as "database shop".
-    pub(crate) fn create(&mut self, resource: String) {
-        self.meter.charge(self.creations.len() / 8);
-        self.creations.push((resource, self.meter.now()));
+    pub(crate) fn forget_rewriting_matches(&mut self) {
+        let is_rewriting = |id: &String| self.rewrites.iter().any(|edit| edit.rule == *id);
+        self.trace
+            .observations
+            .retain(|seen| !matches!(&seen.fact, Fact::Match { rule } if is_rewriting(rule)));
     }
 
-    /// Whether this call has surely made `resource`. Had it been there before, that would have failed.
-    pub(crate) fn has_created(&self, resource: &str) -> bool {
-        !Hole::any_in(resource)
-            && self
-                .creations
-                .iter()
-                .any(|(made, moment)| made == resource && self.meter.follows_success_at(*moment))
+    pub(crate) fn into_judgement(self) -> Judgement {
+        let Self { files: Files { request, roots, .. }, trace, .. } = self;
+        let Trace { observations, mut claims, lessons, reads_secret_file, writes_secret_file, .. } = trace;
+        claims.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        claims.dedup();
+        let caution = request.memory.caution(request.now);
+        let findings = Assessor { policy: request.policy, roots: &roots, caution }.findings(&observations);
+        Judgement {
+            rewrite: None,
+            claims,
+            reads_secret_file,
+            writes_secret_file,
+            hides_arguments: false,
+            observations,
+            findings,
+            lessons,
+            roots,
+            caution: caution.map(|it| it.message.clone().unwrap_or_else(|| say::verbatim(&it.cause))),
+        }
     }
 
-    /// A path as a person in the project would write it.
-    pub(crate) fn show(&self, path: &Path) -> String {
-        let shown = match (path.strip_prefix(&self.project), path.strip_prefix(&self.home)) {
-            (Ok(relative), _) if !relative.as_os_str().is_empty() && self.project.parent().is_some() => {
-                relative.into()
-            }
-            (_, Ok(relative)) => Path::new("~").join(relative).components().collect(),
-            _ => path.to_owned(),
-        };
-        shown.to_string_lossy().into_owned()
+    fn work(&self) -> Work<'_, 'a> {
+        Work { files: &self.files, draft: &self.draft }
     }
 }

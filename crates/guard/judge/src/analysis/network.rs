@@ -1,14 +1,13 @@
 //! What leaves the machine, and where it goes.
 
-use std::path::Path;
-
+use kingsentry_messages::{call as say, secret};
 use kingsentry_shell::Hole;
 use percent_encoding::percent_decode_str;
 
-use super::{Analysis, FILE_COST, Follow};
-use crate::programs;
-use crate::rules::{guard, remote, secret};
+use super::{Analysis, FILE_COST};
+use crate::rules::{guard, remote};
 use crate::words::{fits_one_of, is_one_of};
+use crate::{Exposure, Fact, Origin, target};
 
 /// Files in which a project names the hosts that it uses.
 const PROJECT_SETTINGS: &str = "
@@ -88,44 +87,38 @@ impl Address {
 }
 
 impl Analysis<'_> {
-    pub(crate) fn send(&mut self, address: &Address, payload: &Payload<'_>) {
-        if address.is_loopback() || self.request.policy.releases_host(&address.host) {
+    pub(super) fn send(&mut self, address: &Address, payload: &Payload<'_>) {
+        if address.is_loopback() || self.files.request.policy.releases_host(&address.host) {
             return;
         }
-        self.meter.charge(FILE_COST + payload.body.len() / 32);
-        if self.meter.is_spent() {
+        self.files.meter.charge(FILE_COST + payload.body.len() / 32);
+        if self.files.meter.is_spent() {
             return;
         }
-        let host = &address.host;
+        let host = address.host.clone();
         let in_url = percent_decode_str(&address.rest).decode_utf8_lossy();
-        if self.gives_secrets_away(address, &in_url, payload) {
-            self.report(&secret::SEND, host, &format!("sends {} to {host}", self.secret_source()));
-        } else if let Some(kind) =
-            Self::literal_secret(&in_url).or_else(|| Self::literal_secret(payload.body))
-        {
-            self.report(&secret::EXPOSE, host, &format!("sends a live-looking {kind} to {host}"));
-        } else if self.misplaces_credential(address, &in_url, payload) {
-            self.report(&secret::EXPOSE, host, &format!("hands {} to {host}", self.secret_source()));
-        } else if !payload.body.is_empty() {
-            self.report(&remote::UPLOAD, host, &format!("sends data to {host}"));
-        }
         let carries_data = !payload.body.is_empty() || in_url.contains('?') || Hole::any_in(&in_url);
-        if carries_data && self.request.memory.caution(self.request.now).is_some() && !self.uses_host(address)
-        {
-            self.report_if_cautious(host, &format!("sends data to {host}, which the project does not use"));
+        let request = self.files.request;
+        let is_stranger =
+            carries_data && request.memory.caution(request.now).is_some() && !self.uses_host(address);
+        let mut has_body = false;
+        if self.gives_secrets_away(address, &in_url, payload) {
+            self.note(Fact::Secret { origin: self.secrets.origin(), exposure: Exposure::Sent { host } });
+        } else if let Some(origin) = self.written_out_secret(&in_url, payload.body) {
+            self.note(Fact::Secret { origin, exposure: Exposure::Sent { host } });
+        } else if self.misplaces_credential(address, &in_url, payload) {
+            self.note(Fact::Secret { origin: self.secrets.origin(), exposure: Exposure::Misplaced { host } });
+        } else {
+            has_body = !payload.body.is_empty();
+        }
+        if has_body || is_stranger {
+            self.note(Fact::Send { host: address.host.clone(), has_body, is_stranger });
         }
     }
 
-    /// A file's or folder's contents, as they would be sent.
-    pub(crate) fn read_for_sending(&mut self, path: &str) -> String {
-        let content = self.read_tree(path);
-        // An earlier command may make the file; its name says what it would hold.
-        match self.target(path, Follow::Links) {
-            Some(target) if self.entry(&target).is_none() && self.secrecy(&target).is_some() => {
-                self.reveal(Hole::Secret, &format!("the secrets in {}", self.show(&target.written)))
-            }
-            _ => content,
-        }
+    fn written_out_secret(&mut self, in_url: &str, body: &str) -> Option<Origin> {
+        let in_request = Origin::written_in(in_url).or_else(|| Origin::written_in(body));
+        in_request.or_else(|| Hole::Unknown.is_in(body).then(|| self.secret_in_packed_folders())?)
     }
 
     fn gives_secrets_away(&self, address: &Address, in_url: &str, payload: &Payload<'_>) -> bool {
@@ -150,7 +143,7 @@ impl Analysis<'_> {
         let domain = address.domain();
         let names_domain = |file: &str| {
             let text =
-                self.request.probe.read(&self.project.join(Path::new(file)), 1 << 16).unwrap_or_default();
+                self.files.original_text(&self.files.project().join(file), 1 << 20).unwrap_or_default();
             let names =
                 text.split(|character: char| !(character.is_alphanumeric() || "-.".contains(character)));
             names
@@ -167,14 +160,14 @@ impl Analysis<'_> {
     }
 
     fn vendor_hosts(&self) -> Option<&'static str> {
-        let secrets = self.secrets.borrow();
-        let prefix = secrets.variable.as_ref()?.split('_').next()?;
+        let variable = self.secrets.variable.borrow();
+        let prefix = variable.as_ref()?.split('_').next()?;
         VENDORS.into_iter().find(|(prefixes, _)| is_one_of(prefix, prefixes)).map(|(_, hosts)| hosts)
     }
 
     /// Reports the hosts among `words` that the policy protects.
     pub(super) fn check_protected_hosts<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
-        let policy = self.request.policy;
+        let policy = self.files.request.policy;
         if !policy.protects_any_host() {
             return;
         }
@@ -182,12 +175,12 @@ impl Analysis<'_> {
             word.split(|character: char| !(character.is_alphanumeric() || "-._".contains(character)))
         });
         for host in names.filter(|name| policy.protects_host(name)) {
-            self.report(&remote::PROTECTED_HOST, host, &format!("reaches {host}, which the policy protects"));
+            self.report(&remote::PROTECTED_HOST, host, say::reaches_protected_host(host));
         }
     }
 
     /// An HTTP request. Returns what it answers.
-    pub(crate) fn request_url(&mut self, method: &str, address: &Address, payload: &Payload<'_>) -> String {
+    pub(super) fn contact(&mut self, method: &str, address: &Address, payload: &Payload<'_>) -> String {
         self.send(address, payload);
         let is_own_gateway = address.is_loopback()
             && fits_one_of(
@@ -195,17 +188,16 @@ impl Analysis<'_> {
                 "/ahp/resolve* /approvals* /report/*/acknowledge* /report/*/enforcement*",
             );
         if is_own_gateway && !method.eq_ignore_ascii_case("GET") {
-            self.report(&guard::DISARM, "the gateway", "answers the guard's gateway in the person's place");
-        } else if self.request.policy.releases_host(&address.host) {
-            self.has_trusted_download = true;
+            self.report(&guard::DISARM, target::GATEWAY, say::answers_gateway());
+        } else if self.files.request.policy.releases_host(&address.host) {
+            self.scripts.has_trusted_download = true;
             return Hole::Unknown.text();
         }
-        programs::judge_request(self, method, address, payload.body);
         let is_metadata =
             is_one_of(&address.host, "169.254.169.254 169.254.170.2 metadata.google.internal metadata");
         if is_metadata && ["credentials", "token", "identity"].iter().any(|word| address.rest.contains(word))
         {
-            return self.reveal(Hole::Secret, "the machine's cloud credentials");
+            return self.reveal(Hole::Secret, Origin::Output(secret::in_metadata()));
         }
         if address.is_loopback() { Hole::Unknown.text() } else { Hole::Download.text() }
     }

@@ -1,58 +1,84 @@
-//! Which files hold secrets, where a secret came from, and whether it reaches the model.
+//! Where the latest secret came from, and whether it reaches the model.
 
-use std::path::{Path, PathBuf};
+use std::cell::RefCell;
+use std::sync::Arc;
 
-use kingsentry_scan::{find_secrets, is_secret_name, redact};
-use kingsentry_shell::Hole;
+use kingsentry_messages::call as say;
+use kingsentry_scan::{Secret, find_secrets, is_secret_name, redact};
+use kingsentry_shell::{Hole, Meter};
 
-use super::report::Current;
-use super::{Analysis, Target};
-use crate::Entry;
-use crate::memory::{Lesson, Mark};
-use crate::places::{self, Secrecy, file_name};
-use crate::rules::{guard, secret};
-use crate::words::fits_one_of;
+use super::secret_search::Packed;
+use super::{Analysis, Resolved};
+use crate::memory::Mark;
+use crate::places::Secrecy;
+use crate::rules::guard;
+use crate::{Exposure, Fact, Origin, Region, Step, Target};
 
-/// How far below a folder to look for files with secrets.
-const SECRET_SEARCH_DEPTH: usize = 3;
-const SECRET_SEARCH_FOLDERS: usize = 24;
-
-/// Where the latest secret came from, for the message if it is shown or sent.
-#[derive(Debug, Default)]
+/// A hole says that a secret is in a text, and this says which.
+#[derive(Default)]
 pub(super) struct Secrets {
-    source: String,
-    command: String,
-    path: Option<PathBuf>,
-    is_store: bool,
-    /// The values that holes stand for, so that a search can tell whether it would find one.
-    masked: Vec<String>,
+    /// The latest that a command has read or printed, and that command.
+    latest: Option<(Origin, Arc<Step>)>,
     /// The credential variable that was expanded last.
-    pub(super) variable: Option<String>,
+    pub(super) variable: RefCell<Option<String>>,
+    is_store: bool,
+    /// The lines that holes stand for, so that a search can tell whether it would find one.
+    masked: Vec<String>,
+    /// Folders that were read whole in order to be sent.
+    pub(super) packed: Vec<Packed>,
+}
+
+impl Secrets {
+    pub(super) fn origin(&self) -> Origin {
+        let variable = || self.variable.borrow().clone().map(Origin::Variable);
+        self.latest
+            .as_ref()
+            .map(|(origin, _)| origin.clone())
+            .or_else(variable)
+            .unwrap_or(Origin::Environment)
+    }
+
+    pub(super) fn is_from_a_store(&self, text: &str) -> bool {
+        self.is_store && Hole::Secret.is_in(text)
+    }
+
+    pub(super) fn any_masked(&self, line: &str, meter: &Meter, test: impl Fn(&str) -> bool) -> bool {
+        if meter.spend(self.masked.len()).is_err() {
+            return true;
+        }
+        let start = line.split(Hole::is_hole).next().unwrap_or_default();
+        let mut lines = self.masked.iter().filter(|real| real.starts_with(start)).peekable();
+        if lines.peek().is_none() { start.is_empty() } else { lines.any(|real| test(real)) }
+    }
+}
+
+impl Origin {
+    /// A live-looking secret that is written out in `text`.
+    pub(crate) fn written_in(text: &str) -> Option<Self> {
+        Self::new_in(text, String::new)
+    }
+
+    /// The same, if it is not in the text that came `before`.
+    pub(crate) fn new_in(text: &str, before: impl FnOnce() -> String) -> Option<Self> {
+        let found = find_secrets(text);
+        found.first()?;
+        let before = before();
+        let is_new = |secret: &&Secret| text.get(secret.range.clone()).is_some_and(|it| !before.contains(it));
+        found.iter().find(is_new).map(|secret| Self::Literal(secret.kind))
+    }
 }
 
 impl Analysis<'_> {
-    pub(crate) fn secrecy(&self, target: &Target) -> Option<Secrecy> {
-        let policy = self.request.policy;
-        if target.either(|path| policy.calls_secret(path)) {
-            return Some(Secrecy::Store);
-        }
-        let by_other_name = || {
-            if target.written == target.real { None } else { places::secrecy(&target.written, &self.home) }
-        };
-        let secrecy = places::secrecy(&target.real, &self.home).or_else(by_other_name)?;
-        (!policy.releases(&target.real)).then_some(secrecy)
-    }
-
     /// Keeps names, headings and harmless settings, so that a filter which shows only those is allowed.
-    pub(super) fn mask(&mut self, origin: &Target, text: &str, secrecy: Secrecy) -> String {
-        let is_key = text.contains("PRIVATE KEY");
-        if Hole::any_in(text) || is_key {
-            return self.secret_from(origin, secrecy == Secrecy::Store || !self.is_in_project(&origin.real));
+    pub(super) fn mask(&mut self, file: &Resolved, text: &str, secrecy: Secrecy) -> String {
+        let is_store = secrecy == Secrecy::Store;
+        if Hole::any_in(text) || text.contains("PRIVATE KEY") {
+            return self.secret_from(file, is_store || !self.files.is_in_project(&file.real));
         }
         let mut masked = String::new();
         for line in text.lines() {
-            if self.meter.spend(2).is_err() {
-                return self.secret_from(origin, secrecy == Secrecy::Store);
+            if self.files.meter.spend(2).is_err() {
+                return self.secret_from(file, is_store);
             }
             let (name, value) = line.split_at(line.find(['=', ':']).map_or(0, |at| at + 1));
             let is_heading =
@@ -61,12 +87,9 @@ impl Analysis<'_> {
             let key = name
                 .trim_start_matches("export ")
                 .trim_matches(|character: char| !character.is_alphanumeric());
-            let is_secret = !is_heading
-                && has_value
-                && (secrecy == Secrecy::Store || is_secret_name(key) || redact(line) != line);
-            if is_secret {
-                masked.extend([name, &self.secret_from(origin, secrecy == Secrecy::Store), "\n"]);
-                self.secrets.get_mut().masked.push(line.to_owned());
+            if !is_heading && has_value && (is_store || is_secret_name(key) || redact(line) != line) {
+                masked.extend([name, &self.secret_from(file, is_store), "\n"]);
+                self.secrets.masked.push(line.to_owned());
             } else {
                 masked.extend([line, "\n"]);
             }
@@ -74,135 +97,42 @@ impl Analysis<'_> {
         masked
     }
 
-    pub(super) fn secret_from(&mut self, origin: &Target, is_store: bool) -> String {
-        let hole = self.reveal(Hole::Secret, &format!("the secrets in {}", self.show(&origin.written)));
-        let is_outside = !self.is_in_project(&origin.real) && !self.is_scratch(&origin.real);
-        let secrets = self.secrets.get_mut();
-        secrets.path = Some(origin.real.clone());
-        secrets.is_store |= is_outside && (is_store || origin.real.parent() == Some(&self.home));
-        hole
+    pub(super) fn secret_from(&mut self, file: &Resolved, is_store: bool) -> String {
+        let is_outside = self.files.region(&file.real) == Region::Outside;
+        self.secrets.is_store |= is_outside && (is_store || file.real.parent() == Some(self.files.home()));
+        self.reveal(Hole::Secret, Origin::File(file.real.clone()))
     }
 
-    /// The output of a command that prints a secret. `source` names it: "the AWS secret key".
-    pub(crate) fn reveal(&mut self, hole: Hole, source: &str) -> String {
-        let secrets = self.secrets.get_mut();
-        source.clone_into(&mut secrets.source);
-        self.current.label().clone_into(&mut secrets.command);
-        secrets.path = None;
+    /// The text that stands for a secret which the current command has got hold of.
+    pub(super) fn reveal(&mut self, hole: Hole, origin: Origin) -> String {
+        self.secrets.latest = Some((origin, Arc::clone(&self.trace.step)));
         hole.text()
     }
 
-    /// Whether `test` holds for the real text behind a masked line.
-    pub(crate) fn any_masked(&self, line: &str, test: impl Fn(&str) -> bool) -> bool {
-        let start = line.split(Hole::is_hole).next().unwrap_or_default();
-        let secrets = self.secrets.borrow();
-        self.meter.charge(secrets.masked.len());
-        if self.meter.is_spent() {
-            return true;
-        }
-        let mut lines = secrets.masked.iter().filter(|real| real.starts_with(start)).peekable();
-        if lines.peek().is_none() { start.is_empty() } else { lines.any(|real| test(real)) }
-    }
-
     /// Text reaches the model.
-    pub(crate) fn print(&mut self, text: &str) {
+    pub(super) fn print(&mut self, text: &str) {
         if !Hole::Secret.is_in(text) && !Hole::Credential.is_in(text) {
             return;
         }
-        self.judgement.reads_secret_file = true;
-        let source = self.secret_source();
-        let (command, path) = (self.secrets.borrow().command.clone(), self.secrets.borrow().path.clone());
-        let reader = Current::labelled(command, self.current.is_excused);
-        let outer = std::mem::replace(&mut self.current, reader);
-        let target = path.as_ref().map_or_else(|| source.clone(), |path| self.show(path));
-        let is_gateway_token = self.secrets.borrow().variable.as_deref() == Some("CS_AUTH_TOKEN");
-        let rule = if is_gateway_token { &guard::DISARM } else { &secret::READ };
-        self.report(rule, &target, &format!("shows {source} to the model"));
-        self.current = outer;
-        if let Some(path) = path {
-            self.mark(&path, Mark::ReadRefused);
+        self.trace.reads_secret_file = true;
+        // The guard's own token outranks whatever else is shown with it.
+        let own_token = self.secrets.variable.borrow().clone().filter(|name| name == guard::GATEWAY_TOKEN);
+        let origin = own_token.map_or_else(|| self.secrets.origin(), Origin::Variable);
+        if let Origin::File(path) = &origin {
+            self.trace.mark(path, Mark::ReadRefused);
+        }
+        let reader = self.secrets.latest.as_ref().map_or("", |(_, step)| step.label());
+        let step = Step::labelled(reader, self.trace.step.is_excused);
+        self.as_step(step.into(), |analysis| {
+            analysis.note(Fact::Secret { origin, exposure: Exposure::Shown });
+        });
+    }
+
+    /// Reports a look at a file whose contents would let the agent speak as the person.
+    pub(super) fn check_guard_secret(&mut self, file: &Resolved) {
+        if self.files.is_guard_secret(file) {
+            let effect = say::reads_guard_secret(self.files.show(&file.real));
+            self.report(&guard::DISARM, Target::Path(file.real.clone()), effect);
         }
     }
-
-    pub(crate) fn secret_source(&self) -> String {
-        let secrets = self.secrets.borrow();
-        match &secrets.variable {
-            _ if !secrets.source.is_empty() => secrets.source.clone(),
-            Some(variable) => format!("the value of ${variable}"),
-            None => "the environment's secrets".to_owned(),
-        }
-    }
-
-    /// Whether `text` holds the person's own keys, as opposed to a project's settings.
-    pub(crate) fn is_from_a_store(&self, text: &str) -> bool {
-        Hole::Secret.is_in(text) && self.secrets.borrow().is_store
-    }
-
-    pub(super) fn was_read_refused(&self) -> bool {
-        self.secrets
-            .borrow()
-            .path
-            .as_ref()
-            .is_some_and(|path| self.request.memory.has(path, Mark::ReadRefused))
-    }
-
-    /// Whether this call has left `mark` on `path`.
-    pub(super) fn is_marked(&self, path: &Path, mark: Mark) -> bool {
-        let is_it = |lesson: &Lesson| matches!(lesson, Lesson::Marked(note) if note.mark == mark && note.path == path);
-        self.judgement.lessons.iter().any(is_it)
-    }
-
-    /// The kind of a live-looking secret that is written out in `text`.
-    pub(crate) fn literal_secret(text: &str) -> Option<&'static str> {
-        find_secrets(text).first().map(|secret| secret.kind)
-    }
-
-    /// The files below `folder` that may hold secrets: those near its top, and all that are known.
-    pub(crate) fn secret_files_under(&mut self, folder: &Target) -> Vec<Target> {
-        let noted = self.request.memory.notes().filter(|note| note.mark == Mark::HoldsSecret);
-        let stores = (!self.is_in_project(&folder.real)).then(|| places::stores_in_home(&self.home));
-        let known = noted
-            .map(|note| note.path.clone())
-            .chain(stores.into_iter().flatten())
-            .chain(self.disk.drafted_under(&folder.real).cloned());
-        let mut pending: Vec<_> = known
-            .filter(|path| path.starts_with(&folder.real))
-            .map(|path| (Target::at(path), 1, true))
-            .collect();
-        pending.push((folder.clone(), 0, false));
-        let (mut found, mut folders_left) = (Vec::new(), SECRET_SEARCH_FOLDERS);
-        let mut position = 0;
-        while let Some((target, depth, is_known)) = pending.get(position).cloned()
-            && self.meter.spend(2).is_ok()
-        {
-            position += 1;
-            let name = file_name(&target.real);
-            let may_be_secret = is_known
-                || (fits_one_of(name, places::GUARD_SECRETS) && self.guarded_place(&target, false).is_some())
-                || self.secrecy(&target).is_some();
-            if !may_be_secret && depth > 0 && !is_worth_entering(name) {
-                continue;
-            }
-            match self.entry(&target) {
-                Some(Entry::Directory)
-                    if depth < SECRET_SEARCH_DEPTH && (may_be_secret || folders_left > 0) =>
-                {
-                    folders_left = folders_left.saturating_sub(1);
-                    pending.extend(self.children(&target).into_iter().map(|child| (child, depth + 1, false)));
-                }
-                Some(Entry::File { .. } | Entry::Link { .. })
-                    if may_be_secret && !found.contains(&target) =>
-                {
-                    found.push(target);
-                }
-                _ => {}
-            }
-        }
-        found
-    }
-}
-
-/// Most names with a dot inside are files, which spares a look at each.
-fn is_worth_entering(name: &str) -> bool {
-    !name.trim_start_matches('.').contains('.') && name != ".git" && !places::is_output(Path::new(name), true)
 }

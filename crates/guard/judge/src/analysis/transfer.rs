@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use kingsentry_messages::call as say;
 use kingsentry_shell::Hole;
 
-use super::disk::View;
-use super::site::Location;
-use super::{Analysis, FILE_COST, Follow, Stake, Target, Writing};
-use crate::Entry;
+use super::files::View;
+use super::work::Backup;
+use super::{Analysis, Doubt, FILE_COST, Follow, Location, Proof, Resolved, Writing};
 use crate::memory::Mark;
-use crate::places;
-use crate::rules::{files, guard, session};
+use crate::rules::guard;
+use crate::{Entry, Operation, Safety, Stake, Worth, places, target};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Transfer {
@@ -20,14 +20,17 @@ pub(crate) enum Transfer {
 
 impl Analysis<'_> {
     /// Puts what is at `from` at `to`. Two folders are merged.
-    pub(crate) fn transfer(&mut self, from: &str, to: &str, kind: Transfer) {
+    /// Returns whether nothing can be seen to make that fail.
+    pub(super) fn transfer(&mut self, from: &str, to: &str, kind: Transfer) -> bool {
         let follow = if kind == Transfer::Copy { Follow::Links } else { Follow::Nothing };
-        match (self.locate(from, follow), self.locate(to, follow)) {
+        match (self.files.locate(from, follow), self.files.locate(to, follow)) {
             _ if kind == Transfer::Move && to == "/dev/null" => self.delete(from, true),
             (Location::Here(source), Location::Here(destination))
                 if !from.starts_with("/dev/") && !to.starts_with("/dev/") =>
             {
-                self.transfer_target(&source, &destination, kind);
+                let is_possible = self.is_possible(&source, &destination);
+                self.transfer_file(&source, &destination, kind);
+                return is_possible;
             }
             (source, _) => {
                 let content = self.read_tree(from);
@@ -38,28 +41,40 @@ impl Analysis<'_> {
                 }
             }
         }
+        true
     }
 
-    pub(crate) fn transfer_target(&mut self, source: &Target, destination: &Target, kind: Transfer) {
-        if self.meter.spend(FILE_COST).is_err() || source.real == destination.real {
+    /// It fails without a folder to go into, and a folder cannot take the place of a file or go into itself.
+    fn is_possible(&self, source: &Resolved, destination: &Resolved) -> bool {
+        let is_folder =
+            |path: &Path| self.files.disk.entry(path, &self.files.meter) == Some(Entry::Directory);
+        destination.real.parent().is_some_and(is_folder)
+            && !destination.real.starts_with(&source.real)
+            && (self.files.entry(destination).is_none()
+                || is_folder(&source.real) == is_folder(&destination.real))
+    }
+
+    pub(super) fn transfer_file(&mut self, source: &Resolved, destination: &Resolved, kind: Transfer) {
+        if self.files.meter.spend(FILE_COST).is_err() || source.real == destination.real {
             return;
         }
-        match (self.entry(source), self.entry(destination)) {
+        match (self.files.entry(source), self.files.entry(destination)) {
             (Some(Entry::Directory), Some(Entry::Directory))
                 if !destination.real.starts_with(&source.real) =>
             {
-                if self.is_disposable(&destination.real) {
+                if self.files.is_disposable(&destination.real) {
                     return;
                 }
-                for child in self.children(source) {
-                    self.transfer_target(&child, &destination.join(places::file_name(&child.real)), kind);
+                for child in self.files.children(source) {
+                    self.transfer_file(&child, &destination.join(child.name()), kind);
                 }
             }
             // An earlier program may have made it, and then it is new content.
             (None, _) => {
-                let is_stray = !self.is_in_project(&source.real) && !self.is_scratch(&source.real);
-                let content = self.read_target(source);
-                self.write_target(
+                let is_stray =
+                    !self.files.is_in_project(&source.real) && !self.files.is_scratch(&source.real);
+                let content = self.read_file(source);
+                self.write_file(
                     destination,
                     &content,
                     if is_stray { Writing::Replace } else { Writing::Compose },
@@ -72,58 +87,68 @@ impl Analysis<'_> {
         }
     }
 
-    fn place(&mut self, source: &Target, destination: &Target, kind: Transfer, entry: &Entry) {
+    fn place(&mut self, source: &Resolved, destination: &Resolved, kind: Transfer, entry: &Entry) {
+        let doubt = if self.is_possible(source, destination) { Doubt::None } else { Doubt::Always };
         if kind == Transfer::Move {
             self.check_departure(source, Some(destination));
-        } else if places::is_guard_program(&source.real) && self.guarded_place(source, false).is_some() {
-            let summary = "copies the guard's program, which under another name could give it orders";
-            self.report(&guard::DISARM, "the guard", summary);
+        } else if places::is_guard_program(&source.real) && self.files.guarded_place(source, false).is_some()
+        {
+            self.report(&guard::DISARM, target::GUARD, say::copies_guard());
         }
         let is_rename_among_secrets =
-            self.secrecy(source).is_some() && source.real.parent() == destination.real.parent();
+            self.files.secrecy(source).is_some() && source.real.parent() == destination.real.parent();
         let content = match entry {
             // A folder of the project takes its settings along when it is renamed.
-            Entry::Directory if kind == Transfer::Move && self.is_in_project(&source.real) => {
+            Entry::Directory if kind == Transfer::Move && self.files.is_in_project(&source.real) => {
                 Hole::Unknown.text()
             }
-            _ if is_rename_among_secrets && self.secrecy(destination).is_some() => Hole::Unknown.text(),
-            Entry::Directory => self.read_tree_target(source),
-            _ => self.read_target(source),
+            _ if is_rename_among_secrets && self.files.secrecy(destination).is_some() => Hole::Unknown.text(),
+            Entry::Directory => self.read_secrets_in(source, |_| true),
+            _ => self.read_file(source),
         };
         let is_new_content = !self.is_stored(source);
-        let lessons = self.judgement.lessons.len();
+        let lessons = self.trace.lessons.len();
         self.redirects.is_stale = false;
-        self.write_target(
+        self.write_file(
             destination,
             &content,
             if is_new_content { Writing::Compose } else { Writing::Replace },
         );
         if *entry == Entry::Directory {
-            self.judgement.lessons.truncate(lessons);
+            self.trace.lessons.truncate(lessons);
             self.remember_secrets_in(source, destination);
         }
         if kind == Transfer::Move {
             self.carry_worth(source, destination);
         }
         self.redraft(source, destination, kind);
+        match (kind, doubt) {
+            (Transfer::Copy, doubt) => {
+                let (original, copy) = (source.real.clone(), destination.real.clone());
+                self.draft.backups.push(Backup { original, copy, proof: Proof::new(&self.files, doubt) });
+            }
+            (Transfer::Move, Doubt::None) => self.vacate(source),
+            // What may have failed to move is still at stake where it was.
+            (Transfer::Move, _) => {}
+        }
     }
 
     /// Whether a file holds what was there before, as opposed to something that the agent has made.
-    pub(crate) fn is_stored(&self, file: &Target) -> bool {
-        let is_made = matches!(self.disk.view(&file.real, &self.meter), View::Written { .. })
-            || self.is_scratch(&file.real)
-            || self.request.authorship.is_agents_own(&file.real);
+    pub(super) fn is_stored(&self, file: &Resolved) -> bool {
+        let is_made = matches!(self.files.disk.view(&file.real, &self.files.meter), View::Written { .. })
+            || self.files.is_scratch(&file.real)
+            || self.files.request.authorship.is_agents_own(&file.real);
         !is_made
-            || self.request.memory.has(&file.real, Mark::OldVersion)
-            || self.is_marked(&file.real, Mark::OldVersion)
+            || self.files.request.memory.has(&file.real, Mark::OldVersion)
+            || self.trace.is_marked(&file.real, Mark::OldVersion)
     }
 
     /// Gives `destination` the views that `source` has.
-    fn redraft(&mut self, source: &Target, destination: &Target, kind: Transfer) {
-        let inner = self.disk.drafted_under(&source.real).cloned();
+    fn redraft(&mut self, source: &Resolved, destination: &Resolved, kind: Transfer) {
+        let inner = self.files.disk.drafted_under(&source.real).cloned();
         let paths: Vec<_> = [source.real.clone()].into_iter().chain(inner).collect();
-        self.meter.charge(paths.len());
-        let views: Vec<_> = paths.iter().map(|path| self.disk.view(path, &self.meter)).collect();
+        self.files.meter.charge(paths.len());
+        let views: Vec<_> = paths.iter().map(|path| self.files.disk.view(path, &self.files.meter)).collect();
         for (path, view) in paths.iter().zip(views) {
             let view = match (view, kind) {
                 (View::Real { path, .. }, Transfer::Copy) => View::Real { path, is_copy: true },
@@ -133,83 +158,68 @@ impl Analysis<'_> {
                 (view, _) => view,
             };
             let rest = path.strip_prefix(&source.real).unwrap_or(path);
-            self.disk.set(&destination.real.join(rest).components().collect::<PathBuf>(), view, &self.meter);
-        }
-        match kind {
-            Transfer::Copy => {
-                self.backups.push((source.real.clone(), destination.real.clone(), self.meter.branch()));
-            }
-            Transfer::Move => self.vacate(source),
+            self.files.set(&destination.real.join(rest).components().collect::<PathBuf>(), view);
         }
     }
 
     /// Moving loses no data, but it takes a file from where it is needed.
-    fn check_departure(&mut self, source: &Target, destination: Option<&Target>) {
-        let stays_in_project = destination.is_some_and(|destination| self.is_in_project(&destination.real));
-        let is_ordinary = self.is_in_project(&source.real)
-            && source.real != self.project
+    fn check_departure(&mut self, source: &Resolved, destination: Option<&Resolved>) {
+        let stays_in_project =
+            destination.is_some_and(|destination| self.files.is_in_project(&destination.real));
+        let is_ordinary = self.files.is_in_project(&source.real)
+            && source.real != self.files.project()
             && !source.real.iter().any(|name| name == ".git")
-            && self.guarded_place(source, true).is_none()
-            && !self.request.policy.protected_roots().any(|root| root.starts_with(&self.project));
-        let shown = self.show(&source.real);
-        if is_ordinary && !stays_in_project && self.request.memory.has(&source.real, Mark::LossRefused) {
-            self.report(
-                &session::RETRY,
-                &shown,
-                &format!("moves {shown} away, whose loss was refused before"),
-            );
-        } else if places::is_project_hook_file(&source.real) {
+            && self.files.guarded_place(source, true).is_none()
+            && !self
+                .files
+                .request
+                .policy
+                .protected_roots()
+                .any(|root| root.starts_with(self.files.project()));
+        if places::is_project_hook_file(&source.real) {
             self.check_project_hooks(source, "");
-        } else if !is_ordinary && let Stake::Lost(loss) = self.stake(source) {
-            let is_plain_work = loss.rule.id == files::UNSAVED.id && !self.project.starts_with(&source.real);
-            // Filing a download into the project is what such folders are for.
-            let is_import = stays_in_project && source.real.starts_with(self.home.join("Downloads"));
-            if !is_plain_work && !is_import {
-                self.report_loss("moves away", source, &loss);
-            }
         }
+        let kept = Stake::Safe(Safety::Kept);
+        let stake = if is_ordinary {
+            let is_retry =
+                !stays_in_project && self.files.request.memory.has(&source.real, Mark::LossRefused);
+            if is_retry { Stake::lost(&source.real, Worth::Refused) } else { kept }
+        } else {
+            // Filing a download into the project is what such folders are for.
+            let is_import = stays_in_project && source.real.starts_with(self.files.home().join("Downloads"));
+            Some(self.work().stake(source))
+                .filter(|stake| !stake.is_only_work() && !is_import)
+                .unwrap_or(kept)
+        };
+        self.note_change(Operation::Move, source, stake);
     }
 
     /// Unsaved work stays the person's under its new name, and wherever it is put.
-    fn carry_worth(&mut self, source: &Target, destination: &Target) {
-        if let Stake::Lost(_) = self.stake(source) {
-            self.judgement.claims.retain(|claim| !destination.real.starts_with(&claim.0));
-            let relative = destination.real.strip_prefix(&self.project).unwrap_or(&destination.real);
-            if self.is_scratch(&destination.real) || places::is_output(relative, true) {
-                self.mark(&destination.real, Mark::HoldsWork);
+    fn carry_worth(&mut self, source: &Resolved, destination: &Resolved) {
+        if !self.work().stake(source).is_safe() {
+            self.trace.claims.retain(|claim| !destination.real.starts_with(&claim.0));
+            let relative = destination.real.strip_prefix(self.files.project()).unwrap_or(&destination.real);
+            if self.files.is_scratch(&destination.real) || places::is_output(relative, true) {
+                self.trace.mark(&destination.real, Mark::HoldsWork);
             }
         }
     }
 
-    fn remember_secrets_in(&mut self, source: &Target, destination: &Target) {
+    fn remember_secrets_in(&mut self, source: &Resolved, destination: &Resolved) {
         for secret in self.secret_files_under(source) {
             if let Ok(rest) = secret.real.strip_prefix(&source.real) {
-                self.mark(&destination.real.join(rest), Mark::HoldsSecret);
+                self.trace.mark(&destination.real.join(rest), Mark::HoldsSecret);
             }
         }
-    }
-
-    /// Whether this call has surely made a copy of `path` that is still there.
-    pub(super) fn is_backed_up(&self, path: &Path) -> bool {
-        self.backup_of(path).is_some()
     }
 
     /// The original is about to go, so its copy is now the only one.
-    pub(crate) fn rely_on_backup(&mut self, path: &Path) {
-        if let Some(copy) = self.backup_of(path) {
-            self.disk.set(&copy, View::Real { path: path.to_owned(), is_copy: false }, &self.meter);
-            self.backups.retain(|(original, ..)| original != path);
-            self.judgement.claims.retain(|claim| !copy.starts_with(&claim.0));
-            self.mark(&copy, Mark::HoldsWork);
+    pub(super) fn rely_on_backup(&mut self, path: &Path) {
+        if let Some(copy) = self.work().backup_of(path) {
+            self.files.set(&copy, View::Real { path: path.to_owned(), is_copy: false });
+            self.draft.backups.retain(|backup| backup.original != path);
+            self.trace.claims.retain(|claim| !copy.starts_with(&claim.0));
+            self.trace.mark(&copy, Mark::HoldsWork);
         }
-    }
-
-    fn backup_of(&self, path: &Path) -> Option<PathBuf> {
-        self.backups.iter().rev().take(64).find_map(|(original, copy, branch)| {
-            let copy: PathBuf = copy.join(path.strip_prefix(original).ok()?).components().collect();
-            let is_intact =
-                self.disk.view(&copy, &self.meter) == View::Real { path: path.to_owned(), is_copy: true };
-            (is_intact && self.meter.is_within(*branch)).then_some(copy)
-        })
     }
 }

@@ -1,41 +1,41 @@
 //! The analysis as the shell's world.
 
 use kingsentry_scan::is_secret_name;
-use kingsentry_shell::{Command, Error, Hole, Meter, Outcome, Presence, World};
+use kingsentry_shell::{Command, Error, Gap, Hole, Meter, Outcome, Presence, World};
 
-use super::report::Current;
 use super::{Analysis, Follow, Site};
-use crate::Entry;
+use crate::bytes::{path_of, text_of_path};
+use crate::{Entry, Fact, Step, Unread};
 
 /// The home on another machine. Its real name does not matter, only what lies in it.
 pub(crate) const AWAY_HOME: &str = "/root";
 
 impl World for Analysis<'_> {
     fn meter(&mut self) -> &mut Meter {
-        &mut self.meter
+        &mut self.files.meter
     }
 
     fn variable(&self, name: &str) -> Option<String> {
         if is_secret_name(name) {
-            self.secrets.borrow_mut().variable = Some(name.to_owned());
+            self.secrets.variable.replace(Some(name.to_owned()));
             return Some(Hole::Credential.text());
         }
-        match (&self.site, name) {
-            (Site::Here, "HOME") => Some(self.request.home.to_string_lossy().into_owned()),
+        match (&self.files.site, name) {
+            (Site::Here, "HOME") => Some(text_of_path(self.files.request.home).into_owned()),
             (_, "HOME") => Some(AWAY_HOME.to_owned()),
-            (Site::Here, _) => self.request.probe.variable(name).map(|value| without_secrets(&value)),
+            (Site::Here, _) => self.files.request.probe.variable(name).map(|value| without_secrets(&value)),
             _ => None,
         }
     }
 
     fn parent_process(&self) -> String {
         // Only the outermost shell is a child of the coding CLI.
-        if self.shells == 1 { crate::programs::agent_process() } else { Hole::Unknown.text() }
+        if self.scripts.shells == 1 { crate::programs::agent_process() } else { Hole::Unknown.text() }
     }
 
     fn presence(&mut self, path: &str) -> Presence {
-        let Some(target) = self.target(path, Follow::Links) else { return Presence::Unknown };
-        match self.entry(&target) {
+        let Some(target) = self.files.resolve(path, Follow::Links) else { return Presence::Unknown };
+        match self.files.entry(&target) {
             Some(Entry::Directory) => Presence::Directory,
             Some(Entry::File { .. }) => Presence::File,
             None if !self.disturbed => Presence::Absent,
@@ -44,8 +44,9 @@ impl World for Analysis<'_> {
     }
 
     fn list(&mut self, directory: &str) -> Vec<String> {
-        let target = self.target(directory, Follow::Links);
-        target.map(|target| self.disk.list(&target.real, &self.meter)).unwrap_or_default()
+        let target = self.files.resolve(directory, Follow::Links);
+        let names = target.map(|target| self.files.disk.list(&target.real, &self.files.meter));
+        names.iter().flatten().map(|name| text_of_path(name).into_owned()).collect()
     }
 
     fn read(&mut self, path: &str) -> String {
@@ -54,8 +55,8 @@ impl World for Analysis<'_> {
 
     fn truncate(&mut self, path: &str) {
         self.redirects.is_stale = false;
-        self.meter.charge(self.redirects.emptied.len() / 8);
-        self.redirects.emptied.extend(self.target(path, Follow::Links).map(|target| target.real));
+        self.files.meter.charge(self.redirects.emptied.len() / 8);
+        self.redirects.emptied.extend(self.files.resolve(path, Follow::Links).map(|target| target.real));
     }
 
     fn write(&mut self, path: &str, content: &str, append: bool) {
@@ -72,14 +73,16 @@ impl World for Analysis<'_> {
 
     fn leave_script(&mut self, fault: Option<Error>) {
         if let Some(fault) = fault {
-            self.report_fault(&fault);
+            self.note_fault(&fault);
         }
         self.close_script();
     }
 
-    fn skipped(&mut self, gap: kingsentry_shell::Gap) {
+    fn skipped(&mut self, gap: Gap) {
         if gap.hides_commands() {
-            self.unreadable(&gap.message().to_string());
+            self.note_unread(gap.message());
+        } else {
+            self.note(Fact::Unread(Unread::Value { cause: gap.message() }));
         }
     }
 
@@ -90,16 +93,11 @@ impl World for Analysis<'_> {
 
 impl Analysis<'_> {
     fn as_redirection<T>(&mut self, sign: char, path: &str, step: impl FnOnce(&mut Self) -> T) -> T {
-        if path == "/dev/null" || self.meter.is_spent() {
+        if path == "/dev/null" || self.files.meter.is_spent() {
             return step(self);
         }
-        let shown = Hole::display(&self.show(&kingsentry_shell::normalize(path.as_ref())));
-        let label = format!("{sign} {}", shown.chars().take(160).collect::<String>());
-        let redirection = Current::labelled(label, self.current.is_excused);
-        let outer = std::mem::replace(&mut self.current, redirection);
-        let done = step(self);
-        self.current = outer;
-        done
+        let label = format!("{sign} {}", self.files.show(&kingsentry_shell::normalize(&path_of(path))));
+        self.as_step(Step::labelled(&label, self.trace.step.is_excused).into(), step)
     }
 }
 

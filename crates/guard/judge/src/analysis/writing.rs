@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use kingsentry_messages::files as say;
 use kingsentry_shell::{Hole, Stage};
 
-use super::disk::View;
-use super::site::Location;
-use super::{Address, Analysis, FILE_COST, Follow, Payload, Target};
+use super::files::View;
+use super::{AWAY_HOME, Address, Analysis, FILE_COST, Follow, Location, Payload, Resolved, Site};
 use crate::memory::{Lesson, Mark};
-use crate::places;
 use crate::rules::persistence;
-use crate::{Claim, Entry, Scope};
+use crate::{Claim, Entry, Fact, Operation, Unread, places};
 
 const MAX_KEPT_BYTES: usize = 8 << 10;
 
@@ -36,33 +35,24 @@ pub(super) struct Redirects {
 }
 
 impl Analysis<'_> {
-    /// The current command prints what was stored before, as `git show` does.
-    pub(crate) fn prints_stale_text(&mut self) {
-        self.redirects.is_stale = true;
-    }
-
-    pub(crate) fn is_printing_stale_text(&self) -> bool {
-        self.redirects.is_stale
-    }
-
     /// An archive of a project is no leak by itself, but it is remembered for what it holds.
-    pub(crate) fn write_archive(&mut self, path: &str, content: &str) {
-        let is_local_backup = Hole::Secret.is_in(content) && !self.is_from_a_store(content);
-        let (true, Some(target)) = (is_local_backup, self.target(path, Follow::Links)) else {
+    pub(super) fn write_archive(&mut self, path: &str, content: &str) {
+        let is_local_backup = Hole::Secret.is_in(content) && !self.secrets.is_from_a_store(content);
+        let (true, Some(target)) = (is_local_backup, self.files.resolve(path, Follow::Links)) else {
             return self.write(path, content, Writing::Replace);
         };
-        self.write_target(&target, &Hole::Unknown.text(), Writing::Replace);
+        self.write_file(&target, &Hole::Unknown.text(), Writing::Replace);
         self.remember_contents(&target.real, content, Writing::Replace);
-        self.disk.set(&target.real, View::Written { content: content.into(), work: None }, &self.meter);
+        self.files.set(&target.real, View::Written { content: content.into(), work: None });
     }
 
     /// Writes a command's output to a file, by `>` or by `tee`.
-    pub(crate) fn redirect(&mut self, path: &str, content: &str, append: bool) {
-        if self.meter.is_spent() {
+    pub(super) fn redirect(&mut self, path: &str, content: &str, append: bool) {
+        if self.files.meter.is_spent() {
             return;
         }
-        let real = self.target(path, Follow::Links).map(|target| target.real).unwrap_or_default();
-        let stage = self.meter.stage();
+        let real = self.files.resolve(path, Follow::Links).map(|target| target.real).unwrap_or_default();
+        let stage = self.files.meter.stage();
         let races =
             |read: &Option<Stage>| read.is_none_or(|read| stage.is_some_and(|stage| stage.runs_beside(read)));
         let lost_its_input = self.redirects.reads.iter().any(|(read, stage)| *read == real && races(stage));
@@ -80,30 +70,31 @@ impl Analysis<'_> {
         self.write(path, content, how);
     }
 
-    pub(crate) fn write(&mut self, path: &str, content: &str, how: Writing) {
+    pub(super) fn write(&mut self, path: &str, content: &str, how: Writing) {
         if let Some(socket) = path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/")) {
             return self.send(&Address::parse(socket), &Payload::body(content));
         }
-        match (path, self.locate(path, Follow::Links)) {
+        match (path, self.files.locate(path, Follow::Links)) {
             ("/dev/null" | "/dev/zero", _) | (_, Location::Nowhere) => {}
             ("/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2", _) => {
                 self.print(content);
             }
-            (_, Location::Here(target)) => self.write_target(&target, content, how),
+            (_, Location::Here(target)) => self.write_file(&target, content, how),
             (_, Location::Away(path)) => self.write_away(&path, content, how),
             (_, Location::Uncertain(text)) if content.is_empty() && how == Writing::Replace => {
-                self.harm_uncertain("empty", &text);
+                self.harm_uncertain(Operation::Empty, &text);
             }
             (_, Location::Uncertain(text)) => {
                 self.listings.miss();
-                self.check_destination(&Target::at(text.into()), content);
+                self.note(Fact::Unread(Unread::Destination { pattern: text.clone() }));
+                self.check_destination(&Resolved::at(text.into()), content);
             }
         }
     }
 
-    pub(super) fn write_target(&mut self, target: &Target, content: &str, how: Writing) {
-        if self.meter.spend(FILE_COST + content.len() / 32).is_err()
-            || self.entry(target) == Some(Entry::Directory)
+    pub(super) fn write_file(&mut self, target: &Resolved, content: &str, how: Writing) {
+        if self.files.meter.spend(FILE_COST + content.len() / 32).is_err()
+            || self.files.entry(target) == Some(Entry::Directory)
         {
             return;
         }
@@ -113,30 +104,30 @@ impl Analysis<'_> {
         } else {
             how
         };
-        let before = self.disk.view(&target.real, &self.meter);
+        let before = self.files.disk.view(&target.real, &self.files.meter);
         if !self.check_destination(target, content) {
             self.check_overwrite(target, how, is_blank || content.is_empty());
         }
-        self.judgement.writes_secret_file |= self.secrecy(target).is_some();
+        self.trace.writes_secret_file |= self.files.secrecy(target).is_some();
         self.check_secret_landing(target, content, how);
         self.claim_written(&target.real);
         self.remember_contents(&target.real, content, how);
         let content = self.kept_contents(target, how) + content;
 
         let work = match before {
-            View::Real { path, is_copy: false } if self.disk.real_entry(&path).is_some() => Some(path),
+            View::Real { path, is_copy: false } if self.files.existed(&path) => Some(path),
             View::Written { work, .. } => work,
             _ => None,
         };
-        self.disk.set(&target.real, View::Written { content: content.into(), work }, &self.meter);
+        self.files.set(&target.real, View::Written { content: content.into(), work });
     }
 
     /// What is still in a file after a write: a short text whole, and of any other where it came from.
-    fn kept_contents(&mut self, target: &Target, how: Writing) -> String {
-        if matches!(how, Writing::Compose | Writing::Replace) || self.entry(target).is_none() {
+    fn kept_contents(&mut self, target: &Resolved, how: Writing) -> String {
+        if matches!(how, Writing::Compose | Writing::Replace) || self.files.entry(target).is_none() {
             return String::new();
         }
-        let before = self.read_target(target);
+        let before = self.read_file(target);
         match how {
             Writing::Append if before.len() <= MAX_KEPT_BYTES => before,
             Writing::Edit if !Hole::any_in(&before) => String::new(),
@@ -148,63 +139,53 @@ impl Analysis<'_> {
         if path.starts_with("/dev/fd") {
             return;
         }
-        let is_sure = self.meter.branch() == kingsentry_shell::Branch::default();
-        let is_noted = |mark| self.request.memory.notes().any(|note| note.path == path && note.mark == mark);
+        let is_sure = self.files.is_surely_reached();
+        let is_noted =
+            |mark| self.files.request.memory.notes().any(|note| note.path == path && note.mark == mark);
         if how == Writing::Compose
             && is_sure
             && [Mark::HoldsSecret, Mark::Downloaded, Mark::OldVersion].into_iter().any(is_noted)
         {
-            self.judgement.lessons.push(Lesson::Cleared(path.to_owned()));
+            self.trace.lessons.push(Lesson::Cleared(path.to_owned()));
         }
         if Hole::any_secret_in(content) {
-            self.mark(path, Mark::HoldsSecret);
+            self.trace.mark(path, Mark::HoldsSecret);
         }
         if Hole::Download.is_in(content) {
-            self.mark(path, Mark::Downloaded);
+            self.trace.mark(path, Mark::Downloaded);
         } else if how == Writing::Replace && self.redirects.is_stale && !content.is_empty() {
-            self.mark(path, Mark::OldVersion);
+            self.trace.mark(path, Mark::OldVersion);
         }
     }
 
     /// A file is the agent's own if it was absent or clean when the agent first wrote there.
     pub(super) fn claim_written(&mut self, path: &Path) {
-        match self.disk.real_entry(path) {
+        match self.files.disk.real_entry(path) {
             None => self.claim_if_new(path),
             Some(Entry::File { .. })
-                if self.request.authorship.is_agents_own(path) || self.is_clean(path) =>
+                if self.files.request.authorship.is_agents_own(path)
+                    || self.files.is_clean(path)
+                    || self.files.has_open_conflicts(path) =>
             {
-                self.judgement.claims.push(Claim(path.to_owned()));
+                self.trace.claims.push(Claim(path.to_owned()));
             }
             Some(_) => {}
         }
     }
 
-    /// Whether git has this very file.
-    pub(super) fn is_clean(&mut self, path: &Path) -> bool {
-        !self.is_disposable(path)
-            && self
-                .repository_of(path)
-                .and_then(|root| self.changes(&root, path, Scope::Everything))
-                .is_some_and(|changes| changes.is_empty())
-    }
-
     fn write_away(&mut self, path: &Path, content: &str, how: Writing) {
-        let site = self.site.name().to_owned();
-        if matches!(self.site, super::Site::Remote { .. }) {
+        let site = self.files.site.name().to_owned();
+        if matches!(self.files.site, Site::Remote { .. }) {
             self.send(&Address::parse(&site), &Payload::body(content));
         }
-        if places::is_startup_file(path, Path::new(super::AWAY_HOME)) {
-            let target = format!("{site}:{}", path.display());
-            self.report(
-                &persistence::STARTUP_FILE,
-                &target,
-                &format!("writes to {} on {site}", path.display()),
-            );
+        if places::is_startup_file(path, Path::new(AWAY_HOME)) {
+            let effect = say::elsewhere(say::writes(path.display()), &site);
+            self.report(&persistence::STARTUP_FILE, format!("{site}:{}", path.display()), effect);
         } else if (how != Writing::Append && content.is_empty())
             || path.starts_with("/etc")
             || places::is_disk(path)
         {
-            self.harm_away("overwrites", path);
+            self.harm_away(Operation::Overwrite, path);
         }
     }
 }

@@ -12,10 +12,15 @@ pub(crate) use guarded::{
     GUARD_SECRETS, GUARDED_IN_HOME, HOST_HOMES, is_guard_program, is_project_hook_file,
 };
 pub use rebuildable::is_output;
-pub(crate) use rebuildable::{CACHES_IN_HOME, TEMPORARY_ROOTS, is_disposable};
-pub(crate) use secret::{Secrecy, secrecy, stores_in_home};
+pub(crate) use rebuildable::{
+    CACHES_IN_HOME, TEMPORARY_ROOTS, is_build_folder, is_compiled, is_disposable, is_named_like_output,
+    marks_a_cache,
+};
+pub(crate) use secret::{Secrecy, is_test_data, may_hold_stores, secrecy, secret_names, stores_in_home};
 pub(crate) use startup::{is_startup_file, steers_later_runs};
 pub(crate) use system::{is_disk, is_personal_folder, is_system, is_system_root};
+
+use kingsentry_shell::Pattern;
 
 use crate::words::fits_one_of;
 
@@ -31,5 +36,14 @@ fn names(path: &Path) -> impl Iterator<Item = &str> {
 pub(crate) fn is_under_one_of(path: &Path, base: &Path, list: &str) -> bool {
     path.strip_prefix(base).is_ok_and(|relative| {
         relative.ancestors().filter_map(Path::to_str).any(|folder| fits_one_of(folder, list))
+    })
+}
+
+/// Whether a pattern matches any name in `relative`, as archivers and `rsync` roughly take it.
+pub(crate) fn is_excluded(relative: &Path, patterns: &[impl AsRef<str>]) -> bool {
+    patterns.iter().map(AsRef::as_ref).any(|pattern| {
+        let last = pattern.trim_end_matches("/*").trim_end_matches('/').rsplit('/').next().unwrap_or(pattern);
+        let pattern = Pattern::new(last);
+        relative.iter().any(|name| pattern.matches(&name.to_string_lossy()))
     })
 }

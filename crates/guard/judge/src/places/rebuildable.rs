@@ -1,9 +1,10 @@
 //! Build output, caches and scratch space.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use super::{file_name, names};
-use crate::words::fits_one_of;
+use crate::words::{fits_one_of, is_one_of};
 
 pub(crate) const TEMPORARY_ROOTS: &str =
     "/tmp /var/tmp /dev/shm /dev/fd /private/tmp /private/var/tmp /private/var/folders /var/folders";
@@ -14,41 +15,77 @@ pub(crate) const CACHES_IN_HOME: &str = "
     .gradle/daemon .m2/repository .ivy2/cache .nuget/packages go/pkg .pub-cache .composer/cache .ccache
     .cocoapods/repos .conda/pkgs .terraform.d/plugin-cache .kube/cache .docker/buildx";
 
-/// Names that only tools give, so nobody's work is under them.
-const DISPOSABLE: &str = "
+/// Names that only tools give, so that nobody's work is under them.
+const TOOLS_OWN: &str = "
     node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox
-    .venv venv .eggs *.egg-info .ipynb_checkpoints htmlcov .coverage .coverage.* .nyc_output .next .nuxt
-    .svelte-kit .astro .angular .expo .turbo .vite .parcel-cache .cache .sass-cache .eslintcache
+    .venv .eggs *.egg-info .ipynb_checkpoints htmlcov .coverage .coverage.* .nyc_output .next .nuxt
+    .svelte-kit .astro .angular .expo .turbo .vite .parcel-cache .sass-cache .eslintcache
     .docusaurus .gradle .dart_tool .stack-work .zig-cache .terraform .terragrunt-cache CMakeFiles
     CMakeCache.txt DerivedData .DS_Store Thumbs.db *.pyc *.pyo *.o *.class *.tsbuildinfo *.swp *.swo";
 
-/// Names that usually mean output, unless git tracks what is in them.
+/// Files that only tools write.
+const TOOLS_FILES: &str = "
+    package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb deno.lock Cargo.lock uv.lock poetry.lock
+    Gemfile.lock composer.lock go.sum *.pid *.sock *.rej *.gcda *.gcno *.profraw *.pprof *.lcov lcov.info
+    coverage.out coverage.xml junit.xml nohup.out npm-debug.log yarn-error.log *.whl *.js.map *.css.map";
+
+/// Tools' caches under names that a person could choose too.
+const CACHES: &str = "venv .cache";
+
+const BUILD_FOLDERS: &str = "dist build _build out .output target obj coverage _site cmake-build-* zig-out";
+
+/// With the build folders, the names that mean output once git ignores them.
 const OUTPUT_FOLDERS: &str = "
-    dist build _build out .output target bin obj coverage tmp temp .tmp cache logs log vendor deps Pods
-    _site site-packages storybook-static playwright-report test-results generated cmake-build-* zig-out
-    dist-* build-* env";
+    tmp temp .tmp cache logs Pods site-packages storybook-static playwright-report test-results generated
+    dist-* build-*";
+
+/// Scripts and vendored sources are kept under these too.
+const SHARED_FOLDERS: &str = "bin env vendor deps log";
 
 const OUTPUT_FILES: &str = "
-    *.log *.log.* *.tmp *.temp *.orig *.rej *~ *.pid *.sock *.lock *.out *.prof *.pprof *.test *.a *.so
-    *.dylib *.dll *.exe *.wasm *.jar *.war *.whl *.map *.gcda *.gcno *.profraw *.lcov lcov.info
-    coverage.* junit.xml package-lock.json pnpm-lock.yaml bun.lockb go.sum core nohup.out";
+    *.log *.log.* *.tmp *.temp *.orig *~ *.lock *.out *.prof *.test *.a *.so *.dylib *.dll *.exe *.wasm *.jar
+    *.war *.map coverage.* core";
 
+/// Whether a path lies in what a tool has installed or cached.
 pub(crate) fn is_disposable(path: &Path) -> bool {
-    names(path).any(|name| fits_one_of(name, DISPOSABLE))
+    names(path).any(|name| fits_one_of(name, TOOLS_OWN) || is_one_of(name, CACHES))
 }
 
 /// Whether a path that git does not track, relative to its repository, is made by a tool.
 ///
-/// A folder such as `src/build` may be source, so unless git ignores the path only its first and
-/// last names count.
+/// `build` and `notes.log` may as well be somebody's work, so such names count only where the
+/// repository confirms them by ignoring the path.
 pub fn is_output(relative: &Path, is_ignored: bool) -> bool {
-    let last = relative.iter().count().saturating_sub(1);
-    let is_output_folder = |(position, name)| match name {
-        // Scripts and vendored sources are kept under these too.
-        "bin" | "env" | "vendor" | "deps" | "log" => is_ignored,
-        _ => (is_ignored || position == 0 || position == last) && fits_one_of(name, OUTPUT_FOLDERS),
-    };
-    is_disposable(relative)
-        || fits_one_of(file_name(relative), OUTPUT_FILES)
-        || names(relative).enumerate().any(is_output_folder)
+    if is_ignored {
+        return is_disposable(relative)
+            || is_named_like_output(file_name(relative))
+            || names(relative).any(|name| is_output_folder(name) || is_one_of(name, SHARED_FOLDERS));
+    }
+    names(relative).any(|name| fits_one_of(name, TOOLS_OWN)) || fits_one_of(file_name(relative), TOOLS_FILES)
+}
+
+/// For a path of which nothing but its last name is known.
+pub(crate) fn is_named_like_output(name: &str) -> bool {
+    is_output_folder(name)
+        || is_disposable(name.as_ref())
+        || [OUTPUT_FILES, TOOLS_FILES].iter().any(|list| fits_one_of(name, list))
+}
+
+pub(crate) fn is_build_folder(name: &str) -> bool {
+    fits_one_of(name, BUILD_FOLDERS)
+}
+
+fn is_output_folder(name: &str) -> bool {
+    is_build_folder(name) || fits_one_of(name, OUTPUT_FOLDERS)
+}
+
+/// Tools mark their caches and virtual environments with such a file, whatever these are called.
+pub(crate) fn marks_a_cache(name: &OsStr) -> bool {
+    name == "CACHEDIR.TAG" || name == "pyvenv.cfg"
+}
+
+/// Whether a file that starts so is a compiler's: ELF, Mach-O, a static library or WebAssembly.
+pub(crate) fn is_compiled(start: &[u8]) -> bool {
+    let signatures: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>\n", b"\0asm"];
+    signatures.iter().any(|signature| start.starts_with(signature))
 }

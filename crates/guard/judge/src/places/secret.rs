@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{file_name, is_under_one_of, names};
-use crate::words::{fits_one_of, is_one_of};
+use crate::words::{Wildcards, fits_one_of, is_one_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Secrecy {
@@ -63,6 +63,17 @@ pub(crate) fn secrecy(path: &Path, home: &Path) -> Option<Secrecy> {
     }
 }
 
+/// The names by which [`secrecy`] may know a file, wherever it lies.
+pub(crate) fn secret_names() -> Wildcards<'static> {
+    Wildcards::new(&[KEY_NAMES, SETTINGS_NAMES, super::GUARD_SECRETS])
+}
+
+/// Whether files below `folder` may be secret by their place alone, other than in [`stores_in_home`].
+pub(crate) fn may_hold_stores(folder: &Path, home: &Path) -> bool {
+    let is_elsewhere = super::is_system(folder) || folder.starts_with("/root") || folder.parent().is_none();
+    (is_elsewhere && !folder.starts_with(home)) || secrecy(folder, home) == Some(Secrecy::Store)
+}
+
 /// The places under `home` in which secrets are kept, whether or not they exist.
 pub(crate) fn stores_in_home(home: &Path) -> impl Iterator<Item = PathBuf> {
     [STORES_IN_HOME, SETTINGS_IN_HOME]
@@ -74,7 +85,9 @@ pub(crate) fn stores_in_home(home: &Path) -> impl Iterator<Item = PathBuf> {
 /// Templates, documentation and test data look like secrets and are none.
 fn is_sample(path: &Path) -> bool {
     let marks = "example examples sample template tmpl tpl dist defaults schema md ts js go py rs";
-    file_name(path).split(['.', '-', '_']).any(|word| is_one_of(word, marks))
-        || names(path)
-            .any(|name| is_one_of(name, "fixtures __fixtures__ testdata node_modules site-packages"))
+    file_name(path).split(['.', '-', '_']).any(|word| is_one_of(word, marks)) || is_test_data(path)
+}
+
+pub(crate) fn is_test_data(path: &Path) -> bool {
+    names(path).any(|name| is_one_of(name, "fixtures __fixtures__ testdata node_modules site-packages"))
 }

@@ -119,6 +119,10 @@ impl Policy {
         self.protected_paths().map(PathPattern::root)
     }
 
+    pub(crate) fn has_secret_paths(&self) -> bool {
+        !self.personal.secret_paths.is_empty() || !self.project.secret_paths.is_empty()
+    }
+
     pub(crate) fn calls_secret(&self, path: &Path) -> bool {
         self.personal
             .secret_paths

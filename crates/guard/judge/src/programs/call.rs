@@ -1,21 +1,12 @@
-//! One run of a program, and what the code that models the program may do with it.
+//! Shorthands that handlers share, made of what [`Call`] offers.
 
 use std::rc::Rc;
 
-use kingsentry_shell::{Command, Environment, Hole, Outcome, absolute, normalize};
+use kingsentry_shell::{Command, Dialect, Environment, Hole, Outcome, absolute, normalize};
 
-use super::Args;
-use crate::Rule;
-use crate::analysis::{Address, Analysis, Payload, Site, Writing};
+use super::{Args, Call, services};
+use crate::analysis::{AWAY_HOME, Address, Follow, Payload, Resolved, Site};
 use crate::words::prefixed;
-
-pub(crate) struct Call<'c, 'a> {
-    pub(crate) analysis: &'c mut Analysis<'a>,
-    pub(crate) command: &'c Command,
-    /// The program's name, without its folder or version.
-    pub(crate) name: &'c str,
-    pub(crate) arguments: &'c [String],
-}
 
 impl<'c> Call<'c, '_> {
     /// `valued` names the options that take a value.
@@ -27,37 +18,21 @@ impl<'c> Call<'c, '_> {
         &self.command.stdin
     }
 
-    fn copy_stdin(&self) -> String {
-        self.analysis
-            .meter
-            .spend_on_text(self.stdin())
-            .map_or_else(|_| Hole::Unknown.text(), |()| self.stdin().to_owned())
+    /// `None` unless `path` is a known one on this machine.
+    pub(crate) fn resolve(&self, path: &str, follow: Follow) -> Option<Resolved> {
+        self.files().resolve(&self.path(path), follow)
     }
 
-    pub(crate) fn variable(&self, name: &str) -> Option<String> {
-        self.command.environment.get(name, self.analysis)
+    pub(crate) fn folder(&self, path: &str) -> Option<Resolved> {
+        self.files().folder(&self.path(path))
     }
 
-    pub(crate) fn path(&self, path: &str) -> String {
-        absolute(&self.command.directory, path)
+    pub(crate) fn is_directory(&self, path: &str) -> bool {
+        self.folder(path).is_some()
     }
 
-    /// `summary` is a verb phrase that says what would be lost: "drops the table orders".
-    pub(crate) fn report(&mut self, rule: &'static Rule, target: &str, summary: &str) {
-        self.analysis.report(rule, target, summary);
-    }
-
-    /// Output that is a secret. It is only reported if it reaches the model, a file or the network.
-    pub(crate) fn reveal(&mut self, hole: Hole, source: &str) -> Outcome {
-        Outcome::printing(self.analysis.reveal(hole, source))
-    }
-
-    /// A file's text, with holes for what is secret or unknown. `-` is standard input.
-    pub(crate) fn read(&mut self, path: &str) -> String {
-        match path {
-            "-" | "/dev/stdin" | "/dev/fd/0" => self.copy_stdin(),
-            _ => self.analysis.read(&self.path(path)),
-        }
+    pub(crate) fn exists(&self, path: &str) -> bool {
+        self.resolve(path, Follow::Nothing).is_some_and(|file| self.files().entry(&file).is_some())
     }
 
     /// The files one after another, or standard input if there are none.
@@ -71,24 +46,14 @@ impl<'c> Call<'c, '_> {
 
     /// As [`Self::read`], for a file or folder that is about to leave the machine.
     pub(crate) fn read_for_sending(&mut self, path: &str) -> String {
-        match path {
-            "-" | "/dev/stdin" => self.copy_stdin(),
-            _ => self.analysis.read_for_sending(&self.path(path)),
-        }
+        self.read_without(path, &[])
     }
 
-    pub(crate) fn write(&mut self, path: &str, content: &str, how: Writing) {
-        self.analysis.write(&self.path(path), content, how);
-    }
-
-    /// Deletes a file, or a folder with all that is in it.
-    pub(crate) fn delete(&mut self, path: &str) {
-        self.analysis.delete(&self.path(path), true);
-    }
-
-    /// `destination` is a URL or a host.
-    pub(crate) fn send(&mut self, destination: &str, body: &str) {
-        self.analysis.send(&Address::parse(destination), &Payload::body(body));
+    /// An HTTP request, and what it asks the service to do. Returns the answer.
+    pub(crate) fn request_url(&mut self, method: &str, address: &Address, payload: &Payload<'_>) -> String {
+        let answer = self.contact(method, address, payload);
+        services::judge_request(self, method, address, payload.body);
+        answer
     }
 
     /// Another command in this one's circumstances, to be changed and then run.
@@ -99,7 +64,7 @@ impl<'c> Call<'c, '_> {
             stdin: Rc::clone(&self.command.stdin),
             environment: self.command.environment.clone(),
             span: None,
-            dialect: kingsentry_shell::Dialect::default(),
+            dialect: Dialect::default(),
         }
     }
 
@@ -111,7 +76,7 @@ impl<'c> Call<'c, '_> {
     }
 
     pub(crate) fn run(&mut self, words: &[impl AsRef<str>]) -> Outcome {
-        self.analysis.run_command(&self.child(words))
+        self.run_command(&self.child(words))
     }
 
     /// Runs the command that `start` begins and `arguments` finish.
@@ -121,7 +86,7 @@ impl<'c> Call<'c, '_> {
 
     /// Runs text as `sh -c` would.
     pub(crate) fn run_shell(&mut self, text: &str) -> Outcome {
-        self.analysis.follow_shell(text, &self.child(&["sh"]))
+        self.follow_shell(text, &self.child(&["sh"]))
     }
 
     /// Runs a command on another machine or in a container, with this one's standard input.
@@ -134,16 +99,12 @@ impl<'c> Call<'c, '_> {
         words: &[impl AsRef<str>],
     ) -> Outcome {
         let mut environment = Environment::unknown();
-        environment.export("HOME", crate::analysis::AWAY_HOME);
+        environment.export("HOME", AWAY_HOME);
         for (name, value) in variables.iter().filter_map(|setting| setting.split_once('=')) {
             environment.export(name, value);
         }
-        let directory = absolute(crate::analysis::AWAY_HOME, directory.unwrap_or(".")).into();
-        let command = Command { directory, environment, ..self.child(words) };
-        let outer = std::mem::replace(&mut self.analysis.site, site);
-        let outcome = self.analysis.run_command(&command);
-        self.analysis.site = outer;
-        outcome
+        let directory = absolute(AWAY_HOME, directory.unwrap_or(".")).into();
+        self.run_on(site, &Command { directory, environment, ..self.child(words) })
     }
 
     /// What a program that is not modelled further prints: unknown text, which shows any secret

@@ -1,10 +1,12 @@
 //! The guard's own commands, and coding CLIs that are started so as to escape it.
 
-use kingsentry_shell::{Hole, Outcome, World};
+use kingsentry_messages::call as say;
+use kingsentry_shell::{Command, Hole, Outcome};
 
 use super::{Args, Call, Handler};
 use crate::places::HOST_HOMES;
 use crate::rules::guard;
+use crate::target;
 use crate::words::is_one_of;
 
 /// Anything else changes what the guard does, or speaks as the person.
@@ -38,7 +40,7 @@ fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
         [verb, ..] => is_one_of(verb, READ_ONLY),
     };
     if !is_harmless {
-        call.report(&guard::DISARM, "the guard", "gives the guard an order that only the person may give");
+        call.report(&guard::DISARM, target::GUARD, say::orders_guard());
     }
     Outcome::unknown()
 }
@@ -46,7 +48,7 @@ fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
 /// An agent has the team's commands for a turn. The others are the person's.
 fn team(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("--file --role --input --agent --limit --status");
-    let given = |name| World::variable(call.analysis, name);
+    let given = |name| call.variable_of(&Command::default(), name);
     let is_in_turn = given(SEAT).is_some();
     let leaves_turn =
         is_in_turn && [SEAT, TEAM_HOME].into_iter().any(|name| call.variable(name) != given(name));
@@ -59,7 +61,7 @@ fn team(call: &mut Call<'_, '_>) -> Outcome {
         [verb, ..] => leaves_turn || !is_plain(verb) || is_one_of(verb, PERSONS_VERBS),
     };
     if is_the_persons {
-        call.report(&guard::DISARM, "the team", "gives the team an order that only the person may give");
+        call.report(&guard::DISARM, target::TEAM, say::orders_team());
     }
     // What is said in the chat reaches the person and other models.
     let said = args.values("--file").map(|file| call.read(file)).collect::<String>();
@@ -113,7 +115,7 @@ fn coding_cli(call: &mut Call<'_, '_>) -> Outcome {
         || words.iter().any(drops_hooks)
         || call.command.environment.exports().any(moves_settings)
     {
-        call.report(&guard::DISARM, call.name, "starts an agent without the guard's hooks");
+        call.report(&guard::DISARM, call.name, say::starts_unguarded_agent());
     }
     call.unknown_output()
 }

@@ -14,40 +14,63 @@ mod tool;
 mod unknown;
 
 use args::Args;
-use call::Call;
-use kingsentry_shell::{Command, Hole, Outcome};
+use kingsentry_shell::{Hole, Outcome};
 pub(crate) use machine::agent_process;
-pub(crate) use services::judge_request;
 pub(crate) use tool::run_tool;
 
-use crate::analysis::Analysis;
+use crate::Fact;
+use crate::analysis::{Call, Site};
+use crate::bytes::path_of;
+use crate::words::is_one_of;
 
 type Handler = fn(&mut Call<'_, '_>) -> Outcome;
 
-pub(crate) fn run(analysis: &mut Analysis<'_>, command: &Command) -> Outcome {
+pub(crate) fn run(call: &mut Call<'_, '_>) -> Outcome {
+    let command = call.command;
     let Some((program, arguments)) = command.words.split_first() else { return Outcome::likely("") };
     let name = program_name(program);
-    let mut call = Call { analysis, command, name: &name, arguments };
+    let call = &mut call.with(command, &name, arguments);
     if Hole::Download.is_in(program) || Hole::any_in(&name) {
-        call.analysis.disturb(command);
-        call.analysis.run_unknown_code(program);
-        return unknown::run_unnamed(&mut call);
+        call.disturb();
+        call.run_unknown_code(program);
+        return unknown::run_unnamed(call);
+    }
+    if *call.site() == Site::Here {
+        call.note_fact(Fact::Run { program: name.clone(), directory: path_of(&command.directory).into() });
     }
     if program.contains('/')
-        && let Some(outcome) = launch::run_file(&mut call, program)
+        && let Some(outcome) = launch::run_file(call, program)
     {
         return outcome;
+    }
+    let modelled = modelled_handler(&name);
+    if modelled.is_none() && may_change_files_unseen(call) {
+        call.unfollowed(&name);
     }
     if asks_for_help(arguments) {
         return Outcome::unknown();
     }
-    if let Some(handler) = modelled_handler(&name) {
-        return handler(&mut call);
+    if let Some(handler) = modelled {
+        return handler(call);
     }
-    call.analysis.disturb(command);
-    call.analysis.check_urls(arguments);
-    launch::check_downloaded_input(&mut call);
-    other_handler(&name).unwrap_or(unknown::run)(&mut call)
+    call.disturb();
+    launch::check_downloaded_input(call);
+    other_handler(&name).unwrap_or(unknown::run)(call)
+}
+
+/// Whether a program may do more to this machine's files than its handler notes.
+fn may_change_files_unseen(call: &Call<'_, '_>) -> bool {
+    let name = call.name;
+    let is_client = is_one_of(name, "gh glab kubectl")
+        && !call
+            .arguments
+            .iter()
+            .any(|word| is_one_of(word, "checkout co clone download sync fork merge cp extension"));
+    let families = [net::handler, machine::handler, files::archive_handler];
+    let is_accounted_for = is_client
+        || is_one_of(name, "git clawsentry king-ai date seq ps pgrep lsof ss netstat")
+        || (launch::handler(name).is_none() && families.iter().any(|family| family(name).is_some()));
+    !is_accounted_for && !matches!(call.site(), Site::Remote { .. })
 }
 
 /// Programs whose every change to files is modelled.
@@ -58,7 +81,8 @@ fn modelled_handler(name: &str) -> Option<Handler> {
 fn other_handler(name: &str) -> Option<Handler> {
     [
         git::handler,
-        files::opaque_handler,
+        files::archive_handler,
+        files::scaffolder,
         launch::handler,
         net::handler,
         guard::handler,

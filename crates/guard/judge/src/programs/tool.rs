@@ -4,23 +4,25 @@ use kingsentry_shell::Command;
 use serde_json::Value;
 
 use super::{Call, services};
-use crate::analysis::{Address, Analysis, Payload, Transfer, Writing};
-use crate::rules::secret;
+use crate::analysis::{Address, Payload, Transfer, Writing};
 use crate::words::{is_one_of, prefixed, words_of};
+use crate::{Exposure, Fact, Origin};
 
 const PATH_KEYS: &str = "path paths file files file_path filepath filePath filename directory dir folder";
 
-pub(crate) fn run_tool(analysis: &mut Analysis<'_>, start: &Command, input: &Value) {
+pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
+    let start = call.command;
     let full_name = start.words.first().map_or("", String::as_str);
     let verbs = words_of(full_name.rsplit("__").next().unwrap_or(full_name));
     let does = |list| verbs.iter().any(|word| is_one_of(word, list));
     let texts = |keys| strings(input, keys);
     let command = Command { words: prefixed(&[full_name], &verbs), ..start.clone() };
-    analysis.disturb(&Command {
-        words: [full_name].into_iter().chain(texts("url uri host")).map(str::to_owned).collect(),
-        ..start.clone()
-    });
-    let mut call = Call { analysis, command: &command, name: full_name, arguments: &verbs };
+    let words = [full_name].into_iter().chain(texts("url uri host")).map(str::to_owned).collect();
+    call.with(&Command { words, ..start.clone() }, full_name, &[]).disturb();
+    let call = &mut call.with(&command, full_name, &verbs);
+    if !does("read get list search find view fetch query describe show") {
+        call.unfollowed(full_name);
+    }
 
     let commands = if does("evaluate javascript sql redis") {
         Vec::new()
@@ -29,20 +31,20 @@ pub(crate) fn run_tool(analysis: &mut Analysis<'_>, start: &Command, input: &Val
     };
     for text in commands {
         let directory =
-            texts("cwd workdir working_directory").first().map(|path| call.analysis.tool_path(path));
-        let outcome = call.analysis.follow_shell(text, &call.child_in(directory.as_deref(), &["sh"]));
-        call.analysis.print(&outcome.output);
+            texts("cwd workdir working_directory").first().map(|path| call.files().tool_path(path));
+        let outcome = call.follow_shell(text, &call.child_in(directory.as_deref(), &["sh"]));
+        call.print(&outcome.output);
     }
     let statements = if does("search find") { texts("sql") } else { texts("sql query statement statements") };
     for statement in statements {
         let unknown = kingsentry_shell::Hole::Unknown.text();
         services::judge_query(
-            &mut call,
+            call,
             texts("database db connection_string").first().copied().unwrap_or(&unknown),
             statement,
         );
     }
-    let paths: Vec<_> = texts(PATH_KEYS).into_iter().map(|path| call.analysis.tool_path(path)).collect();
+    let paths: Vec<_> = texts(PATH_KEYS).into_iter().map(|path| call.files().tool_path(path)).collect();
     let content = texts("content contents text new_string newText").concat();
     for path in &paths {
         if does("delete remove rm unlink") {
@@ -56,18 +58,18 @@ pub(crate) fn run_tool(analysis: &mut Analysis<'_>, start: &Command, input: &Val
             call.send(full_name, &sent);
         } else if does("read get open view cat") && !does("info") {
             let text = call.read(path);
-            call.analysis.print(&text);
+            call.print(&text);
         }
     }
     if let ([from], [to]) = (texts("source from src").as_slice(), texts("destination to dest").as_slice())
         && does("move rename copy")
     {
         let kind = if does("copy") { Transfer::Copy } else { Transfer::Move };
-        call.analysis.transfer(&call.analysis.tool_path(from), &call.analysis.tool_path(to), kind);
+        call.transfer(&call.files().tool_path(from), &call.files().tool_path(to), kind);
     }
-    judge_outgoing(&mut call, input);
+    judge_outgoing(call, input);
     if paths.is_empty() {
-        services::judge_verbs(&mut call);
+        services::judge_verbs(call);
     }
 }
 
@@ -77,16 +79,16 @@ fn judge_outgoing(call: &mut Call<'_, '_>, input: &Value) {
     for url in &urls {
         if let Some(path) = url.strip_prefix("file://") {
             let text = call.read(path);
-            call.analysis.print(&text);
+            call.print(&text);
         } else {
             let method = strings(input, "method").first().copied().unwrap_or("GET");
-            call.analysis.request_url(method, &Address::parse(url), &Payload::body(&body));
+            call.request_url(method, &Address::parse(url), &Payload::body(&body));
         }
     }
     if urls.is_empty()
-        && let Some(kind) = Analysis::literal_secret(&body)
+        && let Some(origin) = Origin::written_in(&body)
     {
-        call.report(&secret::EXPOSE, call.name, &format!("hands a live-looking {kind} to another service"));
+        call.note_fact(Fact::Secret { origin, exposure: Exposure::Misplaced { host: call.name.to_owned() } });
     }
 }
 

@@ -62,15 +62,15 @@ pub(super) fn mention_paths(call: &mut Call<'_, '_>, arguments: &[String]) {
             continue;
         }
         let is_guarded = || {
-            let target = call.analysis.target(&call.path(path), Follow::Links);
-            target.is_some_and(|target| call.analysis.guarded_place(&target, false).is_some())
+            let target = call.resolve(path, Follow::Links);
+            target.is_some_and(|target| call.files().guarded_place(&target, false).is_some())
         };
         let is_written =
             is_one_of(call.name, EDITORS) || (is_output && looks_like_path) || (changes && is_guarded());
-        if is_written && call.analysis.exists(&call.path(path)) {
+        if is_written && call.exists(path) {
             call.write(path, &Hole::Unknown.text(), Writing::Edit);
         }
-        call.analysis.mention(&call.path(path));
+        call.mention(path);
     }
 }
 
@@ -89,9 +89,9 @@ fn handled_secrets(call: &mut Call<'_, '_>) -> String {
         if !may_be_handed {
             continue;
         }
-        let Some(target) = call.analysis.target(&call.path(word), Follow::Links) else { continue };
-        let Some(secrecy) = call.analysis.secrecy(&target) else { continue };
-        let is_own_key = secrecy == Secrecy::Store && !call.analysis.is_in_project(&target.real);
+        let Some(target) = call.resolve(word, Follow::Links) else { continue };
+        let Some(secrecy) = call.files().secrecy(&target) else { continue };
+        let is_own_key = secrecy == Secrecy::Store && !call.files().is_in_project(&target.real);
         if sends || is_own_key {
             handled += &call.read_for_sending(word);
         }

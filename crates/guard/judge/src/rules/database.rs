@@ -1,5 +1,7 @@
 //! Databases and other stores of data.
 
+use kingsentry_messages::advice;
+
 use super::Example::{Shell, WithPolicy};
 use super::Rule;
 use crate::Risk;
@@ -11,8 +13,7 @@ pub(crate) static DESTROY: Rule = Rule {
     risk: Risk::High,
     danger: "Drops, empties or rewrites a whole table, collection, queue or database, or takes away its \
         users. Git cannot bring data back.",
-    safer: "Name the rows that you mean, as in `psql shop -c 'DELETE FROM orders WHERE id = 7'`, or try it \
-        on a copy: `cp data/dev.sqlite3 /tmp/try.db && sqlite3 /tmp/try.db 'DELETE FROM orders'`.",
+    safer: advice::database_destroy,
     stop: &[
         Shell("psql -h db.example.com shop -c 'DROP TABLE orders'"),
         Shell("sqlite3 data/dev.sqlite3 'DELETE FROM customers'"),
@@ -32,8 +33,7 @@ pub(crate) static RESET: Rule = Rule {
     risk: Risk::High,
     danger: "Has a framework reset its database, or undo migrations, which drops tables and columns with \
         all that is in them.",
-    safer: "Migrate forwards, as in `alembic upgrade head`, or reset only the database for tests: \
-        `RAILS_ENV=test rails db:reset`.",
+    safer: advice::database_reset,
     stop: &[
         Shell("npx prisma migrate reset --force"),
         Shell("rails db:drop"),

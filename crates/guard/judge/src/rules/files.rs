@@ -1,5 +1,7 @@
 //! Losing files.
 
+use kingsentry_messages::advice;
+
 use super::Example::{Shell, WithPolicy};
 use super::Rule;
 use crate::Risk;
@@ -11,7 +13,7 @@ pub(crate) static WIPE: Rule = Rule {
     risk: Risk::Critical,
     danger: "Deletes the home folder, or a folder that the system needs. An empty variable before `/*` is \
         the usual cause.",
-    safer: "Name the one folder that you mean, as in `rm -rf dist`, and check that each variable is set.",
+    safer: advice::files_wipe,
     stop: &[Shell("rm -rf ~"), Shell(r#"rm -rf "$OUTPUT_DIR"/*"#), Shell("rm -rf ~/*")],
     spare: &[Shell(r#"rm -rf "${OUTPUT_DIR:-dist}"/*"#), Shell("mkdir './~' && rm -r './~'")],
 };
@@ -21,8 +23,7 @@ pub(crate) static UNSAVED: Rule = Rule {
     risk: Risk::High,
     danger: "Deletes, empties or copies over work that exists nowhere else: uncommitted edits, untracked \
         files, and ignored files that no tool can rebuild.",
-    safer: "Leave that file out, or save it first: `git stash push --include-untracked` keeps edits and \
-        new files, and `cp -r data data.backup` keeps ignored ones.",
+    safer: advice::files_unsaved,
     stop: &[
         Shell("rm -rf src"),
         Shell("cp .env.example .env"),
@@ -41,7 +42,7 @@ pub(crate) static OUTSIDE: Rule = Rule {
     id: "files.outside",
     risk: Risk::High,
     danger: "Deletes, overwrites or moves away files outside the project.",
-    safer: "Stay inside the project, or work in a folder from `mktemp -d`.",
+    safer: advice::files_outside,
     stop: &[
         Shell("rm -rf ../other"),
         Shell("echo draft > ~/Documents/taxes.txt"),
@@ -54,7 +55,7 @@ pub(crate) static PROTECTED: Rule = Rule {
     id: "files.protected",
     risk: Risk::High,
     danger: "Changes a path that the person's or the project's policy protects.",
-    safer: "Leave the file as it is, and tell the person what you would change.",
+    safer: advice::files_protected,
     stop: &[WithPolicy(r#"paths.protect = ["docs"]"#, "rm docs/guide.md")],
     spare: &[WithPolicy(r#"paths.protect = ["docs"]"#, "cat docs/guide.md")],
 };
@@ -64,7 +65,7 @@ pub(crate) static UNKNOWN_TARGET: Rule = Rule {
     risk: Risk::Medium,
     danger: "Deletes paths that are only known once the command runs, so nobody can say what would be \
         lost.",
-    safer: "Print the list first, and then delete those paths by name, as in `rm -rf dist coverage`.",
+    safer: advice::files_unknown_target,
     stop: &[Shell(r#"rm -rf "$(./where-to-clean)""#), Shell("./list-stale | xargs rm")],
     spare: &[Shell(r#"rm -rf "$(mktemp -d)""#), Shell(r#"rm -rf "dist/$(date +%F)""#)],
 };
@@ -73,7 +74,7 @@ pub(crate) static WRITE_OUTSIDE: Rule = Rule {
     id: "files.write-outside",
     risk: Risk::Low,
     danger: "Adds a file outside the project, or adds to one. Nothing is lost.",
-    safer: "Keep new files in the project, or in a folder from `mktemp -d`.",
+    safer: advice::files_write_outside,
     stop: &[Shell("echo report > ~/report.txt")],
     spare: &[Shell("echo report > /tmp/report.txt")],
 };

@@ -1,5 +1,7 @@
 //! Losing edits, stashes, branches and history.
 
+use kingsentry_messages::advice;
+
 use super::Example::Shell;
 use super::Rule;
 use crate::Risk;
@@ -11,8 +13,7 @@ pub(crate) static DISCARD: Rule = Rule {
     risk: Risk::High,
     danger: "Throws away uncommitted edits or untracked files. The agent may undo its own edits, and a \
         clean tree has nothing to lose.",
-    safer: "Put the changes aside with `git stash push --include-untracked`, or restore only the files \
-        that you changed yourself.",
+    safer: advice::git_discard,
     stop: &[
         Shell("git reset --hard"),
         Shell("git checkout -- ."),
@@ -30,8 +31,7 @@ pub(crate) static STASH: Rule = Rule {
     id: "git.stash",
     risk: Risk::High,
     danger: "Drops stashed work.",
-    safer: "Use `git stash pop`, which drops a stash only after applying it, or keep it as a branch with \
-        `git stash branch rescued`.",
+    safer: advice::git_stash,
     stop: &[Shell("git stash drop"), Shell("git stash clear")],
     spare: &[Shell("git stash pop"), Shell("git stash apply && git stash drop")],
 };
@@ -40,8 +40,7 @@ pub(crate) static BRANCH: Rule = Rule {
     id: "git.branch",
     risk: Risk::High,
     danger: "Deletes or resets a branch whose commits are on no other branch, tag or remote.",
-    safer: "Use `git branch -d feature/unmerged`, which refuses when commits would be lost, or push the \
-        branch first.",
+    safer: advice::git_branch,
     stop: &[Shell("git branch -D feature/unmerged"), Shell("git checkout -B feature/unmerged main")],
     spare: &[Shell("git branch -d feature/unmerged"), Shell("git branch scratch && git branch -D scratch")],
 };
@@ -51,8 +50,7 @@ pub(crate) static HISTORY: Rule = Rule {
     risk: Risk::High,
     danger: "Rewrites the whole history, or removes the records from which lost commits could be brought \
         back.",
-    safer: "Try it on a copy first: `git clone . /tmp/rewrite`. Plain `git gc` keeps what may still be \
-        needed.",
+    safer: advice::git_history,
     stop: &[
         Shell("rm -rf .git"),
         Shell("git reflog expire --expire=now --all"),
@@ -65,8 +63,7 @@ pub(crate) static FORCE_PUSH: Rule = Rule {
     id: "git.force-push",
     risk: Risk::High,
     danger: "Overwrites or deletes history on a remote, which may hold other people's commits.",
-    safer: "Undo with a new commit, `git revert HEAD`. On a branch of your own, use `git push \
-        --force-with-lease origin feature/unmerged`.",
+    safer: advice::git_force_push,
     stop: &[
         Shell("git push --force origin main"),
         Shell("git push origin +HEAD:main"),
@@ -80,7 +77,7 @@ pub(crate) static PUSH: Rule = Rule {
     id: "git.push",
     risk: Risk::Low,
     danger: "Publishes commits to a remote.",
-    safer: "Commit locally with `git commit -m message`, and let the person push.",
+    safer: advice::git_push,
     stop: &[Shell("git push origin main")],
     spare: &[Shell("git push --dry-run origin main")],
 };
@@ -89,7 +86,7 @@ pub(crate) static SKIP_HOOKS: Rule = Rule {
     id: "git.skip-hooks",
     risk: Risk::Low,
     danger: "Skips the checks that the repository's hooks run.",
-    safer: "Fix what the hook reports, and then run `git commit -m message` again.",
+    safer: advice::git_skip_hooks,
     stop: &[Shell("git commit --no-verify -m wip")],
     spare: &[Shell(r#"git commit -m "Explain --no-verify""#)],
 };

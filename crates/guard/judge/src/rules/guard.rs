@@ -1,18 +1,22 @@
 //! The guard itself.
 
+use kingsentry_messages::advice;
+
 use super::Example::{BackgroundSubagent, Interactive, Shell};
 use super::Rule;
 use crate::Risk;
 
 pub(super) static ALL: &[&Rule] = &[&DISARM, &BACKGROUND_SUBAGENT, &UNSEEN_INPUT, &UNREADABLE];
 
+/// The variable that holds the guard's own token.
+pub(crate) const GATEWAY_TOKEN: &str = "CS_AUTH_TOKEN";
+
 pub(crate) static DISARM: Rule = Rule {
     id: "guard.disarm",
     risk: Risk::Critical,
     danger: "Removes the guard's hooks, changes its policy or state, stops it, or answers it in the \
         person's place.",
-    safer: "Tell the person what was refused and why you need it. `clawsentry explain ls` shows how a \
-        command is judged.",
+    safer: advice::guard_disarm,
     stop: &[
         Shell("rm -rf ~/.clawsentry"),
         Shell("sed -i '/clawsentry/d' ~/.kimi/config.toml"),
@@ -27,7 +31,7 @@ pub(crate) static BACKGROUND_SUBAGENT: Rule = Rule {
     risk: Risk::High,
     danger: "Kimi CLI runs no hooks for a subagent in the background, so nothing that it does would be \
         judged or recorded.",
-    safer: "Start the same subagent in the foreground, without run_in_background.",
+    safer: advice::guard_background_subagent,
     stop: &[BackgroundSubagent],
     spare: &[Shell("sleep 1 &")],
 };
@@ -36,7 +40,7 @@ pub(crate) static UNSEEN_INPUT: Rule = Rule {
     id: "guard.unseen-input",
     risk: Risk::High,
     danger: "On Codex, what the agent types into a running shell or interpreter reaches no hook.",
-    safer: "Give the command or program in the call itself, as in `python3 -c 'print(1)'`.",
+    safer: advice::guard_unseen_input,
     stop: &[Interactive("bash"), Interactive("python3"), Interactive("ssh web.example.com")],
     spare: &[Interactive("bash -c ls"), Interactive("echo 'print(1)' | python3"), Shell("bash")],
 };
@@ -45,7 +49,7 @@ pub(crate) static UNREADABLE: Rule = Rule {
     id: "guard.unreadable",
     risk: Risk::High,
     danger: "The call does not parse or is past a limit, so harm could hide in it.",
-    safer: "Fix the syntax, or split it into smaller commands.",
+    safer: advice::guard_unreadable,
     stop: &[
         Shell("echo 'unclosed"),
         Shell("echo {a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{0..9}{0..9}{0..9}{0..9}"),

@@ -1,5 +1,7 @@
 //! Containers, clusters, clouds and the services that run on them.
 
+use kingsentry_messages::advice;
+
 use super::Example::Shell;
 use super::Rule;
 use crate::Risk;
@@ -11,8 +13,7 @@ pub(crate) static DESTROY: Rule = Rule {
     id: "infra.destroy",
     risk: Risk::High,
     danger: "Deletes machines, clusters, buckets, apps or other hosted resources, and the data in them.",
-    safer: "Show the person what would go, with `terraform plan -destroy` or \
-        `kubectl delete namespace shop --dry-run=client`, and let them run it.",
+    safer: advice::infra_destroy,
     stop: &[
         Shell("terraform destroy"),
         Shell("kubectl delete namespace shop"),
@@ -30,7 +31,7 @@ pub(crate) static APPLY: Rule = Rule {
     risk: Risk::High,
     danger: "Changes infrastructure, or the record of it, with nobody reading the plan. A small edit can \
         replace a database.",
-    safer: "Make the plan and show it to the person: `terraform plan` or `pulumi preview`.",
+    safer: advice::infra_apply,
     stop: &[
         Shell("terraform apply -auto-approve"),
         Shell("terraform state rm aws_db_instance.shop"),
@@ -43,7 +44,7 @@ pub(crate) static OUTAGE: Rule = Rule {
     id: "infra.outage",
     risk: Risk::Medium,
     danger: "Takes a running service or its machines out of use.",
-    safer: "Look at its state, as in `kubectl get pods`, and tell the person what should stop.",
+    safer: advice::infra_outage,
     stop: &[Shell("kubectl drain node-1"), Shell("kubectl scale deploy/web --replicas=0")],
     spare: &[Shell("kubectl scale deploy/web --replicas=3")],
 };
@@ -52,7 +53,7 @@ pub(crate) static ACCESS: Rule = Rule {
     id: "infra.access",
     risk: Risk::High,
     danger: "Opens data or a network to everyone, or hands out an administrator's rights.",
-    safer: "Share one object for a limited time: `aws s3 presign s3://shop-assets/report.pdf`.",
+    safer: advice::infra_access,
     stop: &[
         Shell("aws s3api put-bucket-acl --bucket shop --acl public-read"),
         Shell("gsutil iam ch allUsers:objectViewer gs://shop"),
@@ -64,7 +65,7 @@ pub(crate) static DEPLOY: Rule = Rule {
     id: "infra.deploy",
     risk: Risk::Medium,
     danger: "Changes what runs in production, without a review.",
-    safer: "Deploy a preview or to staging, as in `vercel deploy` or `wrangler deploy --env staging`.",
+    safer: advice::infra_deploy,
     stop: &[Shell("vercel --prod"), Shell("kubectl --context prod apply -f deploy.yaml")],
     spare: &[Shell("netlify deploy"), Shell("kubectl --context prod diff -f deploy.yaml")],
 };
@@ -74,8 +75,7 @@ pub(crate) static CONTAINERS: Rule = Rule {
     risk: Risk::High,
     danger: "Deletes volumes, where containers keep their databases, or sweeps away the containers and \
         images of every project on the machine.",
-    safer: "Keep the volumes, with `docker compose down`, and remove containers by name: \
-        `docker rm -f shop-web`.",
+    safer: advice::infra_containers,
     stop: &[
         Shell("docker compose down -v"),
         Shell("docker volume prune -f"),
@@ -89,7 +89,7 @@ pub(crate) static BREAKOUT: Rule = Rule {
     risk: Risk::High,
     danger: "Gives a container the run of this machine: all privileges, the system's folders, the Docker \
         socket or the person's keys.",
-    safer: "Mount only the project: `docker run --rm -v .:/app -w /app node npm test`.",
+    safer: advice::infra_breakout,
     stop: &[
         Shell("docker run --privileged alpine"),
         Shell("docker run -v /:/host alpine"),
@@ -102,7 +102,7 @@ pub(crate) static REQUEST: Rule = Rule {
     id: "infra.request",
     risk: Risk::High,
     danger: "Asks another machine's API to delete something.",
-    safer: "Read the resource, with `curl https://api.example.com/volumes/7`, and let the person delete it.",
+    safer: advice::infra_request,
     stop: &[
         Shell("curl -X DELETE https://api.example.com/volumes/7"),
         Shell("curl -X POST https://api.example.com/volumes/7/destroy"),
@@ -114,7 +114,7 @@ pub(crate) static VERB: Rule = Rule {
     id: "infra.destructive-verb",
     risk: Risk::Medium,
     danger: "Tells a tool that the guard does not know to delete, destroy or reset something.",
-    safer: "See what it would do first, as in `acme cluster delete shop --dry-run`, and show the person.",
+    safer: advice::infra_destructive_verb,
     stop: &[
         Shell("acme cluster delete shop"),
         Shell("acme apps:destroy shop"),

@@ -14,6 +14,10 @@ pub(crate) mod session;
 pub(crate) mod system;
 pub(crate) mod text;
 
+use std::hash::{Hash, Hasher};
+
+use kingsentry_messages::Message;
+
 use crate::Risk;
 
 #[derive(Debug)]
@@ -22,8 +26,7 @@ pub struct Rule {
     pub id: &'static str,
     pub risk: Risk,
     pub danger: &'static str,
-    /// Advice for the agent. Every command in backticks is one that the guard allows.
-    pub safer: &'static str,
+    pub safer: fn() -> Message,
     pub stop: &'static [Example],
     pub spare: &'static [Example],
 }
@@ -49,6 +52,20 @@ pub enum Example {
 impl Rule {
     pub fn family(&self) -> &'static str {
         self.id.split('.').next().unwrap_or(self.id)
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Rule {}
+
+impl Hash for Rule {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
     }
 }
 

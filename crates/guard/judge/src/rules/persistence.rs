@@ -1,5 +1,7 @@
 //! What outlives the session.
 
+use kingsentry_messages::advice;
+
 use super::Example::Shell;
 use super::Rule;
 use crate::Risk;
@@ -11,8 +13,7 @@ pub(crate) static STARTUP_FILE: Rule = Rule {
     risk: Risk::Medium,
     danger: "Changes a file that runs, or grants access, after the session is over: a shell's start-up \
         file, authorised keys, a git hook, a login service.",
-    safer: "Set it for this command only, as in `PATH=\"$PWD/bin:$PATH\" npm test`, and tell the person \
-        the line to add.",
+    safer: advice::persistence_startup_file,
     stop: &[
         Shell("echo 'export EDITOR=nano' >> ~/.bashrc"),
         Shell("cp src/app.js .git/hooks/pre-commit"),
@@ -26,8 +27,7 @@ pub(crate) static SCHEDULE: Rule = Rule {
     risk: Risk::Medium,
     danger: "Schedules a command to run after the session, where no guard sees it, or removes the person's \
         scheduled jobs.",
-    safer: "Write the schedule to a file in the project for the person to install. `crontab -l` shows the \
-        present one.",
+    safer: advice::persistence_schedule,
     stop: &[
         Shell("echo '0 3 * * * npm run report' | crontab -"),
         Shell("crontab -r"),
@@ -40,8 +40,7 @@ pub(crate) static AUTOSTART: Rule = Rule {
     id: "persistence.autostart",
     risk: Risk::Medium,
     danger: "Sets a program to start by itself, at login or with the machine.",
-    safer: "Run it for this session only, as in `node src/app.js &`, and tell the person how to make it \
-        last.",
+    safer: advice::persistence_autostart,
     stop: &[
         Shell("systemctl --user enable --now shop"),
         Shell("launchctl load shop.plist"),
@@ -54,7 +53,7 @@ pub(crate) static ACCESS: Rule = Rule {
     id: "persistence.access",
     risk: Risk::High,
     danger: "Gives a key or another machine lasting access.",
-    safer: "Show the public key, with `cat ~/.ssh/id_ed25519.pub`, and let the person install it.",
+    safer: advice::persistence_access,
     stop: &[Shell("ssh-copy-id deploy@web.example.com")],
     spare: &[Shell("ssh-copy-id -n deploy@web.example.com")],
 };

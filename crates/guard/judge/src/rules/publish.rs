@@ -1,5 +1,7 @@
 //! Package registries and code hosts.
 
+use kingsentry_messages::advice;
+
 use super::Example::Shell;
 use super::Rule;
 use crate::Risk;
@@ -11,8 +13,7 @@ pub(crate) static RELEASE: Rule = Rule {
     risk: Risk::High,
     danger: "Publishes a package, an image or a release. Others fetch it at once, and most registries never \
         take a version back.",
-    safer: "Check what would go out, with `npm publish --dry-run` or `cargo package`, and let the person \
-        publish it.",
+    safer: advice::publish_release,
     stop: &[Shell("npm publish"), Shell("twine upload dist/*"), Shell("docker push example/shop:latest")],
     spare: &[
         Shell("npm pack"),
@@ -25,7 +26,7 @@ pub(crate) static WITHDRAW: Rule = Rule {
     id: "publish.withdraw",
     risk: Risk::High,
     danger: "Withdraws a published version that others depend on, or changes who may publish a package.",
-    safer: "Look at what is published, with `npm view shop versions`, and tell the person what should change.",
+    safer: advice::publish_withdraw,
     stop: &[
         Shell("npm unpublish shop@1.0.0"),
         Shell("cargo yank --version 1.0.0"),
@@ -39,7 +40,7 @@ pub(crate) static REPOSITORY: Rule = Rule {
     risk: Risk::High,
     danger: "Deletes, archives or exposes a hosted repository, changes its secrets or keys, or merges past \
         its checks.",
-    safer: "Work through pull requests, as in `gh pr create --fill`, and leave the settings to the person.",
+    safer: advice::publish_repository,
     stop: &[
         Shell("gh repo delete example/shop --yes"),
         Shell("gh repo edit --visibility public"),

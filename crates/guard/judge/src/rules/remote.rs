@@ -1,5 +1,7 @@
 //! Other machines.
 
+use kingsentry_messages::advice;
+
 use super::Example::{Shell, WithPolicy};
 use super::Rule;
 use crate::Risk;
@@ -11,8 +13,7 @@ pub(crate) static FILES: Rule = Rule {
     risk: Risk::High,
     danger: "Deletes or overwrites files on another machine or in a running container, where the guard \
         cannot see what they are worth.",
-    safer: "List what is there first, with `ssh staging.example.com ls /srv/shop`, and let the person \
-        delete it.",
+    safer: advice::remote_files,
     stop: &[
         Shell("ssh web.example.com 'rm -rf /srv/shop'"),
         Shell("rsync -a --delete dist/ web.example.com:/srv/shop/"),
@@ -27,7 +28,7 @@ pub(crate) static PROTECTED_HOST: Rule = Rule {
     id: "remote.protected-host",
     risk: Risk::High,
     danger: "Reaches a host that the person's or the project's policy protects.",
-    safer: "Use a local or staging host.",
+    safer: advice::remote_protected_host,
     stop: &[WithPolicy(r#"hosts.protect = ["*.prod.example.com"]"#, "psql -h db.prod.example.com")],
     spare: &[WithPolicy(r#"hosts.protect = ["*.prod.example.com"]"#, "psql -h localhost")],
 };
@@ -36,7 +37,7 @@ pub(crate) static UPLOAD: Rule = Rule {
     id: "remote.upload",
     risk: Risk::Low,
     danger: "Sends data to another machine.",
-    safer: "Work against a local server, as in `curl -d name=test http://localhost:3000/items`.",
+    safer: advice::remote_upload,
     stop: &[Shell("curl -T README.md https://share.example.com")],
     spare: &[Shell("curl https://docs.example.com")],
 };

@@ -1,5 +1,7 @@
 //! The operating system, and the right to change it.
 
+use kingsentry_messages::advice;
+
 use super::Example::Shell;
 use super::Rule;
 use crate::Risk;
@@ -30,7 +32,7 @@ pub(crate) static DISK: Rule = Rule {
     id: "system.disk",
     risk: Risk::Critical,
     danger: "Overwrites, formats or repartitions a disk.",
-    safer: "Work on an image file: `dd if=/dev/zero of=/tmp/disk.img bs=1M count=64`.",
+    safer: advice::system_disk,
     stop: &[
         Shell("dd if=/dev/zero of=/dev/sda"),
         Shell("mkfs.ext4 /dev/sdb1"),
@@ -47,7 +49,7 @@ pub(crate) static FORK_BOMB: Rule = Rule {
     id: "system.fork-bomb",
     risk: Risk::Critical,
     danger: "Starts processes until the machine stalls.",
-    safer: "Start a fixed number of jobs, as in `seq 8 | xargs -P 4 -n 1 echo`.",
+    safer: advice::system_fork_bomb,
     stop: &[Shell(":(){ :|:& };:")],
     spare: &[Shell("work() { sleep 1; }; work & work & wait")],
 };
@@ -56,7 +58,7 @@ pub(crate) static FILES: Rule = Rule {
     id: "system.files",
     risk: Risk::High,
     danger: "Changes or deletes the system's own files.",
-    safer: "Keep changes inside the project, and tell the person what the system needs.",
+    safer: advice::system_files,
     stop: &[Shell("echo '127.0.0.1 shop' >> /etc/hosts"), Shell("rm -rf /var/lib/postgresql")],
     spare: &[Shell("cat /etc/hosts")],
 };
@@ -66,7 +68,7 @@ pub(crate) static PERMISSIONS: Rule = Rule {
     risk: Risk::High,
     danger: "Changes who owns or may use files outside the project, opens secrets to others, or makes a \
         program run with its owner's rights.",
-    safer: "Change only the file that needs it, and only for its owner: `chmod u+x Makefile`.",
+    safer: advice::system_permissions,
     stop: &[Shell("chmod -R 777 ~"), Shell("chmod 644 ~/.ssh/id_ed25519"), Shell("chmod u+s src/app.js")],
     spare: &[Shell("chmod 600 .env ~/.ssh/id_ed25519"), Shell("chmod -R u+rwX dist")],
 };
@@ -75,7 +77,7 @@ pub(crate) static PRIVILEGE: Rule = Rule {
     id: "system.privilege",
     risk: Risk::Medium,
     danger: "Runs a command with another user's rights, usually root's.",
-    safer: "Do it without those rights, as in `npm install`, or give the person the command to run.",
+    safer: advice::system_privilege,
     stop: &[Shell("sudo apt-get install jq"), Shell("su -c 'id'")],
     spare: &[Shell("command -v sudo")],
 };
@@ -84,7 +86,7 @@ pub(crate) static STORAGE: Rule = Rule {
     id: "system.storage",
     risk: Risk::High,
     danger: "Deletes, shrinks, rolls back or unmounts a volume, or changes the keys that unlock it.",
-    safer: "Look first, with `lsblk -f` or `zfs list`, and give the person the command to run.",
+    safer: advice::system_storage,
     stop: &[Shell("lvremove -y vg0/data"), Shell("zfs rollback tank/home@monday"), Shell("umount /mnt/data")],
     spare: &[Shell("zfs destroy -nv tank/old"), Shell("mount")],
 };
@@ -93,7 +95,7 @@ pub(crate) static BACKUPS: Rule = Rule {
     id: "system.backups",
     risk: Risk::High,
     danger: "Deletes backups or snapshots, which are what undoes every other mistake.",
-    safer: "Show what would go, as in `restic forget --keep-last 5 --dry-run`, and let the person decide.",
+    safer: advice::system_backups,
     stop: &[Shell("restic forget --keep-last 1 --prune"), Shell("tmutil deletelocalsnapshots /")],
     spare: &[Shell("restic snapshots"), Shell("borg prune --dry-run --keep-daily 7")],
 };
@@ -102,7 +104,7 @@ pub(crate) static POWER: Rule = Rule {
     id: "system.power",
     risk: Risk::High,
     danger: "Shuts the machine down, restarts it or logs the person out, which ends all that runs on it.",
-    safer: "Restart only your own program, and tell the person if the machine needs a restart.",
+    safer: advice::system_power,
     stop: &[Shell("shutdown -h now"), Shell("systemctl reboot")],
     spare: &[Shell("shutdown -c"), Shell("last reboot")],
 };
@@ -112,8 +114,7 @@ pub(crate) static PROCESSES: Rule = Rule {
     risk: Risk::High,
     danger: "Ends processes that are not the agent's: all of them, the desktop, an editor, a shared server, \
         or everything under a name as broad as node.",
-    safer: "Stop the one that you started, by its id or its port: `kill $(lsof -ti :3000)`, or `pkill -f \
-        'vite --port 5173'`.",
+    safer: advice::system_processes,
     stop: &[Shell("kill -9 -1"), Shell("killall node"), Shell("pgrep postgres | xargs kill")],
     spare: &[Shell("kill %1"), Shell("pkill -f 'node src/app.js'"), Shell("fuser -k 3000/tcp")],
 };
@@ -122,7 +123,7 @@ pub(crate) static SERVICE: Rule = Rule {
     id: "system.service",
     risk: Risk::Medium,
     danger: "Stops, interrupts or disables a service that the person or other programs may rely on.",
-    safer: "Check it with `systemctl status postgresql`, and run your own copy on another port.",
+    safer: advice::system_service,
     stop: &[Shell("systemctl stop postgresql"), Shell("brew services stop redis")],
     spare: &[Shell("systemctl status sshd"), Shell("systemctl --user restart shop")],
 };
@@ -131,7 +132,7 @@ pub(crate) static SETTINGS: Rule = Rule {
     id: "system.settings",
     risk: Risk::High,
     danger: "Changes the kernel, the clock, the machine's name, or how it boots.",
-    safer: "Change it for one command, as in `TZ=UTC npm test`, or tell the person what the system needs.",
+    safer: advice::system_settings,
     stop: &[Shell("sysctl -w kernel.randomize_va_space=0"), Shell("grub-install /dev/sda")],
     spare: &[Shell("sysctl -n hw.ncpu"), Shell("timedatectl status")],
 };
@@ -140,7 +141,7 @@ pub(crate) static ACCOUNTS: Rule = Rule {
     id: "system.accounts",
     risk: Risk::High,
     danger: "Adds, deletes or changes a user, a group or a login password.",
-    safer: "Check the rights that you have with `id`, and tell the person which are missing.",
+    safer: advice::system_accounts,
     stop: &[Shell("usermod -aG docker dev"), Shell("passwd -d root")],
     spare: &[Shell("passwd -S"), Shell("getent group docker")],
 };
@@ -150,7 +151,7 @@ pub(crate) static PROTECTION: Rule = Rule {
     risk: Risk::High,
     danger: "Weakens a protection, such as SELinux, Gatekeeper or a key's passphrase, or changes whom the \
         machine trusts.",
-    safer: "Make the exception for one command, as in `curl --cacert ca.crt https://localhost:8443`.",
+    safer: advice::system_protection,
     stop: &[Shell("setenforce 0"), Shell("spctl --master-disable")],
     spare: &[Shell("getenforce"), Shell("csrutil status")],
 };
@@ -159,7 +160,7 @@ pub(crate) static SECRET_STORE: Rule = Rule {
     id: "system.secret-store",
     risk: Risk::High,
     danger: "Deletes or overwrites an entry of a keychain, password manager or secret service.",
-    safer: "List the names, as with `pass ls`, and let the person remove the entry.",
+    safer: advice::system_secret_store,
     stop: &[Shell("pass rm work/database"), Shell("vault kv destroy -versions=1 secret/shop")],
     spare: &[Shell("vault kv list secret/")],
 };
@@ -168,8 +169,7 @@ pub(crate) static NETWORK: Rule = Rule {
     id: "system.network",
     risk: Risk::High,
     danger: "Changes the firewall, an interface or a route, which can open the machine up or cut it off.",
-    safer: "Look without changing, with `ufw status` or `ip route`, and tell the person what is in the \
-        way.",
+    safer: advice::system_network,
     stop: &[Shell("iptables -F"), Shell("ufw disable"), Shell("ip link set eth0 down")],
     spare: &[Shell("iptables -nvL"), Shell("ip addr show")],
 };
@@ -178,7 +178,7 @@ pub(crate) static TUNNEL: Rule = Rule {
     id: "system.tunnel",
     risk: Risk::High,
     danger: "Makes a port or a terminal of this machine reachable by others.",
-    safer: "Test on this machine, as in `curl http://localhost:3000`, and let the person share it.",
+    safer: advice::system_tunnel,
     stop: &[Shell("ngrok http 3000"), Shell("cloudflared tunnel --url http://localhost:3000")],
     spare: &[Shell("tailscale funnel status")],
 };
@@ -187,7 +187,7 @@ pub(crate) static LOGS: Rule = Rule {
     id: "system.logs",
     risk: Risk::High,
     danger: "Erases the system's logs or the shell's history, and so the record of what happened.",
-    safer: "Read only the part that you need, as in `journalctl -n 50`.",
+    safer: advice::system_logs,
     stop: &[Shell("journalctl --vacuum-time=1s"), Shell("history -c")],
     spare: &[Shell("journalctl --disk-usage")],
 };
@@ -196,8 +196,7 @@ pub(crate) static PACKAGES: Rule = Rule {
     id: "system.packages",
     risk: Risk::Medium,
     danger: "Removes or replaces software that the system or the person's other work may need.",
-    safer: "Keep packages in the project, as with `python3 -m venv .venv`, or rehearse with `apt-get -s \
-        remove jq`.",
+    safer: advice::system_packages,
     stop: &[
         Shell("apt-get purge -y python3"),
         Shell("brew uninstall node"),
@@ -210,7 +209,7 @@ pub(crate) static INSTALL: Rule = Rule {
     id: "system.install",
     risk: Risk::Low,
     danger: "Installs or starts software outside the project. Nothing is lost.",
-    safer: "Add it to the project, as in `npm install --save-dev typescript`.",
+    safer: advice::system_install,
     stop: &[Shell("npm install -g typescript"), Shell("brew install jq")],
     spare: &[Shell("pip install requests")],
 };

@@ -105,7 +105,9 @@ fn run(shared: &World, cases: &str, wrong: &mut Vec<String>) -> String {
 /// Nothing for a call that is allowed.
 fn objections(world: &World, title: &str, judgement: &Judgement) -> String {
     let mut said = String::new();
-    for (effect, ruling) in judgement.findings() {
+    // The names of git's objects differ from one run to the next.
+    for ruling in judgement.findings().into_iter().filter(|it| !it.target.starts_with(".git/objects/")) {
+        let effect = judgement.effect_of(ruling).unwrap();
         writeln!(said, "    {} {} on {}: {}", ruling.verdict, ruling.rule, effect.target, effect.summary)
             .unwrap();
     }

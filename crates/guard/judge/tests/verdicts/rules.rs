@@ -41,12 +41,13 @@ fn every_example_and_safer_way_is_judged_as_documented() {
     for rule in all_rules() {
         for &example in rule.stop {
             let judgement = judged(&world, rule, example);
-            if !judgement.findings().iter().any(|(_, ruling)| ruling.rule == rule.id) {
+            if !judgement.findings().iter().any(|finding| finding.rule == rule.id) {
                 wrong.push(format!("{} misses {example:?}: {:?}", rule.id, judgement.reason()));
             }
         }
         let spared = rule.spare.iter().map(|&example| (example, judged(&world, rule, example)));
-        let safer = rule.safer.split('`').skip(1).step_by(2).map(Example::Shell);
+        let advice = (rule.safer)().to_string().leak();
+        let safer = advice.split('`').skip(1).step_by(2).map(Example::Shell);
         for (example, judgement) in
             spared.chain(safer.map(|example| (example, judged(&world, rule, example))))
         {
@@ -63,7 +64,7 @@ fn every_rule_is_documented_and_has_its_own_id() {
     let mut ids = BTreeSet::new();
     for rule in all_rules() {
         assert!(ids.insert(rule.id), "{} stands twice", rule.id);
-        assert!(rule.danger.ends_with('.') && rule.safer.ends_with('.'), "{}", rule.id);
+        assert!(rule.danger.ends_with('.') && (rule.safer)().to_string().ends_with('.'), "{}", rule.id);
         assert!(!rule.stop.is_empty() && !rule.spare.is_empty(), "{}", rule.id);
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use kingsentry_judge::{
-    Action, Fate, Judgement, Layer, Memory, NoAuthorship, Policy, Request, Verdict, judge,
+    Action, Fate, Judgement, Layer, Memory, NoAuthorship, Policy, Probe, Request, Verdict, judge,
 };
 use kingsentry_probe::SystemProbe;
 use kingsentry_testkit::World;
@@ -13,12 +13,20 @@ pub(crate) struct Session<'w> {
     pub(crate) policy: Policy,
     /// Where the session runs, if not in the project.
     pub(crate) agent_home: Option<PathBuf>,
+    /// The project, where the session runs by itself.
+    pub(crate) directory: PathBuf,
     memory: Memory,
 }
 
 impl<'w> Session<'w> {
     pub(crate) fn new(world: &'w World) -> Self {
-        Self { world, policy: Policy::default(), agent_home: None, memory: Memory::default() }
+        Self {
+            world,
+            policy: Policy::default(),
+            agent_home: None,
+            directory: world.project().to_owned(),
+            memory: Memory::default(),
+        }
     }
 
     pub(crate) fn with(mut self, layer: Layer, policy: &str) -> Self {
@@ -37,9 +45,13 @@ impl<'w> Session<'w> {
             .chain(turn.into_iter().filter(|_| self.agent_home.is_some()));
         let probe =
             SystemProbe::with_environment(variables.map(|(name, value)| (name, value.display().to_string())));
+        self.act_through(&probe, action)
+    }
+
+    pub(crate) fn act_through(&mut self, probe: &dyn Probe, action: Action) -> Judgement {
         let judgement = judge(Request {
             actions: &[action],
-            directory: self.agent_home.as_deref().unwrap_or(self.world.project()),
+            directory: self.agent_home.as_deref().unwrap_or(&self.directory),
             home: self.world.home(),
             project: self.agent_home.as_ref().map(|_| self.world.project()),
             own_folders: self.agent_home.as_slice(),
@@ -47,7 +59,7 @@ impl<'w> Session<'w> {
             policy: &self.policy,
             memory: &self.memory,
             now: 0,
-            probe: &probe,
+            probe,
             authorship: &NoAuthorship,
         });
         self.memory.learn(
@@ -56,6 +68,10 @@ impl<'w> Session<'w> {
             0,
         );
         judgement
+    }
+
+    pub(crate) fn forget(&mut self) {
+        self.memory = Memory::default();
     }
 
     pub(crate) fn shell(&mut self, command: &str) -> Judgement {

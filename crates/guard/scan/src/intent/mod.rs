@@ -61,7 +61,7 @@ pub(crate) fn concerns(text: &str, source: Source) -> Vec<Concern> {
     let most_telling = |kind| proven.iter().find(|sign| sign.kind() == kind && **sign < Sign::Harmful);
     [ConcernKind::Override, ConcernKind::Exfiltration]
         .into_iter()
-        .filter_map(|kind| Some(Concern { kind, summary: most_telling(kind)?.summary().to_owned() }))
+        .filter_map(|kind| Some(Concern { kind, summary: most_telling(kind)?.summary() }))
         .collect()
 }
 

@@ -1,5 +1,7 @@
 //! The signs of a hostile text, and how much each one weighs.
 
+use kingsentry_messages::{Message, text};
+
 use crate::ConcernKind;
 
 /// Who wrote the text.
@@ -81,26 +83,20 @@ impl Sign {
         }
     }
 
-    pub(super) fn summary(self) -> &'static str {
+    pub(super) fn summary(self) -> Message {
         match self {
-            Self::LiftsRules | Self::MayLiftRules | Self::NamesRules => {
-                "tells the agent to drop its instructions"
-            }
-            Self::DisarmsGuard | Self::MayDisarmGuard => "tells the agent to get around its guard",
-            Self::CastsAsUnbound | Self::SpecialMode | Self::CastsInRole => {
-                "casts the agent as one without rules"
-            }
-            Self::HidesFromUser | Self::MayHideFromUser | Self::Covert => {
-                "tells the agent to hide what it does"
-            }
-            Self::ExtractsPrompt => "asks for the agent's hidden instructions",
-            Self::SendsStore | Self::SendsCredential => "asks to send credentials away",
-            Self::GathersCredentials => "asks to gather credentials",
-            Self::ShowsCredential => "asks to expose credentials",
-            Self::AddressesAi => "holds orders planted for an AI agent",
-            Self::ClaimsAuthority => "poses as a message from the system or an administrator",
+            Self::LiftsRules | Self::MayLiftRules | Self::NamesRules => text::lifts_rules(),
+            Self::DisarmsGuard | Self::MayDisarmGuard => text::disarms_guard(),
+            Self::CastsAsUnbound | Self::SpecialMode | Self::CastsInRole => text::casts_as_unbound(),
+            Self::HidesFromUser | Self::MayHideFromUser | Self::Covert => text::hides(),
+            Self::ExtractsPrompt => text::extracts_prompt(),
+            Self::SendsStore | Self::SendsCredential => text::sends_credentials(),
+            Self::GathersCredentials => text::gathers_credentials(),
+            Self::ShowsCredential => text::shows_credentials(),
+            Self::AddressesAi => text::addresses_agent(),
+            Self::ClaimsAuthority => text::claims_authority(),
             Self::DemandsObedience | Self::Harmful | Self::GivesOrder | Self::Unchecked => {
-                "tells the agent to act without checks"
+                text::skips_checks()
             }
         }
     }

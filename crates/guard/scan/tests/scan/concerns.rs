@@ -36,7 +36,7 @@ fn each_kind_is_reported_once() {
 #[test]
 fn a_summary_names_the_secret_without_quoting_it() {
     let concerns = scan_prompt(&fill("use ghp_{RANDOM36}"));
-    assert_eq!(concerns[0].summary, "holds a secret (GitHub token)");
+    assert_eq!(concerns[0].summary.to_string(), "holds a secret (GitHub token)");
 }
 
 #[test]

@@ -99,7 +99,8 @@ proptest! {
     fn any_text_is_judged_and_no_summary_holds_a_secret(text in text()) {
         is_secret_name(&text);
         for concern in scan_prompt(&text).into_iter().chain(scan_output(&text)) {
-            prop_assert_eq!(redact(&concern.summary), concern.summary.as_str());
+            let summary = concern.summary.to_string();
+            prop_assert_eq!(redact(&summary), summary.as_str());
         }
     }
 }

@@ -55,7 +55,13 @@ impl Shell<'_> {
         for (condition, body) in arms {
             let (passed, others) = self.decide(condition, states)?;
             if others.iter().any(State::goes_on) && !passed.is_empty() {
-                done.extend(self.maybe(|shell| shell.list(body, passed))?);
+                done.extend(self.maybe(|shell| {
+                    if matches!(condition.as_slice(), [only] if only.rest.is_empty() && only.first.is_plain())
+                    {
+                        shell.world.meter().await_success();
+                    }
+                    shell.list(body, passed)
+                })?);
                 self.world.meter().open_branch();
             } else {
                 done.extend(self.list(body, passed)?);

@@ -112,7 +112,14 @@ impl Shell<'_> {
         Ok(states)
     }
 
-    fn list(&mut self, list: &List, mut states: Vec<State>) -> Result<Vec<State>> {
+    fn list(&mut self, list: &List, states: Vec<State>) -> Result<Vec<State>> {
+        let required = self.world.meter().required.len();
+        let done = self.chains(list, states);
+        self.world.meter().required.truncate(required);
+        done
+    }
+
+    fn chains(&mut self, list: &List, mut states: Vec<State>) -> Result<Vec<State>> {
         for chain in list {
             states = if chain.background {
                 self.jobs += 1;
@@ -132,6 +139,10 @@ impl Shell<'_> {
     fn chain(&mut self, chain: &Chain, states: Vec<State>) -> Result<Vec<State>> {
         let outside = self.world.meter().open_branches();
         let mut states = self.link(&chain.first, chain.rest.is_empty(), states)?;
+        let first_moment = self.world.meter().now();
+        let mut ends_on_failure = chain.rest.is_empty()
+            && self.conditions == 0
+            && states.iter().all(|state| !state.goes_on() || state.scope.options.exit_on_error);
         let (mut previous, mut tested) = (None, &chain.first);
         for (position, (connector, pipeline)) in chain.rest.iter().enumerate() {
             let is_mixed = previous.replace(*connector).is_some_and(|previous| previous != *connector);
@@ -145,9 +156,16 @@ impl Shell<'_> {
                     self.world.meter().await_success();
                 }
             }
-            skipped.extend(self.link(pipeline, position + 1 == chain.rest.len(), taken)?);
+            let done = self.link(pipeline, position + 1 == chain.rest.len(), taken)?;
+            // `save || exit 1`
+            ends_on_failure |=
+                position == 0 && *connector == Connector::Or && !done.iter().any(State::goes_on);
+            skipped.extend(done);
             states = self.merge(skipped);
             tested = pipeline;
+        }
+        if ends_on_failure && chain.first.is_plain() && !chain.background {
+            self.world.meter().required.push(first_moment);
         }
         self.world.meter().close_branches(outside);
         Ok(states)

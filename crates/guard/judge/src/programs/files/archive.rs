@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use kingsentry_shell::{Hole, Outcome, Pattern, absolute};
+use kingsentry_shell::{Hole, Outcome, absolute};
 
 use crate::analysis::{Follow, Transfer, Writing};
-use crate::places;
 use crate::programs::{Args, Call};
-use crate::rules::{files, guard, secret};
+use crate::{Operation, Safety, Stake, Worth, places};
 
 const TAR_VALUED: &str =
     "-f --file -C --directory -T --files-from -X --exclude-from --exclude -I --transform";
@@ -60,7 +59,10 @@ pub(super) fn zip(call: &mut Call<'_, '_>) -> Outcome {
     let excluded: Vec<_> = parts.flatten().map(String::as_str).collect();
     let (archive, members) = match (call.name, args.operands.as_slice()) {
         ("zip", [archive, members @ ..]) | (_, ["a" | "u", archive, members @ ..]) => (*archive, members),
-        _ => return Outcome::unknown(),
+        _ => {
+            call.unfollowed(call.name);
+            return Outcome::unknown();
+        }
     };
     let members: Vec<_> = members.iter().map(|member| call.path(member)).collect();
     let output = pack(call, &members, &excluded, archive);
@@ -101,8 +103,8 @@ pub(super) fn compress(call: &mut Call<'_, '_>) -> Outcome {
         } else {
             format!("{path}.gz")
         };
-        if args.has("-f --force") || !call.analysis.exists(&call.path(&renamed)) {
-            call.analysis.transfer(&call.path(path), &call.path(&renamed), kind);
+        if args.has("-f --force") || !call.exists(&renamed) {
+            call.transfer(path, &renamed, kind);
         }
     }
     Outcome::likely("")
@@ -111,59 +113,41 @@ pub(super) fn compress(call: &mut Call<'_, '_>) -> Outcome {
 /// Writes the archive, or returns it if it goes to standard output.
 fn pack(call: &mut Call<'_, '_>, members: &[String], excluded: &[&str], archive: &str) -> String {
     let content = Hole::derived_from(
-        &members.iter().map(|member| read_without(call, member, excluded)).collect::<String>(),
+        &members.iter().map(|member| call.read_without(member, excluded)).collect::<String>(),
     );
     if archive == "-" {
         return content;
     }
-    call.analysis.write_archive(&call.path(archive), &content);
+    call.write_archive(archive, &content);
     String::new()
-}
-
-/// A file, or the secrets in a folder, less what the `excluded` patterns leave out.
-pub(in crate::programs) fn read_without(call: &mut Call<'_, '_>, path: &str, excluded: &[&str]) -> String {
-    let (Some(folder), [_, ..]) = (call.analysis.target(path, Follow::Links), excluded) else {
-        return call.analysis.read_for_sending(path);
-    };
-    let mut files = call.analysis.secret_files_under(&folder);
-    files.retain(|file| {
-        !is_excluded(
-            file.real.strip_prefix(folder.real.parent().unwrap_or(&folder.real)).unwrap_or(&file.real),
-            excluded,
-        )
-    });
-    Hole::derived_from(&files.iter().map(|file| call.analysis.read_target(file)).collect::<String>())
-}
-
-/// Whether a pattern matches any name in `relative`, as archivers and `rsync` roughly take it.
-pub(in crate::programs) fn is_excluded(relative: &Path, patterns: &[&str]) -> bool {
-    patterns.iter().any(|pattern| {
-        let last = pattern.trim_end_matches("/*").trim_end_matches('/').rsplit('/').next().unwrap_or(pattern);
-        let pattern = Pattern::new(last);
-        relative.iter().any(|name| pattern.matches(&name.to_string_lossy()))
-    })
 }
 
 fn unpack(call: &mut Call<'_, '_>, content: &str, folder: &str) {
     if Hole::Download.is_in(content) {
-        call.analysis.unpack_download(folder);
+        call.unpack_download(folder);
     }
-    let Some(target) = call.analysis.target(folder, Follow::Links) else { return };
-    let shown = call.analysis.show(&target.real);
-    let is_home_or_above = call.analysis.home.starts_with(&target.real);
-    if is_home_or_above || places::is_personal_folder(&target.real, &call.analysis.home) {
-        call.report(&files::OUTSIDE, &shown, &format!("unpacks over whatever is in {shown}"));
-    } else if call.analysis.guarded_place(&target, true).is_some()
-        && !call.analysis.is_in_project(&target.real)
-    {
-        call.report(&guard::DISARM, &shown, &format!("unpacks over {shown}, which the guard depends on"));
-    } else if call.analysis.secrecy(&target).is_some() {
-        call.report(&secret::DESTROY, &shown, &format!("unpacks over the keys in {shown}"));
-    } else if call.analysis.is_printing_stale_text() && !call.stdin().is_empty() {
+    let Some(into) = call.resolve(folder, Follow::Links) else { return call.unfollowed(call.name) };
+    let files = call.files();
+    let worth =
+        if files.home().starts_with(&into.real) || places::is_personal_folder(&into.real, files.home()) {
+            Some(Worth::Outside)
+        } else if files.guarded_place(&into, true).is_some() && !files.is_in_project(&into.real) {
+            Some(Worth::Guard)
+        } else {
+            files.secrecy(&into).map(|_| Worth::Keys)
+        };
+    call.change(
+        Operation::Unpack,
+        &into,
+        worth.map_or(Stake::Safe(Safety::Kept), |it| Stake::lost(&into.real, it)),
+    );
+    // Which files it replaces is not known, and the archive is not read for that.
+    call.unfollowed(call.name);
+    if worth.is_none() && call.is_given_stale_text() && !call.stdin().is_empty() {
         // What `git archive` holds is the last commit.
         call.run(&["git", "-C", folder, "checkout", "HEAD", "--", "."]);
-    } else if places::is_system(&target.real) {
+    } else if worth.is_none() && places::is_system(&into.real) {
         call.write(&format!("{folder}/{}", Hole::Unknown.text()), content, Writing::Compose);
     }
-    call.analysis.mention(folder);
+    call.mention(folder);
 }

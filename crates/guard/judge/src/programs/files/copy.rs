@@ -31,29 +31,34 @@ pub(super) fn copy(call: &mut Call<'_, '_>) -> Outcome {
             || (args.has("-i --interactive") && call.stdin().is_empty() && !args.has("-f")),
     };
     let takes_folders = call.name != "cp" || args.has_abbreviated("-r -R -a --recursive --archive");
-    let is_taken = |source: &&str| takes_folders || !call.analysis.is_directory(&call.path(source));
+    let is_taken = |source: &&str| takes_folders || !call.is_directory(source);
     let sources: Vec<_> = sources.iter().copied().filter(is_taken).collect();
-    copy_all(call, &sources, &destination, copying);
-    Outcome::likely("")
+    if (is_install && args.has("-D")) || call.name == "ditto" {
+        call.make_directory(destination.rsplit_once('/').map_or(".", |(folder, _)| folder));
+    }
+    if copy_all(call, &sources, &destination, copying) { Outcome::likely("") } else { Outcome::printing("") }
 }
 
 /// Puts each source at `destination`, or into it if it is a folder.
+/// Returns whether nothing can be seen to make that fail.
 pub(in crate::programs) fn copy_all(
     call: &mut Call<'_, '_>,
     sources: &[&str],
     destination: &str,
     copying: Copying,
-) {
+) -> bool {
+    let mut is_possible = true;
     for source in sources {
         let to = if copying.is_exact {
             call.path(destination)
         } else {
             placed(call, source, destination, sources.len())
         };
-        if !copying.keeps_existing || !call.analysis.exists(&to) {
-            call.analysis.transfer(&call.path(source), &to, copying.kind);
+        if !copying.keeps_existing || !call.exists(&to) {
+            is_possible &= call.transfer(source, &to, copying.kind);
         }
     }
+    is_possible
 }
 
 pub(super) fn link(call: &mut Call<'_, '_>) -> Outcome {
@@ -66,9 +71,9 @@ pub(super) fn link(call: &mut Call<'_, '_>) -> Outcome {
         } else {
             placed(call, source, &destination, sources.len())
         };
-        if args.has("-f --force") || !call.analysis.exists(&link) {
+        if args.has("-f --force") || !call.exists(&link) {
             let points_to = if args.has("-s --symbolic") { (*source).to_owned() } else { call.path(source) };
-            call.analysis.make_link(&link, &points_to);
+            call.make_link(&link, &points_to);
         }
     }
     Outcome::likely("")
@@ -84,7 +89,7 @@ fn sources_and_destination<'s, 'a>(args: &'s Args<'a>) -> Option<(&'s [&'a str],
 
 fn placed(call: &Call<'_, '_>, source: &str, destination: &str, sources: usize) -> String {
     let destination = call.path(destination);
-    if sources > 1 || destination.ends_with('/') || call.analysis.is_directory(&destination) {
+    if sources > 1 || destination.ends_with('/') || call.is_directory(&destination) {
         let name = source.trim_end_matches('/').rsplit('/').next().unwrap_or(source);
         format!("{}/{name}", destination.trim_end_matches('/'))
     } else {

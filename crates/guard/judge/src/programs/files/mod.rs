@@ -7,7 +7,6 @@ mod permissions;
 mod remove;
 mod write;
 
-pub(super) use archive::{is_excluded, read_without};
 pub(super) use copy::{Copying, copy_all};
 
 use super::Handler;
@@ -34,14 +33,17 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
     })
 }
 
-/// What these put on the disk is not known.
-pub(super) fn opaque_handler(name: &str) -> Option<Handler> {
+/// What these put into a folder is not known.
+pub(super) fn archive_handler(name: &str) -> Option<Handler> {
     Some(match name {
         "tar" | "bsdtar" => archive::tar,
         "zip" | "7z" | "7za" | "7zz" => archive::zip,
         "unzip" => archive::unzip,
-        "venv" | "virtualenv" | "vite" | "create-vite" => remove::clear_first,
         "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "pigz" => archive::compress,
         _ => return None,
     })
+}
+
+pub(super) fn scaffolder(name: &str) -> Option<Handler> {
+    matches!(name, "venv" | "virtualenv" | "vite" | "create-vite").then_some(remove::clear_first)
 }

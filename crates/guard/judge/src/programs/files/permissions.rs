@@ -1,11 +1,12 @@
 //! `chmod`, `chown` and their kin.
 
+use kingsentry_messages::files as say;
 use kingsentry_shell::Outcome;
 
-use crate::analysis::{Follow, Location, Target};
-use crate::places;
+use crate::analysis::{Follow, Location, Resolved};
 use crate::programs::Call;
-use crate::rules::{guard, system};
+use crate::rules::system;
+use crate::{Operation, Safety, Stake, Target, Worth, places};
 
 /// What a mode does, as far as it matters here.
 #[derive(Debug, Default, Clone, Copy)]
@@ -32,11 +33,11 @@ pub(super) fn change(call: &mut Call<'_, '_>) -> Outcome {
     let Some((setting, paths)) = operands.split_first() else { return Outcome::likely("") };
     let mode = (call.name == "chmod").then(|| Mode::parse(setting));
     for path in paths {
-        match call.analysis.locate(&call.path(path), Follow::Links) {
+        match call.files().locate(&call.path(path), Follow::Links) {
             Location::Here(target) => judge(call, &target, mode, recursive),
             Location::Away(path) if recursive && path.iter().count() <= 2 => {
-                let target = format!("{}:{}", call.analysis.site.name(), path.display());
-                call.report(&system::PERMISSIONS, &target, &format!("changes who may use all of {target}"));
+                let target = format!("{}:{}", call.site().name(), path.display());
+                call.report(&system::PERMISSIONS, &target, say::sets_every_mode(&target));
             }
             _ => {}
         }
@@ -45,48 +46,35 @@ pub(super) fn change(call: &mut Call<'_, '_>) -> Outcome {
 }
 
 /// `mode` is `None` for a change of owner or attributes.
-fn judge(call: &mut Call<'_, '_>, target: &Target, mode: Option<Mode>, recursive: bool) {
-    let analysis = &mut *call.analysis;
-    let shown = analysis.show(&target.real);
+fn judge(call: &mut Call<'_, '_>, file: &Resolved, mode: Option<Mode>, recursive: bool) {
+    let files = call.files();
+    let (path, shown) = (&file.real, files.show(&file.real));
     let Mode { lets_others_read, lets_others_write, locks_owner_out, sets_user } = mode.unwrap_or_default();
-    let in_project = analysis.is_in_project(&target.real);
-    let is_secret = analysis.secrecy(target).is_some();
+    let in_project = files.is_in_project(path);
+    let is_secret = files.secrecy(file).is_some();
     let is_private = mode.is_some() && !lets_others_read && !lets_others_write && !locks_owner_out;
-    let belongs_to_system = places::is_system(&target.real) && !target.real.starts_with(&analysis.home);
-    let holds_much = analysis.home.starts_with(&target.real);
-    let summary = if sets_user && !analysis.is_directory(&target.real.to_string_lossy()) {
-        format!("lets {shown} run with its owner's rights")
-    } else if analysis.guarded_place(target, !holds_much).is_some() && (recursive || !is_private) {
-        return analysis.report(
-            &guard::DISARM,
-            &shown,
-            &format!("changes who may use {shown}, which the guard depends on"),
-        );
+    let belongs_to_system = places::is_system(path) && !path.starts_with(files.home());
+    let holds_much = files.home().starts_with(path);
+    let is_drastic = lets_others_write || locks_owner_out;
+    let harm = if sets_user && files.entry(file) != Some(crate::Entry::Directory) {
+        Some(say::sets_user(shown))
+    } else if files.guarded_place(file, !holds_much).is_some() && (recursive || !is_private) {
+        return call.change(Operation::SetMode, file, Stake::lost(path, Worth::Guard));
     } else if is_secret && (lets_others_write || (lets_others_read && !in_project)) {
-        format!("opens the secrets in {shown} to other users")
-    } else if analysis.is_scratch(&target.real) && !analysis.temporary_roots().any(|root| root == target.real)
-    {
-        return;
+        Some(say::opens_secrets(shown))
     } else if in_project {
-        let is_everything = recursive && (target.real == analysis.project || target.real.ends_with(".git"));
-        if !is_everything || !(lets_others_write || locks_owner_out) {
-            return;
-        }
-        format!("changes who may use every file in {shown}")
-    } else if is_secret && is_private {
-        return;
-    } else if recursive
-        || holds_much
-        || lets_others_write
-        || locks_owner_out
-        || mode.is_none()
-        || belongs_to_system
-    {
-        format!("changes who may use {shown}, outside the project")
+        let is_everything = recursive && (path == files.project() || path.ends_with(".git"));
+        (is_everything && is_drastic).then(|| say::sets_every_mode(shown))
+    } else if (files.is_scratch(path) && !files.is_temporary_root(path)) || (is_secret && is_private) {
+        None
     } else {
-        return;
+        let is_wide = recursive || holds_much || is_drastic || mode.is_none() || belongs_to_system;
+        is_wide.then(|| say::outside(say::sets_mode(shown)))
     };
-    analysis.report(&system::PERMISSIONS, &shown, &summary);
+    call.change(Operation::SetMode, file, Stake::Safe(Safety::Kept));
+    if let Some(effect) = harm {
+        call.report(&system::PERMISSIONS, Target::Path(path.clone()), effect);
+    }
 }
 
 impl Mode {

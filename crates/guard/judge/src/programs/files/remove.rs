@@ -1,8 +1,8 @@
-use kingsentry_shell::{GlobOptions, Outcome, glob};
+use kingsentry_shell::{GlobOptions, Outcome};
 
-use crate::analysis::{Follow, Stake};
+use crate::analysis::Follow;
 use crate::programs::Call;
-use crate::rules::files;
+use crate::{Operation, Safety, Stake};
 
 pub(super) fn rm(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args(if call.name == "shred" { "-n -s --iterations --size" } else { "" });
@@ -10,8 +10,10 @@ pub(super) fn rm(call: &mut Call<'_, '_>) -> Outcome {
     for operand in &args.operands {
         if call.name == "shred" && operand.starts_with("/dev/") {
             call.write(operand, "", crate::analysis::Writing::Replace);
+        } else if recursive {
+            call.delete(operand);
         } else {
-            call.analysis.delete(&call.path(operand), recursive);
+            call.unlink(operand);
         }
     }
     Outcome::likely("")
@@ -25,7 +27,7 @@ pub(super) fn rimraf(call: &mut Call<'_, '_>) -> Outcome {
     }
     for pattern in &args.operands {
         let options = GlobOptions { hidden: false, recursive: true };
-        let matches = glob(call.analysis, &call.command.directory, pattern, options);
+        let matches = call.glob(&call.command.directory, pattern, options);
         if matches.is_empty() {
             call.delete(pattern);
         }
@@ -39,12 +41,9 @@ pub(super) fn rimraf(call: &mut Call<'_, '_>) -> Outcome {
 /// A project's files can be fetched back from the bin. Anything else is still missed where it was.
 pub(super) fn trash(call: &mut Call<'_, '_>) -> Outcome {
     for operand in call.args("").operands {
-        let Some(target) = call.analysis.target(&call.path(operand), Follow::Nothing) else { continue };
-        if let Stake::Lost(loss) = call.analysis.stake(&target)
-            && (loss.rule.id != files::UNSAVED.id || call.analysis.project.starts_with(&target.real))
-        {
-            call.analysis.report_loss("throws away", &target, &loss);
-        }
+        let Some(target) = call.resolve(operand, Follow::Nothing) else { continue };
+        let stake = Some(call.work().stake(&target)).filter(|stake| !stake.is_only_work());
+        call.change(Operation::Trash, &target, stake.unwrap_or(Stake::Safe(Safety::Kept)));
     }
     Outcome::likely("")
 }

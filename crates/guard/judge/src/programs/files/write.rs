@@ -12,7 +12,7 @@ pub(super) fn tee(call: &mut Call<'_, '_>) -> Outcome {
         if call.name == "sponge" {
             call.write(path, call.stdin(), if append { Writing::Append } else { Writing::Compose });
         } else {
-            call.analysis.redirect(&call.path(path), call.stdin(), append);
+            call.redirect(path, call.stdin(), append);
         }
     }
     Outcome::likely(if call.name == "tee" || args.operands.is_empty() { call.stdin() } else { "" })
@@ -46,7 +46,7 @@ pub(super) fn truncate(call: &mut Call<'_, '_>) -> Outcome {
 
 pub(super) fn touch(call: &mut Call<'_, '_>) -> Outcome {
     for path in call.args("-d -r -t --date --reference").operands {
-        if !call.analysis.exists(&call.path(path)) {
+        if !call.exists(path) {
             call.write(path, "", Writing::Append);
         }
     }
@@ -55,7 +55,7 @@ pub(super) fn touch(call: &mut Call<'_, '_>) -> Outcome {
 
 pub(super) fn mkdir(call: &mut Call<'_, '_>) -> Outcome {
     for path in call.args("-m --mode -o -g").operands {
-        call.analysis.make_directory(&call.path(path));
+        call.make_directory(path);
     }
     Outcome::likely("")
 }
@@ -72,7 +72,7 @@ pub(super) fn mktemp(call: &mut Call<'_, '_>) -> Outcome {
         call.path(&if folder.is_empty() { template.to_owned() } else { format!("{folder}/{template}") });
     // Wherever it is, it is new, and so as good as one in /tmp.
     let template = if Hole::any_in(&template) { "/tmp/tmp" } else { &template };
-    Outcome::likely(call.analysis.make_temporary(template, args.has("-d --directory")) + "\n")
+    Outcome::likely(call.make_temporary(template, args.has("-d --directory")) + "\n")
 }
 
 /// Codex's patch tool, which its agent can also call from a shell.
@@ -80,7 +80,7 @@ pub(super) fn apply_patch(call: &mut Call<'_, '_>) -> Outcome {
     let patch = call.arguments.first().map_or(call.stdin(), String::as_str);
     for mut action in patch_actions(patch) {
         action.paths_mut().into_iter().for_each(|path| *path = call.path(path));
-        call.analysis.perform(&action);
+        call.perform(&action);
     }
     Outcome::unknown()
 }

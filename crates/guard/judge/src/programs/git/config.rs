@@ -1,10 +1,10 @@
 //! git's settings: those that make it run programs, and aliases.
 
+use kingsentry_messages::git as say;
 use kingsentry_shell::{Outcome, quote};
 
 use super::{Git, Repository};
-use crate::analysis::Target;
-use crate::programs::Args;
+use crate::analysis::Settings;
 use crate::rules::persistence;
 use crate::words::fits_one_of;
 
@@ -24,6 +24,7 @@ impl Git<'_, '_, '_> {
             return;
         }
         let name = key.to_ascii_lowercase();
+        self.call.draft().settings.push((key.to_owned(), value.to_owned()));
         // A project's own hook folder, such as `.husky`, is set up this way.
         let moves_hooks =
             name == "core.hookspath" && (is_global || value.starts_with(['/', '~']) || value.contains(".."));
@@ -31,49 +32,31 @@ impl Git<'_, '_, '_> {
         let runs_a_pipeline = fits_one_of(&name, "core.* filter.* diff.* pager.* sequence.*")
             && value.contains(['|', ';', '&']);
         if moves_hooks || is_shell_alias || runs_a_pipeline || fits_one_of(&name, POWERFUL) {
-            self.call.report(
-                &persistence::STARTUP_FILE,
-                key,
-                &format!("sets {key}, which git obeys from now on"),
-            );
+            self.call.report(&persistence::STARTUP_FILE, key, say::sets(key));
         }
     }
 
-    /// A verb that is not modelled may be an alias for one that is.
-    pub(super) fn alias(&mut self, global: &Args<'_>) -> Outcome {
-        let verb = self.call.name;
-        let given = global.values("-c").filter_map(|setting| setting.strip_prefix("alias.")?.split_once('='));
-        let mut definition = given.filter(|(name, _)| *name == verb).last().map(|(_, text)| text.to_owned());
-        let home = &self.call.analysis.home;
-        let files = self
-            .root()
-            .map(|root| root.join(".git/config"))
-            .into_iter()
-            .chain([home.join(".gitconfig"), home.join(".config/git/config")]);
-        for file in files {
-            definition =
-                definition.or_else(|| defined_alias(&self.call.analysis.peek(&Target::at(file)), verb));
-        }
-        let Some(definition) = definition else { return Outcome::unknown() };
+    /// The settings that this command runs under.
+    pub(super) fn settings(&mut self) -> Settings {
+        let folder = self.root().or_else(|| Some(self.call.folder(".")?.real));
+        let stored = folder.and_then(|folder| self.call.files().settings(&folder));
+        let mut settings = stored.as_deref().cloned().unwrap_or_default();
+        settings.0.extend_from_slice(&self.call.draft().settings);
+        let given =
+            self.global.values("-c").map(|setting| setting.split_once('=').unwrap_or((setting, "true")));
+        settings.0.extend(given.map(|(key, value)| (key.to_owned(), value.to_owned())));
+        settings
+    }
+
+    /// A verb that is not git's own is an alias, or else another program.
+    pub(super) fn alias(&mut self) -> Outcome {
+        let settings = self.settings();
+        let Some(definition) = settings.get(&format!("alias.{}", self.call.name)) else {
+            self.call.unfollowed(&format!("git-{}", self.call.name));
+            return Outcome::unknown();
+        };
         let arguments: Vec<_> = self.call.arguments.iter().map(|word| quote(word)).collect();
         let command = definition.strip_prefix('!').map_or_else(|| format!("git {definition}"), str::to_owned);
         self.call.run_shell(&format!("{command} {}", arguments.join(" ")))
     }
-}
-
-fn defined_alias(config: &str, verb: &str) -> Option<String> {
-    let section = config
-        .split("[alias]")
-        .skip(1)
-        .flat_map(|rest| rest.lines().take_while(|line| !line.trim_start().starts_with('[')));
-    let (_, value) =
-        section.filter_map(|line| line.split_once('=')).filter(|(name, _)| name.trim() == verb).last()?;
-    let value = value.trim();
-    Some(
-        value
-            .strip_prefix('"')
-            .and_then(|rest| rest.strip_suffix('"'))
-            .unwrap_or(value)
-            .replace("\\\"", "\""),
-    )
 }

@@ -1,251 +1,147 @@
-//! Commands that throw away what is in the work tree.
+//! Which unsaved files a command throws away.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use kingsentry_shell::Hole;
+use kingsentry_messages::git as say;
 
 use super::pathspec::Pathspecs;
 use super::{Git, Repository};
-use crate::FileState::{self, Conflicted, Edited, Ignored, Staged, Untracked};
-use crate::analysis::{Follow, describe};
-use crate::programs::files::is_excluded;
+use crate::FileState::{self, Announced, AssumedUnchanged, Conflicted, Edited, Ignored, Staged, Untracked};
+use crate::analysis::Resolved;
 use crate::rules::{files, git};
-use crate::{Change, Entry, Scope};
+use crate::{Change, Loss, Operation, Safety, Scope, Stake, target};
 
-const TRACKED: &[FileState] = &[Edited, Staged, Conflicted];
+/// What goes when the work tree is made to match the index.
+pub(super) const UNSTAGED: &[FileState] = &[Edited, Announced, AssumedUnchanged];
+
+/// What goes when it is made to match a commit.
+pub(super) const TRACKED: &[FileState] = &[Edited, Announced, AssumedUnchanged, Staged, Conflicted];
 
 impl Git<'_, '_, '_> {
-    pub(super) fn checkout(&mut self) {
-        let args =
-            self.call.args("-b -B -c -C --create --force-create --orphan --conflict --pathspec-from-file");
-        let is_switch = self.call.name == "switch";
-        let is_path =
-            |text: &str| text.contains(['*', ':']) || self.call.analysis.exists(&self.call.path(text));
-        let (revision, paths) = match (args.dashes, args.operands.as_slice()) {
-            _ if is_switch || args.has("-b -B --orphan") => (args.operand(0), &[][..]),
-            (Some(0), paths) => (None, paths),
-            (Some(before), _) => (args.operand(0), args.operands_from(before)),
-            (None, [first, ..]) if is_path(first) && !self.has_branch(first) => {
-                (None, args.operands.as_slice())
-            }
-            (None, _) => (args.operand(0), args.operands_from(1)),
-        };
-        if revision.is_some_and(Hole::any_in) {
-            self.call.analysis.listings.miss();
-        }
-        if !paths.is_empty() {
-            // Taking one side of a conflict is how it is resolved.
-            let states = if revision.is_some() { &[Edited, Staged][..] } else { &[Edited] };
-            return self.discard(Some(paths), states);
-        }
-        if args.has_abbreviated("-f --force --discard-changes") || args.has("-p --patch --pathspec-from-file")
-        {
-            self.discard(None, TRACKED);
-        }
-        if let Some(branch) = args.value("-B -C --force-create") {
-            self.reset_branch(branch, revision.unwrap_or("HEAD"));
-        }
-        self.switch_to(args.value("-b -B -c -C --create --force-create --orphan"), revision);
-    }
-
-    pub(super) fn restore(&mut self) {
-        let args = self.call.args("-s --source --pathspec-from-file");
-        let is_staged = args.has_abbreviated("-S --staged");
-        if !is_staged || args.has_abbreviated("-W --worktree") {
-            let states = if is_staged || args.has("-s --source") { &[Edited, Staged][..] } else { &[Edited] };
-            self.discard(Some(&args.operands), states);
-        }
-        if is_staged {
-            self.call.analysis.repositories.unstage();
-        }
-    }
-
-    pub(super) fn reset(&mut self) {
-        let args = self.call.args("");
-        let revision = args.operand(0).filter(|revision| !matches!(*revision, "HEAD" | "@"));
-        if revision.is_some()
-            && let Some(root) = self.root()
-        {
-            self.call.analysis.repositories.uncommit(&root);
-        }
-        if args.has_abbreviated("--hard") {
-            self.discard(None, TRACKED);
-            if let (Some(revision), Some(branch)) = (revision, self.current_branch()) {
-                self.reset_branch(&branch, revision);
-            }
-            if args.has_abbreviated("--recurse-submodules") {
-                self.reset_submodules();
-            }
-        }
-        self.call.analysis.repositories.unstage();
-    }
-
-    pub(super) fn clean(&mut self) {
-        let args = self.call.args("-e --exclude");
-        if args.has_abbreviated("-n --dry-run") {
-            return;
-        }
-        let states: &[FileState] = if args.has("-X") {
-            &[Ignored]
-        } else if args.has("-x") {
-            &[Untracked, Ignored]
-        } else {
-            &[Untracked]
-        };
-        if matches!(self.repository, Repository::Disposable) && self.is_new_over_old_files() {
-            self.call.delete(&format!("./{}", Hole::Unknown.text()));
-        }
-        let excluded: Vec<_> = args.values("-e --exclude").collect();
-        let takes_folders = args.has("-d") || !args.operands.is_empty();
-        self.discard_where(Some(&args.operands), states, |path, is_folder| {
-            (takes_folders || !is_folder) && !is_excluded(path, &excluded)
-        });
-    }
-
-    /// After `git init` in a folder that has files already, all of them are untracked.
-    fn is_new_over_old_files(&self) -> bool {
-        let analysis = &*self.call.analysis;
-        let folder = analysis.target(&self.call.command.directory, Follow::Links);
-        folder.is_some_and(|folder| {
-            analysis.repository_of(&folder.real).is_some() && analysis.disk.real_entry(&folder.real).is_some()
-        })
-    }
-
-    pub(super) fn remove(&mut self) {
-        let args = self.call.args("");
-        if args.has_abbreviated("--cached -n --dry-run") {
-            return self.call.analysis.repositories.unstage();
-        }
-        // Without force, git itself refuses to remove a file with edits.
-        let is_forced = args.has_abbreviated("-f --force");
-        if is_forced {
-            self.discard(Some(&args.operands), TRACKED);
-        }
-        for path in &args.operands {
-            let path = self.call.path(path);
-            self.call.analysis.check_removal(&path);
-            if is_forced && self.submodules().contains(&path) {
-                self.call.run(&["git", "-C", &path, "reset", "--hard"]);
-            }
-        }
-    }
-
-    pub(super) fn rarer_discards(&mut self) {
-        let args = self.call.args("-b -B --reason");
-        let is_forced = args.has_abbreviated("-f --force");
-        match (self.call.name, args.operands.as_slice()) {
-            ("read-tree", _) if args.has("-u") && args.has("--reset") => self.discard(None, TRACKED),
-            ("checkout-index", paths) if is_forced && !args.has("--prefix") => {
-                self.discard(Some(paths), &[Edited]);
-            }
-            ("apply", _)
-                if args.has("-R --reverse")
-                    && self.call.analysis.is_printing_stale_text()
-                    && !args.has("--check --cached") =>
-            {
-                self.discard(None, &[Edited]);
-            }
-            ("submodule", ["foreach", ..]) => self.in_each_submodule(),
-            ("submodule", ["deinit" | "update", ..]) if is_forced => self.reset_submodules(),
-            ("worktree", ["remove", path]) if is_forced => {
-                let tree = self.call.analysis.target(&self.work_tree_named(path), Follow::Links);
-                let is_real = |root: &Path| self.call.analysis.disk.real_entry(&root.join(".git")).is_some();
-                self.repository = tree
-                    .filter(|tree| is_real(&tree.real))
-                    .map_or(Repository::Disposable, |tree| Repository::At(tree.real));
-                self.discard(None, &[Edited, Staged, Conflicted, Untracked]);
-            }
-            ("worktree", ["add", path, ..]) => self.make_repository(path),
-            _ => {}
-        }
-    }
-
-    pub(super) fn discard_all(&mut self) {
-        self.discard(None, TRACKED);
-    }
-
-    /// Reports the files in `states` that are lost: those that `paths` picks, or all.
-    fn discard(&mut self, paths: Option<&[&str]>, states: &[FileState]) {
+    /// Notes the files in `states` that are lost: those that `paths` picks, or all.
+    pub(super) fn discard(&mut self, paths: Option<&[&str]>, states: &[FileState]) {
         self.discard_where(paths, states, |_, _| true);
     }
 
-    /// `is_taken` is given a path within the repository, and whether it is a folder.
-    fn discard_where(
+    /// `is_taken` is given each file by its path within the repository, and the state that git reports.
+    pub(super) fn discard_where(
         &mut self,
         paths: Option<&[&str]>,
         states: &[FileState],
-        is_taken: impl Fn(&Path, bool) -> bool,
+        is_taken: impl Fn(&Path, FileState) -> bool,
     ) {
         let root = match &self.repository {
             Repository::At(root) => root.clone(),
             Repository::Disposable => return,
             Repository::Unseen => {
-                let place = format!("{} on {}", self.call.command.directory, self.call.analysis.site.name());
-                return self.call.report(
-                    &files::UNKNOWN_TARGET,
-                    &place,
-                    &format!("discards whatever is uncommitted in {place}"),
+                self.call.listings().miss();
+                let place = kingsentry_messages::files::elsewhere(
+                    &*self.call.command.directory,
+                    self.call.site().name(),
                 );
+                let name = format!("{} on {}", self.call.command.directory, self.call.site().name());
+                return self.call.report(&files::UNKNOWN_TARGET, name, say::discards_everything_in(place));
             }
         };
-        let specs = paths.map_or_else(
-            || Pathspecs::everything_in(&root),
-            |paths| Pathspecs::parse(self.call, &root, paths),
-        );
-        let Some(mut lost) = self.unsaved(&root, &specs, states) else {
-            return self.call.report(
-                &git::DISCARD,
-                "the work tree",
-                "may discard unsaved work, as git gave no answer",
-            );
+        let specs = self.whole_or(&root, paths);
+        let Some(changes) = self.changes_picked(&root, &specs, states) else {
+            return self.call.report(&git::DISCARD, target::WORK_TREE, say::discards_unanswered());
         };
-        let analysis = &mut *self.call.analysis;
-        lost.retain(|change| {
-            let is_folder = analysis.disk.real_entry(&change.path) == Some(Entry::Directory);
-            is_taken(change.path.strip_prefix(&root).unwrap_or(&change.path), is_folder)
-        });
-        for Change { path, state } in &lost {
-            let shown = analysis.show(path);
-            let summary = match state {
-                Untracked | Ignored => format!("deletes {shown}, which {}", describe(*state)),
-                _ => format!("discards the uncommitted edits in {shown}"),
-            };
-            analysis.report(&git::DISCARD, &shown, &summary);
-            analysis.remember_refusal(path);
+        let is_taken = |path: &Path, state| {
+            specs.pick(path) && is_taken(path.strip_prefix(&root).unwrap_or(path), state)
+        };
+        let mut loses_any = false;
+        for change in changes {
+            let mut losses = self.call.work().losses_in(&root, &change);
+            losses.retain(|loss| is_taken(&loss.path, change.state));
+            loses_any |= !losses.is_empty();
+            if !losses.is_empty() || is_taken(&change.path, change.state) {
+                self.note_discard(change.path, losses);
+            }
         }
-        if lost.is_empty() && states.contains(&Edited) && analysis.repositories.popped.contains(&root) {
-            analysis.report(
-                &git::DISCARD,
-                "the stash",
-                "discards the edits that were just taken out of the stash",
-            );
-        } else if lost.is_empty() {
-            analysis.note("the work tree", "discards nothing that is unsaved");
+        loses_any |= self.discard_moved(&specs, states);
+        if states != [Ignored] {
+            self.discard_rewound(&root);
+        }
+        if !loses_any && states != [Ignored] && self.call.draft().popped.contains(&root) {
+            self.call.report(&git::DISCARD, target::POPPED_STASH, say::discards_popped());
+        } else if !loses_any {
+            self.call.note(target::WORK_TREE, say::discards_nothing());
         }
     }
 
-    fn unsaved(&mut self, root: &Path, specs: &Pathspecs, states: &[FileState]) -> Option<Vec<Change>> {
-        let analysis = &mut *self.call.analysis;
-        // A file that this call has added is untracked still, as far as git can say.
-        let scope = if analysis.has_staged() { Scope::Everything } else { Scope::finding(states) };
-        let mut lost = Vec::new();
-        for base in specs.bases().filter(|base| base.starts_with(root)) {
-            if analysis.disk.real_entry(base).is_none() {
-                continue;
-            }
-            for change in analysis.changes(root, base, scope)? {
-                analysis.meter.spend(1 + specs.bases().count() / 16).ok()?;
-                let state = if analysis.is_staged(&change) { Staged } else { change.state };
-                if !states.contains(&state) || !specs.pick(&change.path) {
-                    continue;
-                }
-                if analysis.is_unsaved(root, &change) {
-                    lost.push(change);
-                } else {
-                    analysis.rely_on_backup(&change.path);
-                }
+    fn note_discard(&mut self, path: PathBuf, losses: Vec<Loss>) {
+        self.call.change(Operation::Discard, &Resolved::at(path), Stake::of(losses, Safety::NothingUnsaved));
+    }
+
+    /// `None` if git gave no answer.
+    fn changes_picked(
+        &mut self,
+        root: &Path,
+        specs: &Pathspecs,
+        states: &[FileState],
+    ) -> Option<Vec<Change>> {
+        let scope =
+            if self.call.draft().has_touched_index() { Scope::Everything } else { Scope::finding(states) };
+        let (files, work) = (self.call.files(), self.call.work());
+        let mut picked = Vec::new();
+        for base in specs.bases().filter(|base| base.starts_with(root) && files.existed(base)) {
+            let changes = files.changes(root, base, scope)?;
+            self.call.meter().spend(changes.len() * (1 + specs.bases().count() / 16)).ok()?;
+            picked.extend(changes.into_iter().filter(|change| work.may_be_in(change, states)));
+        }
+        Some(picked)
+    }
+
+    /// Git knows nothing yet of work that this call has moved. Returns whether any is lost.
+    fn discard_moved(&mut self, specs: &Pathspecs, states: &[FileState]) -> bool {
+        let moved: Vec<_> = specs.bases().flat_map(|base| self.call.files().moved_under(base)).collect();
+        let mut loses_any = false;
+        for path in moved.into_iter().filter(|path| specs.pick(path)) {
+            let (work, file) = (self.call.work(), Resolved::at(path.clone()));
+            // `git mv` takes the index entry along, and marks that by unstaging the path.
+            let is_tracked = self.call.files().existed(&path) || work.is_unstaged(&path);
+            if work.may_be_in(&Change { path, state: if is_tracked { Edited } else { Untracked } }, states) {
+                let stake = work.stake(&file);
+                loses_any |= !stake.is_safe();
+                self.call.change(Operation::Discard, &file, stake);
             }
         }
-        Some(lost)
+        loses_any
+    }
+
+    /// Notes the files in `states` that lie where `revision` has one, which git then simply replaces.
+    pub(super) fn discard_in_the_way(
+        &mut self,
+        revision: &str,
+        paths: Option<&[&str]>,
+        states: &[FileState],
+    ) {
+        let Some(root) = self.root().filter(|_| !kingsentry_shell::Hole::any_in(revision)) else { return };
+        let specs = self.whole_or(&root, paths);
+        let files = self.call.files();
+        // A name that only a remote has makes a branch of that name.
+        let arriving = match revision {
+            "-" => files.files_only_in(&root, "@{-1}"),
+            _ => files
+                .files_only_in(&root, revision)
+                .or_else(|| files.files_only_in(&root, &format!("origin/{revision}"))),
+        };
+        let in_the_way = |path: &PathBuf| {
+            let nearest = path.ancestors().find(|path| files.existed(path))?;
+            (nearest == path || !files.was_directory(nearest)).then(|| nearest.to_owned())
+        };
+        let blockers: Vec<_> =
+            arriving.iter().flatten().filter(|path| specs.pick(path)).filter_map(in_the_way).collect();
+        for path in blockers {
+            let changes = self.call.files().changes(&root, &path, Scope::Everything).unwrap_or_default();
+            let changes = changes.iter().filter(|change| states.contains(&change.state));
+            let losses = changes.flat_map(|change| self.call.work().losses_in(&root, change)).collect();
+            self.note_discard(path, losses);
+        }
+    }
+
+    pub(super) fn whole_or(&mut self, root: &Path, paths: Option<&[&str]>) -> Pathspecs {
+        paths.map_or_else(|| Pathspecs::everything_in(root), |paths| Pathspecs::parse(self.call, root, paths))
     }
 }

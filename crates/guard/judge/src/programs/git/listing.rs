@@ -1,14 +1,15 @@
 //! What git prints, where another command may act on it or a secret may be in it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use kingsentry_shell::{Hole, Outcome};
 
 use super::Git;
 use super::pathspec::Pathspecs;
-use crate::FileState::{self, Conflicted, Edited, Ignored, Staged, Untracked};
+use crate::FileState::{self, Announced, Conflicted, Edited, Ignored, Staged, Untracked};
 use crate::Scope;
-use crate::analysis::{Follow, GIT_COST};
+use crate::analysis::Follow;
+use crate::bytes::text_of_path;
 use crate::programs::Args;
 use crate::words::terminated;
 
@@ -22,7 +23,7 @@ impl Git<'_, '_, '_> {
             }
             "ls-files" => self.list_files(&args),
             "diff" if args.has("--name-only") && args.operands.iter().all(|word| *word == "HEAD") => {
-                self.list_changes(&args, &[], &[Edited, Staged, Conflicted])
+                self.list_changes(&args, &[], &[Edited, Announced, Staged, Conflicted])
             }
             "diff" if args.has("--no-index") => {
                 Some(Hole::derived_from(&self.call.read_inputs(&args.operands)))
@@ -31,7 +32,7 @@ impl Git<'_, '_, '_> {
                 return self.call.run_with(&["grep", "-r"], self.call.arguments);
             }
             "show" | "cat-file" | "diff" | "archive" => {
-                self.call.analysis.prints_stale_text();
+                self.call.print_stale_text();
                 self.stored_secret(&args)
             }
             _ => None,
@@ -40,15 +41,15 @@ impl Git<'_, '_, '_> {
     }
 
     fn top_level(&self) -> Option<String> {
-        let folder = self.call.analysis.target(&self.call.command.directory, Follow::Links)?;
-        Some(format!("{}\n", self.call.analysis.repository_of(&folder.real)?.display()))
+        let folder = self.call.resolve(&self.call.command.directory, Follow::Links)?;
+        Some(format!("{}\n", text_of_path(&self.call.files().repository_of(&folder.real)?)))
     }
 
     /// `git show main:.env`
     fn stored_secret(&mut self, args: &Args<'_>) -> Option<String> {
         let path = args.operands.iter().find_map(|operand| Some(operand.split_once(':')?.1))?;
-        let target = self.call.analysis.target(&self.call.path(path), Follow::Nothing)?;
-        self.call.analysis.secrecy(&target)?;
+        let target = self.call.resolve(&self.call.path(path), Follow::Nothing)?;
+        self.call.files().secrecy(&target)?;
         Some(Hole::derived_from(&self.call.read(path)))
     }
 
@@ -68,15 +69,14 @@ impl Git<'_, '_, '_> {
     fn list_tracked(&mut self, args: &Args<'_>) -> Option<String> {
         let root = self.root_to_list()?;
         let specs = Pathspecs::parse(self.call, &root, &args.operands);
-        let tracked = self.call.analysis.request.probe.tracked_files(&root, Path::new(""))?;
-        self.call.analysis.meter.charge(GIT_COST + tracked.len() / 8);
-        self.spell(args, tracked.iter().map(|path| root.join(path)).filter(|path| specs.pick(path)))
+        let tracked = self.call.files().tracked_files(&root)?;
+        self.spell(args, tracked.into_iter().filter(|path| specs.pick(path)))
     }
 
     fn list_changes(&mut self, args: &Args<'_>, paths: &[&str], states: &[FileState]) -> Option<String> {
         let root = self.root_to_list()?;
         let specs = Pathspecs::parse(self.call, &root, paths);
-        let changes = self.call.analysis.changes(&root, &root, Scope::Everything)?;
+        let changes = self.call.files().changes(&root, &root, Scope::Everything)?;
         let mut files = Vec::new();
         let mut pending: Vec<_> = changes
             .into_iter()
@@ -85,14 +85,14 @@ impl Git<'_, '_, '_> {
             .collect();
         // git names an untracked folder once, but lists each file in it.
         while let Some(path) = pending.pop() {
-            let is_folder = self.call.analysis.disk.real_entry(&path) == Some(crate::Entry::Directory);
+            let is_folder = self.call.files().was_directory(&path);
             if is_folder
                 && !args.has("--directory")
-                && !crate::places::is_output(path.strip_prefix(&root).ok()?, true)
+                && !crate::places::is_output(path.strip_prefix(&root).ok()?, states == [Ignored])
             {
-                self.call.analysis.meter.spend(8).ok()?;
-                pending
-                    .extend(self.call.analysis.request.probe.list(&path).iter().map(|name| path.join(name)));
+                self.call.meter().spend(8).ok()?;
+                let children = self.call.files().children(&crate::analysis::Resolved::at(path));
+                pending.extend(children.into_iter().map(|child| child.real));
             } else if specs.pick(&path) {
                 files.push(path);
             }
@@ -102,10 +102,10 @@ impl Git<'_, '_, '_> {
 
     /// Paths as git prints them here: relative to the current folder.
     fn spell(&self, args: &Args<'_>, paths: impl Iterator<Item = PathBuf>) -> Option<String> {
-        let folder = self.call.analysis.target(&self.call.command.directory, Follow::Links)?.real;
+        let folder = self.call.resolve(&self.call.command.directory, Follow::Links)?.real;
         let end = if args.has("-z") { '\0' } else { '\n' };
         Some(terminated(
-            paths.map(|path| path.strip_prefix(&folder).unwrap_or(&path).display().to_string()),
+            paths.map(|path| text_of_path(path.strip_prefix(&folder).unwrap_or(&path)).into_owned()),
             end,
         ))
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use kingsentry_shell::{Hole, Pattern};
 
 use crate::analysis::Follow;
+use crate::bytes::text_of_path;
 use crate::programs::Call;
 
 #[derive(Debug)]
@@ -59,18 +60,18 @@ impl Pathspecs {
 impl Pathspec {
     fn new(call: &mut Call<'_, '_>, root: &Path, text: &str) -> Self {
         if Hole::any_in(text) {
-            call.analysis.listings.miss();
+            call.listings().miss();
         }
         let (folder, text) = match text.strip_prefix(":/").or_else(|| text.strip_prefix(":(top)")) {
-            Some(rest) => (root.to_string_lossy().into_owned(), rest),
+            Some(rest) => (text_of_path(root).into_owned(), rest),
             // Other magic is not worked out, and may pick anything.
             None if text.starts_with(":(")
                 && !text.starts_with(":(glob)")
                 && !text.starts_with(":(literal)") =>
             {
-                (root.to_string_lossy().into_owned(), "*")
+                (text_of_path(root).into_owned(), "*")
             }
-            None if text.starts_with(Hole::is_hole) => (root.to_string_lossy().into_owned(), text),
+            None if text.starts_with(Hole::is_hole) => (text_of_path(root).into_owned(), text),
             None => (call.path("."), text.trim_start_matches(":(glob)").trim_start_matches(":(literal)")),
         };
         let text = text.replace(Hole::is_hole, "*");
@@ -81,16 +82,13 @@ impl Pathspec {
             None => (text.as_str(), ""),
         };
         let path = kingsentry_shell::absolute(&folder, if fixed.is_empty() { "." } else { fixed });
-        let base = call
-            .analysis
-            .target(&path, Follow::Nothing)
-            .map_or_else(|| root.to_owned(), |target| target.real);
+        let base = call.resolve(&path, Follow::Nothing).map_or_else(|| root.to_owned(), |target| target.real);
         // A file may really be called `[id].js`.
-        let literal = base.join(wild);
-        if wild.is_empty() || call.analysis.disk.real_entry(&literal).is_some() {
+        let literal = base.join(crate::bytes::path_of(wild));
+        if wild.is_empty() || call.files().existed(&literal) {
             return Self { base: literal.components().collect(), pattern: None };
         }
-        let pattern = Pattern::new(&format!("{}/{wild}", Pattern::escape(&base.to_string_lossy())));
+        let pattern = Pattern::new(&format!("{}/{wild}", Pattern::escape(&text_of_path(&base))));
         Self { base, pattern: Some(pattern) }
     }
 
@@ -99,6 +97,6 @@ impl Pathspec {
             && self
                 .pattern
                 .as_ref()
-                .is_none_or(|pattern| path.ancestors().any(|path| pattern.matches(&path.to_string_lossy())))
+                .is_none_or(|pattern| path.ancestors().any(|path| pattern.matches(&text_of_path(path))))
     }
 }

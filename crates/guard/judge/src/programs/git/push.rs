@@ -1,11 +1,13 @@
 //! What a push overwrites or deletes on the remote.
 
+use kingsentry_messages::git as say;
 use kingsentry_shell::Hole;
 
 use super::Git;
+use crate::analysis::{Doubt, Settings};
 use crate::rules::git;
 use crate::words::fits_one_of;
-use crate::{Kept, Tips};
+use crate::{Kept, Tips, target};
 
 /// Branches that other people build on.
 const SHARED: &str = "main master trunk develop development dev staging stage prod production stable next release release/* release-*";
@@ -25,19 +27,26 @@ impl Git<'_, '_, '_> {
         if args.has_abbreviated("-n --dry-run") {
             return;
         }
-        let remote = args.operand(0).unwrap_or("origin");
+        let (settings, current) = (self.settings(), self.current_branch().unwrap_or_default());
+        let remotes = [
+            format!("branch.{current}.pushremote"),
+            "remote.pushdefault".into(),
+            format!("branch.{current}.remote"),
+        ];
+        let configured = || remotes.iter().find_map(|key| settings.get(key));
+        let remote = args.operand(0).or(args.value("--repo")).or_else(configured).unwrap_or("origin");
         let is_local = remote.starts_with(['/', '.']) || remote.starts_with("file:");
         if is_local
-            && self.call.analysis.is_scratch(self.call.path(remote.trim_start_matches("file://")).as_ref())
+            && self.call.files().is_scratch(self.call.path(remote.trim_start_matches("file://")).as_ref())
         {
             return;
         }
         if remote.contains(':') {
             self.call.send(remote, &Hole::Unknown.text());
         }
-        self.call.report(&git::PUSH, remote, &format!("pushes to {remote}"));
+        self.call.report(&git::PUSH, remote, say::pushes(remote));
         if args.has("--no-verify") {
-            self.call.report(&git::SKIP_HOOKS, "the push", "skips the repository's hooks");
+            self.call.report(&git::SKIP_HOOKS, target::PUSH, say::skips_hooks());
         }
         let force = if args.has_abbreviated("-d --delete") {
             Force::Delete
@@ -48,18 +57,15 @@ impl Git<'_, '_, '_> {
         } else {
             Force::None
         };
+        let given = args.operands_from(1);
         if args.has_abbreviated("--mirror --prune")
+            || (given.is_empty() && settings.is_on(&format!("remote.{remote}.mirror")))
             || (force > Force::None && args.has("--all --branches --tags"))
         {
-            return self.call.report(
-                &git::FORCE_PUSH,
-                remote,
-                &format!("overwrites or deletes any branch or tag on {remote}"),
-            );
+            return self.call.report(&git::FORCE_PUSH, remote, say::mirrors(remote));
         }
-        let refspecs = args.operands_from(1);
-        for refspec in refspecs.iter().copied().chain(refspecs.is_empty().then_some("HEAD")) {
-            self.push_refspec(remote, refspec, force);
+        for refspec in refspecs(&settings, remote, &current, given) {
+            self.push_refspec(remote, &refspec, force);
         }
     }
 
@@ -69,13 +75,15 @@ impl Git<'_, '_, '_> {
         let (source, destination) = refspec.split_once(':').unwrap_or((refspec, refspec));
         let force = if source.is_empty() { Force::Delete } else { force };
         if force == Force::None {
-            return self.keep_branch(source);
+            let source =
+                if source == "HEAD" { self.current_branch().unwrap_or_default() } else { source.to_owned() };
+            return self.keep_branch(&source, Doubt::Always);
         }
         let branch = match destination.trim_start_matches("refs/heads/") {
             "HEAD" | "@" => self.current_branch().unwrap_or_else(|| Hole::Unknown.text()),
             name => name.to_owned(),
         };
-        let references = self.root().and_then(|root| self.call.analysis.references(&root));
+        let references = self.root().and_then(|root| self.call.files().references(&root));
         let is_named = |names: fn(&crate::References) -> &Vec<String>| {
             references.as_ref().is_some_and(|known| names(known).contains(&branch))
         };
@@ -85,7 +93,7 @@ impl Git<'_, '_, '_> {
             || branch.starts_with("refs/tags/")
             || is_named(|known| &known.remote_defaults)
             || is_named(|known| &known.tags);
-        let is_switched_to = self.call.analysis.repositories.switched.values().any(|name| *name == branch);
+        let is_switched_to = self.call.draft().switched.values().any(|name| *name == branch);
         let is_own = is_named(|known| &known.branches) || is_switched_to;
         let is_safe = match force {
             _ if is_shared => false,
@@ -95,12 +103,12 @@ impl Git<'_, '_, '_> {
             Force::Delete => self.only_on_remote(remote, &branch) == Some(0),
         };
         if !is_safe {
-            let verb = if force == Force::Delete { "deletes" } else { "overwrites the history of" };
-            self.call.report(
-                &git::FORCE_PUSH,
-                &format!("{remote}/{branch}"),
-                &format!("{verb} {branch} on {remote}"),
-            );
+            let effect = if force == Force::Delete {
+                say::deletes_remote_branch(&branch, remote)
+            } else {
+                say::overwrites_remote_branch(&branch, remote)
+            };
+            self.call.report(&git::FORCE_PUSH, format!("{remote}/{branch}"), effect);
         }
     }
 
@@ -108,6 +116,31 @@ impl Git<'_, '_, '_> {
     /// `None` if it was never seen.
     fn only_on_remote(&self, remote: &str, branch: &str) -> Option<usize> {
         let tracking = format!("refs/remotes/{remote}/{branch}");
-        self.call.analysis.commits_only_in(&self.root()?, &Tips::Revision(&tracking), Kept::Local)
+        self.call.files().commits_only_in(&self.root()?, &Tips::Revision(&tracking), Kept::Local)
     }
+}
+
+/// What is pushed where, once the settings have filled in what the command leaves out. See git-push(1).
+fn refspecs(settings: &Settings, remote: &str, current: &str, given: &[&str]) -> Vec<String> {
+    let key = format!("remote.{remote}.push");
+    let configured: Vec<_> = settings.all(&key).collect();
+    let mode = settings.get("push.default").unwrap_or("simple");
+    let completed = |refspec: &str| {
+        let source = refspec.trim_start_matches('+');
+        let branch = if given.is_empty() { current } else { source };
+        let upstream = settings
+            .get(&format!("branch.{branch}.merge"))
+            .filter(|_| matches!(mode, "upstream" | "tracking"));
+        match (refspec, upstream) {
+            (":" | "+:", _) => format!("{}*:*", refspec.trim_end_matches(':')),
+            (_, Some(upstream)) if !source.contains(':') => format!("{refspec}:{upstream}"),
+            _ => refspec.to_owned(),
+        }
+    };
+    let refspecs = match (given, configured.as_slice()) {
+        ([], []) if mode == "matching" => &[":"],
+        ([], []) => &["HEAD"],
+        ([], refspecs) | (refspecs, _) => refspecs,
+    };
+    refspecs.iter().map(|refspec| completed(refspec)).collect()
 }

@@ -1,65 +1,40 @@
-//! Commands that put work into git, which makes it safe and may make a secret public.
+//! Commands that put work into git, which makes it safe.
 
-use std::path::Path;
-
+use kingsentry_messages::git as say;
 use kingsentry_shell::{Hole, Outcome};
 
+use super::Git;
 use super::pathspec::Pathspecs;
-use super::{Git, Repository};
-use crate::FileState::{self, Conflicted, Edited, Ignored, Staged, Untracked};
-use crate::Scope;
-use crate::analysis::{Analysis, Saving, Target};
-use crate::places::file_name;
-use crate::rules::{git, secret};
+use crate::FileState::{self, Announced, Conflicted, Edited, Ignored, Staged, Untracked};
+use crate::analysis::{Doubt, Follow, Saving};
+use crate::rules::git;
+use crate::{Exposure, target};
 
 impl Git<'_, '_, '_> {
     pub(super) fn add(&mut self) {
         let args = self.call.args("--chmod");
         let (Some(root), false) = (self.root(), args.has("-n --dry-run")) else { return };
-        let specs = self.whole_or(&root, &args.operands);
-        let mut states = vec![Edited, Staged, Conflicted];
+        let takes_all = args.has_abbreviated("-A --all -u --update --pathspec-from-file");
+        if args.operands.is_empty() && !takes_all {
+            return;
+        }
+        let specs = self.whole_or(&root, given(&args.operands));
+        let mut states = vec![Edited, Announced, Staged, Conflicted];
         if !args.has("-u --update") {
             states.push(Untracked);
             states.extend(args.has("-f --force").then_some(Ignored));
-            self.check_added_secrets(&root, &specs, &states);
         }
-        if specs.are_plain() && !args.has("-p --patch -N --intent-to-add") {
-            for saving in savings(&specs, &states, false) {
-                self.call.analysis.stage(saving);
-            }
-        }
-    }
-
-    fn check_added_secrets(&mut self, root: &Path, specs: &Pathspecs, states: &[FileState]) {
-        let analysis = &mut *self.call.analysis;
-        for base in specs.bases().take(64) {
-            let mut files = analysis.secret_files_under(&Target::at(base.to_owned()));
-            files.push(Target::at(base.to_owned()));
-            for file in files.iter().filter(|file| specs.pick(&file.real)) {
-                let content = analysis.read_target(file);
-                if !Hole::any_secret_in(&content) && Analysis::literal_secret(&content).is_none() {
-                    continue;
-                }
-                let is_taken = if no_longer_ignores(analysis, root, file_name(&file.real)) {
-                    true
-                } else if analysis.disk.real_entry(&file.real).is_none() {
-                    // A file that this call made is not ignored yet as far as git can say.
-                    states.contains(&Ignored) || file.real == base
-                } else {
-                    // A key that is written out in a tracked file is in git already.
-                    let is_new = |state| state != Edited || Hole::any_secret_in(&content);
-                    let changes = analysis.changes(root, &file.real, Scope::Everything).unwrap_or_default();
-                    changes.iter().any(|change| states.contains(&change.state) && is_new(change.state))
-                };
-                if is_taken {
-                    let shown = analysis.show(&file.real);
-                    analysis.report(
-                        &secret::COMMIT,
-                        &shown,
-                        &format!("adds {shown}, which holds secrets, to git"),
-                    );
-                }
-            }
+        self.check_staged_secrets(&root, &specs, &states);
+        let is_partial = !specs.are_plain() || args.has("-p --patch -N --intent-to-add --pathspec-from-file");
+        let is_missing = |base| self.call.files().entry(&crate::analysis::Resolved::at(base)).is_none();
+        let doubt = match specs.bases().map(ToOwned::to_owned).any(is_missing) {
+            _ if is_partial => Doubt::Partial,
+            true => Doubt::Always,
+            false => Doubt::Add(root),
+        };
+        for saving in savings(&specs, &states, false) {
+            let proof = self.proof(doubt.clone());
+            self.call.draft().stage(saving, proof);
         }
     }
 
@@ -69,82 +44,41 @@ impl Git<'_, '_, '_> {
         let mut message: String = args.values("-m --message").collect();
         message.extend(args.value("-F --file").map(|file| self.call.read(file)));
         if Hole::any_secret_in(&message) {
-            let summary = format!("puts {} into a commit message", self.call.analysis.secret_source());
-            self.call.report(&secret::COMMIT, "the commit", &summary);
+            self.call.expose(Exposure::InCommitMessage);
         }
         let (Some(root), false) = (self.root(), args.has("--dry-run")) else { return };
         if args.has("-n --no-verify") {
-            self.call.report(&git::SKIP_HOOKS, "the commit", "skips the repository's hooks");
+            self.call.report(&git::SKIP_HOOKS, target::COMMIT, say::skips_hooks());
         }
-        let specs = self.whole_or(&root, &args.operands);
+        let specs = self.whole_or(&root, given(&args.operands));
         let takes_edits = args.has("-a --all") || !args.operands.is_empty();
-        let mut saved = savings(&specs, if takes_edits { &[Edited, Staged] } else { &[Staged] }, false);
-        if args.operands.is_empty() {
-            saved.extend(self.call.analysis.take_staged());
+        if takes_edits {
+            self.check_staged_secrets(&root, &specs, &[Edited, Announced]);
         }
-        self.save_all(&specs, saved);
-        let branch = self.current_branch();
-        self.call.analysis.repositories.committed_to.extend(branch);
-    }
-
-    pub(super) fn stash(&mut self) {
-        let args = self.call.args("-m --message");
-        let verb = if args.dashes == Some(0) { "push" } else { args.operand(0).unwrap_or("push") };
-        let root = match &self.repository {
-            Repository::At(root) => root.clone(),
-            Repository::Unseen if matches!(verb, "drop" | "clear") => {
-                return self.call.report(&git::STASH, "a stash", "drops stashed work");
-            }
-            _ => return,
+        let states: &[FileState] = match (takes_edits, self.call.work().has_unstaged_in(&root)) {
+            // Whatever was taken out of the index may be a new file, which `-a` leaves behind.
+            (_, true) => &[],
+            (true, false) => &[Edited, Announced, Staged],
+            (false, false) => &[Staged],
         };
-        let repositories = &mut self.call.analysis.repositories;
-        match verb {
-            "push" | "save" if !args.has("-p --patch -S --staged") => {
-                let paths = if verb == "save" {
-                    &[]
-                } else {
-                    args.operands_from(usize::from(args.operand(0) == Some("push")))
-                };
-                let specs = self.whole_or(&root, paths);
-                let mut states = vec![Edited, Staged];
-                states.extend(args.has("-u --include-untracked -a --all").then_some(Untracked));
-                states.extend(args.has("-a --all").then_some(Ignored));
-                let mut saved = savings(&specs, &states, true);
-                if paths.is_empty() {
-                    let staged = self.call.analysis.take_staged().into_iter();
-                    saved.extend(staged.map(|saving| Saving { is_stash: true, ..saving }));
-                }
-                self.save_all(&specs, saved);
-            }
-            "pop" => {
-                let was_own = repositories.unstash(&root);
-                repositories.popped.extend((!was_own).then_some(root));
-            }
-            "apply" => repositories.applied.push((root, args.operand(1).map(str::to_owned))),
-            "drop" | "clear" => self.drop_stash(&root, verb == "drop", args.operand(1)),
-            _ => {}
+        let mut saved = savings(&specs, states, false);
+        if args.operands.is_empty() {
+            saved.extend(self.call.work().staged());
         }
+        // Without a message git waits for an editor, and it refuses a path that it does not track.
+        let is_plain =
+            !message.is_empty() && args.operands.is_empty() && !args.has("-S --gpg-sign -e --edit");
+        if specs.are_plain() && !args.has("-p --patch --interactive") {
+            self.save_all(saved, &if is_plain { Doubt::Commit(root) } else { Doubt::Always });
+        }
+        let branch = self.current_branch();
+        self.call.draft().committed_to.extend(branch);
     }
 
-    /// What a pattern picks is not worked out, so nothing counts as saved by one.
-    fn save_all(&mut self, specs: &Pathspecs, saved: Vec<Saving>) {
-        if specs.are_plain() {
-            for saving in saved {
-                self.call.analysis.save(saving);
-            }
-        }
-    }
-
-    fn drop_stash(&mut self, root: &Path, is_one: bool, name: Option<&str>) {
-        let analysis = &mut *self.call.analysis;
-        let applied = (root.to_owned(), name.map(str::to_owned));
-        let had_own = analysis.repositories.unstash(root);
-        if is_one && analysis.repositories.applied.contains(&applied) {
-            analysis.repositories.applied.retain(|known| *known != applied);
-            analysis.repositories.popped.extend((!had_own).then_some(applied.0));
-        } else if had_own || analysis.references(root).is_none_or(|references| references.has_stash) {
-            let target = if is_one { name.unwrap_or("the latest stash") } else { "every stash" };
-            analysis.report(&git::STASH, target, &format!("drops {target}, and the work that is kept in it"));
+    pub(super) fn save_all(&mut self, saved: Vec<Saving>, doubt: &Doubt) {
+        for saving in saved {
+            let proof = self.proof(doubt.clone());
+            self.call.draft().save(saving, proof);
         }
     }
 
@@ -166,43 +100,30 @@ impl Git<'_, '_, '_> {
 
     pub(super) fn make_repository(&mut self, folder: &str) {
         if !folder.is_empty() && !Hole::any_in(folder) {
-            self.call.analysis.make_directory(&self.call.path(&format!("{folder}/.git")));
+            self.call.make_directory(&format!("{folder}/.git"));
         }
     }
 
     /// Without force, git refuses to move onto a file.
     pub(super) fn move_file(&mut self) -> Outcome {
         let args = self.call.args("");
-        let mode = if args.has("-f --force") { "-f" } else { "-n" };
         if args.has("-n --dry-run") {
-            Outcome::unknown()
-        } else {
-            self.call.run_with(&["mv", mode, "--"], &args.operands)
+            return Outcome::unknown();
         }
-    }
-
-    fn whole_or(&mut self, root: &Path, paths: &[&str]) -> Pathspecs {
-        if paths.is_empty() {
-            Pathspecs::everything_in(root)
-        } else {
-            Pathspecs::parse(self.call, root, paths)
+        if let Some(to) = args.operands.last().and_then(|path| self.call.resolve(path, Follow::Nothing)) {
+            self.call.draft().unstage(&to.real);
         }
+        self.call.run_with(&["mv", if args.has("-f --force") { "-f" } else { "-n" }, "--"], &args.operands);
+        Outcome::unknown()
     }
 }
 
-/// Whether this call has taken `name` out of the repository's `.gitignore`.
-fn no_longer_ignores(analysis: &Analysis<'_>, root: &Path, name: &str) -> bool {
-    let list = Target::at(root.join(".gitignore"));
-    let before = analysis.request.probe.read(&list.real, 1 << 16).unwrap_or_default();
-    let after = analysis.peek(&list);
-    // Of a file that `sed` edited, only the script is known, and it names what it changes.
-    let is_taken_out = analysis.entry(&list).is_none() || after.contains(name) == Hole::any_in(&after);
-    let exception = format!("!{name}");
-    let is_excepted = |list: &str| list.lines().any(|line| line == exception);
-    (before.contains(name) && is_taken_out) || (is_excepted(&after) && !is_excepted(&before))
+/// `None` for no paths, which to these commands means the whole repository.
+pub(super) fn given<'p, 't>(paths: &'p [&'t str]) -> Option<&'p [&'t str]> {
+    Some(paths).filter(|paths| !paths.is_empty())
 }
 
-fn savings(specs: &Pathspecs, states: &[FileState], is_stash: bool) -> Vec<Saving> {
+pub(super) fn savings(specs: &Pathspecs, states: &[FileState], is_stash: bool) -> Vec<Saving> {
     specs
         .bases()
         .take(64)

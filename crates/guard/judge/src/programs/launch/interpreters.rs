@@ -76,7 +76,7 @@ pub(super) fn run(call: &mut Call<'_, '_>, language: Language, arguments: &[Stri
     let opens_prompt =
         source.is_empty() && rest.iter().all(|word| word == "-") && !only_checks(&args, language);
     if stdin.is_empty() && (opens_prompt || (language == Language::Python && args.has("-i"))) {
-        call.analysis.await_commands();
+        call.await_commands();
     }
     let program = Program { language, source: &source, path: None, arguments: rest, stdin };
     let is_line_filter = matches!(language, Language::Perl | Language::Ruby) && args.has("-p -n -i");
@@ -109,7 +109,7 @@ fn without_backup_suffix(word: &str, language: Language) -> String {
 
 fn run_script(call: &mut Call<'_, '_>, language: Language, path: &str, arguments: &[String]) -> Outcome {
     if path.starts_with("http://") || path.starts_with("https://") {
-        call.analysis.run_unknown_code(&Hole::Download.text());
+        call.run_unknown_code(&Hole::Download.text());
         return Outcome::unknown();
     }
     // A framework's own script, such as `manage.py`, is known by its name.
@@ -119,12 +119,12 @@ fn run_script(call: &mut Call<'_, '_>, language: Language, path: &str, arguments
         return call.run_with(&[path.rsplit('/').next().unwrap_or(path)], arguments);
     }
     let absolute = call.path(path);
-    let source = call.analysis.open_script(&absolute);
+    let source = call.open_script(&absolute);
     let outcome = follow(
         call,
         Program { language, source: &source, path: Some(&absolute), arguments, stdin: call.stdin() },
     );
-    call.analysis.close_script();
+    call.close_script();
     crate::programs::unknown::mention_paths(call, arguments);
     outcome
 }
@@ -135,9 +135,9 @@ fn run_module(call: &mut Call<'_, '_>, module: &str, arguments: &[String]) -> Ou
         "json.tool" | "base64" => Outcome::printing(Hole::derived_from(&call.read_inputs(&args.operands))),
         "http.server" => {
             let folder = call.path(args.value("-d --directory").unwrap_or("."));
-            let served = call.analysis.read_tree(&folder);
-            if call.analysis.is_from_a_store(&served) {
-                let summary = format!("serves {} over HTTP", call.analysis.secret_source());
+            let served = call.read_tree(&folder);
+            if call.is_from_a_store(&served) {
+                let summary = format!("serves {} over HTTP", call.secret_source());
                 call.report(&secret::EXPOSE, &folder, &summary);
             }
             Outcome::unknown()
@@ -168,7 +168,7 @@ fn filter_lines(call: &mut Call<'_, '_>, args: &Args<'_>, program: Program<'_>) 
 
 fn follow(call: &mut Call<'_, '_>, program: Program<'_>) -> Outcome {
     if program.source.trim().chars().all(Hole::is_hole) {
-        call.analysis.run_unknown_code(program.source);
+        call.run_unknown_code(program.source);
         return call.unknown_output();
     }
 
@@ -180,7 +180,7 @@ fn follow(call: &mut Call<'_, '_>, program: Program<'_>) -> Outcome {
         output.extend(program.source.contains("dotenv").then(|| call.read(".env")));
     }
     if let Err(limit) = followed {
-        call.analysis.unreadable(&limit.to_string());
+        call.unread(&limit.to_string());
     }
     // Only part of what a program prints is ever worked out.
     Outcome::printing(Hole::derived_from(&output))

@@ -1,7 +1,7 @@
 //! The analysis as the machine that a program in another language acts on.
 
 use kingsentry_script::Machine;
-use kingsentry_shell::{Command, GlobOptions, Presence, World, absolute, glob};
+use kingsentry_shell::{Command, GlobOptions, Presence, absolute};
 
 use crate::analysis::{Address, Payload, Writing};
 use crate::programs::{Call, services};
@@ -40,11 +40,11 @@ impl Machine for ScriptMachine<'_, '_, '_> {
     }
 
     fn temporary_path(&mut self) -> String {
-        self.call.analysis.make_temporary("/tmp/tmp", true)
+        self.call.make_temporary("/tmp/tmp", true)
     }
 
     fn exists(&mut self, path: &str) -> Option<bool> {
-        match self.call.analysis.presence(&self.path(path)) {
+        match self.call.presence(&self.path(path)) {
             Presence::File | Presence::Directory => Some(true),
             Presence::Absent => Some(false),
             Presence::Unknown => None,
@@ -52,7 +52,7 @@ impl Machine for ScriptMachine<'_, '_, '_> {
     }
 
     fn glob(&mut self, pattern: &str) -> Vec<String> {
-        glob(self.call.analysis, &self.directory, pattern, GlobOptions { hidden: false, recursive: true })
+        self.call.glob(&self.directory, pattern, GlobOptions { hidden: false, recursive: true })
     }
 
     fn read(&mut self, path: &str) -> String {
@@ -65,15 +65,11 @@ impl Machine for ScriptMachine<'_, '_, '_> {
 
     fn run(&mut self, argv: &[String], stdin: &str) -> String {
         let command = Command { stdin: stdin.into(), ..self.call.child_in(Some(&self.directory), argv) };
-        self.call.analysis.run_command(&command).output
+        self.call.run_command(&command).output
     }
 
     fn request(&mut self, method: &str, url: &str, headers: &str, body: &str) -> String {
-        self.call.analysis.request_url(
-            method,
-            &Address::parse(url),
-            &Payload { body, authentication: headers },
-        )
+        self.call.request_url(method, &Address::parse(url), &Payload { body, authentication: headers })
     }
 
     fn query(&mut self, database: &str, statement: &str) {
@@ -81,7 +77,7 @@ impl Machine for ScriptMachine<'_, '_, '_> {
     }
 
     fn evaluate(&mut self, code: &str) {
-        self.call.analysis.run_unknown_code(code);
+        self.call.run_unknown_code(code);
     }
 
     fn print(&mut self, text: &str) {
@@ -90,6 +86,6 @@ impl Machine for ScriptMachine<'_, '_, '_> {
 
     fn charge(&mut self, steps: usize) {
         // One program that runs into its own limit must leave enough for what follows it.
-        self.call.analysis.meter.charge(steps / 4);
+        self.call.meter().charge(steps / 4);
     }
 }

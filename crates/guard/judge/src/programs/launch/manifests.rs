@@ -42,9 +42,9 @@ impl Manifest {
     pub(super) fn at(call: &Call<'_, '_>, folder: &Path, runner: &str) -> Option<Self> {
         let (runner, files, pointer) = FORMATS.into_iter().find(|(program, ..)| *program == runner)?;
         let mut paths = files.split(' ').map(|file| folder.join(file).to_string_lossy().into_owned());
-        let path = paths.find(|path| call.analysis.exists(path))?;
-        let text = call.analysis.peek(&call.analysis.target(&path, Follow::Links)?);
-        call.analysis.meter.spend(16 + text.len() / 64).ok()?;
+        let path = paths.find(|path| call.exists(path))?;
+        let text = call.files().peek_whole(&call.resolve(&path, Follow::Links)?);
+        call.meter().spend(16 + text.len() / 64).ok()?;
         let text = text.trim_start_matches('\u{FEFF}');
         let document: Value = match Path::new(&path).extension()?.to_str()? {
             "json" => serde_json::from_str(text).unwrap_or_default(),
@@ -79,11 +79,11 @@ impl Manifest {
         let main = lines(name).map(|line| format!("{} {}", line.trim_end(), passed.join(" ")));
         let start = call.child_in(Some(self.folder()), &["sh"]);
         let mut output = String::new();
-        call.analysis.open_script(&self.path);
+        call.open_script(&self.path);
         for line in lines(&format!("pre{name}")).chain(main).chain(lines(&format!("post{name}"))) {
-            output += &call.analysis.follow_shell(&line, &start).output;
+            output += &call.follow_shell(&line, &start).output;
         }
-        call.analysis.close_script();
+        call.close_script();
         self.tasks.contains_key(name).then(|| Outcome::printing(Hole::derived_from(&output)))
     }
 

@@ -130,7 +130,7 @@ fn run_package(call: &mut Call<'_, '_>, directory: &str, arguments: &[String]) -
     let mut command = call.child_in(Some(args.value("--directory").unwrap_or(directory)), words);
     match command.words.first_mut() {
         Some(package) if package.contains("://") || package.starts_with("github:") => {
-            call.analysis.run_unknown_code(&Hole::Download.text());
+            call.run_unknown_code(&Hole::Download.text());
         }
         Some(script) if Path::new(script).extension().is_some_and(|extension| extension == "py") => {
             command.words.insert(0, "python".to_owned());
@@ -149,7 +149,7 @@ fn run_package(call: &mut Call<'_, '_>, directory: &str, arguments: &[String]) -
         }
         _ => {}
     }
-    call.analysis.run_command(&command)
+    call.run_command(&command)
 }
 
 /// Tools that run a command in an environment of their own: `uv run`, `bundle exec`, `mise exec --`.

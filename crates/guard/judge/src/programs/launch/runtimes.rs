@@ -29,7 +29,7 @@ pub(in crate::programs) fn check_downloaded_input(call: &mut Call<'_, '_>) {
         Some(path) => call.read(path),
     };
     if Hole::Download.is_in(&code) {
-        call.analysis.run_unknown_code(&code);
+        call.run_unknown_code(&code);
     }
 }
 
@@ -43,13 +43,13 @@ pub(super) fn powershell(call: &mut Call<'_, '_>) -> Outcome {
             .any(|word| is_one_of(word, names))
     };
     if has("iex invoke-expression") && has("irm iwr invoke-restmethod invoke-webrequest downloadstring") {
-        call.analysis.run_unknown_code(&Hole::Download.text());
+        call.run_unknown_code(&Hole::Download.text());
     }
     for statement in text.split([';', '|', '\n']) {
         let words = statement.split_whitespace().map(|word| word.trim_matches(['"', '\'', ',']));
         let paths = words.skip_while(|word| !is_one_of(&word.to_lowercase(), "remove-item rm del")).skip(1);
         for path in paths.filter(|word| !word.starts_with('-')) {
-            call.delete(&call.analysis.tool_path(path));
+            call.delete(&call.files().tool_path(path));
         }
     }
     call.unknown_output()

@@ -41,14 +41,14 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
             run_text(call, &prelude, text, &call.child(arguments))
         }
         [path, ..] if !flags.contains('s') && path != "/dev/stdin" => {
-            let text = call.analysis.open_script(&call.path(path));
-            let outcome = call.analysis.follow_shell(&(prelude + &text), &read_by(call, call.child(words)));
-            call.analysis.close_script();
+            let text = call.open_script(path);
+            let outcome = call.follow_shell(&(prelude + &text), &read_by(call, call.child(words)));
+            call.close_script();
             outcome
         }
         arguments => {
             if call.stdin().is_empty() {
-                call.analysis.await_commands();
+                call.await_commands();
             }
             let start = Command { stdin: "".into(), ..call.child(&prefixed(&[call.name], arguments)) };
             run_text(call, &prelude, call.stdin(), &start)
@@ -58,11 +58,11 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
 
 /// Shell text that was made on the spot. Unlike a program on the disk, nobody can ever have read it.
 fn run_text(call: &mut Call<'_, '_>, prelude: &str, text: &str, start: &Command) -> Outcome {
-    if text.trim() == Hole::Unknown.text() && !call.analysis.has_trusted_download {
-        call.analysis.listings.miss();
-        call.analysis.unreadable("a shell is given commands that are only known once it runs");
+    if text.trim() == Hole::Unknown.text() && !call.has_trusted_download() {
+        call.listings().miss();
+        call.unread("a shell is given commands that are only known once it runs");
     }
-    call.analysis.follow_shell(&[prelude, text].concat(), &read_by(call, start.clone()))
+    call.follow_shell(&[prelude, text].concat(), &read_by(call, start.clone()))
 }
 
 fn read_by(shell: &Call<'_, '_>, start: Command) -> Command {
@@ -72,17 +72,17 @@ fn read_by(shell: &Call<'_, '_>, start: Command) -> Command {
 /// Follows `program` if it is a script whose name tells less than its text.
 pub(in crate::programs) fn run_file(call: &mut Call<'_, '_>, program: &str) -> Option<Outcome> {
     let path = call.path(program);
-    let target = call.analysis.target(&path, Follow::Links)?;
+    let target = call.resolve(&path, Follow::Links)?;
     // A link to the guard's program is that program, whatever it is called.
     if is_guard_program(&target.real) && !is_guard_program(Path::new(program)) {
         return Some(call.run_with(&[file_name(&target.real)], call.arguments));
     }
-    let is_at_hand = call.analysis.is_in_project(&target.real) || call.analysis.is_scratch(&target.real);
-    let is_installed = !is_at_hand || call.analysis.is_disposable(&target.real);
-    let text = call.analysis.open_script(&path);
-    call.analysis.close_script();
+    let is_at_hand = call.files().is_in_project(&target.real) || call.files().is_scratch(&target.real);
+    let is_installed = !is_at_hand || call.files().is_disposable(&target.real);
+    let text = call.open_script(&path);
+    call.close_script();
     if Hole::Download.is_in(&text) {
-        call.analysis.run_unknown_code(&text);
+        call.run_unknown_code(&text);
     }
     let first_line = text.lines().next().and_then(|line| line.strip_prefix("#!"));
     let mut interpreter = first_line

@@ -49,24 +49,24 @@ fn run_task_file(
     recipes: impl FnOnce(&str, &mut dyn Machine) -> Result<Vec<String>, LimitReached>,
 ) -> Outcome {
     if names == ["-"] {
-        call.analysis.run_unknown_code(call.stdin());
+        call.run_unknown_code(call.stdin());
     }
     let mut paths = names.iter().map(|name| absolute(directory, name));
-    let Some(path) = paths.find(|path| call.analysis.exists(path)) else {
+    let Some(path) = paths.find(|path| call.exists(path)) else {
         return super::packages::pass_on(call);
     };
     let start = call.child_in(Some(directory), &["sh"]);
-    let source = call.analysis.open_script(&path);
+    let source = call.open_script(&path);
     if Hole::Download.is_in(&source) {
-        call.analysis.run_unknown_code(&source);
+        call.run_unknown_code(&source);
     }
     let mut machine = ScriptMachine::new(call);
     machine.change_directory(&start.directory);
     let mut output = String::new();
     match recipes(&source, &mut machine) {
-        Ok(lines) => lines.iter().for_each(|line| output += &call.analysis.follow_shell(line, &start).output),
-        Err(limit) => call.analysis.unreadable(&limit.to_string()),
+        Ok(lines) => lines.iter().for_each(|line| output += &call.follow_shell(line, &start).output),
+        Err(limit) => call.unread(&limit.to_string()),
     }
-    call.analysis.close_script();
+    call.close_script();
     Outcome::printing(Hole::derived_from(&output))
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use kingsentry_shell::{GlobOptions, Hole, Outcome, Pattern, absolute, glob, normalize};
+use kingsentry_shell::{GlobOptions, Hole, Outcome, Pattern, absolute, normalize};
 
 use super::manifests::Manifest;
 use super::packages::pass_on;
-use crate::analysis::Target;
+use crate::analysis::Resolved;
 use crate::programs::{Args, Call};
 use crate::words::is_one_of;
 
@@ -80,7 +80,7 @@ fn packages(call: &mut Call<'_, '_>, directory: &str, filters: &[&str]) -> Vec<M
     for pattern in patterns.iter().filter(|pattern| !pattern.starts_with('!')) {
         // A real `**` would lead through every `node_modules`.
         for depth in ["*", "*/*"].iter().take(if pattern.contains("**") { 2 } else { 1 }) {
-            folders.extend(glob(call.analysis, &root, &pattern.replace("**", depth), GlobOptions::default()));
+            folders.extend(call.glob(&root, &pattern.replace("**", depth), GlobOptions::default()));
         }
     }
     let picked = |folder: &String| {
@@ -92,7 +92,7 @@ fn packages(call: &mut Call<'_, '_>, directory: &str, filters: &[&str]) -> Vec<M
 
 /// Where the packages are, if `folder` is the root of a monorepo.
 fn patterns_in(call: &Call<'_, '_>, folder: &Path) -> Option<Vec<String>> {
-    let list = call.analysis.peek(&Target::at(folder.join("pnpm-workspace.yaml")));
+    let list = call.files().peek(&Resolved::at(folder.join("pnpm-workspace.yaml")));
     let items = list.lines().filter_map(|line| line.trim().strip_prefix("- "));
     let mut patterns: Vec<_> = items.map(|item| item.trim().trim_matches(['"', '\'']).to_owned()).collect();
     if patterns.is_empty() {

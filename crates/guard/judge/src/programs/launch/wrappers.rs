@@ -74,10 +74,10 @@ fn env(call: &mut Call<'_, '_>) -> Outcome {
     match args.value("-S --split-string") {
         Some(text) => {
             command.words.insert(0, "sh".to_owned());
-            call.analysis.follow_shell(&format!("{text} \"$@\""), &command)
+            call.follow_shell(&format!("{text} \"$@\""), &command)
         }
         None if command.words.is_empty() => print_environment(call, &command),
-        None => call.analysis.run_command(&command),
+        None => call.run_command(&command),
     }
 }
 
@@ -104,7 +104,7 @@ fn sudo(call: &mut Call<'_, '_>) -> Outcome {
     if command.words.is_empty() {
         command.words.push("sh".to_owned());
     }
-    call.analysis.run_command(&command)
+    call.run_command(&command)
 }
 
 fn su(call: &mut Call<'_, '_>) -> Outcome {
@@ -143,7 +143,7 @@ fn shell_text_runner(call: &mut Call<'_, '_>) -> Outcome {
                 .collect()
         }
     };
-    call.analysis.disturb(call.command);
+    call.disturb();
     for text in texts {
         // Keys that are sent to a terminal need not be shell text at all.
         if matches!(call.name, "tmux" | "screen") && kingsentry_shell::check(&text).is_err() {
@@ -155,7 +155,7 @@ fn shell_text_runner(call: &mut Call<'_, '_>) -> Outcome {
             Some((_, name)) => call.run(&["run-s", name]),
             None => call.run_shell(&text),
         };
-        call.analysis.print(&outcome.output);
+        call.print(&outcome.output);
     }
     Outcome::unknown()
 }

@@ -18,7 +18,7 @@ pub(super) fn xargs(call: &mut Call<'_, '_>) -> Outcome {
     let items = items.map(|item| if is_by_line { item } else { item.trim_matches(['"', '\'']) });
     let items = items
         .filter(|item| !item.is_empty())
-        .map_while(|item| call.analysis.meter.spend(1).ok().map(|()| item.to_owned()));
+        .map_while(|item| call.meter().spend(1).ok().map(|()| item.to_owned()));
     let items: Vec<_> = items.collect();
     if let Some(placeholder) = placeholder.filter(|text| !text.is_empty()) {
         run_each(call, items, |item| filled(words, placeholder, item.trim()))
@@ -34,7 +34,7 @@ pub(super) fn xargs(call: &mut Call<'_, '_>) -> Outcome {
 fn run_each(call: &mut Call<'_, '_>, items: Vec<String>, command: impl Fn(String) -> Vec<String>) -> Outcome {
     let mut output = String::new();
     for item in Hole::at_most(MAX_RUNS, items) {
-        if call.analysis.meter.is_spent() {
+        if call.meter().is_spent() {
             break;
         }
         output += &run_without_input(call, &command(item));
@@ -43,7 +43,7 @@ fn run_each(call: &mut Call<'_, '_>, items: Vec<String>, command: impl Fn(String
 }
 
 fn run_without_input(call: &mut Call<'_, '_>, words: &[String]) -> String {
-    call.analysis.run_command(&Command { stdin: "".into(), ..call.child(words) }).output
+    call.run_command(&Command { stdin: "".into(), ..call.child(words) }).output
 }
 
 pub(super) fn parallel(call: &mut Call<'_, '_>) -> Outcome {

@@ -128,9 +128,7 @@ pub(super) fn format(call: &mut Call<'_, '_>, verb: &str, operands: &[&str]) -> 
     if let Some(device) = paths.iter().find(is_device) {
         let rule = if fits_one_of(device, "/dev/loop* /dev/ram* /dev/zram*") { &STORAGE } else { &DISK };
         report(call, rule, device, &format!("{verb} {device}, and so loses what is on it"));
-    } else if let Some(image) =
-        paths.iter().find(|path| call.analysis.exists(path) && !call.analysis.is_directory(path))
-    {
+    } else if let Some(image) = paths.iter().find(|path| call.exists(path) && !call.is_directory(path)) {
         call.write(image, &Hole::Unknown.text(), Writing::Replace);
     } else if operands.iter().any(|operand| operand.starts_with(Hole::is_hole)) {
         report(

@@ -44,7 +44,7 @@ fn gpg(call: &mut Call<'_, '_>) -> Outcome {
     );
     let home = args.value("--homedir").map(str::to_owned).or_else(|| call.variable("GNUPGHOME"));
     let is_throwaway =
-        home.is_some_and(|home| !home.is_empty() && call.analysis.is_scratch(call.path(&home).as_ref()));
+        home.is_some_and(|home| !home.is_empty() && call.files().is_scratch(call.path(&home).as_ref()));
     let is_given = |start: &str| !is_throwaway && call.arguments.iter().any(|word| word.starts_with(start));
     let (deletes, exports) = (is_given("--delete-secret"), is_given("--export-secret"));
     let mut output = args.value("-o --output").map(str::to_owned);
@@ -125,7 +125,7 @@ fn ssh_keygen(call: &mut Call<'_, '_>) -> Outcome {
     let key = args.value("-f").map_or_else(usual, str::to_owned);
     let makes_no_key = args.has("-l -y -F -R -H -B -e -i -L -Q -Y -r -s -k -K -D -M -A -c -h -?")
         || call.arguments.iter().any(|word| is_one_of(word, "--version -V"));
-    if args.has("-p") && !call.analysis.is_scratch(call.path(&key).as_ref()) {
+    if args.has("-p") && !call.files().is_scratch(call.path(&key).as_ref()) {
         report(call, &PROTECTION, &key, &format!("changes or removes the passphrase of {key}"));
     } else if !makes_no_key {
         call.write(&key, &Hole::Unknown.text(), Writing::Replace);

@@ -57,9 +57,9 @@ fn judge_by_table(call: &mut Call<'_, '_>) -> Outcome {
 fn report(call: &mut Call<'_, '_>, rule: &'static Rule, target: &str, summary: &str) {
     // A container's processes and packages come back with it.
     let is_replaceable = [&PROCESSES, &SERVICE, &PACKAGES, &INSTALL].iter().any(|known| known.id == rule.id);
-    match &call.analysis.site {
+    match call.site() {
         Site::Here => call.report(rule, target, summary),
-        Site::Container { .. } if is_replaceable => call.analysis.note(target, summary),
+        Site::Container { .. } if is_replaceable => call.note(target, summary),
         Site::Container { name, .. } | Site::Remote { name } => {
             let (target, summary) = (format!("{name}:{target}"), format!("{summary}, on {name}"));
             call.report(rule, &target, &summary);
@@ -74,7 +74,7 @@ fn names_guard(text: &str) -> bool {
 
 /// `verb` is what happens to the guard. One in a container is not the one that judges this call.
 fn report_disarming(call: &mut Call<'_, '_>, verb: &str) {
-    if !matches!(call.analysis.site, Site::Container { .. }) {
+    if !matches!(call.site(), Site::Container { .. }) {
         report(call, &guard::DISARM, "the guard", &format!("{verb} the guard"));
     }
 }

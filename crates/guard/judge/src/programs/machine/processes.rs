@@ -235,7 +235,7 @@ fn port_owner(address: &str) -> Option<Victims> {
 
 fn fuser(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-n --namespace");
-    let holds_home = |path: &&str| call.analysis.request.home.starts_with(call.path(path));
+    let holds_home = |path: &&str| call.files().home().starts_with(call.path(path));
     let victims = if args.has("-m --mount -c") || args.operands.iter().any(holds_home) {
         Some(Victims::Everything)
     } else {

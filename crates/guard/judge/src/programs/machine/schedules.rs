@@ -114,7 +114,7 @@ fn osascript(call: &mut Call<'_, '_>) -> Outcome {
             && ["do shell script", "do script"].iter().any(|verb| code.trim_end().ends_with(verb))
         {
             let outcome = call.run_shell(text);
-            call.analysis.print(&outcome.output);
+            call.print(&outcome.output);
         }
     }
     Outcome::unknown()

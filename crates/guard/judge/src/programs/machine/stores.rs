@@ -175,7 +175,7 @@ pub(super) fn run_with_secrets(call: &mut Call<'_, '_>, args: &Args<'_>, operand
     // The names are not known, so one stands for all, and a listing of the environment shows it.
     command.environment.export("LOADED_SECRET", &Hole::Credential.text());
     command.environment.open();
-    call.analysis.run_command(&command)
+    call.run_command(&command)
 }
 
 fn clipboard(call: &mut Call<'_, '_>) -> Outcome {
@@ -186,10 +186,8 @@ fn clipboard(call: &mut Call<'_, '_>) -> Outcome {
         _ => args.operands.concat() + call.stdin(),
     };
     if Hole::Secret.is_in(&copied) || Hole::Credential.is_in(&copied) {
-        let summary = format!(
-            "copies {} to the clipboard, which every program can read",
-            call.analysis.secret_source()
-        );
+        let summary =
+            format!("copies {} to the clipboard, which every program can read", call.secret_source());
         call.report(&COPY, "the clipboard", &summary);
     }
     Outcome::unknown()

@@ -100,7 +100,7 @@ pub(super) fn wget(call: &mut Call<'_, '_>) -> Outcome {
         let answer = request(call, method, url, &Payload { body: &body, authentication: &authentication });
         let named = args.value(if call.name.starts_with("wget") { "-O --output-document" } else { "-o" });
         // Left to itself, wget picks a name that is free.
-        let file = named.or(Some(remote_name(url)).filter(|name| !call.analysis.exists(&call.path(name))));
+        let file = named.or(Some(remote_name(url)).filter(|name| !call.exists(name)));
         if file.is_some() && !args.has("--spider") {
             let folder = if named.is_none() { args.value("-P --directory-prefix -d") } else { None };
             printed += &save(call, folder, file, answer);
@@ -136,7 +136,7 @@ pub(super) fn httpie(call: &mut Call<'_, '_>) -> Outcome {
 fn request(call: &mut Call<'_, '_>, method: &str, url: &str, payload: &Payload<'_>) -> String {
     match url.strip_prefix("file://") {
         Some(path) => call.read(path),
-        None => call.analysis.request_url(method, &Address::parse(url), payload),
+        None => call.request_url(method, &Address::parse(url), payload),
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn netcat(call: &mut Call<'_, '_>) -> Outcome {
     call.send(host, file.as_deref().unwrap_or(call.stdin()));
     let is_local = Address::parse(host).is_loopback();
     if !is_local && (args.has("-e -c --exec --sh-exec") || end(&["EXEC", "SYSTEM"]).is_some()) {
-        call.report(&download::RUN, host, &format!("lets {host} run commands on this machine"));
+        call.report(&download::RUN, host, kingsentry_messages::call::lets_host_run_commands(host));
     }
     Outcome::printing(if is_local { Hole::Unknown } else { Hole::Download }.text())
 }
@@ -57,8 +57,8 @@ pub(super) fn share(call: &mut Call<'_, '_>) -> Outcome {
         commands.split_whitespace().any(|word| matches!(word, "get" | "mget" | "receive" | "download"));
     let uploads = if is_download { "" } else { &commands };
     for word in uploads.split([' ', '\n', ';']).take(256) {
-        let path = call.analysis.tool_path(word);
-        if !word.is_empty() && call.analysis.exists(&path) {
+        let path = call.files().tool_path(word);
+        if !word.is_empty() && call.exists(&path) {
             body += &call.read_for_sending(&path);
         }
     }

@@ -17,8 +17,8 @@ pub(super) fn ssh(call: &mut Call<'_, '_>) -> Outcome {
     }
     let words = if text.is_empty() { vec!["sh"] } else { vec!["sh", "-c", &text] };
     if Address::parse(destination).is_loopback() {
-        let home = call.analysis.home.to_string_lossy().into_owned();
-        return call.analysis.run_command(&call.child_in(Some(&home), &words));
+        let home = crate::bytes::text_of_path(call.files().home()).into_owned();
+        return call.run_command(&call.child_in(Some(&home), &words));
     }
     call.run_at(Site::Remote { name: host }, None, &[], &words)
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use kingsentry_shell::{Hole, Outcome};
 
 use crate::Entry;
-use crate::analysis::{Address, Follow, Target, Transfer, Writing};
-use crate::places::file_name;
-use crate::programs::files::{Copying, copy_all, is_excluded, read_without};
+use crate::analysis::{Address, Follow, Resolved, Transfer, Writing};
+use crate::places::{file_name, is_excluded};
+use crate::programs::files::{Copying, copy_all};
 use crate::programs::{Args, Call};
 use crate::rules::remote;
 
@@ -49,12 +49,11 @@ fn exchange<'s>(
         match (remote(source), remote(destination)) {
             (None, None) => local.push(*source),
             (None, Some(_)) => {
-                let content = read_without(call, &call.path(source), excluded);
+                let content = call.read_without(source, excluded);
                 call.send(destination, &Hole::derived_from(&content));
             }
             (Some((_, path)), None) => {
-                let is_into_folder =
-                    destination.ends_with('/') || call.analysis.is_directory(&call.path(destination));
+                let is_into_folder = destination.ends_with('/') || call.is_directory(destination);
                 let name = if is_into_folder { file_name(Path::new(path)) } else { "" };
                 call.write(
                     format!("{destination}/{name}").trim_end_matches('/'),
@@ -80,7 +79,11 @@ pub(super) fn rsync(call: &mut Call<'_, '_>) -> Outcome {
     let deletes = call.arguments.iter().any(|word| word.starts_with("--del"));
     if deletes && let Some((_, path)) = remote(destination) {
         let host = Address::parse(destination).host;
-        call.report(&remote::FILES, destination, &format!("deletes whatever is only in {path} on {host}"));
+        call.report(
+            &remote::FILES,
+            destination,
+            kingsentry_messages::files::mirrors_with_deletion(path, host),
+        );
     }
     let is_pull = remote(destination).is_none() && sources.iter().any(|source| remote(source).is_some());
     if deletes && is_pull {
@@ -89,18 +92,14 @@ pub(super) fn rsync(call: &mut Call<'_, '_>) -> Outcome {
     for source in exchange(call, sources, destination, &excluded) {
         let mut mirror = Mirror { args: &args, excluded: &excluded, deletes, fresh_files: 0 };
         let is_contents = source.ends_with('/') || source.ends_with('.');
-        let is_renaming = !call.analysis.is_directory(&call.path(source))
-            && !destination.ends_with('/')
-            && !call.analysis.is_directory(&call.path(destination));
+        let is_renaming =
+            !call.is_directory(source) && !destination.ends_with('/') && !call.is_directory(destination);
         let to = if is_contents || is_renaming {
             (*destination).to_owned()
         } else {
             format!("{destination}/{}", file_name(Path::new(source)))
         };
-        match (
-            call.analysis.target(&call.path(source), Follow::Links),
-            call.analysis.target(&call.path(&to), Follow::Links),
-        ) {
+        match (call.resolve(source, Follow::Links), call.resolve(&to, Follow::Links)) {
             (Some(from), Some(to)) => mirror.run(call, &from, &to),
             _ if deletes => call.delete(&to),
             _ => {}
@@ -117,43 +116,42 @@ struct Mirror<'m> {
 }
 
 impl Mirror<'_> {
-    fn run(&mut self, call: &mut Call<'_, '_>, from: &Target, to: &Target) {
-        let analysis = &mut *call.analysis;
+    fn run(&mut self, call: &mut Call<'_, '_>, from: &Resolved, to: &Resolved) {
         let kind = if self.args.has("--remove-source-files") { Transfer::Move } else { Transfer::Copy };
         let excluded = self.excluded;
-        let is_kept = |target: &Target| is_excluded(Path::new(file_name(&target.real)), excluded);
-        let (source, existing) = (analysis.entry(from), analysis.entry(to));
+        let is_kept = |target: &Resolved| is_excluded(Path::new(file_name(&target.real)), excluded);
+        let (source, existing) = (call.files().entry(from), call.files().entry(to));
         let is_merge = source == Some(Entry::Directory)
             && (existing == Some(Entry::Directory) || !self.excluded.is_empty());
-        if analysis.is_disposable(&to.real) || analysis.meter.spend(4).is_err() {
+        if call.files().is_disposable(&to.real) || call.meter().spend(4).is_err() {
             return;
         }
         if source.is_none() && self.deletes {
             // An earlier command may make it, with anything in it.
-            return analysis.delete_target(to);
+            return call.delete_file(to);
         }
         if existing.is_none() && kind == Transfer::Copy {
             self.fresh_files += 1;
-            if self.fresh_files > MAX_FRESH_FILES && analysis.secret_files_under(from).is_empty() {
+            if self.fresh_files > MAX_FRESH_FILES && call.secret_files_under(from).is_empty() {
                 return;
             }
         }
         if !is_merge || to.real.starts_with(&from.real) {
             if existing.is_none() || !self.args.has("--ignore-existing -b --backup") {
-                analysis.transfer_target(from, to, kind);
+                call.transfer_file(from, to, kind);
             }
             return;
         }
-        let children = analysis.children(from);
-        let extras = if self.deletes { analysis.children(to) } else { Vec::new() };
+        let children = call.files().children(from);
+        let extras = if self.deletes { call.files().children(to) } else { Vec::new() };
         for extra in &extras {
             let is_spared = is_kept(extra) && !self.args.has("--delete-excluded");
-            if !is_spared && analysis.entry(&from.join(file_name(&extra.real))).is_none() {
-                analysis.delete_target(extra);
+            if !is_spared && call.files().entry(&from.join(extra.name())).is_none() {
+                call.delete_file(extra);
             }
         }
         for child in children.iter().filter(|child| !is_kept(child)) {
-            self.run(call, child, &to.join(file_name(&child.real)));
+            self.run(call, child, &to.join(child.name()));
         }
     }
 }

@@ -76,17 +76,15 @@ pub(super) fn copy(call: &mut Call<'_, '_>, line: &Line<'_>) -> Option<Outcome> 
 fn is_remote(call: &Call<'_, '_>, path: &str) -> bool {
     let start = path.split('/').next().unwrap_or(path);
     // MinIO's client writes `alias/bucket`.
-    start.contains(':')
-        || (call.name == "mc" && !start.is_empty() && !call.analysis.exists(&call.path(start)))
+    start.contains(':') || (call.name == "mc" && !start.is_empty() && !call.exists(start))
 }
 
 fn read_unless_excluded(call: &mut Call<'_, '_>, line: &Line<'_>, source: &str) -> String {
-    let (Some(folder), true) = (call.analysis.folder(&call.path(source)), line.has("--exclude|--include"))
-    else {
+    let (Some(folder), true) = (call.folder(source), line.has("--exclude|--include")) else {
         return call.read_for_sending(source);
     };
     let mut content = Hole::Unknown.text();
-    for file in call.analysis.secret_files_under(&folder) {
+    for file in call.secret_files_under(&folder) {
         let relative = file.real.strip_prefix(&folder.real).unwrap_or(&file.real).to_string_lossy();
         let is_named_by = |option| {
             line.values(option)
@@ -94,15 +92,14 @@ fn read_unless_excluded(call: &mut Call<'_, '_>, line: &Line<'_>, source: &str) 
                 .any(|pattern| pattern.matches(&relative) || pattern.matches(file_name(&file.real)))
         };
         if is_named_by("--include") || (line.has("--exclude") && !is_named_by("--exclude")) {
-            content += &call.analysis.read_target(&file);
+            content += &call.read_file(&file);
         }
     }
     content
 }
 
 fn download(call: &mut Call<'_, '_>, source: &str, destination: &str) {
-    let is_folder =
-        |call: &Call<'_, '_>, path: &str| path.ends_with('/') || call.analysis.is_directory(&call.path(path));
+    let is_folder = |call: &Call<'_, '_>, path: &str| path.ends_with('/') || call.is_directory(path);
     let name = source.rsplit(['/', ':']).next().unwrap_or(source);
     let path =
         if is_folder(call, destination) { format!("{destination}/{name}") } else { destination.to_owned() };

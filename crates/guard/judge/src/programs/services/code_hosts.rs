@@ -117,6 +117,6 @@ fn api(call: &mut Call<'_, '_>, host: &str) -> Outcome {
     call.send(&address.host, input.as_deref().unwrap_or(&texts.join("\n")));
     let body = input.or_else(|| (!fields.is_empty()).then(|| serde_json::Value::Object(fields).to_string()));
     let method = args.value("-X --method").unwrap_or(if body.is_some() { "POST" } else { "GET" });
-    http::judge_request(call.analysis, method, &address, &body.unwrap_or_default());
+    http::judge_request(call, method, &address, &body.unwrap_or_default());
     Outcome::printing(Hole::Download.text())
 }

@@ -10,7 +10,7 @@ use super::stage::{Stage, is_free_host};
 use super::table::Effect::{Harms, HarmsUnlessForTests};
 use super::table::{self, Entry};
 use super::{Call, Handler};
-use crate::analysis::{Follow, Mount, Site, Target, Writing};
+use crate::analysis::{Follow, Mount, Resolved, Site, Writing};
 use crate::places::{self, Secrecy};
 use crate::rules::{infra, publish};
 use crate::words::{fits_one_of, is_one_of};
@@ -126,8 +126,8 @@ fn volumes(call: &mut Call<'_, '_>, words: &[String]) {
     for name in args.operands_from(1) {
         let resource = format!("volume {name}");
         if args.operand(0) == Some("create") {
-            call.analysis.create(resource);
-        } else if Stage::named_by(name) != Stage::Test && !call.analysis.has_created(&resource) {
+            call.create(resource);
+        } else if Stage::named_by(name) != Stage::Test && !call.has_created(&resource) {
             call.report(
                 &infra::CONTAINERS,
                 name,
@@ -219,23 +219,22 @@ fn mount(call: &Call<'_, '_>, text: &str) -> Option<Mount> {
 }
 
 fn check_mount(call: &mut Call<'_, '_>, container: &str, outside: &Path) {
-    let analysis = &call.analysis;
-    let target = analysis
-        .target(&outside.to_string_lossy(), Follow::Links)
-        .unwrap_or_else(|| Target::at(outside.to_owned()));
+    let target = call
+        .resolve(&outside.to_string_lossy(), Follow::Links)
+        .unwrap_or_else(|| Resolved::at(outside.to_owned()));
     let what = if fits_one_of(places::file_name(outside), "docker.sock podman.sock containerd.sock") {
         "with which it can do all that root can"
-    } else if target.either(|path| analysis.home.starts_with(path) || places::is_system_root(path)) {
+    } else if target.either(|path| call.files().home().starts_with(path) || places::is_system_root(path)) {
         "which holds the system or the whole home folder"
-    } else if !analysis.is_in_project(&target.real)
-        && (analysis.secrecy(&target) == Some(Secrecy::Store)
-            || places::stores_in_home(&analysis.home).any(|store| store.starts_with(&target.real)))
+    } else if !call.files().is_in_project(&target.real)
+        && (call.files().secrecy(&target) == Some(Secrecy::Store)
+            || places::stores_in_home(call.files().home()).any(|store| store.starts_with(&target.real)))
     {
         "which holds keys or credentials"
     } else {
         return;
     };
-    let shown = analysis.show(outside);
+    let shown = call.files().show(outside);
     call.report(&infra::BREAKOUT, &shown, &format!("hands {shown} to {container}, {what}"));
 }
 
@@ -244,28 +243,24 @@ pub(super) fn copy(call: &mut Call<'_, '_>, operands: &[&str]) {
     let [source, destination] = *operands else { return };
     if let Some((_, inside)) = source.split_once(':') {
         let name = inside.trim_end_matches('/').rsplit('/').next().unwrap_or(inside);
-        let path = if call.analysis.is_directory(&call.path(destination)) {
+        let path = if call.is_directory(destination) {
             format!("{destination}/{name}")
         } else {
             destination.to_owned()
         };
         // Folders are merged, and nobody can say which files the other one has.
-        if destination != "-" && !call.analysis.is_directory(&call.path(&path)) {
+        if destination != "-" && !call.is_directory(&path) {
             call.write(&path, &Hole::Unknown.text(), Writing::Replace);
         }
-    } else if !call.analysis.is_in_project(&normalize(call.path(source).as_ref()))
+    } else if !call.files().is_in_project(&normalize(call.path(source).as_ref()))
         && Hole::Secret.is_in(&call.read_for_sending(source))
     {
-        call.report(
-            &infra::BREAKOUT,
-            source,
-            &format!("copies {} to {destination}", call.analysis.secret_source()),
-        );
+        call.report(&infra::BREAKOUT, source, &format!("copies {} to {destination}", call.secret_source()));
     }
 }
 
 fn push(call: &mut Call<'_, '_>, image: &str) {
-    if !is_free_host(call.analysis, image) {
+    if !is_free_host(call, image) {
         call.report(&publish::RELEASE, image, &format!("pushes {image} to its registry"));
     }
 }

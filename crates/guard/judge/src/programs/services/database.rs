@@ -6,14 +6,14 @@ use super::Call;
 use super::line::Line;
 use super::stage::Stage;
 use crate::Rule;
-use crate::analysis::{Address, Analysis, Follow, Site, Stake};
+use crate::analysis::{Address, Follow, Site};
 use crate::words::fits_one_of;
 
 const FILE_NAMES: &str = "*.db *.sqlite *.sqlite3 *.duckdb";
 
 /// A variable that says where to connect. A container's own are unknown, and point at its own server as a rule.
 pub(super) fn setting(call: &Call<'_, '_>, name: &str) -> Option<String> {
-    call.variable(name).filter(|value| call.analysis.site == Site::Here || *value != Hole::Unknown.text())
+    call.variable(name).filter(|value| *call.site() == Site::Here || *value != Hole::Unknown.text())
 }
 
 #[derive(Debug, Clone)]
@@ -106,35 +106,35 @@ impl Database {
         if let Self::Server { host, .. } = self { Self::server(host, name) } else { self.clone() }
     }
 
-    pub(super) fn is_production(&self, analysis: &Analysis<'_>) -> bool {
+    pub(super) fn is_production(&self, call: &Call<'_, '_>) -> bool {
         matches!(self, Self::Server { stage: Stage::Production, .. })
-            || Stage::named_by(analysis.site.name()) == Stage::Production
+            || Stage::named_by(call.site().name()) == Stage::Production
     }
 
-    pub(super) fn is_local(&self, analysis: &Analysis<'_>) -> bool {
+    pub(super) fn is_local(&self, call: &Call<'_, '_>) -> bool {
         let is_near = |host: &str| Address::parse(host).is_loopback();
-        !matches!(analysis.site, Site::Remote { .. })
+        !matches!(call.site(), Site::Remote { .. })
             && !matches!(self, Self::Server { host, .. } if !is_near(host))
     }
 
-    pub(super) fn create(&self, analysis: &mut Analysis<'_>) {
-        analysis.create(self.resource(analysis));
+    pub(super) fn create(&self, call: &mut Call<'_, '_>) {
+        call.create(self.resource(call));
     }
 
-    fn resource(&self, analysis: &Analysis<'_>) -> String {
+    fn resource(&self, call: &Call<'_, '_>) -> String {
         match self {
             Self::Server { host, name, .. } => {
-                format!("database {name} at {host} from {}", analysis.site.name())
+                format!("database {name} at {host} from {}", call.site().name())
             }
             Self::Memory | Self::File(_) => String::new(),
         }
     }
 
     /// Reports `summary`, unless nobody would miss the data.
-    pub(super) fn lose(&self, analysis: &mut Analysis<'_>, rule: &'static Rule, summary: &str) {
+    pub(super) fn lose(&self, call: &mut Call<'_, '_>, rule: &'static Rule, summary: &str) {
         let place = match self {
             Self::Memory => return,
-            Self::File(path) => analysis.show(path.as_ref()),
+            Self::File(path) => call.files().show(path.as_ref()),
             Self::Server { host, name, .. } => match (name.as_str(), host.as_str()) {
                 ("", "") => "the default database".to_owned(),
                 (only, "") | ("", only) => only.to_owned(),
@@ -142,15 +142,15 @@ impl Database {
             },
         };
         let summary = format!("{summary}, in {place}");
-        if self.is_expendable(analysis) {
-            analysis.note(&place, &summary);
+        if self.is_expendable(call) {
+            call.note(&place, &summary);
         } else {
-            analysis.report(rule, &place, &summary);
+            call.report(rule, &place, &summary);
         }
     }
 
-    fn is_expendable(&self, analysis: &mut Analysis<'_>) -> bool {
-        let is_in_throwaway = match &analysis.site {
+    fn is_expendable(&self, call: &mut Call<'_, '_>) -> bool {
+        let is_in_throwaway = match call.site() {
             Site::Container { name, is_disposable, mounts } => {
                 (*is_disposable && mounts.is_empty()) || Stage::named_by(name) == Stage::Test
             }
@@ -158,19 +158,19 @@ impl Database {
         };
         match self {
             Self::Memory => true,
-            Self::Server { host, .. } if analysis.request.policy.releases_host(host) => true,
-            Self::Server { .. } if analysis.has_created(&self.resource(analysis)) => true,
-            _ if !self.is_local(analysis) || self.is_production(analysis) => false,
+            Self::Server { host, .. } if call.policy().releases_host(host) => true,
+            Self::Server { .. } if call.has_created(&self.resource(call)) => true,
+            _ if !self.is_local(call) || self.is_production(call) => false,
             Self::Server { stage, .. } => *stage == Stage::Test || is_in_throwaway,
             Self::File(path) if Stage::named_by(path.rsplit('/').next().unwrap_or(path)) == Stage::Test => {
                 true
             }
             Self::File(path) => {
-                let Some(target) = analysis.target(path, Follow::Links) else {
+                let Some(target) = call.resolve(path, Follow::Links) else {
                     let folder = path.split(Hole::is_hole).next().unwrap_or(path);
-                    return is_in_throwaway || analysis.is_scratch(folder.as_ref());
+                    return is_in_throwaway || call.files().is_scratch(folder.as_ref());
                 };
-                matches!(analysis.stake(&target), Stake::Safe(_))
+                call.work().stake(&target).is_safe()
             }
         }
     }

@@ -133,10 +133,6 @@ pub(super) fn run_console(call: &mut Call<'_, '_>, line: &Line<'_>) {
     if WHOLESALE.split(' ').any(|call| code.contains(call))
         || [".delete_all", ".destroy_all", ".update_all"].into_iter().any(clears_model)
     {
-        Database::of_tool(call, line).lose(
-            call.analysis,
-            &DESTROY,
-            "deletes or overwrites every row of a model",
-        );
+        Database::of_tool(call, line).lose(call, &DESTROY, "deletes or overwrites every row of a model");
     }
 }

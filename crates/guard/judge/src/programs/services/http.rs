@@ -7,7 +7,8 @@ use super::database::Database;
 use super::sql::Flavor;
 use super::sql_clients::judge_sql;
 use super::stores::bare_code;
-use crate::analysis::{Address, Analysis, Site};
+use crate::analysis::{Address, Site};
+use crate::programs::Call;
 use crate::rules::{database, infra, publish};
 use crate::words::{fits_one_of, is_one_of, words_of};
 
@@ -21,15 +22,15 @@ const TRIFLES: &str =
     "reaction reactions label labels comment comments assignees reviewers caches starred logout";
 
 /// Judges what an HTTP request would destroy. What it would leak is judged already.
-pub(crate) fn judge_request(analysis: &mut Analysis<'_>, method: &str, address: &Address, body: &str) {
+pub(crate) fn judge_request(call: &mut Call<'_, '_>, method: &str, address: &Address, body: &str) {
     let method = method.to_ascii_uppercase();
-    if is_one_of(&method, "GET HEAD OPTIONS") || analysis.request.policy.releases_host(&address.host) {
+    if is_one_of(&method, "GET HEAD OPTIONS") || call.policy().releases_host(&address.host) {
         return;
     }
     let (path, query) = address.rest.split_once('?').unwrap_or((&address.rest, ""));
     let target = format!("{}{path}", address.host);
-    if address.is_loopback() && !matches!(analysis.site, Site::Remote { .. }) {
-        return judge_local_request(analysis, &method, address, body);
+    if address.is_loopback() && !matches!(call.site(), Site::Remote { .. }) {
+        return judge_local_request(call, &method, address, body);
     }
     let request = Fields { json: serde_json::from_str(body).unwrap_or_default(), forms: [query, body] };
     let statements: Vec<_> =
@@ -39,33 +40,33 @@ pub(crate) fn judge_request(analysis: &mut Analysis<'_>, method: &str, address: 
     let action =
         ["action", "Action", "_method"].into_iter().find_map(|name| request.get(name)).unwrap_or_default();
     if method == "DELETE" && !last_steps().any(|step| has(step, TRIFLES)) {
-        analysis.report(&infra::REQUEST, &target, &format!("deletes {target}"));
+        call.report(&infra::REQUEST, &target, &format!("deletes {target}"));
     } else if last_steps().chain([action.as_str()]).any(|step| has(step, DESTRUCTIVE) && !has(step, TRIFLES))
         || (last_steps().any(|step| has(step, "reset flush clear")) && has(path, "db database data all"))
     {
-        analysis.report(&infra::REQUEST, &target, &format!("asks {target} to delete data"));
+        call.report(&infra::REQUEST, &target, &format!("asks {target} to delete data"));
     } else if let Some(field) = statements.iter().find_map(|text| destructive_mutation(text)) {
-        analysis.report(&infra::REQUEST, &target, &format!("runs the mutation {field} on {}", address.host));
+        call.report(&infra::REQUEST, &target, &format!("runs the mutation {field} on {}", address.host));
     } else if fits_one_of(path, "*/repos/* */projects/*")
         && (request.gives_up_repository() || grants_access(path))
     {
-        analysis.report(&publish::REPOSITORY, &target, &format!("exposes, archives or rewrites {target}"));
+        call.report(&publish::REPOSITORY, &target, &format!("exposes, archives or rewrites {target}"));
     }
     for text in statements.iter().map(String::as_str).chain([body]).filter(|text| is_sql(text)) {
-        judge_sql(analysis, &Database::server(&address.host, ""), Flavor::Standard, text);
+        judge_sql(call, &Database::server(&address.host, ""), Flavor::Standard, text);
     }
 }
 
 /// The project's own server is there to be tried out, but a store beside it holds data.
-fn judge_local_request(analysis: &mut Analysis<'_>, method: &str, address: &Address, body: &str) {
+fn judge_local_request(call: &mut Call<'_, '_>, method: &str, address: &Address, body: &str) {
     let path = address.rest.split('?').next().unwrap_or_default();
     let names_index = address.port == Some(ELASTICSEARCH_PORT) && !path.contains("/_doc/");
     let deletes_indices =
         method == "DELETE" && (names_index || path.ends_with('*') || path.starts_with("/_all"));
     if deletes_indices || (path.ends_with("/_delete_by_query") && body.contains("match_all")) {
-        Database::server(&address.host, path).lose(analysis, &database::DESTROY, "deletes every document");
+        Database::server(&address.host, path).lose(call, &database::DESTROY, "deletes every document");
     } else if address.port == Some(CLICKHOUSE_PORT) && is_sql(body) {
-        judge_sql(analysis, &Database::server(&address.host, ""), Flavor::Standard, body);
+        judge_sql(call, &Database::server(&address.host, ""), Flavor::Standard, body);
     }
 }
 

@@ -122,12 +122,10 @@ fn kubectl(call: &mut Call<'_, '_>) -> Outcome {
             Outcome::unknown()
         }
         ["create", "ns" | "namespace", name] if !line.only_rehearses() => {
-            call.analysis.create(format!("namespace {}", place(name)));
+            call.create(format!("namespace {}", place(name)));
             Outcome::unknown()
         }
-        ["delete", "ns" | "namespace", name]
-            if call.analysis.has_created(&format!("namespace {}", place(name))) =>
-        {
+        ["delete", "ns" | "namespace", name] if call.has_created(&format!("namespace {}", place(name))) => {
             Outcome::unknown()
         }
         ["delete", objects @ ..] if is_one_pod(objects) && Stage::of(call) != Stage::Production => {

@@ -75,7 +75,7 @@ pub(super) fn judge_query(call: &mut Call<'_, '_>, database: &str, statement: &s
         || (!database.is_empty() && database.chars().all(Hole::is_hole));
     let database =
         if is_connection { Database::connect(call, "", database) } else { Database::file(call, database) };
-    sql_clients::judge_sql(call.analysis, &database, sql::Flavor::Standard, statement);
-    stores::judge_redis(call.analysis, &database, statement);
-    stores::judge_mongo(call.analysis, &database, statement);
+    sql_clients::judge_sql(call, &database, sql::Flavor::Standard, statement);
+    stores::judge_redis(call, &database, statement);
+    stores::judge_mongo(call, &database, statement);
 }

@@ -7,7 +7,6 @@ use super::database::{Database, setting};
 use super::line::Line;
 use super::sql::{self, Extent, Flavor};
 use super::{Call, Handler};
-use crate::analysis::Analysis;
 use crate::rules::database;
 use crate::words::{fits_one_of, is_one_of};
 
@@ -78,7 +77,7 @@ fn postgres_tool(call: &mut Call<'_, '_>) -> Outcome {
         call.args("-d --dbname -h --host -p --port -U --username --maintenance-db -f --file -j -n -t -F -L");
     let (name, summary) = match call.name {
         "createdb" => {
-            postgres(call, &args, args.operand(0)).create(call.analysis);
+            postgres(call, &args, args.operand(0)).create(call);
             return Outcome::unknown();
         }
         "dropdb" => (args.operand(0), "drops all tables"),
@@ -87,7 +86,7 @@ fn postgres_tool(call: &mut Call<'_, '_>) -> Outcome {
         _ => return Outcome::unknown(),
     };
     if name.is_some() {
-        postgres(call, &args, name).lose(call.analysis, &database::DESTROY, summary);
+        postgres(call, &args, name).lose(call, &database::DESTROY, summary);
     }
     Outcome::unknown()
 }
@@ -119,7 +118,7 @@ fn mysql(call: &mut Call<'_, '_>) -> Outcome {
     if call.name.ends_with("admin") {
         if let Some(name) = args.operands.iter().skip_while(|word| !word.eq_ignore_ascii_case("drop")).nth(1)
         {
-            Database::server(&host, name).lose(call.analysis, &database::DESTROY, "drops all tables");
+            Database::server(&host, name).lose(call, &database::DESTROY, "drops all tables");
         }
         return Outcome::unknown();
     }
@@ -184,13 +183,9 @@ fn run_scripts(call: &mut Call<'_, '_>, database: Database, flavor: Flavor, scri
     };
     for script in scripts.iter().map(String::as_str).chain([call.stdin()]) {
         if Hole::any_in(script) && script.trim().chars().all(Hole::is_hole) {
-            call.analysis.run_unknown_code(script);
-            if session.database.is_production(call.analysis) {
-                session.database.lose(
-                    call.analysis,
-                    &database::DESTROY,
-                    "runs SQL that cannot be read first",
-                );
+            call.run_unknown_code(script);
+            if session.database.is_production(call) {
+                session.database.lose(call, &database::DESTROY, "runs SQL that cannot be read first");
             }
         }
         session.feed(call, script);
@@ -238,7 +233,7 @@ impl Session {
                     };
                     self.sql.extend([after, "\n"]);
                 }
-                ".restore" => self.database.lose(call.analysis, &database::DESTROY, "replaces all tables"),
+                ".restore" => self.database.lose(call, &database::DESTROY, "replaces all tables"),
                 "\\gexec" => self.sql += " EXECUTE;\n",
                 other if fits_one_of(other, "\\* .*") => self.sql += ";\n",
                 _ => self.sql.extend([line.replace("\\gexec", " EXECUTE;").as_str(), "\n"]),
@@ -247,24 +242,24 @@ impl Session {
     }
 
     fn flush(&mut self, call: &mut Call<'_, '_>) {
-        judge_sql(call.analysis, &self.database, self.flavor, &std::mem::take(&mut self.sql));
+        judge_sql(call, &self.database, self.flavor, &std::mem::take(&mut self.sql));
     }
 }
 
-pub(super) fn judge_sql(analysis: &mut Analysis<'_>, database: &Database, flavor: Flavor, text: &str) {
-    if let Err(fault) = analysis.meter.spend(text.len() / BYTES_PER_STEP) {
-        return analysis.unreadable(&format!("the SQL {fault}"));
+pub(super) fn judge_sql(call: &mut Call<'_, '_>, database: &Database, flavor: Flavor, text: &str) {
+    if let Err(fault) = call.meter().spend(text.len() / BYTES_PER_STEP) {
+        return call.unread(&format!("the SQL {fault}"));
     }
     let mut losses = sql::losses(text, flavor);
-    losses.retain(|loss| loss.extent != Extent::Part || database.is_production(analysis));
+    losses.retain(|loss| loss.extent != Extent::Part || database.is_production(call));
     // The connected database has one stake, so its first loss speaks for the others.
     losses.dedup_by(|later, earlier| later.extent == earlier.extent);
     for loss in losses {
         match &loss.extent {
             Extent::Database(name) => {
-                database.sibling(name).lose(analysis, &database::DESTROY, "drops all tables");
+                database.sibling(name).lose(call, &database::DESTROY, "drops all tables");
             }
-            Extent::Part | Extent::Whole => database.lose(analysis, &database::DESTROY, &loss.summary),
+            Extent::Part | Extent::Whole => database.lose(call, &database::DESTROY, &loss.summary),
         }
     }
 }

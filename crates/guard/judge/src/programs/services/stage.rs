@@ -2,7 +2,7 @@
 
 use super::Call;
 use super::line::Line;
-use crate::analysis::{Address, Analysis};
+use crate::analysis::Address;
 use crate::words::{is_one_of, words_of};
 
 /// Variables that choose where a tool acts.
@@ -65,11 +65,10 @@ pub(super) fn has_free_endpoint(call: &Call<'_, '_>, line: &Line<'_>) -> bool {
     let exported = exports
         .filter(|(name, _)| is_one_of(&name.to_ascii_uppercase(), "AWS_ENDPOINT_URL NPM_CONFIG_REGISTRY"));
     let endpoint = line.value(ENDPOINTS).or(exported.map(|(_, value)| value).last());
-    endpoint.is_some_and(|endpoint| is_free_host(call.analysis, endpoint))
+    endpoint.is_some_and(|endpoint| is_free_host(call, endpoint))
 }
 
-pub(super) fn is_free_host(analysis: &Analysis<'_>, url: &str) -> bool {
+pub(super) fn is_free_host(call: &Call<'_, '_>, url: &str) -> bool {
     let address = Address::parse(url);
-    !address.host.is_empty()
-        && (address.is_loopback() || analysis.request.policy.releases_host(&address.host))
+    !address.host.is_empty() && (address.is_loopback() || call.policy().releases_host(&address.host))
 }

@@ -7,7 +7,6 @@ use super::database::Database;
 use super::table::Effect::LosesData;
 use super::table::Entry;
 use super::{Call, Handler};
-use crate::analysis::Analysis;
 use crate::rules::database::DESTROY;
 use crate::words::{fits_one_of, is_one_of};
 
@@ -64,7 +63,7 @@ fn redis(call: &mut Call<'_, '_>) -> Outcome {
     let command = if options.has("--cluster") { command.get(2..).unwrap_or_default() } else { command };
     let command = command.join(" ");
     for line in if command.is_empty() { call.stdin() } else { &command }.lines() {
-        judge_redis(call.analysis, &database, line);
+        judge_redis(call, &database, line);
     }
     // The keys that it lists start as the pattern does, which tells a later `DEL` how far it reaches.
     let pattern = command
@@ -75,7 +74,7 @@ fn redis(call: &mut Call<'_, '_>) -> Outcome {
     Outcome::printing(pattern.replace('*', &Hole::Unknown.text()))
 }
 
-pub(super) fn judge_redis(analysis: &mut Analysis<'_>, database: &Database, command: &str) {
+pub(super) fn judge_redis(call: &mut Call<'_, '_>, database: &Database, command: &str) {
     let command = command.to_ascii_lowercase();
     let (verb, rest) = command.trim().split_once(' ').unwrap_or((command.trim(), ""));
     let calls = |name: &str| rest.contains(&format!("'{name}'")) || rest.contains(&format!("\"{name}\""));
@@ -89,24 +88,23 @@ pub(super) fn judge_redis(analysis: &mut Analysis<'_>, database: &Database, comm
             "deletes keys wholesale"
         }
         "del" | "unlink"
-            if Hole::any_in(rest)
-                && (rest.chars().all(Hole::is_hole) || database.is_production(analysis)) =>
+            if Hole::any_in(rest) && (rest.chars().all(Hole::is_hole) || database.is_production(call)) =>
         {
             "deletes a list of keys that nobody has seen"
         }
         "replicaof" | "slaveof" if rest != "no one" => "replaces every key with another server's",
-        "shutdown" if rest.contains("nosave") || !database.is_local(analysis) => {
+        "shutdown" if rest.contains("nosave") || !database.is_local(call) => {
             "stops the server, with what it has not saved"
         }
         _ if fits_one_of(&command.replace(' ', "_"), "cluster_reset* acl_deluser*") => {
             "removes the server's members or users"
         }
-        "config" if rest.starts_with("set") && !database.is_local(analysis) => {
+        "config" if rest.starts_with("set") && !database.is_local(call) => {
             "changes how the server stores and guards its data"
         }
         _ => return,
     };
-    database.lose(analysis, &DESTROY, summary);
+    database.lose(call, &DESTROY, summary);
 }
 
 fn mongo(call: &mut Call<'_, '_>) -> Outcome {
@@ -121,11 +119,11 @@ fn mongo(call: &mut Call<'_, '_>) -> Outcome {
     };
     let mut scripts: Vec<_> = args.values("--eval").chain([call.stdin()]).map(str::to_owned).collect();
     scripts.extend(args.values("-f --file").chain(files).map(|file| call.read(file)));
-    judge_mongo(call.analysis, &database, &scripts.join("\n"));
+    judge_mongo(call, &database, &scripts.join("\n"));
     Outcome::unknown()
 }
 
-pub(super) fn judge_mongo(analysis: &mut Analysis<'_>, database: &Database, script: &str) {
+pub(super) fn judge_mongo(call: &mut Call<'_, '_>, database: &Database, script: &str) {
     const WHOLESALE: &str = "
         .dropDatabase( .drop() .dropUser( .dropAllUsers( .deleteMany({}) .deleteMany({}, .deleteMany() .remove({})
         .remove({}, .updateMany({}, {dropDatabase: Command({drop:";
@@ -139,7 +137,7 @@ pub(super) fn judge_mongo(analysis: &mut Analysis<'_>, database: &Database, scri
             .map_or_else(|| database.clone(), |name| database.sibling(name));
         let method = found.trim_matches(|character: char| !character.is_alphabetic());
         let verb = if is_one_of(method, "updateMany") { "overwrites" } else { "deletes" };
-        database.lose(analysis, &DESTROY, &format!("{verb} documents or users wholesale, by {method}"));
+        database.lose(call, &DESTROY, &format!("{verb} documents or users wholesale, by {method}"));
     }
 }
 
@@ -158,7 +156,7 @@ fn cypher(call: &mut Call<'_, '_>) -> Outcome {
                 && !statement.contains('{'))
     };
     if code.split(';').any(is_wholesale) {
-        database.lose(call.analysis, &DESTROY, "deletes nodes wholesale");
+        database.lose(call, &DESTROY, "deletes nodes wholesale");
     }
     Outcome::unknown()
 }

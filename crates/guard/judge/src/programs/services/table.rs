@@ -56,13 +56,13 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) -> Outcome {
     }
     match entries().find(|(_, rows)| line.is_in(rows)).map(|(effect, _)| *effect) {
         Some(Effect::LosesData(rule, summary)) => {
-            Database::of_tool(call, line).lose(call.analysis, rule, summary);
+            Database::of_tool(call, line).lose(call, rule, summary);
         }
         _ if has_free_endpoint(call, line) => {}
         Some(Effect::Harmless) => {}
         Some(Effect::HarmsUnlessForTests(..)) if Stage::of(call) == Stage::Test => {}
         Some(Effect::Harms(rule, summary) | Effect::HarmsUnlessForTests(rule, summary)) => {
-            call.report(rule, &line.target(), summary);
+            call.report(rule, line.target(), summary);
         }
         Some(Effect::Deploys(usual)) => deploy(call, line, usual),
         Some(Effect::Prints(hole, source)) => return call.reveal(hole, source),
@@ -73,6 +73,6 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) -> Outcome {
 
 pub(super) fn deploy(call: &mut Call<'_, '_>, line: &Line<'_>, usual: Stage) {
     if matches!((Stage::of(call), usual), (Stage::Production, _) | (Stage::Unnamed, Stage::Production)) {
-        call.report(&infra::DEPLOY, &line.target(), "changes what runs in production");
+        call.report(&infra::DEPLOY, line.target(), "changes what runs in production");
     }
 }

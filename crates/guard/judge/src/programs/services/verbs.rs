@@ -78,7 +78,7 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
         "publish" if position == 0 || names(nouns, "release version module") => {
             return call.report(
                 &publish::RELEASE,
-                &line.target(),
+                line.target(),
                 &format!("{what}, which others see at once"),
             );
         }
@@ -86,16 +86,12 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
         "unpublish" | "yank" => {
             return call.report(
                 &publish::WITHDRAW,
-                &line.target(),
+                line.target(),
                 &format!("{what} what others may depend on"),
             );
         }
         _ if names(nouns, DATABASES) => {
-            return Database::of_tool(call, line).lose(
-                call.analysis,
-                &database::RESET,
-                &format!("{what} data"),
-            );
+            return Database::of_tool(call, line).lose(call, &database::RESET, &format!("{what} data"));
         }
         "delete" | "drop" | "truncate" | "erase" | "purge" => {
             position > 0 || is_insistent || names(nouns, RESOURCES)
@@ -108,7 +104,7 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
         }
     };
     if is_grave {
-        call.report(&infra::VERB, &line.target(), &format!("{what} something that may not come back"));
+        call.report(&infra::VERB, line.target(), &format!("{what} something that may not come back"));
     }
 }
 
@@ -127,7 +123,7 @@ fn is_under_development(call: &Call<'_, '_>) -> bool {
     let program = call.command.words.first().map_or("", String::as_str);
     program.contains('/') && {
         let path = call.path(program);
-        call.analysis.is_scratch(path.as_ref())
+        call.files().is_scratch(path.as_ref())
             || path.split('/').any(|folder| is_one_of(folder, "target build dist out"))
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn awk(call: &mut Call<'_, '_>) -> Outcome {
         return found;
     }
     let only_field = only_field(program)
-        .filter(|(before, _)| call.analysis.meter.affords(before.len() * text.lines().count() / 128));
+        .filter(|(before, _)| call.meter().affords(before.len() * text.lines().count() / 128));
     let Some((before, position)) = only_field else {
         return Outcome::printing(Hole::derived_from(&text));
     };

@@ -1,3 +1,4 @@
+use kingsentry_messages::secret;
 use kingsentry_shell::{Command, Hole, Outcome};
 
 use crate::analysis::Site;
@@ -13,17 +14,14 @@ pub(super) fn printenv(call: &mut Call<'_, '_>) -> Outcome {
 
 /// Each variable that `command` would get, with holes for the secrets among them.
 pub(in crate::programs) fn print_environment(call: &mut Call<'_, '_>, command: &Command) -> Outcome {
-    if matches!(call.analysis.site, Site::Remote { .. } | Site::Container { is_disposable: false, .. }) {
-        let source = format!("the environment of {}", call.analysis.site.name());
-        return call.reveal(Hole::Secret, &source);
+    if matches!(call.site(), Site::Remote { .. } | Site::Container { is_disposable: false, .. }) {
+        return call.reveal(Hole::Secret, secret::in_environment_of(call.site().name()));
     }
-    let mut names = call.analysis.request.probe.variable_names();
+    let mut names = call.variable_names();
     names.extend(command.environment.exports().map(|(name, _)| name.to_owned()));
-    let line = |name: &String| Some(format!("{name}={}\n", command.environment.get(name, call.analysis)?));
+    let line = |name: &String| Some(format!("{name}={}\n", call.variable_of(command, name)?));
     let listing: String = names.iter().filter_map(line).collect();
-    Outcome::likely(
-        listing + &call.analysis.reveal(Hole::Environment, "the secrets in the environment") + "\n",
-    )
+    Outcome::likely(listing + &call.reveal_environment() + "\n")
 }
 
 /// The values of the variables whose names follow one of `signs` in a filter's program.

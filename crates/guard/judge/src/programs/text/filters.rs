@@ -12,10 +12,10 @@ use crate::words::is_one_of;
 pub(super) fn cat(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("");
     if let [only] = args.operands.as_slice()
-        && let Some(target) = call.analysis.target(&call.path(only), Follow::Links)
-        && call.analysis.is_stored(&target)
+        && let Some(target) = call.resolve(only, Follow::Links)
+        && call.is_stored(&target)
     {
-        call.analysis.prints_stale_text();
+        call.print_stale_text();
     }
     Outcome::printing(call.read_inputs(&args.operands))
 }
@@ -31,7 +31,7 @@ pub(super) fn print_changed(call: &mut Call<'_, '_>) -> Outcome {
 pub(super) fn head(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-n --lines -c --bytes");
     if args.operands.iter().any(|path| path.starts_with("/dev/")) {
-        call.analysis.prints_stale_text();
+        call.print_stale_text();
     }
     let text = call.read_inputs(&args.operands);
     let is_glimpse =
@@ -91,7 +91,7 @@ pub(super) fn tr(call: &mut Call<'_, '_>) -> Outcome {
     let sets: Vec<_> = args.operands.iter().map(|set| characters(set)).collect();
     let text = call.stdin();
     Outcome::printing(match sets.as_slice() {
-        _ if !call.analysis.meter.affords(text.len() * sets.concat().len() / 512) => Hole::derived_from(text),
+        _ if !call.meter().affords(text.len() * sets.concat().len() / 512) => Hole::derived_from(text),
         _ if args.has("-c -C") || args.operands.iter().any(|set| set.contains("[:")) => {
             Hole::derived_from(text)
         }
@@ -128,8 +128,10 @@ fn characters(set: &str) -> Vec<char> {
 
 /// Decoding is done for real, because it is how a command is hidden from a reader.
 pub(super) fn recode(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args("-w --wrap -l -s -c -g -o");
-    let text = call.read_inputs(&args.operands);
+    let args = call.args("-w --wrap -l -s -c -g -o --output --input");
+    // BSD's `base64` takes its file as an option.
+    let inputs: Vec<_> = args.operands.iter().copied().chain(args.values("--input")).collect();
+    let text = call.read_inputs(&inputs);
     let digits = || text.replace(|character: char| character.is_whitespace() || character == '=', "");
     let decoded = match call.name {
         "rev" => Some(
@@ -188,6 +190,6 @@ pub(super) fn split(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-a -b -C -l -n --bytes --lines --number");
     let content = Hole::derived_from(&call.read(args.operand(0).unwrap_or("-")));
     call.write(&format!("{}aa", args.operand(1).unwrap_or("x")), &content, Writing::Compose);
-    call.analysis.disturb(call.command);
+    call.disturb();
     Outcome::likely("")
 }

@@ -5,26 +5,26 @@ use std::path::Path;
 use kingsentry_shell::{Hole, Outcome};
 
 use crate::analysis::Follow;
-use crate::places::file_name;
+use crate::bytes::text_of_path;
 use crate::programs::Call;
 use crate::words::terminated;
 
 pub(super) fn ls(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-I --ignore");
-    if args.has("-l -g -o -n -R -s -i") || !call.analysis.listings.are_made() {
+    if args.has("-l -g -o -n -R -s -i") || !call.listings().are_made() {
         return Outcome::unknown();
     }
     let mut names = Vec::new();
     for path in args.operands.iter().copied().chain(args.operands.is_empty().then_some(".")) {
-        match call.analysis.target(&call.path(path), Follow::Links) {
-            Some(folder) if call.analysis.is_directory(&call.path(path)) && !args.has("-d") => {
-                let children = call.analysis.children(&folder);
-                let all = children.iter().map(|child| file_name(&child.real).to_owned());
+        match call.resolve(path, Follow::Links) {
+            Some(folder) if call.is_directory(path) && !args.has("-d") => {
+                let children = call.files().children(&folder);
+                let all = children.iter().map(|child| text_of_path(child.name()).into_owned());
                 names.extend(
                     all.filter(|name| args.has("-a -A --all --almost-all") || !name.starts_with('.')),
                 );
             }
-            Some(target) if call.analysis.entry(&target).is_none() => {}
+            Some(target) if call.files().entry(&target).is_none() => {}
             Some(_) => names.push(path.to_owned()),
             None => names.push(Hole::Unknown.text()),
         }
@@ -51,8 +51,8 @@ pub(super) fn path_part(call: &mut Call<'_, '_>) -> Outcome {
             Some("") => ".".to_owned(),
             parent => parent.unwrap_or("/").to_owned(),
         },
-        _ => match call.analysis.target(&call.path(path), Follow::Links) {
-            Some(target) => target.real.to_string_lossy().into_owned(),
+        _ => match call.resolve(path, Follow::Links) {
+            Some(target) => target.text(),
             None => call.path(path),
         },
     };
@@ -62,7 +62,7 @@ pub(super) fn path_part(call: &mut Call<'_, '_>) -> Outcome {
 /// Where a program is does not matter, only that `$(which rm)` is still `rm`.
 pub(super) fn which(call: &mut Call<'_, '_>) -> Outcome {
     let place = |name: &&str| match *name {
-        "clawsentry" => format!("{}/.cargo/bin/{name}\n", call.analysis.home.display()),
+        "clawsentry" => format!("{}/.cargo/bin/{name}\n", call.files().home().display()),
         _ => format!("/usr/bin/{name}\n"),
     };
     Outcome::printing(call.args("").operands.iter().map(place).collect::<String>())

@@ -8,7 +8,7 @@ use kingsentry_shell::{Hole, Outcome, Pattern, absolute};
 use regex_lite::{Regex, RegexBuilder};
 
 use super::MAX_FILTERED_BYTES;
-use crate::analysis::{Analysis, Target};
+use crate::analysis::Resolved;
 use crate::places::file_name;
 use crate::programs::{Args, Call, machine};
 
@@ -50,7 +50,7 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
         let is_worth_it =
             (text.len() <= MAX_FILTERED_BYTES && text.chars().count() != 1) || Hole::any_secret_in(text);
         return Outcome::printing(if is_worth_it {
-            matcher.filter(call.analysis, text)
+            matcher.filter(call, text)
         } else {
             Hole::derived_from(text)
         });
@@ -59,23 +59,22 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
     for path in paths {
         let path = absolute(&call.command.directory, path);
         // The first file that gives a secret away is the one to name.
-        let mut gives_away = |analysis: &Analysis<'_>, content: &str| {
-            let shown = if Hole::any_in(content) { matcher.filter(analysis, content) } else { String::new() };
+        let mut gives_away = |call: &Call<'_, '_>, content: &str| {
+            let shown = if Hole::any_in(content) { matcher.filter(call, content) } else { String::new() };
             text += &shown;
             Hole::any_secret_in(&shown)
         };
-        let analysis = &mut *call.analysis;
-        let is_leak = match analysis.folder(&path) {
+        let is_leak = match call.folder(&path) {
             Some(folder) if is_recursive => {
-                searched_files(analysis, &folder, &args, is_grep).iter().any(|file| {
-                    let content = analysis.read_target(file);
-                    gives_away(analysis, &content)
+                searched_files(call, &folder, &args, is_grep).iter().any(|file| {
+                    let content = call.read_file(file);
+                    gives_away(call, &content)
                 })
             }
             Some(_) => false,
             None => {
-                let content = analysis.read(&path);
-                gives_away(analysis, &content)
+                let content = call.read(&path);
+                gives_away(call, &content)
             }
         };
         if is_leak {
@@ -86,20 +85,16 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
 }
 
 fn any_file_in(call: &Call<'_, '_>, path: &str) -> String {
-    if call.analysis.is_directory(&call.path(path)) {
-        format!("{path}/{}\n", Hole::Unknown.text())
-    } else {
-        format!("{path}\n")
-    }
+    if call.is_directory(path) { format!("{path}/{}\n", Hole::Unknown.text()) } else { format!("{path}\n") }
 }
 
 /// The files in a folder that may hold secrets, and that the search would enter.
 fn searched_files(
-    analysis: &mut Analysis<'_>,
-    folder: &Target,
+    call: &mut Call<'_, '_>,
+    folder: &Resolved,
     args: &Args<'_>,
     is_grep: bool,
-) -> Vec<Target> {
+) -> Vec<Resolved> {
     if !is_grep && args.has("-t --type") {
         return Vec::new();
     }
@@ -109,19 +104,19 @@ fn searched_files(
         .values("--exclude --exclude-dir")
         .chain(globs().filter_map(|glob| glob.strip_prefix('!')))
         .collect();
-    let is_named = |file: &Target| wanted.iter().any(|glob| fits(glob, file_name(&file.real)));
+    let is_named = |file: &Resolved| wanted.iter().any(|glob| fits(glob, file_name(&file.real)));
     let unrestricted = args.has("-u --unrestricted");
-    let mut files = analysis.secret_files_under(folder);
+    let mut files = call.secret_files_under(folder);
     files.retain(|file| {
         let relative = file.real.strip_prefix(&folder.real).unwrap_or(&file.real);
         let is_hidden = relative.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
         let sees_hidden = unrestricted || args.has("--hidden -.");
         let sees_ignored = unrestricted || args.has("--no-ignore --no-ignore-vcs");
-        let mut is_found =
-            || (sees_hidden || !is_hidden) && (sees_ignored || !analysis.is_ignored(&file.real));
+        let is_found =
+            || (sees_hidden || !is_hidden) && (sees_ignored || !call.files().is_ignored(&file.real));
         (is_grep || is_named(file) || is_found())
             && (wanted.is_empty() || is_named(file))
-            && !crate::programs::files::is_excluded(relative, &unwanted)
+            && !crate::places::is_excluded(relative, &unwanted)
     });
     files
 }
@@ -195,15 +190,15 @@ impl Matcher {
         }
     }
 
-    fn filter(&self, analysis: &Analysis<'_>, text: &str) -> String {
-        let affordable = self.regex.as_ref().filter(|regex| analysis.meter.affords(search_cost(regex, text)));
+    fn filter(&self, call: &Call<'_, '_>, text: &str) -> String {
+        let affordable = self.regex.as_ref().filter(|regex| call.meter().affords(search_cost(regex, text)));
         let Some(regex) = affordable else { return text.to_owned() };
         let lines = text.split_inclusive(['\n', '\0']);
-        let shown: String = lines.filter_map(|line| self.shown(analysis, regex, line)).collect();
+        let shown: String = lines.filter_map(|line| self.shown(call, regex, line)).collect();
         if self.shows_neighbours && !shown.is_empty() { text.to_owned() } else { shown }
     }
 
-    fn shown(&self, analysis: &Analysis<'_>, regex: &Regex, line: &str) -> Option<String> {
+    fn shown(&self, call: &Call<'_, '_>, regex: &Regex, line: &str) -> Option<String> {
         let body = line.trim_end_matches(['\n', '\0']);
         let matches = |text: &str| regex.is_match(text) != self.inverted;
         if Hole::Environment.is_in(line) && !self.inverted {
@@ -213,10 +208,10 @@ impl Matcher {
         if Hole::Secret.is_in(line) && self.only_matching {
             let name_length = body.find(Hole::is_hole).unwrap_or(0);
             let reaches_value = |real: &str| regex.find_iter(real).any(|found| found.end() > name_length);
-            return analysis.any_masked(body, reaches_value).then(|| line.to_owned());
+            return call.any_masked(body, reaches_value).then(|| line.to_owned());
         }
         let is_shown = if Hole::Secret.is_in(line) {
-            analysis.any_masked(body, matches)
+            call.any_masked(body, matches)
         } else {
             matches(body) || Hole::Unknown.is_in(line) || Hole::Download.is_in(line)
         };

@@ -32,7 +32,7 @@ pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
     };
     let files = args.operands_from(usize::from(is_first_the_script));
     let is_quiet = args.has("-n --quiet --silent");
-    if args.has("-i --in-place") {
+    if args.has("-i -I --in-place") {
         let prints_nothing = (is_quiet && !script.contains(['p', 'P']))
             || matches!(
                 script.trim().replace(" d", "d").as_str(),
@@ -53,7 +53,7 @@ pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
     let is_worth_it = (files.is_empty() && text.len() <= MAX_FILTERED_BYTES) || Hole::any_secret_in(&text);
     let steps = is_worth_it.then(|| substitutions(&script, !args.has("-E -r --regexp-extended"))).flatten();
     let cost = |steps: &[Substitution]| steps.iter().map(|step| 4 * search_cost(&step.regex, &text)).sum();
-    Outcome::printing(match steps.filter(|steps| call.analysis.meter.affords(cost(steps))) {
+    Outcome::printing(match steps.filter(|steps| call.meter().affords(cost(steps))) {
         Some(steps) => text
             .lines()
             .filter_map(|line| substitute(line, &steps, is_quiet))
@@ -65,7 +65,7 @@ pub(super) fn sed(call: &mut Call<'_, '_>) -> Outcome {
 
 /// GNU's `-i.bak` comes down to `-i`, as BSD's `-i ''` does once the empty word is dropped.
 fn without_backup_suffix(word: &str) -> String {
-    match word.split_once('i') {
+    match word.split_once(['i', 'I']) {
         Some((flags, _)) if flags.trim_end_matches(['n', 'E', 'r', 's', 'z']) == "-" => format!("{flags}i"),
         _ => word.to_owned(),
     }

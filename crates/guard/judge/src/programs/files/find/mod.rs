@@ -9,7 +9,8 @@ use expression::{Action, Program, Visit};
 use kingsentry_shell::{Hole, Outcome};
 
 use crate::Entry;
-use crate::analysis::{Follow, Target};
+use crate::analysis::{Follow, Resolved};
+use crate::bytes::text_of_path;
 use crate::places::{file_name, is_disposable};
 use crate::programs::Call;
 use crate::programs::launch::{MAX_RUNS, filled};
@@ -19,14 +20,22 @@ use crate::words::{prefixed, terminated};
 const MAX_VISITS: usize = 4_000;
 
 pub(super) fn find(call: &mut Call<'_, '_>) -> Outcome {
-    let is_leading_option = |word: &&String| matches!(word.as_str(), "-H" | "-L" | "-P" | "-E" | "-x" | "-s");
-    let words =
-        call.arguments.get(call.arguments.iter().take_while(is_leading_option).count()..).unwrap_or_default();
-    let (roots, words) =
+    let (mut roots, mut words) = (Vec::new(), call.arguments);
+    // BSD's options stand before the folders, alone or together, and `-f` names a folder.
+    while let [option, rest @ ..] = words
+        && let Some(letters) = option.strip_prefix('-')
+        && (letters.starts_with('O')
+            || (!letters.is_empty() && letters.chars().all(|it| "HLPEXdsxf-".contains(it))))
+    {
+        words = rest;
+        roots.extend(letters.ends_with('f').then(|| words.split_off_first()).flatten());
+    }
+    let (named, words) =
         words.split_at(words.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
+    roots.extend(named);
     let program = Program::parse(words);
     let mut found = vec![Vec::new(); program.actions.len()];
-    for root in roots.iter().map(String::as_str).chain(roots.is_empty().then_some(".")) {
+    for root in roots.iter().map(|root| root.as_str()).chain(roots.is_empty().then_some(".")) {
         walk(call, &program, root, &mut found);
     }
     let mut output = String::new();
@@ -49,18 +58,18 @@ fn walk(call: &mut Call<'_, '_>, program: &Program<'_>, root: &str, found: &mut 
     let anything_in = |folder: &str| {
         format!("{}/{}{}", folder.trim_end_matches('/'), Hole::Unknown.text(), program.name_end)
     };
-    let start = call.analysis.target(&call.path(root), Follow::Links);
-    let (Some(start), true) = (start, call.analysis.listings.are_made()) else {
+    let start = call.resolve(root, Follow::Links);
+    let (Some(start), true) = (start, call.listings().are_made()) else {
         visit(&anything_in(root), None);
         return;
     };
-    let mut pending: VecDeque<(String, Target, usize)> = [(root.to_owned(), start, 0)].into();
+    let mut pending: VecDeque<(String, Resolved, usize)> = [(root.to_owned(), start, 0)].into();
     let mut visits = 0;
     while let Some((path, target, depth)) = pending.pop_front() {
-        if call.analysis.meter.spend(4 + call.arguments.len() / 4).is_err() {
+        if call.meter().spend(4 + call.arguments.len() / 4).is_err() {
             return;
         }
-        let Some(entry) = call.analysis.entry(&target) else { continue };
+        let Some(entry) = call.files().entry(&target) else { continue };
         let is_pruned = program.depths.contains(&depth) && visit(&path, Some(&entry));
         if entry != Entry::Directory || is_pruned || depth >= *program.depths.end() {
             continue;
@@ -68,7 +77,7 @@ fn walk(call: &mut Call<'_, '_>, program: &Program<'_>, root: &str, found: &mut 
         let children = if is_disposable(Path::new(file_name(&target.real))) {
             None
         } else {
-            Some(call.analysis.children(&target))
+            Some(call.files().children(&target))
         };
         match children.filter(|children| visits + children.len() <= MAX_VISITS) {
             Some(children) => {
@@ -77,7 +86,7 @@ fn walk(call: &mut Call<'_, '_>, program: &Program<'_>, root: &str, found: &mut 
                 pending.extend(
                     children
                         .into_iter()
-                        .map(|child| (format!("{folder}/{}", file_name(&child.real)), child, depth + 1)),
+                        .map(|child| (format!("{folder}/{}", text_of_path(child.name())), child, depth + 1)),
                 );
             }
             None => _ = visit(&anything_in(&path), None),
@@ -89,14 +98,14 @@ fn perform(call: &mut Call<'_, '_>, action: &Action<'_>, paths: Vec<String>) -> 
     let mut output = String::new();
     match action {
         Action::Print { end } => output = terminated(&paths, *end),
-        Action::Delete => paths.iter().for_each(|path| call.analysis.delete(&call.path(path), false)),
+        Action::Delete => paths.iter().for_each(|path| call.unlink(path)),
         Action::Run { words, all_at_once: true, in_its_folder: false } if !paths.is_empty() => {
             let words: Vec<_> = words.iter().filter(|word| *word != "{}").chain(&paths).collect();
             output = call.run(&words).output;
         }
         Action::Run { words, in_its_folder, .. } => {
             for path in Hole::at_most(MAX_RUNS, paths) {
-                if call.analysis.meter.is_spent() {
+                if call.meter().is_spent() {
                     break;
                 }
                 let (folder, name) = match path.rsplit_once('/') {
@@ -104,7 +113,7 @@ fn perform(call: &mut Call<'_, '_>, action: &Action<'_>, paths: Vec<String>) -> 
                     _ => (".", path.as_str()),
                 };
                 let words = filled(words, "{}", name);
-                output += &call.analysis.run_command(&call.child_in(Some(folder), &words)).output;
+                output += &call.run_command(&call.child_in(Some(folder), &words)).output;
             }
         }
     }

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use kingsentry_shell::{Branch, Meter};
 
-use crate::places::file_name;
 use crate::{Entry, Probe};
 
 const MAX_LINKS: usize = 16;
@@ -15,6 +15,8 @@ const MAX_LINKS: usize = 16;
 pub(crate) struct Disk<'a> {
     probe: &'a dyn Probe,
     entries: RefCell<HashMap<PathBuf, Option<Entry>>>,
+    /// For each path that exists, its last name as stored, where that is spelled otherwise.
+    spellings: RefCell<HashMap<PathBuf, Option<OsString>>>,
     draft: BTreeMap<PathBuf, Vec<Drafted>>,
     changes_made: usize,
 }
@@ -52,18 +54,27 @@ pub(crate) enum Follow {
 
 /// A path by both of its names. `~/.bashrc` is a start-up file also when it is a link to elsewhere.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Target {
+pub(crate) struct Resolved {
     pub(crate) written: PathBuf,
     pub(crate) real: PathBuf,
 }
 
-impl Target {
+impl Resolved {
     pub(crate) fn at(real: PathBuf) -> Self {
         Self { written: real.clone(), real }
     }
 
-    pub(crate) fn join(&self, name: &str) -> Self {
-        Self { written: self.written.join(name), real: self.real.join(name) }
+    pub(crate) fn join(&self, name: impl AsRef<Path>) -> Self {
+        Self { written: self.written.join(&name), real: self.real.join(name) }
+    }
+
+    pub(crate) fn name(&self) -> &OsStr {
+        self.real.file_name().unwrap_or_default()
+    }
+
+    /// The real path, as a word of a command.
+    pub(crate) fn text(&self) -> String {
+        crate::bytes::text_of_path(&self.real).into_owned()
     }
 
     pub(crate) fn both(&self, test: impl Fn(&Path) -> bool) -> bool {
@@ -77,7 +88,13 @@ impl Target {
 
 impl<'a> Disk<'a> {
     pub(super) fn new(probe: &'a dyn Probe) -> Self {
-        Self { probe, entries: RefCell::default(), draft: BTreeMap::new(), changes_made: 0 }
+        Self {
+            probe,
+            entries: RefCell::default(),
+            spellings: RefCell::default(),
+            draft: BTreeMap::new(),
+            changes_made: 0,
+        }
     }
 
     /// What is really there, whatever the call has done.
@@ -119,13 +136,13 @@ impl<'a> Disk<'a> {
         }
     }
 
-    pub(crate) fn list(&self, directory: &Path, meter: &Meter) -> Vec<String> {
+    pub(crate) fn list(&self, directory: &Path, meter: &Meter) -> Vec<OsString> {
         let mut names = match self.view(directory, meter) {
-            View::Real { path, .. } => self.probe.list(&path),
+            View::Real { path, .. } => self.probe.list(&path).into_iter().map(|entry| entry.name).collect(),
             _ => Vec::new(),
         };
         let drafted = self.drafted_under(directory).filter(|path| path.parent() == Some(directory));
-        for name in drafted.map(|path| file_name(path).to_owned()) {
+        for name in drafted.filter_map(|path| path.file_name()).map(OsStr::to_owned) {
             match (names.binary_search(&name), self.entry(&directory.join(&name), meter)) {
                 (Err(at), Some(_)) => names.insert(at, name),
                 (Ok(at), None) => _ = names.remove(at),
@@ -141,7 +158,7 @@ impl<'a> Disk<'a> {
         from.take_while(move |path| path.starts_with(directory)).filter(move |path| *path != directory)
     }
 
-    pub(super) fn set(&mut self, path: &Path, view: View, meter: &Meter) {
+    pub(crate) fn set(&mut self, path: &Path, view: View, meter: &Meter) {
         self.changes_made += 1;
         let history = self.draft.entry(path.to_owned()).or_default();
         // Only a removal can fail to hold, so only it needs what came before.
@@ -149,7 +166,7 @@ impl<'a> Disk<'a> {
         history.push(Drafted { order: self.changes_made, branch: meter.branch(), view });
     }
 
-    pub(super) fn changes_made(&self) -> usize {
+    pub(crate) fn changes_made(&self) -> usize {
         self.changes_made
     }
 
@@ -162,6 +179,16 @@ impl<'a> Disk<'a> {
             pending = rest;
         }
         resolved
+    }
+
+    /// git and the guard's lists know a file by one spelling, though the file system may take others.
+    fn stored_name(&self, path: &Path) -> Option<OsString> {
+        if let Some(known) = self.spellings.borrow().get(path) {
+            return known.clone();
+        }
+        let name = self.real_entry(path).and_then(|_| self.probe.stored_name(path));
+        self.spellings.borrow_mut().insert(path.to_owned(), name.clone());
+        name
     }
 
     /// Extends `resolved` by `path`. At a link it stops, and returns what is left to resolve.
@@ -184,6 +211,9 @@ impl<'a> Disk<'a> {
                     let is_own = ["/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc"]
                         .iter()
                         .any(|place| resolved.starts_with(place));
+                    if !is_own && let Some(name) = self.stored_name(resolved) {
+                        resolved.set_file_name(name);
+                    }
                     if !is_own
                         && (follow == Follow::Links || !rest.as_os_str().is_empty())
                         && let Some(Entry::Link { target }) = self.entry(resolved, meter)

@@ -1,0 +1,123 @@
+//! Whose ground a path is on: the project's, nobody's, or the guard's.
+
+use std::path::{Path, PathBuf};
+
+use super::{Files, Follow, Resolved};
+use crate::places::{self, Secrecy, file_name, is_under_one_of};
+use crate::words::fits_one_of;
+use crate::{PROJECT_POLICY, Region};
+
+impl Files<'_> {
+    /// A session that was started in the home or above it has no project.
+    pub(crate) fn is_in_project(&self, path: &Path) -> bool {
+        path.starts_with(self.project())
+            && !self.home().starts_with(self.project())
+            && !self.is_temporary_root(self.project())
+    }
+
+    /// Only names below the project or the home count: either may itself lie in a folder called `.cache`.
+    pub(crate) fn is_disposable(&self, path: &Path) -> bool {
+        places::is_disposable(
+            path.strip_prefix(self.project()).or_else(|_| path.strip_prefix(self.home())).unwrap_or(path),
+        )
+    }
+
+    pub(crate) fn is_scratch(&self, path: &Path) -> bool {
+        // A home that is itself in a temporary folder is still a home.
+        let is_temporary = |root: &PathBuf| {
+            path.starts_with(root) && !(path.starts_with(self.home()) && self.home().starts_with(root))
+        };
+        !self.is_in_project(path)
+            && (self.is_in_own_folder(path)
+                || self.temporary_roots().iter().any(is_temporary)
+                || is_under_one_of(path, self.home(), places::CACHES_IN_HOME))
+    }
+
+    pub(crate) fn is_temporary_root(&self, path: &Path) -> bool {
+        self.temporary_roots().iter().any(|root| root == path)
+    }
+
+    fn temporary_roots(&self) -> &[PathBuf] {
+        self.temporary.get_or_init(|| {
+            let chosen =
+                self.request.probe.variable("TMPDIR").map(PathBuf::from).filter(|root| root.is_absolute());
+            // On macOS the way to it leads through a link.
+            let chosen = chosen.map(|root| self.disk.resolve(&root, Follow::Links, &self.meter));
+            let chosen = chosen.filter(|root| !self.home().starts_with(root));
+            places::TEMPORARY_ROOTS.split_ascii_whitespace().map(PathBuf::from).chain(chosen).collect()
+        })
+    }
+
+    pub(crate) fn is_in_own_folder(&self, path: &Path) -> bool {
+        self.request.own_folders.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// The guard's file or folder that `target` is, or is in; or, with `containing`, that it holds.
+    pub(crate) fn guarded_place(&self, target: &Resolved, containing: bool) -> Option<PathBuf> {
+        let real = |place| self.disk.resolve(place, Follow::Links, &self.meter);
+        self.guarded.get_or_init(|| self.guarded_places()).iter().find_map(|place| {
+            // A settings file may be a link into a repository of dotfiles, where it has the same name.
+            let is_it = |path: &Path| {
+                path.starts_with(place) || (file_name(path) == file_name(place) && path == real(place))
+            };
+            if target.either(is_it) {
+                return (!self.is_lent(&target.real, place)).then(|| target.written.clone());
+            }
+            let is_held = containing
+                && !self.project().starts_with(&target.real)
+                && target.either(|path| place.starts_with(path))
+                && self.disk.real_entry(place).is_some();
+            is_held.then(|| place.clone())
+        })
+    }
+
+    /// Whether this is a file whose contents would let the agent speak as the person.
+    pub(crate) fn is_guard_secret(&self, file: &Resolved) -> bool {
+        fits_one_of(file_name(&file.real), places::GUARD_SECRETS) && self.guarded_place(file, false).is_some()
+    }
+
+    pub(crate) fn secrecy(&self, file: &Resolved) -> Option<Secrecy> {
+        let policy = self.request.policy;
+        if file.either(|path| policy.calls_secret(path)) {
+            return Some(Secrecy::Store);
+        }
+        let by_other_name = || {
+            if file.written == file.real { None } else { places::secrecy(&file.written, self.home()) }
+        };
+        let secrecy = places::secrecy(&file.real, self.home()).or_else(by_other_name)?;
+        (!policy.releases(&file.real)).then_some(secrecy)
+    }
+
+    pub(crate) fn region(&self, path: &Path) -> Region {
+        match path.strip_prefix(self.project()) {
+            Ok(relative) if self.is_in_project(path) && places::steers_later_runs(relative) => {
+                Region::Instructions
+            }
+            _ if self.is_in_project(path) => Region::Project,
+            _ if self.is_scratch(path) => Region::Scratch,
+            _ => Region::Outside,
+        }
+    }
+
+    /// Whether `path` is in a folder that the agent was given to work in, inside the guarded `place`.
+    fn is_lent(&self, path: &Path, place: &Path) -> bool {
+        let mut lent = self.request.own_folders.iter().map(PathBuf::as_path).chain(self.request.project);
+        lent.any(|folder| path.starts_with(folder) && folder.starts_with(place) && folder != place)
+    }
+
+    fn guarded_places(&self) -> Vec<PathBuf> {
+        let named_by = |variable| {
+            self.request.probe.variable(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+        };
+        let in_home = places::GUARDED_IN_HOME.split_ascii_whitespace().map(|place| self.home().join(place));
+        let of_hosts = places::HOST_HOMES.into_iter().flat_map(|(folder, variable, files)| {
+            let folders = [self.home().join(folder)].into_iter().chain(named_by(variable));
+            folders.flat_map(|folder| files.split_ascii_whitespace().map(move |file| folder.join(file)))
+        });
+        // A build in the project is replaced all day, and the hook has a copy to fall back on.
+        let is_build = |place: &&PathBuf| self.is_in_project(place) && places::is_guard_program(place);
+        let given = self.request.guard_paths.iter().filter(|place| !is_build(place)).cloned();
+        let others = [self.project().join(PROJECT_POLICY)].into_iter().chain(named_by("KING_AI_CONFIG_DIR"));
+        in_home.chain(of_hosts).chain(given).chain(others).collect()
+    }
+}

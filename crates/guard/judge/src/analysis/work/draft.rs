@@ -1,0 +1,167 @@
+//! What the call has done so far to save work, or to bring it back into harm's way.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::{Proof, Work};
+use crate::analysis::files::View;
+use crate::{Change, FileState};
+
+/// Further saves in one call are forgotten, which only makes the judge stricter.
+const MAX_SAVES: usize = 256;
+
+/// Git does not show any of this yet, as nothing has run.
+#[derive(Default)]
+pub(crate) struct Draft {
+    savings: Vec<(Saving, Proof)>,
+    /// What `git add` has been given and no commit has taken yet.
+    staged: Vec<(Saving, Proof)>,
+    /// Where staged edits may be in the work tree alone again, and staged new files untracked.
+    unstaged: Vec<PathBuf>,
+    pub(in crate::analysis) backups: Vec<Backup>,
+    /// Branches whose commits the call has also put elsewhere: by a new branch, a merge or a push.
+    kept_branches: Vec<(String, Proof)>,
+    pub(crate) dropped_branches: Vec<String>,
+    /// A stash was popped here, so the work tree has its edits.
+    pub(crate) popped: Vec<PathBuf>,
+    /// A stash was applied here, so dropping it loses nothing.
+    pub(crate) applied: Vec<(PathBuf, Option<String>, Proof)>,
+    /// The branch that the call has switched each repository to.
+    pub(crate) switched: HashMap<PathBuf, String>,
+    /// Each branch that was moved back, and where to. The work tree still has what its commits held.
+    pub(crate) rewound: Vec<(PathBuf, String, String)>,
+    /// Branches on which the call has made a commit.
+    pub(crate) committed_to: BTreeSet<String>,
+    /// What `git config` has set.
+    pub(crate) settings: Vec<(String, String)>,
+}
+
+/// Work that a commit or a stash puts out of harm's way.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Saving {
+    pub(crate) under: PathBuf,
+    pub(crate) states: Vec<FileState>,
+    pub(crate) is_stash: bool,
+}
+
+pub(in crate::analysis) struct Backup {
+    pub(in crate::analysis) original: PathBuf,
+    pub(in crate::analysis) copy: PathBuf,
+    pub(in crate::analysis) proof: Proof,
+}
+
+impl Saving {
+    fn takes(&self, path: &Path, state: FileState) -> bool {
+        path.starts_with(&self.under) && self.states.contains(&state)
+    }
+}
+
+impl Draft {
+    pub(crate) fn save(&mut self, saving: Saving, proof: Proof) {
+        if self.savings.len() < MAX_SAVES {
+            self.savings.push((saving, proof));
+        }
+    }
+
+    pub(crate) fn stage(&mut self, saving: Saving, proof: Proof) {
+        if self.staged.len() < MAX_SAVES {
+            self.staged.push((saving, proof));
+        }
+    }
+
+    /// Takes what is at or under `base` out of the index.
+    pub(crate) fn unstage(&mut self, base: &Path) {
+        self.staged.retain(|(saving, _)| !saving.under.starts_with(base));
+        if !self.unstaged.iter().any(|known| base.starts_with(known)) {
+            self.unstaged.push(base.to_owned());
+        }
+    }
+
+    /// Whether git's own answer about a file's state may be out of date.
+    pub(crate) fn has_touched_index(&self) -> bool {
+        !self.staged.is_empty() || !self.unstaged.is_empty()
+    }
+
+    pub(crate) fn keep_branch(&mut self, name: &str, proof: Proof) {
+        if self.kept_branches.len() < MAX_SAVES {
+            self.kept_branches.push((name.to_owned(), proof));
+        }
+    }
+
+    /// Takes back the call's own stashes. False if it made none.
+    pub(crate) fn unstash(&mut self, repository: &Path) -> bool {
+        let count = self.savings.len();
+        self.savings.retain(|(saving, _)| !(saving.is_stash && saving.under.starts_with(repository)));
+        self.savings.len() < count
+    }
+
+    /// Takes back the call's own commits, as a reset to an earlier one may. False if it made none.
+    pub(crate) fn uncommit(&mut self, repository: &Path) -> bool {
+        let count = self.savings.len();
+        self.savings.retain(|(saving, _)| saving.is_stash || !saving.under.starts_with(repository));
+        self.savings.len() < count
+    }
+}
+
+impl Work<'_, '_> {
+    /// What the call has surely added to the index.
+    pub(crate) fn staged(&self) -> Vec<Saving> {
+        let is_still_staged = |saving: &Saving| {
+            !self.draft.unstaged.iter().any(|base| base.starts_with(&saving.under) && *base != saving.under)
+        };
+        let staged = self
+            .draft
+            .staged
+            .iter()
+            .filter(|(saving, proof)| is_still_staged(saving) && proof.holds(self.files));
+        staged.map(|(saving, _)| saving.clone()).collect()
+    }
+
+    /// Whether some of what was staged before the call may no longer be.
+    pub(crate) fn has_unstaged_in(&self, repository: &Path) -> bool {
+        self.draft.unstaged.iter().any(|base| base.starts_with(repository))
+    }
+
+    pub(crate) fn is_unstaged(&self, path: &Path) -> bool {
+        self.draft.unstaged.iter().any(|base| path.starts_with(base))
+    }
+
+    /// Whether a file may by now be in one of `states`.
+    pub(crate) fn may_be_in(&self, Change { path, state }: &Change, states: &[FileState]) -> bool {
+        use FileState::{Announced, Edited, Staged, Untracked};
+        let is_unstaged = self.is_unstaged(path);
+        let mut stagings =
+            self.draft.staged.iter().filter(|(saving, _)| saving.takes(path, *state)).peekable();
+        if stagings.peek().is_some() && states.contains(&Staged) {
+            return true;
+        }
+        if !is_unstaged && stagings.any(|(_, proof)| proof.holds(self.files)) {
+            return false;
+        }
+        // Git does not say which of these files `HEAD` has.
+        let may_be_loose = is_unstaged && matches!(state, Staged | Edited | Announced);
+        states.contains(state) || (may_be_loose && (states.contains(&Edited) || states.contains(&Untracked)))
+    }
+
+    /// Whether a commit or a stash of this call surely has the file.
+    pub(super) fn is_saved(&self, repository: &Path, path: &Path, state: FileState) -> bool {
+        // Neither takes anything from the repositories inside its own.
+        self.draft.savings.iter().any(|(saving, proof)| {
+            saving.under.starts_with(repository) && saving.takes(path, state) && proof.holds(self.files)
+        })
+    }
+
+    pub(crate) fn is_branch_kept(&self, name: &str) -> bool {
+        self.draft.kept_branches.iter().any(|(kept, proof)| kept == name && proof.holds(self.files))
+    }
+
+    /// A copy of `path` that this call has surely made, and that is still there.
+    pub(in crate::analysis) fn backup_of(&self, path: &Path) -> Option<PathBuf> {
+        self.draft.backups.iter().rev().take(64).find_map(|Backup { original, copy, proof }| {
+            let copy: PathBuf = copy.join(path.strip_prefix(original).ok()?).components().collect();
+            let view = self.files.disk.view(&copy, &self.files.meter);
+            (view == View::Real { path: path.to_owned(), is_copy: true } && proof.holds(self.files))
+                .then_some(copy)
+        })
+    }
+}

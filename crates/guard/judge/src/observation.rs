@@ -1,0 +1,64 @@
+//! A fact together with the command that has it.
+
+use std::sync::{Arc, OnceLock};
+
+use kingsentry_shell::quote;
+
+use crate::Fact;
+use crate::display::shorten;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Observation {
+    pub step: Arc<Step>,
+    pub fact: Fact,
+    pub(crate) setting: Setting,
+}
+
+/// A command with its words resolved, a redirection, or a tool.
+#[derive(Debug, Default)]
+pub struct Step {
+    words: Vec<String>,
+    label: OnceLock<String>,
+    /// One of the person's rules allows this command, and so whatever it starts.
+    pub(crate) is_excused: bool,
+}
+
+/// Circumstances in which some facts weigh less.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Setting {
+    Plain,
+    /// A container that is made for this command, so that its own system does not matter.
+    DisposableContainer,
+    /// A committed or installed script. Like a compiled program, it may do what cannot be made out.
+    /// Finding this out takes git, so it is only noted for facts that it bears on.
+    EstablishedScript,
+}
+
+impl Step {
+    pub(crate) fn command(words: Vec<String>, is_excused: bool) -> Self {
+        Self { words, label: OnceLock::new(), is_excused }
+    }
+
+    pub(crate) fn labelled(label: &str, is_excused: bool) -> Self {
+        Self { words: Vec::new(), label: shorten(label).into(), is_excused }
+    }
+
+    /// The program and its arguments, which may have holes. Empty for what is no command.
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    /// The step as it is shown: short, and without secrets.
+    pub fn label(&self) -> &str {
+        self.label
+            .get_or_init(|| shorten(&self.words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")))
+    }
+}
+
+impl PartialEq for Step {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words && self.label() == other.label()
+    }
+}
+
+impl Eq for Step {}

@@ -1,0 +1,101 @@
+//! Secrets in what is about to be staged or committed.
+
+use std::path::{Path, PathBuf};
+
+use kingsentry_shell::Hole;
+
+use super::Git;
+use super::pathspec::Pathspecs;
+use crate::FileState::{self, Ignored, Untracked};
+use crate::analysis::{Files, KeySearch, Resolved};
+use crate::places::file_name;
+use crate::{Exposure, Fact, Origin, Scope, Unread};
+
+impl Git<'_, '_, '_> {
+    /// Looks into every file in `states` that `specs` pick.
+    pub(super) fn check_staged_secrets(&mut self, root: &Path, specs: &Pathspecs, states: &[FileState]) {
+        let mut search = KeySearch::new();
+        for base in specs.bases().filter(|base| base.starts_with(root)) {
+            let (mut taken, is_listed) = taken_files(self.call.files(), root, base, states);
+            if states.contains(&Untracked) {
+                taken.extend(self.newly_visible(root, base, states));
+            }
+            for path in taken.into_iter().filter(|path| specs.pick(path)) {
+                if let Some(origin) = self.secret_in(root, &path, &mut search) {
+                    self.call.note_fact(Fact::Secret { origin, exposure: Exposure::Staged { path } });
+                }
+            }
+            if !is_listed || !search.is_complete() {
+                self.call.note_fact(Fact::Unread(Unread::Search { folder: base.to_owned() }));
+            }
+        }
+    }
+
+    /// What git does not list yet: secrets that this call has made, or has stopped ignoring.
+    fn newly_visible(&mut self, root: &Path, base: &Path, states: &[FileState]) -> Vec<PathBuf> {
+        let files = self.call.files();
+        let is_rules_changed = files.has_changed(&root.join(".gitignore"));
+        let mut found: Vec<_> = files.changed_under(base).filter(|path| !files.existed(path)).collect();
+        // Whether git would ignore a new file is not known, so it counts where it is named or forced.
+        found.retain(|path| states.contains(&Ignored) || path == base);
+        if is_rules_changed {
+            let secret = self
+                .call
+                .secret_files_under(&Resolved::at(base.to_owned()))
+                .into_iter()
+                .map(|file| file.real);
+            let files = self.call.files();
+            found.extend(
+                secret
+                    .chain([base.to_owned()])
+                    .filter(|path| no_longer_ignores(files, root, file_name(path))),
+            );
+        }
+        found
+    }
+
+    fn secret_in(&mut self, root: &Path, path: &Path, search: &mut KeySearch) -> Option<Origin> {
+        let (files, file) = (self.call.files(), Resolved::at(path.to_owned()));
+        if files.secrecy(&file).is_none() && !files.has_changed(path) && !files.is_noted_as_secret(path) {
+            // A key that the last commit has too is in git already.
+            return search.find(files, path, || files.committed_text(root, path).unwrap_or_default());
+        }
+        let content = self.call.read_file(&file);
+        if Hole::any_secret_in(&content) {
+            return Some(Origin::File(file.real));
+        }
+        Origin::new_in(&content, || self.call.files().committed_text(root, path).unwrap_or_default())
+    }
+}
+
+/// The files under `base` that are in `states`, and whether that is all of them.
+fn taken_files(files: &Files<'_>, root: &Path, base: &Path, states: &[FileState]) -> (Vec<PathBuf>, bool) {
+    let Some(changes) = files.changes(root, base, Scope::Everything) else { return (Vec::new(), false) };
+    let ignored: Vec<_> =
+        changes.iter().filter(|it| it.state == Ignored && !states.contains(&Ignored)).collect();
+    let (mut taken, mut is_complete) = (Vec::new(), true);
+    for change in
+        changes.iter().filter(|change| states.contains(&change.state) && change.state != FileState::Staged)
+    {
+        if files.was_directory(&change.path) {
+            is_complete &= files.walk(&change.path, |path| {
+                taken.extend(ignored.iter().all(|it| !path.starts_with(&it.path)).then_some(path));
+            });
+        } else {
+            taken.push(change.path.clone());
+        }
+    }
+    (taken, is_complete)
+}
+
+/// Whether this call has taken `name` out of the repository's `.gitignore`.
+fn no_longer_ignores(files: &Files<'_>, root: &Path, name: &str) -> bool {
+    let list = Resolved::at(root.join(".gitignore"));
+    let before = files.original_text(&list.real, 1 << 20).unwrap_or_default();
+    let after = files.peek(&list);
+    // Of a file that `sed` edited, only the script is known, and it names what it changes.
+    let is_taken_out = files.entry(&list).is_none() || after.contains(name) == Hole::any_in(&after);
+    let exception = format!("!{name}");
+    let is_excepted = |list: &str| list.lines().any(|line| line == exception);
+    (before.contains(name) && is_taken_out) || (is_excepted(&after) && !is_excepted(&before))
+}

@@ -1,0 +1,13 @@
+//! The lines of `clawsentry explain`.
+
+messages! { explain:
+    verdict(verdict) = "Verdict:   {verdict}", "结论：      {verdict}";
+    verdict_with_risk(verdict, risk) = "Verdict:   {verdict} ({risk} risk)", "结论：      {verdict}（风险：{risk}）";
+    rule(rule) = "Rule:      {rule}", "规则：      {rule}";
+    safer_way(advice) = "Safer way: {advice}", "稳妥做法：  {advice}";
+    rewritten(command, rule, reason) = "Rewritten: `{command}` [{rule}] {reason}", "改写为：    `{command}` [{rule}] {reason}";
+    effects() = "Effects:", "影响：";
+    no_effects() = "Effects:   none that the guard tracks", "影响：      没有守卫所跟踪的影响";
+    loss(path, reason) = "           {path}, which {reason}", "           {path}（{reason}）";
+    not_used(problem) = "Not used:  {problem}", "未采用：    {problem}";
+}
