@@ -66,6 +66,27 @@ fn a_service_is_installed_reported_and_removed() {
 }
 
 #[test]
+fn launchds_failures_are_not_taken_for_success() {
+    let rig = Rig::new();
+    stand_in(&rig, ["systemctl", "launchctl"]);
+    let behave = |script: &str| {
+        let write = r#"printf '#!/bin/sh\n%s\n' "$0" > ~/stand-ins/launchctl"#;
+        assert!(rig.world.command("sh").args(["-c", write, script]).status().unwrap().success());
+    };
+    behave(r#"[ "$1" != load ] || echo 'Load failed: 5: Input/output error' >&2"#);
+    assert_mentions(&service(&rig, "launchd", "install").unwrap_err(), &["Load failed: 5"]);
+
+    behave(r#"echo "$*" >> ~/orders; echo '{ "LastExitStatus" = 256; };'"#);
+    service(&rig, "launchd", "install").unwrap();
+    assert_mentions(&rig.world.read(PROPERTY_LIST), &["StandardErrorPath", "Logs/kingsentry/clawsentry.log"]);
+    assert_mentions(&service(&rig, "launchd", "status").unwrap(), &["not active", "clawsentry.log"]);
+    assert_mentions(&rig.world.read("~/orders"), &["unload"]);
+
+    behave(r#"echo '{ "LastExitStatus" = 0; "PID" = 412; };'"#);
+    assert_mentions(&service(&rig, "launchd", "status").unwrap(), &["is active"]);
+}
+
+#[test]
 fn nothing_is_written_without_a_manager_or_over_someone_elses_file() {
     let rig = Rig::new();
     assert_mentions(&service(&rig, "systemd", "install").unwrap_err(), &["cannot run systemctl"]);

@@ -170,6 +170,7 @@ fn a_failure_names_its_cause_and_never_the_token() {
     for (status, answer, ours, cause) in [
         (402, errors("No credit"), 402, "No credit"),
         (401, errors(&format!("{TOKEN} is wrong")), 401, "[token] is wrong"),
+        (401, errors("Authentication error"), 401, "Workers AI > Read"),
         (503, json!("upstream is down"), 503, "upstream is down"),
         (307, json!(""), 502, "307"),
         (200, errors("Overloaded"), 502, "Overloaded"),

@@ -152,13 +152,11 @@ fn bad_requests_are_refused_with_their_cause() {
 }
 
 #[test]
-fn say_and_piper_get_the_text_on_their_input_and_never_the_token() {
+fn local_voices_get_the_text_on_their_input_and_never_the_token() {
     let script = r#"echo "$@$CLOUDFLARE_AI_API_TOKEN" > arguments; cat > text
         for sound; do :; done; printf 'RIFF%60s' > "$sound""#;
     let piper = format!("--model {KING_AI} --output_file");
-    for (program, model, flags) in
-        [("say", "", "-v Samantha -f - --data-format=LEI16@22050 -o"), ("piper", KING_AI, piper.as_str())]
-    {
+    for (program, model, flags) in [("espeak-ng", "", "--stdin"), ("piper", KING_AI, piper.as_str())] {
         let variables = [("KING_AI_PIPER_MODEL", model), ("CLOUDFLARE_AI_API_TOKEN", "dummy")];
         let speaker = Speaker::scripted(program, script, &variables);
 
@@ -171,8 +169,11 @@ fn say_and_piper_get_the_text_on_their_input_and_never_the_token() {
 
 #[test]
 fn a_voice_that_hangs_is_ended() {
-    let speaker =
-        Speaker::scripted("say", "echo $$ > pid; exec sleep 600", &[("KING_AI_TTS_TIMEOUT_MS", "3000")]);
+    let speaker = Speaker::scripted(
+        "espeak-ng",
+        "echo $$ > pid; exec sleep 600",
+        &[("KING_AI_TTS_TIMEOUT_MS", "3000")],
+    );
     speaker.say("Hello").assert_refused(504, "speech_timeout", "3s");
 
     let pid = nix::unistd::Pid::from_raw(speaker.file("pid").trim().parse().unwrap());
@@ -182,7 +183,7 @@ fn a_voice_that_hangs_is_ended() {
 #[test]
 fn only_four_texts_are_spoken_at_once() {
     let script = "echo >> started; until [ -e go ]; do sleep 0.1; done";
-    let speaker = Speaker::scripted("say", script, &[("KING_AI_TTS_TIMEOUT_MS", "300000")]);
+    let speaker = Speaker::scripted("espeak-ng", script, &[("KING_AI_TTS_TIMEOUT_MS", "300000")]);
     thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| speaker.say("Hello").assert_refused(502, "local_voice_failed", "no audio"));

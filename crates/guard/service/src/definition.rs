@@ -1,7 +1,7 @@
 //! A program as each service manager wants it described.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{Error, Identity};
 
@@ -34,13 +34,14 @@ impl Launch {
         ))
     }
 
-    pub(crate) fn property_list(&self, identity: &Identity) -> Result<String, Error> {
+    pub(crate) fn property_list(&self, identity: &Identity, error_log: &Path) -> Result<String, Error> {
         let escape = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         let string = |text: &str| format!("<string>{}</string>", escape(text));
         let entry = |key: &str, value: &str| format!("<key>{}</key>{}", escape(key), string(value));
         let words = self.each_word(string)?.concat();
         let variables = self.each_variable(entry)?.concat();
         let folder = self.the_folder(|folder| entry("WorkingDirectory", folder))?;
+        let errors = entry("StandardErrorPath", plain_text(error_log.as_os_str())?);
         Ok(format!(
             r#"<?xml version="1.0" encoding="UTF-8"?>
 <!-- {} -->
@@ -49,6 +50,7 @@ impl Launch {
   {}{folder}
   <key>ProgramArguments</key><array>{words}</array>
   <key>EnvironmentVariables</key><dict>{variables}</dict>
+  {errors}
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
 </dict>

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use definition::Launch;
-use kingsentry_files::replace;
+use kingsentry_files::{private, replace};
 pub use manager::Manager;
 
 #[derive(Debug, thiserror::Error)]
@@ -58,6 +58,8 @@ pub struct Service {
     identity: Identity,
     manager: Manager,
     path: PathBuf,
+    /// Where launchd puts the program's standard error, which it would otherwise drop.
+    error_log: PathBuf,
     installed: Option<String>,
 }
 
@@ -69,7 +71,8 @@ impl Service {
         if installed.as_ref().is_some_and(|text| !text.contains(&identity.mark())) {
             return Err(Error::Foreign(path));
         }
-        Ok(Self { identity, manager, path, installed })
+        let error_log = user_home.join(format!("Library/Logs/kingsentry/{}.log", identity.name));
+        Ok(Self { identity, manager, path, error_log, installed })
     }
 
     pub fn path(&self) -> &Path {
@@ -83,8 +86,33 @@ impl Service {
     pub fn is_active(&self) -> bool {
         match self.manager {
             Manager::Systemd => self.manager.order(&["is-active", &self.identity.unit()]).is_ok(),
-            Manager::Launchd => self.manager.order(&["list", &self.identity.label()]).is_ok(),
+            // A job that has ended stays on the list, with its status and without a process.
+            Manager::Launchd => {
+                self.job().is_ok_and(|job| job.contains("\"PID\"") || !job.contains("\"LastExitStatus\""))
+            }
         }
+    }
+
+    /// "active", or "not active" with the place of its errors.
+    pub fn state(&self) -> String {
+        match self.manager {
+            _ if self.is_active() => "active".to_owned(),
+            Manager::Systemd => format!("not active (see `journalctl --user -u {}`)", self.identity.unit()),
+            Manager::Launchd if self.error_log.exists() => {
+                format!("not active (see {})", self.error_log.display())
+            }
+            Manager::Launchd => "not active".to_owned(),
+        }
+    }
+
+    /// What launchd knows of the service, if it is loaded.
+    fn job(&self) -> Result<String, Error> {
+        self.manager.ask(&["list", &self.identity.label()])
+    }
+
+    fn empty_error_log(&self) -> io::Result<()> {
+        self.error_log.parent().map_or(Ok(()), private::create_folder)?;
+        private::options().write(true).create(true).truncate(true).open(&self.error_log).map(drop)
     }
 
     /// Writes the service's file, if a manager answers. End any copy of the program that was started by
@@ -92,7 +120,7 @@ impl Service {
     pub fn install(&mut self, launch: &Launch) -> Result<(), Error> {
         let (greeting, definition) = match self.manager {
             Manager::Systemd => ("daemon-reload", launch.unit(&self.identity)?),
-            Manager::Launchd => ("list", launch.property_list(&self.identity)?),
+            Manager::Launchd => ("list", launch.property_list(&self.identity, &self.error_log)?),
         };
         self.manager.order(&[greeting])?;
         self.write(Some(definition))
@@ -107,7 +135,9 @@ impl Service {
             }
             Manager::Launchd => {
                 self.stop()?;
-                self.manager.order(&["load", "-w", &self.path.to_string_lossy()])
+                self.empty_error_log().map_err(|error| Error::Write(self.error_log.clone(), error))?;
+                self.manager.order(&["load", "-w", &self.path.to_string_lossy()])?;
+                self.job().map(drop)
             }
         }
     }
@@ -116,7 +146,7 @@ impl Service {
     pub fn stop(&self) -> Result<(), Error> {
         match self.manager {
             Manager::Systemd => self.manager.order(&["stop", &self.identity.unit()]),
-            Manager::Launchd if self.is_active() => {
+            Manager::Launchd if self.job().is_ok() => {
                 self.manager.order(&["unload", &self.path.to_string_lossy()])
             }
             Manager::Launchd => Ok(()),

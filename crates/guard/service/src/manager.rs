@@ -27,16 +27,20 @@ impl Manager {
     }
 
     pub(crate) fn order(self, words: &[&str]) -> Result<(), Error> {
+        self.ask(words).map(drop)
+    }
+
+    /// What the manager prints.
+    pub(crate) fn ask(self, words: &[&str]) -> Result<String, Error> {
         let (program, scope) =
             if self == Self::Systemd { ("systemctl", Some("--user")) } else { ("launchctl", None) };
         let output = Command::new(program).args(scope).args(words).stdin(Stdio::null()).output();
         let output = output.map_err(|error| Error::NoManager(program, error))?;
-        if output.status.success() {
-            return Ok(());
+        let complaint = String::from_utf8_lossy(&output.stderr).trim().to_owned();
+        // `launchctl load` exits with 0 when it fails.
+        if output.status.success() && !complaint.contains("Load failed") {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
-        Err(Error::Refused {
-            order: format!("{program} {}", words.join(" ")),
-            complaint: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
-        })
+        Err(Error::Refused { order: format!("{program} {}", words.join(" ")), complaint })
     }
 }

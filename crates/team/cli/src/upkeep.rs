@@ -65,7 +65,7 @@ pub(crate) async fn watch(home: &Home, service: Option<&Service>) -> Result<()> 
 
 fn service_line(service: Option<&Service>) -> String {
     let Some(service) = service else { return String::new() };
-    let state = if service.is_active() { "active" } else { "not active" };
+    let state = service.state();
     format!("Service:   {state}, in {}\n", service.path().display())
 }
 

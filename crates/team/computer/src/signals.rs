@@ -3,7 +3,7 @@
 use kingsentry_protocol::signals::{
     Alert, AlertFilter, AlertRemark, AlertSeverity, Lean, Signals, SourceHealth, WaitingPush,
 };
-use kingsentry_trade::{self as trade, Board, Fate, Filter, Severity, StoreError};
+use kingsentry_trade::{self as trade, Filter, PushStatus, Severity, StoreError, Viewer};
 
 use crate::Home;
 
@@ -15,9 +15,9 @@ pub(crate) fn read(home: &Home, filter: AlertFilter) -> Result<Signals, StoreErr
         AlertSeverity::Warning => Severity::Warning,
         AlertSeverity::Critical => Severity::Critical,
     });
-    let board = Board::of(home.root());
-    let page = board.alerts(&Filter { rule, least, text, before, limit: Some(AlertFilter::PAGE) })?;
-    let overview = board.overview()?;
+    let viewer = Viewer::of(home.root());
+    let page = viewer.alerts(&Filter { rule, least, text, before, limit: Some(AlertFilter::PAGE) })?;
+    let overview = viewer.overview()?;
     Ok(Signals {
         is_running: overview.daemon.is_some(),
         alerts: page.alerts.into_iter().map(alert).collect(),
@@ -32,7 +32,7 @@ fn alert(alert: trade::Alert) -> Alert {
     let remarks = [
         alert.confluence_promoted.then_some(AlertRemark::Promoted),
         alert.regime_capped.then_some(AlertRemark::Lowered),
-        matches!(alert.push, Fate::OverCap).then_some(AlertRemark::OverCap),
+        matches!(alert.push, PushStatus::OverCap).then_some(AlertRemark::OverCap),
     ];
     Alert {
         id: alert.id,

@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 
-use kingsentry_journal::seal_text;
+use kingsentry_scan::{is_secret_name, redact};
 
 use crate::{Home, SettingsError, settings};
 
@@ -39,18 +39,37 @@ pub fn allows_http(value: &str) -> Result<bool, SettingsError> {
     settings::is_on(ALLOW_HTTP, value)
 }
 
-/// The product's settings and the guard's.
-const OF_SERVICE: [&str; 4] = ["KING_AI_", "CS_", "CLOUDFLARE_", "SSL_CERT_"];
+/// The product's settings and the guard's, and what programs need to reach the network.
 #[rustfmt::skip]
-const ALSO_OF_SERVICE: [&str; 10] = [
-    "PATH", "LANG", "TZ", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
+const OF_SERVICE: &[&str] = &[
+    "KING_AI_*", "CS_*", "CLOUDFLARE_*", "PATH", "LANG", "LC_ALL", "TZ", "XDG_CONFIG_HOME",
+    "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
+    "SSL_CERT_*", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO",
     "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GROK_HOME", "KIMI_CODE_HOME",
+    "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*", "CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_SHELL",
 ];
 /// The pairing says which server, the home is given by its full path, and the daemon has no database.
 const NOT_OF_SERVICE: [&str; 3] = [SERVER_URL, CONFIG_DIR, "KING_AI_DATABASE_URL"];
-/// Withheld together: a provider's address without its key would be sent the engine's own login.
-const OF_PROVIDERS: [&str; 5] = ["ANTHROPIC_", "CLAUDE_CODE_OAUTH_", "CODEX_API_", "OPENAI_", "XAI_"];
-const SECRET_WORDS: [&str; 5] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "HEADERS"];
+/// The variables of each model provider. If one is a secret, all are withheld: a provider's address
+/// without its key would be sent the engine's own login.
+const OF_PROVIDERS: [&[&str]; 7] = [
+    &["ANTHROPIC_*", "CLAUDE_CODE_OAUTH_*"],
+    &["OPENAI_*", "CODEX_API_*"],
+    &["XAI_*"],
+    &["KIMI_MODEL_*", "KIMI_API_*", "KIMI_BASE_URL", "MOONSHOT_*"],
+    &["AWS_*"],
+    &[
+        "CLOUD_ML_REGION",
+        "VERTEX_REGION_*",
+        "GOOGLE_CLOUD_*",
+        "GCLOUD_PROJECT",
+        "GOOGLE_APPLICATION_CREDENTIALS",
+    ],
+    &["AZURE_OPENAI_*", "AZURE_CLIENT_*", "AZURE_TENANT_ID"],
+];
+const SECRET_WORDS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSPHRASE", "HEADERS"];
+/// They hold the path of a secret, and not the secret.
+const KEY_FILES: [&str; 2] = ["GOOGLE_APPLICATION_CREDENTIALS", "CLAUDE_CODE_CLIENT_KEY"];
 
 /// The part of this process's environment that a service needs.
 #[derive(Debug)]
@@ -61,27 +80,80 @@ pub struct ForService {
 }
 
 pub fn for_service(home: &Home) -> ForService {
-    let is_needed = |name: &String| {
-        !NOT_OF_SERVICE.contains(&name.as_str())
-            && (OF_SERVICE.iter().chain(&OF_PROVIDERS).any(|start| name.starts_with(start))
-                || ALSO_OF_SERVICE.iter().any(|other| name.eq_ignore_ascii_case(other)))
-    };
-    let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_needed);
+    let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let mut service =
-        ForService { variables: vec![(CONFIG_DIR.into(), home.root().into())], withheld: Vec::new() };
-    for (name, value) in names.filter_map(|name| text(&name).map(|value| (name, value))) {
-        if is_secret(&name, &value) {
-            service.withheld.push(name);
-        } else {
-            // A JSON value may be laid out on several lines, which a service's file cannot hold.
-            service.variables.push((name, value.replace(['\r', '\n', '\t'], " ").into()));
-        }
-    }
+        ForService::of(names.filter_map(|name| text(&name).map(|value| (name, value))).collect());
+    service.variables.insert(0, (CONFIG_DIR.into(), home.root().into()));
     service
 }
 
+impl ForService {
+    fn of(environment: Vec<(String, String)>) -> Self {
+        let provider = |name: &str| OF_PROVIDERS.iter().position(|patterns| fits(name, patterns));
+        let secrets = environment.iter().filter(|(name, value)| is_secret(name, value));
+        let with_secrets: Vec<_> = secrets.filter_map(|(name, _)| provider(name)).collect();
+        let mut service = Self { variables: Vec::new(), withheld: Vec::new() };
+        for (name, value) in environment {
+            let provider = provider(&name);
+            if NOT_OF_SERVICE.contains(&name.as_str()) || (provider.is_none() && !fits(&name, OF_SERVICE)) {
+                continue;
+            }
+            if provider.is_some_and(|provider| with_secrets.contains(&provider)) || is_secret(&name, &value) {
+                service.withheld.push(name);
+            } else {
+                // A JSON value may be laid out on several lines, which a service's file cannot hold.
+                service.variables.push((name, value.replace(['\r', '\n', '\t'], " ").into()));
+            }
+        }
+        service
+    }
+}
+
+/// Proxy variables are also written in lower case.
+fn fits(name: &str, patterns: &[&str]) -> bool {
+    let fits = |pattern: &&str| match pattern.strip_suffix('*') {
+        Some(start) => name.starts_with(start),
+        None => name.eq_ignore_ascii_case(pattern),
+    };
+    patterns.iter().any(fits)
+}
+
 fn is_secret(name: &str, value: &str) -> bool {
-    OF_PROVIDERS.iter().any(|start| name.starts_with(start))
-        || SECRET_WORDS.iter().any(|word| name.rsplit('_').next() == Some(word))
-        || name != "PATH" && seal_text(value.to_owned()) != value
+    let is_plain =
+        name == "PATH" || matches!(value, "0" | "1") || (KEY_FILES.contains(&name) && value.starts_with('/'));
+    let is_named_so = is_secret_name(name)
+        || name.contains("BEARER")
+        || SECRET_WORDS.iter().any(|word| name.rsplit('_').next() == Some(word));
+    !is_plain && (is_named_so || redact(value) != value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The names that are carried, and those that are withheld.
+    fn parted(environment: &str) -> (String, String) {
+        let pairs = environment.split_whitespace().filter_map(|pair| pair.split_once('='));
+        let service =
+            ForService::of(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect());
+        let carried: Vec<_> = service.variables.into_iter().map(|(name, _)| name).collect();
+        (carried.join(" "), service.withheld.join(" "))
+    }
+
+    #[test]
+    fn a_cloud_provider_and_a_companys_network_work_as_in_the_terminal() {
+        let environment = "CLAUDE_CODE_USE_BEDROCK=1 AWS_PROFILE=work AWS_REGION=us-east-1 all_proxy=socks5://proxy:1080 \
+            NODE_EXTRA_CA_CERTS=/etc/ca.pem CLOUD_ML_REGION=global ANTHROPIC_VERTEX_PROJECT_ID=shop \
+            GOOGLE_APPLICATION_CREDENTIALS=/etc/key.json CLAUDE_CODE_SKIP_BEDROCK_AUTH=1";
+        let (carried, withheld) = parted(environment);
+        assert_eq!((carried.split(' ').count(), withheld.as_str()), (9, ""));
+    }
+
+    #[test]
+    fn a_providers_secret_keeps_its_other_variables_out_too() {
+        let environment = "ANTHROPIC_BASE_URL=https://llm.acme.io ANTHROPIC_AUTH_TOKEN=x AWS_REGION=us-east-1 \
+            AWS_BEARER_TOKEN_BEDROCK=x OPENAI_BASE_URL=https://llm.acme.io EDITOR=vi";
+        let withheld = "ANTHROPIC_BASE_URL ANTHROPIC_AUTH_TOKEN AWS_REGION AWS_BEARER_TOKEN_BEDROCK";
+        assert_eq!(parted(environment), ("OPENAI_BASE_URL".to_owned(), withheld.to_owned()));
+    }
 }

@@ -8,6 +8,7 @@ use crate::{MAX_AT_ONCE, MAX_CHARACTERS};
 
 /// How much of another program's words an error repeats.
 const MAX_QUOTED_CHARACTERS: usize = 300;
+const PERMISSION_HINT: &str = " (the token needs the permission Account > Workers AI > Read)";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -23,7 +24,7 @@ pub enum Error {
     Busy,
     #[error("no audio came within {0:?}")]
     Timeout(Duration),
-    #[error("Cloudflare answered {status}: {reason}")]
+    #[error("Cloudflare answered {status}: {reason}{}", if matches!(.status, 401 | 403) { PERMISSION_HINT } else { "" })]
     Refused { status: u16, reason: String },
     #[error("Cloudflare gave no audio: {0}")]
     Provider(String),

@@ -11,7 +11,7 @@ use tokio::io::AsyncReadExt as _;
 use tokio::process::Command;
 
 use crate::error::quoted;
-use crate::script::Script;
+use crate::script::{Script, USUAL_LANGUAGE};
 use crate::settings::TOKEN;
 use crate::{Audio, Error, SettingsError};
 
@@ -58,7 +58,11 @@ impl Program {
         match model {
             Some(model) if !model.is_file() => Err(SettingsError::NoModel(model)),
             Some(model) => installed(Kind::Piper { model }).ok_or(SettingsError::NoPiper).map(Some),
-            None => Ok([Kind::Say, Kind::Espeak].into_iter().find_map(installed)),
+            // Elsewhere, `say` is an unrelated program of GNUstep's.
+            None if cfg!(target_os = "macos") => {
+                Ok([Kind::Say, Kind::Espeak].into_iter().find_map(installed))
+            }
+            None => Ok(installed(Kind::Espeak)),
         }
     }
 
@@ -106,7 +110,9 @@ impl Program {
                 command.args(["-f", "-", "--data-format=LEI16@22050", "-o"])
             }
             Kind::Espeak => {
-                command.args(["--stdin", "-b", "1", "-s", ESPEAK_WORDS_A_MINUTE, "-v", &language, "-w"])
+                // It cannot tell the language itself, as Cloudflare's voices can.
+                let voice = if language == "auto" { USUAL_LANGUAGE } else { &language };
+                command.args(["--stdin", "-b", "1", "-s", ESPEAK_WORDS_A_MINUTE, "-v", voice, "-w"])
             }
         }
         .arg(sound);
@@ -156,7 +162,19 @@ mod tests {
         install("espeak-ng", 0o755);
         assert_eq!(find(None).unwrap(), Some("espeak-ng"));
         install("say", 0o755);
-        assert_eq!(find(None).unwrap(), Some("say"));
+        assert_eq!(find(None).unwrap(), Some(if cfg!(target_os = "macos") { "say" } else { "espeak-ng" }));
         assert_eq!(find(Some(&model)).unwrap(), Some("piper"));
+    }
+
+    #[test]
+    fn each_program_is_given_a_voice_that_it_has() {
+        for (kind, language, expected) in [
+            (Kind::Say, "en-GB", "-v Samantha -f - --data-format=LEI16@22050 -o a.wav"),
+            (Kind::Espeak, "pt-BR", "--stdin -b 1 -s 150 -v pt-br -w a.wav"),
+            (Kind::Espeak, "auto", "--stdin -b 1 -s 150 -v en -w a.wav"),
+        ] {
+            let command = Program { kind, path: PathBuf::new() }.command(language, Path::new("a.wav"));
+            assert_eq!(command.as_std().get_args().collect::<Vec<_>>().join(" ".as_ref()), expected);
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::Error;
 pub const MAX_CHARACTERS: usize = 20_000;
 const MAX_PIECE_CHARACTERS: usize = 1_200;
 const MAX_NAME_BYTES: usize = 64;
-const USUAL_LANGUAGE: &str = "en";
+pub(crate) const USUAL_LANGUAGE: &str = "en";
 
 #[derive(Debug, Clone, Default, Deserialize, ToSchema)]
 pub struct Speech {

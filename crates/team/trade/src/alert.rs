@@ -54,7 +54,7 @@ impl Regime {
 /// What was decided about pushing an alert.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Fate {
+pub enum PushStatus {
     /// The run did not push.
     #[default]
     Off,
@@ -105,7 +105,7 @@ pub struct Alert {
     #[serde(default)]
     pub confluence_promoted: bool,
     #[serde(default)]
-    pub push: Fate,
+    pub push: PushStatus,
 }
 
 /// The token that a user's program has named, if any.

@@ -1,4 +1,4 @@
-//! The daemon: each rule, the market, the brief and the courier in a loop of its own.
+//! The daemon: each rule, the market, the brief and the sender in a loop of its own.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use tokio::sync::Notify;
 use tokio::time::timeout;
 use tracing::warn;
 
-use crate::push::Courier;
+use crate::push::Sender;
 use crate::{Rule, Source, StoreError, Watch};
 
 const MARKET_LIMIT: Duration = Duration::from_mins(1);
@@ -41,7 +41,7 @@ impl Watch {
                 () = end => {}
                 _ = Box::pin(join3(market, checks, self.keep_briefing())) => {}
             }
-            self.courier.iter().for_each(Courier::dismiss);
+            self.sender.iter().for_each(Sender::dismiss);
         };
         join(work, self.keep_delivering()).await;
         Ok(())

@@ -20,8 +20,8 @@ pub(crate) struct Ledger {
     format: Version,
     last_id: u64,
     /// By rule.
-    pub(crate) accounts: BTreeMap<String, Account>,
-    pub(crate) flags: Vec<Flag>,
+    pub(crate) accounts: BTreeMap<String, RuleState>,
+    pub(crate) flags: Vec<RecentAlert>,
     /// Raised, but perhaps not yet in the log.
     pub(crate) unlogged: Vec<Alert>,
     /// For a reader whose environment does not say where the log is.
@@ -35,15 +35,15 @@ pub(crate) struct Ledger {
 /// What is remembered of one rule.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Account {
-    pub(crate) marks: BTreeMap<String, Mark>,
+pub(crate) struct RuleState {
+    pub(crate) marks: BTreeMap<String, LastRaised>,
     /// The local day, and the warnings that were queued on it.
     pub(crate) tally: Option<(Date, u32)>,
 }
 
 /// The last time that a rule raised something.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Mark {
+pub(crate) struct LastRaised {
     pub(crate) at: Timestamp,
     pub(crate) severity: Severity,
     /// The time of the newest quote that has shown it.
@@ -54,7 +54,7 @@ pub(crate) struct Mark {
 
 /// A recent alert about an asset, for confluence.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Flag {
+pub(crate) struct RecentAlert {
     pub(crate) at: Timestamp,
     pub(crate) rule: String,
     pub(crate) asset: String,

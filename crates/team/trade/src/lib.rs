@@ -5,17 +5,17 @@
 //!                                            `----> outbox -> Telegram
 //! ```
 //!
-//! A [`Watch`] does the work, as a daemon or for one check. A [`Board`] only looks. Time and the
+//! A [`Watch`] does the work, as a daemon or for one check. A [`Viewer`] only looks. Time and the
 //! engines come from outside, as a [`Clock`] and an [`Analyst`].
 
 mod alert;
 mod alert_log;
 mod analyst;
-mod board;
 mod brief;
 mod clock;
 mod config;
 mod daemon;
+mod daemon_lock;
 mod files;
 mod ledger;
 mod market;
@@ -24,18 +24,18 @@ mod push;
 mod rules;
 mod sources;
 mod store;
-mod tenure;
 mod text;
+mod viewer;
 mod watch;
 
-pub use alert::{Alert, Coin, Fate, Regime, Severity};
+pub use alert::{Alert, Coin, PushStatus, Regime, Severity};
 pub use analyst::{Analyst, NoAnswer, Question};
-pub use board::{Board, Filter, Overview, Page, Pending};
 pub use brief::{Brief, NoSuchSection, Section};
 pub use clock::{Clock, SystemClock, local};
 pub use config::{CHAT_VARIABLE, Config, ConfigError, NoSuchRule, Rule, TOKEN_VARIABLE};
+pub use daemon_lock::{DaemonLock, DaemonLockError};
 pub use files::{ALERT_LOG_VARIABLE, CONFIG_VARIABLE, Files, StoreError};
 pub use ledger::Source;
 pub use push::Delivery;
-pub use tenure::{Tenure, TenureError};
+pub use viewer::{Filter, Overview, Page, Pending, Viewer};
 pub use watch::{Checked, Mode, OpenError, Watch};

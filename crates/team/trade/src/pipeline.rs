@@ -8,11 +8,11 @@ use std::time::Duration;
 use jiff::Zoned;
 
 use crate::clock::{Wait, distance};
-use crate::ledger::{Account, Flag, Ledger, Mark};
+use crate::ledger::{LastRaised, Ledger, RecentAlert, RuleState};
 use crate::push::Push;
-use crate::rules::{Nature, Signal};
+use crate::rules::{Recurrence, Signal};
 use crate::text::{one_line, plain};
-use crate::{Alert, Coin, Config, Fate, Regime, Rule, Severity};
+use crate::{Alert, Coin, Config, PushStatus, Regime, Rule, Severity};
 
 /// How long an item is remembered after its source last listed it.
 const ITEM_MEMORY: Duration = Duration::from_hours(24);
@@ -43,17 +43,17 @@ impl Pipeline<'_> {
         let is_logged = earlier.is_some();
         if let Some(mark) = earlier {
             mark.quoted_at = mark.quoted_at.max(signal.quoted_at);
-            if signal.nature == Nature::Item {
+            if signal.recurrence == Recurrence::Item {
                 mark.at = fresh.at;
             }
             if mark.counts_for(self.pushes) {
                 return None;
             }
         }
-        marks.insert(signal.key, Mark { quoted_at: signal.quoted_at, ..fresh });
+        marks.insert(signal.key, LastRaised { quoted_at: signal.quoted_at, ..fresh });
 
         let mut alert = self.complete(&signal.alert, ledger.next_id(fresh.at));
-        if !signal.is_regime_gated {
+        if !signal.is_regime_gated && self.is_about_crypto(&alert, signal.is_crypto) {
             self.cap_by_regime(&mut alert);
         }
         self.promote_by_confluence(ledger, &mut alert);
@@ -61,13 +61,13 @@ impl Pipeline<'_> {
             self.warn_once(self.account(ledger), &topic, &mut alert);
         }
         alert.push = self.gate(self.account(ledger), alert.severity);
-        if alert.push == Fate::Queued {
+        if alert.push == PushStatus::Queued {
             ledger.outbox.queue(self.push_of(&alert));
         }
         if !is_logged {
             ledger.unlogged.push(alert.clone());
         }
-        (!is_logged || alert.push == Fate::Queued).then_some(alert)
+        (!is_logged || alert.push == PushStatus::Queued).then_some(alert)
     }
 
     /// Keeps `memos`, and forgets what can no longer hold a signal back.
@@ -75,7 +75,7 @@ impl Pipeline<'_> {
         let (marks, fresh) = (&mut self.account(ledger).marks, self.mark(Severity::Info));
         for memo in memos {
             let by_pushing_run = self.pushes || marks.get(&memo).is_some_and(|mark| mark.by_pushing_run);
-            marks.insert(memo, Mark { by_pushing_run, ..fresh });
+            marks.insert(memo, LastRaised { by_pushing_run, ..fresh });
         }
         // A quote can stay the same for weeks, and a watchlist has few of them.
         let memory = self.rule.cooldown.max(ITEM_MEMORY);
@@ -88,13 +88,13 @@ impl Pipeline<'_> {
     }
 
     /// A graver signal is news at any time, and a quote that has been seen is never news.
-    fn holds(&self, mark: &Mark, signal: &Signal) -> bool {
+    fn holds(&self, mark: &LastRaised, signal: &Signal) -> bool {
         let is_stale = signal.quoted_at.is_some() && signal.quoted_at <= mark.quoted_at;
         signal.alert.severity <= mark.severity
-            && (signal.nature == Nature::Item || is_stale || self.is_cooling(mark))
+            && (signal.recurrence == Recurrence::Item || is_stale || self.is_cooling(mark))
     }
 
-    fn is_cooling(&self, mark: &Mark) -> bool {
+    fn is_cooling(&self, mark: &LastRaised) -> bool {
         distance(mark.at, self.now.timestamp()) < self.rule.cooldown
     }
 
@@ -122,9 +122,20 @@ impl Pipeline<'_> {
         }
     }
 
+    /// Crypto news also reports on shares, so an asset that is watched as one is never crypto.
+    fn is_about_crypto(&self, alert: &Alert, says_so: bool) -> bool {
+        let Config { stocks, treasury, instruments, .. } = self.config;
+        let watchlists = [&stocks.watchlist, &treasury.price_watchlist, &treasury.yield_watchlist];
+        let is_listed =
+            watchlists.iter().flat_map(|list| &list.0).any(|listing| listing.symbol == alert.asset);
+        let is_coin = instruments.iter().any(|pair| pair.0.split('-').next() == Some(&alert.asset));
+        !is_listed && (says_so || is_coin || alert.coin != Coin::default())
+    }
+
+    /// Bitcoin's rise is a reason to doubt a warning, but never to hold back a critical alert.
     fn cap_by_regime(&self, alert: &mut Alert) {
         let applies = self.config.alerts.regime_cap && self.regime == Regime::RiskOn;
-        if applies && alert.direction < 0.0 && alert.severity > Severity::Info {
+        if applies && alert.direction < 0.0 && alert.severity == Severity::Warning {
             (alert.severity, alert.regime_capped) = (Severity::Info, true);
         }
     }
@@ -142,11 +153,11 @@ impl Pipeline<'_> {
             (alert.severity, alert.confluence_promoted) = (Severity::Warning, true);
         }
         let (rule, asset) = (alert.rule_id.clone(), alert.asset.clone());
-        ledger.flags.push(Flag { at: alert.timestamp, rule, asset, direction: alert.direction });
+        ledger.flags.push(RecentAlert { at: alert.timestamp, rule, asset, direction: alert.direction });
     }
 
     /// Later warnings on a topic are still logged, as info.
-    fn warn_once(&self, account: &mut Account, topic: &str, alert: &mut Alert) {
+    fn warn_once(&self, account: &mut RuleState, topic: &str, alert: &mut Alert) {
         if alert.severity != Severity::Warning {
             return;
         }
@@ -158,18 +169,18 @@ impl Pipeline<'_> {
         }
     }
 
-    fn gate(&self, account: &mut Account, severity: Severity) -> Fate {
+    fn gate(&self, account: &mut RuleState, severity: Severity) -> PushStatus {
         let today = self.now.date();
         let used = account.tally.filter(|(day, _)| *day == today).map_or(0, |(_, used)| used);
         match severity {
-            _ if !self.pushes => Fate::Off,
-            Severity::Info => Fate::BelowGate,
-            Severity::Warning if used >= self.rule.daily_cap => Fate::OverCap,
+            _ if !self.pushes => PushStatus::Off,
+            Severity::Info => PushStatus::BelowGate,
+            Severity::Warning if used >= self.rule.daily_cap => PushStatus::OverCap,
             Severity::Warning => {
                 account.tally = Some((today, used + 1));
-                Fate::Queued
+                PushStatus::Queued
             }
-            Severity::Critical => Fate::Queued,
+            Severity::Critical => PushStatus::Queued,
         }
     }
 
@@ -184,16 +195,16 @@ impl Pipeline<'_> {
         }
     }
 
-    fn mark(&self, severity: Severity) -> Mark {
-        Mark { at: self.now.timestamp(), severity, quoted_at: None, by_pushing_run: self.pushes }
+    fn mark(&self, severity: Severity) -> LastRaised {
+        LastRaised { at: self.now.timestamp(), severity, quoted_at: None, by_pushing_run: self.pushes }
     }
 
-    fn account<'a>(&self, ledger: &'a mut Ledger) -> &'a mut Account {
+    fn account<'a>(&self, ledger: &'a mut Ledger) -> &'a mut RuleState {
         ledger.accounts.entry(self.rule.id.clone()).or_default()
     }
 }
 
-impl Mark {
+impl LastRaised {
     pub(crate) fn counts_for(&self, pushing_run: bool) -> bool {
         self.by_pushing_run || !pushing_run
     }

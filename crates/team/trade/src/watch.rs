@@ -13,11 +13,11 @@ use crate::analyst::Candidate;
 use crate::config::Task;
 use crate::ledger::Ledger;
 use crate::pipeline::Pipeline;
-use crate::push::Courier;
+use crate::push::Sender;
 use crate::rules::Findings;
 use crate::sources::{Fault, Okx, Panews, Service, Yahoo};
 use crate::store::Store;
-use crate::{Alert, Analyst, Clock, Config, ConfigError, Fate, Files, Rule, StoreError};
+use crate::{Alert, Analyst, Clock, Config, ConfigError, Files, PushStatus, Rule, StoreError};
 
 /// How long a single check waits for the regime. Without one, no alert is lowered.
 const MARKET_LIMIT: Duration = Duration::from_secs(5);
@@ -56,7 +56,7 @@ pub struct Watch {
     pub(crate) yahoo: Yahoo,
     pub(crate) okx: Okx,
     pub(crate) panews: Panews,
-    pub(crate) courier: Option<Courier>,
+    pub(crate) sender: Option<Sender>,
 }
 
 /// What came of one check.
@@ -82,7 +82,7 @@ impl Watch {
         let service = |endpoint| Service::new(endpoint, config.poll(), &clock);
         let sends = (mode.pushes_alerts || mode.pushes_brief) && !mode.is_dry;
         Ok(Self {
-            courier: if sends { Some(Courier::new(&config, &config.bot()?)?) } else { None },
+            sender: if sends { Some(Sender::new(&config, &config.bot()?)?) } else { None },
             store: Store::open(files, mode.is_dry)?,
             candidates: Candidate::all(&config),
             yahoo: Yahoo::new(service(&config.endpoints.yahoo)?),
@@ -126,7 +126,7 @@ impl Watch {
 
     pub(crate) async fn raise(&self, rule: &Rule, findings: Findings) -> Result<Checked, StoreError> {
         let (now, market) = (self.clock.now(), self.store.scratchpad().market);
-        let advises = self.config.alerts.llm_advice && self.courier.is_some();
+        let advises = self.config.alerts.llm_advice && self.sender.is_some();
         let pipeline = Pipeline {
             config: &self.config,
             rule,
@@ -158,14 +158,14 @@ impl Watch {
             if advises {
                 self.add_advice(&alerts).await?;
             }
-            self.courier.iter().for_each(Courier::call);
+            self.sender.iter().for_each(Sender::call);
         }
         Ok(Checked { repeats: seen - alerts.len(), alerts, problem, has_read })
     }
 
     async fn add_advice(&self, alerts: &[Alert]) -> Result<(), StoreError> {
         let deadline = Instant::now() + ADVICE_LIMIT;
-        for alert in alerts.iter().filter(|alert| alert.push == Fate::Queued) {
+        for alert in alerts.iter().filter(|alert| alert.push == PushStatus::Queued) {
             let text = alert.text(&self.clock.zone());
             let advice = self.opinion(Task::Advice, ADVICE_ROLE, &text, MAX_ADVICE_CHARACTERS);
             let advice = timeout_at(deadline, advice).await.unwrap_or(Ok(None));

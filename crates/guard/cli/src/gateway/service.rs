@@ -57,7 +57,7 @@ impl Service {
                 writeln!(out, "Removed {path}. The hooks go on guarding.")?;
             }
             Action::Status => {
-                let state = if service.is_active() { "active" } else { "not active" };
+                let state = service.state();
                 writeln!(out, "The service is installed in {path}, and is {state}.")?;
                 match Running::find(&home) {
                     Some(running) => writeln!(out, "The gateway is running on {}.", running.url())?,

@@ -12,7 +12,7 @@ use clap::{Args, Subcommand, value_parser};
 use kingsentry_computer::{Home, Log};
 use kingsentry_service::Manager;
 use kingsentry_trade::{
-    Board, CONFIG_VARIABLE, Config, Files, Filter, Mode, Rule, Section, SystemClock, Tenure, Watch,
+    CONFIG_VARIABLE, Config, DaemonLock, Files, Filter, Mode, Rule, Section, SystemClock, Viewer, Watch,
 };
 use tracing::info;
 
@@ -139,7 +139,7 @@ impl Trade {
             Verb::Alert(AlertVerb::Run(run)) => until_stopped(run.run(&place)).await,
             Verb::Alert(AlertVerb::Log { limit }) => {
                 let filter = Filter { limit: Some(limit.into()), ..Filter::default() };
-                Ok(report::history(&place.board().alerts(&filter)?.alerts)?)
+                Ok(report::history(&place.viewer().alerts(&filter)?.alerts)?)
             }
             Verb::Outbox(outbox) => outbox.run(&place).await,
             Verb::InstallService { push_tg } => service::install(&mut service()?, &place, push_tg),
@@ -163,7 +163,7 @@ impl Place {
     async fn daemon(&self, flags: Flags) -> Result<()> {
         let config = Config::load(&self.files.config)?;
         self.home.clone().create()?;
-        let _tenure = Tenure::take(&self.files)?;
+        let _lock = DaemonLock::take(&self.files)?;
         let log = (!flags.dry_run).then(|| self.files.create_logs()).transpose()?;
         lifetime::start_logging(log.as_deref().map(Log::in_folder));
         self.warnings(&config).for_each(|warning| tracing::warn!("{warning}"));
@@ -205,8 +205,8 @@ impl Place {
         Ok(Watch::open(self.files.clone(), config, mode, Rc::new(SystemClock), engines)?)
     }
 
-    fn board(&self) -> Board {
-        Board::new(self.files.clone())
+    fn viewer(&self) -> Viewer {
+        Viewer::new(self.files.clone())
     }
 }
 
@@ -270,14 +270,14 @@ impl Outbox {
             let count = place.open(place.config()?, Mode::default())?.forget_refused()?;
             output::line(format_args!("Refused pushes given up: {count}."))?;
         }
-        Ok(report::outbox(&place.board().overview()?.outbox, usize::MAX)?)
+        Ok(report::outbox(&place.viewer().overview()?.outbox, usize::MAX)?)
     }
 }
 
 /// Fails if a push is left that this run could have sent.
 async fn deliver(watch: &Watch, place: &Place) -> Result<()> {
     let Some(left) = watch.deliver().await?.filter(|delivery| !delivery.is_complete()) else { return Ok(()) };
-    let sources = place.board().overview()?.sources;
+    let sources = place.viewer().overview()?.sources;
     let cause = sources.into_iter().find(|source| source.id == "telegram").and_then(|source| source.problem);
     let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
     let next = if left.waiting > 0 {

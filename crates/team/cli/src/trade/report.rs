@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use kingsentry_computer::Log;
 use kingsentry_service::Service;
-use kingsentry_trade::{Alert, Checked, Fate, Pending, Rule, Source};
+use kingsentry_trade::{Alert, Checked, Pending, PushStatus, Rule, Source};
 
 use super::Place;
 use crate::output::{self, line};
@@ -16,18 +16,18 @@ const PUSHES_IN_STATUS: usize = 5;
 
 /// A config that has been broken since the daemon started is told last, and hides nothing.
 pub(super) fn status(place: &Place, service: Option<&Service>) -> Result<()> {
-    let (overview, config) = (place.board().overview()?, place.config());
+    let (overview, config) = (place.viewer().overview()?, place.config());
     match overview.daemon {
         Some(pid) => line(format_args!("Daemon:  running as process {pid}"))?,
         None => line("Daemon:  not running")?,
     }
     if let Some(service) = service.filter(|service| service.is_installed()) {
-        let state = if service.is_active() { "active" } else { "not active" };
+        let state = service.state();
         line(format_args!("Service: {state}, in {}", service.path().display()))?;
     }
     let missing = if place.files.config.exists() { "" } else { " (missing, so the defaults apply)" };
     line(format_args!("Config:  {}{missing}", place.files.config.display()))?;
-    line(format_args!("Alerts:  {}\n", place.board().alert_log()?.display()))?;
+    line(format_args!("Alerts:  {}\n", place.viewer().alert_log()?.display()))?;
 
     overview.sources.iter().try_for_each(health)?;
     for rule in config.iter().flat_map(|config| &config.rules).filter(|rule| rule.is_enabled) {
@@ -79,10 +79,10 @@ pub(super) fn rules(rules: &[Rule]) -> io::Result<()> {
 pub(super) fn checked(rule: &Rule, checked: &Checked, is_dry: bool) -> io::Result<()> {
     for alert in &checked.alerts {
         let fate = match alert.push {
-            Fate::Off | Fate::BelowGate => "",
-            Fate::OverCap => "\n  Not pushed: the rule's daily cap is reached.",
-            Fate::Queued if is_dry => "\n  It would be pushed.",
-            Fate::Queued => "\n  Queued for Telegram.",
+            PushStatus::Off | PushStatus::BelowGate => "",
+            PushStatus::OverCap => "\n  Not pushed: the rule's daily cap is reached.",
+            PushStatus::Queued if is_dry => "\n  It would be pushed.",
+            PushStatus::Queued => "\n  Queued for Telegram.",
         };
         line(format_args!("{}{fate}\n", indented(alert)))?;
     }

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use anyhow::{Context as _, Result, bail, ensure};
 use kingsentry_computer::{Home, variables};
 use kingsentry_service::{Identity, Launch, Manager, Service};
-use kingsentry_trade::{ALERT_LOG_VARIABLE, CHAT_VARIABLE, CONFIG_VARIABLE, Tenure};
+use kingsentry_trade::{ALERT_LOG_VARIABLE, CHAT_VARIABLE, CONFIG_VARIABLE, DaemonLock};
 
 use super::Place;
 use crate::output::{line, warn};
@@ -79,7 +79,7 @@ pub(super) fn restart(service: &Service, place: &Place) -> Result<()> {
 }
 
 fn refuse_rival(service: &Service, place: &Place) -> Result<()> {
-    match Tenure::holder(&place.files) {
+    match DaemonLock::holder(&place.files) {
         Some(pid) if !(service.is_installed() && service.is_active()) => {
             bail!("a trade daemon that was started by hand is running as process {pid}; stop it first")
         }

@@ -16,6 +16,7 @@ mod host;
 mod migrate;
 mod people;
 mod postgres;
+mod postgres_address;
 mod questions;
 mod relay;
 mod runs;
@@ -120,7 +121,7 @@ impl Store {
         match &self.backend {
             Backend::Sqlite(_) => Ok(None),
             Backend::Postgres(pool) => {
-                Relay::connect(pool.options.clone(), self.signals.clone()).await.map(Some)
+                Relay::connect(Arc::clone(&pool.address), self.signals.clone()).await.map(Some)
             }
         }
     }

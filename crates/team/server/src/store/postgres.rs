@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use futures_util::TryStreamExt as _;
-use sqlx::postgres::{PgConnectOptions, PgRow};
+use sqlx::postgres::PgRow;
 use sqlx::{
     AssertSqlSafe, Column as _, Connection as _, Executor as _, PgConnection, Row as _, SqlSafeStr, SqlStr,
     TypeInfo as _,
@@ -18,6 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::connection::PATIENCE;
+use super::postgres_address::Address;
 use super::sql::{Argument, Row};
 use crate::error::{Error, Result};
 
@@ -31,7 +32,7 @@ const LONGEST_END: Duration = Duration::from_mins(1);
 const SETTINGS: &str = "SET idle_in_transaction_session_timeout = '20s'; SET client_min_messages = warning";
 
 pub(super) struct Pool {
-    pub(super) options: PgConnectOptions,
+    pub(super) address: Arc<Address>,
     /// The one that was used last comes last.
     idle: Mutex<Vec<(PgConnection, Instant)>>,
     places: Arc<Semaphore>,
@@ -40,7 +41,7 @@ pub(super) struct Pool {
 impl Pool {
     pub(super) fn new(url: &str) -> Result<Arc<Self>> {
         let places = Arc::new(Semaphore::new(CONNECTIONS));
-        Ok(Arc::new(Self { options: options_in(url)?, idle: Mutex::default(), places }))
+        Ok(Arc::new(Self { address: Arc::new(Address::parse(url)?), idle: Mutex::default(), places }))
     }
 
     pub(super) async fn session(self: &Arc<Self>) -> Result<Session> {
@@ -86,7 +87,7 @@ impl Pool {
         {
             return Ok(db);
         }
-        let mut db = PgConnection::connect_with(&self.options).await?;
+        let (mut db, _) = self.address.connect().await?;
         db.execute(SETTINGS).await?;
         Ok(db)
     }
@@ -167,18 +168,6 @@ impl Drop for Session {
             runtime.spawn(loan.end_transaction("ROLLBACK"));
         }
     }
-}
-
-/// The driver would take any scheme, and fill in a server on this machine.
-fn options_in(url: &str) -> Result<PgConnectOptions> {
-    let malformed = |cause: String| {
-        Error::Invalid(format!("its address must look like postgres://USER:PASSWORD@HOST/DATABASE; {cause}"))
-    };
-    let scheme = url.trim().split_once("://").unwrap_or_default().0.to_lowercase();
-    if !matches!(scheme.as_str(), "postgres" | "postgresql") {
-        return Err(malformed("for SQLite, give none".to_owned()));
-    }
-    url.parse().map_err(|error| malformed(format!("signs in a password are percent-encoded ({error})")))
 }
 
 fn broken(how: ErrorKind) -> Error {

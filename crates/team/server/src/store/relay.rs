@@ -1,12 +1,14 @@
 //! Wake-ups between replicas, by PostgreSQL's `NOTIFY` and `LISTEN`.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::Executor as _;
-use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
+use sqlx::postgres::{PgListener, PgPoolOptions};
+use sqlx::{Connection as _, Executor as _};
 use tokio::time::{sleep, timeout};
 
 use super::connection::PATIENCE;
+use super::postgres_address::Address;
 use super::signals::{Signals, Topic};
 use crate::error::Result;
 
@@ -31,16 +33,16 @@ pub(super) fn notifications<'a>(
 
 /// Passes the notifications of other replicas to this one's subscribers.
 pub(crate) struct Relay {
-    options: PgConnectOptions,
+    address: Arc<Address>,
     listener: PgListener,
     signals: Signals,
 }
 
 impl Relay {
-    pub(super) async fn connect(options: PgConnectOptions, signals: Signals) -> Result<Self> {
-        let listener = listen(&options).await?;
+    pub(super) async fn connect(address: Arc<Address>, signals: Signals) -> Result<Self> {
+        let listener = listen(&address).await?;
         signals.send_all();
-        Ok(Self { options, listener, signals })
+        Ok(Self { address, listener, signals })
     }
 
     pub(crate) async fn run(mut self) {
@@ -48,7 +50,7 @@ impl Relay {
             while self.pass_on().await.is_some() {}
             self.signals.send(&Topic::outage());
             self.listener = loop {
-                match listen(&self.options).await {
+                match listen(&self.address).await {
                     Ok(listener) => break listener,
                     Err(error) => tracing::warn!("cannot listen for wake-ups: {error}"),
                 }
@@ -73,7 +75,11 @@ impl Relay {
     }
 }
 
-async fn listen(options: &PgConnectOptions) -> Result<PgListener> {
+async fn listen(address: &Address) -> Result<PgListener> {
+    // The listener makes a connection of its own, to the host that this one has found.
+    let (db, options) =
+        timeout(PATIENCE, address.connect()).await.map_err(|_| sqlx::Error::PoolTimedOut)??;
+    db.close().await?;
     let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(PATIENCE);
     let mut listener = PgListener::connect_with(&pool.connect_lazy_with(options.clone())).await?;
     listener.eager_reconnect(false);

@@ -24,8 +24,9 @@ const SCANS_AT_ONCE: usize = 3;
 /// Above the number of statements that the store has.
 const PREPARED_STATEMENTS: usize = 200;
 /// A savepoint's journal is temporary, and would otherwise become a file. The cache and the log have room
-/// for the pages that are written again and again, of which a long history has more.
-const FOR_WRITING: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+/// for the pages that are written again and again, of which a long history has more. On macOS, only
+/// `fullfsync` gets a commit past the drive's own cache.
+const FOR_WRITING: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA temp_store = MEMORY; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 3000";
 
 pub(super) struct File {

@@ -21,6 +21,7 @@ macro_rules! on_both_databases {
 }
 
 mod access;
+mod addresses;
 mod agents;
 mod backup;
 mod cards;

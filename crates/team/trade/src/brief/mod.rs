@@ -12,7 +12,7 @@ use futures_util::future::join_all;
 use crate::clock::local;
 use crate::config::Task;
 use crate::ledger::Ledger;
-use crate::push::{Courier, Push};
+use crate::push::{Push, Sender};
 use crate::text::one_line;
 use crate::{Source, StoreError, Watch};
 
@@ -134,7 +134,7 @@ impl Watch {
             self.note_health(ledger, Source::BRIEF, brief.problem.as_deref());
             along(ledger);
         })?;
-        self.courier.iter().for_each(Courier::call);
+        self.sender.iter().for_each(Sender::call);
         Ok(())
     }
 }

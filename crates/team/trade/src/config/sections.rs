@@ -147,7 +147,7 @@ section!(MarketSource {
 section!(Endpoints {
     pub(crate) yahoo: Endpoint = Endpoint("https://query1.finance.yahoo.com".into()),
     pub(crate) panews: Endpoint = Endpoint("https://universal-api.panewslab.com".into()),
-    pub(crate) okx: Endpoint = Endpoint("https://www.okx.com".into()),
+    pub(crate) okx: Endpoint = Endpoint("https://openapi.okx.com".into()),
     pub(crate) telegram: Endpoint = Endpoint("https://api.telegram.org".into()),
 });
 

@@ -1,10 +1,10 @@
 //! From the ledger to Telegram.
 
-mod courier;
 mod outbox;
 mod parts;
+mod sender;
 mod telegram;
 
-pub(crate) use courier::Courier;
-pub use courier::Delivery;
 pub(crate) use outbox::{Outbox, Push};
+pub use sender::Delivery;
+pub(crate) use sender::Sender;

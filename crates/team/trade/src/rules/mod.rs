@@ -34,11 +34,13 @@ pub(crate) enum Kind {
 pub(crate) struct Signal {
     /// The same each time that the rule sees the same thing.
     pub(crate) key: String,
-    pub(crate) nature: Nature,
+    pub(crate) recurrence: Recurrence,
     /// The time of the quote that shows it.
     pub(crate) quoted_at: Option<Timestamp>,
     /// Signals with the same topic give one warning in a cooldown.
     pub(crate) topic: Option<String>,
+    /// The rule says that it is about crypto, whatever its asset is.
+    pub(crate) is_crypto: bool,
     /// The regime does not lower it.
     pub(crate) is_regime_gated: bool,
     /// With what the rule knows. The pipeline fills in the rest.
@@ -46,7 +48,7 @@ pub(crate) struct Signal {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Nature {
+pub(crate) enum Recurrence {
     /// Such as a fall in price: raised again after the cooldown, if it lasts.
     #[default]
     Condition,

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Findings, Nature, Signal};
+use super::{Findings, Recurrence, Signal};
 use crate::clock::local;
 use crate::config::Task;
 use crate::sources::{Article, Fault, Panews};
@@ -147,7 +147,8 @@ fn ungraded(article: &Article, zone: &TimeZone) -> Signal {
     let detail = format!("{}{time}", article.summary);
     Signal {
         key: key(&article.id),
-        nature: Nature::Item,
+        recurrence: Recurrence::Item,
+        is_crypto: true,
         alert: Alert { title: article.title.clone(), detail, ..Alert::default() },
         ..Signal::default()
     }

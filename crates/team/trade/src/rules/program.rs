@@ -12,7 +12,7 @@ use sha2::{Digest as _, Sha256};
 use tokio::io::{AsyncBufReadExt as _, AsyncReadExt as _, BufReader};
 use tokio::process::{ChildStderr, ChildStdout, Command};
 
-use super::{Findings, Nature, Signal};
+use super::{Findings, Recurrence, Signal};
 use crate::config::TOKEN_VARIABLE;
 use crate::text::one_line;
 use crate::{Alert, Coin, Severity};
@@ -132,15 +132,16 @@ fn signal_in(text: &str) -> Result<Signal, String> {
     if line.title.trim().is_empty() {
         return Err("it has no title".to_owned());
     }
-    let (nature, identity) = match (line.id, line.key) {
-        (Some(id), _) => (Nature::Item, format!("id {id}")),
-        (None, Some(key)) => (Nature::Condition, format!("key {key}")),
-        (None, None) => (Nature::Condition, format!("title {} {}", line.asset, line.title)),
+    let (recurrence, identity) = match (line.id, line.key) {
+        (Some(id), _) => (Recurrence::Item, format!("id {id}")),
+        (None, Some(key)) => (Recurrence::Condition, format!("key {key}")),
+        (None, None) => (Recurrence::Condition, format!("title {} {}", line.asset, line.title)),
     };
     Ok(Signal {
         // It is stored, so it must be short and hold no secret.
         key: format!("{:.24x}", Sha256::digest(identity)),
-        nature,
+        recurrence,
+        is_crypto: line.tags.iter().any(|tag| tag == "crypto"),
         is_regime_gated: line.tags.iter().any(|tag| tag == "regime_gated"),
         alert: Alert {
             severity,

@@ -30,6 +30,7 @@ const LONGEST_BACKOFF: Duration = Duration::from_mins(30);
 pub(crate) const MAX_RETRY_AFTER: Duration = Duration::from_hours(24);
 /// Yahoo turns away a client that does not begin like a browser.
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; king-ai/", env!("CARGO_PKG_VERSION"), ")");
+const ANOTHER_WAY: &str = "set HTTPS_PROXY or another address in `endpoints`";
 
 /// No variant holds an address, since Telegram's has the token in it.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -40,7 +41,11 @@ pub(crate) enum Fault {
     Slow(Duration),
     #[error("HTTP {0}")]
     Status(StatusCode),
-    #[error("backing off after HTTP 429 or 503")]
+    #[error("HTTP {0}; the service may be closed to this region, so {ANOTHER_WAY}")]
+    Closed(StatusCode),
+    #[error(
+        "backing off after HTTP 429 or 503; if that lasts for hours, the service turns this client away, so {ANOTHER_WAY}"
+    )]
     Limited,
     #[error("the reply is longer than {} MiB", MAX_BODY_BYTES >> 20)]
     TooLong,
@@ -48,6 +53,8 @@ pub(crate) enum Fault {
     Garbled,
     #[error("the reply lacks {0}")]
     Lacks(&'static str),
+    #[error("the price {price} cannot be right beside a previous close of {previous}")]
+    Absurd { price: f64, previous: f64 },
     #[error("the service says: {0}")]
     Declined(String),
 }
@@ -105,6 +112,9 @@ impl Service {
             status if status.is_success() => {
                 backoff.succeed(self.clock.now());
                 serde_json::from_slice(&body_of(response, TIMEOUT).await?).map_err(|_| Fault::Garbled)
+            }
+            status @ (StatusCode::FORBIDDEN | StatusCode::UNAVAILABLE_FOR_LEGAL_REASONS) => {
+                Err(Fault::Closed(status))
             }
             status => Err(Fault::Status(status)),
         }

@@ -17,6 +17,8 @@ use super::{Fault, Service, percent_change, real};
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 /// The ranges in years that Yahoo lists as valid.
 const RANGES: [u32; 4] = [1, 2, 5, 10];
+/// Yahoo has given previous closes near zero, and pence for pounds. No real move is this many times.
+const ABSURD_FACTOR: f64 = 50.0;
 
 pub(crate) struct Yahoo {
     service: Service,
@@ -39,6 +41,12 @@ pub(crate) struct Quote {
 impl Quote {
     pub(crate) fn percent(&self) -> f64 {
         percent_change(self.previous, self.price)
+    }
+
+    fn checked(self) -> Result<Self, Fault> {
+        let Self { price, previous, .. } = self;
+        let is_absurd = (price / previous).max(previous / price) >= ABSURD_FACTOR;
+        if is_absurd { Err(Fault::Absurd { price, previous }) } else { Ok(self) }
     }
 }
 
@@ -103,7 +111,7 @@ impl Yahoo {
     pub(crate) async fn quote(&self, symbol: &str) -> Result<Quote, Fault> {
         let meta = self.chart(symbol, &[("interval", "1d"), ("range", "1d")]).await?.meta;
         let previous = real(meta.previous_close).or(real(meta.chart_previous_close));
-        Ok(Quote {
+        Quote {
             price: real(meta.regular_market_price).ok_or(Fault::Lacks("a price"))?,
             previous: previous.ok_or(Fault::Lacks("a previous close"))?,
             at: meta.time(),
@@ -111,7 +119,8 @@ impl Yahoo {
                 && !meta.is_regular(self.service.clock.now()),
             offset: Offset::from_seconds(meta.gmtoffset.unwrap_or_default()).unwrap_or(Offset::UTC),
             currency: meta.currency.unwrap_or_default(),
-        })
+        }
+        .checked()
     }
 
     /// The last trade since `regular`, if that was outside regular hours.
@@ -122,7 +131,8 @@ impl Yahoo {
         let closed_at = chart.meta.time().or(regular.at);
         let last =
             chart.closes().last().filter(|(at, _)| Some(*at) >= closed_at && !chart.meta.is_regular(*at));
-        Ok(last.map(|(at, price)| Quote { price, previous: close, at: Some(at), ..regular.clone() }))
+        last.map(|(at, price)| Quote { price, previous: close, at: Some(at), ..regular.clone() }.checked())
+            .transpose()
     }
 
     /// The highest close in the `years` before the day of `quote`. That day is left out, or no price

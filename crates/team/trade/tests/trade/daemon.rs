@@ -3,13 +3,13 @@
 use std::fs;
 use std::time::Duration;
 
-use kingsentry_trade::Tenure;
+use kingsentry_trade::DaemonLock;
 use serde_json::json;
 
 use crate::rig::{NEWS, PUSH, Rig, assert_has, eventually};
 use crate::stand_in::Reply;
 
-/// The market's, the brief's and the courier's.
+/// The market's, the brief's and the sender's.
 pub(crate) const LOOPS: usize = 3;
 
 /// Runs a daemon with `rules` for as long as `scenario` takes.
@@ -73,17 +73,17 @@ async fn a_single_run_beside_the_daemon_doubles_nothing_and_its_push_is_sent() {
 async fn a_second_daemon_is_refused_and_a_stale_file_is_harmless() {
     let rig = Rig::new().await;
     let (file, daemon) =
-        (rig.files.folder.join("state/daemon.pid"), || rig.board().overview().unwrap().daemon);
+        (rig.files.folder.join("state/daemon.pid"), || rig.viewer().overview().unwrap().daemon);
     fs::create_dir_all(file.parent().unwrap()).unwrap();
     fs::write(&file, "1\nand some rubbish").unwrap();
     assert_eq!(daemon(), None);
 
-    let tenure = Tenure::take(&rig.files).unwrap();
+    let lock = DaemonLock::take(&rig.files).unwrap();
     assert_has(
-        &Tenure::take(&rig.files).unwrap_err().to_string(),
+        &DaemonLock::take(&rig.files).unwrap_err().to_string(),
         &["already running", &std::process::id().to_string()],
     );
     assert_eq!(daemon(), Some(std::process::id()));
-    drop(tenure);
+    drop(lock);
     assert_eq!(daemon(), None);
 }

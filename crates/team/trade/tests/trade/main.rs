@@ -2,7 +2,6 @@
 
 #![cfg(test)]
 
-mod board;
 mod brief;
 mod clock;
 mod config;
@@ -14,3 +13,4 @@ mod push;
 mod quotes;
 mod rig;
 mod stand_in;
+mod viewer;

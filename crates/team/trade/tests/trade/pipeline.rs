@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use kingsentry_trade::Severity::{Critical, Info, Warning};
-use kingsentry_trade::{Fate, Mode, Regime};
+use kingsentry_trade::{Mode, PushStatus, Regime};
 use serde_json::{Value, json};
 
 use crate::rig::{PUSH, Rig, assert_has, check};
@@ -29,9 +29,10 @@ async fn each_threshold_of_the_regime_from_both_sides() {
     for (today, (up, down), regime) in cases {
         let rig = Rig::new().await;
         rig.bitcoin(today, swings(up, down));
-        let alert =
-            rig.raise("one", json!({ "title": "Down", "severity": "critical", "direction": -1 })).await;
-        let severity = if regime == Regime::RiskOn { Info } else { Critical };
+        let alert = rig
+            .raise("one", json!({ "title": "Down", "asset": "BTC", "severity": "warning", "direction": -1 }))
+            .await;
+        let severity = if regime == Regime::RiskOn { Info } else { Warning };
         assert_eq!((alert.regime, alert.severity), (regime, severity), "{today} {up} {down}");
         assert_eq!(json!(alert.prices), json!({ "BTC": 90_000.0, "ETH": 3000.0, "SOL": 150.0 }));
     }
@@ -41,7 +42,7 @@ async fn each_threshold_of_the_regime_from_both_sides() {
 async fn the_regime_lowers_only_what_is_bearish_and_not_gated() {
     let mut rig = Rig::new().await;
     rig.bitcoin(110.0, swings(1.0, 1.0));
-    let line = |title, direction, tags| json!({ "title": title, "severity": "warning", "direction": direction, "tags": [tags] });
+    let line = |title, direction, tags| json!({ "title": title, "severity": "warning", "direction": direction, "tags": ["crypto", tags] });
     rig.will_print(
         "one",
         &[line("a", -1, ""), line("b", 0, ""), line("c", 1, ""), line("d", -1, "regime_gated")],
@@ -54,13 +55,36 @@ async fn the_regime_lowers_only_what_is_bearish_and_not_gated() {
 }
 
 #[tokio::test]
+async fn bitcoin_lowers_no_critical_alert_and_nothing_outside_crypto() {
+    let mut rig = Rig::new().await;
+    rig.config["treasury"] = json!({ "yield_watchlist": {} });
+    rig.bitcoin(110.0, swings(1.0, 1.0));
+    rig.quote("ACME", 100.0, 90.0);
+    rig.quote("TLT", 100.0, 98.5);
+    assert_eq!(rig.severities("stocks").await, [Critical]);
+    assert_eq!(rig.severities("treasury").await, [Warning]);
+
+    let line = |asset, severity, chain| json!({ "title": "Down", "asset": asset, "severity": severity, "direction": -1, "token_chain": chain });
+    let lines = [
+        line("BTC", "critical", ""),
+        line("OIL", "warning", ""),
+        line("$eth", "warning", ""),
+        line("WIF", "warning", "solana"),
+    ];
+    rig.will_print("one", &lines);
+    assert_eq!(rig.severities("one").await, [Critical, Warning, Info, Info]);
+}
+
+#[tokio::test]
 async fn a_regime_that_cannot_be_renewed_runs_out() {
     let rig = Rig::new().await;
     rig.bitcoin(110.0, swings(1.0, 1.0));
-    for (hours, severity) in [(0, Info), (11, Info), (1, Critical)] {
+    for (hours, severity) in [(0, Info), (11, Info), (1, Warning)] {
         rig.clock.pass(Duration::from_hours(hours));
-        let alert = rig
-            .raise("one", json!({ "id": hours, "title": "Down", "severity": "critical", "direction": -1 }));
+        let alert = rig.raise(
+            "one",
+            json!({ "id": hours, "title": "Down", "asset": "BTC", "severity": "warning", "direction": -1 }),
+        );
         assert_eq!(alert.await.severity, severity);
         rig.services.script().replies.clear();
     }
@@ -87,7 +111,8 @@ async fn confluence_needs_another_rule_the_same_asset_and_one_direction_within_t
         }
         rig.clock.pass(Duration::from_secs(seconds));
         let alert = rig.raise("two", json!({ "title": "Second", "asset": "BTC", "direction": 0.5 })).await;
-        let expected = if is_promoted { (Warning, Fate::Queued) } else { (Info, Fate::BelowGate) };
+        let expected =
+            if is_promoted { (Warning, PushStatus::Queued) } else { (Info, PushStatus::BelowGate) };
         assert_eq!((alert.severity, alert.push), expected, "{rule} {asset} {directions:?} {seconds}");
         assert_eq!(alert.confluence_promoted, is_promoted);
     }
@@ -117,14 +142,14 @@ async fn the_daily_cap_binds_one_rules_warnings_until_local_midnight() {
     let warning = |id: u8| json!({ "id": id, "title": "Warning", "severity": "warning" });
     rig.raise_critical("Before").await;
     for id in 1..=5 {
-        assert_eq!(rig.raise("one", warning(id)).await.push, Fate::Queued);
+        assert_eq!(rig.raise("one", warning(id)).await.push, PushStatus::Queued);
     }
     rig.clock.set("2026-01-07T23:59-05:00");
-    assert_eq!(rig.raise("one", warning(6)).await.push, Fate::OverCap);
-    assert_eq!(rig.raise_critical("After").await.push, Fate::Queued);
-    assert_eq!(rig.raise("two", warning(7)).await.push, Fate::Queued);
+    assert_eq!(rig.raise("one", warning(6)).await.push, PushStatus::OverCap);
+    assert_eq!(rig.raise_critical("After").await.push, PushStatus::Queued);
+    assert_eq!(rig.raise("two", warning(7)).await.push, PushStatus::Queued);
     rig.clock.pass(Duration::from_mins(1));
-    assert_eq!(rig.raise("one", warning(8)).await.push, Fate::Queued);
+    assert_eq!(rig.raise("one", warning(8)).await.push, PushStatus::Queued);
 
     rig.deliver().await;
     assert_eq!((rig.logged().len(), rig.services.accepted().len()), (10, 9));
@@ -136,7 +161,7 @@ async fn a_dry_run_stores_and_sends_nothing() {
     rig.quote("ACME", 100.0, 90.0);
     rig.bitcoin(100.0, swings(1.0, 1.0));
     let watch = rig.open(Mode { is_dry: true, ..PUSH });
-    assert_eq!(check(&watch, "stocks").await.alerts[0].push, Fate::Queued);
+    assert_eq!(check(&watch, "stocks").await.alerts[0].push, PushStatus::Queued);
     assert_eq!(watch.deliver().await.unwrap(), None);
     assert!(!rig.files.folder.exists());
     assert_eq!(rig.severities("stocks").await, [Critical]);
@@ -175,7 +200,7 @@ async fn a_crash_around_the_write_to_the_log_neither_loses_nor_doubles_an_alert(
         fs::write(&log, &whole[..written]).unwrap();
         rig.check("one").await;
         assert_eq!(rig.logged(), ["First", "Second"], "after {written} bytes");
-        assert_eq!((rig.board().overview().unwrap().outbox.len(), rig.problem("log")), (1, None));
+        assert_eq!((rig.viewer().overview().unwrap().outbox.len(), rig.problem("log")), (1, None));
     }
 }
 

@@ -125,7 +125,7 @@ async fn a_refused_push_stays_visible_and_holds_up_no_other() {
     rig.services.script().telegram.push_back(Reply::refusal(400, "Bad Request: odd text", &json!({})));
     assert_eq!(rig.deliver().await, Delivery { waiting: 0, refused: 1 });
     assert!(rig.deliver().await.is_complete());
-    let [refused] = rig.board().overview().unwrap().outbox.try_into().unwrap();
+    let [refused] = rig.viewer().overview().unwrap().outbox.try_into().unwrap();
     assert_eq!(
         (refused.title.as_str(), refused.refusal.as_deref()),
         ("Odd", Some("400 Bad Request: odd text"))
@@ -158,7 +158,7 @@ async fn a_refusal_of_the_bot_ends_with_a_new_token_or_a_push_that_is_accepted()
     rig.deliver().await;
     rig.raise_critical("Third").await;
     rig.deliver().await;
-    assert_eq!((rig.services.accepted().len(), rig.board().overview().unwrap().outbox), (3, vec![]));
+    assert_eq!((rig.services.accepted().len(), rig.viewer().overview().unwrap().outbox), (3, vec![]));
 }
 
 #[tokio::test]

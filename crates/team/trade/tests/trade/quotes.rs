@@ -194,7 +194,10 @@ async fn a_bad_reply_raises_nothing_and_shows_as_degraded() {
         (Reply::json(&json!({ "chart": { "result": [] } })), "lacks a result"),
         (Reply::json(&json!({ "chart": { "result": null, "error": {} } })), "lacks a result"),
         (Reply::page(200), "not the expected JSON"),
-        (Reply::page(429), "429"),
+        (quote(Some(19_100), Some(1)), "cannot be right"),
+        (quote(Some(1), Some(100)), "cannot be right"),
+        (Reply::page(403), "closed to this region"),
+        (Reply::page(429), "turns this client away"),
         (Reply::page(500), "500"),
         (Reply::Says(200, " ".repeat(9 << 20)), "longer than 8 MiB"),
     ];

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use futures_util::future::LocalBoxFuture;
 use kingsentry_protocol::Engine;
 use kingsentry_trade::{
-    Alert, Analyst, Board, Checked, Clock as _, Config, Delivery, Files, Filter, Mode, NoAnswer, Question,
-    Severity, Watch,
+    Alert, Analyst, Checked, Clock as _, Config, Delivery, Files, Filter, Mode, NoAnswer, Question, Severity,
+    Viewer, Watch,
 };
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -141,17 +141,24 @@ impl Rig {
         self.engines.answers.borrow_mut().push_back(answer);
     }
 
-    pub(crate) fn board(&self) -> Board {
-        Board::new(self.files.clone())
+    pub(crate) fn viewer(&self) -> Viewer {
+        Viewer::new(self.files.clone())
     }
 
     /// The titles in the log, the oldest first.
     pub(crate) fn logged(&self) -> Vec<String> {
-        self.board().alerts(&Filter::default()).unwrap().alerts.into_iter().rev().map(|it| it.title).collect()
+        self.viewer()
+            .alerts(&Filter::default())
+            .unwrap()
+            .alerts
+            .into_iter()
+            .rev()
+            .map(|it| it.title)
+            .collect()
     }
 
     pub(crate) fn problem(&self, source: &str) -> Option<String> {
-        self.board().overview().unwrap().sources.into_iter().find(|it| it.id == source)?.problem
+        self.viewer().overview().unwrap().sources.into_iter().find(|it| it.id == source)?.problem
     }
 }
 

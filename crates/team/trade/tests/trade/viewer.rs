@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::Write as _;
 
-use kingsentry_trade::{Board, Files, Filter, Severity};
+use kingsentry_trade::{Files, Filter, Severity, Viewer};
 use serde_json::json;
 
 use crate::rig::Rig;
@@ -11,7 +11,7 @@ use crate::rig::Rig;
 #[tokio::test]
 async fn alerts_are_filtered_and_paged_from_the_newest() {
     let rig = Rig::new().await;
-    assert_eq!((rig.logged(), rig.board().overview().unwrap().sources), (vec![], vec![]));
+    assert_eq!((rig.logged(), rig.viewer().overview().unwrap().sources), (vec![], vec![]));
     rig.raise("one", json!({ "title": "a", "asset": "btc" })).await;
     let second = rig.raise("two", json!({ "title": "b", "severity": "warning", "detail": "On Btc" })).await;
     rig.raise_critical("c").await;
@@ -24,7 +24,7 @@ async fn alerts_are_filtered_and_paged_from_the_newest() {
         (Filter { limit: Some(1), before: Some(second.id), ..Filter::default() }, "a", false),
     ];
     for (filter, titles, has_more) in cases {
-        let page = rig.board().alerts(&filter).unwrap();
+        let page = rig.viewer().alerts(&filter).unwrap();
         let found: String = page.alerts.into_iter().map(|alert| alert.title).collect();
         assert_eq!((found.as_str(), page.has_more), (titles, has_more), "{filter:?}");
     }
@@ -39,7 +39,7 @@ async fn a_full_log_is_set_aside_and_still_read() {
         File::options().append(true).open(&log).unwrap().write_all(&vec![b'x'; 10 << 20]).unwrap();
     }
     assert_eq!(fs::read_dir(log.parent().unwrap()).unwrap().count(), 6, "five logs and the latest alert");
-    let page = rig.board().alerts(&Filter { limit: Some(1), ..Filter::default() }).unwrap();
+    let page = rig.viewer().alerts(&Filter { limit: Some(1), ..Filter::default() }).unwrap();
     assert!(page.has_more && page.alerts[0].title == "f");
 }
 
@@ -52,5 +52,5 @@ async fn a_moved_log_is_found_and_the_original_tools_records_are_read() {
     rig.files.moved_alert_log = Some(moved);
     let new = rig.raise_critical("New").await;
     let filter = Filter { before: Some(new.id), ..Filter::default() };
-    assert_eq!(Board::new(Files::in_home(rig.home.path())).alerts(&filter).unwrap().alerts[0].title, "Old");
+    assert_eq!(Viewer::new(Files::in_home(rig.home.path())).alerts(&filter).unwrap().alerts[0].title, "Old");
 }

@@ -9,13 +9,13 @@ use jiff::Timestamp;
 use crate::alert_log::AlertLog;
 use crate::files::load;
 use crate::ledger::Ledger;
-use crate::{Alert, Files, Severity, Source, StoreError, Tenure};
+use crate::{Alert, DaemonLock, Files, Severity, Source, StoreError};
 
 const USUAL_PAGE: usize = 50;
 const MAX_PAGE: usize = 200;
 
 #[derive(Debug, Clone)]
-pub struct Board(Files);
+pub struct Viewer(Files);
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -56,7 +56,7 @@ pub struct Pending {
     pub refusal: Option<String>,
 }
 
-impl Board {
+impl Viewer {
     pub fn of(home: &Path) -> Self {
         Self(Files::from_environment(home))
     }
@@ -96,7 +96,7 @@ impl Board {
 
     pub fn overview(&self) -> Result<Overview, StoreError> {
         let Ledger { sources, outbox, .. } = self.ledger()?;
-        Ok(Overview { daemon: Tenure::holder(&self.0), sources, outbox: outbox.pending() })
+        Ok(Overview { daemon: DaemonLock::holder(&self.0), sources, outbox: outbox.pending() })
     }
 
     fn ledger(&self) -> Result<Ledger, StoreError> {

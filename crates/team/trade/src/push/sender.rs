@@ -29,7 +29,7 @@ const ROUND: Duration = Duration::from_secs(5);
 const PATIENCE: Duration = Duration::from_mins(1);
 const ATTEMPTS: u32 = 3;
 
-pub(crate) struct Courier {
+pub(crate) struct Sender {
     telegram: Telegram,
     chat: String,
     digest: String,
@@ -60,7 +60,7 @@ enum Step {
     Failed,
 }
 
-impl Courier {
+impl Sender {
     pub(crate) fn new(config: &Config, bot: &Bot) -> reqwest::Result<Self> {
         Ok(Self {
             telegram: Telegram::new(&config.endpoints.telegram, bot, config.telegram.timeout_ms.millis())?,
@@ -94,12 +94,12 @@ fn pace(chat: &str) -> Duration {
 impl Watch {
     /// Sends what waits, sitting out a short limit or outage. `None` if this run does not push.
     pub async fn deliver(&self) -> Result<Option<Delivery>, StoreError> {
-        let Some(courier) = &self.courier else { return Ok(None) };
+        let Some(sender) = &self.sender else { return Ok(None) };
         let refused = |push: &&Pending| push.refusal.is_some();
         let before = self.store.ledger()?.outbox.pending();
         let (mut waited, mut failures) = (Duration::ZERO, 0);
         while failures < ATTEMPTS {
-            match self.send_next(courier).await? {
+            match self.send_next(sender).await? {
                 Step::Wait(wait) if waited + wait <= PATIENCE => {
                     self.clock.sleep(wait).await;
                     waited += wait;
@@ -117,31 +117,31 @@ impl Watch {
     }
 
     pub(crate) async fn keep_delivering(&self) {
-        let Some(courier) = &self.courier else { return };
-        while !courier.is_dismissed.get() {
-            let wait = match self.send_next(courier).await.inspect_err(|error| warn!("{error}")) {
+        let Some(sender) = &self.sender else { return };
+        while !sender.is_dismissed.get() {
+            let wait = match self.send_next(sender).await.inspect_err(|error| warn!("{error}")) {
                 Ok(Step::Settled | Step::Failed) => continue,
                 Ok(Step::Wait(wait)) => wait.min(ROUND),
                 Ok(Step::Idle) | Err(_) => ROUND,
             };
             tokio::select! {
                 () = self.clock.sleep(wait) => {}
-                () = courier.bell.notified() => {}
+                () = sender.bell.notified() => {}
             }
         }
     }
 
-    async fn send_next(&self, courier: &Courier) -> Result<Step, StoreError> {
+    async fn send_next(&self, sender: &Sender) -> Result<Step, StoreError> {
         let now = self.clock.now();
-        if self.store.ledger()?.outbox.next(&courier.digest, now).is_none() {
+        if self.store.ledger()?.outbox.next(&sender.digest, now).is_none() {
             return Ok(Step::Idle);
-        } else if let Some(wait) = courier.outage.left(now) {
+        } else if let Some(wait) = sender.outage.left(now) {
             return Ok(Step::Wait(wait));
         }
         let Some(_turn) = self.take_turn()? else { return Ok(Step::Wait(CHAT_PACE)) };
         let begun = self.store.change(|ledger| {
-            let chat = courier.chat(&ledger.outbox).to_owned();
-            let push = ledger.outbox.next(&courier.digest, now).ok_or(Step::Idle)?.map_err(Step::Wait)?;
+            let chat = sender.chat(&ledger.outbox).to_owned();
+            let push = ledger.outbox.next(&sender.digest, now).ok_or(Step::Idle)?.map_err(Step::Wait)?;
             let before = push.clone();
             (push.may_have_arrived, push.held, push.refusal) = (true, None, None);
             // So every send begins with a write, and a full disk cannot repeat a message without end.
@@ -155,14 +155,14 @@ impl Watch {
         let parts = parts::split(&push.text);
         let part = parts.get(push.accepted_parts).copied().unwrap_or(&push.title);
         let mark = if push.may_have_arrived { RESENT } else { "" };
-        let answer = courier.telegram.send(&chat, &format!("{mark}{part}")).await;
-        self.conclude(courier, &chat, &push, parts.len(), answer)
+        let answer = sender.telegram.send(&chat, &format!("{mark}{part}")).await;
+        self.conclude(sender, &chat, &push, parts.len(), answer)
     }
 
     /// `push` is as it was before the send.
     fn conclude(
         &self,
-        courier: &Courier,
+        sender: &Sender,
         chat: &str,
         push: &Push,
         parts: usize,
@@ -174,7 +174,7 @@ impl Watch {
         let mut moved_chat = None;
         let (step, problem) = match answer {
             Answer::Accepted => {
-                courier.outage.succeed(now);
+                sender.outage.succeed(now);
                 (after.accepted_parts, after.may_have_arrived) = (push.accepted_parts + 1, false);
                 (Step::Settled, None)
             }
@@ -184,17 +184,17 @@ impl Watch {
             }
             Answer::ChatMoved(to) => {
                 warn!("the Telegram group has a new id; set telegram.push_chat_id to {to}");
-                moved_chat = Some((courier.chat.clone(), to));
+                moved_chat = Some((sender.chat.clone(), to));
                 (Step::Failed, Some("the group has moved".to_owned()))
             }
             Answer::Refused { cause, concerns_bot } => {
                 let cause = self.config.without_secrets(&cause);
                 let problem = format!("it refused a push: {cause}");
-                after.refusal = Some(Refusal { cause, bot: courier.digest.clone(), concerns_bot });
+                after.refusal = Some(Refusal { cause, bot: sender.digest.clone(), concerns_bot });
                 (Step::Settled, Some(problem))
             }
             Answer::Failed { cause, may_have_arrived } => {
-                courier.outage.fail(now, Duration::ZERO);
+                sender.outage.fail(now, Duration::ZERO);
                 after.may_have_arrived |= may_have_arrived;
                 (Step::Failed, Some(cause))
             }
@@ -224,7 +224,7 @@ impl Watch {
 
     /// `None` while another process is sending.
     fn take_turn(&self) -> Result<Option<File>, StoreError> {
-        let path = self.store.files.state("courier.lock");
+        let path = self.store.files.state("sender.lock");
         lock::try_acquire(&path).map_err(StoreError::at(&path))
     }
 }

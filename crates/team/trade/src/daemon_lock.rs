@@ -11,7 +11,7 @@ use crate::{Files, StoreError};
 const FILE: &str = "daemon.pid";
 
 #[derive(Debug, thiserror::Error)]
-pub enum TenureError {
+pub enum DaemonLockError {
     #[error("a trade daemon is already running{}", .0.map(|pid| format!(" as process {pid}")).unwrap_or_default())]
     Taken(Option<u32>),
     #[error(transparent)]
@@ -20,10 +20,10 @@ pub enum TenureError {
 
 /// While this lives, no other trade daemon starts in the home.
 #[derive(Debug)]
-pub struct Tenure(File);
+pub struct DaemonLock(File);
 
-impl Tenure {
-    pub fn take(files: &Files) -> Result<Self, TenureError> {
+impl DaemonLock {
+    pub fn take(files: &Files) -> Result<Self, DaemonLockError> {
         let path = files.state(FILE);
         let take = || {
             let Some(mut file) = lock::claim(&path)? else { return Ok(None) };
@@ -31,7 +31,7 @@ impl Tenure {
             file.write_all(format!("{}\n", process::id()).as_bytes())?;
             Ok(Some(Self(file)))
         };
-        take().map_err(StoreError::at(&path))?.ok_or_else(|| TenureError::Taken(Self::holder(files)))
+        take().map_err(StoreError::at(&path))?.ok_or_else(|| DaemonLockError::Taken(Self::holder(files)))
     }
 
     pub fn holder(files: &Files) -> Option<u32> {
@@ -41,7 +41,7 @@ impl Tenure {
 }
 
 /// A script that reads the file without the lock then finds no number to misuse.
-impl Drop for Tenure {
+impl Drop for DaemonLock {
     fn drop(&mut self) {
         let _ = self.0.set_len(0);
     }
