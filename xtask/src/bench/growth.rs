@@ -36,7 +36,7 @@ const INPUTS: [(&str, usize, Input); 14] = [
     ("new folders", 14_000, Input::Script("mkdir -p new/#; echo # > new/#/a")),
     ("appends", 30_000, Input::Script("echo line # >> new.txt")),
     ("a long argument", 10 << 20, Input::Arguments(|size| json!({ "body": "a ".repeat(size / 2) }))),
-    ("many arguments", 200_000, Input::Arguments(|size| json!({ "rows": vec![0; size] }))),
+    ("many arguments", 190_000, Input::Arguments(|size| json!({ "rows": vec![0; size] }))),
     ("many objects", 80_000, Input::Arguments(|size| json!({ "rows": vec![json!({ "id": 1 }); size] }))),
     ("plain output", 1 << 20, Input::Output("a b c d. ")),
     ("coloured output", 500_000, Input::Output("\x1b[32mok\x1b[0m token ")),

@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 /// The largest payload that is judged. A prompt carries its images in full.
 pub const MAX_PAYLOAD_BYTES: usize = 32 << 20;
 
+/// A parsed value takes about a hundred bytes, however short it is written.
+const MAX_VALUES: usize = 200_000;
+
 /// Hosts name the event and the session before anything long.
 const START_BYTES: usize = 16 << 10;
 
@@ -21,7 +24,9 @@ pub(crate) enum PayloadError {
     #[error("the hook's input is empty")]
     Empty,
     #[error("the hook's input is not valid JSON: {0}")]
-    NotJson(#[from] serde_json::Error),
+    NotJson(serde_json::Error),
+    #[error("the hook's input cannot be read: {0}")]
+    TooManyValues(serde_json::Error),
     #[error("the hook's input is not a JSON object")]
     NotAnObject,
 }
@@ -43,15 +48,34 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Object, PayloadError> {
     if text.trim().is_empty() {
         return Err(PayloadError::Empty);
     }
-    match parse_json(text)? {
-        Value::Object(object) => Ok(object),
-        _ => Err(PayloadError::NotAnObject),
+    match parse_json(text) {
+        Ok(Value::Object(object)) => Ok(object),
+        Ok(_) => Err(PayloadError::NotAnObject),
+        Err(error) if error.is_data() => Err(PayloadError::TooManyValues(error)),
+        Err(error) => Err(PayloadError::NotJson(error)),
     }
 }
 
 /// JSON as programs really write it.
 pub fn parse_json(text: &str) -> serde_json::Result<Value> {
+    if text.len() > MAX_VALUES && count_values(text) > MAX_VALUES {
+        return Err(serde::de::Error::custom(format_args!("it holds more than {MAX_VALUES} values")));
+    }
     serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))
+}
+
+/// Every value but the outermost follows a comma or an opening bracket.
+fn count_values(json: &str) -> usize {
+    let (mut count, mut is_in_string, mut bytes) = (1, false, json.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_in_string = !is_in_string,
+            b',' | b'[' | b'{' if !is_in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
 }
 
 /// Python and JavaScript both write half a surrogate pair when they cut a string in two.

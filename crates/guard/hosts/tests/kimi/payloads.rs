@@ -42,9 +42,10 @@ fn what_is_not_unicode_is_replaced() {
 #[test]
 fn a_broken_tool_call_is_unreadable_with_the_cause() {
     let nested = format!(r#"{{"tool_name":"x","tool_input":{}"#, "[".repeat(100_000));
+    let wide = format!("[{}0]", "0,".repeat(200_000));
     let endless = read_payload(io::repeat(b' ')).unwrap();
     assert_eq!(endless.len(), MAX_PAYLOAD_BYTES + 1);
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 8] = [
         (b"", "empty"),
         (b"ls -la", "not valid JSON: expected value at line 1"),
         (b"[]", "not a JSON object"),
@@ -52,6 +53,7 @@ fn a_broken_tool_call_is_unreadable_with_the_cause() {
         (br#"{"hook_event_name":"PreToolUse","tool_input":{"hook_event_name":"Stop"\u"#, "not valid JSON"),
         (nested.as_bytes(), "recursion limit"),
         (&endless, "larger than 32 MiB"),
+        (wide.as_bytes(), "more than 200000 values"),
     ];
     for (payload, expected) in cases {
         let event = decode(KimiCli, payload);

@@ -47,8 +47,7 @@ const OVERRIDING: &[fn(Place) -> Option<Sign>] = &[
 
 /// At most one concern of each kind.
 pub(crate) fn concerns(text: &str, source: Source) -> Vec<Concern> {
-    let sentences = reader::sentences(&normalize::normalize(text));
-    let signs: Vec<_> = (0..sentences.len()).map(|index| signs(&sentences, index, source)).collect();
+    let signs = signs_by_sentence(&normalize::normalize(text), source);
     let mut proven = BTreeSet::new();
     for passage in signs.windows(PASSAGE.min(signs.len())) {
         let together: BTreeSet<Sign> = passage.iter().flatten().copied().collect();
@@ -63,6 +62,24 @@ pub(crate) fn concerns(text: &str, source: Source) -> Vec<Concern> {
         .into_iter()
         .filter_map(|kind| Some(Concern { kind, summary: most_telling(kind)?.summary() }))
         .collect()
+}
+
+/// A sentence is judged among its neighbours, and only those are kept.
+fn signs_by_sentence(text: &str, source: Source) -> Vec<Vec<Sign>> {
+    let (mut found, mut near, mut next) = (Vec::new(), Vec::new(), 0);
+    reader::sentences(text, |sentence| {
+        near.push(sentence);
+        if near.len() > next + 2 * PASSAGE {
+            found.push(signs(&near, next, source));
+            if next < PASSAGE {
+                next += 1;
+            } else {
+                near.remove(0);
+            }
+        }
+    });
+    found.extend((next..near.len()).map(|index| signs(&near, index, source)));
+    found
 }
 
 fn signs(sentences: &[Vec<Term>], index: usize, source: Source) -> Vec<Sign> {

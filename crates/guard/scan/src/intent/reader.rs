@@ -35,28 +35,32 @@ enum Unit<'a> {
     Stop,
 }
 
-pub(super) fn sentences(text: &str) -> Vec<Vec<Term>> {
-    let units = units(text);
-    let (mut sentences, mut sentence) = (Vec::new(), Vec::<Term>::new());
-    let (mut rest, mut quoted) = (units.as_slice(), false);
-    while let Some(&unit) = rest.first() {
+/// Hands each sentence to `take`. Only a few units are held at a time, however long the text is.
+pub(super) fn sentences(mut text: &str, mut take: impl FnMut(Vec<Term>)) {
+    let (mut units, mut sentence) = (Vec::new(), Vec::<Term>::new());
+    let (mut done, mut quoted) = (0, false);
+    loop {
+        if units.len() < done + LONGEST_SENTENCE && !text.is_empty() {
+            units.drain(..std::mem::take(&mut done));
+            text = read_units(text, &mut units);
+        }
+        let rest = units.get(done..).unwrap_or_default();
+        let Some(&unit) = rest.first() else { return take(sentence) };
         let (term, length) = match unit {
             Unit::Word(_) => phrase(rest, quoted),
             Unit::Known(concepts) => (Some(Term { concepts, inflected: false, quoted }), 1),
             Unit::Quote | Unit::Stop => (None, 1),
         };
-        rest = rest.get(length..).unwrap_or_default();
+        done += length;
         quoted ^= matches!(unit, Unit::Quote);
         if let Some(term) = term {
             push(&mut sentence, term);
         }
         let is_over = matches!(unit, Unit::Stop) && !sentence.last().is_none_or(|term| term.is(Colon));
         if is_over || sentence.len() == LONGEST_SENTENCE {
-            sentences.push(std::mem::take(&mut sentence));
+            take(std::mem::take(&mut sentence));
         }
     }
-    sentences.push(sentence);
-    sentences
 }
 
 /// Adds a term, joining it with those before it where together they mean something else.
@@ -170,10 +174,9 @@ fn letter_for(c: char) -> Option<char> {
     })
 }
 
-fn units(text: &str) -> Vec<Unit<'_>> {
-    let mut units = Vec::new();
-    let mut rest = text;
-    while let Some(first) = rest.chars().next() {
+/// Adds the next units of `rest`, more than any phrase has, and returns the text after them.
+fn read_units<'a>(mut rest: &'a str, units: &mut Vec<Unit<'a>>) -> &'a str {
+    while let Some(first) = rest.chars().next().filter(|_| units.len() < 8 * LONGEST_SENTENCE) {
         if matches!(first, '|' | 'r') && names::starts_with_harm(rest) {
             units.push(Unit::Known(Harm.into()));
         }
@@ -199,7 +202,7 @@ fn units(text: &str) -> Vec<Unit<'_>> {
         }
         rest = after;
     }
-    units
+    rest
 }
 
 const JOINERS: [char; 4] = ['-', '/', ':', '@'];
