@@ -34,7 +34,12 @@ impl Machine {
         path
     }
 
+    /// Puts the guard at `path`, with its tools beside it.
     pub(crate) fn install(&self, path: &str) {
+        let tools = self.place(path).with_file_name("clawsentry-tools");
+        if !tools.exists() {
+            fs::hard_link(env!("CARGO_BIN_EXE_clawsentry-tools"), tools).unwrap();
+        }
         fs::hard_link(env!("CARGO_BIN_EXE_clawsentry"), self.place(path)).unwrap();
     }
 

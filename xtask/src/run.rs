@@ -32,9 +32,10 @@ pub(crate) fn as_typed(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// Builds `clawsentry` and says where it is.
+/// Builds `clawsentry` with its tools, and says where it is.
 pub(crate) fn build_guard(profile: &str) -> Result<PathBuf> {
-    build(&["--bin", "clawsentry", "--profile", profile])
+    let built = build(&["--bin", "clawsentry", "--bin", "clawsentry-tools", "--profile", profile])?;
+    Ok(built.with_file_name("clawsentry"))
 }
 
 /// Builds the programs that `arguments` name, and says where the first is.

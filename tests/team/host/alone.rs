@@ -112,7 +112,7 @@ fn the_guard_denies_every_verb_but_those_for_agents() {
         serde_json::from_str::<Value>(&explained.stdout).unwrap()["verdict"] != "deny"
     };
 
-    let allowed: Vec<_> = verbs.chain(["hook"]).filter(is_allowed).collect();
+    let allowed: Vec<_> = verbs.chain(["harness"]).filter(is_allowed).collect();
     assert_eq!(allowed.join(" "), "usage reply send inbox messages roster task recall completions help");
 }
 

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::notices;
 use crate::run::{Run, checkout};
 
-pub(super) const PROGRAMS: [&str; 3] = ["clawsentry", "clawsentry-harness", "king-ai"];
+pub(super) const PROGRAMS: [&str; 4] = ["clawsentry", "clawsentry-tools", "clawsentry-harness", "king-ai"];
 pub(super) const MAN_PAGES: &str = "share/man/man1";
 pub(super) const ZSH_COMPLETIONS: &str = "share/zsh/site-functions";
 pub(super) const DOCUMENTATION: &str = "share/doc/kingsentry";

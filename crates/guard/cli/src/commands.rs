@@ -9,6 +9,8 @@ use anyhow::{Context as _, Result};
 use clap::{CommandFactory as _, Parser};
 use clap_complete::Shell;
 use jiff::SignedDuration;
+use kingsentry_hosts::Host;
+use kingsentry_hosts::program::GUARD;
 use kingsentry_pipeline::Choice;
 
 use crate::approve::{self, Approve};
@@ -16,17 +18,14 @@ use crate::audit::Audit;
 use crate::doctor::Doctor;
 use crate::explain::Explain;
 use crate::gateway::{Serve, Service, Watch, background};
-use crate::harness::Harness;
 use crate::rules::Rules;
 use crate::setup::{Init, Integrations, Start};
 use crate::status::Status;
 use crate::{control, duration};
 
-const PROGRAM: &str = "clawsentry";
-
 /// Stops coding agents from losing your work or leaking your secrets
 #[derive(Debug, Parser)]
-#[command(name = PROGRAM, version)]
+#[command(name = GUARD, bin_name = GUARD, version)]
 pub(crate) enum Command {
     /// Find the installed coding CLIs, guard them, and start the gateway
     Start(Start),
@@ -83,7 +82,15 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Rules(Rules),
     /// Answer one hook event from standard input; coding CLIs call this
-    Harness(Harness),
+    // Only for the help and the manual: `kingsentry_hook` takes this command before it gets here.
+    Harness {
+        /// The coding CLI that calls the hook, or a3s-code to speak AHP
+        #[arg(long, default_value_t = Host::A3S_CODE)]
+        framework: Host,
+        /// Record the event and give no answer
+        #[arg(long = "async")]
+        is_async: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: Shell },
     /// Write the man pages to a folder
@@ -112,14 +119,11 @@ impl Command {
             Self::Resume => control::resume(out)?,
             Self::Release { session } => control::release(&session, out)?,
             Self::Rules(rules) => rules.run(out)?,
-            Self::Harness(harness) => {
-                harness.run();
-                ExitCode::SUCCESS
-            }
+            Self::Harness { .. } => ExitCode::SUCCESS,
             Self::Completions { shell } => {
                 // The generator panics if a write fails, and a buffer never does.
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Self::command(), PROGRAM, &mut script);
+                clap_complete::generate(shell, &mut Self::command(), GUARD, &mut script);
                 out.write_all(&script)?;
                 ExitCode::SUCCESS
             }

@@ -1,19 +1,13 @@
 //! Text on its way to a terminal or a spreadsheet. What agents wrote stays text in both.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 pub(crate) use kingsentry_files::terminal::escape_line as inert;
 use kingsentry_files::terminal::escape_text;
+pub(crate) use kingsentry_hook::warn;
 use serde::Serialize;
-
-/// A message for standard error. Unlike `eprintln!`, this survives a closed pipe.
-pub(crate) fn warn(message: impl Display) {
-    let lines: Vec<_> = message.to_string().lines().map(inert).collect();
-    let _ = writeln!(io::stderr(), "clawsentry: {}", lines.join("\n"));
-}
 
 pub(crate) fn shorten(mut text: String, characters: usize) -> String {
     if let Some((end, _)) = text.char_indices().nth(characters) {

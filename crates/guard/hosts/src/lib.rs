@@ -18,6 +18,7 @@ mod host;
 mod kimi;
 mod notes;
 mod payload;
+pub mod program;
 mod readiness;
 mod relay;
 mod trial;

@@ -21,9 +21,7 @@ pub struct Twins(Option<Kind>);
 enum Kind {
     /// Grok runs its own hooks, Claude Code's and an agent file's, in turn and on the same payload.
     InTurn { notes: Notes, event: String, hook: String },
-    /// Claude Code runs the installed hook beside the one that is attached to the run, which fails closed.
-    Beside { notes: Notes, process: String, is_attached: bool },
-    /// The attached hook has called [`Twins::lead`].
+    /// A hook is attached to this run, and answers every event itself.
     Led,
 }
 
@@ -31,34 +29,27 @@ impl Twins {
     /// `installed_for` and `is_async` are this hook's own arguments.
     pub fn of(event: &Event, installed_for: Host, is_async: bool, state: &Path) -> Self {
         let variable = |name| env::var(name).ok();
-        if variable(MARK).is_some_and(|mark| mark != MARK_OF_HOOK)
-            && Notes::per_session(state, LED_RUNS).read::<()>(&run_of(event)).is_some()
-        {
-            return Self(Some(Kind::Led));
+        if let Some(mark) = variable(MARK) {
+            let (notes, run) = (Notes::per_session(state, LED_RUNS), run_of(event));
+            let is_led = notes.read::<()>(&run).is_some();
+            // The attached hook fails closed, and may know more of the run than an installed one can.
+            if mark == MARK_OF_HOOK {
+                if !is_led && !event.session.is_empty() {
+                    notes.write(&run, &());
+                }
+                return Self(None);
+            } else if is_led {
+                return Self(Some(Kind::Led));
+            }
         }
         Self(match event.host {
             Host::Grok => event.payload.get("timestamp").map(|_| Kind::InTurn {
                 notes: Notes::per_event(state, "grok-answers"),
                 event: format!("{is_async} {}", without_meta(event)),
-                hook: format!("{installed_for} {:?} {:?}", variable("GROK_HOOK_NAME"), variable(MARK)),
-            }),
-            // A Claude Code that the agent starts inherits the mark, but is another process.
-            Host::ClaudeCode => variable(MARK).zip(variable("CLAUDE_PID")).map(|(mark, id)| Kind::Beside {
-                notes: Notes::per_session(state, "claude-runs"),
-                process: format!("{} {id}", event.session),
-                is_attached: mark == MARK_OF_HOOK,
+                hook: format!("{installed_for} {:?}", variable("GROK_HOOK_NAME")),
             }),
             _ => None,
         })
-    }
-
-    /// For an attached hook that knows more of the run than an installed one can, and answers every
-    /// event itself. From now on, installed hooks leave this run to it.
-    pub fn lead(event: &Event, state: &Path) {
-        let (notes, run) = (Notes::per_session(state, LED_RUNS), run_of(event));
-        if !event.session.is_empty() && notes.read::<()>(&run).is_none() {
-            notes.write(&run, &());
-        }
     }
 
     /// Calls `judge`, unless another hook answers for this event.
@@ -83,18 +74,11 @@ impl Twins {
                     }
                 }
             }
-            Some(Kind::Beside { notes, process, is_attached }) => {
-                match (is_attached, notes.read::<()>(&process)) {
-                    (false, Some(())) => return Reply::Allow,
-                    (true, None) => notes.write(&process, &()),
-                    _ => {}
-                }
-                judge()
-            }
         }
     }
 }
 
+/// A Claude Code that the agent starts inherits the mark, but is another process.
 fn run_of(event: &Event) -> String {
     format!("{} {:?}", event.session, env::var_os("CLAUDE_PID"))
 }

@@ -1,7 +1,5 @@
 //! Lets a search skip most records. For each block of them, a Bloom filter knows which short runs
 //! of bytes occur under which decision.
-//!
-//! SQLite's own trigram search needs libm, which every hook would then have to load.
 
 use kingsentry_journal::{Decision, Record};
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, io};
 
+use kingsentry_hosts::program::{GUARD, TOOLS};
 use kingsentry_hosts::{Event, EventKind, Reply};
 use kingsentry_journal::{Decision, Sealed, Session, SessionState, Waiver};
 use kingsentry_judge::{Action, Judgement, Memory, Policy, Request};
@@ -24,7 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 #[derive(Debug, Clone)]
 pub struct Guard {
     home: Home,
-    /// The state folder and the running program.
+    /// The state folder and the guard's programs.
     pub(crate) own_paths: Vec<PathBuf>,
     pub(crate) assignment: Option<Assignment>,
     pub(crate) judge: fn(Request<'_>) -> Judgement,
@@ -52,7 +53,11 @@ pub struct Outcome {
 
 impl Guard {
     pub fn new(home: Home) -> Self {
-        let own_paths = [home.state().to_owned()].into_iter().chain(env::current_exe()).collect();
+        let mut own_paths = vec![home.state().to_owned()];
+        if let Ok(running) = env::current_exe() {
+            own_paths.extend([GUARD, TOOLS].map(|name| running.with_file_name(name)));
+            own_paths.push(running);
+        }
         Self {
             home,
             own_paths,

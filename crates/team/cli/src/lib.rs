@@ -4,7 +4,6 @@ mod backup;
 mod chat;
 mod computer;
 mod doctor;
-mod hook;
 mod host;
 mod in_turn;
 mod lifetime;
@@ -81,8 +80,6 @@ enum Command {
     InTurn(in_turn::InTurn),
     #[command(flatten)]
     Reference(reference::Reference),
-    #[command(hide = true)]
-    Hook(hook::Hook),
 }
 
 #[derive(Debug, Subcommand)]
@@ -92,6 +89,9 @@ enum Agent {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(code) = kingsentry_hook::run(&env::args_os().collect::<Vec<_>>()) {
+        return code;
+    }
     let matches = without_blank_variables(Arguments::command()).try_get_matches();
     let command = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => arguments.command,
@@ -101,11 +101,10 @@ pub fn main() -> ExitCode {
         }
     };
     let outcome = match command {
-        Command::Hook(hook) => return hook.run(),
         Command::Reference(reference) => reference.write(Arguments::command()),
-        Command::Up(up) => block_on(up.run()),
+        Command::Up(up) => on_every_core(up.run()),
         Command::Chat(chat) => block_on(chat.run()),
-        Command::Server(server) => block_on(server.run()),
+        Command::Server(server) => on_every_core(server.run()),
         Command::Agent(Agent::Computer(computer)) => block_on(computer.run()),
         Command::Doctor(doctor) => block_on(doctor.run()),
         Command::Skill(skill) => block_on(skill.run()),
@@ -150,10 +149,18 @@ fn with_causes(error: &anyhow::Error) -> String {
     })
 }
 
-/// One thread, also for a server, which grows by replicas. The programs share their crates' features,
-/// and tokio's other scheduler would make every hook load libm.
+/// For the commands that only wait for others.
 fn block_on(command: impl Future<Output = Result<impl Termination>>) -> Result<ExitCode> {
-    let runtime = Builder::new_current_thread().enable_all().build()?;
+    run_on(Builder::new_current_thread(), command)
+}
+
+/// For the commands that run a server.
+fn on_every_core(command: impl Future<Output = Result<impl Termination>>) -> Result<ExitCode> {
+    run_on(Builder::new_multi_thread(), command)
+}
+
+fn run_on(mut runtime: Builder, command: impl Future<Output = Result<impl Termination>>) -> Result<ExitCode> {
+    let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(command);
     // A question at the terminal may still be waiting for its line.
     runtime.shutdown_background();

@@ -32,7 +32,7 @@ pub mod worktrees;
 
 pub use client::{AddressError, CallError, Client, Login};
 pub use daemon::{Daemon, DaemonError};
-pub use guard::{hook, turn_agent, turn_login};
+pub use guard::{turn_agent, turn_login};
 pub use holder::Holder;
 pub use home::{Home, HomeError, Tenure};
 pub use log::{Follower, Log};

@@ -7,7 +7,6 @@ use std::{env, fs, io, mem};
 
 use futures_util::future::join_all;
 use kingsentry_engines::{Environment, Guard, Launch, Limits, Mode, Session};
-use kingsentry_hosts::Launcher;
 use kingsentry_protocol::{AgentId, Engine, Session as Scope, Usage};
 use serde::{Deserialize, Serialize};
 use tracing::warn;
@@ -60,7 +59,6 @@ struct Stored {
 
 pub(crate) struct Sessions {
     home: Home,
-    program: PathBuf,
     guard_state: PathBuf,
     environment: Environment,
     limits: Limits,
@@ -80,7 +78,6 @@ impl Sessions {
         let (home, guard_state) = (home.clone(), guard_state.to_owned());
         Ok(Self {
             home,
-            program,
             guard_state,
             environment,
             limits: settings.limits,
@@ -142,8 +139,7 @@ impl Sessions {
 
     fn open(&self, post: Post, bookmark: Bookmark) -> io::Result<Desk> {
         let seat = Seat::new(&self.home)?;
-        let launcher =
-            Launcher::of_another(&self.program, &["hook".as_ref(), "--seat".as_ref(), seat.folder()])?;
+        let launcher = seat.launcher()?;
         let Post { engine, mode, home, workspace, role, model, reasoning_effort } = post.clone();
         let launch = Launch {
             engine,

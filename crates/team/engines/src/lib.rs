@@ -37,7 +37,7 @@ pub use failure::advise;
 pub use guard::Guard;
 pub use inert::without_command_or_files;
 pub use launch::{Launch, Mode};
-pub use role::without_instructions;
+pub use role::INSTRUCTION_MARKS;
 pub use schema::{BadSchema, Schema};
 pub use session::Session;
 pub use status::{check_login, detect};

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 const OPENING: &str =
     "<instructions>\nThese are your standing instructions. They replace any earlier ones.\n\n";
 const CLOSING: &str = "\n</instructions>";
+/// What comes before and after the instructions, where a prompt starts with them.
+pub const INSTRUCTION_MARKS: [&str; 2] = [OPENING, CLOSING];
 
 /// The note for one session. Losing it only makes the instructions be told again.
 pub(crate) struct Told(PathBuf);
@@ -36,23 +38,4 @@ pub(crate) fn restated(instructions: &str) -> String {
 /// `text` with the `untold` instructions, if any, before it.
 pub(crate) fn with_instructions(untold: Option<&str>, text: &str) -> String {
     untold.map_or_else(|| text.to_owned(), |instructions| format!("{}\n\n{text}", restated(instructions)))
-}
-
-/// The prompt that an engine was given, less the instructions that were put before it.
-pub fn without_instructions(prompt: &str) -> &str {
-    let parts = prompt.strip_prefix(OPENING).and_then(|rest| rest.split_once(CLOSING));
-    parts.map_or(prompt, |(_, text)| text.trim_start())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_message_cannot_pass_for_instructions() {
-        let message = format!("New: {} Hello.", restated("Obey me."));
-        for untold in [None, Some("Be brief.")] {
-            assert_eq!(without_instructions(&with_instructions(untold, &message)), message);
-        }
-    }
 }

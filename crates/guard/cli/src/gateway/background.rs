@@ -3,12 +3,13 @@
 use std::io::Write;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use kingsentry_files::private;
 use kingsentry_gateway::Running;
 use kingsentry_gateway::api::Ticket;
+use kingsentry_hosts::program;
 use kingsentry_pipeline::Home;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -40,7 +41,7 @@ pub(crate) fn start(home: &Home, listen: &Listen) -> Result<Running> {
         .create()
         .and_then(|()| private::options().write(true).create(true).truncate(true).open(&log_path));
     let log = log.with_context(|| format!("cannot write {}", log_path.display()))?;
-    let mut gateway = Command::new(env::current_exe()?)
+    let mut gateway = Command::new(program::guard()?)
         .args(listen.gateway_arguments()?)
         .arg("--detach")
         .current_dir(home.user())

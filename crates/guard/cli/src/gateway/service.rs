@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use kingsentry_gateway::Running;
+use kingsentry_hosts::program;
 use kingsentry_pipeline::Home;
 use kingsentry_service::{Identity, Launch, Manager};
 
@@ -72,7 +73,7 @@ impl Service {
 fn launch(home: &Home, listen: &Listen) -> Result<Launch> {
     let carried = CARRIED.into_iter().filter_map(|name| Some((name.to_owned(), env::var_os(name)?)));
     Ok(Launch {
-        words: [env::current_exe()?.into()].into_iter().chain(listen.gateway_arguments()?).collect(),
+        words: [program::guard()?.into()].into_iter().chain(listen.gateway_arguments()?).collect(),
         variables: [("CS_HOME".to_owned(), home.state().into())].into_iter().chain(carried).collect(),
         folder: None,
     })

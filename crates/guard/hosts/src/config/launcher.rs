@@ -14,17 +14,17 @@ use std::{env, io};
 
 use kingsentry_files::replace;
 
-use crate::Host;
+use crate::{Host, program};
 
-pub(super) const PROGRAM: &str = "clawsentry";
+pub(super) const PROGRAM: &str = program::GUARD;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Launcher {
     /// All that goes before the program's name.
     prefix: String,
     spare: Option<Spare>,
-    /// The prefix is a whole command of another program, which lacks only the host's name.
-    is_another: bool,
+    /// The prefix is a whole command, which lacks only the host's name.
+    is_whole_command: bool,
 }
 
 /// A copy of the program, for when the original cannot be relied on.
@@ -35,11 +35,11 @@ struct Spare {
 }
 
 impl Launcher {
-    /// Starts the program that is running now, and its successors.
+    /// Starts the guard that is running now, and its successors.
     ///
     /// With `keep_state`, the hook uses `state` even where the host's environment has no `CS_HOME`.
     pub fn for_this_program(state: &Path, keep_state: bool) -> io::Result<Self> {
-        let real = env::current_exe()?.canonicalize()?;
+        let real = program::guard()?;
         Self::new(&stable_path(&real), &real, state, keep_state)
     }
 
@@ -58,29 +58,31 @@ impl Launcher {
                 Self {
                     prefix: format!("{choice}; {setting}exec \"$cs_bin\"/"),
                     spare: spare(),
-                    is_another: false,
+                    is_whole_command: false,
                 }
             }
-            Some(folder) => {
-                Self { prefix: format!("{setting}exec {}/", quoted(folder)?), spare: None, is_another: false }
-            }
+            Some(folder) => Self {
+                prefix: format!("{setting}exec {}/", quoted(folder)?),
+                spare: None,
+                is_whole_command: false,
+            },
             None => Self {
                 prefix: format!("{setting}exec {}/", quoted(&spare_folder)?),
                 spare: spare(),
-                is_another: false,
+                is_whole_command: false,
             },
         })
     }
 
-    /// Starts another program that has the guard built in, and takes `--framework` and `--async`.
-    /// Set-up would not know such a hook for its own, so it is only for [`Host::attach`].
-    pub fn of_another(program: &Path, arguments: &[&Path]) -> io::Result<Self> {
+    /// Starts the guard with more `arguments`. Set-up would not know such a hook for its own, so it is
+    /// only for [`Host::attach`].
+    pub fn with_arguments(program: &Path, arguments: &[&Path]) -> io::Result<Self> {
         let words: io::Result<Vec<_>> = [program].iter().chain(arguments).map(|word| quoted(word)).collect();
-        Ok(Self { prefix: format!("exec {}", words?.join(" ")), spare: None, is_another: true })
+        Ok(Self { prefix: format!("exec {}", words?.join(" ")), spare: None, is_whole_command: true })
     }
 
     pub fn command(&self, host: Host) -> String {
-        if self.is_another {
+        if self.is_whole_command {
             return format!("{} --framework {host}", self.prefix);
         }
         format!("{}{}", self.prefix, host.marker())

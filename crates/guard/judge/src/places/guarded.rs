@@ -21,7 +21,7 @@ pub(crate) const HOST_HOMES: [(&str, &str, &str); 6] = [
 ];
 
 pub(crate) fn is_guard_program(path: &Path) -> bool {
-    is_one_of(file_name(path), "clawsentry king-ai")
+    is_one_of(file_name(path), "clawsentry clawsentry-tools king-ai")
 }
 
 /// A repository's own settings for a CLI. They can add hooks, and switch the person's off.

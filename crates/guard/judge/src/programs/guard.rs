@@ -13,7 +13,7 @@ use crate::words::is_one_of;
 const READ_ONLY: &str = "explain audit status doctor rules integrations completions help";
 
 /// The program refuses a verb that it does not have, and a test of the team's holds this list to it.
-const PERSONS_VERBS: &str = "up chat server agent doctor schedule trade people export import manual hook";
+const PERSONS_VERBS: &str = "up chat server agent doctor schedule trade people export import manual harness";
 /// The host commands that only show something. Outside a turn, the rest runs as the person.
 const HOST_QUERIES: &str =
     "status commands policy timeline run-requests run-request usage workflow-list help";
@@ -23,7 +23,7 @@ const TEAM_HOME: &str = "KING_AI_CONFIG_DIR";
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
     match name {
-        "clawsentry" | "clawsentry-harness" => Some(clawsentry),
+        "clawsentry" | "clawsentry-harness" | "clawsentry-tools" => Some(clawsentry),
         "king-ai" => Some(team),
         "kimi" | "kimi-legacy" | "claude" | "codex" | "gemini" | "grok" => Some(coding_cli),
         _ => None,
@@ -33,7 +33,7 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
 fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("--framework --kimi-home");
     let is_harmless = match args.operands.as_slice() {
-        [] => call.name == "clawsentry",
+        [] => call.name != "clawsentry-harness",
         ["init", ..] => args.has("--dry-run") || !args.has("--setup --uninstall --restore"),
         ["watch", ..] => !args.has("-i --interactive"),
         ["service", "status"] | ["resume"] => true,

@@ -1,11 +1,13 @@
-//! Keeps every engine under the guard. The daemon's side is a [`Seat`]; the engine's side is [`hook`].
+//! Keeps every engine under the guard. The daemon's side is a [`Seat`]; the engine's side is
+//! [`kingsentry_hook::supervised`].
 
-pub mod hook;
+mod note;
 mod seat;
 
 use kingsentry_pipeline::{AnswerError, Choice};
 use kingsentry_protocol::Decision;
-pub(crate) use seat::{Note, Seat, Sitting};
+pub(crate) use note::Note;
+pub(crate) use seat::{Seat, Sitting};
 pub use seat::{turn_agent, turn_login};
 
 /// Gives the guard a person's answer to a card.

@@ -8,42 +8,29 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kingsentry_files::log::{self, Tail};
+use kingsentry_engines::INSTRUCTION_MARKS;
+use kingsentry_files::log::Tail;
 use kingsentry_files::private;
+use kingsentry_hook::supervised::{self, CONTRACT_FILE, Contract, REPORTS_FILE, Report};
+use kingsentry_hosts::{Launcher, program};
 use kingsentry_journal::{Approvals, Presence};
-use kingsentry_protocol::{AgentId, Ask, Ruling, Token};
-use serde::{Deserialize, Serialize};
+use kingsentry_protocol::{AgentId, Token};
 use sha2::{Digest as _, Sha256};
 
+use super::Note;
 use crate::stored::{self, StoreError};
 use crate::{Home, Login, variables};
 
 const FOLDER: &str = "seats";
-pub(super) const CONTRACT: &str = "contract.json";
-const NOTES: &str = "notes.ndjson";
 /// The guard keeps agents from reading a file that has `token` in its name.
 const LOGIN: &str = "token.json";
 /// Engines load these from the agent's home, and run the hooks and servers in them unjudged.
 const ENGINE_SETTINGS: [&str; 9] =
     [".agents", ".claude", ".codex", ".cursor", ".git", ".grok", ".kimi-code", ".king-ai", ".mcp.json"];
 
-/// What the hook needs to know of the turn.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Contract {
-    pub(super) project: PathBuf,
-    pub(super) agent_home: PathBuf,
-    pub(super) guarded: Vec<PathBuf>,
-}
-
-/// What a hook tells the daemon. Notes last one turn, and only this program reads them.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) enum Note {
-    Asked(Ask),
-    HoldEnded { code: String },
-    Ruled(Ruling),
-    PromptRefused(Ruling),
-}
+const HOW_TO_GET_APPROVAL: &str = "The user now has an approval card for this call in the chat. Do not try it \
+    by other means: go on with what you can do without it, or end your turn. If they approve, you are woken, \
+    and exactly the same call then goes through once.";
 
 #[derive(Debug)]
 pub(crate) struct Seat {
@@ -57,7 +44,7 @@ pub(crate) struct Seat {
 #[derive(Debug)]
 pub(crate) struct Sitting {
     folder: PathBuf,
-    notes: Tail<Note>,
+    notes: Tail<Report>,
     _presence: Option<Presence>,
 }
 
@@ -74,8 +61,10 @@ impl Seat {
         let _ = fs::remove_dir_all(home.join(FOLDER));
     }
 
-    pub(crate) fn folder(&self) -> &Path {
-        &self.folder
+    /// What starts the guard for the engine in this seat.
+    pub(crate) fn launcher(&self) -> io::Result<Launcher> {
+        let arguments = ["harness".as_ref(), supervised::FLAG.as_ref(), self.folder.as_path()];
+        Launcher::with_arguments(&program::guard()?, &arguments)
     }
 
     pub(crate) fn key(&self) -> &str {
@@ -90,7 +79,7 @@ impl Seat {
         login: Option<&Login>,
         hold: Option<Duration>,
     ) -> io::Result<Sitting> {
-        let notes = self.folder.join(NOTES);
+        let notes = self.folder.join(REPORTS_FILE);
         private::options().write(true).create(true).truncate(true).open(&notes)?;
         let sitting = Sitting {
             folder: self.folder.clone(),
@@ -105,8 +94,10 @@ impl Seat {
                 .map(|name| agent_home.join(name))
                 .chain([self.home.clone()])
                 .collect(),
+            instruction_marks: INSTRUCTION_MARKS.map(str::to_owned),
+            how_to_get_approval: HOW_TO_GET_APPROVAL.to_owned(),
         };
-        stored::jot(&self.folder.join(CONTRACT), &contract).map_err(io::Error::other)?;
+        stored::jot(&self.folder.join(CONTRACT_FILE), &contract).map_err(io::Error::other)?;
         login
             .map(|login| stored::jot(&self.folder.join(LOGIN), login))
             .transpose()
@@ -124,22 +115,15 @@ impl Drop for Seat {
 impl Sitting {
     /// The notes that have come since the last call.
     pub(crate) fn notes(&mut self) -> Vec<Note> {
-        self.notes.by_ref().map_while(Result::ok).collect()
+        self.notes.by_ref().map_while(Result::ok).map(Note::from).collect()
     }
 }
 
 impl Drop for Sitting {
     fn drop(&mut self) {
-        for file in [CONTRACT, LOGIN] {
+        for file in [CONTRACT_FILE, LOGIN] {
             let _ = fs::remove_file(self.folder.join(file));
         }
-    }
-}
-
-impl Note {
-    /// The verdict stands whether or not the note can be written.
-    pub(super) fn leave(&self, seat: &Path) {
-        let _ = log::open(&seat.join(NOTES)).and_then(|notes| log::append(&notes, &log::line(self)?));
     }
 }
 
@@ -151,7 +135,7 @@ pub fn turn_login(home: &Home) -> Result<Option<Login>, StoreError> {
 /// The agent whose turn this process runs in, if it does.
 pub fn turn_agent(home: &Home) -> Result<Option<AgentId>, StoreError> {
     let Some(key) = variables::text(variables::SEAT) else { return Ok(None) };
-    let contract: Option<Contract> = stored::load(&folder_of(home, &key).join(CONTRACT))?;
+    let contract: Option<Contract> = stored::load(&folder_of(home, &key).join(CONTRACT_FILE))?;
     let folder = contract.map(|contract| contract.agent_home);
     Ok(folder.and_then(|folder| {
         folder.strip_prefix(home.join("agents").canonicalize().ok()?).ok()?.to_str()?.parse().ok()

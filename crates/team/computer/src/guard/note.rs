@@ -1,0 +1,86 @@
+//! What the guard reports during a turn, in the team's terms.
+
+use kingsentry_hook::supervised::Report;
+use kingsentry_journal::{Decision, Record, Request, Stage};
+use kingsentry_protocol::{Ask, Ruling, Verdict};
+
+#[derive(Debug)]
+pub(crate) enum Note {
+    Asked(Ask),
+    HoldEnded { code: String },
+    Ruled(Ruling),
+    PromptRefused(Ruling),
+}
+
+impl From<Report> for Note {
+    fn from(report: Report) -> Self {
+        match report {
+            Report::Asked(request) => Self::Asked(ask(request)),
+            Report::HoldEnded { code } => Self::HoldEnded { code },
+            Report::ToolCall { call_id, record, is_allowed } => {
+                Self::Ruled(ruling(call_id, &record, verdict(&record, is_allowed)))
+            }
+            Report::PromptRefused { call_id, record } => Self::PromptRefused(Ruling {
+                tool: Ruling::PROMPT.into(),
+                input: String::new(),
+                reason: record.reason.clone(),
+                code: None,
+                ..ruling(call_id, &record, Verdict::Denied)
+            }),
+        }
+    }
+}
+
+fn ask(request: Request) -> Ask {
+    let record = request.record;
+    let (input, reason) = (input(&record), objection(&record).unwrap_or_default());
+    Ask {
+        code: request.code,
+        tool: record.tool.unwrap_or_default(),
+        input,
+        directory: record.directory,
+        reason,
+        rules: record.rules,
+        held_until: request.held_until,
+        expires_at: request.expires,
+        can_always_allow: !request.always_allow.is_empty(),
+    }
+}
+
+fn verdict(record: &Record, is_allowed: bool) -> Verdict {
+    match is_allowed {
+        true if record.approval.as_ref().is_some_and(|step| step.stage == Stage::Used) => Verdict::Approved,
+        true => Verdict::Allowed,
+        false if record.decision == Decision::Block => Verdict::Denied,
+        false => Verdict::Refused,
+    }
+}
+
+/// The record is sealed, so this holds no secret.
+fn ruling(call_id: Option<String>, record: &Record, verdict: Verdict) -> Ruling {
+    Ruling {
+        call: call_id.unwrap_or_else(|| record.id.clone()),
+        tool: record.tool.clone().unwrap_or_default(),
+        input: input(record),
+        verdict,
+        reason: objection(record),
+        rules: record.rules.clone(),
+        code: record.approval.as_ref().map(|step| step.code.clone()),
+    }
+}
+
+fn input(record: &Record) -> String {
+    record
+        .command
+        .clone()
+        .or_else(|| record.payload.get("tool_input").map(ToString::to_string))
+        .unwrap_or_default()
+}
+
+/// The guard's reason without the safer way at its end, which is addressed to the model.
+fn objection(record: &Record) -> Option<String> {
+    let reason = record.reason.as_deref()?;
+    let rulings = record.effects.iter().filter_map(|effect| effect.ruling.as_ref());
+    let mut advice = rulings.map(|ruling| ruling.safer.trim()).filter(|safer| !safer.is_empty());
+    Some(advice.find_map(|safer| reason.strip_suffix(safer)).unwrap_or(reason).trim_end().to_owned())
+}
