@@ -48,8 +48,10 @@ impl Package {
 
     /// False too when the install was cut short, was moved, or has lost its runtime.
     pub fn is_installed(&self) -> bool {
+        // Several checkouts can share one install through a link.
+        let place = fs::read_to_string(self.receipt()).and_then(fs::canonicalize);
         let finished =
-            fs::read_to_string(self.receipt()).is_ok_and(|place| self.folder() == Path::new(&place));
+            place.is_ok_and(|place| self.folder().canonicalize().is_ok_and(|folder| folder == place));
         finished && self.executable().exists() && self.runtime().exists()
     }
 
