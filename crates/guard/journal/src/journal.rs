@@ -5,15 +5,15 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use jiff::{SignedDuration, Timestamp};
 use kingsentry_files::{log, private};
 
 use crate::{Approvals, Day, Sealed, Sessions};
 
-/// How long records and idle sessions are kept.
-pub const RETENTION: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// How many days with records are kept, beside today. Idle sessions are kept as long.
+const KEPT_DAYS: usize = 30;
 
 /// An append-only log, with one file of JSON lines for each UTC day.
 #[derive(Debug, Clone)]
@@ -32,7 +32,7 @@ impl Journal {
     }
 
     /// Adds a record, safely beside any number of other writers and without waiting for one.
-    /// The first record of a day also removes what has outlived [`RETENTION`].
+    /// The first record of a day also removes the oldest day, once there are enough.
     pub fn append(&self, record: &Sealed) -> io::Result<()> {
         let line = log::line(&**record)?;
         let path = self.folder().join(format!("{}.jsonl", date_of(record.time)));
@@ -62,13 +62,20 @@ impl Journal {
     }
 
     /// What cannot be removed today is tried again tomorrow.
+    ///
+    /// Age is counted in days that have records, not by the clock. A clock that jumps ahead by a year
+    /// then costs one day, as any new day does.
     fn prune(&self, now: Timestamp) {
-        let before = now - RETENTION;
-        for day in self.days().into_iter().flatten().filter(|day| day.ends_before(before)) {
+        Approvals::new(&self.state).prune(now);
+        let days = self.days().unwrap_or_default();
+        let mut earlier = days.iter().filter(|day| day.ends_before(now));
+        let Some(oldest_kept) = earlier.nth(KEPT_DAYS - 1) else { return };
+        for day in earlier {
             let _ = fs::remove_file(day.path());
         }
-        Sessions::new(&self.state).prune(before.into());
-        Approvals::new(&self.state).prune(now);
+        if let Ok(start) = Offset::UTC.to_timestamp(oldest_kept.date().into()) {
+            Sessions::new(&self.state).prune(start.into());
+        }
     }
 }
 

@@ -12,7 +12,7 @@ pub use approval::{
     REQUEST_LIFE, Request, Standing, Watcher,
 };
 pub use day::Day;
-pub use journal::{Journal, RETENTION};
+pub use journal::Journal;
 pub use kingsentry_files::json::Version;
 pub use kingsentry_scan::{MAX_TEXT_BYTES, seal_text};
 pub use record::{ApprovalStep, Decision, EventType, Record, Stage, Waiver};

@@ -101,7 +101,7 @@ fn records_of_another_version_are_passed_over() {
 fn a_new_day_removes_old_days_and_idle_sessions() {
     let state = tempdir().unwrap();
     let (journal, sessions) = (Journal::new(state.path()), Sessions::new(state.path()));
-    for age in [31, 30] {
+    for age in (1..=31).rev() {
         journal.append(&Record { time: days_ago(age), ..running(age.to_string()) }.seal()).unwrap();
     }
     sessions
@@ -116,8 +116,23 @@ fn a_new_day_removes_old_days_and_idle_sessions() {
         .unwrap();
 
     journal.append(&running("today").seal()).unwrap();
-    assert_eq!(commands(&journal), ["today", "30"]);
+    assert_eq!((commands(&journal).len(), commands(&journal).pop().unwrap()), (31, "30".into()));
     assert_eq!(sessions.all().map(|(_, state)| state.id().to_owned()).collect::<Vec<_>>(), ["busy"]);
+}
+
+#[test]
+fn a_clock_that_is_a_year_ahead_removes_nothing() {
+    let state = tempdir().unwrap();
+    let (journal, sessions) = (Journal::new(state.path()), Sessions::new(state.path()));
+    sessions
+        .session("busy")
+        .update(|state| state.secret_prompts.push(serde_json::from_str("\"digest\"").unwrap()))
+        .unwrap();
+    for age in [20, 1, -365, -366, -367, 0] {
+        journal.append(&Record { time: days_ago(age), ..running(age.to_string()) }.seal()).unwrap();
+    }
+    assert_eq!(commands(&journal), ["-367", "-366", "-365", "0", "1", "20"]);
+    assert_eq!(sessions.all().count(), 1);
 }
 
 #[test]
