@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 const LOCK_FILE: &str = "package-lock.json";
 const SETTINGS: [&str; 5] = [LOCK_FILE, "package.json", ".npmrc", "tsconfig.json", "vite.config.ts"];
 const SOURCES: &str = "pages";
-const PAGES: [&str; 2] = ["guard", "team"];
+const PAGES: &[&str] = if cfg!(feature = "team") { &["guard", "team"] } else { &["guard"] };
 const OLDEST_NODE: (u32, u32) = (20, 19);
 const NEEDS_NODE: &str = "building the web pages needs Node 20.19 or later, with npm, on PATH";
 
@@ -27,11 +27,15 @@ fn main() {
 
 fn build() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo set no OUT_DIR")?);
+    // Clippy makes no program, so nothing would ever serve its pages.
+    if cfg!(clippy) {
+        return PAGES.iter().try_for_each(|page| Ok(fs::write(out.join(page).with_extension("rs"), "&[]")?));
+    }
     let workshop = out.join("workshop");
     check_node().context(NEEDS_NODE)?;
     copy_sources(&workshop).context("cannot copy the pages' sources")?;
     install_packages(&workshop).context("cannot install the pages' npm packages")?;
-    PAGES.into_iter().try_for_each(|page| build_page(page, &workshop, &out))
+    PAGES.iter().try_for_each(|page| build_page(page, &workshop, &out))
 }
 
 fn build_page(page: &str, workshop: &Path, out: &Path) -> Result<()> {

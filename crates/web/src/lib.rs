@@ -9,6 +9,7 @@ pub mod prometheus;
 pub static DASHBOARD: Page = Page(include!(concat!(env!("OUT_DIR"), "/guard.rs")));
 
 /// The team's page, which expects to be served at `/`.
+#[cfg(feature = "team")]
 pub static TEAM: Page = Page(include!(concat!(env!("OUT_DIR"), "/team.rs")));
 
 /// To send with every file. The pages need nothing inline and nothing from another origin.
@@ -51,7 +52,12 @@ mod tests {
 
     #[test]
     fn every_file_that_the_page_names_is_embedded() {
-        for (page, base) in [(&DASHBOARD, "/ui/"), (&TEAM, "/")] {
+        let pages = [
+            (&DASHBOARD, "/ui/"),
+            #[cfg(feature = "team")]
+            (&TEAM, "/"),
+        ];
+        for (page, base) in pages {
             let html = str::from_utf8(page.asset("").unwrap().body).unwrap();
             let named: Vec<_> = html.split('"').filter_map(|value| value.strip_prefix(base)).collect();
 
