@@ -1,17 +1,18 @@
 //! Files in git that are made from the code.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use kingsentry_testkit::World;
 
-use crate::run::{Run, build, build_guard, checkout};
+use crate::run::{Run, checkout};
 use crate::web;
 
 const RULES_PAGE: &str = "docs/rules.md";
 
-pub(crate) fn write() -> Result<()> {
-    for (path, text) in files()? {
+pub(crate) fn write(programs: &Path) -> Result<()> {
+    for (path, text) in files(programs)? {
         // Touching a page's source would make cargo build the pages again.
         if !is_current(path, &text) {
             fs::write(checkout().join(path), text).with_context(|| format!("cannot write {path}"))?;
@@ -20,8 +21,8 @@ pub(crate) fn write() -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn check() -> Result<()> {
-    for (path, text) in files()? {
+pub(crate) fn check(programs: &Path) -> Result<()> {
+    for (path, text) in files(programs)? {
         ensure!(is_current(path, &text), "{path} is out of date; run `cargo xtask generate`");
     }
     Ok(())
@@ -31,9 +32,8 @@ fn is_current(path: &str, text: &str) -> bool {
     fs::read_to_string(checkout().join(path)).is_ok_and(|written| written == text)
 }
 
-fn files() -> Result<Vec<(&'static str, String)>> {
-    let guard = build_guard("dev")?;
-    let team = build(&["--bin", "king-ai", "--features", "team"])?;
+fn files(programs: &Path) -> Result<Vec<(&'static str, String)>> {
+    let (guard, team) = (programs.join("clawsentry"), programs.join("king-ai"));
     // In a throw-away home, so that the developer's own policy stays out of the files.
     let world = World::new();
     Ok(vec![

@@ -6,6 +6,7 @@ mod generate;
 mod install;
 mod postgres;
 mod run;
+mod suite;
 mod test;
 mod web;
 
@@ -45,8 +46,8 @@ fn main() -> ExitCode {
         Chore::Bench(options) => bench::run(&options),
         Chore::Postgres { command } => postgres::beside(&command),
         Chore::Dist => dist::release(),
-        Chore::Generate { check: true } => generate::check(),
-        Chore::Generate { check: false } => generate::write(),
+        Chore::Generate { check } => run::build_programs("dev")
+            .and_then(|programs| if check { generate::check(&programs) } else { generate::write(&programs) }),
     };
     outcome.map_or_else(
         |error| {

@@ -32,21 +32,47 @@ pub(crate) fn as_typed(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// Builds `clawsentry` with its tools, and says where it is.
-pub(crate) fn build_guard(profile: &str) -> Result<PathBuf> {
-    let built = build(&["--bin", "clawsentry", "--bin", "clawsentry-tools", "--profile", profile])?;
-    Ok(built.with_file_name("clawsentry"))
+/// Builds the product's programs, and says in which folder they are.
+pub(crate) fn build_programs(profile: &str) -> Result<PathBuf> {
+    let built = build(&["--locked", "--package", "kingsentry", "--bins", "--profile", profile])?;
+    built.parent().map(Path::to_owned).context("a program is in no folder")
 }
 
 /// Builds the programs that `arguments` name, and says where the first is.
 pub(crate) fn build(arguments: &[&str]) -> Result<PathBuf> {
-    let messages =
-        cargo(&["build"]).args(arguments).arg("--message-format=json-render-diagnostics").read()?;
-    messages
-        .lines()
-        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
-        .find_map(|message| message.get("executable")?.as_str().map(PathBuf::from))
-        .context("cargo named no program that it built")
+    let first = artifacts(&[&["build"], arguments].concat())?.into_iter().next();
+    first.map(|built| built.executable).context("cargo named no program that it built")
+}
+
+/// A program that cargo has built.
+pub(crate) struct Artifact {
+    pub(crate) name: String,
+    pub(crate) executable: PathBuf,
+    pub(crate) source: PathBuf,
+    /// The folder of its package.
+    pub(crate) package: PathBuf,
+    pub(crate) is_test: bool,
+}
+
+/// Runs a command of cargo's that builds, and lists the programs that it has made.
+pub(crate) fn artifacts(arguments: &[&str]) -> Result<Vec<Artifact>> {
+    let messages = cargo(arguments).arg("--message-format=json-render-diagnostics").read()?;
+    let mut built = Vec::new();
+    for line in messages.lines() {
+        let message: Value = serde_json::from_str(line)?;
+        let text = |pointer| message.pointer(pointer).and_then(Value::as_str);
+        let Some(executable) = text("/executable") else { continue };
+        let field =
+            |pointer| text(pointer).with_context(|| format!("cargo gave no {pointer} for {executable}"));
+        built.push(Artifact {
+            name: field("/target/name")?.into(),
+            executable: executable.into(),
+            source: field("/target/src_path")?.into(),
+            package: Path::new(field("/manifest_path")?).with_file_name(""),
+            is_test: message.pointer("/profile/test") == Some(&Value::Bool(true)),
+        });
+    }
+    Ok(built)
 }
 
 pub(crate) trait Run {

@@ -6,20 +6,33 @@ use anyhow::{Context, Result};
 use kingsentry_testkit::{Case, World};
 
 use super::hook::{Hook, ensure_recorded};
-use super::report::{Report, Samples, print_table};
+use super::report::{Report, Samples, print_row, print_table};
+use crate::run::Run;
 
 /// A short file of cases is repeated, so that the 99th percentile rests on enough calls.
 const FEWEST_CALLS: usize = 3000;
 
-pub(super) fn run(guard: &Path, cases: &[Case], report: &mut Report) -> Result<()> {
+/// `released` is an earlier release of the guard, to compare with.
+pub(super) fn run(guard: &Path, released: Option<&Path>, cases: &[Case], report: &mut Report) -> Result<()> {
     let world = World::new();
     let rounds = FEWEST_CALLS.div_ceil(cases.len());
-    let mut hooks = [Hook::cat(&world)?, Hook::gate(&world, guard)];
-    let [cat, gate] = measure(&world, &mut hooks, cases, rounds)?;
+    let (cat, gate) = (Hook::cat(&world)?, Hook::gate(&world, guard));
+    let (cat, gate, earlier) = if let Some(released) = released {
+        let version = world.command(released).arg("--version").read()?;
+        let earlier = Hook::gate(&world, released).with_own_state();
+        let [cat, gate, earlier] = measure(&world, &mut [cat, gate, earlier], cases, rounds)?;
+        (cat, gate, Some((version, earlier)))
+    } else {
+        let [cat, gate] = measure(&world, &mut [cat, gate], cases, rounds)?;
+        (cat, gate, None)
+    };
     ensure_recorded(&world, guard, cases.len() * (rounds + 1))?;
 
     print_table(&format!("{} cases, each in a new session", cases.len()), &cat);
-    report.check_row("clawsentry", &gate, &cat);
+    report.check_row("this build", &gate, &cat);
+    if let Some((version, earlier)) = earlier {
+        print_row(version.trim(), &earlier, &cat);
+    }
     Ok(())
 }
 

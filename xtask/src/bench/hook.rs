@@ -37,6 +37,12 @@ impl<'a> Hook<'a> {
         Self { tool_name: Some(name), ..self }
     }
 
+    /// For a second guard, which must not meet the first one's journal and sessions.
+    pub(super) fn with_own_state(mut self) -> Self {
+        self.command.env("CS_HOME", self.world.home().join(".clawsentry-released"));
+        self
+    }
+
     /// The yardstick: about the least that a process can do with the same input.
     pub(super) fn cat(world: &'a World) -> Result<Self> {
         let cat = world.command("sh").args(["-c", "command -v cat"]).read()?;

@@ -12,7 +12,7 @@ mod report;
 mod team;
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
@@ -20,7 +20,7 @@ use kingsentry_testkit::Case;
 use kingsentry_testkit::real::isolation;
 
 use self::report::Report;
-use crate::run::{build, build_guard, checkout};
+use crate::run::{build, build_programs, checkout};
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -36,6 +36,9 @@ pub(crate) struct Options {
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
     #[arg(long)]
     peers: bool,
+    /// Also time this released clawsentry on the cases, in turn with ours.
+    #[arg(long, value_name = "PROGRAM")]
+    beside: Option<PathBuf>,
     /// Time this build of clawsentry instead of making a release build.
     #[arg(long, env = GUARD_VARIABLE, hide_env = true)]
     guard: Option<PathBuf>,
@@ -68,9 +71,10 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     ensure!(cases.is_file(), "{} is not a file", cases.display());
     let cases = Case::load(cases);
     ensure!(!cases.is_empty(), "there are no cases to time");
+    let beside = options.beside.as_deref().map(find).transpose()?;
     let guard = || match &options.guard {
-        Some(guard) => guard.canonicalize().with_context(|| format!("cannot find {}", guard.display())),
-        None => build_guard("release"),
+        Some(guard) => find(guard),
+        None => Ok(build_programs("release")?.join("clawsentry")),
     };
 
     // Other people's programs are fetched with the network, and run without it.
@@ -85,7 +89,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let mut report = Report::default();
     for scenario in &options.only {
         match scenario {
-            Scenario::Cases => cases::run(&guard()?, &cases, &mut report)?,
+            Scenario::Cases => cases::run(&guard()?, beside.as_deref(), &cases, &mut report)?,
             Scenario::Gateway => gateway::run(&guard()?, &cases, &mut report)?,
             Scenario::Team => team::run(&guard()?, &mut report)?,
             Scenario::Load => load::run(&mut report)?,
@@ -103,7 +107,11 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 /// The build of the team's `program` that `variable` names, or else a new one.
 fn release_build(program: &str, variable: &str) -> Result<PathBuf> {
     match env::var_os(variable).map(PathBuf::from) {
-        Some(path) => path.canonicalize().with_context(|| format!("cannot find {}", path.display())),
+        Some(path) => find(&path),
         None => build(&["--release", "-p", "kingsentry", "-p", "kingsentry-load", "--bin", program]),
     }
+}
+
+fn find(program: &Path) -> Result<PathBuf> {
+    program.canonicalize().with_context(|| format!("cannot find {}", program.display()))
 }

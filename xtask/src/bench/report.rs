@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-const MEDIAN_OVER_CAT: f64 = 2.0;
+const MEDIAN_OVER_CAT: f64 = 1.4;
 const P99_OVER_CAT: f64 = 10.0;
 const MEGABYTES: f64 = 15.0;
 
@@ -102,10 +102,10 @@ mod tests {
 
     #[test]
     fn each_target_is_held_against_the_median_of_cat() {
-        assert!(misses(&samples(19, 99, 14_900_000)).is_empty());
-        assert_eq!(misses(&samples(21, 99, 0)), ["hook: median at most 2x cat"]);
-        assert_eq!(misses(&samples(19, 101, 0)), ["hook: p99 at most 10x cat"]);
-        assert_eq!(misses(&samples(19, 99, 15_000_000)), ["hook: under 15 MB"]);
+        assert!(misses(&samples(13, 99, 14_900_000)).is_empty());
+        assert_eq!(misses(&samples(15, 99, 0)), ["hook: median at most 1.4x cat"]);
+        assert_eq!(misses(&samples(13, 101, 0)), ["hook: p99 at most 10x cat"]);
+        assert_eq!(misses(&samples(13, 99, 15_000_000)), ["hook: under 15 MB"]);
     }
 
     #[test]

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::VERSION;
 use super::tree::{DOCUMENTATION, MAN_PAGES, PROGRAMS, ZSH_COMPLETIONS, copy, write};
+use super::{Gzip, VERSION};
 use crate::run::Run;
 
 pub(super) fn has_tools() -> bool {
@@ -15,7 +15,7 @@ pub(super) fn has_tools() -> bool {
 }
 
 /// Uses `tree` up.
-pub(super) fn package(tree: &Path, workshop: &Path, out: &Path) -> Result<PathBuf> {
+pub(super) fn package(tree: &Path, workshop: &Path, gzip: Gzip, out: &Path) -> Result<PathBuf> {
     let root = workshop.join("debian/kingsentry");
     let usr = root.join("usr");
     fs::create_dir_all(root.join("DEBIAN"))?;
@@ -46,7 +46,7 @@ Description: guard and team runner for coding agents
 
     let package = out.join(format!("kingsentry_{VERSION}_{architecture}.deb"));
     Command::new("dpkg-deb")
-        .args(["--root-owner-group", "-Zgzip", "--build"])
+        .args(["--root-owner-group", "-Zgzip", &format!("-z{}", gzip as u8), "--build"])
         .arg(root)
         .arg(&package)
         .read()?;

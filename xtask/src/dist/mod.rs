@@ -10,43 +10,52 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::run::{Run, build, cargo, checkout};
+use crate::run::{Run, build_programs, cargo, checkout};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The level of compression.
+#[derive(Clone, Copy)]
+enum Gzip {
+    Fastest = 1,
+    Smallest = 9,
+}
 
 /// Writes both to `target/dist`, and says where.
 pub(crate) fn release() -> Result<()> {
     let out = checkout().join("target/dist");
     fs::create_dir_all(&out)?;
-    pack("release", &out)?.iter().for_each(|file| println!("{}", file.display()));
+    pack(&build_programs("tuned")?, Gzip::Smallest, &out)?
+        .iter()
+        .for_each(|file| println!("{}", file.display()));
     Ok(())
 }
 
 /// Packs the test build and unpacks it under `prefix`, as a user would. Returns the programs' folder.
-pub(crate) fn install_for_tests(prefix: &Path) -> Result<PathBuf> {
-    let packed = pack("dev", prefix)?;
+pub(crate) fn install_for_tests(programs: &Path, prefix: &Path) -> Result<PathBuf> {
+    let packed = pack(programs, Gzip::Fastest, prefix)?;
     let archive = packed.first().context("no archive was made")?;
     Command::new("tar").arg("-xzf").arg(archive).args(["--strip-components=1", "-C"]).arg(prefix).run()?;
     Ok(prefix.join("bin"))
 }
 
 /// The archive, and the package if this machine has Debian's tools.
-fn pack(profile: &str, out: &Path) -> Result<Vec<PathBuf>> {
-    let built = build(&["--locked", "--package", "kingsentry", "--bins", "--profile", profile])?;
+fn pack(programs: &Path, gzip: Gzip, out: &Path) -> Result<Vec<PathBuf>> {
     let name = format!("kingsentry-{VERSION}-{}", host()?);
     let workshop = tempfile::tempdir()?;
     let tree = workshop.path().join(&name);
-    tree::lay_out(built.parent().context("a program is in no folder")?, &tree)?;
+    tree::lay_out(programs, &tree)?;
 
     let archive = out.join(format!("{name}.tar.gz"));
     let mut tar = Command::new("tar");
-    tar.args(["--owner=0", "--group=0", "--numeric-owner", "-czf"]).arg(&archive);
+    tar.args(["--owner=0", "--group=0", "--numeric-owner", "-cf"]).arg(&archive);
+    tar.arg(format!("--use-compress-program=gzip -{}", gzip as u8));
     tar.arg(&name).current_dir(workshop.path()).run()?;
     if !debian::has_tools() {
         eprintln!("No Debian package was made: that takes dpkg-dev.");
         return Ok(vec![archive]);
     }
-    Ok(vec![archive, debian::package(&tree, workshop.path(), out)?])
+    Ok(vec![archive, debian::package(&tree, workshop.path(), gzip, out)?])
 }
 
 /// Such as `x86_64-unknown-linux-gnu`.

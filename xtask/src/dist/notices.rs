@@ -12,6 +12,12 @@ use serde::Deserialize;
 use crate::run::{Run, cargo};
 use crate::web;
 
+const C_LIBRARY: &str = "The GNU C Library
+
+`clawsentry` is linked statically with it. It is under the GNU Lesser General Public License, version 2.1
+or later; the licence and the source are at https://www.gnu.org/software/libc/. To use another version of
+the library, build KingSentry from its source on a system that has that version.";
+
 struct Library {
     name: String,
     licence: Option<String>,
@@ -33,6 +39,9 @@ pub(super) fn of_everything_built_in() -> Result<String> {
     let mut notices = String::from("KingSentry's programs contain these libraries.\n");
     for (text, names) in users {
         write!(notices, "\n{}\n{}\n\n{text}\n", "=".repeat(80), names.join(", "))?;
+    }
+    if cfg!(all(target_os = "linux", target_env = "gnu")) {
+        write!(notices, "\n{}\n{C_LIBRARY}\n", "=".repeat(80))?;
     }
     Ok(notices)
 }
