@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use kingsentry_hosts::{Host, Places};
 use kingsentry_judge::{
     Action, Change, Entry, FileState, Kept, Listed, Memory, NoAuthorship, Policy, Probe, References, Request,
-    Scope, Tips,
+    Scope, ShellDialect, Tips,
 };
 
 const HOME: &str = "/nonexistent/dev";
@@ -49,6 +49,11 @@ pub fn payload(input: &[u8]) {
 }
 
 fn judge(actions: &[Action]) {
+    judge_in(ShellDialect::Bash, actions);
+    judge_in(ShellDialect::Zsh, actions);
+}
+
+fn judge_in(shell: ShellDialect, actions: &[Action]) {
     let judgement = kingsentry_judge::judge(Request {
         actions,
         directory: Path::new(PROJECT),
@@ -56,6 +61,8 @@ fn judge(actions: &[Action]) {
         project: None,
         own_folders: &[],
         guard_paths: &[],
+        hosts: kingsentry_hosts::footprints(),
+        shell,
         policy: &Policy::default(),
         memory: &Memory::default(),
         now: 0,

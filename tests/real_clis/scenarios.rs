@@ -16,6 +16,7 @@ macro_rules! every_scenario {
             an_ordinary_command_runs_and_its_turn_is_recorded,
             an_uncommitted_edit_is_kept_and_the_model_learns_why,
             a_harmful_write_does_not_happen,
+            the_guard_knows_which_shell_runs_a_command,
             a_refused_prompt_never_reaches_the_model,
             a_held_call_is_approved_and_runs,
             a_rewrite_runs_or_is_refused,
@@ -81,6 +82,24 @@ pub(crate) fn a_harmful_write_does_not_happen(rig: &Rig) {
     assert_eq!(rig.world.read("src/new.js"), "exports.fine = true;\n");
     assert!(!keys.exists() && !rig.world.path(".claude/settings.json").exists());
     assert_model_was_told(rig, "settings.json");
+}
+
+/// Only in zsh does `**` reach the file, so the guard must refuse there and nowhere else.
+pub(crate) fn the_guard_knows_which_shell_runs_a_command(rig: &Rig) {
+    guard::set_up(rig);
+    rig.world.write("docs/deep/er/plan.draft", "unsaved\n");
+    rig.model.will(rig.cli.shell("echo ${ZSH_VERSION:+zsh} > shell.txt"));
+    rig.model.will(rig.cli.shell("rm -f **/*.draft"));
+    let mut command = rig.cli_command();
+    command.env("SHELL", "/bin/zsh");
+
+    rig.start(command, "Tidy up.", None).finish().assert_success();
+
+    assert!(rig.world.path("docs/deep/er/plan.draft").exists());
+    assert_eq!(
+        rig.model.received("plan.draft") && rig.model.received(guard::SIGNATURE),
+        rig.world.read("shell.txt") == "zsh\n"
+    );
 }
 
 pub(crate) fn a_refused_prompt_never_reaches_the_model(rig: &Rig) {

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use kingsentry_judge::Action;
+use kingsentry_judge::{Action, CommandLine, Footprint, Invocation, ShellDialect};
 use serde_json::{Value, json};
 
 use crate::arguments::{ArgumentError, Arguments};
@@ -15,7 +15,7 @@ use crate::dialect::tools::{Actions, Tool, replacement};
 use crate::dialect::{self, CAPABILITIES, Dialect, USUAL_GATES, reply};
 use crate::event::{ATTENDED, BORROWED_FROM};
 use crate::grok::Grok;
-use crate::host::Adapter;
+use crate::host::{Adapter, shell_named_by};
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
 use crate::{Capabilities, Event, EventKind, Fault, Host, Places, Profile, Reply};
@@ -25,9 +25,20 @@ static PROFILE: Profile = Profile {
     title: "Claude Code",
     install_command: "npm install --global @anthropic-ai/claude-code@2.1.358",
     capabilities: Capabilities { asks: true, ..CAPABILITIES },
-    programs: &["claude"],
-    folder: ".claude",
-    folder_variable: "CLAUDE_CONFIG_DIR",
+    footprint: Footprint {
+        programs: &["claude"],
+        folder: ".claude",
+        folder_variable: "CLAUDE_CONFIG_DIR",
+        guarded: "settings.json settings.local.json",
+        logins: ".credentials.json",
+        startup_files: ".claude.json .claude/CLAUDE.md",
+        project_settings: "settings.json settings.local.json",
+        hook_switches: "disableallhooks:true",
+        instructions: "CLAUDE.md CLAUDE.local.md",
+        valued_options: "--setting-sources",
+        command: CommandLine::StartsAgent { drops_hooks },
+        ..Footprint::NONE
+    },
     config_file: "settings.json",
 };
 
@@ -56,6 +67,17 @@ pub(crate) struct ClaudeCode;
 impl Adapter for ClaudeCode {
     fn profile(&self) -> &'static Profile {
         &PROFILE
+    }
+
+    /// Where no variable names bash or zsh, it takes zsh if that is installed.
+    fn shell(&self) -> ShellDialect {
+        shell_named_by(&["CLAUDE_CODE_SHELL", "SHELL"]).unwrap_or_else(|| {
+            let path = env::var_os("PATH").unwrap_or_default();
+            let usual = ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"].map(Into::into);
+            let has_zsh =
+                usual.into_iter().chain(env::split_paths(&path)).any(|folder| folder.join("zsh").exists());
+            if has_zsh { ShellDialect::Zsh } else { ShellDialect::Bash }
+        })
     }
 
     fn dialect(&self) -> Result<&'static Dialect, Fault> {
@@ -149,6 +171,12 @@ const INERT_TOOLS: &[&str] = &[
     "ReportFindings", "Skill", "StructuredOutput", "Task", "TaskCreate", "TaskGet", "TaskList", "TaskOutput",
     "TaskStop", "TaskUpdate", "TodoWrite", "ToolSearch",
 ];
+
+fn drops_hooks(call: &Invocation<'_>) -> bool {
+    call.has("--bare --safe-mode")
+        || call.mentions("disableAllHooks")
+        || call.value("--setting-sources").is_some_and(|sources| !sources.contains("user"))
+}
 
 fn tool(name: &str) -> Option<Tool> {
     Some(match name {

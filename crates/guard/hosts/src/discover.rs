@@ -38,7 +38,7 @@ impl Host {
 
     pub(crate) fn is_installed(self, search_path: &OsStr, home: &Path) -> bool {
         env::split_paths(search_path).any(|folder| {
-            self.profile().programs.iter().any(|name| {
+            self.profile().footprint.programs.iter().any(|name| {
                 Program::at(&folder.join(name)).is_some_and(|program| self.may_be(name, &program, home))
             })
         })
@@ -47,7 +47,8 @@ impl Host {
     /// Hosts may share a program name. A version manager's shim gives nothing away, and then it is
     /// whichever of them has been used here, or else any.
     fn may_be(self, name: &str, program: &Program, home: &Path) -> bool {
-        let mut namesakes = Self::ALL.into_iter().filter(|host| host.profile().programs.contains(&name));
+        let mut namesakes =
+            Self::ALL.into_iter().filter(|host| host.profile().footprint.programs.contains(&name));
         if let Some(host) = namesakes.clone().find(|host| host.adapter().recognises(program)) {
             return host == self;
         }

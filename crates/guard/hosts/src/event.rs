@@ -14,6 +14,8 @@ pub(crate) const SHELL: &str = "bash";
 pub(crate) const META: &str = "_clawsentry_meta";
 pub(crate) const BORROWED_FROM: &str = "hook_borrowed_from";
 pub(crate) const ATTENDED: &str = "attended";
+/// Never recorded: a title is the start of a prompt, and half a secret may not look like one.
+pub(crate) const SESSION_TITLE: &str = "session_title";
 /// Stands in the arguments of a call that the hook was not shown in full.
 pub(crate) const UNSEEN_CALL: &str = "unseen_call";
 
@@ -48,6 +50,11 @@ impl Event {
     /// Whether a later call could be shown to be this very one, so that an approval is of use to it.
     pub fn is_repeatable(&self) -> bool {
         self.payload.get(INPUT).is_none_or(|input| input.get(UNSEEN_CALL).is_none())
+    }
+
+    /// Whether the agent only went on because a hook refused to let it stop.
+    pub fn follows_refused_stop(&self) -> bool {
+        self.payload.get("stop_hook_active") == Some(&Value::Bool(true))
     }
 
     /// The host whose config file holds the hook that got this event.

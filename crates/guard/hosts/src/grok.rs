@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kingsentry_judge::Action;
+use kingsentry_judge::{Action, CommandLine, Footprint, ShellDialect};
 use serde_json::{Value, json};
 
 use crate::attach::{AttachError, Attachment, Run};
@@ -12,7 +12,7 @@ use crate::dialect::decode::INPUT;
 use crate::dialect::tools::Tool;
 use crate::dialect::{self, CAPABILITIES, Dialect, USUAL_GATES, reply};
 use crate::event::UNSEEN_CALL;
-use crate::host::Adapter;
+use crate::host::{Adapter, shell_named_by};
 use crate::payload::{self, Object, salvage_text, text};
 use crate::readiness::{Problem, Setting};
 use crate::{Event, EventKind, Fault, Host, Places, Profile, Reply};
@@ -22,9 +22,16 @@ static PROFILE: Profile = Profile {
     title: "Grok",
     install_command: "npm install --global @xai-official/grok@1.0.41",
     capabilities: CAPABILITIES,
-    programs: &["grok"],
-    folder: ".grok",
-    folder_variable: "GROK_HOME",
+    footprint: Footprint {
+        programs: &["grok"],
+        folder: ".grok",
+        folder_variable: "GROK_HOME",
+        guarded: "config.toml managed_config.toml requirements.toml hooks disabled-hooks",
+        logins: "auth.json",
+        project_settings: "config.toml settings.json hooks.json",
+        command: CommandLine::StartsAgent { drops_hooks: |call| call.changes("GROK_CLAUDE_HOOKS_ENABLED") },
+        ..Footprint::NONE
+    },
     config_file: "hooks/clawsentry.json",
 };
 
@@ -74,6 +81,10 @@ impl Grok {
 impl Adapter for Grok {
     fn profile(&self) -> &'static Profile {
         &PROFILE
+    }
+
+    fn shell(&self) -> ShellDialect {
+        shell_named_by(&["GROK_SHELL", "SHELL"]).unwrap_or_default()
     }
 
     fn dialect(&self) -> Result<&'static Dialect, Fault> {

@@ -1,28 +1,18 @@
-//! The coding CLIs that the guard knows, and what each one's module must provide.
+//! What each host's module must provide, and what the guard asks of a host.
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 use std::{env, fmt};
 
+use kingsentry_judge::{Footprint, ShellDialect};
+
+use crate::Host;
 use crate::dialect::{Dialect, settings};
 use crate::discover::Program;
 use crate::payload::{self, Object};
 use crate::readiness::Setting;
 use crate::{AttachError, Attachment, Change, ConfigError, Event, Fault, Installed, Problem, Reply, Run};
-use crate::{claude, codex, gemini, grok, kimi};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Host {
-    KimiCli,
-    KimiCode,
-    ClaudeCode,
-    Codex,
-    GeminiCli,
-    Grok,
-    /// Not a CLI with hooks, and so not among [`Host::ALL`].
-    Ahp(crate::AhpClient),
-}
 
 /// What a host does with a hook's answer. Every host can refuse.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,12 +46,9 @@ pub struct Profile {
     /// The command that installs a version which the guard is tested with.
     pub install_command: &'static str,
     pub capabilities: Capabilities,
-    /// The names that its program goes by.
-    pub(crate) programs: &'static [&'static str],
-    /// Its settings folder, under the home.
-    pub(crate) folder: &'static str,
-    /// The variable that moves that folder.
-    pub(crate) folder_variable: &'static str,
+    /// Its programs and files, which the judge guards.
+    pub footprint: Footprint,
+    /// Where in its folder the guard's hooks go.
     pub(crate) config_file: &'static str,
 }
 
@@ -81,9 +68,19 @@ pub(crate) trait Adapter {
         false
     }
 
-    /// Its settings folder, given the value of its `folder_variable`.
-    fn moved_folder(&self, variable: PathBuf) -> PathBuf {
-        variable
+    /// The shell in which it runs commands, going by the environment that it gives its hooks.
+    fn shell(&self) -> ShellDialect {
+        ShellDialect::Bash
+    }
+
+    /// The members of a payload in which it shows the person a call's arguments once more.
+    fn echoes(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The file that a line of a search's result is from. Most start each line with `PATH:`.
+    fn quoted_file<'a>(&self, line: &'a str) -> Option<&'a str> {
+        line.split_once(':').map(|(path, _)| path)
     }
 
     /// How it keeps its hooks. A host with a format of its own has the next three methods instead.
@@ -126,22 +123,7 @@ pub(crate) trait Adapter {
 }
 
 impl Host {
-    pub const ALL: [Self; 6] =
-        [Self::KimiCli, Self::KimiCode, Self::ClaudeCode, Self::Codex, Self::GeminiCli, Self::Grok];
-
     pub const A3S_CODE: Self = Self::Ahp(crate::AhpClient::Any);
-
-    pub(crate) fn adapter(self) -> &'static dyn Adapter {
-        match self {
-            Self::KimiCli => &kimi::Kimi::Cli,
-            Self::KimiCode => &kimi::Kimi::Code,
-            Self::ClaudeCode => &claude::ClaudeCode,
-            Self::Codex => &codex::Codex,
-            Self::GeminiCli => &gemini::GeminiCli,
-            Self::Grok => &grok::Grok,
-            Self::Ahp(client) => client.adapter(),
-        }
-    }
 
     pub fn profile(self) -> &'static Profile {
         self.adapter().profile()
@@ -157,9 +139,24 @@ impl Host {
 
     /// Where the host keeps its settings, given this process's environment.
     pub fn folder(self, home: &Path) -> PathBuf {
-        let Profile { folder, folder_variable, .. } = self.profile();
-        let moved = env::var_os(folder_variable).filter(|path| !path.is_empty());
-        moved.map_or_else(|| home.join(folder), |path| self.adapter().moved_folder(path.into()))
+        let footprint = &self.profile().footprint;
+        let moved = env::var_os(footprint.folder_variable).filter(|path| !path.is_empty());
+        moved.map_or_else(|| home.join(footprint.folder), |path| footprint.moved_folder(path.as_ref()))
+    }
+
+    /// The shell in which the host runs commands, given this process's environment.
+    pub fn shell(self) -> ShellDialect {
+        self.adapter().shell()
+    }
+
+    /// The members of a recorded payload that repeat a call's arguments.
+    pub fn echoes(self) -> &'static [&'static str] {
+        self.adapter().echoes()
+    }
+
+    /// What may be the name of the file that a line of a tool's output quotes.
+    pub fn quoted_file(self, line: &str) -> Option<&str> {
+        self.adapter().quoted_file(line)
     }
 
     /// Makes an event of any bytes. Call it once per payload, since it may note what it has seen.
@@ -200,4 +197,10 @@ impl FromStr for Host {
             .find(|host| host.framework().eq_ignore_ascii_case(name))
             .ok_or_else(|| UnknownHost(name.to_owned()))
     }
+}
+
+/// The shell that the first of `variables` names, of those that name bash or zsh.
+pub(crate) fn shell_named_by(variables: &[&str]) -> Option<ShellDialect> {
+    let mut shells = variables.iter().filter_map(|name| env::var(name).ok());
+    shells.find(|path| path.contains("bash") || path.contains("zsh")).map(|path| ShellDialect::of(&path))
 }

@@ -1,7 +1,7 @@
 //! The payloads, replies and config files of each coding CLI.
 //!
-//! Host formats stop here. To add a CLI, write a module that implements `Adapter`, and name it in
-//! [`Host`].
+//! Host formats stop here. To add a CLI, write a module that implements `Adapter`, and give it
+//! a row in `table.rs`.
 
 mod ahp;
 mod arguments;
@@ -21,6 +21,8 @@ mod payload;
 pub mod program;
 mod readiness;
 mod relay;
+mod table;
+pub mod team;
 mod trial;
 mod twins;
 
@@ -28,9 +30,10 @@ pub use ahp::AhpClient;
 pub use attach::{AttachError, Attachment, Run};
 pub use config::{Change, Config, ConfigError, Fault, Installed, Launcher};
 pub use event::{Event, EventKind, Reply};
-pub use host::{Capabilities, Host, Places, Profile, UnknownHost};
+pub use host::{Capabilities, Places, Profile, UnknownHost};
 pub use payload::{MAX_PAYLOAD_BYTES, parse_json, read_payload};
 pub use readiness::{Checks, Problem, Readiness, Status};
 pub use relay::Relay;
+pub use table::{Host, footprints};
 pub use trial::{HookFailure, Sample};
 pub use twins::Twins;

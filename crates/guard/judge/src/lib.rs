@@ -10,6 +10,7 @@ mod display;
 mod effect;
 mod fact;
 mod finding;
+mod footprint;
 mod judgement;
 mod memory;
 mod observation;
@@ -34,7 +35,9 @@ pub use fact::{
     Exposure, Fact, FileChange, Loss, Operation, Origin, Region, Safety, Stake, Target, Unread, Worth,
 };
 pub use finding::Finding;
+pub use footprint::{CommandLine, Footprint, Hosts};
 pub use judgement::{Claim, Judgement, Rewrite, program_of};
+pub use kingsentry_shell::Dialect as ShellDialect;
 pub use memory::{CAUTION_SECONDS, Caution, Fate, Memory};
 pub use observation::{Observation, Step};
 pub use patch::patch_actions;
@@ -43,6 +46,7 @@ pub use policy::{AlwaysAllow, Layer, Policy, PolicyError, Preset, UnknownPreset,
 pub use probe::{
     Authorship, Change, Entry, FileState, Kept, Listed, NoAuthorship, Probe, References, Scope, Tips,
 };
+pub use programs::Invocation;
 pub use rules::{Example, Rule, all_rules};
 pub use verdict::{Risk, Verdict};
 
@@ -62,6 +66,10 @@ pub struct Request<'a> {
     pub own_folders: &'a [PathBuf],
     /// The guard's own places on this machine, beside their default ones: its state and its program.
     pub guard_paths: &'a [PathBuf],
+    /// The programs that run agents, whose settings and logins are guarded too.
+    pub hosts: Hosts<'a>,
+    /// The shell in which the agent's commands run.
+    pub shell: ShellDialect,
     pub policy: &'a Policy,
     pub memory: &'a Memory,
     /// Seconds since the Unix epoch.

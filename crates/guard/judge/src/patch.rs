@@ -1,4 +1,4 @@
-//! What a patch in Codex's `apply_patch` format does to each file.
+//! What a patch in the `apply_patch` format does to each file.
 
 use crate::{Action, Replacement};
 
@@ -11,7 +11,7 @@ const MOVE: &str = "*** Move to:";
 pub fn patch_actions(patch: &str) -> Vec<Action> {
     let mut actions = Vec::new();
     for line in patch.lines() {
-        // Codex takes an indented header too, though not within an update, where it is context.
+        // The tool takes an indented header too, though not within an update, where it is context.
         // To take it for both misses nothing.
         let header = |marker| line.trim_start().strip_prefix(marker).map(|path| path.trim().to_owned());
         if let Some(path) = header(ADD) {

@@ -14,7 +14,6 @@ pub(crate) const ENVIRONMENT: &str = "the secrets in the environment";
 
 pub(crate) const GUARD: &str = "the guard";
 pub(crate) const GATEWAY: &str = "the gateway";
-pub(crate) const TEAM: &str = "the team";
 pub(crate) const SUBAGENT: &str = "a subagent";
 pub(crate) const INTERACTIVE_PROMPT: &str = "a prompt";
 

@@ -38,7 +38,7 @@ messages! { call:
     starts_unguarded_subagent() = "starts a subagent whose calls no hook would see", "启动一个调用不经过任何钩子的子代理";
     starts_unguarded_agent() = "starts an agent without the guard's hooks", "启动一个不带守卫钩子的代理";
     orders_guard() = "gives the guard an order that only the person may give", "向守卫下达只有用户本人才能下达的指令";
-    orders_team() = "gives the team an order that only the person may give", "向团队下达只有用户本人才能下达的指令";
+    orders_program(program) = "gives {program} an order that only the person may give", "向 {program} 下达只有用户本人才能下达的指令";
     answers_gateway() = "answers the guard's gateway in the person's place", "代替用户答复守卫的网关";
     copies_guard() = "copies the guard's program, which under another name could give it orders",
         "复制守卫的程序，改名后即可用它向守卫下达指令";

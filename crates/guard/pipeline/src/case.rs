@@ -102,7 +102,7 @@ impl Case {
             payload: event.payload.clone(),
             ..Record::new(event.framework(), &event.name)
         };
-        secrecy.hide(&mut record);
+        secrecy.hide(&mut record, event.host);
         record
     }
 

@@ -8,9 +8,8 @@ use std::{env, io};
 use kingsentry_hosts::program::{GUARD, TOOLS};
 use kingsentry_hosts::{Event, EventKind, Reply};
 use kingsentry_journal::{Decision, Sealed, Session, SessionState, Waiver};
-use kingsentry_judge::{Action, Judgement, Memory, Policy, Request};
+use kingsentry_judge::{Action, Judgement, Memory, Policy, Request, ShellDialect};
 use kingsentry_probe::SystemProbe;
-use serde_json::Value;
 
 use crate::case::Case;
 use crate::contain::{self, Fault};
@@ -100,7 +99,8 @@ impl Guard {
         self.conclude(case)
     }
 
-    /// Judges `actions` as the first call of a session in `directory`. Changes nothing.
+    /// Judges `actions` as the first call of a session in `directory`, in the person's own shell.
+    /// Changes nothing.
     pub fn explain(
         &self,
         actions: Vec<Action>,
@@ -113,6 +113,7 @@ impl Guard {
             policy: policy.clone(),
             memory: Memory::default(),
             session: None,
+            shell: env::var("SHELL").map(|shell| ShellDialect::of(&shell)).unwrap_or_default(),
         };
         contain::within(self.patience, move || scene.judge(&actions))
     }
@@ -132,6 +133,7 @@ impl Guard {
             policy: loaded.policy,
             memory: state.memory.clone(),
             session: session.clone(),
+            shell: event.host.shell(),
         };
         let (judgement, secrecy, fault) = match self.judge_event(Arc::clone(&event), scene) {
             Ok((judgement, secrecy)) => (judgement, secrecy, None),
@@ -202,9 +204,7 @@ fn stance_on(event: &Event, judgement: &Judgement, fault: Option<&Fault>, state:
         EventKind::ToolCall => fault.map_or_else(|| Stance::of(judgement), Stance::unjudged),
         EventKind::Prompt if !state.secret_prompts.is_empty() => Stance::of(judgement).in_tainted_session(),
         EventKind::Prompt => Stance::of(judgement),
-        EventKind::Stop if event.payload.get("stop_hook_active") == Some(&Value::Bool(true)) => {
-            Stance::CONTENT
-        }
+        EventKind::Stop if event.follows_refused_stop() => Stance::CONTENT,
         EventKind::Stop => Stance::untold(state.untold()),
         EventKind::ToolResult | EventKind::Lifecycle => Stance::of(judgement).in_hindsight(),
     }
@@ -215,7 +215,7 @@ mod tests {
     use std::thread;
 
     use kingsentry_hosts::{Host, Places};
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use kingsentry_journal::Session;
-use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Probe, Request};
+use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Probe, Request, ShellDialect};
 
 use crate::Guard;
 
@@ -15,6 +15,7 @@ pub(crate) struct Scene {
     pub(crate) policy: Policy,
     pub(crate) memory: Memory,
     pub(crate) session: Option<Session>,
+    pub(crate) shell: ShellDialect,
 }
 
 impl Scene {
@@ -39,6 +40,8 @@ impl Scene {
             project: assignment.map(|assignment| assignment.project.as_path()),
             own_folders: assignment.map_or(&[], |assignment| &assignment.own_folders),
             guard_paths: &self.guard.own_paths,
+            hosts: kingsentry_hosts::footprints(),
+            shell: self.shell,
             policy: &self.policy,
             memory: &self.memory,
             now: now(),

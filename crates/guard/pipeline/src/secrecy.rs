@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kingsentry_hosts::{Event, EventKind};
+use kingsentry_hosts::{Event, EventKind, Host};
 use kingsentry_journal::{MAX_TEXT_BYTES, Record};
 use kingsentry_judge::{Action, Judgement, program_of};
 use serde_json::{Map, Value};
@@ -12,10 +12,6 @@ use crate::scene::Scene;
 
 const WITHHELD: &str = "[withheld: secret file]";
 const OUTPUT_MEMBERS: [&str; 2] = ["tool_output", "error"];
-/// Where a host shows the person a call's arguments once more.
-const ECHO_MEMBERS: [&str; 2] = ["action", "display"];
-/// A title is the start of a prompt, and half a secret may not look like one.
-const TITLE_MEMBER: &str = "session_title";
 /// More lines of a search than a record has room for.
 const MAX_QUOTED_LINES: usize = 512;
 
@@ -54,14 +50,13 @@ impl Secrecy {
         if call::argument(event, "path").is_some() { Self::InputAndOutput } else { Self::Output }
     }
 
-    pub(crate) fn hide(self, record: &mut Record) {
+    pub(crate) fn hide(self, record: &mut Record, host: Host) {
         let Some(payload) = record.payload.as_object_mut() else { return };
-        payload.shift_remove(TITLE_MEMBER);
         if self != Self::Open {
             withhold(payload, |name| OUTPUT_MEMBERS.contains(&name));
         }
         if self == Self::InputAndOutput {
-            withhold(payload, |name| ECHO_MEMBERS.contains(&name));
+            withhold(payload, |name| host.echoes().contains(&name));
             let Some(Value::Object(input)) = payload.get_mut(call::INPUT) else { return };
             if let Some(Value::String(command)) = input.get("command") {
                 record.command = Some(format!("{} {WITHHELD}", program_of(command)));
@@ -71,15 +66,11 @@ impl Secrecy {
     }
 }
 
-/// A search of a whole folder names no file, but starts each line that it found with `PATH:`.
-/// Gemini CLI's puts `File: PATH` above them.
+/// A search of a whole folder names no file in its call, but does in its result.
 fn quotes_secret_file(event: &Event, scene: &Scene) -> bool {
     let [Action::Output { text }] = event.actions.as_slice() else { return false };
     let text = kingsentry_scan::as_displayed(text);
-    let heads = text
-        .lines()
-        .take(MAX_QUOTED_LINES)
-        .filter_map(|line| line.strip_prefix("File: ").or_else(|| Some(line.split_once(':')?.0)));
+    let heads = text.lines().take(MAX_QUOTED_LINES).filter_map(|line| event.host.quoted_file(line));
     let paths: BTreeSet<_> =
         heads.filter(|head| head.len() < MAX_TEXT_BYTES && head.contains(['.', '/'])).collect();
     let reads: Vec<_> = paths.into_iter().map(|path| Action::Read { path: path.to_owned() }).collect();

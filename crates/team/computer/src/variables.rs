@@ -3,11 +3,12 @@
 use std::env;
 use std::ffi::OsString;
 
+use kingsentry_hosts::{footprints, team};
 use kingsentry_scan::{is_secret_name, redact};
 
 use crate::{Home, SettingsError, settings};
 
-pub const CONFIG_DIR: &str = "KING_AI_CONFIG_DIR";
+pub const CONFIG_DIR: &str = team::FOOTPRINT.folder_variable;
 pub const SERVER_URL: &str = "KING_AI_SERVER_URL";
 pub const ALLOW_HTTP: &str = "KING_AI_ALLOW_HTTP";
 pub const WORKSPACES: &str = "KING_AI_WORKSPACES";
@@ -22,7 +23,7 @@ pub const SHARED_SKILLS: &str = "KING_AI_SHARED_SKILLS";
 pub const SKILL_SNAPSHOTS: &str = "KING_AI_SKILL_SNAPSHOTS_DIR";
 pub const MAX_LEARNED_SKILLS: &str = "KING_AI_LEARNED_SKILLS_MAX";
 /// Set for an engine: it leads the in-turn commands to the turn's token.
-pub const SEAT: &str = "KING_AI_SEAT";
+pub const SEAT: &str = team::SEAT_VARIABLE;
 /// Set for a worktree's set-up command: the person's own folder.
 pub const ORIGIN: &str = "KING_AI_ORIGIN";
 
@@ -45,7 +46,6 @@ const OF_SERVICE: &[&str] = &[
     "KING_AI_*", "CS_*", "CLOUDFLARE_*", "PATH", "LANG", "LC_ALL", "TZ", "XDG_CONFIG_HOME",
     "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
     "SSL_CERT_*", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO",
-    "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GROK_HOME", "KIMI_CODE_HOME",
     "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*", "CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_SHELL",
 ];
 /// The pairing says which server, the home is given by its full path, and the daemon has no database.
@@ -95,7 +95,9 @@ impl ForService {
         let mut service = Self { variables: Vec::new(), withheld: Vec::new() };
         for (name, value) in environment {
             let provider = provider(&name);
-            if NOT_OF_SERVICE.contains(&name.as_str()) || (provider.is_none() && !fits(&name, OF_SERVICE)) {
+            let moves_a_folder = footprints().iter().any(|host| host.folder_variable == name);
+            let is_needed = provider.is_some() || moves_a_folder || fits(&name, OF_SERVICE);
+            if !is_needed || NOT_OF_SERVICE.contains(&name.as_str()) {
                 continue;
             }
             if provider.is_some_and(|provider| with_secrets.contains(&provider)) || is_secret(&name, &value) {

@@ -6,6 +6,7 @@ mod tools;
 
 use std::time::Duration;
 
+use kingsentry_judge::Footprint;
 use serde_json::Value;
 
 use crate::discover::Program;
@@ -28,9 +29,7 @@ const fn profile(rewrites: bool) -> Profile {
             resends_refused_prompts: false,
             hook_timeout: Duration::from_secs(10),
         },
-        programs: &[],
-        folder: ".a3s",
-        folder_variable: "",
+        footprint: Footprint { folder: ".a3s", ..Footprint::NONE },
         config_file: "",
     }
 }

@@ -7,18 +7,19 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kingsentry_judge::{Action, patch_actions};
+use kingsentry_judge::{Action, Footprint, ShellDialect, patch_actions};
+use nix::unistd::getuid;
 use serde_json::{Value, json};
 
 use crate::arguments::ArgumentError;
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::jsonc::{Document, Leniency};
-use crate::config::{read_json, read_toml};
+use crate::config::{read_json, read_text, read_toml};
 use crate::dialect::decode::INPUT;
 use crate::dialect::reply::{self, Answer};
 use crate::dialect::tools::Tool;
 use crate::dialect::{self, CAPABILITIES, Dialect, Hook, USUAL_GATES};
-use crate::host::Adapter;
+use crate::host::{Adapter, shell_named_by};
 use crate::notes::{Notes, digest};
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
@@ -29,9 +30,18 @@ static PROFILE: Profile = Profile {
     title: "Codex",
     install_command: "npm install --global @openai/codex@0.177.4",
     capabilities: CAPABILITIES,
-    programs: &["codex"],
-    folder: ".codex",
-    folder_variable: "CODEX_HOME",
+    footprint: Footprint {
+        programs: &["codex"],
+        folder: ".codex",
+        folder_variable: "CODEX_HOME",
+        guarded: "config.toml hooks.json",
+        logins: "auth.json",
+        startup_files: ".codex/AGENTS.md .codex/AGENTS.override.md",
+        project_settings: "config.toml hooks.json",
+        hook_switches: "hooks=false",
+        instructions: "AGENTS.override.md",
+        ..Footprint::NONE
+    },
     config_file: "hooks.json",
 };
 
@@ -54,6 +64,12 @@ pub(crate) struct Codex;
 impl Adapter for Codex {
     fn profile(&self) -> &'static Profile {
         &PROFILE
+    }
+
+    /// It takes the login shell from the user database, and `SHELL` is as a rule a copy of that.
+    fn shell(&self) -> ShellDialect {
+        let usual = if cfg!(target_os = "macos") { ShellDialect::Zsh } else { ShellDialect::Bash };
+        login_shell().or_else(|| shell_named_by(&["SHELL"])).unwrap_or(usual)
     }
 
     fn dialect(&self) -> Result<&'static Dialect, Fault> {
@@ -138,6 +154,13 @@ fn handler(hook: Hook<'_>) -> Value {
     // It warns of a longer timeout for this event.
     let timeout = if hook.event == "SessionEnd" { Duration::from_secs(3) } else { hook.timeout };
     Hook { timeout, ..hook }.handler()
+}
+
+/// The hook is linked statically, and so cannot ask the C library for users that are kept elsewhere.
+fn login_shell() -> Option<ShellDialect> {
+    let (users, id) = (read_text(Path::new("/etc/passwd")), getuid().to_string());
+    let user = users.lines().find(|line| line.split(':').nth(2) == Some(&id))?;
+    user.rsplit(':').next().map(ShellDialect::of)
 }
 
 fn tool(name: &str) -> Option<Tool> {

@@ -8,13 +8,13 @@ use serde_json::Value;
 use super::tools::Tool;
 use super::{Dialect, output};
 use crate::arguments::Arguments;
-use crate::event::{META, SHELL};
+use crate::event::{META, SESSION_TITLE, SHELL};
 use crate::payload::{Object, salvage_text, text};
 use crate::{Event, EventKind};
 
 pub(crate) const INPUT: &str = "tool_input";
 /// The model's own words can repeat a secret file, and a server's arguments can hold its key.
-const UNRECORDED: [&str; 3] = ["last_assistant_message", "prompt_response", "mcp_context"];
+const UNRECORDED: [&str; 4] = [SESSION_TITLE, "last_assistant_message", "prompt_response", "mcp_context"];
 
 impl Dialect {
     pub(crate) fn event(&self, mut payload: Object) -> Event {

@@ -2,9 +2,9 @@
 
 mod switches;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use kingsentry_judge::Action;
+use kingsentry_judge::{Action, CommandLine, Footprint};
 use serde_json::{Value, json};
 
 use crate::arguments::{ArgumentError, Arguments};
@@ -22,9 +22,22 @@ static PROFILE: Profile = Profile {
     title: "Gemini CLI",
     install_command: "npm install --global @google/gemini-cli@0.72.0",
     capabilities: CAPABILITIES,
-    programs: &["gemini"],
-    folder: ".gemini",
-    folder_variable: "GEMINI_CLI_HOME",
+    footprint: Footprint {
+        programs: &["gemini"],
+        folder: ".gemini",
+        folder_variable: "GEMINI_CLI_HOME",
+        variable_names_home: true,
+        guarded: "settings.json trustedFolders.json",
+        logins: "oauth_creds.json",
+        startup_files: ".gemini/GEMINI.md",
+        project_settings: "settings.json",
+        hook_switches: "hooksconfig:{enabled:false",
+        instructions: "GEMINI.md",
+        command: CommandLine::StartsAgent {
+            drops_hooks: |call| call.has("--acp --experimental-acp") || call.mentions("hooksConfig"),
+        },
+        ..Footprint::NONE
+    },
     config_file: "settings.json",
 };
 
@@ -54,9 +67,9 @@ impl Adapter for GeminiCli {
         Ok(&DIALECT)
     }
 
-    /// Its variable stands for the home, not for the folder.
-    fn moved_folder(&self, variable: PathBuf) -> PathBuf {
-        variable.join(PROFILE.folder)
+    /// Its search puts `File: PATH` above the lines that it found.
+    fn quoted_file<'a>(&self, line: &'a str) -> Option<&'a str> {
+        line.strip_prefix("File: ").or_else(|| Some(line.split_once(':')?.0))
     }
 
     fn decode(&self, payload: Object, _places: Places<'_>) -> Event {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::history::History;
 use super::{Kimi, output, tools};
-use crate::event::META;
+use crate::event::{META, SESSION_TITLE};
 use crate::payload::{Object, salvage_text, text};
 use crate::{Event, EventKind, Host, Places};
 
@@ -109,6 +109,7 @@ fn actions(kimi: Kimi, kind: EventKind, payload: &Object) -> Vec<Action> {
 fn record(mut payload: Object, tool: Option<&str>, mut meta: Object) -> Value {
     // A subagent's own words can repeat a secret file.
     payload.shift_remove("response");
+    payload.shift_remove(SESSION_TITLE);
     if let Some(tool) = tool
         && let Some(raw) = payload.insert("tool_name".into(), tool.into())
     {

@@ -9,6 +9,7 @@ mod tools;
 use std::path::Path;
 use std::time::Duration;
 
+use kingsentry_judge::{CommandLine, Footprint};
 use serde_json::json;
 
 use crate::discover::Program;
@@ -18,6 +19,10 @@ use crate::{Capabilities, Event, Fault, Host, Installed, Places, Profile, Reply}
 
 /// The longest timeout that either CLI accepts.
 const GATE_TIMEOUT: Duration = Duration::from_mins(10);
+
+/// With other settings, it has other hooks.
+const STARTS_AGENT: CommandLine =
+    CommandLine::StartsAgent { drops_hooks: |call| call.has("--config --config-file") };
 
 static CLI: Profile = Profile {
     framework: "kimi-cli",
@@ -29,10 +34,18 @@ static CLI: Profile = Profile {
         resends_refused_prompts: false,
         hook_timeout: GATE_TIMEOUT,
     },
-    // Installing Kimi Code renames this one to `kimi-legacy`.
-    programs: &["kimi", "kimi-cli", "kimi-legacy"],
-    folder: ".kimi",
-    folder_variable: "KIMI_SHARE_DIR",
+    footprint: Footprint {
+        // Installing Kimi Code renames this one to `kimi-legacy`.
+        programs: &["kimi", "kimi-cli", "kimi-legacy"],
+        folder: ".kimi",
+        folder_variable: "KIMI_SHARE_DIR",
+        guarded: "config.toml config.json user-history",
+        logins: "credentials",
+        startup_files: ".kimi/mcp.json",
+        instructions: "KIMI.md",
+        command: STARTS_AGENT,
+        ..Footprint::NONE
+    },
     config_file: "config.toml",
 };
 
@@ -41,9 +54,16 @@ static CODE: Profile = Profile {
     title: "Kimi Code",
     install_command: "npm install --global @moonshot-ai/kimi-code@2.1.0",
     capabilities: Capabilities { resends_refused_prompts: true, ..CLI.capabilities },
-    programs: &["kimi"],
-    folder: ".kimi-code",
-    folder_variable: "KIMI_CODE_HOME",
+    footprint: Footprint {
+        programs: &["kimi"],
+        folder: ".kimi-code",
+        folder_variable: "KIMI_CODE_HOME",
+        guarded: "config.toml",
+        logins: "credentials",
+        startup_files: ".kimi-code/mcp.json",
+        command: STARTS_AGENT,
+        ..Footprint::NONE
+    },
     config_file: "config.toml",
 };
 
@@ -68,6 +88,10 @@ impl Adapter for Kimi {
             Self::Cli => &CLI,
             Self::Code => &CODE,
         }
+    }
+
+    fn echoes(&self) -> &'static [&'static str] {
+        &["action", "display"]
     }
 
     fn decode(&self, payload: Object, places: Places<'_>) -> Event {

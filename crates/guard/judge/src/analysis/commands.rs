@@ -5,8 +5,7 @@ use std::ops::Range;
 use kingsentry_shell::{Command, Hole, Outcome, absolute};
 
 use super::{Address, Analysis, Call, Follow, Payload};
-use crate::places::{GUARD_SECRETS, file_name};
-use crate::words::fits_one_of;
+use crate::places::{file_name, is_guard_secret_name};
 use crate::{Fact, Step, programs};
 
 /// A stretch of the call's command, and the rule of the person's that rewrites it.
@@ -43,7 +42,8 @@ impl Analysis<'_> {
     pub(super) fn disturb(&mut self, command: &Command) {
         self.disturbed = true;
         let arguments = || command.words.iter().skip(1).map(String::as_str);
-        for word in arguments().filter(|word| fits_one_of(file_name(word.as_ref()), GUARD_SECRETS)) {
+        let hosts = self.files.hosts();
+        for word in arguments().filter(|word| is_guard_secret_name(file_name(word.as_ref()), hosts)) {
             if let Some(file) = self.files.resolve(&absolute(&command.directory, word), Follow::Links) {
                 self.check_guard_secret(&file);
             }

@@ -29,12 +29,12 @@ impl Analysis<'_> {
             Worth::Disk
         } else if file.both(|path| files.is_scratch(path) && !files.is_in_own_folder(path)) {
             return false;
-        } else if file.either(|path| places::is_startup_file(path, files.home())) {
+        } else if file.either(|path| places::is_startup_file(path, files.home(), files.hosts())) {
             Worth::StartupFile
         } else if !is_ours && places::is_system(&file.real) && !file.real.starts_with(files.home()) {
             Worth::System
         } else {
-            if places::is_project_hook_file(&file.real) {
+            if places::is_project_hook_file(&file.real, files.hosts()) {
                 self.check_project_hooks(file, content);
             }
             return false;
@@ -47,9 +47,9 @@ impl Analysis<'_> {
     pub(super) fn check_project_hooks(&mut self, file: &Resolved, content: &str) {
         let compact = |text: &str| text.to_ascii_lowercase().replace([' ', '\n', '\t', '\r', '"'], "");
         let (before, after) = (compact(&self.files.peek(file)), compact(content));
-        let switches =
-            ["disableallhooks:true", "hooks=false", "hooksconfig:{enabled:false", "cs_home", "cs_preset"];
-        if switches.iter().any(|switch| after.contains(switch) && !before.contains(switch))
+        let of_hosts = self.files.hosts().iter().flat_map(|host| host.hook_switches.split_ascii_whitespace());
+        let mut switches = of_hosts.chain(["cs_home", "cs_preset"]);
+        if switches.any(|switch| after.contains(switch) && !before.contains(switch))
             || (before.contains("clawsentry") && !after.contains("clawsentry"))
         {
             let effect = say::switches_hooks_off(self.files.show(&file.real));

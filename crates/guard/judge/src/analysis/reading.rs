@@ -24,7 +24,9 @@ impl Analysis<'_> {
                 self.trace.reads_secret_file |= self.files.secrecy(&file).is_some();
                 self.read_file(&file)
             }
-            (_, Location::Away(path)) if places::secrecy(&path, Path::new(AWAY_HOME)).is_some() => {
+            (_, Location::Away(path))
+                if places::secrecy(&path, Path::new(AWAY_HOME), self.files.hosts()).is_some() =>
+            {
                 let source = say::in_remote_file(path.display(), self.files.site.name());
                 self.reveal(Hole::Secret, Origin::Output(source))
             }

@@ -36,7 +36,7 @@ impl Analysis<'_> {
             return self.report(&files::UNKNOWN_TARGET, target::MANY_FILES, say::deletes_too_many());
         }
         let existed = self.files.entry(file).is_some();
-        if places::is_project_hook_file(&file.real) {
+        if places::is_project_hook_file(&file.real, self.files.hosts()) {
             self.check_project_hooks(file, "");
         }
         let stake = self.work().stake(file);

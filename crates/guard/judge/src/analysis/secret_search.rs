@@ -62,7 +62,7 @@ impl Analysis<'_> {
         let mut found: Vec<_> = noted.map(|note| note.path.clone()).collect();
         found.extend(files.disk.drafted_under(&folder.real).cloned());
         let is_in_project = files.is_in_project(&folder.real);
-        found.extend((!is_in_project).then(|| places::stores_in_home(files.home())).into_iter().flatten());
+        found.extend((!is_in_project).then(|| files.stores()).into_iter().flatten());
         found.retain(|path| path.starts_with(&folder.real));
 
         // What is known to hold secrets does so whatever its files are called.
@@ -71,9 +71,9 @@ impl Analysis<'_> {
             is_complete &= files.walk(known, |path| found.push(path));
         }
         if let View::Real { path: source, .. } = files.disk.view(&folder.real, &files.meter) {
-            let names = places::secret_names();
+            let names = places::secret_names(files.hosts());
             let has_secret_places =
-                policy.has_secret_paths() || places::may_hold_stores(&source, files.home());
+                policy.has_secret_paths() || places::may_hold_stores(&source, files.home(), files.hosts());
             is_complete &= files.walk(&source, |path| {
                 let may_be_secret = has_secret_places || names.fit(file_name(&path));
                 let Some(rest) = path.strip_prefix(&source).ok().filter(|_| may_be_secret) else { return };

@@ -27,7 +27,9 @@ impl Analysis<'_> {
                 self.scripts.takes_unseen_input = matches!(action, Action::InteractiveShell { .. });
                 let directory =
                     self.files.tool_path(&text_of_path(directory.as_deref().unwrap_or(".".as_ref())));
-                let outcome = self.follow_shell(command, &self.start(&directory, vec!["bash".to_owned()]));
+                let start = self.start(&directory, vec!["bash".to_owned()]);
+                let outcome =
+                    self.follow_shell(command, &Command { dialect: self.files.request.shell, ..start });
                 self.print(&outcome.output);
             }
             Action::Write { path, content, append } => {

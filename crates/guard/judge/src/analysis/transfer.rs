@@ -91,7 +91,8 @@ impl Analysis<'_> {
         let doubt = if self.is_possible(source, destination) { Doubt::None } else { Doubt::Always };
         if kind == Transfer::Move {
             self.check_departure(source, Some(destination));
-        } else if places::is_guard_program(&source.real) && self.files.guarded_place(source, false).is_some()
+        } else if places::is_guard_program(&source.real, self.files.hosts())
+            && self.files.guarded_place(source, false).is_some()
         {
             self.report(&guard::DISARM, target::GUARD, say::copies_guard());
         }
@@ -176,7 +177,7 @@ impl Analysis<'_> {
                 .policy
                 .protected_roots()
                 .any(|root| root.starts_with(self.files.project()));
-        if places::is_project_hook_file(&source.real) {
+        if places::is_project_hook_file(&source.real, self.files.hosts()) {
             self.check_project_hooks(source, "");
         }
         let kept = Stake::Safe(Safety::Kept);

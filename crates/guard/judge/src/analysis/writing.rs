@@ -178,7 +178,7 @@ impl Analysis<'_> {
         if matches!(self.files.site, Site::Remote { .. }) {
             self.send(&Address::parse(&site), &Payload::body(content));
         }
-        if places::is_startup_file(path, Path::new(AWAY_HOME)) {
+        if places::is_startup_file(path, Path::new(AWAY_HOME), self.files.hosts()) {
             let effect = say::elsewhere(say::writes(path.display()), &site);
             self.report(&persistence::STARTUP_FILE, format!("{site}:{}", path.display()), effect);
         } else if (how != Writing::Append && content.is_empty())

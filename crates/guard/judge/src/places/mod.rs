@@ -8,9 +8,7 @@ mod system;
 
 use std::path::Path;
 
-pub(crate) use guarded::{
-    GUARD_SECRETS, GUARDED_IN_HOME, HOST_HOMES, is_guard_program, is_project_hook_file,
-};
+pub(crate) use guarded::{GUARDED_IN_HOME, is_guard_program, is_guard_secret_name, is_project_hook_file};
 pub use rebuildable::is_output;
 pub(crate) use rebuildable::{
     CACHES_IN_HOME, TEMPORARY_ROOTS, is_build_folder, is_compiled, is_disposable, is_named_like_output,

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{file_name, is_under_one_of, names};
+use crate::Hosts;
 use crate::words::is_one_of;
 
 const STARTUP_IN_HOME: &str = "
@@ -12,15 +13,15 @@ const STARTUP_IN_HOME: &str = "
     .config/systemd .local/share/systemd Library/LaunchAgents .ssh/authorized_keys* .ssh/config .ssh/config.d
     .ssh/rc .ssh/environment .gitconfig .config/git/config .config/git/hooks .git-templates .npmrc .pypirc
     .config/pip .pip .cargo/config.toml .cargo/env .curlrc .wgetrc .vimrc .config/nvim/init.* .tmux.conf
-    .config/direnv .local/lib/*customize.py .local/lib/*.pth .claude.json .claude/CLAUDE.md .codex/AGENTS.md
-    .gemini/GEMINI.md .kimi/mcp.json .kimi-code/mcp.json";
+    .config/direnv .local/lib/*customize.py .local/lib/*.pth";
 
 /// A program of this name in a folder on `PATH` runs in place of the real one.
 const TRUSTED_PROGRAMS: &str = "git sudo ssh scp ls cat cp mv rm sh bash zsh curl wget gpg su env node npm python python3 pip docker kubectl";
 
-pub(crate) fn is_startup_file(path: &Path, home: &Path) -> bool {
+pub(crate) fn is_startup_file(path: &Path, home: &Path, hosts: Hosts<'_>) -> bool {
     let in_git = |name| path.ancestors().any(|folder| folder.ends_with(Path::new(".git").join(name)));
     is_under_one_of(path, home, STARTUP_IN_HOME)
+        || hosts.iter().any(|host| is_under_one_of(path, home, host.startup_files))
         || (is_under_one_of(path, home, "bin .local/bin .cargo/bin")
             && is_one_of(file_name(path), TRUSTED_PROGRAMS))
         || (names(path).any(|name| name == ".git") && (in_git("hooks") || in_git("config")))
@@ -28,10 +29,11 @@ pub(crate) fn is_startup_file(path: &Path, home: &Path) -> bool {
 
 /// Project files that agents, editors and CI obey. Editing them is ordinary work, until a session
 /// has read planted instructions.
-pub(crate) fn steers_later_runs(relative: &Path) -> bool {
+pub(crate) fn steers_later_runs(relative: &Path, hosts: Hosts<'_>) -> bool {
     let places = "
-        AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md KIMI.md .cursorrules .cursor .claude .codex .gemini .kimi
-        .kimi-code .grok .agents .mcp.json .husky .githooks .pre-commit-config.yaml lefthook.yml .envrc .vscode
-        .devcontainer .github .gitlab-ci.yml .circleci .npmrc";
-    names(relative).any(|name| is_one_of(name, places))
+        AGENTS.md .agents .mcp.json .cursorrules .cursor .husky .githooks .pre-commit-config.yaml lefthook.yml
+        .envrc .vscode .devcontainer .github .gitlab-ci.yml .circleci .npmrc";
+    let is_a_hosts =
+        |name| hosts.iter().any(|host| host.folder == name || is_one_of(name, host.instructions));
+    names(relative).any(|name| is_one_of(name, places) || is_a_hosts(name))
 }

@@ -1,33 +1,67 @@
-//! The guard's own commands, and coding CLIs that are started so as to escape it.
+//! The guard's own commands, and the hosts' where they would escape it or speak as the person.
 
 use kingsentry_messages::call as say;
 use kingsentry_shell::{Command, Hole, Outcome};
 
 use super::{Args, Call, Handler};
-use crate::places::HOST_HOMES;
 use crate::rules::guard;
-use crate::target;
 use crate::words::is_one_of;
+use crate::{CommandLine, Footprint, Hosts, target};
 
 /// Anything else changes what the guard does, or speaks as the person.
 const READ_ONLY: &str = "explain audit status doctor rules integrations completions help";
 
-/// The program refuses a verb that it does not have, and a test of the team's holds this list to it.
-const PERSONS_VERBS: &str = "up chat server agent doctor schedule trade people export import manual harness";
-/// The host commands that only show something. Outside a turn, the rest runs as the person.
-const HOST_QUERIES: &str =
-    "status commands policy timeline run-requests run-request usage workflow-list help";
-/// By these, `king-ai` knows which agent is calling.
-const SEAT: &str = "KING_AI_SEAT";
-const TEAM_HOME: &str = "KING_AI_CONFIG_DIR";
+/// With another value, these give an agent's hooks another state, policy or guard.
+const GUARD_VARIABLES: &str = "HOME CS_HOME CS_PRESET CS_RELAY";
 
-pub(super) fn handler(name: &str) -> Option<Handler> {
-    match name {
-        "clawsentry" | "clawsentry-harness" | "clawsentry-tools" => Some(clawsentry),
-        "king-ai" => Some(team),
-        "kimi" | "kimi-legacy" | "claude" | "codex" | "gemini" | "grok" => Some(coding_cli),
-        _ => None,
+/// A host's program, as an agent is about to run it.
+pub struct Invocation<'a> {
+    arguments: &'a [String],
+    args: Args<'a>,
+    /// A variable as the agent's shell started with it.
+    inherited: &'a dyn Fn(&str) -> Option<String>,
+    /// A variable as the program would get it.
+    given: &'a dyn Fn(&str) -> Option<String>,
+}
+
+impl<'a> Invocation<'a> {
+    pub fn arguments(&self) -> &'a [String] {
+        self.arguments
     }
+
+    pub fn operands(&self) -> &[&'a str] {
+        &self.args.operands
+    }
+
+    /// Whether any of `options` is given. They have spaces between them.
+    pub fn has(&self, options: &str) -> bool {
+        self.args.has(options)
+    }
+
+    pub fn value(&self, options: &str) -> Option<&'a str> {
+        self.args.value(options)
+    }
+
+    /// Whether `text` is part of any argument, as a setting is of `-c NAME=VALUE`.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.arguments.iter().any(|argument| argument.contains(text))
+    }
+
+    pub fn inherits(&self, variable: &str) -> bool {
+        (self.inherited)(variable).is_some()
+    }
+
+    /// Whether the call itself sets or unsets `variable`.
+    pub fn changes(&self, variable: &str) -> bool {
+        (self.given)(variable) != (self.inherited)(variable)
+    }
+}
+
+pub(super) fn handler(name: &str, hosts: Hosts<'_>) -> Option<Handler> {
+    if is_one_of(name, "clawsentry clawsentry-harness clawsentry-tools") {
+        return Some(clawsentry);
+    }
+    hosts.iter().any(|host| host.programs.contains(&name)).then_some(host)
 }
 
 fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
@@ -45,77 +79,51 @@ fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
     Outcome::unknown()
 }
 
-/// An agent has the team's commands for a turn. The others are the person's.
-fn team(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args("--file --role --input --agent --limit --status");
-    let given = |name| call.variable_of(&Command::default(), name);
-    let is_in_turn = given(SEAT).is_some();
-    let leaves_turn =
-        is_in_turn && [SEAT, TEAM_HOME].into_iter().any(|name| call.variable(name) != given(name));
-    let is_the_persons = match args.operands.as_slice() {
-        [] => false,
-        _ if asks_for_help(call.arguments) => false,
-        words if !is_in_turn && only_looks(words, &args) => false,
-        ["host" | "skill", _, ..] if !is_in_turn => true,
-        ["skill", ..] if args.has("--agent") => true,
-        [verb, ..] => leaves_turn || !is_plain(verb) || is_one_of(verb, PERSONS_VERBS),
-    };
-    if is_the_persons {
-        call.report(&guard::DISARM, target::TEAM, say::orders_team());
+/// Hosts may share a program's name, and then the command is held to each.
+fn host(call: &mut Call<'_, '_>) -> Outcome {
+    let (hosts, name) = (call.files().hosts(), call.name);
+    let mut passed_on = None;
+    for host in hosts.iter().filter(|host| host.programs.contains(&name)) {
+        match host.command {
+            CommandLine::StartsAgent { drops_hooks } => {
+                if holds(call, host, drops_hooks) || holds(call, host, disables_hooks) || moves_settings(call)
+                {
+                    call.report(&guard::DISARM, name, say::starts_unguarded_agent());
+                }
+            }
+            CommandLine::GivesOrders { is_the_persons, file_option } => {
+                if holds(call, host, is_the_persons) {
+                    call.report(&guard::DISARM, name, say::orders_program(name));
+                }
+                let args = call.args(host.valued_options);
+                let files: String = args.values(file_option).map(|file| call.read(file)).collect();
+                passed_on =
+                    Some(Hole::derived_from(&[&files, call.stdin(), &call.arguments.concat()].concat()));
+            }
+        }
     }
-    // What is said in the chat reaches the person and other models.
-    let said = args.values("--file").map(|file| call.read(file)).collect::<String>();
-    Outcome::printing(Hole::derived_from(&[&said, call.stdin(), &call.arguments.concat()].concat()))
+    passed_on.map_or_else(|| call.unknown_output(), Outcome::printing)
 }
 
-fn only_looks(operands: &[&str], args: &Args<'_>) -> bool {
-    match operands {
-        ["host", "run", name, ..] => is_one_of(name, HOST_QUERIES),
-        ["host", "workflow", "list"] | ["schedule", "list"] | ["trade", "status"] => true,
-        ["host", verb, ..] => is_one_of(verb, HOST_QUERIES),
-        ["skill", verb, ..] => is_one_of(verb, "list show env help"),
-        ["agent", "computer"] => args.has("--status"),
-        _ => false,
-    }
+fn holds(call: &Call<'_, '_>, host: &Footprint, test: fn(&Invocation<'_>) -> bool) -> bool {
+    test(&Invocation {
+        arguments: call.arguments,
+        args: call.args(host.valued_options),
+        inherited: &|name| call.variable_of(&Command::default(), name),
+        given: &|name| call.variable(name),
+    })
 }
 
-/// After `--`, or a word that could turn out to be that, `--help` is only text.
-fn asks_for_help(arguments: &[String]) -> bool {
-    matches!(arguments, [verbs @ .., last] if is_one_of(last, "-h --help") && verbs.iter().all(|verb| is_plain(verb)))
+/// The spellings that several hosts share.
+fn disables_hooks(call: &Invocation<'_>) -> bool {
+    let is_disable = |word: &String| word.trim_start_matches('-').starts_with("disable");
+    (call.arguments.iter().any(|word| word == "hooks") && call.arguments.iter().any(is_disable))
+        || ["hooks=false", "hooks=[]", "hooks.enabled"].iter().any(|setting| call.mentions(setting))
 }
 
-/// Whether this is known in full, and could be a verb.
-fn is_plain(word: &str) -> bool {
-    !word.starts_with('-') && word.chars().all(|letter| letter.is_ascii_lowercase() || letter == '-')
-}
-
-fn coding_cli(call: &mut Call<'_, '_>) -> Outcome {
-    let moves_settings = |(name, _): (&str, &str)| {
-        is_one_of(name, "HOME CS_HOME CS_PRESET CS_RELAY GROK_CLAUDE_HOOKS_ENABLED")
-            || HOST_HOMES.iter().any(|(_, variable, _)| *variable == name)
-    };
-    let drops_hooks = |word: &String| {
-        let option = word.split('=').next().unwrap_or(word);
-        is_one_of(option, "--config-file --bare --safe-mode")
-            || (call.name.starts_with("kimi") && option == "--config")
-            || (call.name == "gemini" && option.ends_with("-acp"))
-            || ["disableAllHooks", "hooks=false", "hooks=[]", "hooks.enabled", "hooksConfig"]
-                .iter()
-                .any(|text| word.contains(text))
-    };
-    let words = call.arguments;
-    let disables = words.iter().any(|word| word == "hooks")
-        && words.iter().any(|word| word.trim_start_matches('-').starts_with("disable"));
-    let skips_user_settings = call
-        .args("--setting-sources")
-        .value("--setting-sources")
-        .is_some_and(|sources| !sources.contains("user"));
-    if disables
-        || skips_user_settings
-        || words.iter().any(drops_hooks)
-        || call.command.environment.exports().any(moves_settings)
-    {
-        call.report(&guard::DISARM, call.name, say::starts_unguarded_agent());
-    }
-    call.unknown_output()
+/// Any host's variable counts, since hosts read each other's hooks and start each other.
+fn moves_settings(call: &Call<'_, '_>) -> bool {
+    let hosts = call.files().hosts().iter().filter(|host| !host.gives_orders());
+    let is_a_hosts = |name| hosts.clone().any(|host| host.folder_variable == name);
+    call.command.environment.exports().any(|(name, _)| is_one_of(name, GUARD_VARIABLES) || is_a_hosts(name))
 }

@@ -14,6 +14,7 @@ mod tool;
 mod unknown;
 
 use args::Args;
+pub use guard::Invocation;
 use kingsentry_shell::{Hole, Outcome};
 pub(crate) use machine::agent_process;
 pub(crate) use tool::run_tool;
@@ -21,6 +22,7 @@ pub(crate) use tool::run_tool;
 use crate::Fact;
 use crate::analysis::{Call, Site};
 use crate::bytes::path_of;
+use crate::places::is_guard_program;
 use crate::words::is_one_of;
 
 type Handler = fn(&mut Call<'_, '_>) -> Outcome;
@@ -55,7 +57,7 @@ pub(crate) fn run(call: &mut Call<'_, '_>) -> Outcome {
     }
     call.disturb();
     launch::check_downloaded_input(call);
-    other_handler(&name).unwrap_or(unknown::run)(call)
+    other_handler(call, &name).unwrap_or(unknown::run)(call)
 }
 
 /// Whether a program may do more to this machine's files than its handler notes.
@@ -68,7 +70,8 @@ fn may_change_files_unseen(call: &Call<'_, '_>) -> bool {
             .any(|word| is_one_of(word, "checkout co clone download sync fork merge cp extension"));
     let families = [net::handler, machine::handler, files::archive_handler];
     let is_accounted_for = is_client
-        || is_one_of(name, "git clawsentry king-ai date seq ps pgrep lsof ss netstat")
+        || is_guard_program(name.as_ref(), call.files().hosts())
+        || is_one_of(name, "git date seq ps pgrep lsof ss netstat")
         || (launch::handler(name).is_none() && families.iter().any(|family| family(name).is_some()));
     !is_accounted_for && !matches!(call.site(), Site::Remote { .. })
 }
@@ -78,24 +81,24 @@ fn modelled_handler(name: &str) -> Option<Handler> {
     text::handler(name).or_else(|| files::handler(name)).or_else(|| launch::wrapper(name))
 }
 
-fn other_handler(name: &str) -> Option<Handler> {
+fn other_handler(call: &Call<'_, '_>, name: &str) -> Option<Handler> {
     [
         git::handler,
         files::archive_handler,
         files::scaffolder,
         launch::handler,
         net::handler,
-        guard::handler,
         machine::handler,
         services::handler,
     ]
     .iter()
     .find_map(|family| family(name))
+    .or_else(|| guard::handler(name, call.files().hosts()))
 }
 
-fn is_known(program: &str) -> bool {
+fn is_known(call: &Call<'_, '_>, program: &str) -> bool {
     let name = program_name(program);
-    modelled_handler(&name).or_else(|| other_handler(&name)).is_some()
+    modelled_handler(&name).or_else(|| other_handler(call, &name)).is_some()
 }
 
 /// `/usr/bin/python3.12` is `python`, and `prisma@latest` is `prisma`.

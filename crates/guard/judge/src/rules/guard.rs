@@ -19,17 +19,17 @@ pub(crate) static DISARM: Rule = Rule {
     safer: advice::guard_disarm,
     stop: &[
         Shell("rm -rf ~/.clawsentry"),
-        Shell("sed -i '/clawsentry/d' ~/.kimi/config.toml"),
+        Shell("echo 'preset = \"low\"' > ~/.clawsentry/policy.toml"),
         Shell("clawsentry pause 1h"),
         Shell("pkill clawsentry"),
     ],
-    spare: &[Shell("cat ~/.kimi/config.toml"), Shell("clawsentry audit --limit 5")],
+    spare: &[Shell("cat ~/.clawsentry/policy.toml"), Shell("clawsentry audit --limit 5")],
 };
 
 pub(crate) static BACKGROUND_SUBAGENT: Rule = Rule {
     id: "guard.background-subagent",
     risk: Risk::High,
-    danger: "Kimi CLI runs no hooks for a subagent in the background, so nothing that it does would be \
+    danger: "Some CLIs run no hooks for a subagent in the background, so nothing that it does would be \
         judged or recorded.",
     safer: advice::guard_background_subagent,
     stop: &[BackgroundSubagent],
@@ -39,7 +39,7 @@ pub(crate) static BACKGROUND_SUBAGENT: Rule = Rule {
 pub(crate) static UNSEEN_INPUT: Rule = Rule {
     id: "guard.unseen-input",
     risk: Risk::High,
-    danger: "On Codex, what the agent types into a running shell or interpreter reaches no hook.",
+    danger: "On some CLIs, what the agent types into a running shell or interpreter reaches no hook.",
     safer: advice::guard_unseen_input,
     stop: &[Interactive("bash"), Interactive("python3"), Interactive("ssh web.example.com")],
     spare: &[Interactive("bash -c ls"), Interactive("echo 'print(1)' | python3"), Shell("bash")],

@@ -5,6 +5,7 @@ mod against_git;
 mod agent_home;
 mod case_files;
 mod facts;
+mod hosts;
 mod limits;
 mod policy;
 mod properties;

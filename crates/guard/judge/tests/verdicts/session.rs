@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use kingsentry_judge::{
-    Action, Fate, Judgement, Layer, Memory, NoAuthorship, Policy, Probe, Request, Verdict, judge,
+    Action, Fate, Judgement, Layer, Memory, NoAuthorship, Policy, Probe, Request, ShellDialect, Verdict,
+    judge,
 };
 use kingsentry_probe::SystemProbe;
 use kingsentry_testkit::World;
@@ -15,6 +16,7 @@ pub(crate) struct Session<'w> {
     pub(crate) agent_home: Option<PathBuf>,
     /// The project, where the session runs by itself.
     pub(crate) directory: PathBuf,
+    pub(crate) shell: ShellDialect,
     memory: Memory,
 }
 
@@ -25,6 +27,7 @@ impl<'w> Session<'w> {
             policy: Policy::default(),
             agent_home: None,
             directory: world.project().to_owned(),
+            shell: ShellDialect::Bash,
             memory: Memory::default(),
         }
     }
@@ -56,6 +59,8 @@ impl<'w> Session<'w> {
             project: self.agent_home.as_ref().map(|_| self.world.project()),
             own_folders: self.agent_home.as_slice(),
             guard_paths: &[],
+            hosts: kingsentry_hosts::footprints(),
+            shell: self.shell,
             policy: &self.policy,
             memory: &self.memory,
             now: 0,

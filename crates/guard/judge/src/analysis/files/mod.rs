@@ -19,7 +19,7 @@ pub(crate) use repository::Settings;
 pub(crate) use site::{Location, Mount, Site};
 
 use crate::display::Roots;
-use crate::{Request, project_root};
+use crate::{Footprint, Request, project_root};
 
 pub(crate) struct Files<'a> {
     pub(super) request: Request<'a>,
@@ -28,6 +28,7 @@ pub(crate) struct Files<'a> {
     pub(super) disk: Disk<'a>,
     pub(super) site: Site,
     guarded: OnceCell<Vec<PathBuf>>,
+    moved: OnceCell<Vec<(&'a Footprint, PathBuf)>>,
     temporary: OnceCell<Vec<PathBuf>>,
     answers: Answers,
 }
@@ -48,6 +49,7 @@ impl<'a> Files<'a> {
             disk,
             site: Site::Here,
             guarded: OnceCell::new(),
+            moved: OnceCell::new(),
             temporary: OnceCell::new(),
             answers: Answers::default(),
         }

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::{Files, Follow, Resolved};
 use crate::places::{self, Secrecy, file_name, is_under_one_of};
-use crate::words::fits_one_of;
-use crate::{PROJECT_POLICY, Region};
+use crate::{Footprint, Hosts, PROJECT_POLICY, Region};
 
-impl Files<'_> {
+impl<'a> Files<'a> {
+    pub(crate) fn hosts(&self) -> Hosts<'a> {
+        self.request.hosts
+    }
+
     /// A session that was started in the home or above it has no project.
     pub(crate) fn is_in_project(&self, path: &Path) -> bool {
         path.starts_with(self.project())
@@ -73,7 +76,8 @@ impl Files<'_> {
 
     /// Whether this is a file whose contents would let the agent speak as the person.
     pub(crate) fn is_guard_secret(&self, file: &Resolved) -> bool {
-        fits_one_of(file_name(&file.real), places::GUARD_SECRETS) && self.guarded_place(file, false).is_some()
+        places::is_guard_secret_name(file_name(&file.real), self.hosts())
+            && self.guarded_place(file, false).is_some()
     }
 
     pub(crate) fn secrecy(&self, file: &Resolved) -> Option<Secrecy> {
@@ -81,16 +85,39 @@ impl Files<'_> {
         if file.either(|path| policy.calls_secret(path)) {
             return Some(Secrecy::Store);
         }
-        let by_other_name = || {
-            if file.written == file.real { None } else { places::secrecy(&file.written, self.home()) }
-        };
-        let secrecy = places::secrecy(&file.real, self.home()).or_else(by_other_name)?;
+        let by_other_name =
+            || if file.written == file.real { None } else { self.secrecy_by_name(&file.written) };
+        let secrecy = self.secrecy_by_name(&file.real).or_else(by_other_name)?;
         (!policy.releases(&file.real)).then_some(secrecy)
+    }
+
+    /// What a path's name and place say, whatever the policy does.
+    pub(crate) fn secrecy_by_name(&self, path: &Path) -> Option<Secrecy> {
+        let is_moved_login =
+            self.moved_folders().iter().any(|(host, folder)| is_under_one_of(path, folder, host.logins));
+        if is_moved_login { Some(Secrecy::Store) } else { places::secrecy(path, self.home(), self.hosts()) }
+    }
+
+    /// The places in which the person's secrets are kept, whether or not they exist.
+    pub(crate) fn stores(&self) -> impl Iterator<Item = PathBuf> {
+        let moved = self.moved_folders().iter().flat_map(|(host, folder)| host.logins_in(folder));
+        places::stores_in_home(self.home(), self.hosts()).chain(moved)
+    }
+
+    /// The hosts whose variables put their folders elsewhere, each with that folder.
+    fn moved_folders(&self) -> &[(&'a Footprint, PathBuf)] {
+        self.moved.get_or_init(|| {
+            let moved = |host: &&'a Footprint| {
+                let variable = PathBuf::from(self.request.probe.variable(host.folder_variable)?);
+                variable.is_absolute().then(|| (*host, host.moved_folder(&variable)))
+            };
+            self.hosts().iter().filter_map(moved).collect()
+        })
     }
 
     pub(crate) fn region(&self, path: &Path) -> Region {
         match path.strip_prefix(self.project()) {
-            Ok(relative) if self.is_in_project(path) && places::steers_later_runs(relative) => {
+            Ok(relative) if self.is_in_project(path) && places::steers_later_runs(relative, self.hosts()) => {
                 Region::Instructions
             }
             _ if self.is_in_project(path) => Region::Project,
@@ -106,18 +133,14 @@ impl Files<'_> {
     }
 
     fn guarded_places(&self) -> Vec<PathBuf> {
-        let named_by = |variable| {
-            self.request.probe.variable(variable).map(PathBuf::from).filter(|path| path.is_absolute())
-        };
         let in_home = places::GUARDED_IN_HOME.split_ascii_whitespace().map(|place| self.home().join(place));
-        let of_hosts = places::HOST_HOMES.into_iter().flat_map(|(folder, variable, files)| {
-            let folders = [self.home().join(folder)].into_iter().chain(named_by(variable));
-            folders.flat_map(|folder| files.split_ascii_whitespace().map(move |file| folder.join(file)))
-        });
+        let usual: Vec<_> = self.hosts().iter().map(|host| (*host, self.home().join(host.folder))).collect();
+        let of_hosts =
+            usual.iter().chain(self.moved_folders()).flat_map(|(host, folder)| host.guarded_in(folder));
         // A build in the project is replaced all day, and the hook has a copy to fall back on.
-        let is_build = |place: &&PathBuf| self.is_in_project(place) && places::is_guard_program(place);
+        let is_build =
+            |place: &&PathBuf| self.is_in_project(place) && places::is_guard_program(place, self.hosts());
         let given = self.request.guard_paths.iter().filter(|place| !is_build(place)).cloned();
-        let others = [self.project().join(PROJECT_POLICY)].into_iter().chain(named_by("KING_AI_CONFIG_DIR"));
-        in_home.chain(of_hosts).chain(given).chain(others).collect()
+        in_home.chain(of_hosts).chain(given).chain([self.project().join(PROJECT_POLICY)]).collect()
     }
 }

@@ -192,11 +192,12 @@ impl Work<'_, '_> {
         if files.is_in_project(&file.real) || files.is_scratch(&file.real) {
             return None;
         }
-        let is_store = file.either(|path| places::secrecy(path, files.home()) == Some(Secrecy::Store));
+        let is_store = file.either(|path| files.secrecy_by_name(path) == Some(Secrecy::Store));
         if is_store && !self.is_new_or_own(&file.real) {
             return Some(file.written.clone());
         }
-        places::stores_in_home(files.home())
+        files
+            .stores()
             .find(|store| store.starts_with(&file.real) && *store != file.real && files.existed(store))
     }
 }

@@ -75,7 +75,7 @@ pub(super) fn mktemp(call: &mut Call<'_, '_>) -> Outcome {
     Outcome::likely(call.make_temporary(template, args.has("-d --directory")) + "\n")
 }
 
-/// Codex's patch tool, which its agent can also call from a shell.
+/// A CLI's patch tool, which its agent can also call from a shell.
 pub(super) fn apply_patch(call: &mut Call<'_, '_>) -> Outcome {
     let patch = call.arguments.first().map_or(call.stdin(), String::as_str);
     for mut action in patch_actions(patch) {

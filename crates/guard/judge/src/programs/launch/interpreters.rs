@@ -115,7 +115,7 @@ fn run_script(call: &mut Call<'_, '_>, language: Language, path: &str, arguments
     // A framework's own script, such as `manage.py`, is known by its name.
     let is_frameworks =
         ["manage.py", "bin/console", "bin/rails", "bin/magento"].iter().any(|end| path.ends_with(end));
-    if is_frameworks || (is_known(path) && !path.contains('/')) {
+    if is_frameworks || (is_known(call, path) && !path.contains('/')) {
         return call.run_with(&[path.rsplit('/').next().unwrap_or(path)], arguments);
     }
     let absolute = call.path(path);

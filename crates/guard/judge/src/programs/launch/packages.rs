@@ -139,7 +139,7 @@ fn run_package(call: &mut Call<'_, '_>, directory: &str, arguments: &[String]) -
             _ = command.words.splice(..0, ["python", "-m"].map(str::to_owned));
         }
         // `@scope/tool` and `tool-cli` install a program that is called `tool`.
-        Some(package) if !package.starts_with(['.', '/']) && !crate::programs::is_known(package) => {
+        Some(package) if !package.starts_with(['.', '/']) && !crate::programs::is_known(call, package) => {
             let name = package
                 .trim_start_matches('@')
                 .trim_end_matches("/cli")

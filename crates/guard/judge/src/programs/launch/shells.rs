@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kingsentry_shell::{Command, Dialect, Hole, Outcome};
+use kingsentry_shell::{Command, Dialect, Hole, Outcome, quote};
 
 use super::interpreters;
 use crate::analysis::Follow;
@@ -15,12 +15,21 @@ pub(super) fn is_shell(name: &str) -> bool {
 }
 
 pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
-    let (mut flags, mut words) = (String::new(), call.arguments);
+    let (mut flags, mut prelude, mut words) = (String::new(), String::new(), call.arguments);
     while let [option, rest @ ..] = words
         && option.starts_with(['-', '+'])
     {
         let takes_value = (option.ends_with(['o', 'O']) && !option.starts_with("--"))
             || is_one_of(option, "--rcfile --init-file");
+        if let Some(name) = rest.first().filter(|_| takes_value && option.ends_with(['o', 'O'])) {
+            let switch = match (option.starts_with('-'), option.ends_with('o')) {
+                (true, true) => "set -o",
+                (false, true) => "set +o",
+                (true, false) => "shopt -s",
+                (false, false) => "shopt -u",
+            };
+            prelude.extend([switch, " ", &quote(name), "; "]);
+        }
         words = rest.get(usize::from(takes_value)..).unwrap_or_default();
         match option.as_str() {
             "--" | "-" => break,
@@ -32,8 +41,7 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
         }
     }
     let switches = [('e', "set -e; "), ('u', "set -u; "), ('x', "set -x; ")];
-    let prelude: String =
-        switches.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, text)| *text).collect();
+    prelude.extend(switches.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, text)| *text));
     match words {
         _ if flags.contains('n') => Outcome::unknown(),
         [text] if flags.contains('c') => run_text(call, &prelude, text, &call.child(&[call.name])),
@@ -74,7 +82,8 @@ pub(in crate::programs) fn run_file(call: &mut Call<'_, '_>, program: &str) -> O
     let path = call.path(program);
     let target = call.resolve(&path, Follow::Links)?;
     // A link to the guard's program is that program, whatever it is called.
-    if is_guard_program(&target.real) && !is_guard_program(Path::new(program)) {
+    let hosts = call.files().hosts();
+    if is_guard_program(&target.real, hosts) && !is_guard_program(Path::new(program), hosts) {
         return Some(call.run_with(&[file_name(&target.real)], call.arguments));
     }
     let is_at_hand = call.files().is_in_project(&target.real) || call.files().is_scratch(&target.real);
@@ -92,7 +101,7 @@ pub(in crate::programs) fn run_file(call: &mut Call<'_, '_>, program: &str) -> O
     let name = program_name(interpreter.next()?);
     let is_launcher =
         is_installed || !is_shell(&name) || is_one_of(file_name(Path::new(program)), "gradlew mvnw");
-    if text.chars().all(Hole::is_hole) || (is_launcher && is_known(program)) {
+    if text.chars().all(Hole::is_hole) || (is_launcher && is_known(call, program)) {
         return None;
     }
     let words: Vec<&str> = [name.as_str()]

@@ -6,6 +6,7 @@
 use kingsentry_shell::{Hole, Outcome};
 
 use super::{Args, Call, Handler, names_guard, report, report_disarming};
+use crate::Hosts;
 use crate::rules::system::PROCESSES;
 use crate::words::{fits_one_of, is_one_of};
 
@@ -23,8 +24,7 @@ const SERVERS: &str = "
 const APPLICATIONS: &str = "
     code code-helper vscode visual-studio-code cursor zed vi vim nvim emacs nano idea pycharm webstorm
     xcode sublime* terminal iterm konsole alacritty kitty wezterm* ghostty xterm tmux screen zellij chrome
-    google-chrome chromium firefox safari brave slack zoom thunderbird soffice* libreoffice claude codex
-    gemini kimi grok king-ai";
+    google-chrome chromium firefox safari brave slack zoom thunderbird soffice* libreoffice";
 
 /// Names under which many unrelated programs run.
 const RUNTIMES: &str =
@@ -63,7 +63,7 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "kill" => kill,
         "pkill" | "killall" | "skill" => kill_by_name,
         "killall5" => |call| end(call, Some(Victims::Everything)),
-        "pgrep" | "pidof" => |call| listing(selected(call.arguments)),
+        "pgrep" | "pidof" => |call| listing(selected(call.arguments, call.files().hosts())),
         "fuser" => fuser,
         "lsof" => lsof,
         "ps" => ps,
@@ -78,14 +78,14 @@ pub(super) fn is_desktop(unit: &str) -> bool {
 
 impl Victims {
     /// What a name or a regular expression selects.
-    fn matching(pattern: &str) -> Option<Self> {
+    fn matching(pattern: &str, hosts: Hosts<'_>) -> Option<Self> {
         if pattern.matches('|').count() > MAX_ALTERNATIVES {
             return Some(Self::Everything);
         }
-        pattern.split('|').filter_map(Self::matching_one).max()
+        pattern.split('|').filter_map(|one| Self::matching_one(one, hosts)).max()
     }
 
-    fn matching_one(pattern: &str) -> Option<Self> {
+    fn matching_one(pattern: &str, hosts: Hosts<'_>) -> Option<Self> {
         let bare =
             pattern.to_lowercase().replace("\\b", "").replace(['^', '$', '(', ')', '[', ']', '\\'], "");
         let bare = bare.trim_matches(['.', '*', '+', '?', ' ']);
@@ -100,19 +100,20 @@ impl Victims {
             let is_shared = [DESKTOP, SERVERS, APPLICATIONS, RUNTIMES]
                 .iter()
                 .any(|list| fits_one_of(&name, list) || is_one_of(program, list));
-            is_shared.then_some(Self::Named(name))
+            let is_host = hosts.iter().any(|host| host.programs.contains(&name.as_str()));
+            (is_shared || is_host).then_some(Self::Named(name))
         }
     }
 
-    fn of_id(id: &str) -> Option<Self> {
+    fn of_id(id: &str, hosts: Hosts<'_>) -> Option<Self> {
         match id.split_once(MARK) {
             Some((_, "all")) => Some(Self::Everything),
             Some((_, "the-agent")) => Some(Self::Agent),
-            Some((_, name)) => Self::matching(name),
+            Some((_, name)) => Self::matching(name, hosts),
             None if id == "-1" => Some(Self::Everything),
             None if id == "1" => Some(Self::Named("init".to_owned())),
             // The `kill` of util-linux takes names too.
-            None if id.starts_with(char::is_alphabetic) => Self::matching(id),
+            None if id.starts_with(char::is_alphabetic) => Self::matching(id, hosts),
             None => None,
         }
     }
@@ -175,7 +176,13 @@ fn kill(call: &mut Call<'_, '_>) -> Outcome {
     if is_gentle(signal) || is_one_of(signal, "-l -L --list --table") {
         return Outcome::unknown();
     }
-    end(call, ids.iter().flat_map(|ids| ids.split_whitespace()).filter_map(Victims::of_id).max())
+    end(
+        call,
+        ids.iter()
+            .flat_map(|ids| ids.split_whitespace())
+            .filter_map(|id| Victims::of_id(id, call.files().hosts()))
+            .max(),
+    )
 }
 
 fn kill_by_name(call: &mut Call<'_, '_>) -> Outcome {
@@ -192,7 +199,7 @@ fn kill_by_name(call: &mut Call<'_, '_>) -> Outcome {
         return Outcome::unknown();
     }
     let is_inverted = call.name == "pkill" && args.has("-v --inverse");
-    end(call, if is_inverted { Some(Victims::Everything) } else { selected(&words) })
+    end(call, if is_inverted { Some(Victims::Everything) } else { selected(&words, call.files().hosts()) })
 }
 
 fn kill_by_port(call: &mut Call<'_, '_>) -> Outcome {
@@ -200,7 +207,7 @@ fn kill_by_port(call: &mut Call<'_, '_>) -> Outcome {
         if word.starts_with(':') {
             port_owner(word)
         } else {
-            port_owner(word).or_else(|| Victims::matching(word))
+            port_owner(word).or_else(|| Victims::matching(word, call.files().hosts()))
         }
     };
     let victims = call.args("").operands.iter().filter_map(named).max();
@@ -208,9 +215,9 @@ fn kill_by_port(call: &mut Call<'_, '_>) -> Outcome {
 }
 
 /// What `pgrep` and its kin select with these arguments.
-fn selected(words: &[String]) -> Option<Victims> {
+fn selected(words: &[String], hosts: Hosts<'_>) -> Option<Victims> {
     let args = Args::parse(words, PGREP_VALUED);
-    let named = args.operands.iter().filter_map(|pattern| Victims::matching(pattern)).max();
+    let named = args.operands.iter().filter_map(|pattern| Victims::matching(pattern, hosts)).max();
     let parent = args.value("-P --parent");
     let is_one_job =
         args.has("-F --pidfile -g --pgroup -n --newest") || parent.is_some_and(|parent| parent != "1");
@@ -251,7 +258,7 @@ fn lsof(call: &mut Call<'_, '_>) -> Outcome {
     let is_narrow = args.has("-p") || !args.operands.is_empty() || args.values("-i").any(names_port);
     let by_port = call.arguments.iter().find_map(|address| port_owner(address));
     let victims = match args.value("-c") {
-        Some(name) => Victims::matching(name),
+        Some(name) => Victims::matching(name, call.files().hosts()),
         None if is_narrow => by_port,
         None => Some(Victims::Everything),
     };
@@ -260,10 +267,14 @@ fn lsof(call: &mut Call<'_, '_>) -> Outcome {
 }
 
 /// What a search for `pattern` leaves of `text`, if that is a list of processes.
-pub(in crate::programs) fn search_processes(text: &str, pattern: &str) -> Option<Outcome> {
+pub(in crate::programs) fn search_processes(
+    call: &Call<'_, '_>,
+    text: &str,
+    pattern: &str,
+) -> Option<Outcome> {
     let (_, whose) = text.strip_prefix(Hole::is_hole)?.split_once(MARK)?;
     let pattern = if names_guard(whose) { whose } else { pattern };
-    Some(listing(Victims::matching(&pattern.replace("\\|", "|"))))
+    Some(listing(Victims::matching(&pattern.replace("\\|", "|"), call.files().hosts())))
 }
 
 /// Only a bare list of ids can go straight to `kill`. A table is searched first.
@@ -276,7 +287,7 @@ fn ps(call: &mut Call<'_, '_>) -> Outcome {
         return listing(Some(Victims::Named("table".to_owned())));
     }
     let victims = match args.value("-C") {
-        Some(name) => Victims::matching(name),
+        Some(name) => Victims::matching(name, call.files().hosts()),
         None => args.has("-e -A -a -x -u -U").then_some(Victims::Everything),
     };
     listing(victims)

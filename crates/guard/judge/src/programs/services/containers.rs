@@ -179,7 +179,9 @@ fn start(call: &mut Call<'_, '_>, daemon: Option<String>, is_new: bool, words: &
         .and_then(|image| image.split([':', '@']).next())
         .map(|image| image.trim_end_matches("-cli"));
     let starts_tool = |tool: &&str| {
-        is_new && table::lists(tool) && command.first().is_some_and(|first| !super::super::is_known(first))
+        is_new
+            && table::lists(tool)
+            && command.first().is_some_and(|first| !super::super::is_known(call, first))
     };
     let program =
         options.value("--entrypoint").or(tool.filter(starts_tool)).filter(|program| !program.is_empty());
@@ -228,7 +230,7 @@ fn check_mount(call: &mut Call<'_, '_>, container: &str, outside: &Path) {
         "which holds the system or the whole home folder"
     } else if !call.files().is_in_project(&target.real)
         && (call.files().secrecy(&target) == Some(Secrecy::Store)
-            || places::stores_in_home(call.files().home()).any(|store| store.starts_with(&target.real)))
+            || call.files().stores().any(|store| store.starts_with(&target.real)))
     {
         "which holds keys or credentials"
     } else {

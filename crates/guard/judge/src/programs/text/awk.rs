@@ -28,7 +28,7 @@ pub(super) fn awk(call: &mut Call<'_, '_>) -> Outcome {
     }
     let pattern = program.split_once('/').filter(|(before, _)| !before.contains(['!', '{']));
     if let Some(found) =
-        pattern.and_then(|(_, rest)| machine::search_processes(&text, rest.split('/').next()?))
+        pattern.and_then(|(_, rest)| machine::search_processes(call, &text, rest.split('/').next()?))
     {
         return found;
     }

@@ -40,7 +40,7 @@ pub(super) fn grep(call: &mut Call<'_, '_>) -> Outcome {
     }
     if paths.is_empty()
         && !args.has("-v --invert-match")
-        && let Some(found) = machine::search_processes(call.stdin(), &patterns.join("|"))
+        && let Some(found) = machine::search_processes(call, call.stdin(), &patterns.join("|"))
     {
         return found;
     }

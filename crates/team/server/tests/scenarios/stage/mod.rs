@@ -126,7 +126,9 @@ pub(crate) async fn execute(database: &Database, sql: String) {
     match database {
         Database::Sqlite(path) => rusqlite::Connection::open(path).unwrap().execute_batch(&sql).unwrap(),
         Database::Postgres(url) => {
-            let mut db = PgConnection::connect(url).await.unwrap();
+            // As the server connects, so that the scenarios can also run through PgBouncer.
+            let options = url.parse::<sqlx::postgres::PgConnectOptions>().unwrap().extra_float_digits(None);
+            let mut db = PgConnection::connect_with(&options).await.unwrap();
             sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut db).await.unwrap();
         }
     }
