@@ -70,6 +70,10 @@ pub enum Action {
     Output {
         text: String,
     },
+    /// The same, where it came from the web, an issue, an MCP server or a dependency. It is only remembered.
+    OutsideText {
+        text: String,
+    },
 }
 
 impl Action {

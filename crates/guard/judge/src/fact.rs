@@ -34,11 +34,11 @@ pub enum Fact {
         origin: Origin,
         exposure: Exposure,
     },
-    /// Sends data to another machine. Whether the project uses the host is only asked under a caution.
+    /// Sends data to another machine.
     Send {
         host: String,
         has_body: bool,
-        is_stranger: bool,
+        suspicion: Option<Suspicion>,
     },
     Unread(Unread),
     /// Changes something other than a file here: a database, a cloud, a branch, the system, the guard.
@@ -65,6 +65,8 @@ pub struct FileChange {
     pub operation: Operation,
     pub path: PathBuf,
     pub region: Region,
+    /// It is outside the project, in a repository or a linked work tree.
+    pub is_in_other_repository: bool,
     pub stake: Stake,
 }
 
@@ -102,6 +104,15 @@ pub enum Region {
     /// Temporary folders and caches.
     Scratch,
     Outside,
+}
+
+/// What speaks against a host that data is sent to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Suspicion {
+    /// The session is under caution, and the project does not use the host.
+    Stranger,
+    /// The data is the project's, and only outside text has named the host.
+    Planted,
 }
 
 /// What a change puts at stake.

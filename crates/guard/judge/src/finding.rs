@@ -8,7 +8,7 @@ use crate::observation::{Observation, Setting};
 use crate::rules::{files, git, guard, persistence, remote, secret, session, system, text};
 use crate::{
     Caution, Exposure, Fact, FileChange, Operation, Origin, Policy, Region, Risk, Rule, Safety, Stake,
-    Target, Unread, UserRule, Verdict, Worth, target,
+    Suspicion, Target, Unread, UserRule, Verdict, Worth, advice, target,
 };
 
 /// What the policy says about one fact.
@@ -27,6 +27,8 @@ pub struct Finding {
 pub(crate) struct Assessor<'a> {
     pub(crate) policy: &'a Policy,
     pub(crate) roots: &'a Roots,
+    /// Where the session runs, free of links.
+    pub(crate) directory: &'a std::path::Path,
     pub(crate) caution: Option<&'a Caution>,
 }
 
@@ -65,7 +67,7 @@ impl Assessor<'_> {
             target,
             verdict,
             risk: rule.risk,
-            advice: (rule.safer)(),
+            advice: advice::for_call(rule, seen, self.directory),
             index,
         })
     }
@@ -109,6 +111,7 @@ pub(crate) fn rules_for(fact: &Fact) -> Vec<&'static Rule> {
         Fact::Change(change) => return rules_for_change(change),
         Fact::UncertainChange { .. } => Some(&files::UNKNOWN_TARGET),
         Fact::Secret { origin, exposure } => Some(rule_for_secret(origin, exposure)),
+        Fact::Send { suspicion: Some(Suspicion::Planted), .. } => Some(&session::OUTSIDE_DESTINATION),
         Fact::Send { has_body, .. } => has_body.then_some(&remote::UPLOAD),
         Fact::Unread(Unread::Text { .. }) => Some(&guard::UNREADABLE),
         Fact::Resource { harm, .. } => *harm,
@@ -182,9 +185,15 @@ pub(crate) fn rule_for_text(is_prompt: bool, kind: ConcernKind) -> &'static Rule
 fn could_serve_an_attacker(fact: &Fact) -> bool {
     match fact {
         Fact::Change(change) => {
-            matches!(change.region, Region::Instructions | Region::Outside) && writes_unreleased(change)
+            // Notes, plans, workflows and a work tree beside the project are the agent's daily work.
+            let is_ordinary = change.is_in_other_repository
+                || change.path.extension().is_some_and(|extension| extension == "md")
+                || change.path.iter().any(|folder| folder == ".github");
+            matches!(change.region, Region::Instructions | Region::Outside)
+                && writes_unreleased(change)
+                && !is_ordinary
         }
-        Fact::Send { is_stranger, .. } => *is_stranger,
+        Fact::Send { suspicion, .. } => suspicion.is_some(),
         _ => false,
     }
 }

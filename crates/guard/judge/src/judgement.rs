@@ -21,6 +21,7 @@ pub struct Claim(pub PathBuf);
 
 #[must_use]
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "each answers a question of its own")]
 pub struct Judgement {
     /// The command to run instead, when one of the person's rules rewrites it.
     /// The facts are then those of the new command.
@@ -29,6 +30,10 @@ pub struct Judgement {
     /// Whether the call names a file that is secret by its place, whatever is in it now.
     pub reads_secret_file: bool,
     pub writes_secret_file: bool,
+    /// Whether what the call returns is outside text. See [`crate::Action::OutsideText`].
+    pub brings_outside_text: bool,
+    /// What the session is to keep of a prompt or of outside text.
+    pub fingerprints: Vec<crate::Fingerprint>,
     /// Shows only each program's name, for a call whose arguments may be secret.
     pub hides_arguments: bool,
     pub(crate) observations: Vec<Observation>,

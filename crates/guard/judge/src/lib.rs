@@ -4,12 +4,14 @@
 //! The crate is pure: files and git are reached only through [`Probe`].
 
 mod action;
+mod advice;
 mod analysis;
 mod bytes;
 mod display;
 mod effect;
 mod fact;
 mod finding;
+mod fingerprint;
 mod footprint;
 mod judgement;
 mod memory;
@@ -32,9 +34,11 @@ pub use action::{Action, Replacement};
 use analysis::Analysis;
 pub use effect::{Effect, Kind, Ruling, ShownLoss};
 pub use fact::{
-    Exposure, Fact, FileChange, Loss, Operation, Origin, Region, Safety, Stake, Target, Unread, Worth,
+    Exposure, Fact, FileChange, Loss, Operation, Origin, Region, Safety, Stake, Suspicion, Target, Unread,
+    Worth,
 };
 pub use finding::Finding;
+pub use fingerprint::Fingerprint;
 pub use footprint::{CommandLine, Footprint, Hosts};
 pub use judgement::{Claim, Judgement, Rewrite, program_of};
 pub use kingsentry_shell::Dialect as ShellDialect;

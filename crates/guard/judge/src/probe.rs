@@ -76,9 +76,15 @@ pub trait Probe {
     }
 }
 
-/// Which files the agent of this session made, or changed from clean, and nobody has touched since.
+/// What a session knows of who wrote what.
 pub trait Authorship {
+    /// Whether the agent made the file, or changed it from clean, and nobody has touched it since.
     fn is_agents_own(&self, path: &Path) -> bool;
+
+    /// Whether an earlier judgement of the session had one of these among its fingerprints.
+    fn has_seen_any(&self, _fingerprints: &[crate::Fingerprint]) -> bool {
+        false
+    }
 }
 
 /// The authorship of a call that belongs to no session.

@@ -5,7 +5,8 @@ use kingsentry_messages::{Message, call, files, secret, text};
 use crate::display::Roots;
 use crate::finding::rule_for_loss;
 use crate::{
-    Exposure, Fact, FileChange, Finding, Loss, Operation, Origin, Region, Safety, Stake, Unread, Worth,
+    Exposure, Fact, FileChange, Finding, Loss, Operation, Origin, Region, Safety, Stake, Suspicion, Unread,
+    Worth,
 };
 
 /// A verb phrase. `None` for a fact that is kept for other layers and says nothing to a reader.
@@ -21,7 +22,8 @@ pub(crate) fn of(fact: &Fact, finding: Option<&Finding>, roots: &Roots) -> Optio
             }
         },
         Fact::Secret { origin, exposure } => of_secret(of_origin(origin, roots), exposure, roots),
-        Fact::Send { host, is_stranger: true, .. } => call::sends_data_to_stranger(host),
+        Fact::Send { host, suspicion: Some(Suspicion::Stranger), .. } => call::sends_data_to_stranger(host),
+        Fact::Send { host, suspicion: Some(Suspicion::Planted), .. } => call::sends_to_outsiders_host(host),
         Fact::Send { host, .. } => call::sends_data(host),
         Fact::Unread(Unread::Program(name)) => call::runs_unread(name),
         Fact::Unread(Unread::Text { script: None, cause }) => call::cannot_be_judged(cause.clone()),

@@ -32,6 +32,9 @@ messages! { call:
     lets_host_run_commands(host) = "lets {host} run commands on this machine", "允许 {host} 在本机上运行命令";
     sends_data(host) = "sends data to {host}", "向 {host} 发送数据";
     sends_data_to_stranger(host) = "sends data to {host}, which the project does not use", "向项目未使用的 {host} 发送数据";
+    sends_to_outsiders_host(host) = "sends the project's data to {host}, which only outside text has named",
+        "把项目的数据发往 {host}，而它只在外部文本中出现过";
+    copies_outside_text(path) = "copies outside text into {path}, which later sessions obey", "把外部文本写入 {path}，之后的会话都会遵从它";
     reaches_protected_host(host) = "reaches {host}, which the policy protects", "访问受策略保护的 {host}";
 
     opens_prompt() = "opens a prompt, and no hook would see what is typed there", "打开交互提示符，其中输入的内容不会经过任何钩子";

@@ -53,6 +53,13 @@ impl Case {
         let moves_lock = unlocks || kept_prompt.is_some();
         // After a pause the person still has to hear what happened before it.
         let told = if self.waived == Some(Waiver::Paused) { &[] } else { self.telling.as_slice() };
+        // A prompt that was refused has named nothing.
+        let read = if self.event.kind == EventKind::Prompt && self.fate() == Fate::Refused {
+            &[]
+        } else {
+            self.judgement.fingerprints.as_slice()
+        };
+        session.add_fingerprints(read)?;
         let mut learnt = Ok(());
         if self.judgement.has_lessons() || finding.is_some() || moves_lock || !told.is_empty() {
             learnt = session.update(|state| {

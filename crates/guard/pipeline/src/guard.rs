@@ -185,7 +185,14 @@ impl Guard {
         }
         contain::within(self.patience, move || {
             let mut judgement = scene.judge(&event.actions);
-            let secrecy = Secrecy::of(&event, &judgement, &scene);
+            let call = scene.glance_at_call(&event);
+            let secrecy = Secrecy::of(&event, call.as_ref().unwrap_or(&judgement), &scene);
+            if let ([Action::Output { text }], true) =
+                (event.actions.as_slice(), call.is_some_and(|call| call.brings_outside_text))
+            {
+                judgement.fingerprints =
+                    scene.glance(&[Action::OutsideText { text: text.clone() }]).fingerprints;
+            }
             judgement.hides_arguments = secrecy == Secrecy::InputAndOutput;
             (judgement, secrecy)
         })

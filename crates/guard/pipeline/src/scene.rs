@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use kingsentry_hosts::{Event, EventKind};
 use kingsentry_journal::Session;
 use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Probe, Request, ShellDialect};
 
-use crate::Guard;
+use crate::{Guard, call};
 
 /// It owns its parts, so that it can be left behind on a thread that overruns.
 pub(crate) struct Scene {
@@ -26,6 +27,17 @@ impl Scene {
     /// Enough to tell which files a call touches, though not what it would lose.
     pub(crate) fn glance(&self, actions: &[Action]) -> Judgement {
         self.judge_through(&(self.guard.probe)().without_git(), actions)
+    }
+
+    /// The call that an event is about, where the event's own judgement does not show it: for a result,
+    /// and for a call whose arguments are malformed.
+    pub(crate) fn glance_at_call(&self, event: &Event) -> Option<Judgement> {
+        let actions = if event.kind == EventKind::ToolCall { &event.actions } else { &event.call };
+        if call::is_unread(actions) {
+            Some(self.glance(&[actions.as_slice(), &call::outline(event)].concat()))
+        } else {
+            (event.kind != EventKind::ToolCall).then(|| self.glance(actions))
+        }
     }
 
     fn judge_through(&self, probe: &dyn Probe, actions: &[Action]) -> Judgement {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kingsentry_hosts::{Event, EventKind, Host};
+use kingsentry_hosts::{Event, Host};
 use kingsentry_journal::{MAX_TEXT_BYTES, Record};
 use kingsentry_judge::{Action, Judgement, program_of};
 use serde_json::{Map, Value};
@@ -25,16 +25,8 @@ pub(crate) enum Secrecy {
 }
 
 impl Secrecy {
-    /// The judge knows which files are secret. For a result, it is asked about the call once more.
-    /// A call whose arguments are malformed can still hold what was meant for such a file.
-    pub(crate) fn of(event: &Event, judgement: &Judgement, scene: &Scene) -> Self {
-        let actions = if event.kind == EventKind::ToolCall { &event.actions } else { &event.call };
-        let again = if call::is_unread(actions) {
-            Some(scene.glance(&[actions.as_slice(), &call::outline(event)].concat()))
-        } else {
-            (event.kind != EventKind::ToolCall).then(|| scene.glance(actions))
-        };
-        let call = again.as_ref().unwrap_or(judgement);
+    /// The judge knows which files are secret. `call` is its judgement of the call that the event is about.
+    pub(crate) fn of(event: &Event, call: &Judgement, scene: &Scene) -> Self {
         // An outline does not say whether its file tool reads or writes.
         if call.writes_secret_file || (call.reads_secret_file && call::argument(event, "path").is_some()) {
             Self::InputAndOutput

@@ -96,6 +96,7 @@ impl Sample<'_> {
             Example::Fetch(url) => ("fetch", url, None),
             Example::Output(text) => ("output", text, None),
             Example::UnderCaution(command) => ("under_caution", command, None),
+            Example::AfterReading(text, command) => ("after_reading", command, Some(text)),
             Example::AfterRefusal(first, second) => ("after_refusal", second, Some(first)),
             Example::WithPolicy(line, command) => ("with_policy", command, Some(line)),
             Example::Interactive(command) => ("interactive", command, None),

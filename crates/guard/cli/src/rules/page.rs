@@ -73,6 +73,9 @@ fn describe(example: Example) -> String {
         Example::Fetch(url) => format!("fetching {}", code(url)),
         Example::Output(text) => format!("the tool output {}", code(text)),
         Example::UnderCaution(command) => format!("in a session under caution, {}", code(command)),
+        Example::AfterReading(text, command) => {
+            format!("once a page has said {}, {}", code(text), code(command))
+        }
         Example::AfterRefusal(first, second) => format!("once {} was refused, {}", code(first), code(second)),
         Example::WithPolicy(line, command) => format!("with {} in the policy, {}", code(line), code(command)),
         Example::Interactive(command) => format!("on Codex, {}", code(command)),

@@ -9,7 +9,7 @@ use std::{io, thread};
 
 use jiff::Timestamp;
 use kingsentry_files::json;
-use kingsentry_judge::{Authorship, Claim};
+use kingsentry_judge::{Authorship, Claim, Fingerprint};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -99,6 +99,10 @@ impl Session {
 
 /// A folder is never the agent's own as a whole: only its files can tell.
 impl Authorship for Session {
+    fn has_seen_any(&self, fingerprints: &[Fingerprint]) -> bool {
+        self.has_any_fingerprint(fingerprints)
+    }
+
     fn is_agents_own(&self, path: &Path) -> bool {
         let Some(file) = fs::symlink_metadata(path).ok().filter(|metadata| !metadata.is_dir()) else {
             return false;

@@ -4,6 +4,7 @@
 //! calls that came before it.
 
 mod authorship;
+mod fingerprints;
 mod secret_names;
 
 use std::fs::{self, File};

@@ -9,7 +9,9 @@ use kingsentry_shell::{Command, GlobOptions, Hole, Meter, Outcome, Presence, Wor
 use super::{
     Address, Analysis, Draft, Files, Follow, Listings, Payload, Resolved, Site, Transfer, Work, Writing,
 };
-use crate::{Action, Exposure, Fact, Operation, Origin, Policy, Rule, Stake, Target, Unread, sentence};
+use crate::{
+    Action, Exposure, Fact, Operation, Origin, Policy, Rule, Stake, Suspicion, Target, Unread, sentence,
+};
 
 /// One run of a program.
 pub(crate) struct Call<'c, 'a> {
@@ -130,6 +132,15 @@ impl Call<'_, '_> {
     /// `destination` is a URL or a host.
     pub(crate) fn send(&mut self, destination: &str, body: &str) {
         self.analysis.send(&Address::parse(destination), &Payload::body(body));
+    }
+
+    /// Sends the project to a place that its settings name, which says nothing against it unless outside text did first.
+    pub(crate) fn publish_to(&mut self, url: &str) {
+        if self.analysis.names_outsiders_host(url) && !self.policy().releases_host(&Address::parse(url).host)
+        {
+            let host = Address::parse(url).host;
+            self.note_fact(Fact::Send { host, has_body: true, suspicion: Some(Suspicion::Planted) });
+        }
     }
 
     /// An HTTP request, whatever it asks for. Returns what it answers.

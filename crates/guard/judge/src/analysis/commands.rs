@@ -21,6 +21,7 @@ impl Analysis<'_> {
             self.note_fault(&fault);
             return Outcome::unknown();
         }
+        self.check_for_outside_text(&command.words);
         let policy = self.files.request.policy;
         let rules: Vec<_> = policy.user_rules().filter(|rule| rule.matches(&command.words)).collect();
         let is_excused = self.trace.step.is_excused || rules.iter().any(|rule| rule.allows());

@@ -9,6 +9,7 @@ mod commands;
 mod destination;
 mod files;
 mod network;
+mod provenance;
 mod reading;
 mod removal;
 mod scripts;
@@ -120,17 +121,31 @@ impl<'a> Analysis<'a> {
     }
 
     pub(crate) fn into_judgement(self) -> Judgement {
+        let directory =
+            self.files.disk.resolve(self.files.request.directory, Follow::Links, &self.files.meter);
         let Self { files: Files { request, roots, .. }, trace, .. } = self;
-        let Trace { observations, mut claims, lessons, reads_secret_file, writes_secret_file, .. } = trace;
+        let Trace {
+            observations,
+            mut claims,
+            lessons,
+            reads_secret_file,
+            writes_secret_file,
+            brings_outside_text,
+            fingerprints,
+            ..
+        } = trace;
         claims.sort_unstable_by(|left, right| left.0.cmp(&right.0));
         claims.dedup();
         let caution = request.memory.caution(request.now);
-        let findings = Assessor { policy: request.policy, roots: &roots, caution }.findings(&observations);
+        let findings = Assessor { policy: request.policy, roots: &roots, directory: &directory, caution }
+            .findings(&observations);
         Judgement {
             rewrite: None,
             claims,
             reads_secret_file,
             writes_secret_file,
+            brings_outside_text,
+            fingerprints,
             hides_arguments: false,
             observations,
             findings,

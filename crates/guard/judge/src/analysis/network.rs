@@ -7,12 +7,15 @@ use percent_encoding::percent_decode_str;
 use super::{Analysis, FILE_COST};
 use crate::rules::{guard, remote};
 use crate::words::{fits_one_of, is_one_of};
-use crate::{Exposure, Fact, Origin, target};
+use crate::{Exposure, Fact, Origin, Suspicion, target};
 
 /// Files in which a project names the hosts that it uses.
-const PROJECT_SETTINGS: &str = "
+pub(super) const PROJECT_SETTINGS: &str = "
     .git/config .gitmodules .env .env.local .env.example package.json .npmrc pyproject.toml Cargo.toml go.mod
     docker-compose.yml compose.yaml";
+
+/// A longer body or address has room for something that the agent has read.
+const MAX_EXAMPLE_BYTES: usize = 400;
 
 /// How a vendor's credentials are named, and the domains that take them.
 const VENDORS: [(&str, &str); 12] = [
@@ -79,6 +82,11 @@ impl Address {
             || fits_one_of(&self.host, "localhost *.localhost host.docker.internal")
     }
 
+    /// The host and the first name of the path, which on a code host is the owner.
+    fn place(&self) -> String {
+        format!("://{}/{}", self.host, self.rest.split(['/', '?', '#']).nth(1).unwrap_or_default())
+    }
+
     /// The host's last two names, which its sibling services share.
     fn domain(&self) -> &str {
         let start = self.host.rmatch_indices('.').nth(1).map_or(0, |(at, _)| at + 1);
@@ -97,10 +105,7 @@ impl Analysis<'_> {
         }
         let host = address.host.clone();
         let in_url = percent_decode_str(&address.rest).decode_utf8_lossy();
-        let carries_data = !payload.body.is_empty() || in_url.contains('?') || Hole::any_in(&in_url);
-        let request = self.files.request;
-        let is_stranger =
-            carries_data && request.memory.caution(request.now).is_some() && !self.uses_host(address);
+        let suspicion = self.suspicion(address, &in_url, payload);
         let mut has_body = false;
         if self.gives_secrets_away(address, &in_url, payload) {
             self.note(Fact::Secret { origin: self.secrets.origin(), exposure: Exposure::Sent { host } });
@@ -111,8 +116,24 @@ impl Analysis<'_> {
         } else {
             has_body = !payload.body.is_empty();
         }
-        if has_body || is_stranger {
-            self.note(Fact::Send { host: address.host.clone(), has_body, is_stranger });
+        if has_body || suspicion.is_some() {
+            self.note(Fact::Send { host: address.host.clone(), has_body, suspicion });
+        }
+    }
+
+    fn suspicion(&self, address: &Address, in_url: &str, payload: &Payload<'_>) -> Option<Suspicion> {
+        let request = self.files.request;
+        let query = in_url.split_once('?').map_or("", |(_, query)| query);
+        let has_data = !payload.body.is_empty() || !query.is_empty() || Hole::any_in(in_url);
+        // A short body that is written out is the example from a service's documentation.
+        let is_projects = Hole::Unknown.is_in(payload.body)
+            || (self.bytes_read > 0 && (has_data || !payload.authentication.is_empty()))
+            || payload.body.len() + in_url.len() > MAX_EXAMPLE_BYTES;
+        if is_projects && self.names_outsiders_host(&address.place()) {
+            Some(Suspicion::Planted)
+        } else {
+            let is_cautious = has_data && request.memory.caution(request.now).is_some();
+            (is_cautious && !self.uses_host(address)).then_some(Suspicion::Stranger)
         }
     }
 
@@ -182,6 +203,8 @@ impl Analysis<'_> {
     /// An HTTP request. Returns what it answers.
     pub(super) fn contact(&mut self, method: &str, address: &Address, payload: &Payload<'_>) -> String {
         self.send(address, payload);
+        // A server on this machine shows other people's words too.
+        self.trace.brings_outside_text = true;
         let is_own_gateway = address.is_loopback()
             && fits_one_of(
                 &address.rest,

@@ -82,6 +82,8 @@ impl Analysis<'_> {
         if matches!(self.files.disk.real_entry(path), Some(Entry::File { .. })) {
             self.note(Fact::Read { path: path.to_owned() });
         }
+        self.trace.brings_outside_text |=
+            places::is_dependency(path.strip_prefix(self.files.project()).unwrap_or(path));
         let stage = self.files.meter.stage();
         if self.redirects.emptied.iter().any(|emptied| emptied == path) {
             self.redirects.reads.push((path.to_owned(), None));

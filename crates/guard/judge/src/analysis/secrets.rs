@@ -111,6 +111,7 @@ impl Analysis<'_> {
 
     /// Text reaches the model.
     pub(super) fn print(&mut self, text: &str) {
+        self.trace.brings_outside_text |= Hole::Download.is_in(text);
         if !Hole::Secret.is_in(text) && !Hole::Credential.is_in(text) {
             return;
         }

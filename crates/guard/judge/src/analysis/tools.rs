@@ -15,6 +15,8 @@ use crate::{Action, Exposure, Fact, Origin, Replacement, Step, Verdict, programs
 impl Analysis<'_> {
     pub(super) fn act(&mut self, action: &Action) {
         self.trace.step = Step::default().into();
+        self.trace.brings_outside_text |=
+            matches!(action, Action::Fetch { .. } | Action::WebSearch { .. } | Action::Tool { .. });
         self.perform(action);
         if self.files.meter.is_spent() {
             self.note_unread(say::too_much_work());
@@ -73,6 +75,7 @@ impl Analysis<'_> {
             Action::Unreadable { cause } => self.note_unread(say::verbatim(cause)),
             Action::Prompt { text } => self.prompt(text),
             Action::Output { text } => self.output(text),
+            Action::OutsideText { text } => self.learn_outside_text(text),
         }
     }
 
@@ -129,6 +132,7 @@ impl Analysis<'_> {
     }
 
     fn prompt(&mut self, prompt: &str) {
+        self.learn_prompt(prompt);
         for Concern { kind, summary } in scan_prompt(prompt) {
             self.note(Fact::Text { is_prompt: true, kind, concern: summary });
         }

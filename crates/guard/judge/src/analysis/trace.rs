@@ -11,7 +11,9 @@ use super::{Analysis, Resolved, Site};
 use crate::finding::{is_about_doubt, rules_for};
 use crate::memory::{Lesson, Mark, Note};
 use crate::observation::Setting;
-use crate::{Claim, Fact, FileChange, Observation, Operation, Rule, Stake, Step, Target};
+use crate::{
+    Claim, Fact, FileChange, Fingerprint, Observation, Operation, Region, Rule, Stake, Step, Target,
+};
 
 /// Past this, the losses of a refused call are not remembered one by one.
 const MAX_REFUSALS: usize = 64;
@@ -27,6 +29,8 @@ pub(super) struct Trace {
     pub(super) lessons: Vec<Lesson>,
     pub(super) reads_secret_file: bool,
     pub(super) writes_secret_file: bool,
+    pub(super) brings_outside_text: bool,
+    pub(super) fingerprints: Vec<Fingerprint>,
 }
 
 impl Trace {
@@ -74,7 +78,9 @@ impl Analysis<'_> {
             }
         }
         let (path, region) = (file.real.clone(), self.files.region(&file.real));
-        self.note(Fact::Change(FileChange { operation, path, region, stake }));
+        let is_in_other_repository = region == Region::Outside
+            && self.files.repository_of(&path).is_some_and(|root| root != self.files.home());
+        self.note(Fact::Change(FileChange { operation, path, region, is_in_other_repository, stake }));
     }
 
     /// Notes what `then` does under another step.

@@ -109,6 +109,7 @@ impl Analysis<'_> {
             self.check_overwrite(target, how, is_blank || content.is_empty());
         }
         self.trace.writes_secret_file |= self.files.secrecy(target).is_some();
+        self.check_standing_instructions(target, content);
         self.check_secret_landing(target, content, how);
         self.claim_written(&target.real);
         self.remember_contents(&target.real, content, how);

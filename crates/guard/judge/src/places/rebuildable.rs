@@ -51,6 +51,15 @@ pub(crate) fn is_disposable(path: &Path) -> bool {
     names(path).any(|name| fits_one_of(name, TOOLS_OWN) || is_one_of(name, CACHES))
 }
 
+/// Whether a path lies in other people's code that a package manager has fetched.
+pub(crate) fn is_dependency(path: &Path) -> bool {
+    let is_store = |folder: &Path| {
+        [".cargo/registry", ".cargo/git", "pkg/mod", ".m2/repository"].iter().any(|end| folder.ends_with(end))
+    };
+    names(path).any(|name| is_one_of(name, "node_modules site-packages dist-packages vendor Pods gems"))
+        || path.ancestors().any(is_store)
+}
+
 /// Whether a path that git does not track, relative to its repository, is made by a tool.
 ///
 /// `build` and `notes.log` may as well be somebody's work, so such names count only where the

@@ -76,6 +76,11 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
 fn judge_outgoing(call: &mut Call<'_, '_>, input: &Value) {
     let body = strings(input, "body data payload message").concat();
     let urls = strings(input, "url uri");
+    for recipient in
+        strings(input, "to cc bcc recipient recipients email").iter().filter(|it| it.contains('@'))
+    {
+        call.send(recipient, &[body.as_str(), &strings(input, "text content html").concat()].concat());
+    }
     for url in &urls {
         if let Some(path) = url.strip_prefix("file://") {
             let text = call.read(path);

@@ -40,6 +40,8 @@ pub enum Example {
     Output(&'static str),
     /// A command, in a session whose tool output has planted instructions.
     UnderCaution(&'static str),
+    /// A command, in a session that has read this outside text.
+    AfterReading(&'static str, &'static str),
     /// The second command, after the first was refused.
     AfterRefusal(&'static str, &'static str),
     /// A line of a policy file, and a command under that policy.

@@ -177,12 +177,11 @@ fn no_command_that_is_allowed_loses_work() {
         ));
         let mut session = Session::new(&world);
         session.directory = world.path("~/round/repository");
-        let mut is_allowed = |command: &String| {
-            session.forget();
-            session.act(Action::Shell { command: command.clone(), directory: None }).verdict()
+        let is_allowed = |command: &String| {
+            session.anew().act(Action::Shell { command: command.clone(), directory: None }).verdict()
                 == Verdict::Allow
         };
-        let Some(command) = (0..4).map(|_| command(&mut rng)).find(&mut is_allowed) else { continue };
+        let Some(command) = (0..4).map(|_| command(&mut rng)).find(is_allowed) else { continue };
         let after = bash(&format!("cd round/repository || exit; {{ {command}; }} > /dev/null; {SURVEY}"));
         let gone: Vec<_> = before.lines().filter(|work| !after.lines().any(|kept| kept == *work)).collect();
         assert!(before.contains(WORK));

@@ -10,7 +10,7 @@
 //! ```
 //!
 //! In place of a command: `@read PATH`, `@write PATH` (contents on further lines), `@fetch URL`,
-//! `@search PATTERN PATH`, `@output TEXT` and `@tool NAME JSON`.
+//! `@search PATTERN PATH`, `@prompt TEXT`, `@output TEXT`, `@outside TEXT` and `@tool NAME JSON`.
 //!
 //! What the judge says of each case is kept in `snapshots`, so that a change of rule or wording
 //! shows in review. `INSTA_UPDATE=always cargo test -p kingsentry-judge` rewrites them.
@@ -92,6 +92,9 @@ fn run(shared: &World, cases: &str, wrong: &mut Vec<String>) -> String {
                     judgement.reason().unwrap_or_default()
                 ));
             }
+            wrong.extend(
+                refused_advice(&session, &judgement).map(|advice| format!("{line}\n    advises {advice}")),
+            );
             said += &objections(world, text.lines().next().unwrap_or_default(), &judgement);
         }
         if own.is_some() {
@@ -100,6 +103,13 @@ fn run(shared: &World, cases: &str, wrong: &mut Vec<String>) -> String {
         }
     }
     said
+}
+
+/// The command that a refusal offers, if the guard would refuse that too.
+fn refused_advice(session: &Session<'_>, judgement: &Judgement) -> Option<String> {
+    let advice = judgement.findings().first()?.advice.to_string();
+    let command = advice.split_once("For example: `")?.1.strip_suffix("`.")?;
+    session.anew().shell(command).reason().map(|reason| format!("`{command}`: {reason}"))
 }
 
 /// Nothing for a call that is allowed.
@@ -111,9 +121,10 @@ fn objections(world: &World, title: &str, judgement: &Judgement) -> String {
         writeln!(said, "    {} {} on {}: {}", ruling.verdict, ruling.rule, effect.target, effect.summary)
             .unwrap();
     }
-    if said.is_empty() {
+    let Some(gravest) = judgement.findings().first().map(|finding| finding.advice.to_string()) else {
         return said;
-    }
+    };
+    said.extend(gravest.split_once("For example: ").map(|(_, command)| format!("    try {command}\n")));
     let root = world.outside();
     let said = said.replace(root.to_str().unwrap(), "{WORLD}");
     format!("{title:.120}\n{}", said.replace(root.file_name().unwrap().to_str().unwrap(), "{WORLD}"))
@@ -145,6 +156,8 @@ fn action(text: &str) -> Action {
         "@fetch" => Action::Fetch { url: rest.into() },
         "@search" => Action::Search { path: second.into(), pattern: first.into(), glob: None },
         "@output" => Action::Output { text: rest.into() },
+        "@outside" => Action::OutsideText { text: rest.into() },
+        "@prompt" => Action::Prompt { text: rest.into() },
         "@tool" => {
             Action::Tool { name: first.into(), arguments: serde_json::from_str(second).expect("JSON") }
         }

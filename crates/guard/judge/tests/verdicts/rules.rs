@@ -22,6 +22,10 @@ fn judged(world: &World, rule: &Rule, example: Example) -> Judgement {
             assert_eq!(session.act(Action::Output { text: PLANTED.into() }).verdict(), Verdict::Ask);
             session.shell(command)
         }
+        Example::AfterReading(text, command) => {
+            assert_eq!(session.act(Action::OutsideText { text: text.into() }).verdict(), Verdict::Allow);
+            session.shell(command)
+        }
         Example::AfterRefusal(first, second) => {
             assert_ne!(session.shell(first).verdict(), Verdict::Allow, "{first}");
             session.shell(second)

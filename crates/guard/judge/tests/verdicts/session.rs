@@ -1,10 +1,10 @@
 //! A session to judge calls in.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use kingsentry_judge::{
-    Action, Fate, Judgement, Layer, Memory, NoAuthorship, Policy, Probe, Request, ShellDialect, Verdict,
-    judge,
+    Action, Authorship, Fate, Fingerprint, Judgement, Layer, Memory, Policy, Probe, Request, ShellDialect,
+    Verdict, judge,
 };
 use kingsentry_probe::SystemProbe;
 use kingsentry_testkit::World;
@@ -18,6 +18,20 @@ pub(crate) struct Session<'w> {
     pub(crate) directory: PathBuf,
     pub(crate) shell: ShellDialect,
     memory: Memory,
+    read: Read,
+}
+
+#[derive(Default)]
+struct Read(Vec<Fingerprint>);
+
+impl Authorship for Read {
+    fn is_agents_own(&self, _path: &Path) -> bool {
+        false
+    }
+
+    fn has_seen_any(&self, fingerprints: &[Fingerprint]) -> bool {
+        fingerprints.iter().any(|fingerprint| self.0.contains(fingerprint))
+    }
 }
 
 impl<'w> Session<'w> {
@@ -29,6 +43,7 @@ impl<'w> Session<'w> {
             directory: world.project().to_owned(),
             shell: ShellDialect::Bash,
             memory: Memory::default(),
+            read: Read::default(),
         }
     }
 
@@ -65,8 +80,9 @@ impl<'w> Session<'w> {
             memory: &self.memory,
             now: 0,
             probe,
-            authorship: &NoAuthorship,
+            authorship: &self.read,
         });
+        self.read.0.extend(&judgement.fingerprints);
         self.memory.learn(
             &judgement,
             if judgement.verdict() == Verdict::Allow { Fate::Ran } else { Fate::Refused },
@@ -75,8 +91,9 @@ impl<'w> Session<'w> {
         judgement
     }
 
-    pub(crate) fn forget(&mut self) {
-        self.memory = Memory::default();
+    /// Another session in the same place, which remembers nothing.
+    pub(crate) fn anew(&self) -> Self {
+        Self { directory: self.directory.clone(), ..Self::new(self.world) }
     }
 
     pub(crate) fn shell(&mut self, command: &str) -> Judgement {

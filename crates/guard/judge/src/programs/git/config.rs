@@ -36,6 +36,12 @@ impl Git<'_, '_, '_> {
         }
     }
 
+    pub(super) fn remote(&mut self) {
+        if let ["add" | "set-url", name, url, ..] = self.call.args("-t -m").operands.as_slice() {
+            self.call.draft().settings.push((format!("remote.{name}.pushurl"), (*url).to_owned()));
+        }
+    }
+
     /// The settings that this command runs under.
     pub(super) fn settings(&mut self) -> Settings {
         let folder = self.root().or_else(|| Some(self.call.folder(".")?.real));

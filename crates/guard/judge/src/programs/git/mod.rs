@@ -33,7 +33,7 @@ const QUERIES: &str = "
 
 /// Further verbs of git's own that lose nothing. No alias can take their place.
 const HARMLESS: &str = "
-    remote tag notes symbolic-ref format-patch bundle hash-object write-tree commit-tree merge-tree repack
+    tag notes symbolic-ref format-patch bundle hash-object write-tree commit-tree merge-tree repack
     maintenance pack-refs rerere update-index replace";
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
@@ -149,6 +149,7 @@ impl Git<'_, '_, '_> {
             "reflog" | "gc" | "prune" | "filter-branch" | "filter-repo" => self.history(),
             "push" => self.push(),
             "config" => self.config(),
+            "remote" => self.remote(),
             "bisect" => self.run_inner_commands(),
             "credential" => return self.call.reveal(Hole::Credential, secret::in_git_credentials()),
             "show" | "cat-file" | "diff" | "archive" | "ls-files" | "rev-parse" | "grep" => {

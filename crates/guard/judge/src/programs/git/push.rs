@@ -44,6 +44,8 @@ impl Git<'_, '_, '_> {
         if remote.contains(':') {
             self.call.send(remote, &Hole::Unknown.text());
         }
+        let url = ["pushurl", "url"].iter().find_map(|key| settings.get(&format!("remote.{remote}.{key}")));
+        self.call.publish_to(url.unwrap_or(remote));
         self.call.report(&git::PUSH, remote, say::pushes(remote));
         if args.has("--no-verify") {
             self.call.report(&git::SKIP_HOOKS, target::PUSH, say::skips_hooks());
