@@ -93,7 +93,9 @@ impl Analysis<'_> {
             && match self.files.region(path) {
                 Region::Instructions => !is_in(".github") || file_name(path).contains("instructions"),
                 Region::Outside => {
-                    is_in("memory") || is_in("skills") || places::is_startup_file(path, self.files.home())
+                    is_in("memory")
+                        || is_in("skills")
+                        || places::is_startup_file(path, self.files.home(), self.files.request.hosts)
                 }
                 Region::Project | Region::Scratch => false,
             }
