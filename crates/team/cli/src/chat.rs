@@ -13,6 +13,7 @@ use serde_json::json;
 use tokio::sync::mpsc;
 
 use crate::in_turn::Text;
+use crate::location::Where;
 use crate::output::{self, aside};
 use crate::serve;
 
@@ -25,9 +26,11 @@ pub(crate) struct Chat {
     /// An agent's id or name [default: the conversation's, or the default agent]
     #[arg(long)]
     agent: Option<String>,
-    /// A conversation's id or title [default: the agent's standing conversation]
-    #[arg(long)]
+    /// A conversation's id or title [default: the agent's own, in the folder that you are in]
+    #[arg(long, conflicts_with = "Where")]
     conversation: Option<String>,
+    #[command(flatten)]
+    place: Where,
     /// Print each event as a line of JSON, and last a line of type `result`
     #[arg(long)]
     json: bool,
@@ -46,8 +49,10 @@ impl Chat {
             conversation: self.conversation,
             text,
             interactive,
+            location: Some(self.place.locate()?),
         };
         let sent = server.insist(&chat, PATIENCE).await?;
+        aside(format_args!("Working in {}", sent.workplace));
         if !sent.message.masked.is_empty() {
             output::warn(format_args!(
                 "a secret ({}) was taken out of your message; put it in an ignored file, and name that instead",
@@ -62,12 +67,17 @@ impl Chat {
         let mut view = View { is_json: self.json, interactive, ..View::default() };
         let mut typed = typed_lines(interactive);
 
+        let mut waiting = None;
         let end = loop {
             tokio::select! {
                 progress = server.insist(&follow, PATIENCE) => {
                     let progress = progress?;
                     progress.events.into_iter().try_for_each(|event| view.show(event))?;
                     follow.cursor = progress.cursor;
+                    if let Some(cause) = progress.waiting.as_ref().filter(|_| progress.waiting != waiting) {
+                        aside(format_args!("Waiting: {cause}."));
+                    }
+                    waiting = progress.waiting;
                     if let Some(end) = progress.end {
                         break end;
                     }
@@ -78,7 +88,7 @@ impl Chat {
         view.end_line()?;
         if self.json {
             output::json(
-                &json!({ "type": "result", "conversation": follow.conversation, "reply": view.reply, "end": end }),
+                &json!({ "type": "result", "conversation": follow.conversation, "workplace": sent.workplace, "reply": view.reply, "end": end }),
             )?;
         }
         match end {
@@ -138,6 +148,8 @@ impl View {
                     aside(format_args!("[{agent}] {remark}"));
                 }
             }
+            // One that was shown before, and has since been withheld or deleted.
+            ChatEvent::Message { message } if message.withheld.is_some() => {}
             ChatEvent::Message { message } => {
                 self.end_line()?;
                 match &message.author {

@@ -86,9 +86,9 @@ pub(crate) enum Task {
         #[arg(value_parser = handle)]
         owner: AgentId,
     },
-    /// Finish your task, or hand it to its reviewer
+    /// Finish your task. It goes to review if it has a reviewer, or if your role cannot close tasks
     Done(Step),
-    /// Accept a task that you review
+    /// Accept a task that is in review
     Approve(Step),
     /// Send a task that you review back to its owner
     Reject(Step),

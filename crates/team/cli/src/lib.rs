@@ -7,6 +7,7 @@ mod doctor;
 mod host;
 mod in_turn;
 mod lifetime;
+mod location;
 mod output;
 mod people;
 mod reference;

@@ -124,7 +124,7 @@ impl People {
             )?);
         }
         Ok(output::line(format_args!(
-            "{name} can no longer log in. Computers that they paired stay paired."
+            "{name} can no longer log in. Their turns stop, and their schedules are suspended. Computers that they paired stay paired."
         ))?)
     }
 

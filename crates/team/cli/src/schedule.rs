@@ -6,9 +6,13 @@ use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
 use kingsentry_protocol::RequestId;
-use kingsentry_server::api::{self, GetOverview, Overview, RemoveSchedule, SaveSchedule, ScheduledPrompt};
+use kingsentry_server::api::{
+    self, Blockers, GetBlockers, GetOverview, Overview, RemoveSchedule, SaveSchedule, ScheduleOutcome,
+    ScheduledPrompt,
+};
 
 use crate::in_turn::Text;
+use crate::location::Where;
 use crate::{output, serve};
 
 /// Of a random id. Enough to tell 500 items apart, and short enough to type.
@@ -53,9 +57,11 @@ struct Add {
     /// An agent's id or name [default: the conversation's first, or the default agent]
     #[arg(long)]
     agent: Option<String>,
-    /// A conversation's id or title [default: the agent's standing conversation]
-    #[arg(long)]
+    /// A conversation's id or title [default: the agent's own, in the folder that you are in]
+    #[arg(long, conflicts_with = "Where")]
     conversation: Option<String>,
+    #[command(flatten)]
+    place: Where,
     /// Print the schedule as one line of JSON
     #[arg(long)]
     json: bool,
@@ -73,7 +79,9 @@ impl Schedule {
                 if is_json {
                     output::json(&item)?;
                 } else {
-                    output::line(describe(&item, &server.call(&GetOverview {}).await?))?;
+                    let (overview, blockers) =
+                        (server.call(&GetOverview {}).await?, server.call(&GetBlockers {}).await?);
+                    output::line(describe(&item, &overview, &blockers))?;
                 }
             }
             Verb::List { json } => {
@@ -84,8 +92,9 @@ impl Schedule {
                 } else if overview.agenda.is_empty() {
                     output::line("Nothing is scheduled. Add something with `king-ai schedule add`.")?;
                 } else {
+                    let blockers = server.call(&GetBlockers {}).await?;
                     let items: Vec<_> =
-                        overview.agenda.iter().map(|item| describe(item, &overview)).collect();
+                        overview.agenda.iter().map(|item| describe(item, &overview, &blockers)).collect();
                     output::line(items.join("\n\n"))?;
                 }
             }
@@ -120,8 +129,17 @@ impl Add {
             api::Schedule::Once { at, time_zone }
         };
         let id: String = RequestId::random()?.as_str().chars().take(ID_CHARACTERS).collect();
-        let Self { agent, conversation, prompt, .. } = self;
-        Ok(SaveSchedule { id: id.parse()?, conversation, agent, prompt: prompt.read()?, schedule })
+        let Self { agent, conversation, prompt, place, .. } = self;
+        let location = Some(place.locate()?);
+        Ok(SaveSchedule {
+            id: id.parse()?,
+            conversation,
+            agent,
+            prompt: prompt.read()?,
+            schedule,
+            revision: None,
+            location,
+        })
     }
 }
 
@@ -151,7 +169,7 @@ fn time_of_day(typed: &str) -> Option<Time> {
     ["%H:%M", "%H:%M:%S"].into_iter().find_map(|format| Time::strptime(format, typed).ok())
 }
 
-fn describe(item: &ScheduledPrompt, overview: &Overview) -> String {
+fn describe(item: &ScheduledPrompt, overview: &Overview, blockers: &Blockers) -> String {
     let (rhythm, zone) = match &item.schedule {
         api::Schedule::Once { time_zone, .. } => ("once".to_owned(), time_zone.as_deref()),
         api::Schedule::Cron { expression, time_zone } => {
@@ -160,23 +178,45 @@ fn describe(item: &ScheduledPrompt, overview: &Overview) -> String {
     };
     let zone = zone.and_then(|name| TimeZone::get(name).ok()).unwrap_or_else(TimeZone::system);
     let conversation = overview.conversations.iter().find(|each| each.id == item.conversation);
-    let next = match item.next_at {
-        None => "no further run".to_owned(),
-        Some(_) if conversation.is_some_and(|each| !each.agents.contains(&item.agent)) => {
-            format!("will not run: {} has left the conversation", item.agent)
-        }
-        Some(time) => time.to_zoned(zone).strftime("next %a %Y-%m-%d %H:%M %:Q").to_string(),
+    let time = |time: Timestamp| time.to_zoned(zone.clone()).strftime("%a %Y-%m-%d %H:%M %:Q").to_string();
+    let blocker =
+        blockers.schedules.iter().find(|blocked| blocked.id == item.id).map(|blocked| &blocked.blocker);
+    let next = match (item.next_at, blocker) {
+        (None, _) => "no further run".to_owned(),
+        (Some(due), Some(blocker)) => format!("due {}, but will not run while {blocker}", time(due)),
+        (Some(due), None) => format!("next {}", time(due)),
     };
     let title = conversation.map(|each| each.title.as_str()).filter(|title| !title.is_empty());
     let words = item.prompt.split_whitespace().collect::<Vec<_>>().join(" ");
     let start: String = words.chars().take(MAX_PROMPT_CHARACTERS).collect();
-    format!(
-        "{}  {rhythm}, {next}\n  @{} in \"{}\": {start}{}",
-        item.id,
-        item.agent,
-        title.unwrap_or(item.conversation.as_str()),
-        if start.len() < words.len() { "…" } else { "" }
-    )
+    let mut lines = vec![
+        format!("{}  {rhythm}, {next}", item.id),
+        format!(
+            "@{} in \"{}\": {start}{}",
+            item.agent,
+            title.unwrap_or(item.conversation.as_str()),
+            if start.len() < words.len() { "…" } else { "" }
+        ),
+    ];
+    if let Some(conversation) = conversation {
+        let computer =
+            overview.computers.iter().find(|each| conversation.computer.as_ref() == Some(&each.id));
+        lines.push(format!(
+            "works in {}",
+            conversation.place.describe(computer.map(|each| each.name.as_str()))
+        ));
+    }
+    if let Some(run) = &item.last_run {
+        let outcome = match run.outcome {
+            ScheduleOutcome::Pending => "not finished yet",
+            ScheduleOutcome::Completed => "done",
+            ScheduleOutcome::Failed => "failed",
+            ScheduleOutcome::Stopped => "stopped",
+            ScheduleOutcome::Skipped => "skipped",
+        };
+        lines.push(format!("last due {}: {outcome}", time(run.at)));
+    }
+    lines.join("\n  ")
 }
 
 #[cfg(test)]

@@ -2,12 +2,12 @@
 //!
 //! The agent can put links here, and the daemon is not under the guard, so it follows none that lead out.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
 
 use kingsentry_files::{private, replace};
-use kingsentry_protocol::{AgentId, Attachment, MAX_TEXT_BYTES, Memory};
+use kingsentry_protocol::{AgentId, Attachment, MAX_TEXT_BYTES, Memory, Turn};
 use serde::{Deserialize, Serialize};
 use tracing::warn;
 
@@ -38,6 +38,27 @@ impl AgentHome {
         }
         let synced = home.join("sessions").join(format!("{agent}.memory.json"));
         Ok(Self { id: agent.clone(), root, synced })
+    }
+
+    /// Gives a renamed agent its home and its own workspace, which may still go by an earlier id.
+    pub(crate) fn follow_rename(home: &Home, workspace_root: Option<&Path>, turn: &Turn) -> io::Result<()> {
+        for parent in [home.join("agents").as_path()].into_iter().chain(workspace_root) {
+            let own = parent.join(turn.agent.id.as_str());
+            let Some(former) = turn
+                .former_ids
+                .iter()
+                .rev()
+                .map(|id| parent.join(id.as_str()))
+                .find(|folder| folder.is_dir())
+            else {
+                continue;
+            };
+            // A folder of the new name is its own already, or what a removed agent left. Neither is replaced.
+            if !own.exists() {
+                fs::rename(former, own)?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn id(&self) -> &AgentId {

@@ -19,7 +19,6 @@ use crate::sessions::Sessions;
 use crate::vitals::Vitals;
 use crate::{CallError, Client, Home, Pairing, Settings, Tenure, VERSION, processes};
 
-const MAX_TURNS: u32 = 4;
 const HEARTBEAT: Duration = Duration::from_secs(5);
 const HOUSEKEEPING: Duration = Duration::from_secs(20);
 
@@ -153,7 +152,7 @@ impl Computer {
         loop {
             match self
                 .client
-                .call_within(&Poll { running: jobs.runs(), after, capacity: MAX_TURNS }, lease)
+                .call_within(&Poll { running: jobs.runs(), after, capacity: Poll::USUAL_CAPACITY }, lease)
                 .await
             {
                 Ok(work) => {

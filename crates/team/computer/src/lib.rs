@@ -36,6 +36,7 @@ pub use guard::{turn_agent, turn_login};
 pub use holder::Holder;
 pub use home::{Home, HomeError, Tenure};
 pub use log::{Follower, Log};
+pub use offer::host_name;
 pub use pairing::{PairError, Pairing};
 pub use settings::{Settings, SettingsError};
 pub use turn::prompt::{message_text, task_text, teammate_line};

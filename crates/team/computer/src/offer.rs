@@ -143,6 +143,6 @@ fn best(engines: &[EngineStatus]) -> Option<Engine> {
         .map(|engine| engine.engine)
 }
 
-pub(crate) fn host_name() -> String {
+pub fn host_name() -> String {
     nix::unistd::gethostname().map(|name| name.to_string_lossy().into_owned()).unwrap_or_default()
 }

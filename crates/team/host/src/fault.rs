@@ -97,6 +97,9 @@ pub struct Outcome {
     /// For standard output.
     pub text: String,
     pub json: Value,
+    /// The folder and the computer that the server chose, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workplace: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
@@ -136,7 +139,15 @@ impl From<Fault> for Answer {
 impl Outcome {
     pub(crate) fn new(command: &str, answer: Answer) -> Self {
         let Answer { text, json, exit_code, error } = answer;
-        Self { ok: exit_code == 0, command: command.to_owned(), exit_code, text, json, error }
+        Self {
+            ok: exit_code == 0,
+            command: command.to_owned(),
+            exit_code,
+            text,
+            json,
+            workplace: None,
+            error,
+        }
     }
 
     /// For a command that could not even begin.

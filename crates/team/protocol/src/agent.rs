@@ -30,6 +30,9 @@ pub struct Agent {
     /// It takes no turns. Its messages wait.
     #[serde(default)]
     pub disabled: bool,
+    /// Goes up with each save. Send back the one that was edited, or 0 for a new agent, and a save that
+    /// would undo someone else's gets 409. Without one, nothing is checked.
+    pub revision: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]

@@ -2,18 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, Ask, CardId, ConversationId, Message, MessageId, TurnEvent, call};
+use crate::{AgentId, Ask, CardId, ConversationId, Location, Message, MessageId, TurnEvent, call};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Chat {
     pub id: MessageId,
     /// An id or a name. Without one, the conversation's own, or else the default agent.
     pub agent: Option<String>,
-    /// An id or a title. Without one, the agent's standing conversation, which is made if need be.
+    /// An id or a title. Without one, the agent's default conversation at `location`, made if need be.
     pub conversation: Option<String>,
     pub text: String,
     /// Whether a person is there to answer asks.
     pub interactive: bool,
+    /// Without one, the first folder of the default computer.
+    pub location: Option<Location>,
 }
 call!(Chat, "/api/chat", Sent);
 
@@ -22,6 +24,8 @@ pub struct Sent {
     pub message: Message,
     /// For the first [`Follow`].
     pub cursor: u64,
+    /// The folder and the computer where the work happens, in words.
+    pub workplace: String,
 }
 
 /// Waits for what happens next. The server answers as soon as anything does, or after some seconds.
@@ -40,6 +44,8 @@ pub struct Progress {
     pub cursor: u64,
     /// Set once nobody in the conversation has anything left to do.
     pub end: Option<End>,
+    /// What a turn that has not begun for some seconds waits for, in words.
+    pub waiting: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

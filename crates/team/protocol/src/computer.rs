@@ -63,6 +63,21 @@ pub struct Workspace {
     pub is_repository: bool,
 }
 
+/// Where a person ran a command, and so where its work goes.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    /// The id or name of a computer that the person chose. It comes before the next two.
+    pub computer: Option<String>,
+    /// The id in the home's `computer.json`, which may be another server's.
+    pub paired_as: Option<ComputerId>,
+    /// Finds a daemon that runs on the same machine in another home.
+    pub host_name: String,
+    /// Without one, the computer's first.
+    pub folder: Option<String>,
+    /// The root of the repository that `folder` is in. An offered folder above that is another project.
+    pub repository: Option<String>,
+}
+
 /// Asks for work, and renews leases. The server answers as soon as it has any, and otherwise with
 /// none after a while. Keep exactly one open, and send the next at once, also while turns run.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +94,11 @@ pub struct Poll {
     pub capacity: u32,
 }
 call!(Poll, "/api/computer/poll", Work);
+
+impl Poll {
+    /// A daemon's [`capacity`](Self::capacity) while it runs.
+    pub const USUAL_CAPACITY: u32 = 4;
+}
 
 /// The server never has two turns running for one agent, in one conversation, or in place in one folder.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -90,7 +90,8 @@ pub struct CreateTask {
 }
 call!(CreateTask, "/api/turn/tasks/create", Task);
 
-/// The other `task` verbs. A step that the task's state or the caller does not allow gets 409.
+/// The other `task` verbs. A step that the agent's role does not allow gets 403, and one that
+/// the task's state does not allow 409.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct ChangeTask {
     pub id: RequestId,
@@ -107,14 +108,14 @@ pub enum TaskStep {
     Claim,
     /// The owner gives it up.
     Release,
-    /// For a planner, a person, or anyone while the task is free. It also reopens a failed task.
+    /// It also reopens a task that has failed or, for a person, one that is done.
     Assign { owner: AgentId },
-    /// The owner has finished: it goes to its reviewer, or without one is done.
+    /// The owner has finished. It goes to review if it has a reviewer, or if the owner may not close tasks.
     Done,
-    /// The reviewer accepts it.
+    /// Someone other than the owner accepts it.
     Approve,
     /// The reviewer sends it back to its owner.
     Reject,
-    /// The owner or a planner says that it cannot be done.
+    /// It cannot be done.
     Fail,
 }

@@ -36,7 +36,7 @@ pub use agent::{Agent, Engine, Memory, Role, StructuredReply, UnknownEngine};
 pub use allowance::Allowance;
 pub use approval::{Ask, Decision, Settle};
 pub use changes::{Diff, FileChange, FileDiff, LeftOut, LeftOutReason, Merge, Obstacle, list_files};
-pub use computer::{ComputerStatus, EngineStatus, Hello, Poll, Welcome, Work, Workspace};
+pub use computer::{ComputerStatus, EngineStatus, Hello, Location, Poll, Welcome, Work, Workspace};
 pub use event::{ActiveSkill, Report, Reported, Ruling, SkillSnapshot, TurnEvent, Usage, Verdict};
 pub use failure::{Failure, FailureCategory, Severity};
 pub use id::{

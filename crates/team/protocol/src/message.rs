@@ -93,6 +93,21 @@ pub enum Notice {
         state: TaskState,
         by: String,
     },
+    TaskDeleted {
+        task: TaskId,
+        title: String,
+        by: String,
+    },
+    /// A person wrote a note with their answer to a card.
+    CardNote {
+        card: CardId,
+        by: String,
+        note: String,
+    },
+    /// The work was stopped, because the login of someone who had asked for it was revoked.
+    Revoked {
+        person: String,
+    },
     /// A card was approved after its call had been refused.
     Approved {
         card: CardId,
@@ -109,7 +124,7 @@ pub enum Notice {
         request: String,
         by: String,
     },
-    /// An agenda item is due. The text is its prompt.
+    /// A schedule is due. The text is its prompt.
     Agenda {
         agent: AgentId,
     },

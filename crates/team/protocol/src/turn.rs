@@ -13,6 +13,9 @@ pub struct Turn {
     /// For the [`in_turn`](crate::in_turn) calls. It is good for this agent until this run ends.
     pub token: Token,
     pub agent: Agent,
+    /// The ids that the agent had before, the latest last. Its folders may still go by one of them.
+    #[serde(default)]
+    pub former_ids: Vec<AgentId>,
     pub memory: Memory,
     pub conversation: ConversationId,
     pub title: String,
@@ -62,6 +65,15 @@ pub struct Place {
     pub isolation: Isolation,
     /// A shell command to run once in a new worktree.
     pub setup_command: Option<String>,
+}
+
+impl Place {
+    /// As in `/home/mei/shop on laptop`.
+    pub fn describe(&self, computer: Option<&str>) -> String {
+        let folder = self.workspace.as_deref().unwrap_or("the agent's own folder");
+        let worktree = if self.isolation == Isolation::Worktree { "a worktree of " } else { "" };
+        format!("{worktree}{folder}{}", computer.map(|name| format!(" on {name}")).unwrap_or_default())
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 
 use kingsentry_protocol::BadId;
 
+use crate::api::Blocker;
 use crate::{Database, store};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -17,6 +18,8 @@ pub enum Error {
     Unauthorized(&'static str),
     #[error("{0}")]
     Forbidden(&'static str),
+    #[error("{0}")]
+    Denied(String),
     #[error("there is no {0}")]
     NotFound(String),
     #[error("{0}")]
@@ -66,6 +69,12 @@ fn cause(error: &sqlx::Error) -> String {
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         Self::Database(error)
+    }
+}
+
+impl From<Blocker> for Error {
+    fn from(blocker: Blocker) -> Self {
+        Self::Unavailable(blocker.to_string())
     }
 }
 

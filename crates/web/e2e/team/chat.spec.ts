@@ -158,14 +158,14 @@ test("files are pasted, dropped or chosen, and bad ones are refused by name", as
     );
     for (const dataTransfer of [
       holding("huge.log", new Uint8Array((25 << 20) + 1)),
-      holding("tool.exe", "MZ"),
+      holding("tool.exe", "MZ\0"),
     ]) {
       target.dispatchEvent(new DragEvent("drop", { bubbles: true, dataTransfer }));
     }
   });
   const buffer = await page.screenshot({ clip: { x: 0, y: 0, width: 40, height: 40 } });
   await page.locator("[type=file]").setInputFiles({ name: "shot.png", mimeType: "image/png", buffer });
-  await expect(page.getByRole("alert")).toHaveText([/huge\.log.*25 MiB/, /tool\.exe.*only images/]);
+  await expect(page.getByRole("alert")).toHaveText([/huge\.log.*25 MiB/, /tool\.exe.*only text/]);
   await expect(page.locator(".chip:not([aria-busy])")).toHaveCount(2);
 
   await page.reload();

@@ -13,7 +13,7 @@ type Order =
 
 const STATUS: Schemas["ComputerStatus"] = {
   host_name: "laptop",
-  version: "0.1.0",
+  version: "1.0.0",
   engines: [{ engine: "claude", installed: true }],
   default_engine: "claude",
   workspaces: [{ path: "/projects/shop", is_repository: true }],

@@ -29,3 +29,9 @@ export function partsOf(page: Page) {
     },
   };
 }
+
+export async function fitsAPhone(page: Page) {
+  await page.setViewportSize({ width: 360, height: 740 });
+  const overflow = () => page.locator(".scroller").evaluate((view) => view.scrollWidth - view.clientWidth);
+  await expect.poll(overflow).toBe(0);
+}

@@ -1,3 +1,4 @@
+import type { Page } from "@playwright/test";
 import type { Schemas } from "../../pages/team/api";
 import { Computer } from "./computer";
 import { expect, partsOf, test } from "./fixtures";
@@ -28,6 +29,8 @@ async function turnIn(server: Server, computer: Computer, settings: Schemas["Cre
   await server.call("messages/send", message);
   return computer.nextTurn();
 }
+
+const storageOf = (page: Page) => page.evaluate(() => JSON.stringify(localStorage));
 
 test("an invited person writes and approves in their own name, until the owner revokes them", async ({
   page,
@@ -68,18 +71,25 @@ test("an invited person writes and approves in their own name, until the owner r
   await page.goto(`${server.origin}/#/verdicts`);
   await expect(page.getByRole("article")).toHaveText([/Approved.*git reset --hard.*<b>李梅<\/b> approved/]);
 
+  await guest.field.fill("a private draft");
   await page.goto(`${server.origin}/#/people`);
   await button("Revoke").click();
   await page.getByRole("dialog").getByRole("button", { name: "Revoke" }).click();
   await expect(theirs.getByRole("heading", { name: "Log in" })).toBeVisible();
   await expect(page.getByRole("listitem").last()).toContainText("Revoked");
+  expect(await storageOf(theirs)).not.toContain("a private draft");
 
   await button("Renew").click();
   await page.getByRole("dialog").getByRole("button", { name: "Renew" }).click();
-  await theirs.goto(`${await page.locator(".to-copy code").innerText()}#/people`);
+  await theirs.goto(`${await page.locator(".to-copy code").innerText()}#/chat?id=shop`);
+  await expect(guest.log).toContainText("was stopped, because the login");
+  await guest.field.fill("another draft");
+  expect(await storageOf(theirs)).toContain("another draft");
+  await theirs.goto(`${server.origin}/#/people`);
   await guest.button("Log out").click();
   await theirs.getByRole("dialog").getByRole("button", { name: "Log out" }).click();
   await expect(theirs.getByRole("heading", { name: "Log in" })).toBeVisible();
+  expect(await storageOf(theirs)).not.toContain("another draft");
 });
 
 test("drafts and unsent messages wait for the person who wrote them", async ({ page, context, server }) => {

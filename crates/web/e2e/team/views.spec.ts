@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Page } from "@playwright/test";
+
 import type { Schemas } from "../../pages/team/api";
 import { Computer, NO_SIGNALS } from "./computer";
-import { expect, partsOf, test } from "./fixtures";
+import { expect, fitsAPhone, partsOf, test } from "./fixtures";
 import type { Server } from "./server";
 
 test.use({ timezoneId: "America/New_York" });
@@ -14,13 +14,8 @@ async function overview(server: Server) {
   return server.call<Schemas["Overview"]>("overview", {});
 }
 
-async function fitsAPhone(page: Page) {
-  await page.setViewportSize({ width: 360, height: 740 });
-  const overflow = () => page.locator(".scroller").evaluate((view) => view.scrollWidth - view.clientWidth);
-  await expect.poll(overflow).toBe(0);
-}
-
 test("a schedule is previewed, saved, changed and removed", async ({ page, server }) => {
+  await Computer.pair(server);
   await page.goto(`${server.link}#/schedules`);
   const { button } = partsOf(page);
   const [dialog, row] = [page.getByRole("dialog"), page.getByRole("list", { name: "Schedules" })];

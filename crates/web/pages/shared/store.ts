@@ -23,12 +23,14 @@ export function createStore<T>(initial: T): Store<T> {
   };
 }
 
+const SAVED = "kingsentry.v1.";
+
 /** A store that outlasts the page and is shared between its tabs. */
 export function createSavedStore<T extends string>(
   name: string,
   parse: (saved: string | null) => T,
 ): Store<T> {
-  const key = `kingsentry.v1.${name}`;
+  const key = SAVED + name;
   const store = createStore(parse(localStorage.getItem(key)));
   addEventListener("storage", (event) => {
     if (event.key === key) store.set(parse(event.newValue));
@@ -40,6 +42,10 @@ export function createSavedStore<T extends string>(
       store.set(value);
     },
   };
+}
+
+export function removeSaved(name: string) {
+ localStorage.removeItem(SAVED + name);
 }
 
 export function useStore<T>(store: Store<T>): T {

@@ -19,6 +19,7 @@ export const { GET, POST } = createApi<paths>();
 export const api = {
   checkToken: (token: string) => POST("/api/overview", { body: {}, headers: bearer(token) }),
   overview: () => bodyOf(POST("/api/overview", { body: {} })),
+  blockers: () => bodyOf(POST("/api/blockers", { body: {} })),
   stream: (cursor: number, signal: AbortSignal) =>
     bodyOf(GET("/api/stream", { params: { query: { cursor } }, parseAs: "stream", signal })),
 
@@ -54,13 +55,19 @@ export const api = {
     (await bodyOf(POST("/api/tasks/list", { body: { conversation } }))).tasks,
   addTask: (body: Schemas["AddTask"]) => POST("/api/tasks/create", { body }),
   moveTask: (body: Schemas["MoveTask"]) => POST("/api/tasks/change", { body }),
+  editTask: (body: Schemas["EditTask"]) => POST("/api/tasks/edit", { body }),
+  deleteTask: (body: Schemas["DeleteTask"]) => POST("/api/tasks/delete", { body }),
 
   saveAgent: (agent: Agent) => bodyOf(POST("/api/agents/save", { body: { agent } })),
+  renameAgent: (body: Schemas["RenameAgent"]) => bodyOf(POST("/api/agents/rename", { body })),
+  removeAgent: (agent: string) => POST("/api/agents/remove", { body: { agent } }),
   memory: (agent: string) => bodyOf(POST("/api/agents/memory", { body: { agent } })),
   saveMemory: (body: Schemas["SaveMemory"]) => bodyOf(POST("/api/agents/memory/save", { body })),
 
   offerPairing: () => bodyOf(POST("/api/computers/offer", { body: {} })),
   revoke: (computer: string) => POST("/api/computers/revoke", { body: { computer } }),
+  renameComputer: (body: Schemas["RenameComputer"]) => POST("/api/computers/rename", { body }),
+  removeComputer: (computer: string) => POST("/api/computers/remove", { body: { computer } }),
 };
 
 /** Not `crypto.randomUUID`, which a page that is neither local nor encrypted does not have. */
@@ -69,7 +76,12 @@ export function newId(): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+const CONFLICT = 409;
 const TOO_MANY_REQUESTS = 429;
+
+export function isConflict(error: unknown): boolean {
+  return error instanceof HttpError && error.status === CONFLICT;
+}
 
 /**
  * Makes a call until the server takes it or refuses it for good. Every call is safe to repeat, but only

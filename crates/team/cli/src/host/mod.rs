@@ -13,6 +13,7 @@ use kingsentry_host::{Caller, Fault, Link, LocalStatus, Outcome, RunRequest};
 use kingsentry_protocol::Call;
 use verbs::Verb;
 
+use crate::location::Where;
 use crate::{lifetime, output, serve, with_causes};
 
 const ROLE: &str = "KING_AI_TEAM_ROLE";
@@ -24,6 +25,8 @@ pub(crate) struct Host {
     /// The role whose permissions apply [default: `KING_AI_TEAM_ROLE`; in a turn, the agent's own]
     #[arg(long, global = true)]
     role: Option<String>,
+    #[command(flatten)]
+    place: Where,
     /// Print the outcome as one line of JSON
     #[arg(long, global = true)]
     json: bool,
@@ -34,10 +37,13 @@ pub(crate) struct Host {
 impl Host {
     pub(crate) async fn run(self) -> Result<ExitCode> {
         let (name, input) = self.verb.into_command();
-        let outcome = match here(self.role) {
+        let outcome = match here(self.role, self.place) {
             Ok(host) => host.run(&name, &input, until_told_to_stop).await,
             Err(error) => Outcome::failed(&name, Fault::Unexpected(with_causes(&error))),
         };
+        if let Some(workplace) = &outcome.workplace {
+            output::aside(format_args!("Working in {workplace}"));
+        }
         if self.json {
             output::json(&outcome)?;
         } else if !outcome.text.is_empty() {
@@ -48,7 +54,7 @@ impl Host {
     }
 }
 
-fn here(role: Option<String>) -> Result<kingsentry_host::Host<Server>> {
+fn here(role: Option<String>, place: Where) -> Result<kingsentry_host::Host<Server>> {
     let home = Home::from_environment()?.create()?;
     let is_agent = lifetime::is_agent();
     let client = if is_agent {
@@ -73,6 +79,7 @@ fn here(role: Option<String>) -> Result<kingsentry_host::Host<Server>> {
         local,
         caller,
         roles: role.into_iter().chain(variables::text(ROLE)).collect(),
+        location: place.locate()?,
     })
 }
 

@@ -36,7 +36,7 @@ pub(super) enum Verb {
     SubmitRun {
         #[arg(required = true)]
         goal: Vec<String>,
-        /// A folder that the computer offers [default: the one that you are in, or else its first]
+        /// A folder that the computer offers [default: the one that you are in]
         #[arg(long, value_name = "FOLDER")]
         project: Option<String>,
         /// Who works on it; the first is given the goal [default: dev]

@@ -148,6 +148,15 @@ impl Server {
         login: Option<Token>,
     ) -> Result<(kingsentry_server::Server, Option<Tenure>)> {
         let database = self.storage.in_home(home);
+        if let Database::Sqlite(file) = &database
+            && !file.exists()
+            && owner::load(home)?.is_some_and(|login| !login.server_url.is_empty())
+        {
+            output::warn(format_args!(
+                "{} is gone, so this server starts with no conversations",
+                file.display()
+            ));
+        }
         let claim = Claim::make(home, &database, login)?;
         let config = Config {
             address: (self.host, self.port).into(),

@@ -73,6 +73,8 @@ impl Runner {
     async fn prepare(&self) -> Result<Stage, TurnError> {
         let Self { computer, turn, .. } = self;
         let engine = computer.offer.engine(turn.agent.engine).await?;
+        AgentHome::follow_rename(&computer.home, computer.settings.workspace_root.as_deref(), turn)
+            .map_err(unready)?;
         let home = AgentHome::create(&computer.home, &turn.agent.id).map_err(unready)?;
         let skills = computer.settings.skills.give(&computer.home, &home, &computer.offer).await;
         self.announce(engine, &skills);

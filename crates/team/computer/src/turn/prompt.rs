@@ -26,6 +26,7 @@ const TEAM_COMMANDS: &str = "\
 - `king-ai send AGENT TEXT` wakes a teammate; `king-ai roster` lists them.
 - `king-ai task create TITLE --assign AGENT --reviewer AGENT [--after N] [--description TEXT]`, \
 `king-ai task list`, and `king-ai task claim|done|approve|reject|fail N [--note TEXT]`.
+Your role decides which of these you may use; by default only a planner creates and assigns tasks.
 A teammate wakes only for a task, a `send` or a mention as @id, and starts after your turn has ended, so \
 never wait for one. Mention nobody unless you need them to act.
 ";

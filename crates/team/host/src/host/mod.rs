@@ -10,7 +10,7 @@ use std::time::Instant;
 use kingsentry_protocol::host::{
     Act, ActInTurn, GetTurnRole, HostAction, Permission, RolePermissions, Ruling,
 };
-use kingsentry_protocol::{AgentId, Call, Engine, RequestId};
+use kingsentry_protocol::{AgentId, Call, Engine, Location, RequestId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -62,6 +62,8 @@ pub struct Host<L> {
     pub caller: Caller<L>,
     /// Those that the caller names, the first counting. An agent may name only its own.
     pub roles: Vec<String>,
+    /// Where the command runs.
+    pub location: Location,
 }
 
 impl<L: Link> Host<L> {
@@ -78,11 +80,13 @@ impl<L: Link> Host<L> {
             host: self,
             queue: Queue::of(&self.local.home),
             authority: Authority::default(),
+            workplace: None,
             permissions: None,
             workspace: None,
         };
         let answer = session.run(&name, input, waiting).await;
         let mut outcome = Outcome::new(&name, answer.unwrap_or_else(Answer::from));
+        outcome.workplace = session.workplace;
         let event = Event::new(&outcome, session.authority, began.elapsed());
         if let Err(fault) = log.pen().and_then(|pen| pen.append(&event)) {
             let error = format!("the command ended with {}, but is not recorded: {fault}", outcome.exit_code);
@@ -97,6 +101,8 @@ struct Session<'a, L> {
     queue: Queue,
     authority: Authority,
     permissions: Option<RolePermissions>,
+    /// Where the server has put the work, in words.
+    workplace: Option<String>,
     /// That of an agent's conversation.
     workspace: Option<String>,
 }
@@ -195,7 +201,8 @@ impl<'a, L: Link> Session<'a, L> {
         let ruling = if self.is_in_turn() {
             link.call(&ActInTurn { id, action }).await?
         } else {
-            link.call(&Act { id, permissions: self.permissions.clone(), action }).await?
+            let location = Some(self.host.location.clone());
+            link.call(&Act { id, permissions: self.permissions.clone(), location, action }).await?
         };
         match ruling {
             Ruling::Done { value, approval } => {

@@ -4,7 +4,7 @@
 //! process has to stay alive for a request: whichever command next looks at the queue catches up.
 
 use std::path::Path;
-use std::{env, slice};
+use std::slice;
 
 use kingsentry_protocol::RequestId;
 use kingsentry_protocol::host::{
@@ -30,10 +30,15 @@ impl<L: Link> Session<'_, L> {
         if !(1..=MAX_GOAL_BYTES).contains(&masked.len()) {
             return Err(Fault::Usage(format!("a goal is some text of {} KiB at most", MAX_GOAL_BYTES >> 10)));
         }
-        let here = || Some(env::current_dir().ok()?.display().to_string());
+        let (submitted_in, repository) = match &self.host.location {
+            _ if project_dir.is_some() => (None, None),
+            _ if self.workspace.is_some() => (self.workspace.clone(), None),
+            here => (here.folder.clone(), here.repository.clone()),
+        };
         let spec = RunSpec {
             goal: masked,
-            submitted_in: self.workspace.clone().or_else(here).filter(|_| project_dir.is_none()),
+            submitted_in,
+            repository,
             project_dir: project_dir.as_deref().map(folder_at).transpose()?,
             agents: agents.iter().map(|agent| redact(agent).into_owned()).collect(),
             engine,
@@ -81,7 +86,9 @@ impl<L: Link> Session<'_, L> {
             return Err(already(&request));
         }
         let launch = Launch { key: request.key.clone(), spec: request.spec.clone() };
-        let progress = self.act(HostAction::Start(launch)).await.map_err(|fault| unfit(&request, fault))?;
+        let progress: RunProgress =
+            self.act(HostAction::Start(launch)).await.map_err(|fault| unfit(&request, fault))?;
+        self.workplace.clone_from(&progress.workplace);
         let request = self.follow(request, &progress)?;
         if request.state.status == Status::Cancelled {
             // It was cancelled as a pending one, just as it started.

@@ -12,6 +12,7 @@ use crate::fault::{Answer, Result};
 impl<L: Link> Session<'_, L> {
     pub(super) async fn workflow(&mut self, action: HostAction) -> Result<Answer> {
         let items: Items = self.act(action).await?;
+        self.workplace.clone_from(&items.workplace);
         let lines = items.tasks.iter().map(task_line).chain(items.decisions.iter().map(decision_line));
         Ok(Answer::listing(lines, "No workflow items.", json!(items)))
     }

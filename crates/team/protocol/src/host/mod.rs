@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use workflow::{ItemChange, ItemFilter, ItemId, ItemKind, ItemStatus, Items, NewItem};
 
-use crate::{AgentId, ConversationId, Engine, RequestId, call};
+use crate::{AgentId, ConversationId, Engine, Location, RequestId, call};
 
 /// The longest goal of a run request. A person may have to read all of it on a card.
 pub const MAX_GOAL_BYTES: usize = 32 << 10;
@@ -39,6 +39,8 @@ pub struct Act {
     pub id: RequestId,
     /// Without one, nothing is checked.
     pub permissions: Option<RolePermissions>,
+    /// Chooses the computer of a run, and the task board if the action names none.
+    pub location: Option<Location>,
     pub action: HostAction,
 }
 call!(Act, "/api/host/act", Ruling);
@@ -114,9 +116,12 @@ pub struct RunSpec {
     /// A folder that the computer must offer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project_dir: Option<String>,
-    /// Without `project_dir`, the offered folder that this is in, if any, comes before the default one.
+    /// Without `project_dir`, the work happens in the offered folder that this is in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub submitted_in: Option<String>,
+    /// The root of the repository that `submitted_in` is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
     /// Ids or names. The first is given the goal.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub agents: Vec<String>,
@@ -145,6 +150,8 @@ call!(WatchInTurn, "/api/turn/host/watch", Vec<RunProgress>);
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunProgress {
     pub conversation: ConversationId,
+    /// The folder and the computer, in words. Only a start tells it.
+    pub workplace: Option<String>,
     pub stage: RunStage,
 }
 

@@ -128,6 +128,9 @@ pub struct ItemFilter {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Items {
     pub conversation: Option<ConversationId>,
+    /// The folder and the computer of the board, in words, if a person left the choice to the server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workplace: Option<String>,
     pub tasks: Vec<Task>,
     pub decisions: Vec<HumanDecision>,
 }

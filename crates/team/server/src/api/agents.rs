@@ -1,14 +1,28 @@
-//! Agents, their memory, their token use and their agenda.
+//! Agents, their memory, their token use and their schedules.
 
 use jiff::Timestamp;
-use kingsentry_protocol::{Agent, AgentId, ConversationId, Memory, RequestId, Usage};
+use kingsentry_protocol::{Agent, AgentId, ConversationId, Location, Memory, RequestId, Usage};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-/// Adds the agent, or replaces the settings of the one with its id.
+/// Adds the agent, or replaces the settings of the one with its id. See `Agent.revision`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct SaveAgent {
     pub agent: Agent,
+}
+
+/// Gives the agent another id. It keeps its settings, memory, folders, conversations, tasks and schedules,
+/// and starts new engine sessions. 409 while it works.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct RenameAgent {
+    pub agent: AgentId,
+    pub to: AgentId,
+}
+
+/// It leaves its conversations and gives up its tasks. Its messages and its folders stay. 409 while it works.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct RemoveAgent {
+    pub agent: AgentId,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -89,12 +103,17 @@ pub struct DayUsage {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct SaveSchedule {
     pub id: RequestId,
-    /// The id or title of where the agent works and answers. Without one, its standing conversation.
+    /// The id or title of where the agent works and answers. Without one, its default conversation.
     pub conversation: Option<String>,
     /// An id or a name. Without one, the first of the conversation, or else the default agent.
     pub agent: Option<String>,
     pub prompt: String,
     pub schedule: Schedule,
+    /// The one that was edited. 409 if the schedule has been changed or removed since.
+    pub revision: Option<u64>,
+    /// Where the default conversation is, for the commands. Without one, the default computer's first folder.
+    #[schema(ignore)]
+    pub location: Option<Location>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -106,6 +125,35 @@ pub struct ScheduledPrompt {
     pub schedule: Schedule,
     /// Absent once it will not come again.
     pub next_at: Option<Timestamp>,
+    /// Goes up with each save.
+    #[serde(default)]
+    pub revision: u64,
+    /// The person who saved it last, if that is known.
+    pub saved_by: Option<String>,
+    /// That person's login was revoked. Its times are skipped until someone saves it again.
+    #[serde(default)]
+    pub is_suspended: bool,
+    pub last_run: Option<ScheduledRun>,
+}
+
+/// What came of a time at which a schedule was due.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ScheduledRun {
+    pub at: Timestamp,
+    pub outcome: ScheduleOutcome,
+    /// The number of the message with its prompt, unless it was skipped.
+    pub message: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ScheduleOutcome {
+    /// Its turn runs, or is to come.
+    Pending,
+    Completed,
+    Failed,
+    Stopped,
+    Skipped,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use kingsentry_protocol::in_turn::{ChangeTask, CreateTask, Hit};
 use kingsentry_protocol::{
     AgentId, AttachmentId, ComputerId, ConversationId, Isolation, Message, MessageId, Place, RequestId, Task,
+    TaskId,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -15,9 +16,9 @@ pub struct Conversation {
     pub id: ConversationId,
     /// Empty until its first message, if it was given none.
     pub title: String,
-    /// The first leads: it takes what is meant for nobody in particular.
+    /// The first leads: it takes what is meant for nobody in particular. Empty once all were removed.
     pub agents: Vec<AgentId>,
-    /// Absent until a computer is paired.
+    /// Absent until a computer is paired, and after its computer was removed.
     pub computer: Option<ComputerId>,
     pub place: Place,
     pub archived: bool,
@@ -27,7 +28,7 @@ pub struct Conversation {
     pub preview: Option<Preview>,
     /// The agent whose turn is running.
     pub working: Option<AgentId>,
-    /// Agents whose turn is to come: when the computer is online, and they and the folder are free.
+    /// Agents whose turn is to come. `GetBlockers` says what they wait for.
     pub waiting: Vec<AgentId>,
     /// Agents whose last turn failed, and for whom `Retry` is on offer.
     pub failed: Vec<AgentId>,
@@ -35,6 +36,8 @@ pub struct Conversation {
     pub triaging: bool,
     /// The agents have talked for too long, and wait for a person's message.
     pub paused: bool,
+    /// Goes up with each change of its settings.
+    pub revision: u64,
 }
 
 /// The start of a conversation's last message.
@@ -52,7 +55,7 @@ pub struct CreateConversation {
     pub title: Option<String>,
     /// Without any, the default agent. `Overview.default_team` is the usual team.
     pub agents: Option<Vec<AgentId>>,
-    /// Without one, the computer that came online last.
+    /// Without one, the built-in computer or else the first paired, of those that offer the workspace.
     pub computer: Option<ComputerId>,
     /// An empty one is the agent's own folder. Without one, the computer's first, or the coach's own.
     pub workspace: Option<String>,
@@ -71,6 +74,8 @@ pub struct UpdateConversation {
     pub archived: Option<bool>,
     pub computer: Option<ComputerId>,
     pub place: Option<Place>,
+    /// The one that was edited; 409 if the settings have changed since.
+    pub revision: Option<u64>,
 }
 
 /// Its messages, attachments, turns, verdicts, tasks and schedules go with it. What is on its computer,
@@ -196,4 +201,27 @@ pub struct AddTask {
 pub struct MoveTask {
     pub conversation: ConversationId,
     pub change: ChangeTask,
+}
+
+/// Replaces all of these. 409 if the task has changed since `seen`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct EditTask {
+    pub id: RequestId,
+    pub conversation: ConversationId,
+    pub task: TaskId,
+    /// The task's `updated_at`.
+    pub seen: Timestamp,
+    pub title: String,
+    pub description: String,
+    pub owner: Option<AgentId>,
+    pub reviewer: Option<AgentId>,
+    pub after: Vec<TaskId>,
+    pub acceptance: Vec<String>,
+}
+
+/// Other tasks no longer wait for it, and its number is not used again.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct DeleteTask {
+    pub conversation: ConversationId,
+    pub task: TaskId,
 }

@@ -5,6 +5,7 @@
 //! them may be sent again after a broken connection, and takes effect once.
 
 mod agents;
+mod blockers;
 mod computers;
 mod conversations;
 mod host;
@@ -17,6 +18,7 @@ mod stream;
 mod verdicts;
 
 pub use agents::*;
+pub use blockers::*;
 pub use computers::*;
 pub use conversations::*;
 pub use host::*;
@@ -34,6 +36,7 @@ macro_rules! page_calls {
     ($each:ident) => {
         $each! {
             GetOverview, "/api/overview", Overview;
+            GetBlockers, "/api/blockers", Blockers;
             CreateConversation, "/api/conversations/create", Conversation;
             UpdateConversation, "/api/conversations/update", Conversation;
             DeleteConversation, "/api/conversations/delete", Done;
@@ -50,7 +53,11 @@ macro_rules! page_calls {
             GetTasks, "/api/tasks/list", Tasks;
             AddTask, "/api/tasks/create", Task;
             MoveTask, "/api/tasks/change", Task;
+            EditTask, "/api/tasks/edit", Task;
+            DeleteTask, "/api/tasks/delete", Done;
             SaveAgent, "/api/agents/save", Agent;
+            RenameAgent, "/api/agents/rename", Agent;
+            RemoveAgent, "/api/agents/remove", Done;
             GetMemory, "/api/agents/memory", Memory;
             SaveMemory, "/api/agents/memory/save", Memory;
             GetUsage, "/api/usage", UsageReport;
@@ -58,6 +65,8 @@ macro_rules! page_calls {
             RemoveSchedule, "/api/agenda/remove", Done;
             OfferPairing, "/api/computers/offer", PairingOffer;
             RevokeComputer, "/api/computers/revoke", Done;
+            RenameComputer, "/api/computers/rename", Done;
+            RemoveComputer, "/api/computers/remove", Done;
             ListPeople, "/api/people/list", Members;
             InvitePerson, "/api/people/invite", Invitation;
             RenewPerson, "/api/people/renew", Invitation;

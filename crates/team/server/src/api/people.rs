@@ -52,7 +52,8 @@ pub struct RenewPerson {
     pub name: String,
 }
 
-/// Only for the owner. What the person wrote and approved keeps their name.
+/// Only for the owner. The person's turns stop, and their schedules are suspended. What they wrote and
+/// approved keeps their name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct RevokePerson {
     pub name: String,

@@ -1,7 +1,9 @@
 //! The state that a page starts from, and the changes to it.
 
 use kingsentry_protocol::host::HumanDecision;
-use kingsentry_protocol::{Agent, AgentId, ConversationId, Message, RequestId, RunId, Task, TenantId};
+use kingsentry_protocol::{
+    Agent, AgentId, ComputerId, ConversationId, Message, RequestId, RunId, Task, TaskId, TenantId,
+};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -76,11 +78,21 @@ pub enum Change {
     Task {
         task: Box<Task>,
     },
+    TaskDeleted {
+        conversation: ConversationId,
+        task: TaskId,
+    },
     Agent {
         agent: Box<Agent>,
     },
+    AgentRemoved {
+        id: AgentId,
+    },
     Computer {
         computer: Box<Computer>,
+    },
+    ComputerRemoved {
+        id: ComputerId,
     },
     #[serde(rename = "agenda_item")]
     Schedule {
@@ -105,7 +117,9 @@ impl Change {
             Self::Conversation { conversation } => Some(&conversation.id),
             Self::Message { message } => Some(&message.conversation),
             Self::Run { run } => Some(&run.conversation),
-            Self::RunEvents { conversation, .. } => Some(conversation),
+            Self::RunEvents { conversation, .. } | Self::TaskDeleted { conversation, .. } => {
+                Some(conversation)
+            }
             Self::Card { card } => Some(&card.conversation),
             Self::Decision { decision } => decision.conversation.as_ref(),
             Self::Task { task } => Some(&task.conversation),
@@ -115,6 +129,8 @@ impl Change {
             | Self::Agent { .. }
             | Self::Computer { .. }
             | Self::ScheduleRemoved { .. }
+            | Self::AgentRemoved { .. }
+            | Self::ComputerRemoved { .. }
             | Self::Reset => None,
         }
     }

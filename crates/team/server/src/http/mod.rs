@@ -22,8 +22,8 @@ use tokio::net::TcpListener;
 
 use crate::error::Result;
 use crate::service::{
-    App, agents, cards, chat, conversations, dispatch, host, in_turn, messages, pairing, people, progress,
-    questions, schedules, search, signals, tasks, turn_end, verdicts, withholding,
+    App, agents, blockers, cards, chat, computers, conversations, dispatch, host, in_turn, messages, pairing,
+    people, progress, questions, roster, schedules, search, signals, tasks, turn_end, verdicts, withholding,
 };
 
 /// Pairing needs no token, so its body is kept small.
@@ -59,6 +59,7 @@ fn for_people() -> Router<App> {
         .route("/api/attachments/{id}", get(files::download))
         .route("/gui/tts", post(speech::speak))
         .call(people::overview)
+        .call(blockers::list)
         .call(conversations::create)
         .call(conversations::update)
         .call(conversations::delete)
@@ -76,14 +77,20 @@ fn for_people() -> Router<App> {
         .call(tasks::list)
         .call(tasks::create)
         .call(tasks::change)
+        .call(tasks::edit)
+        .call(tasks::delete)
         .call(agents::save)
+        .call(roster::rename)
+        .call(roster::remove)
         .call(agents::memory)
         .call(agents::save_memory)
         .call(agents::usage)
         .call(schedules::save)
         .call(schedules::remove)
         .call(pairing::offer)
-        .call(pairing::revoke)
+        .call(computers::revoke)
+        .call(computers::rename)
+        .call(computers::remove)
         .call(chat::send)
         .call(chat::follow)
         .call(people::list)
@@ -102,7 +109,7 @@ fn for_people() -> Router<App> {
 fn for_computers() -> Router<App> {
     Router::new()
         .route(Pair::PATH, post(pair))
-        .call(pairing::hello)
+        .call(computers::hello)
         .call(dispatch::poll)
         .call(progress::report)
         .call(turn_end::finish)

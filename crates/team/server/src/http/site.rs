@@ -36,6 +36,11 @@ impl Site {
         &self.url.origin
     }
 
+    pub(crate) fn is_local_only(&self) -> bool {
+        let host = self.url.host.trim_matches(['[', ']']);
+        host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+    }
+
     pub(crate) fn login_link(&self, token: &Token) -> String {
         self.url.login_link(token)
     }

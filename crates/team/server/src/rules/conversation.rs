@@ -1,5 +1,6 @@
 //! A conversation's state: who has read what, and whose turn is to come.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use jiff::Timestamp;
@@ -48,6 +49,14 @@ pub(crate) struct ConversationState {
     /// What its agents' engine sessions go by, if not by its id. A new one starts them afresh.
     #[serde(default)]
     pub(crate) session: Option<ConversationId>,
+    /// The people who have asked for something since it last had nothing to do.
+    #[serde(default)]
+    pub(crate) requested_by: BTreeSet<String>,
+    /// The highest number of a task that was deleted.
+    #[serde(default)]
+    pub(crate) last_deleted_task: u32,
+    #[serde(default)]
+    pub(crate) revision: u64,
 }
 
 /// An agent's place in a conversation.
@@ -92,7 +101,7 @@ impl Participant {
     pub(crate) fn wake_up(&mut self, wake: Wake) {
         self.failure = None;
         self.wake = Some(self.wake.map_or(wake, |earlier| Wake {
-            // Only a turn that is all agenda may leave the conversation's own session.
+            // Only a turn that is all scheduled may leave the conversation's own session.
             cause: if earlier.cause == Cause::Agenda { wake.cause } else { earlier.cause },
             since: earlier.since,
             by_agent: earlier.by_agent && wake.by_agent,
@@ -127,6 +136,9 @@ impl ConversationState {
             stopped_at: 0,
             attended_at: None,
             session: None,
+            requested_by: BTreeSet::new(),
+            last_deleted_task: 0,
+            revision: 0,
         };
         conversation.set_team(agents);
         conversation
@@ -203,8 +215,23 @@ impl ConversationState {
         }
     }
 
+    /// Call it before anyone is woken.
+    pub(crate) fn note_request(&mut self, person: &str) {
+        if !self.has_work() {
+            self.requested_by.clear();
+        }
+        self.requested_by.insert(person.to_owned());
+    }
+
+    /// Also work that has failed or is held back, which the next message would take up again.
+    pub(crate) fn has_work(&self) -> bool {
+        !self.is_idle() || self.participants.iter().any(Participant::owes_answer)
+    }
+
     /// A person is here: the cap starts again, and whatever failed or was held back gets a turn.
-    pub(crate) fn resume(&mut self, now: Timestamp) {
+    pub(crate) fn resume(&mut self, person: &str, now: Timestamp) {
+        self.note_request(person);
+        self.hold_asks = true;
         self.attended_at = Some(now);
         self.streak = 0;
         self.paused = false;
@@ -284,6 +311,7 @@ impl ConversationState {
             failed: self.agents_where(|participant| participant.failure.is_some()),
             triaging: !self.in_triage.is_empty(),
             paused: self.paused,
+            revision: self.revision,
         }
     }
 

@@ -51,6 +51,10 @@ impl Backoff {
         Self { since, until: since.checked_add(length).unwrap_or(Timestamp::MAX) }
     }
 
+    pub(crate) fn until(self) -> Timestamp {
+        self.until
+    }
+
     /// It does not hold in a conversation in which a person has asked for something since it began.
     pub(crate) fn holds(self, attended_at: Option<Timestamp>, now: Timestamp) -> bool {
         now < self.until && attended_at.is_none_or(|attended_at| attended_at < self.since)

@@ -1,4 +1,4 @@
-//! When an agenda item is next due.
+//! When a schedule is next due.
 
 use croner::Cron;
 use jiff::Timestamp;

@@ -1,11 +1,11 @@
 //! The agents that every tenant starts with.
 
-use kingsentry_protocol::{Agent, Role};
+use kingsentry_protocol::{Agent, AgentId, Role};
 
 use super::coach;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-pub(crate) const DEFAULT_AGENT: &str = "dev";
+const DEFAULT_AGENT: &str = "dev";
 
 /// The planner is first, because the first of a team leads it.
 const TEAM: [(&str, &str, Role, &str); 3] = [
@@ -36,8 +36,30 @@ pub(crate) fn agents() -> Result<Vec<Agent>> {
     Ok(team()?.into_iter().chain([coach::agent()?]).collect())
 }
 
+/// `dev`, or if that is gone the first developer, or else any agent. The coach comes last.
+pub(crate) fn default_agent(agents: &[Agent]) -> Result<AgentId> {
+    let rank = |agent: &&Agent| {
+        (agent.id.as_str() != DEFAULT_AGENT, agent.id.as_str() == coach::AGENT, agent.role != Role::Builder)
+    };
+    agents
+        .iter()
+        .min_by_key(rank)
+        .map(|agent| agent.id.clone())
+        .ok_or_else(|| Error::NotFound("agent".to_owned()))
+}
+
+/// The planner, the default agent and the reviewer, as far as there are such.
+pub(crate) fn default_team(agents: &[Agent]) -> Result<Vec<AgentId>> {
+    let developer = default_agent(agents)?;
+    let with = |role: Role| {
+        let others = agents.iter().filter(|agent| agent.role == role && agent.id != developer);
+        others.min_by_key(|agent| agent.id.as_str() != role.name()).map(|agent| agent.id.clone())
+    };
+    Ok([with(Role::Planner), Some(developer.clone()), with(Role::Reviewer)].into_iter().flatten().collect())
+}
+
 /// Those who work on software.
-pub(crate) fn team() -> Result<Vec<Agent>> {
+fn team() -> Result<Vec<Agent>> {
     TEAM.into_iter().map(|(id, name, role, instructions)| agent(id, name, role, instructions)).collect()
 }
 
@@ -55,5 +77,6 @@ pub(super) fn agent(id: &str, name: &str, role: Role, instructions: &str) -> Res
         structured_reply: None,
         token_budget: None,
         disabled: false,
+        revision: None,
     })
 }

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use kingsentry_protocol::{Agent, MAX_TEXT_BYTES, Memory, StructuredReply};
 use serde_json::Value;
 
-use super::{App, Person, chat};
+use super::{App, Person, chat, roster};
 use crate::api::{Budget, BudgetState, GetMemory, GetUsage, SaveAgent, SaveMemory, UsageReport};
 use crate::error::{Error, Result, limit, require};
 use crate::rules::schedule::day;
@@ -24,16 +24,27 @@ pub(crate) async fn save(app: App, person: Person, call: SaveAgent) -> Result<Ag
     let agent = checked(call.agent)?;
     let mut db = app.store.write(&person.tenant).await?;
     let stored = if let Some(stored) = db.find_agent(&agent.id).await? {
-        // It may have another engine now.
-        AgentState { agent, rest: None, ..stored }
-    } else {
-        let others = db.agents().await?;
-        // Mentions ignore letter case, and so do some disks, where the two would share a home.
-        if let Some(twin) =
-            others.iter().find(|other| other.id.as_str().eq_ignore_ascii_case(agent.id.as_str()))
-        {
-            return Err(Error::Conflict(format!("there is already an agent `{}`", twin.id)));
+        let (edited, current) = (agent.revision, stored.agent.revision);
+        // A resend changes nothing, and is no conflict.
+        let is_same = stored.agent == Agent { revision: current, ..agent.clone() };
+        if !is_same && edited.is_some() && edited != current {
+            return Err(Error::Conflict(format!(
+                "the settings of `{}` have changed since you opened them",
+                agent.id
+            )));
         }
+        let revision = Some(current.unwrap_or(0) + u64::from(!is_same));
+        // It may have another engine now, so any back-off ends.
+        AgentState { agent: Agent { revision, ..agent }, backoff: None, ..stored }
+    } else {
+        if agent.revision.is_some_and(|edited| edited > 0) {
+            return Err(Error::Conflict(format!(
+                "`{}` has been removed or renamed since you opened it",
+                agent.id
+            )));
+        }
+        let others = db.agent_states().await?;
+        roster::check_free(&agent.id, &others)?;
         if others.len() >= MAX_AGENTS {
             return Err(Error::Conflict(format!("there can be {MAX_AGENTS} agents at most")));
         }
@@ -100,8 +111,10 @@ fn budgets_of(agent: &Agent, spent: u64, computers: &[ComputerState]) -> Vec<Bud
     if let Some(own) = agent.token_budget {
         return vec![budget(None, own)];
     }
-    let paired = computers.iter().filter(|computer| !computer.revoked).map(|computer| &computer.status);
-    paired.filter_map(|status| Some(budget(Some(status.host_name.clone()), status.token_budget?))).collect()
+    let paired = computers.iter().filter(|computer| !computer.revoked);
+    paired
+        .filter_map(|computer| Some(budget(Some(computer.name().to_owned()), computer.status.token_budget?)))
+        .collect()
 }
 
 fn checked(agent: Agent) -> Result<Agent> {

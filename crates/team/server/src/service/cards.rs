@@ -43,7 +43,7 @@ pub(super) async fn end_holds(db: &mut Writer, run: &RunId, code: Option<&str>) 
 pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Done> {
     let Settle { card, decision, reason } = call;
     limit("the reason", reason.as_deref().unwrap_or_default(), MAX_REASON_BYTES)?;
-    let reason = reason.as_deref().map(gate::masked);
+    let reason = reason.as_deref().map(str::trim).filter(|note| !note.is_empty()).map(gate::masked);
     let mut db = app.store.write(&person.tenant).await?;
     let mut card = db.card(&card).await?;
     match &card.settled {
@@ -67,7 +67,23 @@ pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Don
     db.order(&computer, order).await?;
     let is_held = card.ask.held_until.is_some_and(|until| db.now + LAST_MOMENT < until);
     if decision != Decision::Refuse && !is_held {
-        wake_to_retry(&mut db, &card, &by).await?;
+        let text = format!(
+            "{by} approved this {}. If it was refused, make exactly the same call again.",
+            call_of(&card.ask)
+        );
+        let notice = Draft::notice(
+            Notice::Approved { card: card.id.clone(), by: by.clone() },
+            quoting(&text, &card.ask),
+        )?;
+        tell_agent(&mut db, &card, &by, notice, Cause::Approval).await?;
+    }
+    // The guard gives the agent only the note of a refusal, and only while the call waits.
+    if let Some(note) = reason.clone().filter(|_| decision != Decision::Refuse || !is_held) {
+        let answer = if decision == Decision::Refuse { "refused" } else { "approved" };
+        let text = quoting(&format!("{by} {answer} this {}.", call_of(&card.ask)), &card.ask);
+        let text = format!("{text}\n\nTheir note: {note}");
+        let notice = Draft::notice(Notice::CardNote { card: card.id.clone(), by: by.clone(), note }, text)?;
+        tell_agent(&mut db, &card, &by, notice, Cause::Message).await?;
     }
     card.settled = Some(Settlement { decision, reason, by, at: db.now });
     db.save_card(&card).await?;
@@ -75,18 +91,19 @@ pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Don
     Ok(Done {})
 }
 
-async fn wake_to_retry(db: &mut Writer, card: &Card, by: &str) -> Result<()> {
-    let Ask { tool, input, directory, .. } = &card.ask;
-    let quoted: Vec<_> = input.lines().map(|line| format!("    {line}")).collect();
-    let text = format!(
-        "{by} approved this {tool} call in {directory}. If it was refused, make exactly the same call again.\n\n{}",
-        quoted.join("\n")
-    );
+async fn tell_agent(db: &mut Writer, card: &Card, by: &str, notice: Draft, cause: Cause) -> Result<()> {
     let mut conversation = db.conversation(&card.conversation).await?;
-    conversation.resume(db.now);
-    conversation.hold_asks = true;
-    let wake = Wake::by_person(Cause::Approval, db.now);
-    let notice = Draft::notice(Notice::Approved { card: card.id.clone(), by: by.to_owned() }, text)?;
+    conversation.resume(by, db.now);
+    let wake = Wake::by_person(cause, db.now);
     notice.post_to(db, &mut conversation, vec![card.agent.clone()], wake).await?;
     db.save_conversation(&conversation).await
+}
+
+fn call_of(ask: &Ask) -> String {
+    format!("{} call in {}", ask.tool, ask.directory)
+}
+
+fn quoting(text: &str, ask: &Ask) -> String {
+    let quoted: Vec<_> = ask.input.lines().map(|line| format!("    {line}")).collect();
+    format!("{text}\n\n{}", quoted.join("\n"))
 }

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use kingsentry_protocol::chat::{Chat, ChatEvent, End, Follow, Progress, Sent};
-use kingsentry_protocol::{AgentId, Ask, Author, ConversationId, Message, TurnEvent};
+use kingsentry_protocol::{AgentId, Ask, Author, ConversationId, Location, Message, TurnEvent};
 use tokio::time::Instant;
 
+use super::placement::{self, Workplace};
 use super::post::Draft;
-use super::{App, Person, conversations, messages, people, questions, team_of};
+use super::{App, Person, blockers, messages, people, team_of};
 use crate::api::{Card, Change, RunEvent};
 use crate::error::{Error, Result};
 use crate::rules::board::check_member;
@@ -23,38 +24,42 @@ pub(crate) async fn send(app: App, person: Person, call: Chat) -> Result<Sent> {
     let key = format!("chat/{}", call.id);
     if let Some(message) = messages::already_sent(&mut db, &call.id, &call.text).await? {
         let cursor = db.receipt(&key).await?.unwrap_or(db.cursor().await?);
-        return Ok(Sent { message, cursor });
+        let conversation = db.conversation(&message.conversation).await?;
+        return Ok(Sent { message, cursor, workplace: placement::describe(&mut db, &conversation).await? });
     }
     let (agent, mut conversation) =
-        addressee(&mut db, call.agent.as_deref(), call.conversation.as_deref()).await?;
+        addressee(&mut db, call.agent.as_deref(), call.conversation.as_deref(), call.location.as_ref())
+            .await?;
+    conversation.resume(&person.name, db.now);
     conversation.hold_asks = call.interactive;
     let draft = Draft::new(call.id, Author::Person { name: person.name }, call.text);
     let message = messages::post_as_person(&mut db, &mut conversation, draft, agent).await?;
-    let cursor = db.cursor().await?;
+    let (cursor, workplace) = (db.cursor().await?, placement::describe(&mut db, &conversation).await?);
     db.keep_receipt(&key, &cursor).await?;
     db.commit().await?;
-    Ok(Sent { message, cursor })
+    Ok(Sent { message, cursor, workplace })
 }
 
-/// The agent and the conversation that a person names. Without a conversation, the agent's default one.
+/// The agent and the conversation that a person names. Without a conversation, the agent's default one at
+/// the location.
 pub(super) async fn addressee(
     db: &mut Writer,
     agent: Option<&str>,
     conversation: Option<&str>,
+    location: Option<&Location>,
 ) -> Result<(Option<AgentId>, ConversationState)> {
     let agent = match agent {
         Some(name) => Some(agent_named(db, name).await?),
         None => None,
     };
     let conversation = match conversation {
-        Some(name) if name.trim().eq_ignore_ascii_case(coach::CONVERSATION) => {
-            conversations::study(db).await?
-        }
+        Some(name) if name.trim().eq_ignore_ascii_case(coach::CONVERSATION) => placement::study(db).await?,
         Some(name) => conversation_named(db, name).await?,
+        None if coach::is_alone(&agent) => placement::study(db).await?,
         None => {
-            let computer = conversations::chosen_computer(db, None).await?;
-            let agent = agent.clone().unwrap_or(starters::DEFAULT_AGENT.parse()?);
-            conversations::default_of(db, &agent, computer.as_ref()).await?
+            let workplace = Workplace::at(db, location).await?;
+            let agent = agent.clone().unwrap_or(starters::default_agent(&db.agents().await?)?);
+            placement::default_conversation(db, &agent, &workplace).await?
         }
     };
     if let Some(agent) = &agent {
@@ -66,7 +71,7 @@ pub(super) async fn addressee(
 pub(crate) async fn follow(app: App, person: Person, call: Follow) -> Result<Progress> {
     let deadline = Instant::now() + HOLD;
     let mut changed = app.store.subscribe(Topic::changes(&person.tenant));
-    let mut progress = Progress { events: Vec::new(), cursor: call.cursor, end: None };
+    let mut progress = Progress { events: Vec::new(), cursor: call.cursor, end: None, waiting: None };
     loop {
         let mut db = app.store.read(&person.tenant).await?;
         // Before the changes, so that everything that led to an end comes with it.
@@ -87,9 +92,15 @@ pub(crate) async fn follow(app: App, person: Person, call: Follow) -> Result<Pro
             return people::check_login(&app, &person).await.map(|()| progress);
         }
         if !app.signalled(&mut changed, deadline).await {
-            let obstacle = obstacle(&mut app.store.read(&person.tenant).await?, &conversation).await?;
-            let notice = obstacle.map(|cause| format!("The message is stored, and waits: {cause}."));
-            return Ok(Progress { end: notice.map(|notice| End::Failed { notice }), ..progress });
+            let mut db = app.store.read(&person.tenant).await?;
+            if let Some(cause) = blockers::lasting(&mut db, &conversation).await? {
+                progress.end =
+                    Some(End::Failed { notice: format!("The message is stored, and waits: {cause}.") });
+            } else if let Some((agent, _)) = conversation.queue().first() {
+                let blocker = blockers::of_turn(&mut db, &conversation, agent).await?;
+                progress.waiting = blocker.as_ref().map(ToString::to_string);
+            }
+            return Ok(progress);
         }
     }
 }
@@ -133,22 +144,6 @@ pub(super) fn end_of(conversation: &ConversationState, message: u64) -> Option<E
             None => End::Completed,
         }
     })
-}
-
-/// Why no turn will start, if waiting will not help.
-pub(super) async fn obstacle(db: &mut Reader, conversation: &ConversationState) -> Result<Option<String>> {
-    match questions::online_computer(db, conversation).await {
-        Err(Error::Unavailable(cause)) => return Ok(Some(cause)),
-        outcome => outcome?,
-    };
-    let mut disabled = None;
-    for (agent, _) in conversation.queue().into_iter().filter(|_| conversation.working.is_none()) {
-        if !db.agent(&agent).await?.agent.disabled {
-            return Ok(None);
-        }
-        disabled = Some(format!("{agent} is disabled"));
-    }
-    Ok(disabled)
 }
 
 pub(super) async fn agent_named(db: &mut Reader, name: &str) -> Result<AgentId> {

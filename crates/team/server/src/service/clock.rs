@@ -1,4 +1,4 @@
-//! Sleeps until something is due: a lease, a question's deadline or an agenda item.
+//! Sleeps until something is due: a lease, a question's deadline or a schedule.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use kingsentry_protocol::TenantId;
 use tokio::time::Instant;
 
-use super::{App, pairing, questions, schedules};
+use super::{App, computers, questions, schedules};
 use crate::error::{Error, Result};
 use crate::store::{Subscription, Topic};
 
@@ -71,7 +71,7 @@ impl Clock {
         self.notice_interruption();
         if db.now >= self.grace_until {
             for computer in db.lapsed_computers().await? {
-                pairing::take_offline(&mut db, computer).await?;
+                computers::take_offline(&mut db, computer).await?;
             }
         }
         questions::expire(&mut db).await?;

@@ -1,27 +1,26 @@
 //! Making and changing conversations, and stopping and retrying their turns.
 
-use std::path::Path;
+use kingsentry_protocol::{AgentId, Cause, ComputerId, Done, Place};
 
-use kingsentry_protocol::{AgentId, Cause, ComputerId, ConversationId, Done, Isolation, Place};
-
-use super::{App, Person, turn_end, withholding};
+use super::placement::{self, Workplace};
+use super::{App, Person, schedules, tasks, turn_end, withholding};
 use crate::api::{
-    Conversation, CreateConversation, DeleteConversation, MarkRead, Retry, Stop, UpdateConversation,
+    Conversation, CreateConversation, DeleteConversation, MarkRead, Retry, ScheduleOutcome, Stop,
+    UpdateConversation,
 };
 use crate::error::{Error, Result, limit, require};
 use crate::rules::conversation::{ConversationState, Wake};
 use crate::rules::lease::StopReason;
 use crate::rules::{coach, gate, starters};
-use crate::store::{AgentState, ComputerState, Reader, Writer, sha256};
+use crate::store::{Reader, Writer};
 
 const MAX_TITLE_BYTES: usize = 500;
 const MAX_TEAM: usize = 16;
-const MAX_SETUP_BYTES: usize = 8 << 10;
 
 pub(crate) async fn create(app: App, person: Person, call: CreateConversation) -> Result<Conversation> {
     let mut db = app.store.write(&person.tenant).await?;
     if call.id.as_str() == coach::CONVERSATION {
-        let conversation = study(&mut db).await?;
+        let conversation = placement::study(&mut db).await?;
         db.commit().await?;
         return Ok(conversation.view());
     }
@@ -30,14 +29,16 @@ pub(crate) async fn create(app: App, person: Person, call: CreateConversation) -
     }
     let title = gate::masked(call.title.unwrap_or_default().trim());
     limit("the title", &title, MAX_TITLE_BYTES)?;
-    let agents = call.agents.unwrap_or(vec![starters::DEFAULT_AGENT.parse()?]);
+    let agents = match call.agents {
+        Some(agents) => agents,
+        None => vec![starters::default_agent(&db.agents().await?)?],
+    };
     check_team(&mut db, &agents).await?;
-    let computer = chosen_computer(&mut db, call.computer.as_ref()).await?;
-    let lender = computer.as_ref().filter(|_| call.workspace.is_some() || !coach::is_alone(&agents));
-    let place = place_on(lender, agents.len(), call.workspace, call.isolation, call.setup_command)?;
+    let workplace = Workplace::chosen(&mut db, call.computer.as_ref(), call.workspace, &agents).await?;
+    let place = workplace.place(agents.len(), call.isolation, call.setup_command)?;
 
     let mut conversation = ConversationState::new(call.id, title, agents, place, db.now);
-    conversation.computer = computer.map(|computer| computer.id);
+    conversation.computer = workplace.computer_id();
     db.save_conversation(&conversation).await?;
     db.commit().await?;
     Ok(conversation.view())
@@ -46,6 +47,7 @@ pub(crate) async fn create(app: App, person: Person, call: CreateConversation) -
 pub(crate) async fn update(app: App, person: Person, call: UpdateConversation) -> Result<Conversation> {
     let mut db = app.store.write(&person.tenant).await?;
     let mut conversation = db.conversation(&call.conversation).await?;
+    let before = conversation.view();
     let moves = call.computer.is_some() || call.place.is_some();
     if conversation.working.is_some() && (moves || call.agents.is_some()) {
         return Err(Error::Conflict(
@@ -58,23 +60,66 @@ pub(crate) async fn update(app: App, person: Person, call: UpdateConversation) -
     }
     if let Some(agents) = call.agents {
         check_team(&mut db, &agents).await?;
-        conversation.set_team(agents);
+        change_team(&mut db, &mut conversation, agents, &person.name).await?;
     }
     if moves {
-        let computer =
-            chosen_computer(&mut db, call.computer.as_ref().or(conversation.computer.as_ref())).await?;
-        let is_lesson = is_lesson(&conversation);
-        let Place { workspace, isolation, setup_command } =
-            call.place.unwrap_or(Place { workspace: None, ..conversation.place });
-        let lender = computer.as_ref().filter(|_| workspace.is_some() || !is_lesson);
-        conversation.place =
-            place_on(lender, conversation.participants.len(), workspace, Some(isolation), setup_command)?;
-        conversation.computer = computer.map(|computer| computer.id);
+        move_to(&mut db, &mut conversation, call.computer, call.place).await?;
     }
-    conversation.archived = call.archived.unwrap_or(conversation.archived);
+    conversation.archived = call.archived.unwrap_or(before.archived);
+    // A resend changes nothing, and is no conflict.
+    if conversation.view() != before {
+        if call.revision.is_some_and(|edited| edited != before.revision) {
+            return Err(Error::Conflict("the settings have changed since you opened them".to_owned()));
+        }
+        conversation.revision += 1;
+    }
     db.save_conversation(&conversation).await?;
     db.commit().await?;
     Ok(conversation.view())
+}
+
+/// What those who leave were asked is dropped, and their tasks are freed. The caller saves the conversation.
+pub(super) async fn change_team(
+    db: &mut Writer,
+    conversation: &mut ConversationState,
+    agents: Vec<AgentId>,
+    by: &str,
+) -> Result<()> {
+    let leaving: Vec<_> = conversation.agents().into_iter().filter(|agent| !agents.contains(agent)).collect();
+    withholding::drop_unread(db, conversation, |agent| leaving.contains(agent)).await?;
+    for agent in &leaving {
+        schedules::record_outcome(db, &conversation.id, Some(agent), u64::MAX, ScheduleOutcome::Stopped)
+            .await?;
+    }
+    conversation.set_team(agents);
+    tasks::release_absent(db, conversation, by).await
+}
+
+async fn move_to(
+    db: &mut Reader,
+    conversation: &mut ConversationState,
+    computer: Option<ComputerId>,
+    place: Option<Place>,
+) -> Result<()> {
+    let (computer, now) = (computer.or_else(|| conversation.computer.clone()), &conversation.place);
+    let (workspace, isolation, setup_command) = match place {
+        Some(place) => (place.workspace, Some(place.isolation), place.setup_command),
+        // It keeps its folder if the other computer offers that too, and is refused otherwise.
+        None => {
+            (Some(now.workspace.clone().unwrap_or_default()), Some(now.isolation), now.setup_command.clone())
+        }
+    };
+    let is_same_folder = workspace.as_deref() == Some(now.workspace.as_deref().unwrap_or_default());
+    // A set-up command can be corrected whatever has become of the computer and the folder.
+    if computer == conversation.computer && is_same_folder && isolation == Some(now.isolation) {
+        conversation.place.setup_command = placement::checked_setup(setup_command)?;
+        return Ok(());
+    }
+    let team = conversation.agents();
+    let workplace = Workplace::chosen(db, computer.as_ref(), workspace, &team).await?;
+    conversation.place = workplace.place(team.len(), isolation, setup_command)?;
+    conversation.computer = workplace.computer_id();
+    Ok(())
 }
 
 pub(crate) async fn delete(app: App, person: Person, call: DeleteConversation) -> Result<Done> {
@@ -108,7 +153,8 @@ pub(crate) async fn stop(app: App, person: Person, call: Stop) -> Result<Done> {
 
 /// Stops the running turn, and drops those that wait.
 pub(super) async fn stop_all(db: &mut Writer, conversation: &mut ConversationState) -> Result<()> {
-    withholding::drop_unread(db, conversation).await?;
+    withholding::drop_unread(db, conversation, |_| true).await?;
+    schedules::record_outcome(db, &conversation.id, None, u64::MAX, ScheduleOutcome::Stopped).await?;
     conversation.stop_all();
     db.save_conversation(conversation).await?;
     if let Some(run) = &conversation.last_run {
@@ -128,131 +174,11 @@ pub(crate) async fn retry(app: App, person: Person, call: Retry) -> Result<Done>
         participant.wake_up(Wake::by_person(Cause::Message, db.now));
         conversation.hold_asks = true;
         conversation.attended_at = Some(db.now);
+        conversation.requested_by.insert(person.name);
         db.save_conversation(&conversation).await?;
     }
     db.commit().await?;
     Ok(Done {})
-}
-
-/// The conversation that an agent always has in a computer's default folder. It is made if need be.
-pub(super) async fn default_of(
-    db: &mut Writer,
-    agent: &AgentId,
-    computer: Option<&ComputerState>,
-) -> Result<ConversationState> {
-    if agent.as_str() == coach::AGENT {
-        return study(db).await;
-    }
-    let place = place_on(computer, 1, None, None, None)?;
-    let computer = computer.map(|computer| computer.id.clone());
-    let folder = place.workspace.as_deref().unwrap_or_default();
-    let mut id = sha256(format!("{agent}/{}/{folder}", computer.as_ref().map_or("", ComputerId::as_str)));
-    id.truncate(32);
-    let id = ConversationId::try_from(id)?;
-    if let Some(conversation) = db.find_conversation(&id).await? {
-        return Ok(conversation);
-    }
-
-    let name = db.agent(agent).await?.agent.name;
-    let title =
-        Path::new(folder).file_name().map_or(name.clone(), |folder| format!("{name} · {}", folder.display()));
-    let mut conversation =
-        ConversationState::new(id, title, vec![agent.clone()], place, db.now).with_new_session()?;
-    conversation.computer = computer;
-    db.save_conversation(&conversation).await?;
-    Ok(conversation)
-}
-
-/// The coach's default conversation, which is made if need be. It outlasts a revoked computer.
-pub(super) async fn study(db: &mut Writer) -> Result<ConversationState> {
-    let (id, agent) = (coach::CONVERSATION.parse()?, coach::agent()?);
-    let mut conversation = if let Some(conversation) = db.find_conversation(&id).await? {
-        conversation
-    } else {
-        let place = place_on(None, 1, None, None, None)?;
-        ConversationState::new(id, coach::TITLE.to_owned(), vec![agent.id.clone()], place, db.now)
-            .with_new_session()?
-    };
-    // A start of the server brings only the owner's tenant up to date.
-    if db.find_agent(&agent.id).await?.is_none() {
-        db.save_agent(&AgentState::new(agent)).await?;
-    }
-    let has_computer = match &conversation.computer {
-        Some(computer) => !db.computer(computer).await?.revoked,
-        None => false,
-    };
-    if !has_computer && let Some(computer) = chosen_computer(db, None).await? {
-        move_to(&mut conversation, &computer)?;
-    }
-    db.save_conversation(&conversation).await?;
-    Ok(conversation)
-}
-
-/// Gives a conversation that has no computer this one, and the usual place there.
-pub(super) fn move_to(conversation: &mut ConversationState, computer: &ComputerState) -> Result<()> {
-    let lender = (!is_lesson(conversation)).then_some(computer);
-    conversation.place = place_on(
-        lender,
-        conversation.participants.len(),
-        None,
-        None,
-        conversation.place.setup_command.take(),
-    )?;
-    conversation.computer = Some(computer.id.clone());
-    Ok(())
-}
-
-fn is_lesson(conversation: &ConversationState) -> bool {
-    coach::is_alone(conversation.participants.iter().map(|participant| &participant.agent))
-}
-
-/// The one named, or else the one that came online last.
-pub(super) async fn chosen_computer(
-    db: &mut Reader,
-    named: Option<&ComputerId>,
-) -> Result<Option<ComputerState>> {
-    if let Some(id) = named {
-        return db.computer(id).await.map(Some);
-    }
-    let usable = db
-        .computers()
-        .await?
-        .into_iter()
-        .filter(|computer| !computer.revoked && !computer.status.version.is_empty());
-    Ok(usable.max_by_key(|computer| (computer.is_online(), computer.since)))
-}
-
-/// Fills in what was not chosen, and refuses what the computer does not offer. Without a computer to
-/// lend a folder, the agent works in its own.
-pub(super) fn place_on(
-    computer: Option<&ComputerState>,
-    team_size: usize,
-    workspace: Option<String>,
-    isolation: Option<Isolation>,
-    setup_command: Option<String>,
-) -> Result<Place> {
-    let setup_command = setup_command.filter(|command| !command.trim().is_empty());
-    limit("the set-up command", setup_command.as_deref().unwrap_or_default(), MAX_SETUP_BYTES)?;
-    let mut offered = computer.into_iter().flat_map(|computer| &computer.status.workspaces);
-    let workspace = match workspace {
-        None => offered.next(),
-        Some(path) if path.is_empty() => None,
-        Some(path) => Some(offered.find(|workspace| workspace.path == path).ok_or_else(|| {
-            Error::Invalid(format!(
-                "the computer does not offer `{path}`; add it to KING_AI_WORKSPACES there"
-            ))
-        })?),
-    };
-    let is_repository = workspace.is_some_and(|workspace| workspace.is_repository);
-    let isolation = match isolation {
-        Some(Isolation::Worktree) if !is_repository => {
-            return Err(Error::Invalid("a worktree needs a folder that is a Git repository".to_owned()));
-        }
-        Some(chosen) => chosen,
-        None if team_size > 1 && is_repository => Isolation::Worktree,
-        None => Isolation::InPlace,
-    };
-    Ok(Place { workspace: workspace.map(|workspace| workspace.path.clone()), isolation, setup_command })
 }
 
 async fn check_team(db: &mut Reader, agents: &[AgentId]) -> Result<()> {

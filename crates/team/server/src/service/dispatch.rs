@@ -8,7 +8,7 @@ use kingsentry_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{App, ComputerCaller, budget, pairing, schedules, tasks, team_of, turn_end};
+use super::{App, ComputerCaller, budget, computers, schedules, tasks, team_of, turn_end};
 use crate::api::{Run, RunState};
 use crate::error::Result;
 use crate::rules::conversation::ConversationState;
@@ -69,7 +69,7 @@ fn is_checked_in(app: &App, workload: &Workload, call: &Poll) -> bool {
 async fn check_in(app: &App, db: &mut Writer, caller: &ComputerCaller, call: &Poll) -> Result<Vec<Turn>> {
     let Workload { mut computer, leases, orders, .. } = workload_of(db, caller).await?;
     let was_online = computer.is_online();
-    pairing::renew(app, db, &mut computer);
+    computers::renew(app, db, &mut computer);
     computer.lease_until = computer.lease_until.map(|until| until + app.lease / LEASE_SLACK);
     if was_online {
         db.save_computer_quietly(&computer).await?;
@@ -129,8 +129,8 @@ async fn next_in(
 ) -> Result<Option<(AgentState, Lease)>> {
     for (agent, wake) in conversation.queue() {
         let stored = db.agent(&agent).await?;
-        let is_resting = stored.rest.is_some_and(|rest| rest.holds(conversation.attended_at, db.now));
-        if stored.agent.disabled || is_resting || running.iter().any(|lease| lease.run.agent == agent) {
+        let backs_off = stored.backoff.is_some_and(|backoff| backoff.holds(conversation.attended_at, db.now));
+        if stored.agent.disabled || backs_off || running.iter().any(|lease| lease.run.agent == agent) {
             continue;
         }
         let budget = stored.agent.token_budget.or(computer.status.token_budget);
@@ -197,7 +197,7 @@ async fn hand_over(
     stored: AgentState,
     mut lease: Lease,
 ) -> Result<Turn> {
-    let AgentState { agent, memory, .. } = stored;
+    let AgentState { agent, memory, former_ids, .. } = stored;
     // Derived, so that handing a turn over again gives the same token although none is stored.
     let token = Token::new(sha256(format!("{}/{}", lease.run.id, caller.token.reveal())));
     lease.delivered = conversation.participant(&agent.id).map_or(0, |participant| participant.read);
@@ -220,6 +220,7 @@ async fn hand_over(
         run: lease.run.id,
         token,
         agent,
+        former_ids,
         memory,
         conversation: conversation.id.clone(),
         title: gate::masked(&conversation.title),

@@ -1,9 +1,11 @@
 //! Giving and taking logins, for the owner in the page and for an operator alike.
 
 use kingsentry_files::terminal;
-use kingsentry_protocol::Token;
+use kingsentry_protocol::{Notice, Token};
 
-use crate::api::{Member, Membership};
+use super::conversations;
+use super::post::Draft;
+use crate::api::{Member, Membership, ScheduledPrompt};
 use crate::error::{Error, Result, require};
 use crate::rules::starters;
 use crate::store::{AgentState, Reader, Store, Writer};
@@ -82,6 +84,7 @@ pub(crate) async fn revoke(mut db: Writer, member: &Member) -> Result<()> {
             // Nobody learns this token.
             db.save_login(&member.name, Membership::Revoked, &Token::random()?).await?;
             retire_token(&mut db).await?;
+            stop_work_of(&mut db, &member.name).await?;
             db.commit().await
         }
     }
@@ -118,9 +121,27 @@ async fn retire_token(db: &mut Writer) -> Result<()> {
     db.log_revocation().await
 }
 
+/// Stops the conversations in which the person has asked for what is being done, and suspends their schedules.
+async fn stop_work_of(db: &mut Writer, person: &str) -> Result<()> {
+    for mut conversation in db.conversations().await? {
+        if conversation.has_work() && conversation.requested_by.contains(person) {
+            let text = format!("The work was stopped, because the login of {person} was revoked.");
+            Draft::notice(Notice::Revoked { person: person.to_owned() }, text)?
+                .post(db, &mut conversation)
+                .await?;
+            conversations::stop_all(db, &mut conversation).await?;
+        }
+    }
+    for item in db.schedules().await?.into_iter().filter(|item| item.saved_by.as_deref() == Some(person)) {
+        db.save_schedule(&ScheduledPrompt { is_suspended: true, ..item }).await?;
+    }
+    Ok(())
+}
+
+/// Only for a new tenant, so that an agent that was removed stays away.
 async fn add_starters(db: &mut Writer) -> Result<()> {
-    for agent in starters::agents()? {
-        if db.find_agent(&agent.id).await?.is_none() {
+    if db.agents().await?.is_empty() {
+        for agent in starters::agents()? {
             db.save_agent(&AgentState::new(agent)).await?;
         }
     }

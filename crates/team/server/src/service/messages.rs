@@ -29,7 +29,7 @@ pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<
             Attachment::MAX_PER_MESSAGE
         )));
     }
-    let mut draft = Draft::new(call.id, Author::Person { name: person.name }, call.text);
+    let mut draft = Draft::new(call.id, Author::Person { name: person.name.clone() }, call.text);
     let mut size = 0;
     for id in &call.attachments {
         let attachment = db.attach(id).await?;
@@ -40,7 +40,7 @@ pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<
         }
         draft.attachments.push(attachment);
     }
-    conversation.hold_asks = true;
+    conversation.resume(&person.name, db.now);
     let message = post_as_person(&mut db, &mut conversation, draft, None).await?;
     db.commit().await?;
     Ok(message)
@@ -68,12 +68,16 @@ pub(super) async fn post_as_person(
     let check = if draft.attachments.is_empty() { require } else { limit };
     check("the message", &draft.text, MAX_TEXT_BYTES)?;
     let mut to = conversation.agents();
+    if to.is_empty() {
+        return Err(Error::Conflict(
+            "this conversation has no agent left; add one in its settings".to_owned(),
+        ));
+    }
     if to.len() != 1 {
         to = mentioned(&draft.text, &team_of(db, conversation).await?);
     }
     to.extend(addressee.filter(|agent| !to.contains(agent)));
 
-    conversation.resume(db.now);
     let wake = Wake::by_person(Cause::Message, db.now);
     let message = draft.post_to(db, conversation, to, wake).await?;
     if message.to.is_empty() {

@@ -2,10 +2,12 @@
 
 pub(crate) mod agents;
 pub(crate) mod attachments;
+pub(crate) mod blockers;
 mod budget;
 pub(crate) mod cards;
 pub(crate) mod chat;
 pub(crate) mod clock;
+pub(crate) mod computers;
 pub(crate) mod conversations;
 pub(crate) mod dispatch;
 pub(crate) mod host;
@@ -14,9 +16,11 @@ pub(crate) mod logins;
 pub(crate) mod messages;
 pub(crate) mod pairing;
 pub(crate) mod people;
+mod placement;
 mod post;
 pub(crate) mod progress;
 pub(crate) mod questions;
+pub(crate) mod roster;
 pub(crate) mod schedules;
 pub(crate) mod search;
 pub(crate) mod signals;

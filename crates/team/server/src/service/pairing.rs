@@ -1,19 +1,15 @@
-//! Pairing a computer, greeting it and revoking it.
+//! Pairing a computer.
 
 use std::net::IpAddr;
 
 use jiff::SignedDuration;
-use kingsentry_protocol::{
-    ComputerId, ComputerStatus, Done, Hello, Locator, Pair, Paired, TenantId, Token, Welcome,
-};
+use kingsentry_protocol::{ComputerId, ComputerStatus, Locator, Pair, Paired, TenantId, Token};
 
-use super::{App, ComputerCaller, Person, conversations, turn_end};
-use crate::api::{OfferPairing, PairingOffer, RevokeComputer};
+use super::{App, Person, computers};
+use crate::api::{OfferPairing, PairingOffer};
 use crate::error::{Error, Result, limit};
-use crate::rules::starters;
 use crate::store::{ComputerState, TokenHash, Writer};
 
-const LOCAL_COMPUTER: &str = "local";
 const CODE_LIFE: SignedDuration = SignedDuration::from_mins(10);
 /// Hexadecimal digits, so 64 bits.
 const CODE_LENGTH: usize = 16;
@@ -33,7 +29,7 @@ pub(crate) async fn offer(app: App, person: Person, _: OfferPairing) -> Result<P
     db.commit().await?;
     let locator =
         Locator { server: Some(app.site.url().to_owned()), code: code.clone(), tenant: Some(person.tenant) };
-    Ok(PairingOffer { code, locator: locator.reveal(), expires_at })
+    Ok(PairingOffer { code, locator: locator.reveal(), expires_at, is_local_only: app.site.is_local_only() })
 }
 
 /// `expected` is the tenant that the caller named, if any.
@@ -59,7 +55,7 @@ pub(crate) async fn pair(app: &App, from: IpAddr, expected: Option<&str>, call: 
 }
 
 pub(crate) async fn pair_local(app: &App, tenant: TenantId, previous: Option<Token>) -> Result<Paired> {
-    let computer: ComputerId = LOCAL_COMPUTER.parse()?;
+    let computer: ComputerId = ComputerState::BUILT_IN.parse()?;
     let mut db = app.store.write(&tenant).await?;
     let accepted = db
         .find_computer(&computer)
@@ -68,77 +64,34 @@ pub(crate) async fn pair_local(app: &App, tenant: TenantId, previous: Option<Tok
         .map(|computer| computer.token);
     match previous.filter(|token| Some(TokenHash::of(token)) == accepted) {
         Some(device_token) => Ok(Paired { computer, tenant, device_token }),
-        None => register(db, computer, LOCAL_COMPUTER.to_owned()).await,
+        None => register(db, computer, ComputerState::BUILT_IN.to_owned()).await,
     }
 }
 
 async fn register(mut db: Writer, id: ComputerId, host_name: String) -> Result<Paired> {
     let device_token = Token::random()?;
     let (token, since) = (TokenHash::of(&device_token), db.now);
-    let computer = if let Some(known) = db.find_computer(&id).await? {
+    let mut computer = if let Some(known) = db.find_computer(&id).await? {
         ComputerState { token, since, revoked: false, ..known }
     } else {
         let status = ComputerStatus { host_name, ..ComputerStatus::default() };
-        ComputerState { id, token, status, since, lease_until: None, revoked: false, last_order: 0 }
+        ComputerState {
+            id,
+            token,
+            status,
+            since,
+            lease_until: None,
+            revoked: false,
+            last_order: 0,
+            name: None,
+            paired_at: Some(since),
+        }
     };
+    computers::set_apart(&mut db, &mut computer).await?;
     db.save_computer(&computer).await?;
     let tenant = db.tenant.clone();
     db.commit().await?;
     Ok(Paired { computer: computer.id, tenant, device_token })
-}
-
-pub(crate) async fn hello(app: App, caller: ComputerCaller, call: Hello) -> Result<Welcome> {
-    let mut db = app.store.write(&caller.tenant).await?;
-    let known = db.computer(&caller.id).await?;
-    let is_in_new_folder =
-        known.status.version.is_empty() || known.status.workspaces.first() != call.status.workspaces.first();
-    let mut computer = ComputerState { status: call.status, ..known };
-    computer.check_token(&caller.token)?;
-    renew(&app, &db, &mut computer);
-    db.save_computer(&computer).await?;
-
-    for mut conversation in db.conversations_without_computer().await? {
-        conversations::move_to(&mut conversation, &computer)?;
-        db.save_conversation(&conversation).await?;
-    }
-    // So that the page opens on somewhere to type.
-    if is_in_new_folder {
-        conversations::default_of(&mut db, &starters::DEFAULT_AGENT.parse()?, Some(&computer)).await?;
-    }
-    db.commit().await?;
-
-    let lease_ms = app.lease.as_millis().try_into().unwrap_or(u64::MAX);
-    Ok(Welcome {
-        computer: caller.id,
-        tenant: caller.tenant,
-        version: env!("CARGO_PKG_VERSION").to_owned(),
-        lease_ms,
-    })
-}
-
-pub(crate) async fn revoke(app: App, person: Person, call: RevokeComputer) -> Result<Done> {
-    let mut db = app.store.write(&person.tenant).await?;
-    let computer = ComputerState { revoked: true, ..db.computer(&call.computer).await? };
-    take_offline(&mut db, computer).await?;
-    db.nudge(&call.computer);
-    db.commit().await?;
-    Ok(Done {})
-}
-
-pub(super) fn renew(app: &App, db: &Writer, computer: &mut ComputerState) {
-    if !computer.is_online() {
-        computer.since = db.now;
-    }
-    computer.lease_until = Some(db.now + app.lease);
-}
-
-pub(super) async fn take_offline(db: &mut Writer, computer: ComputerState) -> Result<()> {
-    let computer = ComputerState { lease_until: None, since: db.now, ..computer };
-    db.save_computer(&computer).await?;
-    for lease in db.leases_of(&computer.id).await? {
-        turn_end::lose(db, lease).await?;
-    }
-    Ok(())
 }
 
 /// People drop the dashes, and type in lower case.

@@ -11,7 +11,7 @@ use crate::api::{
 use crate::error::{Error, Result};
 use crate::rules::conversation::ConversationState;
 use crate::rules::starters;
-use crate::store::{ComputerState, Writer};
+use crate::store::{ComputerState, Reader, Writer};
 
 /// For a stream or a long call, which outlasts the check at its start.
 pub(crate) async fn check_login(app: &App, person: &Person) -> Result<()> {
@@ -44,9 +44,13 @@ pub(crate) async fn revoke(app: App, person: Person, call: RevokePerson) -> Resu
     logins::revoke(db, &member).await.map(|()| Done {})
 }
 
+pub(super) async fn is_owner(db: &mut Reader, person: &Person) -> Result<bool> {
+    Ok(logins::find(db, &person.name).await?.standing == Membership::Owner)
+}
+
 async fn as_owner(app: &App, person: &Person) -> Result<Writer> {
     let mut db = app.store.write(&person.tenant).await?;
-    if logins::find(&mut db, &person.name).await?.standing != Membership::Owner {
+    if !is_owner(&mut db, person).await? {
         return Err(Error::Forbidden("only the owner manages people"));
     }
     Ok(db)
@@ -58,17 +62,20 @@ fn invitation(app: &App, login: NewLogin) -> Invitation {
 
 pub(crate) async fn overview(app: App, person: Person, _: GetOverview) -> Result<Overview> {
     let mut db = app.store.read(&person.tenant).await?;
+    // First, so that whatever changes while the rest is read comes again in the stream.
+    let cursor = db.cursor().await?;
+    let agents = db.agents().await?;
     Ok(Overview {
-        // First, so that whatever changes while the rest is read comes again in the stream.
-        cursor: db.cursor().await?,
+        cursor,
         conversations: db.conversations().await?.iter().map(ConversationState::view).collect(),
         read: db.read_marks(&person.name).await?,
-        agents: db.agents().await?,
+
         computers: db.computers().await?.iter().map(ComputerState::view).collect(),
         open_cards: db.open_cards().await?,
         agenda: db.schedules().await?,
-        default_agent: starters::DEFAULT_AGENT.parse()?,
-        default_team: starters::team()?.into_iter().map(|agent| agent.id).collect(),
+        default_agent: starters::default_agent(&agents)?,
+        default_team: starters::default_team(&agents)?,
+        agents,
         version: env!("CARGO_PKG_VERSION").to_owned(),
         person: person.name,
         tenant: person.tenant,

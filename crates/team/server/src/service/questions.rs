@@ -9,12 +9,12 @@ use kingsentry_protocol::{
 use tokio::time::Instant;
 
 use super::post::Draft;
-use super::{App, ComputerCaller, Person, budget, team_of};
+use super::{App, ComputerCaller, Person, blockers, budget, team_of};
 use crate::api::{GetDiff, MergeBranch};
 use crate::error::{Error, Result};
 use crate::rules::conversation::{ConversationState, Wake};
 use crate::rules::gate;
-use crate::store::{ComputerState, PendingQuestion, Purpose, Reader, Topic, Writer};
+use crate::store::{PendingQuestion, Purpose, Reader, Topic, Writer};
 
 const TRIAGE_TIME: Duration = Duration::from_secs(30);
 const ANSWER_TIME: Duration = Duration::from_mins(1);
@@ -113,6 +113,7 @@ async fn follow_up(db: &mut Writer, asked: &PendingQuestion, answer: Option<&Ans
     if let (Purpose::Triage { payer: Some(payer), .. }, Some(Answered::Triage(verdict))) =
         (&asked.purpose, answer)
         && verdict.usage.spent() > 0
+        && db.find_agent(payer).await?.is_some()
     {
         budget::charge(db, payer, &asked.computer, conversation, verdict.usage).await?;
     }
@@ -206,27 +207,8 @@ pub(super) async fn answer_to(app: &App, db: Writer, id: &RequestId) -> Result<A
     }
 }
 
-pub(super) async fn online_computer(db: &mut Reader, conversation: &ConversationState) -> Result<ComputerId> {
-    let computer = match &conversation.computer {
-        Some(id) => Some(db.computer(id).await?),
-        None => None,
-    };
-    online(computer)
-}
-
-pub(super) fn online(computer: Option<ComputerState>) -> Result<ComputerId> {
-    let Some(computer) = computer else {
-        return Err(Error::Unavailable(
-            "no computer is paired; run `king-ai up`, or pair one in the page".to_owned(),
-        ));
-    };
-    if !computer.is_online() {
-        let name = computer.status.host_name;
-        return Err(Error::Unavailable(format!(
-            "the computer {name} is offline; run `king-ai agent computer` on it"
-        )));
-    }
-    Ok(computer.id)
+async fn online_computer(db: &mut Reader, conversation: &ConversationState) -> Result<ComputerId> {
+    Ok(blockers::computer_of(db, conversation).await??.id)
 }
 
 pub(super) fn no_answer(answer: Answered) -> Error {

@@ -2,7 +2,7 @@
 
 use kingsentry_protocol::{Answered, Question, RequestId};
 
-use super::{App, Person, conversations, questions};
+use super::{App, Person, blockers, placement, questions};
 use crate::api::{GetSignals, Signals};
 use crate::error::{Result, limit};
 use crate::store::Purpose;
@@ -16,7 +16,11 @@ pub(crate) async fn list(app: App, person: Person, call: GetSignals) -> Result<S
 
     let id = RequestId::random()?;
     let mut db = app.store.write(&person.tenant).await?;
-    let computer = questions::online(conversations::chosen_computer(&mut db, computer.as_ref()).await?)?;
+    let computer = match &computer {
+        Some(id) => Some(db.computer(id).await?),
+        None => placement::usable_computers(&mut db).await?.into_iter().next(),
+    };
+    let computer = blockers::online(computer)?.id;
     questions::put_to(&mut db, computer, None, id.clone(), Purpose::Signals, Question::Signals(filter))
         .await?;
     match questions::answer_to(&app, db, &id).await? {

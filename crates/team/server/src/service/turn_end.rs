@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use kingsentry_protocol::{
-    AgentId, Author, Done, Failure, FailureCategory, Finish, MAX_TEXT_BYTES, MessageId, Notice, Order,
+    AgentId, Author, Cause, Done, Failure, FailureCategory, Finish, MAX_TEXT_BYTES, MessageId, Notice, Order,
     Outcome, RunId, TurnEvent,
 };
 use serde_json::Value;
 
 use super::post::{Draft, enforce_cap};
-use super::{App, ComputerCaller, budget, cards, in_turn, tasks, withholding};
-use crate::api::{AttemptStatus, RunState};
+use super::{App, ComputerCaller, budget, cards, in_turn, schedules, tasks, withholding};
+use crate::api::{AttemptStatus, RunState, ScheduleOutcome};
 use crate::error::{Error, Result};
 use crate::rules::conversation::{ConversationState, Wake};
 use crate::rules::gate;
@@ -29,11 +29,11 @@ pub(crate) async fn finish(app: App, caller: ComputerCaller, call: Finish) -> Re
             keep_memory(&mut db, &lease, memory).await?;
         }
         let outcome = unless_mute(&mut db, &mut lease, call.outcome).await?;
-        let rest = back_off(&mut db, &lease, &outcome).await?;
+        let backoff = back_off(&mut db, &lease, &outcome).await?;
         conclude(&mut db, lease, outcome).await?;
         db.commit().await?;
-        if let Some(rest) = rest {
-            tokio::spawn(nudge_after(app, caller, rest));
+        if let Some(backoff) = backoff {
+            tokio::spawn(nudge_after(app, caller, backoff));
         }
     }
     Ok(Done {})
@@ -66,7 +66,7 @@ async fn unless_mute(db: &mut Writer, lease: &mut Lease, outcome: Outcome) -> Re
     Ok(Outcome::Failed { failure })
 }
 
-/// Rests the agent after a failure that waiting may mend, and says for how long. Success ends a rest.
+/// Holds the agent back after a failure that waiting may mend, and says for how long. Success ends that.
 async fn back_off(db: &mut Writer, lease: &Lease, outcome: &Outcome) -> Result<Option<Duration>> {
     use FailureCategory::{Quota, RateLimit, Silence};
     let length = match outcome {
@@ -77,17 +77,17 @@ async fn back_off(db: &mut Writer, lease: &Lease, outcome: &Outcome) -> Result<O
         Outcome::Failed { .. } | Outcome::Stopped => return Ok(None),
     };
     let mut stored = db.agent(&lease.run.agent).await?;
-    let rest = length.map(|length| Backoff::new(db.now, length));
-    if stored.rest != rest {
-        stored.rest = rest;
+    let backoff = length.map(|length| Backoff::new(db.now, length));
+    if stored.backoff != backoff {
+        stored.backoff = backoff;
         db.save_agent(&stored).await?;
     }
     Ok(length)
 }
 
 /// Only for promptness: the computer's next poll would find the waiting turns too.
-async fn nudge_after(app: App, caller: ComputerCaller, rest: Duration) -> Result<()> {
-    if app.unless_closing(tokio::time::sleep(rest)).await.is_none() {
+async fn nudge_after(app: App, caller: ComputerCaller, backoff: Duration) -> Result<()> {
+    if app.unless_closing(tokio::time::sleep(backoff)).await.is_none() {
         return Ok(());
     }
     let mut db = app.store.write(&caller.tenant).await?;
@@ -103,13 +103,15 @@ pub(super) async fn own_lease(db: &mut Writer, caller: &ComputerCaller, run: &Ru
     Ok(lease)
 }
 
-/// A lost turn runs on, unless another has begun in its conversation.
+/// A lost turn runs on, unless another has begun in its conversation, or that has moved or lost the agent.
 pub(super) async fn revive(db: &mut Writer, lease: &mut Lease) -> Result<()> {
     if lease.run.state != RunState::Lost {
         return Ok(());
     }
     let mut conversation = db.conversation(&lease.run.conversation).await?;
-    if conversation.last_run.as_ref() == Some(&lease.run.id) {
+    let is_as_it_was = conversation.computer.as_ref() == Some(&lease.run.computer)
+        && conversation.participant(&lease.run.agent).is_some();
+    if is_as_it_was && conversation.last_run.as_ref() == Some(&lease.run.id) {
         lease.run.state = if lease.stop.is_some() { RunState::Stopping } else { RunState::Running };
         lease.run.ended_at = None;
         lease.run.attempts.pop_if(|attempt| attempt.failure.category == FailureCategory::Lost);
@@ -130,7 +132,9 @@ pub(super) async fn order_stop(db: &mut Writer, lease: &mut Lease, reason: StopR
         if lease.is_live() {
             lease.run.state = RunState::Stopping;
         }
-        db.order(&lease.run.computer, Order::Stop { run: lease.run.id.clone() }).await?;
+        if db.find_computer(&lease.run.computer).await?.is_some() {
+            db.order(&lease.run.computer, Order::Stop { run: lease.run.id.clone() }).await?;
+        }
     }
     Ok(())
 }
@@ -294,6 +298,18 @@ async fn release(
 ) -> Result<()> {
     (lease.run.state, lease.run.ended_at) = (state, Some(db.now));
     conversation.working = None;
+    let outcome = match state {
+        RunState::Completed if !lease.is_prompt_refused => Some(ScheduleOutcome::Completed),
+        RunState::Completed => Some(ScheduleOutcome::Failed),
+        _ => conversation
+            .participant(&lease.run.agent)
+            .and_then(|own| own.failure.as_ref())
+            .map(|_| ScheduleOutcome::Failed),
+    };
+    if let Some(outcome) = outcome.filter(|_| lease.run.cause == Cause::Agenda) {
+        schedules::record_outcome(db, &conversation.id, Some(&lease.run.agent), lease.delivered, outcome)
+            .await?;
+    }
     cards::end_holds(db, &lease.run.id, None).await?;
     db.save_lease(&lease).await?;
     db.save_conversation(&conversation).await?;

@@ -1,6 +1,6 @@
 //! Messages that agents are not to be given: refused by the guard, stopped before their turn, or deleted.
 
-use kingsentry_protocol::{Author, ConversationId, Done, Message, Withheld};
+use kingsentry_protocol::{AgentId, Author, ConversationId, Done, Message, Withheld};
 
 use super::{App, Person};
 use crate::api::DeleteMessage;
@@ -60,17 +60,23 @@ pub(super) async fn keep_refused(
     Ok(knows_the_cause && has_request(db, &conversation.id, &participant).await?)
 }
 
-/// Marks people's messages that wait for an answer and that no agent has been given.
-pub(super) async fn drop_unread(db: &mut Writer, conversation: &ConversationState) -> Result<()> {
+/// Marks the requests that no agent has been given, if all who were asked are `dropped`.
+pub(super) async fn drop_unread(
+    db: &mut Writer,
+    conversation: &ConversationState,
+    dropped: impl Fn(&AgentId) -> bool,
+) -> Result<()> {
     let given = if conversation.working.is_some() {
         last_given(db, conversation).await?
     } else {
         last_read(conversation)
     };
     for message in db.messages(&conversation.id, given + 1..=conversation.last_number).await? {
-        let waits = conversation.in_triage.contains(&message.number)
-            || conversation.participants.iter().any(|participant| is_for(participant, &message));
-        if waits && message.withheld.is_none() && matches!(message.author, Author::Person { .. }) {
+        let in_triage = conversation.in_triage.contains(&message.number);
+        let asked: Vec<_> =
+            conversation.participants.iter().filter(|each| in_triage || is_for(each, &message)).collect();
+        let is_dropped = !asked.is_empty() && asked.iter().all(|participant| dropped(&participant.agent));
+        if is_dropped && message.withheld.is_none() && matches!(message.author, Author::Person { .. }) {
             db.replace_message(&Message { withheld: Some(Withheld::Stopped), ..message }).await?;
         }
     }

@@ -1,4 +1,4 @@
-//! Agents, their token use and their agenda.
+//! Agents, their token use and their schedules.
 
 use jiff::Timestamp;
 use kingsentry_protocol::{Agent, AgentId, Memory, RequestId, Usage};
@@ -17,13 +17,23 @@ pub(crate) struct AgentState {
     pub(crate) memory: Memory,
     /// The memory before its last change, to tell what a turn that began with that one has added.
     pub(crate) earlier_memory: String,
+    #[serde(default, rename = "rest")]
+    pub(crate) backoff: Option<Backoff>,
+    /// No other agent can have these, since its folders on some computer may still go by one.
     #[serde(default)]
-    pub(crate) rest: Option<Backoff>,
+    pub(crate) former_ids: Vec<AgentId>,
 }
 
 impl AgentState {
     pub(crate) fn new(agent: Agent) -> Self {
-        Self { agent, memory: Memory::default(), earlier_memory: String::new(), rest: None }
+        let agent = Agent { revision: Some(1), ..agent };
+        Self {
+            agent,
+            memory: Memory::default(),
+            earlier_memory: String::new(),
+            backoff: None,
+            former_ids: Vec::new(),
+        }
     }
 
     pub(crate) fn remember(&mut self, text: String) {
@@ -46,10 +56,12 @@ impl Reader {
         self.find_agent(agent).await?.ok_or_else(|| Error::NotFound(format!("agent `{agent}`")))
     }
 
+    pub(crate) async fn agent_states(&mut self) -> Result<Vec<AgentState>> {
+        self.records("SELECT body FROM agents WHERE tenant = $1 ORDER BY id", args![]).await
+    }
+
     pub(crate) async fn agents(&mut self) -> Result<Vec<Agent>> {
-        let agents: Vec<AgentState> =
-            self.records("SELECT body FROM agents WHERE tenant = $1 ORDER BY id", args![]).await?;
-        Ok(agents.into_iter().map(|stored| stored.agent).collect())
+        Ok(self.agent_states().await?.into_iter().map(|stored| stored.agent).collect())
     }
 
     pub(crate) async fn spent_today(&mut self, agent: &AgentId) -> Result<u64> {
@@ -83,6 +95,23 @@ impl Writer {
         self.changes.push(Change::Agent { agent: Box::new(stored.agent.clone()) });
         let sql = "INSERT INTO agents VALUES ($1, $2, $3) ON CONFLICT (tenant, id) DO UPDATE SET body = $3";
         self.execute(sql, args![&stored.agent.id, json(stored)?]).await
+    }
+
+    /// Its token use stays in the reports.
+    pub(crate) async fn remove_agent(&mut self, id: &AgentId) -> Result<()> {
+        self.agents.remove(id);
+        self.changes.push(Change::AgentRemoved { id: id.clone() });
+        self.execute("DELETE FROM agents WHERE tenant = $1 AND id = $2", args![id]).await
+    }
+
+    /// A removed agent may have had the id `to`, so the days are added up.
+    pub(crate) async fn move_usage(&mut self, from: &AgentId, to: &AgentId) -> Result<()> {
+        let sql = "INSERT INTO token_use SELECT tenant, day, $3, input, cached, output FROM token_use
+            WHERE tenant = $1 AND agent = $2 ON CONFLICT (tenant, day, agent) DO UPDATE
+            SET input = token_use.input + excluded.input, cached = token_use.cached + excluded.cached,
+                output = token_use.output + excluded.output";
+        self.execute(sql, args![from, to]).await?;
+        self.execute("DELETE FROM token_use WHERE tenant = $1 AND agent = $2", args![from]).await
     }
 
     pub(crate) async fn add_usage(&mut self, agent: &AgentId, usage: Usage) -> Result<()> {

@@ -19,9 +19,32 @@ pub(crate) struct ComputerState {
     pub(crate) lease_until: Option<Timestamp>,
     pub(crate) revoked: bool,
     pub(crate) last_order: u64,
+    /// In place of its host name.
+    pub(crate) name: Option<String>,
+    pub(crate) paired_at: Option<Timestamp>,
 }
 
 impl ComputerState {
+    /// The id of the one that `king-ai up` runs.
+    pub(crate) const BUILT_IN: &str = "local";
+
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.id.as_str() == Self::BUILT_IN
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.name.as_ref().unwrap_or(&self.status.host_name)
+    }
+
+    /// Whether it has said what it offers. A computer does that soon after it is paired.
+    pub(crate) fn has_reported(&self) -> bool {
+        !self.status.version.is_empty()
+    }
+
+    pub(crate) fn offers(&self, folder: &str) -> bool {
+        self.status.workspaces.iter().any(|workspace| workspace.path == folder)
+    }
+
     pub(crate) fn is_online(&self) -> bool {
         self.lease_until.is_some()
     }
@@ -35,8 +58,9 @@ impl ComputerState {
     }
 
     pub(crate) fn view(&self) -> Computer {
-        let Self { id, status, since, revoked, .. } = self.clone();
-        Computer { id, status, online: self.is_online(), since, revoked }
+        let Self { id, status, since, revoked, paired_at, .. } = self.clone();
+        let (name, online, is_built_in) = (self.name().to_owned(), self.is_online(), self.is_built_in());
+        Computer { id, name, status, online, since, revoked, is_built_in, paired_at }
     }
 }
 
@@ -54,8 +78,12 @@ impl Reader {
         self.find_computer(id).await?.ok_or_else(|| Error::NotFound(format!("computer `{id}`")))
     }
 
+    /// The built-in one, and then the others as they were paired.
     pub(crate) async fn computers(&mut self) -> Result<Vec<ComputerState>> {
-        self.records("SELECT body FROM computers WHERE tenant = $1 ORDER BY id", args![]).await
+        let mut computers: Vec<ComputerState> =
+            self.records("SELECT body FROM computers WHERE tenant = $1 ORDER BY id", args![]).await?;
+        computers.sort_by_key(|computer| (!computer.is_built_in(), computer.paired_at));
+        Ok(computers)
     }
 
     /// Those whose lease has run out.
@@ -78,6 +106,13 @@ impl Writer {
         let sql = "INSERT INTO computers VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT (tenant, id) DO UPDATE SET token_hash = $3, lease_until = $4, body = $5";
         self.execute(sql, args![&computer.id, &computer.token, computer.lease_until, json(computer)?]).await
+    }
+
+    pub(crate) async fn remove_computer(&mut self, id: &ComputerId) -> Result<()> {
+        self.computers.remove(id);
+        self.changes.push(Change::ComputerRemoved { id: id.clone() });
+        self.drop_orders(id, 0, u64::MAX).await?;
+        self.execute("DELETE FROM computers WHERE tenant = $1 AND id = $2", args![id]).await
     }
 
     /// Makes the computer's open poll look for work.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use kingsentry_protocol::{ConversationId, Message, MessageId};
+use kingsentry_protocol::{ConversationId, Message, MessageId, TaskId};
 
 use super::sql::{Row, args, json};
 use super::{Reader, Writer, search};
@@ -98,6 +98,12 @@ impl Writer {
             self.changes.push(Change::Read { person: person.to_owned(), mark });
         }
         Ok(())
+    }
+
+    pub(crate) async fn delete_task(&mut self, conversation: &ConversationId, task: TaskId) -> Result<()> {
+        self.changes.push(Change::TaskDeleted { conversation: conversation.clone(), task });
+        let sql = "DELETE FROM tasks WHERE tenant = $1 AND conversation = $2 AND id = $3";
+        self.execute(sql, args![conversation, u64::from(task.0)]).await
     }
 
     pub(crate) async fn save_task(&mut self, record: &TaskRecord) -> Result<()> {

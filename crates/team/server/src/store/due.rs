@@ -1,4 +1,4 @@
-//! What the clock waits for, across tenants: leases, questions' deadlines and agenda items.
+//! What the clock waits for, across tenants: leases, questions' deadlines and schedules.
 
 use jiff::Timestamp;
 use kingsentry_protocol::TenantId;

@@ -6,7 +6,11 @@ use kingsentry_server::api::GetOverview;
 
 use crate::stage::{SOLO, Stage};
 
-on_both_databases!(only_a_person_settles_a_card_and_only_once, approving_after_the_hold_wakes_the_agent);
+on_both_databases!(
+    only_a_person_settles_a_card_and_only_once,
+    approving_after_the_hold_wakes_the_agent,
+    a_note_reaches_the_agent_with_any_answer
+);
 
 fn asked() -> Vec<TurnEvent> {
     let later = Timestamp::now() + SignedDuration::from_hours(1);
@@ -69,4 +73,27 @@ async fn approving_after_the_hold_wakes_the_agent(stage: Stage) {
     let work = computer.poll().await;
     assert_eq!((work.orders.len(), work.turns[0].cause), (1, Cause::Approval));
     assert!(work.turns[0].messages[0].text.contains("git reset --hard"));
+}
+
+async fn a_note_reaches_the_agent_with_any_answer(stage: Stage) {
+    let mut computer = stage.computer().await;
+    for (decision, is_late) in
+        [(Decision::Approve, false), (Decision::Approve, true), (Decision::Refuse, true)]
+    {
+        stage.say(&stage.open(SOLO).await, "Clean up").await;
+        let turn = computer.turn().await;
+        computer.report(&turn, 0, asked()).await;
+        if is_late {
+            computer.reply(&turn, "I was refused").await;
+        }
+        let card = stage.owner.call(GetOverview {}).await.open_cards.remove(0).id;
+        stage.owner.call(Settle { card, decision, reason: Some("Keep notes.md".into()) }).await;
+        if !is_late {
+            computer.reply(&turn, "Clean").await;
+        }
+
+        let next = computer.turn().await;
+        assert!(next.messages.last().unwrap().text.contains("Keep notes.md"), "{decision:?}");
+        computer.reply(&next, "Noted").await;
+    }
 }

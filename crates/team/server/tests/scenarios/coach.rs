@@ -1,16 +1,16 @@
 //! The IELTS coach and its conversation.
 
 use kingsentry_protocol::chat::Chat;
-use kingsentry_protocol::{Agent, ConversationId, MessageId, Pair};
-use kingsentry_server::api::{CreateConversation, GetOverview, OfferPairing, RevokeComputer};
+use kingsentry_protocol::{Agent, ConversationId, MessageId};
+use kingsentry_server::api::{CreateConversation, GetOverview, RemoveAgent, RevokeComputer};
 
-use crate::stage::{Computer, REPOSITORY, SOLO, Stage, agent, conversation_of, execute};
+use crate::stage::{REPOSITORY, SOLO, Stage, agent, conversation_of};
 
 const COACH: &str = "ielts-tutor";
 const STUDY: &str = "ielts-study";
 
 on_both_databases!(
-    a_server_from_before_the_coach_gets_it_once,
+    a_removed_coach_comes_back_with_the_lessons,
     a_lesson_never_waits_for_the_project,
     the_page_and_the_terminal_share_one_conversation,
     the_study_goes_on_after_its_computer_is_revoked,
@@ -25,14 +25,10 @@ async fn coach(stage: &Stage) -> Option<Agent> {
     stage.owner.call(GetOverview {}).await.agents.into_iter().find(|found| found.id == agent(COACH))
 }
 
-async fn a_server_from_before_the_coach_gets_it_once(stage: Stage) {
-    let forget = || format!("DELETE FROM agents WHERE id = '{COACH}'");
-    execute(&stage.config.database, forget()).await;
+async fn a_removed_coach_comes_back_with_the_lessons(stage: Stage) {
+    stage.owner.call(RemoveAgent { agent: agent(COACH) }).await;
+    assert!(coach(&stage).await.is_none());
     open_study(&stage).await;
-    assert!(coach(&stage).await.is_some());
-
-    execute(&stage.config.database, forget()).await;
-    let stage = stage.restart(|_| {}).await;
     assert!(coach(&stage).await.unwrap().structured_reply.unwrap().data_is_best_effort);
     assert!(!stage.owner.call(GetOverview {}).await.default_team.contains(&agent(COACH)));
 
@@ -64,6 +60,7 @@ async fn the_page_and_the_terminal_share_one_conversation(stage: Stage) {
             conversation: conversation.map(str::to_owned),
             text: "Hello".into(),
             interactive: false,
+            location: None,
         };
         assert_eq!(stage.owner.call(chat).await.message.conversation.as_str(), STUDY);
     }
@@ -71,13 +68,11 @@ async fn the_page_and_the_terminal_share_one_conversation(stage: Stage) {
 }
 
 async fn the_study_goes_on_after_its_computer_is_revoked(stage: Stage) {
-    stage.computer().await;
+    stage.pair(&[REPOSITORY]).await;
     let study = open_study(&stage).await;
     let old = stage.conversation(&study).await.computer.unwrap();
     stage.owner.call(RevokeComputer { computer: old }).await;
-    let code = stage.owner.call(OfferPairing {}).await.code;
-    let paired = stage.owner.call(Pair { code, host_name: "laptop".into(), previous: None }).await;
-    let mut computer = Computer::start(stage.owner.with(&paired.device_token)).await;
+    let (_, mut computer) = stage.pair(&[REPOSITORY]).await;
 
     stage.say(&open_study(&stage).await, "Hello").await;
     assert_eq!(computer.turn().await.conversation, study);

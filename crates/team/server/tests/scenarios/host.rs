@@ -13,7 +13,7 @@ use crate::stage::{Client, SOLO, Stage, TEAM, agent};
 
 on_both_databases!(
     an_agent_has_its_own_role_and_no_other,
-    an_approval_admits_one_deed_of_one_asker_once,
+    an_approval_admits_one_action_of_one_asker_once,
     an_attempt_that_fails_keeps_its_approval,
     a_refusal_wakes_the_agent_and_admits_nothing,
     no_role_settles_a_decision,
@@ -31,7 +31,7 @@ fn in_turn(action: HostAction) -> ActInTurn {
 }
 
 fn as_person(permissions: Option<RolePermissions>, action: HostAction) -> Act {
-    Act { id: RequestId::random().unwrap(), permissions, action }
+    Act { id: RequestId::random().unwrap(), permissions, location: None, action }
 }
 
 fn launch(id: &str) -> Launch {
@@ -77,7 +77,7 @@ async fn an_agent_has_its_own_role_and_no_other(stage: Stage) {
     assert_eq!(dev.refused(GetTurnRole {}).await.0, 401);
 }
 
-async fn an_approval_admits_one_deed_of_one_asker_once(stage: Stage) {
+async fn an_approval_admits_one_action_of_one_asker_once(stage: Stage) {
     let mut computer = stage.computer().await;
     let id = stage.open(&["planner"]).await;
     stage.say(&id, "Plan").await;

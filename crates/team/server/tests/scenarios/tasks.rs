@@ -2,20 +2,25 @@
 
 use futures_util::future::join_all;
 use kingsentry_protocol::in_turn::{ChangeTask, CreateTask, ListTasks, TaskStep};
-use kingsentry_protocol::{Cause, Notice, RequestId, TaskId, TaskState};
-use kingsentry_server::api::{AddTask, GetTasks, MoveTask};
+use kingsentry_protocol::{Cause, ConversationId, Notice, RequestId, Role, Task, TaskId, TaskState};
+use kingsentry_server::api::{AddTask, DeleteTask, EditTask, GetTasks, MoveTask, UpdateConversation};
+
+use serde_json::json;
 
 use crate::stage::{SOLO, Stage, TEAM, agent};
 
 on_both_databases!(
     a_request_goes_through_task_change_and_review,
-    of_many_claims_at_once_one_counts,
+    of_rival_steps_at_once_one_counts,
     random_steps_agree_with_a_simple_model,
     silent_hand_overs_are_capped_too,
     an_agent_gets_a_turn_for_a_task_that_it_left_itself,
+    task_commands_keep_to_the_permission_table,
+    a_person_edits_reopens_and_deletes_tasks,
+    an_agent_that_leaves_strands_no_task,
 );
 
-fn task(owner: Option<&str>, reviewer: Option<&str>, after: &[u32]) -> CreateTask {
+pub(crate) fn task(owner: Option<&str>, reviewer: Option<&str>, after: &[u32]) -> CreateTask {
     CreateTask {
         id: RequestId::random().unwrap(),
         title: "Do it".into(),
@@ -52,12 +57,15 @@ async fn a_request_goes_through_task_change_and_review(stage: Stage) {
         let turn = computer.turn().await;
         assert_eq!((turn.agent.id.as_str(), turn.cause, turn.tasks[0].id.0), (who, Cause::Task, number));
         computer.inside(&turn).call(step(number, action)).await;
-        assert_eq!(computer.inside(&turn).refused(step(number, TaskStep::Approve)).await.0, 409);
+        let refusal = computer.inside(&turn).refused(step(number, TaskStep::Approve)).await.0;
+        assert_eq!(refusal, if who == "dev" { 403 } else { 409 });
         computer.reply(&turn, "Over").await;
     }
 
     let summary = computer.turn().await;
     assert_eq!(summary.agent.id.as_str(), "planner");
+    // It had no reviewer, and a developer may not close tasks.
+    computer.inside(&summary).call(step(2, TaskStep::Approve)).await;
     assert!(
         computer.inside(&summary).call(ListTasks {}).await.iter().all(|task| task.state == TaskState::Done)
     );
@@ -65,7 +73,7 @@ async fn a_request_goes_through_task_change_and_review(stage: Stage) {
     assert!(stage.is_idle(&id).await);
 }
 
-async fn of_many_claims_at_once_one_counts(stage: Stage) {
+async fn of_rival_steps_at_once_one_counts(stage: Stage) {
     let mut computer = stage.computer().await;
     let id = stage.open(TEAM).await;
     for _ in 0..10 {
@@ -74,17 +82,19 @@ async fn of_many_claims_at_once_one_counts(stage: Stage) {
     let turn = computer.turn().await;
     let inside = computer.inside(&turn);
 
-    // Once a task is claimed, or given to another, a developer can no longer do either.
-    let rivals = |number| {
-        [TaskStep::Claim, TaskStep::Assign { owner: agent("reviewer") }].map(|rival| step(number, rival))
-    };
+    for number in 1..=10 {
+        inside.call(step(number, TaskStep::Claim)).await;
+    }
+
+    // Once a task is finished or released, its owner can no longer do either.
+    let rivals = |number| [TaskStep::Done, TaskStep::Release].map(|rival| step(number, rival));
     let outcomes = join_all((1..=10).flat_map(rivals).map(|change| inside.attempt(change))).await;
 
     let winners: Vec<_> = outcomes.into_iter().flatten().collect();
     assert_eq!(winners, stage.owner.call(GetTasks { conversation: id }).await.tasks);
 }
 
-/// A task without a reviewer, as the manual describes it.
+/// A task without a reviewer, among agents that may close tasks, as the manual describes it.
 #[derive(Clone, Default)]
 struct Model {
     owner: Option<&'static str>,
@@ -96,6 +106,7 @@ struct Model {
 async fn random_steps_agree_with_a_simple_model(stage: Stage) {
     let mut random = fastrand::Rng::with_seed(6);
     let mut computer = stage.computer().await;
+    stage.change_agent("dev", |dev| dev.role = Role::Reviewer).await;
     let id = stage.open(&["dev", "reviewer"]).await;
     let mut models = Vec::new();
     for number in 1..=8 {
@@ -165,6 +176,7 @@ async fn silent_hand_overs_are_capped_too(stage: Stage) {
 
 async fn an_agent_gets_a_turn_for_a_task_that_it_left_itself(stage: Stage) {
     let mut computer = stage.computer().await;
+    stage.change_agent("dev", |dev| dev.role = Role::Planner).await;
     let id = stage.open(SOLO).await;
     stage.say(&id, "Two things").await;
     let turn = computer.turn().await;
@@ -178,4 +190,81 @@ async fn an_agent_gets_a_turn_for_a_task_that_it_left_itself(stage: Stage) {
     assert_eq!(next.tasks[0].id, TaskId(2));
     computer.reply(&next, "I would rather not").await;
     assert!(stage.is_idle(&id).await);
+}
+
+async fn board(stage: &Stage, conversation: &ConversationId) -> Vec<Task> {
+    stage.owner.call(GetTasks { conversation: conversation.clone() }).await.tasks
+}
+
+async fn task_commands_keep_to_the_permission_table(stage: Stage) {
+    let mut computer = stage.computer().await;
+    let id = stage.open(TEAM).await;
+    for owner in [Some("dev"), None] {
+        stage.owner.call(AddTask { conversation: id.clone(), task: task(owner, None, &[]) }).await;
+    }
+    let turn = computer.turn().await;
+    let dev = computer.inside(&turn);
+
+    for ((status, cause), permission) in [
+        (dev.refused(task(Some("reviewer"), None, &[])).await, "assign-task"),
+        (dev.refused(step(2, TaskStep::Assign { owner: agent("reviewer") })).await, "assign-task"),
+        (dev.refused(step(1, TaskStep::Fail)).await, "close-task"),
+    ] {
+        assert!(status == 403 && cause.contains(permission), "{cause}");
+    }
+    assert_eq!(dev.call(step(1, TaskStep::Done)).await.state, TaskState::Review);
+    let approve = MoveTask { conversation: id, change: step(1, TaskStep::Approve) };
+    assert_eq!(stage.owner.call(approve).await.state, TaskState::Done);
+}
+
+async fn a_person_edits_reopens_and_deletes_tasks(stage: Stage) {
+    let id = stage.open(TEAM).await;
+    let add = |task| stage.owner.call(AddTask { conversation: id.clone(), task });
+    let first = add(task(Some("dev"), None, &[])).await;
+    add(task(Some("dev"), None, &[1])).await;
+    let edit = |title: &str| EditTask {
+        id: RequestId::random().unwrap(),
+        conversation: id.clone(),
+        task: first.id,
+        seen: first.updated_at,
+        title: title.into(),
+        description: String::new(),
+        owner: Some(agent("planner")),
+        reviewer: Some(agent("reviewer")),
+        after: Vec::new(),
+        acceptance: vec!["It adds up".into()],
+    };
+    let edited = stage.owner.call(edit("Add the total")).await;
+    assert_eq!((edited.title.as_str(), edited.owner), ("Add the total", Some(agent("planner"))));
+    assert_eq!(stage.owner.refused(edit("From a stale dialog")).await.0, 409);
+
+    stage.owner.call(DeleteTask { conversation: id.clone(), task: TaskId(1) }).await;
+    let [freed] = board(&stage, &id).await.try_into().unwrap();
+    assert_eq!((freed.state, freed.after), (TaskState::Assigned, Vec::new()));
+    for (action, state) in
+        [(TaskStep::Done, TaskState::Done), (TaskStep::Assign { owner: agent("dev") }, TaskState::Assigned)]
+    {
+        assert_eq!(
+            stage.owner.call(MoveTask { conversation: id.clone(), change: step(2, action) }).await.state,
+            state
+        );
+    }
+    stage.owner.call(DeleteTask { conversation: id.clone(), task: TaskId(2) }).await;
+    assert_eq!(add(task(None, None, &[])).await.id, TaskId(3));
+}
+
+async fn an_agent_that_leaves_strands_no_task(stage: Stage) {
+    let id = stage.open(TEAM).await;
+    for (owner, reviewer) in [("dev", Some("reviewer")), ("reviewer", None)] {
+        stage.owner.call(AddTask { conversation: id.clone(), task: task(Some(owner), reviewer, &[]) }).await;
+    }
+    stage.owner.call(MoveTask { conversation: id.clone(), change: step(1, TaskStep::Done) }).await;
+
+    let change = json!({ "conversation": id, "agents": ["planner", "dev"] });
+    stage.owner.call(serde_json::from_value::<UpdateConversation>(change).unwrap()).await;
+
+    let [reviewed, owned] = board(&stage, &id).await.try_into().unwrap();
+    assert_eq!((reviewed.state, reviewed.reviewer), (TaskState::Review, None));
+    assert_eq!((owned.state, owned.owner), (TaskState::Pending, None));
+    stage.owner.call(MoveTask { conversation: id, change: step(1, TaskStep::Approve) }).await;
 }

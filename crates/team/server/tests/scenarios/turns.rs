@@ -173,7 +173,14 @@ async fn the_timeline_is_paged_with_its_runs(stage: Stage) {
 async fn chat_follows_a_turn_to_its_end(stage: Stage) {
     let mut computer = stage.computer().await;
     let id = MessageId::random().unwrap();
-    let chat = Chat { id, agent: None, conversation: None, text: "Hello".into(), interactive: false };
+    let chat = Chat {
+        id,
+        agent: None,
+        conversation: None,
+        text: "Hello".into(),
+        interactive: false,
+        location: None,
+    };
     let (status, cause) = stage.owner.refused(Chat { agent: Some("bob".into()), ..chat.clone() }).await;
     assert_eq!(
         (status, cause.as_str()),

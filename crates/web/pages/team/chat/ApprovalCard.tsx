@@ -23,6 +23,11 @@ export function ApprovalCard({ card }: { card: Card }) {
       <code className="clipped">
         <Literal text={ask.input} />
       </code>
+      {settled?.reason && (
+        <q className="clipped muted">
+          <Words text={settled.reason} />
+        </q>
+      )}
     </p>
   );
 }

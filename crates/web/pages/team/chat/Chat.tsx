@@ -1,14 +1,16 @@
 import { Fragment, useEffect, useEffectEvent, useRef, useState, useSyncExternalStore } from "react";
 import { Button } from "../../shared/controls";
+import { Icon } from "../../shared/Icon";
 import { useAction } from "../../shared/resource";
 import { amendQuery, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
-import { Empty, Failure } from "../../shared/surfaces";
+import { Empty, Failure, Notice } from "../../shared/surfaces";
 import { useSharedTexts } from "../../shared/texts";
 import { useTimeFormat } from "../../shared/time";
 import { api, type Conversation, insist, type Message } from "../api";
 import { DecisionCard } from "../decisions/DecisionCard";
 import { useWaitingDecisions } from "../decisions/state";
+import { Blocker, useBlockers } from "../parts/Blocker";
 import { IconButton } from "../parts/controls";
 import { Readiness } from "../parts/Readiness";
 import { outbox, send } from "../state/outbox";
@@ -42,6 +44,11 @@ export function Chat({ conversation }: { conversation: Conversation }) {
       <History key={`${around} ${openings}`} {...{ conversation, around, showEnd, reopenAtEnd }} />
       <div className="column below">
         <Readiness computer={computer} />
+        {agents.length === 0 && (
+          <Notice tone="warn" icon="people">
+            <p>{texts.chat.noAgents}</p>
+          </Notice>
+        )}
         {stopping.error && <Failure error={stopping.error} />}
         <Composer
           draftKey={id}
@@ -113,9 +120,10 @@ function Entries(props: HistoryProps & { timeline: Timeline; extend: (direction:
       !entries.some((entry) => "run" in entry && entry.run.id === card.run),
   );
   const decisions = useWaitingDecisions().filter((decision) => decision.conversation === conversation.id);
-  const retriable = conversation.failed.map((agent) =>
-    timeline.messages.findLast((message) => isFailureOf(agent, message)),
-  );
+  // One that waits for tokens goes on by itself, and trying again would change nothing.
+  const retriable = conversation.failed
+    .filter((agent) => !conversation.waiting.includes(agent))
+    .map((agent) => timeline.messages.findLast((message) => isFailureOf(agent, message)));
   const dayOf = (at: string | undefined) => at && new Date(at).toDateString();
 
   return (
@@ -179,7 +187,9 @@ function Entries(props: HistoryProps & { timeline: Timeline; extend: (direction:
               {unsent.map((each) => (
                 <UnsentView key={each.id} unsent={each} />
               ))}
-              <Coming conversation={conversation} />
+              {(conversation.triaging || conversation.waiting.length > 0) && (
+                <Coming conversation={conversation} />
+              )}
             </>
           ) : (
             <More key={`newer ${lastIn(timeline)}`} load={() => extend("newer")} />
@@ -216,14 +226,30 @@ function More({ load }: { load: () => void }) {
   );
 }
 
-function Coming({ conversation: { triaging, waiting } }: { conversation: Conversation }) {
+function Coming({ conversation: { id, triaging, waiting } }: { conversation: Conversation }) {
   const [texts, nameOf] = [useTexts().chat, useAgentName()];
-  if (!triaging && waiting.length === 0) return null;
+  const blocked =
+    useBlockers()?.turns.filter((turn) => turn.conversation === id && waiting.includes(turn.agent)) ?? [];
+  const next = waiting.filter((agent) => !blocked.some((turn) => turn.agent === agent));
+  // Several agents may wait for the same thing.
+  const causes = new Map(blocked.map(({ blocker }) => [JSON.stringify(blocker), blocker]));
   return (
-    <p className="from-system">
-      <span className="spinner" />
-      <Words text={triaging ? texts.triaging : texts.waiting(waiting.map(nameOf))} />
-    </p>
+    <>
+      {(triaging || next.length > 0) && (
+        <p className="from-system">
+          <span className="spinner" />
+          <Words text={triaging ? texts.triaging : texts.waiting(next.map(nameOf))} />
+        </p>
+      )}
+      {[...causes].map(([key, blocker]) => (
+        <p key={key} className="from-system">
+          <Icon name="pause" />
+          <span>
+            {texts.blocked} <Blocker blocker={blocker} />
+          </span>
+        </p>
+      ))}
+    </>
   );
 }
 

@@ -205,6 +205,12 @@ function SystemLine({
           notice.state === "done" ? "check" : "result",
           notices.task(notice.task, notice.title, tasks.states[notice.state]),
         ];
+      case "task_deleted":
+        return ["trash", notices.taskDeleted(notice.task, notice.title, notice.by)];
+      case "card_note":
+        return ["message", notices.cardNote(notice.by, notice.note)];
+      case "revoked":
+        return ["lock", notices.revoked(notice.person)];
       case "approved":
         return ["shield", `${notices.approved} (${notice.by})`];
       case "decided":

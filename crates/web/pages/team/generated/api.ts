@@ -84,6 +84,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["RemoveAgent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["RenameAgent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agents/save": {
         parameters: {
             query?: never;
@@ -195,6 +227,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/blockers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["GetBlockers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/settle": {
         parameters: {
             query?: never;
@@ -221,6 +269,38 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["OfferPairing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/computers/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["RemoveComputer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/computers/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["RenameComputer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -656,6 +736,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["DeleteTask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/edit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["EditTask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/list": {
         parameters: {
             query?: never;
@@ -820,6 +932,12 @@ export interface components {
             name: string;
             /** @description Only Grok takes it. */
             reasoning_effort?: string | null;
+            /**
+             * Format: int64
+             * @description Goes up with each save. Send back the one that was edited, or 0 for a new agent, and a save that
+             *     would undo someone else's gets 409. Without one, nothing is checked.
+             */
+            revision?: number | null;
             role: components["schemas"]["Role"];
             structured_reply?: null | components["schemas"]["StructuredReply"];
             /**
@@ -931,6 +1049,69 @@ export interface components {
             /** @enum {string} */
             type: "system";
         };
+        BlockedSchedule: {
+            blocker: components["schemas"]["Blocker"];
+            id: components["schemas"]["RequestId"];
+        };
+        Blocker: {
+            /** @enum {string} */
+            type: "no_computer";
+        } | {
+            name: string;
+            /** @enum {string} */
+            type: "computer_revoked";
+        } | {
+            name: string;
+            /** @enum {string} */
+            type: "computer_offline";
+        } | {
+            name: string;
+            /** @enum {string} */
+            type: "computer_busy";
+        } | {
+            name: string;
+            /** @enum {string} */
+            type: "no_engine";
+        } | {
+            folder: string;
+            /** @enum {string} */
+            type: "folder_not_offered";
+        } | {
+            conversation: components["schemas"]["ConversationId"];
+            /** @enum {string} */
+            type: "folder_busy";
+        } | {
+            agent: components["schemas"]["AgentId"];
+            /** @enum {string} */
+            type: "agent_left";
+        } | {
+            agent: components["schemas"]["AgentId"];
+            /** @enum {string} */
+            type: "agent_paused";
+        } | {
+            agent: components["schemas"]["AgentId"];
+            /** @enum {string} */
+            type: "out_of_tokens";
+        } | {
+            agent: components["schemas"]["AgentId"];
+            /** @enum {string} */
+            type: "backing_off";
+            until: components["schemas"]["String"];
+        } | {
+            agent: components["schemas"]["AgentId"];
+            conversation: components["schemas"]["ConversationId"];
+            /** @enum {string} */
+            type: "agent_busy";
+        } | {
+            /** @enum {string} */
+            type: "suspended";
+        };
+        Blockers: {
+            /** @description For each schedule that could not run if it were due now. */
+            schedules: components["schemas"]["BlockedSchedule"][];
+            /** @description For each agent that waits in a conversation, unless its turn is about to start. */
+            turns: components["schemas"]["WaitingTurn"][];
+        };
         Budget: {
             agent: components["schemas"]["AgentId"];
             /** @description The name of the computer whose `KING_AI_TOKEN_BUDGET` this is. Absent for the agent's own. */
@@ -1004,13 +1185,26 @@ export interface components {
             /** @enum {string} */
             type: "task";
         } | {
+            conversation: components["schemas"]["ConversationId"];
+            task: components["schemas"]["TaskId"];
+            /** @enum {string} */
+            type: "task_deleted";
+        } | {
             agent: components["schemas"]["Agent"];
             /** @enum {string} */
             type: "agent";
         } | {
+            id: components["schemas"]["AgentId"];
+            /** @enum {string} */
+            type: "agent_removed";
+        } | {
             computer: components["schemas"]["Computer"];
             /** @enum {string} */
             type: "computer";
+        } | {
+            id: components["schemas"]["ComputerId"];
+            /** @enum {string} */
+            type: "computer_removed";
         } | {
             item: components["schemas"]["ScheduledPrompt"];
             /** @enum {string} */
@@ -1028,7 +1222,10 @@ export interface components {
             /** @enum {string} */
             type: "reset";
         };
-        /** @description The other `task` verbs. A step that the task's state or the caller does not allow gets 409. */
+        /**
+         * @description The other `task` verbs. A step that the agent's role does not allow gets 403, and one that
+         *     the task's state does not allow 409.
+         */
         ChangeTask: {
             id: components["schemas"]["RequestId"];
             note?: string | null;
@@ -1043,7 +1240,12 @@ export interface components {
         };
         Computer: {
             id: components["schemas"]["ComputerId"];
+            /** @description The one that `king-ai up` runs beside its server. It is the default; without it, the first paired is. */
+            is_built_in: boolean;
+            /** @description Its host name, unless a person has named it or another computer has that name. */
+            name: string;
             online: boolean;
+            paired_at?: null | components["schemas"]["String"];
             revoked: boolean;
             /** @description When it was paired, came online or went offline, whichever was last. */
             since: components["schemas"]["String"];
@@ -1075,7 +1277,7 @@ export interface components {
             workspaces: components["schemas"]["Workspace"][];
         };
         Conversation: {
-            /** @description The first leads: it takes what is meant for nobody in particular. */
+            /** @description The first leads: it takes what is meant for nobody in particular. Empty once all were removed. */
             agents: components["schemas"]["AgentId"][];
             archived: boolean;
             computer?: null | components["schemas"]["ComputerId"];
@@ -1091,12 +1293,17 @@ export interface components {
             paused: boolean;
             place: components["schemas"]["Place"];
             preview?: null | components["schemas"]["Preview"];
+            /**
+             * Format: int64
+             * @description Goes up with each change of its settings.
+             */
+            revision: number;
             /** @description Empty until its first message, if it was given none. */
             title: string;
             /** @description A small model is choosing who answers. */
             triaging: boolean;
             updated_at: components["schemas"]["String"];
-            /** @description Agents whose turn is to come: when the computer is online, and they and the folder are free. */
+            /** @description Agents whose turn is to come. `GetBlockers` says what they wait for. */
             waiting: components["schemas"]["AgentId"][];
             working?: null | components["schemas"]["AgentId"];
         };
@@ -1158,6 +1365,11 @@ export interface components {
         DeleteMessage: {
             message: components["schemas"]["MessageId"];
         };
+        /** @description Other tasks no longer wait for it, and its number is not used again. */
+        DeleteTask: {
+            conversation: components["schemas"]["ConversationId"];
+            task: components["schemas"]["TaskId"];
+        };
         /**
          * @description For a worktree, exactly what a merge would change.
          *
@@ -1176,6 +1388,20 @@ export interface components {
         };
         /** @description The reply to a call that has nothing to return. */
         Done: Record<string, never>;
+        /** @description Replaces all of these. 409 if the task has changed since `seen`. */
+        EditTask: {
+            acceptance: string[];
+            after: components["schemas"]["TaskId"][];
+            conversation: components["schemas"]["ConversationId"];
+            description: string;
+            id: components["schemas"]["RequestId"];
+            owner?: null | components["schemas"]["AgentId"];
+            reviewer?: null | components["schemas"]["AgentId"];
+            /** @description The task's `updated_at`. */
+            seen: components["schemas"]["String"];
+            task: components["schemas"]["TaskId"];
+            title: string;
+        };
         /**
          * @description A coding CLI.
          * @enum {string}
@@ -1215,6 +1441,7 @@ export interface components {
             patch?: string | null;
             path: string;
         };
+        GetBlockers: Record<string, never>;
         GetDecisions: Record<string, never>;
         /** @description Asks the conversation's computer; 503 if that is offline. */
         GetDiff: {
@@ -1436,6 +1663,22 @@ export interface components {
             type: "task";
         } | {
             by: string;
+            task: components["schemas"]["TaskId"];
+            title: string;
+            /** @enum {string} */
+            type: "task_deleted";
+        } | {
+            by: string;
+            card: components["schemas"]["CardId"];
+            note: string;
+            /** @enum {string} */
+            type: "card_note";
+        } | {
+            person: string;
+            /** @enum {string} */
+            type: "revoked";
+        } | {
+            by: string;
             card: components["schemas"]["CardId"];
             /** @enum {string} */
             type: "approved";
@@ -1536,6 +1779,8 @@ export interface components {
         PairingOffer: {
             code: components["schemas"]["Token"];
             expires_at: components["schemas"]["String"];
+            /** @description The locator names a loopback address, which no other machine can reach. */
+            is_local_only: boolean;
             /** @description For `king-ai agent computer --pair`. */
             locator: string;
         };
@@ -1562,8 +1807,28 @@ export interface components {
         Refusal: {
             error: string;
         };
+        /** @description It leaves its conversations and gives up its tasks. Its messages and its folders stay. 409 while it works. */
+        RemoveAgent: {
+            agent: components["schemas"]["AgentId"];
+        };
+        /** @description Forgets a revoked computer. Its conversations have none until they are moved. */
+        RemoveComputer: {
+            computer: components["schemas"]["ComputerId"];
+        };
         RemoveSchedule: {
             id: components["schemas"]["RequestId"];
+        };
+        /**
+         * @description Gives the agent another id. It keeps its settings, memory, folders, conversations, tasks and schedules,
+         *     and starts new engine sessions. 409 while it works.
+         */
+        RenameAgent: {
+            agent: components["schemas"]["AgentId"];
+            to: components["schemas"]["AgentId"];
+        };
+        RenameComputer: {
+            computer: components["schemas"]["ComputerId"];
+            name: string;
         };
         /** @description Only for the owner. Gives a member, or a revoked person, a new login in place of the old one. */
         RenewPerson: {
@@ -1576,11 +1841,17 @@ export interface components {
             agent: components["schemas"]["AgentId"];
             conversation: components["schemas"]["ConversationId"];
         };
-        /** @description Its token stops working and its turns end. Its conversations wait for it to be paired again. */
+        /**
+         * @description Its token stops working and its turns end. Its conversations wait until it is paired again or they
+         *     are moved. The built-in computer cannot be revoked while it runs.
+         */
         RevokeComputer: {
             computer: components["schemas"]["ComputerId"];
         };
-        /** @description Only for the owner. What the person wrote and approved keeps their name. */
+        /**
+         * @description Only for the owner. The person's turns stop, and their schedules are suspended. What they wrote and
+         *     approved keeps their name.
+         */
         RevokePerson: {
             name: string;
         };
@@ -1650,7 +1921,7 @@ export interface components {
         RunId: string;
         /** @enum {string} */
         RunState: "running" | "stopping" | "completed" | "failed" | "stopped" | "lost";
-        /** @description Adds the agent, or replaces the settings of the one with its id. */
+        /** @description Adds the agent, or replaces the settings of the one with its id. See `Agent.revision`. */
         SaveAgent: {
             agent: components["schemas"]["Agent"];
         };
@@ -1663,10 +1934,15 @@ export interface components {
         SaveSchedule: {
             /** @description An id or a name. Without one, the first of the conversation, or else the default agent. */
             agent?: string | null;
-            /** @description The id or title of where the agent works and answers. Without one, its standing conversation. */
+            /** @description The id or title of where the agent works and answers. Without one, its default conversation. */
             conversation?: string | null;
             id: components["schemas"]["RequestId"];
             prompt: string;
+            /**
+             * Format: int64
+             * @description The one that was edited. 409 if the schedule has been changed or removed since.
+             */
+            revision?: number | null;
             schedule: components["schemas"]["Schedule"];
         };
         Schedule: {
@@ -1683,13 +1959,35 @@ export interface components {
             /** @enum {string} */
             type: "cron";
         };
+        /** @enum {string} */
+        ScheduleOutcome: "pending" | "completed" | "failed" | "stopped" | "skipped";
         ScheduledPrompt: {
             agent: components["schemas"]["AgentId"];
             conversation: components["schemas"]["ConversationId"];
             id: components["schemas"]["RequestId"];
+            /** @description That person's login was revoked. Its times are skipped until someone saves it again. */
+            is_suspended?: boolean;
+            last_run?: null | components["schemas"]["ScheduledRun"];
             next_at?: null | components["schemas"]["String"];
             prompt: string;
+            /**
+             * Format: int64
+             * @description Goes up with each save.
+             */
+            revision?: number;
+            /** @description The person who saved it last, if that is known. */
+            saved_by?: string | null;
             schedule: components["schemas"]["Schedule"];
+        };
+        /** @description What came of a time at which a schedule was due. */
+        ScheduledRun: {
+            at: components["schemas"]["String"];
+            /**
+             * Format: int64
+             * @description The number of the message with its prompt, unless it was skipped.
+             */
+            message?: number | null;
+            outcome: components["schemas"]["ScheduleOutcome"];
         };
         /** @description Best matches first. */
         Search: {
@@ -1943,6 +2241,11 @@ export interface components {
             computer?: null | components["schemas"]["ComputerId"];
             conversation: components["schemas"]["ConversationId"];
             place?: null | components["schemas"]["Place"];
+            /**
+             * Format: int64
+             * @description The one that was edited; 409 if the settings have changed since.
+             */
+            revision?: number | null;
             title?: string | null;
         };
         Usage: {
@@ -2009,6 +2312,11 @@ export interface components {
             /** @description Set if Telegram refused it. */
             refusal?: string | null;
             title: string;
+        };
+        WaitingTurn: {
+            agent: components["schemas"]["AgentId"];
+            blocker: components["schemas"]["Blocker"];
+            conversation: components["schemas"]["ConversationId"];
         };
         /** @description Why agents are not given a message. */
         Withheld: {
@@ -2192,6 +2500,68 @@ export interface operations {
             };
         };
     };
+    RemoveAgent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RemoveAgent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    RenameAgent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameAgent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Agent"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     SaveAgent: {
         parameters: {
             query?: never;
@@ -2211,6 +2581,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Agent"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    GetBlockers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetBlockers"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Blockers"];
                 };
             };
             default: {
@@ -2273,6 +2674,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PairingOffer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    RemoveComputer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RemoveComputer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    RenameComputer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameComputer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
                 };
             };
             default: {
@@ -3008,6 +3471,68 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["AddTask"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    DeleteTask: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeleteTask"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    EditTask: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EditTask"];
             };
         };
         responses: {

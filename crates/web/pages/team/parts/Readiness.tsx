@@ -1,16 +1,18 @@
 import { linkTo } from "../../shared/route";
 import { Notice } from "../../shared/surfaces";
 import type { Computer } from "../api";
+import { usableComputers, useTeam } from "../state/team";
 import { ENGINE_NAMES, useTexts } from "../texts";
 import { Actions } from "./Advice";
 
 /** Says why no turn can start on this computer, if that is so. */
 export function Readiness({ computer }: { computer: Computer | undefined }) {
   const texts = useTexts().computers;
+  const absent = usableComputers(useTeam()).length > 0 ? texts.noneChosen : texts.nonePaired;
   if (!computer?.online || computer.revoked) {
     return (
       <Notice tone="warn" icon="computer">
-        <p>{!computer ? texts.nonePaired : computer.revoked ? texts.isRevoked : texts.isOffline}</p>
+        <p>{!computer ? absent : computer.revoked ? texts.isRevoked : texts.isOffline}</p>
         <a href={linkTo("computers")}>{texts.title}</a>
       </Notice>
     );

@@ -5,7 +5,7 @@ import { Badge } from "../../shared/surfaces";
 import { Ago, MINUTE, useNow } from "../../shared/time";
 import type { Conversation } from "../api";
 import logo from "../icon.svg";
-import { isOpen, unreadIn, useAgentName, useTeam } from "../state/team";
+import { isOpen, type Team, unreadIn, useAgentName, useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { NAME, useTexts } from "../texts";
 import { useCoachTexts } from "../texts/coach";
@@ -78,9 +78,15 @@ export function Sidebar({ view, current }: { view: string; current: string | und
   );
 }
 
+/** Without the marks of an agent's Markdown. What a person typed stays as it is. */
+function previewOf({ preview }: Conversation, { agents }: Team): string | undefined {
+  const isMarkdown = agents.some(({ name }) => name === preview?.author);
+  return isMarkdown ? preview?.text.replace(/\*\*|`|^#+ /g, "") : preview?.text;
+}
+
 function Row({ conversation, isCurrent }: { conversation: Conversation; isCurrent: boolean }) {
   const [texts, team, nameOf, now] = [useTexts(), useTeam(), useAgentName(), useNow(MINUTE)];
-  const { id, title, preview, working, failed, updated_at } = conversation;
+  const { id, title, last_number, working, waiting, failed, updated_at } = conversation;
   const unread = unreadIn(conversation, team);
   const asks = team.open_cards.some((card) => card.conversation === id && isOpen(card, now));
   return (
@@ -99,13 +105,16 @@ function Row({ conversation, isCurrent }: { conversation: Conversation; isCurren
           text={
             working
               ? texts.chat.working(nameOf(working))
-              : (preview?.text.replace(/\*\*|`|^#+ /g, "") ?? texts.chat.empty)
+              : (previewOf(conversation, team) ?? (last_number > 0 ? "" : texts.chat.empty))
           }
         />
       </span>
       <span className="with-icon">
         {asks && <Badge tone="warn">{texts.list.asks}</Badge>}
-        {!asks && failed.length > 0 && <Badge tone="bad">{texts.run.states.failed}</Badge>}
+        {!asks && !working && waiting.length > 0 && <Badge>{texts.list.waits}</Badge>}
+        {!asks && failed.some((agent) => !waiting.includes(agent)) && (
+          <Badge tone="bad">{texts.run.states.failed}</Badge>
+        )}
         {!asks && working && <span className="spinner" />}
         {unread > 0 && (
           <b className="count info">

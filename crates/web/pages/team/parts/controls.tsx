@@ -3,7 +3,7 @@ import { createPortal } from "react-dom";
 import { Button } from "../../shared/controls";
 import { Icon, type IconName } from "../../shared/Icon";
 import { useAction } from "../../shared/resource";
-import { Failure } from "../../shared/surfaces";
+import { Failure, Notice } from "../../shared/surfaces";
 import { useSharedTexts } from "../../shared/texts";
 import { useTexts } from "../texts";
 
@@ -57,6 +57,46 @@ export function DeleteButton({ label, question, isIconOnly, onDelete, children }
           document.body,
         )}
     </>
+  );
+}
+
+/** In a dialog whose subject someone else has changed. The server would refuse to save it. */
+export function Overtaken({ onReload }: { onReload: () => void }) {
+  const texts = useTexts();
+  return (
+    <Notice tone="warn" icon="warning">
+      <p>{texts.overtaken}</p>
+      <Button onClick={onReload}>{texts.loadNewer}</Button>
+    </Notice>
+  );
+}
+
+export function SaveButton({
+  isEdited,
+  isBusy,
+  onDiscard,
+}: {
+  isEdited: boolean;
+  isBusy: boolean;
+  onDiscard: () => void;
+}) {
+  const texts = useTexts();
+  return (
+    <div className="toolbar end">
+      {isEdited && (
+        <Button kind="quiet" onClick={onDiscard}>
+          {texts.discard}
+        </Button>
+      )}
+      <Button
+        type="submit"
+        kind={isEdited ? "primary" : "plain"}
+        icon={isEdited ? undefined : "check"}
+        busy={!isEdited || isBusy}
+      >
+        {isEdited ? texts.save : texts.saved}
+      </Button>
+    </div>
   );
 }
 

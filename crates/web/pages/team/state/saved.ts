@@ -1,21 +1,31 @@
 // What a person has typed and not yet handed in. People may share a browser, so each has their own.
 
 import { token } from "../../shared/http";
-import { createSavedStore, createStore, type Store, useStore } from "../../shared/store";
+import { createSavedStore, createStore, removeSaved, type Store, useStore } from "../../shared/store";
 import type { Schemas } from "../api";
 
 /** What ends the names of the person's values. There is none until the server has said who is logged in. */
 const suffix = createStore<string | undefined>(undefined);
-token.subscribe(() => suffix.set(undefined));
+/** The last `suffix`. It outlasts the page, since a login may be revoked while that is closed. */
+const lastSuffix = createSavedStore("team.writer", (saved) => saved ?? "");
+const names: string[] = [];
+
+token.subscribe(() => {
+  suffix.set(undefined);
+  // Logged out, or revoked. Following another person's link is neither.
+  if (token.get() === "") for (const name of names) removeSaved(name + lastSuffix.get());
+});
 
 export function loadSavedValuesOf({ tenant, person }: Schemas["Overview"]) {
-  // Version 0.1.0 had only this person, and stored their values under the bare names.
+  // Most servers have only this person, whose values go by the bare names.
   const next = tenant === "default" && person === "owner" ? "" : `.${JSON.stringify([tenant, person])}`;
+  lastSuffix.set(next);
   if (next !== suffix.get()) suffix.set(next);
 }
 
 /** A value that outlasts the page and is shared between its tabs. Between logins it is `initial`. */
 export function createSavedValue<T>(name: string, initial: T): Store<T> {
+  names.push(name);
   const store = createStore(initial);
   let json: Store<string> | undefined;
   function load() {

@@ -3,7 +3,8 @@
 import { createSignal, createStore, useStore } from "../../shared/store";
 import { type Connection, followStream } from "../../shared/stream";
 import { SECOND } from "../../shared/time";
-import { api, type Card, type Change, type Conversation, insist, type Schemas } from "../api";
+import { api, type Card, type Change, type Computer, type Conversation, insist, type Schemas } from "../api";
+import { COACH } from "../coach/identity";
 import { loadSavedValuesOf } from "./saved";
 
 export type Team = Schemas["Overview"];
@@ -16,6 +17,7 @@ export const signals = {
   tasks: createSignal(),
   files: createSignal(),
   usage: createSignal(),
+  blockers: createSignal(),
   never: createSignal(),
 };
 
@@ -34,6 +36,24 @@ export function useTeam(): Team {
 export function useAgentName(): (id: string) => string {
   const { agents } = useTeam();
   return (id) => agents.find((agent) => agent.id === id)?.name ?? id;
+}
+
+/** Those that are not revoked, the default one first. The order never depends on which are online. */
+export function usableComputers({ computers }: Team): Computer[] {
+  const pairedAt = ({ is_built_in, paired_at }: Computer) =>
+    is_built_in ? -1 : Date.parse(paired_at ?? "") || 0;
+  return computers
+    .filter(({ revoked }) => !revoked)
+    .toSorted((one, other) => pairedAt(one) - pairedAt(other));
+}
+
+/** The server's defaults, without any agent that has been removed or renamed since the page was loaded. */
+export function defaultsOf({ agents, default_agent, default_team }: Team): { agent: string; team: string[] } {
+  const exists = (id: string) => agents.some((agent) => agent.id === id);
+  const standIn = agents.find(({ id, role }) => role === "builder" && id !== COACH) ?? agents[0];
+  const agent = exists(default_agent) ? default_agent : (standIn?.id ?? default_agent);
+  const team = default_team.map((id) => (id === default_agent ? agent : id)).filter(exists);
+  return { agent, team: [...new Set(team)] };
 }
 
 export function unreadIn({ id, last_number }: Conversation, { read }: Team): number {
@@ -64,8 +84,12 @@ function changed(old: Team, change: Change): Team {
       };
     case "agent":
       return { ...old, agents: put(old.agents, change.agent) };
+    case "agent_removed":
+      return { ...old, agents: old.agents.filter(({ id }) => id !== change.id) };
     case "computer":
       return { ...old, computers: put(old.computers, change.computer) };
+    case "computer_removed":
+      return { ...old, computers: old.computers.filter(({ id }) => id !== change.id) };
     case "card":
       return { ...old, open_cards: put(old.open_cards, change.card).filter((card) => !card.settled) };
     case "agenda_item":
@@ -86,7 +110,8 @@ export function apply(change: Change) {
   const old = team.get();
   if (old) team.set(changed(old, change));
   for (const listener of listeners) listener(change);
-  if (change.type === "task") signals.tasks.fire();
+  if (change.type === "task" || change.type === "task_deleted") signals.tasks.fire();
+  if (["conversation", "agent", "computer", "agenda_item"].includes(change.type)) signals.blockers.fire();
   if (mayChangeFiles(change)) signals.files.fire();
   if (["run", "agent", "computer"].includes(change.type)) signals.usage.fire();
 }
@@ -117,7 +142,8 @@ export async function follow(signal: AbortSignal, onReset: () => void) {
     },
     onConnection(state) {
       connection.set(state);
-      if (state === "live") for (const each of [signals.tasks, signals.files, signals.usage]) each.fire();
+      if (state === "live")
+        for (const each of [signals.tasks, signals.files, signals.usage, signals.blockers]) each.fire();
     },
   });
   signal.addEventListener("abort", stop);

@@ -25,10 +25,11 @@ const TEXTS = dictionary({
     revoke: "Revoke",
     revokeTitle: (name: string) => `Revoke the login of ${name}?`,
     revokeHint:
-      "They are logged out at once, everywhere. Their messages and approvals stay. So do their schedules and the computers that they paired, until you remove those.",
+      "They are logged out at once, everywhere. The work that they asked for stops, and their schedules are suspended. Their messages, their approvals and the computers that they paired stay.",
     logOut: "Log out",
     logOutTitle: "Log out in this browser?",
-    logOutHint: "You will need your link to log in again.",
+    logOutHint:
+      "Your drafts and unsent messages in this browser are deleted. You will need your link to log in again.",
     decisions: { approve: "approved", always_allow: "allowed it always", refuse: "refused" },
     ownDecisions: { approve: "You approved", always_allow: "You always allow", refuse: "You refused" },
   },
@@ -54,10 +55,10 @@ const TEXTS = dictionary({
     revoke: "撤销",
     revokeTitle: (name) => `撤销 ${name} 的登录？`,
     revokeHint:
-      "对方会立即在所有设备上退出。其消息和批准记录会保留；其日程和配对的电脑也会保留，需另行移除。",
+      "对方会立即在所有设备上退出。其发起的工作会停止，日程会暂停；其消息、批准记录和配对的电脑会保留。",
     logOut: "退出登录",
     logOutTitle: "在此浏览器中退出登录？",
-    logOutHint: "再次登录需要你的链接。",
+    logOutHint: "此浏览器中的草稿和未发送的消息会被删除。再次登录需要你的链接。",
     decisions: { approve: "已批准", always_allow: "已始终允许", refuse: "已拒绝" },
     ownDecisions: { approve: "你已批准", always_allow: "你已始终允许", refuse: "你已拒绝" },
   },

@@ -1,29 +1,30 @@
 import { useState } from "react";
 import { Button } from "../../shared/controls";
-import { HttpError } from "../../shared/http";
+
 import { Icon } from "../../shared/Icon";
-import { useAction, useResource } from "../../shared/resource";
+import { useAction } from "../../shared/resource";
 import { linkTo, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
-import { Failure, Loaded, Notice, Panel } from "../../shared/surfaces";
-import { type Agent, api, type Engine, type Schemas } from "../api";
+import { Failure, Notice, Panel } from "../../shared/surfaces";
+import { type Agent, api, type Engine } from "../api";
+import { COACH } from "../coach/identity";
 import { Avatar } from "../parts/agents";
-import { Field, TopBar } from "../parts/controls";
+import { DeleteButton, Field, FormDialog, SaveButton, TopBar, valueIn } from "../parts/controls";
 import { createSavedTable } from "../state/saved";
-import { apply, signals, useTeam } from "../state/team";
-import { Words } from "../text/Words";
+import { apply, useTeam } from "../state/team";
+import { tamed, Words } from "../text/Words";
 import { ENGINE_NAMES, useTexts } from "../texts";
 import { useUsageTexts } from "../texts/usage";
 import { type ContractDraft, ContractFields, contractOf, draftOf } from "./Contract";
+import { Memory } from "./Memory";
 
-const NEWCOMER: Agent = { id: "", name: "", role: "builder" };
-const ONCE = { signal: signals.never, pause: 0 };
-const CONFLICT = 409;
+const NEWCOMER: Agent = { id: "", name: "", role: "builder", revision: 0 };
+const ID_RULES = { required: true, pattern: "[A-Za-z0-9][\\w\\-]*", maxLength: 64 };
 
+/** `revision` is that of the settings when the first edit was made. */
 type Edits = Partial<Agent> & { contract?: ContractDraft };
 
 const unsavedSettings = createSavedTable<Edits>("team.settings");
-const unsavedMemories = createSavedTable<Schemas["Memory"]>("team.memories");
 
 export function Agents() {
   const [texts, { agents }, { query }] = [useTexts().agents, useTeam(), useStore(route)];
@@ -66,6 +67,7 @@ export function Agents() {
           <div key={current.id} className="stack">
             <Settings saved={current} />
             {current.id && <Memory agent={current.id} />}
+            {current.id && <Identity agent={current} />}
           </div>
         </div>
       </div>
@@ -78,7 +80,8 @@ function Settings({ saved }: { saved: Agent }) {
   const edits = unsavedSettings.useValue(saved.id);
   const forget = () => unsavedSettings.set(saved.id, undefined);
   const { contract, ...agent } = { ...saved, ...edits };
-  const edit = (change: Edits) => unsavedSettings.set(saved.id, { ...edits, ...change });
+  const edit = (change: Edits) =>
+    unsavedSettings.set(saved.id, { revision: saved.revision, ...edits, ...change });
   const bound = (name: "id" | "name" | "instructions" | "model" | "fast_model" | "reasoning_effort") => ({
     value: agent[name] ?? "",
     onChange: (event: { target: { value: string } }) => edit({ [name]: event.target.value }),
@@ -94,6 +97,8 @@ function Settings({ saved }: { saved: Agent }) {
   // Saving under an id that is in use would replace that agent.
   const isTaken = !saved.id && team.agents.some(({ id }) => id.toLowerCase() === agent.id.toLowerCase());
 
+  const isOvertaken = !!edits && !saving.isBusy && agent.revision !== saved.revision;
+
   async function save() {
     const structured_reply = contract ? contractOf(contract, saved.structured_reply) : saved.structured_reply;
     apply({ type: "agent", agent: await api.saveAgent({ ...agent, structured_reply }) });
@@ -107,18 +112,12 @@ function Settings({ saved }: { saved: Agent }) {
         className="stack padded"
         onSubmit={(event) => {
           event.preventDefault();
-          if (!isTaken) saving.run(save);
+          if (!isTaken && !isOvertaken) saving.run(save);
         }}
       >
         {!saved.id && (
           <Field label={texts.id} hint={isTaken ? texts.idTaken : texts.idHint}>
-            <input
-              required
-              pattern="[A-Za-z0-9][\w\-]*"
-              maxLength={64}
-              aria-invalid={isTaken}
-              {...bound("id")}
-            />
+            <input {...ID_RULES} aria-invalid={isTaken} {...bound("id")} />
           </Field>
         )}
         <div className="pair">
@@ -196,101 +195,73 @@ function Settings({ saved }: { saved: Agent }) {
           />
           {texts.pause}
         </label>
-        {saving.error && <Failure error={saving.error} />}
-        <SaveButton isEdited={!saved.id || !!edits} onDiscard={forget} isBusy={saving.isBusy} />
+        {isOvertaken && (
+          <Dispute saved={saved} edits={edits} onKeepMine={() => edit({ revision: saved.revision })} />
+        )}
+        {saving.error && !isOvertaken && <Failure error={saving.error} />}
+        <SaveButton
+          isEdited={!saved.id || !!edits}
+          onDiscard={forget}
+          isBusy={saving.isBusy || isOvertaken}
+        />
       </form>
     </Panel>
   );
 }
 
-function SaveButton({
-  isEdited,
-  isBusy,
-  onDiscard,
-}: {
-  isEdited: boolean;
-  isBusy: boolean;
-  onDiscard: () => void;
-}) {
-  const texts = useTexts();
+/** Someone has saved other settings since these edits began. Shows theirs, where these differ. */
+function Dispute({ saved, edits, onKeepMine }: { saved: Agent; edits: Edits; onKeepMine: () => void }) {
+  const texts = useTexts().agents;
+  const theirs = Object.entries(saved).filter(
+    ([name, value]) => name !== "revision" && name in edits && value !== edits[name as keyof Edits],
+  );
   return (
-    <div className="toolbar end">
-      {isEdited && (
-        <Button kind="quiet" onClick={onDiscard}>
-          {texts.discard}
-        </Button>
-      )}
-      <Button
-        type="submit"
-        kind={isEdited ? "primary" : "plain"}
-        icon={isEdited ? undefined : "check"}
-        busy={!isEdited || isBusy}
-      >
-        {isEdited ? texts.save : texts.saved}
-      </Button>
+    <div className="advice warn" role="alert">
+      <p>{texts.settingsChanged}</p>
+      {theirs.map(([name, value]) => (
+        <pre key={name} className="block">
+          <Words text={`${value ?? ""}`} />
+        </pre>
+      ))}
+      <Button onClick={onKeepMine}>{texts.keepMine}</Button>
     </div>
   );
 }
 
-function Memory({ agent }: { agent: string }) {
-  const memory = useResource(agent, () => api.memory(agent), ONCE);
-  return (
-    <Panel title={useTexts().agents.memory}>
-      <Loaded from={memory}>{(loaded) => <MemoryForm agent={agent} loaded={loaded} />}</Loaded>
-    </Panel>
-  );
-}
+function Identity({ agent: { id, name } }: { agent: Agent }) {
+  const { agents: texts, save } = useTexts();
+  const [isRenaming, setRenaming] = useState(false);
 
-function MemoryForm({ agent, loaded }: { agent: string; loaded: Schemas["Memory"] }) {
-  const [texts, saving] = [useTexts().agents, useAction()];
-  const [stored, setStored] = useState(loaded);
-  const { text, revision } = unsavedMemories.useValue(agent) ?? stored;
-  const [isOvertaken, setOvertaken] = useState(false);
-
-  function forget() {
-    unsavedMemories.set(agent, undefined);
-    setOvertaken(false);
+  async function rename(values: FormData) {
+    const agent = await api.renameAgent({ agent: id, to: valueIn(values, "id") ?? id });
+    unsavedSettings.set(agent.id, unsavedSettings.get(id));
+    if (agent.id !== id) unsavedSettings.set(id, undefined);
+    apply({ type: "agent", agent });
+    location.hash = linkTo("agents", { id: agent.id });
   }
 
-  async function save() {
-    try {
-      setStored(await api.saveMemory({ agent, memory: { revision, text } }));
-      forget();
-    } catch (error) {
-      if (!(error instanceof HttpError && error.status === CONFLICT)) throw error;
-      const newer = await api.memory(agent);
-      setStored(newer);
-      unsavedMemories.set(agent, { revision: newer.revision, text });
-      setOvertaken(true);
-    }
+  async function remove() {
+    await api.removeAgent(id);
+    unsavedSettings.set(id, undefined);
   }
 
   return (
-    <form
-      className="stack padded"
-      onSubmit={(event) => {
-        event.preventDefault();
-        saving.run(save);
-      }}
-    >
-      <p className="muted">{texts.memoryHint}</p>
-      <textarea
-        className="mono"
-        rows={7}
-        aria-label={texts.memory}
-        value={text}
-        onChange={(event) => unsavedMemories.set(agent, { revision, text: event.target.value })}
-      />
-      {isOvertaken && (
-        <div className="advice warn" role="alert">
-          <p>{texts.memoryChanged}</p>
-          <pre className="block">
-            <Words text={stored.text} />
-          </pre>
-        </div>
+    <div className="toolbar end">
+      {id !== COACH && (
+        <Button kind="quiet" onClick={() => setRenaming(true)}>
+          {texts.rename}
+        </Button>
       )}
-      {saving.error && <Failure error={saving.error} />}
-      <SaveButton isEdited={text !== stored.text} onDiscard={forget} isBusy={saving.isBusy} />
-    </form>
+      <DeleteButton label={texts.remove} question={texts.removeTitle(tamed(name))} onDelete={remove}>
+        <p>{texts.removeHint}</p>
+      </DeleteButton>
+      {isRenaming && (
+        <FormDialog title={texts.rename} action={save} onSubmit={rename} onClose={() => setRenaming(false)}>
+          <Field label={texts.id} hint={texts.renameHint}>
+            <input name="id" defaultValue={id} {...ID_RULES} />
+          </Field>
+        </FormDialog>
+      )}
+    </div>
   );
 }

@@ -2,13 +2,13 @@ import { useState } from "react";
 import { Confirm } from "../../shared/Confirm";
 import { Button, CommandToCopy } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
-import { Literal, Sentence, spelledOut } from "../../shared/Literal";
+import { Literal, Prose, Sentence, spelledOut } from "../../shared/Literal";
 import { useAction } from "../../shared/resource";
 import { Badge, Empty, Failure, Notice, Panel } from "../../shared/surfaces";
 import { Ago, minutesAndSeconds, SECOND, useNow } from "../../shared/time";
 import { api, type Computer, type Schemas } from "../api";
 import { Actions } from "../parts/Advice";
-import { TopBar } from "../parts/controls";
+import { DeleteButton, Field, FormDialog, TopBar, valueIn } from "../parts/controls";
 import { useTeam } from "../state/team";
 import { ENGINE_NAMES, useTexts } from "../texts";
 
@@ -43,14 +43,24 @@ export function Computers() {
   );
 }
 
-function Offer({ offer: { locator, expires_at } }: { offer: Schemas["PairingOffer"] }) {
+function Offer({ offer: { locator, expires_at, is_local_only } }: { offer: Schemas["PairingOffer"] }) {
   const texts = useTexts().computers;
+  // `king-ai up` has this machine's usual home, and a home has one daemon.
+  const isHomeTaken = useTeam().computers.some(({ is_built_in, online }) => is_built_in && online);
+  const home = is_local_only && isHomeTaken ? "KING_AI_CONFIG_DIR=~/.king-ai-2 " : "";
   const timeLeft = Date.parse(expires_at) - useNow(SECOND);
   return (
     <Panel title={texts.pair}>
       <div className="stack padded">
-        <p>{texts.pairHint}</p>
-        <CommandToCopy command={`king-ai agent computer --pair '${locator.replaceAll("'", "%27")}'`} />
+        {is_local_only && (
+          <Notice tone="warn" icon="warning">
+            <p>
+              <Prose text={texts.localOnly} />
+            </p>
+          </Notice>
+        )}
+        <p>{is_local_only ? texts.pairHintLocal : texts.pairHint}</p>
+        <CommandToCopy command={`${home}king-ai agent computer --pair '${locator.replaceAll("'", "%27")}'`} />
         <p className="muted">
           {timeLeft > 0 ? texts.codeLasts(minutesAndSeconds(timeLeft)) : texts.codeExpired}
         </p>
@@ -59,11 +69,13 @@ function Offer({ offer: { locator, expires_at } }: { offer: Schemas["PairingOffe
   );
 }
 
-function ComputerPanel({ computer: { id, status, online, revoked, since } }: { computer: Computer }) {
-  const texts = useTexts().computers;
+function ComputerPanel({ computer }: { computer: Computer }) {
+  const { id, status, online, revoked, since, is_built_in } = computer;
+  const { computers: texts, save } = useTexts();
+  const [isRenaming, setRenaming] = useState(false);
   const revoking = useAction();
   const [isAsking, setAsking] = useState(false);
-  const name = spelledOut(status.host_name);
+  const name = spelledOut(computer.name);
   const state = revoked ? "revoked" : online ? "online" : "offline";
   return (
     <section className="panel computer" aria-label={name}>
@@ -72,19 +84,48 @@ function ComputerPanel({ computer: { id, status, online, revoked, since } }: { c
           <Icon name="computer" />
           <h2>{name}</h2>
           <Badge tone={state === "online" ? "good" : "neutral"}>{texts.states[state]}</Badge>
+          {is_built_in && <Badge tone="info">{texts.builtIn}</Badge>}
           <span className="meta">
+            {status.host_name !== computer.name && <Literal text={status.host_name} />}
             <Ago time={since} />
             {status.version && <Literal text={`king-ai ${status.version}`} />}
           </span>
         </div>
-        {!revoked && (
-          <Button kind="quiet" onClick={() => setAsking(true)}>
-            {texts.revoke}
+        <div className="toolbar">
+          <Button kind="quiet" onClick={() => setRenaming(true)}>
+            {texts.rename}
           </Button>
-        )}
+          {!revoked && !(is_built_in && online) && (
+            <Button kind="quiet" onClick={() => setAsking(true)}>
+              {texts.revoke}
+            </Button>
+          )}
+          {revoked && (
+            <DeleteButton
+              label={texts.remove}
+              question={texts.removeTitle(name)}
+              onDelete={() => api.removeComputer(id)}
+            >
+              <p>{texts.removeHint}</p>
+            </DeleteButton>
+          )}
+        </div>
       </header>
       {revoking.error && <Failure error={revoking.error} />}
-      {!revoked && <Status status={status} />}
+      {!revoked &&
+        (status.version ? <Status status={status} /> : <p className="padded muted">{texts.starting}</p>)}
+      {isRenaming && (
+        <FormDialog
+          title={texts.rename}
+          action={save}
+          onSubmit={(values) => api.renameComputer({ computer: id, name: valueIn(values, "name") ?? "" })}
+          onClose={() => setRenaming(false)}
+        >
+          <Field label={texts.name}>
+            <input name="name" required defaultValue={computer.name} />
+          </Field>
+        </FormDialog>
+      )}
       {isAsking && (
         <Confirm
           title={texts.revokeTitle(name)}

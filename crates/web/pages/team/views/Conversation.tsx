@@ -3,18 +3,19 @@ import { Icon } from "../../shared/Icon";
 import { Literal, spelledOut } from "../../shared/Literal";
 import { linkTo, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
-import { api, type Conversation } from "../api";
+import type { Conversation } from "../api";
 import { Chat } from "../chat/Chat";
 import { Classroom } from "../coach/Classroom";
 import { COACH, isCoachAlone } from "../coach/identity";
-import { AgentPicker } from "../parts/agents";
-import { DeleteButton, Field, FormDialog, IconButton, TopBar, valueIn } from "../parts/controls";
-import { BLANK, editDraft } from "../state/drafts";
-import { useAgentName } from "../state/team";
+
+import { IconButton, TopBar } from "../parts/controls";
+
+import { useAgentName, useTeam } from "../state/team";
 import { folderName } from "../text/units";
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
 import { Changes } from "./Changes";
+import { ConversationSettings } from "./ConversationSettings";
 import { Tasks } from "./Tasks";
 
 const TABS = [
@@ -29,6 +30,8 @@ export function ConversationView({ conversation }: { conversation: Conversation 
   const [isEditing, setEditing] = useState(false);
   const wanted = useStore(route).query.get("tab");
   const { id, title, agents, place } = conversation;
+  const { computers } = useTeam();
+  const computer = computers.length > 1 && computers.find((each) => each.id === conversation.computer);
   const tabs = isCoachAlone(agents) && !place.workspace ? [] : TABS;
   const { tab: current, View } = tabs.find(({ tab }) => tab === wanted) ?? TABS[0];
   return (
@@ -47,6 +50,14 @@ export function ConversationView({ conversation }: { conversation: Conversation 
                 <Icon name={place.isolation === "worktree" ? "branch" : "folder"} />
                 <span className="clipped">
                   <Literal text={folderName(place.workspace)} /> · {texts.start.isolations[place.isolation]}
+                </span>
+              </span>
+            )}
+            {computer && (
+              <span className="with-icon">
+                <Icon name="computer" />
+                <span className="clipped">
+                  <Literal text={computer.name} />
                 </span>
               </span>
             )}
@@ -72,45 +83,7 @@ export function ConversationView({ conversation }: { conversation: Conversation 
       ) : (
         <View conversation={conversation} />
       )}
-      {isEditing && <Settings conversation={conversation} onClose={() => setEditing(false)} />}
+      {isEditing && <ConversationSettings conversation={conversation} onClose={() => setEditing(false)} />}
     </>
-  );
-}
-
-function Settings({ conversation, onClose }: { conversation: Conversation; onClose: () => void }) {
-  const texts = useTexts();
-  const [agents, setAgents] = useState(conversation.agents);
-  const save = (values: FormData) =>
-    api.update({
-      conversation: conversation.id,
-      title: valueIn(values, "title"),
-      // The server refuses any team while a turn runs, even the same one.
-      agents: agents.join() === conversation.agents.join() ? undefined : agents,
-      archived: values.has("archived"),
-    });
-  async function remove() {
-    await api.remove(conversation.id);
-    editDraft(conversation.id, () => BLANK);
-    location.hash = linkTo("new");
-  }
-  return (
-    <FormDialog title={texts.chat.settings} action={texts.save} onSubmit={save} onClose={onClose}>
-      <Field label={texts.chat.title}>
-        <input name="title" defaultValue={conversation.title} />
-      </Field>
-      <div className="field">
-        {texts.agents.title}
-        <AgentPicker chosen={agents} onChange={setAgents} />
-      </div>
-      <label className="with-icon">
-        <input type="checkbox" name="archived" defaultChecked={conversation.archived} />
-        {texts.chat.archived}
-      </label>
-      <div className="toolbar">
-        <DeleteButton label={texts.chat.delete} question={texts.chat.deleteTitle} onDelete={remove}>
-          <p>{texts.chat.deleteHint}</p>
-        </DeleteButton>
-      </div>
-    </FormDialog>
   );
 }

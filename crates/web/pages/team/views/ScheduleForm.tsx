@@ -1,4 +1,4 @@
-import { type ChangeEvent, useState } from "react";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import { Button, Segments } from "../../shared/controls";
 import { bodyOf, HttpError } from "../../shared/http";
 import { language } from "../../shared/i18n";
@@ -7,8 +7,10 @@ import { type Freshness, useResource } from "../../shared/resource";
 import { useStore } from "../../shared/store";
 import { HOUR } from "../../shared/time";
 import { newId, POST, type Schemas } from "../api";
+import { COACH } from "../coach/identity";
 import { Field, FormDialog } from "../parts/controls";
-import { signals, useTeam } from "../state/team";
+import { foldersOf, useFolderLabel } from "../parts/PlaceFields";
+import { defaultsOf, signals, useTeam } from "../state/team";
 import { tamed } from "../text/Words";
 import { instantOf, isZone, LOCAL_ZONE, timeIn, wallTime } from "../text/zones";
 import { useScheduleTexts } from "../texts/schedules";
@@ -47,13 +49,17 @@ function scheduleOf({ type, wall, expression, zone }: Timing): Schedule | undefi
 interface ScheduleFormProps {
   item: Schemas["ScheduledPrompt"] | undefined;
   onClose: () => void;
+  /** Goes above the fields. */
+  children: ReactNode;
 }
 
-export function ScheduleForm({ item, onClose }: ScheduleFormProps) {
+export function ScheduleForm({ item, onClose, children }: ScheduleFormProps) {
   const [texts, team] = [useScheduleTexts(), useTeam()];
   const [id] = useState(() => item?.id ?? newId());
   const [prompt, setPrompt] = useState(item?.prompt ?? "");
-  const [agent, setAgent] = useState(item?.agent ?? team.default_agent);
+  const [agent, setAgent] = useState(
+    team.agents.find((each) => each.id === item?.agent)?.id ?? defaultsOf(team).agent,
+  );
   const [chosen, setChosen] = useState(item?.conversation);
   const [initial] = useState(() => timingOf(item?.schedule));
   const [timing, setTiming] = useState(initial);
@@ -65,8 +71,20 @@ export function ScheduleForm({ item, onClose }: ScheduleFormProps) {
   );
   const conversation = conversations.find((each) => each.id === chosen)?.id;
 
+  const [labelOf, [firstFolder]] = [useFolderLabel(), foldersOf(team)];
+  const named = conversations.find((each) => each.id === conversation);
+  const workplace = named
+    ? labelOf(
+        named.place.workspace,
+        team.computers.find((each) => each.id === named.computer),
+      )
+    : labelOf(agent === COACH ? "" : firstFolder?.path, firstFolder?.computer);
+
   async function save() {
-    if (schedule) await POST("/api/agenda/save", { body: { id, conversation, agent, prompt, schedule } });
+    if (schedule)
+      await POST("/api/agenda/save", {
+        body: { id, conversation, agent, prompt, schedule, revision: item?.revision },
+      });
   }
 
   return (
@@ -76,6 +94,7 @@ export function ScheduleForm({ item, onClose }: ScheduleFormProps) {
       onSubmit={save}
       onClose={onClose}
     >
+      {children}
       <Field label={texts.prompt} hint={texts.promptHint}>
         <textarea required rows={3} value={prompt} onChange={(event) => setPrompt(event.target.value)} />
       </Field>
@@ -89,9 +108,9 @@ export function ScheduleForm({ item, onClose }: ScheduleFormProps) {
             ))}
           </select>
         </Field>
-        <Field label={texts.conversation}>
+        <Field label={texts.conversation} hint={workplace}>
           <select value={conversation ?? ""} onChange={(event) => setChosen(event.target.value)}>
-            <option value="">{texts.standing}</option>
+            <option value="">{texts.agentsOwn}</option>
             {conversations.map(({ id, title }) => (
               <option key={id} value={id}>
                 {tamed(title) || texts.untitled}

@@ -7,10 +7,12 @@ import { Literal } from "../../shared/Literal";
 import { useAction } from "../../shared/resource";
 import { linkTo } from "../../shared/route";
 import { useStore } from "../../shared/store";
-import { Badge, Empty, Failure } from "../../shared/surfaces";
+import { Badge, Empty, Failure, Notice, type Tone } from "../../shared/surfaces";
 import { POST, type Schemas } from "../api";
 import { Avatar } from "../parts/agents";
-import { TopBar } from "../parts/controls";
+import { Blocker, useBlockers } from "../parts/Blocker";
+import { Overtaken, TopBar } from "../parts/controls";
+import { useFolderLabel } from "../parts/PlaceFields";
 import { useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { timeIn } from "../text/zones";
@@ -19,11 +21,21 @@ import { ScheduleForm } from "./ScheduleForm";
 
 type Item = Schemas["ScheduledPrompt"];
 
+const OUTCOME_TONES: Record<Schemas["ScheduleOutcome"], Tone> = {
+  pending: "info",
+  completed: "good",
+  failed: "bad",
+  stopped: "neutral",
+  skipped: "warn",
+};
+
 const dueAt = ({ next_at }: Item) => (next_at ? Date.parse(next_at) : Number.MAX_SAFE_INTEGER);
 
 export function Schedules() {
   const [texts, { agenda }] = [useScheduleTexts(), useTeam()];
   const [editing, setEditing] = useState<{ item?: Item }>();
+  const blocked = useBlockers()?.schedules;
+  const current = agenda.find(({ id }) => id === editing?.item?.id);
   return (
     <>
       <TopBar>
@@ -41,33 +53,63 @@ export function Schedules() {
               {agenda
                 .toSorted((one, other) => dueAt(one) - dueAt(other))
                 .map((item) => (
-                  <Row key={item.id} item={item} onEdit={() => setEditing({ item })} />
+                  <Row
+                    key={item.id}
+                    item={item}
+                    blocker={blocked?.find(({ id }) => id === item.id)?.blocker}
+                    onEdit={() => setEditing({ item })}
+                  />
                 ))}
             </ul>
           )}
         </div>
       </div>
-      {editing && <ScheduleForm item={editing.item} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <ScheduleForm key={editing.item?.revision} item={editing.item} onClose={() => setEditing(undefined)}>
+          {current && current.revision !== editing.item?.revision && (
+            <Overtaken onReload={() => setEditing({ item: current })} />
+          )}
+          {editing.item && !current && (
+            <Notice tone="warn" icon="warning">
+              <p>{texts.removedMeanwhile}</p>
+            </Notice>
+          )}
+        </ScheduleForm>
+      )}
     </>
   );
 }
 
-function Row({ item, onEdit }: { item: Item; onEdit: () => void }) {
+interface RowProps {
+  item: Item;
+  blocker: Schemas["Blocker"] | undefined;
+  onEdit: () => void;
+}
+
+function Row({ item, blocker, onEdit }: RowProps) {
   const [texts, team, locale, removing] = [useScheduleTexts(), useTeam(), useStore(language), useAction()];
   const [isAsking, setAsking] = useState(false);
-  const { id, schedule, next_at, prompt } = item;
+  const { id, schedule, next_at, prompt, last_run } = item;
+  const labelOf = useFolderLabel();
   const agent = team.agents.find((each) => each.id === item.agent);
   const conversation = team.conversations.find((each) => each.id === item.conversation);
 
   function outlook() {
     if (!next_at) return <Badge>{texts.finished}</Badge>;
-    if (conversation?.agents.includes(item.agent) === false) return <Badge tone="bad">{texts.left}</Badge>;
+    const time = <time dateTime={next_at}>{timeIn(next_at, schedule.time_zone, locale)}</time>;
+    if (!blocker)
+      return (
+        <span>
+          {texts.next} {time}
+        </span>
+      );
     return (
       <>
+        <Badge tone="warn">{texts.cannotRun}</Badge>
+        <Blocker blocker={blocker} />
         <span>
-          {texts.next} <time dateTime={next_at}>{timeIn(next_at, schedule.time_zone, locale)}</time>
+          {texts.due} {time}
         </span>
-        {agent?.disabled && <Badge tone="warn">{texts.paused}</Badge>}
       </>
     );
   }
@@ -84,6 +126,14 @@ function Row({ item, onEdit }: { item: Item; onEdit: () => void }) {
           <a className="clipped" href={linkTo("chat", { id: item.conversation })}>
             <Words text={conversation?.title || texts.untitled} />
           </a>
+          {conversation && (
+            <span className="clipped">
+              {labelOf(
+                conversation.place.workspace,
+                team.computers.find((each) => each.id === conversation.computer),
+              )}
+            </span>
+          )}
           {schedule.type === "cron" && (
             <code>
               <Literal text={`${schedule.expression} · ${schedule.time_zone}`} />
@@ -97,6 +147,14 @@ function Row({ item, onEdit }: { item: Item; onEdit: () => void }) {
           )}
         </div>
         <div className="meta outlook">{outlook()}</div>
+        {last_run && (
+          <div className="meta">
+            <Badge tone={OUTCOME_TONES[last_run.outcome]}>{texts.outcomes[last_run.outcome]}</Badge>
+            <a href={linkTo("chat", { id: item.conversation, message: `${last_run.message ?? ""}` })}>
+              {texts.last} {timeIn(last_run.at, schedule.time_zone, locale)}
+            </a>
+          </div>
+        )}
         {removing.error && <Failure error={removing.error} />}
       </div>
       <div className="toolbar">

@@ -13,7 +13,7 @@ import { Ago, Clock, SECOND } from "../../shared/time";
 import { POST, type Schemas } from "../api";
 import { TopBar } from "../parts/controls";
 import { useRefresh, useSettled } from "../state/refresh";
-import { signals, useTeam } from "../state/team";
+import { signals, usableComputers, useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { useSignalTexts } from "../texts/signals";
 
@@ -33,12 +33,9 @@ function useSourceName(): (id: string) => string {
 
 export function Signals() {
   const [texts, team, { query }] = [useSignalTexts(), useTeam(), useStore(route)];
-  const computers = team.computers.filter(({ revoked }) => !revoked);
-  const computer =
-    computers.find(({ id }) => id === query.get("computer")) ??
-    computers.find(({ online }) => online) ??
-    computers[0];
-  const names = Object.fromEntries(computers.map(({ id, status }) => [id, spelledOut(status.host_name)]));
+  const computers = usableComputers(team);
+  const computer = computers.find(({ id }) => id === query.get("computer")) ?? computers[0];
+  const names = Object.fromEntries(computers.map(({ id, name }) => [id, spelledOut(name)]));
   return (
     <>
       <TopBar>
@@ -59,7 +56,7 @@ export function Signals() {
           ) : (
             <Empty
               icon="computer"
-              title={computer ? texts.offline(spelledOut(computer.status.host_name)) : texts.noComputer}
+              title={computer ? texts.offline(spelledOut(computer.name)) : texts.noComputer}
               hint={texts.computerHint}
             >
               <a className="button" href={linkTo("computers")}>

@@ -1,51 +1,42 @@
 import { useState } from "react";
-import { Segments, Select } from "../../shared/controls";
+import { Segments } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
-import { dictionary, useDictionary } from "../../shared/i18n";
-import { spelledOut } from "../../shared/Literal";
+
 import { linkTo } from "../../shared/route";
-import { api, newId, type Schemas } from "../api";
+import { api, newId } from "../api";
 import { Composer } from "../chat/Composer";
 import { isCoachAlone } from "../coach/identity";
 import { AgentPicker } from "../parts/agents";
 import { TopBar } from "../parts/controls";
+import { foldersOf, type PlaceChoice, PlaceFields } from "../parts/PlaceFields";
 import { Readiness } from "../parts/Readiness";
 import type { Draft } from "../state/drafts";
 import { send } from "../state/outbox";
-import { apply, useTeam } from "../state/team";
+import { createSavedValue } from "../state/saved";
+import { apply, defaultsOf, usableComputers, useTeam } from "../state/team";
 import { useTexts } from "../texts";
 import { useCoachTexts } from "../texts/coach";
 
 /** No conversation's id can be this. */
 const DRAFT_KEY = "(new)";
-const OWN_FOLDER = { path: "", is_repository: false };
-const OWN_FOLDER_NAME = dictionary({ en: "The agent's own folder", "zh-CN": "智能体自己的文件夹" });
+
+/** The folder that this person chose last. */
+const lastFolder = createSavedValue("team.folder", "");
 
 export function Start() {
   const texts = useTexts().start;
-  const [team, ownFolder, coach] = [useTeam(), useDictionary(OWN_FOLDER_NAME), useCoachTexts()];
+  const [team, coach] = [useTeam(), useCoachTexts()];
+  const defaults = defaultsOf(team);
   const [id] = useState(newId);
-  const [crew, setCrew] = useState({ kind: "single" as "single" | "team", agents: [team.default_agent] });
-  const [chosenFolder, setFolder] = useState("");
-  const [chosenIsolation, setIsolation] = useState<Schemas["Isolation"]>();
-  const [setup, setSetup] = useState("");
+  const [crew, setCrew] = useState({ kind: "single" as "single" | "team", agents: [defaults.agent] });
+  const [chosen, setChosen] = useState<Partial<PlaceChoice>>({ folder: lastFolder.get() });
 
-  const computers = team.computers
-    .filter(({ revoked }) => !revoked)
-    .toSorted((one, other) => Number(other.online) - Number(one.online));
-  const folders = computers.flatMap((computer) =>
-    [...computer.status.workspaces, OWN_FOLDER].map((workspace) => ({
-      ...workspace,
-      computer,
-      key: `${computer.id} ${workspace.path}`,
-    })),
-  );
+  const folders = foldersOf(team);
   const needsFolder = !isCoachAlone(crew.agents);
-  const folder = needsFolder ? (folders.find(({ key }) => key === chosenFolder) ?? folders[0]) : undefined;
-  const labelOf = ({ path, computer }: (typeof folders)[number]) =>
-    spelledOut(`${computers.length > 1 ? `${computer.status.host_name}: ` : ""}${path || ownFolder}`);
+  const folder = needsFolder ? (folders.find(({ key }) => key === chosen.folder) ?? folders[0]) : undefined;
   const usualIsolation = crew.agents.length > 1 ? "worktree" : "in_place";
-  const isolation = folder?.is_repository ? (chosenIsolation ?? usualIsolation) : "in_place";
+  const isolation = folder?.is_repository ? (chosen.isolation ?? usualIsolation) : "in_place";
+  const setup = chosen.setup ?? "";
 
   async function start(draft: Draft) {
     const conversation = await api.create({
@@ -57,6 +48,7 @@ export function Start() {
       setup_command: (isolation === "worktree" && setup.trim()) || undefined,
     });
     apply({ type: "conversation", conversation });
+    if (folder) lastFolder.set(folder.key);
     send(id, draft);
     location.hash = linkTo("chat", { id });
   }
@@ -69,9 +61,9 @@ export function Start() {
       <div className="scroller">
         <div className="column start">
           <h2>{texts.question}</h2>
-          <Readiness computer={folder?.computer ?? computers[0]} />
+          <Readiness computer={folder?.computer ?? usableComputers(team)[0]} />
           <Composer draftKey={DRAFT_KEY} agents={crew.agents} onSend={start} />
-          <dl className="facts">
+          <dl className="facts choices">
             <dt>{texts.who}</dt>
             <dd>
               <Segments
@@ -79,7 +71,7 @@ export function Start() {
                 options={texts.crews}
                 value={crew.kind}
                 onChange={(kind) =>
-                  setCrew({ kind, agents: kind === "team" ? team.default_team : [team.default_agent] })
+                  setCrew({ kind, agents: kind === "team" ? defaults.team : [defaults.agent] })
                 }
               />
               <AgentPicker
@@ -89,46 +81,11 @@ export function Start() {
               />
             </dd>
             {folder && (
-              <>
-                <dt>{texts.workspace}</dt>
-                <dd>
-                  <Select
-                    label={texts.workspace}
-                    options={Object.fromEntries(folders.map((each) => [each.key, labelOf(each)]))}
-                    value={folder.key}
-                    onChange={setFolder}
-                  />
-                </dd>
-                <dt>{texts.where}</dt>
-                <dd>
-                  {folder.is_repository && (
-                    <Segments
-                      label={texts.where}
-                      options={texts.isolations}
-                      value={isolation}
-                      onChange={setIsolation}
-                    />
-                  )}
-                  <p className="muted">
-                    {folder.is_repository ? texts.isolationHints[isolation] : texts.noRepository}
-                  </p>
-                </dd>
-              </>
-            )}
-            {isolation === "worktree" && (
-              <>
-                <dt>{texts.setup}</dt>
-                <dd>
-                  <input
-                    className="mono"
-                    aria-label={texts.setup}
-                    placeholder="npm ci"
-                    value={setup}
-                    onChange={(event) => setSetup(event.target.value)}
-                  />
-                  <p className="muted">{texts.setupHint}</p>
-                </dd>
-              </>
+              <PlaceFields
+                folders={folders}
+                choice={{ folder: folder.key, isolation, setup }}
+                onChange={(change) => setChosen({ ...chosen, ...change })}
+              />
             )}
           </dl>
           <a className="with-icon invitation" href={linkTo("study")}>

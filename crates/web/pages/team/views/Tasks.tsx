@@ -2,17 +2,17 @@ import { useState } from "react";
 import { Button } from "../../shared/controls";
 import { useResource } from "../../shared/resource";
 import { Badge, Empty, Loaded } from "../../shared/surfaces";
-import { api, type Conversation, newId, type Schemas, type Task } from "../api";
+import { api, type Conversation, type Task } from "../api";
 import { Avatar } from "../parts/agents";
-import { Field, FormDialog, valueIn } from "../parts/controls";
+
 import { signals, useAgentName } from "../state/team";
-import { Markdown } from "../text/Markdown";
+
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
 import { useHostTexts } from "../texts/host";
+import { MoveTask, TaskForm } from "./TaskDialogs";
 
 type State = Task["state"];
-type Step = Exclude<Schemas["TaskStep"]["type"], "claim">;
 
 const FRESH = { signal: signals.tasks, pause: 0 };
 
@@ -20,23 +20,14 @@ const COLUMNS: { name: State; states: State[] }[] = [
   { name: "pending", states: ["assigned", "pending", "blocked"] },
   { name: "in_progress", states: ["in_progress"] },
   { name: "review", states: ["review"] },
-  { name: "done", states: ["done", "failed"] },
+  { name: "done", states: ["done"] },
+  { name: "failed", states: ["failed"] },
 ];
-
-const STEPS: Record<State, Step[]> = {
-  pending: ["assign", "fail"],
-  blocked: ["assign", "release", "fail"],
-  assigned: ["assign", "done", "release", "fail"],
-  in_progress: ["done", "assign", "release", "fail"],
-  review: ["approve", "reject"],
-  failed: ["assign"],
-  done: [],
-};
 
 export function Tasks({ conversation }: { conversation: Conversation }) {
   const texts = useTexts().tasks;
   const board = useResource(conversation.id, () => api.tasks(conversation.id), FRESH);
-  const [opened, setOpened] = useState<Task | "new">();
+  const [opened, setOpened] = useState<{ dialog: "edit" | "move"; task?: Task }>();
   const close = () => setOpened(undefined);
   return (
     <div className="scroller">
@@ -46,7 +37,7 @@ export function Tasks({ conversation }: { conversation: Conversation }) {
             <>
               <header className="heading">
                 <h2>{texts.progress(tasks.filter(({ state }) => state === "done").length, tasks.length)}</h2>
-                <Button icon="plus" onClick={() => setOpened("new")}>
+                <Button icon="plus" onClick={() => setOpened({ dialog: "edit" })}>
                   {texts.add}
                 </Button>
               </header>
@@ -56,6 +47,7 @@ export function Tasks({ conversation }: { conversation: Conversation }) {
                 <div className="board">
                   {COLUMNS.map(({ name, states }) => {
                     const here = tasks.filter(({ state }) => states.includes(state));
+                    if (name === "failed" && here.length === 0) return null;
                     return (
                       <section key={name} aria-label={texts.states[name]}>
                         <h3>
@@ -66,7 +58,10 @@ export function Tasks({ conversation }: { conversation: Conversation }) {
                             key={task.id}
                             task={task}
                             showsState={task.state !== name}
-                            onMove={() => setOpened(task)}
+                            failed={tasks.filter(
+                              ({ id, state }) => state === "failed" && task.after.includes(id),
+                            )}
+                            onOpen={(dialog) => setOpened({ dialog, task })}
                           />
                         ))}
                       </section>
@@ -74,9 +69,18 @@ export function Tasks({ conversation }: { conversation: Conversation }) {
                   })}
                 </div>
               )}
-              {opened === "new" && <NewTask conversation={conversation} tasks={tasks} onClose={close} />}
-              {typeof opened === "object" && (
-                <MoveTask conversation={conversation} task={opened} onClose={close} />
+              {opened?.dialog === "edit" && (
+                <TaskForm
+                  key={opened.task?.updated_at}
+                  conversation={conversation}
+                  task={opened.task}
+                  tasks={tasks}
+                  onReload={(task) => setOpened({ dialog: "edit", task })}
+                  onClose={close}
+                />
+              )}
+              {opened?.dialog === "move" && opened.task && (
+                <MoveTask conversation={conversation} task={opened.task} onClose={close} />
               )}
             </>
           )}
@@ -86,7 +90,15 @@ export function Tasks({ conversation }: { conversation: Conversation }) {
   );
 }
 
-function TaskCard({ task, showsState, onMove }: { task: Task; showsState: boolean; onMove: () => void }) {
+interface TaskCardProps {
+  task: Task;
+  showsState: boolean;
+  /** The failed ones among those that it waits for. */
+  failed: Task[];
+  onOpen: (dialog: "edit" | "move") => void;
+}
+
+function TaskCard({ task, showsState, failed, onOpen }: TaskCardProps) {
   const [texts, host, nameOf] = [useTexts().tasks, useHostTexts(), useAgentName()];
   const {
     id,
@@ -105,7 +117,11 @@ function TaskCard({ task, showsState, onMove }: { task: Task; showsState: boolea
       <strong>
         <span className="muted">#{id}</span> <Words text={title} />
       </strong>
-      {description && <Markdown text={description} />}
+      {description && (
+        <p className="description">
+          <Words text={description} />
+        </p>
+      )}
       {acceptance.length > 0 && (
         <p>
           <span className="muted">{host.acceptance}</span> <Words text={acceptance.join("; ")} />
@@ -118,122 +134,31 @@ function TaskCard({ task, showsState, onMove }: { task: Task; showsState: boolea
       )}
       <p className="meta">
         {kind !== "task" && <Badge tone="info">{host.kinds[kind]}</Badge>}
-        {showsState && <Badge tone={state === "failed" ? "bad" : "neutral"}>{texts.states[state]}</Badge>}
+        {showsState && <Badge>{texts.states[state]}</Badge>}
         {after.length > 0 && <span>{texts.waitsFor(after.map((earlier) => `#${earlier}`).join(", "))}</span>}
+        {state === "blocked" &&
+          failed.map((earlier) => (
+            <Badge key={earlier.id} tone="bad">
+              {texts.earlierFailed(earlier.id)}
+            </Badge>
+          ))}
         {reviewer && <Words text={texts.reviewedBy(nameOf(reviewer))} />}
+        {!reviewer && state === "review" && <Badge tone="warn">{texts.needsYou}</Badge>}
       </p>
       <footer>
         <span className="with-icon">
           {owner && <Avatar id={owner} />}
           <Words text={owner ? nameOf(owner) : texts.nobody} />
         </span>
-        {STEPS[state].length > 0 && (
-          <Button kind="quiet" onClick={onMove}>
+        <span>
+          <Button kind="quiet" onClick={() => onOpen("edit")}>
+            {texts.edit}
+          </Button>
+          <Button kind="quiet" onClick={() => onOpen("move")}>
             {texts.move}
           </Button>
-        )}
+        </span>
       </footer>
     </article>
-  );
-}
-
-function useAgentOptions({ agents }: Conversation) {
-  const nameOf = useAgentName();
-  return agents.map((id) => (
-    <option key={id} value={id}>
-      {nameOf(id)}
-    </option>
-  ));
-}
-
-interface DialogProps {
-  conversation: Conversation;
-  onClose: () => void;
-}
-
-function NewTask({ conversation, tasks, onClose }: DialogProps & { tasks: Task[] }) {
-  const texts = useTexts().tasks;
-  const agents = useAgentOptions(conversation);
-  const [id] = useState(newId);
-  const unfinished = tasks.filter(({ state }) => state !== "done");
-  const add = (values: FormData) => {
-    const [title = "", description, owner, reviewer] = ["title", "description", "owner", "reviewer"].map(
-      (name) => valueIn(values, name),
-    );
-    const task = { id, title, description, owner, reviewer, after: values.getAll("after").map(Number) };
-    return api.addTask({ conversation: conversation.id, task });
-  };
-  return (
-    <FormDialog title={texts.add} action={texts.add} onSubmit={add} onClose={onClose}>
-      <Field label={texts.title}>
-        <input name="title" required />
-      </Field>
-      <Field label={texts.description}>
-        <textarea name="description" rows={3} />
-      </Field>
-      <div className="pair">
-        {(["owner", "reviewer"] as const).map((name) => (
-          <Field key={name} label={texts[name]}>
-            <select name={name}>
-              <option value="">{texts.nobody}</option>
-              {agents}
-            </select>
-          </Field>
-        ))}
-      </div>
-      {unfinished.length > 0 && (
-        <fieldset className="field">
-          <legend>{texts.after}</legend>
-          {unfinished.map((task) => (
-            <label key={task.id} className="with-icon">
-              <input type="checkbox" name="after" value={task.id} />
-              <Words text={`#${task.id} ${task.title}`} />
-            </label>
-          ))}
-        </fieldset>
-      )}
-    </FormDialog>
-  );
-}
-
-function MoveTask({ conversation, task, onClose }: DialogProps & { task: Task }) {
-  const texts = useTexts().tasks;
-  const agents = useAgentOptions(conversation);
-  const [id] = useState(newId);
-  const [type, setType] = useState(STEPS[task.state][0] ?? "assign");
-  const move = (values: FormData) => {
-    const step = type === "assign" ? { type, owner: valueIn(values, "owner") ?? "" } : { type };
-    return api.moveTask({
-      conversation: conversation.id,
-      change: { id, task: task.id, step, note: valueIn(values, "note") },
-    });
-  };
-  return (
-    <FormDialog
-      title={<Words text={`#${task.id} ${task.title}`} />}
-      action={texts.steps[type]}
-      onSubmit={move}
-      onClose={onClose}
-    >
-      <Field label={texts.step}>
-        <select value={type} onChange={(event) => setType(event.target.value as Step)}>
-          {STEPS[task.state].map((step) => (
-            <option key={step} value={step}>
-              {texts.steps[step]}
-            </option>
-          ))}
-        </select>
-      </Field>
-      {type === "assign" && (
-        <Field label={texts.owner}>
-          <select name="owner" defaultValue={task.owner ?? undefined}>
-            {agents}
-          </select>
-        </Field>
-      )}
-      <Field label={texts.note}>
-        <textarea name="note" rows={2} />
-      </Field>
-    </FormDialog>
   );
 }

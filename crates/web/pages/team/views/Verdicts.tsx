@@ -33,15 +33,8 @@ function useKinds(): Record<Kind, string> {
   return { allowed, asked: useVerdictTexts().asked, ...others };
 }
 
-/** Computers that share a host name are told apart by the start of their ids. */
 function useComputerNames(): Map<string, string> {
-  const { computers } = useTeam();
-  return new Map(
-    computers.map(({ id, status: { host_name } }) => {
-      const isShared = computers.some((other) => other.id !== id && other.status.host_name === host_name);
-      return [id, spelledOut(isShared ? `${host_name} (${id.slice(0, 6)})` : host_name)];
-    }),
-  );
+  return new Map(useTeam().computers.map(({ id, name }) => [id, spelledOut(name)]));
 }
 
 export function Verdicts() {

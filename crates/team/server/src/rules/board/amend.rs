@@ -5,7 +5,7 @@ use kingsentry_protocol::host::ItemStatus;
 use kingsentry_protocol::in_turn::TaskStep;
 use kingsentry_protocol::{AgentId, Task, TaskId, TaskState};
 
-use super::{Actor, Board, TaskRecord, check_acceptance, summary};
+use super::{Actor, Board, TaskRecord, check_acceptance, submit, summary};
 use crate::error::{Error, Result};
 
 pub(crate) struct Amendment {
@@ -45,7 +45,7 @@ impl Board<'_> {
         self.keep(record, note)
     }
 
-    fn rescope(
+    pub(super) fn rescope(
         &self,
         task: &mut Task,
         after: Option<Vec<TaskId>>,
@@ -80,8 +80,7 @@ impl Board<'_> {
         use TaskState::{Assigned, Blocked, Done, Failed, InProgress, Pending, Review};
 
         // Nobody passes their own work, whatever their role.
-        let needs_review =
-            task.reviewer.is_some() && by.agent().is_some() && by.agent() == task.owner.as_ref();
+        let needs_review = by.owns(task) && (task.reviewer.is_some() || task.state == Review);
         match (status, task.state) {
             (ItemStatus::Done, _) if needs_review => return self.advance(task, TaskStep::Done, by),
             (ItemStatus::Done, Pending | Assigned | InProgress | Review) => task.state = Done,
@@ -92,10 +91,7 @@ impl Board<'_> {
                 task.state = InProgress;
             }
             (ItemStatus::InProgress, _) => return self.advance(task, TaskStep::Claim, by),
-            (ItemStatus::Review, _) if task.reviewer.is_none() => {
-                return Err(refused(task, "it has no reviewer"));
-            }
-            (ItemStatus::Review, _) => return self.advance(task, TaskStep::Done, by),
+            (ItemStatus::Review, _) => return submit(task, by),
             (ItemStatus::Assigned, Assigned) | (ItemStatus::Pending, Pending) => {}
             (ItemStatus::Assigned, _) => return self.advance(task, TaskStep::Reject, by),
             (ItemStatus::Pending, _) => return self.advance(task, TaskStep::Release, by),

@@ -1,16 +1,17 @@
 //! The task board: which steps a task can take, by whom, and who has to know.
 
 mod amend;
+mod edit;
 
 pub(crate) use amend::Amendment;
 use jiff::Timestamp;
-use kingsentry_protocol::in_turn::{CreateTask, TaskStep};
+use kingsentry_protocol::in_turn::{ChangeTask, CreateTask, TaskStep};
 use kingsentry_protocol::{AgentId, ConversationId, Role, Task, TaskId, TaskKind, TaskState, Teammate};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, limit, require};
 
-const MAX_TASKS: u32 = 1000;
+const MAX_TASKS: usize = 1000;
 const MAX_CRITERIA: usize = 50;
 const MAX_CRITERION_BYTES: usize = 1000;
 const MAX_TITLE_BYTES: usize = 500;
@@ -20,7 +21,7 @@ const MAX_DETAIL_BYTES: usize = 32 << 10;
 pub(crate) struct TaskRecord {
     pub(crate) task: Task,
     /// The agent that hears when it fails, or when all its tasks are done.
-    creator: Option<AgentId>,
+    pub(crate) creator: Option<AgentId>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -49,16 +50,19 @@ impl<'a> Actor<'a> {
         self.agent().is_none_or(|own| Some(own) == agent)
     }
 
-    fn plans(self) -> bool {
-        matches!(self, Self::Person(_) | Self::Agent(Teammate { role: Role::Planner, .. }))
+    fn owns(self, task: &Task) -> bool {
+        self.agent().is_some() && self.agent() == task.owner.as_ref()
     }
 }
 
+/// Roles are not its business: the caller has checked the actor against the permission table.
 pub(crate) struct Board<'a> {
-    pub(crate) conversation: &'a ConversationId,
+    pub(crate) conversation: ConversationId,
     pub(crate) team: &'a [Teammate],
     pub(crate) records: Vec<TaskRecord>,
     pub(crate) now: Timestamp,
+    /// The highest number of a task that was deleted.
+    pub(crate) last_deleted: u32,
 }
 
 impl Board<'_> {
@@ -70,11 +74,9 @@ impl Board<'_> {
         by: Actor<'_>,
     ) -> Result<TaskRecord> {
         let CreateTask { title, description, owner, reviewer, after, .. } = new;
-        check_acceptance(&acceptance)?;
-        require("the task's title", &title, MAX_TITLE_BYTES)?;
-        limit("the task's description", &description, MAX_DETAIL_BYTES)?;
-        let id = TaskId(self.records.last().map_or(1, |last| last.task.id.0 + 1));
-        if id.0 > MAX_TASKS {
+        check_texts(&title, &description, &acceptance)?;
+        let id = TaskId(self.records.last().map_or(0, |last| last.task.id.0).max(self.last_deleted) + 1);
+        if self.records.len() >= MAX_TASKS {
             return Err(Error::Conflict(format!("a conversation holds {MAX_TASKS} tasks at most")));
         }
         self.check_pair(owner.as_ref(), reviewer.as_ref())?;
@@ -103,17 +105,21 @@ impl Board<'_> {
         Ok(record)
     }
 
-    /// Returns the task, and those that it no longer blocks.
+    /// Returns the task, and those that it no longer blocks. Without `may_close`, a finished task goes to
+    /// review even if it has no reviewer.
     pub(crate) fn step(
         &mut self,
-        id: TaskId,
-        step: TaskStep,
-        note: Option<String>,
+        change: ChangeTask,
         by: Actor<'_>,
+        may_close: bool,
     ) -> Result<(TaskRecord, Vec<TaskRecord>)> {
-        let mut record = self.record(id)?.clone();
-        self.advance(&mut record.task, step, by)?;
-        self.keep(record, note)
+        let mut record = self.record(change.task)?.clone();
+        if change.step == TaskStep::Done && !may_close {
+            submit(&mut record.task, by)?;
+        } else {
+            self.advance(&mut record.task, change.step, by)?;
+        }
+        self.keep(record, change.note)
     }
 
     /// Puts a changed task back on the board.
@@ -123,8 +129,14 @@ impl Board<'_> {
         note: Option<String>,
     ) -> Result<(TaskRecord, Vec<TaskRecord>)> {
         limit("the note", note.as_deref().unwrap_or_default(), MAX_DETAIL_BYTES)?;
-        let id = record.task.id;
-        self.check_pair(record.task.owner.as_ref(), record.task.reviewer.as_ref())?;
+        let (id, before) = (record.task.id, &self.record(record.task.id)?.task);
+        if (&before.owner, &before.reviewer) != (&record.task.owner, &record.task.reviewer) {
+            // A task that an earlier release stored may name an agent that has left.
+            record.task.reviewer.take_if(|reviewer| {
+                before.reviewer.as_ref() == Some(reviewer) && check_member(self.team, reviewer).is_err()
+            });
+            self.check_pair(record.task.owner.as_ref(), record.task.reviewer.as_ref())?;
+        }
         record.task.note = note.or(record.task.note);
         record.task.updated_at = self.now;
         self.replace(&record);
@@ -145,17 +157,23 @@ impl Board<'_> {
     /// Who has to act on the task in the state that it has just reached.
     pub(crate) fn whom_to_wake(&self, record: &TaskRecord) -> Vec<AgentId> {
         let TaskRecord { task, creator } = record;
-        let is_open = |other: &TaskRecord| !matches!(other.task.state, TaskState::Done | TaskState::Failed);
+
         match task.state {
             TaskState::Pending => {
                 let could_take =
                     |mate: &&Teammate| mate.role == Role::Builder && task.reviewer.as_ref() != Some(&mate.id);
-                self.team.iter().filter(could_take).map(|mate| mate.id.clone()).collect()
+                let mut woken: Vec<_> =
+                    self.team.iter().filter(could_take).map(|mate| mate.id.clone()).collect();
+                // A note says why it was given up, which whoever planned it has to hear.
+                woken.extend(
+                    creator.clone().filter(|creator| task.note.is_some() && !woken.contains(creator)),
+                );
+                woken
             }
             TaskState::Assigned => Vec::from_iter(task.owner.clone()),
-            TaskState::Review => Vec::from_iter(task.reviewer.clone()),
+            TaskState::Review => Vec::from_iter(task.reviewer.clone().or_else(|| creator.clone())),
             TaskState::Done
-                if self.records.iter().any(|other| other.creator == *creator && is_open(other)) =>
+                if self.records.iter().any(|other| other.creator == *creator && is_open(&other.task)) =>
             {
                 Vec::new()
             }
@@ -167,7 +185,8 @@ impl Board<'_> {
     fn advance(&self, task: &mut Task, step: TaskStep, by: Actor<'_>) -> Result<()> {
         use TaskState::{Assigned, Blocked, Done, Failed, InProgress, Pending, Review};
 
-        let (owns, reviews) = (by.acts_for(task.owner.as_ref()), by.acts_for(task.reviewer.as_ref()));
+        let owns = by.acts_for(task.owner.as_ref());
+        let reviews = by.acts_for(task.reviewer.as_ref()) || task.reviewer.is_none() && !by.owns(task);
         let is_free = task.owner.is_none();
         task.state = match (step, task.state) {
             (TaskStep::Claim, Pending | Assigned | InProgress)
@@ -180,17 +199,17 @@ impl Board<'_> {
                 task.owner = None;
                 self.state_before_work(task)
             }
-            (TaskStep::Assign { owner }, Pending | Blocked | Assigned | InProgress | Failed)
-                if by.plans() || is_free =>
+            (TaskStep::Assign { owner }, state)
+                if state != Review && (state != Done || by.agent().is_none()) =>
             {
                 task.owner = Some(owner);
                 self.state_before_work(task)
             }
             (TaskStep::Done, Assigned | InProgress) if owns && task.reviewer.is_some() => Review,
             (TaskStep::Done, Assigned | InProgress) if owns => Done,
-            (TaskStep::Approve, Review) if reviews => Done,
-            (TaskStep::Reject, Review) if reviews => Assigned,
-            (TaskStep::Fail, Pending | Blocked | Assigned | InProgress) if owns || by.plans() => Failed,
+            (TaskStep::Approve, Review) if !by.owns(task) => Done,
+            (TaskStep::Reject, Review) if reviews => self.state_before_work(task),
+            (TaskStep::Fail, Pending | Blocked | Assigned | InProgress | Review) => Failed,
             (step, _) => return Err(refusal(task, &step)),
         };
         Ok(())
@@ -236,6 +255,16 @@ impl Board<'_> {
     }
 }
 
+fn is_open(task: &Task) -> bool {
+    !matches!(task.state, TaskState::Done | TaskState::Failed)
+}
+
+fn check_texts(title: &str, description: &str, acceptance: &[String]) -> Result<()> {
+    check_acceptance(acceptance)?;
+    require("the task's title", title, MAX_TITLE_BYTES)?;
+    limit("the task's description", description, MAX_DETAIL_BYTES)
+}
+
 fn check_acceptance(criteria: &[String]) -> Result<()> {
     if criteria.len() > MAX_CRITERIA {
         return Err(Error::TooLarge(format!("a task has {MAX_CRITERIA} acceptance criteria at most")));
@@ -253,14 +282,25 @@ pub(crate) fn check_member(team: &[Teammate], agent: &AgentId) -> Result<()> {
     Err(Error::Invalid(format!("`{agent}` is not in this conversation, which has {}", members.join(", "))))
 }
 
+/// The owner has finished, and leaves it to someone else to close the task.
+fn submit(task: &mut Task, by: Actor<'_>) -> Result<()> {
+    if !matches!(task.state, TaskState::Assigned | TaskState::InProgress) || !by.acts_for(task.owner.as_ref())
+    {
+        return Err(refusal(task, &TaskStep::Done));
+    }
+    task.state = TaskState::Review;
+    Ok(())
+}
+
 fn refusal(task: &Task, step: &TaskStep) -> Error {
     let rule = match step {
         TaskStep::Claim => "an agent can claim only a ready task that is free or its own",
         TaskStep::Release => "only its owner can release a task, before review",
-        TaskStep::Assign { .. } => "only a planner can reassign a task, and not in review or once done",
+        TaskStep::Assign { .. } => "a task cannot be reassigned in review or once done",
         TaskStep::Done => "only its owner can finish a task, once it is claimed or assigned",
-        TaskStep::Approve | TaskStep::Reject => "only its reviewer can approve or reject a task, in review",
-        TaskStep::Fail => "only its owner or a planner can fail a task, before review",
+        TaskStep::Approve => "a task can be approved only in review, and not by its owner",
+        TaskStep::Reject => "only its reviewer can reject a task, in review",
+        TaskStep::Fail => "it is closed already",
     };
     Error::Conflict(format!("{}; {rule}", summary(task)))
 }

@@ -226,8 +226,7 @@ async fn wake_asker(db: &mut Writer, decision: &HumanDecision, answer: &Decision
     let wake = Wake::by_person(if admitted.is_some() { Cause::Approval } else { Cause::Message }, db.now);
 
     let mut conversation = db.conversation(conversation).await?;
-    conversation.resume(db.now);
-    conversation.hold_asks = true;
+    conversation.resume(by, db.now);
     Draft::notice(notice, text)?.post_to(db, &mut conversation, vec![agent.clone()], wake).await?;
     db.save_conversation(&conversation).await
 }

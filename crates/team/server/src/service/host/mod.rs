@@ -6,31 +6,86 @@ mod workflow;
 
 use kingsentry_host::{Clearance, needs_of};
 use kingsentry_protocol::host::{
-    Act, ActInTurn, GetTurnRole, HostAction, RolePermissions, Ruling, Spending, TurnRole,
+    Act, ActInTurn, GetTurnRole, HostAction, HumanDecision, Permission, RolePermissions, Ruling, Spending,
+    TurnRole,
 };
-use kingsentry_protocol::{RequestId, Teammate};
+use kingsentry_protocol::{ConversationId, Location, RequestId, Teammate};
 use serde_json::{Value, json};
 
 use super::in_turn::member_in_turn;
 use super::{AgentCaller, App, Person};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::board::Actor;
 use crate::rules::conversation::ConversationState;
 use crate::store::{Reader, Writer};
 
-struct Asker {
+pub(super) struct Asker {
     name: String,
     /// For an agent, with the conversation of its turn.
     turn: Option<(Teammate, ConversationState)>,
     permissions: Option<RolePermissions>,
+    /// For a person.
+    location: Option<Location>,
+}
+
+/// Why the permission table does not let an action through now.
+pub(super) enum Refusal {
+    Denied { role: String, permission: Permission },
+    Waiting(Box<HumanDecision>),
+    Refused(Box<HumanDecision>),
+}
+
+impl From<Refusal> for Ruling {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Denied { role, permission } => Self::Denied { role, permission },
+            Refusal::Waiting(decision) => Self::Waiting { decision },
+            Refusal::Refused(decision) => Self::Refused { decision },
+        }
+    }
+}
+
+/// For `king-ai task`.
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Denied(match refusal {
+            Refusal::Denied { role, permission } => format!(
+                "the role {role} does not have the permission {permission}; ask a teammate who has it, or the \
+                 user. To give up a task of your own, use `king-ai task release N --note WHY`"
+            ),
+            Refusal::Waiting(decision) => format!(
+                "a person must agree to this first, on the card {}; their answer wakes you, and the same command then passes once",
+                decision.id
+            ),
+            Refusal::Refused(decision) => format!("a person has refused this, on the card {}", decision.id),
+        })
+    }
 }
 
 impl Asker {
+    pub(super) async fn in_turn(
+        app: &App,
+        db: &mut Reader,
+        caller: &AgentCaller,
+    ) -> Result<(Self, ConversationId)> {
+        let (agent, conversation) = member_in_turn(db, caller).await?;
+        let (permissions, id) = (Some(app.policy.permissions(agent.role.name())), conversation.id.clone());
+        Ok((
+            Self { name: agent.name.clone(), turn: Some((agent, conversation)), permissions, location: None },
+            id,
+        ))
+    }
+
+    /// Also if a person must agree each time.
+    pub(super) fn has(&self, permission: Permission) -> bool {
+        self.permissions.as_ref().is_none_or(|own| own.allow.contains(&permission))
+    }
+
     fn agent(&self) -> Option<&Teammate> {
         self.turn.as_ref().map(|(agent, _)| agent)
     }
 
-    fn actor(&self) -> Actor<'_> {
+    pub(super) fn actor(&self) -> Actor<'_> {
         self.agent().map_or(Actor::Person(&self.name), Actor::Agent)
     }
 
@@ -56,26 +111,37 @@ pub(crate) async fn role_in_turn(app: App, caller: AgentCaller, _: GetTurnRole) 
 
 pub(crate) async fn act(app: App, person: Person, call: Act) -> Result<Ruling> {
     let db = app.store.write(&person.tenant).await?;
-    carry_out(
-        db,
-        &Asker { name: person.name, turn: None, permissions: call.permissions },
-        &call.id,
-        call.action,
-    )
-    .await
+    let asker =
+        Asker { name: person.name, turn: None, permissions: call.permissions, location: call.location };
+    carry_out(db, &asker, &call.id, call.action).await
 }
 
 pub(crate) async fn act_in_turn(app: App, caller: AgentCaller, call: ActInTurn) -> Result<Ruling> {
     let mut db = app.store.write(&caller.tenant).await?;
-    let (agent, conversation) = member_in_turn(&mut db, &caller).await?;
-    let permissions = Some(app.policy.permissions(agent.role.name()));
-    carry_out(
-        db,
-        &Asker { name: agent.name.clone(), turn: Some((agent, conversation)), permissions },
-        &call.id,
-        call.action,
-    )
-    .await
+    let (asker, _) = Asker::in_turn(&app, &mut db, &caller).await?;
+    carry_out(db, &asker, &call.id, call.action).await
+}
+
+/// The one check of roles. It may raise a card, and gives back the approval that it used up, if any.
+pub(super) async fn authorize(
+    db: &mut Writer,
+    asker: &Asker,
+    action: &HostAction,
+) -> Result<Result<Option<Box<HumanDecision>>, Refusal>> {
+    Ok(match Clearance::of(asker.permissions.as_ref(), &needs_of(action)) {
+        Clearance::Allow => Ok(None),
+        Clearance::Deny(permission) => {
+            Err(Refusal::Denied { role: asker.role().unwrap_or_default().to_owned(), permission })
+        }
+        Clearance::HumanDecision(permission) => {
+            let decision = Box::new(decisions::consult(db, asker, permission, action).await?);
+            match decision.answer.as_ref().map(|answer| answer.approved) {
+                Some(true) => Ok(Some(decision)),
+                Some(false) => Err(Refusal::Refused(decision)),
+                None => Err(Refusal::Waiting(decision)),
+            }
+        }
+    })
 }
 
 async fn carry_out(mut db: Writer, asker: &Asker, id: &RequestId, action: HostAction) -> Result<Ruling> {
@@ -83,21 +149,10 @@ async fn carry_out(mut db: Writer, asker: &Asker, id: &RequestId, action: HostAc
     if let Some(ruling) = db.receipt(&key).await? {
         return Ok(ruling);
     }
-    let mut approval = None;
-    match Clearance::of(asker.permissions.as_ref(), &needs_of(&action)) {
-        Clearance::Allow => {}
-        Clearance::Deny(permission) => {
-            return Ok(Ruling::Denied { role: asker.role().unwrap_or_default().to_owned(), permission });
-        }
-        Clearance::HumanDecision(permission) => {
-            let decision = Box::new(decisions::consult(&mut db, asker, permission, &action).await?);
-            match decision.answer.as_ref().map(|answer| answer.approved) {
-                Some(true) => approval = Some(decision),
-                Some(false) => return conclude(db, &key, Ruling::Refused { decision }).await,
-                None => return conclude(db, &key, Ruling::Waiting { decision }).await,
-            }
-        }
-    }
+    let approval = match authorize(&mut db, asker, &action).await? {
+        Ok(approval) => approval,
+        Err(refusal) => return conclude(db, &key, refusal.into()).await,
+    };
     // If this fails, the transaction is dropped, and with it the use of the approval.
     let value = match action {
         HostAction::Local { .. } => Value::Null,

@@ -1,21 +1,23 @@
 //! Run requests. Each becomes a conversation whose id follows from the request, so none starts twice.
 
-use std::path::Path;
 use std::time::Duration;
 
 use kingsentry_protocol::chat::End;
 use kingsentry_protocol::host::{
     Launch, MAX_GOAL_BYTES, RunKey, RunProgress, RunSpec, RunStage, Watch, WatchInTurn,
 };
-use kingsentry_protocol::{Agent, AgentId, Author, Cause, ConversationId, MessageId, Notice, Role, TenantId};
+use kingsentry_protocol::{
+    Agent, AgentId, Author, Cause, ConversationId, Location, MessageId, Notice, Role, TenantId,
+};
 use tokio::time::Instant;
 
 use super::Asker;
 use crate::error::{Error, Result, require};
 use crate::rules::conversation::{ConversationState, Wake, title_from};
 use crate::rules::{gate, starters};
+use crate::service::placement::{self, Workplace};
 use crate::service::post::Draft;
-use crate::service::{AgentCaller, App, Person, chat, conversations, messages};
+use crate::service::{AgentCaller, App, Person, blockers, chat, conversations, messages};
 use crate::store::{ComputerState, Reader, Topic, Writer, sha256};
 
 const HOLD: Duration = Duration::from_secs(5);
@@ -43,23 +45,21 @@ pub(super) async fn start(db: &mut Writer, asker: &Asker, launch: Launch) -> Res
     let Launch { key, spec } = launch;
     check_unstarted(db, &key).await?;
     require("the goal", &spec.goal, MAX_GOAL_BYTES)?;
-    let computer = conversations::chosen_computer(db, None)
-        .await?
-        .filter(ComputerState::is_online)
-        .ok_or_else(|| {
-            Error::Conflict("no computer is online; run `king-ai up`, or `king-ai agent computer`".to_owned())
-        })?;
-    let (lead, team) = team_for(db, &spec, &computer).await?;
-    let place =
-        conversations::place_on(Some(&computer), team.len(), folder_for(&spec, &computer), None, None)?;
-    let mut conversation = ConversationState::new(
-        conversation_of(&key)?,
-        title_from(&gate::masked(&spec.goal)),
-        team,
-        place,
-        db.now,
-    );
-    conversation.computer = Some(computer.id);
+    let workplace = workplace_for(db, asker, &spec).await?;
+    let computer = workplace.computer.as_ref().filter(|computer| computer.is_online()).ok_or_else(|| {
+        Error::Conflict(
+            "no computer is online here; run `king-ai up`, or `king-ai agent computer`".to_owned(),
+        )
+    })?;
+    let (lead, team) = team_for(db, &spec, computer).await?;
+    let place = workplace.place(team.len(), None, None)?;
+    let title = title_from(&gate::masked(&spec.goal));
+    let mut conversation = ConversationState::new(conversation_of(&key)?, title, team, place, db.now);
+    conversation.computer = workplace.computer_id();
+    match &asker.turn {
+        Some((_, own)) => conversation.requested_by.clone_from(&own.requested_by),
+        None => conversation.note_request(&asker.name),
+    }
 
     let draft = match spec.submitted_by.as_ref().or(asker.agent().map(|agent| &agent.id)) {
         Some(agent) => {
@@ -71,7 +71,8 @@ pub(super) async fn start(db: &mut Writer, asker: &Asker, launch: Launch) -> Res
     let wake = Wake::by_person(Cause::Message, db.now);
     draft.post_to(db, &mut conversation, vec![lead], wake).await?;
     db.save_conversation(&conversation).await?;
-    Ok(RunProgress { conversation: conversation.id, stage: RunStage::Running })
+    let workplace = Some(placement::describe(db, &conversation).await?);
+    Ok(RunProgress { conversation: conversation.id, workplace, stage: RunStage::Running })
 }
 
 pub(super) async fn check_unstarted(db: &mut Reader, run: &RunKey) -> Result<()> {
@@ -113,12 +114,12 @@ async fn follow(app: &App, tenant: &TenantId, call: Watch) -> Result<Vec<RunProg
 async fn progress_of(db: &mut Reader, run: &RunKey) -> Result<RunProgress> {
     let id = conversation_of(run)?;
     let Some(conversation) = db.find_conversation(&id).await? else {
-        return Ok(RunProgress { conversation: id, stage: RunStage::Unstarted });
+        return Ok(RunProgress { conversation: id, workplace: None, stage: RunStage::Unstarted });
     };
     let stage = match chat::end_of(&conversation, GOAL) {
-        None => chat::obstacle(db, &conversation)
+        None => blockers::lasting(db, &conversation)
             .await?
-            .map_or(RunStage::Running, |cause| RunStage::Stalled { cause }),
+            .map_or(RunStage::Running, |cause| RunStage::Stalled { cause: cause.to_string() }),
         Some(End::Stopped) => RunStage::Cancelled,
         Some(End::Failed { .. }) if !conversation.queue().is_empty() => {
             RunStage::Stalled { cause: "its agent has no tokens left today".to_owned() }
@@ -134,7 +135,7 @@ async fn progress_of(db: &mut Reader, run: &RunKey) -> Result<RunProgress> {
             RunStage::Completed { reply: reply.map(|message| message.text).unwrap_or_default() }
         }
     };
-    Ok(RunProgress { conversation: id, stage })
+    Ok(RunProgress { conversation: id, workplace: None, stage })
 }
 
 fn conversation_of(run: &RunKey) -> Result<ConversationId> {
@@ -155,10 +156,12 @@ async fn team_for(
         let agent = chat::agent_named(db, name).await?;
         team.extend((!team.contains(&agent)).then_some(agent));
     }
+    let agents = db.agents().await?;
+    let default = starters::default_agent(&agents)?;
     let could_lead = |agent: &Agent| match (team.first(), spec.engine) {
         (Some(named), _) => agent.id == *named,
         (None, Some(_)) => agent.role == Role::Builder && agent.structured_reply.is_none(),
-        (None, None) => agent.id.as_str() == starters::DEFAULT_AGENT,
+        (None, None) => agent.id == default,
     };
     let can_work = |agent: &Agent| {
         !agent.disabled
@@ -166,24 +169,28 @@ async fn team_for(
                 .engine
                 .is_none_or(|wanted| agent.engine.or(computer.status.default_engine) == Some(wanted))
     };
-    let able = db.agents().await?.into_iter().filter(could_lead).filter(can_work);
-    let lead = able
-        .map(|agent| agent.id)
-        .min_by_key(|id| id.as_str() != starters::DEFAULT_AGENT)
-        .ok_or_else(|| {
-            let who = team.first().map_or(starters::DEFAULT_AGENT, AgentId::as_str);
-            let or_engine =
-                spec.engine.map(|engine| format!(" or does not run on {engine}")).unwrap_or_default();
-            Error::Conflict(format!("{who} is disabled{or_engine}; change that in the page's list of agents"))
-        })?;
+    let able = agents.into_iter().filter(could_lead).filter(can_work);
+    let lead = able.map(|agent| agent.id).min_by_key(|id| *id != default).ok_or_else(|| {
+        let who = team.first().unwrap_or(&default);
+        let or_engine = spec.engine.map(|engine| format!(" or does not run on {engine}")).unwrap_or_default();
+        Error::Conflict(format!("{who} is disabled{or_engine}; change that in the page's list of agents"))
+    })?;
     team.extend(team.is_empty().then(|| lead.clone()));
     Ok((lead, team))
 }
 
-fn folder_for(spec: &RunSpec, computer: &ComputerState) -> Option<String> {
-    let around = |folder: &String| {
-        let offered = computer.status.workspaces.iter().map(|workspace| &workspace.path);
-        offered.filter(|path| Path::new(folder).starts_with(path)).max_by_key(|path| path.len()).cloned()
+/// On the computer where the run is started, in the folder where it was submitted.
+async fn workplace_for(db: &mut Reader, asker: &Asker, spec: &RunSpec) -> Result<Workplace> {
+    let (folder, repository) = match &spec.project_dir {
+        Some(named) => (Some(named.clone()), Some(named.clone())),
+        None => (spec.submitted_in.clone(), spec.repository.clone()),
     };
-    spec.project_dir.clone().or_else(|| spec.submitted_in.as_ref().and_then(around))
+    let here = match &asker.turn {
+        Some((_, own)) => Some(Location { paired_as: own.computer.clone(), ..Location::default() }),
+        None => asker.location.clone(),
+    };
+    match here {
+        Some(here) => Workplace::at(db, Some(&Location { folder, repository, ..here })).await,
+        None => Workplace::chosen(db, None, folder, &[]).await,
+    }
 }

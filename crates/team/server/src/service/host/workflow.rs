@@ -3,7 +3,7 @@
 use kingsentry_host::role_named;
 use kingsentry_protocol::host::{ItemChange, ItemFilter, ItemId, ItemKind, Items, NewItem};
 use kingsentry_protocol::in_turn::CreateTask;
-use kingsentry_protocol::{AgentId, ConversationId, RequestId, Role, Task, TaskId, TaskKind, Teammate};
+use kingsentry_protocol::{AgentId, RequestId, Role, Task, TaskId, TaskKind, Teammate};
 
 use super::Asker;
 use super::decisions::{self, Subject};
@@ -11,24 +11,30 @@ use crate::error::{Error, Result};
 use crate::rules::board::{Amendment, Board};
 use crate::rules::conversation::ConversationState;
 use crate::rules::{gate, starters};
-use crate::service::{chat, conversations, tasks, team_of};
+use crate::service::placement::{self, Workplace};
+use crate::service::{chat, tasks, team_of};
 use crate::store::{Reader, Writer, sha256};
 
 const TITLE: &str = "Workflow";
 
 pub(super) async fn list(db: &mut Reader, asker: &Asker, filter: &ItemFilter) -> Result<Items> {
-    let conversation = find_board(db, asker, filter.conversation.as_deref()).await?;
-    let (mut tasks, mut decisions) = (tasks::tasks_in(db, &conversation.id).await?, db.decisions().await?);
-    tasks.retain(|task| filter.kind.is_none_or(|kind| kind.on_board() == Some(task.kind)));
-    if asker.turn.is_some() {
-        tasks = tasks.into_iter().map(gate::task_for_model).collect();
-    }
     let is_anywhere = asker.turn.is_none() && filter.conversation.is_none();
+    let mut decisions = db.decisions().await?;
+    if is_anywhere && filter.kind == Some(ItemKind::Decision) {
+        return Ok(Items { decisions, ..Items::default() });
+    }
+    let conversation = find_board(db, asker, filter.conversation.as_deref()).await?;
     decisions.retain(|decision| {
         filter.kind.is_none_or(|kind| kind == ItemKind::Decision)
             && (is_anywhere || decision.conversation.as_ref() == Some(&conversation.id))
     });
-    Ok(Items { conversation: Some(conversation.id), tasks, decisions })
+    let mut tasks = tasks::tasks_in(db, &conversation.id).await?;
+    tasks.retain(|task| filter.kind.is_none_or(|kind| kind.on_board() == Some(task.kind)));
+    if asker.turn.is_some() {
+        tasks = tasks.into_iter().map(gate::task_for_model).collect();
+    }
+    let workplace = chosen_for(db, asker, filter.conversation.as_ref(), &conversation).await?;
+    Ok(Items { conversation: Some(conversation.id), workplace, tasks, decisions })
 }
 
 pub(super) async fn create(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
@@ -57,11 +63,12 @@ pub(super) async fn create(db: &mut Writer, asker: &Asker, item: NewItem) -> Res
         after: task_ids(item.depends_on)?,
     };
     let add = |board: &mut Board<'_>| Ok((board.add(new, kind, item.acceptance, asker.actor())?, Vec::new()));
-    tasks::edit(db, conversation, asker.actor(), add).await.map(holding)
+    let workplace = chosen_for(db, asker, item.conversation.as_ref(), &conversation).await?;
+    Ok(holding(tasks::change_board(db, conversation, asker.actor(), add).await?, workplace))
 }
 
 pub(super) async fn update(db: &mut Writer, asker: &Asker, change: ItemChange) -> Result<Items> {
-    let ItemChange { conversation, id, status, assignee, depends_on, acceptance, note } = change;
+    let ItemChange { conversation: named, id, status, assignee, depends_on, acceptance, note } = change;
     let id = match id {
         ItemId::Task(id) => id,
         ItemId::Decision(_) if assignee.is_some() || depends_on.is_some() || acceptance.is_some() => {
@@ -72,7 +79,7 @@ pub(super) async fn update(db: &mut Writer, asker: &Asker, change: ItemChange) -
             return Ok(Items { decisions: vec![decision], ..Items::default() });
         }
     };
-    let conversation = find_board(db, asker, conversation.as_deref()).await?;
+    let conversation = find_board(db, asker, named.as_deref()).await?;
     let team = team_of(db, &conversation).await?;
     let amendment = Amendment {
         status,
@@ -82,9 +89,9 @@ pub(super) async fn update(db: &mut Writer, asker: &Asker, change: ItemChange) -
         acceptance,
         note,
     };
-    tasks::edit(db, conversation, asker.actor(), |board| board.amend(id, amendment, asker.actor()))
-        .await
-        .map(holding)
+    let workplace = chosen_for(db, asker, named.as_ref(), &conversation).await?;
+    let amend = |board: &mut Board<'_>| board.amend(id, amendment, asker.actor());
+    Ok(holding(tasks::change_board(db, conversation, asker.actor(), amend).await?, workplace))
 }
 
 /// What a card says of a change that it holds back.
@@ -114,8 +121,8 @@ pub(super) async fn open_board(
     Ok(conversation)
 }
 
-/// An agent's own conversation, the one that a person names, or else one of the starting team's in the
-/// computer's default folder, which may not be stored yet.
+/// An agent's own conversation, the one that a person names, or else the default team's in the
+/// folder where the command was run, which may not be stored yet.
 async fn find_board(db: &mut Reader, asker: &Asker, named: Option<&str>) -> Result<ConversationState> {
     let named = match named {
         Some(name) => Some(chat::conversation_named(db, name).await?),
@@ -129,23 +136,12 @@ async fn find_board(db: &mut Reader, asker: &Asker, named: Option<&str>) -> Resu
         (None, Some(conversation)) => return Ok(conversation),
         (None, None) => {}
     }
-    let team: Vec<_> = starters::team()?.into_iter().map(|agent| agent.id).collect();
-    let computer = conversations::chosen_computer(db, None).await?;
-    let place = conversations::place_on(computer.as_ref(), team.len(), None, None, None)?;
-    let computer = computer.map(|computer| computer.id);
-    let site = format!(
-        "{}/{}",
-        computer.as_ref().map_or("", |id| id.as_str()),
-        place.workspace.as_deref().unwrap_or_default()
-    );
-    let id: ConversationId = format!("workflow-{:.24}", sha256(site)).parse()?;
-    if let Some(conversation) = db.find_conversation(&id).await? {
-        return Ok(conversation);
-    }
-    let mut conversation =
-        ConversationState::new(id, TITLE.to_owned(), team, place, db.now).with_new_session()?;
-    conversation.computer = computer;
-    Ok(conversation)
+    let team = starters::default_team(&db.agents().await?)?;
+    let id_of = |key: &str| format!("workflow-{:.24}", sha256(key));
+    Workplace::at(db, asker.location.as_ref())
+        .await?
+        .conversation_for(db, id_of, TITLE.to_owned(), team)
+        .await
 }
 
 async fn ask(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
@@ -159,11 +155,34 @@ async fn ask(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
         (_, named) => Some(find_board(db, asker, named).await?.id),
     };
     let subject = Subject { conversation: conversation.clone(), title: item.title, detail: item.detail };
-    Ok(Items { conversation, tasks: Vec::new(), decisions: vec![decisions::ask(db, asker, subject).await?] })
+    Ok(Items {
+        conversation,
+        workplace: None,
+        tasks: Vec::new(),
+        decisions: vec![decisions::ask(db, asker, subject).await?],
+    })
 }
 
-fn holding(task: Task) -> Items {
-    Items { conversation: Some(task.conversation.clone()), tasks: vec![task], decisions: Vec::new() }
+/// Where the board is, for a person who named none.
+async fn chosen_for(
+    db: &mut Reader,
+    asker: &Asker,
+    named: Option<&String>,
+    conversation: &ConversationState,
+) -> Result<Option<String>> {
+    if asker.turn.is_some() || named.is_some() {
+        return Ok(None);
+    }
+    placement::describe(db, conversation).await.map(Some)
+}
+
+fn holding(task: Task, workplace: Option<String>) -> Items {
+    Items {
+        conversation: Some(task.conversation.clone()),
+        workplace,
+        tasks: vec![task],
+        decisions: Vec::new(),
+    }
 }
 
 fn task_ids(items: Vec<ItemId>) -> Result<Vec<TaskId>> {

@@ -96,7 +96,14 @@ async fn work_that_was_held_back_goes_on_the_next_day_unless_it_was_stopped(stag
     let (id, conversation) = (MessageId::random().unwrap(), Some(kept.to_string()));
     let sent = stage
         .owner
-        .call(Chat { id, agent: None, conversation, text: "Go on".into(), interactive: false })
+        .call(Chat {
+            id,
+            agent: None,
+            conversation,
+            text: "Go on".into(),
+            interactive: false,
+            location: None,
+        })
         .await;
     assert_eq!(computer.poll().await, Work::default());
     let follow = Follow { conversation: kept.clone(), message: sent.message.number, cursor: sent.cursor };

@@ -1,7 +1,8 @@
 //! Agents' settings and memory.
 
-mod agenda;
 mod budgets;
+mod roster;
+mod schedules;
 
 use kingsentry_protocol::in_turn::History;
 use kingsentry_protocol::{Finish, Memory, Outcome, TurnEvent};

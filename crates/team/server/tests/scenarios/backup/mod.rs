@@ -1,5 +1,7 @@
 //! Exports, imports, and what the last release stored.
 
+mod released;
+
 use std::io::{self, Read as _};
 use std::thread;
 

@@ -17,10 +17,15 @@ pub(crate) struct Computer {
 
 impl Computer {
     pub(crate) async fn start(client: Client) -> Self {
+        Self::offering(client, &[REPOSITORY]).await
+    }
+
+    pub(crate) async fn offering(client: Client, folders: &[&str]) -> Self {
+        let repository = |path: &&str| Workspace { path: (*path).into(), is_repository: true };
         let status = ComputerStatus {
             host_name: "desk".into(),
-            version: "0.1.0".into(),
-            workspaces: vec![Workspace { path: REPOSITORY.into(), is_repository: true }],
+            version: "1.0.0".into(),
+            workspaces: folders.iter().map(repository).collect(),
             ..ComputerStatus::default()
         };
         client.call(Hello { status }).await;

@@ -9,9 +9,12 @@ use std::{env, thread};
 
 pub(crate) use client::{Client, Refused, outcome};
 pub(crate) use computer::{Computer, REPOSITORY};
-use kingsentry_protocol::{Agent, AgentId, Author, ConversationId, Message, MessageId, Notice, Token};
+use kingsentry_protocol::{
+    Agent, AgentId, Author, ComputerId, ConversationId, Message, MessageId, Notice, Pair, Token,
+};
 use kingsentry_server::api::{
-    Conversation, CreateConversation, GetOverview, GetTimeline, SaveAgent, SendMessage, Timeline,
+    Conversation, CreateConversation, GetOverview, GetTimeline, OfferPairing, SaveAgent, SendMessage,
+    Timeline,
 };
 use kingsentry_server::{Config, Database, Server};
 use kingsentry_testkit::Postgres;
@@ -78,6 +81,13 @@ impl Stage {
     pub(crate) async fn computer(&self) -> Computer {
         let paired = self.server.pair_local(None).await.unwrap();
         Computer::start(self.owner.with(&paired.device_token)).await
+    }
+
+    /// One more, paired by a code. All have the host name `desk`.
+    pub(crate) async fn pair(&self, folders: &[&str]) -> (ComputerId, Computer) {
+        let code = self.owner.call(OfferPairing {}).await.code;
+        let paired = self.owner.call(Pair { code, host_name: "desk".into(), previous: None }).await;
+        (paired.computer, Computer::offering(self.owner.with(&paired.device_token), folders).await)
     }
 
     pub(crate) async fn open(&self, agents: &[&str]) -> ConversationId {

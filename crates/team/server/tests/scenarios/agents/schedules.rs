@@ -7,7 +7,8 @@ use kingsentry_protocol::{
     Cause, ConversationId, Failure, FailureCategory, Outcome, RequestId, Session, Turn,
 };
 use kingsentry_server::api::{
-    GetOverview, PreviewSchedule, RemoveSchedule, Retry, SaveSchedule, Schedule, Stop, UpdateConversation,
+    GetOverview, PreviewSchedule, RemoveSchedule, Retry, SaveSchedule, Schedule, ScheduleOutcome, Stop,
+    UpdateConversation,
 };
 use serde_json::json;
 
@@ -31,7 +32,15 @@ fn cron(expression: &str) -> Schedule {
 
 fn item(conversation: &ConversationId, schedule: Schedule) -> SaveSchedule {
     let (id, conversation) = (RequestId::random().unwrap(), Some(conversation.to_string()));
-    SaveSchedule { id, conversation, agent: None, prompt: PROMPT.into(), schedule }
+    SaveSchedule {
+        id,
+        conversation,
+        agent: None,
+        prompt: PROMPT.into(),
+        schedule,
+        revision: None,
+        location: None,
+    }
 }
 
 /// Makes the one item overdue, as after a long sleep, and waits until the server has dealt with it.
@@ -47,6 +56,10 @@ async fn come_due(stage: &Stage) {
     while stage.owner.call(GetOverview {}).await.agenda[0].next_at == LONG_AGO.parse().ok() {
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
+}
+
+async fn last_outcome(stage: &Stage) -> ScheduleOutcome {
+    stage.owner.call(GetOverview {}).await.agenda.remove(0).last_run.unwrap().outcome
 }
 
 fn failed() -> Outcome {
@@ -113,8 +126,10 @@ async fn times_that_were_missed_or_failed_make_one_turn(stage: Stage) {
     come_due(&stage).await;
     let turn = computer.turn().await;
     computer.finish(&turn, failed()).await;
+    assert_eq!(last_outcome(&stage).await, ScheduleOutcome::Failed);
 
     come_due(&stage).await;
+    assert_eq!(last_outcome(&stage).await, ScheduleOutcome::Pending);
     let turn = computer.turn().await;
     assert_eq!(gist(&turn), (true, vec![PROMPT]));
     computer.finish(&turn, failed()).await;
@@ -123,6 +138,7 @@ async fn times_that_were_missed_or_failed_make_one_turn(stage: Stage) {
     let turn = computer.turn().await;
     assert_eq!(gist(&turn), (true, vec![PROMPT]));
     computer.reply(&turn, "Green.").await;
+    assert_eq!(last_outcome(&stage).await, ScheduleOutcome::Completed);
     assert!(stage.is_idle(&id).await);
 }
 
@@ -132,6 +148,7 @@ async fn an_item_that_was_stopped_does_not_come_back(stage: Stage) {
     stage.owner.call(item(&id, cron("0 0 29 2 *"))).await;
     come_due(&stage).await;
     stage.owner.call(Stop { conversation: id.clone() }).await;
+    assert_eq!(last_outcome(&stage).await, ScheduleOutcome::Stopped);
 
     stage.say(&id, "Hello").await;
     assert_eq!(gist(&computer.turn().await), (false, vec!["Hello"]));
@@ -153,6 +170,7 @@ async fn an_item_is_skipped_once_its_agent_has_left(stage: Stage) {
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
     assert_eq!(stage.timeline(&id).await.messages, []);
+    assert_eq!(last_outcome(&stage).await, ScheduleOutcome::Skipped);
 }
 
 async fn a_schedule_can_be_previewed_changed_and_removed(stage: Stage) {
@@ -169,6 +187,11 @@ async fn a_schedule_can_be_previewed_changed_and_removed(stage: Stage) {
     assert_eq!(changed.next_at, Some(times[0]));
     assert_eq!(stage.owner.call(GetOverview {}).await.agenda, [changed]);
 
+    let stale =
+        SaveSchedule { id: saved.id.clone(), revision: Some(saved.revision), ..item(&id, cron("0 9 * * *")) };
+    assert!(stage.owner.refused(stale.clone()).await.1.contains("has changed"));
+
     stage.owner.call(RemoveSchedule { id: saved.id }).await;
+    assert!(stage.owner.refused(stale).await.1.contains("has been removed"));
     assert_eq!(stage.owner.call(GetOverview {}).await.agenda, []);
 }
