@@ -74,8 +74,7 @@ impl Team {
             .proxy(None)
             .build();
         let request = request
-            .header("authorization", format!("Bearer {}", self.token))
-            .header("x-king-ai-protocol", "2");
+            .header("authorization", format!("Bearer {}", self.token));
         let mut response = request.content_type(media_type).send(body).map_err(|error| error.to_string())?;
         let text = response.body_mut().read_to_string().map_err(|error| error.to_string())?;
         serde_json::from_str(&text).ok().filter(|_| response.status() == 200).ok_or(text)
