@@ -73,8 +73,7 @@ impl Team {
             .http_status_as_error(false)
             .proxy(None)
             .build();
-        let request = request
-            .header("authorization", format!("Bearer {}", self.token));
+        let request = request.header("authorization", format!("Bearer {}", self.token));
         let mut response = request.content_type(media_type).send(body).map_err(|error| error.to_string())?;
         let text = response.body_mut().read_to_string().map_err(|error| error.to_string())?;
         serde_json::from_str(&text).ok().filter(|_| response.status() == 200).ok_or(text)
