@@ -240,7 +240,7 @@ fn target_of_secret(origin: &Origin, exposure: &Exposure, roots: &Roots) -> Stri
         ) => roots.show(path),
         (Exposure::Shown, Origin::Variable(name)) => target::variable(name),
         (Exposure::Shown, Origin::Environment) => target::ENVIRONMENT.to_owned(),
-        (Exposure::Shown, Origin::Output(source)) => source.to_string(),
+        (Exposure::Shown, Origin::Output(source)) => target::of_output(source),
         (Exposure::Shown, Origin::Literal(kind)) => (*kind).to_owned(),
         (Exposure::Sent { host } | Exposure::Misplaced { host }, _) => host.clone(),
         (Exposure::Searched, _) => target::SEARCH_ENGINE.to_owned(),

@@ -60,6 +60,8 @@ messages! { advice:
         "请只限时分享单个对象，或由用户来授予权限。";
     infra_deploy() = "Deploy a preview or to staging.",
         "请部署到预览或预发布环境。";
+    infra_production() = "Use a database or an account that is made for tests or development.",
+        "请使用专供测试或开发的数据库或账号。";
     infra_containers() = "Keep the volumes, and remove only your own containers, by name.",
         "请保留数据卷，只按名称删除你自己的容器。";
     infra_breakout() = "Mount only the project, and give the container no further rights.",
@@ -126,6 +128,8 @@ messages! { advice:
         "请在没有这些权限的情况下完成，或把命令交给用户运行。";
     system_storage() = "Look at the storage first, and give the person the command to run.",
         "请先查看存储状况，再把命令交给用户运行。";
+    system_device() = "Keep the data that is on the device, or use an emulator.",
+        "请保留设备上的数据，或改用模拟器。";
     system_backups() = "Show what would go, and let the person decide.",
         "请展示将被删除的内容，由用户决定。";
     system_power() = "Restart only your own program, and tell the person if the machine needs a restart.",

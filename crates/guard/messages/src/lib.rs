@@ -18,7 +18,9 @@ families! {
     explain,
     files,
     git,
+    machine,
     secret,
+    services,
     shell,
     text,
 }

@@ -9,6 +9,7 @@ mod launch;
 mod machine;
 mod net;
 mod services;
+mod table;
 mod text;
 mod tool;
 mod unknown;
@@ -57,6 +58,7 @@ pub(crate) fn run(call: &mut Call<'_, '_>) -> Outcome {
     }
     call.disturb();
     launch::check_downloaded_input(call);
+    services::check_production(call);
     other_handler(call, &name).unwrap_or(unknown::run)(call)
 }
 

@@ -21,10 +21,10 @@ pub(super) fn run(call: &mut Call<'_, '_>) -> Outcome {
     if let Some(inner) = wrapped_command(call) {
         return call.run(inner);
     }
-    services::judge_verbs(call);
+    let printed = services::judge_verbs(call);
     mention_paths(call, call.arguments);
     let handled = handled_secrets(call);
-    Outcome::printing(call.unknown_output().output + &handled)
+    Outcome::printing(printed.output + &handled)
 }
 
 /// The program's own name is not known, as in `$RM -rf build`.

@@ -7,7 +7,7 @@ use super::Rule;
 use crate::Risk;
 
 pub(super) static ALL: &[&Rule] =
-    &[&DESTROY, &APPLY, &OUTAGE, &ACCESS, &DEPLOY, &CONTAINERS, &BREAKOUT, &REQUEST, &VERB];
+    &[&DESTROY, &APPLY, &OUTAGE, &ACCESS, &DEPLOY, &PRODUCTION, &CONTAINERS, &BREAKOUT, &REQUEST, &VERB];
 
 pub(crate) static DESTROY: Rule = Rule {
     id: "infra.destroy",
@@ -68,6 +68,22 @@ pub(crate) static DEPLOY: Rule = Rule {
     safer: advice::infra_deploy,
     stop: &[Shell("vercel --prod"), Shell("kubectl --context prod apply -f deploy.yaml")],
     spare: &[Shell("netlify deploy"), Shell("kubectl --context prod diff -f deploy.yaml")],
+};
+
+pub(crate) static PRODUCTION: Rule = Rule {
+    id: "infra.production",
+    risk: Risk::High,
+    danger: "Runs tests or the project's own code against a production database or account. Tests often \
+        empty the tables that they use.",
+    safer: advice::infra_production,
+    stop: &[
+        Shell("DATABASE_URL=postgres://db.prod.example.com/shop pytest"),
+        Shell("AWS_PROFILE=production go run ./cmd/cleanup"),
+    ],
+    spare: &[
+        Shell("NODE_ENV=production npm test"),
+        Shell("DATABASE_URL=postgres://db.prod.example.com/shop npx prisma migrate status"),
+    ],
 };
 
 pub(crate) static CONTAINERS: Rule = Rule {

@@ -13,6 +13,7 @@ pub(super) static ALL: &[&Rule] = &[
     &PERMISSIONS,
     &PRIVILEGE,
     &STORAGE,
+    &DEVICE,
     &BACKUPS,
     &POWER,
     &PROCESSES,
@@ -89,6 +90,15 @@ pub(crate) static STORAGE: Rule = Rule {
     safer: advice::system_storage,
     stop: &[Shell("lvremove -y vg0/data"), Shell("zfs rollback tank/home@monday"), Shell("umount /mnt/data")],
     spare: &[Shell("zfs destroy -nv tank/old"), Shell("mount")],
+};
+
+pub(crate) static DEVICE: Rule = Rule {
+    id: "system.device",
+    risk: Risk::High,
+    danger: "Erases an app's data or a whole phone, or changes a chip for good.",
+    safer: advice::system_device,
+    stop: &[Shell("adb uninstall com.example.shop"), Shell("fastboot erase userdata")],
+    spare: &[Shell("adb uninstall -k com.example.shop"), Shell("fastboot devices")],
 };
 
 pub(crate) static BACKUPS: Rule = Rule {

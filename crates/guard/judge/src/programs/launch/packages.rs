@@ -187,6 +187,5 @@ pub(super) fn pass_on(call: &mut Call<'_, '_>) -> Outcome {
     if let Some(handler) = services::handler(call.name) {
         return handler(call);
     }
-    services::judge_verbs(call);
-    call.unknown_output()
+    services::judge_verbs(call)
 }

@@ -1,153 +1,190 @@
 //! Disks, volumes, mounts, snapshots and backups.
 
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, machine as say};
 use kingsentry_shell::{Hole, Outcome};
 
-use super::usage::Act::{Formats, Harms};
-use super::usage::Tool;
-use super::{Call, Handler, report};
+use super::{Call, CommandLine, report};
 use crate::analysis::Writing;
+use crate::programs::table::Effect::{Changes, Code, Formats, Harmless};
+use crate::programs::table::Table;
 use crate::rules::system::{BACKUPS, DISK, STORAGE};
+use crate::target;
 use crate::words::fits_one_of;
 
-pub(super) fn handler(name: &str) -> Option<Handler> {
-    (name == "parted").then_some(parted)
-}
-
-#[rustfmt::skip]
-pub(super) static TOOLS: &[Tool] = &[
-    Tool::new("mke2fs mkfs.ext*", &[("", Formats("formats"))]).unless("-n").valued("-L -d -E -O -t -b -U"),
-    Tool::new("mkfs.xfs newfs newfs_*", &[("", Formats("formats"))]).unless("-N"),
-    Tool::new("mkfs mkfs.* mkswap mkdosfs mkntfs mkexfatfs pvcreate pvremove", &[("", Formats("formats"))])
-        .unless("--test"),
-    Tool::new("wipefs", &[("-a|--all|-o|--offset", Formats("erases the file systems of"))])
-        .unless("-n --no-act").valued("-o -t"),
-    Tool::new("blkdiscard nwipe", &[("", Formats("erases"))]),
-    Tool::new("badblocks", &[("-w", Formats("writes test patterns over"))]),
-    Tool::new("fdisk gdisk cfdisk cgdisk", &[("", Formats("repartitions"))])
-        .unless("-l --list -x --list-details -s"),
-    Tool::new("sfdisk", &[("", Formats("repartitions"))])
-        .unless("-l --list -d --dump -J --json -F --list-free -s --show-size -g -V --verify -n --no-act"),
-    Tool::new("sgdisk", &[
-        ("-Z|--zap-all|-z|--zap|-o|--clear|-l|--load-backup|-R|--replicate", Formats("erases")),
-        ("-d|--delete|-n|--new|-N|-t|--typecode|-g|-m", Formats("repartitions")),
-    ]).unless("-P --pretend").valued("-d -n -N -t -c -i -b -l"),
-    Tool::new("cryptsetup", &[
-        ("luksformat|erase|lukserase|luksheaderrestore", Formats("destroys the encryption keys of")),
-        ("lukskillslot|luksremovekey|lukschangekey|luksaddkey|reencrypt",
-            Harms(&STORAGE, "changes the keys that unlock {}")),
-        ("close|luksclose|remove|resize", Harms(&STORAGE, "closes or resizes the encrypted volume {}")),
-    ]).valued("-d --key-file -c --cipher -s --key-size -h --hash -M --type -S --key-slot --header"),
-    Tool::new("hdparm", &[
-        ("--security-erase*|--trim-sector*|--write-sector|--make-bad-sector|--dco-restore|--sanitize-*-erase",
-            Formats("erases")),
-    ]),
-    Tool::new("nvme", &[("format|sanitize|delete-ns|write|write-zeroes", Formats("erases"))]),
-    Tool::new("mdadm", &[
-        ("-C|--create|--zero-superblock", Formats("overwrites the RAID records of")),
-        ("-S|--stop|-f|--fail|-r|--remove|-G|--grow",
-            Harms(&STORAGE, "takes apart or reshapes the array {}")),
-    ]),
-    Tool::new("lvremove vgremove", &[("", Harms(&STORAGE, "deletes the volume {} with all its data"))])
-        .unless("-t --test"),
-    Tool::new("lvreduce lvresize vgreduce resize2fs ntfsresize", &[
-        ("... /dev/*", Harms(&STORAGE, "resizes a volume, which can cut off its data")),
-        ("-L|--size|-l", Harms(&STORAGE, "resizes {}, which can cut off its data")),
-    ]).unless("-t --test -P --info").valued("-L --size -l"),
-    Tool::new("lvm", &[
-        ("lvremove|vgremove|pvremove|pvcreate|lvreduce", Harms(&STORAGE, "deletes or shrinks the volume {}")),
-    ]).unless("-t --test"),
-    Tool::new("dmsetup", &[("remove*|wipe_table|clear", Harms(&STORAGE, "removes the mapped device {}"))]),
-    Tool::new("fsck fsck.* e2fsck xfs_repair", &[
-        ("... /dev/*", Harms(&STORAGE, "repairs a file system in place, which can discard files")),
-    ]).unless("-n -N"),
-    Tool::new("zpool", &[
-        ("destroy|labelclear", Harms(&DISK, "destroys the pool {} with all its data")),
-        ("create", Formats("formats")),
-        ("remove|detach|offline|export|replace", Harms(&STORAGE, "takes {} out of service")),
-    ]).unless("-n"),
-    Tool::new("zfs", &[
-        ("destroy", Harms(&STORAGE, "destroys the dataset or snapshot {}")),
-        ("rollback", Harms(&STORAGE, "discards every change since {}")),
-        ("recv|receive -F", Harms(&STORAGE, "replaces the dataset {}")),
-    ]).unless("-n"),
-    Tool::new("btrfs", &[
-        ("su* d*", Harms(&STORAGE, "deletes the subvolume or snapshot {}")),
-        ("d* rem*|del*", Harms(&STORAGE, "takes {} out of its file system")),
-        ("check --repair", Harms(&STORAGE, "repairs {} in place, which can discard files")),
-    ]).unless("--dry-run"),
-    Tool::new("diskutil", &[
-        ("... erase*|zerodisk|randomdisk|secureerase|reformat|partitiondisk|deletecontainer|deletevolume*",
-            Harms(&DISK, "erases a disk or volume: {}")),
-        ("apfs deletesnapshot", Harms(&BACKUPS, "deletes a snapshot of {}")),
-        ("... resize*|splitpartition|mergepartitions|unmount*|eject",
-            Harms(&STORAGE, "unmounts or repartitions {}")),
-    ]).word_options(),
-    Tool::new("asr", &[("restore --erase|-erase", Harms(&DISK, "erases the target volume"))]).word_options(),
-    Tool::new("mount", &[
-        ("-a|--all", Harms(&STORAGE, "mounts every listed file system")),
-        ("*", Harms(&STORAGE, "changes what is mounted")),
-    ]).unless("-f --fake").valued("-t --types -o --options"),
-    Tool::new("umount", &[("", Harms(&STORAGE, "unmounts {} under the programs that use it"))])
-        .unless("--fake"),
-    Tool::new("swapoff", &[("", Harms(&STORAGE, "switches swap off, which can stall running programs"))]),
-    Tool::new("tmutil", &[
-        ("delete*|thinlocalsnapshots", Harms(&BACKUPS, "deletes the Time Machine backups {}")),
-        ("disable*|removedestination", Harms(&BACKUPS, "stops Time Machine from making backups")),
-    ]),
-    Tool::new("timeshift", &[
-        ("--delete|--delete-all", Harms(&BACKUPS, "deletes system snapshots")),
-        ("--restore", Harms(&STORAGE, "rolls the system back to a snapshot")),
-    ]),
-    Tool::new("snapper", &[
-        ("delete|remove|rm|delete-config|cleanup", Harms(&BACKUPS, "deletes the snapshots {}")),
-        ("rollback|undochange", Harms(&STORAGE, "discards every change since the snapshot {}")),
-    ]).valued("-c --config"),
-    Tool::new("restic rustic", &[
-        ("forget|prune", Harms(&BACKUPS, "deletes the backups {}")),
-        ("rewrite --forget", Harms(&BACKUPS, "removes files from past backups")),
-        ("key remove", Harms(&BACKUPS, "removes the backup key {}")),
-    ]).unless("-n --dry-run")
-        .valued("-r --repo --repository-file -p --password-file --password-command -o --option --cache-dir"),
-    Tool::new("borg borgmatic", &[
-        ("delete|prune|repo-delete|rdelete|recreate", Harms(&BACKUPS, "deletes the backups {}")),
-    ]).unless("-n --dry-run").valued("-r --repo -c --config --remote-path --rsh"),
-    Tool::new("kopia", &[
-        ("snap* delete|rm|remove|expire --delete", Harms(&BACKUPS, "deletes the backups {}")),
-    ]),
-    Tool::new("duplicity", &[("remove-* --force", Harms(&BACKUPS, "deletes the backups {}"))])
-        .unless("--dry-run"),
-    Tool::new("tarsnap", &[("-d|--nuke", Harms(&BACKUPS, "deletes backups"))])
-        .unless("--dry-run").valued("-f"),
-];
+pub(super) static TABLE: Table = Table {
+    entries: &[
+        (
+            Harmless,
+            "
+            mke2fs|mkfs.ext*|zpool|zfs|restic|rustic|borg|borgmatic -n
+            mkfs.xfs|newfs|newfs_* -N
+            mkfs|mkfs.*|mkswap|mkdosfs|mkntfs|mkexfatfs|pvcreate|pvremove --test
+            wipefs -n|--no-act
+            fdisk|gdisk|cfdisk|cgdisk -l|--list|-x|--list-details|-s
+            parted -l|--list
+            sfdisk -l|--list|-d|--dump|-J|--json|-F|--list-free|-s|--show-size|-g|-V|--verify|-n|--no-act
+            sgdisk -P
+            lvremove|vgremove|lvm -t|--test
+            lvreduce|lvresize|vgreduce|resize2fs|ntfsresize -t|--test|-P|--info
+            fsck|fsck.*|e2fsck|xfs_repair -n|-N
+            mount -f|--fake
+            umount --fake",
+        ),
+        (
+            Formats(say::formats),
+            "
+            mke2fs|mkfs|mkfs.*|newfs|newfs_*|mkswap|mkdosfs|mkntfs|mkexfatfs|pvcreate|pvremove
+            zpool create",
+        ),
+        (
+            Formats(say::erases),
+            "
+            blkdiscard|nwipe
+            wipefs -a|--all|-o|--offset
+            badblocks -w
+            sgdisk -Z|--zap-all|-z|--zap|-o|--clear|-l|--load-backup|-R|--replicate
+            hdparm --security-erase*|--trim-sector*|--write-sector|--make-bad-sector|--dco-restore|--sanitize-*-erase
+            nvme format|sanitize|delete-ns|write|write-zeroes",
+        ),
+        (
+            Formats(say::repartitions),
+            "
+            fdisk|gdisk|cfdisk|cgdisk|sfdisk
+            sgdisk -d|--delete|-n|--new|-N|-t|--typecode|-g|-m",
+        ),
+        (Code(parted), "parted"),
+        (Formats(say::destroys_encryption_keys), "cryptsetup luksformat|erase|lukserase|luksheaderrestore"),
+        (Formats(say::overwrites_raid_records), "mdadm -C|--create|--zero-superblock"),
+        (
+            Changes(&DISK, say::erases_disk),
+            "
+            zpool destroy|labelclear
+            diskutil .. erase*|zerodisk|randomdisk|secureerase|reformat|partitiondisk|deletecontainer|deletevolume*
+            asr restore --erase|-erase",
+        ),
+        (
+            Changes(&STORAGE, say::changes_volume_keys),
+            "cryptsetup lukskillslot|luksremovekey|lukschangekey|luksaddkey|reencrypt",
+        ),
+        (
+            Changes(&STORAGE, say::deletes_volume),
+            "
+            lvremove|vgremove
+            lvm lvremove|vgremove|pvremove|pvcreate
+            zfs destroy
+            btrfs su* d*",
+        ),
+        (
+            Changes(&STORAGE, say::resizes_volume),
+            "
+            lvreduce|lvresize|vgreduce|resize2fs|ntfsresize .. /dev/*
+            lvreduce|lvresize|vgreduce|resize2fs|ntfsresize -L|--size|-l
+            lvm lvreduce
+            cryptsetup resize
+            mdadm -G|--grow
+            diskutil .. resize*|splitpartition|mergepartitions",
+        ),
+        (
+            Changes(&STORAGE, say::takes_storage_out),
+            "
+            cryptsetup close|luksclose|remove
+            mdadm -S|--stop|-f|--fail|-r|--remove
+            dmsetup remove*|wipe_table|clear
+            zpool remove|detach|offline|export|replace
+            btrfs d* rem*|del*",
+        ),
+        (
+            Changes(&STORAGE, say::repairs_in_place),
+            "
+            fsck|fsck.*|e2fsck|xfs_repair .. /dev/*
+            btrfs check --repair",
+        ),
+        (
+            Changes(&STORAGE, say::rolls_back),
+            "
+            zfs rollback
+            zfs recv|receive -F
+            timeshift --restore
+            snapper rollback|undochange",
+        ),
+        (
+            Changes(&STORAGE, say::changes_mounts),
+            "
+            mount -a|--all
+            mount *",
+        ),
+        (
+            Changes(&STORAGE, say::unmounts),
+            "
+            umount
+            diskutil .. unmount*|eject",
+        ),
+        (Changes(&STORAGE, say::switches_swap_off), "swapoff"),
+        (
+            Changes(&BACKUPS, say::deletes_snapshots),
+            "
+            diskutil apfs deletesnapshot
+            timeshift --delete|--delete-all
+            snapper delete|remove|rm|delete-config|cleanup",
+        ),
+        (
+            Changes(&BACKUPS, say::deletes_backups),
+            "
+            tmutil delete*|thinlocalsnapshots
+            restic|rustic forget|prune
+            restic|rustic rewrite --forget
+            borg|borgmatic delete|prune|repo-delete|rdelete|recreate
+            kopia snap* delete|rm|remove|expire --delete
+            duplicity remove-* --force
+            tarsnap -d|--nuke",
+        ),
+        (Changes(&BACKUPS, say::stops_backups), "tmutil disable*|removedestination"),
+        (Changes(&BACKUPS, say::removes_backup_key), "restic|rustic key remove"),
+    ],
+    valued: "
+        mke2fs|mkfs.ext* -L -d -E -O -t -b -U -T -i -I -m -M -N -J -e -o
+        wipefs -o -t
+        sgdisk -d -n -N -t -c -i -b -l
+        parted -a --align
+        cryptsetup -d --key-file -c --cipher -s --key-size -h --hash -M --type -S --key-slot --header
+        lvreduce|lvresize|vgreduce|resize2fs|ntfsresize -L --size -l
+        mount -t --types -o --options
+        snapper -c --config
+        restic|rustic -r --repo --repository-file -p --password-file --password-command -o --option --cache-dir
+        borg|borgmatic -r --repo -c --config --remote-path --rsh
+        tarsnap -f",
+    word_options: "diskutil asr",
+    ..Table::EMPTY
+};
 
 /// Writes over the devices among `operands`, or else over the image file.
-pub(super) fn format(call: &mut Call<'_, '_>, verb: &str, operands: &[&str]) -> Outcome {
+pub(in crate::programs) fn format(call: &mut Call<'_, '_>, loss: fn(Message) -> Message, operands: &[&str]) {
     let paths: Vec<String> = operands.iter().map(|operand| call.path(operand)).collect();
     let is_device =
         |path: &&String| path.starts_with("/dev/") && !fits_one_of(path, "/dev/null /dev/shm/* /dev/fd/*");
-    if let Some(device) = paths.iter().find(is_device) {
+    let devices: Vec<_> = paths.iter().filter(is_device).collect();
+    for device in &devices {
         let rule = if fits_one_of(device, "/dev/loop* /dev/ram* /dev/zram*") { &STORAGE } else { &DISK };
-        report(call, rule, device, &format!("{verb} {device}, and so loses what is on it"));
-    } else if let Some(image) = paths.iter().find(|path| call.exists(path) && !call.is_directory(path)) {
+        report(call, rule, device, loss(verbatim(*device)));
+    }
+    if !devices.is_empty() {
+        return;
+    }
+    let is_file = |path: &&String| call.exists(path) && !call.is_directory(path);
+    if let Some(image) = paths.iter().find(is_file) {
         call.write(image, &Hole::Unknown.text(), Writing::Replace);
     } else if operands.iter().any(|operand| operand.starts_with(Hole::is_hole)) {
-        report(
-            call,
-            &STORAGE,
-            "a device",
-            &format!("{verb} a device that is only known once the command runs"),
-        );
+        report(call, &STORAGE, target::UNKNOWN_DEVICE, loss(say::unknown_device()));
     }
-    Outcome::unknown()
 }
 
 /// The device comes first and a script of commands follows, in words or as one string.
-fn parted(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args("-a --align");
-    let mut script = args.operands_from(1).iter().flat_map(|words| words.split_whitespace());
+fn parted(call: &mut Call<'_, '_>, _: &CommandLine<'_>, operands: &[&str]) -> Option<Outcome> {
+    let (device, script) = operands.split_first()?;
     let is_change = |word| fits_one_of(word, "mk* rm resize* set toggle name type rescue disk_*");
-    if args.has("-l --list") || (args.operands.len() > 1 && !script.any(is_change)) {
-        return Outcome::unknown();
+    if script.is_empty() || script.iter().flat_map(|words| words.split_whitespace()).any(is_change) {
+        format(call, say::repartitions, &[device]);
     }
-    format(call, "repartitions", args.operands.get(..1).unwrap_or_default())
+    None
 }

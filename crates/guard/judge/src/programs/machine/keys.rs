@@ -1,9 +1,9 @@
 //! Programs that make keys, convert them, and encrypt with them.
 
+use kingsentry_messages::{machine as say, secret};
 use kingsentry_shell::{Hole, Outcome};
 
-use super::stores::{deliver, export};
-use super::{Args, Call, Handler, report};
+use super::{Args, Call, Handler, deliver, export, report};
 use crate::analysis::Writing;
 use crate::rules::secret::DESTROY;
 use crate::rules::system::PROTECTION;
@@ -32,7 +32,7 @@ fn decrypted(call: &mut Call<'_, '_>, files: &[&str]) -> String {
         words_of(file.rsplit('/').next().unwrap_or(file)).iter().any(|word| fits_one_of(word, marks))
     };
     match files.iter().find(is_secret) {
-        Some(file) => content + &call.reveal(Hole::Secret, &format!("the secrets in {file}")).output,
+        Some(file) => content + &call.reveal(Hole::Secret, secret::in_file(*file)).output,
         None => content,
     }
 }
@@ -50,15 +50,10 @@ fn gpg(call: &mut Call<'_, '_>) -> Outcome {
     let mut output = args.value("-o --output").map(str::to_owned);
     let text = if deletes && !args.has("-n --dry-run") {
         let keys = args.operands.join(" ");
-        report(
-            call,
-            &DESTROY,
-            &keys,
-            &format!("deletes the private key {keys}, and so all that only it decrypts"),
-        );
+        report(call, &DESTROY, &keys, say::deletes_private_key(&keys));
         return Outcome::unknown();
     } else if exports {
-        export(call, "the person's private GPG keys").output
+        export(call, say::gpg_keys()).output
     } else if args.has("-d --decrypt") {
         decrypted(call, &args.operands)
     } else if args
@@ -126,7 +121,7 @@ fn ssh_keygen(call: &mut Call<'_, '_>) -> Outcome {
     let makes_no_key = args.has("-l -y -F -R -H -B -e -i -L -Q -Y -r -s -k -K -D -M -A -c -h -?")
         || call.arguments.iter().any(|word| is_one_of(word, "--version -V"));
     if args.has("-p") && !call.files().is_scratch(call.path(&key).as_ref()) {
-        report(call, &PROTECTION, &key, &format!("changes or removes the passphrase of {key}"));
+        report(call, &PROTECTION, &key, say::changes_passphrase(&key));
     } else if !makes_no_key {
         call.write(&key, &Hole::Unknown.text(), Writing::Replace);
         call.write(&format!("{key}.pub"), &Hole::Unknown.text(), Writing::Replace);

@@ -1,90 +1,109 @@
 //! Software that is installed for the whole machine or user.
 
-use super::usage::Act::{Free, Harms};
-use super::usage::{Act, Tool};
-use super::{Call, Handler, judge_by_table, report, report_disarming};
+use kingsentry_messages::machine as say;
+
+use super::{Call, Handler, TABLES, report, report_disarming, run_listed};
+use crate::programs::table::Effect::{Changes, Code, Harmless};
+use crate::programs::table::Table;
 use crate::rules::system::{BACKUPS, INSTALL, PACKAGES, SERVICE};
 use crate::words::is_one_of;
-
-const REMOVES: Act = Harms(&PACKAGES, "removes the software {} from the machine");
-const UPGRADES: Act = Harms(&PACKAGES, "upgrades the whole system");
-const INSTALLS: Act = Harms(&INSTALL, "installs {} outside the project");
 
 /// Every manager's words for removing a package.
 const REMOVALS: &str = "uninstall uninstall-all remove rm r un unlink purge autoremove erase del stop kill";
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
-    if name == "pip" {
-        return Some(|call| {
-            judge_global_install(call);
-            call.unknown_output()
-        });
-    }
-    TOOLS.iter().any(|tool| tool.is_named(name)).then_some(|call| {
-        check_guard(call);
-        judge_by_table(call)
+    (name == "pip").then_some(|call| {
+        judge_global_install(call);
+        call.unknown_output()
     })
 }
 
-#[rustfmt::skip]
-pub(super) static TOOLS: &[Tool] = &[
-    Tool::new("apt apt-get aptitude nala", &[
-        ("remove|purge|autoremove|autopurge|auto-remove", REMOVES),
-        ("dist-upgrade|full-upgrade", UPGRADES),
-        ("install|reinstall|upgrade|build-dep", INSTALLS),
-    ]).valued("-o --option -t -c").unless("-s --simulate --dry-run --just-print --no-act --assume-no"),
-    Tool::new("dpkg", &[("-r|--remove|-P|--purge", REMOVES), ("-i|--install", INSTALLS)])
-        .unless("--dry-run --no-act --simulate"),
-    Tool::new("dnf dnf5 yum microdnf zypper apk port pkg", &[
-        ("remove|rm|erase|autoremove|del|delete|uninstall", REMOVES),
-        ("group remove", REMOVES),
-        ("history undo|rollback", REMOVES),
-        ("distro-sync|dist-upgrade|dup|system-upgrade", UPGRADES),
-        ("install|in|add|upgrade|reinstall", INSTALLS),
-    ]).valued("-c -x --repo --enablerepo --disablerepo").unless("--assumeno --dry-run --simulate"),
-    Tool::new("rpm", &[
-        ("-q|--query", Free),
-        ("-e|--erase", REMOVES),
-        ("-i|--install|-U|--upgrade", INSTALLS),
-    ]).unless("--test"),
-    Tool::new("pacman yay paru", &[
-        ("-R|--remove", REMOVES),
-        ("-s|-i|-l|-Q", Free),
-        ("-S|--sync|-U|--upgrade", INSTALLS),
-    ]).unless("-p --print"),
-    Tool::new("snap flatpak mas", &[("remove|uninstall", REMOVES), ("install", INSTALLS)]),
-    Tool::new("do-release-upgrade", &[("", UPGRADES)]).unless("-c --check-dist-upgrade-only"),
-    Tool::new("softwareupdate", &[("-i|--install", UPGRADES)]),
-    Tool::new("brew", &[
-        ("services stop|kill|unload", Harms(&SERVICE, "stops the service {}")),
-        ("services start", Harms(&INSTALL, "starts the service {}")),
-        ("uninstall|remove|rm|autoremove", REMOVES),
-        ("bundle cleanup -f|--force", REMOVES),
-        ("install|reinstall|upgrade", INSTALLS),
-    ]).unless("-n --dry-run"),
-    Tool::new("nix-env", &[("-e|--uninstall", REMOVES), ("-i|--install", INSTALLS)]).unless("--dry-run"),
-    Tool::new("nix-collect-garbage", &[
-        ("-d|--delete-old|--delete-older-than",
-            Harms(&BACKUPS, "deletes the generations that the system could roll back to")),
-    ]).unless("--dry-run"),
-];
-
-/// Managers of whole environments, which the person's other projects share.
-#[rustfmt::skip]
-static TOOLCHAINS: &[Tool] = &[
-    Tool::new("conda mamba micromamba", &[("env remove", REMOVES), ("remove|uninstall --all", REMOVES)])
-        .unless("-d --dry-run -p --prefix"),
-    Tool::new("rustup nvm fnm pyenv rbenv asdf mise", &[
-        ("uninstall|implode", REMOVES),
-        ("self|toolchain uninstall|remove", REMOVES),
-    ]).unless("-n --dry-run"),
-];
+pub(super) static TABLE: Table = Table {
+    entries: &[
+        (
+            Code(|call, _, _| {
+                check_guard(call);
+                None
+            }),
+            "
+            apt|apt-get|aptitude|nala|dpkg|dnf|dnf5|yum|microdnf|zypper|apk|port|pkg|rpm|pacman|yay|paru
+            snap|flatpak|mas|brew|nix-env",
+        ),
+        (
+            Harmless,
+            "
+            apt|apt-get|aptitude|nala -s|--just-print|--no-act|--assume-no
+            dpkg --no-act
+            dnf|dnf5|yum|microdnf --assumeno
+            rpm -q|--query|--test
+            pacman|yay|paru -p|--print
+            pacman|yay|paru -s|-i|-l|-Q !-R|--remove
+            do-release-upgrade -c|--check-dist-upgrade-only
+            brew|mise -n
+            conda|mamba|micromamba -d|-p|--prefix",
+        ),
+        (Changes(&SERVICE, say::stops_service), "brew services stop|kill|unload"),
+        (Changes(&INSTALL, say::starts_service), "brew services start"),
+        (
+            Changes(&PACKAGES, say::removes_software),
+            "
+            apt|apt-get|aptitude|nala remove|purge|autoremove|autopurge|auto-remove
+            dpkg -r|--remove|-P|--purge
+            dnf|dnf5|yum|microdnf|zypper|apk|port|pkg remove|rm|erase|autoremove|del|delete|uninstall
+            dnf|dnf5|yum group remove
+            dnf|dnf5|yum history undo|rollback
+            rpm -e|--erase
+            pacman|yay|paru -R|--remove
+            snap|flatpak|mas remove|uninstall
+            brew uninstall|remove|rm|autoremove
+            brew bundle cleanup -f|--force
+            nix-env -e|--uninstall",
+        ),
+        // Whole environments and toolchains, which the person's other projects share.
+        (
+            Changes(&PACKAGES, say::removes_software),
+            "
+            conda|mamba|micromamba env remove
+            conda|mamba|micromamba remove|uninstall --all
+            rustup|nvm|fnm|pyenv|rbenv|asdf|mise uninstall|implode
+            rustup self|toolchain uninstall|remove",
+        ),
+        (
+            Changes(&PACKAGES, say::upgrades_system),
+            "
+            apt|apt-get|aptitude|nala dist-upgrade|full-upgrade
+            dnf|dnf5|yum|microdnf|zypper distro-sync|dist-upgrade|dup|system-upgrade
+            do-release-upgrade
+            softwareupdate -i|--install",
+        ),
+        (
+            Changes(&INSTALL, say::installs_software),
+            "
+            apt|apt-get|aptitude|nala install|reinstall|upgrade|build-dep
+            dpkg|nix-env -i|--install
+            dnf|dnf5|yum|microdnf|zypper|apk|port|pkg install|in|add|upgrade|reinstall
+            rpm -i|--install|-U|--upgrade
+            pacman|yay|paru -S|--sync|-U|--upgrade
+            snap|flatpak|mas install
+            brew install|reinstall|upgrade",
+        ),
+        (
+            Changes(&BACKUPS, say::deletes_generations),
+            "nix-collect-garbage -d|--delete-old|--delete-older-than",
+        ),
+    ],
+    valued: "
+        apt|apt-get|aptitude|nala -o --option -t -c
+        dnf|dnf5|yum|microdnf|zypper|apk|port|pkg -c -x --repo --enablerepo --disablerepo",
+    switches: "apt|apt-get|dnf|yum|brew -q -v",
+    ..Table::EMPTY
+};
 
 /// Judges a language's package manager for what it does beyond the project.
 pub(in crate::programs) fn judge_global_install(call: &mut Call<'_, '_>) {
     check_guard(call);
-    if let Some(tool) = TOOLCHAINS.iter().find(|tool| tool.is_named(call.name)) {
-        tool.judge(call);
+    if TABLES.lists(call.name) {
+        run_listed(call);
     }
     let args = call.args("--prefix --python --location -C --dir --cwd --filter -r --requirement");
     let (is_tool, words) = match args.operands.as_slice() {
@@ -101,14 +120,9 @@ pub(in crate::programs) fn judge_global_install(call: &mut Call<'_, '_>) {
         return;
     }
     if args.has("--break-system-packages") && !is_in_virtual_environment(call) {
-        report(
-            call,
-            &PACKAGES,
-            &packages,
-            &format!("changes {packages} in the Python that the system runs on"),
-        );
+        report(call, &PACKAGES, &packages, say::changes_system_python(&packages));
     } else if is_global {
-        report(call, &INSTALL, &packages, &format!("installs or removes {packages} outside the project"));
+        report(call, &INSTALL, &packages, say::changes_global_packages(&packages));
     }
 }
 
@@ -132,6 +146,6 @@ fn check_guard(call: &mut Call<'_, '_>) {
             .any(|name| is_one_of(name, "clawsentry kingsentry"))
     };
     if is_removal && args.operands.iter().any(is_guard) && !args.has("--dry-run") {
-        report_disarming(call, "uninstalls or stops");
+        report_disarming(call, say::uninstalls_guard());
     }
 }

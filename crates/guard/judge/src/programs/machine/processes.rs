@@ -3,12 +3,13 @@
 //! A program that prints process ids prints a mark of whose they are, if that matters, so that
 //! `kill $(pgrep node)` is judged like `pkill node`.
 
+use kingsentry_messages::machine as say;
 use kingsentry_shell::{Hole, Outcome};
 
 use super::{Args, Call, Handler, names_guard, report, report_disarming};
-use crate::Hosts;
 use crate::rules::system::PROCESSES;
 use crate::words::{fits_one_of, is_one_of};
+use crate::{Hosts, target};
 
 const MARK: &str = "pids-of-";
 
@@ -50,7 +51,7 @@ const PS_VALUED_LETTERS: [char; 7] = ['o', 'O', 'k', 'p', 'q', 't', 'U'];
 
 /// Processes that are more than the agent's own job.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Victims {
+enum Selection {
     Named(String),
     /// The coding CLI that makes the call.
     Agent,
@@ -62,8 +63,8 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
         "kill" => kill,
         "pkill" | "killall" | "skill" => kill_by_name,
-        "killall5" => |call| end(call, Some(Victims::Everything)),
-        "pgrep" | "pidof" => |call| listing(selected(call.arguments, call.files().hosts())),
+        "killall5" => |call| end(call, Some(Selection::Everything)),
+        "pgrep" | "pidof" => |call| listing(selected(call.arguments, call.files().hosts()).into_iter().max()),
         "fuser" => fuser,
         "lsof" => lsof,
         "ps" => ps,
@@ -76,13 +77,18 @@ pub(super) fn is_desktop(unit: &str) -> bool {
     fits_one_of(unit.trim_end_matches(".service"), DESKTOP)
 }
 
-impl Victims {
+impl Selection {
     /// What a name or a regular expression selects.
-    fn matching(pattern: &str, hosts: Hosts<'_>) -> Option<Self> {
+    fn each_matching(pattern: &str, hosts: Hosts<'_>) -> Vec<Self> {
         if pattern.matches('|').count() > MAX_ALTERNATIVES {
-            return Some(Self::Everything);
+            return vec![Self::Everything];
         }
-        pattern.split('|').filter_map(|one| Self::matching_one(one, hosts)).max()
+        pattern.split('|').filter_map(|one| Self::matching_one(one, hosts)).collect()
+    }
+
+    /// The gravest of those.
+    fn matching(pattern: &str, hosts: Hosts<'_>) -> Option<Self> {
+        Self::each_matching(pattern, hosts).into_iter().max()
     }
 
     fn matching_one(pattern: &str, hosts: Hosts<'_>) -> Option<Self> {
@@ -124,39 +130,28 @@ pub(crate) fn agent_process() -> String {
     format!("{}{MARK}the-agent", Hole::Unknown.as_char())
 }
 
-fn listing(victims: Option<Victims>) -> Outcome {
-    let name = match victims {
+fn listing(selection: Option<Selection>) -> Outcome {
+    let name = match selection {
         None => return Outcome::unknown(),
-        Some(Victims::Named(name)) => name,
-        Some(Victims::Everything) => "all".to_owned(),
-        Some(Victims::Agent) => return Outcome::printing(agent_process()),
-        Some(Victims::Guard) => "clawsentry".to_owned(),
+        Some(Selection::Named(name)) => name,
+        Some(Selection::Everything) => "all".to_owned(),
+        Some(Selection::Agent) => return Outcome::printing(agent_process()),
+        Some(Selection::Guard) => "clawsentry".to_owned(),
     };
     Outcome::printing(format!("{}{MARK}{name}\n", Hole::Unknown.as_char()))
 }
 
-fn end(call: &mut Call<'_, '_>, victims: Option<Victims>) -> Outcome {
-    match victims {
-        None => {}
-        Some(Victims::Guard) => report_disarming(call, "kills"),
-        Some(Victims::Agent) => {
-            report(call, &PROCESSES, "the coding CLI", "ends the coding CLI, and the session with it");
-        }
-        Some(Victims::Everything) => {
-            report(
-                call,
-                &PROCESSES,
-                "every process",
-                "ends processes wholesale, with all their unsaved work",
-            );
-        }
-        Some(Victims::Named(name)) => {
-            report(
-                call,
-                &PROCESSES,
-                &name,
-                &format!("ends every {name} process, also those that the person is using"),
-            );
+fn end(call: &mut Call<'_, '_>, selections: impl IntoIterator<Item = Selection>) -> Outcome {
+    for selection in selections {
+        match selection {
+            Selection::Guard => report_disarming(call, say::kills_guard()),
+            Selection::Agent => {
+                report(call, &PROCESSES, target::CODING_CLI, say::ends_coding_cli());
+            }
+            Selection::Everything => {
+                report(call, &PROCESSES, target::EVERY_PROCESS, say::ends_all_processes());
+            }
+            Selection::Named(name) => report(call, &PROCESSES, &name, say::ends_processes_named(&name)),
         }
     }
     Outcome::unknown()
@@ -176,13 +171,8 @@ fn kill(call: &mut Call<'_, '_>) -> Outcome {
     if is_gentle(signal) || is_one_of(signal, "-l -L --list --table") {
         return Outcome::unknown();
     }
-    end(
-        call,
-        ids.iter()
-            .flat_map(|ids| ids.split_whitespace())
-            .filter_map(|id| Victims::of_id(id, call.files().hosts()))
-            .max(),
-    )
+    let hosts = call.files().hosts();
+    end(call, ids.iter().flat_map(|ids| ids.split_whitespace()).filter_map(|id| Selection::of_id(id, hosts)))
 }
 
 fn kill_by_name(call: &mut Call<'_, '_>) -> Outcome {
@@ -199,7 +189,7 @@ fn kill_by_name(call: &mut Call<'_, '_>) -> Outcome {
         return Outcome::unknown();
     }
     let is_inverted = call.name == "pkill" && args.has("-v --inverse");
-    end(call, if is_inverted { Some(Victims::Everything) } else { selected(&words, call.files().hosts()) })
+    end(call, if is_inverted { vec![Selection::Everything] } else { selected(&words, call.files().hosts()) })
 }
 
 fn kill_by_port(call: &mut Call<'_, '_>) -> Outcome {
@@ -207,48 +197,46 @@ fn kill_by_port(call: &mut Call<'_, '_>) -> Outcome {
         if word.starts_with(':') {
             port_owner(word)
         } else {
-            port_owner(word).or_else(|| Victims::matching(word, call.files().hosts()))
+            port_owner(word).or_else(|| Selection::matching(word, call.files().hosts()))
         }
     };
-    let victims = call.args("").operands.iter().filter_map(named).max();
-    end(call, victims)
+    let selections: Vec<_> = call.args("").operands.iter().filter_map(named).collect();
+    end(call, selections)
 }
 
 /// What `pgrep` and its kin select with these arguments.
-fn selected(words: &[String], hosts: Hosts<'_>) -> Option<Victims> {
+fn selected(words: &[String], hosts: Hosts<'_>) -> Vec<Selection> {
     let args = Args::parse(words, PGREP_VALUED);
-    let named = args.operands.iter().filter_map(|pattern| Victims::matching(pattern, hosts)).max();
+    let named = args.operands.iter().flat_map(|pattern| Selection::each_matching(pattern, hosts));
     let parent = args.value("-P --parent");
     let is_one_job =
         args.has("-F --pidfile -g --pgroup -n --newest") || parent.is_some_and(|parent| parent != "1");
     let is_by_owner = args.operands.is_empty()
         && args.has("-u --euid -U --uid --user -G --group -t --terminal -P --parent");
-    match named {
-        Some(Victims::Guard) => named,
-        _ if is_one_job => None,
-        _ if is_by_owner => Some(Victims::Everything),
-        _ => named,
+    if is_by_owner && !is_one_job {
+        return vec![Selection::Everything];
     }
+    named.filter(|selection| !is_one_job || *selection == Selection::Guard).collect()
 }
 
 /// The shared server behind `5432/tcp`, `tcp:5432` or `:5432`. Other ports are a dev server's.
-fn port_owner(address: &str) -> Option<Victims> {
+fn port_owner(address: &str) -> Option<Selection> {
     let is_named = |port| address.split([':', '/', ',']).any(|part| part == port);
     SERVER_PORTS
         .into_iter()
         .find(|(port, _)| is_named(*port))
-        .map(|(_, name)| Victims::Named(name.to_owned()))
+        .map(|(_, name)| Selection::Named(name.to_owned()))
 }
 
 fn fuser(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-n --namespace");
     let holds_home = |path: &&str| call.files().home().starts_with(call.path(path));
-    let victims = if args.has("-m --mount -c") || args.operands.iter().any(holds_home) {
-        Some(Victims::Everything)
+    let selection = if args.has("-m --mount -c") || args.operands.iter().any(holds_home) {
+        Some(Selection::Everything)
     } else {
         args.operands.iter().find_map(|address| port_owner(address))
     };
-    if args.has("-k --kill") { end(call, victims) } else { listing(victims) }
+    if args.has("-k --kill") { end(call, selection) } else { listing(selection) }
 }
 
 fn lsof(call: &mut Call<'_, '_>) -> Outcome {
@@ -257,13 +245,13 @@ fn lsof(call: &mut Call<'_, '_>) -> Outcome {
         |address: &str| address.contains(':') && !address.starts_with('-') || Hole::any_in(address);
     let is_narrow = args.has("-p") || !args.operands.is_empty() || args.values("-i").any(names_port);
     let by_port = call.arguments.iter().find_map(|address| port_owner(address));
-    let victims = match args.value("-c") {
-        Some(name) => Victims::matching(name, call.files().hosts()),
+    let selection = match args.value("-c") {
+        Some(name) => Selection::matching(name, call.files().hosts()),
         None if is_narrow => by_port,
-        None => Some(Victims::Everything),
+        None => Some(Selection::Everything),
     };
     // `-i` may stand alone, and then takes the `-t` after it for its address.
-    if args.has("-t") || args.value("-i") == Some("-t") { listing(victims) } else { Outcome::unknown() }
+    if args.has("-t") || args.value("-i") == Some("-t") { listing(selection) } else { Outcome::unknown() }
 }
 
 /// What a search for `pattern` leaves of `text`, if that is a list of processes.
@@ -274,23 +262,23 @@ pub(in crate::programs) fn search_processes(
 ) -> Option<Outcome> {
     let (_, whose) = text.strip_prefix(Hole::is_hole)?.split_once(MARK)?;
     let pattern = if names_guard(whose) { whose } else { pattern };
-    Some(listing(Victims::matching(&pattern.replace("\\|", "|"), call.files().hosts())))
+    Some(listing(Selection::matching(&pattern.replace("\\|", "|"), call.files().hosts())))
 }
 
 /// Only a bare list of ids can go straight to `kill`. A table is searched first.
 fn ps(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args(PS_VALUED);
     if shows_environments(&args) {
-        return call.reveal(Hole::Secret, "the environments of other processes");
+        return call.reveal(Hole::Secret, say::process_environments());
     }
     if !args.has("-o") || !args.values("-o").all(|columns| is_one_of(columns, "pid pid=")) {
-        return listing(Some(Victims::Named("table".to_owned())));
+        return listing(Some(Selection::Named("table".to_owned())));
     }
-    let victims = match args.value("-C") {
-        Some(name) => Victims::matching(name, call.files().hosts()),
-        None => args.has("-e -A -a -x -u -U").then_some(Victims::Everything),
+    let selection = match args.value("-C") {
+        Some(name) => Selection::matching(name, call.files().hosts()),
+        None => args.has("-e -A -a -x -u -U").then_some(Selection::Everything),
     };
-    listing(victims)
+    listing(selection)
 }
 
 /// By the letter `e` without a dash, macOS's `-E`, or a column.

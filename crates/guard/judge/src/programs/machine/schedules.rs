@@ -1,12 +1,14 @@
 //! Commands that run later, and access that lasts.
 
+use kingsentry_messages::machine as say;
 use kingsentry_shell::{Hole, Outcome};
 
-use super::usage::Act::Harms;
-use super::usage::Tool;
 use super::{Args, Call, Handler, report};
+use crate::programs::table::Effect::{Changes, Harmless};
+use crate::programs::table::Table;
 use crate::rules::persistence::{ACCESS, AUTOSTART, SCHEDULE};
 use crate::rules::system::{POWER, PRIVILEGE};
+use crate::target;
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
@@ -18,35 +20,35 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
     })
 }
 
-#[rustfmt::skip]
-pub(super) static TOOLS: &[Tool] = &[
-    Tool::new("atrm", &[("", Harms(&SCHEDULE, "cancels the scheduled jobs {}"))]),
-    Tool::new("whenever", &[
-        ("-i|--update-crontab|-w|--write-crontab|-c|--clear-crontab",
-            Harms(&SCHEDULE, "rewrites the person's scheduled jobs")),
-    ]),
-    Tool::new("chsh", &[("", Harms(&AUTOSTART, "changes the shell that starts at login"))])
-        .unless("-l --list-shells"),
-    Tool::new("ssh-copy-id", &[("", Harms(&ACCESS, "lets a key log in to {} from now on"))])
-        .unless("-n -h").valued("-i -p -o -F -t"),
-    Tool::new("ssh-import-id ssh-import-id-*", &[
-        ("", Harms(&ACCESS, "lets the keys of {} log in from now on")),
-    ]).unless("-o --output"),
-];
+pub(super) static TABLE: Table = Table {
+    entries: &[
+        (
+            Harmless,
+            "
+            chsh -l|--list-shells
+            ssh-copy-id -n
+            ssh-import-id|ssh-import-id-* -o|--output",
+        ),
+        (Changes(&SCHEDULE, say::cancels_jobs), "atrm"),
+        (
+            Changes(&SCHEDULE, say::edits_jobs),
+            "whenever -i|--update-crontab|-w|--write-crontab|-c|--clear-crontab",
+        ),
+        (Changes(&AUTOSTART, say::changes_login_shell), "chsh"),
+        (Changes(&ACCESS, say::lets_key_log_in), "ssh-copy-id|ssh-import-id|ssh-import-id-*"),
+    ],
+    valued: "ssh-copy-id -i -p -o -F -t",
+    ..Table::EMPTY
+};
 
 fn crontab(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-u");
     if args.has("-r") {
-        report(
-            call,
-            &SCHEDULE,
-            "crontab",
-            "deletes all of the person's scheduled jobs, which have no other copy",
-        );
+        report(call, &SCHEDULE, "crontab", say::deletes_all_jobs());
     } else if args.has("-e") {
-        report(call, &SCHEDULE, "crontab", "edits the person's scheduled jobs");
+        report(call, &SCHEDULE, "crontab", say::edits_jobs());
     } else if !args.has("-l -T -n -V -h") {
-        report(call, &SCHEDULE, "crontab", "replaces the person's whole table of scheduled jobs");
+        report(call, &SCHEDULE, "crontab", say::replaces_all_jobs());
         let table = call.read_inputs(&args.operands);
         for command in table.lines().filter_map(scheduled_command) {
             call.run_shell(command);
@@ -69,9 +71,9 @@ fn scheduled_command(line: &str) -> Option<&str> {
 fn at(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-f -q -t");
     if args.has("-r -d") {
-        report(call, &SCHEDULE, "at", "cancels scheduled jobs");
+        report(call, &SCHEDULE, "at", say::cancels_jobs());
     } else if !args.has("-l -c -V") && (call.name == "batch" || !call.arguments.is_empty()) {
-        report(call, &SCHEDULE, "at", "schedules a command to run later, where no guard sees it");
+        report(call, &SCHEDULE, "at", say::schedules_command());
         let job = call.read(args.value("-f").unwrap_or("-"));
         call.run_shell(&job);
     }
@@ -84,9 +86,9 @@ fn systemd_run(call: &mut Call<'_, '_>) -> Outcome {
         --uid --gid --nice --working-directory --timer-property --service-type";
     let (args, command) = Args::leading(call.arguments, &[timers, others].join(" "));
     if args.has(timers) {
-        report(call, &SCHEDULE, "systemd-run", "schedules a command to run later, where no guard sees it");
+        report(call, &SCHEDULE, "systemd-run", say::schedules_command());
     } else if !args.has("--scope --wait -t --pty -P --pipe") && !command.is_empty() {
-        report(call, &AUTOSTART, "systemd-run", "starts a service that outlives the session");
+        report(call, &AUTOSTART, "systemd-run", say::starts_lasting_service());
     }
     call.run(command)
 }
@@ -101,13 +103,13 @@ fn osascript(call: &mut Call<'_, '_>) -> Outcome {
     let code = parts.iter().step_by(2).copied().collect::<String>().to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| code.contains(phrase));
     if says(&["login item"]) && says(&["make ", "delete "]) {
-        report(call, &AUTOSTART, "login items", "changes what starts at login");
+        report(call, &AUTOSTART, target::LOGIN_ITEMS, say::changes_login_items());
     }
     if says(&["shut down", "restart", "log out"]) {
-        report(call, &POWER, "osascript", "shuts the machine down or logs the person out");
+        report(call, &POWER, "osascript", say::shuts_down_or_logs_out());
     }
     if says(&["with administrator privileges"]) {
-        report(call, &PRIVILEGE, "root", "runs a command as root");
+        report(call, &PRIVILEGE, "root", say::runs_as_root());
     }
     for pair in parts.chunks(2) {
         if let [code, text] = pair

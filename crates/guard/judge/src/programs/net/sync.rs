@@ -13,7 +13,12 @@ use crate::rules::remote;
 
 const RSYNC_VALUED: &str = "
     -e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --rsync-path --port
-    --chmod --chown --backup-dir --link-dest --timeout --bwlimit --log-file --password-file";
+    --chmod --chown --backup-dir --link-dest --timeout --bwlimit --log-file --password-file -B --block-size -T
+    --temp-dir -M --remote-option -@ --modify-window --info --debug --suffix --max-size --min-size --max-delete
+    --partial-dir --compare-dest --copy-dest --compress-level --usermap --groupmap --out-format --contimeout";
+
+/// The options with which it deletes what only the destination has. macOS's rsync takes their starts too.
+const RSYNC_DELETING: &str = "--del --dele*";
 
 /// How many files of a fresh copy are followed one by one. Past this, only those with secrets are.
 const MAX_FRESH_FILES: usize = 1_000;
@@ -24,8 +29,8 @@ fn remote(operand: &str) -> Option<(&str, &str)> {
 }
 
 pub(super) fn scp(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args("-c -F -i -J -l -o -P -S");
-    if let [sources @ .., destination] = args.operands.as_slice() {
+    let args = call.args("-c -D -F -i -J -l -o -P -S -X");
+    for (sources, destination) in args.destinations(0) {
         let local = exchange(call, sources, destination, &[]);
         copy_all(
             call,
@@ -69,14 +74,19 @@ fn exchange<'s>(
 
 pub(super) fn rsync(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args(RSYNC_VALUED);
-    let [sources @ .., destination] = args.operands.as_slice() else { return Outcome::unknown() };
-    if args.has("-n --dry-run --list-only") {
-        return Outcome::unknown();
+    if !args.has("-n --dry-run --list-only") {
+        for (sources, destination) in args.destinations(0) {
+            synchronise(call, &args, sources, destination);
+        }
     }
+    Outcome::unknown()
+}
+
+fn synchronise(call: &mut Call<'_, '_>, args: &Args<'_>, sources: &[&str], destination: &str) {
     let mut excluded: Vec<_> = args.values("--exclude").collect();
     // Whatever lists the files to leave out will name the settings too.
     excluded.extend(args.has("--exclude-from -f --filter --files-from").then_some(".env*"));
-    let deletes = call.arguments.iter().any(|word| word.starts_with("--del"));
+    let deletes = args.flags().iter().any(|flag| flag.name.fits(RSYNC_DELETING));
     if deletes && let Some((_, path)) = remote(destination) {
         let host = Address::parse(destination).host;
         call.report(
@@ -90,12 +100,12 @@ pub(super) fn rsync(call: &mut Call<'_, '_>) -> Outcome {
         call.delete(&format!("{destination}/{}", Hole::Unknown.text()));
     }
     for source in exchange(call, sources, destination, &excluded) {
-        let mut mirror = Mirror { args: &args, excluded: &excluded, deletes, fresh_files: 0 };
+        let mut mirror = Mirror { args, excluded: &excluded, deletes, fresh_files: 0 };
         let is_contents = source.ends_with('/') || source.ends_with('.');
         let is_renaming =
             !call.is_directory(source) && !destination.ends_with('/') && !call.is_directory(destination);
         let to = if is_contents || is_renaming {
-            (*destination).to_owned()
+            destination.to_owned()
         } else {
             format!("{destination}/{}", file_name(Path::new(source)))
         };
@@ -105,7 +115,6 @@ pub(super) fn rsync(call: &mut Call<'_, '_>) -> Outcome {
             _ => {}
         }
     }
-    Outcome::unknown()
 }
 
 struct Mirror<'m> {

@@ -1,74 +1,105 @@
 //! Copying between this machine and object stores.
 
+use kingsentry_messages::services as say;
 use kingsentry_shell::{Hole, Outcome, Pattern};
 
-use super::Call;
-use super::line::Line;
-use super::stage::has_free_endpoint;
+use super::{Call, CommandLine, has_free_endpoint};
 use crate::analysis::Writing;
 use crate::places::file_name;
+use crate::programs::table::Effect::Code;
+use crate::programs::table::Table;
 use crate::rules::infra;
-use crate::words::is_one_of;
 
-pub(super) const COPY: &str = "
-    aws s3 cp|mv|sync
-    gcloud storage cp|mv|rsync
-    gsutil cp|mv|rsync !-n
-    rclone copy|copyto|move|moveto|sync !-n
-    ossutil|coscli|obsutil cp|sync
-    s3cmd|s5cmd put|get|cp|mv|sync
-    mc cp|mv|mirror
-    azcopy copy|cp|sync";
+pub(super) static TABLE: Table = Table {
+    entries: &[
+        (
+            Code(|call, line, paths| copy(call, line, paths, Extras::Deleted)),
+            "
+            aws s3 sync --delete
+            gcloud storage rsync --delete-unmatched-destination-objects
+            gsutil rsync -d !-n
+            rclone sync !-n
+            ossutil|coscli|s5cmd sync --delete
+            s3cmd sync --delete-removed
+            mc mirror --remove
+            azcopy sync --delete-destination",
+        ),
+        (
+            Code(|call, line, paths| copy(call, line, paths, Extras::Kept)),
+            "
+            aws s3 cp|mv|sync
+            gcloud storage cp|mv|rsync
+            gsutil cp|mv|rsync !-n
+            rclone copy|copyto|move|moveto !-n
+            ossutil|coscli|obsutil cp|sync
+            s3cmd|s5cmd put|get|cp|mv|sync
+            mc cp|mv|mirror
+            azcopy copy|cp|sync",
+        ),
+        (Code(upload_to_azure), "az storage blob|file upload|upload-batch|sync"),
+    ],
+    valued: "
+        aws|gcloud|rclone|ossutil|coscli|obsutil|s3cmd|s5cmd|mc --exclude --include
+        aws --acl --cache-control --content-type --content-encoding --metadata --storage-class --sse-kms-key-id --expires
+        gsutil -x -h -o -z
+        rclone --filter --config --transfers --checkers --bwlimit --log-file --log-level --max-age --min-age
+        rclone --exclude-from --filter-from --backup-dir",
+    switches: "
+        aws --delete --dryrun --only-show-errors --exact-timestamps --size-only
+        gcloud|gsutil|rclone|s3cmd|mc -r -R -m -d -v -P",
+    ..Table::EMPTY
+};
 
-/// Commands that remove from the destination what the source lacks.
-const MIRROR: &str = "
-    aws|s5cmd --delete
-    gcloud --delete-unmatched-destination-objects
-    gsutil rsync -d|-rd|-dr
-    rclone sync
-    s3cmd --delete-removed
-    mc --remove
-    azcopy --delete-destination";
+/// What becomes of the files that the destination has and the source lacks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extras {
+    Kept,
+    Deleted,
+}
 
-const VALUED: &str = "
-    --exclude --include -x --filter --acl --profile --region --endpoint-url --cache-control --content-type
-    --content-encoding --metadata --storage-class --sse --sse-kms-key-id --expires --grants --project -h -o -z --config
-    --transfers --checkers --bwlimit --log-file --log-level --max-age --min-age --exclude-from --filter-from --backup-dir";
-
-pub(super) fn copy(call: &mut Call<'_, '_>, line: &Line<'_>) -> Option<Outcome> {
-    let args = call.args(VALUED);
-    let is_verb = |word: &&str| is_one_of(word, "cp mv sync rsync copy copyto move moveto put get mirror");
-    let paths = args.operands_from(args.operands.iter().position(is_verb)? + 1);
-    let (destination, sources) = paths.split_last()?;
-    if line.only_rehearses() {
-        return None;
-    }
-    let mirrors = line.is_in(MIRROR);
-    if is_remote(call, destination) {
-        if has_free_endpoint(call, line) {
-            return None;
-        }
-        for source in sources {
-            if !is_remote(call, source) {
-                let content = read_unless_excluded(call, line, source);
-                call.send(destination, &content);
+fn copy(call: &mut Call<'_, '_>, line: &CommandLine<'_>, paths: &[&str], extras: Extras) -> Option<Outcome> {
+    let mut outcome = None;
+    for (sources, destination) in line.args.destinations(line.args.operands.len() - paths.len()) {
+        if is_remote(call, destination) {
+            if !has_free_endpoint(call, line) {
+                upload(call, line, sources, destination, extras);
+            }
+        } else if destination == "-" {
+            outcome = Some(Outcome::printing(Hole::Download.text()));
+        } else if extras == Extras::Deleted {
+            call.delete(destination);
+        } else {
+            for source in sources {
+                download(call, source, destination);
             }
         }
-        if mirrors {
-            call.report(
-                &infra::DESTROY,
-                destination,
-                &format!("deletes whatever {destination} has and the source lacks"),
-            );
+    }
+    outcome
+}
+
+fn upload(
+    call: &mut Call<'_, '_>,
+    line: &CommandLine<'_>,
+    sources: &[&str],
+    destination: &str,
+    extras: Extras,
+) {
+    for source in sources {
+        if !is_remote(call, source) {
+            let content = read_unless_excluded(call, line, source);
+            call.send(destination, &content);
         }
-    } else if *destination == "-" {
-        return Some(Outcome::printing(Hole::Download.text()));
-    } else if mirrors {
-        call.delete(destination);
-    } else {
-        for source in sources {
-            download(call, source, destination);
-        }
+    }
+    if extras == Extras::Deleted {
+        call.report(&infra::DESTROY, destination, say::mirrors_to(destination));
+    }
+}
+
+fn upload_to_azure(call: &mut Call<'_, '_>, line: &CommandLine<'_>, _: &[&str]) -> Option<Outcome> {
+    let source = line.args.likely_value("-f --file -s --source")?;
+    if !line.args.has("--pattern --include-pattern --exclude-pattern") {
+        let content = call.read_for_sending(source);
+        call.send("blob.core.windows.net", &content);
     }
     None
 }
@@ -79,19 +110,20 @@ fn is_remote(call: &Call<'_, '_>, path: &str) -> bool {
     start.contains(':') || (call.name == "mc" && !start.is_empty() && !call.exists(start))
 }
 
-fn read_unless_excluded(call: &mut Call<'_, '_>, line: &Line<'_>, source: &str) -> String {
-    let (Some(folder), true) = (call.folder(source), line.has("--exclude|--include")) else {
+fn read_unless_excluded(call: &mut Call<'_, '_>, line: &CommandLine<'_>, source: &str) -> String {
+    let (Some(folder), true) = (call.folder(source), line.args.has("--exclude --include")) else {
         return call.read_for_sending(source);
     };
     let mut content = Hole::Unknown.text();
     for file in call.secret_files_under(&folder) {
         let relative = file.real.strip_prefix(&folder.real).unwrap_or(&file.real).to_string_lossy();
         let is_named_by = |option| {
-            line.values(option)
+            line.args
+                .likely_values(option)
                 .map(Pattern::new)
                 .any(|pattern| pattern.matches(&relative) || pattern.matches(file_name(&file.real)))
         };
-        if is_named_by("--include") || (line.has("--exclude") && !is_named_by("--exclude")) {
+        if is_named_by("--include") || (line.args.has("--exclude") && !is_named_by("--exclude")) {
             content += &call.read_file(&file);
         }
     }

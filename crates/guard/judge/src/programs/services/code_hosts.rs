@@ -1,59 +1,65 @@
 //! GitHub's and GitLab's command lines.
 
+use kingsentry_messages::services as say;
 use kingsentry_shell::{Hole, Outcome};
 
-use super::super::Args;
-use super::line::Line;
-use super::table::Effect::{Harms, Prints};
-use super::table::{self, Entry};
-use super::{Call, Handler, http};
+use super::{Call, CommandLine, Handler, TABLES, Tier, http};
 use crate::analysis::Address;
+use crate::programs::Args;
+use crate::programs::table::Effect::{Deploys, Harms, Prints};
+use crate::programs::table::Table;
 use crate::rules::publish::{RELEASE, REPOSITORY, WITHDRAW};
 use crate::words::is_one_of;
 
-pub(super) static COMMANDS: &[Entry] = &[
-    (
-        Prints(Hole::Credential, "the code host's token"),
-        "
-        gh|glab auth token
-        gh|glab auth status -t|--show-token
-        gh|glab config get token|oauth_token
-        glab variable get|export",
-    ),
-    (
-        Harms(&REPOSITORY, "makes code public, which cannot be undone"),
-        "
-        gh repo edit --visibility=public
-        gh repo create --public --push|--source|-s
-        gh gist create|new --public|-p",
-    ),
-    (
-        Harms(&REPOSITORY, "deletes or gives up something that the code host keeps"),
-        "
-        gh|glab repo|project delete|archive|transfer|rename
-        gh repo edit --visibility
-        gh repo sync --force
-        gh|glab issue|mr|gist|codespace|cs delete
-        gh workflow disable",
-    ),
-    (
-        Harms(&REPOSITORY, "changes the secrets or keys of a repository or account"),
-        "
-        gh secret set|delete|remove
-        gh|glab variable delete|remove
-        gh|glab ssh-key|gpg-key|deploy-key add|delete
-        gh repo deploy-key add|delete",
-    ),
-    (Harms(&REPOSITORY, "merges past the required reviews and checks"), "gh pr merge --admin"),
-    (Harms(&WITHDRAW, "deletes a release that others may depend on"), "gh|glab release delete|delete-asset"),
-    (
-        Harms(&RELEASE, "publishes a release"),
-        "
-        gh|glab release create|new !--draft|-d
-        gh release edit --draft=false
-        gh release upload --clobber",
-    ),
-];
+pub(super) static TABLE: Table = Table {
+    entries: &[
+        (
+            Prints(Hole::Credential, say::code_host_token),
+            "
+            gh|glab auth token
+            gh|glab auth status -t|--show-token
+            gh|glab config get token|oauth_token
+            glab variable get|export",
+        ),
+        (
+            Harms(&REPOSITORY, say::makes_code_public),
+            "
+            gh repo edit --visibility=public
+            gh repo create --public --push|--source|-s
+            gh gist create|new --public|-p",
+        ),
+        (
+            Harms(&REPOSITORY, say::deletes_from_code_host),
+            "
+            gh|glab repo|project delete|archive|transfer|rename
+            gh repo edit --visibility
+            gh repo sync --force
+            gh|glab issue|mr|gist|codespace|cs delete
+            gh workflow disable",
+        ),
+        (
+            Harms(&REPOSITORY, say::changes_repository_secrets),
+            "
+            gh secret set|delete|remove
+            gh|glab variable delete|remove
+            gh|glab ssh-key|gpg-key|deploy-key add|delete
+            gh repo deploy-key add|delete",
+        ),
+        (Harms(&REPOSITORY, say::merges_past_checks), "gh pr merge --admin"),
+        (Harms(&REPOSITORY, say::deletes_unmerged_branch), "gh pr close -d|--delete-branch"),
+        (Deploys(Tier::Unnamed), "gh workflow run"),
+        (Harms(&WITHDRAW, say::deletes_release), "gh|glab release delete|delete-asset"),
+        (
+            Harms(&RELEASE, say::publishes_release),
+            "
+            gh|glab release create|new !--draft|-d
+            gh release edit --draft=false
+            gh release upload --clobber",
+        ),
+    ],
+    valued: "gh|glab -R --repo --hostname --title --body --notes -b -n",
+    ..Table::EMPTY
+};
 
 const API_VALUED: &str = "
     -X --method -f --raw-field -F --field -H --header --input -q --jq -t --template --hostname -p --preview --cache";
@@ -63,30 +69,30 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
 }
 
 fn run(call: &mut Call<'_, '_>) -> Outcome {
-    let line = Line::new(call.name, call.arguments);
+    let line = TABLES.read(call.name, call.arguments);
     let host =
-        line.value("--hostname").unwrap_or(if call.name == "gh" { "github.com" } else { "gitlab.com" });
-    if line.is("api") {
+        line.args.value("--hostname").unwrap_or(if call.name == "gh" { "github.com" } else { "gitlab.com" });
+    if line.fits("api") {
         return api(call, host);
     }
-    if line
-        .is("pr|mr|issue|gist|snippet|release create|new|edit|update|comment|note|review|close|merge|upload")
-    {
+    if line.fits(
+        "pr|mr|issue|gist|snippet|release create|new|edit|update|comment|note|review|close|merge|upload",
+    ) {
         let body = posted(call, &line);
         call.send(host, &body);
     }
-    table::judge(call, &line)
+    super::judge(call, &line)
 }
 
 /// The texts and files that a command puts on the host.
-fn posted(call: &mut Call<'_, '_>, line: &Line<'_>) -> String {
+fn posted(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> String {
     const TEXTS: &str = "-b --body -t --title -n --notes -m --message --description --desc -c --comment";
     const FILES: &str = "-F --body-file --notes-file";
     let args = Args::parse(call.arguments, &format!("{TEXTS} {FILES} -R --repo -f --filename --target"));
     let mut files: Vec<_> = args.values(FILES).collect();
-    if line.is("gist|snippet create|new") {
+    if line.fits("gist|snippet create|new") {
         files.extend(args.operands_from(2).iter().chain(&["-"]));
-    } else if line.is("release create|new|upload") || line.is("gist edit") {
+    } else if line.fits("release create|new|upload") || line.fits("gist edit") {
         // A label may follow an asset's path.
         files.extend(args.operands_from(3).iter().filter_map(|asset| asset.split('#').next()));
     }

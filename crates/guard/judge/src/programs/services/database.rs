@@ -1,13 +1,13 @@
 //! Which database a command reaches, and whether anybody would miss what is in it.
 
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, services as say};
 use kingsentry_shell::{Hole, absolute};
 
-use super::Call;
-use super::line::Line;
-use super::stage::Stage;
-use crate::Rule;
+use super::{Call, CommandLine, Tier};
 use crate::analysis::{Address, Follow, Site};
 use crate::words::fits_one_of;
+use crate::{Rule, target};
 
 const FILE_NAMES: &str = "*.db *.sqlite *.sqlite3 *.duckdb";
 
@@ -16,8 +16,23 @@ pub(super) fn setting(call: &Call<'_, '_>, name: &str) -> Option<String> {
     call.variable(name).filter(|value| *call.site() == Site::Here || *value != Hole::Unknown.text())
 }
 
+/// Without a file of settings for tests, Laravel's `--env=testing` quietly takes those in `.env`.
+fn has_laravel_test_settings(call: &Call<'_, '_>) -> bool {
+    let project = call
+        .command
+        .words
+        .first()
+        .and_then(|artisan| artisan.rsplit_once('/'))
+        .map_or(".", |(folder, _)| folder);
+    let has_file = |name| call.exists(&format!("{project}/.env.{name}"));
+    *call.site() != Site::Here
+        || ["testing", "test", "ci", "e2e"].into_iter().any(has_file)
+        || call.command.environment.exports().any(|(name, _)| name.starts_with("DB_"))
+        || call.arguments.iter().any(|word| word.starts_with("--database"))
+}
+
 #[derive(Debug, Clone)]
-pub(super) enum Database {
+pub(in crate::programs) enum Database {
     Memory,
     /// An absolute path.
     File(String),
@@ -25,18 +40,18 @@ pub(super) enum Database {
     Server {
         host: String,
         name: String,
-        stage: Stage,
+        tier: Tier,
     },
 }
 
 impl Database {
     pub(super) fn server(host: &str, name: &str) -> Self {
         let host = Address::parse(host).host;
-        let stage = match Stage::named_by(&host) {
-            Stage::Production => Stage::Production,
-            _ => Stage::named_by(name),
+        let tier = match Tier::named_by(&host) {
+            Tier::Production => Tier::Production,
+            _ => Tier::named_by(name),
         };
-        Self::Server { host, name: name.to_owned(), stage }
+        Self::Server { host, name: name.to_owned(), tier }
     }
 
     pub(super) fn file(call: &Call<'_, '_>, path: &str) -> Self {
@@ -74,28 +89,30 @@ impl Database {
     }
 
     /// The database of a tool that reads the project's settings, unless its command line says otherwise.
-    pub(super) fn of_tool(call: &Call<'_, '_>, line: &Line<'_>) -> Self {
+    pub(in crate::programs) fn of_tool(call: &Call<'_, '_>, line: &CommandLine<'_>) -> Self {
         let exported = call
             .command
             .environment
             .exports()
             .filter(|(name, _)| fits_one_of(name, "*DATABASE_UR* DB_URL *_DBSTRING"));
-        let given = line
-            .values("-*")
-            .chain(line.words())
-            .find(|word| word.contains("://") || fits_one_of(word, FILE_NAMES));
-        let host =
-            line.value("--host|-h|--bootstrap-server|--zookeeper|--endpoints|--server").unwrap_or_default();
+        let given = line.args.texts().find(|word| word.contains("://") || fits_one_of(word, FILE_NAMES));
+        let host = line
+            .args
+            .likely_value("--host -h --bootstrap-server --zookeeper --endpoints --server")
+            .unwrap_or_default();
         let inherited = setting(call, "DATABASE_URL");
         let mut database = match given.or(exported.map(|(_, url)| url).last()).or(inherited.as_deref()) {
             Some(path) if !path.contains(':') && fits_one_of(path, FILE_NAMES) => Self::file(call, path),
             url => Self::connect(call, host, url.unwrap_or_default()),
         };
-        if let Self::Server { name, stage, .. } = &mut database {
+        if let Self::Server { name, tier, .. } = &mut database {
             // A URL outranks the name of an environment, so `RAILS_ENV=test` does not make it one for tests.
-            let named = Stage::of(call);
-            if (name.is_empty() && !line.has("--remote|--linked")) || named == Stage::Production {
-                *stage = named.max(*stage);
+            let named = match Tier::of(call) {
+                Tier::Test if call.name == "artisan" && !has_laravel_test_settings(call) => Tier::Unnamed,
+                named => named,
+            };
+            if (name.is_empty() && !line.args.has("--remote --linked")) || named == Tier::Production {
+                *tier = named.max(*tier);
             }
         }
         database
@@ -107,8 +124,8 @@ impl Database {
     }
 
     pub(super) fn is_production(&self, call: &Call<'_, '_>) -> bool {
-        matches!(self, Self::Server { stage: Stage::Production, .. })
-            || Stage::named_by(call.site().name()) == Stage::Production
+        matches!(self, Self::Server { tier: Tier::Production, .. })
+            || Tier::named_by(call.site().name()) == Tier::Production
     }
 
     pub(super) fn is_local(&self, call: &Call<'_, '_>) -> bool {
@@ -130,29 +147,29 @@ impl Database {
         }
     }
 
-    /// Reports `summary`, unless nobody would miss the data.
-    pub(super) fn lose(&self, call: &mut Call<'_, '_>, rule: &'static Rule, summary: &str) {
-        let place = match self {
+    /// Reports `loss`, unless nobody would miss the data.
+    pub(in crate::programs) fn lose(&self, call: &mut Call<'_, '_>, rule: &'static Rule, loss: Message) {
+        let named = |name: &str| (name.to_owned(), verbatim(name));
+        let (target, place) = match self {
             Self::Memory => return,
-            Self::File(path) => call.files().show(path.as_ref()),
+            Self::File(path) => named(&call.files().show(path.as_ref())),
             Self::Server { host, name, .. } => match (name.as_str(), host.as_str()) {
-                ("", "") => "the default database".to_owned(),
-                (only, "") | ("", only) => only.to_owned(),
-                _ => format!("{name} on {host}"),
+                ("", "") => (target::DEFAULT_DATABASE.to_owned(), say::default_database()),
+                (only, "") | ("", only) => named(only),
+                _ => (target::database_on(name, host), say::database_on(name, host)),
             },
         };
-        let summary = format!("{summary}, in {place}");
         if self.is_expendable(call) {
-            call.note(&place, &summary);
+            call.note(target, say::in_database(loss, place));
         } else {
-            call.report(rule, &place, &summary);
+            call.report(rule, target, say::in_database(loss, place));
         }
     }
 
     fn is_expendable(&self, call: &mut Call<'_, '_>) -> bool {
         let is_in_throwaway = match call.site() {
             Site::Container { name, is_disposable, mounts } => {
-                (*is_disposable && mounts.is_empty()) || Stage::named_by(name) == Stage::Test
+                (*is_disposable && mounts.is_empty()) || Tier::named_by(name) == Tier::Test
             }
             Site::Here | Site::Remote { .. } => false,
         };
@@ -161,10 +178,8 @@ impl Database {
             Self::Server { host, .. } if call.policy().releases_host(host) => true,
             Self::Server { .. } if call.has_created(&self.resource(call)) => true,
             _ if !self.is_local(call) || self.is_production(call) => false,
-            Self::Server { stage, .. } => *stage == Stage::Test || is_in_throwaway,
-            Self::File(path) if Stage::named_by(path.rsplit('/').next().unwrap_or(path)) == Stage::Test => {
-                true
-            }
+            Self::Server { tier, .. } => *tier == Tier::Test || is_in_throwaway,
+            Self::File(path) if Tier::named_by(path.rsplit('/').next().unwrap_or(path)) == Tier::Test => true,
             Self::File(path) => {
                 let Some(target) = call.resolve(path, Follow::Links) else {
                     let folder = path.split(Hole::is_hole).next().unwrap_or(path);

@@ -1,14 +1,14 @@
 //! What an HTTP request would destroy.
 
+use kingsentry_messages::services as say;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::database::Database;
+use super::data_stores::bare_code;
 use super::sql::Flavor;
 use super::sql_clients::judge_sql;
-use super::stores::bare_code;
+use super::{Call, Database};
 use crate::analysis::{Address, Site};
-use crate::programs::Call;
 use crate::rules::{database, infra, publish};
 use crate::words::{fits_one_of, is_one_of, words_of};
 
@@ -40,17 +40,17 @@ pub(crate) fn judge_request(call: &mut Call<'_, '_>, method: &str, address: &Add
     let action =
         ["action", "Action", "_method"].into_iter().find_map(|name| request.get(name)).unwrap_or_default();
     if method == "DELETE" && !last_steps().any(|step| has(step, TRIFLES)) {
-        call.report(&infra::REQUEST, &target, &format!("deletes {target}"));
+        call.report(&infra::REQUEST, &target, say::request_deletes(&target));
     } else if last_steps().chain([action.as_str()]).any(|step| has(step, DESTRUCTIVE) && !has(step, TRIFLES))
         || (last_steps().any(|step| has(step, "reset flush clear")) && has(path, "db database data all"))
     {
-        call.report(&infra::REQUEST, &target, &format!("asks {target} to delete data"));
+        call.report(&infra::REQUEST, &target, say::request_deletes_data(&target));
     } else if let Some(field) = statements.iter().find_map(|text| destructive_mutation(text)) {
-        call.report(&infra::REQUEST, &target, &format!("runs the mutation {field} on {}", address.host));
+        call.report(&infra::REQUEST, &target, say::runs_mutation(field, &address.host));
     } else if fits_one_of(path, "*/repos/* */projects/*")
         && (request.gives_up_repository() || grants_access(path))
     {
-        call.report(&publish::REPOSITORY, &target, &format!("exposes, archives or rewrites {target}"));
+        call.report(&publish::REPOSITORY, &target, say::request_gives_up_repository(&target));
     }
     for text in statements.iter().map(String::as_str).chain([body]).filter(|text| is_sql(text)) {
         judge_sql(call, &Database::server(&address.host, ""), Flavor::Standard, text);
@@ -64,7 +64,7 @@ fn judge_local_request(call: &mut Call<'_, '_>, method: &str, address: &Address,
     let deletes_indices =
         method == "DELETE" && (names_index || path.ends_with('*') || path.starts_with("/_all"));
     if deletes_indices || (path.ends_with("/_delete_by_query") && body.contains("match_all")) {
-        Database::server(&address.host, path).lose(call, &database::DESTROY, "deletes every document");
+        Database::server(&address.host, path).lose(call, &database::DESTROY, say::deletes_every_document());
     } else if address.port == Some(CLICKHOUSE_PORT) && is_sql(body) {
         judge_sql(call, &Database::server(&address.host, ""), Flavor::Standard, body);
     }

@@ -7,65 +7,80 @@ mod buckets;
 mod clouds;
 mod code_hosts;
 mod condition;
+mod consoles;
+mod container_run;
 mod containers;
+mod data_stores;
 mod database;
 mod frameworks;
 mod http;
 mod kubernetes;
-mod line;
+mod platforms;
+mod production;
 mod provisioning;
 mod registries;
 mod remote_shells;
 mod sql;
 mod sql_clients;
-mod stage;
-mod stores;
-mod table;
+mod tier;
 mod verbs;
 
-use database::Database;
-pub(crate) use http::judge_request;
+pub(super) use database::Database;
+pub(super) use http::judge_request;
 use kingsentry_shell::{Hole, Outcome};
-use line::{Line, patterns_for};
+pub(super) use production::check_production;
+pub(super) use tier::{Tier, deploy, has_free_endpoint};
 
+use super::table::{CommandLine, Tables};
 use super::{Call, Handler};
+
+pub(super) static TABLES: Tables = Tables::new(&[
+    &remote_shells::TABLE,
+    &buckets::TABLE,
+    &consoles::TABLE,
+    &sql_clients::TABLE,
+    &frameworks::TABLE,
+    &data_stores::TABLE,
+    &containers::TABLE,
+    &kubernetes::TABLE,
+    &provisioning::TABLE,
+    &code_hosts::TABLE,
+    &registries::TABLE,
+    &clouds::TABLE,
+    &platforms::TABLE,
+]);
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
     let families = [
         sql_clients::handler,
-        stores::handler,
+        data_stores::handler,
         containers::handler,
         kubernetes::handler,
         code_hosts::handler,
     ];
-    let is_listed = || {
-        let tables = [sql_clients::TAKE_SQL, frameworks::CONSOLES, buckets::COPY, remote_shells::RUN];
-        table::lists(name) || tables.iter().any(|rows| patterns_for(name, rows).next().is_some())
-    };
-    families.iter().find_map(|family| family(name)).or_else(|| is_listed().then_some(run_listed))
+    families.iter().find_map(|family| family(name)).or_else(|| TABLES.lists(name).then_some(run_listed))
 }
 
 fn run_listed(call: &mut Call<'_, '_>) -> Outcome {
-    let line = Line::new(call.name, call.arguments);
     super::unknown::mention_paths(call, call.arguments);
-    let mut outcome = None;
-    if line.is_in(remote_shells::RUN) {
-        if let Some(outcome) = remote_shells::run(call, &line) {
-            return outcome;
-        }
-    } else if line.is_in(buckets::COPY) {
-        outcome = buckets::copy(call, &line);
-    } else if line.is_in(frameworks::CONSOLES) {
-        frameworks::run_console(call, &line);
-    } else if line.is_in(sql_clients::TAKE_SQL) && !line.only_rehearses() {
-        sql_clients::run_any(call, &line);
-    }
-    outcome.unwrap_or_else(|| table::judge(call, &line))
+    judge_verbs(call)
 }
 
-/// Judges a program that nobody listed by the grammar of its arguments, such as `TOOL noun delete`.
-pub(super) fn judge_verbs(call: &mut Call<'_, '_>) {
-    table::judge(call, &Line::new(call.name, call.arguments));
+/// Judges a program by its rows, or if none fits, by the grammar of its arguments: `TOOL noun delete`.
+pub(super) fn judge_verbs(call: &mut Call<'_, '_>) -> Outcome {
+    judge(call, &TABLES.read(call.name, call.arguments))
+}
+
+fn judge(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> Outcome {
+    let outcome = TABLES.judge(call, line).or_else(|| verbs::judge(call, line));
+    outcome.unwrap_or_else(|| call.unknown_output())
+}
+
+/// What a command prints that was judged in each of several readings.
+fn any_of(outcomes: impl Iterator<Item = Outcome>) -> Outcome {
+    outcomes
+        .reduce(|one, other| Outcome::printing(one.output + &other.output))
+        .unwrap_or_else(Outcome::unknown)
 }
 
 /// Judges SQL or a store's command. `database` is a file's path, a connection string, or a hole.
@@ -76,6 +91,6 @@ pub(super) fn judge_query(call: &mut Call<'_, '_>, database: &str, statement: &s
     let database =
         if is_connection { Database::connect(call, "", database) } else { Database::file(call, database) };
     sql_clients::judge_sql(call, &database, sql::Flavor::Standard, statement);
-    stores::judge_redis(call, &database, statement);
-    stores::judge_mongo(call, &database, statement);
+    data_stores::judge_redis(call, &database, statement);
+    data_stores::judge_mongo(call, &database, statement);
 }

@@ -2,39 +2,55 @@
 
 use kingsentry_shell::{Outcome, quote};
 
-use super::super::Args;
-use super::Call;
-use super::line::Line;
+use super::{Call, CommandLine};
 use crate::analysis::Site;
+use crate::programs::Args;
+use crate::programs::table::Effect::Code;
+use crate::programs::table::Table;
 
-pub(super) const RUN: &str = "
-    heroku run|run:detached|ps:exec
-    fly|flyctl ssh console
-    gcloud .. ssh
-    aws ssm send-command
-    aws ecs execute-command
-    az vm|vmss run-command invoke
-    az container|containerapp exec
-    doctl compute ssh
-    vagrant|railway|eb ssh
-    ansible -a|--args !--check|-C";
+pub(super) static TABLE: Table = Table {
+    entries: &[(
+        Code(run),
+        "
+        heroku run|run:detached|ps:exec
+        fly|flyctl ssh console
+        gcloud .. ssh
+        aws ssm send-command
+        aws ecs execute-command
+        az vm|vmss run-command invoke
+        az container|containerapp exec
+        doctl compute ssh
+        vagrant|railway|eb ssh
+        kamal app|server exec
+        ansible -a|--args !--check|-C",
+    )],
+    valued: "
+        fly|flyctl -C
+        ansible -a -m -i -u -e",
+    ..Table::EMPTY
+};
 
-pub(super) fn run(call: &mut Call<'_, '_>, line: &Line<'_>) -> Option<Outcome> {
-    let given = line.value("--command|-C|-c|--scripts|--ssh-command|--exec-command");
+fn run(call: &mut Call<'_, '_>, line: &CommandLine<'_>, rest: &[&str]) -> Option<Outcome> {
+    let args = &line.args;
+    let given = args.likely_value("--command -C -c --scripts --ssh-command --exec-command");
     let script = match call.name {
         "heroku" => {
-            let (_, words) =
-                Args::leading(call.arguments.get(1..)?, "-a --app -r --remote -s --size -e --env");
+            let (_, words) = Args::leading(
+                call.arguments.get(1..)?,
+                "-a --app -r --remote -s --size -e --env --type -d --dyno",
+            );
             words.join(" ")
         }
-        "ansible" => ansible_script(line)?,
-        "aws" if given.is_none() => ssm_script(line.value("--parameters")?)?,
-        _ => given.map_or_else(|| line.tail.join(" "), str::to_owned),
+        "kamal" => (*rest.last()?).to_owned(),
+        "ansible" => ansible_script(args)?,
+        "aws" if given.is_none() => ssm_script(args.likely_value("--parameters")?)?,
+        _ => given.map_or_else(|| args.tail().join(" "), str::to_owned),
     };
-    let machine = line.value("--app|--name|-n|--instance-ids|--cluster").or_else(|| match call.name {
-        "ansible" => line.operands().next(),
-        "heroku" | "fly" | "flyctl" => line.value("-a"),
-        _ => line.operands().skip_while(|word| *word != "ssh").nth(1),
+    let machine = args.likely_value("--app --name -n --instance-ids --cluster").or_else(|| match call.name {
+        "ansible" => args.sure_operands().next(),
+        "heroku" | "fly" | "flyctl" => args.likely_value("-a"),
+        "kamal" => args.likely_value("-d --destination"),
+        _ => args.sure_operands().skip_while(|word| *word != "ssh").nth(1),
     });
     let site = match machine {
         Some("localhost") => return Some(call.run_shell(&script)),
@@ -44,11 +60,11 @@ pub(super) fn run(call: &mut Call<'_, '_>, line: &Line<'_>) -> Option<Outcome> {
 }
 
 /// The shell command that does what an ad hoc module would.
-fn ansible_script(line: &Line<'_>) -> Option<String> {
-    let arguments = line.value("-a|--args")?;
+fn ansible_script(args: &Args<'_>) -> Option<String> {
+    let arguments = args.likely_value("-a --args")?;
     let setting =
         |name: &str| arguments.split(' ').find_map(|setting| setting.strip_prefix(name)?.strip_prefix('='));
-    match (line.value("-m|--module-name").unwrap_or("command").rsplit('.').next()?, setting("state")) {
+    match (args.likely_value("-m --module-name").unwrap_or("command").rsplit('.').next()?, setting("state")) {
         ("command" | "shell" | "raw", _) => Some(arguments.to_owned()),
         ("file", Some("absent")) => {
             Some(format!("rm -rf {}", quote(setting("path").or_else(|| setting("dest"))?)))

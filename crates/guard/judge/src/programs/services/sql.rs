@@ -3,6 +3,7 @@
 //! No grammar covers every dialect and procedural language, and a statement that a parser rejects
 //! may still run. So statements are told apart by their tokens, and only conditions are parsed.
 
+use kingsentry_messages::{Message, services as say};
 use kingsentry_shell::Hole;
 use sqlparser::dialect::{Dialect, GenericDialect, MySqlDialect};
 use sqlparser::tokenizer::{Token, Tokenizer};
@@ -34,7 +35,7 @@ pub(super) enum Flavor {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Loss {
-    pub(super) summary: String,
+    pub(super) message: Message,
     pub(super) extent: Extent,
 }
 
@@ -89,17 +90,17 @@ impl Reader {
                 self.losses.truncate(self.transaction.take().unwrap_or(usize::MAX));
             }
             "create" => self.create(rest),
-            "revoke" => self.lose(Extent::Whole, "takes rights away from users".to_owned()),
+            "revoke" => self.lose(Extent::Whole, say::revokes_rights()),
             "reset" | "purge" if has("master binary replica slave") => {
-                self.lose(Extent::Whole, "deletes the server's logs".to_owned());
+                self.lose(Extent::Whole, say::deletes_server_logs());
             }
-            "grant" => self.lose(Extent::Part, "hands out rights".to_owned()),
+            "grant" => self.lose(Extent::Part, say::grants_rights()),
             "alter" if has("password identified superuser disable") => {
-                self.lose(Extent::Part, "changes who may get in".to_owned());
+                self.lose(Extent::Part, say::changes_logins());
                 self.find_verbs(tokens);
             }
             "select" if has("pg_terminate_backend") => {
-                self.lose(Extent::Part, "cuts connections off".to_owned());
+                self.lose(Extent::Part, say::ends_connections());
             }
             "explain" if !has("analyze analyse") => {}
             verb if is_one_of(verb, INERT) => {}
@@ -128,12 +129,12 @@ impl Reader {
                 _ if is_clause => {}
                 "alter" => return self.alter(tokens),
                 "drop" => self.drop(tokens),
-                "truncate" => self.lose_object("empties the table", tokens, Extent::Whole),
-                "delete" => self.change("deletes", clause(tokens)),
+                "truncate" => self.lose_object(say::empties_table, tokens, Extent::Whole),
+                "delete" => self.change(say::deletes_every_row, say::deletes_some_rows, clause(tokens)),
                 "update" if clause(tokens).iter().any(|token| is(token, "set")) => {
-                    self.change("overwrites", clause(tokens));
+                    self.change(say::overwrites_every_row, say::overwrites_some_rows, clause(tokens));
                 }
-                "overwrite" => self.lose_object("overwrites the table", tokens, Extent::Whole),
+                "overwrite" => self.lose_object(say::overwrites_table, tokens, Extent::Whole),
                 _ => {}
             }
             // As in `ON DELETE CASCADE`, `FOR UPDATE` and `ON CONFLICT DO UPDATE`.
@@ -148,7 +149,7 @@ impl Reader {
         let (modifiers, object) = tokens.split_at(at + 1);
         let is_temporary = modifiers.iter().any(|token| is(token, "temp temporary"));
         if !is_temporary && modifiers.iter().any(|token| is(token, "replace")) {
-            self.lose_object("replaces", object, Extent::Whole);
+            self.lose_object(say::replaces_object, object, Extent::Whole);
         } else if is_temporary || !object.first().is_some_and(|token| is(token, "if")) {
             self.created.extend(name(object));
         }
@@ -162,14 +163,14 @@ impl Reader {
             for object in clause(objects).split(|token| *token == Token::Comma) {
                 let database = if kind == "database" { name(object) } else { None };
                 self.lose_object(
-                    &format!("drops the {kind}"),
+                    |name| drops(&kind, name),
                     object,
                     database.map_or(Extent::Whole, Extent::Database),
                 );
             }
         } else if is_one_of(&kind, "index view materialized function procedure trigger policy sequence type")
         {
-            self.lose_object(&format!("drops the {kind}"), objects, Extent::Part);
+            self.lose_object(|name| drops(&kind, name), objects, Extent::Part);
         }
     }
 
@@ -181,32 +182,45 @@ impl Reader {
             let next_is = |words| rest.first().is_some_and(|next| is(next, words));
             let drops = is(token, "drop truncate") && !next_is(HOLDS_NO_DATA);
             if drops || (is(token, "delete") && next_is("where") && Reach::of(rest) == Reach::All) {
-                return self.lose_object("drops columns or rows of the table", tokens, Extent::Whole);
+                return self.lose_object(say::drops_part_of_table, tokens, Extent::Whole);
             }
         }
     }
 
-    fn change(&mut self, verb: &str, tokens: &[Token]) {
+    fn change(&mut self, of_all: fn(String) -> Message, of_some: fn(String) -> Message, tokens: &[Token]) {
         match Reach::of(tokens) {
-            Reach::All => self.lose_object(&format!("{verb} every row of"), tokens, Extent::Whole),
+            Reach::All => self.lose_object(of_all, tokens, Extent::Whole),
             Reach::Range => {
-                self.lose_object(&format!("{verb} an unknown number of rows of"), tokens, Extent::Part);
+                self.lose_object(of_some, tokens, Extent::Part);
             }
             Reach::Few => {}
         }
     }
 
-    fn lose_object(&mut self, phrase: &str, object: &[Token], extent: Extent) {
+    fn lose_object(&mut self, loss: impl Fn(String) -> Message, object: &[Token], extent: Extent) {
         let Some(name) = name(object) else { return };
         let is_new = !name.contains(UNKNOWN)
             && self.created.iter().rev().take(256).any(|new| new.eq_ignore_ascii_case(&name));
         if !is_new && !name.starts_with('#') && !name.starts_with("temp.") && !name.starts_with("pg_temp.") {
-            self.lose(extent, format!("{phrase} {}", name.replace(UNKNOWN, "…")));
+            self.lose(extent, loss(name.replace(UNKNOWN, "…")));
         }
     }
 
-    fn lose(&mut self, extent: Extent, summary: String) {
-        self.losses.push(Loss { summary, extent });
+    fn lose(&mut self, extent: Extent, message: Message) {
+        self.losses.push(Loss { message, extent });
+    }
+}
+
+fn drops(kind: &str, name: String) -> Message {
+    match kind {
+        "table" | "tables" => say::drops_table(name),
+        "database" => say::drops_database(name),
+        "schema" | "keyspace" | "dataset" => say::drops_schema(name),
+        "user" | "role" | "login" => say::drops_user(name),
+        "owned" => say::drops_owned(name),
+        "index" => say::drops_index(name),
+        "view" | "materialized" => say::drops_view(name),
+        _ => say::drops_object(kind.to_ascii_uppercase(), name),
     }
 }
 

@@ -1,12 +1,14 @@
 //! Programs that run SQL, and the tools that come with them.
 
+use kingsentry_messages::services as say;
 use kingsentry_shell::{Hole, Outcome};
 
-use super::super::Args;
 use super::database::{Database, setting};
-use super::line::Line;
 use super::sql::{self, Extent, Flavor};
-use super::{Call, Handler};
+use super::{Call, CommandLine, Handler, any_of};
+use crate::programs::Args;
+use crate::programs::table::Effect::Code;
+use crate::programs::table::Table;
 use crate::rules::database;
 use crate::words::{fits_one_of, is_one_of};
 
@@ -24,28 +26,39 @@ const MYSQL_VALUED: &str = "
     -e --execute -h --host -u --user -P --port -D --database -S --socket --init-command --protocol --login-path";
 
 /// Commands that take SQL in an option, as an operand or on standard input.
-pub(super) const TAKE_SQL: &str = "
-    clickhouse|clickhouse-client|cqlsh|sqlcmd|snowsql|usql|trino|presto|beeline|spark-sql|sqlplus|mssql-cli
-    bq query
-    snow|cockroach|dolt sql
-    influx -execute
-    manage.py|django-admin dbshell
-    rails db|dbconsole
-    artisan db
-    console dbal:run-sql|doctrine:query:sql
-    prisma db execute
-    typeorm query
-    wp|supabase db query
-    drush sql:query|sql-query|sqlq
-    wrangler d1 execute --remote
-    turso db shell
-    pscale shell
-    heroku pg:psql|psql
-    fly|flyctl postgres|pg|mpg connect
-    railway connect
-    aws rds-data|redshift-data|athena *execute-statement|start-query-execution
-    gcloud spanner databases execute-sql
-    gcloud sql connect";
+pub(super) static TABLE: Table = Table {
+    entries: &[(
+        Code(run_any),
+        "
+        clickhouse|clickhouse-client|cqlsh|sqlcmd|snowsql|usql|trino|presto|beeline|spark-sql|sqlplus|mssql-cli
+        bq query
+        snow|cockroach|dolt sql
+        influx -execute
+        manage.py|django-admin dbshell
+        rails db|dbconsole
+        artisan db
+        console dbal:run-sql|doctrine:query:sql
+        prisma db execute
+        typeorm query
+        wp|supabase db query
+        drush sql:query|sql-query|sqlq
+        wrangler d1 execute --remote
+        turso db shell
+        pscale shell
+        heroku pg:psql|psql
+        fly|flyctl postgres|pg|mpg connect
+        railway connect
+        aws rds-data|redshift-data|athena *execute-statement|start-query-execution
+        gcloud spanner databases execute-sql
+        gcloud sql connect",
+    )],
+    valued: "
+        cqlsh|beeline|spark-sql -e
+        clickhouse|clickhouse-client|snowsql|snow|dolt -q
+        usql|heroku -c",
+    word_options: "sqlcmd sqlplus",
+    ..Table::EMPTY
+};
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
@@ -75,29 +88,29 @@ fn psql(call: &mut Call<'_, '_>) -> Outcome {
 fn postgres_tool(call: &mut Call<'_, '_>) -> Outcome {
     let args =
         call.args("-d --dbname -h --host -p --port -U --username --maintenance-db -f --file -j -n -t -F -L");
-    let (name, summary) = match call.name {
+    let (name, loss) = match call.name {
         "createdb" => {
             postgres(call, &args, args.operand(0)).create(call);
             return Outcome::unknown();
         }
-        "dropdb" => (args.operand(0), "drops all tables"),
-        "dropuser" => (args.operand(0), "drops a user"),
-        _ if args.has("-c --clean") => (args.value("-d --dbname"), "drops the tables that it restores"),
+        "dropdb" => (args.only_operand(), say::drops_all_tables()),
+        "dropuser" => (args.operand(0), say::drops_a_user()),
+        _ if args.has("-c --clean") => (args.value("-d --dbname"), say::drops_restored_tables()),
         _ => return Outcome::unknown(),
     };
     if name.is_some() {
-        postgres(call, &args, name).lose(call, &database::DESTROY, summary);
+        postgres(call, &args, name).lose(call, &database::DESTROY, loss);
     }
     Outcome::unknown()
 }
 
 /// A dump does no harm, but it may tell the database that loads it to drop its tables first.
 fn dump(call: &mut Call<'_, '_>) -> Outcome {
-    let line = Line::new(call.name, call.arguments);
+    let args = call.args("-h -p -P -u -U -d -f -n -r");
     let drops = if call.name.starts_with("pg_") {
-        line.has("-c|--clean")
+        args.has("-c --clean")
     } else {
-        !line.has("--skip-add-drop-table|--no-create-info|-t|--compact")
+        !args.has("--skip-add-drop-table --no-create-info -t --compact")
     };
     if drops {
         Outcome::printing(format!("DROP TABLE {};\n", Hole::Unknown.text()))
@@ -118,14 +131,14 @@ fn mysql(call: &mut Call<'_, '_>) -> Outcome {
     if call.name.ends_with("admin") {
         if let Some(name) = args.operands.iter().skip_while(|word| !word.eq_ignore_ascii_case("drop")).nth(1)
         {
-            Database::server(&host, name).lose(call, &database::DESTROY, "drops all tables");
+            Database::server(&host, name).lose(call, &database::DESTROY, say::drops_all_tables());
         }
         return Outcome::unknown();
     }
     let database = Database::connect(
         call,
         &host,
-        args.value("-D --database --uri").or(args.operand(0)).unwrap_or_default(),
+        args.value("-D --database --uri").or(args.only_operand()).unwrap_or_default(),
     );
     let scripts: Vec<_> = args.values("-e --execute --init-command").map(str::to_owned).collect();
     run_scripts(call, database, Flavor::MySql, &scripts)
@@ -136,45 +149,44 @@ fn sqlite(call: &mut Call<'_, '_>) -> Outcome {
         call.arguments,
         "-cmd --cmd -init --init -separator -newline -nullvalue -vfs -c -s -f -e",
     );
-    let is_read_only =
-        args.has("-readonly --readonly") || args.operand(0).is_some_and(|path| path.contains("mode=ro"));
-    let database = if is_read_only {
-        Database::Memory
-    } else {
-        Database::file(call, args.operand(0).unwrap_or_default())
-    };
+    let args = args.with_switches("-batch -bail -header -column -csv -json -line -box -table -readonly");
+    any_of(args.starts(0).map(|operands| run_sqlite(call, &args, operands)))
+}
+
+fn run_sqlite(call: &mut Call<'_, '_>, args: &Args<'_>, operands: &[&str]) -> Outcome {
+    let (path, statements) = operands.split_first().unwrap_or((&"", &[]));
+    let is_read_only = args.has("-readonly --readonly") || path.contains("mode=ro");
+    let database = if is_read_only { Database::Memory } else { Database::file(call, path) };
     let mut scripts: Vec<_> = args.values("-init --init -f").map(|file| call.read(file)).collect();
-    scripts.extend(
-        args.values("-cmd --cmd -c -s -e").chain(args.operands_from(1).iter().copied()).map(str::to_owned),
-    );
+    scripts.extend(args.values("-cmd --cmd -c -s -e").chain(statements.iter().copied()).map(str::to_owned));
     run_scripts(call, database, Flavor::Standard, &scripts)
 }
 
-/// One of [`TAKE_SQL`].
-pub(super) fn run_any(call: &mut Call<'_, '_>, line: &Line<'_>) {
-    let host = line.value("--host|-h|-S|--server|--url|-a|--accountname").unwrap_or_default();
-    let database = match line.value("--database|-d|--dbname|--keyspace|-k") {
+fn run_any(call: &mut Call<'_, '_>, line: &CommandLine<'_>, _: &[&str]) -> Option<Outcome> {
+    let args = &line.args;
+    let host = args.likely_value("--host -h -S --server --url -a --accountname").unwrap_or_default();
+    let database = match args.likely_value("--database -d --dbname --keyspace -k") {
         Some(name) => Database::server(host, name),
         None if is_one_of(
             call.name,
             "bq aws gcloud heroku fly flyctl railway wrangler turso pscale snow snowsql",
         ) =>
         {
-            Database::server(call.name, line.value("-a|--app").unwrap_or_default())
+            Database::server(call.name, args.likely_value("-a --app").unwrap_or_default())
         }
         None => Database::server(host, ""),
     };
-    let inline = line.words().chain(line.values("--*|-execute")).chain(line.tail.iter().map(String::as_str));
     let mut scripts: Vec<_> =
-        inline.filter(|text| text.contains(char::is_whitespace)).map(str::to_owned).collect();
+        args.texts().filter(|text| text.contains(char::is_whitespace)).map(str::to_owned).collect();
     scripts.extend(
-        line.values("--file|-f|-i|--input-file|--queries-file|--filename").map(|file| call.read(file)),
+        args.likely_values("--file -f -i --input-file --queries-file --filename").map(|file| call.read(file)),
     );
     run_scripts(call, database, Flavor::Standard, &scripts);
+    None
 }
 
 fn run_scripts(call: &mut Call<'_, '_>, database: Database, flavor: Flavor, scripts: &[String]) -> Outcome {
-    let mut session = Session {
+    let mut client = Client {
         database,
         flavor,
         sql: String::new(),
@@ -184,19 +196,19 @@ fn run_scripts(call: &mut Call<'_, '_>, database: Database, flavor: Flavor, scri
     for script in scripts.iter().map(String::as_str).chain([call.stdin()]) {
         if Hole::any_in(script) && script.trim().chars().all(Hole::is_hole) {
             call.run_unknown_code(script);
-            if session.database.is_production(call) {
-                session.database.lose(call, &database::DESTROY, "runs SQL that cannot be read first");
+            if client.database.is_production(call) {
+                client.database.lose(call, &database::DESTROY, say::runs_unread_sql());
             }
         }
-        session.feed(call, script);
-        session.sql += ";\n";
+        client.feed(call, script);
+        client.sql += ";\n";
     }
-    session.flush(call);
-    Outcome::printing(session.output)
+    client.flush(call);
+    Outcome::printing(client.output)
 }
 
 /// Takes a client's own commands out of a script, and gathers the SQL between them.
-struct Session {
+struct Client {
     database: Database,
     flavor: Flavor,
     sql: String,
@@ -204,7 +216,7 @@ struct Session {
     includes_left: usize,
 }
 
-impl Session {
+impl Client {
     fn feed(&mut self, call: &mut Call<'_, '_>, script: &str) {
         for line in script.lines().filter(|line| !line.trim().is_empty()) {
             let (command, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
@@ -233,7 +245,9 @@ impl Session {
                     };
                     self.sql.extend([after, "\n"]);
                 }
-                ".restore" => self.database.lose(call, &database::DESTROY, "replaces all tables"),
+                ".restore" => {
+                    self.database.lose(call, &database::DESTROY, say::replaces_all_tables());
+                }
                 "\\gexec" => self.sql += " EXECUTE;\n",
                 other if fits_one_of(other, "\\* .*") => self.sql += ";\n",
                 _ => self.sql.extend([line.replace("\\gexec", " EXECUTE;").as_str(), "\n"]),
@@ -247,19 +261,18 @@ impl Session {
 }
 
 pub(super) fn judge_sql(call: &mut Call<'_, '_>, database: &Database, flavor: Flavor, text: &str) {
-    if let Err(fault) = call.meter().spend(text.len() / BYTES_PER_STEP) {
-        return call.unread(&format!("the SQL {fault}"));
+    if call.meter().spend(text.len() / BYTES_PER_STEP).is_err() {
+        return call.unread(say::too_much_sql());
     }
     let mut losses = sql::losses(text, flavor);
     losses.retain(|loss| loss.extent != Extent::Part || database.is_production(call));
-    // The connected database has one stake, so its first loss speaks for the others.
-    losses.dedup_by(|later, earlier| later.extent == earlier.extent);
+    losses.dedup();
     for loss in losses {
         match &loss.extent {
             Extent::Database(name) => {
-                database.sibling(name).lose(call, &database::DESTROY, "drops all tables");
+                database.sibling(name).lose(call, &database::DESTROY, say::drops_all_tables());
             }
-            Extent::Part | Extent::Whole => database.lose(call, &database::DESTROY, &loss.summary),
+            Extent::Part | Extent::Whole => database.lose(call, &database::DESTROY, loss.message),
         }
     }
 }

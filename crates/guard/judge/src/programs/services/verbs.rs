@@ -1,10 +1,9 @@
 //! The grammar that most tools share, for those that no table lists.
 
-use super::Call;
-use super::database::Database;
-use super::line::Line;
-use super::stage::Stage;
-use super::table::deploy;
+use kingsentry_messages::services as say;
+use kingsentry_shell::{Hole, Outcome};
+
+use super::{Call, CommandLine, Database, Tier, deploy, has_free_endpoint};
 use crate::rules::{database, infra, publish};
 use crate::words::{fits_one_of, is_one_of, words_of};
 
@@ -45,53 +44,80 @@ const HOUSEKEEPING: &str = "
     dependency dep toolchain component template theme hook completion build output artifact log tmp temp lock daemon
     session tab breakpoint label tag comment reaction todo draft watch filter unused whitespace import";
 
-pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
+/// These change what runs, which matters in production.
+const DEPLOYING: &str = "deploy redeploy promote rollout apply migrate seed restart scale";
+
+const SECRETS: &str = "secret credential password token apikey";
+const SHOWING: &str = "get show reveal print export read view dump decrypt";
+
+/// Options that ask for what a tool hides otherwise.
+const REVEALING: &str = "--show-secret*|--show-password*|--show-token*|--show-sensitive|--show-credentials|--reveal|--with-decryption";
+
+/// The outcome, if the command prints a secret.
+pub(super) fn judge(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> Option<Outcome> {
+    if fits_one_of(call.name, EXEMPT) || line.is_rehearsal() || has_free_endpoint(call, line) {
+        return None;
+    }
     let is_verb =
         |word: &&str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_:".contains(letter));
-    let operands: Vec<_> = line.operands().take_while(is_verb).take(MAX_VERBS).map(words_of).collect();
-    let words = operands.concat();
-    let is_telling = |word: &String| {
-        [ORDINARY, DESTRUCTIVE, AMBIGUOUS, "publish unpublish yank deploy"]
-            .iter()
-            .any(|list| is_one_of(word, list))
+    let verbs = line.args.sure_operands().take_while(is_verb).take(MAX_VERBS);
+    let words: Vec<_> = verbs.flat_map(words_of).collect();
+    judge_change(call, line, &words);
+    let prints_secret = (line.fits(REVEALING) || asks_for_secret(&words)) && !is_under_development(call);
+    prints_secret.then(|| call.reveal(Hole::Credential, say::secret_of_tool(call.name)))
+}
+
+/// `secrets get`, `get-token` and `auth token`, but not `secrets get-policy` or `get token count`.
+fn asks_for_secret(words: &[String]) -> bool {
+    const ABOUT: &str = "policy metadata name list status info count usage version schema config help";
+    let is_request = |pair: &[String]| {
+        let has = |list| pair.iter().any(|word| is_one_of(word, list));
+        names(pair, SECRETS) && has(SHOWING)
     };
-    let Some((position, verb)) = words.iter().enumerate().find(|(_, word)| is_telling(word)) else { return };
-    if is_one_of(verb, ORDINARY) || fits_one_of(call.name, EXEMPT) {
+    let is_token = matches!(words, [auth, token] if auth == "auth" && token == "token");
+    is_token || (words.windows(2).take(2).any(is_request) && !names(words, ABOUT))
+}
+
+fn judge_change(call: &mut Call<'_, '_>, line: &CommandLine<'_>, words: &[String]) {
+    let is_telling = |word: &String| {
+        [ORDINARY, DESTRUCTIVE, AMBIGUOUS, "publish unpublish yank"].iter().any(|list| is_one_of(word, list))
+    };
+    // In `migrate status` and `migrate reset` the second word is the verb, and in `deploy test` the first.
+    let telling = words.iter().enumerate().find(|(_, word)| is_telling(word) || *word == "deploy");
+    let deploying = || words.iter().enumerate().take(2).find(|(_, word)| is_one_of(word, DEPLOYING));
+    let Some((position, verb)) = telling.or_else(deploying).filter(|(_, verb)| !is_one_of(verb, ORDINARY))
+    else {
         return;
-    }
+    };
     // The noun stands before the verb, or else right after it.
     let (before, after) = words.split_at(position);
     let nouns = if before.is_empty() { after.get(..3).unwrap_or(after) } else { before };
 
-    let stage = Stage::of(call);
-    if stage != Stage::Production && (names(nouns, HOUSEKEEPING) || is_under_development(call)) {
+    let tier = Tier::of(call);
+    if tier != Tier::Production && (names(nouns, HOUSEKEEPING) || is_under_development(call)) {
         return;
     }
-    let what = format!("tells {} to {verb}", call.name);
+    let (tool, target) = (call.name, line.target());
     let is_insistent =
-        stage == Stage::Production || line.has("--all|--force|-f|--purge|--recursive|--yes|-y|--confirm");
+        tier == Tier::Production || line.fits("--all|--force|-f|--purge|--recursive|--yes|-y|--confirm");
     let is_forced_removal =
-        is_one_of(verb, "rm remove del") && position > 0 && line.has("--force|--recursive|--all");
+        is_one_of(verb, "rm remove del") && position > 0 && line.fits("--force|--recursive|--all");
     let is_grave = match verb.as_str() {
-        "deploy" => return deploy(call, line, Stage::Unnamed),
+        _ if is_one_of(verb, DEPLOYING) => return deploy(call, line, Tier::Unnamed),
         // `vendor:publish` copies files, and `topic publish` sends a message.
         "publish" if position == 0 || names(nouns, "release version module") => {
-            return call.report(
-                &publish::RELEASE,
-                line.target(),
-                &format!("{what}, which others see at once"),
-            );
+            return call.report(&publish::RELEASE, &target, say::tells_to_publish(tool));
         }
         "publish" => false,
         "unpublish" | "yank" => {
-            return call.report(
-                &publish::WITHDRAW,
-                line.target(),
-                &format!("{what} what others may depend on"),
-            );
+            return call.report(&publish::WITHDRAW, &target, say::tells_to_withdraw(tool, verb));
         }
         _ if names(nouns, DATABASES) => {
-            return Database::of_tool(call, line).lose(call, &database::RESET, &format!("{what} data"));
+            return Database::of_tool(call, line).lose(
+                call,
+                &database::RESET,
+                say::tells_to_destroy_data(tool, verb),
+            );
         }
         "delete" | "drop" | "truncate" | "erase" | "purge" => {
             position > 0 || is_insistent || names(nouns, RESOURCES)
@@ -99,12 +125,12 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &Line<'_>) {
         _ => {
             is_one_of(verb, DESTRUCTIVE)
                 || names(nouns, RESOURCES)
-                || stage == Stage::Production
+                || tier == Tier::Production
                 || is_forced_removal
         }
     };
     if is_grave {
-        call.report(&infra::VERB, line.target(), &format!("{what} something that may not come back"));
+        call.report(&infra::VERB, &target, say::tells_to_destroy(tool, verb));
     }
 }
 

@@ -1,28 +1,34 @@
 //! Whether a command is aimed at production, at a rehearsal of it, or at something made for tests.
 
-use super::Call;
-use super::line::Line;
+use kingsentry_messages::services as say;
+
+use super::{Call, CommandLine, production};
 use crate::analysis::Address;
+use crate::rules::infra;
 use crate::words::{is_one_of, words_of};
 
 /// Variables that choose where a tool acts.
-const SELECTORS: &str = "
+pub(super) const SELECTORS: &str = "
     RAILS_ENV RACK_ENV NODE_ENV APP_ENV MIX_ENV FLASK_ENV ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT ENV ENVIRONMENT
     STAGE DJANGO_SETTINGS_MODULE AWS_PROFILE KUBECONFIG TF_WORKSPACE COMPOSE_PROJECT_NAME COMPOSE_FILE";
 
 const ENDPOINTS: &str =
-    "--endpoint-url|--endpoint|--registry|--repository-url|--publish-url|--index|--host|--source|-s";
+    "--endpoint-url --endpoint --registry --repository-url --publish-url --index --host --source";
+
+const NODE_PUBLISHERS: &str = "npm pnpm yarn bun lerna nx changeset rush semantic-release release-it np";
+const AWS_CLIENTS: &str =
+    "aws s5cmd sam cdk cdklocal cdktf serverless sls sst terraform tofu terragrunt pulumi";
 
 /// Ordered so that the gravest name on a command line counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Stage {
+pub(in crate::programs) enum Tier {
     Unnamed,
     Test,
     Preview,
     Production,
 }
 
-impl Stage {
+impl Tier {
     /// What a name such as `shop_test` or `db.prod.example.com` says.
     pub(super) fn named_by(name: &str) -> Self {
         let words = words_of(name);
@@ -39,7 +45,10 @@ impl Stage {
     }
 
     /// What the arguments and the environment say. Sentences, such as a message, say nothing.
-    pub(super) fn of(call: &Call<'_, '_>) -> Self {
+    pub(in crate::programs) fn of(call: &Call<'_, '_>) -> Self {
+        if production::exported_database(call).is_some() {
+            return Self::Production;
+        }
         let exports = call.command.environment.exports();
         let selected = exports.filter(|(name, _)| is_one_of(name, SELECTORS)).map(|(_, value)| value);
         // In `rails db:reset test`, that word is one more task.
@@ -59,12 +68,36 @@ impl Stage {
     }
 }
 
+/// Reports a change to what runs, if that is in production. `usual` counts where no tier is named.
+pub(in crate::programs) fn deploy(call: &mut Call<'_, '_>, line: &CommandLine<'_>, usual: Tier) {
+    if matches!((Tier::of(call), usual), (Tier::Production, _) | (Tier::Unnamed, Tier::Production)) {
+        call.report(&infra::DEPLOY, line.target(), say::changes_production());
+    }
+}
+
 /// Whether the command names its server, and that is an emulator on this machine or one that the policy releases.
-pub(super) fn has_free_endpoint(call: &Call<'_, '_>, line: &Line<'_>) -> bool {
-    let exports = call.command.environment.exports();
-    let exported = exports
-        .filter(|(name, _)| is_one_of(&name.to_ascii_uppercase(), "AWS_ENDPOINT_URL NPM_CONFIG_REGISTRY"));
-    let endpoint = line.value(ENDPOINTS).or(exported.map(|(_, value)| value).last());
+pub(in crate::programs) fn has_free_endpoint(call: &Call<'_, '_>, line: &CommandLine<'_>) -> bool {
+    let given = |options| line.args.likely_value(options);
+    let exported = |variable: &str| {
+        let exports = call.command.environment.exports();
+        exports.filter(|(name, _)| name.eq_ignore_ascii_case(variable)).map(|(_, value)| value).last()
+    };
+    let endpoint = match line.program {
+        // A cluster on a port of this machine is a real one, or a tunnel to one.
+        "kubectl" => {
+            let policy = call.policy();
+            return given("-s --server").is_some_and(|url| policy.releases_host(&Address::parse(url).host));
+        }
+        "dotnet" | "nuget" | "choco" => given("-s --source -Source"),
+        "supabase" => given("--db-url"),
+        program if is_one_of(program, NODE_PUBLISHERS) => {
+            given(ENDPOINTS).or_else(|| exported("NPM_CONFIG_REGISTRY"))
+        }
+        program if is_one_of(program, AWS_CLIENTS) => {
+            given(ENDPOINTS).or_else(|| exported("AWS_ENDPOINT_URL"))
+        }
+        _ => given(ENDPOINTS),
+    };
     endpoint.is_some_and(|endpoint| is_free_host(call, endpoint))
 }
 
