@@ -38,8 +38,10 @@ pub(crate) const DEFAULT_DATABASE: &str = "the default database";
 pub(crate) const IMAGE: &str = "the image";
 pub(crate) const IMAGES: &str = "the images";
 
+type Sample = fn() -> Message;
+
 /// Secrets that programs print, by the message that names each. `{}` is one of its arguments.
-const OUTPUTS: &[(fn() -> Message, &str)] = &[
+const OUTPUTS: &[(Sample, &str)] = &[
     (|| secret::in_file(""), "the secrets in {}"),
     (|| secret::in_remote_file("", ""), "{} on {}"),
     (|| secret::in_environment_of(""), "the environment of {}"),
