@@ -213,12 +213,12 @@ impl<'a> Args<'a> {
         std::iter::once(position).chain(later).map(|start| self.operands_from(start))
     }
 
-    /// The operands from `position` on as sources and a destination, and then again without each
-    /// last one that may be a value.
+    /// The operands from `position` on as sources and a destination: first without the last ones
+    /// that may be values, and then with each of those.
     pub(crate) fn destinations(&self, position: usize) -> impl Iterator<Item = (&[&'a str], &'a str)> {
-        let is_last = |end: &usize| *end == self.operands.len() || self.option_before(*end).is_some();
-        let ends = (position + 2..=self.operands.len()).rev().take_while(is_last);
-        ends.filter_map(move |end| {
+        let last_sure = (0..self.operands.len()).rfind(|operand| self.option_before(*operand).is_none());
+        let first_end = last_sure.unwrap_or_default().max(position + 1) + 1;
+        (first_end..=self.operands.len()).filter_map(move |end| {
             let (destination, sources) = self.operands.get(position..end)?.split_last()?;
             Some((sources, *destination))
         })
@@ -306,7 +306,7 @@ mod tests {
             let words = words(line);
             Args::parse(&words, "--listed").destinations(0).map(|(_, to)| to).collect::<Vec<_>>().join(" ")
         };
-        assert_eq!(destinations("-a from to --new 1 --newer 2"), "2 1 to");
+        assert_eq!(destinations("-a from to --new 1 --newer 2"), "to 1 2");
         assert_eq!(destinations("from to --listed 1 --new=2 --newer"), "to");
         assert_eq!(destinations("from --new to"), "to");
         assert_eq!(destinations("one two --verbose to"), "to");

@@ -28,9 +28,17 @@ fn remote(operand: &str) -> Option<(&str, &str)> {
     operand.split_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/'))
 }
 
+/// Each way to read the operands. A word that may be a value counts as the destination only where
+/// something is at stake, or else the copy that is made up there would pass for a backup.
+fn readings<'r, 'a>(call: &Call<'_, '_>, args: &'r Args<'a>) -> Vec<(&'r [&'a str], &'a str)> {
+    let mut readings = args.destinations(0);
+    let first = readings.next();
+    first.into_iter().chain(readings.filter(|(_, to)| remote(to).is_some() || call.exists(to))).collect()
+}
+
 pub(super) fn scp(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-c -D -F -i -J -l -o -P -S -X");
-    for (sources, destination) in args.destinations(0) {
+    for (sources, destination) in readings(call, &args) {
         let local = exchange(call, sources, destination, &[]);
         copy_all(
             call,
@@ -75,7 +83,7 @@ fn exchange<'s>(
 pub(super) fn rsync(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args(RSYNC_VALUED);
     if !args.has("-n --dry-run --list-only") {
-        for (sources, destination) in args.destinations(0) {
+        for (sources, destination) in readings(call, &args) {
             synchronise(call, &args, sources, destination);
         }
     }
