@@ -11,5 +11,6 @@ mod gates;
 mod journal;
 mod long_session;
 mod policy;
+mod released;
 mod rig;
 mod sessions;

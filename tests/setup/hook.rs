@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use crate::machine::{INSTALLED, Machine, SET_UP, printed};
+use crate::machine::{INSTALLED, Machine, SET_UP, complaint, printed};
 
 fn set_up_with(machine: &Machine, program: &str) {
     printed(machine.command(program).args(SET_UP.split(' ')));
@@ -16,7 +16,8 @@ fn assert_reaches_guard(machine: &Machine) {
         "hook_event_name": "PreToolUse", "tool_name": "Shell", "tool_input": { "command": "echo arrived" },
     });
     assert_eq!(printed(machine.hook().write_stdin(call.to_string())), "");
-    assert!(machine.run("audit").contains("echo arrived"));
+    machine.install("reader/clawsentry");
+    assert!(printed(machine.command("reader/clawsentry").arg("audit")).contains("echo arrived"));
 }
 
 fn assert_runs_successor_at(machine: &Machine, program: &str) {
@@ -123,4 +124,26 @@ fn it_leaves_no_shell_between_the_cli_and_the_program() {
     machine.run(SET_UP);
     machine.script(INSTALLED, "echo $PPID");
     assert_eq!(printed(&mut machine.hook()), format!("{}\n", std::process::id()));
+}
+
+#[test]
+fn without_its_tools_it_guards_and_says_what_is_missing() {
+    let machine = Machine::new();
+    set_up_with(&machine, INSTALLED);
+    fs::remove_file(machine.place("bin/clawsentry-tools")).unwrap();
+
+    assert_reaches_guard(&machine);
+    assert!(machine.run("--version").starts_with("clawsentry "));
+    assert!(
+        complaint(machine.command(INSTALLED).arg("status"))
+            .contains("bin/clawsentry-tools, which is missing")
+    );
+}
+
+#[test]
+fn the_tools_alone_are_a_whole_guard() {
+    let machine = Machine::new();
+    fs::remove_file(machine.place(INSTALLED)).unwrap();
+    set_up_with(&machine, "bin/clawsentry-tools");
+    assert_reaches_guard(&machine);
 }
