@@ -2,6 +2,7 @@
 
 use kingsentry_hook::supervised::Report;
 use kingsentry_journal::{Decision, Record, Request, Stage};
+use kingsentry_judge::{Effect, Language};
 use kingsentry_protocol::{Ask, Ruling, Verdict};
 
 #[derive(Debug)]
@@ -79,8 +80,5 @@ fn input(record: &Record) -> String {
 
 /// The guard's reason without the safer way at its end, which is addressed to the model.
 fn objection(record: &Record) -> Option<String> {
-    let reason = record.reason.as_deref()?;
-    let rulings = record.effects.iter().filter_map(|effect| effect.ruling.as_ref());
-    let mut advice = rulings.map(|ruling| ruling.safer.trim()).filter(|safer| !safer.is_empty());
-    Some(advice.find_map(|safer| reason.strip_suffix(safer)).unwrap_or(reason).trim_end().to_owned())
+    Effect::objections(&record.effects, Language::English).or_else(|| record.reason.clone())
 }
