@@ -29,7 +29,7 @@ fn main() -> io::Result<()> {
     }
     let scripts: Option<Vec<_>> =
         LIBRARIES.iter().map(|(library, archives)| Some((library, linker_script(archives)?))).collect();
-    let Some(scripts) = scripts.filter(|_| find("rcrt1.o").is_some()) else { return Ok(()) };
+    let Some(scripts) = scripts else { return Ok(()) };
 
     // The linker looks in this folder first, and reads a text file there as a script.
     let folder = PathBuf::from(variable("OUT_DIR"));
@@ -37,7 +37,9 @@ fn main() -> io::Result<()> {
         fs::write(folder.join(format!("lib{library}.so")), script)?;
     }
     println!("cargo::rustc-link-arg-bin=clawsentry=-L{}", folder.display());
-    println!("cargo::rustc-link-arg-bin=clawsentry=-static-pie");
+    println!("cargo::rustc-link-arg-bin=clawsentry=-static");
+    // Relocating itself would add a third to its page faults. It lives for a millisecond and never listens.
+    println!("cargo::rustc-link-arg-bin=clawsentry=-no-pie");
     Ok(())
 }
 

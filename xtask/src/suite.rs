@@ -8,8 +8,8 @@ use std::io::{self, Seek as _, Write as _};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -17,8 +17,9 @@ use crate::run::{Artifact, artifacts, as_typed, cargo, checkout};
 
 /// They take the longest, so they start first and the rest runs beside them.
 const LONGEST: [&str; 2] = ["team", "real_clis"];
-/// How many test programs run at once. Each has a thread for every processor.
+/// How many test programs run at once.
 const AT_ONCE: usize = 2;
+const THREADS: &str = "RUST_TEST_THREADS";
 
 pub(crate) struct Suite {
     /// The folder with the product's programs.
@@ -37,7 +38,10 @@ impl Suite {
     pub(crate) fn build() -> Result<Self> {
         let built = artifacts(&["test", "--workspace", "--locked", "--no-run"])?;
         let (mut tests, programs): (Vec<_>, Vec<_>) = built.into_iter().partition(|built| built.is_test);
-        let programs = programs.first().and_then(|program| program.executable.parent());
+        let programs = programs
+            .iter()
+            .find(|program| program.name == "clawsentry")
+            .and_then(|guard| guard.executable.parent());
         tests.sort_by_key(|test| !LONGEST.contains(&test.name.as_str()));
         Ok(Self { programs: programs.context("cargo built no program")?.to_owned(), tests })
     }
@@ -65,6 +69,9 @@ impl Suite {
 /// As cargo would start it.
 fn command_for(test: &Artifact) -> (String, Command) {
     let mut command = as_typed(&test.executable);
+    // One more than the harness would take, as many tests wait for a lease or a timeout to pass.
+    let threads = thread::available_parallelism().map_or(2, |processors| processors.get() + 1);
+    command.env(THREADS, env::var_os(THREADS).unwrap_or_else(|| threads.to_string().into()));
     command.current_dir(&test.package).env("CARGO_MANIFEST_DIR", &test.package);
     let source = test.source.strip_prefix(checkout()).unwrap_or(Path::new(&test.name));
     (source.display().to_string(), command)

@@ -75,6 +75,8 @@ impl Package {
             .unwrap_or_default();
         let path = env::join_paths(iter::once(self.bin()).chain(env::split_paths(rest)));
         command.env("PATH", path.expect("no folder's name holds a colon"));
+        // Node would otherwise compile the whole CLI anew in each throw-away home.
+        command.env("NODE_COMPILE_CACHE", Self::shelf().join("node-compile-cache"));
     }
 
     fn bin(&self) -> PathBuf {
