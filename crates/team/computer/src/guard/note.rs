@@ -2,7 +2,8 @@
 
 use kingsentry_hook::supervised::Report;
 use kingsentry_journal::{Decision, Record, Request, Stage};
-use kingsentry_judge::{Effect, Language};
+use kingsentry_judge::Effect;
+use kingsentry_messages::Language;
 use kingsentry_protocol::{Ask, Ruling, Verdict};
 
 #[derive(Debug)]
