@@ -41,7 +41,8 @@ pub fn is_held(file: &File) -> bool {
     matches!(attempt, Err(TryLockError::WouldBlock))
 }
 
-fn acquire_within(path: &Path, patience: Duration) -> io::Result<Option<File>> {
+/// `None` if another holds the lock for longer than `patience`.
+pub fn acquire_within(path: &Path, patience: Duration) -> io::Result<Option<File>> {
     let (file, start) = (open(path)?, Instant::now());
     loop {
         match file.try_lock() {

@@ -40,7 +40,7 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
 }
 
 /// Calls `create`, and once more after making the folder of `file` if that was missing.
-pub(crate) fn with_folder<T>(file: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+pub fn with_folder<T>(file: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
     match create() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             create_folder(folder_of(file))?;

@@ -23,4 +23,5 @@ families! {
     services,
     shell,
     text,
+    undo,
 }
