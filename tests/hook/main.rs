@@ -14,3 +14,4 @@ mod policy;
 mod released;
 mod rig;
 mod sessions;
+mod undo;

@@ -21,6 +21,7 @@ use crate::gateway::{Serve, Service, Watch, background};
 use crate::rules::Rules;
 use crate::setup::{Init, Integrations, Start};
 use crate::status::Status;
+use crate::undo::Undo;
 use crate::{control, duration};
 
 /// Stops coding agents from losing your work or leaking your secrets
@@ -36,6 +37,8 @@ pub(crate) enum Command {
     Stop,
     /// Show what agents do as it happens, and with -i answer their asks
     Watch(Watch),
+    /// Bring back what an agent's call deleted or overwrote
+    Undo(Undo),
     /// Let a held or refused call through, or list those that wait
     Approve(Approve),
     /// Refuse a call that waits for you
@@ -105,6 +108,7 @@ impl Command {
             Self::Gateway(serve) => serve.run(out)?,
             Self::Stop => background::stop(out)?,
             Self::Watch(watch) => watch.run(out)?,
+            Self::Undo(undo) => undo.run(out)?,
             Self::Approve(approve) => approve.run(out)?,
             Self::Refuse { code, reason } => approve::answer(&code, Choice::Refuse { reason }, out)?,
             Self::Revoke { number } => approve::revoke(number, out)?,

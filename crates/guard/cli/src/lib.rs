@@ -13,6 +13,7 @@ mod output;
 mod rules;
 pub mod setup;
 mod status;
+mod undo;
 
 use std::env;
 use std::io::{self, ErrorKind};

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::current_directory;
 use crate::output::{self, inert, local_time};
+use crate::undo::Usage;
 
 #[derive(Debug, Args)]
 pub(crate) struct Status {
@@ -30,6 +31,7 @@ struct Report {
     policy_files: Vec<String>,
     policy_problems: Vec<PolicyProblem>,
     journal: String,
+    undo: Usage,
     sessions_under_caution: Vec<UnderCaution>,
 }
 
@@ -66,6 +68,7 @@ impl Status {
             policy_files: loaded.files.iter().map(|file| file.display().to_string()).collect(),
             policy_problems: loaded.problems,
             journal: home.journal().folder().display().to_string(),
+            undo: Usage::measure(&home),
             sessions_under_caution: under_caution(&home),
         };
         if self.json {
@@ -118,6 +121,7 @@ impl Report {
             line("Not used:", &problem.to_string())?;
         }
         line("Journal:", &self.journal)?;
+        self.undo.lines().try_for_each(|text| line("Undo:", &text))?;
         for UnderCaution { session, until, cause } in &self.sessions_under_caution {
             line("Caution:", &format!("session {session} until {}: {cause}", local_time(*until)))?;
         }

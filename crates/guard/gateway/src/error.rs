@@ -49,6 +49,12 @@ impl From<io::Error> for ApiError {
     }
 }
 
+impl From<kingsentry_undo::Error> for ApiError {
+    fn from(error: kingsentry_undo::Error) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+    }
+}
+
 impl From<PolicyEditError> for ApiError {
     fn from(error: PolicyEditError) -> Self {
         Self::new(StatusCode::CONFLICT, error)

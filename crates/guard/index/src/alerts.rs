@@ -34,12 +34,12 @@ pub struct Acknowledgement {
     pub by: String,
 }
 
-/// Every denied call and every finding in a prompt or a tool's output does.
+/// Every denied call does, every finding in a prompt or a tool's output, and every loss of work.
 pub fn raises_alert(record: &Record) -> bool {
     match record.event_type {
         EventType::PreAction => record.decision == Decision::Block,
-        EventType::PrePrompt | EventType::PostAction => !record.rules.is_empty(),
-        EventType::PostResponse | EventType::Session | EventType::Guard => false,
+        EventType::PrePrompt | EventType::PostAction | EventType::Guard => !record.rules.is_empty(),
+        EventType::PostResponse | EventType::Session => false,
     }
 }
 

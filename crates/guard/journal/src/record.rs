@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{BuildHasher as _, RandomState};
 
 use jiff::Timestamp;
-use kingsentry_judge::{Effect, Judgement, Risk, Verdict};
+use kingsentry_judge::{Effect, Judgement, Reversible, Risk, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -39,6 +39,9 @@ pub struct Record {
     pub rules: Vec<String>,
     pub reason: Option<String>,
     pub effects: Vec<Effect>,
+    /// Of a call that asks: how much of it `undo` could take back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reversible: Option<Reversible>,
     /// Parts of the policy that could not be used, and faults of the guard's own.
     pub problems: Vec<String>,
     pub payload: Value,
@@ -126,6 +129,7 @@ impl Record {
             rules: Vec::new(),
             reason: None,
             effects: Vec::new(),
+            reversible: None,
             problems: Vec::new(),
             payload: Value::Object(serde_json::Map::new()),
         }

@@ -38,7 +38,7 @@ impl Assessor<'_> {
         observations.iter().enumerate().filter_map(|(index, seen)| self.finding(index, seen)).collect()
     }
 
-    fn finding(&self, index: usize, seen: &Observation) -> Option<Finding> {
+    pub(crate) fn finding(&self, index: usize, seen: &Observation) -> Option<Finding> {
         if let Fact::Match { rule } = &seen.fact {
             return self
                 .policy

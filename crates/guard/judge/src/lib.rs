@@ -7,6 +7,7 @@ mod action;
 mod advice;
 mod analysis;
 mod bytes;
+mod checkpoint;
 mod display;
 mod effect;
 mod fact;
@@ -32,6 +33,7 @@ use std::path::{Path, PathBuf};
 
 pub use action::{Action, Replacement};
 use analysis::Analysis;
+pub use checkpoint::Reversible;
 pub use effect::{Effect, Kind, Ruling, ShownLoss};
 pub use fact::{
     Exposure, Fact, FileChange, Loss, Operation, Origin, Region, Safety, Stake, Suspicion, Target, Unread,
@@ -45,8 +47,8 @@ pub use kingsentry_shell::Dialect as ShellDialect;
 pub use memory::{CAUTION_SECONDS, Caution, Fate, Memory};
 pub use observation::{Observation, Step};
 pub use patch::patch_actions;
-pub use places::is_output;
-pub use policy::{AlwaysAllow, Layer, Policy, PolicyError, Preset, UnknownPreset, UserRule};
+pub use places::{is_compiled, is_output, marks_a_cache};
+pub use policy::{AlwaysAllow, Layer, Policy, PolicyError, Preset, UndoPolicy, UnknownPreset, UserRule};
 pub use probe::{
     Authorship, Change, Entry, FileState, Kept, Listed, NoAuthorship, Probe, References, Scope, Tips,
 };

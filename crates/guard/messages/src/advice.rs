@@ -21,6 +21,8 @@ messages! { advice:
         "请只在项目内操作，或使用 `mktemp -d` 创建的文件夹。";
     files_protected() = "Leave the file as it is, and tell the person what you would change.",
         "请保持该文件不变，并告诉用户你想改什么。";
+    files_no_checkpoint() = "Edit the file in place, or write the new one under another name.",
+        "请就地编辑该文件，或把新内容写到另一个文件名下。";
     files_unknown_target() = "Print the list first, and then give those by name.",
         "请先列出这些目标，再按名称逐一给出。";
     files_write_outside() = "Keep new files in the project, or in a folder from `mktemp -d`.",

@@ -8,7 +8,7 @@ use kingsentry_hosts::{Event, EventKind, Reply};
 use kingsentry_journal::{
     ApprovalStep, CallDigest, Decision, EventType, Finding, MAX_LISTED, Record, Session, Stage, Waiver,
 };
-use kingsentry_judge::{Fate, Judgement, Verdict};
+use kingsentry_judge::{Fate, Judgement, Reversible, Verdict};
 
 use crate::call;
 use crate::scene::now;
@@ -30,6 +30,9 @@ pub(crate) struct Case {
     /// The findings that a refusal of this event passes on.
     pub(crate) telling: Vec<Finding>,
     pub(crate) problems: Vec<String>,
+    /// The judge failed, so nothing is known of what the call does.
+    pub(crate) is_unjudged: bool,
+    pub(crate) reversible: Option<Reversible>,
 }
 
 impl Case {
@@ -105,6 +108,7 @@ impl Case {
             rules: stance.rules.clone(),
             reason: stance.reason.clone(),
             effects: self.judgement.effects(MAX_LISTED),
+            reversible: self.reversible,
             problems: self.problems.clone(),
             payload: event.payload.clone(),
             ..Record::new(event.framework(), &event.name)
@@ -118,6 +122,11 @@ impl Case {
         self.fate() == Fate::Refused
             && self.event.host.capabilities().resends_refused_prompts
             && self.judgement.findings().iter().any(|finding| finding.rule == SECRET_PROMPT_RULE)
+    }
+
+    /// Whether the call goes ahead, or may once the host has put the question to the person.
+    pub(crate) fn may_run(&self) -> bool {
+        self.fate() == Fate::Ran || (self.stance.decision == Decision::Defer && self.event.asks())
     }
 
     fn is_degraded(&self) -> bool {

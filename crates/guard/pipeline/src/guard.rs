@@ -1,5 +1,6 @@
 //! The way from an event to a reply and a record.
 
+use std::cell::OnceCell;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -94,9 +95,15 @@ impl Guard {
     /// As [`Self::handle`], for a caller that has other work to hand on before a call is held.
     pub fn handle_with(&self, event: Arc<Event>, delivery: Delivery, may_hold: &dyn Fn() -> bool) -> Outcome {
         let started = Instant::now();
+        self.finish_turn(&event);
         let mut case = self.assess(event, delivery);
+        let checkpoint = self.save_before(&mut case, delivery);
         self.seek_approval(&mut case, started, may_hold);
-        self.conclude(case)
+        let checkpoint = checkpoint.and_then(|checkpoint| self.keep_if_running(&mut case, checkpoint));
+        let event = Arc::clone(&case.event);
+        let outcome = self.conclude(case);
+        self.record_step(&event, &outcome.record, checkpoint);
+        outcome
     }
 
     /// Judges `actions` as the first call of a session in `directory`, in the person's own shell.
@@ -114,6 +121,7 @@ impl Guard {
             memory: Memory::default(),
             session: None,
             shell: env::var("SHELL").map(|shell| ShellDialect::of(&shell)).unwrap_or_default(),
+            store: OnceCell::new(),
         };
         contain::within(self.patience, move || scene.judge(&actions))
     }
@@ -134,6 +142,7 @@ impl Guard {
             memory: state.memory.clone(),
             session: session.clone(),
             shell: event.host.shell(),
+            store: OnceCell::new(),
         };
         let (judgement, secrecy, fault) = match self.judge_event(Arc::clone(&event), scene) {
             Ok((judgement, secrecy)) => (judgement, secrecy, None),
@@ -142,11 +151,7 @@ impl Guard {
         problems.extend(fault.as_ref().map(Fault::to_string));
 
         let stance = stance_on(&event, &judgement, fault.as_ref(), &state);
-        let waived = match stance.decision {
-            Decision::Allow => None,
-            _ if is_observing => Some(Waiver::Observed),
-            _ => self.home.paused().map(|_| Waiver::Paused),
-        };
+        let waived = self.waiver(stance.decision, is_observing);
         let is_telling = event.kind == EventKind::Stop && stance.decision != Decision::Allow;
         let telling = if is_telling { state.untold().to_vec() } else { Vec::new() };
         Case {
@@ -161,6 +166,16 @@ impl Guard {
             telling,
             secret_prompts: state.secret_prompts,
             problems,
+            is_unjudged: fault.is_some(),
+            reversible: None,
+        }
+    }
+
+    pub(crate) fn waiver(&self, decision: Decision, is_observing: bool) -> Option<Waiver> {
+        match decision {
+            Decision::Allow => None,
+            _ if is_observing => Some(Waiver::Observed),
+            _ => self.home.paused().map(|_| Waiver::Paused),
         }
     }
 

@@ -17,6 +17,7 @@ mod scene;
 mod secrecy;
 mod stance;
 mod standing;
+mod undo;
 mod wording;
 
 pub use assignment::{Assignment, Supervisor};

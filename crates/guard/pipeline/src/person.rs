@@ -91,7 +91,7 @@ impl Home {
     }
 
     /// As with a verdict, the decision stands even if the journal cannot be written.
-    fn note(&self, record: Record) {
+    pub(crate) fn note(&self, record: Record) {
         let _ = self.journal().append(&record.seal());
     }
 }

@@ -1,11 +1,13 @@
 //! Everything that the judge needs beside the call itself.
 
-use std::path::PathBuf;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use kingsentry_hosts::{Event, EventKind};
 use kingsentry_journal::Session;
-use kingsentry_judge::{Action, Judgement, Memory, NoAuthorship, Policy, Probe, Request, ShellDialect};
+use kingsentry_judge::{Action, Authorship, Judgement, Memory, Policy, Probe, Request, ShellDialect};
+use kingsentry_undo::Store;
 
 use crate::{Guard, call};
 
@@ -17,6 +19,7 @@ pub(crate) struct Scene {
     pub(crate) memory: Memory,
     pub(crate) session: Option<Session>,
     pub(crate) shell: ShellDialect,
+    pub(crate) store: OnceCell<Option<Store>>,
 }
 
 impl Scene {
@@ -58,7 +61,17 @@ impl Scene {
             memory: &self.memory,
             now: now(),
             probe,
-            authorship: self.session.as_ref().map_or(&NoAuthorship, |session| session),
+            authorship: self,
+        })
+    }
+}
+
+/// The session knows of the files that calls named, and the checkpoints of those that programs made.
+impl Authorship for Scene {
+    fn is_agents_own(&self, path: &Path) -> bool {
+        self.session.as_ref().is_some_and(|session| {
+            let store = self.store.get_or_init(|| self.guard.store());
+            session.is_agents_own(path) || store.as_ref().is_some_and(|it| it.is_authored(session.id(), path))
         })
     }
 }

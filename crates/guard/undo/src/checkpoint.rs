@@ -95,7 +95,7 @@ impl Store {
 
         let roots = (scope.changed.iter().filter(|path| !is_folder(path)).chain(&scope.at_risk))
             .filter(|path| whole.as_ref().is_none_or(|(listing, _)| listing.get(path).is_none()))
-            .filter(|path| !is_folder(path) || !self.is_too_broad(path))
+            .filter(|path| !is_folder(path) || !(self.is_too_broad(path) || self.holds(path)))
             .map(|path| first_missing(path).to_owned());
         let paths = scanner.paths(&outermost(roots.collect()))?;
         Ok(Checkpoint { project, scope, snapshot: Snapshot::new(whole, paths), is_too_broad })

@@ -19,7 +19,7 @@ const LOG: &str = "log.jsonl";
 /// People see and type this much of the end of an id, which is its random part.
 const SHORT_ID: usize = 8;
 
-/// Whose step it is. Its texts are already redacted.
+/// Whose step it is.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Call {
     /// The id of its record in the journal.
@@ -27,7 +27,7 @@ pub struct Call {
     pub time: Timestamp,
     pub host: String,
     pub session: String,
-    /// The command, or the tool and its target.
+    /// The command, or the tool and its target. It is already redacted.
     pub subject: String,
 }
 

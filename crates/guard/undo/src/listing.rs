@@ -33,6 +33,8 @@ pub enum Node {
     Object,
     /// Something that a tool can make again. It is not looked into.
     Output,
+    /// Output too, which is known by its first bytes and so has to be read again when it changes.
+    Compiled,
     /// A file that could not be saved.
     Skipped {
         size: u64,
@@ -108,6 +110,10 @@ impl Node {
 
     pub fn is_folder(&self) -> bool {
         matches!(self, Self::Folder { .. })
+    }
+
+    pub(crate) fn is_output(&self) -> bool {
+        matches!(self, Self::Output | Self::Compiled)
     }
 
     pub(crate) fn content(&self) -> Option<Content> {
@@ -190,7 +196,7 @@ impl Entry {
     }
 
     pub(crate) fn known(&self) -> Option<&Node> {
-        (self.node != Node::Output).then_some(&self.node)
+        (!self.node.is_output()).then_some(&self.node)
     }
 }
 

@@ -16,7 +16,7 @@ use crate::content::{Content, Digest};
 use crate::history::{Begin, Call, End, Event};
 use crate::scan::stat;
 use crate::store::{Generations, paths_in};
-use crate::{Result, Store};
+use crate::{Limits, Result, Store};
 
 /// Unsaved work that code which was not read has deleted or emptied.
 #[derive(Debug)]
@@ -34,7 +34,12 @@ impl Store {
         Ok(json::save_disposable(&file, &begin).map_err(std::io::Error::from)?)
     }
 
-    /// The call has ended. Does nothing, at the cost of one `stat`, if it had no checkpoint.
+    /// Whether the store in `state` waits for this call's result. Most results need no more than this.
+    pub fn is_running(state: &Path, session: &str, key: &str) -> bool {
+        Self::new(state, state, Limits::default()).running_file(session, key).exists()
+    }
+
+    /// The call has ended.
     ///
     /// `report` runs before the step counts as finished, so [`Self::finish_all`] waits for it.
     pub fn finish(&self, session: &str, key: &str, report: impl FnMut(Loss)) -> Result<()> {

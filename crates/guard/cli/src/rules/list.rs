@@ -100,6 +100,7 @@ impl Sample<'_> {
             Example::AfterRefusal(first, second) => ("after_refusal", second, Some(first)),
             Example::WithPolicy(line, command) => ("with_policy", command, Some(line)),
             Example::Interactive(command) => ("interactive", command, None),
+            Example::WithoutCheckpoint(command) => ("without_checkpoint", command, None),
             Example::BackgroundSubagent => ("background_subagent", "", None),
         };
         Self { kind, text, given }

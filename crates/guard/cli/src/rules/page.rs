@@ -79,6 +79,7 @@ fn describe(example: Example) -> String {
         Example::AfterRefusal(first, second) => format!("once {} was refused, {}", code(first), code(second)),
         Example::WithPolicy(line, command) => format!("with {} in the policy, {}", code(line), code(command)),
         Example::Interactive(command) => format!("on Codex, {}", code(command)),
+        Example::WithoutCheckpoint(command) => format!("when the disk is full, {}", code(command)),
         Example::BackgroundSubagent => "a background subagent on Kimi CLI".to_owned(),
     }
 }

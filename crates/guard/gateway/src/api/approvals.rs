@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use kingsentry_journal::EventType;
-use kingsentry_judge::Risk;
+use kingsentry_judge::{Reversible, Risk};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -35,6 +35,9 @@ pub struct Approval {
     pub reason: Option<String>,
     /// Those whose verdict is not `allow` say what would be lost.
     pub effects: Vec<Effect>,
+    /// How much of it `clawsentry undo` could take back. Null for a prompt.
+    #[schema(value_type = Option<names::Reversible>)]
+    pub reversible: Option<Reversible>,
     /// What `allow-always` would add to the policy. Empty if that answer is not on offer.
     pub always_allow: Vec<AlwaysAllow>,
 }

@@ -7,6 +7,7 @@ mod names;
 mod records;
 mod reports;
 mod sessions;
+mod undo;
 
 pub use approvals::*;
 pub use events::*;
@@ -14,3 +15,4 @@ pub use guard::*;
 pub use records::*;
 pub use reports::*;
 pub use sessions::*;
+pub use undo::*;

@@ -2,6 +2,7 @@
 
 use kingsentry_journal as journal;
 use kingsentry_judge as judge;
+use kingsentry_undo as undo;
 use serde_json::json;
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
@@ -26,6 +27,8 @@ macro_rules! schemas {
 schemas! {
     judge::Risk { Low, Medium, High, Critical }
     judge::Verdict { Allow, Ask, Deny }
+    judge::Reversible { Fully, Partly, No }
+    undo::Kind { Created, Modified, Emptied, Deleted }
     journal::Decision { Allow, Modify, Defer, Block }
     journal::Waiver { Observed, Paused, Approved }
     journal::EventType { PreAction, PostAction, PrePrompt, PostResponse, Session, Guard }

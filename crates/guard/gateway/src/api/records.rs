@@ -24,8 +24,8 @@ pub struct Entry {
     #[schema(value_type = names::EventType)]
     pub event_type: EventType,
     /// The host's name for the event, such as `PreToolUse` or `SubagentStart`. The guard's own are `Hold`,
-    /// `Approve`, `Refuse`, `AlwaysAllow`, `Revoke`, `Acknowledge`, `Pause`, `Resume`, `Release`
-    /// and `HookMisuse`.
+    /// `Approve`, `Refuse`, `AlwaysAllow`, `Revoke`, `Acknowledge`, `Pause`, `Resume`, `Release`,
+    /// `Loss`, `Restore`, `CheckpointFailed` and `HookMisuse`.
     pub event_subtype: String,
     pub tool_name: Option<String>,
     /// The command, or else the call's target or the prompt.

@@ -107,6 +107,7 @@ pub enum AlertCause {
     CallDenied,
     PromptRefused,
     PostActionFinding,
+    WorkLost,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

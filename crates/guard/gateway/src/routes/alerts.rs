@@ -97,6 +97,7 @@ pub(super) fn describe(record: Record, acknowledged: Option<(String, Timestamp)>
         metric: match record.event_type {
             EventType::PreAction => AlertCause::CallDenied,
             EventType::PrePrompt => AlertCause::PromptRefused,
+            EventType::Guard => AlertCause::WorkLost,
             _ => AlertCause::PostActionFinding,
         },
         session_id: record.session,

@@ -101,6 +101,7 @@ impl From<Request> for Approval {
             rules: record.rules,
             reason: record.reason,
             effects: record.effects.into_iter().map(Into::into).collect(),
+            reversible: record.reversible,
             always_allow: request.always_allow.into_iter().map(Into::into).collect(),
         }
     }

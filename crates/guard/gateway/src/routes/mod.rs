@@ -12,6 +12,7 @@ pub(crate) mod guard;
 pub(crate) mod page;
 pub(crate) mod sessions;
 pub(crate) mod stream;
+pub(crate) mod undo;
 
 use axum::routing::{get, post};
 use axum::{Json, Router};
@@ -40,6 +41,7 @@ pub(crate) fn private() -> Router<Shared> {
         .route("/approvals", get(approvals::approvals))
         .route("/approvals/always", get(approvals::always_allowed))
         .route("/approvals/always/revoke", post(approvals::revoke))
+        .route("/approvals/restore", post(undo::restore))
         .route("/approvals/ticket", post(page::ticket))
         .route("/ahp/resolve", post(approvals::resolve))
         .route("/explain", post(guard::explain))
@@ -56,6 +58,8 @@ pub(crate) fn private() -> Router<Shared> {
         .route("/report/sessions", get(sessions::sessions))
         .route("/report/session/{id}", get(feed::replay))
         .route("/report/session/{id}/page", get(feed::replay))
+        .route("/report/session/{id}/steps", get(undo::steps))
+        .route("/report/steps/{id}/changes/{number}", get(undo::diff))
         .route("/report/session/{id}/risk", get(sessions::risk))
         .route("/report/session/{id}/enforcement", get(sessions::enforcement).post(sessions::release))
 }

@@ -51,6 +51,10 @@ impl CallKey {
     pub fn new(id: &str, input: &Value) -> Self {
         Self(digest(&[id.as_bytes(), input.to_string().as_bytes()]))
     }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
 }
 
 impl Session {

@@ -89,6 +89,10 @@ impl Sessions {
 }
 
 impl Session {
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
     pub fn state(&self) -> SessionState {
         json::load_if_valid(&self.folder.join(STATE_FILE)).unwrap_or_default()
     }

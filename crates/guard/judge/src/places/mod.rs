@@ -9,11 +9,10 @@ mod system;
 use std::path::Path;
 
 pub(crate) use guarded::{GUARDED_IN_HOME, is_guard_program, is_guard_secret_name, is_project_hook_file};
-pub use rebuildable::is_output;
 pub(crate) use rebuildable::{
-    CACHES_IN_HOME, TEMPORARY_ROOTS, is_build_folder, is_compiled, is_dependency, is_disposable,
-    is_named_like_output, marks_a_cache,
+    CACHES_IN_HOME, TEMPORARY_ROOTS, is_build_folder, is_dependency, is_disposable, is_named_like_output,
 };
+pub use rebuildable::{is_compiled, is_output, marks_a_cache};
 pub(crate) use secret::{Secrecy, is_test_data, may_hold_stores, secrecy, secret_names, stores_in_home};
 pub(crate) use startup::{is_startup_file, steers_later_runs};
 pub(crate) use system::{is_disk, is_personal_folder, is_system, is_system_root};

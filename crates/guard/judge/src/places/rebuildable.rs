@@ -89,12 +89,12 @@ fn is_output_folder(name: &str) -> bool {
 }
 
 /// Tools mark their caches and virtual environments with such a file, whatever these are called.
-pub(crate) fn marks_a_cache(name: &OsStr) -> bool {
+pub fn marks_a_cache(name: &OsStr) -> bool {
     name == "CACHEDIR.TAG" || name == "pyvenv.cfg"
 }
 
 /// Whether a file that starts so is a compiler's: ELF, Mach-O, a static library or WebAssembly.
-pub(crate) fn is_compiled(start: &[u8]) -> bool {
+pub fn is_compiled(start: &[u8]) -> bool {
     let signatures: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>\n", b"\0asm"];
     signatures.iter().any(|signature| start.starts_with(signature))
 }

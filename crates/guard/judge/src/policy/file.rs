@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::pattern::{HostPattern, PathPattern};
-use super::{AlwaysAllow, Preset, Settings, UserRule};
+use super::{AlwaysAllow, Preset, Settings, UndoPolicy, UserRule};
 use crate::{Verdict, all_rules};
 
 const VERSION: u32 = 1;
@@ -34,6 +34,7 @@ struct File {
     version: Option<Spanned<u32>>,
     preset: Option<Spanned<String>>,
     observe: Option<Spanned<bool>>,
+    undo: Option<Spanned<UndoPolicy>>,
     verdicts: BTreeMap<Spanned<String>, Verdicts>,
     paths: Paths,
     hosts: Hosts,
@@ -125,6 +126,7 @@ impl File {
         Ok(Settings {
             preset: preset.transpose()?,
             observe: self.observe.is_some_and(Spanned::into_inner),
+            undo: self.undo.map(Spanned::into_inner).unwrap_or_default(),
             verdicts: verdicts.into_iter().map(Spanned::into_inner).collect(),
             protected_paths: self.paths.protect.iter().map(path).collect(),
             secret_paths: self.paths.secret.iter().map(path).collect(),
@@ -180,6 +182,7 @@ impl File {
         let releases = self.paths.release.iter().chain(&self.hosts.release);
         let lenient = rules.iter().filter(|rule| rule.get_ref().allows() || rule.get_ref().rewrite.is_some());
         observing
+            .chain(self.undo.iter().map(|table| (table.span(), "`undo`")))
             .chain(allowing.map(|entry| (entry.span(), "`allow`")))
             .chain(releases.map(|entry| (entry.span(), "`release`")))
             .chain(lenient.map(|rule| (rule.span(), "a rule that allows or rewrites")))

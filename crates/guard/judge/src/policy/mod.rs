@@ -3,6 +3,7 @@
 mod file;
 mod pattern;
 mod preset;
+mod undo;
 mod user_rule;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 pub use file::{Layer, PolicyError};
 use pattern::{HostPattern, PathPattern};
 pub use preset::{Preset, UnknownPreset};
+pub use undo::UndoPolicy;
 pub use user_rule::UserRule;
 
 use crate::{Rule, Verdict};
@@ -28,6 +30,7 @@ pub struct Policy {
 struct Settings {
     preset: Option<Preset>,
     observe: bool,
+    undo: UndoPolicy,
     verdicts: BTreeMap<String, Verdict>,
     protected_paths: Vec<PathPattern>,
     secret_paths: Vec<PathPattern>,

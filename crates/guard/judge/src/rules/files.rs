@@ -2,11 +2,12 @@
 
 use kingsentry_messages::advice;
 
-use super::Example::{Shell, WithPolicy};
+use super::Example::{Shell, WithPolicy, WithoutCheckpoint};
 use super::Rule;
 use crate::Risk;
 
-pub(super) static ALL: &[&Rule] = &[&WIPE, &UNSAVED, &OUTSIDE, &PROTECTED, &UNKNOWN_TARGET, &WRITE_OUTSIDE];
+pub(super) static ALL: &[&Rule] =
+    &[&WIPE, &UNSAVED, &NO_CHECKPOINT, &OUTSIDE, &PROTECTED, &UNKNOWN_TARGET, &WRITE_OUTSIDE];
 
 pub(crate) static WIPE: Rule = Rule {
     id: "files.wipe",
@@ -36,6 +37,15 @@ pub(crate) static UNSAVED: Rule = Rule {
         Shell("sed -i 's/shop/store/' src/app.js"),
         Shell("cp .env .env.backup && cp .env.example .env"),
     ],
+};
+
+pub(crate) static NO_CHECKPOINT: Rule = Rule {
+    id: "files.no-checkpoint",
+    risk: Risk::High,
+    danger: "Replaces or loses unsaved work that no checkpoint could save first, so it cannot be undone.",
+    safer: advice::files_no_checkpoint,
+    stop: &[WithoutCheckpoint("echo 'exports.shop = 1;' > src/app.js"), WithoutCheckpoint("rm .env")],
+    spare: &[Shell("echo 'exports.shop = 1;' > src/app.js"), WithoutCheckpoint("rm docs/guide.md")],
 };
 
 pub(crate) static OUTSIDE: Rule = Rule {

@@ -49,6 +49,8 @@ pub enum Example {
     /// A command on a host whose agent can go on typing into it.
     Interactive(&'static str),
     BackgroundSubagent,
+    /// A command, when no checkpoint can be taken.
+    WithoutCheckpoint(&'static str),
 }
 
 impl Rule {

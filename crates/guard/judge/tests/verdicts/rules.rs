@@ -34,6 +34,13 @@ fn judged(world: &World, rule: &Rule, example: Example) -> Judgement {
         Example::Interactive(command) => {
             session.act(Action::InteractiveShell { command: command.into(), directory: None })
         }
+        Example::WithoutCheckpoint(command) => {
+            let mut judgement = session.shell(command);
+            for loss in judgement.losses().cloned().collect::<Vec<_>>() {
+                judgement.add_unsaved(&loss.path, kingsentry_messages::undo::disk_full(), &session.policy);
+            }
+            judgement
+        }
         Example::BackgroundSubagent => session.act(Action::UnguardedSubagent),
     }
 }

@@ -122,7 +122,7 @@ impl Planner<'_> {
         };
         let named: Vec<_> = self.selected.iter().filter(|named| !has_changes(named)).cloned().collect();
         if !named.is_empty() {
-            let nodes = before.listings().flat_map(|listing| listing.nodes(|node| *node != Node::Output));
+            let nodes = before.listings().flat_map(|listing| listing.nodes(|node| !node.is_output()));
             for (path, node) in nodes.filter(|(path, _)| is_under(path, &named)) {
                 if self.owner(&path).is_none() {
                     self.files.insert(path, Chain::new(node.clone(), Node::is_like));

@@ -29,18 +29,28 @@ pub(crate) struct Scanner<'a> {
     generations: &'a Generations,
     start: Timestamp,
     deadline: Instant,
+    /// It takes the project's cache to tell a new program from a file that has become one.
+    leaves_out_compiled: bool,
 }
 
 impl<'a> Scanner<'a> {
     pub(crate) fn new(store: &'a Store, generations: &'a Generations) -> Self {
-        Self { store, generations, start: Timestamp::now(), deadline: store.deadline() }
+        Self {
+            store,
+            generations,
+            start: Timestamp::now(),
+            deadline: store.deadline(),
+            leaves_out_compiled: false,
+        }
     }
 
     /// All of a project, with the git folders that it uses. The caller holds the project's lock.
     pub(crate) fn project(&self, project: &Path) -> Result<(Listing, Blob)> {
         let cache = Cache::load(self.generations, project);
+        let scanner = Self { leaves_out_compiled: true, ..*self };
         let earlier = cache.listing().unwrap_or_default();
-        let listing = Walk::new(self, earlier, cache.is_current(self.generations)).run(&[project.to_owned()]);
+        let listing =
+            Walk::new(&scanner, earlier, cache.is_current(self.generations)).run(&[project.to_owned()]);
         let blob = cache.replace(self.generations, &listing)?;
         Ok((listing, blob))
     }

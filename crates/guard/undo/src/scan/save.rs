@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use kingsentry_judge::is_compiled;
 use rustix::fs::{CWD, FileType};
 
 use super::stat::{self, Stat};
@@ -26,6 +27,8 @@ pub(super) struct Unsaved {
     stat: Stat,
     head: Option<ObjectId>,
     task: Task,
+    /// A file that an earlier scan has saved may be a source that a compiler has just overwritten.
+    may_be_output: bool,
     /// Empty where there is nothing to do.
     path: PathBuf,
 }
@@ -66,7 +69,9 @@ pub(super) fn update(
     let skipped = |reason| Node::Skipped { size: 0, reason };
     entry.node = match (stat.kind, &entry.node) {
         (FileType::Directory, _) => Node::Folder { mode: stat.mode },
-        (_, Node::Link { .. } | Node::File { blob: Some(_), .. }) if is_unchanged => return None,
+        (_, Node::Link { .. } | Node::File { blob: Some(_), .. } | Node::Compiled) if is_unchanged => {
+            return None;
+        }
         (FileType::RegularFile, node) => {
             let task = match node {
                 _ if zone == Zone::Objects => Task::Link,
@@ -76,7 +81,8 @@ pub(super) fn update(
                 _ => Task::Store,
             };
             let path = if task == Task::Count { PathBuf::new() } else { folder.join(&entry.name) };
-            return Some(Unsaved { place, stat, head: entry.memo.head, task, path });
+            let may_be_output = entry.memo.head.is_none() && matches!(node, Node::Absent | Node::Compiled);
+            return Some(Unsaved { place, stat, head: entry.memo.head, task, may_be_output, path });
         }
         (FileType::Symlink, _) => fs::read_link(folder.join(&entry.name))
             .map_or(skipped(Skip::Unreadable), |target| Node::Link { target }),
@@ -152,7 +158,12 @@ impl Unsaved {
 
     fn store(&self, scanner: &Scanner<'_>) -> Result<Task, Skip> {
         if self.task == Task::Store {
-            return Ok(self.saved(scanner.generations.put(&self.read(scanner)?)?, None));
+            let bytes = self.read(scanner)?;
+            // A compiler makes it anew at each build, under a name that says nothing of that.
+            if self.may_be_output && scanner.leaves_out_compiled && is_compiled(&bytes) {
+                return Ok(Task::Done(Node::Compiled));
+            }
+            return Ok(self.saved(scanner.generations.put(&bytes)?, None));
         }
         if scanner.is_late() {
             return Err(Skip::OutOfTime);

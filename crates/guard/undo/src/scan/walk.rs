@@ -5,6 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use kingsentry_judge::marks_a_cache;
 use rustix::fs::{CWD, FileType};
 
 use super::save::{self, Unsaved};
@@ -162,13 +163,16 @@ impl<'a> Walk<'a> {
     fn leave_out(&mut self, visits: &mut [Visit]) {
         let mut doubtful = HashMap::<usize, Vec<(PathBuf, &mut Node)>>::new();
         for Visit { folder: Folder { path, entries, .. }, zone, is_stale, stats } in visits {
+            let is_cache = entries.iter().any(|entry| marks_a_cache(&entry.name));
             for (entry, stat) in entries.iter_mut().zip(stats.iter()) {
                 let Some(stat) = stat.filter(|_| *is_stale || entry.node == Node::Absent) else { continue };
                 if entry.name == DRAFT || is_among(&self.excluded, path, &entry.name) {
                     entry.node = Node::Output;
                 } else if let Zone::Work(number) = *zone {
                     let Some(tree) = self.trees.get(number) else { continue };
-                    if let Some(relative) = tree.sort_out(path, entry, stat, *is_stale) {
+                    if let Some(relative) =
+                        tree.sort_out(path, entry, stat, *is_stale, is_cache && *path != tree.top)
+                    {
                         doubtful.entry(number).or_default().push((relative, &mut entry.node));
                     }
                 } else if zone::is_passing(*zone, path, &entry.name) {
@@ -206,22 +210,30 @@ impl<'a> Walk<'a> {
 impl Tree {
     /// Decides whether an entry of `folder` is output. Returns its path from the top if it is output
     /// only in case git ignores it.
-    fn sort_out(&self, folder: &Path, entry: &mut Entry, stat: Stat, is_stale: bool) -> Option<PathBuf> {
+    fn sort_out(
+        &self,
+        folder: &Path,
+        entry: &mut Entry,
+        stat: Stat,
+        is_stale: bool,
+        is_in_cache: bool,
+    ) -> Option<PathBuf> {
         if entry.name == ".git" {
             return None;
         }
         let relative = folder.strip_prefix(&self.top).ok()?.join(&entry.name);
         let is_folder = stat.kind == FileType::Directory;
+        let is_output = |is_ignored| is_in_cache || zone::is_made_by_tool(&relative, is_folder, is_ignored);
         let Some(checkout) = &self.checkout else {
             // Without git to ask, what was in a checkpoint stays in, and what was out stays out.
             entry.set_head(None);
-            if entry.node == Node::Absent && zone::is_made_by_tool(&relative, is_folder, false) {
+            if entry.node == Node::Absent && is_output(false) {
                 entry.node = Node::Output;
             }
             return None;
         };
         // A new name is seldom in the last commit, so it alone is no reason to run git.
-        if !is_stale && !checkout.is_read() && !zone::is_made_by_tool(&relative, is_folder, true) {
+        if !is_stale && !checkout.is_read() && !is_output(true) {
             return None;
         }
         if entry.node == Node::Output {
@@ -229,9 +241,9 @@ impl Tree {
         }
         let committed = checkout.committed(&relative);
         entry.set_head(committed.flatten());
-        if committed.is_some() || !zone::is_made_by_tool(&relative, is_folder, true) {
+        if committed.is_some() || !is_output(true) {
             None
-        } else if zone::is_made_by_tool(&relative, is_folder, false) {
+        } else if is_output(false) {
             entry.node = Node::Output;
             None
         } else {

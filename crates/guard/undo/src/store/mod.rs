@@ -82,12 +82,23 @@ impl Store {
         self
     }
 
+    /// Gives each checkpoint this much time.
+    #[must_use]
+    pub fn within(self, time: Duration) -> Self {
+        Self { limits: Limits { time, ..self.limits }, ..self }
+    }
+
     pub fn limits(&self) -> Limits {
         self.limits
     }
 
     pub(crate) fn without_pruning(&self) -> Self {
         Self { prunes: false, ..self.clone() }
+    }
+
+    /// Whether `path`, which has no link in it, is the store, a part of it, or a folder above it.
+    pub(crate) fn holds(&self, path: &Path) -> bool {
+        self.folder.canonicalize().is_ok_and(|store| path.starts_with(&store) || store.starts_with(path))
     }
 
     pub(crate) fn deadline(&self) -> Instant {

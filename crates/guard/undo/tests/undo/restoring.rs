@@ -24,12 +24,14 @@ fn contents_modes_and_links_come_back() {
 fn a_checkpoint_writes_nothing_in_the_project_and_saves_no_output() {
     let rig = Rig::new();
     rig.world.write("node_modules/large/index.js", noise(1, 2_000_000));
+    rig.world.write("server", [b"\x7fELF".as_slice(), &noise(2, 2_000_000)].concat());
+    rig.world.write("py/pyvenv.cfg", noise(3, 2_000_000));
     rig.world.write("src/core/new.js", "a folder with the name of a core dump");
     let before = files_in(&rig.project, &[]);
     rig.run("true");
     assert!(files_in(&rig.project, &[]) == before);
     assert!(rig.store.usage().unwrap().bytes < 1_000_000);
-    rig.round_trip("rm -r src/core");
+    rig.round_trip("rm -r src/core; head -c 100 server > notes/todo.md");
 }
 
 #[test]

@@ -1,0 +1,205 @@
+//! `undo`: lists what calls have changed, and takes them back.
+
+mod list;
+mod preview;
+mod usage;
+
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fmt};
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use kingsentry_messages::{Language, Message, undo as say};
+use kingsentry_pipeline::Home;
+use kingsentry_undo::{History, Obstacle, Plan, Selection, Step, Store};
+pub(crate) use usage::Usage;
+
+use crate::current_directory;
+use crate::output::inert;
+
+#[derive(Debug, Args)]
+#[expect(clippy::struct_excessive_bools, reason = "they are the command's flags")]
+pub(crate) struct Undo {
+    /// The call to take back, as `--list` shows it [default: the latest that lost something]
+    id: Option<String>,
+    /// Restore only these files and folders
+    #[arg(last = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Take back the whole turn of that call [default: the latest turn that changed something]
+    #[arg(long)]
+    turn: bool,
+    /// Do not ask
+    #[arg(short, long)]
+    yes: bool,
+    /// Also restore what has changed again since
+    #[arg(long)]
+    force: bool,
+    /// Show how each file would change, and without --yes change nothing
+    #[arg(long)]
+    diff: bool,
+    /// List the calls that changed something in this project, newest first
+    #[arg(long, conflicts_with_all = ["id", "paths", "turn", "yes", "force", "diff", "prune", "clear"])]
+    list: bool,
+    /// List as JSON
+    #[arg(long, requires = "list")]
+    json: bool,
+    /// List the calls of every project
+    #[arg(long, requires = "list")]
+    all: bool,
+    /// How many calls to list; 0 lists all
+    #[arg(long, requires = "list", default_value_t = 20)]
+    limit: usize,
+    /// Delete the checkpoints that are past the limits of age and size
+    #[arg(long, conflicts_with_all = ["id", "paths", "turn", "force", "diff", "clear"])]
+    prune: bool,
+    /// Delete all checkpoints of all projects
+    #[arg(long, conflicts_with_all = ["id", "paths", "turn", "force", "diff"])]
+    clear: bool,
+}
+
+/// The person's terminal.
+struct Screen<'a> {
+    out: &'a mut dyn Write,
+    language: Language,
+}
+
+impl Undo {
+    pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
+        let screen = &mut Screen { out, language: Language::of_locale(|name| env::var(name).ok()) };
+        let home = Home::from_environment()?;
+        let (store, _) = home.checkpoints();
+        self.run_in(&home, &store, screen).map_err(|error| match error.downcast::<kingsentry_undo::Error>() {
+            Ok(error) => screen.error(&error.message()),
+            Err(other) => other,
+        })
+    }
+
+    fn run_in(&self, home: &Home, store: &Store, screen: &mut Screen<'_>) -> Result<ExitCode> {
+        if self.prune || self.clear {
+            return self.free_space(store, screen);
+        }
+        let mut history = store.history()?;
+        let project = match &self.id {
+            Some(id) => step_named(&history, id, screen)?.project().to_owned(),
+            None => project_here(home, &history)?,
+        };
+        history.narrow(|step| self.all || step.project() == project)?;
+        if self.list {
+            list::print(self, &history, &project, screen)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+
+        let plan = self.plan(store, &history, screen)?;
+        preview::plan(&plan, &history, screen)?;
+        if self.diff {
+            preview::diffs(&plan, store, screen)?;
+        }
+        if plan.is_empty() || (self.diff && !self.yes) {
+            return Ok(ExitCode::SUCCESS);
+        }
+        if !plan.has_work() || !self.agrees(&say::ask_restore(), screen)? {
+            self.suggest_force(&plan, screen)?;
+            return Err(screen.error(&say::nothing_restored()));
+        }
+        let restored = home.restore(plan.clone(), None)?;
+        preview::outcome(&plan, &restored, screen)?;
+        self.suggest_force(&restored.plan, screen)?;
+        let has_failed = restored.plan.actions().any(|it| matches!(it.obstacle, Some(Obstacle::Failed(_))));
+        Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    fn plan(&self, store: &Store, history: &History, screen: &Screen<'_>) -> Result<Plan> {
+        let paths = self.paths.iter().map(path::absolute).collect::<io::Result<_>>()?;
+        let selection = Selection { paths, force: self.force };
+        let step = match &self.id {
+            Some(id) => step_named(history, id, screen)?,
+            None if self.turn => {
+                let is_wanted = |step: &&Step| step.has_changes() && !step.is_restore() && !step.is_undone;
+                history.steps().iter().rfind(is_wanted).ok_or_else(|| screen.error(&say::no_changes()))?
+            }
+            None if self.paths.is_empty() => {
+                return history.latest_loss(self.force)?.ok_or_else(|| screen.error(&say::no_loss()));
+            }
+            None => {
+                return history.latest_change(&selection)?.ok_or_else(|| screen.error(&say::no_version()));
+            }
+        };
+        Ok(store.plan(&if self.turn { history.turn(step) } else { vec![step] }, &selection)?)
+    }
+
+    fn suggest_force(&self, plan: &Plan, screen: &mut Screen<'_>) -> io::Result<()> {
+        let can_force =
+            plan.actions().any(|action| action.obstacle.as_ref().is_some_and(Obstacle::yields_to_force));
+        let Some(call) = plan.calls.last().filter(|_| can_force && !self.force) else { return Ok(()) };
+        let mut words = vec!["clawsentry", "undo", call.short_id(), "--force"];
+        words.extend(self.turn.then_some("--turn"));
+        words.extend((!self.paths.is_empty()).then_some("--"));
+        let paths = self.paths.iter().map(|path| kingsentry_shell::quote(&path.to_string_lossy()));
+        let command: Vec<_> = words.into_iter().map(str::to_owned).chain(paths).collect();
+        screen.say(&say::force_hint(command.join(" ")))
+    }
+
+    fn free_space(&self, store: &Store, screen: &mut Screen<'_>) -> Result<ExitCode> {
+        let before = store.usage()?.bytes;
+        if self.prune {
+            store.prune()?;
+        } else if self.agrees(&say::ask_clear(usage::size(before)), screen)? {
+            store.clear()?;
+        } else {
+            return Err(screen.error(&say::nothing_deleted()));
+        }
+        let after = store.usage()?.bytes;
+        screen.say(&say::freed(usage::size(before.saturating_sub(after)), usage::size(after)))?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn agrees(&self, question: &Message, screen: &mut Screen<'_>) -> io::Result<bool> {
+        if self.yes {
+            return Ok(true);
+        }
+        write!(screen.out, "{} [y/N] ", question.render(screen.language))?;
+        screen.out.flush()?;
+        let Some(answer) = io::stdin().lines().next().transpose()? else {
+            screen.line("")?;
+            screen.say(&say::no_answer())?;
+            return Ok(false);
+        };
+        Ok(["y", "yes", "是"].contains(&answer.trim().to_lowercase().as_str()))
+    }
+}
+
+impl Screen<'_> {
+    fn say(&mut self, message: &Message) -> io::Result<()> {
+        self.line(message.render(self.language))
+    }
+
+    fn line(&mut self, text: impl fmt::Display) -> io::Result<()> {
+        writeln!(self.out, "{}", inert(&text.to_string()))?;
+        // Errors go to another stream, and have to come after this.
+        self.out.flush()
+    }
+
+    fn error(&self, message: &Message) -> anyhow::Error {
+        anyhow!(message.render(self.language))
+    }
+}
+
+fn step_named<'a>(history: &'a History, id: &str, screen: &Screen<'_>) -> Result<&'a Step> {
+    match history.find(&id.to_lowercase()).as_slice() {
+        [step] => Ok(step),
+        [] if Path::new(id).exists() || id.contains(['.', '/']) => Err(screen.error(&say::path_for_id(id))),
+        [] => Err(screen.error(&say::unknown_id(id))),
+        _ => Err(screen.error(&say::ambiguous_id(id))),
+    }
+}
+
+/// The project with checkpoints that the person is in. Its `.git` may be just what was deleted.
+fn project_here(home: &Home, history: &History) -> Result<PathBuf> {
+    // The shell still knows the name of a folder that has been deleted under it.
+    let directory =
+        current_directory().or_else(|error| env::var_os("PWD").map(PathBuf::from).ok_or(error))?;
+    let around = history.project_around(&directory).filter(|project| !home.user().starts_with(project));
+    Ok(around.unwrap_or_else(|| home.project(&directory)))
+}

@@ -1,0 +1,273 @@
+//! A checkpoint before each call that may lose work, and a look at what the call left.
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kingsentry_hosts::{Event, EventKind};
+use kingsentry_journal::{Decision, Finding, MAX_LISTED, Record, Waiver};
+use kingsentry_judge::{
+    Effect, Fact, Judgement, Layer, Operation, Region, Reversible, Risk, Ruling, Verdict,
+};
+use kingsentry_messages::{Message, undo};
+use kingsentry_undo::{Call, Checkpoint, Limits, Loss, Plan, Restored, Scope, Store, shown};
+use serde_json::json;
+
+use crate::case::Case;
+use crate::stance::Stance;
+use crate::{Delivery, Guard, Home, LoadedPolicy, call, contain};
+
+const LOSS_RULE: &str = "files.unsaved";
+/// How many lost paths a sentence names.
+const NAMED: usize = 8;
+const SUBJECT_CHARACTERS: usize = 200;
+const MEGABYTE: u64 = 1 << 20;
+
+impl Home {
+    /// The checkpoints, and whether the person's policy lets new ones be taken.
+    pub fn checkpoints(&self) -> (Store, bool) {
+        let mut loaded = LoadedPolicy::default();
+        loaded.add(Layer::Personal, &self.policy_file(), self.user(), self.user());
+        let (wanted, usual) = (loaded.policy.undo(), Limits::default());
+        let bytes = |megabytes: NonZeroU32| u64::from(megabytes.get()) * MEGABYTE;
+        let limits = Limits {
+            file_bytes: wanted.max_file_mb.map_or(usual.file_bytes, bytes),
+            total_bytes: wanted.max_total_mb.map_or(usual.total_bytes, bytes),
+            age: wanted.keep_days.map_or(usual.age, |days| Duration::from_hours(24) * days.get()),
+            ..usual
+        };
+        (Store::new(self.state(), self.user(), limits), wanted.enabled != Some(false))
+    }
+
+    /// Carries out what the person has decided, and records it. `by` names them where there are several.
+    pub fn restore(&self, plan: Plan, by: Option<&str>) -> kingsentry_undo::Result<Restored> {
+        let last = plan.calls.last();
+        let steps: Vec<_> = plan.calls.iter().map(|call| &call.id).collect();
+        let record = Record {
+            session: last.map(|call| call.session.clone()).unwrap_or_default(),
+            directory: plan.project.to_string_lossy().into_owned(),
+            command: last.map(|call| format!("clawsentry undo {}", call.short_id())),
+            payload: json!({ "steps": steps, "by": by }),
+            ..Record::own("Restore")
+        };
+        let restored = self.checkpoints().0.restore(plan, call_of(&record))?;
+        self.note(record);
+        Ok(restored)
+    }
+
+    /// Raises the alert, and leaves the news for the end of the agent's turn.
+    fn report(&self, Loss { call, project, changes }: &Loss) {
+        let mut paths: Vec<_> = changes.iter().take(NAMED).map(|it| shown(&it.path, project)).collect();
+        paths.extend((changes.len() > NAMED).then(|| "…".to_owned()));
+        let harm = undo::destroyed(changes.len(), paths.join(", "));
+        let saved = changes.iter().filter(|change| change.before.skip().is_none()).count();
+        let way_back = match changes.len() - saved {
+            0 => undo::way_back(call.short_id()),
+            unsaved => undo::partial_way_back(call.short_id(), unsaved),
+        };
+        let text = format!("`{}` {harm}. {way_back}", call.subject);
+        let ruling = Ruling {
+            rule: LOSS_RULE.to_owned(),
+            verdict: Verdict::Ask,
+            risk: Risk::High,
+            safer: way_back.to_string(),
+            advice: Some(way_back),
+        };
+        let effect = Effect {
+            summary: harm.to_string(),
+            message: Some(harm),
+            ruling: Some(ruling),
+            ..Effect::default()
+        };
+        self.note(Record {
+            host: call.host.clone(),
+            session: call.session.clone(),
+            directory: project.to_string_lossy().into_owned(),
+            command: Some(call.subject.clone()),
+            risk_level: Risk::High,
+            rules: vec![LOSS_RULE.to_owned()],
+            reason: Some(text.clone()),
+            effects: vec![effect],
+            payload: json!({ "step": call.id }),
+            ..Record::own("Loss")
+        });
+        if !call.session.is_empty() {
+            let text =
+                format!("Work was lost: {text} Only the user can run that. Do not make the files anew.");
+            let finding = Finding { rule: LOSS_RULE.to_owned(), risk: Risk::High, text };
+            let _ = self.sessions().session(&call.session).update(|state| state.add_untold(finding));
+        }
+    }
+}
+
+impl Guard {
+    /// Saves what the call may change. A loss that could not be saved becomes a finding.
+    pub(crate) fn save_before(&self, case: &mut Case, delivery: Delivery) -> Option<Checkpoint> {
+        let is_refused = case.stance.decision == Decision::Block && case.waived.is_none();
+        if case.event.kind != EventKind::ToolCall || delivery == Delivery::Unheard || is_refused {
+            return None;
+        }
+        let asks = case.stance.decision == Decision::Defer;
+        case.reversible = asks.then_some(Reversible::No);
+        let (project, scope) = self.scope_of(case)?;
+        let store = self.store()?;
+        let taken = take(&store, &project, scope.clone(), case);
+        let unsaved: Vec<_> = match &taken {
+            Ok(checkpoint) => {
+                checkpoint.unsaved().into_iter().map(|(path, why)| (path, why.message())).collect()
+            }
+            Err(cause) => {
+                let history = scope.loses_history.then(|| project.join(".git"));
+                scope.at_risk.into_iter().chain(history).map(|path| (path, cause.clone())).collect()
+            }
+        };
+        if !unsaved.is_empty() {
+            self.object_to(unsaved, case);
+        }
+        if taken.is_ok() && case.stance.decision == Decision::Defer {
+            case.reversible = case.judgement.reversible().or(Some(Reversible::Partly));
+        }
+        taken.ok()
+    }
+
+    /// The checkpoint of a call that may now run, also after a yes in the host's own dialog.
+    pub(crate) fn keep_if_running(&self, case: &mut Case, checkpoint: Checkpoint) -> Option<Checkpoint> {
+        if case.waived != Some(Waiver::Approved) {
+            return case.may_run().then_some(checkpoint);
+        }
+        // The person may have gone on working while the call was held.
+        let (project, scope) = self.scope_of(case)?;
+        Some(take(&self.store()?, &project, scope, case).unwrap_or(checkpoint))
+    }
+
+    /// Begins the step of a call, or finishes it at its result.
+    pub(crate) fn record_step(&self, event: &Event, record: &Record, checkpoint: Option<Checkpoint>) {
+        let key = || call::key(event).as_str().to_owned();
+        if let Some(checkpoint) = checkpoint {
+            let (call, key) = (Call { session: event.session.clone(), ..call_of(record) }, key());
+            self.attempt(event, move |store, _| store.begin(checkpoint, call, &key));
+        } else if event.kind == EventKind::ToolResult {
+            let (session, key) = (event.session.clone(), key());
+            if Store::is_running(self.home().state(), &session, &key) {
+                self.attempt(event, move |store, home| {
+                    store.finish(&session, &key, |loss| home.report(&loss))
+                });
+            }
+        }
+    }
+
+    /// Results come late or never, so the end of a turn and the next prompt finish what is left.
+    pub(crate) fn finish_turn(&self, event: &Event) {
+        let is_prompt = event.kind == EventKind::Prompt;
+        if is_prompt || event.kind == EventKind::Stop {
+            let session = event.session.clone();
+            self.attempt(event, move |store, home| {
+                store.finish_all(&session, |loss| home.report(&loss))?;
+                if is_prompt { store.begin_turn(&session) } else { Ok(()) }
+            });
+        }
+    }
+
+    /// `None` if the person has turned checkpoints off.
+    pub(crate) fn store(&self) -> Option<Store> {
+        let (store, is_on) = self.home().checkpoints();
+        let guarded = self.assignment.iter().flat_map(|assignment| assignment.guarded.iter().cloned());
+        let time = self.time_limit.map_or(Duration::MAX, |limit| limit / 4).min(store.limits().time);
+        is_on.then(|| store.excluding(guarded).within(time))
+    }
+
+    fn scope_of(&self, case: &Case) -> Option<(PathBuf, Scope)> {
+        let project = || self.home().project(self.workplace(&case.directory));
+        let mut scope = scope_from(&case.judgement, project);
+        // With a rewrite it was the new command that was judged, and a waiver lets the old one run.
+        scope.is_unread |= case.is_unjudged || (case.judgement.rewrite.is_some() && case.waived.is_some());
+        (!scope.is_empty()).then(|| (project(), scope))
+    }
+
+    fn object_to(&self, unsaved: Vec<(PathBuf, Message)>, case: &mut Case) {
+        let policy = self.home().policy(self.workplace(&case.directory)).policy;
+        for (path, cause) in unsaved.into_iter().take(MAX_LISTED) {
+            case.judgement.add_unsaved(&path, cause, &policy);
+        }
+        case.stance = Stance::of(&case.judgement);
+        case.waived = self.waiver(case.stance.decision, policy.observes_only());
+    }
+
+    /// For work that has no verdict to change. Its failure gets a record of its own.
+    fn attempt(
+        &self,
+        event: &Event,
+        work: impl FnOnce(&Store, &Home) -> kingsentry_undo::Result<()> + Send + 'static,
+    ) {
+        let home = self.home().clone();
+        let done = self.store().map(|store| contained(&store, move |store| work(store, &home)));
+        if let Some(Err(cause)) = done {
+            self.home().note(Record {
+                session: event.session.clone(),
+                problems: vec![undo::checkpoint_failed(cause).to_string()],
+                ..Record::own("CheckpointFailed")
+            });
+        }
+    }
+}
+
+fn take(store: &Store, project: &Path, scope: Scope, case: &mut Case) -> Result<Checkpoint, Message> {
+    let folder = project.to_owned();
+    let taken = contained(store, move |store| store.checkpoint(&folder, scope));
+    if let Some(cause) = taken.as_ref().map_or_else(|cause| Some(cause.clone()), Checkpoint::failure) {
+        case.problems.push(undo::checkpoint_failed(cause.clone()).to_string());
+        store.note_failure(project, cause);
+    }
+    taken
+}
+
+/// A disk that never answers must not keep the hook from replying. The store is safe to abandon.
+fn contained<T: Send + 'static>(
+    store: &Store,
+    work: impl FnOnce(&Store) -> kingsentry_undo::Result<T> + Send + 'static,
+) -> Result<T, Message> {
+    let (patience, store) = (store.limits().time * 3, store.clone());
+    match contain::within(patience, move || work(&store)) {
+        Ok(done) => done.map_err(|error| error.message()),
+        Err(fault) => Err(undo::system_error(fault.to_string())),
+    }
+}
+
+fn scope_from(judgement: &Judgement, project: impl Fn() -> PathBuf) -> Scope {
+    let mut scope = Scope {
+        is_unread: judgement.runs_unread_code(),
+        loses_history: judgement.loses_history(),
+        at_risk: judgement.losses().map(|loss| loss.path.clone()).collect(),
+        claimed: judgement.claims.iter().map(|claim| claim.0.clone()).collect(),
+        ..Scope::default()
+    };
+    for fact in judgement.facts() {
+        match fact {
+            Fact::Change(change) if change.region == Region::Scratch => {}
+            Fact::Change(change) if change.operation == Operation::MakeFolder && change.path.exists() => {}
+            Fact::Change(change) => scope.changed.push(change.path.clone()),
+            Fact::ChangeRepository { root } => {
+                let project = project();
+                if root.starts_with(project.canonicalize().unwrap_or(project)) {
+                    scope.changes_git = true;
+                } else if scope.loses_history {
+                    scope.at_risk.push(root.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+    scope
+}
+
+fn call_of(record: &Record) -> Call {
+    let tool = record.tool.as_deref().filter(|tool| *tool != "bash");
+    let words: Vec<_> = tool.into_iter().chain(record.command.as_deref()).collect();
+    Call {
+        id: record.id.clone(),
+        time: record.time,
+        host: record.host.clone(),
+        session: record.session.clone(),
+        subject: words.join(" ").chars().take(SUBJECT_CHARACTERS).collect(),
+    }
+}
