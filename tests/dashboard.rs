@@ -38,6 +38,11 @@ fn safety() {
 }
 
 #[test]
+fn undo() {
+    without_a_cli("undo.spec.ts");
+}
+
+#[test]
 fn views() {
     without_a_cli("views.spec.ts");
 }

@@ -168,11 +168,13 @@ fn only_the_person_restores_prunes_or_turns_checkpoints_off() {
         assert_mentions(&rig.shell(&format!("clawsentry undo {words}")).unwrap(), &["guard.disarm"]);
     }
     assert_eq!(rig.shell("clawsentry undo --list --json"), None);
-    assert!(rig.shell("grep -r KEY ~/.clawsentry/undo/v1").is_some());
 
     rig.world.write(".clawsentry.toml", "[undo]\nenabled = false\n");
     rig.run_unread("rm .env");
     assert_eq!(rig.steps().len(), 1);
+    for command in ["grep -ra KEY ~/.clawsentry/undo", "cat ~/.clawsentry/undo/*/*/*/chunks/*"] {
+        assert_mentions(&rig.shell(command).unwrap_or_default(), &["guard.disarm"]);
+    }
     assert_mentions(&rig.run(&["undo", "--clear", "--yes"]), &["now take 0.0 MB"]);
     rig.world.write("~/.clawsentry/policy.toml", "\u{feff}[undo]\r\nenabled = false\r\n");
     rig.run_unread("rm notes/todo.md");

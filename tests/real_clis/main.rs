@@ -13,3 +13,4 @@ mod guard;
 mod kimi_cli;
 mod kimi_code;
 mod scenarios;
+mod undo;

@@ -25,6 +25,9 @@ macro_rules! every_scenario {
             a_rewrite_runs_or_is_refused,
             uninstalling_restores_the_settings_and_ends_the_guarding
         );
+        $crate::scenarios::every_scenario!($cli => undo:
+            what_a_compiled_program_or_an_allowed_removal_destroys_comes_back
+        );
     };
     ($cli:expr => $module:ident: $($scenario:ident),+) => {
         $(

@@ -8,12 +8,14 @@ export type Approval = Schemas["Approval"];
 export type Effect = Schemas["Effect"];
 export type Entry = Schemas["Entry"];
 export type Explanation = Schemas["Explanation"];
+export type FileChange = Schemas["FileChange"];
 export type GuardStatus = Schemas["GuardStatus"];
 export type HookHealth = Schemas["HookHealth"];
 export type Resolution = Schemas["Resolution"];
 export type Risk = Schemas["Risk"];
 export type Series = Schemas["Series"];
 export type Session = Schemas["Session"];
+export type Step = Schemas["Step"];
 export type StreamEvent = Schemas["StreamEvent"];
 
 type Query<Path extends keyof paths> = paths[Path] extends { get: { parameters: { query?: infer Q } } }
@@ -48,6 +50,12 @@ export const api = {
     bodyOf(GET("/report/session/{id}/risk", { params: { path: { id }, query: { limit: 1 } } })),
   release: (id: string) =>
     POST("/report/session/{id}/enforcement", { params: { path: { id } }, body: { action: "release" } }),
+
+  steps: async (id: string) =>
+    (await bodyOf(GET("/report/session/{id}/steps", { params: { path: { id } } }))).steps,
+  diff: (id: string, number: number) =>
+    bodyOf(GET("/report/steps/{id}/changes/{number}", { params: { path: { id, number } } })),
+  restore: (body: Schemas["Restore"]) => bodyOf(POST("/approvals/restore", { body })),
 
   stream: (query: Query<"/report/stream">, signal: AbortSignal) =>
     bodyOf(GET("/report/stream", { params: { query }, parseAs: "stream", signal })),

@@ -38,6 +38,7 @@ const PATHS = {
   stop: `${CIRCLE}M6 6l12 12`,
   terminal: "m5 7 5 5-5 5M13 18h7",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
+  undo: "M9 14 4 9l5-5M4 9h10.5a5.5 5.5 0 0 1 0 11H11",
   up: "M12 19V5M6 11l6-6 6 6",
   warning: "M12 4 2.5 20h19zM12 10v4M12 17v.01",
 };

@@ -75,10 +75,14 @@ impl Analysis<'_> {
             let has_secret_places =
                 policy.has_secret_paths() || places::may_hold_stores(&source, files.home(), files.hosts());
             is_complete &= files.walk(&source, |path| {
-                let may_be_secret = has_secret_places || names.fit(file_name(&path));
+                let may_be_secret =
+                    has_secret_places || names.fit(file_name(&path)) || places::may_be_checkpoint(&path);
                 let Some(rest) = path.strip_prefix(&source).ok().filter(|_| may_be_secret) else { return };
                 let file = Resolved::at(path.clone());
-                if files.secrecy(&file).is_some() || files.is_guard_secret(&file) {
+                if files.secrecy(&file).is_some()
+                    || files.is_guard_secret(&file)
+                    || files.is_checkpoint(&file)
+                {
                     found.push(folder.real.join(rest));
                 }
             });

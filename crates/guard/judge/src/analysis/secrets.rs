@@ -131,7 +131,7 @@ impl Analysis<'_> {
 
     /// Reports a look at a file whose contents would let the agent speak as the person.
     pub(super) fn check_guard_secret(&mut self, file: &Resolved) {
-        if self.files.is_guard_secret(file) {
+        if self.files.is_guard_secret(file) || self.files.is_checkpoint(file) {
             let effect = say::reads_guard_secret(self.files.show(&file.real));
             self.report(&guard::DISARM, Target::Path(file.real.clone()), effect);
         }

@@ -21,6 +21,10 @@ use kingsentry_shell::Pattern;
 
 use crate::words::fits_one_of;
 
+pub(crate) fn may_be_checkpoint(path: &Path) -> bool {
+    path.iter().any(|name| name == "undo")
+}
+
 pub(crate) fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }

@@ -3,6 +3,7 @@ import { Confirm } from "../../shared/Confirm";
 import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
 import { Literal } from "../../shared/Literal";
+import { Reversibility } from "../../shared/Restore";
 import { useAction } from "../../shared/resource";
 import { linkTo } from "../../shared/route";
 import { useSettled } from "../../shared/steady";
@@ -74,6 +75,7 @@ export function ApprovalCard({ approval, isGone }: { approval: Approval; isGone:
         </details>
       )}
       <Effects effects={approval.effects.filter(isObjection)} reason={approval.reason} />
+      <Reversibility reversible={approval.reversible} />
       <footer ref={buttons}>
         <div className="toolbar">
           <Button kind="primary" icon="check" {...button(() => answer("allow-once"))}>

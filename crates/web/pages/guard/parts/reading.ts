@@ -24,6 +24,7 @@ export const OUTCOME_TONES: Record<Outcome, Tone> = {
 
 /** Undefined for an event on which there was nothing to decide. */
 export function outcomeOf(entry: Entry): Outcome | undefined {
+  if (entry.event_type === "guard" && entry.rules.length > 0) return "flagged";
   if (entry.event_type === "guard") return entry.approval_stage === "held" ? "held" : undefined;
   if (entry.waived) return entry.waived;
   if (entry.decision === "allow") {
@@ -54,6 +55,9 @@ const EVENT_ICONS: Record<string, IconName> = {
   Notification: "bell",
   PostToolUseFailure: "warning",
   StopFailure: "warning",
+  Loss: "warning",
+  CheckpointFailed: "warning",
+  Restore: "undo",
 };
 
 export function iconOf(entry: Entry): IconName {

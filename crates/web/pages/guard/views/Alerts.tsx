@@ -88,6 +88,7 @@ function AlertRow({ alert, onAcknowledge }: { alert: Alert; onAcknowledge: () =>
             <Sentence text={alert.message} />
           )}
           {objections.length > EFFECTS_SHOWN && texts.more(objections.length - EFFECTS_SHOWN)}
+          {alert.metric === "work_lost" && <Sentence text={objections[0]?.safer ?? ""} />}
         </div>
         <p className="meta">
           {!waived && <span>{texts.causes[alert.metric]}</span>}

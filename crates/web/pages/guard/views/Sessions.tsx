@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import { Button, Segments } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
 import { Literal, Sentence } from "../../shared/Literal";
@@ -8,8 +8,9 @@ import { linkTo, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
 import { Badge, Empty, Failure, Heading, Loaded, Notice, Panel } from "../../shared/surfaces";
 import { Ago, useTimeFormat } from "../../shared/time";
-import { api, type Session } from "../api";
+import { api, type Entry, type Session, type Step } from "../api";
 import { FRESH, refreshAll } from "../live";
+import { Changes, RestoreButton } from "../parts/Changes";
 import { EntryRow } from "../parts/EntryRow";
 import { CliName, Directory } from "../parts/labels";
 import { useTexts } from "../texts";
@@ -152,15 +153,14 @@ function Timeline({ id }: { id: string }) {
     () => api.feed({ session_id: id, before: pages.cursor, limit: EVENTS_PER_PAGE }),
     FRESH.lists,
   );
+  const steps = useResource(id, () => api.steps(id), FRESH.totals).data ?? [];
   return (
     <Panel title={texts.timeline}>
       <Loaded from={feed}>
         {({ entries, next_before }) => (
           <>
             <div className="entries timeline">
-              {entries.toReversed().map((entry) => (
-                <EntryRow key={entry.event_id} entry={entry} inTimeline />
-              ))}
+              <Turns entries={entries.toReversed()} steps={steps} />
             </div>
             <Pager pages={pages} next={next_before} />
           </>
@@ -168,4 +168,35 @@ function Timeline({ id }: { id: string }) {
       </Loaded>
     </Panel>
   );
+}
+
+/** Each entry with what it changed. A turn that changed anything ends with a way to take it back. */
+function Turns({ entries, steps }: { entries: Entry[]; steps: Step[] }) {
+  const byId = new Map(steps.map((step) => [step.id, step]));
+  const turns: Entry[][] = [];
+  for (const entry of entries) {
+    if (entry.event_type === "pre_prompt" || turns.length === 0) turns.push([]);
+    turns.at(-1)?.push(entry);
+  }
+  return turns.map((turn) => {
+    const call = turn.map((entry) => byId.get(entry.event_id)).find((step) => step && !step.is_restore);
+    return (
+      <Fragment key={turn[0]?.event_id}>
+        {turn.map((entry) => {
+          const step = byId.get(entry.event_id);
+          return (
+            <Fragment key={entry.event_id}>
+              <EntryRow entry={entry} inTimeline />
+              {step && <Changes step={step} />}
+            </Fragment>
+          );
+        })}
+        {call && (
+          <div className="turn-end">
+            <RestoreButton stepId={call.id} reach="turn" kind="quiet" />
+          </div>
+        )}
+      </Fragment>
+    );
+  });
 }

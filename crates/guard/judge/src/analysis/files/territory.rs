@@ -80,6 +80,11 @@ impl<'a> Files<'a> {
             && self.guarded_place(file, false).is_some()
     }
 
+    /// Checkpoints have copies of secret files, under names that do not say so.
+    pub(crate) fn is_checkpoint(&self, file: &Resolved) -> bool {
+        places::may_be_checkpoint(&file.real) && self.guarded_place(file, false).is_some()
+    }
+
     pub(crate) fn secrecy(&self, file: &Resolved) -> Option<Secrecy> {
         let policy = self.request.policy;
         if file.either(|path| policy.calls_secret(path)) {
