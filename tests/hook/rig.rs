@@ -112,9 +112,11 @@ impl Rig {
         text_under(&self.world.path("~/.clawsentry/journal"))
     }
 
-    /// The text of every file in the state folder.
+    /// The text of every file in the state folder, but for the checkpoints, which copy files as they are.
     pub(crate) fn stored(&self) -> String {
-        text_under(&self.world.path("~/.clawsentry"))
+        let entries =
+            fs::read_dir(self.world.path("~/.clawsentry")).unwrap().map(|entry| entry.unwrap().path());
+        entries.filter(|path| !path.ends_with("undo")).map(|path| text_under(&path)).collect()
     }
 }
 

@@ -28,6 +28,8 @@ pub(super) fn run(guard: &Path, report: &mut Report) -> Result<()> {
     let world = World::new();
     commit_many_files(&world);
     let mut gate = Hook::gate(&world, guard);
+    // The times here are those of judging. The `undo` scenario has what a checkpoint adds.
+    world.write("~/.clawsentry/policy.toml", "undo.enabled = false\n");
 
     println!("\nA repository of {} files", FOLDERS * FILES_PER_FOLDER);
     println!("{:26}{:>7}{:>12}{:>12}{:>12}", "", "calls", "median", "slowest", "right");

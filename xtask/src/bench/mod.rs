@@ -10,6 +10,7 @@ mod long_session;
 mod peers;
 mod report;
 mod team;
+mod undo;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -30,7 +31,7 @@ pub(crate) struct Options {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "cases,long-session,big-repository,growth,gateway,team,load"
+        default_value = "cases,long-session,big-repository,undo,growth,gateway,team,load"
     )]
     only: Vec<Scenario>,
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
@@ -56,6 +57,8 @@ enum Scenario {
     LongSession,
     /// Calls that need git's state, among 100,000 files.
     BigRepository,
+    /// Checkpoints beside `git status` and a shadow repository, and the store after 1,000 calls.
+    Undo,
     /// Long scripts, arguments and outputs, whose cost must grow in line with their size.
     Growth,
     /// Decisions over HTTP, hook to page, the hook beside a gateway, and 1,000,000 records.
@@ -92,6 +95,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             Scenario::Cases => cases::run(&guard()?, beside.as_deref(), &cases, &mut report)?,
             Scenario::Gateway => gateway::run(&guard()?, &cases, &mut report)?,
             Scenario::Team => team::run(&guard()?, &mut report)?,
+            Scenario::Undo => undo::run(&guard()?, &mut report)?,
             Scenario::Load => load::run(&mut report)?,
             Scenario::LongSession => long_session::run(&guard()?, &mut report)?,
             Scenario::Growth => growth::run(&guard()?, &mut report)?,

@@ -72,6 +72,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/approvals/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Takes back a step, a turn or one file, or says what that would do. */
+        post: operations["restore"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/approvals/ticket": {
         parameters: {
             query?: never;
@@ -294,6 +311,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/report/session/{id}/steps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The calls of a session that changed something and still have their checkpoints. */
+        get: operations["steps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/report/sessions": {
         parameters: {
             query?: never;
@@ -320,6 +354,23 @@ export interface paths {
         };
         /** Whether verdicts are enforced, and under which policy. */
         get: operations["status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/report/steps/{id}/changes/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a step did to one file. */
+        get: operations["diff"];
         put?: never;
         post?: never;
         delete?: never;
@@ -395,7 +446,7 @@ export interface components {
             triggered_at: components["schemas"]["String"];
         };
         /** @enum {string} */
-        AlertCause: "call_denied" | "prompt_refused" | "post_action_finding";
+        AlertCause: "call_denied" | "prompt_refused" | "post_action_finding" | "work_lost";
         AlertDetails: {
             command?: string | null;
             directory: string;
@@ -441,6 +492,7 @@ export interface components {
             held_until?: null | components["schemas"]["String"];
             reason?: string | null;
             requested_at: components["schemas"]["String"];
+            reversible?: null | components["schemas"]["Reversible"];
             risk_level: components["schemas"]["Risk"];
             rules: string[];
             session_id: string;
@@ -506,8 +558,8 @@ export interface components {
             event_id: string;
             /**
              * @description The host's name for the event, such as `PreToolUse` or `SubagentStart`. The guard's own are `Hold`,
-             *     `Approve`, `Refuse`, `AlwaysAllow`, `Revoke`, `Acknowledge`, `Pause`, `Resume`, `Release`
-             *     and `HookMisuse`.
+             *     `Approve`, `Refuse`, `AlwaysAllow`, `Revoke`, `Acknowledge`, `Pause`, `Resume`, `Release`,
+             *     `Loss`, `Restore`, `CheckpointFailed` and `HookMisuse`.
              */
             event_subtype: string;
             event_type: components["schemas"]["EventType"];
@@ -564,6 +616,30 @@ export interface components {
              */
             next_before?: number | null;
         };
+        FileChange: {
+            /** @description Whether what was there before is in the checkpoint. */
+            is_saved: boolean;
+            kind: components["schemas"]["Kind"];
+            lost_work: boolean;
+            /** @description Names this change in a request for its diff or its restore. */
+            number: number;
+            /** @description From the project on, if it is inside. That of a folder ends in a slash. */
+            path: string;
+        };
+        FileDiff: {
+            /** @enum {string} */
+            kind: "text";
+            text: string;
+        } | {
+            /** @enum {string} */
+            kind: "binary";
+        } | {
+            /** @enum {string} */
+            kind: "omitted";
+        } | {
+            /** @enum {string} */
+            kind: "withheld";
+        };
         GuardStatus: {
             /** @description The person's home folder, which a page may show as `~`. */
             home: string;
@@ -604,6 +680,8 @@ export interface components {
         Hooks: {
             hooks: components["schemas"]["HookHealth"][];
         };
+        /** @enum {string} */
+        Kind: "created" | "modified" | "emptied" | "deleted";
         /** @description A session's last records in AHP's shape. `/report/feed?session_id=` has the same as entries. */
         Replay: {
             generated_at: components["schemas"]["String"];
@@ -668,6 +746,39 @@ export interface components {
             /** @description Always `ok`. */
             status: string;
         };
+        Restore: {
+            /** @description Only the step's change with this number. */
+            change?: number | null;
+            /** @description Only say what would be done. */
+            dry_run?: boolean;
+            /** @description Also restore what has changed again since. */
+            force?: boolean;
+            /** @description A tag such as `zh`, for the sentences in the answer. */
+            language?: string | null;
+            step_id: string;
+            /** @description Take back all calls of the step's turn. */
+            turn?: boolean;
+        };
+        RestoreAction: {
+            /** @description Why it is left alone. */
+            obstacle?: string | null;
+            /** @description It takes away something that the call made. */
+            removes: boolean;
+            /** @description A path, a branch, the stash. */
+            subject: string;
+            yields_to_force: boolean;
+        };
+        RestorePlan: {
+            action_count: number;
+            /** @description Those with an obstacle come first. At most 500. */
+            actions: components["schemas"]["RestoreAction"][];
+            /** @description Whether anything is without an obstacle. */
+            has_work: boolean;
+            /** @description The step of the restore itself, if it was carried out. */
+            step_id?: string | null;
+        };
+        /** @enum {string} */
+        Reversible: "fully" | "partly" | "no";
         /** @enum {string} */
         Risk: "low" | "medium" | "high" | "critical";
         RiskPoint: {
@@ -732,6 +843,30 @@ export interface components {
         };
         /** @enum {string} */
         Stage: "held" | "offered" | "lapsed" | "approved" | "refused" | "used" | "stopped";
+        /** @description A call that changed something, or a restore. */
+        Step: {
+            change_count: number;
+            /** @description The losses come first. At most 500. */
+            changes: components["schemas"]["FileChange"][];
+            changes_git: boolean;
+            command: string;
+            /** @description The `event_id` of its record. `clawsentry undo` takes any ending of it. */
+            id: string;
+            /** @description No result has come, so the changes are those until now. */
+            is_open: boolean;
+            is_restore: boolean;
+            is_undone: boolean;
+            /** @description It lost something that git could not give back. */
+            lost_work: boolean;
+            project: string;
+            session_id: string;
+            source_framework: string;
+            timestamp: components["schemas"]["String"];
+        };
+        Steps: {
+            /** @description The oldest first. */
+            steps: components["schemas"]["Step"][];
+        };
         /** @description The `data` of a server-sent event. Its `type` is also the event's name. */
         StreamEvent: (components["schemas"]["Entry"] & {
             /** @enum {string} */
@@ -945,6 +1080,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AlwaysAllowed"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    restore: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Restore"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RestorePlan"];
                 };
             };
             default: {
@@ -1405,6 +1571,35 @@ export interface operations {
             };
         };
     };
+    steps: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Steps"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     sessions: {
         parameters: {
             query?: {
@@ -1458,6 +1653,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["GuardStatus"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    diff: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileDiff"];
                 };
             };
             default: {

@@ -3,6 +3,7 @@
 export type RuleId =
   | "files.wipe"
   | "files.unsaved"
+  | "files.no-checkpoint"
   | "files.outside"
   | "files.protected"
   | "files.unknown-target"
