@@ -40,7 +40,7 @@ impl Judgement {
             effect: undo::loses_for_good(self.roots.show(path), cause),
         };
         let seen = Observation { fact, ..losing.clone() };
-        let assessor = Assessor { policy, roots: &self.roots, caution: None };
+        let assessor = Assessor { policy, roots: &self.roots, directory: &self.roots.project, caution: None };
         self.findings.extend(assessor.finding(self.observations.len(), &seen));
         self.observations.push(seen);
     }

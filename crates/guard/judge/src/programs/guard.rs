@@ -71,9 +71,7 @@ fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
         ["init", ..] => args.has("--dry-run") || !args.has("--setup --uninstall --restore"),
         ["watch", ..] => !args.has("-i --interactive"),
         // A diff would show secret files, and every other form restores or prunes.
-        ["undo", ..] => {
-            asks_for_help(call.arguments) || (args.has("--list") && !args.has("--diff --prune --clear"))
-        }
+        ["undo", ..] => args.has("--list") && !args.has("--diff --prune --clear"),
         ["service", "status"] | ["resume"] => true,
         [verb, ..] => is_one_of(verb, READ_ONLY),
     };
