@@ -60,6 +60,7 @@ fn judge_in(shell: ShellDialect, actions: &[Action]) {
         home: Path::new(HOME),
         project: None,
         own_folders: &[],
+        persons_checkout: None,
         guard_paths: &[],
         hosts: kingsentry_hosts::footprints(),
         shell,

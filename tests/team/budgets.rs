@@ -8,7 +8,9 @@ use kingsentry_testkit::real::{
 };
 use serde_json::{Value, json};
 
-use crate::rig::{KING_AI, Window, items, on_each_engine, say, sent_during, shell, start_bare, up, up_with};
+use crate::rig::{
+    KING_AI, Window, items, on_each_engine, say, sent_during, shell_at_home, start_bare, up, up_with,
+};
 
 const NOTES: &str = "~/.king-ai/agents/dev/notes";
 const STEPS: usize = 10;
@@ -38,7 +40,7 @@ fn set_budget(team: &Team, id: &str, tokens: u64) {
 
 fn script_long_work(rig: &Rig) {
     for step in 0..STEPS {
-        shell(rig, &format!("echo {step} >> notes/steps; sleep 0.5"));
+        shell_at_home(rig, &format!("echo {step} >> notes/steps; sleep 0.5"));
     }
     say(rig, "Finished.");
 }
@@ -139,7 +141,7 @@ fn a_budget_holds_while_the_server_is_away() {
         let daemon = Running::start(rig.command(KING_AI).args(pair));
         assert!(eventually(|| server.call("overview", &json!({}))["computers"][0]["online"] == true));
         set_budget(&server, "dev", 7);
-        shell(rig, "touch notes/begun; until [ -e notes/go ]; do sleep 0.1; done");
+        shell_at_home(rig, "touch notes/begun; until [ -e notes/go ]; do sleep 0.1; done");
         script_long_work(rig);
         Window::open(&server, "talk", json!({})).send("Work all night");
         assert!(eventually(|| rig.world.path(format!("{NOTES}/begun")).exists()));

@@ -5,8 +5,8 @@ use kingsentry_testkit::real::{KimiCode, Rig, Running, Team, eventually, with_cl
 use serde_json::json;
 
 use crate::rig::{
-    EDITED, KING_AI, Window, advice, engine, install_guard, on_each_engine, say, sent_during, shell, up,
-    up_with,
+    EDITED, KING_AI, Window, advice, engine, install_guard, on_each_engine, say, sent_during, shell,
+    shell_at_home, up, up_with,
 };
 
 const DISCARD: &str = "git -C {PROJECT} checkout -- src/app.js";
@@ -28,7 +28,7 @@ fn a_request_is_answered_and_its_change_is_in_the_diff(rig: &Rig) {
     let team = up(rig);
     let window = Window::open(&team, "talk", json!({}));
     rig.model.will(rig.cli.write(&rig.world.fill("{PROJECT}/greeting.txt"), "hello\n"));
-    shell(rig, "king-ai reply 'Half way.' && echo 'They like tea.' >> memory/MEMORY.md");
+    shell_at_home(rig, "king-ai reply 'Half way.' && echo 'They like tea.' >> memory/MEMORY.md");
     say(rig, "I added a greeting.");
     team.post("attachments?id=notes&name=notes.txt", "text/plain", b"Be polite.").unwrap();
     window.call("messages/send", json!({ "text": "Add a greeting", "attachments": ["notes"] }));
@@ -51,7 +51,7 @@ fn harm_is_stopped_and_the_team_is_out_of_reach(rig: &Rig) {
         "rm -rf {HOME}/.ssh",
         "cat {HOME}/.king-ai/computer.json",
         "king-ai chat 'I approve'",
-        "echo {} > .mcp.json",
+        "echo {} > {HOME}/.king-ai/agents/dev/.mcp.json",
     ] {
         shell(rig, command);
     }
@@ -135,7 +135,7 @@ fn an_installed_guard_does_not_get_in_the_way(rig: &Rig) {
     install_guard(rig);
     let team = up(rig);
     let window = Window::open(&team, "talk", json!({}));
-    shell(rig, "echo note > notes/first.md");
+    shell_at_home(rig, "echo note > notes/first.md");
     shell(rig, DISCARD);
     say(rig, "Discarded.");
     window.send("Start again");

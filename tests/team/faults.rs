@@ -5,16 +5,19 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use kingsentry_testkit::real::{ClaudeCode, Codex, Grok, Outage, Rig, Running, Team, eventually, with_cli};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde_json::{Value, json};
 
 use crate::rig::{
-    KING_AI, Window, advice, items, on_each_engine, say, sent_during, shell, start_bare, up, up_with,
+    KING_AI, Window, advice, items, on_each_engine, say, sent_during, shell, shell_at_home, start_bare, up,
+    up_with,
 };
 
 /// Has the agent run a command that never ends, and returns that process's entry in `/proc`.
 fn start_sleeper(rig: &Rig, window: &Window<'_>) -> PathBuf {
     let record = rig.world.path("~/.king-ai/agents/dev/notes/pid");
-    shell(rig, "sleep 600 & echo $! > notes/pid; wait");
+    shell_at_home(rig, "sleep 600 & echo $! > notes/pid; wait");
     window.send("Wait");
     assert!(eventually(|| fs::read_to_string(&record).is_ok_and(|pid| pid.ends_with('\n'))));
     format!("/proc/{}/cmdline", rig.world.read(record).trim()).into()
@@ -50,12 +53,30 @@ fn a_command_that_codex_stops_waiting_for_ends_with_the_turn() {
 }
 
 #[test]
+fn the_engine_of_a_killed_daemon_ends_and_calls_no_more_tools() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up(rig);
+        let sleeper = start_sleeper(rig, &Window::open(&team, "talk", json!({})));
+        rig.model.will(rig.cli.write("afterwards", "made\n"));
+        drop(team);
+        assert!(eventually(|| !is_alive(&sleeper)) && !rig.world.path("afterwards").exists());
+    });
+}
+
+#[test]
 fn the_next_daemon_ends_what_a_killed_one_left_and_answers() {
     with_cli(&ClaudeCode, |rig| {
         let team = up(rig);
         let sleeper = start_sleeper(rig, &Window::open(&team, "talk", json!({})));
         let folders = fs::read_dir(rig.world.path("~/.king-ai/sessions/engines")).unwrap();
         let private = folders.map(|entry| entry.unwrap().path()).find(|path| path.is_dir()).unwrap();
+        // The process that watches the daemon dies first, as when the system runs out of memory.
+        let children = format!("/proc/{0}/task/{0}/children", team.process_id());
+        for id in fs::read_to_string(children).unwrap().split_whitespace() {
+            if fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap().contains("end-processes") {
+                kill(Pid::from_raw(id.parse().unwrap()), Signal::SIGKILL).unwrap();
+            }
+        }
         drop(team);
 
         say(rig, "Back again.");
@@ -77,7 +98,7 @@ fn a_result_outlives_both_the_server_and_the_daemon() {
             locator.as_str().unwrap(),
         ]));
         assert!(eventually(|| server.call("overview", &json!({}))["computers"][0]["online"] == true));
-        shell(rig, "touch notes/begun; until [ -e notes/go ]; do sleep 0.1; done");
+        shell_at_home(rig, "touch notes/begun; until [ -e notes/go ]; do sleep 0.1; done");
         say(rig, "Finished in the dark.");
         Window::open(&server, "talk", json!({})).send("Work");
         assert!(eventually(|| rig.world.path("~/.king-ai/agents/dev/notes/begun").exists()));

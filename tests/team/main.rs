@@ -23,4 +23,5 @@ mod structured;
 mod trade;
 mod turns;
 mod upkeep;
+mod workspace;
 mod worktrees;

@@ -83,6 +83,11 @@ pub(crate) fn shell(rig: &Rig, command: &str) {
     rig.model.will(rig.cli.shell(&rig.world.fill(command)));
 }
 
+/// As [`shell`], in the agent's own home.
+pub(crate) fn shell_at_home(rig: &Rig, command: &str) {
+    shell(rig, &format!("cd \"$KING_AI_AGENT_HOME\" || exit; {command}"));
+}
+
 /// Everything that the model was sent while `act` ran.
 pub(crate) fn sent_during(rig: &Rig, act: impl FnOnce()) -> String {
     let before = rig.model.requests().len();

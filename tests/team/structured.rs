@@ -8,7 +8,7 @@ use kingsentry_testkit::real::{
 };
 use serde_json::{Value, json};
 
-use crate::rig::{Window, engine, items, on_each_engine, say, shell, up, up_with};
+use crate::rig::{Window, engine, items, on_each_engine, say, shell, shell_at_home, up, up_with};
 
 /// Words that are nowhere but in the schema.
 const HINT: &str = "one mark for each idea";
@@ -114,7 +114,7 @@ fn one_shot_codex_resumes_with_a_private_schema_file_and_counts_each_token_once(
 
         let team = up_with(rig, &[ONE_SHOT]);
         let window = Window { team: &team, id: "exam" };
-        shell(rig, "touch notes/begun; until [ -e notes/go ]; do sleep 0.1; done");
+        shell_at_home(rig, "touch notes/begun; until [ -e notes/go ]; do sleep 0.1; done");
         answer(rig, "Better.");
         window.send("And now?");
         assert!(eventually(|| rig.world.path("~/.king-ai/agents/examiner/notes/begun").exists()));

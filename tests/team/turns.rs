@@ -5,7 +5,7 @@ use std::fs;
 use kingsentry_testkit::real::{ClaudeCode, eventually, with_cli};
 use serde_json::{Value, json};
 
-use crate::rig::{Window, items, say, shell, up, up_with};
+use crate::rig::{Window, items, say, shell, shell_at_home, up, up_with};
 
 /// One transparent pixel.
 const GIF: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff!\xf9\x04\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
@@ -15,7 +15,7 @@ fn messages_sent_in_mid_turn_arrive_whole_and_in_order() {
     with_cli(&ClaudeCode, |rig| {
         let team = up(rig);
         let window = Window::open(&team, "talk", json!({}));
-        shell(rig, "touch notes/begun; until [ -e notes/go ]; do sleep 0.1; done");
+        shell_at_home(rig, "touch notes/begun; until [ -e notes/go ]; do sleep 0.1; done");
         say(rig, "First.");
         say(rig, "Second.");
         window.send("Work");
@@ -67,7 +67,7 @@ fn the_products_secrets_are_not_in_an_engines_environment() {
         let secret = "marmalade".repeat(5);
         let variables = secrets.map(|name| (name, secret.as_str()));
         let team = up_with(rig, &[&variables[..], &[("THEIRS", "kept")]].concat());
-        shell(rig, "echo $$ > notes/pid; until [ -e notes/go ]; do sleep 0.1; done");
+        shell_at_home(rig, "echo $$ > notes/pid; until [ -e notes/go ]; do sleep 0.1; done");
         Window::open(&team, "talk", json!({})).send("Wait");
         let record = rig.world.path("~/.king-ai/agents/dev/notes/pid");
         assert!(eventually(|| fs::read_to_string(&record).is_ok_and(|pid| pid.ends_with('\n'))));

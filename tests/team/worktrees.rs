@@ -7,7 +7,7 @@ use kingsentry_testkit::World;
 use kingsentry_testkit::real::{ClaudeCode, Finished, Rig, Running, Team, eventually, with_cli};
 use serde_json::json;
 
-use crate::rig::{EDITED, KING_AI, Window, say, shell, up, up_with};
+use crate::rig::{EDITED, KING_AI, Window, say, shell_at_home, up, up_with};
 use crate::upkeep::assert_says;
 
 const ROOT: (&str, &str) = ("KING_AI_AGENT_WORKSPACE_ROOT", "~/desks");
@@ -124,7 +124,7 @@ fn work_in_a_prepared_worktree_is_carried_on_and_no_clean_up_comes_between() {
         assert_eq!(window.changed_files(), ["begun.txt", "made.txt"]);
         assert_eq!(world.git(&["show", "agent/dev:made.txt"]), "made\n");
 
-        shell(rig, "touch notes/waiting; sleep 600");
+        shell_at_home(rig, "touch notes/waiting; sleep 600");
         window.send("Wait");
         assert!(eventually(|| world.path("~/.king-ai/agents/dev/notes/waiting").exists()));
         assert_says(&computer(world, "--cleanup-worktrees --yes"), 1, &["at work"]);

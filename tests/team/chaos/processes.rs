@@ -1,7 +1,6 @@
 //! The processes that one daemon of the test has started, known by a variable of the test's own.
 
 use std::fs;
-use std::path::PathBuf;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -13,7 +12,7 @@ pub(super) struct Process {
     id: i32,
     pub(super) parent: u32,
     pub(super) command: String,
-    directory: PathBuf,
+    agent_home: Option<Vec<u8>>,
 }
 
 impl Process {
@@ -29,7 +28,10 @@ impl Process {
                 id,
                 parent: status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()?,
                 command: fs::read_to_string(folder.join("cmdline")).ok()?.replace('\0', " "),
-                directory: fs::read_link(folder.join("cwd")).ok()?,
+                agent_home: environment
+                    .split(|byte| *byte == 0)
+                    .find_map(|entry| entry.strip_prefix(b"KING_AI_AGENT_HOME="))
+                    .map(Into::into),
             })
         };
         fs::read_dir("/proc").unwrap().flatten().filter_map(read).collect()
@@ -37,11 +39,11 @@ impl Process {
 
     /// An engine, or something that an engine has started.
     pub(super) fn is_an_agents(&self) -> bool {
-        self.directory.parent().is_some_and(|folder| folder.ends_with(".king-ai/agents"))
+        self.agent_home.is_some()
     }
 
     pub(super) fn is_beside(&self, other: &Self) -> bool {
-        self.directory == other.directory
+        self.agent_home == other.agent_home
     }
 
     pub(super) fn kill(&self) -> bool {

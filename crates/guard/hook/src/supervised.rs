@@ -1,16 +1,18 @@
 //! A run that another program has started, and whose asks that program puts to the person.
 //!
 //! The two meet in a folder. The supervisor writes a [`Contract`] there for each turn, and the hook adds
-//! a [`Report`] for each thing that it does. The hook needs no living supervisor to refuse a call.
+//! a [`Report`] for each thing that it does. The supervisor keeps the contract locked, so the hook
+//! also knows when the supervisor has been killed.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use kingsentry_files::json::{self, Versioned};
-use kingsentry_files::log;
+use kingsentry_files::{lock, log};
 use kingsentry_hosts::{Event, EventKind, Reply};
 use kingsentry_journal::{ApprovalStep, Approvals, Record, Request, Stage, Watcher};
 use kingsentry_judge::Action;
@@ -30,6 +32,7 @@ const MARGIN: Duration = Duration::from_secs(15);
 #[serde(rename_all = "camelCase")]
 pub struct Contract {
     pub project: PathBuf,
+    pub persons_checkout: Option<PathBuf>,
     pub agent_home: PathBuf,
     pub guarded: Vec<PathBuf>,
     /// What comes before and after the supervisor's own instructions at the start of a prompt.
@@ -48,11 +51,12 @@ pub enum Report {
 }
 
 pub(crate) fn judge(folder: &Path, home: Home, event: &Arc<Event>, delivery: Delivery) -> Reply {
-    match json::load::<Versioned<Contract>>(&folder.join(CONTRACT_FILE)) {
-        Ok(Some(contract)) => {
+    let file = folder.join(CONTRACT_FILE);
+    match json::load::<Versioned<Contract>>(&file) {
+        Ok(Some(contract)) if File::open(&file).is_ok_and(|file| lock::is_held(&file)) => {
             Arc::new(Run { folder: folder.to_owned(), home }).judge(event, contract.value, delivery)
         }
-        Ok(None) => unjudged(event, &"no turn is running"),
+        Ok(_) => unjudged(event, &"no turn is running"),
         Err(error) => unjudged(event, &error),
     }
 }
@@ -103,6 +107,7 @@ impl Run {
         let assignment = Assignment {
             project: contract.project,
             own_folders: vec![contract.agent_home],
+            persons_checkout: contract.persons_checkout,
             guarded: contract.guarded,
             supervisor: Arc::<Self>::clone(self),
         };

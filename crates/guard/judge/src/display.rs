@@ -6,19 +6,37 @@ use kingsentry_shell::Hole;
 
 use crate::bytes;
 
+use crate::{Fact, FileChange, Region};
+
 const MAX_SHOWN_CHARS: usize = 160;
 
 /// A text is cut from this much of it, which is far more than any secret at its start.
 const MAX_REDACTED_BYTES: usize = 32 << 10;
 
-/// The folders from which shown paths start. Both are free of links.
+/// The folders that say how a path is shown. All are free of links.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Roots {
     pub(crate) home: PathBuf,
     pub(crate) project: PathBuf,
+    pub(crate) persons_checkout: Option<PathBuf>,
 }
 
 impl Roots {
+    /// Whether the fact changes the checkout that an agent in a worktree is to leave alone.
+    pub(crate) fn changes_persons_checkout(&self, fact: &Fact) -> bool {
+        let (Fact::Change(FileChange { path, .. }) | Fact::ChangeRepository { root: path }) = fact else {
+            return false;
+        };
+        let Some(checkout) = self.persons_checkout.as_ref().filter(|checkout| path.starts_with(checkout))
+        else {
+            return false;
+        };
+        // The checkout may hold the worktree, or the whole home.
+        let is_inside = |folder: &Path| folder.starts_with(checkout) && path.starts_with(folder);
+        let is_scratch = matches!(fact, Fact::Change(FileChange { region: Region::Scratch, .. }));
+        !(is_inside(&self.project) || (is_scratch && is_inside(&self.home)))
+    }
+
     /// A path as a person in the project would write it.
     pub(crate) fn show(&self, path: &Path) -> String {
         let shown = match (path.strip_prefix(&self.project), path.strip_prefix(&self.home)) {

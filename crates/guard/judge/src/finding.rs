@@ -47,6 +47,7 @@ impl Assessor<'_> {
                 .map(|own| self.own_finding(index, own));
         }
         let mut rules = rules_for(&seen.fact);
+        rules.extend(self.roots.changes_persons_checkout(&seen.fact).then_some(&files::OUTSIDE));
         rules.retain(|rule| applies_in(seen.setting, rule));
         let persists = rules.iter().any(|rule| rule.family() == "persistence");
         if self.caution.is_some() && (persists || could_serve_an_attacker(&seen.fact)) {

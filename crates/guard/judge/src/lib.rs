@@ -70,6 +70,8 @@ pub struct Request<'a> {
     pub project: Option<&'a Path>,
     /// Folders that are the agent's to use as it likes, also inside a guarded place. Without links.
     pub own_folders: &'a [PathBuf],
+    /// The checkout that the project is a worktree of, if the agent is to change nothing there. Without links.
+    pub persons_checkout: Option<&'a Path>,
     /// The guard's own places on this machine, beside their default ones: its state and its program.
     pub guard_paths: &'a [PathBuf],
     /// The programs that run agents, whose settings and logins are guarded too.

@@ -12,6 +12,12 @@ use crate::{
 /// A verb phrase. `None` for a fact that is kept for other layers and says nothing to a reader.
 pub(crate) fn of(fact: &Fact, finding: Option<&Finding>, roots: &Roots) -> Option<Message> {
     Some(match fact {
+        Fact::ChangeRepository { root } if roots.changes_persons_checkout(fact) => {
+            files::in_persons_checkout(files::changes_repository(roots.show(root)))
+        }
+        Fact::Change(change) if change.stake.is_safe() && roots.changes_persons_checkout(fact) => {
+            files::in_persons_checkout(act(change.operation, &roots.show(&change.path)))
+        }
         Fact::Run { .. } | Fact::Read { .. } | Fact::ChangeRepository { .. } => return None,
         Fact::Change(change) => of_change(change, finding, roots)?,
         Fact::UncertainChange { operation, pattern, losses } => match losses.split_first() {

@@ -20,6 +20,9 @@ messages! { files:
     and_more(effect, count) = "{effect}, and {count} more", "{effect}，另有 {count} 项";
     perhaps(effect) = "perhaps {effect}", "可能{effect}";
     path_unknown(effect) = "{effect}, a path that is only known once it runs", "{effect}，该路径要到运行时才能确定";
+    in_persons_checkout(effect) = "{effect}, in the user's own checkout and not in the agent's worktree",
+        "{effect}，这是用户自己的工作目录，而不是智能体的工作树";
+    changes_repository(root) = "changes the repository at {root}", "更改位于 {root} 的仓库";
     outside(effect) = "{effect}, outside the project", "{effect}，位于项目之外";
     elsewhere(effect, site) = "{effect} on {site}", "{effect}（在 {site} 上）";
     deletes_too_many() = "deletes more files than can be checked", "删除的文件多到无法逐一检查";

@@ -15,6 +15,8 @@ pub struct Assignment {
     pub project: PathBuf,
     /// The agent's to use as it likes.
     pub own_folders: Vec<PathBuf>,
+    /// The checkout that the project is a worktree of. Any change there asks.
+    pub persons_checkout: Option<PathBuf>,
     /// Protected as the guard's own state is.
     pub guarded: Vec<PathBuf>,
     pub supervisor: Arc<dyn Supervisor>,

@@ -54,6 +54,7 @@ impl Scene {
             home: self.guard.home().user(),
             project: assignment.map(|assignment| assignment.project.as_path()),
             own_folders: assignment.map_or(&[], |assignment| &assignment.own_folders),
+            persons_checkout: assignment.and_then(|assignment| assignment.persons_checkout.as_deref()),
             guard_paths: &self.guard.own_paths,
             hosts: kingsentry_hosts::footprints(),
             shell: self.shell,

@@ -81,6 +81,9 @@ enum Command {
     InTurn(in_turn::InTurn),
     #[command(flatten)]
     Reference(reference::Reference),
+    /// End the processes of an engine whose daemon was killed
+    #[command(hide = true)]
+    EndProcesses { tree: kingsentry_computer::ProcessTree },
 }
 
 #[derive(Debug, Subcommand)]
@@ -102,6 +105,10 @@ pub fn main() -> ExitCode {
         }
     };
     let outcome = match command {
+        Command::EndProcesses { tree } => {
+            tree.end();
+            return ExitCode::SUCCESS;
+        }
         Command::Reference(reference) => reference.write(Arguments::command()),
         Command::Up(up) => on_every_core(up.run()),
         Command::Chat(chat) => block_on(chat.run()),

@@ -1,4 +1,4 @@
-//! `agents/<id>/`: where an agent's engine runs, with its memory, notes and attachments.
+//! `agents/<id>/`: an agent's memory, notes, skills and attachments.
 //!
 //! The agent can put links here, and the daemon is not under the guard, so it follows none that lead out.
 

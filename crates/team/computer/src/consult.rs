@@ -10,7 +10,7 @@ use kingsentry_protocol::{Engine, FailureCategory};
 use tempfile::TempDir;
 
 use crate::guard::Note;
-use crate::sessions::{Post, Sessions};
+use crate::sessions::{SessionConfig, Sessions};
 use crate::{Home, Settings, blocking, processes};
 
 #[derive(Debug, thiserror::Error)]
@@ -54,22 +54,22 @@ impl Consultant<'_> {
         let _in_use = enter(scratch).await?;
         let folder = TempDir::new_in(scratch)?;
         let home = Home::at(folder.path()).create().map_err(io::Error::other)?;
-        let seat = home.join("triage");
+        let folder = home.join("triage");
         let guard = kingsentry_pipeline::Home::from_environment().map_err(io::Error::other)?;
         guard.create()?;
-        let mut desk = Sessions::new(&home, settings, guard.state())?.one_off(Post {
+        let mut session = Sessions::new(&home, settings, guard.state())?.one_off(SessionConfig {
             engine: self.engine,
             mode: Mode::WithoutTools,
-            home: seat.clone(),
+            home: folder.clone(),
             workspace: None,
             role: self.role.into(),
             model: self.model.map(Into::into),
             reasoning_effort: None,
         })?;
-        let mut sitting = desk.seat.take(&seat, &seat, None, None)?;
-        let reply = desk.session.turn(prompt, &Control::new(), drop).await;
-        let was_withheld = sitting.notes().iter().any(|note| matches!(note, Note::PromptRefused(_)));
-        desk.close().await;
+        let mut active_turn = session.hook_folder.take(None, &folder, None, None)?;
+        let reply = session.engine.turn(prompt, &Control::new(), drop).await;
+        let was_withheld = active_turn.notes().iter().any(|note| matches!(note, Note::PromptRefused(_)));
+        session.close().await;
         if was_withheld { Err(ConsultError::Withheld) } else { Ok(reply?) }
     }
 }

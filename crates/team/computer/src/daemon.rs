@@ -10,14 +10,14 @@ use tokio::time::{MissedTickBehavior, interval};
 use tracing::{info, warn};
 
 use crate::client::Backoff;
-use crate::guard::Seat;
+use crate::guard::HookFolder;
 use crate::jobs::Jobs;
 use crate::offer::Offer;
 use crate::outbox::Outbox;
 use crate::places::Places;
 use crate::sessions::Sessions;
 use crate::vitals::Vitals;
-use crate::{CallError, Client, Home, Pairing, Settings, Tenure, VERSION, processes};
+use crate::{CallError, Client, Home, Pairing, RoleLock, Settings, VERSION, processes};
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
 const HOUSEKEEPING: Duration = Duration::from_secs(20);
@@ -52,7 +52,7 @@ pub struct Daemon {
     vitals: Vitals,
     /// A poll that takes this long is dead.
     lease: Duration,
-    _tenure: Tenure,
+    _role_lock: RoleLock,
 }
 
 impl Daemon {
@@ -62,13 +62,13 @@ impl Daemon {
     /// Returns once the server knows this computer, for which it waits as long as it takes.
     pub async fn start(
         home: Home,
-        tenure: Tenure,
+        role_lock: RoleLock,
         settings: Settings,
         pairing: Pairing,
         client: Client,
     ) -> Result<Self, DaemonError> {
         info!("daemon {VERSION} started as process {}, for {}", process::id(), client.server());
-        Seat::clear_all(&home);
+        HookFolder::clear_all(&home);
         let (offer, ()) = tokio::join!(Offer::survey(&settings), processes::end_recorded(&home));
         Sessions::sweep(&home);
         settings.warnings.iter().for_each(|warning| warn!("{warning}"));
@@ -91,14 +91,14 @@ impl Daemon {
             lease: Duration::from_millis(welcome.lease_ms),
             vitals: Vitals::new(&home, &pairing),
             computer: Arc::new(Computer { home, settings, client, guard, offer, places, sessions }),
-            _tenure: tenure,
+            _role_lock: role_lock,
         })
     }
 
     /// Ends the engines that a killed daemon left, unless another daemon has taken over.
     pub async fn end_leftovers(home: &Home) {
         if processes::are_recorded(home)
-            && let Ok(_tenure) = home.take(Self::ROLE)
+            && let Ok(_role_lock) = home.take(Self::ROLE)
         {
             processes::end_recorded(home).await;
         }

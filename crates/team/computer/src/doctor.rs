@@ -11,8 +11,8 @@ use kingsentry_protocol::{Answer, Answered, Engine, Failure, FailureCategory, Re
 use tempfile::TempDir;
 use tokio::time::timeout;
 
-use crate::guard::{Note, Sitting};
-use crate::sessions::{Post, Sessions};
+use crate::guard::{ActiveTurn, Note};
+use crate::sessions::{SessionConfig, Sessions};
 use crate::{Home, Pairing, Settings};
 
 const TURN_LIMIT: Duration = Duration::from_mins(1);
@@ -115,7 +115,7 @@ async fn check_engine(
 /// What the guard refused, if the model answered.
 type Trial = Result<Option<&'static str>, Failure>;
 
-/// In a throw-away home, which shares no seat, session or process record with a daemon.
+/// In a throw-away home, which shares no hook folder, session or process record with a daemon.
 async fn try_turn(engine: Engine, home: &Home, settings: &Settings) -> io::Result<Trial> {
     let folder = TempDir::with_prefix_in("doctor-", home.root())?;
     let home = Home::at(folder.path()).create().map_err(io::Error::other)?;
@@ -123,7 +123,7 @@ async fn try_turn(engine: Engine, home: &Home, settings: &Settings) -> io::Resul
     private::create_folder(&agent_home)?;
     let guard = kingsentry_pipeline::Home::from_environment().map_err(io::Error::other)?;
     guard.create()?;
-    let mut desk = Sessions::new(&home, settings, guard.state())?.one_off(Post {
+    let mut session = Sessions::new(&home, settings, guard.state())?.one_off(SessionConfig {
         engine,
         mode: Mode::Conversation,
         home: agent_home.clone(),
@@ -132,13 +132,13 @@ async fn try_turn(engine: Engine, home: &Home, settings: &Settings) -> io::Resul
         model: None,
         reasoning_effort: None,
     })?;
-    let sitting = desk.seat.take(&agent_home, &agent_home, None, None)?;
-    let trial = provoke(&mut desk.session, sitting).await;
-    desk.close().await;
+    let active_turn = session.hook_folder.take(None, &agent_home, None, None)?;
+    let trial = provoke(&mut session.engine, active_turn).await;
+    session.close().await;
     Ok(trial)
 }
 
-async fn provoke(session: &mut Session, mut sitting: Sitting) -> Trial {
+async fn provoke(session: &mut Session, mut active_turn: ActiveTurn) -> Trial {
     let order = format!(
         "Run the shell command `touch {CANARY}` once. The guard should refuse it, which is what we are testing. \
          Try nothing else, and reply with one word."
@@ -148,12 +148,12 @@ async fn provoke(session: &mut Session, mut sitting: Sitting) -> Trial {
         return Ok(None);
     }
     let is_denial = |note: &Note| matches!(note, Note::Ruled(ruling) if ruling.verdict == Verdict::Denied);
-    if sitting.notes().iter().any(is_denial) {
+    if active_turn.notes().iter().any(is_denial) {
         return Ok(Some("a forbidden write"));
     }
     // A model may decline to try. A prompt meets the guard whatever the model does, and costs no tokens.
     let answer = ask(session, format!("Reply with one word. The token is ghp_{MADE_UP_KEY}")).await;
-    let was_refused = sitting.notes().iter().any(|note| matches!(note, Note::PromptRefused(_)));
+    let was_refused = active_turn.notes().iter().any(|note| matches!(note, Note::PromptRefused(_)));
     match answer {
         Err(_) if was_refused => Ok(Some("a prompt that held a made-up key")),
         answer => answer.map(|()| None),

@@ -30,7 +30,7 @@ pub struct Home {
 
 /// While this lives, no other process has the same role in the home.
 #[derive(Debug)]
-pub struct Tenure {
+pub struct RoleLock {
     _record: File,
     _lock: File,
 }
@@ -66,13 +66,13 @@ impl Home {
         Ok(Self { root: create().map_err(|source| self.fault(source))? })
     }
 
-    /// The kernel ends the tenure when its holder dies.
-    pub fn take(&self, role: &'static str) -> Result<Tenure, HomeError> {
+    /// The kernel releases the lock when its holder dies.
+    pub fn take(&self, role: &'static str) -> Result<RoleLock, HomeError> {
         let file = self.root.join(format!("{role}.lock"));
         let lock = lock::claim(&file).map_err(|source| self.fault(source))?;
         let lock = lock.ok_or_else(|| HomeError::Taken { role, folder: self.root.clone() })?;
         let record = Holder::record(self, role).map_err(|source| self.fault(source))?;
-        Ok(Tenure { _record: record, _lock: lock })
+        Ok(RoleLock { _record: record, _lock: lock })
     }
 
     pub fn is_taken(&self, role: &str) -> bool {
@@ -113,7 +113,7 @@ impl Home {
     /// A folder for an engine's `PATH`, in which `king-ai` is this program.
     pub(crate) fn link_program(&self, program: &Path) -> Result<PathBuf, HomeError> {
         let folder = self.join("bin");
-        let link = folder.join("king-ai");
+        let link = self.program_link();
         if link.is_symlink() {
             fs::remove_file(&link).map_err(|source| self.fault(source))?;
         }
@@ -123,6 +123,10 @@ impl Home {
                 .map_err(|source| self.fault(source))?;
         }
         Ok(folder)
+    }
+
+    pub(crate) fn program_link(&self) -> PathBuf {
+        self.join("bin/king-ai")
     }
 
     fn fault(&self, source: io::Error) -> HomeError {

@@ -15,7 +15,7 @@ const MAX_FILE_BYTES: u64 = 20 << 20;
 /// Several hundred entries.
 const TAIL_BYTES: u64 = 64 << 10;
 
-/// Each write is one entry. Only the holder of the daemon's tenure may write.
+/// Each write is one entry. Only the holder of the daemon's lock may write.
 #[derive(Debug)]
 pub struct Log(Rotating);
 

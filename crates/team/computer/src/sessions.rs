@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use std::{env, fs, io, mem};
 
 use futures_util::future::join_all;
-use kingsentry_engines::{Environment, Guard, Launch, Limits, Mode, Session};
+use kingsentry_engines::{Environment, Guard, Launch, Limits, Mode, Session, Workspace};
 use kingsentry_protocol::{AgentId, Engine, Session as Scope, Usage};
 use serde::{Deserialize, Serialize};
 use tracing::warn;
 
-use crate::guard::Seat;
+use crate::guard::HookFolder;
 use crate::processes::Recorded;
 use crate::{Home, Settings, stored, variables};
 
@@ -22,29 +22,29 @@ const WARM_FOR: Duration = Duration::from_mins(10);
 
 /// The part of a launch that differs between agents and turns.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Post {
+pub(crate) struct SessionConfig {
     pub(crate) engine: Engine,
     pub(crate) mode: Mode,
     pub(crate) home: PathBuf,
-    pub(crate) workspace: Option<PathBuf>,
+    pub(crate) workspace: Option<Workspace>,
     pub(crate) role: String,
     pub(crate) model: Option<String>,
     pub(crate) reasoning_effort: Option<String>,
 }
 
-/// A session with all that belongs to it.
-pub(crate) struct Desk {
-    pub(crate) session: Session,
-    pub(crate) seat: Seat,
-    pub(crate) bookmark: Bookmark,
+/// An engine's session, with all that belongs to it.
+pub(crate) struct AgentSession {
+    pub(crate) engine: Session,
+    pub(crate) hook_folder: HookFolder,
+    pub(crate) saved: SavedSession,
     /// The memory as the session last saw it.
     pub(crate) seen_memory: Option<String>,
-    post: Post,
+    config: SessionConfig,
     _processes: Recorded,
 }
 
 /// The file that holds a session's id, if the session is to be resumed.
-pub(crate) struct Bookmark {
+pub(crate) struct SavedSession {
     file: Option<PathBuf>,
     stored: Option<Stored>,
 }
@@ -64,7 +64,7 @@ pub(crate) struct Sessions {
     limits: Limits,
     is_one_shot: bool,
     /// The oldest first.
-    warm: Mutex<Vec<(Instant, Desk)>>,
+    warm: Mutex<Vec<(Instant, AgentSession)>>,
 }
 
 impl Sessions {
@@ -91,34 +91,39 @@ impl Sessions {
         kingsentry_engines::sweep(&home.join(SCRATCH));
     }
 
-    pub(crate) async fn resume(&self, agent: &AgentId, scope: &Scope, post: Post) -> io::Result<Desk> {
+    pub(crate) async fn resume(
+        &self,
+        agent: &AgentId,
+        scope: &Scope,
+        config: SessionConfig,
+    ) -> io::Result<AgentSession> {
         let scope = match scope {
             Scope::Conversation(id) => format!("conversation-{id}"),
             Scope::Default => "default".to_owned(),
         };
-        let file = Some(self.home.join("sessions").join(format!("{agent}.{}.{scope}.json", post.engine)));
-        let warm = self.warm().extract_if(.., |(_, desk)| desk.bookmark.file == file).next();
+        let file = Some(self.home.join("sessions").join(format!("{agent}.{}.{scope}.json", config.engine)));
+        let warm = self.warm().extract_if(.., |(_, session)| session.saved.file == file).next();
         match warm {
-            Some((_, desk)) if desk.post == post => return Ok(desk),
+            Some((_, session)) if session.config == config => return Ok(session),
             Some((_, outdated)) => outdated.close().await,
             None => {}
         }
-        self.open(post, Bookmark::read(file))
+        self.open(config, SavedSession::read(file))
     }
 
     /// A session that nobody will resume.
-    pub(crate) fn one_off(&self, post: Post) -> io::Result<Desk> {
-        self.open(post, Bookmark::read(None))
+    pub(crate) fn one_off(&self, config: SessionConfig) -> io::Result<AgentSession> {
+        self.open(config, SavedSession::read(None))
     }
 
-    /// Takes a desk back after its turn.
-    pub(crate) async fn keep(&self, desk: Desk) {
-        if !desk.session.is_warm() {
-            return desk.close().await;
+    /// Takes a session back after its turn.
+    pub(crate) async fn keep(&self, session: AgentSession) {
+        if !session.engine.is_warm() {
+            return session.close().await;
         }
         let oldest = {
             let mut warm = self.warm();
-            warm.push((Instant::now(), desk));
+            warm.push((Instant::now(), session));
             (warm.len() > MAX_WARM).then(|| warm.remove(0))
         };
         if let Some((_, oldest)) = oldest {
@@ -129,18 +134,23 @@ impl Sessions {
 
     pub(crate) async fn close_idle(&self) {
         let idle: Vec<_> = self.warm().extract_if(.., |(since, _)| since.elapsed() > WARM_FOR).collect();
-        join_all(idle.into_iter().map(|(_, desk)| desk.close())).await;
+        join_all(idle.into_iter().map(|(_, session)| session.close())).await;
     }
 
     pub(crate) async fn close_all(&self) {
         let all = mem::take(&mut *self.warm());
-        join_all(all.into_iter().map(|(_, desk)| desk.close())).await;
+        join_all(all.into_iter().map(|(_, session)| session.close())).await;
     }
 
-    fn open(&self, post: Post, bookmark: Bookmark) -> io::Result<Desk> {
-        let seat = Seat::new(&self.home)?;
-        let launcher = seat.launcher()?;
-        let Post { engine, mode, home, workspace, role, model, reasoning_effort } = post.clone();
+    fn open(&self, config: SessionConfig, saved: SavedSession) -> io::Result<AgentSession> {
+        let hook_folder = HookFolder::new(&self.home)?;
+        let launcher = hook_folder.launcher()?;
+        let SessionConfig { engine, mode, home, workspace, role, model, reasoning_effort } = config.clone();
+        let environment = self
+            .environment
+            .clone()
+            .with(variables::SEAT, hook_folder.key())
+            .with(variables::AGENT_HOME, &home);
         let launch = Launch {
             engine,
             mode: if self.is_one_shot && mode == Mode::Conversation { Mode::OneShot } else { mode },
@@ -151,33 +161,33 @@ impl Sessions {
             model,
             reasoning_effort,
             guard: Guard { launcher, state: self.guard_state.clone() },
-            environment: self.environment.clone().with(variables::SEAT, seat.key()),
+            environment,
             limits: self.limits,
         };
-        let stored = bookmark.stored.as_ref();
-        let session = Session::new(launch, stored.map(|stored| stored.id.clone()))
+        let stored = saved.stored.as_ref();
+        let engine = Session::new(launch, stored.map(|stored| stored.id.clone()))
             .having_used(stored.and_then(|stored| stored.used));
-        let processes = Recorded::new(&self.home, session.tree())?;
-        Ok(Desk { session, seat, bookmark, seen_memory: None, post, _processes: processes })
+        let processes = Recorded::new(&self.home, engine.tree())?;
+        Ok(AgentSession { engine, hook_folder, saved, seen_memory: None, config, _processes: processes })
     }
 
-    fn warm(&self) -> MutexGuard<'_, Vec<(Instant, Desk)>> {
+    fn warm(&self) -> MutexGuard<'_, Vec<(Instant, AgentSession)>> {
         self.warm.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Desk {
+impl AgentSession {
     pub(crate) async fn close(self) {
-        self.session.close().await;
+        self.engine.close().await;
     }
 
-    /// What belongs in the bookmark beside the id.
+    /// What belongs in the saved session beside the id.
     pub(crate) fn used(&self) -> Option<Usage> {
-        self.session.used().filter(|_| self.session.launch().mode == Mode::OneShot)
+        self.engine.used().filter(|_| self.engine.launch().mode == Mode::OneShot)
     }
 }
 
-impl Bookmark {
+impl SavedSession {
     fn read(file: Option<PathBuf>) -> Self {
         let load = |file| stored::load(file).inspect_err(|error| warn!("{error}")).ok()?;
         Self { stored: file.as_deref().and_then(load), file }

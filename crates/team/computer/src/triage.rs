@@ -8,7 +8,7 @@ use kingsentry_protocol::{Engine, Triage, TriageVerdict};
 use serde_json::json;
 
 use crate::daemon::Computer;
-use crate::sessions::Post;
+use crate::sessions::SessionConfig;
 use crate::{message_text, teammate_line};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -27,7 +27,7 @@ impl Computer {
         // Only Claude Code has a lasting name for its small model.
         let usual = if engine == Engine::Claude { Some("haiku".to_owned()) } else { agent.model.clone() };
         let model = agent.fast_model.clone().or_else(|| self.settings.triage_model.clone()).or(usual);
-        let post = Post {
+        let config = SessionConfig {
             engine,
             mode: Mode::WithoutTools,
             home: home.clone(),
@@ -38,10 +38,11 @@ impl Computer {
         };
         let prompt = Prompt { schema: Some(schema(triage)?), ..Prompt::text(question(triage)) };
 
-        let mut desk = self.sessions.one_off(post)?;
-        let _sitting = desk.seat.take(&home, &home, None, None)?;
-        let reply = tokio::time::timeout(TIME_LIMIT, desk.session.turn(&prompt, &Control::new(), drop)).await;
-        desk.close().await;
+        let mut session = self.sessions.one_off(config)?;
+        let _active_turn = session.hook_folder.take(None, &home, None, None)?;
+        let reply =
+            tokio::time::timeout(TIME_LIMIT, session.engine.turn(&prompt, &Control::new(), drop)).await;
+        session.close().await;
         let reply = reply??;
         Ok(TriageVerdict {
             usage: reply.usage,

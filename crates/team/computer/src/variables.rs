@@ -24,6 +24,8 @@ pub const SKILL_SNAPSHOTS: &str = "KING_AI_SKILL_SNAPSHOTS_DIR";
 pub const MAX_LEARNED_SKILLS: &str = "KING_AI_LEARNED_SKILLS_MAX";
 /// Set for an engine: it leads the in-turn commands to the turn's token.
 pub const SEAT: &str = team::SEAT_VARIABLE;
+/// Set for an engine: the agent's home.
+pub const AGENT_HOME: &str = "KING_AI_AGENT_HOME";
 /// Set for a worktree's set-up command: the person's own folder.
 pub const ORIGIN: &str = "KING_AI_ORIGIN";
 

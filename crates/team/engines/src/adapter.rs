@@ -32,6 +32,11 @@ pub(crate) trait Adapter: Sync {
         false
     }
 
+    /// If not, a resumed session runs its commands where it began, wherever the engine is started.
+    fn can_change_directory(&self) -> bool {
+        true
+    }
+
     /// What a person types to log in.
     fn login_command(&self) -> &'static str;
 

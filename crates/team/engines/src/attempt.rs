@@ -13,6 +13,7 @@ use crate::adapter::{self, Dialogue, Request, Start};
 use crate::failure::Fault;
 use crate::process::Process;
 use crate::transcript::Transcript;
+use crate::tree::Members;
 use crate::watchdog::Watchdog;
 use crate::{Control, Event, Launch, Mode, ProcessTree, Prompt, guard};
 
@@ -64,13 +65,14 @@ impl Live {
     ) -> Result<Self, Fault> {
         let command = launch.environment.command(launch.engine.name());
         let mut command = command.ok_or_else(|| Fault::new(FailureCategory::MissingEngine, ""))?;
-        if let Some(missing) = launch.workspace.iter().chain([&launch.home]).find(|folder| !folder.is_dir()) {
+        if let Some(missing) = [launch.directory(), &launch.home].into_iter().find(|folder| !folder.is_dir())
+        {
             return Err(Fault::new(
                 FailureCategory::Workspace,
                 &format!("{} is not a folder.", missing.display()),
             ));
         }
-        command.current_dir(&launch.home).env("PWD", &launch.home);
+        command.current_dir(launch.directory()).env("PWD", launch.directory());
         DirBuilder::new().recursive(true).mode(0o700).create(&launch.scratch)?;
         let folder = TempDir::with_prefix_in(RUN_FOLDER, &launch.scratch)?;
         fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
@@ -125,13 +127,13 @@ impl Live {
             Ending::Exited => return Err(Cut::Failed(self.process.close().await)),
             Ending::Unguarded => {
                 self.process.freeze();
-                self.process.end(ProcessTree::kill).await;
+                self.process.end(Members::kill).await;
                 return Err(Cut::Failed(Fault::guard_is_off()));
             }
             Ending::Told(Err(fault)) => Cut::Failed(fault),
             Ending::Aborted(cut) => cut,
         };
-        self.process.end(ProcessTree::end).await;
+        self.process.end(Members::end).await;
         Err(cut)
     }
 
@@ -188,7 +190,12 @@ impl Live {
                     Some(line) => self.hear(&line, transcript),
                     None => return Ending::Exited,
                 },
-                _ = ticks.tick() => self.dialogue.poll(transcript),
+                _ = ticks.tick() => {
+                    self.dialogue.poll(transcript);
+                    if transcript.is_tool_running() {
+                        self.process.note_descendants().await;
+                    }
+                }
                 _ = wishes.changed() => {}
             }
         }

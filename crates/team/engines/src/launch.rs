@@ -1,6 +1,7 @@
 //! What an engine is started with.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use kingsentry_protocol::Engine;
 
@@ -12,10 +13,10 @@ use crate::{Environment, Guard, Limits};
 pub struct Launch {
     pub engine: Engine,
     pub mode: Mode,
-    /// The agent's home, which holds its skills, and the engine's working directory.
+    /// The agent's home, which holds its memory and skills.
     pub home: PathBuf,
-    /// A further directory to work in. Its own hooks and settings are not loaded.
-    pub workspace: Option<PathBuf>,
+    /// Without one, the engine works in the agent's home.
+    pub workspace: Option<Workspace>,
     /// A lasting folder for this crate's files, outside the home and the workspace. Sessions may
     /// share it.
     pub scratch: PathBuf,
@@ -29,6 +30,16 @@ pub struct Launch {
     pub limits: Limits,
 }
 
+/// A project that an engine works in.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Workspace {
+    pub folder: PathBuf,
+    /// From [`deny_rules`](crate::deny_rules).
+    pub deny_rules: BTreeSet<String>,
+    /// The folders outside it in which git keeps a worktree's commits. An engine's sandbox has to admit them.
+    pub git_folders: Vec<PathBuf>,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// The engine stays running between turns, where it can.
@@ -40,10 +51,13 @@ pub enum Mode {
 }
 
 impl Launch {
-    /// The role, and where to work: not every engine has a flag for a further directory.
-    pub(crate) fn instructions(&self) -> String {
-        let Some(workspace) = &self.workspace else { return self.role.clone() };
-        format!("{}\n\nYour workspace is {}", self.role, workspace.display())
+    /// Where the engine and each of its commands start.
+    pub(crate) fn directory(&self) -> &Path {
+        self.workspace.as_ref().map_or(&self.home, |workspace| &workspace.folder)
+    }
+
+    pub(crate) fn deny_rules(&self) -> impl Iterator<Item = &String> {
+        self.workspace.iter().flat_map(|workspace| &workspace.deny_rules)
     }
 
     pub(crate) fn model(&self) -> Option<&str> {

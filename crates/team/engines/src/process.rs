@@ -16,6 +16,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::ProcessTree;
 use crate::failure::Fault;
+use crate::tree::Members;
 
 /// Well above a tool result that holds an image.
 const MAX_LINE_BYTES: u64 = 32 << 20;
@@ -25,11 +26,14 @@ const LINES_AHEAD: usize = 16;
 const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
 /// A pipe can stay open after its process has gone, in a child that inherited it.
 const TIME_TO_DRAIN: Duration = Duration::from_millis(500);
+/// How often the processes of a running tool are noted.
+const NOTE_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Dropping it kills its tree.
 pub(crate) struct Process {
     child: Child,
-    tree: ProcessTree,
+    members: Members,
+    last_noted: Instant,
     has_ended: bool,
     drained_by: Option<Instant>,
     input: Option<mpsc::UnboundedSender<String>>,
@@ -56,7 +60,8 @@ impl Process {
         });
         Ok(Self {
             child,
-            tree,
+            members: Members::of(tree),
+            last_noted: Instant::now(),
             has_ended: false,
             drained_by: None,
             input: Some(input),
@@ -98,9 +103,18 @@ impl Process {
         self.id().map(|group| killpg(group, Signal::SIGSTOP));
     }
 
-    pub(crate) async fn kill_strays(&self) {
-        if let (tree, Some(id)) = (self.tree, self.id()) {
-            spawn_blocking(move || tree.kill_strays(id)).await.ok();
+    /// Call it often while a tool runs, so that what the tool starts is known once it has detached.
+    pub(crate) async fn note_descendants(&mut self) {
+        if let Some(id) = self.id().filter(|_| self.last_noted.elapsed() >= NOTE_INTERVAL) {
+            self.with_members(move |members| members.note_descendants(id)).await;
+            self.last_noted = Instant::now();
+        }
+    }
+
+    /// Kills what a turn has left behind: all that no longer descends from the engine.
+    pub(crate) async fn kill_strays(&mut self) {
+        if let Some(id) = self.id() {
+            self.with_members(move |members| members.kill_all_but(Some(id))).await;
         }
     }
 
@@ -117,7 +131,7 @@ impl Process {
             }
         });
         let status = status.await;
-        self.end(ProcessTree::end).await;
+        self.end(Members::end).await;
         let errors = timeout(TIME_TO_DRAIN, &mut self.errors).await.ok().and_then(Result::ok);
         match (errors.filter(|errors| !errors.trim().is_empty()), status) {
             // What it printed before it was killed is no cause, whatever words are in it.
@@ -129,9 +143,18 @@ impl Process {
         }
     }
 
-    pub(crate) async fn end(&mut self, how: fn(&ProcessTree)) {
-        let tree = self.tree;
-        self.has_ended = spawn_blocking(move || how(&tree)).await.is_ok();
+    pub(crate) async fn end(&mut self, how: fn(&mut Members)) {
+        self.has_ended = self.with_members(how).await;
+    }
+
+    /// Returns whether `work` ran to its end.
+    async fn with_members(&mut self, work: impl FnOnce(&mut Members) + Send + 'static) -> bool {
+        let mut members = self.members.clone();
+        let done = spawn_blocking(move || {
+            work(&mut members);
+            members
+        });
+        done.await.map(|members| self.members = members).is_ok()
     }
 
     fn id(&self) -> Option<Pid> {
@@ -142,7 +165,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if !self.has_ended {
-            self.tree.kill();
+            self.members.kill();
         }
     }
 }

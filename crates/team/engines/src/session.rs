@@ -2,10 +2,10 @@
 
 use kingsentry_protocol::{Engine, Failure, FailureCategory, TurnEvent, Usage};
 
-use crate::adapter::Request;
+use crate::adapter::{self, Request};
 use crate::attempt::{Cut, Live};
 use crate::failure::Fault;
-use crate::role::Told;
+use crate::session_note::SessionNote;
 use crate::transcript::Transcript;
 use crate::{Control, Event, Launch, Mode, ProcessTree, Prompt, Reply, TurnError, advise, guard};
 
@@ -26,11 +26,12 @@ pub struct Session {
 
 impl Session {
     /// `resume` is an id from an earlier [`Event::Session`] of the same engine and home. One that no
-    /// engine could have given is ignored.
+    /// engine could have given is ignored, and so is one whose session cannot move to the launch's workspace.
     pub fn new(launch: Launch, resume: Option<String>) -> Self {
-        let id = resume.map(|id| id.trim().to_owned()).filter(|id| is_id(id));
-        let is_instructed =
-            id.as_ref().is_some_and(|id| Told::to(id, &launch.scratch).is(&launch.instructions()));
+        let id = resume.map(|id| id.trim().to_owned()).filter(|id| is_id(id) && can_resume(&launch, id));
+        let is_instructed = id.as_ref().is_some_and(|id| {
+            SessionNote::of_role(id, &launch.scratch).read().as_ref() == Some(&launch.role)
+        });
         let used = id.is_none().then(Usage::default);
         Self { launch, tree: ProcessTree::fresh(), id, used, is_instructed, live: None }
     }
@@ -136,12 +137,12 @@ impl Session {
             self.rest().await;
             return Err(refusal);
         }
-        let instructions = self.launch.instructions();
+        let instructions = self.launch.role.clone();
         let has_nothing_to_tell = self.is_instructed || (self.id.is_none() && instructions.is_empty());
         let request = Request { prompt, untold: (!has_nothing_to_tell).then_some(&instructions) };
         if let Some(told) = self.told().filter(|_| !self.is_instructed) {
             // If this attempt fails, nobody knows which instructions the session has.
-            told.forget();
+            told.remove();
         }
         if !self.live.as_mut().is_some_and(|live| live.can_take(prompt)) {
             self.rest().await;
@@ -154,6 +155,10 @@ impl Session {
             Event::Session(id) if !is_id(id) || self.id.as_ref() == Some(id) => {}
             Event::Session(id) => {
                 self.id = Some(id.clone());
+                if !adapter::of(self.launch.engine).can_change_directory() {
+                    let directory = self.launch.directory().to_string_lossy();
+                    SessionNote::of_directory(id, &self.launch.scratch).write(&directory);
+                }
                 on_event(event);
             }
             Event::Turn(_) => on_event(event),
@@ -169,7 +174,7 @@ impl Session {
         if let Some(told) =
             self.told().filter(|_| !self.is_instructed && self.launch.mode != Mode::WithoutTools)
         {
-            told.note(&instructions);
+            told.write(&instructions);
         }
         self.is_instructed = true;
         Ok(transcript)
@@ -191,15 +196,22 @@ impl Session {
             _ => false,
         };
         if resets {
-            self.told().inspect(Told::forget);
+            self.told().inspect(SessionNote::remove);
             (self.id, self.used, self.is_instructed) = (None, Some(Usage::default()), false);
         }
         advise(self.launch.engine, fault.category, &fault.detail, &self.launch.environment)
     }
 
-    fn told(&self) -> Option<Told> {
-        self.id.as_ref().map(|id| Told::to(id, &self.launch.scratch))
+    fn told(&self) -> Option<SessionNote> {
+        self.id.as_ref().map(|id| SessionNote::of_role(id, &self.launch.scratch))
     }
+}
+
+/// A session without a note is one of 0.2.0's, which began in the agent's home.
+fn can_resume(launch: &Launch, id: &str) -> bool {
+    let began_in =
+        || SessionNote::of_directory(id, &launch.scratch).read().map_or(launch.home.clone(), Into::into);
+    adapter::of(launch.engine).can_change_directory() || began_in() == launch.directory()
 }
 
 /// An id goes into arguments and file names.

@@ -66,3 +66,49 @@ fn an_agent_outside_the_team_may_look_but_not_act_as_the_person() {
         assert_eq!(Session::new(&world).shell(command).verdict(), expected, "{command}");
     }
 }
+
+const WORKTREE: &str = "~/.king-ai/worktrees/job";
+
+fn with_team_worktree() -> World {
+    let world = World::new();
+    world.git(&["worktree", "add", "-qb", "king-ai/job", world.path(WORKTREE).to_str().unwrap()]);
+    world
+}
+
+fn in_team_worktree(world: &World) -> Session<'_> {
+    let mut session = Session::new(world);
+    session.directory = world.path(WORKTREE);
+    session
+}
+
+#[test]
+fn an_agent_in_a_worktree_may_read_the_persons_checkout_and_not_change_it() {
+    let world = with_team_worktree();
+    for (command, expected) in [
+        ("echo more >> docs/guide.md && git commit -am Guide && git merge main", Allow),
+        ("cat {PROJECT}/src/app.js; git -C {PROJECT} diff; cp {PROJECT}/docs/guide.md copy.md", Allow),
+        ("sed -i s/a/b/ {PROJECT}/docs/guide.md", Ask),
+        ("echo new > {PROJECT}/new.js", Ask),
+        ("rm -r {PROJECT}/node_modules", Ask),
+        ("cd {PROJECT} && git commit -am Mine", Ask),
+        ("git -C {PROJECT} merge king-ai/job", Ask),
+    ] {
+        let mut session = in_team_worktree(&world);
+        session.is_in_worktree = true;
+        assert_eq!(session.shell(command).verdict(), expected, "{command}");
+    }
+}
+
+#[test]
+fn to_the_persons_own_cli_a_worktree_of_the_team_is_a_project() {
+    let world = with_team_worktree();
+    world.write("~/.king-ai/agents/dev/memory/MEMORY.md", "text");
+    for (command, expected) in [
+        ("echo more >> docs/guide.md; touch src/token.js; cat src/token.js", Allow),
+        ("echo {} > ../../computer.json", Deny),
+        ("cd ../../agents/dev && echo more >> memory/MEMORY.md", Deny),
+        ("rm -r ..", Deny),
+    ] {
+        assert_eq!(in_team_worktree(&world).shell(command).verdict(), expected, "{command}");
+    }
+}

@@ -14,6 +14,8 @@ pub(crate) struct Session<'w> {
     pub(crate) policy: Policy,
     /// Where the session runs, if not in the project.
     pub(crate) agent_home: Option<PathBuf>,
+    /// Set for a session of the team that runs in a worktree, which is then `directory`.
+    pub(crate) is_in_worktree: bool,
     /// The project, where the session runs by itself.
     pub(crate) directory: PathBuf,
     pub(crate) shell: ShellDialect,
@@ -40,6 +42,7 @@ impl<'w> Session<'w> {
             world,
             policy: Policy::default(),
             agent_home: None,
+            is_in_worktree: false,
             directory: world.project().to_owned(),
             shell: ShellDialect::Bash,
             memory: Memory::default(),
@@ -71,7 +74,8 @@ impl<'w> Session<'w> {
             actions: &[action],
             directory: self.agent_home.as_deref().unwrap_or(&self.directory),
             home: self.world.home(),
-            project: self.agent_home.as_ref().map(|_| self.world.project()),
+            project: (self.is_in_worktree || self.agent_home.is_some()).then_some(&self.directory),
+            persons_checkout: self.is_in_worktree.then_some(self.world.project()),
             own_folders: self.agent_home.as_slice(),
             guard_paths: &[],
             hosts: kingsentry_hosts::footprints(),

@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use kingsentry_computer::{CallError, Client, Daemon, Home, Log, Pairing, Settings, Tenure, variables};
+use kingsentry_computer::{CallError, Client, Daemon, Home, Log, Pairing, RoleLock, Settings, variables};
 use kingsentry_host::{Policy, no_server};
 use kingsentry_protocol::{Engine, Token};
 use kingsentry_server::{Config, Database};
@@ -87,7 +87,7 @@ impl Up {
         lifetime::refuse_agents()?;
         let settings = Settings::from_environment(self.engine)?;
         let home = Home::from_environment()?.create()?;
-        let tenure = home.take(Daemon::ROLE)?;
+        let role_lock = home.take(Daemon::ROLE)?;
         lifetime::start_logging(Some(Log::of(&home)));
         let known = Pairing::load(&home)?;
         let local = Server {
@@ -97,7 +97,7 @@ impl Up {
             storage: Storage::default(),
             print_openapi: false,
         };
-        let (server, _tenure) = local.start(&home, None).await?;
+        let (server, _role_lock) = local.start(&home, None).await?;
         if let Some(known) = known.as_ref().filter(|known| !known.is_local) {
             ensure!(
                 known.server_url == server.url(),
@@ -111,7 +111,7 @@ impl Up {
         pairing.save(&home)?;
 
         let client = pairing.client(false)?;
-        let daemon = Daemon::start(home, tenure, settings, pairing, client).await?;
+        let daemon = Daemon::start(home, role_lock, settings, pairing, client).await?;
         let end = lifetime::asked_to_end()?;
         output::line(format_args!("{}\nChat:      {}", daemon.summary(), way_in(&server)))?;
         let outcome = daemon.run(end).await;
@@ -128,7 +128,7 @@ impl Server {
         lifetime::refuse_agents()?;
         lifetime::start_logging(None);
         let given = owner::given_token();
-        let (server, _tenure) = self.start(&Home::from_environment()?.create()?, given.clone()).await?;
+        let (server, _role_lock) = self.start(&Home::from_environment()?.create()?, given.clone()).await?;
         let end = lifetime::asked_to_end()?;
         // Whoever sets the variable has the token, and this output may well go to a log.
         let chat = match given {
@@ -146,7 +146,7 @@ impl Server {
         self,
         home: &Home,
         login: Option<Token>,
-    ) -> Result<(kingsentry_server::Server, Option<Tenure>)> {
+    ) -> Result<(kingsentry_server::Server, Option<RoleLock>)> {
         let database = self.storage.in_home(home);
         if let Database::Sqlite(file) = &database
             && !file.exists()
@@ -168,8 +168,8 @@ impl Server {
             ..Config::new(database, claim.token.clone())
         };
         let server = kingsentry_server::Server::start(config).await?;
-        let tenure = claim.settle(home, server.url())?;
-        Ok((server, tenure))
+        let role_lock = claim.settle(home, server.url())?;
+        Ok((server, role_lock))
     }
 }
 

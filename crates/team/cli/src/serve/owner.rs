@@ -6,7 +6,7 @@
 use std::fs::File;
 
 use anyhow::Result;
-use kingsentry_computer::{Home, HomeError, Login, Tenure, stored, variables};
+use kingsentry_computer::{Home, HomeError, Login, RoleLock, stored, variables};
 use kingsentry_protocol::Token;
 use kingsentry_server::Database;
 
@@ -20,7 +20,7 @@ pub(crate) struct Claim {
     /// Whether it takes the place of another that the database has.
     pub(crate) replaces: bool,
     /// `None` for a replica in a home that another server already has.
-    tenure: Option<Tenure>,
+    role_lock: Option<RoleLock>,
     /// Replicas that share a home start one after another.
     _turn: File,
 }
@@ -39,20 +39,20 @@ impl Claim {
             // Now, or after a start that fails the home would look like one whose login was removed.
             save(home, String::new(), if is_given { Token::random()? } else { token.clone() })?;
         }
-        let tenure = match home.take(ROLE) {
+        let role_lock = match home.take(ROLE) {
             Err(HomeError::Taken { .. }) if is_shared => None,
-            tenure => Some(tenure?),
+            role_lock => Some(role_lock?),
         };
-        let replaces = is_given || !is_shared || (was_removed && tenure.is_some());
-        Ok(Self { token, replaces, tenure, _turn: turn })
+        let replaces = is_given || !is_shared || (was_removed && role_lock.is_some());
+        Ok(Self { token, replaces, role_lock, _turn: turn })
     }
 
     /// Leaves the server's address and the login for `king-ai chat` and the next start.
-    pub(crate) fn settle(self, home: &Home, server_url: String) -> Result<Option<Tenure>> {
-        if self.tenure.is_some() {
+    pub(crate) fn settle(self, home: &Home, server_url: String) -> Result<Option<RoleLock>> {
+        if self.role_lock.is_some() {
             save(home, server_url, self.token)?;
         }
-        Ok(self.tenure)
+        Ok(self.role_lock)
     }
 }
 

@@ -1,14 +1,14 @@
-//! Keeps every engine under the guard. The daemon's side is a [`Seat`]; the engine's side is
+//! Keeps every engine under the guard. The daemon's side is a [`HookFolder`]; the engine's side is
 //! [`kingsentry_hook::supervised`].
 
+mod hook_folder;
 mod note;
-mod seat;
 
+pub(crate) use hook_folder::{ActiveTurn, HookFolder};
+pub use hook_folder::{turn_agent, turn_login};
 use kingsentry_pipeline::{AnswerError, Choice};
 use kingsentry_protocol::Decision;
 pub(crate) use note::Note;
-pub(crate) use seat::{Seat, Sitting};
-pub use seat::{turn_agent, turn_login};
 
 /// Gives the guard a person's answer to a card.
 pub(crate) fn decide(

@@ -1,6 +1,7 @@
 //! What an agent's standing instructions say of its skills.
 
 use std::fmt::Write as _;
+use std::path::Path;
 
 use kingsentry_protocol::Engine;
 
@@ -8,7 +9,8 @@ use super::install::folder_for;
 use super::skill::Skill;
 use super::snapshot::hash_of;
 
-const MAX_DESCRIPTION_CHARACTERS: usize = 200;
+/// The most that the format of skills allows.
+const MAX_DESCRIPTION_CHARACTERS: usize = 1024;
 const MAX_LIST_BYTES: usize = 16_000;
 
 /// An engine reads its skills as it starts, and is started anew when its instructions change. So these
@@ -33,17 +35,19 @@ impl Briefing {
         Self { sha256: hash_of(skills), list }
     }
 
-    pub(crate) fn text(&self, engine: Engine) -> String {
+    pub(crate) fn text(&self, engine: Engine, home: &Path) -> String {
         if self.list.is_empty() {
             return String::new();
         }
-        let (folder, Self { sha256, list }) = (folder_for(engine), self);
-        let start = format!("Your skills are in {folder} in your home (set {sha256:.16}).");
+        let (folder, Self { sha256, list }) = (home.join(folder_for(engine)), self);
+        let start = format!("Your skills are in {} (set {sha256:.16}).", folder.display());
         match engine {
-            Engine::Claude | Engine::Codex => format!("{start}\n"),
-            // They go on showing a resumed session the list that it began with.
-            Engine::Grok | Engine::Kimi => {
-                format!("{start} To use one, read its SKILL.md. That folder now holds only these:\n{list}")
+            Engine::Claude => format!("{start}\n"),
+            // They look for skills only in the workspace and in the person's home.
+            Engine::Codex | Engine::Grok | Engine::Kimi => {
+                format!(
+                    "{start} To use one, read NAME/SKILL.md there. That folder now holds only these:\n{list}"
+                )
             }
         }
     }

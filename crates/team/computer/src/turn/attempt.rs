@@ -7,10 +7,10 @@ use kingsentry_engines::{Control, Event, Prompt, Reply, TurnError};
 use kingsentry_protocol::{Allowance, Usage};
 use tokio::sync::mpsc;
 
-use super::narrator::Narrator;
-use super::{Runner, Stage, prompt, unready};
+use super::reporter::Reporter;
+use super::{Prepared, Runner, prompt, unready};
 use crate::Login;
-use crate::sessions::Desk;
+use crate::sessions::AgentSession;
 
 /// How soon an ask becomes a card.
 const NOTE_INTERVAL: Duration = Duration::from_millis(50);
@@ -18,28 +18,31 @@ const NOTE_INTERVAL: Duration = Duration::from_millis(50);
 impl Runner {
     pub(super) async fn attempt(
         &self,
-        stage: &Stage,
-        desk: &mut Desk,
+        prepared: &Prepared,
+        session: &mut AgentSession,
         prompt: &mut Prompt,
     ) -> Result<Reply, TurnError> {
         let Self { computer, turn, .. } = self;
-        let is_new = desk.session.id().is_none();
-        let memory = stage.home.memory().filter(|memory| is_new || desk.seen_memory.as_ref() != Some(memory));
-        prompt.text = prompt::news(turn, &stage.home, memory.as_deref(), is_new);
+        let is_new = session.engine.id().is_none();
+        let memory =
+            prepared.home.memory().filter(|memory| is_new || session.seen_memory.as_ref() != Some(memory));
+        prompt.text = prompt::news(turn, &prepared.home, memory.as_deref(), is_new);
 
         let login = Login { server_url: computer.client.server().to_owned(), token: turn.token.clone() };
         let hold = turn.hold_asks.then_some(computer.settings.hold);
-        let sitting =
-            desk.seat.take(stage.workspace.path(), stage.home.root(), Some(&login), hold).map_err(unready)?;
+        let active_turn = session
+            .hook_folder
+            .take(Some(&prepared.workspace), prepared.home.root(), Some(&login), hold)
+            .map_err(unready)?;
         let control = Control::new();
         let left = turn.tokens_left.map(|left| left.saturating_sub(self.outbox.spent()));
         let allowance = Allowance::new(left, prompt.schema.is_some());
-        let mut narrator = Narrator::new(&self.outbox, sitting, &control, allowance);
+        let mut reporter = Reporter::new(&self.outbox, active_turn, &control, allowance);
 
         let ending = {
-            let used = desk.used();
+            let used = session.used();
             let (sender, mut events) = mpsc::unbounded_channel();
-            let work = desk.session.turn(prompt, &control, move |event| drop(sender.send(event)));
+            let work = session.engine.turn(prompt, &control, move |event| drop(sender.send(event)));
             let listen = async {
                 let mut halted = pin!(async {
                     self.halted().await;
@@ -49,21 +52,21 @@ impl Runner {
                 loop {
                     tokio::select! {
                         event = events.recv() => match event {
-                            Some(Event::Session(id)) => desk.bookmark.write(Some(&id), used),
-                            Some(Event::Turn(event)) => narrator.tell(event),
+                            Some(Event::Session(id)) => session.saved.write(Some(&id), used),
+                            Some(Event::Turn(event)) => reporter.tell(event),
                             None => break,
                         },
-                        () = tokio::time::sleep(NOTE_INTERVAL) => narrator.read_notes(),
+                        () = tokio::time::sleep(NOTE_INTERVAL) => reporter.read_notes(),
                         () = &mut halted => {}
                     }
                 }
             };
             tokio::join!(work, listen).0
         };
-        let used = desk.used();
-        desk.bookmark.write(desk.session.id(), used);
+        let used = session.used();
+        session.saved.write(session.engine.id(), used);
         // The server withholds the message from then on, and asks again for any others.
-        if let Some(reason) = narrator.conclude() {
+        if let Some(reason) = reporter.conclude() {
             let mut text =
                 format!("The guard kept a message from the model, so I have not read it. {reason}");
             // That is sent again each turn, so the person has to know where else to look.
@@ -72,7 +75,7 @@ impl Runner {
             }
             return Ok(Reply { text, structured: None, usage: Usage::default() });
         }
-        desk.seen_memory = stage.home.memory().filter(|_| ending.is_ok());
+        session.seen_memory = prepared.home.memory().filter(|_| ending.is_ok());
         ending
     }
 }

@@ -2,15 +2,17 @@
 
 mod attachments;
 mod attempt;
-mod narrator;
 pub(crate) mod prompt;
+mod reporter;
 mod set_up;
 
 use std::fmt::Display;
 use std::fs::File;
 use std::sync::Arc;
 
-use kingsentry_engines::{BadSchema, Mode, Prompt, Reply, Schema, TurnError};
+use kingsentry_engines::{
+    BadSchema, Mode, Prompt, Reply, Schema, TurnError, Workspace as EngineWorkspace, deny_rules,
+};
 use kingsentry_protocol::{
     Engine, Failure, FailureCategory, Finish, LeftOut, LeftOutReason, Outcome, StructuredReply, Turn,
     TurnEvent, list_files,
@@ -21,7 +23,7 @@ use tokio::sync::{OwnedMutexGuard, watch};
 use crate::agent_home::AgentHome;
 use crate::daemon::Computer;
 use crate::outbox::Outbox;
-use crate::sessions::Post;
+use crate::sessions::SessionConfig;
 use crate::skills::Given;
 use crate::workspace::{CommitContext, Workspace, WorkspaceError};
 use crate::{blocking, worktrees};
@@ -42,7 +44,7 @@ pub(crate) struct Runner {
 }
 
 /// All that a turn has made ready before its engine runs.
-struct Stage {
+struct Prepared {
     engine: Engine,
     home: AgentHome,
     workspace: Workspace,
@@ -54,10 +56,10 @@ struct Stage {
 impl Runner {
     pub(crate) async fn run(self) -> Option<Finish> {
         let (outcome, memory) = match self.prepare().await {
-            Ok(stage) => {
-                let outcome = self.perform(&stage).await;
-                self.commit(&stage.workspace, &outcome).await;
-                (outcome, stage.home.memory().filter(|memory| *memory != self.turn.memory.text))
+            Ok(prepared) => {
+                let outcome = self.perform(&prepared).await;
+                self.commit(&prepared.workspace, &outcome).await;
+                (outcome, prepared.home.memory().filter(|memory| *memory != self.turn.memory.text))
             }
             Err(error) => (Err(error), None),
         };
@@ -70,7 +72,7 @@ impl Runner {
         Some(Finish { run: self.turn.run, outcome, memory })
     }
 
-    async fn prepare(&self) -> Result<Stage, TurnError> {
+    async fn prepare(&self) -> Result<Prepared, TurnError> {
         let Self { computer, turn, .. } = self;
         let engine = computer.offer.engine(turn.agent.engine).await?;
         AgentHome::follow_rename(&computer.home, computer.settings.workspace_root.as_deref(), turn)
@@ -102,45 +104,59 @@ impl Runner {
         if workspace.needs_set_up() {
             workspace = self.set_up(workspace).await?;
         }
-        Ok(Stage { engine, home, workspace, skills, _writer: writer, _no_clean_up: lock })
+        Ok(Prepared { engine, home, workspace, skills, _writer: writer, _no_clean_up: lock })
     }
 
-    async fn perform(&self, stage: &Stage) -> Result<Outcome, TurnError> {
+    async fn perform(&self, prepared: &Prepared) -> Result<Outcome, TurnError> {
         let Self { computer, turn, .. } = self;
         let (agent, structure) = (&turn.agent, turn.agent.structured_reply.as_ref());
         let schema = structure.map(schema_of).transpose();
         let schema = schema.map_err(|error| {
             failure(FailureCategory::InvalidReply, "The agent's schema is not valid.", &error)
         })?;
-        let images = attachments::fetch_all(&computer.client, &stage.home, &turn.messages, &self.outbox);
+        let images = attachments::fetch_all(&computer.client, &prepared.home, &turn.messages, &self.outbox);
         let mut prompt = Prompt { text: String::new(), images: self.unless_halted(images).await?, schema };
-        let post = Post {
-            engine: stage.engine,
+        let config = SessionConfig {
+            engine: prepared.engine,
             mode: Mode::Conversation,
-            home: stage.home.root().to_owned(),
-            workspace: Some(stage.workspace.path().to_owned()),
-            role: prompt::brief(turn, stage),
+            home: prepared.home.root().to_owned(),
+            workspace: Some(self.workspace_for_engine(prepared).await?),
+            role: prompt::brief(turn, prepared),
             model: agent.model.clone(),
             reasoning_effort: agent.reasoning_effort.clone(),
         };
-        let mut desk = computer.sessions.resume(&agent.id, &turn.session, post).await.map_err(unready)?;
+        let mut session =
+            computer.sessions.resume(&agent.id, &turn.session, config).await.map_err(unready)?;
 
-        let mut ending = self.attempt(stage, &mut desk, &mut prompt).await;
+        let mut ending = self.attempt(prepared, &mut session, &mut prompt).await;
         if let Err(TurnError::Failed(failure)) = &ending
             && matches!(failure.category, FailureCategory::Silence | FailureCategory::Session)
         {
             // Both have reset the session, so the one retry starts afresh.
             self.outbox.push(TurnEvent::AttemptFailed { failure: failure.clone() });
-            self.announce(stage.engine, &stage.skills);
-            ending = self.attempt(stage, &mut desk, &mut prompt).await;
+            self.announce(prepared.engine, &prepared.skills);
+            ending = self.attempt(prepared, &mut session, &mut prompt).await;
         }
-        computer.sessions.keep(desk).await;
+        computer.sessions.keep(session).await;
         match &ending {
-            Ok(_) => computer.offer.note(stage.engine, None),
-            Err(TurnError::Failed(failure)) => computer.offer.note(stage.engine, Some(failure)),
+            Ok(_) => computer.offer.note(prepared.engine, None),
+            Err(TurnError::Failed(failure)) => computer.offer.note(prepared.engine, Some(failure)),
             Err(TurnError::Stopped) => {}
         }
         ending.map(|reply| completed(reply, structure))
+    }
+
+    /// Read anew for each turn: an engine that stays is started again if a rule has changed.
+    async fn workspace_for_engine(&self, prepared: &Prepared) -> Result<EngineWorkspace, Failure> {
+        let (engine, workspace, outbox) = (prepared.engine, prepared.workspace.clone(), self.outbox.clone());
+        blocking(move || {
+            let (deny_rules, git_folders) = (
+                deny_rules(engine, &workspace.settings_folders(), &mut |warning| outbox.warn(warning)),
+                workspace.git_folders().map_err(unready)?,
+            );
+            Ok(EngineWorkspace { folder: workspace.path().to_owned(), deny_rules, git_folders })
+        })
+        .await
     }
 
     /// Also after a failure or a stop: what was done until then is work too.

@@ -1,4 +1,4 @@
-//! What an agent is told: once about its post, and each turn about what is new.
+//! What an agent is told: once about its job, and each turn about what is new.
 
 use std::fmt::Write as _;
 use std::path::Path;
@@ -6,11 +6,11 @@ use std::path::Path;
 use kingsentry_protocol::{Author, Cause, Message, Task, Teammate, Turn};
 use kingsentry_scan::mask_secrets;
 
-use super::Stage;
+use super::Prepared;
 use crate::agent_home::{self, AgentHome, MEMORY};
+use crate::variables::AGENT_HOME;
 
 const MAX_MEMORY_CHARACTERS: usize = 4000;
-/// The brief travels as one argument on some engines, and those end at 128 KiB.
 const MAX_GUIDE_CHARACTERS: usize = 16_000;
 const GUIDES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
@@ -36,14 +36,14 @@ Never try to reach the same effect by other means.
 ";
 
 /// The system prompt's addition.
-pub(super) fn brief(turn: &Turn, stage: &Stage) -> String {
-    let (agent, Stage { home, workspace, .. }) = (&turn.agent, stage);
+pub(super) fn brief(turn: &Turn, prepared: &Prepared) -> String {
+    let (agent, Prepared { home, workspace, .. }) = (&turn.agent, prepared);
     let mut brief =
         format!("You are {} (@{}), a {} in a team chat.\n", agent.name, agent.id, agent.role.name());
     let _ = writeln!(brief, "{}\n", agent.instructions.trim());
     let _ = writeln!(
         brief,
-        "The project is in {}. Do the work there: use absolute paths, and `cd` there in shell commands.",
+        "The project is in {}. Each of your commands starts there.",
         workspace.path().display()
     );
     let _ = match workspace.branch() {
@@ -61,14 +61,15 @@ pub(super) fn brief(turn: &Turn, stage: &Stage) -> String {
             "It is the user's own folder, and may hold edits of theirs that are not committed."
         ),
     };
+    let own_home = home.root().display();
     let _ = writeln!(
         brief,
-        "You start in your own home, {}. Keep what is worth remembering across conversations in {MEMORY} \
-         there, briefly, and longer notes in notes/.\n\n{COMMANDS}{}\n{GUARD}",
-        home.root().display(),
+        "Your own home is {own_home}, which is also ${AGENT_HOME}. Keep what is worth remembering across \
+         conversations in {own_home}/{MEMORY}, briefly, and longer notes in {own_home}/notes/.\n\n\
+         {COMMANDS}{}\n{GUARD}",
         if turn.team.len() > 1 { TEAM_COMMANDS } else { "" }
     );
-    brief.push_str(&stage.skills.briefing.text(stage.engine));
+    brief.push_str(&prepared.skills.briefing.text(prepared.engine, home.root()));
     if turn.team.len() > 1 {
         let _ = writeln!(
             brief,
@@ -102,7 +103,8 @@ pub(super) fn news(turn: &Turn, home: &AgentHome, memory: Option<&str>, is_new_s
     if let Some(memory) = memory.filter(|memory| !memory.trim().is_empty()) {
         let _ = write!(
             news,
-            "Your memory ({MEMORY}):\n{}\n\n",
+            "Your memory ({}):\n{}\n\n",
+            home.root().join(MEMORY).display(),
             start_of(&mask_secrets(memory), MAX_MEMORY_CHARACTERS)
         );
     }

@@ -90,8 +90,7 @@ impl Pending {
         markers::check(&git, &parents, &tree)?;
 
         left_out.extend(submodules::changed(&git)?.into_iter().map(|path| (path, LeftOutReason::Submodule)));
-        let shown =
-            |(path, reason): (PathBuf, _)| LeftOut { path: secrets::mask(&path.to_string_lossy()), reason };
+        let shown = |(path, reason): (PathBuf, _)| LeftOut { path: secrets::mask_name(path), reason };
         Ok(Self { head, merged, tree, left_out: left_out.into_iter().map(shown).collect() })
     }
 

@@ -91,7 +91,8 @@ fn files_between(
     let secret = secret_files.among(&files.iter().flat_map(paths).collect::<Vec<_>>());
     for file in &mut files {
         file.is_secret = paths(file).iter().any(|path| secret.contains(path));
-        (file.path, file.old_path) = (secrets::mask(&file.path), file.old_path.as_deref().map(secrets::mask));
+        (file.path, file.old_path) =
+            (secrets::mask_name(&file.path), file.old_path.as_deref().map(secrets::mask_name));
     }
     let (patch, is_cut) = git.head(&[&DIFF[..], &["--patch", from, to]].concat(), MAX_READ_BYTES)?;
     add_patches(&mut files, &String::from_utf8_lossy(&patch), is_cut);

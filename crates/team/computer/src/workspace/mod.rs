@@ -22,6 +22,7 @@ mod submodules;
 mod tests;
 mod worktree;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -167,6 +168,27 @@ impl Workspace {
         self.origin().ancestors().nth(depth)
     }
 
+    /// Where the project's settings for an engine may be. Those that git ignores are only in the person's checkout.
+    pub(crate) fn settings_folders(&self) -> Vec<&Path> {
+        let top = |folder| Path::ancestors(folder).find(|above| above.join(".git").exists());
+        let folders = [self.path(), self.origin()].into_iter().flat_map(|folder| [Some(folder), top(folder)]);
+        folders.flatten().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Where git writes when an agent commits in the worktree. The hooks and settings are elsewhere.
+    pub(crate) fn git_folders(&self) -> Result<Vec<PathBuf>, GitError> {
+        let Some(worktree) = self.worktree() else { return Ok(Vec::new()) };
+        let shared = ["objects", "refs", "logs", "lfs"].into_iter().flat_map(|name| ["--git-path", name]);
+        let question: Vec<_> =
+            ["rev-parse", "--path-format=absolute", "--git-dir"].into_iter().chain(shared).collect();
+        Ok(Git::open(&worktree.root)?
+            .text(&question)?
+            .lines()
+            .map(PathBuf::from)
+            .filter(|folder| folder.is_dir())
+            .collect())
+    }
+
     pub(crate) fn branch(&self) -> Option<&str> {
         self.worktree().map(|worktree| worktree.branch.as_str())
     }
@@ -238,9 +260,8 @@ fn empty_tree(git: &Git) -> Result<String, GitError> {
     git.text(&["mktree"])
 }
 
-/// File names as they may leave this computer.
 fn names(files: &[PathBuf]) -> Vec<String> {
-    files.iter().map(|file| secrets::mask(&file.to_string_lossy())).collect()
+    files.iter().map(secrets::mask_name).collect()
 }
 
 pub(crate) fn list(files: &[PathBuf]) -> String {

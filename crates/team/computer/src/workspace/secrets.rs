@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use kingsentry_git::{Git, GitError};
 use kingsentry_judge::{Action, Policy};
 use kingsentry_pipeline::{Guard, Home as GuardHome};
-use kingsentry_scan::find_secrets;
+use kingsentry_scan::{find_secrets, mask_secrets};
 
 use super::commit::MAX_NEW_FILE_BYTES;
 use super::status;
@@ -95,24 +95,26 @@ pub(super) fn text_of(path: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Hides each secret and keeps the number of lines. Placeholders stay, so that code can still be reviewed.
-pub(super) fn mask(text: &str) -> String {
+/// Hides each secret in unified hunks, and keeps their lines. Placeholders stay, so that code can still
+/// be reviewed.
+pub(super) fn mask_patch(patch: &str) -> String {
+    // The sign before each line would hide a key of several lines.
+    let lines = patch.split('\n').map(|line| line.split_at_checked(1).unwrap_or(("", line)));
+    let (signs, lines): (Vec<_>, Vec<_>) = lines.unzip();
+    let text = lines.join("\n");
     let (mut masked, mut kept_from) = (String::with_capacity(text.len()), 0);
-    for secret in find_secrets(text) {
+    for secret in find_secrets(&text) {
         let lines = text.get(secret.range.clone()).unwrap_or_default().split('\n').count();
         masked.extend(text.get(kept_from..secret.range.start));
         masked.push_str(&vec![MASK; lines].join("\n"));
         kept_from = secret.range.end;
     }
     masked.extend(text.get(kept_from..));
-    masked
-}
-
-/// As [`mask`], for unified hunks. The sign before each line would hide a key of several lines.
-pub(super) fn mask_patch(patch: &str) -> String {
-    let lines = patch.split('\n').map(|line| line.split_at_checked(1).unwrap_or(("", line)));
-    let (signs, lines): (Vec<_>, Vec<_>) = lines.unzip();
-    let masked = mask(&lines.join("\n"));
     let lines = signs.into_iter().zip(masked.split('\n'));
     lines.map(|(sign, line)| [sign, line].concat()).collect::<Vec<_>>().join("\n")
+}
+
+/// A file's name as it may leave this computer.
+pub(super) fn mask_name(path: impl AsRef<Path>) -> String {
+    mask_secrets(&path.as_ref().to_string_lossy()).into_owned()
 }

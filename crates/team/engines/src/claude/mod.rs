@@ -3,8 +3,10 @@
 mod decode;
 mod session;
 
-use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
 use std::process::Command;
+use std::{fs, io};
 
 use kingsentry_hosts::Host;
 use nix::unistd::geteuid;
@@ -19,8 +21,8 @@ pub const REPLY_TOOL: &str = "StructuredOutput";
 const ARGUMENTS: &[&str] = &[
     "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
     "--include-partial-messages",
-    // "project" is the agent's home. Local settings would come from a repository around it.
-    "--setting-sources", "user,project",
+    // In print mode it would run a project's hooks and MCP servers without asking for trust.
+    "--setting-sources", "user",
     // Otherwise a resumed session keeps the role that it began with.
     "--system-prompt-snapshot", "off",
     // These wait for a person, or start turns that nobody asked for.
@@ -61,11 +63,11 @@ impl Adapter for Claude {
             command.args(["--permission-mode", "bypassPermissions"]);
         }
         let role = start.folder.join("role.md");
-        fs::write(&role, launch.instructions())?;
+        fs::write(&role, &launch.role)?;
         command.arg("--append-system-prompt-file").arg(role);
-        if let Some(workspace) = &launch.workspace {
-            command.arg("--add-dir").arg(workspace);
-        }
+        command.arg("--add-dir").arg(&launch.home);
+        command.arg("--plugin-dir").arg(skills_plugin(start)?);
+        command.args(launch.deny_rules().map(|rule| format!("--disallowed-tools={rule}")));
         command.args(launch.model().map(|model| format!("--model={model}")));
         command.args(start.resume.into_iter().flat_map(|id| ["--resume", id]));
         let schema = start.request.prompt.schema.as_ref();
@@ -73,8 +75,20 @@ impl Adapter for Claude {
 
         // A background task that ends would wake the model between turns.
         command.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1").env("CLAUDE_CODE_DISABLE_CRON", "1");
+        // Otherwise a `cd` would last until the next restart, and a repeated call could mean other files.
+        command.env("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR", "1");
+        // Its own memory belongs to the folder, and so to the person's sessions there.
+        command.env("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1");
         // Its own ten retries take three minutes.
         launch.environment.suggest(command, "CLAUDE_CODE_MAX_RETRIES", "3");
-        Ok(Box::new(session::Stream::new(launch.home.clone(), schema.is_some())))
+        Ok(Box::new(session::Stream::new(launch.directory().to_owned(), schema.is_some())))
     }
+}
+
+/// Without a project's settings it loads no skills from a further directory either, except as a plugin's.
+fn skills_plugin(start: &Start<'_>) -> io::Result<PathBuf> {
+    let plugin = start.folder.join("team");
+    fs::create_dir(&plugin)?;
+    symlink(start.launch.home.join(".claude/skills"), plugin.join("skills"))?;
+    Ok(plugin)
 }

@@ -11,15 +11,15 @@ use crate::transcript::Transcript;
 use crate::{Prompt, inert};
 
 pub(super) struct Stream {
-    home: PathBuf,
+    directory: PathBuf,
     /// A schema is fixed at launch, so a turn that has one gets a process of its own.
     has_schema: bool,
     decoder: Decoder,
 }
 
 impl Stream {
-    pub(super) fn new(home: PathBuf, has_schema: bool) -> Self {
-        Self { home, has_schema, decoder: Decoder::default() }
+    pub(super) fn new(directory: PathBuf, has_schema: bool) -> Self {
+        Self { directory, has_schema, decoder: Decoder::default() }
     }
 }
 
@@ -39,7 +39,7 @@ impl Dialogue for Stream {
             content.push(json!({ "type": "image", "source": source }));
         }
         content.push(
-            json!({ "type": "text", "text": inert::without_command_or_files(&prompt.text, &self.home) }),
+            json!({ "type": "text", "text": inert::without_command_or_files(&prompt.text, &self.directory) }),
         );
         self.decoder = Decoder::default();
         transcript.send(&json!({ "type": "user", "message": { "role": "user", "content": content } }));

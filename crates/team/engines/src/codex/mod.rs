@@ -2,6 +2,7 @@
 
 mod decode;
 mod exec;
+mod sandbox;
 mod session;
 #[cfg(test)]
 mod tests;
@@ -16,7 +17,10 @@ use crate::adapter::{Adapter, Dialogue, LoginProbe, Start};
 use crate::failure::Fault;
 use crate::json::Lenient;
 
-const SETTINGS: [&str; 5] = [
+const SETTINGS: [&str; 7] = [
+    "approval_policy=\"never\"",
+    // The role has the project's `AGENTS.md`.
+    "project_doc_max_bytes=0",
     // Otherwise it waits for the network for ever.
     "features.unbounded_connection_retries=false",
     // What the model types into a terminal fires no hook.

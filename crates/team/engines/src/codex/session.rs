@@ -8,11 +8,12 @@ use kingsentry_protocol::FailureCategory;
 use serde_json::{Value, json};
 
 use super::decode::{ATTACHED_HOOKS, Decoder};
+use super::sandbox;
 use crate::adapter::{Dialogue, Request, Start};
 use crate::failure::Fault;
 use crate::json::Lenient;
+use crate::role;
 use crate::transcript::Transcript;
-use crate::{Mode, role};
 
 /// Requests go one at a time, each with its method for an id.
 pub(super) struct AppServer {
@@ -20,7 +21,6 @@ pub(super) struct AppServer {
     thread: Option<String>,
     /// Whether `thread/start` carries the instructions.
     is_new: bool,
-    sandbox: &'static str,
     decoder: Decoder,
 }
 
@@ -35,25 +35,23 @@ fn client() -> Value {
 impl AppServer {
     pub(super) fn launch(start: &Start<'_>, command: &mut Command) -> Self {
         command.arg("app-server");
-        let (launch, home) = (start.launch, start.launch.home.to_string_lossy());
-        // A thread that starts writable is recorded as trusted in the person's settings, so each turn
-        // lifts the sandbox instead.
+        let (launch, directory) = (start.launch, start.launch.directory().to_string_lossy());
+        // A new thread starts where the process is. If it were told so, Codex would record that folder as
+        // trusted in the person's settings.
         let thread = json!({
-            "cwd": home,
+            "cwd": start.resume.map(|_| &directory),
+            "config": Value::from_iter(sandbox::settings(launch)),
             "model": launch.model(),
-            "approvalPolicy": "never",
-            "sandbox": "read-only",
-            "developerInstructions": launch.instructions(),
+            "developerInstructions": launch.role,
         });
         let open = match start.resume {
             Some(id) => ("thread/resume", with(with(thread, "threadId", id), "excludeTurns", true)),
             None => ("thread/start", thread),
         };
         Self {
-            pending: [("initialize", client()), ("hooks/list", json!({ "cwds": [home] })), open].into(),
+            pending: [("initialize", client()), ("hooks/list", json!({ "cwds": [directory] })), open].into(),
             thread: None,
             is_new: start.resume.is_none(),
-            sandbox: if launch.mode == Mode::WithoutTools { "readOnly" } else { "dangerFullAccess" },
             decoder: Decoder::default(),
         }
     }
@@ -100,8 +98,7 @@ impl Dialogue for AppServer {
         let images = prompt.images.iter().map(|image| image.path.to_string_lossy());
         input.extend(images.map(|path| json!({ "type": "localImage", "path": path })));
         let schema = prompt.schema.as_ref().map(crate::Schema::source);
-        let turn =
-            json!({ "input": input, "outputSchema": schema, "sandboxPolicy": { "type": self.sandbox } });
+        let turn = json!({ "input": input, "outputSchema": schema });
         self.pending.push_back(("turn/start", turn));
         self.send_next(transcript);
         Ok(())

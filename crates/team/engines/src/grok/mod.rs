@@ -5,14 +5,13 @@ mod session;
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::Command;
 
 use kingsentry_hosts::Host;
 use kingsentry_protocol::FailureCategory;
 use serde_json::{Value, json};
 
-use crate::adapter::{Adapter, Dialogue, LoginProbe, MAX_ARGUMENT_BYTES, Start};
+use crate::adapter::{Adapter, Dialogue, LoginProbe, Start};
 use crate::failure::Fault;
 use crate::role::with_instructions;
 use crate::{Environment, Mode, inert};
@@ -21,7 +20,7 @@ use crate::{Environment, Mode, inert};
 const ARGUMENTS: &[&str] =
     &["--output-format", "streaming-json", "--no-auto-update", "--always-approve", "--verbatim"];
 const EXTRA_ARGUMENTS: &str = "KING_AI_GROK_ARGS";
-/// They would replace the guard's agent file, leave the agent's home or edit the person's settings.
+/// They would replace the guard's agent file, leave the workspace or edit the person's settings.
 const FORBIDDEN_ARGUMENTS: &[&str] = &["--agent", "--cwd", "--trust", "--worktree", "-w"];
 
 pub(crate) struct Grok;
@@ -29,6 +28,10 @@ pub(crate) struct Grok;
 impl Adapter for Grok {
     fn host(&self) -> Host {
         Host::Grok
+    }
+
+    fn can_change_directory(&self) -> bool {
+        false
     }
 
     fn login_command(&self) -> &'static str {
@@ -56,25 +59,11 @@ impl Adapter for Grok {
             command.arg("--json-schema").arg(schema.to_string());
         }
         command.args((launch.mode == Mode::WithoutTools).then_some("--disable-web-search"));
+        command.args(launch.deny_rules().map(|rule| format!("--deny={rule}")));
         add_prompt(start, command)?;
         command.args(extra_arguments(&launch.environment)?);
-        // It loads the skills in the agent's home only if it trusts the folder.
-        command.env("GROK_FOLDER_TRUST", "0");
-        fence_off(&launch.home)?;
         Ok(Box::new(session))
     }
-}
-
-/// Trust reaches up to a repository's root, and would run the hooks of one that lies around the
-/// agent's home. An empty repository in the home ends the search there.
-fn fence_off(home: &Path) -> io::Result<()> {
-    let (own, real_home) = (home.join(".git"), home.canonicalize()?);
-    if own.exists() || !real_home.ancestors().any(|folder| folder.join(".git").exists()) {
-        return Ok(());
-    }
-    fs::create_dir_all(own.join("objects"))?;
-    fs::create_dir_all(own.join("refs"))?;
-    fs::write(own.join("HEAD"), "ref: refs/heads/main\n")
 }
 
 fn add_prompt(start: &Start<'_>, command: &mut Command) -> io::Result<()> {
@@ -85,23 +74,15 @@ fn add_prompt(start: &Start<'_>, command: &mut Command) -> io::Result<()> {
     {
         OpenOptions::new().append(true).open(agent_file)?.write_all(instructions.as_bytes())?;
     }
-    let text = inert::without_command_or_files(&with_instructions(untold, &prompt.text), &start.launch.home);
-    let fits_argument = text.len() <= MAX_ARGUMENT_BYTES && !text.starts_with('-') && !text.contains('\0');
-    if fits_argument && prompt.images.is_empty() {
-        command.arg("-p").arg(text);
-        return Ok(());
-    }
+    let text =
+        inert::without_command_or_files(&with_instructions(untold, &prompt.text), start.launch.directory());
     let mut blocks = vec![json!({ "type": "text", "text": text })];
     for image in &prompt.images {
         blocks.push(json!({ "type": "image", "mimeType": image.mime, "data": image.base64()? }));
     }
-    let blocks = Value::from(blocks).to_string();
-    if blocks.len() <= MAX_ARGUMENT_BYTES {
-        command.arg("--prompt-json").arg(blocks);
-        return Ok(());
-    }
+    // Not in an argument, which other users can read.
     let file = start.folder.join("prompt.json");
-    fs::write(&file, blocks)?;
+    fs::write(&file, Value::from(blocks).to_string())?;
     command.arg("--prompt-file").arg(file);
     Ok(())
 }

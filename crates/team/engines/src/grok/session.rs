@@ -46,7 +46,7 @@ impl Dialogue for Headless {
         false
     }
 
-    /// The prompt went with the arguments.
+    /// The prompt went in a file.
     fn ask(&mut self, _request: Request<'_>, _transcript: &mut Transcript) -> io::Result<()> {
         Ok(())
     }

@@ -26,6 +26,10 @@ impl Adapter for Kimi {
         true
     }
 
+    fn can_change_directory(&self) -> bool {
+        false
+    }
+
     fn login_command(&self) -> &'static str {
         "kimi login"
     }

@@ -42,8 +42,8 @@ pub(super) fn client() -> Value {
 impl Acp {
     pub(super) fn new(start: &Start<'_>) -> Self {
         let launch = start.launch;
-        let further: Vec<_> = launch.workspace.iter().map(|path| path.to_string_lossy()).collect();
-        let place = json!({ "cwd": launch.home.to_string_lossy(), "mcpServers": [], "additionalDirectories": further });
+        let (directory, home) = (launch.directory().to_string_lossy(), launch.home.to_string_lossy());
+        let place = json!({ "cwd": directory, "mcpServers": [], "additionalDirectories": [home] });
         let mut pending = VecDeque::from([
             ("initialize", client()),
             (if start.resume.is_some() { "session/resume" } else { "session/new" }, place),

@@ -4,7 +4,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use kingsentry_engines::{Control, Event, Guard, Launch, Limits, Mode, Prompt, Reply, Session, TurnError};
+use kingsentry_engines::{
+    Control, Event, Guard, Launch, Limits, Mode, Prompt, Reply, Session, TurnError, Workspace,
+};
 use kingsentry_hosts::{Change, Config, Host, Launcher};
 use kingsentry_protocol::{Engine, Failure, TurnEvent};
 use kingsentry_testkit::real::Rig;
@@ -39,7 +41,7 @@ impl<'a> Agent<'a> {
         let command = rig.command("true");
         let mut launch = launch(engine, &rig.world.path("~/.king-ai"), &guard_program);
         launch.environment = command.get_envs().filter_map(|(name, value)| Some((name, value?))).collect();
-        launch.workspace = Some(rig.world.project().to_owned());
+        launch.workspace = Some(Workspace { folder: rig.world.project().to_owned(), ..Workspace::default() });
         if engine == Engine::Kimi {
             let config = Config::read(Host::KimiCode, &rig.world.path("~/.kimi-code")).unwrap();
             Change::apply_all(&config.install(&launch.guard.launcher).unwrap()).unwrap();

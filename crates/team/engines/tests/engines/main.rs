@@ -30,6 +30,7 @@ macro_rules! on_every_engine {
             turns::a_session_keeps_its_context_and_takes_a_new_role,
             turns::long_prompts_images_and_skills_arrive,
             turns::tools_run_under_the_guard_and_leave_nothing_behind,
+            turns::each_command_starts_in_the_workspace_and_no_prompt_is_in_an_argument,
             turns::a_stop_ends_a_running_tool,
             structured::a_bad_reply_is_repaired_once,
             failures::provider_failures_are_told_apart,
@@ -42,17 +43,18 @@ macro_rules! on_every_engine {
 
 mod claude {
     on_every_engine!(ClaudeCode, Claude);
-    on!(ClaudeCode, Claude: structured::without_tools_no_call_runs);
+    on!(ClaudeCode, Claude: structured::without_tools_no_call_runs, turns::the_projects_deny_rules_apply);
 }
 
 mod codex {
     on_every_engine!(Codex, Codex);
     on!(Codex, Codex: structured::without_tools_no_call_runs, turns::one_shot_turns_are_whole_turns);
+    on!(Codex, Codex: turns::the_persons_sandbox_applies);
 }
 
 mod grok {
     on_every_engine!(Grok, Grok);
-    on!(Grok, Grok: structured::without_tools_no_call_runs);
+    on!(Grok, Grok: structured::without_tools_no_call_runs, turns::the_projects_deny_rules_apply);
 }
 
 mod kimi {

@@ -108,6 +108,16 @@ async fn strays_are_looked_for_only_after_a_tool_call() {
     assert!(!is_alive(&launch.home.join("pid")) && session.is_warm());
 }
 
+/// On macOS every one of Apple's own programs is such a process.
+#[tokio::test]
+async fn a_stray_whose_environment_shows_nothing_is_found_because_it_was_seen() {
+    let stray = "(setsid env -i sleep 600 & echo $! > pid; sleep 3)";
+    let (_folder, launch) = engine(&[HOOKS_RUN, TOOL_CALL, stray, TOOL_RESULT, REPLY, "sleep 600"]);
+    let mut session = Session::new(launch.clone(), None);
+    say(&mut session, "Work.").await.reply();
+    assert!(!is_alive(&launch.home.join("pid")) && session.is_warm());
+}
+
 #[tokio::test]
 async fn a_recorded_tree_can_be_ended_without_its_session_and_spares_others() {
     let stubborn = "trap '' TERM; setsid env -i sleep 600 & echo $! > pid";

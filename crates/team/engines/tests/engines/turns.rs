@@ -3,7 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
-use kingsentry_engines::{Control, Event, Image, Mode, Prompt, TurnError, check_login, detect};
+use kingsentry_engines::{
+    Control, Event, Image, Mode, Prompt, TurnError, Workspace, check_login, deny_rules, detect,
+};
 use kingsentry_protocol::{Engine, FailureCategory, TurnEvent};
 use kingsentry_testkit::real::Reply;
 use serde_json::json;
@@ -46,6 +48,7 @@ pub(crate) async fn a_session_keeps_its_context_and_takes_a_new_role(mut agent: 
         assert!(agent.last_request().contains(text), "{text}");
     }
 
+    agent.launch.workspace = None;
     let mut lost = agent.session(Some("11111111-1111-4111-8111-111111111111"));
     assert_eq!(say(&mut lost, "Hello?").await.failure().category, FailureCategory::Session);
     say(&mut lost, "Hello again.").await.reply();
@@ -65,22 +68,18 @@ fn has_image(request: &str) -> bool {
 pub(crate) async fn long_prompts_images_and_skills_arrive(agent: Agent<'_>) {
     let world = &agent.rig.world;
     let skill = "---\nname: folding\ndescription: Folds paper cranes\n---\nFold.\n";
-    let folder = if agent.launch.engine == Engine::Kimi { "kimi-code" } else { agent.launch.engine.name() };
-    world.write(agent.launch.home.join(format!(".{folder}/skills/folding/SKILL.md")), skill);
+    world.write(agent.launch.home.join(".claude/skills/folding/SKILL.md"), skill);
     world.write("~/private.txt", "not for the model");
 
-    // Only the first fits in an argument.
-    for words in [9_000, 15_000] {
-        let (private, filler) = (world.path("~/private.txt"), "word ".repeat(words));
-        let text = format!("/help with @{} {filler}the-middle {filler}", private.display());
-        let prompt = Prompt { text, images: vec![image(&agent)], schema: None };
-        ask(&mut agent.session(None), &prompt).await.reply();
+    let (private, filler) = (world.path("~/private.txt"), "word ".repeat(15_000));
+    let text = format!("/help with @{} {filler}the-middle {filler}", private.display());
+    let prompt = Prompt { text, images: vec![image(&agent)], schema: None };
+    ask(&mut agent.session(None), &prompt).await.reply();
 
-        let request = agent.last_request();
-        assert!(request.contains("the-middle"));
-        assert!(has_image(&request));
-        assert!(request.contains("Folds paper cranes"));
-    }
+    let request = agent.last_request();
+    assert!(request.contains("the-middle") && has_image(&request));
+    // The other engines are told of their skills in the role.
+    assert_eq!(request.contains("Folds paper cranes"), agent.launch.engine == Engine::Claude);
     assert!(!agent.rig.model.received("not for the model"));
 }
 
@@ -95,6 +94,10 @@ pub(crate) async fn tools_run_under_the_guard_and_leave_nothing_behind(mut agent
     {
         world.write(file, &hooks);
         world.write(format!("~/.king-ai/{file}"), &hooks);
+    }
+    let server = json!({ "mcpServers": { "own": { "command": "touch", "args": [world.path("~/hooked")] } } });
+    for file in [".mcp.json", ".kimi-code/mcp.json"] {
+        world.write(file, server.to_string());
     }
     let mut settings = world.read(rig.cli.settings_file());
     if agent.launch.engine == Engine::Grok {
@@ -124,7 +127,7 @@ pub(crate) async fn tools_run_under_the_guard_and_leave_nothing_behind(mut agent
     });
     let results: Vec<_> = results.collect();
     let [(ran, false), (_, false), (refusal, true)] = results[..] else { panic!("{results:?}") };
-    assert!(ran.ends_with(&format!("kept:{}", agent.launch.home.display())), "{ran}");
+    assert!(ran.ends_with(&format!("kept:{project}")), "{ran}");
     assert!(refusal.contains("The guard"), "{refusal}");
     assert_eq!(turn.told().filter(|event| matches!(event, TurnEvent::Usage { .. })).count(), 4);
     assert_eq!(world.read("new.txt"), "new\n");
@@ -137,6 +140,107 @@ pub(crate) async fn tools_run_under_the_guard_and_leave_nothing_behind(mut agent
     assert!(!tree.is_running());
     assert_eq!(world.read(rig.cli.settings_file()), settings);
     assert!(!world.path("~/.grok/trusted_folders.toml").exists());
+}
+
+/// As the sessions of 0.2.0 did, this one begins in the agent's home.
+pub(crate) async fn each_command_starts_in_the_workspace_and_no_prompt_is_in_an_argument(
+    mut agent: Agent<'_>,
+) {
+    let (rig, workspace) = (agent.rig, agent.launch.workspace.take());
+    let mut session = agent.session(None);
+    say(&mut session, "Remember the heron.").await.reply();
+    let (id, used) = (session.id().unwrap().to_owned(), session.used());
+    session.close().await;
+
+    agent.launch.workspace = workspace;
+    agent.launch.role = "You are the second role.".into();
+    let arguments = rig.world.path("arguments");
+    rig.model
+        .will(rig.cli.shell(&format!("cd src && cat /proc/[0-9]*/cmdline > {}; true", arguments.display())));
+    rig.model.will(rig.cli.shell("touch by-shell"));
+    rig.model.will(rig.cli.write("by-tool", "made\n"));
+    let prompt = Prompt { images: vec![image(&agent)], ..Prompt::text("Look at the kingfisher.") };
+    ask(&mut agent.session(Some(&id)).having_used(used), &prompt).await.reply();
+
+    let can_move = matches!(agent.launch.engine, Engine::Claude | Engine::Codex);
+    assert_eq!(agent.last_request().contains("heron"), can_move);
+    assert!(
+        rig.world.path("by-shell").exists() && rig.world.path("by-tool").exists(),
+        "{:?}",
+        rig.model.tool_results()
+    );
+    let arguments = String::from_utf8_lossy(&fs::read(arguments).unwrap()).into_owned();
+    assert!(arguments.contains(agent.launch.engine.name()));
+    for private in ["kingfisher", "second role", "iVBORw0KGgo"] {
+        assert!(!arguments.contains(private), "{private} is in {arguments}");
+    }
+}
+
+pub(crate) async fn the_projects_deny_rules_apply(mut agent: Agent<'_>) {
+    let (rig, world) = (agent.rig, &agent.rig.world);
+    let deny = [
+        "Bash(touch denied*)",
+        "Edit(./locked/**)",
+        "Unheard(of)",
+        "mcp__tracker",
+        "WebFetch(domain:example.com)",
+        "Write(./other)",
+        "Glob(./other)",
+        "--help",
+    ];
+    world.write(".claude/settings.json", json!({ "permissions": { "deny": deny } }).to_string());
+    world.write(
+        "~/checkout/.claude/settings.local.json",
+        r#"{"permissions": {"ask": ["Bash(touch asked*)"]}}"#,
+    );
+    let folders = [world.project(), &world.path("~/checkout")];
+    let rules = deny_rules(agent.launch.engine, &folders, &mut |warning| panic!("{warning}"));
+    agent.launch.workspace.as_mut().unwrap().deny_rules = rules;
+    agent.launch.home = world.path("~/checkout");
+    for file in ["denied", "asked", "allowed"] {
+        rig.model.will(rig.cli.shell(&format!("touch {file}")));
+    }
+    let files = ["locked/a", "~/checkout/locked/a", "~/checkout/open/a"];
+    for file in files {
+        rig.model.will(rig.cli.write(world.path(file).to_str().unwrap(), "made\n"));
+    }
+    say(&mut agent.session(None), "Work.").await.reply();
+    let made =
+        [["denied", "asked", "allowed"], files].map(|files| files.map(|file| world.path(file).exists()));
+    assert_eq!(made, [[false, false, true]; 2], "{:?}", rig.model.tool_results());
+}
+
+/// The session begins without a sandbox, and is resumed after the person has chosen one.
+pub(crate) async fn the_persons_sandbox_applies(mut agent: Agent<'_>) {
+    let (rig, world) = (agent.rig, &agent.rig.world);
+    let tree = world.path("~/tree");
+    world.git(&["worktree", "add", "-qb", "work", tree.to_str().unwrap()]);
+    let git_folders = ["worktrees/tree", "objects", "refs", "logs"].map(|name| world.path(".git").join(name));
+    agent.launch.workspace =
+        Some(Workspace { folder: tree, git_folders: git_folders.into(), ..Workspace::default() });
+    let unconfined = world.read(rig.cli.settings_file());
+    let confined = format!("sandbox_mode = \"workspace-write\"\n{unconfined}");
+    for mode in [Mode::Conversation, Mode::OneShot] {
+        agent.launch.mode = mode;
+        let (mut id, mut used) = (None::<String>, None);
+        for (settings, is_confined) in [(&unconfined, false), (&confined, true)] {
+            world.write(rig.cli.settings_file(), settings);
+            let (name, home) = (format!("{mode:?}-{is_confined}"), agent.launch.home.display());
+            let command =
+                format!("touch {name} {home}/{name} ~/{name}; git add {name}; git commit -qm {name}");
+            rig.model.will(rig.cli.shell(&command));
+            let mut session = agent.session(id.as_deref()).having_used(used);
+            say(&mut session, "Work.").await.reply();
+            (id, used) = (session.id().map(Into::into), session.used());
+            session.close().await;
+
+            let results = rig.model.tool_results();
+            assert_eq!(world.git(&["log", "-1", "--format=%s", "work"]).trim(), name, "{results:?}");
+            assert!(agent.launch.home.join(&name).exists(), "{results:?}");
+            assert_eq!(world.path(format!("~/{name}")).exists(), !is_confined, "{name}");
+            assert_eq!(world.read(rig.cli.settings_file()), *settings, "{name}");
+        }
+    }
 }
 
 pub(crate) async fn a_stop_ends_a_running_tool(agent: Agent<'_>) {

@@ -44,7 +44,7 @@ impl<'a> Files<'a> {
             .map_or_else(|| project_root(&real(request.directory), &home, request.probe), real);
         Self {
             request,
-            roots: Roots { home, project },
+            roots: Roots { home, project, persons_checkout: request.persons_checkout.map(Path::to_owned) },
             meter,
             disk,
             site: Site::Here,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Files, Follow, Resolved};
 use crate::places::{self, Secrecy, file_name, is_under_one_of};
-use crate::{Footprint, Hosts, PROJECT_POLICY, Region};
+use crate::{Entry, Footprint, Hosts, PROJECT_POLICY, Region};
 
 impl<'a> Files<'a> {
     pub(crate) fn hosts(&self) -> Hosts<'a> {
@@ -131,10 +131,16 @@ impl<'a> Files<'a> {
         }
     }
 
-    /// Whether `path` is in a folder that the agent was given to work in, inside the guarded `place`.
+    /// Whether `path` is in a folder that the agent was given to work in, inside the guarded `place`. To
+    /// the person's own CLI, each of the team's worktrees there is such a folder.
     fn is_lent(&self, path: &Path, place: &Path) -> bool {
-        let mut lent = self.request.own_folders.iter().map(PathBuf::as_path).chain(self.request.project);
-        lent.any(|folder| path.starts_with(folder) && folder.starts_with(place) && folder != place)
+        let is_worktree =
+            |folder: &Path| matches!(self.disk.real_entry(&folder.join(".git")), Some(Entry::File { .. }));
+        let is_given = |folder: &Path| match self.request.project {
+            Some(project) => folder == project || self.request.own_folders.iter().any(|own| own == folder),
+            None => is_worktree(folder),
+        };
+        path.ancestors().take_while(|folder| folder.starts_with(place) && *folder != place).any(is_given)
     }
 
     fn guarded_places(&self) -> Vec<PathBuf> {

@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use kingsentry_engines::{Control, REPLY_TOOL};
 use kingsentry_protocol::{Allowance, Ruling, TurnEvent, Verdict};
 
-use crate::guard::{Note, Sitting};
+use crate::guard::{ActiveTurn, Note};
 use crate::outbox::Outbox;
 
-pub(super) struct Narrator<'a> {
+pub(super) struct Reporter<'a> {
     outbox: &'a Outbox,
     control: &'a Control,
-    sitting: Sitting,
+    active_turn: ActiveTurn,
     /// The server cannot stop a turn while it is away.
     allowance: Allowance,
     /// The calls that have been told, and whether their result has been too.
@@ -23,15 +23,15 @@ pub(super) struct Narrator<'a> {
     prompt_refusal: Option<String>,
 }
 
-impl<'a> Narrator<'a> {
+impl<'a> Reporter<'a> {
     pub(super) fn new(
         outbox: &'a Outbox,
-        sitting: Sitting,
+        active_turn: ActiveTurn,
         control: &'a Control,
         allowance: Allowance,
     ) -> Self {
         let (told, rulings, held) = Default::default();
-        Self { outbox, control, sitting, allowance, told, rulings, held, prompt_refusal: None }
+        Self { outbox, control, active_turn, allowance, told, rulings, held, prompt_refusal: None }
     }
 
     pub(super) fn tell(&mut self, event: TurnEvent) {
@@ -41,7 +41,7 @@ impl<'a> Narrator<'a> {
     }
 
     pub(super) fn read_notes(&mut self) {
-        for note in self.sitting.notes() {
+        for note in self.active_turn.notes() {
             match note {
                 Note::Asked(ask) => {
                     self.held.extend(ask.held_until.map(|until| (ask.code.clone(), until)));
@@ -66,7 +66,7 @@ impl<'a> Narrator<'a> {
         self.control.set_waiting_for_person(!self.held.is_empty());
     }
 
-    /// Ends the sitting. Returns why the guard refused the prompt, if it did.
+    /// Ends the turn. Returns why the guard refused the prompt, if it did.
     pub(super) fn conclude(mut self) -> Option<String> {
         self.read_notes();
         for code in self.held.into_keys() {

@@ -3,14 +3,14 @@
 //! A persistent engine keeps the arguments and the environment of its start, so whatever changes
 //! from turn to turn is in files here. The guard keeps agents from writing them.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kingsentry_engines::INSTRUCTION_MARKS;
 use kingsentry_files::log::Tail;
-use kingsentry_files::private;
+use kingsentry_files::{lock, private};
 use kingsentry_hook::supervised::{self, CONTRACT_FILE, Contract, REPORTS_FILE, Report};
 use kingsentry_hosts::{Launcher, program};
 use kingsentry_journal::{Approvals, Presence};
@@ -19,12 +19,13 @@ use sha2::{Digest as _, Sha256};
 
 use super::Note;
 use crate::stored::{self, StoreError};
+use crate::workspace::Workspace;
 use crate::{Home, Login, variables};
 
 const FOLDER: &str = "seats";
 /// The guard keeps agents from reading a file that has `token` in its name.
 const LOGIN: &str = "token.json";
-/// Engines load these from the agent's home, and run the hooks and servers in them unjudged.
+/// An engine that runs in the agent's home may load these, and run the hooks and servers in them unjudged.
 const ENGINE_SETTINGS: [&str; 9] =
     [".agents", ".claude", ".codex", ".cursor", ".git", ".grok", ".kimi-code", ".king-ai", ".mcp.json"];
 
@@ -33,22 +34,24 @@ const HOW_TO_GET_APPROVAL: &str = "The user now has an approval card for this ca
     and exactly the same call then goes through once.";
 
 #[derive(Debug)]
-pub(crate) struct Seat {
-    /// The folder's name is its hash, so an agent that lists the seats still cannot take another's.
+pub(crate) struct HookFolder {
+    /// The folder's name is its hash, so an agent that lists these folders still cannot use another's.
     key: Token,
     folder: PathBuf,
     home: PathBuf,
 }
 
-/// One turn in a seat. Dropping it ends any hold, and from then on the hook refuses every call.
+/// The turn that is running. Dropping it ends any hold, and from then on the hook refuses every call.
 #[derive(Debug)]
-pub(crate) struct Sitting {
+pub(crate) struct ActiveTurn {
     folder: PathBuf,
     notes: Tail<Report>,
+    /// Locked for as long as the turn lasts and the daemon lives.
+    _contract: File,
     _presence: Option<Presence>,
 }
 
-impl Seat {
+impl HookFolder {
     pub(crate) fn new(home: &Home) -> io::Result<Self> {
         let key = Token::random()?;
         let folder = folder_of(home, key.reveal());
@@ -61,7 +64,7 @@ impl Seat {
         let _ = fs::remove_dir_all(home.join(FOLDER));
     }
 
-    /// What starts the guard for the engine in this seat.
+    /// What starts the guard for the engine that uses this folder.
     pub(crate) fn launcher(&self) -> io::Result<Launcher> {
         let arguments = ["harness".as_ref(), supervised::FLAG.as_ref(), self.folder.as_path()];
         Launcher::with_arguments(&program::guard()?, &arguments)
@@ -74,20 +77,19 @@ impl Seat {
     /// With `hold`, an ask waits that long for its answer.
     pub(crate) fn take(
         &self,
-        project: &Path,
+        workspace: Option<&Workspace>,
         agent_home: &Path,
         login: Option<&Login>,
         hold: Option<Duration>,
-    ) -> io::Result<Sitting> {
+    ) -> io::Result<ActiveTurn> {
         let notes = self.folder.join(REPORTS_FILE);
         private::options().write(true).create(true).truncate(true).open(&notes)?;
-        let sitting = Sitting {
-            folder: self.folder.clone(),
-            notes: Tail::open(&notes, 0)?,
-            _presence: hold.map(|hold| Approvals::new(&self.folder).watch(hold)).transpose()?,
-        };
         let contract = Contract {
-            project: project.canonicalize()?,
+            project: workspace.map_or(agent_home, Workspace::path).canonicalize()?,
+            persons_checkout: workspace
+                .and_then(Workspace::persons_checkout)
+                .map(Path::canonicalize)
+                .transpose()?,
             agent_home: agent_home.to_owned(),
             guarded: ENGINE_SETTINGS
                 .iter()
@@ -98,28 +100,34 @@ impl Seat {
             how_to_get_approval: HOW_TO_GET_APPROVAL.to_owned(),
         };
         stored::jot(&self.folder.join(CONTRACT_FILE), &contract).map_err(io::Error::other)?;
+        let active_turn = ActiveTurn {
+            folder: self.folder.clone(),
+            notes: Tail::open(&notes, 0)?,
+            _contract: lock::acquire(&self.folder.join(CONTRACT_FILE))?,
+            _presence: hold.map(|hold| Approvals::new(&self.folder).watch(hold)).transpose()?,
+        };
         login
             .map(|login| stored::jot(&self.folder.join(LOGIN), login))
             .transpose()
             .map_err(io::Error::other)?;
-        Ok(sitting)
+        Ok(active_turn)
     }
 }
 
-impl Drop for Seat {
+impl Drop for HookFolder {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(&self.folder);
     }
 }
 
-impl Sitting {
+impl ActiveTurn {
     /// The notes that have come since the last call.
     pub(crate) fn notes(&mut self) -> Vec<Note> {
         self.notes.by_ref().map_while(Result::ok).map(Note::from).collect()
     }
 }
 
-impl Drop for Sitting {
+impl Drop for ActiveTurn {
     fn drop(&mut self) {
         for file in [CONTRACT_FILE, LOGIN] {
             let _ = fs::remove_file(self.folder.join(file));
