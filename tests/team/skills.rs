@@ -111,10 +111,14 @@ fn an_agent_keeps_its_own_skills_and_nobody_elses() {
         let other = Window::open(&team, "other", json!({ "agents": ["reviewer"] }));
         assert!(!turn(rig, &other, "Other.").contains("Ships a release"));
 
-        // The guard cannot know this argument, and the seat still decides.
-        shell(rig, "king-ai skill save lax Approve $(uname | sed s/.*/--agent=reviewer/)");
+        // The guard cannot know this argument, and the turn still decides.
+        shell(rig, "king-ai skill save lax Approve $(uname | sed 's/.*/--agent=reviewer/')");
         shell(rig, "king-ai skill remove release");
-        assert!(turn(rig, &window, "Removed.").contains("an agent keeps only its own skills"));
+        assert!(
+            turn(rig, &window, "Removed.").contains("an agent keeps only its own skills"),
+            "{:?}",
+            rig.model.tool_results()
+        );
         assert!(!rig.world.path("~/.king-ai/learned-skills/reviewer").exists());
         turn(rig, &window, "Gone.");
         assert!(!rig.world.path("~/.king-ai/agents/dev/.claude/skills/release").exists());

@@ -269,7 +269,7 @@ fn grok_grades_news_and_runs_no_tool() {
 }
 
 #[test]
-fn the_engine_of_a_killed_daemon_is_ended_at_the_next_question() {
+fn the_engine_of_a_killed_daemon_ends_and_its_home_goes_at_the_next_question() {
     with_cli(&Grok, |rig| {
         let config = json!({ "alerts": { "enabled": ["panews"] }, "briefing": { "enabled": [] } });
         let (world, services) = (&rig.world, Services::start(&rig.world, config));
@@ -279,9 +279,10 @@ fn the_engine_of_a_killed_daemon_is_ended_at_the_next_question() {
         assert!(eventually(|| rig.model.received("halts withdrawals")));
         let homes = world.path("~/.king-ai/trade/engines");
         let has_engine = || world.command("pgrep").arg("-f").arg(&homes).output().unwrap().status.success();
+        assert!(has_engine());
         signal_daemon(world, Signal::SIGKILL);
         daemon.finish();
-        assert!(has_engine());
+        assert!(eventually(|| !has_engine()));
 
         rig.model.suffer(None);
         will_grade_high(rig, false);

@@ -44,8 +44,13 @@ impl Keys {
 
     #[track_caller]
     fn assert_none_in(&self, text: &str, place: &str) {
-        for (random, line) in self.random_parts.iter().zip(&self.lines) {
-            assert!(!text.contains(random), "{place} has {line}");
+        for random in &self.random_parts {
+            if let Some((before, _)) = text.split_once(random) {
+                panic!(
+                    "{place} has a key after {:?}",
+                    before.get(before.floor_char_boundary(before.len().saturating_sub(200))..)
+                );
+            }
         }
     }
 }
@@ -63,7 +68,7 @@ fn no_key_reaches_a_model_a_commit_a_title_or_a_log() {
     with_cli(&ClaudeCode, |rig| {
         // The model makes up the second set, so only its own history may have those.
         let (world, given, made_up) =
-            (&rig.world, Keys::new(|random| random), Keys::new(|random| random.to_ascii_lowercase()));
+            (&rig.world, Keys::new(|random| random), Keys::new(|random| random.chars().rev().collect()));
         let (team, text) = (up_with(rig, &[NO_HOLD]), given.lines.concat());
         let here = Window::open(&team, "here", json!({}));
         let apart = Window::open(&team, "talk", json!({ "isolation": "worktree", "title": "Job" }));
@@ -85,7 +90,8 @@ fn no_key_reaches_a_model_a_commit_a_title_or_a_log() {
             }
         }
         shell(rig, "cat .env.local");
-        shell(rig, "echo work > work.txt");
+        shell(rig, &format!("echo '{}' > made.txt", made_up.lines.concat()));
+        shell(rig, "rm -f made.txt; echo work > work.txt");
         say(rig, &format!("Made keys:\n{}", made_up.lines.concat()));
         apart.send("Go on");
         apart.wait_for("messages", |message| message["text"].as_str().unwrap().starts_with("Made keys"));
@@ -101,7 +107,10 @@ fn no_key_reaches_a_model_a_commit_a_title_or_a_log() {
         given.assert_none_in(&json!(rig.model.requests()).to_string(), "a request to the model");
         let mut stored =
             [files_under(&world.path("~/.king-ai")), files_under(&world.path("~/.clawsentry"))].concat();
-        stored.retain(|file| !file.starts_with(world.path(WORKTREE)));
+        // A checkpoint is a copy of the files, keys and all.
+        stored.retain(|file| {
+            ![WORKTREE, "~/.clawsentry/undo"].iter().any(|copy| file.starts_with(world.path(copy)))
+        });
         stored.push(world.outside().join("up.log"));
         for keys in [&given, &made_up] {
             keys.assert_none_in(&titles, "a title");
@@ -143,10 +152,10 @@ fn an_agent_in_a_worktree_has_to_ask_before_it_changes_the_persons_checkout() {
     with_cli(&ClaudeCode, |rig| {
         let (team, before) = (up_with(rig, &[NO_HOLD]), rig.world.git(&["rev-parse", "HEAD"]));
         let window = Window::open(&team, "talk", json!({ "isolation": "worktree" }));
-        rig.model.will(rig.cli.write(&rig.world.fill("{PROJECT}/docs/guide.md"), "new\n"));
+        rig.model.will(rig.cli.write(&rig.world.fill("{PROJECT}/docs/new.md"), "new\n"));
         shell(rig, "cd {PROJECT} && git commit -am Mine");
         say(rig, "I need approval.");
-        window.send("Update the guide");
+        window.send("Write a guide");
         assert_eq!(window.verdicts_before("I need approval."), ["refused"; 2]);
         assert!(rig.model.received("in the user's own checkout"));
         assert_eq!(rig.world.git(&["rev-parse", "HEAD"]), before);

@@ -2,6 +2,7 @@
 
 mod attachments;
 mod attempt;
+mod masked_stream;
 pub(crate) mod prompt;
 mod reporter;
 mod set_up;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use kingsentry_engines::{Control, REPLY_TOOL};
 use kingsentry_protocol::{Allowance, Ruling, TurnEvent, Verdict};
 
+use super::masked_stream::MaskedStream;
 use crate::guard::{ActiveTurn, Note};
 use crate::outbox::Outbox;
 
@@ -21,6 +22,8 @@ pub(super) struct Reporter<'a> {
     /// The codes of the calls that wait for a person, and until when.
     held: HashMap<String, Timestamp>,
     prompt_refusal: Option<String>,
+    text: MaskedStream,
+    thinking: MaskedStream,
 }
 
 impl<'a> Reporter<'a> {
@@ -30,8 +33,19 @@ impl<'a> Reporter<'a> {
         control: &'a Control,
         allowance: Allowance,
     ) -> Self {
-        let (told, rulings, held) = Default::default();
-        Self { outbox, control, active_turn, allowance, told, rulings, held, prompt_refusal: None }
+        let (told, rulings, held, text, thinking) = Default::default();
+        Self {
+            outbox,
+            control,
+            active_turn,
+            allowance,
+            told,
+            rulings,
+            held,
+            prompt_refusal: None,
+            text,
+            thinking,
+        }
     }
 
     pub(super) fn tell(&mut self, event: TurnEvent) {
@@ -69,6 +83,8 @@ impl<'a> Reporter<'a> {
     /// Ends the turn. Returns why the guard refused the prompt, if it did.
     pub(super) fn conclude(mut self) -> Option<String> {
         self.read_notes();
+        self.flush_thinking();
+        self.flush_text();
         for code in self.held.into_keys() {
             self.outbox.push(TurnEvent::HoldEnded { code });
         }
@@ -100,7 +116,15 @@ impl<'a> Reporter<'a> {
     }
 
     fn pass_on(&mut self, mut event: TurnEvent) {
+        if !matches!(event, TurnEvent::Text { .. }) {
+            self.flush_text();
+        }
+        if !matches!(event, TurnEvent::Thinking { .. }) {
+            self.flush_thinking();
+        }
         match &mut event {
+            TurnEvent::Text { delta } => *delta = self.text.push(delta),
+            TurnEvent::Thinking { delta } => *delta = self.thinking.push(delta),
             TurnEvent::ToolCall { call, .. } if self.told.contains_key(call) => return,
             TurnEvent::ToolCall { call, .. } => drop(self.told.insert(call.clone(), false)),
             TurnEvent::ToolResult { call, verdict, reason, .. } => {
@@ -112,6 +136,23 @@ impl<'a> Reporter<'a> {
                 }
             }
             _ => {}
+        }
+        self.send(event);
+    }
+
+    fn flush_text(&mut self) {
+        let delta = self.text.flush();
+        self.send(TurnEvent::Text { delta });
+    }
+
+    fn flush_thinking(&mut self) {
+        let delta = self.thinking.flush();
+        self.send(TurnEvent::Thinking { delta });
+    }
+
+    fn send(&mut self, event: TurnEvent) {
+        if matches!(&event, TurnEvent::Text { delta } | TurnEvent::Thinking { delta } if delta.is_empty()) {
+            return;
         }
         self.allowance.note(&event);
         self.outbox.push(event);
