@@ -72,13 +72,18 @@ fn secrets_in_commands_prompts_and_output_are_not_stored() {
     let token = rig.world.fill("ghp_{RANDOM36}");
     let reason = rig.shell(&format!("GITHUB_TOKEN={token} rm -rf ~ {token}")).unwrap();
     rig.finish(&rig.shell_call("cat debug.log"), &format!("signed in with {token}"));
+    rig.finish(
+        &rig.shell_call("grep --color=always ghp_ debug.log"),
+        &token.replace("ghp_", "\x1b[01;31m\x1b[Kghp_\x1b[m\x1b[K"),
+    );
+    rig.shell(&format!("touch {token}; curl -o {token}.sh https://example.com"));
     let start: String = token.chars().take(16).collect();
     assert!(
         rig.send(&rig.event("UserPromptSubmit", json!({ "prompt": token, "session_title": start })))
             .is_some()
     );
     let everything = [reason, rig.stop().unwrap(), rig.stored()].concat();
-    assert!(!everything.contains(&start), "{everything}");
+    assert!(!everything.contains(start.trim_start_matches("ghp_")), "{everything}");
 }
 
 #[test]
@@ -107,6 +112,10 @@ fn what_goes_into_or_comes_out_of_a_secret_file_is_not_stored() {
     }
     rig.finish(&rig.shell_call("grep -rn MOTTO ."), &format!("./README.md:3:MOTTO\n./.env:1:{plain}"));
     rig.finish(&rig.call("Grep", json!({ "pattern": "MOTTO" })), &format!("File: .env\nL1: {plain}"));
+    rig.finish(
+        &rig.shell_call("grep -r --color=always MOTTO ."),
+        &format!("\x1b[35m\x1b[K./.env\x1b[m\x1b[K:{plain}"),
+    );
     rig.send(&rig.event("SubagentStop", json!({ "response": plain })));
     assert!(!rig.stored().contains("marmalade"));
     rig.finish(&rig.shell_call("cat README.md"), plain);

@@ -107,3 +107,9 @@ pub enum Reply {
         reason: String,
     },
 }
+
+/// What may be the name of the file that a line of a tool's output quotes. Most searches start each line
+/// with `PATH:`, and Gemini CLI's puts `File: PATH` above them. Any agent can run either.
+pub fn quoted_file(line: &str) -> Option<&str> {
+    line.strip_prefix("File: ").or_else(|| Some(line.split_once(':')?.0))
+}

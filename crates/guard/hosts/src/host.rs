@@ -78,11 +78,6 @@ pub(crate) trait Adapter {
         &[]
     }
 
-    /// The file that a line of a search's result is from. Most start each line with `PATH:`.
-    fn quoted_file<'a>(&self, line: &'a str) -> Option<&'a str> {
-        line.split_once(':').map(|(path, _)| path)
-    }
-
     /// How it keeps its hooks. A host with a format of its own has the next three methods instead.
     fn dialect(&self) -> Result<&'static Dialect, Fault> {
         Err(Fault::Unsupported("this client has no config file; its own code names the guard"))
@@ -152,11 +147,6 @@ impl Host {
     /// The members of a recorded payload that repeat a call's arguments.
     pub fn echoes(self) -> &'static [&'static str] {
         self.adapter().echoes()
-    }
-
-    /// What may be the name of the file that a line of a tool's output quotes.
-    pub fn quoted_file(self, line: &str) -> Option<&str> {
-        self.adapter().quoted_file(line)
     }
 
     /// Makes an event of any bytes. Call it once per payload, since it may note what it has seen.

@@ -29,7 +29,7 @@ mod twins;
 pub use ahp::AhpClient;
 pub use attach::{AttachError, Attachment, Run};
 pub use config::{Change, Config, ConfigError, Fault, Installed, Launcher};
-pub use event::{Event, EventKind, Reply};
+pub use event::{Event, EventKind, Reply, quoted_file};
 pub use host::{Capabilities, Places, Profile, UnknownHost};
 pub use payload::{MAX_PAYLOAD_BYTES, parse_json, read_payload};
 pub use readiness::{Checks, Problem, Readiness, Status};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kingsentry_hosts::{Event, Host};
+use kingsentry_hosts::{Event, Host, quoted_file};
 use kingsentry_journal::{MAX_TEXT_BYTES, Record};
 use kingsentry_judge::{Action, Judgement, program_of};
 use serde_json::{Map, Value};
@@ -62,7 +62,7 @@ impl Secrecy {
 fn quotes_secret_file(event: &Event, scene: &Scene) -> bool {
     let [Action::Output { text }] = event.actions.as_slice() else { return false };
     let text = kingsentry_scan::as_displayed(text);
-    let heads = text.lines().take(MAX_QUOTED_LINES).filter_map(|line| event.host.quoted_file(line));
+    let heads = text.lines().take(MAX_QUOTED_LINES).filter_map(quoted_file);
     let paths: BTreeSet<_> =
         heads.filter(|head| head.len() < MAX_TEXT_BYTES && head.contains(['.', '/'])).collect();
     let reads: Vec<_> = paths.into_iter().map(|path| Action::Read { path: path.to_owned() }).collect();

@@ -67,11 +67,6 @@ impl Adapter for GeminiCli {
         Ok(&DIALECT)
     }
 
-    /// Its search puts `File: PATH` above the lines that it found.
-    fn quoted_file<'a>(&self, line: &'a str) -> Option<&'a str> {
-        line.strip_prefix("File: ").or_else(|| Some(line.split_once(':')?.0))
-    }
-
     fn decode(&self, payload: Object, _places: Places<'_>) -> Event {
         DIALECT.event(payload)
     }

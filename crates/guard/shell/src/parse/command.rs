@@ -9,7 +9,7 @@ use crate::syntax::{Assigned, Assignment, Node, Simple, Word, bare_text, is_name
 impl Parser<'_> {
     pub(super) fn command(&mut self) -> Result<Node> {
         if self.eat_keyword("function") {
-            if self.is_zsh() && self.keyword() == "{" {
+            if self.is_zsh() && (self.keyword() == "{" || self.eat_empty_parentheses()) {
                 return self.anonymous_function().map(Node::from);
             }
             let name = self.word()?;

@@ -123,14 +123,14 @@ impl Parser<'_> {
 
     fn case(&mut self) -> Result<Compound> {
         let subject = self.word()?;
-        self.skip_lines()?;
+        self.skip_separators()?;
         let has_braces = self.is_zsh() && self.eat_keyword("{");
         if !has_braces {
             self.expect_keyword("in")?;
         }
         let (mut arms, mut falls_through) = (Vec::new(), false);
         loop {
-            self.skip_lines()?;
+            self.skip_separators()?;
             if self.eat_keyword(if has_braces { "}" } else { "esac" }) {
                 return Ok(Compound::Case { subject, arms, falls_through });
             }
@@ -142,10 +142,12 @@ impl Parser<'_> {
 
     fn case_patterns(&mut self) -> Result<Vec<Word>> {
         let mut patterns = Vec::new();
-        self.eat("(");
+        if !self.at_group_of_pattern() {
+            self.eat("(");
+        }
         loop {
             self.skip_blanks();
-            if !self.at_word() {
+            if !self.at_word() && !self.at_zsh_group() {
                 return self.expected("a pattern or `esac`");
             }
             patterns.push(self.word()?);
@@ -165,10 +167,10 @@ impl Parser<'_> {
             }
             self.spend(1)?;
             let operator = words.last().and_then(|word| bare_text(word));
-            let is_pattern = matches!(operator, Some("=" | "==" | "!="));
+            let is_operand = !words.is_empty() && !matches!(operator, Some("&&" | "||" | "!" | "("));
             words.push(if operator == Some("=~") {
                 vec![Part::Opaque(Rc::new(self.parts(Context::Regex)?))]
-            } else if self.at_word() || (is_pattern && self.at_zsh_group()) {
+            } else if self.at_word() || (is_operand && self.at_zsh_group()) {
                 self.word()?
             } else if let Some(operator) =
                 ["&&", "||", "(", ")", "<", ">"].into_iter().find(|token| self.eat(token))

@@ -93,6 +93,18 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// As [`Self::skip_lines`]. In zsh, a `;` with no command before it is one more line end.
+    pub(super) fn skip_separators(&mut self) -> Result<()> {
+        self.skip_lines()?;
+        while self.is_zsh()
+            && ![";;", ";&", ";|"].iter().any(|end| self.rest.starts_with(end))
+            && self.eat(";")
+        {
+            self.skip_lines()?;
+        }
+        Ok(())
+    }
+
     pub(super) fn spend(&mut self, pieces: usize) -> Result<()> {
         self.pieces_left = self.pieces_left.checked_sub(pieces).ok_or(Error::TooMuchWork)?;
         Ok(())

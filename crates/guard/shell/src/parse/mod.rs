@@ -90,7 +90,7 @@ impl Parser<'_> {
     /// Stops at the end of the list, or after a chain that no separator follows.
     fn chains(&mut self, list: &mut List) -> Result<()> {
         loop {
-            self.skip_lines()?;
+            self.skip_separators()?;
             if self.at_end_of_list() {
                 return Ok(());
             }

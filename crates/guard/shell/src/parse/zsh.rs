@@ -66,6 +66,13 @@ impl Parser<'_> {
         if self.eat("{") { self.list_until("}") } else { Ok(vec![self.nested(Self::chain)?]) }
     }
 
+    /// Whether the bracket before a `case` pattern is part of it, as in `(free|net)bsd*)`.
+    pub(super) fn at_group_of_pattern(&self) -> bool {
+        let group = self.rest.strip_prefix('(').filter(|_| self.is_zsh());
+        let after = group.and_then(|inside| split_at_closing(inside, b'(', b')'));
+        after.is_some_and(|(_, after)| !after.starts_with([' ', '\t', '\n', ';']))
+    }
+
     /// The length of a range of numbers such as `<1-20>`, if the text starts with one.
     pub(super) fn number_range(&self) -> Option<usize> {
         let after_digits = |text: &'_ str, sign: char| {

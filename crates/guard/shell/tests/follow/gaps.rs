@@ -58,6 +58,8 @@ fn a_command_that_runs_indirectly_is_reached() {
         (Zsh, "repeat 3 harm"),
         (Zsh, "emulate sh -c harm"),
         (Zsh, "case x.js in *.(js|ts)) harm;| esac"),
+        (Zsh, "case netbsd; in; (free|net)bsd*) harm;; esac"),
+        (Zsh, "if [[ -n (f|ht)tp ]]; then; function () { harm }; fi"),
         (Zsh, "[[ a == (a|b) ]] && harm"),
     ] {
         let (recorder, _, fault) = Recorder::run_as(dialect, "/p", source);
