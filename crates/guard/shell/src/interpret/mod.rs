@@ -22,8 +22,8 @@ use std::rc::Rc;
 use input::Input;
 use redirect::Pipes;
 use simple::Call;
+use state::{Body, Function, joint_status};
 pub(crate) use state::{Flow, Functions, State};
-use state::{Function, joint_status};
 
 use crate::error::Result;
 use crate::parse::{Parsed, parse};
@@ -233,7 +233,7 @@ impl Shell<'_> {
                 shell.redirected(redirects, state, |shell, state| shell.compound(compound, vec![state]))
             }),
             Node::Function { name, body } => self.each_state(states, |shell, mut state| {
-                state.scope.functions.put(name, Some(Function(Rc::clone(body))));
+                state.scope.functions.put(name, Some(Function(vec![Body(Rc::clone(body))])));
                 if is_called_by_the_shell(name) {
                     shell.traps.insert(name.clone());
                 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::state::Function;
+use super::state::Body;
 use super::{Flow, Shell, State};
 use crate::environment::Variable;
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::{Command, Dialect, Gap, Hole, Status, quote};
 
 /// A function call that has not returned.
 pub(super) struct Call {
-    function: Function,
+    function: Body,
     /// What its local variables hide.
     hidden: Hidden,
     jobs: usize,
@@ -106,13 +106,22 @@ impl Shell<'_> {
             return Ok(vec![state]);
         };
         self.follow_aliases(name, arguments, &state)?;
-        match state.scope.functions.get(name).cloned() {
-            Some(function) => self.call(function, words, state),
-            None => self.builtin_or_program(words, simple, state),
+        let bodies = state.scope.functions.get(name).map(|function| function.0.clone()).unwrap_or_default();
+        match bodies.as_slice() {
+            [] => self.builtin_or_program(words, simple, state),
+            [only] => self.call(only.clone(), words, state),
+            _ => {
+                let (mut done, input) = (Vec::new(), self.input.clone());
+                for body in bodies {
+                    self.input = input.clone();
+                    done.extend(self.maybe(|shell| shell.call(body, words, state.clone()))?);
+                }
+                Ok(self.merge(done))
+            }
         }
     }
 
-    fn call(&mut self, function: Function, words: &[String], mut state: State) -> Result<Vec<State>> {
+    fn call(&mut self, function: Body, words: &[String], mut state: State) -> Result<Vec<State>> {
         let arguments = words.get(1..).unwrap_or_default();
         let earlier: Vec<_> = self.calls.iter().filter(|call| call.function == function).collect();
         if earlier.len() == MAX_RECURSION {

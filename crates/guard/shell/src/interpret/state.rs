@@ -41,19 +41,23 @@ pub(crate) struct Scope {
 
 pub(crate) type Functions = Table<Function>;
 
-/// Two functions are the same only if they come from one definition.
-#[derive(Debug, Clone)]
-pub(crate) struct Function(pub(super) Rc<Node>);
+/// The bodies that a name has. There are several once ways that define it differently have been joined.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Function(pub(super) Vec<Body>);
 
-impl PartialEq for Function {
+/// Two bodies are the same only if they come from one definition.
+#[derive(Debug, Clone)]
+pub(crate) struct Body(pub(super) Rc<Node>);
+
+impl PartialEq for Body {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl Eq for Function {}
+impl Eq for Body {}
 
-impl Hash for Function {
+impl Hash for Body {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         Rc::as_ptr(&self.0).hash(hasher);
     }
@@ -121,10 +125,14 @@ impl Scope {
         self.options.glob.recursive |= other.options.glob.recursive;
         let functions = self.functions.differences(&other.functions);
         for (name, function) in functions.iter().filter_map(|name| Some((name, other.functions.get(name)?))) {
-            if self.functions.get(name).is_some() {
+            let mut bodies = function.0.clone();
+            let known = self.functions.get(name).into_iter().flat_map(|known| &known.0);
+            bodies.extend(known.filter(|body| !function.0.contains(body)).cloned());
+            if bodies.len() > MAX_STATES {
                 world.skipped(Gap::Code("name() { … }"));
+                bodies.truncate(MAX_STATES);
             }
-            self.functions.put(name, Some(function.clone()));
+            self.functions.put(name, Some(Function(bodies)));
         }
         variables + functions.len()
     }

@@ -50,6 +50,10 @@ fn a_command_that_runs_indirectly_is_reached() {
         (Bash, "alias harm=true\nharm"),
         (Bash, "command_not_found_handle() { harm; }"),
         (Bash, "x=>(harm)"),
+        (
+            Bash,
+            "if a; then f() { :; }; else f() { harm; }; fi; for v in {a..z}{a..b}; do a && eval $v=1; done; f",
+        ),
         (Bash, "eval \"$(cat 3<<< harm <&3)\""),
         (Zsh, "TRAPEXIT() { harm }"),
         (Zsh, "=harm"),
