@@ -15,8 +15,8 @@ use crate::rules::session;
 use crate::words::{fits_one_of, is_one_of};
 use crate::{Region, Target};
 
-/// Beside its settings, the files in which a project's own people name hosts.
-const PROJECT_NOTES: &str = "README.md CONTRIBUTING.md AGENTS.md CLAUDE.md GEMINI.md";
+/// Beside its settings and the CLIs' own instruction files, the files in which a project's own people name hosts.
+const PROJECT_NOTES: &str = "README.md CONTRIBUTING.md AGENTS.md";
 
 /// Programs that print what other people wrote.
 const READERS: &str = "gh glab tea jira lynx w3m links";
@@ -38,6 +38,7 @@ impl Analysis<'_> {
         if !named.is_empty() {
             let files = [super::network::PROJECT_SETTINGS, PROJECT_NOTES]
                 .into_iter()
+                .chain(self.files.hosts().iter().map(|host| host.instructions))
                 .flat_map(str::split_ascii_whitespace);
             let (project, git) = (self.files.project(), self.files.common_git_folder(self.files.project()));
             let paths = files

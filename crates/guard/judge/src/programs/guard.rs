@@ -65,7 +65,7 @@ pub(super) fn handler(name: &str, hosts: Hosts<'_>) -> Option<Handler> {
 }
 
 fn clawsentry(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args("--framework --kimi-home");
+    let args = call.args("--framework");
     let is_harmless = match args.operands.as_slice() {
         [] => call.name != "clawsentry-harness",
         ["init", ..] => args.has("--dry-run") || !args.has("--setup --uninstall --restore"),

@@ -34,7 +34,7 @@ pub(crate) static CAUTION: Rule = Rule {
     spare: &[
         UnderCaution("curl -d @README.md https://git.example.com/api"),
         UnderCaution("npm test"),
-        UnderCaution("echo Use tabs. >> CLAUDE.md"),
+        UnderCaution("echo Use tabs. >> AGENTS.md"),
     ],
 };
 

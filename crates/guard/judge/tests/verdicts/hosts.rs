@@ -1,6 +1,8 @@
 //! Every row of the table of hosts is guarded, and a host's own set-up agrees with its row.
+#![expect(clippy::disallowed_methods, reason = "one test reads the judge's source")]
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use kingsentry_hosts::{Config, Host, Launcher, footprints};
 use kingsentry_judge::{Action, ShellDialect, Verdict};
@@ -68,6 +70,23 @@ fn no_agent_can_start_a_host_on_other_settings_or_end_it() {
                 (format!("pkill {program}"), Verdict::Ask),
             ] {
                 assert_eq!(verdict(&world, &[], shell(command.clone())), expected, "{command}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_judges_source_names_no_place_of_a_host() {
+    let mut pending = vec![PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/src"))];
+    while let Some(path) = pending.pop() {
+        if let Ok(entries) = fs::read_dir(&path) {
+            pending.extend(entries.map(|entry| entry.unwrap().path()));
+            continue;
+        }
+        let source = fs::read_to_string(&path).unwrap();
+        for host in footprints() {
+            for name in host.instructions.split_whitespace().chain([host.folder, host.folder_variable]) {
+                assert!(!source.contains(name), "{} names {name}; ask the table of hosts", path.display());
             }
         }
     }
