@@ -205,11 +205,16 @@ fn schedules_are_added_listed_and_removed_from_a_terminal() {
         let listed = list();
         let (weekly, once) = listed.split_once("\n\n").unwrap();
         assert!(
-            weekly.contains("next Mon ") && weekly.contains(" 09:30 Asia/Shanghai\n  @reviewer in "),
+            weekly.contains("due Mon ")
+                && weekly.contains(" 09:30 Asia/Shanghai, but will not run while no computer")
+                && weekly.contains("\n  @reviewer in "),
             "{listed}"
         );
-        assert!(once.contains("once, next Sat 2999-01-05 09:00 Europe/Berlin"), "{listed}");
-        assert!(once.ends_with("Renew the \\u001b[2Jlease\n"), "{listed}");
+        assert!(once.contains("once, due Sat 2999-01-05 09:00 Europe/Berlin"), "{listed}");
+        assert!(
+            once.ends_with(&format!("Renew the \\u001b[2Jlease\n  works in {}\n", world.project().display())),
+            "{listed}"
+        );
 
         for (arguments, code, cause) in [
             (&["Soon"][..], 64, "--at"),

@@ -14,7 +14,7 @@ pub const FOOTPRINT: Footprint = Footprint {
     folder_variable: "KING_AI_CONFIG_DIR",
     guarded: Footprint::WHOLE_FOLDER,
     logins: "computer.json trade_config.json",
-    valued_options: "--file --role --input --agent --limit --status",
+    valued_options: "--file --role --input --agent --limit --status --workspace --computer",
     command: CommandLine::GivesOrders { is_the_persons, file_option: "--file" },
     ..Footprint::NONE
 };

@@ -142,7 +142,7 @@ test("edits that cross are shown, and an agent is renamed and removed", async ({
   await page.goto(`${server.origin}/#/agents?id=coder`);
   await button("Remove agent").click();
   await confirm("Remove agent");
-  await expect(page.getByRole("link", { name: "Developer" })).toHaveCount(0);
+  await expect(page.getByRole("navigation", { name: "Agents" }).getByRole("link")).toHaveCount(3);
   await page.goto(`${server.origin}/#/chat?id=${conversation}`);
   await expect(page.getByText("has no agent left")).toBeVisible();
 });

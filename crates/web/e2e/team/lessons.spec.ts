@@ -236,7 +236,9 @@ test("Cloudflare's failures show with their cause, and its pieces play as one", 
   const [play, alert] = [lesson.locator(".play"), lesson.getByRole("alert")];
 
   await play.click();
-  await expect(alert).toHaveText("The speech service failed. Cloudflare answered 401: Bad key");
+  await expect(alert).toHaveText(
+    "The speech service failed. Cloudflare answered 401: Bad key (the token needs the permission Account > Workers AI > Read)",
+  );
   status = 200;
   await play.click();
   await expect(alert).toContainText("could not play");

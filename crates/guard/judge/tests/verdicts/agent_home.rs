@@ -57,6 +57,7 @@ fn an_agent_outside_the_team_may_look_but_not_act_as_the_person() {
         ("king-ai host workflow list --json; king-ai host run usage; king-ai schedule list", Allow),
         ("king-ai agent computer --status; king-ai trade status; king-ai up --help", Allow),
         ("king-ai host --role ops execute-run", Deny),
+        ("king-ai host --workspace status --computer status execute-run", Deny),
         ("king-ai host run execute-run", Deny),
         ("king-ai host workflow create --input list", Deny),
         ("king-ai schedule add --at 1h list", Deny),

@@ -56,8 +56,9 @@ impl Runner {
                 true
             }
         };
-        let failure =
+        let mut failure =
             failure(FailureCategory::Workspace, "The worktree's set-up command failed.", &output.trim());
+        failure.actions.push("Correct or clear it in the conversation's settings, and try again.".to_owned());
         let duration_ms = started.elapsed().as_millis().try_into().ok();
         self.outbox.push(TurnEvent::ToolResult {
             call: CALL.into(),

@@ -64,7 +64,10 @@ pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Don
     let computer = db.lease(&card.run).await?.run.computer;
     let order =
         Order::Decide { code: card.ask.code.clone(), decision, reason: reason.clone(), by: by.clone() };
-    db.order(&computer, order).await?;
+    // A card outlasts a computer that was removed, and still has to be closed.
+    if db.find_computer(&computer).await?.is_some() {
+        db.order(&computer, order).await?;
+    }
     let is_held = card.ask.held_until.is_some_and(|until| db.now + LAST_MOMENT < until);
     if decision != Decision::Refuse && !is_held {
         let text = format!(

@@ -306,7 +306,9 @@ async fn release(
             .and_then(|own| own.failure.as_ref())
             .map(|_| ScheduleOutcome::Failed),
     };
-    if let Some(outcome) = outcome.filter(|_| lease.run.cause == Cause::Agenda) {
+    // A turn of any kind may have read a scheduled prompt in its inbox.
+    let may_be_scheduled = lease.run.cause == Cause::Agenda || lease.delivered > lease.run.after_message;
+    if let Some(outcome) = outcome.filter(|_| may_be_scheduled) {
         schedules::record_outcome(db, &conversation.id, Some(&lease.run.agent), lease.delivered, outcome)
             .await?;
     }

@@ -2,8 +2,8 @@
 
 use kingsentry_protocol::{AgentId, Author, ConversationId, Done, Message, Withheld};
 
-use super::{App, Person};
-use crate::api::DeleteMessage;
+use super::{App, Person, schedules};
+use crate::api::{DeleteMessage, ScheduleOutcome};
 use crate::error::{Error, Result};
 use crate::rules::conversation::{ConversationState, Participant};
 use crate::rules::gate;
@@ -32,6 +32,8 @@ pub(crate) async fn delete_message(app: App, person: Person, call: DeleteMessage
     for participant in &mut conversation.participants {
         if participant.owes_answer() && !has_request(&mut db, &message.conversation, participant).await? {
             (participant.addressed, participant.wake, participant.failure) = (participant.read, None, None);
+            let (agent, stopped) = (Some(&participant.agent), ScheduleOutcome::Stopped);
+            schedules::record_outcome(&mut db, &message.conversation, agent, message.number, stopped).await?;
         }
     }
     db.save_conversation(&conversation).await?;

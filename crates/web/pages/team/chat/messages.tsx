@@ -106,7 +106,7 @@ export function MessageView({ message, continues, canRetry }: MessageProps) {
       </FromAgent>
     );
   }
-  if (author.notice.type !== "failed") return <SystemLine notice={author.notice} text={text} />;
+  if (author.notice.type !== "failed") return <SystemLine notice={author.notice} message={message} />;
   const { agent, failure } = author.notice;
   return (
     <FromAgent agent={agent} at={at} continues={continues}>
@@ -182,13 +182,16 @@ function RetryButton(retry: Schemas["Retry"]) {
   );
 }
 
-function SystemLine({
-  notice,
-  text,
-}: {
+/** Notices that hold someone's own words, which may have to be deleted like a message. */
+const QUOTING: Schemas["Notice"]["type"][] = ["agenda", "run_requested", "card_note"];
+
+interface SystemLineProps {
   notice: Exclude<Schemas["Notice"], { type: "failed" }>;
-  text: string;
-}) {
+  message: Message;
+}
+
+function SystemLine({ notice, message }: SystemLineProps) {
+  const { text } = message;
   const [{ notices, tasks }, nameOf] = [useTexts(), useAgentName()];
   const host = useHostTexts().notices;
   function wording(): [IconName, string] {
@@ -232,6 +235,7 @@ function SystemLine({
     <p className="from-system">
       <Icon name={icon} />
       <Words text={words} />
+      {QUOTING.includes(notice.type) && <DeleteMessage message={message} />}
     </p>
   );
 }

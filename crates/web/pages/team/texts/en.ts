@@ -49,7 +49,8 @@ export const en = {
     isolations: { in_place: "In place", worktree: "Worktree" },
     isolationHints: {
       in_place: "In your folder, with your uncommitted edits and installed dependencies.",
-      worktree: "On a branch of its own that starts from your edits. You merge it when it is ready.",
+      worktree:
+        "On a branch of its own that starts from your last commit, without uncommitted edits. You merge it when it is ready.",
     },
     noRepository: "In place. Worktrees and diffs need a git repository.",
     setup: "Set-up command",
@@ -314,7 +315,7 @@ export const en = {
     emptyHint: "Agents work on your computers, with the coding CLIs and logins that are there.",
     pair: "Pair a computer",
     pairHint: "On that computer, run this in the project's folder:",
-    pairHintLocal: "For a second computer on this machine, run this in the project's folder:",
+    pairHintLocal: "To pair this machine, run this in the project's folder:",
     localOnly:
       "No other machine can reach this server. To pair one, run `king-ai server` behind a TLS proxy, with `--public-url`.",
     codeLasts: (time: string) => `The code works once, and expires in ${time}.`,

@@ -45,7 +45,7 @@ export const zh: typeof en = {
     isolations: { in_place: "原地修改", worktree: "独立工作树" },
     isolationHints: {
       in_place: "直接在你的文件夹中工作，沿用未提交的修改和已安装的依赖。",
-      worktree: "在独立分支上工作，以你当前的修改为起点，完成后由你合并。",
+      worktree: "在独立分支上工作，以你最近一次提交为起点（不含未提交的修改），完成后由你合并。",
     },
     noRepository: "原地修改。工作树和变更对比需要 git 仓库。",
     setup: "初始化命令",
@@ -296,7 +296,7 @@ export const zh: typeof en = {
     emptyHint: "智能体在你的电脑上工作，使用那里已安装并登录的编程 CLI。",
     pair: "配对电脑",
     pairHint: "在那台电脑的项目文件夹中运行：",
-    pairHintLocal: "如需在本机再添加一台电脑，请在项目文件夹中运行：",
+    pairHintLocal: "如需配对本机，请在项目文件夹中运行：",
     localOnly:
       "其他机器无法访问此服务。如需配对，请在 TLS 代理后运行 `king-ai server`，并加上 `--public-url`。",
     codeLasts: (time) => `配对码只能使用一次，${time} 后过期。`,
