@@ -18,6 +18,8 @@ const MOST_MEGABYTES: f64 = 200.0;
 enum Input {
     /// A script of lines in which `#` stands for the line's number.
     Script(&'static str),
+    /// An interpreter, and lines as for a script.
+    Program(&'static str, &'static str),
     /// The arguments of a tool that the CLI does not define.
     Arguments(fn(usize) -> Value),
     /// What a command printed.
@@ -25,7 +27,7 @@ enum Input {
 }
 
 /// Each input with its larger size, which is close to a documented limit. All of them are harmless.
-const INPUTS: [(&str, usize, Input); 14] = [
+const INPUTS: [(&str, usize, Input); 16] = [
     ("conditions", 7_000, Input::Script("if test -n \"$(date)\"; then v#=a; fi")),
     ("and-lists", 14_000, Input::Script("date && v#=a")),
     ("variables in subshells", 10_000, Input::Script("v#=a; (w=#)")),
@@ -35,6 +37,8 @@ const INPUTS: [(&str, usize, Input); 14] = [
     ("new files", 30_000, Input::Script("touch new-#")),
     ("new folders", 14_000, Input::Script("mkdir -p new/#; echo # > new/#/a")),
     ("appends", 30_000, Input::Script("echo line # >> new.txt")),
+    ("Python", 20_000, Input::Program("python3", "v# = max(#, len('a'))")),
+    ("TypeScript", 16_000, Input::Program("tsx", "const v#: number = Math.max(#, 1);")),
     ("a long argument", 10 << 20, Input::Arguments(|size| json!({ "body": "a ".repeat(size / 2) }))),
     ("many arguments", 190_000, Input::Arguments(|size| json!({ "rows": vec![0; size] }))),
     ("many objects", 80_000, Input::Arguments(|size| json!({ "rows": vec![json!({ "id": 1 }); size] }))),
@@ -44,12 +48,15 @@ const INPUTS: [(&str, usize, Input); 14] = [
 
 impl Input {
     fn payload(&self, size: usize, world: &World) -> Value {
+        let lines =
+            |line: &str| (0..size).map(|n| line.replace('#', &n.to_string()) + "\n").collect::<String>();
         let command = match self {
-            Self::Script(line) => (0..size).map(|n| line.replace('#', &n.to_string()) + "\n").collect(),
+            Self::Script(line) => lines(line),
+            Self::Program(interpreter, line) => format!("{interpreter} - <<'END'\n{}END", lines(line)),
             Self::Arguments(_) | Self::Output(_) => "date".to_owned(),
         };
         let changes = match self {
-            Self::Script(_) => Vec::new(),
+            Self::Script(_) | Self::Program(..) => Vec::new(),
             Self::Arguments(make) => {
                 vec![("tool_name", "mcp__notes__add".into()), ("tool_input", make(size))]
             }

@@ -19,6 +19,7 @@ families! {
     files,
     git,
     machine,
+    script,
     secret,
     services,
     shell,

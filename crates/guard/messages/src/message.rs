@@ -65,13 +65,6 @@ impl fmt::Display for Message {
     }
 }
 
-/// Only until every handler has its messages.
-impl<Text: AsRef<str> + ?Sized> From<&Text> for Message {
-    fn from(text: &Text) -> Self {
-        crate::call::verbatim(text.as_ref())
-    }
-}
-
 impl From<Message> for Argument {
     fn from(message: Message) -> Self {
         Self::Message(message)

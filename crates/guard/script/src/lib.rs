@@ -1,20 +1,23 @@
-//! Follows small Python, JavaScript, Ruby, Perl and PHP programs, and task files, without running them.
+//! Follows Python, JavaScript, Ruby, Perl and PHP programs, and task files, without running them.
 //!
 //! [`follow`] tells a [`Machine`] what a program would do. Text that cannot be known is a
 //! [`Hole`](kingsentry_shell::Hole), so a secret or a download stays recognisable wherever it flows.
 //!
 //! `syntax` reads every language into one tree, `eval` walks it, `library` has a table of calls for each
-//! language, and `effects` carries those calls out. The program's own imported modules are not followed.
+//! language, and `effects` carries those calls out. Whatever is not read, such as an imported module,
+//! comes back as a [`Gap`].
 
 mod budget;
 mod effects;
 mod eval;
+mod gap;
 mod library;
 mod machine;
 mod paths;
 mod syntax;
 pub mod tasks;
 
+pub use gap::{Cause, Gap};
 pub use machine::Machine;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,22 +39,14 @@ pub struct Program<'a> {
     /// The arguments after the program's own name.
     pub arguments: &'a [String],
     pub stdin: &'a str,
+    /// The value of its last statement is printed, as by `node -p`.
+    pub prints_value: bool,
 }
 
-/// The program was not followed to its end. What the machine was told until then stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum LimitReached {
-    #[error("the program is larger than 256 KiB")]
-    Size,
-    #[error("the program is nested too deeply to follow")]
-    Nesting,
-    #[error("the program takes too many steps to follow")]
-    Steps,
-}
-
-/// Tells `machine` what `program` would do. Code that cannot be read is skipped.
+/// Tells `machine` what `program` would do, and gives the parts of it that were not read.
 ///
-/// The limits are 256 KiB of source, about 100 levels of nesting and 600,000 steps.
-pub fn follow(program: &Program<'_>, machine: &mut dyn Machine) -> Result<(), LimitReached> {
+/// The limits are 4 MiB of source, about 60 levels of nesting, and 600,000 steps plus one for each byte.
+#[must_use = "a program with gaps may do more than the machine was told"]
+pub fn follow(program: &Program<'_>, machine: &mut dyn Machine) -> Vec<Gap> {
     eval::Evaluator::follow(program, machine)
 }

@@ -25,6 +25,9 @@ pub trait Machine {
     /// The contents of a file, or a hole.
     fn read(&mut self, path: &str) -> String;
 
+    /// As [`read`](Self::read), for a file that is run as code.
+    fn source(&mut self, path: &str) -> String;
+
     /// `content` is empty when the file is truncated, or opened for writing and never written.
     fn write(&mut self, path: &str, content: &str, append: bool);
 

@@ -101,18 +101,13 @@ impl Call<'_, '_> {
     }
 
     /// `effect` is a verb phrase that says what would be lost: "drops the table orders".
-    pub(crate) fn report(
-        &mut self,
-        harm: &'static Rule,
-        target: impl Into<Target>,
-        effect: impl Into<Message>,
-    ) {
-        self.analysis.report(harm, target, effect.into());
+    pub(crate) fn report(&mut self, harm: &'static Rule, target: impl Into<Target>, effect: Message) {
+        self.analysis.report(harm, target, effect);
     }
 
     /// As [`Self::report`], for what does no harm.
-    pub(crate) fn note(&mut self, target: impl Into<Target>, effect: impl Into<Message>) {
-        self.note_fact(Fact::Resource { harm: None, target: target.into(), effect: effect.into() });
+    pub(crate) fn note(&mut self, target: impl Into<Target>, effect: Message) {
+        self.note_fact(Fact::Resource { harm: None, target: target.into(), effect });
     }
 
     /// Makes something such as a database, under a name that tells it from all others.
@@ -276,8 +271,8 @@ impl Call<'_, '_> {
 
     /// Output that is a secret. It is only reported if it reaches the model, a file or the network.
     /// `source` is a noun phrase: "a cloud account's token".
-    pub(crate) fn reveal(&mut self, hole: Hole, source: impl Into<Message>) -> Outcome {
-        Outcome::printing(self.analysis.reveal(hole, Origin::Output(source.into())))
+    pub(crate) fn reveal(&mut self, hole: Hole, source: Message) -> Outcome {
+        Outcome::printing(self.analysis.reveal(hole, Origin::Output(source)))
     }
 
     /// What stands for the secrets in a listing of the environment.
@@ -349,8 +344,8 @@ impl Call<'_, '_> {
 
     /// Some of the current script, or else of the call's own text, could not be followed.
     /// That asks, unless the script is committed or installed.
-    pub(crate) fn unread(&mut self, cause: impl Into<Message>) {
-        self.analysis.note_unread(cause.into());
+    pub(crate) fn unread(&mut self, cause: Message) {
+        self.analysis.note_unread(cause);
     }
 
     /// Code runs that is never read: a compiled program, a library, an import. That is allowed.

@@ -29,6 +29,8 @@ struct Frame {
     path: Option<PathBuf>,
     /// Where it was before the call. `None` if the call itself wrote it.
     original: Option<PathBuf>,
+    /// Without text it takes no work, so it is not to blame if the allowance is spent.
+    has_text: bool,
     reserve: Reserve,
 }
 
@@ -82,7 +84,7 @@ impl Analysis<'_> {
                 _ => None,
             });
         let (name, reserve) = (file.as_ref().map(|file| file.real.clone()), self.files.meter.reserve());
-        self.scripts.frames.push(Frame { path: name, original: original.clone(), reserve });
+        self.scripts.frames.push(Frame { path: name, original: original.clone(), has_text: true, reserve });
         // Loading settings shows nothing, and a variable with a secret's name counts as one anyway.
         if file.as_ref().is_some_and(|file| self.files.secrecy(file).is_some()) {
             return self.read(path).replace(Hole::Secret.as_char(), &Hole::Credential.text());
@@ -92,6 +94,9 @@ impl Analysis<'_> {
             None => self.read(path),
         };
         if text == Hole::Unknown.text() {
+            if let Some(frame) = self.scripts.frames.last_mut() {
+                frame.has_text = false;
+            }
             let name = file.map_or_else(|| path.to_owned(), |file| self.files.show(&file.real));
             self.note(Fact::Unread(Unread::Program(name)));
         }
@@ -115,7 +120,7 @@ impl Analysis<'_> {
     }
 
     pub(super) fn close_script(&mut self) {
-        if self.files.meter.is_spent() {
+        if self.files.meter.is_spent() && self.scripts.frames.last().is_some_and(|frame| frame.has_text) {
             self.note_fault(&Error::TooMuchWork);
         }
         if let Some(frame) = self.scripts.frames.pop() {
@@ -123,7 +128,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// Whether the current script is committed and unchanged, or installed.
+    /// Whether the current script is committed and unchanged, installed, or made by a tool, as a makefile that git ignores is.
     pub(super) fn is_in_established_script(&self) -> bool {
         let Some(path) = self.scripts.frames.last().and_then(|frame| frame.original.as_deref()) else {
             return false;
@@ -131,7 +136,7 @@ impl Analysis<'_> {
         if self.files.request.authorship.is_agents_own(path) {
             false
         } else if self.files.is_in_project(path) {
-            self.files.is_disposable(path) || self.files.is_clean(path)
+            self.files.is_disposable(path) || self.files.is_clean(path) || self.files.is_ignored(path)
         } else {
             !self.files.is_scratch(path)
         }

@@ -12,6 +12,7 @@ impl Evaluator<'_> {
         let program_file = || self.program.path.map(|path| paths::resolve(&self.machine.directory(), path));
         match constant {
             Constant::Text(text) => Value::text(text),
+            Constant::Require => Value::foreign("require"),
             Constant::Environment => Value::Environment,
             Constant::Arguments(leading) => {
                 // Node gives an inline program no name of its own.

@@ -19,7 +19,7 @@ pub(crate) use streams::Stream;
 use crate::eval::{Arguments, Evaluator, Value, matches_wildcard};
 use crate::library::{self, Action};
 use crate::syntax::Flow;
-use crate::{Language, paths};
+use crate::{Cause, Language, paths};
 
 impl Evaluator<'_> {
     fn perform(&mut self, action: Action, arguments: &Arguments) -> Value {
@@ -132,15 +132,18 @@ impl Evaluator<'_> {
 
     fn run_as_code(&mut self, code: &Value) -> Value {
         let code = self.text(code);
-        if Hole::any_in(&code) {
-            if self.budget.spend_on_effect() {
-                self.machine.evaluate(&code);
-            }
-            // What is known of it runs too.
-            self.perhaps(|it| it.follow_source(&code));
-            return Value::derived(&code);
+        if !Hole::any_in(&code) {
+            return self.follow_string(&code);
         }
-        self.perhaps(|it| it.follow_source(&code))
+        self.budget.skip(Cause::Computed);
+        if self.budget.spend_on_effect() {
+            self.machine.evaluate(&code);
+        }
+        // What is known of it runs too.
+        if !code.trim().chars().all(Hole::is_hole) {
+            self.follow_string(&code);
+        }
+        Value::derived(&code)
     }
 
     /// Data that the program made itself is harmless to load, so only a download counts.
@@ -154,11 +157,21 @@ impl Evaluator<'_> {
 
     fn require(&mut self, specifier: &Value) -> Value {
         let specifier = self.text(specifier);
+        self.note_import(&specifier);
         match (self.program.language, &*specifier) {
             (Language::Python, module) => self.library_value(module),
             (_, "dotenv/config") => self.load_dotenv(&[].into()),
             (_, data) if paths::split_extension(data).1 == ".json" => Value::derived(&self.read(data)),
             (_, module) => self.library_value(&library::module_name(module)),
+        }
+    }
+
+    /// Loading a module runs its code, which is not followed.
+    pub(crate) fn note_import(&self, module: &str) {
+        if Hole::any_in(module) {
+            self.budget.skip(Cause::Computed);
+        } else if !library::is_modelled(self.program.language, module) {
+            self.budget.skip(Cause::import(module));
         }
     }
 

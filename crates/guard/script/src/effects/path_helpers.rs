@@ -28,6 +28,11 @@ impl Evaluator<'_> {
                 paths::resolve(&paths::resolve(&self.machine.directory(), &base), &self.expand_user(&first))
             }
             PathAction::ExpandUser => self.expand_user(&first),
+            PathAction::Url => match arguments.positional.get(1).map(|base| self.text(base)) {
+                Some(base) if base.starts_with('/') => paths::resolve(&paths::parent(&base), &first),
+                Some(base) if !first.contains("://") => paths::join(&base, &first),
+                _ => return arguments.at(0),
+            },
             PathAction::Parent => paths::parent(&first),
             PathAction::Name => return Value::text(paths::file_name(&first)),
             PathAction::Extension => return extension(&first),
@@ -65,6 +70,14 @@ impl Evaluator<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// Whether a method shows that its owner is a path object, which code that we cannot see has made.
+    pub(crate) fn is_path_method(&self, owner: &Value, name: &str) -> bool {
+        let is_module = matches!(owner, Value::Foreign(it) if library::knows(Language::Python, &format!("{}.{name}", it.name)));
+        self.uses.pathlib
+            && !is_module
+            && matches!(name, "unlink" | "rmdir" | "write_text" | "write_bytes" | "iterdir" | "rglob")
     }
 
     pub(crate) fn path_method(&mut self, owner: &Value, name: &str, arguments: &Arguments) -> Option<Value> {

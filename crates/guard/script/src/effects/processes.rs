@@ -3,9 +3,9 @@
 use kingsentry_shell::Hole;
 
 use super::streams::{Sink, Stream};
-use crate::Language;
 use crate::eval::{Arguments, Evaluator, Value};
 use crate::library::{Output, Shell};
+use crate::{Cause, Language};
 
 impl Evaluator<'_> {
     pub(super) fn run(&mut self, argv: &[String], stdin: &str) -> String {
@@ -25,6 +25,14 @@ impl Evaluator<'_> {
             .collect()
     }
 
+    /// The words for the one argument that a call acts on. An object there stands for a path that is not known.
+    fn operands(&self, value: &Value) -> Vec<String> {
+        match value {
+            Value::Map(_) | Value::Function(..) => vec![Hole::Unknown.text()],
+            _ => self.words([value]),
+        }
+    }
+
     pub(super) fn command(&mut self, template: &str, arguments: &Arguments) -> Value {
         let implicit =
             self.variable("$_").filter(|_| arguments.is_empty()).map(|topic| Arguments::from([topic]));
@@ -35,9 +43,9 @@ impl Evaluator<'_> {
                 "$*" => self.words(&arguments.positional),
                 // `exec` takes the program, then a command line that names it again.
                 "$+" => self.words(arguments.positional.iter().skip(1)),
-                "$1" => self.words([&arguments.at(0)]),
-                "$2" => self.words([&arguments.at(1)]),
-                "$3" => self.words([&arguments.at(2)]),
+                "$1" => self.operands(&arguments.at(0)),
+                "$2" => self.operands(&arguments.at(1)),
+                "$3" => self.operands(&arguments.at(2)),
                 "$1.$2" => vec![format!("{}.{}", self.text_at(arguments, 0), self.text_at(arguments, 1))],
                 "$o1" | "$o2" => vec![match arguments.at(usize::from(word == "$o2")) {
                     Value::Number(mode) => format!("{mode:o}"),
@@ -73,6 +81,7 @@ impl Evaluator<'_> {
     pub(super) fn process(&mut self, shell: Shell, output: Output, arguments: &Arguments) -> Value {
         let argv = self.command_line(shell, arguments);
         if argv.is_empty() {
+            self.budget.skip(Cause::Computed);
             return Value::unknown();
         }
         let stdin = self.option(arguments, &["input", "stdin", "stdin_data"]).map(|input| self.text(&input));
@@ -93,7 +102,8 @@ impl Evaluator<'_> {
     }
 
     fn command_line(&self, shell: Shell, arguments: &Arguments) -> Vec<String> {
-        let mut words = self.words(arguments.positional.iter().chain(arguments.named("args")));
+        let mut words =
+            self.words(arguments.positional.iter().chain(&self.option(arguments, &["args", "cmd"])));
         let uses_shell = match shell {
             Shell::Always => {
                 words.truncate(1);

@@ -12,7 +12,7 @@ impl Evaluator<'_> {
         let words = match owner.module() {
             "boto3" => self.boto(&owner.subject(), receiver, method, arguments),
             "git" if receiver.ends_with(").git") => Some(self.git(&owner.subject(), method, arguments)),
-            "django" if method == "call_command" && !self.uses_scratch_database => {
+            "django" if method == "call_command" && !self.uses.scratch_database => {
                 let words = arguments.positional.iter().map(|word| self.text(word).to_string());
                 Some(std::iter::once("django-admin".to_owned()).chain(words).collect())
             }

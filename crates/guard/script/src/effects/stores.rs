@@ -36,7 +36,7 @@ impl Evaluator<'_> {
         let module = library::split(name).0;
         let subject = owner.subject();
         let is_scratch =
-            subject.ends_with(":memory:") || self.uses_scratch_database && Hole::any_in(&subject);
+            subject.ends_with(":memory:") || self.uses.scratch_database && Hole::any_in(&subject);
         if is_scratch || &*subject == "sqlite://" || matches!(module, "fakeredis" | "mongomock") {
             return;
         }

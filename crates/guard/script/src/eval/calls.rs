@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::variables::Binding;
 use super::{Evaluator, Value};
-use crate::Language;
 use crate::syntax::{Flow, Function, Link, Node};
+use crate::{Cause, Language};
 
 /// How many times a function is followed into itself.
 const MAX_RECURSION: usize = 4;
@@ -146,7 +146,10 @@ impl Evaluator<'_> {
             Value::Function(function, scope) => self.call_function(function, *scope, owner, arguments),
             Value::Foreign(foreign) => self.call_foreign(foreign, None, arguments),
             Value::Map(_) => self.instantiate(callee, arguments),
-            other => self.call_unknown(other, arguments),
+            other => {
+                self.budget.skip(Cause::Computed);
+                self.call_unknown(other, arguments)
+            }
         };
         self.budget.leave();
         result
@@ -175,10 +178,12 @@ impl Evaluator<'_> {
     ) -> Value {
         let recursion = self.active.iter().filter(|active| Rc::ptr_eq(active, function)).count();
         if recursion == MAX_RECURSION || recursion > 0 && self.budget.is_running_low() {
+            self.budget.skip(Cause::Repetition);
             return self.derived(arguments.values());
         }
         self.active.push(function.clone());
         let outer_returned = self.returned.take();
+        let outer_generated = std::mem::take(&mut self.generated);
         let last = self.in_scope(scope, |it| {
             it.bind_parameters(&function.parameters, owner, arguments);
             it.evaluate(&function.body)
@@ -187,6 +192,10 @@ impl Evaluator<'_> {
         self.active.pop();
         if self.flow != Flow::Raise {
             self.flow = Flow::Onward;
+        }
+        let generated = std::mem::replace(&mut self.generated, outer_generated);
+        if !generated.is_empty() {
+            return self.heap.list(generated, false);
         }
         let gives_last = self.program.language.has_bare_calls() || !matches!(function.body, Node::Block(_));
         match returned {
@@ -211,12 +220,15 @@ impl Evaluator<'_> {
             self.declare("@_".into(), all);
             self.declare("$_".into(), arguments.at(0));
         }
-        self.budget.spend(parameters.len() * arguments.named.len() / 16);
+        self.budget.spend(parameters.len() * arguments.named.len() / 8);
         let mut positional = arguments.positional.iter().cloned();
         for parameter in parameters.iter().skip(usize::from(takes_owner && owner.is_some())) {
-            let target = if let Node::Assign { target, .. } = parameter { target } else { parameter };
-            let value = match target {
+            let value = match without_default(parameter) {
                 Node::Spread(_) => Some(self.heap.list(positional.by_ref().collect(), false)),
+                Node::Keywords(_) => {
+                    let left = arguments.named.iter().filter(|(name, _)| !is_parameter(parameters, name));
+                    Some(self.heap.map(left.cloned().collect()))
+                }
                 Node::Name(name) => arguments.named(name).cloned().or_else(|| positional.next()),
                 _ => positional.next(),
             };
@@ -241,4 +253,12 @@ impl Evaluator<'_> {
         }
         result
     }
+}
+
+fn without_default(parameter: &Node) -> &Node {
+    if let Node::Assign { target, .. } = parameter { target } else { parameter }
+}
+
+fn is_parameter(parameters: &[Node], name: &str) -> bool {
+    parameters.iter().any(|it| matches!(without_default(it), Node::Name(own) if &**own == name))
 }

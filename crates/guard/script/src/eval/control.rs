@@ -4,8 +4,8 @@ use kingsentry_shell::Hole;
 
 use super::variables::Binding;
 use super::{Evaluator, Value};
-use crate::Language;
 use crate::syntax::{Flow, Node};
+use crate::{Cause, Language};
 
 /// A loop with no more items left than this is never summarised.
 const FEW_ITEMS: usize = 8;
@@ -33,6 +33,7 @@ impl Evaluator<'_> {
 
     fn hoist_functions(&mut self, statements: &[Node]) {
         for statement in statements {
+            let statement = if let Node::At(_, inner) = statement { inner } else { statement };
             if matches!(statement, Node::Declare(_, value) if matches!(**value, Node::Function(_))) {
                 self.evaluate(statement);
             }
@@ -94,6 +95,9 @@ impl Evaluator<'_> {
         let mut rest = items.as_slice();
         while let Some((item, others)) = rest.split_first() {
             let is_summarised = self.budget.is_running_low() && rest.len() > FEW_ITEMS;
+            if is_summarised {
+                self.budget.skip(Cause::Repetition);
+            }
             let item = if is_summarised { self.summary(rest) } else { item.clone() };
             visit(self, item);
             let flow = self.flow;
@@ -137,6 +141,25 @@ impl Evaluator<'_> {
         self.yielded.positional.extend(element.positional);
         self.yielded.named.extend(element.named);
         Value::Nothing
+    }
+
+    pub(super) fn generate(&mut self, item: &Node) -> Value {
+        let items = self.arguments(std::slice::from_ref(item)).positional;
+        self.generated.extend(items);
+        Value::unknown()
+    }
+
+    /// The program's own context manager will surely exit, so that is followed at once.
+    pub(super) fn enter(&mut self, manager: &Node) -> Value {
+        let manager = self.evaluate(manager);
+        let Value::Map(members) = manager else { return manager };
+        let mut call = |names: [&str; 2]| {
+            let name = names.into_iter().find(|name| self.heap.field(members, name).is_some())?;
+            Some(self.perhaps(|it| it.method(&manager, name, &[].into())))
+        };
+        let entered = call(["__enter__", "__aenter__"]);
+        call(["__exit__", "__aexit__"]);
+        entered.unwrap_or(manager)
     }
 
     pub(super) fn closing(&mut self, inner: &Node) -> Value {

@@ -113,10 +113,26 @@ impl Evaluator<'_> {
                 self.call_unknown(&Value::unknown(), arguments);
                 Some(owner.clone())
             }
+            Value::Text(_) | Value::Foreign(_) if self.is_path_method(owner, name) => {
+                self.path_method(&Value::Path(self.text(owner)), name, arguments)
+            }
             Value::Foreign(foreign) => Some(self.call_foreign(foreign, Some(name), arguments)),
             Value::Function(..) if name == "call" && self.program.language == Language::Ruby => {
                 Some(self.call(owner, arguments))
             }
+            Value::Function(..) if matches!(name, "call" | "apply") => {
+                let positional = if name == "call" {
+                    arguments.rest().positional
+                } else {
+                    self.flattened([&arguments.at(1)])
+                };
+                Some(self.call_on(
+                    arguments.positional.first(),
+                    owner,
+                    &Arguments { positional, named: Vec::new() },
+                ))
+            }
+            Value::Function(..) if name == "bind" && arguments.positional.len() <= 1 => Some(owner.clone()),
             Value::Map(_) if name == "new" => Some(self.instantiate(owner, arguments)),
             Value::Map(map) => self.map_method(*map, name, arguments),
             Value::List(list) => self.list_method(*list, name, arguments),

@@ -40,12 +40,14 @@ impl Evaluator<'_> {
             (Operator::Greater, Value::Number(left), Value::Number(right)) => Value::Bool(left > right),
             (Operator::Less | Operator::Greater | Operator::Compare, ..)
             | (_, Value::Number(_), Value::Number(_)) => Value::unknown(),
-            (Operator::Cast, ..) => left,
             (Operator::Add, Value::List(_), _) | (Operator::Add, _, Value::List(_)) => {
                 let items = self.flattened([&left, right]);
                 self.heap.list(items, false)
             }
             (Operator::Add | Operator::Divide, Value::Path(_), _) | (Operator::Divide, _, Value::Path(_)) => {
+                Value::path(&paths::resolve(&self.text(&left), &self.text(right)))
+            }
+            (Operator::Divide, ..) if self.uses.pathlib && right.known_text().is_some() => {
                 Value::path(&paths::resolve(&self.text(&left), &self.text(right)))
             }
             (Operator::Add, ..) => Value::text(&self.joined([&left, right], "")),

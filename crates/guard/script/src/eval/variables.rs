@@ -1,5 +1,6 @@
 //! Scopes, names and assignment.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::value::Fields;
@@ -11,6 +12,8 @@ use crate::{Language, library};
 pub(super) struct Scope {
     variables: Fields,
     outer: Option<usize>,
+    /// The names that Python code has declared `global` or `nonlocal`.
+    shared: BTreeSet<Rc<str>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +25,7 @@ pub(super) enum Binding {
 impl Evaluator<'_> {
     /// Runs `body` in a new scope inside `outer`.
     pub(super) fn in_scope<T>(&mut self, outer: usize, body: impl FnOnce(&mut Self) -> T) -> T {
-        self.scopes.push(Scope { variables: Fields::new(), outer: Some(outer) });
+        self.scopes.push(Scope { outer: Some(outer), ..Scope::default() });
         let caller = std::mem::replace(&mut self.scope, self.scopes.len() - 1);
         let result = body(self);
         self.scope = caller;
@@ -30,11 +33,28 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn class(&mut self, body: &Node) -> Value {
-        self.in_scope(self.scope, |it| {
+        let outer = self.scope;
+        self.in_scope(outer, |it| {
             it.evaluate(body);
-            let members = it.scopes.get(it.scope).map(|scope| scope.variables.clone());
-            it.heap.map(members.unwrap_or_default())
+            let mut members =
+                it.scopes.get(it.scope).map(|scope| scope.variables.clone()).unwrap_or_default();
+            // Only in Ruby does a method see its siblings by their bare names.
+            for member in members.values_mut().filter(|_| it.program.language != Language::Ruby) {
+                if let Value::Function(_, scope) = member
+                    && *scope == it.scope
+                {
+                    *scope = outer;
+                }
+            }
+            it.heap.map(members)
         })
+    }
+
+    pub(super) fn share(&mut self, name: &Rc<str>) -> Value {
+        if let Some(scope) = self.scopes.get_mut(self.scope) {
+            scope.shared.insert(name.clone());
+        }
+        Value::Nothing
     }
 
     fn find(&self, name: &str) -> Option<(usize, &Value)> {
@@ -108,7 +128,7 @@ impl Evaluator<'_> {
         match target {
             Node::Name(name) if binding == Binding::Declare => self.declare(name.clone(), value),
             Node::Name(name) => self.assign(name, value),
-            Node::Spread(inner) => self.bind(inner, value, binding),
+            Node::Spread(inner) | Node::Keywords(inner) => self.bind(inner, value, binding),
             Node::Assign { target, value: default, .. } => {
                 let value = if matches!(value, Value::Nothing) { self.evaluate(default) } else { value };
                 self.bind(target, value, binding);
@@ -128,6 +148,8 @@ impl Evaluator<'_> {
                         let key = self.evaluate(key);
                         let part = self.member(&value, &self.text(&key));
                         self.bind(target, part, binding);
+                    } else {
+                        self.bind(entry, value.clone(), binding);
                     }
                 }
             }
@@ -142,7 +164,9 @@ impl Evaluator<'_> {
 
     fn assign(&mut self, name: &Rc<str>, value: Value) {
         let found = self.find(name);
+        let is_shared = self.scopes.get(self.scope).is_some_and(|scope| scope.shared.contains(name));
         let scope = match (self.program.language, found) {
+            _ if is_shared => found.map_or(0, |(scope, _)| scope),
             (Language::Python | Language::Php, _) => self.scope,
             (_, Some((scope, _))) => scope,
             _ if name.starts_with('@') => 0,

@@ -6,10 +6,15 @@ use super::{
     REMOVE_ONE, REMOVE_TREE, RENAME, Shell, http_verb,
 };
 
+pub(super) const MODULES: &str = "assert assert/strict buffer child_process crypto events fs os path perf_hooks process querystring readline url util";
+
 /// The name that the tables know an imported module by.
 pub(crate) fn module_name(specifier: &str) -> String {
-    match specifier.trim_start_matches("node:") {
-        "fs/promises" | "fs-extra" | "graceful-fs" => "fs".to_owned(),
+    match specifier.trim_start_matches("node:").trim_start_matches("npm:").trim_start_matches("jsr:") {
+        "fs/promises" | "fs-extra" | "graceful-fs" | "@std/fs" => "fs".to_owned(),
+        "path/posix" | "@std/path" | "pathe" => "path".to_owned(),
+        "bun" => "Bun".to_owned(),
+        "dax" | "dax-sh" | "@david/dax" => "$".to_owned(),
         "node-fetch" | "cross-fetch" => "fetch".to_owned(),
         "fast-glob" | "globby" => "glob".to_owned(),
         other => other.replace(['.', '('], "_"),
@@ -25,8 +30,10 @@ pub(super) fn constant(name: &str) -> Option<Constant> {
         "process.stdout" | "process.stderr" => Constant::Console,
         "process.execPath" => Constant::Text("node"),
         "path.sep" => Constant::Text("/"),
-        "__filename" | "import.meta.url" | "import.meta.filename" => Constant::ProgramFile,
-        "__dirname" | "import.meta.dirname" => Constant::ProgramDirectory,
+        "__filename" | "import.meta.url" | "import.meta.filename" | "import.meta.path" => {
+            Constant::ProgramFile
+        }
+        "__dirname" | "import.meta.dirname" | "import.meta.dir" => Constant::ProgramDirectory,
         _ => return None,
     })
 }
@@ -34,13 +41,13 @@ pub(super) fn constant(name: &str) -> Option<Constant> {
 pub(super) fn action(module: &str, function: &str) -> Option<Action> {
     let function = function.strip_suffix("Sync").unwrap_or(function);
     Some(match (module, function) {
-        ("fs" | "Deno", _) => return files(function),
-        ("child_process" | "execa", "exec" | "execaCommand") | ("" | "zx" | "Bun" | "bun", "$") => {
+        ("child_process" | "execa", "exec" | "execaCommand") | ("" | "$" | "zx" | "Bun" | "execa", "$") => {
             Process(Shell::Always, Output::Captured)
         }
-        ("child_process" | "Bun", "spawn" | "execFile") | ("" | "execa", "execa") => {
+        ("child_process" | "Bun", "spawn" | "execFile") | ("" | "execa", "execa") | ("Deno", "Command") => {
             Process(Shell::OnRequest, Output::Captured)
         }
+        ("fs" | "Deno", _) => return files(function),
         ("shelljs", "exec") => Process(Shell::Always, Output::Shown),
         ("shelljs", "rm") => Command("rm $*"),
         ("" | "rimraf", "rimraf") | ("rimraf", "sync") => REMOVE_TREE,
@@ -52,6 +59,7 @@ pub(super) fn action(module: &str, function: &str) -> Option<Action> {
         ("path", "dirname") => Path(PathAction::Parent),
         ("path", "basename") => Path(PathAction::Name),
         ("path", "extname") => Path(PathAction::Extension),
+        ("", "URL") => Path(PathAction::Url),
         ("os", "homedir") => Action::Constant(Constant::Home),
         ("os", "tmpdir") => Action::Constant(Constant::TemporaryDirectory),
         ("process", "cwd") => Action::Constant(Constant::Directory),
@@ -68,14 +76,14 @@ pub(super) fn action(module: &str, function: &str) -> Option<Action> {
             Action::Evaluate
         }
         ("", "require" | "import") => Action::Require,
+        ("module", "createRequire") => Action::Constant(Constant::Require),
         ("dotenv", "config") | ("process", "loadEnvFile") => Action::LoadDotenv,
         ("dotenv", "parse")
         | ("util", "promisify")
-        | ("path", "normalize")
-        | ("url", "fileURLToPath")
+        | ("path", "normalize" | "fromFileUrl")
+        | ("Bun" | "url", "fileURLToPath")
         | ("Promise", "resolve" | "all")
-        | ("Object", "freeze")
-        | ("", "URL") => Action::Identity,
+        | ("Object", "freeze") => Action::Identity,
         ("", "String") | ("JSON", "stringify") => Action::Stringify,
         ("", "atob") => Action::DecodeBase64,
         ("Buffer", "from") => Action::Bytes,

@@ -123,6 +123,8 @@ pub(crate) enum PathAction {
     /// Ruby's `expand_path`: absolute, with `~` expanded, from an optional base.
     Expand,
     ExpandUser,
+    /// A URL from an optional base, which may be a file.
+    Url,
     Object,
     Parent,
     Name,
@@ -157,6 +159,8 @@ pub(crate) enum Constant {
     TemporaryDirectory,
     ProgramFile,
     ProgramDirectory,
+    /// The function that loads modules.
+    Require,
 }
 
 /// The module and the last name in a dotted name.
@@ -199,6 +203,19 @@ pub(crate) fn constant(language: Language, name: &str) -> Option<Constant> {
 
 pub(crate) fn knows(language: Language, name: &str) -> bool {
     action(language, name).is_some() || constant(language, name).is_some()
+}
+
+/// Whether a module only computes, or has its effects in the tables. Any other is code that was not read.
+pub(crate) fn is_modelled(language: Language, module: &str) -> bool {
+    let (modules, name) = match language {
+        Language::Python => (python::MODULES, module.split('.').next().unwrap_or(module).to_owned()),
+        Language::JavaScript if crate::paths::split_extension(module).1 == ".json" => return true,
+        Language::JavaScript => (javascript::MODULES, module_name(module)),
+        Language::Ruby => (ruby::MODULES, module.to_owned()),
+        Language::Perl => (perl::MODULES, module.to_owned()),
+        Language::Php => return false,
+    };
+    modules.split_ascii_whitespace().any(|known| known == name)
 }
 
 /// The request made by a function that is named for its HTTP method.

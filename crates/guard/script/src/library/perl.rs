@@ -6,6 +6,10 @@ use super::{
     REMOVE_FOLDER, RENAME, Shell, http_verb,
 };
 
+pub(super) const MODULES: &str = "
+    strict warnings utf8 feature constant vars open Cwd Data::Dumper File::Basename File::Copy File::Path File::Spec
+    File::Temp JSON::PP List::Util MIME::Base64 POSIX Time::HiRes";
+
 pub(super) fn constant(name: &str) -> Option<Constant> {
     Some(match name {
         "$ENV" => Constant::Environment,
@@ -29,6 +33,7 @@ pub(super) fn action(module: &str, function: &str) -> Option<Action> {
         "system" | "exec" => Process(Shell::IfSingle, Output::Shown),
         "`" | "readpipe" => Process(Shell::Always, Output::Captured),
         "eval" => Action::Evaluate,
+        "require" | "do" => Action::Require,
         "kill" => Action::Kill(1, 0),
         "unlink" => REMOVE,
         "rmtree" | "remove_tree" => Command("rm -rf -- $*"),

@@ -30,6 +30,7 @@ pub(super) fn action(module: &str, function: &str) -> Option<Action> {
         "system" | "passthru" => Process(Shell::Always, Output::Shown),
         "`" | "exec" | "shell_exec" | "popen" | "proc_open" => Process(Shell::Always, Output::Captured),
         "eval" => Action::Evaluate,
+        "include" | "include_once" | "require" | "require_once" => Action::Require,
         "unserialize" => Action::Deserialize,
         "posix_kill" => Action::Kill(0, 1),
         "unlink" => REMOVE_ONE,

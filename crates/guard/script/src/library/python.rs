@@ -6,6 +6,13 @@ use super::{
     Output, PathAction, REMOVE_FOLDER, REMOVE_ONE, REMOVE_TREE, RENAME, Shell, http_verb,
 };
 
+pub(super) const MODULES: &str = "
+    abc argparse array ast asyncio base64 binascii bisect builtins calendar collections concurrent contextlib copy
+    csv dataclasses datetime decimal difflib enum errno fnmatch fractions functools glob hashlib heapq hmac html
+    inspect io ipaddress itertools json keyword locale math mimetypes numbers operator os pathlib platform pprint
+    queue random re secrets shlex shutil signal statistics string struct subprocess sys tempfile textwrap threading
+    time tokenize tomllib traceback types typing unicodedata urllib uuid warnings zlib zoneinfo";
+
 pub(super) fn constant(name: &str) -> Option<Constant> {
     Some(match name {
         "__name__" => Constant::Text("__main__"),

@@ -6,6 +6,8 @@ use super::{
     REMOVE_FOLDER, RENAME, Shell, http_verb,
 };
 
+pub(super) const MODULES: &str = "base64 csv date digest fileutils find json open3 pathname pp set shellwords tempfile time tmpdir uri yaml";
+
 pub(super) fn constant(name: &str) -> Option<Constant> {
     Some(match name {
         "ENV" => Constant::Environment,
@@ -26,6 +28,7 @@ pub(super) fn action(module: &str, function: &str) -> Option<Action> {
         }
         ("", "`") | ("IO", "popen") | ("Open3", _) => Process(Shell::IfSingle, Output::Captured),
         ("" | "Kernel", "eval" | "instance_eval") => Action::Evaluate,
+        ("", "require" | "require_relative" | "load") => Action::Require,
         ("", "exit" | "abort" | "raise") => Action::Exit,
         ("", "format" | "sprintf") => Action::Format,
         ("", "lambda" | "proc") => Action::Identity,

@@ -1,6 +1,6 @@
 use kingsentry_script::Language::JavaScript;
 
-use crate::recorder::check;
+use crate::recorder::{check, run_at};
 
 #[test]
 fn files_are_removed_and_written() {
@@ -44,6 +44,58 @@ fn files_are_removed_and_written() {
             ("fs.writeFileSync('a', ''); fs.appendFileSync('b', 'x')", "write a | append b x"),
         ],
     );
+}
+
+#[test]
+fn the_whole_language_is_read() {
+    check(
+        JavaScript,
+        &[
+            ("const go = async (p: string): Promise<Array<{a: 1}>> => { fs.rmSync(p!) }; go('a')", "rm -- a"),
+            (
+                "function go<T extends string>(p: T) { fs.rmSync(<string>p) }\ngo<string>('a' satisfies string)",
+                "rm -- a",
+            ),
+            (
+                "enum Dir { Out = 'a' }\nnamespace N { fs.rmSync(Dir.Out) }\ndeclare const x: 1; type T = 1",
+                "rm -- a",
+            ),
+            (
+                "class A { constructor(private p: string) {} go() { fs.rmSync(this.p) } }\nclass B extends A implements I {}\nnew B('a').go()",
+                "rm -- a",
+            ),
+            ("export type * from './t'\ninterface I<in out T> {}\nfs.rmSync('a')", "rm -- a"),
+            ("const page = <A b={fs.rmSync('a')}>it's {x}<br /></A>", "rm -- a"),
+            ("function f(p) { fs.rmSync(p) } f.call(null, 'a'); f.apply(null, ['b'])", "rm -- a | rm -- b"),
+            ("const [, , path] = process.argv; fs?.rmSync?.(path)", "rm -- first"),
+            ("const p = 'a'; { const p = 'b' } fs.rmSync(p)", "rm -- a"),
+            (
+                "out: for (let i = 0; i < n; i++) { if (x) break out; fs.rmSync(`a/${i}`) }",
+                "rm -- a/0 | rm -- a/…",
+            ),
+            (
+                "function* all() { yield 'a'; yield* ['b'] }\nfor await (const p of all()) fs.rmSync(p)",
+                "rm -- a | rm -- b",
+            ),
+            ("import f = require('fs'); export default f.rmSync('\\u{61}')", "rm -- a"),
+            ("fs.rmSync(new URL('out', import.meta.url))", "rm -- /project/tools/out"),
+            (
+                "import {$} from 'bun'; await $`rm a`; new Deno.Command('rm', {args: ['b']})",
+                "sh -c rm a | rm b",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn the_extension_picks_the_grammar() {
+    for (path, source) in [
+        ("a.ts", "fs.rmSync(<string>'a')"),
+        ("a.tsx", "const p: string = 'a'; <b>{fs.rmSync(p)}</b>"),
+        ("a.jsx", "<b>{fs.rmSync('a')}</b>"),
+    ] {
+        assert_eq!(run_at(path, JavaScript, source), ("rm -- a".to_owned(), Vec::new()), "{path}");
+    }
 }
 
 #[test]

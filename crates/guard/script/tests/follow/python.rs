@@ -79,11 +79,56 @@ fn control_flow_is_followed() {
                 "rm -- a | rm -- b",
             ),
             ("exec(base64.b64decode('b3MucmVtb3ZlKCdhJyk='))", "rm -- a"),
-            ("x = ) ]] ? 'unclosed\nos.remove('a')", "rm -- a"),
             (
                 "p = argparse.ArgumentParser(); p.add_argument('path'); p.add_argument('--out-dir', default='b')\np.add_argument('-f', '--force', action='store_true'); a = p.parse_args()\nos.rename(a.path, a.out_dir)\nif a.force: os.remove('c')",
                 "mv -T -- first b",
             ),
+        ],
+    );
+}
+
+#[test]
+fn the_whole_language_is_read() {
+    check(
+        Python,
+        &[
+            (r#"d = {'k': 'a'}; os.remove(f"{d["k"]}/{{b}}" r'\n' '\x63')"#, r"rm -- a/{b}\nc"),
+            (
+                "type P = str\nasync def go[T](p: T, /, *, n: int = 1) -> list[T]:\n  async with x as y, z: os.remove(p)\ngo('a')",
+                "rm -- a",
+            ),
+            (
+                "match x:\n  case [1, *_] | {'k': 2} if y: os.remove('a')\n  case C(k=3): os.remove('b')",
+                "rm -- a | rm -- b",
+            ),
+            ("try: x()\nexcept* E: os.remove('a')\nwhile x: pass\nelse: os.remove('b')", "rm -- a | rm -- b"),
+            (
+                "def all():\n  yield 'a'\n  yield from ['b']\nfor p in all(): os.remove(p)",
+                "rm -- a | rm -- b",
+            ),
+            ("p = 'a'\ndef pick():\n  global p\n  p = 'b'\npick(); os.remove(p)", "rm -- b"),
+            ("def sh(c, **more): subprocess.run(c, **more)\nsh('rm a', shell=True)", "sh -c rm a"),
+            (
+                "from os import remove\nclass A:\n  def remove(self): remove('a')\nclass B(A): pass\nB().remove()",
+                "rm -- a",
+            ),
+            (
+                "app = typer.Typer()\n@app.command()\ndef first(): os.remove('a')\n@app.command()\ndef other(): os.remove('b')",
+                "rm -- a",
+            ),
+            ("open('a', 'w').write('''\n# title\n# end''')", "write a \n# title\n# end"),
+            (
+                "from pathlib import Path\nmine.find().unlink(); (sys.argv[1] / 'a').unlink(); os.unlink('b')",
+                "rm -- … | rm -- first/a | rm -- b",
+            ),
+            ("import os; for p in ['a']: os.remove(p)", "rm -- a"),
+            ("i = 0\nwhile i < 2: os.remove(['a', 'b'][i]); i += 1", "rm -- a | rm -- …"),
+            (
+                "class T:\n  def __enter__(self): return 'a'\n  def __exit__(self): os.remove('b')\nwith T() as p: os.remove(p)",
+                "rm -- b | rm -- a",
+            ),
+            ("名字 = 'é'\ros.remove(名字)", "rm -- é"),
+            ("class P: pass\nshutil.rmtree(P())", "rm -rf -- …"),
         ],
     );
 }

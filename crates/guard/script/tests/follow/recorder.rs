@@ -1,10 +1,13 @@
-use kingsentry_script::{Language, LimitReached, Machine, Program, follow};
+use kingsentry_script::{Gap, Language, Machine, Program, follow};
 use kingsentry_shell::Hole;
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 9] = [
     ("notes.txt", "one\ntwo\n"),
     ("list.txt", "a.o\nb.o\n"),
     ("common.mk", "OUT := dist\n"),
+    ("broken.mk", "\nnonsense\n"),
+    ("/project/sub/mod.just", ""),
+    ("/project/sub/Taskfile.yml", "tasks: {wipe: 'rm {{.WHAT}}', up: [{task: ':b'}]}"),
     ("logs/a.log", ""),
     ("logs/keep.md", ""),
     ("logs/old/b.log", ""),
@@ -80,6 +83,10 @@ impl Machine for Recorder {
         }
     }
 
+    fn source(&mut self, path: &str) -> String {
+        self.read(path)
+    }
+
     fn write(&mut self, path: &str, content: &str, append: bool) {
         self.record(&format!("{} {path} {content}", if append { "append" } else { "write" }));
     }
@@ -111,24 +118,46 @@ impl Machine for Recorder {
     }
 }
 
-/// What the program does when it is `/project/tools/x`, is given `first` and is piped a download.
-pub(crate) fn events(language: Language, source: &str) -> Result<Vec<String>, LimitReached> {
-    let mut recorder = Recorder::default();
-    let (arguments, stdin) = (["first".to_owned()], Hole::Download.text());
-    follow(
-        &Program { language, source, path: Some("tools/x"), arguments: &arguments, stdin: &stdin },
-        &mut recorder,
-    )?;
-    Ok(recorder.events)
+/// As in `Syntax@3`.
+pub(crate) fn spelled(gaps: &[Gap]) -> String {
+    let spell = |gap: &Gap| {
+        format!(
+            "{:?}@{}{}",
+            gap.cause,
+            gap.file.as_ref().map_or(String::new(), |it| format!("{it}:")),
+            gap.line
+        )
+    };
+    legible(&gaps.iter().map(spell).collect::<Vec<_>>().join(" "))
 }
 
-/// Each case is a program and its events, which are parted by ` | `.
+/// What the program does when it is at `path` in `/project`, is given `first` and is piped a download.
+pub(crate) fn run_at(path: &str, language: Language, source: &str) -> (String, Vec<Gap>) {
+    let mut recorder = Recorder::default();
+    let (arguments, stdin) = (["first".to_owned()], Hole::Download.text());
+    let program = Program {
+        language,
+        source,
+        path: Some(path),
+        arguments: &arguments,
+        stdin: &stdin,
+        prints_value: false,
+    };
+    let gaps = follow(&program, &mut recorder);
+    (recorder.events.join(" | "), gaps)
+}
+
+pub(crate) fn run(language: Language, source: &str) -> (String, Vec<Gap>) {
+    run_at("tools/x", language, source)
+}
+
+/// Each case is a program that can be read whole, and its events, which are parted by ` | `.
 #[track_caller]
 pub(crate) fn check(language: Language, cases: &[(&str, &str)]) {
-    let outcomes = cases
-        .iter()
-        .map(|(source, expected)| (source, expected, events(language, source).map(|it| it.join(" | "))));
-    let wrong = outcomes.filter(|(_, expected, actual)| actual.as_deref() != Ok(**expected));
+    let outcomes = cases.iter().map(|(source, expected)| (source, expected, run(language, source)));
+    let wrong = outcomes.filter(|(_, expected, (events, gaps))| {
+        events != **expected || gaps.iter().any(|gap| gap.cause.is_unreadable())
+    });
     let wrong: Vec<_> = wrong
         .map(|(source, expected, actual)| format!("{source}\n  expected {expected:?}\n  got {actual:?}"))
         .collect();

@@ -1,40 +1,59 @@
-use kingsentry_script::LimitReached;
-use kingsentry_script::tasks::{JustRequest, MakeRequest, just_recipes, make_recipes};
+use kingsentry_script::tasks::{Plan, Request, Step, just_plan, make_plan, taskfile_plan};
+use kingsentry_script::{Gap, Machine};
 
-use crate::recorder::{Recorder, legible};
+use crate::recorder::{Recorder, legible, spelled};
 
-type Runner = fn(&str, &str) -> Result<String, LimitReached>;
+type Runner = fn(&str, &str) -> (String, Vec<Gap>);
 
-/// The overrides on a command line, and its other words.
-fn words(command_line: &str) -> (Vec<String>, Vec<String>) {
-    command_line.split_whitespace().map(String::from).partition(|word| word.contains('='))
+/// As in `in out: NAME=value text`.
+pub(crate) fn spelled_step(step: &Step) -> String {
+    let directory = step.directory.iter().filter(|it| *it != "/project").map(|it| format!("in {it}: "));
+    let variables = step.environment.iter().map(|(name, value)| format!("{name}={value} "));
+    legible(&directory.chain(variables).chain([step.text.clone()]).collect::<String>())
 }
 
-/// What runs while the file is read, then its lines.
-fn report(recorder: Recorder, lines: Vec<String>) -> String {
-    legible(&recorder.events.into_iter().chain(lines).collect::<Vec<_>>().join(" | "))
+/// What runs while the file is read, then its steps; and its gaps.
+fn run(
+    plan: fn(&Request<'_>, &mut dyn Machine) -> Plan,
+    source: &str,
+    command_line: &str,
+) -> (String, Vec<Gap>) {
+    let (overrides, words): (Vec<_>, Vec<_>) =
+        command_line.split_whitespace().map(String::from).partition(|word| word.contains('='));
+    let mut recorder = Recorder::default();
+    let plan = plan(
+        &Request { path: "/project/tasks", source, words: &words, overrides: &overrides },
+        &mut recorder,
+    );
+    recorder.events.extend(plan.steps.iter().map(spelled_step));
+    (recorder.events.join(" | "), plan.gaps)
 }
 
-pub(crate) fn make(source: &str, command_line: &str) -> Result<String, LimitReached> {
-    let ((overrides, targets), mut recorder) = (words(command_line), Recorder::default());
-    let lines =
-        make_recipes(&MakeRequest { source, targets: &targets, overrides: &overrides }, &mut recorder)?;
-    Ok(report(recorder, lines))
+pub(crate) fn make(source: &str, command_line: &str) -> (String, Vec<Gap>) {
+    run(make_plan, source, command_line)
 }
 
-pub(crate) fn just(source: &str, command_line: &str) -> Result<String, LimitReached> {
-    let ((overrides, arguments), mut recorder) = (words(command_line), Recorder::default());
-    let lines =
-        just_recipes(&JustRequest { source, arguments: &arguments, overrides: &overrides }, &mut recorder)?;
-    Ok(report(recorder, lines))
+pub(crate) fn just(source: &str, command_line: &str) -> (String, Vec<Gap>) {
+    run(just_plan, source, command_line)
 }
 
+pub(crate) fn task(source: &str, command_line: &str) -> (String, Vec<Gap>) {
+    run(taskfile_plan, source, command_line)
+}
+
+/// Each case is a file, a command line, and the steps. Any gaps follow those after ` ? `.
 #[track_caller]
 fn check(runner: Runner, cases: &[(&str, &str, &str)]) {
     for (source, command_line, expected) in cases {
-        assert_eq!(runner(source, command_line).as_deref(), Ok(*expected), "{source}");
         let from_windows = format!("\u{FEFF}{}", source.replace('\n', "\r\n"));
-        assert_eq!(runner(&from_windows, command_line).as_deref(), Ok(*expected), "{from_windows:?}");
+        for source in [source, from_windows.as_str()] {
+            let (steps, gaps) = runner(source, command_line);
+            assert_eq!(
+                (&*steps, &*spelled(&gaps)),
+                expected.split_once(" ? ").unwrap_or((expected, "")),
+                "{source:?}"
+            );
+        }
     }
 }
 
@@ -58,6 +77,10 @@ fn make_walks_rules() {
             ),
             (".ONESHELL:\na:\n\tcd x\n\t$(RM) y\n", "a", "cd x\nrm -f y"),
             ("a:\n\tone\n", "missing", ""),
+            ("a: x.o\n.c.o:\n\tcc $<\n.DEFAULT:\n\tget $@\n", "a", "get x.c | cc x.c"),
+            (".RECIPEPREFIX = >\na:\n> one\n", "", "one"),
+            ("SHELL = python3\na:\n\tprint(1)\n", "", "python3 -c 'print(1)'"),
+            ("a:\n\tone $(file >x,y)\n", "", "write x y | one "),
         ],
     );
 }
@@ -86,7 +109,7 @@ fn make_expands_variables() {
                 "",
                 "rm x/ y/ | sync",
             ),
-            ("export D = x\na: E = y\na:\n\trm $$D $(E)\n", "a", "export D='x'; rm $D y"),
+            ("export D = x\na: E = y\na:\n\trm $$D $(E)\n", "a", "D=x rm $D y"),
         ],
     );
 }
@@ -107,10 +130,18 @@ fn just_walks_recipes() {
                 "rm a/bc {{x}}",
             ),
             ("out := 'a'\nwipe:\n  rm {{out}}\n", "out=b wipe", "rm b"),
+            ("a x y='2' *z: (b x)\n  echo {{y}} {{z}}\nb $w:\n  rm $w\n", "a 1", "w=1 rm $w | echo 2 "),
+            ("[linux]\na:\n  one\n[macos]\na:\n  two\n[windows]\na:\n  three\n", "a", "one | two"),
+            ("v := '''\nx'''\nset working-directory := 'b'\na:\n  one\n", "", "in b: one"),
             (
-                "a x y='2' *z: (b x)\n  echo {{y}} {{z}}\nb $w:\n  rm $w\n",
-                "a 1",
-                "export w='1'; rm $w | echo 2 ",
+                "mod sub\na: sub::b\n",
+                "a sub c d",
+                "just --justfile /project/sub/mod.just b | just --justfile /project/sub/mod.just c d",
+            ),
+            (
+                "set shell := ['node', '-e']\na:\n  f()\n[script('ruby')]\nb:\n  g\n",
+                "a b",
+                "node -e 'f()' | ruby <<'END_OF_TASK'\ng\nEND_OF_TASK",
             ),
             ("a x:\n  one {{x}}\nb:\n  two\n", "a 1 b", "one 1 | two"),
             (
@@ -121,7 +152,87 @@ fn just_walks_recipes() {
             (
                 "set shell := ['bash', '-c']\na:\n  #!/usr/bin/env python3\n  if x:\n    y()\n",
                 "a",
-                "/usr/bin/env python3 <<'JUST_RECIPE'\n#!/usr/bin/env python3\nif x:\n  y()\nJUST_RECIPE",
+                "/usr/bin/env python3 <<'END_OF_TASK'\n#!/usr/bin/env python3\nif x:\n  y()\nEND_OF_TASK",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn task_reads_every_form() {
+    check(
+        task,
+        &[
+            (
+                "tasks:\n  default:\n    cmds:\n      - |\n        one\n        two\n      - >-\n        a\n        b\n",
+                "",
+                "one\ntwo\n | a b",
+            ),
+            (
+                "tasks:\n  a: one\n  b: [two, {cmd: three}]\n  c:\n    cmd: four\n    aliases: [d]\n",
+                "a b d",
+                "one | two | three | four",
+            ),
+            (
+                "x: &x {cmds: [one]}\ntasks:\n  a: {<<: *x, dir: out, env: {E: 1}}\n",
+                "a",
+                "in /project/out: E=1 one",
+            ),
+            (
+                "tasks:\n  a:\n    deps: [b]\n    preconditions: [{sh: two}]\n    status: [three]\n    cmds: [{defer: five}, four, {cmd: no, platforms: [windows]}]\n  b: one\n",
+                "a",
+                "one | two | three | four | five",
+            ),
+            (
+                "vars: {A: x, B: '{{.A}}/y', C: {sh: date}}\ntasks:\n  a: rm {{.B}} {{.C}} {{.D | default \"z\"}} {{.STAGE}} {{.CLI_ARGS}}\n",
+                "a A=w -- -f",
+                "sh -c date | rm w/y … z prod -f",
+            ),
+            (
+                "tasks:\n  a: '{{if eq OS \"linux\"}}one{{else if .UNSET}}no{{else}}two{{end}}'\n",
+                "a",
+                "one | two",
+            ),
+            (
+                "tasks:\n  a: [{for: [x, y], task: 'rm:it', vars: {F: '{{.ITEM}}'}}]\n  'rm:*': rm {{.F}}\n",
+                "a",
+                "rm x | rm y",
+            ),
+            (
+                "includes:\n  s: {taskfile: ./sub, dir: sub, vars: {WHAT: x}}\ntasks: {b: one}\n",
+                "s:wipe s:up",
+                "in /project/sub: rm x | one",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn what_is_not_read_is_reported() {
+    check(
+        make,
+        &[
+            ("a:\n\tone\n\nnonsense\n", "", "one ? Syntax@4"),
+            (
+                "include broken.mk\n-include gone\ninclude made\n",
+                "",
+                " ? Syntax@/project/broken.mk:2 Computed@3",
+            ),
+            ("a: \\\n b\nb:\n\tone $(guile x)\n", "", r#"one … ? Construct("$(guile)")@4"#),
+            (".SECONDEXPANSION:\na: $$(B)\n", "a", r#" ? Construct(".SECONDEXPANSION")@2"#),
+            ("a: $(shell ls)\n", "", "sh -c ls ? Computed@1"),
+        ],
+    );
+    check(just, &[("a:\n  one\nnonsense here\n", "", "one ? Syntax@3")]);
+    check(
+        task,
+        &[
+            ("tasks:\n  a: b: c\n", "a", " ? Syntax@2"),
+            ("tasks:\n  a:\n    - novel: x\n", "a", r#" ? Construct("novel")@2"#),
+            (
+                "includes:\n  r: https://x.test/t.yml\n",
+                "r:a",
+                r#"evaluate <Download> ? Import("https://x.test/t.yml")@2"#,
             ),
         ],
     );

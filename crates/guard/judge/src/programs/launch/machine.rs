@@ -59,6 +59,12 @@ impl Machine for ScriptMachine<'_, '_, '_> {
         self.call.read(&self.path(path))
     }
 
+    fn source(&mut self, path: &str) -> String {
+        let source = self.call.open_script(&self.path(path));
+        self.call.close_script();
+        source
+    }
+
     fn write(&mut self, path: &str, content: &str, append: bool) {
         self.call.write(&self.path(path), content, if append { Writing::Append } else { Writing::Compose });
     }
@@ -86,6 +92,6 @@ impl Machine for ScriptMachine<'_, '_, '_> {
 
     fn charge(&mut self, steps: usize) {
         // One program that runs into its own limit must leave enough for what follows it.
-        self.call.meter().charge(steps / 4);
+        self.call.meter().charge(steps / 8);
     }
 }

@@ -1,10 +1,15 @@
 //! Programs that start other code: wrappers, shells, interpreters and task runners.
 
+mod gaps;
 mod interpreters;
 mod machine;
 mod manifests;
+mod node;
+mod options;
 mod packages;
+mod plans;
 mod runtimes;
+mod shell_text;
 mod shells;
 mod tasks;
 mod workspaces;
@@ -28,17 +33,18 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
         "make" => tasks::make,
         "just" => tasks::just,
-        "task" | "go-task" | "poe" => manifests::task_runner,
+        "task" | "go-task" => tasks::task,
+        "poe" => manifests::poe,
         "turbo" | "lerna" | "nx" => workspaces::orchestrator,
-        "npm-run-all" | "run-s" | "run-p" => packages::run_all,
-        "npm" | "pnpm" | "yarn" | "bun" => packages::node_manager,
+        "npm-run-all" | "run-s" | "run-p" => node::run_all,
+        "npm" | "pnpm" | "yarn" | "bun" => node::manager,
         "npx" | "pnpx" | "bunx" | "uvx" => packages::package_runner,
         "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "pixi" | "conda" | "mamba"
         | "micromamba" | "bundle" | "bundler" | "composer" | "mise" | "asdf" | "rbenv" | "pyenv"
         | "direnv" | "devbox" | "fnm" | "volta" | "nvm" | "rustup" => packages::environment_runner,
         "cargo" | "gem" => packages::pass_on,
         "pwsh" | "powershell" | "iex" => runtimes::powershell,
-        "deno" => interpreters::deno,
+        "deno" => node::deno,
         _ if interpreters::language_of(name).is_some() => interpreters::interpreter,
         _ => return None,
     })

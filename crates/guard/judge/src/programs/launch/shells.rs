@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use kingsentry_messages::script as say;
 use kingsentry_shell::{Command, Dialect, Hole, Outcome, quote};
 
 use super::interpreters;
@@ -68,7 +69,7 @@ pub(super) fn shell(call: &mut Call<'_, '_>) -> Outcome {
 fn run_text(call: &mut Call<'_, '_>, prelude: &str, text: &str, start: &Command) -> Outcome {
     if text.trim() == Hole::Unknown.text() && !call.has_trusted_download() {
         call.listings().miss();
-        call.unread("a shell is given commands that are only known once it runs");
+        call.unread(say::computed_commands());
     }
     call.follow_shell(&[prelude, text].concat(), &read_by(call, start.clone()))
 }
@@ -109,5 +110,7 @@ pub(in crate::programs) fn run_file(call: &mut Call<'_, '_>, program: &str) -> O
         .chain(interpreter)
         .chain(call.command.words.iter().map(String::as_str))
         .collect();
-    (is_shell(&name) || interpreters::language_of(&name).is_some()).then(|| call.run(&words))
+    // Without `--script`, uv would start this very file again.
+    let is_runtime = is_one_of(&name, "bun deno npx bunx") || (name == "uv" && words.contains(&"--script"));
+    (is_shell(&name) || is_runtime || interpreters::language_of(&name).is_some()).then(|| call.run(&words))
 }

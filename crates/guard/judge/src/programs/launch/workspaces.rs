@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use kingsentry_messages::script as say;
+use kingsentry_script::tasks::{Manifest, Runner};
 use kingsentry_shell::{GlobOptions, Hole, Outcome, Pattern, absolute, normalize};
 
-use super::manifests::Manifest;
+use super::gaps;
+use super::manifests::Package;
 use super::packages::pass_on;
-use crate::analysis::Resolved;
 use crate::programs::{Args, Call};
 use crate::words::is_one_of;
 
@@ -30,8 +32,9 @@ pub(super) fn chosen<'w>(
         _ => {
             let filters: Vec<_> = args.values("-w --workspace --filter -F").collect();
             // After the verb, `-r` may well belong to the program that is run.
+            let options = call.arguments.len() - words.len();
             let is_recursive = args.has("--workspaces --ws")
-                || call.arguments.iter().take(2).any(|word| is_one_of(word, "-r --recursive -ws"));
+                || call.arguments.iter().take(options + 2).any(|word| is_one_of(word, "-r --recursive -ws"));
             if filters.is_empty() && !is_recursive {
                 return None;
             }
@@ -39,7 +42,7 @@ pub(super) fn chosen<'w>(
         }
     };
     let folders: Vec<_> =
-        packages(call, directory, &filters).iter().map(|package| package.folder().to_owned()).collect();
+        packages(call, Runner::Npm, directory, &filters).into_iter().map(|it| it.folder).collect();
     (!folders.is_empty()).then_some((folders, words))
 }
 
@@ -59,7 +62,7 @@ pub(super) fn orchestrator(call: &mut Call<'_, '_>) -> Outcome {
     }
     scripts.extend(args.values("-t --target --targets"));
     let mut output = pass_on(call).output;
-    for package in packages(call, &call.path("."), &filters) {
+    for package in packages(call, Runner::Npm, &call.path("."), &filters) {
         output.extend(
             scripts.iter().filter_map(|script| package.run(call, script, &[])).map(|outcome| outcome.output),
         );
@@ -68,41 +71,48 @@ pub(super) fn orchestrator(call: &mut Call<'_, '_>) -> Outcome {
 }
 
 /// The packages of the monorepo around `directory` that any of `filters` picks, or all of them.
-fn packages(call: &mut Call<'_, '_>, directory: &str, filters: &[&str]) -> Vec<Manifest> {
+pub(super) fn packages(
+    call: &mut Call<'_, '_>,
+    runner: Runner,
+    directory: &str,
+    filters: &[&str],
+) -> Vec<Package> {
     let start = normalize(Path::new(directory));
-    let Some((root, patterns)) =
-        start.ancestors().find_map(|folder| Some((folder, patterns_in(call, folder)?)))
-    else {
+    let Some(root) = start.ancestors().find_map(|folder| root_at(call, folder, runner)) else {
         return Vec::new();
     };
-    let root = root.to_string_lossy();
     let mut folders = Vec::new();
-    for pattern in patterns.iter().filter(|pattern| !pattern.starts_with('!')) {
+    for pattern in patterns(&root) {
         // A real `**` would lead through every `node_modules`.
         for depth in ["*", "*/*"].iter().take(if pattern.contains("**") { 2 } else { 1 }) {
-            folders.extend(call.glob(&root, &pattern.replace("**", depth), GlobOptions::default()));
+            folders.extend(call.glob(&root.folder, &pattern.replace("**", depth), GlobOptions::default()));
         }
     }
     let picked = |folder: &String| {
-        let package = Manifest::at(call, &normalize(absolute(&root, folder).as_ref()), "npm")?;
+        let package =
+            Package::all_in(call, &normalize(absolute(&root.folder, folder).as_ref()), runner).next()?;
         (filters.is_empty() || filters.iter().any(|filter| picks(filter, &package))).then_some(package)
     };
-    folders.iter().take(MAX_PACKAGES).filter_map(picked).collect()
+    let mut packages: Vec<_> = folders.iter().filter_map(picked).take(MAX_PACKAGES + 1).collect();
+    if packages.len() > MAX_PACKAGES {
+        packages.pop();
+        gaps::in_file(call, Some(root.path()), |call| call.unread(say::too_many_packages(MAX_PACKAGES)));
+    }
+    packages
 }
 
-/// Where the packages are, if `folder` is the root of a monorepo.
-fn patterns_in(call: &Call<'_, '_>, folder: &Path) -> Option<Vec<String>> {
-    let list = call.files().peek(&Resolved::at(folder.join("pnpm-workspace.yaml")));
-    let items = list.lines().filter_map(|line| line.trim().strip_prefix("- "));
-    let mut patterns: Vec<_> = items.map(|item| item.trim().trim_matches(['"', '\'']).to_owned()).collect();
-    if patterns.is_empty() {
-        patterns = Manifest::at(call, folder, "npm")?.workspaces;
-    }
-    (!patterns.is_empty()).then_some(patterns)
+/// The file that says where the packages are, if `folder` is the root of a monorepo.
+fn root_at(call: &Call<'_, '_>, folder: &Path, runner: Runner) -> Option<Package> {
+    let list = Package::at(call, folder, runner, "pnpm-workspace.yaml");
+    list.into_iter().chain(Package::all_in(call, folder, runner)).find(|root| patterns(root).next().is_some())
+}
+
+fn patterns(root: &Package) -> impl Iterator<Item = &str> {
+    root.manifest().into_iter().flat_map(Manifest::workspaces).filter(|pattern| !pattern.starts_with('!'))
 }
 
 /// A filter is a name or a folder. One that follows dependencies or history may pick any package.
-fn picks(filter: &str, package: &Manifest) -> bool {
+fn picks(filter: &str, package: &Package) -> bool {
     let pattern = Pattern::new(filter.trim_start_matches("./").trim_end_matches('/'));
     let is_end_of = |text: &str| {
         pattern.matches(text)
@@ -111,6 +121,6 @@ fn picks(filter: &str, package: &Manifest) -> bool {
     filter.contains("...")
         || filter.starts_with(['!', '[', '{'])
         || Hole::any_in(filter)
-        || is_end_of(&package.name)
-        || is_end_of(package.folder())
+        || package.manifest().is_none_or(|manifest| is_end_of(manifest.package_name()))
+        || is_end_of(&package.folder)
 }

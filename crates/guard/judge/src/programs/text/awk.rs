@@ -44,7 +44,17 @@ pub(super) fn awk(call: &mut Call<'_, '_>) -> Outcome {
         };
         format!("{before}{}\n", fields(line, all, position, position).concat())
     };
-    Outcome::printing(text.lines().map(pick).collect::<String>())
+    // Only a pattern of plain words is matched. With any other, every line may be printed.
+    let words = program.trim_start().strip_prefix('/').and_then(|rest| rest.split_once('/'));
+    let words = words.filter(|(words, after)| {
+        after.trim_start().starts_with('{')
+            && after.matches('{').count() == 1
+            && !words.contains(|it| r"\.*+?[](){}|$".contains(it))
+    });
+    let may_match = |line: &&str| {
+        words.is_none_or(|(words, _)| line.contains(words.trim_start_matches('^')) || Hole::any_in(line))
+    };
+    Outcome::printing(text.lines().filter(may_match).map(pick).collect::<String>())
 }
 
 /// The variables and files that a program reads by itself, with `ENVIRON` and `getline`.

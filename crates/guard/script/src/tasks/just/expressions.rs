@@ -4,7 +4,8 @@ use kingsentry_shell::Hole;
 
 use super::Just;
 use crate::paths;
-use crate::tasks::shell_output;
+
+pub(super) const TRIPLE_QUOTES: [&str; 3] = ["'''", "\"\"\"", "```"];
 
 /// A cursor over names, strings and operators. At the end, and at a comment, the word is empty.
 pub(super) struct Words<'a>(&'a str);
@@ -22,6 +23,9 @@ impl<'a> Words<'a> {
         let is_name = |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
         let length = match self.0.chars().next() {
             None | Some('#') => 0,
+            _ if let Some(quote) = TRIPLE_QUOTES.into_iter().find(|quote| self.0.starts_with(quote)) => {
+                self.0.match_indices(quote).nth(1).map_or(self.0.len(), |(end, _)| end + quote.len())
+            }
             Some(quote @ ('"' | '\'' | '`')) => {
                 let mut escaped = false;
                 let closes = |byte: u8| {
@@ -32,7 +36,11 @@ impl<'a> Words<'a> {
                 self.0.bytes().skip(1).position(closes).map_or(self.0.len(), |end| end + 2)
             }
             Some(first) if is_name(first) => self.0.find(|part| !is_name(part)).unwrap_or(self.0.len()),
-            Some(_) if [":=", "==", "!=", "=~", "&&"].iter().any(|operator| self.0.starts_with(operator)) => {
+            Some(_)
+                if [":=", "==", "!=", "=~", "&&", "||", "::"]
+                    .iter()
+                    .any(|operator| self.0.starts_with(operator)) =>
+            {
                 2
             }
             Some(other) => other.len_utf8(),
@@ -53,7 +61,7 @@ impl<'a> Words<'a> {
 
 impl Just<'_> {
     pub(super) fn interpolate(&mut self, line: &str) -> String {
-        self.budget.spend_on(line);
+        self.plan.budget.spend_on(line);
         let mut text = String::new();
         let mut rest = line;
         while let Some((before, after)) = rest.split_once("{{") {
@@ -79,7 +87,7 @@ impl Just<'_> {
         }
         self.values
             .get(name)
-            .filter(|value| self.budget.spend_on(value))
+            .filter(|value| self.plan.budget.spend_on(value))
             .cloned()
             .unwrap_or_else(|| Hole::Unknown.text())
     }
@@ -92,6 +100,9 @@ impl Just<'_> {
             }
             value.push_str(&self.operand(words));
         }
+        if words.eat("||") || words.eat("&&") {
+            value = Hole::derived_from(&(value + &self.operand(words)));
+        }
         value
     }
 
@@ -99,19 +110,26 @@ impl Just<'_> {
         let is_call =
             |word: &str, before: &str| before.strip_prefix(word).is_some_and(|after| after.starts_with('('));
         let (before, word) = (words.rest(), words.take());
-        if !self.budget.enter() {
+        if !self.plan.budget.enter() {
             return String::new();
         }
-        let inside = word.get(1..word.len().saturating_sub(1)).unwrap_or_default();
+        let quotes = if TRIPLE_QUOTES.iter().any(|quote| word.starts_with(quote)) { 3 } else { 1 };
+        let inside = word.get(quotes..word.len().saturating_sub(quotes)).unwrap_or_default();
         let value = match word.chars().next() {
             Some('\'') => inside.to_owned(),
             Some('"') => inside.replace("\\\"", "\"").replace("\\n", "\n"),
-            Some('`') => shell_output(inside, self.machine, &self.budget),
+            Some('`') => self.plan.shell_output(inside),
             Some('(') => self.arguments(words).concat(),
             Some('{') => {
                 let value = self.expression(words);
                 words.eat("}");
                 value
+            }
+            // A string with variables or expressions in it.
+            _ if matches!(word, "x" | "f")
+                && before.get(1..).is_some_and(|it| it.starts_with(['"', '\''])) =>
+            {
+                Hole::derived_from(&self.operand(words))
             }
             _ if word == "if" => self.conditional(words),
             _ if is_call(word, before) && words.eat("(") => {
@@ -120,7 +138,7 @@ impl Just<'_> {
             }
             _ => self.variable(word),
         };
-        self.budget.leave();
+        self.plan.budget.leave();
         value
     }
 
@@ -152,20 +170,20 @@ impl Just<'_> {
         let name = name.strip_suffix("ectory").unwrap_or(name);
         let known = match (name, arguments) {
             ("env" | "env_var" | "env_var_or_default", [name, default @ ..]) => {
-                self.machine.variable(name).or_else(|| default.first().cloned())
+                self.plan.machine.variable(name).or_else(|| default.first().cloned())
             }
-            ("home_dir", _) => self.machine.variable("HOME"),
-            ("justfile_dir" | "invocation_dir" | "source_dir", _) => Some(self.machine.directory()),
+            ("home_dir", _) => self.plan.machine.variable("HOME"),
+            ("justfile_dir" | "invocation_dir" | "source_dir", _) => Some(self.plan.machine.directory()),
             ("just_executable", _) => Some("just".to_owned()),
             ("absolute_path" | "canonicalize", [path]) => {
-                Some(paths::resolve(&self.machine.directory(), path))
+                Some(paths::resolve(&self.plan.machine.directory(), path))
             }
             ("parent_dir", [path]) => Some(paths::parent(path)),
             ("file_name", [path]) => Some(paths::file_name(path).to_owned()),
             ("join", parts) => Some(parts.join("/")),
-            ("quote", [text]) if self.budget.spend_on(text) => Some(paths::shell_quoted(text)),
+            ("quote", [text]) if self.plan.budget.spend_on(text) => Some(paths::shell_quoted(text)),
             ("trim" | "clean", [text]) => Some(text.trim().to_owned()),
-            ("shell", [command, ..]) => Some(shell_output(command, self.machine, &self.budget)),
+            ("shell", [command, ..]) => Some(self.plan.shell_output(command)),
             _ => None,
         };
         known.unwrap_or_else(|| Hole::derived_from(&arguments.concat()))

@@ -1,155 +1,125 @@
-//! Reads a justfile and walks its recipes.
+//! What `just` would run.
 
 mod expressions;
+mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use self::expressions::Words;
-use super::{JustRequest, exporting, normalised};
-use crate::budget::Budget;
-use crate::{LimitReached, Machine, paths};
+use kingsentry_shell::Hole;
 
-#[derive(Default)]
+use self::expressions::Words;
+use super::{Plan, Planner, Request, Step, is_shell, piped_to, quoted_words};
+use crate::budget::Place;
+use crate::{Cause, Machine, paths};
+
 struct Recipe {
     /// What follows the name: parameters, a colon and dependencies.
     signature: String,
     body: Vec<String>,
     directory: Option<String>,
+    /// The words of its `[script]` attribute, if it has one.
+    interpreter: Option<Vec<String>>,
+    place: Place,
 }
 
 struct Just<'a> {
-    machine: &'a mut dyn Machine,
-    budget: Budget,
+    plan: Planner<'a>,
     /// Variables whose expressions have not been evaluated yet.
     definitions: BTreeMap<String, String>,
     values: BTreeMap<String, String>,
     exported: BTreeSet<String>,
-    settings: BTreeSet<String>,
-    recipes: BTreeMap<String, Rc<Recipe>>,
+    /// The settings that are on, each with the strings of its value.
+    settings: BTreeMap<String, Vec<String>>,
+    recipes: BTreeMap<String, Vec<Rc<Recipe>>>,
+    /// The path that each module is looked for at.
+    modules: BTreeMap<String, String>,
     aliases: BTreeMap<String, String>,
     default: Option<String>,
-    done: BTreeSet<Vec<String>>,
-    lines: Vec<String>,
+    done: BTreeSet<(String, usize, Vec<String>)>,
 }
 
-/// The shell lines that `just` would run, in order, each in a shell of its own.
-///
-/// A recipe with a `#!` line is one entry that gives its script to the interpreter.
-pub fn just_recipes(
-    request: &JustRequest<'_>,
-    machine: &mut dyn Machine,
-) -> Result<Vec<String>, LimitReached> {
+/// Each recipe's name in the request is followed by its arguments.
+pub fn just_plan(request: &Request<'_>, machine: &mut dyn Machine) -> Plan {
     let overrides = request.overrides.iter().filter_map(|word| word.split_once('='));
     let mut just = Just {
-        machine,
-        budget: Budget::default(),
+        plan: Planner::new(request, machine),
         definitions: BTreeMap::new(),
         values: overrides.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
         exported: BTreeSet::new(),
-        settings: BTreeSet::new(),
+        settings: BTreeMap::new(),
+        modules: BTreeMap::new(),
         recipes: BTreeMap::new(),
         aliases: BTreeMap::new(),
         default: None,
         done: BTreeSet::new(),
-        lines: Vec::new(),
     };
-    just.read(request.source);
+    just.read(request.source, &paths::parent(request.path));
     // Every variable is evaluated before any recipe runs, backticks included.
     for name in just.definitions.keys().cloned().collect::<Vec<_>>() {
         just.variable(&name);
     }
     let default = Vec::from_iter(just.default.take());
-    let mut words = if request.arguments.is_empty() { &default } else { request.arguments };
+    let mut words = if request.words.is_empty() { &default } else { request.words };
     while let Some((name, arguments)) = words.split_first() {
         words = arguments.get(just.run(name, arguments)..).unwrap_or_default();
     }
-    just.budget.settle(just.machine).map(|()| just.lines)
+    just.plan.finish()
 }
 
 impl Just<'_> {
-    fn read(&mut self, source: &str) {
-        let source = normalised(source, &self.budget);
-        let mut lines = source.lines().peekable();
-        let mut attributes = String::new();
-        while let Some(line) = lines.next()
-            && self.budget.spend(1)
-        {
-            let mut indented = Vec::new();
-            while let Some(next) =
-                lines.next_if(|next| next.is_empty() || next.starts_with([' ', '\t', '}', ')']))
-            {
-                indented.push(next);
-            }
-            if line.starts_with('[') {
-                attributes.push_str(line);
-            } else if !line.starts_with('#') {
-                self.item(line, &indented, &std::mem::take(&mut attributes));
-            }
-        }
-    }
-
-    fn item(&mut self, line: &str, indented: &[&str], attributes: &str) {
-        let mut words = Words::new(line);
-        words.eat("@");
-        let (first, signature) = (words.take(), words.rest());
-        let second = words.take();
-        let definition =
-            || format!("{} {}", line.split_once(":=").unwrap_or_default().1, indented.join("\n"));
-        match (first, second, words.take()) {
-            (name, ":=", _) => _ = self.definitions.insert(name.to_owned(), definition()),
-            ("export", name, ":=") => {
-                self.exported.insert(name.to_owned());
-                self.definitions.insert(name.to_owned(), definition());
-            }
-            ("alias", name, ":=") => _ = self.aliases.insert(name.to_owned(), words.take().to_owned()),
-            ("set", setting, ":=" | "") if setting != ":" => {
-                self.settings.extend((words.take() != "false").then(|| setting.to_owned()));
-            }
-            ("import", ..) if !line.contains(':') => {
-                let path = self.expression(&mut Words::new(signature.trim_start_matches('?')));
-                if self.budget.spend_on_effect() && self.budget.enter() {
-                    let source = self.machine.read(&path);
-                    self.read(&source);
-                    self.budget.leave();
-                }
-            }
-            (name, ..) if line.contains(':') && attributes.trim() != "[windows]" => {
-                let directory = attributes
-                    .split_once("working-directory")
-                    .and_then(|(_, it)| it.split(['"', '\'']).nth(1));
-                let recipe = Recipe {
-                    signature: signature.to_owned(),
-                    body: dedented(indented),
-                    directory: directory.map(String::from),
-                };
-                if self.default.is_none() || attributes.contains("[default]") {
-                    self.default = Some(name.to_owned());
-                }
-                self.recipes.insert(name.to_owned(), Rc::new(recipe));
-            }
-            _ => {}
-        }
-    }
-
     /// Runs a recipe, and says how many of `arguments` it took.
     fn run(&mut self, name: &str, arguments: &[String]) -> usize {
         let name = self.aliases.get(name).map_or(name, String::as_str).to_owned();
-        let Some(recipe) = self.recipes.get(&name).cloned() else { return 0 };
-        if !self.budget.spend(self.values.len()) || !self.budget.enter() {
+        let (module, inner) =
+            name.split_once("::").map_or((name.as_str(), None), |(it, inner)| (it, Some(inner)));
+        if let Some(path) = self.modules.get(module).cloned() {
+            self.run_module(&path, inner, arguments);
             return arguments.len();
         }
-        let outer = self.values.clone();
-        self.budget.spend(outer.values().map(String::len).sum::<usize>() / 64 + recipe.signature.len() / 8);
+        if Hole::any_in(&name) {
+            self.plan.budget.skip(Cause::Computed);
+        }
+        let recipes = self.recipes.get(&name).cloned().unwrap_or_default();
+        recipes
+            .iter()
+            .enumerate()
+            .map(|(variant, it)| self.run_recipe((&name, variant), it, arguments))
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// A module shares nothing with its parent, so it is run as a justfile of its own.
+    fn run_module(&mut self, path: &str, recipe: Option<&str>, arguments: &[String]) {
+        let endings = [".just", "/mod.just", "/justfile", "/Justfile", "/.justfile", ""];
+        let Some(file) = self.plan.find(endings.map(|ending| format!("{path}{ending}"))) else {
+            return self.plan.budget.skip(Cause::Computed);
+        };
+        let words = ["just", "--justfile", &file]
+            .into_iter()
+            .chain(recipe)
+            .chain(arguments.iter().map(String::as_str));
+        self.plan.push(Step { text: quoted_words(&words.collect::<Vec<_>>()), ..Step::default() });
+    }
+
+    fn run_recipe(&mut self, (name, variant): (&str, usize), recipe: &Recipe, arguments: &[String]) -> usize {
+        if !self.plan.budget.spend(self.values.len()) || !self.plan.budget.enter() {
+            return arguments.len();
+        }
+        let (outer, caller) = (self.values.clone(), self.plan.budget.move_to(recipe.place.clone()));
+        self.plan
+            .budget
+            .spend(outer.values().map(String::len).sum::<usize>() / 64 + recipe.signature.len() / 8);
         let mut words = Words::new(&recipe.signature);
         let given = self.bind_parameters(&mut words, arguments);
-        if self.done.insert(std::iter::once(name).chain(given.iter().cloned()).collect()) {
+        if self.done.insert((name.to_owned(), variant, given.to_vec())) {
             self.run_dependencies(&mut words);
-            self.run_body(&recipe, given);
+            self.run_body(recipe, given);
             self.run_dependencies(&mut words);
         }
         self.values = outer;
-        self.budget.leave();
+        self.plan.budget.move_to(caller);
+        self.plan.budget.leave();
         given.len()
     }
 
@@ -177,52 +147,60 @@ impl Just<'_> {
             match words.take() {
                 "" | "&&" => return,
                 "(" => {
-                    let name = words.take();
+                    let name = recipe_path(words.take(), words);
                     let arguments = self.arguments(words);
-                    self.run(name, &arguments)
+                    self.run(&name, &arguments)
                 }
-                name => self.run(name, &[]),
+                name => self.run(&recipe_path(name, words), &[]),
             };
         }
     }
 
     fn run_body(&mut self, recipe: &Recipe, arguments: &[String]) {
         let body: Vec<_> = recipe.body.iter().map(|line| self.interpolate(line)).collect();
-        let commands = commands(&body.join("\n"));
-        let mut setup = recipe
-            .directory
-            .as_ref()
-            .map_or_else(String::new, |it| format!("cd {}; ", paths::shell_quoted(it)));
-        if self.settings.contains("positional-arguments") {
-            let quoted: Vec<_> = arguments.iter().map(|word| paths::shell_quoted(word)).collect();
-            setup.extend(["set -- ", &quoted.join(" "), "; "]);
+        let setting = self.settings.get("working-directory").map(|it| it.concat());
+        let directory = [setting, recipe.directory.clone()].into_iter().flatten();
+        let directory = directory.reduce(|base, inner| paths::resolve(&base, &inner));
+        let is_exported =
+            |name: &String| self.settings.contains_key("export") || self.exported.contains(name);
+        let exported = self.values.iter().filter(|(name, _)| is_exported(name));
+        let environment = exported.map(|(name, value)| (name.clone(), value.clone())).collect();
+        let setting = Step { directory, environment, ..Step::default() };
+        let has_positionals = self.settings.contains_key("positional-arguments");
+        let setup =
+            if has_positionals { format!("set -- {}; ", quoted_words(arguments)) } else { String::new() };
+        for command in self.commands(recipe, &body.join("\n")) {
+            self.plan.push(Step { text: format!("{setup}{command}"), ..setting.clone() });
         }
-        for command in commands.iter().take_while(|_| self.budget.spend_on(&setup)) {
-            let is_exported =
-                |name: &String| self.settings.contains("export") || self.exported.contains(name);
-            let used = self.values.iter().filter(|(name, value)| {
-                self.budget.spend_on(command)
-                    && is_exported(name)
-                    && command.contains(*name)
-                    && self.budget.spend_on(value)
-            });
-            let used: Vec<_> = used.map(|(name, value)| (name.as_str(), value.clone())).collect();
-            self.lines.push(exporting(&used, &format!("{setup}{command}")));
+    }
+
+    /// A script is one command that gives it to its interpreter. Otherwise each line is one.
+    fn commands(&self, recipe: &Recipe, body: &str) -> Vec<String> {
+        let setting = |name| self.settings.get(name).map(|words| quoted_words(words));
+        let named = recipe.interpreter.as_ref().map(|words| match words.as_slice() {
+            [] => setting("script-interpreter").unwrap_or_else(|| "sh".to_owned()),
+            words => quoted_words(words),
+        });
+        let first_line = body.lines().next().and_then(|line| line.strip_prefix("#!"));
+        if let Some(interpreter) = named.as_deref().or(first_line) {
+            return vec![piped_to(interpreter, body)];
         }
+        let other_shell = setting("shell").filter(|shell| !is_shell(shell));
+        let body = body.replace("\\\n", "");
+        let lines = body.lines().map(|line| line.trim_start_matches(['@', '-']));
+        let command = |line: &str| match &other_shell {
+            Some(shell) => format!("{shell} {}", paths::shell_quoted(line)),
+            None => line.to_owned(),
+        };
+        lines.filter(|line| !line.trim().is_empty()).map(command).collect()
     }
 }
 
-fn dedented(lines: &[&str]) -> Vec<String> {
-    let mut lines = lines.iter().filter(|line| !line.trim().is_empty()).peekable();
-    let indent = lines.peek().and_then(|first| first.strip_suffix(first.trim_start())).unwrap_or_default();
-    lines.map(|line| line.strip_prefix(indent).unwrap_or(line).to_owned()).collect()
-}
-
-fn commands(body: &str) -> Vec<String> {
-    if let Some(interpreter) = body.lines().next().and_then(|line| line.strip_prefix("#!")) {
-        return vec![format!("{interpreter} <<'JUST_RECIPE'\n{body}\nJUST_RECIPE")];
+/// `first`, and the `::name` parts that follow it.
+fn recipe_path(first: &str, words: &mut Words<'_>) -> String {
+    let mut path = first.to_owned();
+    while words.eat("::") {
+        path.extend(["::", words.take()]);
     }
-    let body = body.replace("\\\n", "");
-    let lines = body.lines().map(|line| line.trim_start_matches(['@', '-']));
-    lines.filter(|line| !line.trim().is_empty()).map(String::from).collect()
+    path
 }

@@ -4,12 +4,11 @@ use kingsentry_shell::Hole;
 
 use super::Make;
 use super::text::{split_outside_references, stem};
-use crate::paths;
-use crate::tasks::shell_output;
+use crate::{Cause, paths};
 
 impl Make<'_> {
     pub(super) fn expand(&mut self, text: &str) -> String {
-        if !self.budget.spend_on(text) || !self.budget.enter() {
+        if !self.plan.budget.spend_on(text) || !self.plan.budget.enter() {
             return String::new();
         }
         let mut expanded = String::new();
@@ -29,11 +28,11 @@ impl Make<'_> {
                 }
                 name => self.value(&name.to_string()),
             };
-            if self.budget.spend_on(&value) {
+            if self.plan.budget.spend_on(&value) {
                 expanded.push_str(&value);
             }
         }
-        self.budget.leave();
+        self.plan.budget.leave();
         expanded + rest
     }
 
@@ -58,8 +57,8 @@ impl Make<'_> {
             Some(variable) if variable.is_deferred => self.expand(&variable.value),
             Some(variable) => variable.value.to_string(),
             None if Hole::any_in(name) => Hole::derived_from(name),
-            None if matches!(name, "CURDIR" | "PWD") => self.machine.directory(),
-            None => self.machine.variable(name).unwrap_or_else(|| built_in(name).to_owned()),
+            None if matches!(name, "CURDIR" | "PWD") => self.plan.machine.directory(),
+            None => self.plan.machine.variable(name).unwrap_or_else(|| built_in(name).to_owned()),
         }
     }
 
@@ -74,8 +73,8 @@ impl Make<'_> {
                 condition => self.expand(if condition.trim().is_empty() { third } else { second }),
             },
             "or" => Some(self.expand(first))
-                .filter(|it| !it.trim().is_empty())
-                .unwrap_or_else(|| self.expand(second)),
+                .filter(|it| !it.trim().is_empty() || rest.is_empty())
+                .unwrap_or_else(|| self.expand(&format!("$(or {rest})"))),
             "foreach" => {
                 let words = self.expand(second);
                 let each =
@@ -95,7 +94,9 @@ impl Make<'_> {
                 let (old, new, text) = (self.expand(first), self.expand(second), self.expand(third));
                 if name == "patsubst" {
                     self.substitute(old.trim(), new.trim(), &text)
-                } else if !old.is_empty() && self.budget.spend(text.matches(&old).count() * new.len() / 16) {
+                } else if !old.is_empty()
+                    && self.plan.budget.spend(text.matches(&old).count() * new.len() / 16)
+                {
                     text.replace(&old, &new)
                 } else {
                     text
@@ -113,7 +114,7 @@ impl Make<'_> {
     }
 
     fn function_of_two(&self, name: &str, first: &str, text: &str) -> String {
-        let words = text.split_whitespace().take_while(|_| self.budget.spend(1 + first.len() / 16));
+        let words = text.split_whitespace().take_while(|_| self.plan.budget.spend(1 + first.len() / 16));
         let is_listed = |word: &&str| first.split_whitespace().any(|pattern| stem(pattern, word).is_some());
         match name {
             "addprefix" => spaced(words.map(|word| format!("{first}{word}"))),
@@ -126,13 +127,13 @@ impl Make<'_> {
     }
 
     fn function_of_one(&mut self, name: &str, text: &str) -> String {
-        let mut words = text.split_whitespace().take_while(|_| self.budget.spend(1));
+        let mut words = text.split_whitespace().take_while(|_| self.plan.budget.spend(1));
         match name {
-            "shell" => shell_output(text, self.machine, &self.budget).replace('\n', " "),
+            "shell" => self.plan.shell_output(text).replace('\n', " "),
             "wildcard" if !Hole::any_in(text) => spaced(
                 words
-                    .filter(|_| self.budget.spend_on_effect())
-                    .flat_map(|pattern| self.machine.glob(pattern)),
+                    .filter(|_| self.plan.budget.spend_on_effect())
+                    .flat_map(|pattern| self.plan.machine.glob(pattern)),
             ),
             "strip" | "sort" => spaced(words),
             "firstword" => spaced(words.next().into_iter()),
@@ -144,22 +145,41 @@ impl Make<'_> {
             "basename" => spaced(words.map(|word| paths::split_extension(word).0)),
             "suffix" => spaced(words.map(|word| paths::split_extension(word).1)),
             "abspath" | "realpath" => {
-                spaced(words.map(|word| paths::resolve(&self.machine.directory(), word)))
+                spaced(words.map(|word| paths::resolve(&self.plan.machine.directory(), word)))
             }
             "info" | "warning" | "error" => {
-                self.machine.print(text);
+                self.plan.machine.print(text);
                 String::new()
             }
+            "file" => self.file(text),
+            "guile" => {
+                self.plan.budget.skip(Cause::construct("$(guile)"));
+                Hole::Unknown.text()
+            }
             "eval" => {
-                self.read(text);
+                self.read_on_line(text);
                 String::new()
             }
             _ => Hole::derived_from(text),
         }
     }
 
+    /// `$(file >path,text)` and `$(file <path)`.
+    fn file(&mut self, call: &str) -> String {
+        let (target, text) = call.split_once(',').unwrap_or((call, ""));
+        let path = target.trim_start_matches(['<', '>']).trim();
+        if !self.plan.budget.spend_on_effect() {
+            return String::new();
+        }
+        if target.starts_with('<') {
+            return self.plan.machine.read(path);
+        }
+        self.plan.machine.write(path, text, target.starts_with(">>"));
+        String::new()
+    }
+
     fn substitute(&self, old: &str, new: &str, words: &str) -> String {
-        let words = words.split_whitespace().take_while(|_| self.budget.spend_on(new));
+        let words = words.split_whitespace().take_while(|_| self.plan.budget.spend_on(new));
         spaced(
             words.map(|word| {
                 stem(old, word).map_or_else(|| word.to_owned(), |stem| new.replacen('%', stem, 1))
@@ -196,7 +216,6 @@ fn built_in(name: &str) -> &'static str {
         "CXX" => "g++",
         "AR" => "ar",
         "SHELL" => "/bin/sh",
-        "MAKEFILE_LIST" => "Makefile",
         _ => "",
     }
 }

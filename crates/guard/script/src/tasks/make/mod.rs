@@ -10,52 +10,51 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use self::variables::{Assignment, Variable};
-use super::MakeRequest;
-use crate::budget::Budget;
-use crate::{LimitReached, Machine};
+use super::{Plan, Planner, Request};
+use crate::Machine;
+use crate::budget::Place;
 
 #[derive(Default, Clone)]
 struct Rule {
     prerequisites: Vec<String>,
     /// Recipes by their position in `Make::recipes`. Each rule that names the target adds one.
     recipes: Vec<usize>,
+    /// Where it is first named.
+    place: Option<Place>,
     /// Target-specific assignments.
     assignments: Vec<Rc<str>>,
 }
 
 struct Make<'a> {
-    machine: &'a mut dyn Machine,
-    budget: Budget,
+    plan: Planner<'a>,
     variables: BTreeMap<String, Variable>,
     overridden: BTreeSet<String>,
     exported: BTreeSet<String>,
+    /// After a bare `export`, every variable is.
+    exports_all: bool,
     rules: BTreeMap<String, Rule>,
     patterns: BTreeSet<String>,
-    recipes: Vec<Vec<String>>,
+    recipes: Vec<Vec<(Place, String)>>,
     made: BTreeSet<String>,
-    lines: Vec<String>,
 }
 
-/// The shell lines that `make` would run, in order, each in a shell of its own.
-///
 /// File times are not known, so every target counts as out of date.
-pub fn make_recipes(
-    request: &MakeRequest<'_>,
-    machine: &mut dyn Machine,
-) -> Result<Vec<String>, LimitReached> {
+pub fn make_plan(request: &Request<'_>, machine: &mut dyn Machine) -> Plan {
     let mut make = Make {
-        machine,
-        budget: Budget::default(),
+        plan: Planner::new(request, machine),
         variables: BTreeMap::new(),
         overridden: BTreeSet::new(),
         exported: BTreeSet::new(),
+        exports_all: false,
         rules: BTreeMap::new(),
         patterns: BTreeSet::new(),
         recipes: Vec::new(),
         made: BTreeSet::new(),
-        lines: Vec::new(),
     };
-    make.set("MAKECMDGOALS", &request.targets.join(" "));
+    make.set("MAKECMDGOALS", &request.words.join(" "));
+    let file =
+        request.path.strip_prefix(&format!("{}/", make.plan.machine.directory())).unwrap_or(request.path);
+    make.set("MAKEFILE_LIST", file);
     for assignment in request.overrides.iter().filter_map(|word| Assignment::parse(word)) {
         make.assign(&assignment);
         make.overridden.insert(assignment.name.to_owned());
@@ -63,8 +62,8 @@ pub fn make_recipes(
     }
     make.read(request.source);
     let default = [make.value(".DEFAULT_GOAL")];
-    for target in if request.targets.is_empty() { &default } else { request.targets } {
+    for target in if request.words.is_empty() { &default } else { request.words } {
         make.make(target.trim());
     }
-    make.budget.settle(make.machine).map(|()| make.lines)
+    make.plan.finish()
 }

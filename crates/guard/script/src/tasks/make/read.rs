@@ -7,7 +7,7 @@ use kingsentry_shell::Hole;
 use super::Make;
 use super::text::{logical_lines, split_outside_references, stem, without_comment};
 use super::variables::Assignment;
-use crate::tasks::normalised;
+use crate::Cause;
 
 /// One open `ifeq` or its kin. `None` is an answer that is not known, and such a branch is read.
 struct Conditional {
@@ -17,17 +17,37 @@ struct Conditional {
 
 impl Make<'_> {
     pub(super) fn read(&mut self, source: &str) {
-        let source = normalised(source, &self.budget);
-        let mut lines = logical_lines(&source);
+        let Some(source) = self.plan.budget.admit(source) else { return };
+        let mut next = 1;
+        self.read_lines(logical_lines(&source).map(|line| {
+            let number = next;
+            next += 1 + line.matches('\n').count();
+            (number, line)
+        }));
+    }
+
+    /// Reads the text of an `$(eval)`, all of which counts as being on the current line.
+    pub(super) fn read_on_line(&mut self, text: &str) {
+        let number = self.plan.budget.place().line;
+        self.read_lines(logical_lines(text).map(|line| (number, line)));
+    }
+
+    fn read_lines<'s>(&mut self, mut lines: impl Iterator<Item = (usize, &'s str)>) {
         let mut conditionals = Vec::new();
         let mut recipe = None;
-        while let Some(line) = lines.next()
-            && self.budget.spend(1 + conditionals.len())
+        while let Some((number, line)) = lines.next()
+            && self.plan.budget.spend(1 + conditionals.len())
         {
             let is_read = conditionals.iter().all(|open: &Conditional| open.is_taken != Some(false));
-            if let (Some(command), Some(recipe)) = (line.strip_prefix('\t'), recipe) {
+            self.plan.budget.move_to_line(number);
+            let prefix =
+                self.variables.get(".RECIPEPREFIX").and_then(|it| it.value.chars().next()).unwrap_or('\t');
+            if let (Some(command), Some(recipe)) = (line.strip_prefix(prefix), recipe) {
                 if is_read && let Some(commands) = self.recipes.get_mut(recipe) {
-                    Vec::push(commands, command.replace("\\\n\t", "\\\n"));
+                    Vec::push(
+                        commands,
+                        (self.plan.budget.place(), command.replace(&format!("\\\n{prefix}"), "\\\n")),
+                    );
                 }
                 continue;
             }
@@ -46,9 +66,11 @@ impl Make<'_> {
                     }
                 }
                 "endif" => _ = conditionals.pop(),
-                "define" => {
-                    let body: Vec<_> = lines.by_ref().take_while(|line| line.trim() != "endef").collect();
-                    let line = format!("{}={}", rest.trim_end_matches('='), body.join("\n"));
+                _ if keyword == "define"
+                    || matches!(keyword, "export" | "override") && rest.starts_with("define ") =>
+                {
+                    let head = line.replacen("define", "", 1);
+                    let line = format!("{}={}", head.trim_end_matches('='), definition(&mut lines));
                     if is_read && let Some(assignment) = Assignment::parse(&line) {
                         self.assign(&assignment);
                     }
@@ -84,30 +106,54 @@ impl Make<'_> {
             self.assign(&assignment);
             return None;
         }
-        match line.split_once(' ') {
-            Some(("include" | "-include" | "sinclude", files)) => self.include(files),
-            Some(("export", names)) => self.exported.extend(names.split_whitespace().map(String::from)),
-            _ => match split_outside_references(line, b':') {
-                Some((targets, rest)) => return self.rule(targets, rest),
-                // Such a line is there for what expanding it does.
-                None => _ = self.expand(line),
+        match line.split_once([' ', '\t']).unwrap_or((line, "")) {
+            (directive @ ("include" | "-include" | "sinclude"), files) => {
+                self.include(files, directive != "include");
+            }
+            ("export", "") => self.exports_all = true,
+            ("export", names) => {
+                let names = self.expand(names);
+                self.exported.extend(names.split_whitespace().map(String::from));
+            }
+            ("undefine", name) => _ = self.variables.remove(name.trim()),
+            ("unexport" | "vpath", _) => {}
+            ("load" | "-load", object) if !object.contains(':') => {
+                self.plan.budget.skip(Cause::import(object));
+            }
+            _ if let Some((targets, rest)) = split_outside_references(line, b':') => {
+                return self.rule(targets, rest);
+            }
+            // Such a line is there for what expanding it does, or expands to a rule.
+            _ => match self.expand(line).trim() {
+                "" => {}
+                rule if let Some((targets, rest)) = rule.split_once(':') => return self.rule(targets, rest),
+                unknown if Hole::any_in(unknown) => self.plan.budget.skip(Cause::Computed),
+                _ => self.plan.budget.skip(Cause::Syntax),
             },
         }
         None
     }
 
-    fn include(&mut self, files: &str) {
-        for file in self.expand(files).split_whitespace() {
-            if self.budget.spend_on_effect() && self.budget.enter() {
-                let source = self.machine.read(file);
-                self.read(&source);
-                self.budget.leave();
+    fn include(&mut self, files: &str, is_optional: bool) {
+        for word in self.expand(files).split_whitespace() {
+            let is_pattern = word.contains('*') && self.plan.budget.spend_on_effect();
+            for file in if is_pattern { self.plan.machine.glob(word) } else { vec![word.to_owned()] } {
+                if let Some((source, start)) = self.plan.include(&file, is_optional)
+                    && self.plan.budget.enter()
+                {
+                    let list = format!("{} {file}", self.value("MAKEFILE_LIST"));
+                    self.set("MAKEFILE_LIST", &list);
+                    let outer = self.plan.budget.move_to(start);
+                    self.read(&source);
+                    self.plan.budget.move_to(outer);
+                    self.plan.budget.leave();
+                }
             }
         }
     }
 
     fn rule(&mut self, targets: &str, rest: &str) -> Option<usize> {
-        let targets = self.expand(targets);
+        let targets = self.expand(targets.trim_end_matches('&'));
         let rest = rest.trim_start_matches(':');
         let (rest, command) =
             split_outside_references(rest, b';').map_or((rest, None), |(rest, it)| (rest, Some(it)));
@@ -120,9 +166,12 @@ impl Make<'_> {
         }
         let prerequisites = self.expand(rest);
         let recipe = self.recipes.len();
-        self.recipes.push(command.into_iter().map(String::from).collect());
+        let place = self.plan.budget.place();
+        self.recipes.push(command.into_iter().map(|command| (place.clone(), command.to_owned())).collect());
+        let (targets, prerequisites) =
+            as_pattern_rule(&targets, &prerequisites).unwrap_or((targets, prerequisites));
         for target in targets.split_whitespace() {
-            if !self.budget.spend(1 + prerequisites.len() / 16) {
+            if !self.plan.budget.spend(1 + prerequisites.len() / 16) {
                 break;
             }
             if target.contains('%') {
@@ -141,7 +190,30 @@ impl Make<'_> {
             rule.prerequisites
                 .extend(needed.split_whitespace().filter(|word| *word != "|").map(String::from));
             rule.recipes.push(recipe);
+            rule.place.get_or_insert_with(|| place.clone());
         }
         Some(recipe)
     }
+}
+
+/// The lines up to the `endef` that closes a `define`, which may hold others.
+fn definition<'s>(lines: &mut impl Iterator<Item = (usize, &'s str)>) -> String {
+    let mut depth = 1;
+    let body = lines.map(|(_, line)| line).take_while(|line| {
+        match line.split_whitespace().next() {
+            Some("define") => depth += 1,
+            Some("endef") => depth -= 1,
+            _ => {}
+        }
+        depth > 0
+    });
+    body.collect::<Vec<_>>().join("\n")
+}
+
+/// The old suffix rule `.c.o:` means `%.o: %.c`.
+fn as_pattern_rule(targets: &str, prerequisites: &str) -> Option<(String, String)> {
+    let (from, to) = targets.trim().strip_prefix('.')?.split_once('.')?;
+    let is_suffix = |text: &str| !text.is_empty() && text.chars().all(char::is_alphanumeric);
+    (is_suffix(from) && is_suffix(to) && prerequisites.trim().is_empty())
+        .then(|| (format!("%.{to}"), format!("%.{from}")))
 }

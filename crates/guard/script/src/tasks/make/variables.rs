@@ -55,14 +55,14 @@ impl Make<'_> {
             return;
         }
         let (value, is_deferred) = match (assignment.flavour, self.variables.get(&name).cloned()) {
-            ("?", old) if old.is_some() || self.machine.variable(&name).is_some() => return,
+            ("?", old) if old.is_some() || self.plan.machine.variable(&name).is_some() => return,
             ("+", Some(old)) if old.is_deferred => (format!("{} {text}", old.value), true),
             ("+", Some(old)) => (format!("{} {}", old.value, self.expand(text)), false),
             ("" | "?" | "+", _) => (text.to_owned(), true),
             ("!", _) => (self.function("shell", text), false),
             _ => (self.expand(text), false),
         };
-        self.budget.spend_on(&value);
+        self.plan.budget.spend_on(&value);
         self.variables.insert(name, Variable { value: value.into(), is_deferred });
     }
 }

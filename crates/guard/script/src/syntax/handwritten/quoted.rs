@@ -1,48 +1,23 @@
 //! Finds where string literals, patterns and here-documents end.
 
 use super::lexer::{Kind, Lexer, is_name_part};
-use super::strings::{Escapes, Quoted, braced};
-use crate::Language::{JavaScript, Perl, Php, Python, Ruby};
+use super::strings::{Quoted, braced};
+use crate::Language::{Perl, Php, Ruby};
 
 impl<'a> Lexer<'a> {
     /// The literal that starts here, if one does.
     pub(super) fn quoted(&mut self, first: char, spaced: bool) -> Option<Kind<'a>> {
         match (self.language, first) {
-            (Python, '"' | '\'' | 'r' | 'b' | 'f' | 'u' | 'R' | 'B' | 'F') => self.python_string(),
-            (JavaScript, '"' | '\'') => {
-                Some(Kind::Text(Quoted { interpolates: false, ..Quoted::double(self.delimited(false)) }))
-            }
-            (JavaScript, '`') | (_, '"') => Some(Kind::Text(Quoted::double(self.delimited(true)))),
+            (_, '"') => Some(Kind::Text(Quoted::double(self.delimited(true)))),
             (_, '\'') => Some(Kind::Text(Quoted::single(self.delimited(false)))),
-            (Ruby | Perl | Php, '`') => Some(Kind::Command(Quoted::double(self.delimited(true)))),
-            (language, '/') if language.has_pattern_literals() && self.expects_value(spaced) => {
-                Some(self.slash_pattern())
-            }
+            (_, '`') => Some(Kind::Command(Quoted::double(self.delimited(true)))),
+            (Ruby | Perl, '/') if self.expects_value(spaced) => Some(self.slash_pattern()),
             (Ruby, '%') if self.expects_value(spaced) => self.percent_literal(),
             (Ruby, ':') => self.symbol(spaced),
-            (Ruby | Perl | Php, '<') => self.here_document().or_else(|| self.angle(spaced)),
+            (_, '<') => self.here_document().or_else(|| self.angle(spaced)),
             (Perl, 'q' | 'm' | 's' | 't' | 'y') => self.quote_operator(),
             _ => None,
         }
-    }
-
-    fn python_string(&mut self) -> Option<Kind<'a>> {
-        let length = self.rest.bytes().take(3).position(|byte| !b"rbfuRBF".contains(&byte))?;
-        let (prefix, literal) = self.rest.split_at_checked(length)?;
-        let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| literal.starts_with(quote))?;
-        self.take(length + quote.len());
-        let mut escaped = false;
-        let end = self.rest.bytes().enumerate().position(|(at, byte)| {
-            let closes =
-                matches!(byte, b'"' | b'\'') && self.rest.get(at..).is_some_and(|it| it.starts_with(quote));
-            let is_last = !escaped && (closes || byte == b'\n' && quote.len() == 1);
-            escaped = !escaped && byte == b'\\';
-            is_last
-        });
-        let body = self.take(end.unwrap_or(self.rest.len()));
-        self.rest = self.rest.strip_prefix(quote).unwrap_or(self.rest);
-        let decoding = if prefix.contains(['r', 'R']) { Escapes::None } else { Escapes::All };
-        Some(Kind::Text(Quoted { body, escapes: decoding, interpolates: prefix.contains(['f', 'F']) }))
     }
 
     /// The text between the delimiter that comes next and its partner.
@@ -54,16 +29,11 @@ impl<'a> Lexer<'a> {
 
     fn until_closed(&mut self, open: char, interpolates: bool) -> &'a str {
         let close = closing(open);
-        let code_marker = match self.language {
-            JavaScript if interpolates => Some('$'),
-            Ruby if interpolates => Some('#'),
-            _ => None,
-        };
-        let one_line = self.language == JavaScript && open != '`';
+        let has_code = interpolates && self.language == Ruby;
         let start = self.rest;
         let mut depth = 0_usize;
         while let Some(character) = self.rest.chars().next() {
-            if character == close && depth == 0 || character == '\n' && one_line {
+            if character == close && depth == 0 {
                 let body = self.since(start);
                 self.take(1);
                 return body;
@@ -71,7 +41,7 @@ impl<'a> Lexer<'a> {
             self.take(character.len_utf8());
             if character == '\\' {
                 self.take(self.rest.chars().next().map_or(0, char::len_utf8));
-            } else if Some(character) == code_marker && self.rest.starts_with('{') {
+            } else if has_code && character == '#' && self.rest.starts_with('{') {
                 self.rest = braced(self.rest).1;
             } else if character == close {
                 depth -= 1;
@@ -79,6 +49,7 @@ impl<'a> Lexer<'a> {
                 depth += 1;
             }
         }
+        self.is_unclosed = true;
         start
     }
 
@@ -86,20 +57,19 @@ impl<'a> Lexer<'a> {
         self.take(1);
         let (mut escaped, mut in_class) = (false, false);
         let end = self.rest.bytes().position(|byte| {
-            let ends = byte == b'\n' || byte == b'/' && !escaped && !in_class;
+            let ends = byte == b'/' && !escaped && !in_class;
             in_class = if escaped { in_class } else { byte == b'[' || in_class && byte != b']' };
             escaped = !escaped && byte == b'\\';
             ends
         });
+        self.is_unclosed = end.is_none();
         let body = self.take(end.unwrap_or(self.rest.len()));
         self.rest = self.rest.strip_prefix('/').unwrap_or(self.rest);
         self.pattern_with_flags(body)
     }
 
     fn pattern_with_flags(&mut self, body: &'a str) -> Kind<'a> {
-        let flags = self.take_while(|flag| flag.is_ascii_lowercase());
-        // A group's flags are more than the matcher knows, so it leaves the answer open.
-        Kind::Pattern(if flags.contains(['i', 'x', 'm']) { "(?i)" } else { body })
+        Kind::Pattern(body, self.take_while(|flag| flag.is_ascii_lowercase()))
     }
 
     fn percent_literal(&mut self) -> Option<Kind<'a>> {
@@ -133,7 +103,7 @@ impl<'a> Lexer<'a> {
     fn quote_operator(&mut self) -> Option<Kind<'a>> {
         let (name, literal) = self.rest.split_at_checked(self.rest.find(|part| !is_name_part(part))?)?;
         let literal = if name.starts_with('q') { literal.trim_start_matches(' ') } else { literal };
-        let open = literal.chars().next().filter(|open| "/{([<|!#'\"~@%".contains(*open))?;
+        let open = literal.chars().next().filter(|open| "/{([<|!#'\"~@%,:^+".contains(*open))?;
         if !matches!(name, "q" | "qq" | "qw" | "qx" | "qr" | "m" | "s" | "tr" | "y")
             || matches!(self.previous_word(), "->" | "-" | "sub")
         {
@@ -148,13 +118,16 @@ impl<'a> Lexer<'a> {
             "qx" => Kind::Command(Quoted::double(body)),
             "qr" | "m" => self.pattern_with_flags(body),
             _ => {
-                if closing(open) == open {
-                    self.until_closed(open, false);
+                let replacement = if closing(open) == open {
+                    self.until_closed(open, false)
                 } else {
                     self.take_while(char::is_whitespace);
-                    self.delimited(false);
+                    self.delimited(false)
+                };
+                match self.pattern_with_flags("(?s)") {
+                    Kind::Pattern(_, flags) if flags.contains('e') => Kind::Replacement(replacement),
+                    pattern => pattern,
                 }
-                self.pattern_with_flags("(?s)")
             }
         })
     }

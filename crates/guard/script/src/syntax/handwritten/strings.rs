@@ -2,19 +2,13 @@
 
 use super::lexer::is_name_part;
 use crate::Language;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Escapes {
-    None,
-    Quotes,
-    All,
-}
+use crate::syntax::escapes::unescape;
 
 /// A string literal as written, without its quotes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Quoted<'a> {
     pub(super) body: &'a str,
-    pub(super) escapes: Escapes,
+    /// It is in double quotes, where all escapes count too.
     pub(super) interpolates: bool,
 }
 
@@ -25,11 +19,11 @@ pub(super) enum Piece<'a> {
 
 impl<'a> Quoted<'a> {
     pub(super) fn single(body: &'a str) -> Self {
-        Self { body, escapes: Escapes::Quotes, interpolates: false }
+        Self { body, interpolates: false }
     }
 
     pub(super) fn double(body: &'a str) -> Self {
-        Self { body, escapes: Escapes::All, interpolates: true }
+        Self { body, interpolates: true }
     }
 
     pub(super) fn pieces(self, language: Language) -> Vec<Piece<'a>> {
@@ -38,12 +32,8 @@ impl<'a> Quoted<'a> {
         let mut rest = self.body;
         while let Some(character) = rest.chars().next() {
             let after = rest.get(character.len_utf8()..).unwrap_or_default();
-            let is_doubled_brace = matches!(character, '{' | '}') && after.starts_with(character);
-            if character == '\\' {
-                rest = self.unescape(after, language, &mut text);
-            } else if self.interpolates && language == Language::Python && is_doubled_brace {
-                text.push(character);
-                rest = after.get(1..).unwrap_or_default();
+            if character == '\\' && (self.interpolates || after.starts_with(['\\', '\''])) {
+                rest = unescape(after, language, &mut text);
             } else if self.interpolates
                 && let Some((code, after)) = interpolation(rest, language)
             {
@@ -56,32 +46,6 @@ impl<'a> Quoted<'a> {
         }
         pieces.push(Piece::Text(text));
         pieces
-    }
-
-    /// Decodes the escape that `rest` continues, and returns what follows it.
-    fn unescape(self, rest: &'a str, language: Language, text: &mut String) -> &'a str {
-        let mut characters = rest.chars();
-        let Some(escaped) = characters.next() else { return rest };
-        let after = characters.as_str();
-        let coded = |digits: &'a str, length, radix| {
-            let (digits, after) = digits.split_at_checked(length)?;
-            Some((char::from_u32(u32::from_str_radix(digits, radix).ok()?)?, after))
-        };
-        let decoded = match (self.escapes, escaped) {
-            (Escapes::Quotes | Escapes::All, '\\' | '\'') | (Escapes::All, '"') => Some((escaped, after)),
-            (Escapes::None | Escapes::Quotes, _) => None,
-            (_, '\n') => return after,
-            (_, 'n') => Some(('\n', after)),
-            (_, 't') => Some(('\t', after)),
-            (_, 'r') => Some(('\r', after)),
-            (_, 'x') => coded(after, 2, 16),
-            (_, 'u') => coded(after, 4, 16),
-            (_, '0'..='3') => coded(rest, 3, 8),
-            _ => (language != Language::Python).then_some((escaped, after)),
-        };
-        let (character, after) = decoded.unwrap_or(('\\', rest));
-        text.push(character);
-        after
     }
 }
 
@@ -99,10 +63,8 @@ pub(super) fn braced(text: &str) -> (&str, &str) {
 /// The code that `text` starts with, and the text after it.
 fn interpolation(text: &str, language: Language) -> Option<(&str, &str)> {
     match (language, text.as_bytes()) {
-        (Language::Python, [b'{', ..]) | (Language::Php, [b'{', b'$', ..]) => Some(braced(text)),
-        (Language::JavaScript, [b'$', b'{', ..]) | (Language::Ruby, [b'#', b'{', ..]) => {
-            text.get(1..).map(braced)
-        }
+        (Language::Php, [b'{', b'$', ..]) => Some(braced(text)),
+        (Language::Ruby, [b'#', b'{', ..]) => text.get(1..).map(braced),
         (Language::Perl | Language::Php, [b'$', b'{', ..]) => {
             text.split_at_checked(text.len() - braced(text.get(1..)?).1.len())
         }

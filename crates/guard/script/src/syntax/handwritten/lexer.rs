@@ -11,11 +11,16 @@ pub(super) enum Kind<'a> {
     Text(Quoted<'a>),
     /// Text in backticks, which a shell runs.
     Command(Quoted<'a>),
-    Pattern(&'a str),
+    /// A regular expression and its flags.
+    Pattern(&'a str, &'a str),
+    /// The replacement of Perl's `s///e`, which is code.
+    Replacement(&'a str),
     /// `%w[a b]` or `qw(a b)`.
     Words(&'a str),
     /// Perl's `<HANDLE>` or `<*.glob>`.
     Angle(&'a str),
+    /// A string that never ends.
+    Unclosed,
     End,
 }
 
@@ -26,17 +31,16 @@ pub(super) struct Token<'a> {
     pub(super) spaced: bool,
     /// It starts a line, in a place where the language cares.
     pub(super) starts_line: bool,
-    /// Of the line that it is on.
-    pub(super) indent: usize,
+    pub(super) line: usize,
     /// For an opening bracket, the position of the token that closes it.
     pub(super) closer: Option<usize>,
 }
 
 /// Longest first.
-const OPERATORS: [&str; 38] = [
+const OPERATORS: [&str; 37] = [
     "===", "!==", "...", "**=", "||=", "&&=", "??=", "//=", "<=>", "?->", "==", "!=", "<=", ">=", "=>", "->",
-    "::", "&&", "||", "??", "?.", "&.", "+=", "-=", "*=", "/=", ".=", "|=", "%=", ":=", "=~", "!~", "**",
-    "//", "<<", ">>", "++", "..",
+    "::", "&&", "||", "??", "&.", "+=", "-=", "*=", "/=", ".=", "|=", "%=", "--", "=~", "!~", "**", "//",
+    "<<", ">>", "++", "..",
 ];
 
 pub(super) struct Lexer<'a> {
@@ -46,13 +50,24 @@ pub(super) struct Lexer<'a> {
     pub(super) after_documents: Option<&'a str>,
     tokens: Vec<Token<'a>>,
     open_brackets: Vec<usize>,
-    indent: usize,
+    pub(super) is_unclosed: bool,
+    line: usize,
+    /// The text from the last token on, whose lines are not counted yet.
+    uncounted: &'a str,
 }
 
 pub(super) fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
     let tokens = Vec::with_capacity(source.len() / 4);
-    let mut lexer =
-        Lexer { language, rest: source, after_documents: None, tokens, open_brackets: Vec::new(), indent: 0 };
+    let mut lexer = Lexer {
+        language,
+        rest: source,
+        after_documents: None,
+        tokens,
+        open_brackets: Vec::new(),
+        is_unclosed: false,
+        line: 1,
+        uncounted: source,
+    };
     while lexer.push_token() {}
     lexer.tokens
 }
@@ -72,7 +87,10 @@ impl<'a> Lexer<'a> {
         let starts_line = self.skip_blanks() && !self.language.has_sigils();
         let spaced = self.rest.len() != before;
         let Some(first) = self.rest.chars().next() else { return false };
+        self.line += self.since(self.uncounted).matches('\n').count();
+        self.uncounted = self.rest;
         let kind = self.quoted(first, spaced).unwrap_or_else(|| self.word(first));
+        let kind = if self.is_unclosed { Kind::Unclosed } else { kind };
         let position = self.tokens.len();
         match kind {
             Kind::Word("__END__" | "__DATA__") => return false,
@@ -84,7 +102,7 @@ impl<'a> Lexer<'a> {
             }
             _ => {}
         }
-        self.tokens.push(Token { kind, spaced, starts_line, indent: self.indent, closer: None });
+        self.tokens.push(Token { kind, spaced, starts_line, line: self.line, closer: None });
         true
     }
 
@@ -99,21 +117,16 @@ impl<'a> Lexer<'a> {
                 [b'\n', ..] => {
                     self.take(1);
                     self.rest = self.after_documents.take().unwrap_or(self.rest);
-                    if language != Language::Python || self.open_brackets.is_empty() {
-                        new_line = true;
-                        self.indent = self.take_while(|blank| matches!(blank, ' ' | '\t')).len();
-                    }
+                    new_line = true;
                     if language == Language::Ruby && self.rest.starts_with("=begin") {
                         self.take_until("\n=end");
                     } else if language == Language::Perl && starts_pod(self.rest) {
                         self.take_until("\n=cut");
                     }
                 }
-                [b'#', next @ ..] if language.has_hash_comments() || next.starts_with(b"!") => {
-                    self.take_while(|character| character != '\n');
-                }
-                [b'/', b'/', ..] if language.has_slash_comments() => _ = self.take_while(|c| c != '\n'),
-                [b'/', b'*', ..] if language.has_slash_comments() => _ = self.take_until("*/"),
+                [b'#', ..] => _ = self.take_while(|character| character != '\n'),
+                [b'/', b'/', ..] if language == Language::Php => _ = self.take_while(|c| c != '\n'),
+                [b'/', b'*', ..] if language == Language::Php => _ = self.take_until("*/"),
                 [b'<', b'?', b'p', b'h', b'p', ..] if language == Language::Php => _ = self.take(5),
                 [b'?', b'>', ..] if language == Language::Php => _ = self.take_until("<?php"),
                 _ => return new_line,
@@ -140,7 +153,7 @@ impl<'a> Lexer<'a> {
         };
         if has_sigil || is_name_part(first) {
             self.take(first.len_utf8());
-            if first == '$' && self.language.has_bare_calls() && "#!@/\\,;&?'\"|.".contains(second) {
+            if first == '$' && self.language.has_bare_calls() && "#!@/\\,;&?'\"|.]<>^:~`+".contains(second) {
                 self.take(1);
             }
             self.name_tail();
@@ -157,7 +170,7 @@ impl<'a> Lexer<'a> {
             self.take_while(is_name_part);
             match (self.language, self.rest.as_bytes()) {
                 (Language::Perl, [b':', b':', ..]) => self.take(2),
-                (Language::JavaScript, [b'$', ..]) | (Language::Php, [b'\\', ..]) => self.take(1),
+                (Language::Php, [b'\\', ..]) => self.take(1),
                 (Language::Ruby, [b'?' | b'!', next @ ..]) if !next.starts_with(b"=") => {
                     self.take(1);
                     return;

@@ -1,8 +1,8 @@
 //! The parser's cursor over tokens.
 
 use super::lexer::{self, Kind, Token};
-use super::tree::Node;
-use crate::{Language, LimitReached};
+use crate::syntax::{Node, Parsed};
+use crate::{Cause, Gap, Language};
 
 const MAX_NESTING: usize = 100;
 
@@ -14,35 +14,61 @@ pub(super) struct Parser<'a> {
     end: usize,
     depth: usize,
     too_deep: bool,
+    gaps: Vec<Gap>,
+    /// For code inside a string, the line of the string.
+    outer_line: Option<usize>,
     /// Inside the head of a Ruby loop or the arguments of a bare call, `do` belongs to something further out.
     pub(super) leaves_do: bool,
 }
 
-pub(crate) fn parse(language: Language, source: &str) -> Result<Vec<Node>, LimitReached> {
-    let source = source.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
-    let mut parser = Parser::new(language, &source, 0);
-    let program = parser.many(|_| false, Parser::statement);
-    if parser.too_deep { Err(LimitReached::Nesting) } else { Ok(program) }
+pub(in crate::syntax) fn parse(language: Language, source: &str) -> Parsed {
+    let mut parser = Parser::new(language, source, 0);
+    Parsed { statements: parser.many(|_| false, Parser::statement), gaps: parser.gaps }
 }
 
 impl<'a> Parser<'a> {
     fn new(language: Language, source: &'a str, depth: usize) -> Self {
         let tokens = lexer::tokens(language, source);
-        Self { language, end: tokens.len(), tokens, position: 0, depth, too_deep: false, leaves_do: false }
+        Self {
+            language,
+            end: tokens.len(),
+            tokens,
+            position: 0,
+            depth,
+            too_deep: false,
+            gaps: Vec::new(),
+            outer_line: None,
+            leaves_do: false,
+        }
     }
 
     /// Reads code that is interpolated in a string.
     pub(super) fn embedded(&mut self, code: &'a str) -> Node {
         // Each level scans its text again, so it counts for more than a bracket does.
         let mut parser = Self::new(self.language, code, self.depth + 8);
-        let node = parser.expression();
+        parser.outer_line = Some(self.line());
+        let node = Node::only(parser.many(|_| false, Self::unplaced_statement), Node::Block);
         self.too_deep |= parser.too_deep;
+        self.gaps.append(&mut parser.gaps);
         node
+    }
+
+    pub(super) fn line(&self) -> usize {
+        let token = self.tokens.get(self.position).or(self.tokens.last());
+        self.outer_line.or(token.map(|token| token.line)).unwrap_or(1)
+    }
+
+    /// Notes that the text here is not understood.
+    pub(super) fn stumble(&mut self) {
+        let gap = Cause::Syntax.at(self.line());
+        if !self.too_deep && self.gaps.last() != Some(&gap) {
+            self.gaps.push(gap);
+        }
     }
 
     pub(super) fn ahead(&self, distance: usize) -> Token<'a> {
         let position = self.position + distance;
-        let end = Token { kind: Kind::End, spaced: true, starts_line: true, indent: 0, closer: None };
+        let end = Token { kind: Kind::End, spaced: true, starts_line: true, line: 0, closer: None };
         self.tokens.get(position).filter(|_| position < self.end && !self.too_deep).copied().unwrap_or(end)
     }
 
@@ -97,11 +123,18 @@ impl<'a> Parser<'a> {
 
     /// Reads what is inside the brackets that open here, and moves past them whatever `read` made of it.
     pub(super) fn bracketed<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        if self.token().closer.is_none() {
+            self.stumble();
+        }
         let closer = self.token().closer.unwrap_or(self.end).min(self.end);
         let outside = (self.end, self.leaves_do);
         (self.end, self.leaves_do) = (closer, false);
         self.advance();
         let inside = read(self);
+        while self.eat(",") || self.eat(";") {}
+        if !self.at_end() {
+            self.stumble();
+        }
         (self.end, self.leaves_do) = outside;
         self.position = closer + 1;
         inside
@@ -116,8 +149,16 @@ impl<'a> Parser<'a> {
         let mut nodes = Vec::new();
         while !self.at_end() && !done(self) {
             let start = self.position;
-            let node = (!matches!(self.word(), "," | ";")).then(|| read(self));
-            if self.position == start { self.advance() } else { nodes.extend(node) }
+            if self.eat(",") || self.eat(";") || self.language == Language::Perl && self.eat("=>") {
+                continue;
+            }
+            let node = read(self);
+            if self.position == start {
+                self.stumble();
+                self.advance();
+            } else {
+                nodes.push(node);
+            }
         }
         nodes
     }
@@ -135,7 +176,10 @@ impl<'a> Parser<'a> {
     /// Counts one more level until the enclosing `nested` ends. False once the limit is passed.
     pub(super) fn deepen(&mut self) -> bool {
         self.depth += 1;
-        self.too_deep |= self.depth > MAX_NESTING;
+        if self.depth > MAX_NESTING && !self.too_deep {
+            self.too_deep = true;
+            self.gaps.push(Cause::Nesting.at(self.line()));
+        }
         !self.too_deep
     }
 }

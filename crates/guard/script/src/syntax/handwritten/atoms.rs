@@ -1,21 +1,25 @@
 //! Literals, names and brackets: what an expression starts with.
 
-use super::expressions::Level;
 use super::lexer::{Kind, is_name};
 use super::parser::Parser;
 use super::strings::{Piece, Quoted};
-use super::tree::Node;
-use crate::Language::{JavaScript, Perl, Php, Python, Ruby};
+use crate::Language::{Perl, Php, Ruby};
+use crate::syntax::Node;
 
 impl<'a> Parser<'a> {
     pub(super) fn atom(&mut self) -> Node {
         let node = match self.token().kind {
             Kind::Word(word) => return self.word_atom(word),
             Kind::End => return Node::Unknown,
-            Kind::Text(_) => return self.adjacent_strings(),
-            Kind::Number(digits) => number(digits).map_or(Node::Unknown, Node::Number),
+            Kind::Unclosed => {
+                self.stumble();
+                Node::Unknown
+            }
+            Kind::Text(quoted) => self.string(quoted),
+            Kind::Number(digits) => Node::number(digits),
             Kind::Command(quoted) => Node::call("`", vec![self.string(quoted)]),
-            Kind::Pattern(pattern) => Node::Pattern(pattern.into()),
+            Kind::Pattern(pattern, flags) => Node::pattern(pattern, flags),
+            Kind::Replacement(code) => Node::derived(vec![Node::maybe(self.embedded(code))]),
             Kind::Words(words) => Node::List(words.split_whitespace().map(Node::text).collect()),
             Kind::Angle("") => Node::call("readline", vec![Node::name("STDIN")]),
             Kind::Angle(glob) if glob.contains(['*', '/']) => {
@@ -27,17 +31,6 @@ impl<'a> Parser<'a> {
         node
     }
 
-    fn adjacent_strings(&mut self) -> Node {
-        let mut parts = Vec::new();
-        while let Kind::Text(quoted) = self.token().kind
-            && (parts.is_empty() || self.language == Python && !self.token().starts_line)
-        {
-            self.advance();
-            parts.push(self.string(quoted));
-        }
-        only(parts, Node::Template)
-    }
-
     fn string(&mut self, quoted: Quoted<'a>) -> Node {
         if !quoted.interpolates && !quoted.body.contains('\\') {
             return Node::text(quoted.body);
@@ -46,21 +39,14 @@ impl<'a> Parser<'a> {
             Piece::Text(text) => Node::text(&text),
             Piece::Code(code) => self.embedded(code),
         });
-        only(parts.collect(), Node::Template)
+        Node::only(parts.collect(), Node::Template)
     }
 
     fn word_atom(&mut self, word: &'a str) -> Node {
         let constant = match (word, self.language) {
-            (_, JavaScript) if self.at_arrow_function() => return self.arrow_function(),
             ("(", _) => return self.parenthesised(),
-
-            ("{", JavaScript) => return Node::Map(self.bracketed(|it| it.many(|_| false, Self::property))),
-            ("[" | "{", _) => return collection(self.arguments(), Node::List),
-            ("lambda", Python)
-            | ("function", JavaScript | Php)
-            | ("sub", Perl)
-            | ("fn", Php)
-            | ("->", Ruby) => {
+            ("[" | "{", _) => return collection(self.arguments()),
+            ("function" | "fn", Php) | ("sub", Perl) | ("->", Ruby) => {
                 return self.anonymous_function();
             }
             ("if" | "unless" | "case" | "begin", Ruby) => return self.compound().unwrap_or(Node::Unknown),
@@ -68,14 +54,11 @@ impl<'a> Parser<'a> {
                 self.advance();
                 return Node::Try(self.body().into());
             }
-            ("class", JavaScript) => return self.class(),
             ("my" | "our" | "local", Perl) => return self.declaration(),
             ("return" | "next" | "last" | "break", Ruby | Perl) => return self.jump(),
-            ("True", Python) | ("true", _) => Node::Bool(true),
-            ("False", Python) | ("false", _) => Node::Bool(false),
-            ("None", Python) | ("null" | "undefined", JavaScript | Php) | ("nil", Ruby) | ("undef", Perl) => {
-                Node::Nothing
-            }
+            ("true", _) => Node::Bool(true),
+            ("false", _) => Node::Bool(false),
+            ("null", Php) | ("nil", Ruby) | ("undef", Perl) => Node::Nothing,
             _ if is_name(word) => return self.named(word),
             _ => return Node::Unknown,
         };
@@ -86,12 +69,12 @@ impl<'a> Parser<'a> {
     fn parenthesised(&mut self) -> Node {
         self.bracketed(|parser| {
             if parser.language.has_bare_calls() && !matches!(parser.word_at(1), "," | "=>") {
-                return only(parser.many(|_| false, Self::expression), Node::List);
+                return Node::only(parser.many(|_| false, Self::expression), Node::List);
             }
             let first = if parser.at_end() { Vec::new() } else { vec![parser.item()] };
             let is_tuple = parser.word() == ",";
             let items = first.into_iter().chain(parser.many(|_| false, Self::item)).collect();
-            if is_tuple { collection(items, Node::List) } else { only(items, Node::List) }
+            if is_tuple { collection(items) } else { Node::only(items, Node::List) }
         })
     }
 
@@ -112,7 +95,11 @@ impl<'a> Parser<'a> {
             }
             Ruby if word.starts_with(char::is_uppercase) => name,
             Perl | Ruby if self.at_bare_argument() => name.called(self.bare_arguments()),
-            Php if matches!(word, "echo" | "print" | "include" | "require") => {
+            Php if matches!(
+                word,
+                "echo" | "print" | "include" | "include_once" | "require" | "require_once"
+            ) =>
+            {
                 name.called(self.bare_arguments())
             }
             Perl => name.called(Vec::new()),
@@ -123,8 +110,15 @@ impl<'a> Parser<'a> {
     /// Perl's `$x`, `@x` and `%x` share one name, because `$x[0]` and `$x{key}` mean the last two.
     fn variable(&mut self, word: &str) -> Node {
         let (sigil, name) = match word.split_at_checked(1).unwrap_or_default() {
-            (sigil, "") if self.word() == "{" => {
-                (sigil, self.bracketed(|it| it.word()).trim_start_matches('$'))
+            (sigil, "") if self.word() == "{" && self.width() == 3 && !self.word_at(1).is_empty() => {
+                (sigil, self.bracketed(Self::take_word).trim_start_matches('$'))
+            }
+            // A reference stands for what it refers to.
+            (sigil, "" | "#")
+                if self.word() == "{" || self.word().starts_with('$') && !self.token().spaced =>
+            {
+                let reference = if self.word() == "{" { self.body() } else { self.nested(Self::atom) };
+                return if sigil == "@" { Node::spread(reference) } else { reference };
             }
             ("$", "_") if self.word() == "[" => return Node::name("@_"),
             parts => parts,
@@ -167,47 +161,9 @@ impl<'a> Parser<'a> {
         };
         if self.word() == "(" { self.bracketed(read) } else { read(self) }
     }
-
-    /// A member of a JavaScript object or class.
-    pub(super) fn property(&mut self) -> Node {
-        while is_name(self.word()) && is_name(self.word_at(1)) && !self.ahead(1).starts_line {
-            self.advance();
-        }
-        self.eat("#");
-        if !is_name(self.word()) || self.word_at(1) == ":" {
-            return match self.item() {
-                Node::Pair(key, value) => match *key {
-                    Node::List(computed) => Node::Pair(only(computed, Node::List).into(), value),
-                    _ => Node::Pair(key, value),
-                },
-                other => other,
-            };
-        }
-        let name = self.take_word();
-        let value = match self.word() {
-            "(" => self.function_tail(),
-            "=" => self.assignment(Node::name(name), |parser| parser.above(Level::Words)),
-            _ => Node::name(name),
-        };
-        Node::pair(Node::text(name), value)
-    }
-}
-
-fn only(mut nodes: Vec<Node>, several: fn(Vec<Node>) -> Node) -> Node {
-    if nodes.len() == 1 { nodes.pop().unwrap_or(Node::Unknown) } else { several(nodes) }
 }
 
 /// Brackets hold a map if their items are pairs, whichever brackets the language uses for one.
-fn collection(items: Vec<Node>, list: fn(Vec<Node>) -> Node) -> Node {
-    match items.as_slice() {
-        [Node::Collect(_)] => only(items, list),
-        _ if items.iter().any(|item| matches!(item, Node::Pair(..))) => Node::Map(items),
-        _ => list(items),
-    }
-}
-
-fn number(digits: &str) -> Option<i64> {
-    let octal =
-        digits.strip_prefix("0o").or_else(|| digits.strip_prefix('0').filter(|rest| !rest.is_empty()));
-    octal.map_or_else(|| digits.parse().ok(), |octal| i64::from_str_radix(octal, 8).ok())
+fn collection(items: Vec<Node>) -> Node {
+    if items.iter().any(|item| matches!(item, Node::Pair(..))) { Node::Map(items) } else { Node::List(items) }
 }

@@ -1,11 +1,10 @@
 //! Blocks, branches and loops.
 
-use super::Blocks;
 use super::expressions::Level;
 use super::lexer::is_name;
 use super::parser::Parser;
-use super::tree::{Flow, Node};
-use crate::Language::{JavaScript, Perl, Php, Python, Ruby};
+use crate::Language::{Perl, Php, Ruby};
+use crate::syntax::{Flow, Node};
 
 impl Parser<'_> {
     pub(super) fn statements(&mut self) -> Node {
@@ -13,6 +12,15 @@ impl Parser<'_> {
     }
 
     pub(super) fn statement(&mut self) -> Node {
+        Node::At(self.line(), self.unplaced_statement().into())
+    }
+
+    pub(super) fn unplaced_statement(&mut self) -> Node {
+        if self.language == Perl && self.word().starts_with(char::is_uppercase) && self.word_at(1) == ":" {
+            // A label.
+            self.advance();
+            self.advance();
+        }
         self.nested(|parser| {
             parser.definition().or_else(|| parser.compound()).unwrap_or_else(|| {
                 let simple = parser.simple();
@@ -22,19 +30,12 @@ impl Parser<'_> {
     }
 
     fn simple(&mut self) -> Node {
-        let assigns_tuples = self.language == Python || self.language == Ruby && self.word_at(1) == ",";
-        if !assigns_tuples {
+        if self.language != Ruby || self.word_at(1) != "," {
             return self.expression();
         }
-        let first = if self.language == Ruby {
-            Node::List(self.many(|it| it.word() == "=" || it.word() == ";", |it| Node::name(it.take_word())))
-        } else {
-            self.tuple(Level::Loosest)
-        };
-        if matches!(first, Node::Name(_)) && self.word() == ":" {
-            self.skip_to(&["="]);
-        }
-        if self.at_assignment_sign() { self.assignment(first, |it| it.nested(Self::simple)) } else { first }
+        let names = self.many(|it| it.word() == "=" || it.word() == ";", |it| Node::name(it.take_word()));
+        let names = Node::List(names);
+        if self.at_assignment_sign() { self.assignment(names, |it| it.tuple(Level::Words)) } else { names }
     }
 
     /// `statement if condition` and its kin.
@@ -59,16 +60,11 @@ impl Parser<'_> {
             ("if", _) | ("unless", Ruby | Perl) => Self::branches,
             ("while", _) | ("until", Ruby | Perl) => Self::while_loop,
             ("for", _) | ("foreach", Perl | Php) => Self::for_loop,
-            ("try", Python | JavaScript | Php) | ("begin", Ruby) => Self::attempt,
-            ("with", Python) => Self::with,
-            ("switch", JavaScript | Php) | ("case", Ruby) => Self::switch,
-            ("match" | "case", Python) if self.ahead(1).spaced && !matches!(self.word_at(1), "=" | "+=") => {
-                Self::optional_clause
-            }
-            ("else", Python) | ("do", JavaScript | Php) => Self::optional_clause,
-            ("{", JavaScript | Perl | Php) => Self::body,
-            ("return" | "break" | "continue" | "throw", Python | JavaScript | Php)
-            | ("raise" | "yield", Python) => Self::jump,
+            ("try", Php) | ("begin", Ruby) => Self::attempt,
+            ("switch", Php) | ("case", Ruby) => Self::switch,
+            ("do", Php) => Self::optional_clause,
+            ("{", Perl | Php) => Self::body,
+            ("return" | "break" | "continue" | "throw", Php) => Self::jump,
             _ => return None,
         };
         Some(read(self))
@@ -76,38 +72,27 @@ impl Parser<'_> {
 
     /// The statements that belong to the head just read. Ruby's `end` is left for the caller.
     pub(super) fn body(&mut self) -> Node {
-        match self.language.blocks() {
-            Blocks::Braced if self.word() == "{" => self.bracketed(Self::statements),
-            Blocks::Braced => {
-                let statement = self.statement();
-                self.eat(";");
-                statement
-            }
-            Blocks::Indented => {
-                self.skip_to(&[":"]);
-                self.eat(":");
-                let first = self.token();
-                let is_outside = |parser: &Self| {
-                    parser.token().starts_line && (!first.starts_line || parser.token().indent < first.indent)
-                };
-                Node::Block(self.many(is_outside, Self::statement))
-            }
-            Blocks::Ended => {
-                _ = self.eat("then") || self.eat("do");
-                let outside = std::mem::take(&mut self.leaves_do);
-                let ends =
-                    |it: &Self| matches!(it.word(), "end" | "else" | "elsif" | "when" | "rescue" | "ensure");
-                let statements = self.many(ends, Self::statement);
-                self.leaves_do = outside;
-                Node::Block(statements)
-            }
+        if self.language == Ruby {
+            _ = self.eat("then") || self.eat("do");
+            let outside = std::mem::take(&mut self.leaves_do);
+            let ends =
+                |it: &Self| matches!(it.word(), "end" | "else" | "elsif" | "when" | "rescue" | "ensure");
+            let statements = self.many(ends, Self::statement);
+            self.leaves_do = outside;
+            Node::Block(statements)
+        } else if self.word() == "{" {
+            self.bracketed(Self::statements)
+        } else {
+            let statement = self.statement();
+            self.eat(";");
+            statement
         }
     }
 
     /// A body, the clauses that handle its exceptions, and Ruby's `end`.
-    pub(super) fn guarded_body(&mut self, indent: usize) -> Node {
+    pub(super) fn guarded_body(&mut self) -> Node {
         let mut parts = vec![Node::Try(self.body().into())];
-        while self.continues(indent, &["except", "catch", "rescue", "else", "finally", "ensure", "when"]) {
+        while matches!(self.word(), "catch" | "rescue" | "else" | "finally" | "ensure" | "when") {
             parts.push(self.optional_clause());
         }
         self.end();
@@ -120,31 +105,26 @@ impl Parser<'_> {
         if self.language != Ruby || self.eat("end") {
             return body;
         }
-        Node::Block(vec![Node::Try(body.into()), self.guarded_body(0)])
+        Node::Block(vec![Node::Try(body.into()), self.guarded_body()])
     }
 
     fn end(&mut self) {
         _ = self.language == Ruby && self.eat("end");
     }
 
-    /// Whether one of `words` comes next and belongs to the statement that began at `indent`.
-    fn continues(&self, indent: usize, words: &[&str]) -> bool {
-        words.contains(&self.word()) && (self.language != Python || self.token().indent == indent)
-    }
-
     /// A clause whose head says nothing that we use.
     fn optional_clause(&mut self) -> Node {
         let word = self.take_word();
-        match self.language.blocks() {
-            Blocks::Braced => self.skip_to(&["{"]),
-            Blocks::Ended if matches!(word, "rescue" | "when") => self.skip_to(&["then"]),
-            _ => {}
+        match self.language {
+            Ruby if matches!(word, "rescue" | "when") => self.skip_to(&["then"]),
+            Ruby => {}
+            _ => self.skip_to(&["{"]),
         }
         Node::Maybe(self.body().into())
     }
 
     fn head(&mut self) -> Node {
-        if self.language.blocks() == Blocks::Braced && self.word() == "(" {
+        if self.language != Ruby && self.word() == "(" {
             return Node::Block(self.bracketed(|parser| parser.many(|_| false, Self::expression)));
         }
         let outside = std::mem::replace(&mut self.leaves_do, true);
@@ -154,19 +134,18 @@ impl Parser<'_> {
     }
 
     fn branches(&mut self) -> Node {
-        let indent = self.token().indent;
         let mut branches = Vec::new();
         loop {
             let condition = match self.take_word() {
                 "unless" => Node::Not(self.head().into()),
-                "else" if self.language.blocks() != Blocks::Braced || !self.eat("if") => {
+                "else" if self.language == Ruby || !self.eat("if") => {
                     branches.push((Node::Bool(true), self.body()));
                     break;
                 }
                 _ => self.head(),
             };
             branches.push((condition, self.body()));
-            if !self.continues(indent, &["elif", "elsif", "elseif", "else"]) {
+            if !matches!(self.word(), "elsif" | "elseif" | "else") {
                 break;
             }
         }
@@ -187,70 +166,54 @@ impl Parser<'_> {
 
     fn for_loop(&mut self) -> Node {
         self.advance();
-        self.eat("await");
         let (target, source) = match self.language {
-            Python | Ruby => {
+            Ruby => {
                 let target = self.tuple(Level::Comparison);
                 self.eat("in");
-                (target, if self.language == Ruby { self.head() } else { self.tuple(Level::Loosest) })
+                (target, self.head())
             }
             Perl => {
                 self.eat("my");
                 let target = if is_name(self.word()) { self.take_word() } else { "$_" };
                 (Node::name(target), self.atom())
             }
-            JavaScript | Php if self.word() == "(" => self.bracketed(Self::loop_head),
-            JavaScript | Php => return Node::Unknown,
+            _ => self.bracketed(Self::loop_head),
         };
         Node::each(target, source, self.closed_body())
     }
 
-    /// The target and source in `(const x of list)`, `($list as $x)` or `(start; test; step)`.
+    /// The target and source in PHP's `($list as $x)` or `(start; test; step)`.
     fn loop_head(&mut self) -> (Node, Node) {
-        _ = self.eat("const") || self.eat("let") || self.eat("var");
-        let first = self.above(Level::Comparison);
-        match self.take_word() {
-            "of" => (first, self.expression()),
-            "in" => (first, Node::call("Object.keys", vec![self.expression()])),
-            "as" => match self.item() {
-                Node::Pair(_, value) => (*value, first),
-                target => (target, first),
-            },
-            _ => match first {
-                Node::Assign { target, .. } => (*target, Node::Unknown),
-                _ => (Node::Unknown, Node::Unknown),
-            },
+        let first = self.expression();
+        if !self.eat("as") {
+            let rest = self.many(|_| false, Self::expression);
+            return (Node::Unknown, Node::derived([first].into_iter().chain(rest).collect()));
+        }
+        match self.item() {
+            Node::Pair(_, value) => (*value, first),
+            target => (target, first),
         }
     }
 
     fn attempt(&mut self) -> Node {
-        let indent = self.token().indent;
         self.advance();
-        self.guarded_body(indent)
-    }
-
-    fn with(&mut self) -> Node {
-        self.advance();
-        let item = |parser: &mut Self| {
-            let value = parser.expression();
-            if parser.eat("as") { Node::assign(parser.above(Level::Comparison), value) } else { value }
-        };
-        let mut parts = if self.word() == "(" && self.word_at(self.width()) == ":" {
-            self.bracketed(|parser| parser.many(|_| false, item))
-        } else {
-            self.many(|parser| parser.word() == ":" || parser.token().starts_line, item)
-        };
-        parts.push(Node::Try(self.body().into()));
-        Node::Closing(Node::Block(parts).into())
+        self.guarded_body()
     }
 
     fn switch(&mut self) -> Node {
         self.advance();
         let subject = if self.at_statement_end() { Node::Unknown } else { self.head() };
         let arms = if self.language == Ruby {
-            self.guarded_body(0)
+            self.guarded_body()
         } else {
-            let arm = |parser: &mut Self| Node::Maybe(parser.statement().into());
+            let arm = |parser: &mut Self| {
+                if matches!(parser.word(), "case" | "default") {
+                    parser.skip_to(&[":"]);
+                    parser.advance();
+                    return Node::Nothing;
+                }
+                Node::maybe(parser.statement())
+            };
             Node::Block(self.bracketed(|parser| parser.many(|_| false, arm)))
         };
         Node::Block(vec![subject, arms])
@@ -261,7 +224,6 @@ impl Parser<'_> {
         let has_value = !self.at_statement_end() && !matches!(self.word(), "if" | "unless" | "end");
         let value = if has_value { self.tuple(Level::Words) } else { Node::Nothing };
         let flow = match word {
-            "yield" => return Node::Maybe(Node::Jump(Flow::Return, Node::List(vec![value]).into()).into()),
             "return" => Flow::Return,
             "break" | "last" => Flow::Break,
             "continue" | "next" => Flow::Continue,
