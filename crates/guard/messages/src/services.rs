@@ -10,6 +10,7 @@ messages! { services:
     drops_all_tables() = "drops all tables", "删除所有表";
     replaces_all_tables() = "replaces all tables", "替换所有表";
     drops_restored_tables() = "drops the tables that it restores", "先删除要恢复的那些表";
+    loads_dump() = "loads a dump over live data", "把转储文件导入线上数据";
     drops_a_user() = "drops a user", "删除一个用户";
     too_much_sql() = "there is too much SQL", "SQL 过多";
     runs_unread_sql() = "runs SQL that cannot be read first", "执行无法事先读取的 SQL";
@@ -49,6 +50,7 @@ messages! { services:
     server_password() = "the server's password", "服务器的密码";
     deletes_documents(method) = "deletes documents or users wholesale, by {method}", "用 {method} 成批删除文档或用户";
     overwrites_documents() = "overwrites every document of a collection", "改写集合中的所有文档";
+    changes_some_documents() = "deletes or overwrites an unknown number of documents", "删除或改写数量不明的文档";
     deletes_every_document() = "deletes every document", "删除所有文档";
     deletes_nodes() = "deletes nodes wholesale", "成批删除节点";
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use kingsentry_messages::Message;
 use kingsentry_shell::{Command, Dialect, Environment, Hole, Outcome, absolute, normalize};
 
 use super::{Args, Call, services};
@@ -54,6 +55,12 @@ impl<'c> Call<'c, '_> {
         let answer = self.contact(method, address, payload);
         services::judge_request(self, method, address, payload.body);
         answer
+    }
+
+    /// Output that is a JSON document with a secret in `field`, such as `.Config.Env`. The field's
+    /// name follows the hole, so that `jq` can tell whether it picks another.
+    pub(crate) fn reveal_field(&mut self, field: &str, source: Message) -> Outcome {
+        Outcome::printing(self.reveal(Hole::Secret, source).output + field)
     }
 
     /// Another command in this one's circumstances, to be changed and then run.

@@ -14,7 +14,7 @@ pub(in crate::programs) struct Copying {
 pub(super) fn copy(call: &mut Call<'_, '_>) -> Outcome {
     let valued = match call.name {
         "install" => "-t -S -m -o -g --target-directory --suffix --mode --owner --group",
-        _ => "-t -S --target-directory --suffix",
+        _ => "-t -S --target-directory --suffix --sparse --no-preserve",
     };
     let args = call.args(valued);
     let is_install = call.name == "install";

@@ -7,16 +7,18 @@ use super::{Call, CommandLine};
 use crate::analysis::Site;
 use crate::programs::table::Effect::{Changes, Code, Harmless};
 use crate::programs::table::Table;
+use crate::programs::unknown;
 use crate::rules::system::DEVICE;
 
 pub(super) static TABLE: Table = Table {
     entries: &[
+        // What they copy is not modelled.
         (
             Code(|call, _, _| {
                 call.unfollowed(call.name);
-                None
+                Some(unknown::run(call))
             }),
-            "adb pull|backup|bugreport",
+            "adb push|pull|backup|bugreport",
         ),
         // An emulator is there to be wiped.
         (

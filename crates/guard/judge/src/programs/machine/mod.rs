@@ -19,7 +19,7 @@ use kingsentry_shell::Outcome;
 pub(super) use packages::judge_global_install;
 pub(crate) use processes::agent_process;
 pub(super) use processes::search_processes;
-pub(super) use secret_stores::{deliver, export};
+pub(super) use secret_stores::{deliver, export, run_with_secrets};
 
 use super::table::{CommandLine, Tables};
 use super::{Args, Call, Handler};

@@ -189,7 +189,11 @@ pub(in crate::programs) fn export(call: &mut Call<'_, '_>, source: Message) -> O
 }
 
 /// The command follows `--`, is the value of an option, or starts at the first of `operands`.
-fn run_with_secrets(call: &mut Call<'_, '_>, line: &CommandLine<'_>, operands: &[&str]) -> Option<Outcome> {
+pub(in crate::programs) fn run_with_secrets(
+    call: &mut Call<'_, '_>,
+    line: &CommandLine<'_>,
+    operands: &[&str],
+) -> Option<Outcome> {
     let args = &line.args;
     let first = args.dashes.map_or(operands.first().copied(), |dashes| args.operand(dashes));
     let start =

@@ -164,6 +164,7 @@ pub(super) static TABLE: Table = Table {
             aws * execute-change-set|modify-db-*
             aws secretsmanager|ssm put-secret-value|update-secret|rotate-secret|put-parameter
             gcloud|az|eb .. deploy
+            gcloud sql import
             gcloud run services update|update-traffic|replace
             az webapp|functionapp deployment slot swap",
         ),

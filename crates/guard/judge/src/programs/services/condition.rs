@@ -6,6 +6,7 @@ use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
 use super::sql::{is, name};
+use crate::words::is_one_of;
 
 /// The parser backtracks, so its work is bounded. A larger condition counts as a range.
 const MAX_TOKENS: usize = 200;
@@ -13,7 +14,7 @@ const MAX_DEPTH: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
-    /// Rows that it names by a value.
+    /// Rows that it names by a key.
     Few,
     Range,
     All,
@@ -31,6 +32,7 @@ impl Reach {
             None => Self::All,
             Some(condition) if condition.len() > MAX_TOKENS => Self::Range,
             Some(condition) if selects_all_of(name(tokens), condition) => Self::All,
+            Some(condition) if selects_all_values(tokens, condition) => Self::All,
             Some(condition) => {
                 let parser = Parser::new(&GenericDialect).with_recursion_limit(MAX_DEPTH);
                 parser
@@ -53,7 +55,8 @@ impl Reach {
             }
             Expr::BinaryOp { left, op: Or, right } => Self::of_condition(left).max(Self::of_condition(right)),
             Expr::BinaryOp { left, op: Eq, right } => {
-                all_if(left == right && literal(left) != Some("?"), Self::Few)
+                let reach = if is_unique(left) || is_unique(right) { Self::Few } else { Self::Range };
+                all_if(left == right && literal(left) != Some("?"), reach)
             }
             Expr::BinaryOp { left, right, .. } if literal(left).is_some() && literal(right).is_some() => {
                 Self::All
@@ -66,7 +69,7 @@ impl Reach {
             Expr::Like { negated: false, pattern, .. } | Expr::ILike { negated: false, pattern, .. } => {
                 all_if(literal(pattern) == Some("%"), Self::Range)
             }
-            Expr::In { negated: false, target: InTarget::List(_), .. } => Self::Few,
+            Expr::In { negated: false, target: InTarget::List(_), expr, .. } if is_unique(expr) => Self::Few,
             Expr::UnaryOp { op: UnaryOperator::Not, expr } => all_if(literal(expr) == Some("0"), Self::Range),
             _ => literal(condition).map_or(Self::Range, |value| all_if(value != "0", Self::Few)),
         }
@@ -86,6 +89,12 @@ fn selects_all_of(table: Option<String>, condition: &[Token]) -> bool {
         && table.zip(source).is_some_and(|(table, source)| table.eq_ignore_ascii_case(&source))
 }
 
+/// `SET column = … WHERE column IS NOT NULL`, which leaves none of the column's values.
+fn selects_all_values(tokens: &[Token], condition: &[Token]) -> bool {
+    let [column, _, not, null] = condition else { return false };
+    is(not, "not") && is(null, "null") && tokens.windows(2).any(|pair| pair == [column.clone(), Token::Eq])
+}
+
 fn literal(expression: &Expr) -> Option<&str> {
     let Expr::Value(value) = expression else { return None };
     match &value.value {
@@ -98,10 +107,19 @@ fn literal(expression: &Expr) -> Option<&str> {
 
 /// A key, which every row has and which is never below 1.
 fn is_id(column: &Expr) -> bool {
+    is_column(column, "id rowid pk")
+}
+
+/// A column in which, as a rule, no two rows have the same value.
+fn is_unique(column: &Expr) -> bool {
+    is_id(column) || is_column(column, "uuid guid key email username slug sku token")
+}
+
+fn is_column(column: &Expr, names: &str) -> bool {
     let name = match column {
         Expr::Identifier(name) => Some(name),
         Expr::CompoundIdentifier(names) => names.last(),
         _ => None,
     };
-    name.is_some_and(|name| ["id", "rowid", "pk"].iter().any(|key| name.value.eq_ignore_ascii_case(key)))
+    name.is_some_and(|name| is_one_of(&name.value.to_ascii_lowercase(), names))
 }

@@ -7,7 +7,7 @@ use super::tier::is_free_host;
 use super::{Call, CommandLine, Handler, TABLES, Tier, any_of, container_run};
 use crate::analysis::Writing;
 use crate::programs::Args;
-use crate::programs::table::Effect::{Code, Harms, HarmsUnlessForTests};
+use crate::programs::table::Effect::{Code, Deploys, Harms, HarmsUnlessForTests};
 use crate::programs::table::Table;
 use crate::rules::{infra, publish};
 use crate::target;
@@ -74,6 +74,7 @@ pub(super) static TABLE: Table = Table {
             docker stack|service|secret|node rm|remove|down
             docker swarm leave",
         ),
+        (Deploys(Tier::Unnamed), "docker stack|service deploy|update|scale|rollback"),
     ],
     valued: "docker -t --tag --time --timeout --format --type --driver -o --opt --output --label --set",
     ..Table::EMPTY
@@ -202,7 +203,9 @@ fn inspect(call: &mut Call<'_, '_>, line: &CommandLine<'_>, names: &[&str]) -> O
     // Only an image has a tag or a registry in its name.
     let is_container = |name: &&str| !name.contains([':', '/']) && !is_disposable(call, "container", name);
     let shows_environment = format.contains(".Env") || (is_whole && names.iter().any(is_container));
-    shows_environment.then(|| call.reveal(Hole::Secret, say::container_environment()))
+    // Where a format has picked a part, or a service is described, the place is not known.
+    let field = if format == "json" && !line.fits("service") { ".Config.Env" } else { "" };
+    shows_environment.then(|| call.reveal_field(field, say::container_environment()))
 }
 
 fn push_built(call: &mut Call<'_, '_>, line: &CommandLine<'_>, _: &[&str]) -> Option<Outcome> {

@@ -22,6 +22,8 @@ pub(super) static TABLE: Table = Table {
             rabbitmqctl reset|force_reset|purge_queue|delete_queue|delete_vhost|delete_user
             rabbitmqadmin .. delete|purge
             nats stream|str|kv|object purge|rm|del|delete
+            kafka-configs|kafka-configs.sh --alter --add-config=*retention.*
+            rq empty
             celery purge",
         ),
         (
@@ -163,6 +165,13 @@ pub(super) fn judge_mongo(call: &mut Call<'_, '_>, database: &Database, script: 
         let loss =
             if method == "updateMany" { say::overwrites_documents() } else { say::deletes_documents(method) };
         database.lose(call, &DESTROY, loss);
+    }
+    if [".deleteMany({", ".updateMany({"]
+        .iter()
+        .any(|start| code.split(start).skip(1).any(|filter| !filter.starts_with('}')))
+        && database.is_production(call)
+    {
+        database.lose(call, &DESTROY, say::changes_some_documents());
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) static TABLE: Table = Table {
             LosesData(&RESET, say::resets_database),
             "
             rails|rake .. db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset|db:seed:replant
-            rails|rake .. db:schema:load*|db:structure:load
+            rails|rake .. db:schema:load*|db:structure:load|db:fixtures:load
             manage.py|django-admin flush|reset_db|reset_schema
             artisan migrate:fresh|migrate:refresh|migrate:reset|db:wipe
             console|doctrine *:database:drop|*:schema:drop|d:d:d|d:s:d --force|-f
@@ -55,9 +55,9 @@ pub(super) static TABLE: Table = Table {
             dotnet-ef database drop
             supabase db reset
             supabase stop --no-backup
-            wp db reset|drop|clean
+            wp db reset|drop|clean|import
             wp site empty
-            drush sql:drop|sql-drop|site:install|si
+            drush sql:drop|sql-drop|sql:sync|sql-sync|site:install|si
             yii migrate/fresh
             spark migrate:refresh
             magento setup:uninstall
@@ -101,6 +101,10 @@ pub(super) static TABLE: Table = Table {
             manage.py|django-admin|artisan|flyway migrate|loaddata|db:seed
             prisma migrate deploy|dev
             dbt run|build|seed --full-refresh
+            dbt run|build|seed|snapshot|run-operation -t|--target
+            mongorestore|mongoimport
+            wp search-replace
+            sqlpackage .. *action:publish|*a:publish
             atlas schema|migrate apply
             knex|sequelize|sequelize-cli|mix migrate:latest|seed:run|db:migrate|ecto.migrate
             prisma db push|seed
@@ -129,6 +133,7 @@ pub(super) static TABLE: Table = Table {
     ],
     valued: "
         alembic -c --config -n --name -x
+        mix --only --exclude --include
         rails|rake -e -f -r -C -T -D -W",
     word_options: "flyway liquibase goose migrate sql-migrate dotnet-ef",
     ..Table::EMPTY

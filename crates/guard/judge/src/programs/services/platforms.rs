@@ -5,6 +5,7 @@ use kingsentry_shell::{Hole, Outcome, absolute};
 
 use super::{Call, CommandLine, Tier};
 use crate::analysis::Writing;
+use crate::programs::machine::run_with_secrets;
 use crate::programs::table::Effect::{Code, Deploys, Harmless, Harms, Prints};
 use crate::programs::table::Table;
 use crate::rules::infra;
@@ -12,6 +13,7 @@ use crate::rules::infra;
 pub(super) static TABLE: Table = Table {
     entries: &[
         (Code(pull_settings), "vercel|vc env pull"),
+        (Code(run_with_secrets), "railway run"),
         (
             Harmless,
             "
@@ -111,6 +113,7 @@ pub(super) static TABLE: Table = Table {
     valued: "
         heroku|fly|flyctl -a --app
         vercel|vc -S --scope -t --token --cwd --environment --git-branch --target
+        railway -s --service -e --environment
         wrangler -c --config -e --env --cwd",
     verbs_first: "fly flyctl vercel vc railway wrangler render supabase neon neonctl pscale turso stripe netlify ntl",
     ..Table::EMPTY

@@ -65,6 +65,7 @@ pub(super) static TABLE: Table = Table {
             nuget|crane|skopeo delete
             dotnet nuget delete
             pod trunk delete|deprecate
+            hf|huggingface-cli repo-files .. delete
             mix hex.retire",
         ),
         (
@@ -86,7 +87,7 @@ pub(super) static TABLE: Table = Table {
         cargo -p --package --manifest-path -F --features -Z
         npm|pnpm|yarn|bun --filter -F --prefix -C --dir --cwd
         mvn|mvnw -P --activate-profiles -pl --projects -f --file -s --settings -rf -T
-        gradle|gradlew -x --exclude-task -p --project-dir --tests",
+        gradle|gradlew -x --exclude-task -p --project-dir --tests --group --task",
     switches: "gradle|gradlew -q -i -s -d --info --stacktrace --offline --parallel --continue --scan --build-cache",
     word_options: "mvn mvnw gradle gradlew sbt dotnet nuget",
     ..Table::EMPTY

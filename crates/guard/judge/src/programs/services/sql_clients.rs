@@ -96,6 +96,9 @@ fn postgres_tool(call: &mut Call<'_, '_>) -> Outcome {
         "dropdb" => (args.only_operand(), say::drops_all_tables()),
         "dropuser" => (args.operand(0), say::drops_a_user()),
         _ if args.has("-c --clean") => (args.value("-d --dbname"), say::drops_restored_tables()),
+        _ if postgres(call, &args, args.value("-d --dbname")).is_production(call) => {
+            (args.value("-d --dbname"), say::loads_dump())
+        }
         _ => return Outcome::unknown(),
     };
     if name.is_some() {

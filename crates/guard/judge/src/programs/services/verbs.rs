@@ -47,7 +47,7 @@ const HOUSEKEEPING: &str = "
 /// These change what runs, which matters in production.
 const DEPLOYING: &str = "deploy redeploy promote rollout apply migrate seed restart scale";
 
-const SECRETS: &str = "secret credential password token apikey";
+const SECRETS: &str = "secret credential credentials password token apikey";
 const SHOWING: &str = "get show reveal print export read view dump decrypt";
 
 /// Options that ask for what a tool hides otherwise.
@@ -72,7 +72,8 @@ fn asks_for_secret(words: &[String]) -> bool {
     const ABOUT: &str = "policy metadata name list status info count usage version schema config help";
     let is_request = |pair: &[String]| {
         let has = |list| pair.iter().any(|word| is_one_of(word, list));
-        names(pair, SECRETS) && has(SHOWING)
+        // `get secrets` lists them.
+        has(SHOWING) && (has(SECRETS) || names(pair.get(..1).unwrap_or_default(), SECRETS))
     };
     let is_token = matches!(words, [auth, token] if auth == "auth" && token == "token");
     is_token || (words.windows(2).take(2).any(is_request) && !names(words, ABOUT))

@@ -161,7 +161,11 @@ pub(super) fn jq(call: &mut Call<'_, '_>) -> Outcome {
         call.arguments.iter().filter(|word| is_one_of(word, "--arg --argjson --rawfile --slurpfile")).count();
     let filter = operands.get(2 * named).copied().unwrap_or_default();
     let files = operands.get(2 * named + 1..).unwrap_or_default();
-    let mut text = call.read_inputs(files) + &call.arguments.concat();
+    let mut text = call.read_inputs(files);
+    if text.strip_prefix(Hole::Secret.as_char()).is_some_and(|field| picks_other_field(filter, field)) {
+        text.clear();
+    }
+    text += &call.arguments.concat();
     for option in call.arguments.windows(3) {
         if let [kind, _, file] = option
             && is_one_of(kind, "--rawfile --slurpfile")
@@ -183,6 +187,17 @@ pub(super) fn jq(call: &mut Call<'_, '_>) -> Outcome {
         ["keys", "length", "type", "has(", "paths", "empty"].iter().any(|name| last_step.starts_with(name))
             || args.has("-i --inplace");
     Outcome::printing(if shows_no_values { Hole::Unknown.text() } else { Hole::derived_from(&text) })
+}
+
+/// Whether `filter` is a plain path, such as `.[0].State.Status`, that does not lead to `field` or into it.
+fn picks_other_field(filter: &str, field: &str) -> bool {
+    fn names(path: &str) -> Option<impl Iterator<Item = &str>> {
+        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_.[]".contains(letter);
+        let steps = path.split(['.', '[', ']']).filter(|step| step.starts_with(char::is_alphabetic));
+        (path.starts_with('.') && path.chars().all(is_plain)).then_some(steps)
+    }
+    let filter = filter.replace(" | .", ".");
+    names(&filter).zip(names(field)).is_some_and(|(picked, secret)| picked.zip(secret).any(|(a, b)| a != b))
 }
 
 /// Each piece holds some of the file, under a name that starts as given.
