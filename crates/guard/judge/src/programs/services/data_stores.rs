@@ -3,9 +3,9 @@
 use kingsentry_messages::services as say;
 use kingsentry_shell::{Hole, Outcome};
 
-use super::{Call, Database, Handler, any_of};
+use super::{Call, Database, Handler, Tier, any_of};
 use crate::programs::Args;
-use crate::programs::table::Effect::LosesData;
+use crate::programs::table::Effect::{Deploys, LosesData};
 use crate::programs::table::Table;
 use crate::rules::database::DESTROY;
 use crate::words::fits_one_of;
@@ -45,6 +45,7 @@ pub(super) static TABLE: Table = Table {
             nodetool truncate*|decommission|removenode|clearsnapshot
             pg_dropcluster|pg_resetwal|memcflush|memflush",
         ),
+        (Deploys(Tier::Unnamed), "mongorestore|mongoimport"),
     ],
     word_options: "consul influx",
     ..Table::EMPTY

@@ -102,7 +102,6 @@ pub(super) static TABLE: Table = Table {
             prisma migrate deploy|dev
             dbt run|build|seed --full-refresh
             dbt run|build|seed|snapshot|run-operation -t|--target
-            mongorestore|mongoimport
             wp search-replace
             sqlpackage .. *action:publish|*a:publish
             atlas schema|migrate apply

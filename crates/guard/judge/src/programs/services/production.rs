@@ -8,11 +8,13 @@ use super::database::setting;
 use super::tier::SELECTORS;
 use super::{Call, TABLES, Tier};
 use crate::analysis::Address;
-use crate::programs::program_name;
+use crate::programs::{is_known, program_name};
 use crate::rules::infra;
 use crate::words::{fits_one_of, is_one_of};
 
-const DATABASE_URLS: &str = "postgres*://* mysql*://* mariadb*://* mongodb*://* redis*://* mssql*://* sqlserver://* jdbc:* clickhouse*://* libsql://*";
+const DATABASE_URLS: &str = "
+    postgres*://* mysql*://* mariadb*://* mongodb*://* redis*://* mssql*://* sqlserver://* jdbc:*
+    clickhouse*://* libsql://*";
 
 const DATABASE_SETTINGS: &str =
     "PGHOST PGDATABASE MYSQL_HOST *DB_HOST *DB_NAME DB_DATABASE DATABASE_HOST DATABASE_NAME";
@@ -20,10 +22,12 @@ const DATABASE_SETTINGS: &str =
 /// Variables that choose credentials. Others, such as `MIX_ENV`, are also how one builds for production.
 const ACCOUNTS: &str = "AWS_PROFILE KUBECONFIG RAILS_ENV DJANGO_SETTINGS_MODULE";
 
-const TEST_RUNNERS: &str = "pytest py.test vitest ctest jest mocha ava rspec phpunit pest behave cucumber cypress playwright tox nox";
+const TEST_RUNNERS: &str = "
+    pytest py.test vitest ctest jest mocha ava rspec phpunit pest behave cucumber cypress playwright tox nox";
 
 /// Programs that run tests or the project's code, as their verb says.
-const BUILD_TOOLS: &str = "go cargo dotnet mvn mvnw gradle gradlew sbt mix swift rails rake manage.py django-admin artisan deno bun";
+const BUILD_TOOLS: &str = "
+    go cargo dotnet mvn mvnw gradle gradlew sbt mix swift rails rake manage.py django-admin artisan deno bun";
 
 const INTERPRETERS: &str = "python pypy node tsx ts-node ruby php perl java rscript iex";
 
@@ -101,7 +105,7 @@ fn code_run_by(call: &Call<'_, '_>) -> Option<Code> {
     } else if is_build_tool {
         has("run *:run bootRun")
     } else {
-        call.command.words.first()?.starts_with("./") && !crate::programs::is_known(call, call.name)
+        call.command.words.first()?.starts_with("./") && !is_known(call, call.name)
     };
     (is_unread && !has(LOOKING)).then_some(Code::Other)
 }

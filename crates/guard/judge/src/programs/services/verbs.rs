@@ -51,7 +51,7 @@ const SECRETS: &str = "secret credential credentials password token apikey";
 const SHOWING: &str = "get show reveal print export read view dump decrypt";
 
 /// Options that ask for what a tool hides otherwise.
-const REVEALING: &str = "--show-secret*|--show-password*|--show-token*|--show-sensitive|--show-credentials|--reveal|--with-decryption";
+const REVEALING: &str = "--show-secret*|--show-password*|--show-token*|--show-sensitive|--reveal";
 
 /// The outcome, if the command prints a secret.
 pub(super) fn judge(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> Option<Outcome> {
@@ -60,7 +60,14 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> Option<O
     }
     let is_verb =
         |word: &&str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_:".contains(letter));
-    let verbs = line.args.sure_operands().take_while(is_verb).take(MAX_VERBS);
+    let args = &line.args;
+    // A word that may be an option's value counts if it says harm and has an object: `--wait destroy shop`.
+    let counts = |(position, word): &(usize, &&str)| {
+        let has_object = args.operand(position + 1).is_some() && args.option_before(position + 1).is_none();
+        args.option_before(*position).is_none() || (has_object && names(&words_of(word), DESTRUCTIVE))
+    };
+    let operands = args.operands.iter().take(args.dashes.unwrap_or(usize::MAX)).enumerate().filter(counts);
+    let verbs = operands.map(|(_, word)| *word).take_while(is_verb).take(MAX_VERBS);
     let words: Vec<_> = verbs.flat_map(words_of).collect();
     judge_change(call, line, &words);
     let prints_secret = (line.fits(REVEALING) || asks_for_secret(&words)) && !is_under_development(call);
