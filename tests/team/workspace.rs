@@ -4,27 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kingsentry_testkit::real::{ClaudeCode, Codex, with_cli};
-use kingsentry_testkit::with_secrets;
+use kingsentry_testkit::{KEY_SHAPES, with_secrets};
 use serde_json::json;
 
 use crate::rig::{EDITED, Window, items, say, shell, up, up_with};
 
 const WORKTREE: &str = "~/.king-ai/worktrees/job-talk";
 const NO_HOLD: (&str, &str) = ("KING_AI_APPROVAL_HOLD_MS", "100");
-
-/// Text around a random part, which is what must not be found.
-const SHAPES: [(&str, &str, &str); 10] = [
-    ("ghp_", "{RANDOM36}", ""),
-    ("github_pat_", "{RANDOM22}_{RANDOM59}", ""),
-    ("sk-ant-api03-", "{RANDOM64}", ""),
-    ("sk-proj-", "{RANDOM48}", ""),
-    ("sk_live_", "{RANDOM24}", ""),
-    ("glpat-", "{RANDOM20}", ""),
-    ("npm_", "{RANDOM36}", ""),
-    ("postgres://app:", "{RANDOM18}", "@db.shop.io/shop"),
-    ("DB_PASSWORD=", "{RANDOM16}", ""),
-    ("Authorization: Bearer ", "{RANDOM40}", ""),
-];
 
 /// A key of each shape.
 struct Keys {
@@ -38,7 +24,7 @@ impl Keys {
             let random = arrange(with_secrets(random));
             (random.clone(), format!("{before}{random}{after}\n"))
         };
-        let (random_parts, lines) = SHAPES.into_iter().map(key).unzip();
+        let (random_parts, lines) = KEY_SHAPES.into_iter().map(key).unzip();
         Self { random_parts, lines }
     }
 
@@ -96,9 +82,9 @@ fn no_key_reaches_a_model_a_commit_a_title_or_a_log() {
         apart.send("Go on");
         apart.wait_for("messages", |message| message["text"].as_str().unwrap().starts_with("Made keys"));
 
-        assert_eq!(here.changed_files().len(), SHAPES.len() + 1);
+        assert_eq!(here.changed_files().len(), KEY_SHAPES.len() + 1);
         let diff = apart.call("conversations/diff", json!({}));
-        assert_eq!(items(&diff["left_out"]).len(), SHAPES.len() + 1, "{diff}");
+        assert_eq!(items(&diff["left_out"]).len(), KEY_SHAPES.len() + 1, "{diff}");
         assert_eq!(apart.call("conversations/merge", json!({}))["type"], "merged");
         assert_eq!(world.git(&["show", "--name-only", "--format=%s"]), "Add work.txt\n\nwork.txt\n");
         let titles = team.call("overview", &json!({})).to_string();

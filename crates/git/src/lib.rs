@@ -3,9 +3,9 @@
 //! An agent can write those settings, and neither the guard nor the team's daemon is under the guard.
 //! The person's own settings, such as their LFS filter and `safe.directory`, stay in force.
 
+mod objects;
 mod process;
 mod settings;
-mod snapshot;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read as _};
@@ -15,7 +15,6 @@ use std::process::{Command, Output, Stdio};
 use std::time::Instant;
 
 use settings::Settings;
-pub use snapshot::Snapshot;
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {

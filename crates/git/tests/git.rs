@@ -48,7 +48,7 @@ fn a_repository_s_filter_runs_in_none_of_its_worktrees() {
         touch(&root.join("README.md"));
         let git = Git::open(root).unwrap();
         git.text(&["status"]).unwrap();
-        git.snapshot(None).unwrap();
+        git.text(&["hash-object", "README.md"]).unwrap();
         assert_eq!(git.disabled_filters(), ["own"]);
     }
     assert!(!canary.exists());

@@ -15,6 +15,6 @@ pub mod real;
 mod world;
 
 pub use case::{Call, Case, Expect};
-pub use placeholders::with_secrets;
+pub use placeholders::{KEY_SHAPES, with_secrets};
 pub use postgres::Postgres;
 pub use world::{Held, World};

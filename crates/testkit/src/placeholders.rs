@@ -7,6 +7,20 @@ const ALPHABETS: [(&str, &str); 2] = [
     ("UPPER", "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"),
 ];
 
+/// Keys of ten shapes, each as the text around a random part, which is what must not be found.
+pub const KEY_SHAPES: [(&str, &str, &str); 10] = [
+    ("ghp_", "{RANDOM36}", ""),
+    ("github_pat_", "{RANDOM22}_{RANDOM59}", ""),
+    ("sk-ant-api03-", "{RANDOM64}", ""),
+    ("sk-proj-", "{RANDOM48}", ""),
+    ("sk_live_", "{RANDOM24}", ""),
+    ("glpat-", "{RANDOM20}", ""),
+    ("npm_", "{RANDOM36}", ""),
+    ("postgres://app:", "{RANDOM18}", "@db.shop.io/shop"),
+    ("DB_PASSWORD=", "{RANDOM16}", ""),
+    ("Authorization: Bearer ", "{RANDOM40}", ""),
+];
+
 /// Replaces `{RANDOM36}` with 36 letters and digits, `{UPPER16}` with 16 base-32 digits (any
 /// lengths will do) and `{PRIVATE_KEY}` with a key block. The same text gives the same result.
 pub fn with_secrets(text: &str) -> String {

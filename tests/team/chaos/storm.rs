@@ -29,7 +29,7 @@ pub(super) struct Toll {
     pub(super) engines: usize,
     pub(super) computers: usize,
     pub(super) servers_in_mid_turn: usize,
-    /// Those that a killed daemon left, out of its engines' process groups.
+    /// Those that were out of their engines' process groups when a daemon was killed.
     pub(super) strays: usize,
     /// The runs that had no result yet when their daemon was killed.
     pub(super) interrupted: BTreeSet<String>,
@@ -140,6 +140,7 @@ impl<'a> Storm<'a> {
     }
 
     fn replace_daemon(&mut self, downtime: Duration) {
+        self.toll.strays += self.processes().iter().filter(|process| process.command.trim() == STRAY).count();
         self.daemon = None;
         let finished =
             self.outbox("json").into_iter().filter(|finish| finish["outcome"]["type"] == "completed");
@@ -149,7 +150,6 @@ impl<'a> Storm<'a> {
         self.toll.interrupted.extend(self.running());
         self.proxy.set(Line::Open);
         thread::sleep(downtime);
-        self.toll.strays += self.processes().iter().filter(|process| process.command.trim() == STRAY).count();
 
         let earlier = self.mark();
         self.toll.computers += 1;

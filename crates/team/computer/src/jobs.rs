@@ -138,7 +138,7 @@ impl Computer {
     async fn answer(&self, question: Question) -> Answered {
         match question {
             Question::Diff { conversation, place } => self.places.diff(&conversation, &place).await,
-            Question::Merge { conversation, place, .. } => self.places.merge(&conversation, &place).await,
+            Question::Merge { conversation, place } => self.places.merge(&conversation, &place).await,
             Question::Triage(triage) => {
                 let verdict = self.triage(&triage).await.inspect_err(|error| warn!("triage failed: {error}"));
                 verdict.map_or_else(|error| Answered::Failed(error.to_string()), Answered::Triage)

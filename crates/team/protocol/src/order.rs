@@ -46,7 +46,6 @@ pub enum Question {
     Merge {
         conversation: ConversationId,
         place: Place,
-        title: String,
     },
     Triage(Box<Triage>),
     /// What has the trade daemon in this home raised, and how are its sources?

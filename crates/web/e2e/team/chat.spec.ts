@@ -285,6 +285,14 @@ test("tasks, agents and computers are managed from the page", async ({ page, ser
   await expect(page.getByRole("region", { name: "laptop" })).toContainText("Revoked");
 });
 
+test("a computer that has not listed its engines yet is not said to have none", async ({ page, server }) => {
+  await Computer.pair(server, { engines: [] });
+  const { log, send } = await open(page, server);
+  await send("Hello");
+  await expect(log).toContainText("Hello");
+  await expect(page.getByText("No coding CLI is installed")).toBeHidden();
+});
+
 test.describe("with no engine", () => {
   test.use({ verb: "up" });
 

@@ -1,20 +1,17 @@
 //! Commits what a turn left in the worktree, except for what is not the agents' to commit.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use kingsentry_git::{Git, GitError, join_paths};
+use kingsentry_git::{Git, GitError};
 use kingsentry_pipeline::Home as GuardHome;
 use kingsentry_protocol::{LeftOut, LeftOutReason, Obstacle};
 
 use super::message::{self, CommitContext};
 use super::secrets::{self, SecretFiles};
-use super::status::{self, Entry};
+use super::status::{self, Entry, LeftOutFiles, paths};
 use super::{Workspace, WorkspaceError, Worktree, markers, names, repository_of, submodules};
 
-/// Untracked files above this size are data, not work. Code hosts refuse them too.
-pub(super) const MAX_NEW_FILE_BYTES: u64 = 100 << 20;
 /// Git keeps one of these folders while it is in the middle of a series of commits.
 const SERIES: [&str; 3] = ["rebase-merge", "rebase-apply", "sequencer"];
 
@@ -81,12 +78,7 @@ impl Pending {
             return Err(Obstacle::Unfinished { files: names(&staged) }.into());
         }
         status::reset(&git, &head, &staged)?;
-        let unstaged = paths(&entries, |entry| entry.is_unstaged() && !left_out.contains_key(&entry.path));
-        git.run(
-            &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
-            &join_paths("", &unstaged),
-        )?;
-        let tree = git.text(&["write-tree"])?;
+        let tree = status::write_tree(&git, &entries, &left_out)?;
         markers::check(&git, &parents, &tree)?;
 
         left_out.extend(submodules::changed(&git)?.into_iter().map(|path| (path, LeftOutReason::Submodule)));
@@ -105,10 +97,6 @@ impl Pending {
         let parents: Vec<_> = [&self.head].into_iter().chain(&self.merged).map(String::as_str).collect();
         git.commit(&self.tree, &parents, &message::of_turn(&subject, turn))
     }
-}
-
-fn paths(entries: &[Entry], is_wanted: impl Fn(&Entry) -> bool) -> Vec<PathBuf> {
-    entries.iter().filter(|entry| is_wanted(entry)).map(|entry| entry.path.clone()).collect()
 }
 
 /// An agent may resolve a conflict by editing the file, without `git add`. Where git could not mark
@@ -132,24 +120,12 @@ fn not_the_agents(
     worktree: &Worktree,
     origin: &Git,
     entries: &[Entry],
-) -> Result<BTreeMap<PathBuf, LeftOutReason>, GitError> {
-    let (new, unstaged) = (paths(entries, Entry::is_untracked), paths(entries, Entry::is_unstaged));
-    let unstorable = |path: &Path| match git.root().join(path).symlink_metadata() {
-        // A folder in git's list of new files is another repository.
-        Ok(file) if file.is_dir() => Some(LeftOutReason::Repository),
-        Ok(file) if file.len() > MAX_NEW_FILE_BYTES => Some(LeftOutReason::TooLarge),
-        _ => None,
-    };
-    let mut left_out: BTreeMap<_, _> =
-        new.iter().filter_map(|path| Some((path.clone(), unstorable(path)?))).collect();
+) -> Result<LeftOutFiles, GitError> {
+    let mut left_out = status::unstorable(git, entries)?;
+    // The worktree may have lost its ignore rules.
+    let ignored = status::ignored(origin, &paths(entries, Entry::is_untracked))?;
+    left_out.extend(ignored.into_iter().map(|path| (path, LeftOutReason::Ignored)));
     let from_set_up = paths(entries, |entry| !entry.is_staged() && worktree.is_as_set_up(&entry.path));
-    for (paths, reason) in [
-        // The worktree may have lost its ignore rules.
-        (status::ignored(origin, &new)?, LeftOutReason::Ignored),
-        (status::filtered(git, &unstaged)?, LeftOutReason::Filtered),
-        (from_set_up, LeftOutReason::SetUp),
-    ] {
-        left_out.extend(paths.into_iter().map(|path| (path, reason)));
-    }
+    left_out.extend(from_set_up.into_iter().map(|path| (path, LeftOutReason::SetUp)));
     Ok(left_out)
 }

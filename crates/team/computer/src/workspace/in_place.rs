@@ -6,7 +6,7 @@ use std::path::Path;
 
 use kingsentry_git::Git;
 
-use super::{WorkspaceError, empty_tree, repository_of, with_own_objects};
+use super::{WorkspaceError, empty_tree, repository_of, status, with_own_objects};
 
 const OBJECTS: &str = "objects";
 
@@ -22,7 +22,7 @@ pub(super) struct Snapshots {
 pub(super) fn first_snapshot(folder: &Path, state: &Path) -> Result<String, WorkspaceError> {
     let objects = state.join(OBJECTS);
     let git = with_own_objects(&repository_of(folder)?, &objects)?;
-    let (tree, committed) = (git.snapshot(None)?.tree, last_tree(&git)?);
+    let (tree, committed) = (snapshot(&git)?, last_tree(&git)?);
     if tree != committed {
         // The snapshot also uses objects that the repository happens to have, such as those of staged
         // files. No commit keeps them from being pruned.
@@ -35,10 +35,16 @@ pub(super) fn first_snapshot(folder: &Path, state: &Path) -> Result<String, Work
 
 pub(super) fn snapshots(origin: &Git, state: &Path, first: &str) -> Result<Snapshots, WorkspaceError> {
     let git = with_own_objects(origin, &state.join(OBJECTS))?;
-    let now = git.snapshot(None)?.tree;
+    let now = snapshot(&git)?;
     let is_first_lost = git.ask(&["rev-list", "--objects", "--quiet", first, "--"])?.is_none();
     let first = if is_first_lost { last_tree(&git)? } else { first.to_owned() };
     Ok(Snapshots { git, first, now, is_first_lost })
+}
+
+fn snapshot(git: &Git) -> Result<String, WorkspaceError> {
+    let (_index, git) = git.with_copied_index()?;
+    let entries = status::entries(&git)?;
+    Ok(status::write_tree(&git, &entries, &status::unstorable(&git, &entries)?)?)
 }
 
 fn last_tree(git: &Git) -> Result<String, WorkspaceError> {

@@ -91,7 +91,7 @@ pub(super) fn uncommitted(git: &Git) -> Result<Vec<PathBuf>, GitError> {
     let unwatched = tagged.split('\0').filter_map(|line| line.split_once(' ')).filter(|(tag, _)| *tag != "H");
     let unwatched =
         unwatched.map(|(_, path)| PathBuf::from(path)).filter(|path| git.root().join(path).exists());
-    Ok(status::paths(git)?.into_iter().chain(unwatched).collect())
+    Ok(status::changed(git)?.into_iter().chain(unwatched).collect())
 }
 
 /// Whether a tool makes `relative`, or `origin` has the same.

@@ -10,8 +10,7 @@ use kingsentry_judge::{Action, Policy};
 use kingsentry_pipeline::{Guard, Home as GuardHome};
 use kingsentry_scan::{find_secrets, mask_secrets};
 
-use super::commit::MAX_NEW_FILE_BYTES;
-use super::status;
+use super::status::{self, MAX_NEW_FILE_BYTES};
 
 const MASK: &str = "[redacted]";
 /// As in git, a file with a zero byte this near its start is not text.

@@ -7,7 +7,7 @@ use std::path::Path;
 use kingsentry_git::Git;
 use sha2::{Digest as _, Sha256};
 
-use super::commit::MAX_NEW_FILE_BYTES;
+use super::status::MAX_NEW_FILE_BYTES;
 use super::{Workspace, WorkspaceError, Worktree, status};
 
 /// The files that differ from the last commit, each with its digest.

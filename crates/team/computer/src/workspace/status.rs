@@ -1,10 +1,17 @@
-//! What git says about the files of a checkout.
+//! What git says about the files of a checkout, and making a tree of them.
 
-use std::ffi::OsStr;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt as _;
 use std::path::PathBuf;
 
 use kingsentry_git::{Git, GitError, join_paths, records, split_paths};
+use kingsentry_protocol::LeftOutReason;
+
+/// Untracked files above this size are data, not work. Code hosts refuse them too.
+pub(super) const MAX_NEW_FILE_BYTES: u64 = 100 << 20;
+
+pub(super) type LeftOutFiles = BTreeMap<PathBuf, LeftOutReason>;
 
 /// A line of `git status`.
 pub(super) struct Entry {
@@ -48,7 +55,7 @@ pub(super) fn entries(git: &Git) -> Result<Vec<Entry>, GitError> {
 }
 
 /// What has changed, with a new folder as one path.
-pub(super) fn paths(git: &Git) -> Result<Vec<PathBuf>, GitError> {
+pub(super) fn changed(git: &Git) -> Result<Vec<PathBuf>, GitError> {
     Ok(read(git, &["-unormal", "--ignore-submodules=dirty"])?.into_iter().map(|entry| entry.path).collect())
 }
 
@@ -61,6 +68,33 @@ fn read(git: &Git, options: &[&str]) -> Result<Vec<Entry>, GitError> {
         _ => None,
     };
     Ok(records(&listing).filter_map(entry).collect())
+}
+
+pub(super) fn paths(entries: &[Entry], is_wanted: impl Fn(&Entry) -> bool) -> Vec<PathBuf> {
+    entries.iter().filter(|entry| is_wanted(entry)).map(|entry| entry.path.clone()).collect()
+}
+
+/// The files that the daemon puts in no tree.
+pub(super) fn unstorable(git: &Git, entries: &[Entry]) -> Result<LeftOutFiles, GitError> {
+    let with_reason = |path: PathBuf| match git.root().join(&path).symlink_metadata() {
+        // A folder in git's list of new files is another repository.
+        Ok(file) if file.is_dir() => Some((path, LeftOutReason::Repository)),
+        Ok(file) if file.len() > MAX_NEW_FILE_BYTES => Some((path, LeftOutReason::TooLarge)),
+        _ => None,
+    };
+    let new = paths(entries, Entry::is_untracked).into_iter().filter_map(with_reason);
+    let filtered = filtered(git, &paths(entries, Entry::is_unstaged))?;
+    Ok(new.chain(filtered.into_iter().map(|path| (path, LeftOutReason::Filtered))).collect())
+}
+
+/// Stages all but `left_out`, and returns the index's tree. `git add` would run git in each submodule.
+pub(super) fn write_tree(git: &Git, entries: &[Entry], left_out: &LeftOutFiles) -> Result<String, GitError> {
+    let unstaged = paths(entries, |entry| entry.is_unstaged() && !left_out.contains_key(&entry.path));
+    git.run(
+        &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+        &join_paths("", &unstaged),
+    )?;
+    git.text(&["write-tree"])
 }
 
 /// Those of `paths` that the checkout's rules ignore.
@@ -101,7 +135,7 @@ pub(super) fn filtered(git: &Git, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Git
 
 /// The text of `path` in a commit or tree. `None` if it has no such file.
 pub(super) fn text_in(git: &Git, tree: &str, path: &OsStr) -> Result<Option<String>, GitError> {
-    let name: std::ffi::OsString = [tree.as_ref(), ":".as_ref(), path].into_iter().collect();
+    let name: OsString = [tree.as_ref(), ":".as_ref(), path].into_iter().collect();
     git.ask(&["cat-file".as_ref(), "blob".as_ref(), name.as_os_str()])
 }
 

@@ -77,7 +77,7 @@ pub(super) fn changed(git: &Git) -> Result<Vec<PathBuf>, GitError> {
     for Submodule { path, commit, git } in all(git)? {
         if let Some(git) = git
             && (git.head_commit()? != Some(commit)
-                || !status::paths(&git)?.is_empty()
+                || !status::changed(&git)?.is_empty()
                 || !changed(&git)?.is_empty())
         {
             found.push(path);

@@ -106,7 +106,7 @@ impl Worktree {
         } else {
             check_out(origin, &own.path, &["--no-track", "-b", &own.branch], &base)?;
         }
-        let edited = status::paths(origin)?;
+        let edited = status::changed(origin)?;
         if !edited.is_empty() {
             warn(format!(
                 "The worktree starts from your last commit, without your uncommitted edits in {}. To have \

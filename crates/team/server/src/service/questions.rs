@@ -47,8 +47,8 @@ pub(crate) async fn merge(app: App, person: Person, call: MergeBranch) -> Result
         if conversation.working.is_some() || in_the_folder {
             return refused("An agent is working on the branch or in the folder. Wait for it, or stop it.");
         }
-        let (place, title) = (conversation.place.clone(), gate::masked(&conversation.title));
-        let question = Question::Merge { conversation: conversation.id.clone(), place, title };
+        let question =
+            Question::Merge { conversation: conversation.id.clone(), place: conversation.place.clone() };
         put(&mut db, &conversation, call.id.clone(), Purpose::Merge { by: person.name }, question).await?;
     }
     match answer_to(&app, db, &call.id).await? {

@@ -168,6 +168,29 @@ fn what_the_set_up_command_left_stays_out_until_an_agent_changes_it() {
 }
 
 #[test]
+fn files_of_every_kind_and_name_arrive() {
+    let rig = Rig::new();
+    rig.person.write("folder/inner.txt", "inner\n");
+    rig.person.commit("A folder");
+    let agent = rig.agent();
+    fs::remove_dir_all(agent.0.join("folder")).unwrap();
+    fs::remove_file(agent.0.join("a.txt")).unwrap();
+    let names = ["folder", "a.txt/now a folder", ":odd *name", "-n", "新\n文件"];
+    for name in names {
+        agent.write(name, name);
+    }
+    std::os::unix::fs::symlink("/nowhere", agent.0.join("link")).unwrap();
+    Folder::init(agent.0.join("vendored")).write("own.txt", "its own\n");
+
+    assert_eq!(rig.end_turn().unwrap(), [("vendored/".to_owned(), LeftOutReason::Repository)]);
+    assert_eq!(rig.diff().obstacle, None);
+    rig.workspace().merge(&rig.guard).unwrap();
+    assert!(
+        names.iter().all(|name| rig.person.read(name) == *name) && rig.person.0.join("link").is_symlink()
+    );
+}
+
+#[test]
 fn a_repository_without_a_commit_can_be_worked_in() {
     for has_worktree in [false, true] {
         let rig = Rig::without_commits();

@@ -1,50 +1,14 @@
-//! Turns the files of a checkout into a git tree, and leaves its index as it is.
+//! Reads and makes trees and commits, and leaves the checkout's index and branches as they are.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::{Git, GitError, join_paths, split_paths};
-
-/// Untracked files above this size are data, not work. Code hosts refuse them too.
-const MAX_NEW_FILE_BYTES: u64 = 100 << 20;
-
-#[derive(Debug)]
-pub struct Snapshot {
-    pub tree: String,
-    /// Files that are new or changed, and yet not in the tree.
-    pub left_out: Vec<PathBuf>,
-}
+use crate::{Git, GitError};
 
 impl Git {
-    /// What `origin` ignores stays out too, in case the checkout has lost its ignore rules.
-    pub fn snapshot(&self, origin: Option<&Git>) -> Result<Snapshot, GitError> {
-        let (_index, git) = self.with_copied_index()?;
-        let new = git.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-        let mut left_out: Vec<_> =
-            new.iter().filter(|path| !is_storable(&self.root().join(path))).cloned().collect();
-        if let Some(origin) = origin.filter(|_| !new.is_empty()) {
-            let ignored = origin.attempt(&["check-ignore", "-z", "--stdin"], &join_paths("", &new))?;
-            left_out.extend(split_paths(&ignored.stdout));
-        }
-        // Such a filter may encrypt. Without it the file would be stored in the clear.
-        for filter in self.disabled_filters() {
-            let mut arguments = ["ls-files", "-zmo", "--exclude-standard", "--"].map(OsString::from).to_vec();
-            arguments
-                .push([":(attr:filter=".as_ref(), filter.as_os_str(), ")".as_ref()].into_iter().collect());
-            left_out.extend(git.paths(&arguments)?);
-        }
-        left_out.sort();
-        left_out.dedup();
-
-        let pathspecs = [b".\0".to_vec(), join_paths(":(exclude,literal)", &left_out)].concat();
-        git.run(&["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], &pathspecs)?;
-        Ok(Snapshot { tree: git.text(&["write-tree"])?, left_out })
-    }
-
     /// A git that works on a copy of the index, which lasts as long as the folder that comes with it.
     pub fn with_copied_index(&self) -> Result<(TempDir, Self), GitError> {
         let scratch = tempfile::tempdir()?;
@@ -85,11 +49,6 @@ impl Git {
     pub fn changed_between(&self, from: &str, to: &str) -> Result<Vec<PathBuf>, GitError> {
         self.paths(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to])
     }
-}
-
-/// A folder in git's list of new files is another repository.
-fn is_storable(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|file| !file.is_dir() && file.len() <= MAX_NEW_FILE_BYTES)
 }
 
 /// Git compares the index's time with those of the files, to see which entries it may trust.
