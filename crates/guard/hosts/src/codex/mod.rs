@@ -72,6 +72,11 @@ impl Adapter for Codex {
         login_shell().or_else(|| shell_named_by(&["SHELL"])).unwrap_or(usual)
     }
 
+    /// A patch is recorded under this name.
+    fn echoes(&self) -> &'static [&'static str] {
+        &["display"]
+    }
+
     fn dialect(&self) -> Result<&'static Dialect, Fault> {
         Ok(&DIALECT)
     }
