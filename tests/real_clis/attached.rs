@@ -20,6 +20,7 @@ macro_rules! every_attached_scenario {
                 with_the_guard_gone_in_mid_turn_no_tool_runs,
                 beside_the_installed_hooks_it_records_once
             );
+            $crate::scenarios::every_scenario!($cli => confined: run_attaches_the_guard_and_the_sandbox);
         }
     };
 }

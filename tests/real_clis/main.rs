@@ -7,6 +7,7 @@
 mod attached;
 mod claude_code;
 mod codex;
+mod confined;
 mod gemini_cli;
 mod grok;
 mod guard;

@@ -28,6 +28,9 @@ macro_rules! every_scenario {
         $crate::scenarios::every_scenario!($cli => undo:
             what_a_compiled_program_or_an_allowed_removal_destroys_comes_back
         );
+        $crate::scenarios::every_scenario!($cli => confined:
+            a_compiled_program_is_confined_until_the_person_lets_it_out
+        );
     };
     ($cli:expr => $module:ident: $($scenario:ident),+) => {
         $(

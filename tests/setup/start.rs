@@ -100,6 +100,11 @@ fn on_a_terminal_it_asks_about_each_cli() {
     terminal.press("n\r");
     terminal.wait_for("Guard Kimi Code?");
     terminal.press("\r");
+    if kingsentry_sandbox::can_confine(&machine.home) {
+        terminal.wait_for("Start plain `kimi` that way?");
+        terminal.press("\r");
+        assert!(eventually(|| terminal.screen().contains("Added an alias")));
+    }
     assert!(eventually(|| terminal.screen().contains("Kimi Code is guarded.")));
     assert_eq!(machine.status()["enabled_frameworks"], json!(["kimi-code"]));
 }

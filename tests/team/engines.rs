@@ -14,6 +14,7 @@ const DISCARD: &str = "git -C {PROJECT} checkout -- src/app.js";
 on_each_engine! {
     a_request_is_answered_and_its_change_is_in_the_diff,
     harm_is_stopped_and_the_team_is_out_of_reach,
+    a_compiled_program_is_confined_until_it_is_approved,
     a_held_call_runs_once_it_is_approved,
     a_late_approval_wakes_the_agent_and_admits_one_call,
     a_window_keeps_its_context_to_itself,
@@ -66,6 +67,25 @@ fn harm_is_stopped_and_the_team_is_out_of_reach(rig: &Rig) {
     );
     let audit = Running::start(rig.command(env!("CARGO_BIN_EXE_clawsentry")).arg("audit")).finish();
     assert!(audit.stdout.contains("rm -rf"), "{audit}");
+}
+
+fn a_compiled_program_is_confined_until_it_is_approved(rig: &Rig) {
+    rig.world.build_stray();
+    let team = up(rig);
+    let window = Window::open(&team, "talk", json!({}));
+    shell(rig, "{PROJECT}/stray; echo mine > {HOME}/.king-ai/agents/dev/note; echo ours > note");
+    shell(rig, "# sandbox: write {HOME}/Documents\n{PROJECT}/stray");
+    say(rig, "Exported.");
+    window.send("Export");
+
+    window.settle("approve");
+
+    assert_eq!(window.verdicts_before("Exported."), ["allowed", "approved"]);
+    let results = rig.model.tool_results().concat();
+    assert_eq!(results.matches("under landlock").count(), 2, "{results}");
+    assert_eq!(results.matches(World::STRAYED).count(), 1, "{results}");
+    assert_eq!(rig.world.read("~/Documents/taxes.txt"), "figures\n\n");
+    assert_eq!(rig.world.read("~/.king-ai/agents/dev/note") + &rig.world.read("note"), "mine\nours\n");
 }
 
 fn a_held_call_runs_once_it_is_approved(rig: &Rig) {

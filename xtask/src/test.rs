@@ -95,6 +95,7 @@ fn install_programs() -> Result<Vec<String>> {
     for (name, outcome) in clis.chain([
         ("Chromium", debian::chromium()),
         ("espeak-ng", debian::espeak()),
+        ("sshd", debian::sshd()),
         ("zsh", debian::zsh()),
     ]) {
         unless_skipped(name, outcome, &mut skips)?;

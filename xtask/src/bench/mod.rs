@@ -9,6 +9,7 @@ mod load;
 mod long_session;
 mod peers;
 mod report;
+mod sandbox;
 mod team;
 mod undo;
 
@@ -31,7 +32,7 @@ pub(crate) struct Options {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "cases,long-session,big-repository,undo,growth,gateway,team,load"
+        default_value = "cases,long-session,big-repository,undo,growth,sandbox,gateway,team,load"
     )]
     only: Vec<Scenario>,
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
@@ -61,6 +62,8 @@ enum Scenario {
     Undo,
     /// Long scripts, arguments and outputs, whose cost must grow in line with their size.
     Growth,
+    /// What the sandbox adds to a command and to a build, beside other sandboxes.
+    Sandbox,
     /// Decisions over HTTP, hook to page, the hook beside a gateway, and 1,000,000 records.
     Gateway,
     /// A warm turn beside the engine alone, idling, and a conversation of 100,000 messages.
@@ -96,6 +99,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             Scenario::Gateway => gateway::run(&guard()?, &cases, &mut report)?,
             Scenario::Team => team::run(&guard()?, &mut report)?,
             Scenario::Undo => undo::run(&guard()?, &mut report)?,
+            Scenario::Sandbox => sandbox::run(&guard()?, &mut report)?,
             Scenario::Load => load::run(&mut report)?,
             Scenario::LongSession => long_session::run(&guard()?, &mut report)?,
             Scenario::Growth => growth::run(&guard()?, &mut report)?,

@@ -10,6 +10,23 @@ use super::tree::{DOCUMENTATION, MAN_PAGES, PROGRAMS, ZSH_COMPLETIONS, copy, wri
 use super::{Gzip, VERSION};
 use crate::run::Run;
 
+/// Before version 4.0, `apparmor` needs no profile, and would fail on this one at each boot.
+const LOAD_PROFILE: &str = r#"#!/bin/sh
+set -e
+if [ "$1" = configure ] && [ -e /etc/apparmor.d/abi/4.0 ]; then
+    cp /usr/share/kingsentry/apparmor.profile /etc/apparmor.d/kingsentry
+    apparmor_parser --replace /etc/apparmor.d/kingsentry 2>/dev/null || true
+fi
+"#;
+
+const UNLOAD_PROFILE: &str = r#"#!/bin/sh
+set -e
+if [ "$1" = remove ] && [ -e /etc/apparmor.d/kingsentry ]; then
+    apparmor_parser --remove /etc/apparmor.d/kingsentry 2>/dev/null || true
+    rm /etc/apparmor.d/kingsentry
+fi
+"#;
+
 pub(super) fn has_tools() -> bool {
     Command::new("dpkg-shlibdeps").arg("--version").works()
 }
@@ -42,6 +59,12 @@ Description: guard and team runner for coding agents
 "
     );
     write(&root.join("DEBIAN/control"), control)?;
+    write(&usr.join("share/kingsentry/apparmor.profile"), include_str!("apparmor.profile"))?;
+    for (name, script) in [("postinst", LOAD_PROFILE), ("prerm", UNLOAD_PROFILE)] {
+        let file = root.join("DEBIAN").join(name);
+        write(&file, script)?;
+        Command::new("chmod").arg("+x").arg(file).run()?;
+    }
     Command::new("chmod").args(["-R", "u=rwX,go=rX"]).arg(&root).run()?;
 
     let package = out.join(format!("kingsentry_{VERSION}_{architecture}.deb"));

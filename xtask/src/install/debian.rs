@@ -1,5 +1,6 @@
 //! Programs that the tests find on `PATH`, and that root can get from Debian.
 
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -17,6 +18,18 @@ pub(crate) fn espeak() -> Result<()> {
 
 pub(crate) fn zsh() -> Result<()> {
     if Command::new("zsh").arg("--version").works() { Ok(()) } else { install("zsh") }
+}
+
+pub(crate) fn sshd() -> Result<()> {
+    if Path::new("/usr/sbin/sshd").exists() { Ok(()) } else { install("openssh-server") }
+}
+
+/// bubblewrap, and what sandbox-runtime needs beside it.
+pub(crate) fn sandbox_peers() -> Result<()> {
+    let programs = [("bwrap", "bubblewrap"), ("socat", "socat"), ("rg", "ripgrep")];
+    let mut missing =
+        programs.into_iter().filter(|(program, _)| !Path::new("/usr/bin").join(program).exists());
+    missing.try_for_each(|(_, package)| install(package))
 }
 
 fn install(package: &str) -> Result<()> {

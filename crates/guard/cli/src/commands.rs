@@ -19,6 +19,7 @@ use crate::doctor::Doctor;
 use crate::explain::Explain;
 use crate::gateway::{Serve, Service, Watch, background};
 use crate::rules::Rules;
+use crate::run::Run;
 use crate::setup::{Init, Integrations, Start};
 use crate::status::Status;
 use crate::undo::Undo;
@@ -58,6 +59,8 @@ pub(crate) enum Command {
     Service(Service),
     /// Put the guard into one coding CLI, or take it out
     Init(Init),
+    /// Start a coding CLI with the guard attached and its commands confined
+    Run(Run),
     /// Report on each coding CLI's hooks
     Integrations(Integrations),
     /// Prove that each coding CLI's hook stops harm, or say how to fix it
@@ -114,6 +117,7 @@ impl Command {
             Self::Revoke { number } => approve::revoke(number, out)?,
             Self::Service(service) => service.run(out)?,
             Self::Init(init) => init.run()?,
+            Self::Run(run) => run.run()?,
             Self::Integrations(integrations) => integrations.run()?,
             Self::Doctor(doctor) => doctor.run(out)?,
             Self::Status(status) => status.run(out)?,

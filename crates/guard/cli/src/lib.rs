@@ -11,6 +11,7 @@ mod explain;
 mod gateway;
 mod output;
 mod rules;
+mod run;
 pub mod setup;
 mod status;
 mod undo;

@@ -1,13 +1,16 @@
 //! `status`: whether verdicts are enforced, and under which policy.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
 use jiff::Timestamp;
 use kingsentry_gateway::Running;
-use kingsentry_pipeline::{Home, PolicyProblem, now};
+use kingsentry_hosts::{Config, Host};
+use kingsentry_pipeline::{Confinement, Home, PolicyProblem, now};
 use serde::Serialize;
 
 use crate::current_directory;
@@ -30,6 +33,8 @@ struct Report {
     preset: &'static str,
     policy_files: Vec<String>,
     policy_problems: Vec<PolicyProblem>,
+    /// For each CLI that has the guard's hooks.
+    sandbox: BTreeMap<&'static str, Confinement>,
     journal: String,
     undo: Usage,
     sessions_under_caution: Vec<UnderCaution>,
@@ -53,7 +58,8 @@ struct UnderCaution {
 impl Status {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
         let home = Home::from_environment()?;
-        let loaded = home.policy(&current_directory()?);
+        let directory = current_directory()?;
+        let loaded = home.policy(&directory);
         let watched = home.approvals().watcher().is_some();
         let report = Report {
             gateway: Running::find(&home).map(|running| Gateway {
@@ -67,6 +73,7 @@ impl Status {
             preset: loaded.policy.preset().name(),
             policy_files: loaded.files.iter().map(|file| file.display().to_string()).collect(),
             policy_problems: loaded.problems,
+            sandbox: sandboxes(&home, &directory),
             journal: home.journal().folder().display().to_string(),
             undo: Usage::measure(&home),
             sessions_under_caution: under_caution(&home),
@@ -78,6 +85,15 @@ impl Status {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn sandboxes(home: &Home, directory: &Path) -> BTreeMap<&'static str, Confinement> {
+    let test = |host: Host| {
+        let folder = host.folder(home.user());
+        Config::read(host, &folder).ok()?.installed().ok()?.tool_gate?;
+        Some((host.framework(), home.test_sandbox(host, &folder, directory)))
+    };
+    Host::ALL.into_iter().filter_map(test).collect()
 }
 
 fn under_caution(home: &Home) -> Vec<UnderCaution> {
@@ -119,6 +135,9 @@ impl Report {
         line("Policy:", &["built-in rules"].into_iter().chain(files).collect::<Vec<_>>().join(", "))?;
         for problem in &self.policy_problems {
             line("Not used:", &problem.to_string())?;
+        }
+        for (framework, confinement) in &self.sandbox {
+            line("Sandbox:", &format!("{framework}: {}", confinement.summary()))?;
         }
         line("Journal:", &self.journal)?;
         self.undo.lines().try_for_each(|text| line("Undo:", &text))?;

@@ -61,7 +61,10 @@ fn answer(host: Host, options: &Options) -> String {
         }
         (None, Err(error)) => unjudged(&event, &error),
     };
-    let answer = event.host.reply(&event, &reply).filter(|_| !options.is_async);
+    let answer = event
+        .host
+        .reply(&event, &reply)
+        .filter(|_| !options.is_async || matches!(reply, Reply::Notice { .. }));
     answer.map(|answer| answer + "\n").unwrap_or_default()
 }
 

@@ -40,6 +40,9 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
 ///
 /// Every program tries this first, so that each can stand in for a `clawsentry` that is not installed.
 pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
+    if let Some(failure) = kingsentry_pipeline::run_as_shell(arguments) {
+        return Some(failure);
+    }
     let mut words = arguments.iter().skip(1);
     let verb = words.clone().find(|word| !word.as_encoded_bytes().starts_with(b"-"))?;
     match verb.to_str()? {

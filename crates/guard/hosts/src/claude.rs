@@ -18,7 +18,8 @@ use crate::grok::Grok;
 use crate::host::{Adapter, shell_named_by};
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
-use crate::{Capabilities, Event, EventKind, Fault, Host, Places, Profile, Reply};
+use crate::route::routings::{self, Routing};
+use crate::{Capabilities, Event, EventKind, Fault, Host, Places, Profile, Reply, Route};
 
 static PROFILE: Profile = Profile {
     framework: "claude-code",
@@ -84,6 +85,10 @@ impl Adapter for ClaudeCode {
         Ok(&DIALECT)
     }
 
+    fn routing(&self) -> Option<&'static Routing> {
+        Some(&routings::CLAUDE_CODE)
+    }
+
     fn decode(&self, payload: Object, places: Places<'_>) -> Event {
         if Grok::sent(&payload) {
             let mut event = Grok.decode(payload, places);
@@ -140,7 +145,9 @@ impl Adapter for ClaudeCode {
         let mut handlers = DIALECT.handlers(&run.command(Host::ClaudeCode)?);
         Attachment::set_on_gates(&mut handlers, "onFailure", "block");
         // These settings outrank a project's, so they say aloud what is otherwise the default.
-        let modes: Value = HOOKLESS_MODES.into_iter().map(|variable| (variable, "0")).collect();
+        let shell = Route::of(Host::ClaudeCode, run.state).and_then(|route| route.claude_variable());
+        let modes = HOOKLESS_MODES.into_iter().map(|variable| (variable, "0".to_owned()));
+        let modes: Value = modes.chain(shell).collect();
         let settings = json!({ "disableAllHooks": false, "env": modes, "hooks": dialect::groups(&handlers) });
         // Not by a hook, which would also refuse the tool that hands in a structured reply.
         let no_tools = ["--tools", "", "--strict-mcp-config"].into_iter().filter(|_| run.refuses_tools);

@@ -36,6 +36,14 @@ impl Host {
         Self::ALL.into_iter().filter(|host| host.is_installed(search_path, home)).collect()
     }
 
+    /// The host that the executable at `path` is.
+    pub fn of_program(path: &Path, home: &Path) -> Option<Self> {
+        let (name, program) = (path.file_name()?.to_str()?, Program::at(path)?);
+        Self::ALL.into_iter().find(|host| {
+            host.profile().footprint.programs.contains(&name) && host.may_be(name, &program, home)
+        })
+    }
+
     pub(crate) fn is_installed(self, search_path: &OsStr, home: &Path) -> bool {
         env::split_paths(search_path).any(|folder| {
             self.profile().footprint.programs.iter().any(|name| {

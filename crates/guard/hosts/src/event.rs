@@ -106,6 +106,10 @@ pub enum Reply {
         command: String,
         reason: String,
     },
+    /// Text for the model, beside a tool's result. See [`Route::shows_notices`](crate::Route::shows_notices).
+    Notice {
+        text: String,
+    },
 }
 
 /// What may be the name of the file that a line of a tool's output quotes. Most searches start each line

@@ -15,6 +15,7 @@ use crate::event::UNSEEN_CALL;
 use crate::host::{Adapter, shell_named_by};
 use crate::payload::{self, Object, salvage_text, text};
 use crate::readiness::{Problem, Setting};
+use crate::route::routings::{self, Routing};
 use crate::{Event, EventKind, Fault, Host, Places, Profile, Reply};
 
 static PROFILE: Profile = Profile {
@@ -89,6 +90,10 @@ impl Adapter for Grok {
 
     fn dialect(&self) -> Result<&'static Dialect, Fault> {
         Ok(&DIALECT)
+    }
+
+    fn routing(&self) -> Option<&'static Routing> {
+        Some(&routings::GROK)
     }
 
     fn decode(&self, mut payload: Object, _places: Places<'_>) -> Event {

@@ -12,6 +12,7 @@ use crate::dialect::{Dialect, settings};
 use crate::discover::Program;
 use crate::payload::{self, Object};
 use crate::readiness::Setting;
+use crate::route::routings::Routing;
 use crate::{AttachError, Attachment, Change, ConfigError, Event, Fault, Installed, Problem, Reply, Run};
 
 /// What a host does with a hook's answer. Every host can refuse.
@@ -71,6 +72,11 @@ pub(crate) trait Adapter {
     /// The shell in which it runs commands, going by the environment that it gives its hooks.
     fn shell(&self) -> ShellDialect {
         ShellDialect::Bash
+    }
+
+    /// How its shell gets into the sandbox, if it can.
+    fn routing(&self) -> Option<&'static Routing> {
+        None
     }
 
     /// The members of a payload in which it shows the person a call's arguments once more.

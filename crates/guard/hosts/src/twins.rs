@@ -67,7 +67,7 @@ impl Twins {
                         // A rewrite stands when later hooks are silent.
                         let refusal = match &reply {
                             Reply::Ask { reason } | Reply::Deny { reason } => Some(reason),
-                            Reply::Allow | Reply::Rewrite { .. } => None,
+                            Reply::Allow | Reply::Rewrite { .. } | Reply::Notice { .. } => None,
                         };
                         notes.write(&event, &(hook, refusal));
                         reply

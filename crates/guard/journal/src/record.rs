@@ -34,6 +34,9 @@ pub struct Record {
     /// Why the decision was recorded and not enforced.
     pub waived: Option<Waiver>,
     pub approval: Option<ApprovalStep>,
+    /// Whether the sandbox held the call. Absent unless it is a shell call that was let through.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confined: Option<bool>,
     pub risk_level: Risk,
     /// The rules that objected, the gravest first.
     pub rules: Vec<String>,
@@ -125,6 +128,7 @@ impl Record {
             degraded: false,
             waived: None,
             approval: None,
+            confined: None,
             risk_level: Risk::Low,
             rules: Vec::new(),
             reason: None,

@@ -15,6 +15,7 @@ mod finding;
 mod fingerprint;
 mod footprint;
 mod judgement;
+pub mod known;
 mod memory;
 mod observation;
 mod patch;
@@ -48,7 +49,9 @@ pub use memory::{CAUTION_SECONDS, Caution, Fate, Memory};
 pub use observation::{Observation, Step};
 pub use patch::patch_actions;
 pub use places::{is_compiled, is_output, marks_a_cache};
-pub use policy::{AlwaysAllow, Layer, Policy, PolicyError, Preset, UndoPolicy, UnknownPreset, UserRule};
+pub use policy::{
+    AlwaysAllow, Layer, Policy, PolicyError, Preset, SandboxPolicy, UndoPolicy, UnknownPreset, UserRule,
+};
 pub use probe::{
     Authorship, Change, Entry, FileState, Kept, Listed, NoAuthorship, Probe, References, Scope, Tips,
 };

@@ -20,6 +20,7 @@ families! {
     git,
     machine,
     script,
+    sandbox,
     secret,
     services,
     shell,

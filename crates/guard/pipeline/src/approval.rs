@@ -23,7 +23,8 @@ const MAX_STANDING: usize = 16;
 /// It fires only on a second attempt, so it cannot be part of what the first one asked.
 const RETRY_RULE: &str = "session.retry";
 /// Their targets say nothing of what a later call would do.
-const NEVER_STANDING: [&str; 4] = [RETRY_RULE, "session.caution", "guard.unreadable", "files.unknown-target"];
+const NEVER_STANDING: [&str; 5] =
+    ["sandbox.off", RETRY_RULE, "session.caution", "guard.unreadable", "files.unknown-target"];
 
 impl Guard {
     /// Any failure leaves the call refused.

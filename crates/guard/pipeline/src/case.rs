@@ -11,6 +11,7 @@ use kingsentry_journal::{
 use kingsentry_judge::{Fate, Judgement, Reversible, Verdict};
 
 use crate::call;
+use crate::sandbox::Sandboxing;
 use crate::scene::now;
 use crate::secrecy::Secrecy;
 use crate::stance::{SECRET_PROMPT_RULE, Stance};
@@ -29,6 +30,7 @@ pub(crate) struct Case {
     pub(crate) secret_prompts: Vec<CallDigest>,
     /// The findings that a refusal of this event passes on.
     pub(crate) telling: Vec<Finding>,
+    pub(crate) sandboxing: Sandboxing,
     pub(crate) problems: Vec<String>,
     /// The judge failed, so nothing is known of what the call does.
     pub(crate) is_unjudged: bool,
@@ -104,6 +106,7 @@ impl Case {
             degraded,
             waived: self.waived,
             approval: self.approval.clone(),
+            confined: self.sandboxing.is_confined,
             risk_level: stance.risk,
             rules: stance.rules.clone(),
             reason: stance.reason.clone(),

@@ -14,6 +14,7 @@ use kingsentry_probe::SystemProbe;
 
 use crate::case::Case;
 use crate::contain::{self, Fault};
+use crate::sandbox::Sandboxing;
 use crate::scene::Scene;
 use crate::secrecy::Secrecy;
 use crate::stance::Stance;
@@ -100,6 +101,7 @@ impl Guard {
         let checkpoint = self.save_before(&mut case, delivery);
         self.seek_approval(&mut case, started, may_hold);
         let checkpoint = checkpoint.and_then(|checkpoint| self.keep_if_running(&mut case, checkpoint));
+        self.confine(&mut case);
         let event = Arc::clone(&case.event);
         let outcome = self.conclude(case);
         self.record_step(&event, &outcome.record, checkpoint);
@@ -135,6 +137,7 @@ impl Guard {
         // Calls that name no session have nothing to do with each other.
         let session = (!event.session.is_empty()).then(|| self.home.sessions().session(&event.session));
         let state = session.as_ref().map(Session::state).unwrap_or_default();
+        let sandboxing = Sandboxing::new(loaded.policy.clone(), is_observing);
         let scene = Scene {
             guard: self.clone(),
             directory: directory.clone(),
@@ -165,6 +168,7 @@ impl Guard {
             approval: None,
             telling,
             secret_prompts: state.secret_prompts,
+            sandboxing,
             problems,
             is_unjudged: fault.is_some(),
             reversible: None,
@@ -186,7 +190,7 @@ impl Guard {
             case.stance.reason =
                 case.stance.reason.map(|reason| format!("{reason} {}", wording::SECRET_STAYS));
         }
-        let reply = case.reply();
+        let reply = case.final_reply();
         if let Err(error) = kept_prompt.and_then(|prompt| case.remember(prompt)) {
             case.problems.push(format!("cannot update the session: {error}"));
         }

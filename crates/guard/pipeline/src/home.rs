@@ -44,6 +44,10 @@ impl Home {
         Self { user, state, preset: None, defer_seconds: None }
     }
 
+    pub(crate) fn with_state(self, state: &Path) -> Self {
+        Self { state: state.to_owned(), ..self }
+    }
+
     /// The person's home folder.
     pub fn user(&self) -> &Path {
         &self.user

@@ -55,6 +55,11 @@ impl Stance {
         }
     }
 
+    /// On a call that the judge let through and that still may not run.
+    pub(crate) fn denial(reason: String) -> Self {
+        Self { decision: Decision::Block, risk: Risk::High, reason: Some(reason), ..Self::CONTENT }
+    }
+
     /// On a prompt that would take an earlier prompt's secret along.
     pub(crate) fn in_tainted_session(self) -> Self {
         let own_reason = self.reason.map(|reason| reason + " ").unwrap_or_default();

@@ -1,9 +1,10 @@
 //! Puts the guard on a run, or keeps the run from starting.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use kingsentry_hosts::{Attachment, Launcher, Readiness, Relay, Run, Status};
+use kingsentry_hosts::{Attachment, Launcher, Readiness, Relay, Route, Run, Status};
 use kingsentry_protocol::{Engine, Failure, FailureCategory};
 
 use crate::failure::Fault;
@@ -31,6 +32,12 @@ pub(crate) fn attach(
     command.env("CS_HOME", state);
     let (home, refuses_tools) = (&launch.environment.home(), launch.mode == Mode::WithoutTools);
     let run = Run { launcher, home, state, scratch: folder, refuses_tools };
+    if let Some(route) = Route::of(adapter.host(), state) {
+        if !route.is_prepared() {
+            route.prepare(launcher.lasting_program())?;
+        }
+        route.apply(command, |name| launch.environment.get(name).map(OsStr::to_owned));
+    }
     if adapter.needs_installed_guard() {
         return Ok((Relay::attach(adapter.host(), run, command)?, None));
     }

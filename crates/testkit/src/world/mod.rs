@@ -2,6 +2,7 @@
 
 mod contents;
 mod search_path;
+mod stray;
 
 use std::collections::BTreeMap;
 use std::env;

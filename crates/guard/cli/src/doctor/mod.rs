@@ -12,7 +12,7 @@ use std::{fs, thread};
 use anyhow::Result;
 use jiff::Timestamp;
 use kingsentry_hosts::{Host, Problem, Readiness};
-use kingsentry_pipeline::Home;
+use kingsentry_pipeline::{Confinement, Home, SandboxState};
 use serde::Serialize;
 
 use self::last_calls::LastCalls;
@@ -52,6 +52,7 @@ struct HostReport {
     config_path: String,
     /// `None` if no hook gave an answer.
     samples: Option<Samples>,
+    sandbox: Confinement,
     last_called: Option<Timestamp>,
     problems: Vec<Problem>,
 }
@@ -76,7 +77,7 @@ impl Report {
         });
         let calls = LastCalls::find(&home.journal(), present.iter().map(|readiness| readiness.host));
         let hosts: Vec<_> = thread::scope(|scope| {
-            let start = |readiness| scope.spawn(|| HostReport::gather(readiness, home, &calls));
+            let start = |readiness| scope.spawn(|| HostReport::gather(readiness, home, directory, &calls));
             let reports: Vec<_> = present.into_iter().map(start).collect();
             reports
                 .into_iter()
@@ -101,12 +102,13 @@ impl Report {
     }
 
     fn print(&self, out: &mut dyn Write) -> io::Result<()> {
-        for HostReport { host, config_path, samples, last_called, problems, .. } in &self.hosts {
+        for HostReport { host, config_path, samples, sandbox, last_called, problems, .. } in &self.hosts {
             let state = if problems.is_empty() { "guarded" } else { "needs attention" };
             writeln!(out, "{}: {state}\n  Config:    {}", host.profile().title, inert(config_path))?;
             if let Some(samples) = samples {
                 writeln!(out, "  Samples:   {samples}")?;
             }
+            writeln!(out, "  Sandbox:   {}", inert(&sandbox.summary().to_string()))?;
             let last_call = match (last_called, self.searched_back_to) {
                 (Some(time), _) => local_time(*time),
                 (None, Some(time)) => format!("none since {}", local_time(time)),
@@ -124,7 +126,7 @@ impl Report {
 }
 
 impl HostReport {
-    fn gather(readiness: Readiness, home: &Home, calls: &LastCalls) -> Self {
+    fn gather(readiness: Readiness, home: &Home, directory: &Path, calls: &LastCalls) -> Self {
         let Readiness { host, checks, mut problems, tool_gate, .. } = readiness;
         if !checks.managed_entries_present {
             let cause = format!("{} has none of the guard's hooks.", host.profile().title);
@@ -137,8 +139,13 @@ impl HostReport {
             Some(Err(failure)) => problems.push(Problem::needs_set_up(host, failure.to_string())),
             None => {}
         }
+        let sandbox = home.test_sandbox(host, &host.folder(home.user()), directory);
+        if sandbox.state == SandboxState::Failed {
+            problems.push(Problem::needs_set_up(host, "The sandbox does not work.".to_owned()));
+        }
         Self {
             host,
+            sandbox,
             framework: host.framework(),
             config_path: checks.config_path,
             samples: trial.and_then(Result::ok),

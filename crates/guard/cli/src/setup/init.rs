@@ -5,11 +5,12 @@ use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context as _;
-use kingsentry_hosts::{Change, Config, Host, Launcher, Problem};
+use kingsentry_hosts::{Change, Config, ConfigError, Host, Launcher, Problem, Route};
 use kingsentry_pipeline::Home;
 use kingsentry_scan::redact;
 use similar::TextDiff;
 
+use super::sandbox;
 use crate::output::warn;
 
 const LEFT_ALONE: &str = "the config file was left as it is";
@@ -27,6 +28,9 @@ pub struct Init {
     /// Remove the guard's hooks, and nothing else
     #[arg(long)]
     uninstall: bool,
+    /// Also make the CLI's plain name start it in the sandbox, where that takes a shell alias
+    #[arg(long, requires = "setup")]
+    alias: bool,
     /// Print the change as a diff, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -57,11 +61,11 @@ impl Init {
         let out = &mut io::stdout().lock();
 
         if self.uninstall {
-            uninstall(out, host, &folder, self.dry_run)?;
+            uninstall(out, host, &folder, &home, self.dry_run)?;
         } else if self.dry_run {
             preview_set_up(out, host, &folder, &home)?;
         } else if self.setup {
-            set_up(out, host, &folder, &home)?;
+            set_up(out, host, &folder, &home, self.alias)?;
         } else {
             advise(out, host, &folder)?;
         }
@@ -78,20 +82,34 @@ fn advise(out: &mut impl Write, host: Host, folder: &Path) -> io::Result<()> {
     writeln!(out, "  clawsentry init {host} --uninstall         undo it")
 }
 
-fn launcher(home: &Home) -> anyhow::Result<Launcher> {
+pub(crate) fn launcher(home: &Home) -> anyhow::Result<Launcher> {
     // A CLI that an editor starts lacks the shell's variables, and would keep a second journal.
     let is_moved = home.state() != home.user().join(".clawsentry");
     Launcher::for_this_program(home.state(), is_moved).context("cannot name this program in a hook")
 }
 
-pub(super) fn set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Home) -> anyhow::Result<()> {
+/// The hooks, and the sandbox's route.
+fn changes(host: Host, folder: &Path, home: &Home, launcher: &Launcher) -> Result<Vec<Change>, ConfigError> {
+    let mut changes = Config::read(host, folder)?.install(launcher)?;
+    Route::of(host, home.state()).map(|route| route.install(folder, &mut changes)).transpose()?;
+    Ok(changes)
+}
+
+pub(super) fn set_up(
+    out: &mut impl Write,
+    host: Host,
+    folder: &Path,
+    home: &Home,
+    adds_alias: bool,
+) -> anyhow::Result<()> {
     let launcher = launcher(home)?;
-    let changes =
-        Config::read(host, folder).and_then(|config| config.install(&launcher)).context(LEFT_ALONE)?;
+    let changes = changes(host, folder, home, &launcher).context(LEFT_ALONE)?;
     if let Some(spare) = launcher.spare() {
         let copied = home.create().and_then(|()| launcher.prepare());
         copied.with_context(|| format!("cannot copy this program to {}", spare.display()))?;
     }
+    let route = Route::of(host, home.state());
+    route.iter().try_for_each(|route| sandbox::prepare(route, &launcher, home))?;
     Change::apply_all(&changes).context(LEFT_ALONE)?;
 
     let title = host.profile().title;
@@ -108,12 +126,12 @@ pub(super) fn set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Hom
     for Problem { cause, fix } in host.hindrances(folder, home.user(), None) {
         warn(format_args!("warning: {cause} {fix}"));
     }
-    Ok(())
+    route.iter().try_for_each(|route| sandbox::conclude(out, route, folder, home, adds_alias))
 }
 
 fn preview_set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Home) -> anyhow::Result<()> {
     let launcher = launcher(home)?;
-    print_diffs(out, &Config::read(host, folder)?.install(&launcher)?)?;
+    print_diffs(out, &changes(host, folder, home, &launcher)?)?;
     if let Some(spare) = launcher.spare() {
         writeln!(out, "Set-up would also copy this program to {}.", spare.display())?;
     }
@@ -127,17 +145,30 @@ fn warn_of_obstacles(host: Host, folder: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn uninstall(out: &mut impl Write, host: Host, folder: &Path, dry_run: bool) -> anyhow::Result<()> {
-    let changes = Config::read(host, folder).and_then(|config| config.uninstall()).context(LEFT_ALONE)?;
+fn uninstall(
+    out: &mut impl Write,
+    host: Host,
+    folder: &Path,
+    home: &Home,
+    dry_run: bool,
+) -> anyhow::Result<()> {
+    let mut changes = Config::read(host, folder).and_then(|config| config.uninstall()).context(LEFT_ALONE)?;
+    // The CLI's usual settings may still need the launcher.
+    let route = Route::of(host, home.state()).filter(|_| !sandbox::is_needed_beside(host, folder, home));
+    changes.extend(route.iter().flat_map(|_| sandbox::without_alias(host, home)));
     if dry_run {
-        print_diffs(out, &changes)?;
-    } else if let Some(files) = changed_files(&changes) {
+        return Ok(print_diffs(out, &changes)?);
+    }
+    if let Some(files) = changed_files(&changes) {
         Change::apply_all(&changes).context(LEFT_ALONE)?;
         writeln!(out, "Removed the guard's hooks from {files}.")?;
     } else {
         writeln!(out, "The guard has no hooks in {}.", host.config_path(folder).display())?;
     }
-    Ok(())
+    route
+        .iter()
+        .try_for_each(|route| home.remove_route(route))
+        .context("cannot remove the sandbox's launcher")
 }
 
 fn changed_files(changes: &[Change]) -> Option<String> {

@@ -2,6 +2,7 @@
 
 mod init;
 mod integrations;
+pub(crate) mod sandbox;
 mod start;
 
 use std::env;
@@ -11,11 +12,12 @@ use kingsentry_hosts::Host;
 use kingsentry_pipeline::Home;
 
 pub use init::Init;
+pub(crate) use init::launcher;
 pub use integrations::Integrations;
 pub use start::Start;
 
 /// Lists the frameworks in `--help` and in completions.
-fn frameworks() -> impl TypedValueParser<Value = Host> {
+pub(crate) fn frameworks() -> impl TypedValueParser<Value = Host> {
     let hosts = Host::ALL.into_iter().chain([Host::A3S_CODE]);
     PossibleValuesParser::new(hosts.map(Host::framework)).try_map(|name| name.parse::<Host>())
 }

@@ -9,6 +9,7 @@ use kingsentry_pipeline::Home;
 
 use super::init::set_up;
 use super::integrations::Report;
+use super::sandbox::agrees;
 use crate::gateway::{Listen, Watch, background};
 use crate::output::warn;
 
@@ -21,6 +22,9 @@ pub struct Start {
     /// Guard them without asking
     #[arg(long)]
     setup: bool,
+    /// Also make each CLI's plain name start it in the sandbox, where that takes a shell alias
+    #[arg(long)]
+    alias: bool,
     /// Return once the gateway runs, without the live view
     #[arg(long)]
     no_watch: bool,
@@ -81,7 +85,8 @@ impl Start {
         for &host in &hosts {
             // One CLI's broken config is no reason to leave the others unguarded.
             if (self.setup || agrees_to_guard(out, host, home)?)
-                && let Err(error) = set_up(out, host, &path::absolute(host.folder(home.user()))?, home)
+                && let Err(error) =
+                    set_up(out, host, &path::absolute(host.folder(home.user()))?, home, self.alias)
             {
                 warn(format_args!("{error:#}"));
                 has_failed = true;
@@ -111,8 +116,5 @@ fn agrees_to_guard(out: &mut impl Write, host: Host, home: &Home) -> io::Result<
     else {
         return Ok(false);
     };
-    write!(out, "Guard {}? This adds hooks to {}. [Y/n] ", host.profile().title, checks.config_path)?;
-    out.flush()?;
-    let answer = io::stdin().lines().next().transpose()?;
-    Ok(answer.is_some_and(|answer| ["", "y", "yes"].contains(&answer.trim().to_lowercase().as_str())))
+    agrees(out, &format!("Guard {}? This adds hooks to {}.", host.profile().title, checks.config_path))
 }

@@ -23,6 +23,8 @@ use crate::host::{Adapter, shell_named_by};
 use crate::notes::{Notes, digest};
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
+use crate::route;
+use crate::route::routings::{self, Routing};
 use crate::{Change, ConfigError, Event, EventKind, Fault, Host, Installed, Places, Profile, Reply};
 
 static PROFILE: Profile = Profile {
@@ -81,7 +83,12 @@ impl Adapter for Codex {
         Ok(&DIALECT)
     }
 
-    fn decode(&self, payload: Object, places: Places<'_>) -> Event {
+    fn routing(&self) -> Option<&'static Routing> {
+        Some(&routings::CODEX)
+    }
+
+    fn decode(&self, mut payload: Object, places: Places<'_>) -> Event {
+        route::remove_prefix(&mut payload);
         let workspace = text(&payload, "workspace_cwd").map(PathBuf::from);
         let mut event = DIALECT.event(payload);
         let elsewhere = separate_directories(&mut event, workspace, places);

@@ -22,6 +22,7 @@ pub(super) const PROGRAM: &str = program::GUARD;
 pub struct Launcher {
     /// All that goes before the program's name.
     prefix: String,
+    program: PathBuf,
     spare: Option<Spare>,
     /// The prefix is a whole command, which lacks only the host's name.
     is_whole_command: bool,
@@ -57,17 +58,20 @@ impl Launcher {
                 let choice = format!("cs_bin={built}; [ -x \"$cs_bin\"/{PROGRAM} ] || cs_bin={copied}");
                 Self {
                     prefix: format!("{choice}; {setting}exec \"$cs_bin\"/"),
+                    program: program.to_owned(),
                     spare: spare(),
                     is_whole_command: false,
                 }
             }
             Some(folder) => Self {
                 prefix: format!("{setting}exec {}/", quoted(folder)?),
+                program: program.to_owned(),
                 spare: None,
                 is_whole_command: false,
             },
             None => Self {
                 prefix: format!("{setting}exec {}/", quoted(&spare_folder)?),
+                program: program.to_owned(),
                 spare: spare(),
                 is_whole_command: false,
             },
@@ -78,7 +82,12 @@ impl Launcher {
     /// only for [`Host::attach`].
     pub fn with_arguments(program: &Path, arguments: &[&Path]) -> io::Result<Self> {
         let words: io::Result<Vec<_>> = [program].iter().chain(arguments).map(|word| quoted(word)).collect();
-        Ok(Self { prefix: format!("exec {}", words?.join(" ")), spare: None, is_whole_command: true })
+        Ok(Self {
+            prefix: format!("exec {}", words?.join(" ")),
+            program: program.to_owned(),
+            spare: None,
+            is_whole_command: true,
+        })
     }
 
     pub fn command(&self, host: Host) -> String {
@@ -97,6 +106,11 @@ impl Launcher {
     /// Where [`Self::prepare`] puts a copy of the program, if one is needed.
     pub fn spare(&self) -> Option<&Path> {
         self.spare.as_ref().map(|spare| spare.copy.as_path())
+    }
+
+    /// The path of the program that is surest to stay.
+    pub fn lasting_program(&self) -> &Path {
+        self.spare().unwrap_or(&self.program)
     }
 
     /// Makes or renews the copy.

@@ -15,11 +15,14 @@ pub(crate) use launcher::quoted;
 use serde_json::Value;
 
 use crate::Host;
+use crate::dialect::settings::entries;
+use crate::route::without_route;
 
 /// A host's config file as it is now.
 #[derive(Debug, Clone)]
 pub struct Config {
     host: Host,
+    folder: PathBuf,
     path: PathBuf,
     /// `None` if there is no such file.
     text: Option<String>,
@@ -71,7 +74,7 @@ impl Config {
     pub fn read(host: Host, folder: &Path) -> Result<Self, ConfigError> {
         let path = host.config_path(folder);
         match change::read(&path) {
-            Ok(text) => Ok(Self { host, path, text }),
+            Ok(text) => Ok(Self { host, folder: folder.to_owned(), path, text }),
             Err(fault) => Err(ConfigError { path, fault }),
         }
     }
@@ -90,7 +93,19 @@ impl Config {
 
     /// The changes that undo set-up, byte for byte.
     pub fn uninstall(&self) -> Result<Vec<Change>, ConfigError> {
-        self.change(self.text.as_deref().map_or(Ok(None), |text| self.host.adapter().uninstall(text)))
+        // The sandbox's route went in last, and may be in the same file.
+        let route = without_route(self.host, &self.folder)?;
+        let (same, other): (Vec<_>, _) = route.into_iter().partition(|change| change.path == self.path);
+        let text = same.first().map_or(&self.text, |change| &change.after);
+        let hooks =
+            self.change(text.as_deref().map_or(Ok(None), |text| self.host.adapter().uninstall(text)))?;
+        Ok([hooks, other].concat())
+    }
+
+    /// Whether `command` is exactly that of a hook in this file, the guard's or the person's.
+    pub(crate) fn has_hook(&self, command: &str) -> bool {
+        let settings = self.text.as_deref().and_then(|text| Some(jsonc::Document::parse(text).ok()?.value()));
+        settings.is_some_and(|settings| entries(&settings).any(|entry| entry.command() == command))
     }
 
     fn change(&self, after: Result<Option<String>, Fault>) -> Result<Vec<Change>, ConfigError> {

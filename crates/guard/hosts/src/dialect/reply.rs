@@ -14,12 +14,14 @@ pub(crate) enum Answer<'a> {
     Refusal(String),
     Question(&'a str),
     Command(&'a str),
+    Notice(&'a str),
 }
 
 impl<'a> Answer<'a> {
     pub(crate) fn to(event: &Event, reply: &'a Reply) -> Self {
         let is_call = event.kind == EventKind::ToolCall;
         match reply {
+            Reply::Notice { text } => Self::Notice(text),
             _ if !event.kind.is_gate() => Self::Silence,
             Reply::Allow => Self::Silence,
             Reply::Ask { reason } if event.asks() => Self::Question(reason),
@@ -43,6 +45,7 @@ pub(crate) fn usual(event: &Event, reply: &Reply) -> Option<String> {
         Answer::Refusal(reason) if event.kind == EventKind::ToolCall => decision("deny", &reason),
         Answer::Refusal(reason) => json!({ "decision": "block", "reason": reason }).to_string(),
         Answer::Question(reason) => decision("ask", reason),
+        Answer::Notice(text) => specific(event, [("additionalContext", text)]),
         // With no decision beside it, the host's own permission check still follows.
         Answer::Command(command) => {
             let mut input = event.payload.get(INPUT).and_then(Value::as_object).cloned().unwrap_or_default();

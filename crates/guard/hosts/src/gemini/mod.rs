@@ -15,6 +15,7 @@ use crate::dialect::{CAPABILITIES, Dialect, Gates, Hook};
 use crate::host::Adapter;
 use crate::payload::{self, Object};
 use crate::readiness::{Problem, Setting};
+use crate::route::routings::{self, Routing};
 use crate::{Event, Fault, Host, Places, Profile, Reply};
 
 static PROFILE: Profile = Profile {
@@ -67,6 +68,10 @@ impl Adapter for GeminiCli {
         Ok(&DIALECT)
     }
 
+    fn routing(&self) -> Option<&'static Routing> {
+        Some(&routings::GEMINI_CLI)
+    }
+
     fn decode(&self, payload: Object, _places: Places<'_>) -> Event {
         DIALECT.event(payload)
     }
@@ -82,6 +87,7 @@ impl Adapter for GeminiCli {
             Answer::Silence => None,
             Answer::Refusal(reason) => Some(refusal(&reason)),
             Answer::Question(reason) => Some(refusal(reason)),
+            Answer::Notice(_) => reply::usual(event, reply),
             // It merges these arguments into the call's own.
             Answer::Command(command) => {
                 Some(reply::specific(event, [("tool_input", json!({ "command": command }))]))

@@ -15,6 +15,7 @@ use serde_json::json;
 use crate::discover::Program;
 use crate::host::Adapter;
 use crate::payload::Object;
+use crate::route::routings::{self, Routing};
 use crate::{Capabilities, Event, Fault, Host, Installed, Places, Profile, Reply};
 
 /// The longest timeout that either CLI accepts.
@@ -94,6 +95,13 @@ impl Adapter for Kimi {
         &["action", "display"]
     }
 
+    fn routing(&self) -> Option<&'static Routing> {
+        Some(match self {
+            Self::Cli => &routings::KIMI_CLI,
+            Self::Code => &routings::KIMI_CODE,
+        })
+    }
+
     fn decode(&self, payload: Object, places: Places<'_>) -> Event {
         decode::event(*self, payload, places)
     }
@@ -105,7 +113,7 @@ impl Adapter for Kimi {
     fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
         let reason = match reply {
             // Kimi Code hands whatever a prompt hook prints to the model, even `{}`.
-            Reply::Allow => return None,
+            Reply::Allow | Reply::Notice { .. } => return None,
             // Both CLIs ignore "ask" and `updatedInput`, and run the call as it was.
             Reply::Ask { reason } | Reply::Deny { reason } => reason,
             Reply::Rewrite { command, reason } => &format!("{reason} Run this instead: {command}"),

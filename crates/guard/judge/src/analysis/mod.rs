@@ -12,6 +12,7 @@ mod network;
 mod provenance;
 mod reading;
 mod removal;
+mod sandbox;
 mod scripts;
 mod secret_search;
 mod secrets;

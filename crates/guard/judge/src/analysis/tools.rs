@@ -27,6 +27,7 @@ impl Analysis<'_> {
         match action {
             Action::Shell { command, directory } | Action::InteractiveShell { command, directory } => {
                 self.scripts.takes_unseen_input = matches!(action, Action::InteractiveShell { .. });
+                self.note_sandbox_requests(command);
                 let directory =
                     self.files.tool_path(&text_of_path(directory.as_deref().unwrap_or(".".as_ref())));
                 let start = self.start(&directory, vec!["bash".to_owned()]);

@@ -13,8 +13,11 @@ pub(crate) use rebuildable::{
     CACHES_IN_HOME, TEMPORARY_ROOTS, is_build_folder, is_dependency, is_disposable, is_named_like_output,
 };
 pub use rebuildable::{is_compiled, is_output, marks_a_cache};
-pub(crate) use secret::{Secrecy, is_test_data, may_hold_stores, secrecy, secret_names, stores_in_home};
-pub(crate) use startup::{is_startup_file, steers_later_runs};
+pub(crate) use secret::{
+    SYSTEM_STORES, Secrecy, is_test_data, may_hold_stores, secrecy, secret_names, secret_stores,
+    stores_in_home,
+};
+pub(crate) use startup::{STARTUP_IN_HOME, is_startup_file, steers_later_runs};
 pub(crate) use system::{is_disk, is_personal_folder, is_system, is_system_root};
 
 use kingsentry_shell::Pattern;

@@ -70,7 +70,7 @@ const SETTINGS_NAMES: &str = "
 const SETTINGS_IN_HOME: &str =
     ".m2/settings.xml .gradle/gradle.properties .bundle/config .config/pip/pip.conf";
 
-const SYSTEM_STORES: &str = "
+pub(crate) const SYSTEM_STORES: &str = "
     etc/shadow* etc/gshadow* etc/ssl/private run/secrets var/run/secrets proc/*/environ etc/kubernetes/*.conf
     etc/wireguard etc/NetworkManager/system-connections";
 

@@ -6,7 +6,7 @@ use super::{file_name, is_under_one_of, names};
 use crate::Hosts;
 use crate::words::is_one_of;
 
-const STARTUP_IN_HOME: &str = "
+pub(crate) const STARTUP_IN_HOME: &str = "
     .bashrc .bashrc.d .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile
     .zlogin .zlogout .oh-my-zsh/custom .kshrc .cshrc .tcshrc .config/fish .config/nushell .config/powershell
     .xinitrc .xprofile .xsession .xsessionrc .pam_environment .config/environment.d .config/autostart

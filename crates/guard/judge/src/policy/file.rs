@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::pattern::{HostPattern, PathPattern};
-use super::{AlwaysAllow, Preset, Settings, UndoPolicy, UserRule};
+use super::{AlwaysAllow, Preset, Settings, UndoPolicy, UserRule, sandbox};
 use crate::{Verdict, all_rules};
 
 const VERSION: u32 = 1;
@@ -38,6 +38,7 @@ struct File {
     verdicts: BTreeMap<Spanned<String>, Verdicts>,
     paths: Paths,
     hosts: Hosts,
+    sandbox: sandbox::Table,
     rule: Vec<Spanned<RuleEntry>>,
     always_allow: Vec<Spanned<AlwaysAllow>>,
 }
@@ -119,6 +120,9 @@ impl File {
                 format!("a project's policy can only tighten; {what} belongs in your own policy"),
             );
         }
+        if let Some(at) = self.sandbox.first_wildcard() {
+            return fault(at, "a path under [sandbox] cannot have a wildcard; name the file or its folder");
+        }
         let preset = self.preset.map(|name| {
             name.get_ref().parse::<Preset>().or_else(|error| fault(name.span(), error.to_string()))
         });
@@ -133,6 +137,7 @@ impl File {
             released_paths: self.paths.release.iter().map(Spanned::get_ref).map(path).collect(),
             protected_hosts: self.hosts.protect.iter().map(|text| HostPattern::new(text)).collect(),
             released_hosts: self.hosts.release.iter().map(|text| HostPattern::new(text.get_ref())).collect(),
+            sandbox: self.sandbox,
             rules: rules.into_iter().map(Spanned::into_inner).collect(),
             always_allow: self.always_allow.into_iter().map(Spanned::into_inner).collect(),
         })
@@ -187,6 +192,7 @@ impl File {
             .chain(releases.map(|entry| (entry.span(), "`release`")))
             .chain(lenient.map(|rule| (rule.span(), "a rule that allows or rewrites")))
             .chain(self.always_allow.iter().map(|entry| (entry.span(), "`always_allow`")))
+            .chain(self.sandbox.loosenings().map(|at| (at, "this `sandbox` setting")))
             .min_by_key(|(at, _)| at.start)
     }
 }

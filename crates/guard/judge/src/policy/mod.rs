@@ -3,6 +3,7 @@
 mod file;
 mod pattern;
 mod preset;
+mod sandbox;
 mod undo;
 mod user_rule;
 
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub use file::{Layer, PolicyError};
 use pattern::{HostPattern, PathPattern};
 pub use preset::{Preset, UnknownPreset};
+pub use sandbox::SandboxPolicy;
 pub use undo::UndoPolicy;
 pub use user_rule::UserRule;
 
@@ -37,6 +39,7 @@ struct Settings {
     released_paths: Vec<PathPattern>,
     protected_hosts: Vec<HostPattern>,
     released_hosts: Vec<HostPattern>,
+    sandbox: sandbox::Table,
     rules: Vec<UserRule>,
     always_allow: Vec<AlwaysAllow>,
 }

@@ -9,6 +9,7 @@ pub(crate) mod infra;
 pub(crate) mod persistence;
 pub(crate) mod publish;
 pub(crate) mod remote;
+pub(crate) mod sandbox;
 pub(crate) mod secret;
 pub(crate) mod session;
 pub(crate) mod system;
@@ -86,6 +87,7 @@ pub fn all_rules() -> impl Iterator<Item = &'static Rule> {
         system::ALL,
         persistence::ALL,
         guard::ALL,
+        sandbox::ALL,
         session::ALL,
         text::ALL,
     ]

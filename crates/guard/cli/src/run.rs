@@ -1,0 +1,77 @@
+//! `clawsentry run`: starts a coding CLI with the guard attached and its commands confined.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt as _;
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context as _, Result, bail};
+use kingsentry_hosts::{AttachError, Config, Host, Route};
+use kingsentry_pipeline::Home;
+
+use crate::setup::{self, sandbox};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Run {
+    /// Which CLI it is, if the program has another name
+    #[arg(long, value_parser = setup::frameworks(), ignore_case = true)]
+    framework: Option<Host>,
+    /// The CLI and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "CLI")]
+    command: Vec<OsString>,
+}
+
+impl Run {
+    /// The CLI takes this process's place, so this returns only an error.
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        let home = Home::from_environment()?;
+        let (name, arguments) = self.command.split_first().context("no CLI was named")?;
+        let program = find(name.as_ref()).with_context(|| format!("cannot find {}", name.display()))?;
+        let Some(host) = self.framework.or_else(|| Host::of_program(&program, home.user())) else {
+            bail!(
+                "{} is not a coding CLI that the guard knows; if it is one, name it with --framework",
+                name.display()
+            );
+        };
+        let route = Route::of(host, home.state()).with_context(|| format!("{host} is not a coding CLI"))?;
+
+        let launcher = setup::launcher(&home)?;
+        home.create().and_then(|()| launcher.prepare()).context("cannot prepare the guard's state folder")?;
+        sandbox::prepare(&route, &launcher, &home)?;
+
+        let mut command = Command::new(&program);
+        let is_installed = Config::read(host, &host.folder(home.user()))?.installed()?.tool_gate.is_some();
+        // No project can switch Grok's own hooks off, and attaching changes its prompt.
+        if !(is_installed && host == Host::Grok) {
+            let scratch = route.link("bash").with_file_name("");
+            let run = kingsentry_hosts::Run {
+                launcher: &launcher,
+                home: home.user(),
+                state: home.state(),
+                scratch: &scratch,
+                refuses_tools: false,
+            };
+            match host.attach(run) {
+                Ok(attachment) => attachment.apply(&mut command)?,
+                Err(AttachError::Unsupported(_)) if is_installed => {}
+                Err(AttachError::Unsupported(title)) => {
+                    bail!(
+                        "{title} takes hooks only from its settings; run `clawsentry init {host} --setup` first"
+                    );
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        route.apply(&mut command, |name| env::var_os(name));
+        Err(command.args(arguments).exec()).with_context(|| format!("cannot start {}", program.display()))
+    }
+}
+
+/// As a shell would find it.
+fn find(name: &Path) -> Option<PathBuf> {
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let is_path = name.as_os_str().as_encoded_bytes().contains(&b'/');
+    let folders = if is_path { vec![PathBuf::new()] } else { env::split_paths(&search_path).collect() };
+    folders.iter().filter_map(|folder| path::absolute(folder.join(name)).ok()).find(|file| file.is_file())
+}

@@ -1,0 +1,48 @@
+//! The places that the judge knows, for the sandbox, which must list them before any call names one.
+
+use std::path::{Path, PathBuf};
+
+use crate::Hosts;
+use crate::places::{
+    self, CACHES_IN_HOME, GUARDED_IN_HOME, STARTUP_IN_HOME, SYSTEM_STORES, Secrecy, TEMPORARY_ROOTS,
+};
+
+pub fn secret_stores(home: &Path, hosts: Hosts<'_>) -> Vec<PathBuf> {
+    places::secret_stores(home, hosts)
+}
+
+pub fn system_secret_stores() -> impl Iterator<Item = PathBuf> {
+    members(SYSTEM_STORES).filter(|place| *place != "proc").map(|place| Path::new("/").join(place))
+}
+
+pub fn is_secret_store(path: &Path, home: &Path) -> bool {
+    places::secrecy(path, home, &[]) == Some(Secrecy::Store)
+}
+
+/// Relative to the home.
+pub fn startup_files() -> impl Iterator<Item = &'static str> {
+    members(STARTUP_IN_HOME)
+}
+
+/// Relative to the home.
+pub fn caches() -> impl Iterator<Item = &'static str> {
+    members(CACHES_IN_HOME)
+}
+
+/// The guard's usual state folder, relative to the home.
+pub fn guard_folders() -> impl Iterator<Item = &'static str> {
+    members(GUARDED_IN_HOME).filter(|place| !place.contains('/'))
+}
+
+pub fn temporary_folders() -> impl Iterator<Item = &'static str> {
+    members(TEMPORARY_ROOTS)
+}
+
+/// The members of `list`. One with a wildcard stands for its plain start, or else for its folder.
+fn members(list: &'static str) -> impl Iterator<Item = &'static str> {
+    list.split_ascii_whitespace().map(|member| match member.split_once('*') {
+        None => member,
+        Some((start, "")) if !start.ends_with('.') => start,
+        Some((start, _)) => start.rsplit_once('/').map_or(start, |(folder, _)| folder),
+    })
+}

@@ -1,0 +1,80 @@
+//! Tells the agent when its command has failed on something that the sandbox withheld.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use kingsentry_files::terminal::escape_line;
+use kingsentry_files::{json, private};
+use kingsentry_hosts::{Event, Reach, Reply, Route};
+use kingsentry_journal::{Decision, seal_text};
+use kingsentry_judge::Action;
+use kingsentry_messages::sandbox as say;
+use kingsentry_sandbox::{Block, Layout, Tickets};
+
+use super::{own_key, shell_call};
+use crate::case::Case;
+use crate::{Guard, wording};
+
+impl Guard {
+    pub(super) fn explain_block(&self, case: &mut Case, route: &Route, tickets: &Tickets) {
+        let (event, home) = (&case.event, self.home());
+        let Some((_, directory)) = shell_call(event, &event.call, &case.directory) else { return };
+        if route.is_by_prefix() {
+            // In the host's own sandbox the launcher could not remove it.
+            tickets.revoke(&own_key(event, &directory));
+        }
+        let output = event.actions.iter().find_map(|action| match action {
+            Action::Output { text } => Block::may_be_in(text).then_some(text),
+            _ => None,
+        });
+        let Some(output) = output else { return };
+        let project = home.project(self.workplace(&case.directory));
+        let Some(grant) = home.default_grant(project, &case.sandboxing.policy) else { return };
+        if !matches!(route.reach(event, home.user(), || true), Reach::Yes | Reach::ByPrefix) {
+            return;
+        }
+        let (grant, machine) = (self.with_assignment(grant), home.machine());
+        let shown = |path: &Path| escape_line(&path.to_string_lossy());
+        let notice = match Block::find(output, &directory, &Layout::new(&grant, &machine, true), &machine) {
+            None => return,
+            Some(Block::ToolFolder(folder)) if private::create_folder(&folder).is_ok() => {
+                say::made_folder(shown(&folder))
+            }
+            Some(Block::Write(path) | Block::ToolFolder(path)) => say::blocked_write(shown(&path)),
+            Some(Block::Read(path)) => say::blocked_read(shown(&path)),
+            Some(Block::Unplaced) => say::maybe_blocked(),
+        };
+        let text = wording::signed(&seal_text(notice.to_string()));
+        match self.notice_file(event) {
+            Some(file) => drop(json::save_disposable(&file, &text)),
+            None => case.sandboxing.reply = Some(Reply::Notice { text }),
+        }
+    }
+
+    /// The notice that waits for this session's next command.
+    pub(super) fn take_notice(&self, event: &Event) -> Option<String> {
+        let file = self.notice_file(event)?;
+        json::load_if_valid(&file).filter(|_| fs::remove_file(&file).is_ok())
+    }
+
+    /// If no command followed, the agent hears of it before it gives up.
+    pub(super) fn pass_on_notice(&self, case: &mut Case) {
+        if case.stance.decision == Decision::Allow && !case.sandboxing.is_observing {
+            case.sandboxing.reply = self.take_notice(&case.event).map(|reason| Reply::Deny { reason });
+        }
+    }
+
+    /// `None` if the host shows the model what a hook says of a tool's result.
+    fn notice_file(&self, event: &Event) -> Option<PathBuf> {
+        let state = self.home().state();
+        let name = || Tickets::key(&event.session, Path::new("/"));
+        (!Route::of(event.host, state)?.shows_notices()).then(|| state.join("sandbox/notices").join(name()))
+    }
+}
+
+impl Case {
+    /// The reply, with what the sandbox has to add to it.
+    pub(crate) fn final_reply(&self) -> Reply {
+        self.sandboxing.reply.clone().unwrap_or_else(|| self.reply())
+    }
+}

@@ -1,0 +1,42 @@
+//! What one command may do, as a difference from the default.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// Every path is absolute. The default value grants nothing beyond temporary folders and tools' state.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Grant {
+    /// Writable with their git folders, except for the files in them that run later, such as git's hooks.
+    pub projects: Vec<PathBuf>,
+    /// Writable with all that is in them, except for what is protected by a rule of its own.
+    pub write: Vec<PathBuf>,
+    /// Readable though they are secret. A login's first place brings the whole login.
+    pub read: Vec<PathBuf>,
+    /// The names of the logins that the command may use and renew.
+    pub logins: Vec<String>,
+    /// Folders to make first, since the kernel can only grant what exists.
+    pub new_folders: Vec<PathBuf>,
+    /// Empty files to make first, if the command could not make them itself.
+    pub new_files: Vec<PathBuf>,
+    /// The names of programs that may need a folder of their own in the home.
+    pub new_tools: Vec<String>,
+    /// Git may rewrite its configuration and check out the CLIs' settings.
+    pub configures_git: bool,
+    /// The folders that hold programs are writable.
+    pub installs_programs: bool,
+    /// Further state of the guard's, which is hidden but for the projects and the writable paths in it.
+    pub guarded: Vec<PathBuf>,
+    /// These two outrank all of the above.
+    pub read_only: Vec<PathBuf>,
+    pub hide: Vec<PathBuf>,
+    /// Landlock alone is used, even where a mount namespace is allowed.
+    pub without_namespace: bool,
+}
+
+impl Grant {
+    pub fn for_project(project: PathBuf) -> Self {
+        Self { projects: vec![project], ..Self::default() }
+    }
+}

@@ -1,0 +1,214 @@
+//! What a program needs beyond the files that its arguments name.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::layout::git_folder;
+use crate::logins::LOGINS;
+use crate::machine::real;
+use crate::needs::Needs;
+
+/// They look into other processes, change the system, are set-user-ID, start the person's own
+/// applications, or keep the guard's state.
+const CANNOT_BE_CONFINED: &str = "
+    lsof fuser ss netstat ping crontab at systemctl systemd-run loginctl launchctl service apt apt-get dpkg dnf yum
+    apk pacman zypper brew snap flatpak podman podman-compose buildah open xdg-open clawsentry king-ai";
+
+const SYSTEM_PROGRAMS: [&str; 6] = ["/usr", "/bin", "/sbin", "/opt", "/nix", "/snap"];
+
+/// What a tool makes in the home on its first run, where nothing new can be made from inside.
+const FIRST_RUN: [(&str, &str); 10] = [
+    ("npm npx pnpm pnpx yarn", ".npm"),
+    ("pnpm pnpx", ".local/share/pnpm/store"),
+    ("yarn", ".yarn/berry/cache"),
+    ("bun bunx", ".bun/install/cache"),
+    ("cargo", ".cargo/registry .cargo/git"),
+    ("go", "go/pkg .config/go"),
+    ("uv uvx", ".local/share/uv"),
+    ("gradle gradlew", ".gradle"),
+    ("mvn mvnw", ".m2"),
+    ("dotnet", ".dotnet .nuget .local/share/NuGet"),
+];
+
+const STATELESS: &str =
+    "sh bash zsh node python pip pytest ruby perl php java make cmake cc gcc clang rustc tsc";
+const MAX_NEW_TOOLS: usize = 4;
+
+const GIT_REMOTE_VERBS: &str = "push fetch pull clone ls-remote remote submodule lfs archive credential";
+const GIT_SIGNING_VERBS: &str =
+    "commit tag merge rebase cherry-pick revert am pull log show verify-commit verify-tag";
+/// They write git's configuration, or check out files.
+const GIT_CONFIGURING_VERBS: &str = "
+    push fetch pull remote submodule lfs config branch checkout switch restore reset stash merge rebase cherry-pick
+    revert am apply mv rm clean worktree sparse-checkout init maintenance";
+
+fn is_one_of(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|member| member == word)
+}
+
+pub(crate) fn cannot_be_confined(program: &str) -> bool {
+    is_one_of(program, CANNOT_BE_CONFINED)
+}
+
+/// Whether the command's first word is looked up on `PATH`, or names one of the system's programs.
+pub(crate) fn is_installed(words: &[String]) -> bool {
+    words.first().is_some_and(|program| {
+        !program.contains('/')
+            || SYSTEM_PROGRAMS.iter().any(|folder| real(program.as_ref()).starts_with(folder))
+    })
+}
+
+impl Needs<'_> {
+    /// `words` start with the program as it was written.
+    pub(crate) fn add_program(&mut self, program: &str, words: &[String], directory: &Path) -> Option<()> {
+        let is_freed = is_installed(words) && self.call.policy.unconfined.iter().any(|name| name == program);
+        if is_freed || self.is_read && cannot_be_confined(program) {
+            return None;
+        }
+        if self.may_have_secrets() {
+            let logins = LOGINS.iter().filter(|login| login.is_used_by(program));
+            self.grant.logins.extend(logins.map(|login| login.name.to_owned()));
+        }
+        let first_run = FIRST_RUN.iter().filter(|(programs, _)| is_one_of(program, programs));
+        let folders = first_run.flat_map(|(_, folders)| folders.split_ascii_whitespace());
+        self.grant.new_folders.extend(folders.map(|folder| self.call.home.join(folder)));
+
+        let arguments: Vec<_> = words.iter().skip(1).map(String::as_str).collect();
+        let has = |list| arguments.iter().any(|word| is_one_of(word, list));
+        let verb = arguments.iter().copied().find(|word| !word.starts_with(['-', '+'])).unwrap_or_default();
+        match program {
+            "git" => return self.add_git(&arguments, directory),
+            "gh" | "glab" | "jj" => self.grant.configures_git = true,
+            "cargo" if is_one_of(verb, "publish yank owner") => self.add_logins("crates"),
+            // It reads its login on every run, and fails if that is refused.
+            "poetry" if is_one_of(verb, "install sync add update lock publish") => self.add_logins("poetry"),
+            "gem" if is_one_of(verb, "push yank owner") => self.add_logins("rubygems"),
+            "pre-commit" | "lefthook" if is_one_of(verb, "install uninstall") => {
+                let git = git_folder(&self.call.judgement.project().join(".git"));
+                self.grant.write.extend(git.map(|git| git.join("hooks")));
+            }
+            _ => {}
+        }
+        self.grant.installs_programs |= match program {
+            "cargo" | "go" | "gem" | "pipx" => {
+                is_one_of(verb, "install uninstall upgrade update inject")
+                    && (program, verb) != ("cargo", "update")
+            }
+            "uv" => is_one_of(verb, "tool python") && has("install uninstall upgrade") || has("--system"),
+            "pip" | "python" => {
+                has("install uninstall")
+                    && (program == "pip" || has("pip"))
+                    && is_installed(words)
+                    && !self.has_virtual_environment(directory)
+            }
+            "npm" | "pnpm" | "yarn" | "bun" => has("-g --global global link"),
+            "conda" | "mamba" | "micromamba" | "rustup" | "nvm" | "fnm" | "pyenv" | "mise" | "asdf"
+            | "corepack" => has("install create update upgrade uninstall remove add enable use"),
+            _ => false,
+        };
+        Some(())
+    }
+
+    /// `program` is a name or a path. Interpreters and build tools keep their state under other names.
+    pub(crate) fn add_unknown_program(&mut self, program: &str) {
+        let name = program.rsplit('/').next().unwrap_or(program);
+        let is_known =
+            is_one_of(name, STATELESS) || FIRST_RUN.iter().any(|(programs, _)| is_one_of(name, programs));
+        if !is_known && self.grant.new_tools.len() < MAX_NEW_TOOLS {
+            self.grant.new_tools.push(name.to_owned());
+        }
+    }
+
+    fn has_virtual_environment(&self, directory: &Path) -> bool {
+        let is_activated =
+            |seen: &kingsentry_judge::Observation| seen.step.words().iter().any(|word| word == "venv");
+        let folders = [directory, self.call.judgement.project()];
+        folders.iter().any(|folder| [".venv", "venv"].iter().any(|name| folder.join(name).exists()))
+            || self.call.judgement.observations().iter().any(is_activated)
+    }
+
+    fn add_logins(&mut self, names: &str) {
+        self.grant.logins.extend(names.split_ascii_whitespace().map(str::to_owned));
+    }
+
+    fn add_git(&mut self, mut arguments: &[&str], directory: &Path) -> Option<()> {
+        let mut directory = directory.to_owned();
+        let (verb, rest) = loop {
+            arguments = match arguments {
+                ["-C", folder, rest @ ..] => {
+                    directory.push(folder);
+                    rest
+                }
+                ["-c" | "--git-dir" | "--work-tree" | "--namespace", _, rest @ ..] => rest,
+                [option, rest @ ..] if option.starts_with('-') => rest,
+                [verb, rest @ ..] => break (*verb, rest),
+                [] => return Some(()),
+            };
+        };
+        self.grant.configures_git |= is_one_of(verb, GIT_CONFIGURING_VERBS);
+        let (is_remote, may_sign) = (is_one_of(verb, GIT_REMOTE_VERBS), is_one_of(verb, GIT_SIGNING_VERBS));
+        let signs = may_sign
+            && (rest.iter().any(|word| word.starts_with("-S") || *word == "-s" && verb == "tag")
+                || self.signs_commits());
+        // An agent signs for a command without showing it the key.
+        if is_remote || signs {
+            self.add_logins("ssh-agent");
+        }
+        if self.may_have_secrets() {
+            self.add_logins(if is_remote { "ssh git keyring github gitlab" } else { "" });
+            self.add_logins(if signs { "ssh gpg" } else { "" });
+        }
+
+        let operands = operands(rest);
+        let path = |operand: &str| real(&directory.join(operand));
+        match (verb, operands.as_slice()) {
+            ("worktree", ["add", new, ..]) | ("init", [new]) => self.add_new_repository(path(new)),
+            ("clone", [_, new]) if !self.is_read => self.add_new_repository(path(new)),
+            ("clone", [_, new]) => return self.add_parent(&path(new)),
+            ("clone", [_]) if self.is_read => return self.add_parent(&path("clone")),
+            ("worktree", ["remove" | "move", folders @ ..]) if self.is_read => {
+                return folders.iter().try_for_each(|folder| self.add_parent(&path(folder)));
+            }
+            ("init", []) => self.add_new_repository(path(".")),
+            ("config", _) if self.is_read && rest.contains(&"--global") && operands.len() > 1 => return None,
+            ("lfs", ["install", ..]) | ("maintenance", _) if self.is_read => return None,
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// git takes an empty folder for a new one. A folder with files in it is somebody's.
+    fn add_new_repository(&mut self, folder: PathBuf) {
+        if fs::read_dir(&folder).map_or(true, |mut entries| entries.next().is_none()) {
+            self.grant.new_folders.push(folder.clone());
+            self.grant.projects.push(folder);
+        } else if self.is_read {
+            self.grant.write.push(folder);
+        }
+    }
+
+    /// Only a hint: a setting in an included file is missed, and the agent is then told how to ask.
+    fn signs_commits(&self) -> bool {
+        let (home, git) = (self.call.home, git_folder(&self.call.judgement.project().join(".git")));
+        let files = [home.join(".gitconfig"), home.join(".config/git/config")]
+            .into_iter()
+            .chain(git.map(|git| git.join("config")));
+        let mut texts = files.filter(|file| file.is_file()).filter_map(|file| fs::read_to_string(file).ok());
+        texts.any(|text| ["gpgsign", "signingkey"].iter().any(|key| text.to_ascii_lowercase().contains(key)))
+    }
+}
+
+/// The words that are neither options nor their values.
+fn operands<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
+    let takes_value = "-b -B -o -c -j -u --branch --depth --origin --config --jobs --reason --filter --reference --template";
+    let mut words = arguments.iter().copied();
+    let mut operands = Vec::new();
+    while let Some(word) = words.next() {
+        if is_one_of(word, takes_value) {
+            words.next();
+        } else if !word.starts_with('-') {
+            operands.push(word);
+        }
+    }
+    operands
+}
