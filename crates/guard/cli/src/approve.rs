@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result};
 use clap::Args;
 use jiff::Timestamp;
 use kingsentry_gateway::api::{Approval, Resolution};
-use kingsentry_journal::{APPROVAL_LIFE, EventType, Standing};
+use kingsentry_journal::{APPROVAL_LIFE, AllowEntry, EventType};
 use kingsentry_judge::Verdict;
 use kingsentry_pipeline::{Choice, Home};
 
@@ -49,9 +49,10 @@ pub(crate) fn answer(code: &str, choice: Choice, out: &mut dyn Write) -> Result<
 
 pub(crate) fn revoke(number: Option<usize>, out: &mut dyn Write) -> Result<ExitCode> {
     let home = Home::from_environment()?;
-    let entries = home.standing();
-    let shown =
-        |Standing { rule, target, project }: &Standing| inert(&format!("{rule} on {target} in {project}"));
+    let entries = home.allow_entries();
+    let shown = |AllowEntry { rule, target, project }: &AllowEntry| {
+        inert(&format!("{rule} on {target} in {project}"))
+    };
     if let Some(number) = number {
         let entry = number.checked_sub(1).and_then(|place| entries.get(place));
         let entry =

@@ -31,12 +31,12 @@ pub struct Running {
 }
 
 /// The right to be the state folder's one gateway.
-pub(crate) struct Claim {
+pub(crate) struct InstanceLock {
     _lock: File,
 }
 
 /// While this lives, the gateway can be found.
-pub(crate) struct Announcement {
+pub(crate) struct RunningFile {
     file: PathBuf,
     _lock: File,
 }
@@ -64,14 +64,14 @@ impl Running {
         Ok(Self { version: Version, pid, address, token })
     }
 
-    pub(crate) fn announce(&self, home: &Home) -> io::Result<Announcement> {
+    pub(crate) fn announce(&self, home: &Home) -> io::Result<RunningFile> {
         let file = home.state().join(RUNNING_FILE);
         json::save_unsynced(&file, self)?;
-        Ok(Announcement { _lock: lock::acquire(&file)?, file })
+        Ok(RunningFile { _lock: lock::acquire(&file)?, file })
     }
 }
 
-impl Claim {
+impl InstanceLock {
     pub(crate) fn take(home: &Home) -> io::Result<Self> {
         home.create()?;
         private::secure_folder(&home.journal().folder())?;
@@ -79,14 +79,14 @@ impl Claim {
     }
 }
 
-impl Drop for Announcement {
+impl Drop for RunningFile {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.file);
     }
 }
 
 /// The token that was made the first time.
-pub(crate) fn lasting_token(home: &Home, _only_gateway: &Claim) -> io::Result<String> {
+pub(crate) fn lasting_token(home: &Home, _only_gateway: &InstanceLock) -> io::Result<String> {
     let file = home.state().join(TOKEN_FILE);
     match fs::read_to_string(&file) {
         Ok(token) if !token.trim().is_empty() => Ok(token.trim().to_owned()),

@@ -14,7 +14,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::ahp::{self, Ahp, Socket, SocketError};
 use crate::error::ApiError;
-use crate::instance::{self, Announcement, Claim, Running};
+use crate::instance::{self, InstanceLock, Running, RunningFile};
 use crate::routes::page::LoginTicket;
 use crate::store::{self, Store};
 use crate::watchers::Watchers;
@@ -67,8 +67,8 @@ pub struct Server {
     listener: TcpListener,
     socket: Option<Socket>,
     running: Running,
-    claim: Claim,
-    announcement: Announcement,
+    claim: InstanceLock,
+    announcement: RunningFile,
 }
 
 impl Server {
@@ -78,7 +78,7 @@ impl Server {
         let rival = || Running::find(&home).map(|rival| StartError::AlreadyRunning(rival.url()));
         let claim = match rival() {
             Some(rival) => return Err(rival),
-            None => Claim::take(&home).map_err(|error| rival().unwrap_or_else(|| in_state(error)))?,
+            None => InstanceLock::take(&home).map_err(|error| rival().unwrap_or_else(|| in_state(error)))?,
         };
         let listener = TcpListener::bind(address).map_err(|error| match error.kind() {
             ErrorKind::AddrInUse => StartError::PortInUse(address.port()),

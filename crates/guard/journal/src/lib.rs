@@ -8,8 +8,8 @@ mod seal;
 mod session;
 
 pub use approval::{
-    APPROVAL_LIFE, Admission, Answer, Approvals, CallDigest, Hold, MAX_REQUESTS, Presence, Question,
-    REQUEST_LIFE, Request, Standing, Watcher,
+    APPROVAL_LIFE, AllowEntry, Answer, Approvals, AskOutcome, CallDigest, Hold, MAX_REQUESTS, Question,
+    REQUEST_LIFE, Request, Watcher, WatcherLock,
 };
 pub use day::Day;
 pub use journal::Journal;
@@ -17,4 +17,4 @@ pub use kingsentry_files::json::Version;
 pub use kingsentry_scan::{MAX_TEXT_BYTES, seal_text};
 pub use record::{ApprovalStep, Decision, EventType, Record, Stage, Waiver};
 pub use seal::{MAX_LISTED, Sealed};
-pub use session::{CallKey, Finding, Session, SessionState, Sessions};
+pub use session::{CallKey, Session, SessionState, Sessions, UntoldFinding};

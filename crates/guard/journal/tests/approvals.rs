@@ -9,12 +9,12 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use kingsentry_journal::{
-    APPROVAL_LIFE, Admission, Answer, Approvals, Hold, MAX_REQUESTS, Question, REQUEST_LIFE, Record,
+    APPROVAL_LIFE, Answer, Approvals, AskOutcome, Hold, MAX_REQUESTS, Question, REQUEST_LIFE, Record,
 };
 
 const REFUSED: Answer = Answer::Refused { reason: None };
 
-fn ask(approvals: &Approvals, call: usize, holds: bool, now: Timestamp) -> Admission {
+fn ask(approvals: &Approvals, call: usize, holds: bool, now: Timestamp) -> AskOutcome {
     let question = Question {
         digest: approvals.digest(&call).unwrap(),
         record: Record::new("kimi-cli", "PreToolUse").seal(),
@@ -24,10 +24,10 @@ fn ask(approvals: &Approvals, call: usize, holds: bool, now: Timestamp) -> Admis
     approvals.ask(question, now).unwrap()
 }
 
-fn code_of(admission: &Admission) -> String {
-    match admission {
-        Admission::Granted(code) | Admission::Offered(code) => code.clone(),
-        Admission::Held(hold) => hold.code().to_owned(),
+fn code_of(outcome: &AskOutcome) -> String {
+    match outcome {
+        AskOutcome::Granted(code) | AskOutcome::Offered(code) => code.clone(),
+        AskOutcome::Held(hold) => hold.code().to_owned(),
     }
 }
 
@@ -50,21 +50,21 @@ struct Model {
 impl Model {
     /// Returns whether the call went through.
     fn ask(&mut self, call: usize, holds: bool) -> bool {
-        let admission = ask(&self.approvals, call, holds, self.now);
-        let code = code_of(&admission);
+        let outcome = ask(&self.approvals, call, holds, self.now);
+        let code = code_of(&outcome);
         let free = |answer: Option<Answer>| -> Vec<_> {
             let same = self.requests.iter().filter(|request| request.call == call && request.hold.is_none());
             same.filter(|request| request.answer == answer).map(|request| request.code.clone()).collect()
         };
         let (approved, unanswered) = (free(Some(Answer::Approved)), free(None));
         self.requests.retain(|request| request.code != code);
-        let hold = match admission {
-            Admission::Granted(_) => {
+        let hold = match outcome {
+            AskOutcome::Granted(_) => {
                 assert!(approved.contains(&code));
                 return true;
             }
-            Admission::Offered(_) => None,
-            Admission::Held(hold) => Some(hold),
+            AskOutcome::Offered(_) => None,
+            AskOutcome::Held(hold) => Some(hold),
         };
         assert!(approved.is_empty() && hold.is_some() == holds);
         assert!(if unanswered.is_empty() { !self.codes.contains(&code) } else { unanswered.contains(&code) });
@@ -138,7 +138,7 @@ fn of_racing_retries_exactly_one_gets_through() {
         let start = Barrier::new(6);
         let retry = || {
             start.wait();
-            matches!(ask(&approvals, 0, false, now), Admission::Granted(_))
+            matches!(ask(&approvals, 0, false, now), AskOutcome::Granted(_))
         };
         let admitted =
             thread::scope(|scope| [(); 6].map(|()| scope.spawn(retry)).map(|retry| retry.join().unwrap()));
@@ -157,7 +157,7 @@ fn a_flood_of_asks_displaces_neither_a_hold_nor_an_approval() {
     }
     let waiting = approvals.waiting(now).unwrap();
     assert!(waiting.len() <= MAX_REQUESTS && waiting[0].code == code_of(&held));
-    assert!(matches!(ask(&approvals, 1, false, now), Admission::Granted(_)));
+    assert!(matches!(ask(&approvals, 1, false, now), AskOutcome::Granted(_)));
 }
 
 #[test]

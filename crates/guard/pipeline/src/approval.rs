@@ -7,12 +7,12 @@ use std::{io, thread};
 use jiff::Timestamp;
 use kingsentry_hosts::{Config, Event, EventKind};
 use kingsentry_journal::{
-    Admission, Answer, ApprovalStep, CallDigest, Decision, Hold, Question, Record, Stage, Standing, Waiver,
-    Watcher,
+    AllowEntry, Answer, ApprovalStep, AskOutcome, CallDigest, Decision, Hold, Question, Record, Stage,
+    Waiver, Watcher,
 };
 use serde_json::json;
 
-use crate::case::Case;
+use crate::judged_event::JudgedEvent;
 use crate::{Guard, Supervisor, call, wording};
 
 /// What is left of the host's timeout for starting up and for replying.
@@ -28,52 +28,63 @@ const NEVER_STANDING: [&str; 5] =
 
 impl Guard {
     /// Any failure leaves the call refused.
-    pub(crate) fn seek_approval(&self, case: &mut Case, started: Instant, may_hold: &dyn Fn() -> bool) {
+    pub(crate) fn seek_approval(
+        &self,
+        judged: &mut JudgedEvent,
+        started: Instant,
+        may_hold: &dyn Fn() -> bool,
+    ) {
         // Where the host asks the person itself, there is nothing to hold and no code to leave.
-        if case.is_approvable()
-            && !case.event.asks()
-            && let Err(error) = self.ask(case, started, may_hold)
+        if judged.is_approvable()
+            && !judged.event.asks()
+            && let Err(error) = self.ask(judged, started, may_hold)
         {
-            case.problems.push(format!("cannot ask for approval: {error}"));
+            judged.problems.push(format!("cannot ask for approval: {error}"));
         }
     }
 
-    fn ask(&self, case: &mut Case, started: Instant, may_hold: &dyn Fn() -> bool) -> io::Result<()> {
+    fn ask(&self, judged: &mut JudgedEvent, started: Instant, may_hold: &dyn Fn() -> bool) -> io::Result<()> {
         let approvals = self.home().approvals();
         let watcher = self.supervisor().map_or_else(|| approvals.watcher(), Supervisor::watcher);
         let watch = watcher.and_then(|watcher| {
-            let length = self.hold_length(&case.event, &watcher, started.elapsed());
+            let length = self.hold_length(&judged.event, &watcher, started.elapsed());
             (!length.is_zero() && may_hold()).then_some((watcher, length))
         });
-        if watch.is_none() && !case.event.is_repeatable() {
+        if watch.is_none() && !judged.event.is_repeatable() {
             return Ok(());
         }
         let now = Timestamp::now();
         let question = Question {
-            digest: self.digest(case)?,
-            record: case.to_record().seal(),
-            always_allow: self.standing_for(case),
+            digest: self.digest(judged)?,
+            record: judged.to_record().seal(),
+            always_allow: self.allow_entries_for(judged),
             hold_until: watch.as_ref().map(|(_, length)| now + *length),
         };
         let (code, stage) = match (approvals.ask(question, now)?, watch) {
-            (Admission::Granted(code), _) => (code, Stage::Used),
-            (Admission::Offered(code), _) => (code, Stage::Offered),
-            (Admission::Held(hold), None) => (hold.code().to_owned(), Stage::Offered),
-            (Admission::Held(hold), Some((watcher, length))) => {
-                (hold.code().to_owned(), self.wait(case, hold, &watcher, length)?)
+            (AskOutcome::Granted(code), _) => (code, Stage::Used),
+            (AskOutcome::Offered(code), _) => (code, Stage::Offered),
+            (AskOutcome::Held(hold), None) => (hold.code().to_owned(), Stage::Offered),
+            (AskOutcome::Held(hold), Some((watcher, length))) => {
+                (hold.code().to_owned(), self.wait(judged, hold, &watcher, length)?)
             }
         };
-        case.waived = (stage == Stage::Used).then_some(Waiver::Approved);
-        case.approval = Some(ApprovalStep { code, stage });
+        judged.waived = (stage == Stage::Used).then_some(Waiver::Approved);
+        judged.approval = Some(ApprovalStep { code, stage });
         Ok(())
     }
 
-    fn wait(&self, case: &mut Case, hold: Hold, watcher: &Watcher, length: Duration) -> io::Result<Stage> {
+    fn wait(
+        &self,
+        judged: &mut JudgedEvent,
+        hold: Hold,
+        watcher: &Watcher,
+        length: Duration,
+    ) -> io::Result<Stage> {
         let deadline = Instant::now() + length;
         let notice = Record {
             approval: Some(ApprovalStep { code: hold.code().to_owned(), stage: Stage::Held }),
             payload: json!({ "timeout_s": length.as_millis().div_ceil(1000) }),
-            ..case.to_record().follow_up("Hold")
+            ..judged.to_record().follow_up("Hold")
         };
         if let Some(supervisor) = self.supervisor() {
             supervisor.on_hold(hold.code());
@@ -87,8 +98,8 @@ impl Guard {
         Ok(match hold.end()? {
             Some(Answer::Approved | Answer::AlwaysAllowed) => Stage::Used,
             Some(Answer::Refused { reason }) => {
-                case.stance.reason =
-                    Some(wording::refused_by_person(case.stance.reason.as_deref(), reason.as_deref()));
+                judged.assessment.reason =
+                    Some(wording::refused_by_person(judged.assessment.reason.as_deref(), reason.as_deref()));
                 Stage::Stopped
             }
             None => Stage::Lapsed,
@@ -115,21 +126,21 @@ impl Guard {
 
     /// Covers the whole call and what the person was told of it, so that a script which has been
     /// changed to do more harm is a new question.
-    fn digest(&self, case: &Case) -> io::Result<CallDigest> {
-        let mut input = case.event.payload.get(call::INPUT).cloned();
+    fn digest(&self, judged: &JudgedEvent) -> io::Result<CallDigest> {
+        let mut input = judged.event.payload.get(call::INPUT).cloned();
         input.iter_mut().for_each(serde_json::Value::sort_all_objects);
-        let input = input.unwrap_or_else(|| format!("{:?}", case.event.actions).into());
-        let findings = case.judgement.findings();
+        let input = input.unwrap_or_else(|| format!("{:?}", judged.event.actions).into());
+        let findings = judged.judgement.findings();
         let mut stakes: Vec<_> = findings.iter().map(|finding| (&finding.rule, &finding.target)).collect();
         stakes.retain(|(rule, _)| *rule != RETRY_RULE);
         stakes.sort();
         stakes.dedup();
         // Sending a prompt also sends the refused ones that the host has kept.
-        let own = self.prompt_digest(&case.event)?;
-        let kept = case.secret_prompts.iter().filter(|kept| own.as_ref().is_some_and(|own| own != *kept));
-        let directory = case.directory.as_os_str().as_encoded_bytes();
+        let own = self.prompt_digest(&judged.event)?;
+        let kept = judged.secret_prompts.iter().filter(|kept| own.as_ref().is_some_and(|own| own != *kept));
+        let directory = judged.directory.as_os_str().as_encoded_bytes();
         self.home().approvals().digest(&(
-            &case.event.tool,
+            &judged.event.tool,
             input,
             directory,
             stakes,
@@ -142,15 +153,15 @@ impl Guard {
         text.map(|text| self.home().approvals().digest(&text)).transpose()
     }
 
-    fn standing_for(&self, case: &Case) -> Vec<Standing> {
-        let mut findings = case.judgement.findings();
+    fn allow_entries_for(&self, judged: &JudgedEvent) -> Vec<AllowEntry> {
+        let mut findings = judged.judgement.findings();
         let mut seen = HashSet::new();
         findings.retain(|finding| seen.insert((&finding.rule, &finding.target)));
         let is_lasting = findings.iter().all(|finding| !NEVER_STANDING.contains(&finding.rule.as_str()));
-        if case.event.kind != EventKind::ToolCall || !is_lasting || findings.len() > MAX_STANDING {
+        if judged.event.kind != EventKind::ToolCall || !is_lasting || findings.len() > MAX_STANDING {
             return Vec::new();
         }
-        let directory = case.directory.canonicalize().unwrap_or_else(|_| case.directory.clone());
+        let directory = judged.directory.canonicalize().unwrap_or_else(|_| judged.directory.clone());
         let workplace = self.workplace(&directory);
         let policy = self.home().policy(workplace).policy;
         if findings.iter().any(|finding| policy.project_demands(&finding.rule)) {
@@ -159,7 +170,7 @@ impl Guard {
         let project = self.home().project(workplace).to_string_lossy().into_owned();
         findings
             .iter()
-            .map(|finding| Standing {
+            .map(|finding| AllowEntry {
                 rule: finding.rule.clone(),
                 target: finding.target.clone(),
                 project: project.clone(),
@@ -168,15 +179,15 @@ impl Guard {
     }
 }
 
-impl Case {
+impl JudgedEvent {
     /// A denied call is never approved. A prompt is the person's own, so any refusal of it can be.
     fn is_approvable(&self) -> bool {
         let is_known = self.event.payload.get(call::INPUT).is_some() || !call::is_unread(&self.event.actions);
         self.waived.is_none()
             && match self.event.kind {
-                EventKind::ToolCall => self.stance.decision == Decision::Defer && is_known,
+                EventKind::ToolCall => self.assessment.decision == Decision::Defer && is_known,
                 EventKind::Prompt => {
-                    self.stance.decision >= Decision::Defer && !self.event.actions.is_empty()
+                    self.assessment.decision >= Decision::Defer && !self.event.actions.is_empty()
                 }
                 EventKind::Stop | EventKind::ToolResult | EventKind::Lifecycle => false,
             }

@@ -12,12 +12,12 @@ use kingsentry_journal::{Decision, Sealed, Session, SessionState, Waiver};
 use kingsentry_judge::{Action, Judgement, Memory, Policy, Request, ShellDialect};
 use kingsentry_probe::SystemProbe;
 
-use crate::case::Case;
+use crate::assessment::Assessment;
 use crate::contain::{self, Fault};
+use crate::judge_input::JudgeInput;
+use crate::judged_event::JudgedEvent;
 use crate::sandbox::Sandboxing;
-use crate::scene::Scene;
-use crate::secrecy::Secrecy;
-use crate::stance::Stance;
+use crate::withholding::Withholding;
 use crate::{Assignment, Home, wording};
 
 /// Far above what judging takes, and well inside the 30 seconds that hosts wait by default.
@@ -97,13 +97,13 @@ impl Guard {
     pub fn handle_with(&self, event: Arc<Event>, delivery: Delivery, may_hold: &dyn Fn() -> bool) -> Outcome {
         let started = Instant::now();
         self.finish_turn(&event);
-        let mut case = self.assess(event, delivery);
-        let checkpoint = self.save_before(&mut case, delivery);
-        self.seek_approval(&mut case, started, may_hold);
-        let checkpoint = checkpoint.and_then(|checkpoint| self.keep_if_running(&mut case, checkpoint));
-        self.confine(&mut case);
-        let event = Arc::clone(&case.event);
-        let outcome = self.conclude(case);
+        let mut judged = self.assess(event, delivery);
+        let checkpoint = self.save_before(&mut judged, delivery);
+        self.seek_approval(&mut judged, started, may_hold);
+        let checkpoint = checkpoint.and_then(|checkpoint| self.keep_if_running(&mut judged, checkpoint));
+        self.confine(&mut judged);
+        let event = Arc::clone(&judged.event);
+        let outcome = self.conclude(judged);
         self.record_step(&event, &outcome.record, checkpoint);
         outcome
     }
@@ -116,7 +116,7 @@ impl Guard {
         directory: &Path,
         policy: &Policy,
     ) -> Result<Judgement, Fault> {
-        let scene = Scene {
+        let input = JudgeInput {
             guard: self.clone(),
             directory: directory.to_owned(),
             policy: policy.clone(),
@@ -125,10 +125,10 @@ impl Guard {
             shell: env::var("SHELL").map(|shell| ShellDialect::of(&shell)).unwrap_or_default(),
             store: OnceCell::new(),
         };
-        contain::within(self.patience, move || scene.judge(&actions))
+        contain::within(self.patience, move || input.judge(&actions))
     }
 
-    fn assess(&self, event: Arc<Event>, delivery: Delivery) -> Case {
+    fn assess(&self, event: Arc<Event>, delivery: Delivery) -> JudgedEvent {
         let directory = self.directory_of(&event);
         let loaded = self.home.policy(self.workplace(&directory));
         let is_observing = loaded.policy.observes_only() || delivery == Delivery::Unheard;
@@ -138,7 +138,7 @@ impl Guard {
         let session = (!event.session.is_empty()).then(|| self.home.sessions().session(&event.session));
         let state = session.as_ref().map(Session::state).unwrap_or_default();
         let sandboxing = Sandboxing::new(loaded.policy.clone(), is_observing);
-        let scene = Scene {
+        let input = JudgeInput {
             guard: self.clone(),
             directory: directory.clone(),
             policy: loaded.policy,
@@ -147,23 +147,23 @@ impl Guard {
             shell: event.host.shell(),
             store: OnceCell::new(),
         };
-        let (judgement, secrecy, fault) = match self.judge_event(Arc::clone(&event), scene) {
-            Ok((judgement, secrecy)) => (judgement, secrecy, None),
-            Err(fault) => (Judgement::default(), Secrecy::unknown(&event), Some(fault)),
+        let (judgement, withholding, fault) = match self.judge_event(Arc::clone(&event), input) {
+            Ok((judgement, withholding)) => (judgement, withholding, None),
+            Err(fault) => (Judgement::default(), Withholding::unknown(&event), Some(fault)),
         };
         problems.extend(fault.as_ref().map(Fault::to_string));
 
-        let stance = stance_on(&event, &judgement, fault.as_ref(), &state);
-        let waived = self.waiver(stance.decision, is_observing);
-        let is_telling = event.kind == EventKind::Stop && stance.decision != Decision::Allow;
+        let assessment = assessment_of(&event, &judgement, fault.as_ref(), &state);
+        let waived = self.waiver(assessment.decision, is_observing);
+        let is_telling = event.kind == EventKind::Stop && assessment.decision != Decision::Allow;
         let telling = if is_telling { state.untold().to_vec() } else { Vec::new() };
-        Case {
+        JudgedEvent {
             event,
             directory,
             session,
             judgement,
-            secrecy,
-            stance,
+            withholding,
+            assessment,
             waived,
             approval: None,
             telling,
@@ -183,37 +183,37 @@ impl Guard {
         }
     }
 
-    fn conclude(&self, mut case: Case) -> Outcome {
+    fn conclude(&self, mut judged: JudgedEvent) -> Outcome {
         let mut kept_prompt = Ok(None);
-        if case.taints_session() {
-            kept_prompt = self.prompt_digest(&case.event);
-            case.stance.reason =
-                case.stance.reason.map(|reason| format!("{reason} {}", wording::SECRET_STAYS));
+        if judged.taints_session() {
+            kept_prompt = self.prompt_digest(&judged.event);
+            judged.assessment.reason =
+                judged.assessment.reason.map(|reason| format!("{reason} {}", wording::SECRET_STAYS));
         }
-        let reply = case.final_reply();
-        if let Err(error) = kept_prompt.and_then(|prompt| case.remember(prompt)) {
-            case.problems.push(format!("cannot update the session: {error}"));
+        let reply = judged.final_reply();
+        if let Err(error) = kept_prompt.and_then(|prompt| judged.remember(prompt)) {
+            judged.problems.push(format!("cannot update the session: {error}"));
         }
-        let record = case.to_record().seal();
+        let record = judged.to_record().seal();
         Outcome { reply, recorded: self.home.journal().append(&record), record }
     }
 
-    fn judge_event(&self, event: Arc<Event>, scene: Scene) -> Result<(Judgement, Secrecy), Fault> {
+    fn judge_event(&self, event: Arc<Event>, input: JudgeInput) -> Result<(Judgement, Withholding), Fault> {
         if event.actions.is_empty() && event.tool.is_none() {
-            return Ok((Judgement::default(), Secrecy::Open));
+            return Ok((Judgement::default(), Withholding::Nothing));
         }
         contain::within(self.patience, move || {
-            let mut judgement = scene.judge(&event.actions);
-            let call = scene.glance_at_call(&event);
-            let secrecy = Secrecy::of(&event, call.as_ref().unwrap_or(&judgement), &scene);
+            let mut judgement = input.judge(&event.actions);
+            let call = input.judge_call_without_git(&event);
+            let withholding = Withholding::of(&event, call.as_ref().unwrap_or(&judgement), &input);
             if let ([Action::Output { text }], true) =
                 (event.actions.as_slice(), call.is_some_and(|call| call.brings_outside_text))
             {
                 judgement.fingerprints =
-                    scene.glance(&[Action::OutsideText { text: text.clone() }]).fingerprints;
+                    input.judge_without_git(&[Action::OutsideText { text: text.clone() }]).fingerprints;
             }
-            judgement.hides_arguments = secrecy == Secrecy::InputAndOutput;
-            (judgement, secrecy)
+            judgement.hides_arguments = withholding == Withholding::InputAndOutput;
+            (judgement, withholding)
         })
     }
 
@@ -225,14 +225,21 @@ impl Guard {
 }
 
 /// A fault refuses only a tool call: the person must always be able to speak, and a turn to end.
-fn stance_on(event: &Event, judgement: &Judgement, fault: Option<&Fault>, state: &SessionState) -> Stance {
+fn assessment_of(
+    event: &Event,
+    judgement: &Judgement,
+    fault: Option<&Fault>,
+    state: &SessionState,
+) -> Assessment {
     match event.kind {
-        EventKind::ToolCall => fault.map_or_else(|| Stance::of(judgement), Stance::unjudged),
-        EventKind::Prompt if !state.secret_prompts.is_empty() => Stance::of(judgement).in_tainted_session(),
-        EventKind::Prompt => Stance::of(judgement),
-        EventKind::Stop if event.follows_refused_stop() => Stance::CONTENT,
-        EventKind::Stop => Stance::untold(state.untold()),
-        EventKind::ToolResult | EventKind::Lifecycle => Stance::of(judgement).in_hindsight(),
+        EventKind::ToolCall => fault.map_or_else(|| Assessment::of(judgement), Assessment::unjudged),
+        EventKind::Prompt if !state.secret_prompts.is_empty() => {
+            Assessment::of(judgement).in_tainted_session()
+        }
+        EventKind::Prompt => Assessment::of(judgement),
+        EventKind::Stop if event.follows_refused_stop() => Assessment::ALLOW,
+        EventKind::Stop => Assessment::untold(state.untold()),
+        EventKind::ToolResult | EventKind::Lifecycle => Assessment::of(judgement).in_hindsight(),
     }
 }
 

@@ -3,32 +3,32 @@
 //! [`Guard::handle`] first assesses an event, which changes nothing. It puts an ask to the person,
 //! and then concludes: the reply, the session's memory and one journal record.
 
+mod always_allow;
 mod approval;
+mod assessment;
 mod assignment;
 mod call;
-mod case;
 mod contain;
 mod guard;
 mod home;
+mod judge_input;
+mod judged_event;
 mod pause;
 mod person;
 mod policy;
 mod sandbox;
-mod scene;
-mod secrecy;
-mod stance;
-mod standing;
 mod undo;
+mod withholding;
 mod wording;
 
+pub use always_allow::PolicyEditError;
 pub use assignment::{Assignment, Supervisor};
 pub use contain::{Fault, catching};
 pub use guard::{Delivery, Guard, Outcome};
 pub use home::{DEFAULT_DEFER_TIMEOUT, Home, NoHome};
+pub use judge_input::now;
 pub use pause::{MAX_PAUSE, Pause, PauseError};
 pub use person::{AnswerError, Choice};
 pub use policy::{LoadedPolicy, PolicyProblem};
 pub use sandbox::{Confinement, SandboxState, run_as_shell};
-pub use scene::now;
-pub use standing::PolicyEditError;
 pub use wording::fault_refusal;

@@ -3,7 +3,7 @@
 use std::io;
 
 use jiff::Timestamp;
-use kingsentry_journal::{Answer, ApprovalStep, Record, Request, Session, Stage, Standing};
+use kingsentry_journal::{AllowEntry, Answer, ApprovalStep, Record, Request, Session, Stage};
 use serde_json::json;
 
 use crate::{Home, PolicyEditError};
@@ -52,7 +52,7 @@ impl Home {
                 if request.always_allow.is_empty() {
                     return Err(AnswerError::OnlyOnce);
                 }
-                self.add_standing(&request.always_allow)?;
+                self.add_allow_entries(&request.always_allow)?;
                 let payload = json!({ "entries": request.always_allow });
                 self.note(signed(Record { payload, ..request.record.follow_up("AlwaysAllow") }));
                 Answer::AlwaysAllowed
@@ -68,9 +68,9 @@ impl Home {
         Ok(request)
     }
 
-    /// Takes a standing approval back. Returns whether there was one.
-    pub fn revoke(&self, entry: &Standing) -> Result<bool, PolicyEditError> {
-        let was_there = self.remove_standing(entry)?;
+    /// Takes an `[[always_allow]]` entry back. Returns whether there was one.
+    pub fn revoke(&self, entry: &AllowEntry) -> Result<bool, PolicyEditError> {
+        let was_there = self.remove_allow_entry(entry)?;
         if was_there {
             self.note(Record {
                 directory: entry.project.clone(),

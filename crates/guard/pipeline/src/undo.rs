@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kingsentry_hosts::{Event, EventKind};
-use kingsentry_journal::{Decision, Finding, MAX_LISTED, Record, Waiver};
+use kingsentry_journal::{Decision, MAX_LISTED, Record, UntoldFinding, Waiver};
 use kingsentry_judge::{
     Effect, Fact, Judgement, Layer, Operation, Region, Reversible, Risk, Ruling, Verdict,
 };
@@ -13,8 +13,8 @@ use kingsentry_messages::{Message, undo};
 use kingsentry_undo::{Call, Checkpoint, Limits, Loss, Plan, Restored, Scope, Store, shown};
 use serde_json::json;
 
-use crate::case::Case;
-use crate::stance::Stance;
+use crate::assessment::Assessment;
+use crate::judged_event::JudgedEvent;
 use crate::{Delivery, Guard, Home, LoadedPolicy, call, contain};
 
 const LOSS_RULE: &str = "files.unsaved";
@@ -94,7 +94,7 @@ impl Home {
         if !call.session.is_empty() {
             let text =
                 format!("Work was lost: {text} Only the user can run that. Do not make the files anew.");
-            let finding = Finding { rule: LOSS_RULE.to_owned(), risk: Risk::High, text };
+            let finding = UntoldFinding { rule: LOSS_RULE.to_owned(), risk: Risk::High, text };
             let _ = self.sessions().session(&call.session).update(|state| state.add_untold(finding));
         }
     }
@@ -102,16 +102,16 @@ impl Home {
 
 impl Guard {
     /// Saves what the call may change. A loss that could not be saved becomes a finding.
-    pub(crate) fn save_before(&self, case: &mut Case, delivery: Delivery) -> Option<Checkpoint> {
-        let is_refused = case.stance.decision == Decision::Block && case.waived.is_none();
-        if case.event.kind != EventKind::ToolCall || delivery == Delivery::Unheard || is_refused {
+    pub(crate) fn save_before(&self, judged: &mut JudgedEvent, delivery: Delivery) -> Option<Checkpoint> {
+        let is_refused = judged.assessment.decision == Decision::Block && judged.waived.is_none();
+        if judged.event.kind != EventKind::ToolCall || delivery == Delivery::Unheard || is_refused {
             return None;
         }
-        let asks = case.stance.decision == Decision::Defer;
-        case.reversible = asks.then_some(Reversible::No);
-        let (project, scope) = self.scope_of(case)?;
+        let asks = judged.assessment.decision == Decision::Defer;
+        judged.reversible = asks.then_some(Reversible::No);
+        let (project, scope) = self.scope_of(judged)?;
         let store = self.store()?;
-        let taken = take(&store, &project, scope.clone(), case);
+        let taken = take(&store, &project, scope.clone(), judged);
         let unsaved: Vec<_> = match &taken {
             Ok(checkpoint) => {
                 checkpoint.unsaved().into_iter().map(|(path, why)| (path, why.message())).collect()
@@ -122,22 +122,26 @@ impl Guard {
             }
         };
         if !unsaved.is_empty() {
-            self.object_to(unsaved, case);
+            self.object_to(unsaved, judged);
         }
-        if taken.is_ok() && case.stance.decision == Decision::Defer {
-            case.reversible = case.judgement.reversible().or(Some(Reversible::Partly));
+        if taken.is_ok() && judged.assessment.decision == Decision::Defer {
+            judged.reversible = judged.judgement.reversible().or(Some(Reversible::Partly));
         }
         taken.ok()
     }
 
     /// The checkpoint of a call that may now run, also after a yes in the host's own dialog.
-    pub(crate) fn keep_if_running(&self, case: &mut Case, checkpoint: Checkpoint) -> Option<Checkpoint> {
-        if case.waived != Some(Waiver::Approved) {
-            return case.may_run().then_some(checkpoint);
+    pub(crate) fn keep_if_running(
+        &self,
+        judged: &mut JudgedEvent,
+        checkpoint: Checkpoint,
+    ) -> Option<Checkpoint> {
+        if judged.waived != Some(Waiver::Approved) {
+            return judged.may_run().then_some(checkpoint);
         }
         // The person may have gone on working while the call was held.
-        let (project, scope) = self.scope_of(case)?;
-        Some(take(&self.store()?, &project, scope, case).unwrap_or(checkpoint))
+        let (project, scope) = self.scope_of(judged)?;
+        Some(take(&self.store()?, &project, scope, judged).unwrap_or(checkpoint))
     }
 
     /// Begins the step of a call, or finishes it at its result.
@@ -176,21 +180,22 @@ impl Guard {
         is_on.then(|| store.excluding(guarded).within(time))
     }
 
-    fn scope_of(&self, case: &Case) -> Option<(PathBuf, Scope)> {
-        let project = || self.home().project(self.workplace(&case.directory));
-        let mut scope = scope_from(&case.judgement, project);
+    fn scope_of(&self, judged: &JudgedEvent) -> Option<(PathBuf, Scope)> {
+        let project = || self.home().project(self.workplace(&judged.directory));
+        let mut scope = scope_from(&judged.judgement, project);
         // With a rewrite it was the new command that was judged, and a waiver lets the old one run.
-        scope.is_unread |= case.is_unjudged || (case.judgement.rewrite.is_some() && case.waived.is_some());
+        scope.is_unread |=
+            judged.is_unjudged || (judged.judgement.rewrite.is_some() && judged.waived.is_some());
         (!scope.is_empty()).then(|| (project(), scope))
     }
 
-    fn object_to(&self, unsaved: Vec<(PathBuf, Message)>, case: &mut Case) {
-        let policy = self.home().policy(self.workplace(&case.directory)).policy;
+    fn object_to(&self, unsaved: Vec<(PathBuf, Message)>, judged: &mut JudgedEvent) {
+        let policy = self.home().policy(self.workplace(&judged.directory)).policy;
         for (path, cause) in unsaved.into_iter().take(MAX_LISTED) {
-            case.judgement.add_unsaved(&path, cause, &policy);
+            judged.judgement.add_unsaved(&path, cause, &policy);
         }
-        case.stance = Stance::of(&case.judgement);
-        case.waived = self.waiver(case.stance.decision, policy.observes_only());
+        judged.assessment = Assessment::of(&judged.judgement);
+        judged.waived = self.waiver(judged.assessment.decision, policy.observes_only());
     }
 
     /// For work that has no verdict to change. Its failure gets a record of its own.
@@ -211,11 +216,16 @@ impl Guard {
     }
 }
 
-fn take(store: &Store, project: &Path, scope: Scope, case: &mut Case) -> Result<Checkpoint, Message> {
+fn take(
+    store: &Store,
+    project: &Path,
+    scope: Scope,
+    judged: &mut JudgedEvent,
+) -> Result<Checkpoint, Message> {
     let folder = project.to_owned();
     let taken = contained(store, move |store| store.checkpoint(&folder, scope));
     if let Some(cause) = taken.as_ref().map_or_else(|cause| Some(cause.clone()), Checkpoint::failure) {
-        case.problems.push(undo::checkpoint_failed(cause.clone()).to_string());
+        judged.problems.push(undo::checkpoint_failed(cause.clone()).to_string());
         store.note_failure(project, cause);
     }
     taken

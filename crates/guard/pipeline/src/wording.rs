@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use kingsentry_hosts::EventKind;
-use kingsentry_journal::{ApprovalStep, Finding, Stage, seal_text};
+use kingsentry_journal::{ApprovalStep, Stage, UntoldFinding, seal_text};
 
 pub(crate) const NEW_SESSION: &str = "An earlier message in this session held a secret. This CLI keeps refused \
     messages and would send that one to the model with this one. Start a new session.";
@@ -54,7 +54,7 @@ pub(crate) fn signed(reason: &str) -> String {
     format!("[ClawSentry] {reason}")
 }
 
-pub(crate) fn untold(findings: &[Finding]) -> String {
+pub(crate) fn untold(findings: &[UntoldFinding]) -> String {
     let findings: Vec<_> = findings.iter().map(|finding| finding.text.as_str()).collect();
     format!(
         "Before you finish, tell the user plainly what the guard found in this session. {}",

@@ -2,8 +2,8 @@
 
 pub(crate) mod background;
 mod client;
-mod interview;
 mod lines;
+mod prompt;
 mod serve;
 mod service;
 mod watch;

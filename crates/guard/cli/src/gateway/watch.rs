@@ -13,8 +13,8 @@ use kingsentry_gateway::api::StreamEvent;
 use kingsentry_pipeline::Home;
 
 use super::client::Client;
-use super::interview::Interview;
 use super::lines;
+use super::prompt::ApprovalPrompt;
 use crate::output::{self, warn};
 
 const RETRY: Duration = Duration::from_millis(500);
@@ -46,7 +46,7 @@ pub(crate) struct Watch {
     compact: bool,
 }
 
-enum News {
+enum Update {
     Event(StreamEvent),
     Lost,
     Found(Client),
@@ -62,7 +62,7 @@ impl Watch {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
         let home = Home::from_environment()?;
         let (mut client, events) = self.connect(&home, None)?;
-        let (sender, news) = mpsc::sync_channel(BACKLOG);
+        let (sender, updates) = mpsc::sync_channel(BACKLOG);
         if self.interactive {
             let sender = sender.clone();
             thread::spawn(move || read_answers(&sender));
@@ -74,24 +74,24 @@ impl Watch {
             writeln!(out, "Watching {}. Ctrl-C ends this view, and the gateway goes on.", client.url)?;
             out.flush()?;
         }
-        let mut interview = self.interactive.then(|| Interview::new(self.json));
-        interview.iter_mut().try_for_each(|interview| interview.prompt(&client))?;
-        while let Ok(first) = news.recv() {
-            interview.iter().try_for_each(Interview::clear_prompt)?;
-            for news in [first].into_iter().chain(news.try_iter().take(BACKLOG)) {
-                match news {
-                    News::Event(event) => self.print(&event, out)?,
-                    News::Lost => warn("the gateway has gone; waiting for it to come back"),
-                    News::Found(found) => client = found,
-                    News::Typed(line) => {
-                        interview.iter_mut().try_for_each(|interview| interview.answer(&line, &client))?;
+        let mut prompt = self.interactive.then(|| ApprovalPrompt::new(self.json));
+        prompt.iter_mut().try_for_each(|prompt| prompt.prompt(&client))?;
+        while let Ok(first) = updates.recv() {
+            prompt.iter().try_for_each(ApprovalPrompt::clear_prompt)?;
+            for update in [first].into_iter().chain(updates.try_iter().take(BACKLOG)) {
+                match update {
+                    Update::Event(event) => self.print(&event, out)?,
+                    Update::Lost => warn("the gateway has gone; waiting for it to come back"),
+                    Update::Found(found) => client = found,
+                    Update::Typed(line) => {
+                        prompt.iter_mut().try_for_each(|prompt| prompt.answer(&line, &client))?;
                     }
                     // Nobody can answer any more, so asks must not be held for this.
-                    News::EndOfInput => return Ok(ExitCode::SUCCESS),
+                    Update::EndOfInput => return Ok(ExitCode::SUCCESS),
                 }
             }
             out.flush()?;
-            interview.iter_mut().try_for_each(|interview| interview.prompt(&client))?;
+            prompt.iter_mut().try_for_each(|prompt| prompt.prompt(&client))?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -112,20 +112,20 @@ impl Watch {
         &self,
         home: &Home,
         first: impl Iterator<Item = (String, StreamEvent)>,
-        sender: &SyncSender<News>,
+        sender: &SyncSender<Update>,
     ) -> Option<()> {
         let pass_on = |events: &mut dyn Iterator<Item = (String, StreamEvent)>, mut last_id| {
             for (id, event) in events {
-                sender.send(News::Event(event)).ok()?;
+                sender.send(Update::Event(event)).ok()?;
                 last_id = Some(id);
             }
-            sender.send(News::Lost).ok().map(|()| last_id)
+            sender.send(Update::Lost).ok().map(|()| last_id)
         };
         let mut last_id = pass_on(&mut { first }, None)?;
         loop {
             thread::sleep(RETRY);
             if let Ok((client, mut events)) = self.connect(home, last_id.as_deref()) {
-                sender.send(News::Found(client)).ok()?;
+                sender.send(Update::Found(client)).ok()?;
                 last_id = pass_on(&mut events, last_id)?;
             }
         }
@@ -151,7 +151,7 @@ impl Watch {
     }
 }
 
-fn read_answers(sender: &SyncSender<News>) {
-    let typed = io::stdin().lines().map_while(Result::ok).map(News::Typed);
-    let _ = typed.chain([News::EndOfInput]).try_for_each(|news| sender.send(news).ok());
+fn read_answers(sender: &SyncSender<Update>) {
+    let typed = io::stdin().lines().map_while(Result::ok).map(Update::Typed);
+    let _ = typed.chain([Update::EndOfInput]).try_for_each(|update| sender.send(update).ok());
 }

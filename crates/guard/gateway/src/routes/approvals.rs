@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use jiff::Timestamp;
-use kingsentry_journal::{Request, Standing};
+use kingsentry_journal::{AllowEntry, Request};
 use kingsentry_pipeline::{Choice, Home};
 
 use super::Answer;
@@ -51,7 +51,7 @@ pub(crate) async fn resolve(State(gateway): State<Shared>, Body(resolve): Body<R
     responses((status = 200, body = AlwaysAllowed), (status = "default", body = Failure))
 )]
 pub(crate) async fn always_allowed(State(gateway): State<Shared>) -> Answer<AlwaysAllowed> {
-    blocking(&gateway, |gateway| Ok(standing(gateway.guard.home()))).await
+    blocking(&gateway, |gateway| Ok(allow_entries(gateway.guard.home()))).await
 }
 
 /// Takes a standing approval back, and lists the rest.
@@ -66,18 +66,20 @@ pub(crate) async fn revoke(
     let AlwaysAllow { rule, target, project } = entry;
     blocking(&gateway, |gateway| {
         let home = gateway.guard.home();
-        let was_there = home.revoke(&Standing { rule, target, project })?;
-        was_there.then(|| standing(home)).ok_or_else(|| ApiError::not_found("the policy has no such entry"))
+        let was_there = home.revoke(&AllowEntry { rule, target, project })?;
+        was_there
+            .then(|| allow_entries(home))
+            .ok_or_else(|| ApiError::not_found("the policy has no such entry"))
     })
     .await
 }
 
-fn standing(home: &Home) -> Json<AlwaysAllowed> {
-    Json(AlwaysAllowed { entries: home.standing().into_iter().map(AlwaysAllow::from).collect() })
+fn allow_entries(home: &Home) -> Json<AlwaysAllowed> {
+    Json(AlwaysAllowed { entries: home.allow_entries().into_iter().map(AlwaysAllow::from).collect() })
 }
 
-impl From<Standing> for AlwaysAllow {
-    fn from(Standing { rule, target, project }: Standing) -> Self {
+impl From<AllowEntry> for AlwaysAllow {
+    fn from(AllowEntry { rule, target, project }: AllowEntry) -> Self {
         Self { rule, target, project }
     }
 }

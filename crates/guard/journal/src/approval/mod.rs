@@ -5,7 +5,7 @@
 
 mod digest;
 mod hold;
-mod presence;
+mod watcher;
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
@@ -17,8 +17,8 @@ pub use hold::Hold;
 use jiff::{SignedDuration, Timestamp};
 use kingsentry_files::{json, lock, private};
 use kingsentry_judge::AlwaysAllow;
-pub use presence::{Presence, Watcher};
 use serde::{Deserialize, Serialize};
+pub use watcher::{Watcher, WatcherLock};
 
 use crate::{Record, Sealed, Version, seal_text};
 
@@ -43,7 +43,7 @@ pub struct Approvals {
 pub struct Question {
     pub digest: CallDigest,
     pub record: Sealed,
-    pub always_allow: Vec<Standing>,
+    pub always_allow: Vec<AllowEntry>,
     /// Until when the caller will wait for the answer, if at all.
     pub hold_until: Option<Timestamp>,
 }
@@ -55,7 +55,7 @@ pub struct Request {
     /// The call, as the journal would show it.
     pub record: Record,
     /// What would allow calls like this one for good. Empty if nothing would.
-    pub always_allow: Vec<Standing>,
+    pub always_allow: Vec<AllowEntry>,
     /// Set while the call waits in its hook.
     pub held_until: Option<Timestamp>,
     pub expires: Timestamp,
@@ -64,7 +64,7 @@ pub struct Request {
 
 /// An `[[always_allow]]` entry of the person's policy.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Standing {
+pub struct AllowEntry {
     pub rule: String,
     pub target: String,
     pub project: String,
@@ -82,7 +82,7 @@ pub enum Answer {
 }
 
 #[derive(Debug)]
-pub enum Admission {
+pub enum AskOutcome {
     /// The person had approved this code. That approval is now used up.
     Granted(String),
     /// The person can approve this code for a retry.
@@ -92,7 +92,7 @@ pub enum Admission {
 
 /// A request's file, known by its name alone.
 #[derive(Debug)]
-struct Slot {
+struct RequestFile {
     path: PathBuf,
     digest: String,
     code: String,
@@ -105,48 +105,57 @@ impl Approvals {
     }
 
     /// Uses up an approval of this call, or else asks for one.
-    pub fn ask(&self, question: Question, now: Timestamp) -> io::Result<Admission> {
+    pub fn ask(&self, question: Question, now: Timestamp) -> io::Result<AskOutcome> {
         let _lock = self.lock()?;
-        let slots = self.slots()?;
+        let request_files = self.request_files()?;
         let mut unanswered = None;
-        for slot in slots.iter().filter(|slot| slot.digest == question.digest.as_str()) {
+        for request_file in
+            request_files.iter().filter(|request_file| request_file.digest == question.digest.as_str())
+        {
             // A held request, and its answer, belong to the call that holds it.
-            match slot.load(now).filter(|request| request.held_until.is_none()).map(|request| request.answer)
+            match request_file
+                .load(now)
+                .filter(|request| request.held_until.is_none())
+                .map(|request| request.answer)
             {
                 Some(Some(Answer::Approved)) => {
-                    return slot.remove().map(|()| Admission::Granted(slot.code.clone()));
+                    return request_file.remove().map(|()| AskOutcome::Granted(request_file.code.clone()));
                 }
-                Some(None) => unanswered = Some(slot.code.clone()),
+                Some(None) => unanswered = Some(request_file.code.clone()),
                 _ => {}
             }
         }
         let code = match unanswered {
             Some(code) => code,
-            None => make_room(&slots, now).and_then(|()| new_code(&slots))?,
+            None => make_room(&request_files, now).and_then(|()| new_code(&request_files))?,
         };
 
         let digest = question.digest.as_str().to_owned();
-        let slot = Slot { path: self.folder.join(format!("{digest}-{code}.json")), digest, code };
+        let request_file =
+            RequestFile { path: self.folder.join(format!("{digest}-{code}.json")), digest, code };
         let request = Request {
             version: Version,
-            code: slot.code.clone(),
+            code: request_file.code.clone(),
             record: Record::clone(&question.record),
             always_allow: question.always_allow,
             held_until: question.hold_until,
             expires: now + REQUEST_LIFE,
             answer: None,
         };
-        json::save_unsynced(&slot.path, &request)?;
+        json::save_unsynced(&request_file.path, &request)?;
         match question.hold_until {
-            Some(_) => Hold::begin(self.clone(), slot).map(Admission::Held),
-            None => Ok(Admission::Offered(slot.code)),
+            Some(_) => Hold::begin(self.clone(), request_file).map(AskOutcome::Held),
+            None => Ok(AskOutcome::Offered(request_file.code)),
         }
     }
 
     /// The unanswered requests: held ones first, and then the newest.
     pub fn waiting(&self, now: Timestamp) -> io::Result<Vec<Request>> {
-        let mut requests: Vec<_> =
-            self.slots()?.iter().filter_map(|slot| slot.load_unanswered(now)).collect();
+        let mut requests: Vec<_> = self
+            .request_files()?
+            .iter()
+            .filter_map(|request_file| request_file.load_unanswered(now))
+            .collect();
         requests.sort_by_key(|request| Reverse((request.held_until.is_some(), request.record.time)));
         Ok(requests)
     }
@@ -159,47 +168,52 @@ impl Approvals {
     /// Returns the request as it was. `None` if it is unknown, expired or answered already.
     pub fn answer(&self, code: &str, answer: Answer, now: Timestamp) -> io::Result<Option<Request>> {
         let _lock = self.lock()?;
-        let Some((slot, request)) = self.unanswered(code, now)? else { return Ok(None) };
+        let Some((request_file, request)) = self.unanswered(code, now)? else { return Ok(None) };
         let answer = match answer {
             Answer::Refused { .. } | Answer::AlwaysAllowed if request.held_until.is_none() => {
-                return slot.remove().map(|()| Some(request));
+                return request_file.remove().map(|()| Some(request));
             }
             Answer::Refused { reason } => Answer::Refused { reason: reason.map(seal_text) },
             approval => approval,
         };
         let answered = Request { answer: Some(answer), expires: now + APPROVAL_LIFE, ..request.clone() };
-        json::save_unsynced(&slot.path, &answered)?;
+        json::save_unsynced(&request_file.path, &answered)?;
         Ok(Some(request))
     }
 
     /// What cannot be removed today is tried again tomorrow.
     pub(crate) fn prune(&self, now: Timestamp) {
-        let slots = self.slots().unwrap_or_default();
-        if let Some(Ok(_lock)) = (!slots.is_empty()).then(|| self.lock()) {
-            for slot in slots.iter().filter(|slot| slot.load(now).is_none()) {
-                let _ = slot.remove();
+        let request_files = self.request_files().unwrap_or_default();
+        if let Some(Ok(_lock)) = (!request_files.is_empty()).then(|| self.lock()) {
+            for request_file in request_files.iter().filter(|request_file| request_file.load(now).is_none()) {
+                let _ = request_file.remove();
             }
         }
     }
 
-    fn unanswered(&self, code: &str, now: Timestamp) -> io::Result<Option<(Slot, Request)>> {
-        let slot = self.slots()?.into_iter().find(|slot| slot.code.eq_ignore_ascii_case(code.trim()));
-        Ok(slot.and_then(|slot| slot.load_unanswered(now).map(|request| (slot, request))))
+    fn unanswered(&self, code: &str, now: Timestamp) -> io::Result<Option<(RequestFile, Request)>> {
+        let request_file = self
+            .request_files()?
+            .into_iter()
+            .find(|request_file| request_file.code.eq_ignore_ascii_case(code.trim()));
+        Ok(request_file.and_then(|request_file| {
+            request_file.load_unanswered(now).map(|request| (request_file, request))
+        }))
     }
 
     fn lock(&self) -> io::Result<File> {
         lock::acquire(&self.folder.join("lock"))
     }
 
-    fn slots(&self) -> io::Result<Vec<Slot>> {
+    fn request_files(&self) -> io::Result<Vec<RequestFile>> {
         match fs::read_dir(&self.folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            entries => Ok(entries?.filter_map(|entry| Slot::at(entry.ok()?.path())).collect()),
+            entries => Ok(entries?.filter_map(|entry| RequestFile::at(entry.ok()?.path())).collect()),
         }
     }
 }
 
-impl Slot {
+impl RequestFile {
     fn at(path: PathBuf) -> Option<Self> {
         let (digest, code) = path.file_name()?.to_str()?.strip_suffix(".json")?.split_once('-')?;
         Some(Self { digest: digest.to_owned(), code: code.to_owned(), path })
@@ -226,7 +240,7 @@ impl Slot {
     }
 }
 
-impl From<&AlwaysAllow> for Standing {
+impl From<&AlwaysAllow> for AllowEntry {
     fn from(entry: &AlwaysAllow) -> Self {
         let project = entry.project.to_string_lossy().into_owned();
         Self { rule: entry.rule.clone(), target: entry.target.clone(), project }
@@ -234,28 +248,31 @@ impl From<&AlwaysAllow> for Standing {
 }
 
 /// Frees a quarter of the room at a time, so that few calls have to read every request.
-fn make_room(slots: &[Slot], now: Timestamp) -> io::Result<()> {
-    if slots.len() < MAX_REQUESTS {
+fn make_room(request_files: &[RequestFile], now: Timestamp) -> io::Result<()> {
+    if request_files.len() < MAX_REQUESTS {
         return Ok(());
     }
-    let mut spare: Vec<_> = slots
+    let mut spare: Vec<_> = request_files
         .iter()
-        .filter_map(|slot| match slot.load(now) {
-            None => Some((Timestamp::MIN, slot)),
-            Some(Request { held_until: None, answer: None, expires, .. }) => Some((expires, slot)),
+        .filter_map(|request_file| match request_file.load(now) {
+            None => Some((Timestamp::MIN, request_file)),
+            Some(Request { held_until: None, answer: None, expires, .. }) => Some((expires, request_file)),
             Some(_) => None,
         })
         .collect();
     spare.sort_by_key(|(expires, _)| *expires);
-    spare.iter().take(slots.len() - MAX_REQUESTS * 3 / 4).try_for_each(|(_, slot)| slot.remove())
+    spare
+        .iter()
+        .take(request_files.len() - MAX_REQUESTS * 3 / 4)
+        .try_for_each(|(_, request_file)| request_file.remove())
 }
 
-fn new_code(taken: &[Slot]) -> io::Result<String> {
+fn new_code(taken: &[RequestFile]) -> io::Result<String> {
     loop {
         let letter =
             |byte: u8| CODE_ALPHABET.get(usize::from(byte) % CODE_ALPHABET.len()).copied().map(char::from);
         let code: String = private::random::<CODE_LENGTH>()?.into_iter().filter_map(letter).collect();
-        if taken.iter().all(|slot| slot.code != code) {
+        if taken.iter().all(|request_file| request_file.code != code) {
             return Ok(code);
         }
     }

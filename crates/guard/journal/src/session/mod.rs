@@ -41,7 +41,7 @@ pub struct SessionState {
     id: String,
     #[serde(with = "secret_names")]
     pub memory: Memory,
-    untold: Vec<Finding>,
+    untold: Vec<UntoldFinding>,
     /// Refused prompts whose secrets are in the host's history, and would go out with the next prompt.
     #[serde(default)]
     pub secret_prompts: Vec<CallDigest>,
@@ -49,7 +49,7 @@ pub struct SessionState {
 
 /// Something serious that the person should hear of.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Finding {
+pub struct UntoldFinding {
     pub rule: String,
     pub risk: Risk,
     pub text: String,
@@ -122,18 +122,18 @@ impl SessionState {
     }
 
     /// The findings that the person has not been told of, the oldest first.
-    pub fn untold(&self) -> &[Finding] {
+    pub fn untold(&self) -> &[UntoldFinding] {
         &self.untold
     }
 
-    pub fn add_untold(&mut self, finding: Finding) {
-        let finding = Finding { text: seal_text(finding.text), ..finding };
+    pub fn add_untold(&mut self, finding: UntoldFinding) {
+        let finding = UntoldFinding { text: seal_text(finding.text), ..finding };
         if !self.untold.contains(&finding) && self.untold.len() < MAX_UNTOLD {
             self.untold.push(finding);
         }
     }
 
-    pub fn mark_told(&mut self, told: &[Finding]) {
+    pub fn mark_told(&mut self, told: &[UntoldFinding]) {
         self.untold.retain(|finding| !told.contains(finding));
     }
 }

@@ -10,7 +10,7 @@ use std::{fs, io};
 
 use kingsentry_files::private;
 use kingsentry_hosts::{Event, EventKind, Host, Reach, Reply, Route, footprints};
-use kingsentry_journal::{Finding, Waiver};
+use kingsentry_journal::{UntoldFinding, Waiver};
 use kingsentry_judge::{Action, Policy, Preset, Risk, SandboxPolicy};
 use kingsentry_messages::sandbox as say;
 use kingsentry_sandbox::{
@@ -20,11 +20,11 @@ use kingsentry_sandbox::{
 
 pub use self::launcher::run_as_shell;
 pub use self::self_test::{Confinement, SandboxState};
-use crate::case::Case;
-use crate::stance::Stance;
+use crate::assessment::Assessment;
+use crate::judged_event::JudgedEvent;
 use crate::{Guard, Home, wording};
 
-/// The sandbox's part of a [`Case`].
+/// The sandbox's part of a [`JudgedEvent`].
 #[derive(Debug)]
 pub(crate) struct Sandboxing {
     policy: Policy,
@@ -44,86 +44,86 @@ impl Sandboxing {
 
 impl Guard {
     /// Comes after the person's answer, which decides the grant.
-    pub(crate) fn confine(&self, case: &mut Case) {
-        let Some(route) = Route::of(case.event.host, self.home().state()) else { return };
+    pub(crate) fn confine(&self, judged: &mut JudgedEvent) {
+        let Some(route) = Route::of(judged.event.host, self.home().state()) else { return };
         let tickets = Tickets::new(self.home().state());
-        match case.event.kind {
+        match judged.event.kind {
             EventKind::ToolCall => {
-                if let Err(error) = self.issue_ticket(case, &route, &tickets) {
-                    case.problems.push(format!("cannot leave the sandbox a ticket: {error}"));
+                if let Err(error) = self.issue_ticket(judged, &route, &tickets) {
+                    judged.problems.push(format!("cannot leave the sandbox a ticket: {error}"));
                 }
             }
-            EventKind::ToolResult => self.explain_block(case, &route, &tickets),
+            EventKind::ToolResult => self.explain_block(judged, &route, &tickets),
             EventKind::Stop => {
                 tickets.remove_expired();
                 remove_unused_folders(self.home().user(), self.home().state());
-                self.pass_on_notice(case);
+                self.pass_on_notice(judged);
             }
             EventKind::Prompt | EventKind::Lifecycle => {}
         }
     }
 
-    fn issue_ticket(&self, case: &mut Case, route: &Route, tickets: &Tickets) -> io::Result<()> {
-        let event = std::sync::Arc::clone(&case.event);
-        let Some((written, directory)) = shell_call(&event, &event.actions, &case.directory) else {
+    fn issue_ticket(&self, judged: &mut JudgedEvent, route: &Route, tickets: &Tickets) -> io::Result<()> {
+        let event = std::sync::Arc::clone(&judged.event);
+        let Some((written, directory)) = shell_call(&event, &event.actions, &judged.directory) else {
             return Ok(());
         };
-        let (command, is_approved) = match case.reply() {
-            Reply::Allow => (written.to_owned(), case.waived == Some(Waiver::Approved)),
+        let (command, is_approved) = match judged.reply() {
+            Reply::Allow => (written.to_owned(), judged.waived == Some(Waiver::Approved)),
             Reply::Rewrite { command, .. } if event.host.capabilities().rewrites => (command, false),
             // The host runs it only if the person says yes in its own dialog.
             Reply::Ask { .. } if event.asks() => (written.to_owned(), true),
             _ => return Ok(()),
         };
-        case.sandboxing.is_confined = Some(false);
-        let policy = case.sandboxing.policy.sandbox(self.home().user(), case.judgement.project());
-        let is_enforced = policy.enabled && !case.sandboxing.is_observing && self.home().paused().is_none();
+        judged.sandboxing.is_confined = Some(false);
+        let policy = judged.sandboxing.policy.sandbox(self.home().user(), judged.judgement.project());
+        let is_enforced = policy.enabled && !judged.sandboxing.is_observing && self.home().paused().is_none();
         if is_enforced && !can_confine(self.home().state()) {
-            return self.do_without(case);
+            return self.do_without(judged);
         }
-        let reach = route.reach(&event, self.home().user(), || runs_foreign_code(&case.judgement));
+        let reach = route.reach(&event, self.home().user(), || runs_foreign_code(&judged.judgement));
         match &reach {
             Reach::Diverted(file) if is_enforced => {
-                case.refuse(say::diverted(file.display().to_string()).to_string());
+                judged.refuse(say::diverted(file.display().to_string()).to_string());
                 return Ok(());
             }
             Reach::No | Reach::Diverted(_) => return Ok(()),
             Reach::Yes | Reach::ByPrefix => {}
         }
 
-        let grant = if is_enforced { self.grant(case, &policy, is_approved) } else { None };
+        let grant = if is_enforced { self.grant(judged, &policy, is_approved) } else { None };
         let is_confined = grant.is_some();
         let mut ticket = Ticket::new(&command, grant);
-        let misplaced = misplaced_program(&case.judgement).filter(|_| is_confined);
+        let misplaced = misplaced_program(&judged.judgement).filter(|_| is_confined);
         let misplaced = misplaced.map(|program| wording::signed(&say::needs_own_call(program).to_string()));
         ticket.notice =
             self.take_notice(&event).into_iter().chain(misplaced).reduce(|all, next| all + "\n" + &next);
         if reach == Reach::Yes {
             // Without its ticket the command still runs, under the default grant.
-            case.sandboxing.is_confined = Some(is_enforced);
+            judged.sandboxing.is_confined = Some(is_enforced);
             tickets.issue(&Tickets::key(&command, &directory), &ticket)?;
         } else if is_confined {
             let key = own_key(&event, &directory);
             let command = route.prefixed(&key, &command)?;
             if let Err(error) = tickets.issue(&key, &ticket) {
-                case.refuse(say::no_ticket(error.to_string()).to_string());
+                judged.refuse(say::no_ticket(error.to_string()).to_string());
                 return Err(error);
             }
-            case.sandboxing.reply = Some(Reply::Rewrite { command, reason: String::new() });
+            judged.sandboxing.reply = Some(Reply::Rewrite { command, reason: String::new() });
         }
-        case.sandboxing.is_confined = Some(is_confined);
+        judged.sandboxing.is_confined = Some(is_confined);
         Ok(())
     }
 
     /// `None` lets the call run unconfined.
-    fn grant(&self, case: &Case, policy: &SandboxPolicy, is_approved: bool) -> Option<Grant> {
+    fn grant(&self, judged: &JudgedEvent, policy: &SandboxPolicy, is_approved: bool) -> Option<Grant> {
         // The person has approved a call that could not be judged.
-        if case.judgement.project().as_os_str().is_empty() {
+        if judged.judgement.project().as_os_str().is_empty() {
             return None;
         }
         let home = fs::canonicalize(self.home().user()).unwrap_or_else(|_| self.home().user().to_owned());
         let call = Call {
-            judgement: &case.judgement,
+            judgement: &judged.judgement,
             policy,
             home: &home,
             is_approved,
@@ -146,25 +146,25 @@ impl Guard {
     }
 
     /// On a kernel that cannot confine. The person hears of it once, at the end of a turn.
-    fn do_without(&self, case: &mut Case) -> io::Result<()> {
-        if case.sandboxing.policy.preset() == Preset::Strict {
-            case.refuse(say::required().to_string());
+    fn do_without(&self, judged: &mut JudgedEvent) -> io::Result<()> {
+        if judged.sandboxing.policy.preset() == Preset::Strict {
+            judged.refuse(say::required().to_string());
         } else if let Some(session) =
-            case.session.as_ref().filter(|_| self.home().state().join("sandbox").exists())
+            judged.session.as_ref().filter(|_| self.home().state().join("sandbox").exists())
             && private::create_new(&self.home().state().join("sandbox/told-unavailable")).is_ok()
         {
             let text = say::unavailable().to_string();
             session.update(|state| {
-                state.add_untold(Finding { rule: "sandbox.off".to_owned(), risk: Risk::Low, text });
+                state.add_untold(UntoldFinding { rule: "sandbox.off".to_owned(), risk: Risk::Low, text });
             })?;
         }
         Ok(())
     }
 }
 
-impl Case {
+impl JudgedEvent {
     fn refuse(&mut self, reason: String) {
-        self.stance = Stance::denial(reason);
+        self.assessment = Assessment::denial(reason);
         (self.waived, self.approval, self.sandboxing.is_confined) = (None, None, None);
     }
 }

@@ -12,13 +12,13 @@ use kingsentry_messages::sandbox as say;
 use kingsentry_sandbox::{Block, Layout, Tickets};
 
 use super::{own_key, shell_call};
-use crate::case::Case;
+use crate::judged_event::JudgedEvent;
 use crate::{Guard, wording};
 
 impl Guard {
-    pub(super) fn explain_block(&self, case: &mut Case, route: &Route, tickets: &Tickets) {
-        let (event, home) = (&case.event, self.home());
-        let Some((_, directory)) = shell_call(event, &event.call, &case.directory) else { return };
+    pub(super) fn explain_block(&self, judged: &mut JudgedEvent, route: &Route, tickets: &Tickets) {
+        let (event, home) = (&judged.event, self.home());
+        let Some((_, directory)) = shell_call(event, &event.call, &judged.directory) else { return };
         if route.is_by_prefix() {
             // In the host's own sandbox the launcher could not remove it.
             tickets.revoke(&own_key(event, &directory));
@@ -28,8 +28,8 @@ impl Guard {
             _ => None,
         });
         let Some(output) = output else { return };
-        let project = home.project(self.workplace(&case.directory));
-        let Some(grant) = home.default_grant(project, &case.sandboxing.policy) else { return };
+        let project = home.project(self.workplace(&judged.directory));
+        let Some(grant) = home.default_grant(project, &judged.sandboxing.policy) else { return };
         if !matches!(route.reach(event, home.user(), || true), Reach::Yes | Reach::ByPrefix) {
             return;
         }
@@ -47,7 +47,7 @@ impl Guard {
         let text = wording::signed(&seal_text(notice.to_string()));
         match self.notice_file(event) {
             Some(file) => drop(json::save_disposable(&file, &text)),
-            None => case.sandboxing.reply = Some(Reply::Notice { text }),
+            None => judged.sandboxing.reply = Some(Reply::Notice { text }),
         }
     }
 
@@ -58,9 +58,9 @@ impl Guard {
     }
 
     /// If no command followed, the agent hears of it before it gives up.
-    pub(super) fn pass_on_notice(&self, case: &mut Case) {
-        if case.stance.decision == Decision::Allow && !case.sandboxing.is_observing {
-            case.sandboxing.reply = self.take_notice(&case.event).map(|reason| Reply::Deny { reason });
+    pub(super) fn pass_on_notice(&self, judged: &mut JudgedEvent) {
+        if judged.assessment.decision == Decision::Allow && !judged.sandboxing.is_observing {
+            judged.sandboxing.reply = self.take_notice(&judged.event).map(|reason| Reply::Deny { reason });
         }
     }
 
@@ -72,7 +72,7 @@ impl Guard {
     }
 }
 
-impl Case {
+impl JudgedEvent {
     /// The reply, with what the sandbox has to add to it.
     pub(crate) fn final_reply(&self) -> Reply {
         self.sandboxing.reply.clone().unwrap_or_else(|| self.reply())

@@ -13,7 +13,7 @@ use kingsentry_files::log::Tail;
 use kingsentry_files::{lock, private};
 use kingsentry_hook::supervised::{self, CONTRACT_FILE, Contract, REPORTS_FILE, Report};
 use kingsentry_hosts::{Launcher, program};
-use kingsentry_journal::{Approvals, Presence};
+use kingsentry_journal::{Approvals, WatcherLock};
 use kingsentry_protocol::{AgentId, Token};
 use sha2::{Digest as _, Sha256};
 
@@ -48,7 +48,7 @@ pub(crate) struct ActiveTurn {
     notes: Tail<Report>,
     /// Locked for as long as the turn lasts and the daemon lives.
     _contract: File,
-    _presence: Option<Presence>,
+    _watcher_lock: Option<WatcherLock>,
 }
 
 impl HookFolder {
@@ -104,7 +104,7 @@ impl HookFolder {
             folder: self.folder.clone(),
             notes: Tail::open(&notes, 0)?,
             _contract: lock::acquire(&self.folder.join(CONTRACT_FILE))?,
-            _presence: hold.map(|hold| Approvals::new(&self.folder).watch(hold)).transpose()?,
+            _watcher_lock: hold.map(|hold| Approvals::new(&self.folder).watch(hold)).transpose()?,
         };
         login
             .map(|login| stored::jot(&self.folder.join(LOGIN), login))

@@ -1,7 +1,7 @@
-//! What the guard holds about an event, before a pause or the host has a say.
+//! The decision on an event, before a pause or the host has a say.
 
 use kingsentry_hosts::{EventKind, Reply};
-use kingsentry_journal::{ApprovalStep, Decision, Finding, Stage, seal_text};
+use kingsentry_journal::{ApprovalStep, Decision, Stage, UntoldFinding, seal_text};
 use kingsentry_judge::{Judgement, Risk};
 
 use crate::{Fault, wording};
@@ -9,7 +9,7 @@ use crate::{Fault, wording};
 pub(crate) const SECRET_PROMPT_RULE: &str = "prompt.secret";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Stance {
+pub(crate) struct Assessment {
     pub(crate) decision: Decision,
     pub(crate) risk: Risk,
     /// The gravest first.
@@ -19,13 +19,13 @@ pub(crate) struct Stance {
     rewrite: Option<String>,
 }
 
-impl Stance {
-    pub(crate) const CONTENT: Self =
+impl Assessment {
+    pub(crate) const ALLOW: Self =
         Self { decision: Decision::Allow, risk: Risk::Low, rules: Vec::new(), reason: None, rewrite: None };
 
     pub(crate) fn of(judgement: &Judgement) -> Self {
         match (judgement.reason(), &judgement.rewrite) {
-            (None, None) => Self::CONTENT,
+            (None, None) => Self::ALLOW,
             (None, Some(rewrite)) => Self {
                 decision: Decision::Modify,
                 rules: vec![rewrite.rule.clone()],
@@ -34,7 +34,7 @@ impl Stance {
                     rewrite.rule, rewrite.reason
                 )),
                 rewrite: Some(rewrite.command.clone()),
-                ..Self::CONTENT
+                ..Self::ALLOW
             },
             (reason, _) => Self {
                 decision: Decision::of(judgement),
@@ -51,13 +51,13 @@ impl Stance {
             decision: Decision::Defer,
             risk: Risk::Medium,
             reason: Some(wording::unjudged(fault)),
-            ..Self::CONTENT
+            ..Self::ALLOW
         }
     }
 
     /// On a call that the judge let through and that still may not run.
     pub(crate) fn denial(reason: String) -> Self {
-        Self { decision: Decision::Block, risk: Risk::High, reason: Some(reason), ..Self::CONTENT }
+        Self { decision: Decision::Block, risk: Risk::High, reason: Some(reason), ..Self::ALLOW }
     }
 
     /// On a prompt that would take an earlier prompt's secret along.
@@ -73,8 +73,8 @@ impl Stance {
     }
 
     /// On the end of a turn.
-    pub(crate) fn untold(findings: &[Finding]) -> Self {
-        findings.iter().map(|finding| finding.risk).max().map_or(Self::CONTENT, |risk| Self {
+    pub(crate) fn untold(findings: &[UntoldFinding]) -> Self {
+        findings.iter().map(|finding| finding.risk).max().map_or(Self::ALLOW, |risk| Self {
             decision: Decision::Block,
             risk,
             rules: distinct(findings.iter().map(|finding| &finding.rule)),

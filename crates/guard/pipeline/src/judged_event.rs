@@ -6,30 +6,30 @@ use std::sync::Arc;
 
 use kingsentry_hosts::{Event, EventKind, Reply};
 use kingsentry_journal::{
-    ApprovalStep, CallDigest, Decision, EventType, Finding, MAX_LISTED, Record, Session, Stage, Waiver,
+    ApprovalStep, CallDigest, Decision, EventType, MAX_LISTED, Record, Session, Stage, UntoldFinding, Waiver,
 };
 use kingsentry_judge::{Fate, Judgement, Reversible, Verdict};
 
+use crate::assessment::{Assessment, SECRET_PROMPT_RULE};
 use crate::call;
+use crate::judge_input::now;
 use crate::sandbox::Sandboxing;
-use crate::scene::now;
-use crate::secrecy::Secrecy;
-use crate::stance::{SECRET_PROMPT_RULE, Stance};
+use crate::withholding::Withholding;
 
 /// An event that has been judged. Nothing has been written or answered yet.
-pub(crate) struct Case {
+pub(crate) struct JudgedEvent {
     pub(crate) event: Arc<Event>,
     pub(crate) directory: PathBuf,
     pub(crate) session: Option<Session>,
     pub(crate) judgement: Judgement,
-    pub(crate) secrecy: Secrecy,
-    pub(crate) stance: Stance,
+    pub(crate) withholding: Withholding,
+    pub(crate) assessment: Assessment,
     pub(crate) waived: Option<Waiver>,
     pub(crate) approval: Option<ApprovalStep>,
     /// The refused prompts that the host would send along with the next.
     pub(crate) secret_prompts: Vec<CallDigest>,
     /// The findings that a refusal of this event passes on.
-    pub(crate) telling: Vec<Finding>,
+    pub(crate) telling: Vec<UntoldFinding>,
     pub(crate) sandboxing: Sandboxing,
     pub(crate) problems: Vec<String>,
     /// The judge failed, so nothing is known of what the call does.
@@ -37,15 +37,15 @@ pub(crate) struct Case {
     pub(crate) reversible: Option<Reversible>,
 }
 
-impl Case {
+impl JudgedEvent {
     pub(crate) fn reply(&self) -> Reply {
         if self.waived.is_some() {
             Reply::Allow
-        } else if self.stance.decision == Decision::Defer && self.event.asks() {
-            self.stance.question()
+        } else if self.assessment.decision == Decision::Defer && self.event.asks() {
+            self.assessment.question()
         } else {
             let is_of_use = |step: &&ApprovalStep| step.stage == Stage::Stopped || self.event.is_repeatable();
-            self.stance.reply(self.event.kind, self.approval.as_ref().filter(is_of_use))
+            self.assessment.reply(self.event.kind, self.approval.as_ref().filter(is_of_use))
         }
     }
 
@@ -89,7 +89,7 @@ impl Case {
 
     pub(crate) fn to_record(&self) -> Record {
         let degraded = self.is_degraded();
-        let Self { event, stance, secrecy, .. } = self;
+        let Self { event, assessment, withholding, .. } = self;
         let mut record = Record {
             session: event.session.clone(),
             directory: self.directory.to_string_lossy().into_owned(),
@@ -102,21 +102,21 @@ impl Case {
             },
             tool: event.tool.clone(),
             command: call::subject(event).map(str::to_owned),
-            decision: stance.decision,
+            decision: assessment.decision,
             degraded,
             waived: self.waived,
             approval: self.approval.clone(),
             confined: self.sandboxing.is_confined,
-            risk_level: stance.risk,
-            rules: stance.rules.clone(),
-            reason: stance.reason.clone(),
+            risk_level: assessment.risk,
+            rules: assessment.rules.clone(),
+            reason: assessment.reason.clone(),
             effects: self.judgement.effects(MAX_LISTED),
             reversible: self.reversible,
             problems: self.problems.clone(),
             payload: event.payload.clone(),
             ..Record::new(event.framework(), &event.name)
         };
-        secrecy.hide(&mut record, event.host);
+        withholding.hide(&mut record, event.host);
         record
     }
 
@@ -129,17 +129,17 @@ impl Case {
 
     /// Whether the call goes ahead, or may once the host has put the question to the person.
     pub(crate) fn may_run(&self) -> bool {
-        self.fate() == Fate::Ran || (self.stance.decision == Decision::Defer && self.event.asks())
+        self.fate() == Fate::Ran || (self.assessment.decision == Decision::Defer && self.event.asks())
     }
 
     fn is_degraded(&self) -> bool {
         // Only a shell tool takes a command, though others are judged as the commands that they run.
         let rewrites = self.event.host.capabilities().rewrites && self.event.tool.as_deref() == Some("bash");
-        self.stance.decision == Decision::Modify && !rewrites
+        self.assessment.decision == Decision::Modify && !rewrites
     }
 
     fn fate(&self) -> Fate {
-        let refuses = self.stance.decision > Decision::Modify || self.is_degraded();
+        let refuses = self.assessment.decision > Decision::Modify || self.is_degraded();
         if refuses && self.waived.is_none() { Fate::Refused } else { Fate::Ran }
     }
 
@@ -149,7 +149,7 @@ impl Case {
     }
 
     /// What the person must hear of before the turn ends.
-    fn finding(&self) -> Option<Finding> {
+    fn finding(&self) -> Option<UntoldFinding> {
         let opening = match (self.event.kind, self.judgement.verdict(), self.fate()) {
             (EventKind::ToolCall, Verdict::Deny, Fate::Refused) => "A call was denied",
             (EventKind::ToolResult, Verdict::Ask | Verdict::Deny, _) => "A tool's output was flagged",
@@ -159,7 +159,7 @@ impl Case {
         let effect = self.judgement.effect_of(ruling)?;
         let subject =
             if effect.command.is_empty() { "it".to_owned() } else { format!("`{}`", effect.command) };
-        Some(Finding {
+        Some(UntoldFinding {
             rule: ruling.rule.clone(),
             risk: ruling.risk,
             text: format!("{opening}: {subject} {} [{}].", effect.summary, ruling.rule),

@@ -8,7 +8,7 @@ use kingsentry_judge::{Action, Judgement, program_of};
 use serde_json::{Map, Value};
 
 use crate::call;
-use crate::scene::Scene;
+use crate::judge_input::JudgeInput;
 
 const WITHHELD: &str = "[withheld: secret file]";
 const OUTPUT_MEMBERS: [&str; 2] = ["tool_output", "error"];
@@ -16,24 +16,24 @@ const OUTPUT_MEMBERS: [&str; 2] = ["tool_output", "error"];
 const MAX_QUOTED_LINES: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Secrecy {
-    Open,
+pub(crate) enum Withholding {
+    Nothing,
     /// What the tool returns may be secret.
     Output,
     /// The call's own arguments may be, too.
     InputAndOutput,
 }
 
-impl Secrecy {
+impl Withholding {
     /// The judge knows which files are secret. `call` is its judgement of the call that the event is about.
-    pub(crate) fn of(event: &Event, call: &Judgement, scene: &Scene) -> Self {
+    pub(crate) fn of(event: &Event, call: &Judgement, input: &JudgeInput) -> Self {
         // An outline does not say whether its file tool reads or writes.
         if call.writes_secret_file || (call.reads_secret_file && call::argument(event, "path").is_some()) {
             Self::InputAndOutput
-        } else if call.reads_secret_file || quotes_secret_file(event, scene) {
+        } else if call.reads_secret_file || quotes_secret_file(event, input) {
             Self::Output
         } else {
-            Self::Open
+            Self::Nothing
         }
     }
 
@@ -44,7 +44,7 @@ impl Secrecy {
 
     pub(crate) fn hide(self, record: &mut Record, host: Host) {
         let Some(payload) = record.payload.as_object_mut() else { return };
-        if self != Self::Open {
+        if self != Self::Nothing {
             withhold(payload, |name| OUTPUT_MEMBERS.contains(&name));
         }
         if self == Self::InputAndOutput {
@@ -59,14 +59,14 @@ impl Secrecy {
 }
 
 /// A search of a whole folder names no file in its call, but does in its result.
-fn quotes_secret_file(event: &Event, scene: &Scene) -> bool {
+fn quotes_secret_file(event: &Event, input: &JudgeInput) -> bool {
     let [Action::Output { text }] = event.actions.as_slice() else { return false };
     let text = kingsentry_scan::as_displayed(text);
     let heads = text.lines().take(MAX_QUOTED_LINES).filter_map(quoted_file);
     let paths: BTreeSet<_> =
         heads.filter(|head| head.len() < MAX_TEXT_BYTES && head.contains(['.', '/'])).collect();
     let reads: Vec<_> = paths.into_iter().map(|path| Action::Read { path: path.to_owned() }).collect();
-    !reads.is_empty() && scene.glance(&reads).reads_secret_file
+    !reads.is_empty() && input.judge_without_git(&reads).reads_secret_file
 }
 
 fn withhold(members: &mut Map<String, Value>, is_secret: impl Fn(&str) -> bool) {

@@ -14,7 +14,7 @@ use crate::output::inert;
 /// An answer that comes this soon after the question changed by itself was meant for the old one.
 const READING_TIME: Duration = Duration::from_secs(1);
 
-pub(super) struct Interview {
+pub(super) struct ApprovalPrompt {
     /// Standard output is taken by JSON.
     uses_stderr: bool,
     asked: Option<Approval>,
@@ -23,7 +23,7 @@ pub(super) struct Interview {
     skipped: HashSet<(String, bool)>,
 }
 
-impl Interview {
+impl ApprovalPrompt {
     pub(super) fn new(uses_stderr: bool) -> Self {
         Self { uses_stderr, asked: None, replaced_at: None, skipped: HashSet::new() }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use kingsentry_files::lock;
 use kingsentry_hosts::Change;
-use kingsentry_journal::{Standing, seal_text};
+use kingsentry_journal::{AllowEntry, seal_text};
 use kingsentry_judge::{Layer, Policy};
 use serde_json::json;
 use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, TableLike, TomlError, Value};
@@ -26,27 +26,27 @@ pub struct PolicyEditError {
 }
 
 impl Home {
-    /// The standing approvals in force.
-    pub fn standing(&self) -> Vec<Standing> {
-        self.policy(self.user()).policy.always_allowed().iter().map(Standing::from).collect()
+    /// The `[[always_allow]]` entries in force.
+    pub fn allow_entries(&self) -> Vec<AllowEntry> {
+        self.policy(self.user()).policy.always_allowed().iter().map(AllowEntry::from).collect()
     }
 
-    pub(crate) fn add_standing(&self, entries: &[Standing]) -> Result<(), PolicyEditError> {
-        let add = |text: &str, known: &[Standing]| {
+    pub(crate) fn add_allow_entries(&self, entries: &[AllowEntry]) -> Result<(), PolicyEditError> {
+        let add = |text: &str, known: &[AllowEntry]| {
             let mut new = entries.iter().filter(|entry| !known.contains(entry));
             new.try_fold(text.to_owned(), |text, entry| with(&text, entry))
         };
         self.edit_policy(add).map(drop)
     }
 
-    pub(crate) fn remove_standing(&self, entry: &Standing) -> Result<bool, PolicyEditError> {
+    pub(crate) fn remove_allow_entry(&self, entry: &AllowEntry) -> Result<bool, PolicyEditError> {
         self.edit_policy(|text, _| without(text, entry))
     }
 
     /// Returns whether anything changed. A file that is broken, or would be, is left alone.
     fn edit_policy(
         &self,
-        edit: impl FnOnce(&str, &[Standing]) -> Result<String, TomlError>,
+        edit: impl FnOnce(&str, &[AllowEntry]) -> Result<String, TomlError>,
     ) -> Result<bool, PolicyEditError> {
         let path = self.policy_file();
         let edited = || {
@@ -80,16 +80,16 @@ impl Home {
     }
 }
 
-fn entries_in(text: &str, home: &Path) -> io::Result<Vec<Standing>> {
+fn entries_in(text: &str, home: &Path) -> io::Result<Vec<AllowEntry>> {
     if text.len() as u64 > MAX_POLICY_BYTES {
         return Err(io::Error::other(format!("it would be larger than {} KiB", MAX_POLICY_BYTES / 1024)));
     }
     let mut policy = Policy::default();
     policy.add(Layer::Personal, text, home, home).map_err(io::Error::other)?;
-    Ok(policy.always_allowed().iter().map(Standing::from).collect())
+    Ok(policy.always_allowed().iter().map(AllowEntry::from).collect())
 }
 
-fn with(text: &str, entry: &Standing) -> Result<String, TomlError> {
+fn with(text: &str, entry: &AllowEntry) -> Result<String, TomlError> {
     let mut document: DocumentMut = text.parse()?;
     if let Some(inline) = inline_list(&mut document) {
         inline.push(InlineTable::from_iter(values(entry)?));
@@ -101,7 +101,7 @@ fn with(text: &str, entry: &Standing) -> Result<String, TomlError> {
     Ok(text)
 }
 
-fn without(text: &str, entry: &Standing) -> Result<String, TomlError> {
+fn without(text: &str, entry: &AllowEntry) -> Result<String, TomlError> {
     let parsed = Document::parse(text)?;
     let mut rest = text.to_owned();
     if let Some(tables) = parsed.get(KEY).and_then(Item::as_array_of_tables) {
@@ -137,16 +137,16 @@ fn inline_list(document: &mut DocumentMut) -> Option<&mut Array> {
     document.as_table_mut().get_mut(KEY)?.as_array_mut()
 }
 
-fn is_entry(table: &dyn TableLike, entry: &Standing) -> bool {
+fn is_entry(table: &dyn TableLike, entry: &AllowEntry) -> bool {
     fields(entry).iter().all(|(name, value)| table.get(name).and_then(Item::as_str) == Some(value))
 }
 
 /// Quoted as in JSON, which keeps each on one line whatever the file's line endings.
-fn values(entry: &Standing) -> Result<Vec<(&'static str, Value)>, TomlError> {
+fn values(entry: &AllowEntry) -> Result<Vec<(&'static str, Value)>, TomlError> {
     fields(entry).into_iter().map(|(name, text)| Ok((name, json!(text).to_string().parse()?))).collect()
 }
 
-fn fields(entry: &Standing) -> [(&'static str, &str); 3] {
+fn fields(entry: &AllowEntry) -> [(&'static str, &str); 3] {
     [("rule", &entry.rule), ("target", &entry.target), ("project", &entry.project)]
 }
 
@@ -156,8 +156,8 @@ mod tests {
 
     use super::*;
 
-    fn entry(target: &str) -> Standing {
-        Standing {
+    fn entry(target: &str) -> AllowEntry {
+        AllowEntry {
             rule: "git.discard".to_owned(),
             target: target.to_owned(),
             project: "/work/shop".to_owned(),
@@ -178,11 +178,11 @@ mod tests {
             fs::write(home.policy_file(), file).unwrap();
             let entries = [entry("a \"b\"\\ ]]\n[paths]"), entry("源码")];
 
-            home.add_standing(&entries).unwrap();
-            home.add_standing(&entries).unwrap();
-            assert!(home.standing().ends_with(&entries) && home.standing().len() <= 3, "{file}");
-            assert!(entries.iter().rev().all(|entry| home.remove_standing(entry).unwrap()));
-            assert!(!home.remove_standing(&entries[0]).unwrap());
+            home.add_allow_entries(&entries).unwrap();
+            home.add_allow_entries(&entries).unwrap();
+            assert!(home.allow_entries().ends_with(&entries) && home.allow_entries().len() <= 3, "{file}");
+            assert!(entries.iter().rev().all(|entry| home.remove_allow_entry(entry).unwrap()));
+            assert!(!home.remove_allow_entry(&entries[0]).unwrap());
             assert_eq!(fs::read_to_string(home.policy_file()).unwrap(), file);
         }
     }
@@ -192,7 +192,7 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let home = Home::new(root.path().to_owned(), root.path().to_owned());
         fs::write(home.policy_file(), "\npreset = \"loose\"").unwrap();
-        assert!(home.add_standing(&[entry("a")]).unwrap_err().to_string().contains("line 2"));
+        assert!(home.add_allow_entries(&[entry("a")]).unwrap_err().to_string().contains("line 2"));
         assert_eq!(fs::read_to_string(home.policy_file()).unwrap(), "\npreset = \"loose\"");
     }
 }

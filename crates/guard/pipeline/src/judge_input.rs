@@ -12,7 +12,7 @@ use kingsentry_undo::Store;
 use crate::{Guard, call};
 
 /// It owns its parts, so that it can be left behind on a thread that overruns.
-pub(crate) struct Scene {
+pub(crate) struct JudgeInput {
     pub(crate) guard: Guard,
     pub(crate) directory: PathBuf,
     pub(crate) policy: Policy,
@@ -22,24 +22,24 @@ pub(crate) struct Scene {
     pub(crate) store: OnceCell<Option<Store>>,
 }
 
-impl Scene {
+impl JudgeInput {
     pub(crate) fn judge(&self, actions: &[Action]) -> Judgement {
         self.judge_through(&(self.guard.probe)(), actions)
     }
 
     /// Enough to tell which files a call touches, though not what it would lose.
-    pub(crate) fn glance(&self, actions: &[Action]) -> Judgement {
+    pub(crate) fn judge_without_git(&self, actions: &[Action]) -> Judgement {
         self.judge_through(&(self.guard.probe)().without_git(), actions)
     }
 
     /// The call that an event is about, where the event's own judgement does not show it: for a result,
     /// and for a call whose arguments are malformed.
-    pub(crate) fn glance_at_call(&self, event: &Event) -> Option<Judgement> {
+    pub(crate) fn judge_call_without_git(&self, event: &Event) -> Option<Judgement> {
         let actions = if event.kind == EventKind::ToolCall { &event.actions } else { &event.call };
         if call::is_unread(actions) {
-            Some(self.glance(&[actions.as_slice(), &call::outline(event)].concat()))
+            Some(self.judge_without_git(&[actions.as_slice(), &call::outline(event)].concat()))
         } else {
-            (event.kind != EventKind::ToolCall).then(|| self.glance(actions))
+            (event.kind != EventKind::ToolCall).then(|| self.judge_without_git(actions))
         }
     }
 
@@ -68,7 +68,7 @@ impl Scene {
 }
 
 /// The session knows of the files that calls named, and the checkpoints of those that programs made.
-impl Authorship for Scene {
+impl Authorship for JudgeInput {
     fn is_agents_own(&self, path: &Path) -> bool {
         self.session.as_ref().is_some_and(|session| {
             let store = self.store.get_or_init(|| self.guard.store());

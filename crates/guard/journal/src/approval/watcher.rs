@@ -14,11 +14,11 @@ use crate::Version;
 
 /// While this lives, asks are held.
 #[derive(Debug)]
-pub struct Presence {
+pub struct WatcherLock {
     _lock: File,
 }
 
-/// A [`Presence`] as a hook sees it.
+/// A [`WatcherLock`] as a hook sees it.
 #[derive(Debug)]
 pub struct Watcher {
     file: File,
@@ -33,20 +33,20 @@ struct Stored {
 }
 
 impl Approvals {
-    pub fn watch(&self, patience: Duration) -> io::Result<Presence> {
+    pub fn watch(&self, patience: Duration) -> io::Result<WatcherLock> {
         private::create_folder(&self.folder)?;
-        // A new file each time, so a hold never outlives the presence that it began under.
-        json::save_unsynced(&self.presence_file(), &Stored { version: Version, patience })?;
-        Ok(Presence { _lock: lock::acquire(&self.presence_file())? })
+        // A new file each time, so a hold never outlives the watcher that it began under.
+        json::save_unsynced(&self.watcher_file(), &Stored { version: Version, patience })?;
+        Ok(WatcherLock { _lock: lock::acquire(&self.watcher_file())? })
     }
 
     pub fn watcher(&self) -> Option<Watcher> {
-        let file = File::open(self.presence_file()).ok().filter(lock::is_held)?;
-        let Stored { patience, .. } = json::load_if_valid(&self.presence_file())?;
+        let file = File::open(self.watcher_file()).ok().filter(lock::is_held)?;
+        let Stored { patience, .. } = json::load_if_valid(&self.watcher_file())?;
         Some(Watcher { file, patience })
     }
 
-    fn presence_file(&self) -> PathBuf {
+    fn watcher_file(&self) -> PathBuf {
         self.folder.join("watched")
     }
 }
