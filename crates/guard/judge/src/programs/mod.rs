@@ -78,6 +78,11 @@ fn may_change_files_unseen(call: &Call<'_, '_>) -> bool {
     !is_accounted_for && !matches!(call.site(), Site::Remote { .. })
 }
 
+/// One outcome that stands for any of `outcomes`.
+fn either(outcomes: impl Iterator<Item = Outcome>) -> Option<Outcome> {
+    outcomes.reduce(|first, second| Outcome::printing(first.output + &second.output))
+}
+
 /// Programs whose every change to files is modelled.
 fn modelled_handler(name: &str) -> Option<Handler> {
     text::handler(name).or_else(|| files::handler(name)).or_else(|| launch::wrapper(name))

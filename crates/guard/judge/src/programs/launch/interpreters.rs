@@ -7,11 +7,11 @@ use kingsentry_script::{Language, Program};
 use kingsentry_shell::{Hole, MAX_SOURCE_BYTES, Outcome};
 
 use super::machine::ScriptMachine;
-use super::options::{Options, either};
+use super::options::Options;
 use super::{gaps, node};
 use crate::analysis::{Follow, Writing};
 use crate::programs::text::print_environment;
-use crate::programs::{Args, Call, is_known};
+use crate::programs::{Args, Call, either, is_known};
 use crate::rules::secret;
 use crate::words::{is_one_of, prefixed};
 

@@ -6,11 +6,11 @@ use kingsentry_script::tasks::{Manifest, Plan, Runner};
 use kingsentry_script::{Cause, Gap};
 use kingsentry_shell::{Hole, Outcome, Pattern, normalize};
 
-use super::options::{Options, either};
+use super::options::Options;
 use super::packages::pass_on;
 use super::plans::Invocation;
 use crate::analysis::Follow;
-use crate::programs::Call;
+use crate::programs::{Call, either};
 use crate::words::prefixed;
 
 const POE: Options = Options::new("-C --directory --root -e --executor", "-q -v --ansi");

@@ -5,10 +5,10 @@ use kingsentry_script::tasks::Runner;
 use kingsentry_shell::Outcome;
 
 use super::manifests::{Package, run_task};
-use super::options::{Options, either};
+use super::options::Options;
 use super::packages::{pass_on, run_package};
 use super::{interpreters, workspaces};
-use crate::programs::{Args, Call, services};
+use crate::programs::{Args, Call, either, services};
 use crate::words::{is_one_of, prefixed};
 
 const SWITCHES: &str = "

@@ -2,7 +2,7 @@
 
 use kingsentry_shell::Outcome;
 
-use crate::programs::{Args, Call};
+use crate::programs::{Args, Call, either};
 
 /// An option that is in neither list may or may not take the next word, so both readings are judged.
 #[derive(Clone, Copy, Default)]
@@ -32,9 +32,4 @@ impl Options {
         let readings = readings.filter(|(position, (_, rest))| *position == 0 || !rest.is_empty());
         either(readings.map(|(_, (args, rest))| run(call, &args, rest))).unwrap_or_else(Outcome::unknown)
     }
-}
-
-/// One outcome that stands for any of `outcomes`.
-pub(super) fn either(outcomes: impl Iterator<Item = Outcome>) -> Option<Outcome> {
-    outcomes.reduce(|first, second| Outcome::printing(first.output + &second.output))
 }

@@ -7,8 +7,8 @@ use kingsentry_script::tasks::Runner;
 use kingsentry_shell::{Hole, Outcome};
 
 use super::manifests::run_task;
-use super::options::{Options, either};
-use crate::programs::{Args, Call, is_known, machine, services};
+use super::options::Options;
+use crate::programs::{Args, Call, either, is_known, machine, services};
 use crate::rules::persistence;
 use crate::words::is_one_of;
 

@@ -7,10 +7,10 @@ use kingsentry_script::tasks::{Plan, Request, TASKFILE_NAMES, just_plan, make_pl
 use kingsentry_shell::{Hole, Outcome, absolute, normalize};
 
 use super::machine::ScriptMachine;
-use super::options::{Options, either};
+use super::options::Options;
 use super::packages::pass_on;
 use super::plans::Invocation;
-use crate::programs::{Args, Call};
+use crate::programs::{Args, Call, either};
 
 const MAKE: Options = Options::new(
     "-C --directory -f --file --makefile -I --include-dir -o --old-file -W --what-if -E --eval",

@@ -32,7 +32,7 @@ pub(super) use production::check_production;
 pub(super) use tier::{Tier, deploy, has_free_endpoint};
 
 use super::table::{CommandLine, Tables};
-use super::{Call, Handler};
+use super::{Call, Handler, either};
 
 pub(super) static TABLES: Tables = Tables::new(&[
     &remote_shells::TABLE,
@@ -78,9 +78,7 @@ fn judge(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> Outcome {
 
 /// What a command prints that was judged in each of several readings.
 fn any_of(outcomes: impl Iterator<Item = Outcome>) -> Outcome {
-    outcomes
-        .reduce(|one, other| Outcome::printing(one.output + &other.output))
-        .unwrap_or_else(Outcome::unknown)
+    either(outcomes).unwrap_or_else(Outcome::unknown)
 }
 
 /// Judges SQL or a store's command. `database` is a file's path, a connection string, or a hole.
