@@ -32,8 +32,8 @@ impl Document {
         let mut lines = text.trim_start().split_inclusive('\n');
         let is_fence = |line: &str| line.trim_end() == FENCE;
         if lines.next().is_some_and(is_fence) && lines.clone().any(is_fence) {
-            let front_matter: Vec<_> = lines.by_ref().take_while(|line| !is_fence(line)).collect();
-            return Self { front_matter: mended(&front_matter), body: lines.collect() };
+            let front_matter = lines.by_ref().take_while(|line| !is_fence(line)).map(String::from).collect();
+            return Self { front_matter: mended(front_matter), body: lines.collect() };
         }
         Self { front_matter: Vec::new(), body: text }
     }
@@ -72,58 +72,45 @@ impl Document {
 
     /// A field's text on one line. It is for showing: engines read the YAML itself.
     fn value(&self, key: &str) -> Option<String> {
-        let mut lines = self.front_matter.iter();
-        let first = lines.find_map(|line| after_key(line, key))?.trim();
-        let first = if first.starts_with(['>', '|']) { "" } else { first };
-        let rest = lines.take_while(|line| line.starts_with(char::is_whitespace)).map(String::as_str);
-        let text =
-            [first].into_iter().chain(rest).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
-        let single_quoted = || Some(text.strip_prefix('\'')?.strip_suffix('\'')?.replace("''", "'"));
-        let text = serde_json::from_str(&text).ok().or_else(single_quoted).unwrap_or(text);
-        (!text.is_empty()).then_some(text)
+        // Some other field may be past repair.
+        let own = || fields(&self.front_matter).find_map(|field| yaml(&field)?.get(key).cloned());
+        let text = match yaml(&self.front_matter.concat()).map_or_else(own, |all| all.get(key).cloned())? {
+            Value::Null => return None,
+            Value::String(text) => text,
+            other => other.to_string(),
+        };
+        Some(on_one_line(&text)).filter(|text| !text.is_empty())
     }
+}
+
+/// `None` if `text` is not valid YAML.
+fn yaml(text: &str) -> Option<Value> {
+    serde_saphyr::from_str_with_options(text, serde_saphyr::options! { strict_booleans: true }).ok()
+}
+
+/// Each line that is not indented, with those below it that are.
+fn fields(lines: &[String]) -> impl Iterator<Item = String> {
+    lines.chunk_by(|_, next| next.starts_with(char::is_whitespace)).map(<[String]>::concat)
+}
+
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Quotes each value that only looks like YAML, as in `description: Use when: asked`. Engines differ in
 /// which of those they forgive, and skip the skill in silence for the rest.
-fn mended(lines: &[&str]) -> Vec<String> {
-    let mut mended = Vec::new();
-    for field in lines.chunk_by(|_, next| next.starts_with(char::is_whitespace)) {
-        let whole = field.concat();
-        match whole.split_once(": ").filter(|(key, value)| is_broken(key, value)) {
-            Some((key, value)) => {
-                let value = value.split_whitespace().collect::<Vec<_>>().join(" ");
-                mended.push(format!("{key}: {}\n", Value::from(value)));
-            }
-            None => mended.extend(field.iter().map(|&line| line.to_owned())),
+fn mended(lines: Vec<String>) -> Vec<String> {
+    if yaml(&lines.concat()).is_some() {
+        return lines;
+    }
+    let is_key = |key: &str| key.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+    let mend = |field: String| match field.split_once(": ") {
+        Some((key, value)) if is_key(key) && yaml(&field).is_none() => {
+            format!("{key}: {}\n", Value::from(on_one_line(value)))
         }
-    }
-    mended
-}
-
-fn is_broken(key: &str, value: &str) -> bool {
-    let is_key = key.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
-    let is_block = value.trim_start_matches(' ').starts_with(['\n', '#', '>', '|', '&']);
-    let uncommented = value.split(" #").next().unwrap_or(value);
-    is_key && !is_block && !is_one_value(value.trim()) && !is_one_value(uncommented.trim())
-}
-
-fn is_one_value(text: &str) -> bool {
-    let is_quoted = |quote: char, escaped: &str| {
-        let inside = text.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
-        inside.is_some_and(|inside| !inside.replace(escaped, "").contains(quote))
+        _ => field,
     };
-    let mut depths = text.chars().scan(0, |depth, letter| {
-        *depth += i32::from("[{".contains(letter)) - i32::from("]}".contains(letter));
-        Some(*depth)
-    });
-    match text.chars().next() {
-        Some('"') => is_quoted('"', "\\\""),
-        Some('\'') => is_quoted('\'', "''"),
-        Some('[' | '{') => depths.any(|depth| depth == 0) && depths.next().is_none(),
-        Some('`' | '@' | '%' | '*') => false,
-        _ => !text.split_whitespace().any(|word| word.ends_with(':')),
-    }
+    fields(&lines).map(mend).collect()
 }
 
 fn after_key<'a>(line: &'a str, key: &str) -> Option<&'a str> {
