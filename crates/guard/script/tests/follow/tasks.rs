@@ -78,6 +78,7 @@ fn make_walks_rules() {
             (".ONESHELL:\na:\n\tcd x\n\t$(RM) y\n", "a", "cd x\nrm -f y"),
             ("a:\n\tone\n", "missing", ""),
             ("a: x.o\n.c.o:\n\tcc $<\n.DEFAULT:\n\tget $@\n", "a", "get x.c | cc x.c"),
+            ("a: x.c\n\t$(LINK.c) $^\n", "", "cc x.c"),
             (".RECIPEPREFIX = >\na:\n> one\n", "", "one"),
             ("SHELL = python3\na:\n\tprint(1)\n", "", "python3 -c 'print(1)'"),
             ("a:\n\tone $(file >x,y)\n", "", "write x y | one "),

@@ -88,7 +88,7 @@ pub(super) fn run(call: &mut Call<'_, '_>, language: Language, arguments: &[Stri
     let own =
         arguments.iter().position(|word| language == Language::Python && (word == "-c" || word == "-m"));
     let (own, later) = arguments.split_at(own.map_or(arguments.len(), |at| (at + 2).min(arguments.len())));
-    let own: Vec<_> = own.iter().map(|word| without_backup_suffix(word, language)).collect();
+    let own: Vec<_> = own.iter().map(|word| without_attached_value(word, language)).collect();
     let mut readings = grammar.options.readings(&own);
     // The value of an unlisted option is often a file too, but not one in this language.
     let names_program = |(args, rest): &(Args<'_>, &[String])| {
@@ -148,12 +148,23 @@ fn run_reading(call: &mut Call<'_, '_>, language: Language, args: &Args<'_>, mut
     }
 }
 
-/// The `.bak` of `-pi.bak` is no cluster of options.
-fn without_backup_suffix(word: &str, language: Language) -> String {
-    let is_cluster = matches!(language, Language::Perl | Language::Ruby) && word.starts_with('-');
-    word.split_once("i.")
-        .filter(|(start, _)| is_cluster && start.len() < 6)
-        .map_or_else(|| word.to_owned(), |(start, _)| format!("{start}i"))
+/// The `.bak` of `-pi.bak` and the `:no-deprecated` of `-W:no-deprecated` are no clusters of options.
+fn without_attached_value(word: &str, language: Language) -> String {
+    let takes_rest = match language {
+        Language::Perl => "iCDdVx",
+        Language::Ruby => "iKWx",
+        _ => "",
+    };
+    // Letters that are switches may come before it.
+    let cluster =
+        word.strip_prefix('-').unwrap_or_default().trim_start_matches(|it| "0123456789alnpw".contains(it));
+    match cluster.strip_prefix(|letter| takes_rest.contains(letter)) {
+        // In `-pie` the `e` is meant as `-e`, and with a blank the word is code, such as `-d "x" and ...`.
+        Some(value) if value != "e" && !value.contains(' ') => {
+            word.strip_suffix(value).unwrap_or(word).to_owned()
+        }
+        _ => word.to_owned(),
+    }
 }
 
 fn run_script(call: &mut Call<'_, '_>, language: Language, path: &str, arguments: &[String]) -> Outcome {

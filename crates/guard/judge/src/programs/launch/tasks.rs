@@ -14,7 +14,7 @@ use crate::programs::{Args, Call, either};
 
 const MAKE: Options = Options::new(
     "-C --directory -f --file --makefile -I --include-dir -o --old-file -W --what-if -E --eval",
-    "-B -b -d -e -i -j --jobs -k --keep-going -l -L -O -p -r -R -s -S -w --always-make --ignore-errors --trace",
+    "-B -b -d -e -i -j --jobs -k --keep-going -l -L -p -r -R -s -S -w --always-make --ignore-errors --trace",
 );
 const JUST: Options = Options::new(
     "-f --justfile -d --working-directory --set --shell --shell-arg --color --dotenv-filename -E --dotenv-path",
@@ -62,7 +62,9 @@ impl Run<'_> {
 }
 
 pub(super) fn make(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args(MAKE.valued).with_switches(MAKE.switches);
+    // The `target` of `-Otarget` is no cluster of options.
+    let arguments: Vec<_> = call.arguments.iter().filter(|word| !word.starts_with("-O")).cloned().collect();
+    let args = Args::parse(&arguments, MAKE.valued).with_switches(MAKE.switches);
     if args.has("-n --dry-run --just-print --recon -q --question -t --touch -v --version") {
         return Outcome::unknown();
     }

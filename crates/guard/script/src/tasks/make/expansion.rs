@@ -208,12 +208,22 @@ fn spaced(words: impl Iterator<Item = impl Into<String>>) -> String {
     words.map(Into::into).collect::<Vec<String>>().join(" ")
 }
 
+/// Without these, a recipe's first operand would be taken for its program.
 fn built_in(name: &str) -> &'static str {
     match name {
         "MAKE" => "make",
         "RM" => "rm -f",
-        "CC" => "cc",
-        "CXX" => "g++",
+        "CC" | "LINK.c" | "LINK.o" | "LINK.S" => "cc",
+        "CXX" | "LINK.cc" | "LINK.cpp" => "g++",
+        "COMPILE.c" | "COMPILE.S" => "cc -c",
+        "COMPILE.cc" | "COMPILE.cpp" => "g++ -c",
+        "CPP" => "cc -E",
+        "AS" => "as",
+        "LD" => "ld",
+        "FC" => "f77",
+        "LEX" => "lex",
+        "YACC" => "yacc",
+        "ARFLAGS" => "rv",
         "AR" => "ar",
         "SHELL" => "/bin/sh",
         _ => "",
