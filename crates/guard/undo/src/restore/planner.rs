@@ -1,6 +1,7 @@
 //! Works out what taking steps back would change, and what is in the way.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::os::unix::fs::MetadataExt as _;
 use std::path::{Path, PathBuf};
 
 use super::chain::Chain;
@@ -173,8 +174,13 @@ impl Planner<'_> {
 
     fn file_actions(&self) -> Vec<Action> {
         let mut actions = BTreeMap::<&Path, Action>::new();
+        let wanted = self.files.iter().filter(|(_, chain)| chain.before != Node::Absent);
+        let wanted: HashMap<_, _> = wanted.map(|(path, _)| (folded(path), path)).collect();
         for (path, chain) in &self.files {
-            if chain.is_circle() || !self.is_selected(path, &chain.before) {
+            // Where the file system ignores case, removing a file's new name would remove its old one.
+            let is_wanted = || wanted.get(&folded(path)).is_some_and(|old| is_same_file(old, path));
+            let is_renamed = chain.before == Node::Absent && is_wanted();
+            if is_renamed || chain.is_circle() || !self.is_selected(path, &chain.before) {
                 continue;
             }
             let is_object = [&chain.before, chain.after()].contains(&&Node::Object);
@@ -238,6 +244,15 @@ impl Planner<'_> {
             }
         }
     }
+}
+
+fn folded(path: &Path) -> String {
+    path.to_string_lossy().to_lowercase()
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| path.symlink_metadata().ok().map(|file| (file.dev(), file.ino()));
+    identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
 /// The database that `path` may be or belong to, and its logs.

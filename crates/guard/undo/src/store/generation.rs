@@ -16,10 +16,12 @@ use jiff::Timestamp;
 use kingsentry_files::{lock, private};
 use serde::Serialize;
 
-use super::{MEGABYTE, Store, paths_in};
+use super::{HISTORY, MEGABYTE, Store, paths_in};
 use crate::Result;
 
 const LIFE: Duration = Duration::from_hours(24);
+/// For this long, history that takes space only because git has dropped it does not count.
+const GRACE: Duration = Duration::from_hours(72);
 const BLOCK_BYTES: u64 = 4096;
 /// It grows by a byte for each block that is written, so any number of processes can count at once.
 const METER: &str = "meter";
@@ -39,6 +41,13 @@ struct Generation {
     number: u64,
     start: Timestamp,
     folder: PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Size {
+    files: u64,
+    /// Of git's objects.
+    history: u64,
 }
 
 /// The generations at one moment, the newest first.
@@ -78,7 +87,10 @@ impl Store {
 
     pub fn usage(&self) -> Result<Usage> {
         let generations = self.list()?;
-        Ok(Usage { bytes: sizes(&generations).iter().sum(), since: generations.last().map(|it| it.start) })
+        Ok(Usage {
+            bytes: sizes(&generations).iter().map(|size| size.files + size.history).sum(),
+            since: generations.last().map(|it| it.start),
+        })
     }
 
     /// Deletes what is past the limits now, without waiting for the next generation to begin.
@@ -107,10 +119,9 @@ impl Store {
     }
 
     fn is_due(&self, current: Option<&Generation>) -> bool {
-        current.is_none_or(|Generation { start, folder, .. }| {
-            let blocks = fs::metadata(folder.join(METER)).map_or(0, |meter| meter.len());
-            start.duration_until(Timestamp::now()).unsigned_abs() >= LIFE
-                || blocks * BLOCK_BYTES >= self.limits.total_bytes / 8
+        current.is_none_or(|current| {
+            current.start.duration_until(Timestamp::now()).unsigned_abs() >= LIFE
+                || current.written() >= self.limits.total_bytes / 8
         })
     }
 
@@ -134,8 +145,10 @@ impl Store {
         let (now, mut total) = (Timestamp::now(), 0);
         let sizes = sizes(generations);
         let kept = generations.iter().zip(sizes).enumerate().take_while(|(position, (generation, size))| {
-            total += size;
             let age = Duration::try_from(generation.start.duration_until(now)).unwrap_or_default();
+            // The links to a `.git` that was just deleted may be over any limit, and are its only copy.
+            let counted = if age < GRACE { size.history.min(generation.written()) } else { size.history };
+            total += size.files + counted;
             total <= bytes && (*position < ageless || age < self.limits.age + LIFE)
         });
         self.delete(generations.get(kept.count()..).unwrap_or_default())?;
@@ -161,6 +174,12 @@ impl Store {
 
     fn lock_generations(&self) -> io::Result<File> {
         lock::acquire(&self.folder.join("locks/generations"))
+    }
+}
+
+impl Generation {
+    fn written(&self) -> u64 {
+        fs::metadata(self.folder.join(METER)).map_or(0, |meter| meter.len() * BLOCK_BYTES)
     }
 }
 
@@ -202,29 +221,27 @@ fn or_gone(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// The space of each generation. A shared file counts for the newest that has it.
-fn sizes(generations: &[Generation]) -> Vec<u64> {
-    let mut sizes = vec![0; generations.len()];
-    let mut shared = HashMap::new();
-    for (position, (generation, size)) in generations.iter().zip(&mut sizes).enumerate() {
-        let mut paths = vec![generation.folder.clone()];
+/// The space of each generation. A file counts for the newest that has it, and not at all if it also
+/// has a link outside the store.
+fn sizes(generations: &[Generation]) -> Vec<Size> {
+    let mut inodes = HashMap::new();
+    for (position, generation) in generations.iter().enumerate() {
+        let (mut paths, history) = (vec![generation.folder.clone()], generation.folder.join(HISTORY));
         while let Some(path) = paths.pop() {
             let Ok(file) = fs::symlink_metadata(&path) else { continue };
             if file.is_dir() {
                 paths.extend(paths_in(&path).unwrap_or_default());
             }
-            if file.is_dir() || file.nlink() == 1 {
-                *size += file.blocks() * 512;
-            } else {
-                let first_seen = (position, file.blocks() * 512, file.nlink());
-                let (.., other_links) = shared.entry(file.ino()).or_insert(first_seen);
-                *other_links = other_links.saturating_sub(1);
-            }
+            let links = if file.is_dir() { 1 } else { file.nlink() };
+            let first_seen = (position, path.starts_with(&history), file.blocks() * 512, links);
+            let (.., unseen_links) = inodes.entry(file.ino()).or_insert(first_seen);
+            *unseen_links = unseen_links.saturating_sub(1);
         }
     }
-    for (position, bytes, _) in shared.into_values().filter(|(.., other_links)| *other_links == 0) {
-        if let Some(size) = sizes.get_mut(position) {
-            *size += bytes;
+    let mut sizes = vec![Size::default(); generations.len()];
+    for (position, is_history, bytes, unseen_links) in inodes.into_values() {
+        if let Some(size) = sizes.get_mut(position).filter(|_| unseen_links == 0) {
+            *(if is_history { &mut size.history } else { &mut size.files }) += bytes;
         }
     }
     sizes

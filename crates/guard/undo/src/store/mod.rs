@@ -25,6 +25,8 @@ use crate::content::Digest;
 use crate::{Error, Result};
 
 pub(crate) const MEGABYTE: u64 = 1 << 20;
+/// The folder of a generation that has git's objects.
+const HISTORY: &str = "git";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limits {

@@ -14,7 +14,7 @@ use kingsentry_files::{private, replace};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Generations, name_for};
+use super::{Generations, HISTORY, name_for};
 use crate::content::{Content, Digest};
 use crate::encoding::{decode, encode};
 use crate::{Error, Result};
@@ -152,7 +152,7 @@ impl Generations {
 /// Where a generation keeps `path`, which is an `objects` folder of git's or a file in one.
 pub(crate) fn object_place(path: &Path) -> PathBuf {
     let database = path.ancestors().find(|folder| folder.ends_with("objects")).unwrap_or(path);
-    Path::new("git").join(name_for(database)).join(path.strip_prefix(database).unwrap_or(Path::new("")))
+    Path::new(HISTORY).join(name_for(database)).join(path.strip_prefix(database).unwrap_or(Path::new("")))
 }
 
 /// A power cut can leave a file that was renamed into place empty.

@@ -46,6 +46,25 @@ fn a_link_out_of_the_project_is_neither_read_nor_written_through() {
     assert!(files_in(&rig.world.path("~/Documents"), &[]) == outside);
 }
 
+/// A hard link stands in for a file system on which both spellings are one file.
+#[test]
+fn a_change_of_letter_case_never_removes_the_file() {
+    let rig = Rig::new();
+    rig.round_trip("mv notes/todo.md notes/TODO.md");
+    let id = rig.run("mv notes/todo.md notes/TODO.md");
+    rig.shell("ln notes/TODO.md notes/todo.md");
+    assert!(rig.plan(&id, &Selection::default()).is_empty());
+}
+
+#[test]
+fn a_locked_folder_is_restored_and_never_taken_for_empty() {
+    let rig = Rig::new();
+    rig.round_trip("rm notes/todo.md; mkdir made; echo new > made/file; chmod 555 notes made");
+    let before = rig.state();
+    rig.undo(&rig.run("chmod 0 notes"));
+    assert_same(&rig.state(), &before, "an unreadable folder");
+}
+
 #[test]
 fn pipes_are_never_opened() {
     let rig = Rig::new();

@@ -47,6 +47,17 @@ fn the_total_holds_and_the_latest_checkpoint_is_whole() {
 }
 
 #[test]
+fn a_deleted_history_that_is_over_the_total_is_not_pruned_at_once() {
+    let rig = Rig::with(Limits { total_bytes: 4 * MEGABYTE as u64, ..Limits::default() });
+    rig.world.write("old.bin", noise(0, 5 * MEGABYTE));
+    rig.shell("git add old.bin; git commit -qm add; git rm -q old.bin; git commit -qm remove");
+    let id = rig.run("rm -rf .git; head -c 600000 /dev/urandom > new.bin");
+    rig.run("true");
+    rig.undo(&id);
+    rig.world.git(&["fsck", "--no-dangling"]);
+}
+
+#[test]
 fn a_small_change_to_a_large_file_adds_little() {
     let rig = Rig::new();
     let mut database = noise(1, MEGABYTE);
