@@ -22,6 +22,7 @@ mod skills;
 mod structured;
 mod trade;
 mod turns;
+mod undo;
 mod upkeep;
 mod workspace;
 mod worktrees;

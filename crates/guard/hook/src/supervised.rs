@@ -33,6 +33,9 @@ const MARGIN: Duration = Duration::from_secs(15);
 pub struct Contract {
     pub project: PathBuf,
     pub persons_checkout: Option<PathBuf>,
+    /// The supervisor's name for the turn, which its checkpoints carry.
+    #[serde(default)]
+    pub turn: Option<String>,
     pub agent_home: PathBuf,
     pub guarded: Vec<PathBuf>,
     /// What comes before and after the supervisor's own instructions at the start of a prompt.
@@ -109,12 +112,11 @@ impl Run {
             own_folders: vec![contract.agent_home],
             persons_checkout: contract.persons_checkout,
             guarded: contract.guarded,
+            turn: contract.turn,
             supervisor: Arc::<Self>::clone(self),
         };
         let limit = event.host.capabilities().hook_timeout.saturating_sub(MARGIN);
         let guard = Guard::new(self.home.clone()).assigned(assignment).answering_within(limit);
-        // The supervisor shows every refusal, so an agent need not be kept from stopping to tell of one.
-        let delivery = if event.kind == EventKind::Stop { Delivery::Unheard } else { delivery };
         let Outcome { reply, record, .. } = guard.handle(Arc::clone(&event), delivery);
         let (call_id, record) = (event.call_id.clone(), Record::clone(&record));
         match (event.kind, reply) {

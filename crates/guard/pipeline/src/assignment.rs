@@ -19,6 +19,8 @@ pub struct Assignment {
     pub persons_checkout: Option<PathBuf>,
     /// Protected as the guard's own state is.
     pub guarded: Vec<PathBuf>,
+    /// The supervisor's name for this turn, by which it can take the turn back.
+    pub turn: Option<String>,
     pub supervisor: Arc<dyn Supervisor>,
 }
 

@@ -191,7 +191,8 @@ impl Guard {
                 judged.assessment.reason.map(|reason| format!("{reason} {}", wording::SECRET_STAYS));
         }
         let reply = judged.final_reply();
-        if let Err(error) = kept_prompt.and_then(|prompt| judged.remember(prompt)) {
+        if let Err(error) = kept_prompt.and_then(|prompt| judged.remember(prompt, self.assignment.is_some()))
+        {
             judged.problems.push(format!("cannot update the session: {error}"));
         }
         let record = judged.to_record().seal();

@@ -50,9 +50,11 @@ impl JudgedEvent {
     }
 
     /// Brings the session up to date. Most events have nothing for it.
-    pub(crate) fn remember(&self, kept_prompt: Option<CallDigest>) -> io::Result<()> {
+    ///
+    /// A supervisor shows every refusal, so its agent need not be kept from stopping to tell of one.
+    pub(crate) fn remember(&self, kept_prompt: Option<CallDigest>, is_supervised: bool) -> io::Result<()> {
         let Some(session) = &self.session else { return Ok(()) };
-        let finding = self.finding();
+        let finding = self.finding().filter(|_| !is_supervised);
         // The person chose to send what the host had kept, so there is nothing left to hold back.
         let unlocks = self.event.kind == EventKind::Prompt && self.waived == Some(Waiver::Approved);
         let moves_lock = unlocks || kept_prompt.is_some();

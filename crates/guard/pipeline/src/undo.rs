@@ -148,7 +148,8 @@ impl Guard {
     pub(crate) fn record_step(&self, event: &Event, record: &Record, checkpoint: Option<Checkpoint>) {
         let key = || call::key(event).as_str().to_owned();
         if let Some(checkpoint) = checkpoint {
-            let (call, key) = (Call { session: event.session.clone(), ..call_of(record) }, key());
+            let turn = self.assignment.as_ref().and_then(|assignment| assignment.turn.clone());
+            let (call, key) = (Call { session: event.session.clone(), turn, ..call_of(record) }, key());
             self.attempt(event, move |store, _| store.begin(checkpoint, call, &key));
         } else if event.kind == EventKind::ToolResult {
             let (session, key) = (event.session.clone(), key());
@@ -278,6 +279,7 @@ fn call_of(record: &Record) -> Call {
         time: record.time,
         host: record.host.clone(),
         session: record.session.clone(),
+        turn: None,
         subject: words.join(" ").chars().take(SUBJECT_CHARACTERS).collect(),
     }
 }

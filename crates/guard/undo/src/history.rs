@@ -18,6 +18,8 @@ use crate::{Plan, Result, Selection, Store, encoding};
 const LOG: &str = "log.jsonl";
 /// People see and type this much of the end of an id, which is its random part.
 const SHORT_ID: usize = 8;
+/// How many checkpoints are opened in search of a path that no step changed, which may be a typing error.
+const SEARCHED_STEPS: usize = 100;
 
 /// Whose step it is.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,9 @@ pub struct Call {
     pub time: Timestamp,
     pub host: String,
     pub session: String,
+    /// The name of its turn, where a supervisor gives one. Otherwise a turn is what lies between two prompts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turn: Option<String>,
     /// The command, or the tool and its target. It is already redacted.
     pub subject: String,
 }
@@ -109,6 +114,11 @@ impl Generations {
 
 impl Store {
     pub fn history(&self) -> Result<History> {
+        self.history_since(Timestamp::MIN)
+    }
+
+    /// Reads only as far back as the first step that began before `time`.
+    pub fn history_since(&self, time: Timestamp) -> Result<History> {
         let generations = self.generations()?;
         let (mut steps, mut failures) = (Vec::new(), Vec::new());
         let (mut ends, mut turns, mut undone) = (HashMap::new(), HashMap::new(), HashSet::new());
@@ -117,6 +127,7 @@ impl Store {
                 Event::End(end) => drop(ends.insert(end.id.clone(), end)),
                 Event::Prompt { session } => *turns.entry(session).or_default() += 1,
                 Event::Failure { project, time, cause } => failures.push((project, time, cause)),
+                Event::Begin(begin) if begin.call.time < time => break,
                 Event::Begin(begin) => {
                     let (end, is_undone) = (ends.remove(&begin.call.id), undone.contains(&begin.call.id));
                     if end.as_ref().is_some_and(|end: &End| !end.is_incomplete) && !is_undone {
@@ -196,7 +207,7 @@ impl History {
     /// An agent that goes on after a loss often deletes a file that git has. That is no reason to
     /// pass over the loss, so within one session lost work comes first.
     pub fn latest_loss(&self, force: bool) -> Result<Option<Plan>> {
-        let selection = Selection { paths: Vec::new(), force };
+        let selection = Selection { force, ..Selection::default() };
         let Some((latest, plan)) = self.latest(&selection, |it| it.loses_work() || it.summary().removes)?
         else {
             return Ok(None);
@@ -215,8 +226,9 @@ impl History {
         let paths = selection.real_paths();
         let is_selected = |change: &Change| is_under(&change.path, &paths);
         let changed = |step: &Step| self.changes(step).is_ok_and(|changes| changes.iter().any(is_selected));
+        let since = self.steps.iter().nth_back(SEARCHED_STEPS).map(|step| step.call().time);
         let found = match self.latest(selection, changed)? {
-            None => self.latest(selection, |_| true)?,
+            None => self.latest(selection, |step| Some(step.call().time) >= since)?,
             found => found,
         };
         Ok(found.map(|(_, plan)| plan))

@@ -139,6 +139,7 @@ impl Computer {
         match question {
             Question::Diff { conversation, place } => self.places.diff(&conversation, &place).await,
             Question::Merge { conversation, place } => self.places.merge(&conversation, &place).await,
+            Question::Undo(undo) => self.places.undo(undo).await,
             Question::Triage(triage) => {
                 let verdict = self.triage(&triage).await.inspect_err(|error| warn!("triage failed: {error}"));
                 verdict.map_or_else(|error| Answered::Failed(error.to_string()), Answered::Triage)

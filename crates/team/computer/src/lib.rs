@@ -25,6 +25,7 @@ pub mod skills;
 pub mod stored;
 mod triage;
 mod turn;
+mod undo;
 pub mod variables;
 mod vitals;
 pub mod workspace;

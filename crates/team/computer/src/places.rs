@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use kingsentry_files::private;
 use kingsentry_pipeline::Home as GuardHome;
-use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Merge, Place};
+use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Merge, Place, Undo};
 use kingsentry_scan::redact;
 use sha2::{Digest as _, Sha256};
 use tokio::sync::Mutex as AsyncMutex;
 
 use crate::workspace::{BRANCHES, Plan, Workspace, WorkspaceError, WorktreePlan};
-use crate::{Home, Settings, blocking};
+use crate::{Home, Settings, blocking, undo};
 
 /// In the home: what is kept about each conversation's workspace.
 pub(crate) const STATES: &str = "workspaces";
@@ -110,6 +110,23 @@ impl Places {
             Err(WorkspaceError::Obstacle(obstacle)) => refused(obstacle.to_string(), obstacle.files()),
             Err(error) => refused(error.to_string(), &[]),
         })
+    }
+
+    pub(crate) async fn undo(&self, asked: Undo) -> Answered {
+        let workspace = match Workspace::find(&self.state(&asked.conversation, &asked.place)) {
+            Ok(Some(workspace)) => workspace,
+            Ok(None) => return Answered::Failed("the conversation has moved to another folder".to_owned()),
+            Err(error) => return Answered::Failed(error.to_string()),
+        };
+        let Ok(_writer) = self.writer(workspace.path()).try_lock_owned() else {
+            return Answered::Failed("an agent is working there; undo when its turn has ended".to_owned());
+        };
+        let guard = self.guard.clone();
+        match blocking(move || undo::take_back(&guard, &workspace, &asked)).await {
+            Ok(Some(plan)) => Answered::Undo(plan),
+            Ok(None) => Answered::Failed("this turn changed no file, or its checkpoints are gone".to_owned()),
+            Err(error) => Answered::Failed(error.to_string()),
+        }
     }
 
     fn own_workspace(&self, agent: &AgentId) -> io::Result<PathBuf> {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{CardId, Done, call};
+use crate::{CardId, Done, Reversible, call};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Ask {
@@ -23,6 +23,8 @@ pub struct Ask {
     pub expires_at: Timestamp,
     /// Whether [`Decision::AlwaysAllow`] is on offer.
     pub can_always_allow: bool,
+    #[serde(default)]
+    pub reversible: Option<Reversible>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

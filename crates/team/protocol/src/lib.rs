@@ -31,6 +31,7 @@ mod pairing;
 pub mod signals;
 mod task;
 mod turn;
+mod undo;
 
 pub use agent::{Agent, Engine, Memory, Role, StructuredReply, UnknownEngine};
 pub use allowance::Allowance;
@@ -50,6 +51,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use task::{Task, TaskId, TaskKind, TaskState};
 pub use turn::{Cause, Finish, Isolation, Outcome, Place, Session, Teammate, Turn};
+pub use undo::{Reversible, Undo, UndoAction, UndoOptions, UndoPlan};
 use utoipa::ToSchema;
 
 /// Goes up when an older peer would misread a call. Adding an optional field does not need that.

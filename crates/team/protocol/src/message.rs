@@ -132,6 +132,11 @@ pub enum Notice {
     Unanswered {
         reason: String,
     },
+    /// A person has taken back a turn of this agent's.
+    Undone {
+        agent: AgentId,
+        by: String,
+    },
     Merged {
         target: String,
         commit: String,

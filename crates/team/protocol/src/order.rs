@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::signals::{AlertFilter, Signals};
 use crate::{
     Agent, AgentId, ConversationId, Decision, Diff, Done, Merge, Message, Place, RequestId, RunId, Teammate,
-    call,
+    Undo, UndoPlan, call,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +47,8 @@ pub enum Question {
         conversation: ConversationId,
         place: Place,
     },
+    /// Take back what a turn has changed, or say what that would do.
+    Undo(Undo),
     Triage(Box<Triage>),
     /// What has the trade daemon in this home raised, and how are its sources?
     Signals(AlertFilter),
@@ -76,6 +78,7 @@ call!(Answer, "/api/computer/answer", Done);
 pub enum Answered {
     Diff(Diff),
     Merge(Merge),
+    Undo(UndoPlan),
     Triage(TriageVerdict),
     Signals(Signals),
     /// Why there is no answer.

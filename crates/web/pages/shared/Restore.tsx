@@ -153,7 +153,7 @@ function Actions({ plan, titles }: { plan: RestorePlan; titles: Record<Group, st
                   </span>{" "}
                   {obstacle && (
                     <span className="muted">
-                      <Literal text={obstacle} />
+                      (<Literal text={obstacle} />)
                     </span>
                   )}
                 </li>

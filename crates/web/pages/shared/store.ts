@@ -45,7 +45,7 @@ export function createSavedStore<T extends string>(
 }
 
 export function removeSaved(name: string) {
- localStorage.removeItem(SAVED + name);
+  localStorage.removeItem(SAVED + name);
 }
 
 export function useStore<T>(store: Store<T>): T {

@@ -30,6 +30,7 @@ export const api = {
   stop: (conversation: string) => POST("/api/conversations/stop", { body: { conversation } }),
   retry: (body: Schemas["Retry"]) => POST("/api/conversations/retry", { body }),
   diff: (conversation: string) => bodyOf(POST("/api/conversations/diff", { body: { conversation } })),
+  undo: (body: Schemas["UndoTurn"]) => bodyOf(POST("/api/runs/undo", { body })),
   merge: (body: Schemas["MergeBranch"]) => bodyOf(POST("/api/conversations/merge", { body })),
 
   timeline: (body: Schemas["GetTimeline"]) => bodyOf(POST("/api/messages/list", { body })),

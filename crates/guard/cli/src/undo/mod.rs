@@ -112,7 +112,7 @@ impl Undo {
 
     fn plan(&self, store: &Store, history: &History, screen: &Screen<'_>) -> Result<Plan> {
         let paths = self.paths.iter().map(path::absolute).collect::<io::Result<_>>()?;
-        let selection = Selection { paths, force: self.force };
+        let selection = Selection { paths, force: self.force, ..Selection::default() };
         let step = match &self.id {
             Some(id) => step_named(history, id, screen)?,
             None if self.turn => {

@@ -71,8 +71,11 @@ pub(crate) async fn restore(
         history.narrow(|step| step.call().session == session)?;
         let step = find(&history, &asked.step_id)?;
         let change = asked.change.map(|number| change_of(&history, step, number)).transpose()?;
-        let selection =
-            Selection { paths: change.into_iter().map(|it| it.path).collect(), force: asked.force };
+        let selection = Selection {
+            paths: change.into_iter().map(|it| it.path).collect(),
+            force: asked.force,
+            ..Selection::default()
+        };
         let plan = store.plan(&if asked.turn { history.turn(step) } else { vec![step] }, &selection)?;
         let language = Language::of_tag(asked.language.as_deref().unwrap_or_default());
         if asked.dry_run || !plan.has_work() {

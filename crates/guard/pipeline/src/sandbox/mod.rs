@@ -57,7 +57,10 @@ impl Guard {
             EventKind::Stop => {
                 tickets.remove_expired();
                 remove_unused_folders(self.home().user(), self.home().state());
-                self.pass_on_notice(judged);
+                // A supervisor shows the failed command, and its turn is not made longer for one.
+                if self.assignment.is_none() {
+                    self.pass_on_notice(judged);
+                }
             }
             EventKind::Prompt | EventKind::Lifecycle => {}
         }

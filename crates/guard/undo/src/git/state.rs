@@ -86,6 +86,10 @@ pub(super) fn read(git: &Git, repository: &Repository) -> Result<State, GitError
     Ok(state)
 }
 
+fn is_current_branch(state: &State, name: &OsStr) -> bool {
+    state.get(&Part::Ref("HEAD".into())) == Some(&vec![[SYMBOLIC, name.as_bytes()].concat()])
+}
+
 impl Live {
     /// `None` if the repository is gone, or too broken for git.
     pub(crate) fn open(repository: &Repository) -> Option<Self> {
@@ -96,13 +100,19 @@ impl Live {
             git.run(&["for-each-ref", "--format=%(refname) %(worktreepath)", "refs/heads"], &[]).ok()?;
         let taken = (branches.split(|&byte| byte == b'\n').filter_map(|line| split_at_first(line, b' ')))
             .map(|(name, checkout)| (OsStr::from_bytes(name).to_owned(), checkout))
-            .filter(|(name, checkout)| {
-                let here = vec![[SYMBOLIC, name.as_bytes()].concat()];
-                !checkout.is_empty() && state.get(&Part::Ref("HEAD".into())) != Some(&here)
-            })
+            .filter(|(name, checkout)| !checkout.is_empty() && !is_current_branch(&state, name))
             .map(|(name, _)| name)
             .collect();
         Some(Self { git, top: present.top, is_sha256: present.is_sha256, state, taken })
+    }
+
+    /// Whether `part` is the index, `HEAD`, or the branch that `HEAD` names.
+    pub(crate) fn is_checked_out(&self, part: &Part) -> bool {
+        match part {
+            Part::Ref(name) => name == "HEAD" || is_current_branch(&self.state, name),
+            Part::Staged(_) => true,
+            Part::Stash => false,
+        }
     }
 
     /// Sets a ref or the stash.

@@ -22,6 +22,8 @@ pub struct Selection {
     pub paths: Vec<PathBuf>,
     /// Also restore what has changed again since.
     pub force: bool,
+    /// Leave `HEAD`, its branch and the index as they are, for a caller that commits the restore itself.
+    pub keeps_commits: bool,
 }
 
 #[derive(Debug, Clone)]

@@ -19,6 +19,7 @@ struct Planner<'a> {
     store: &'a Store,
     generations: Generations,
     force: bool,
+    keeps_commits: bool,
     selected: Vec<PathBuf>,
     files: BTreeMap<PathBuf, Chain<Node>>,
     repositories: Vec<Repository>,
@@ -35,6 +36,7 @@ impl Store {
             store: self,
             generations: self.generations()?,
             force: selection.force,
+            keeps_commits: selection.keeps_commits,
             selected: selection.real_paths(),
             files: BTreeMap::new(),
             repositories: Vec::new(),
@@ -152,6 +154,7 @@ impl Planner<'_> {
         let mut all = Vec::new();
         for working in std::mem::take(&mut self.working).into_values().flatten() {
             let is_selected = |part: &Part| match part {
+                _ if self.keeps_commits && working.live.is_checked_out(part) => false,
                 Part::Staged(path) => self.is_selected(path, &Node::Absent),
                 Part::Ref(_) | Part::Stash => self.is_selected(&working.repository.common, &Node::Absent),
             };

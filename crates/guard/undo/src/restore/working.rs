@@ -9,12 +9,14 @@ use crate::checkpoint::Snapshot;
 use crate::git::{Live, Part, Repository, State, Value, is_state_file};
 use crate::listing::Node;
 
+/// The settings that all worktrees share. The rest of the main git folder belongs to its own checkout.
+const SHARED: [&str; 3] = ["config", "hooks", "info"];
 /// Git writes these over at each command, so an older one is of no use.
 const NOTES: [&str; 5] = ["FETCH_HEAD", "ORIG_HEAD", "COMMIT_EDITMSG", "AUTO_MERGE", "gc.log"];
 
 pub(super) struct Working {
     pub(super) repository: Repository,
-    live: Live,
+    pub(super) live: Live,
     pub(super) parts: BTreeMap<Part, Chain<Value>>,
     /// The object files that its earlier states may need.
     pub(super) objects: BTreeSet<PathBuf>,
@@ -35,7 +37,9 @@ impl Working {
         new: &State,
     ) {
         let Repository { common, own, .. } = &self.repository;
-        let is_shared_changed = changes.iter().any(|(path, _)| own == common || !path.starts_with(own));
+        let is_linked = own != common;
+        let is_only_added = |(old, new): &(Value, Value)| new.starts_with(old);
+        let is_shared_changed = changes.iter().any(|(path, _)| !is_linked || !path.starts_with(own));
         for part in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             let sides =
                 (old.get(part).cloned().unwrap_or_default(), new.get(part).cloned().unwrap_or_default());
@@ -46,6 +50,8 @@ impl Working {
                 Part::Ref(name) if Path::new(name).starts_with("refs/remotes") => sides.1.is_empty(),
                 // Whoever works in that other worktree has moved it.
                 Part::Ref(name) if self.live.taken.contains(name) => false,
+                // What is only new may as well have been made in another worktree, and harms nobody.
+                Part::Ref(_) | Part::Stash if is_linked && is_only_added(&sides) => false,
                 Part::Ref(_) | Part::Stash => is_shared_changed,
             };
             if is_ours && sides.0 != sides.1 {
@@ -62,11 +68,13 @@ impl Working {
         self.has_lost_objects |= !is_repacked && changes.iter().any(|(_, (old, _))| *old == Node::Object);
         let worktrees = common.join("worktrees");
         changes.retain(|(path, (old, new))| {
-            let is_elsewhere = path.starts_with(&worktrees) && (own == common || !path.starts_with(own));
+            let is_elsewhere = if is_linked { !path.starts_with(own) } else { path.starts_with(&worktrees) };
             let is_object = path.starts_with(&database) || [old, new].contains(&&Node::Object);
             let is_note = NOTES.iter().any(|name| path.ends_with(name));
             let is_dropped = is_state_file(&self.repository, path) || is_object || is_note;
-            !is_dropped && (!is_elsewhere || *new == Node::Absent)
+            let is_removed_worktree = path.starts_with(&worktrees) && *new == Node::Absent;
+            let is_shared = SHARED.iter().any(|name| path.starts_with(common.join(name)));
+            !is_dropped && (!is_elsewhere || is_shared || is_removed_worktree)
         });
     }
 

@@ -57,7 +57,7 @@ fn history_returns_into_a_repository_that_was_made_anew() {
 }
 
 #[test]
-fn a_worktree_is_restored_and_its_neighbours_branch_is_not() {
+fn a_worktree_is_restored_and_its_neighbours_work_is_not() {
     let mut rig = Rig::new();
     rig.shell("git worktree add -q ../side -b side");
     rig.project = rig.world.path("~/work/side");
@@ -65,10 +65,13 @@ fn a_worktree_is_restored_and_its_neighbours_branch_is_not() {
     rig.round_trip("git commit -qm work; rm -r note.md src");
     rig.round_trip("rm -r .git src");
 
-    let id = rig.run("rm note.md; git -C ../shop commit -qm neighbour --allow-empty");
-    let main = rig.world.git(&["rev-parse", "main"]);
+    let neighbour = "git commit -qm neighbour --allow-empty; git stash -q; git branch new";
+    let id =
+        rig.run(&format!("rm note.md; cd ../shop; {neighbour}; git merge -q --no-commit feature/unmerged"));
+    let neighbours = || rig.world.git(&["rev-parse", "main", "new", "stash", "MERGE_HEAD"]);
+    let before = neighbours();
     rig.undo(&id);
-    assert_eq!(rig.world.git(&["rev-parse", "main"]), main);
+    assert_eq!(neighbours(), before);
 }
 
 #[test]

@@ -61,7 +61,10 @@ fn a_database_is_never_mixed_with_a_newer_log() {
         obstacles,
         [left("data/dev.sqlite3", Obstacle::Database), left("data/dev.sqlite3-wal", Obstacle::ChangedSince)]
     );
-    rig.restore(rig.plan(&id, &Selection { paths: vec![rig.world.path("data/dev.sqlite3")], force: true }));
+    rig.restore(rig.plan(
+        &id,
+        &Selection { paths: vec![rig.world.path("data/dev.sqlite3")], force: true, ..Selection::default() },
+    ));
     assert_same(&rig.state(), &before, "forced");
 }
 
@@ -70,14 +73,18 @@ fn named_paths_come_back_alone_whoever_removed_them() {
     let rig = Rig::new();
     let note = rig.world.read("notes/todo.md");
     let id = rig.run("rm -r notes .env");
-    rig.restore(rig.plan(&id, &Selection { paths: vec![rig.world.path("notes/todo.md")], force: false }));
+    rig.restore(rig.plan(
+        &id,
+        &Selection { paths: vec![rig.world.path("notes/todo.md")], force: false, ..Selection::default() },
+    ));
     assert_eq!(rig.world.read("notes/todo.md"), note);
     assert!(!rig.world.path(".env").exists());
 
     // A process in the background deletes a file between two calls.
     let edited = rig.world.read("src/app.js");
     rig.shell("rm src/app.js");
-    let selection = Selection { paths: vec![rig.world.path("src/app.js")], force: true };
+    let selection =
+        Selection { paths: vec![rig.world.path("src/app.js")], force: true, ..Selection::default() };
     rig.restore(rig.store.history().unwrap().latest_change(&selection).unwrap().unwrap());
     assert_eq!(rig.world.read("src/app.js"), edited);
 }

@@ -29,6 +29,7 @@ pub(crate) fn call() -> Call {
         time: Timestamp::now(),
         host: "test".to_owned(),
         session: SESSION.to_owned(),
+        turn: None,
         subject: "a program".to_owned(),
     }
 }

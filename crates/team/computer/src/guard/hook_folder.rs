@@ -14,7 +14,7 @@ use kingsentry_files::{lock, private};
 use kingsentry_hook::supervised::{self, CONTRACT_FILE, Contract, REPORTS_FILE, Report};
 use kingsentry_hosts::{Launcher, program};
 use kingsentry_journal::{Approvals, WatcherLock};
-use kingsentry_protocol::{AgentId, Token};
+use kingsentry_protocol::{AgentId, RunId, Token};
 use sha2::{Digest as _, Sha256};
 
 use super::Note;
@@ -77,11 +77,12 @@ impl HookFolder {
     /// With `hold`, an ask waits that long for its answer.
     pub(crate) fn take(
         &self,
-        workspace: Option<&Workspace>,
+        work: Option<(&Workspace, &RunId)>,
         agent_home: &Path,
         login: Option<&Login>,
         hold: Option<Duration>,
     ) -> io::Result<ActiveTurn> {
+        let (workspace, run) = work.unzip();
         let notes = self.folder.join(REPORTS_FILE);
         private::options().write(true).create(true).truncate(true).open(&notes)?;
         let contract = Contract {
@@ -90,6 +91,7 @@ impl HookFolder {
                 .and_then(Workspace::persons_checkout)
                 .map(Path::canonicalize)
                 .transpose()?,
+            turn: run.map(RunId::to_string),
             agent_home: agent_home.to_owned(),
             guarded: ENGINE_SETTINGS
                 .iter()

@@ -4,7 +4,7 @@ use kingsentry_hook::supervised::Report;
 use kingsentry_journal::{Decision, Record, Request, Stage};
 use kingsentry_judge::Effect;
 use kingsentry_messages::Language;
-use kingsentry_protocol::{Ask, Ruling, Verdict};
+use kingsentry_protocol::{Ask, Reversible, Ruling, Verdict};
 
 #[derive(Debug)]
 pub(crate) enum Note {
@@ -46,6 +46,11 @@ fn ask(request: Request) -> Ask {
         held_until: request.held_until,
         expires_at: request.expires,
         can_always_allow: !request.always_allow.is_empty(),
+        reversible: record.reversible.map(|reversible| match reversible {
+            kingsentry_judge::Reversible::Fully => Reversible::Fully,
+            kingsentry_judge::Reversible::Partly => Reversible::Partly,
+            kingsentry_judge::Reversible::No => Reversible::No,
+        }),
     }
 }
 

@@ -11,6 +11,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use kingsentry_engines::{
     BadSchema, Mode, Prompt, Reply, Schema, TurnError, Workspace as EngineWorkspace, deny_rules,
 };
@@ -27,7 +28,7 @@ use crate::outbox::Outbox;
 use crate::sessions::SessionConfig;
 use crate::skills::Given;
 use crate::workspace::{CommitContext, Workspace, WorkspaceError};
-use crate::{blocking, worktrees};
+use crate::{blocking, undo, worktrees};
 
 /// Why a turn must end early.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,7 +59,9 @@ impl Runner {
     pub(crate) async fn run(self) -> Option<Finish> {
         let (outcome, memory) = match self.prepare().await {
             Ok(prepared) => {
+                let start = Timestamp::now();
                 let outcome = self.perform(&prepared).await;
+                self.warn_of_loss(start).await;
                 self.commit(&prepared.workspace, &outcome).await;
                 (outcome, prepared.home.memory().filter(|memory| *memory != self.turn.memory.text))
             }
@@ -158,6 +161,13 @@ impl Runner {
             Ok(EngineWorkspace { folder: workspace.path().to_owned(), deny_rules, git_folders })
         })
         .await
+    }
+
+    async fn warn_of_loss(&self, since: Timestamp) {
+        let (guard, run) = (self.computer.guard.clone(), self.turn.run.clone());
+        if let Some(warning) = blocking(move || undo::loss_warning(&guard, &run, since)).await {
+            self.outbox.warn(warning);
+        }
     }
 
     /// Also after a failure or a stop: what was done until then is work too.

@@ -22,7 +22,7 @@ pub use blockers::*;
 pub use computers::*;
 pub use conversations::*;
 pub use host::*;
-use kingsentry_protocol::{Agent, Call, Diff, Done, Memory, Merge, Message, Task};
+use kingsentry_protocol::{Agent, Call, Diff, Done, Memory, Merge, Message, Task, UndoPlan};
 pub use openapi::openapi;
 pub use people::*;
 pub use runs::*;
@@ -49,6 +49,7 @@ macro_rules! page_calls {
             SendMessage, "/api/messages/send", Message;
             DeleteMessage, "/api/messages/delete", Done;
             Search, "/api/search", Hits;
+            UndoTurn, "/api/runs/undo", UndoPlan;
             GetRunEvents, "/api/runs/events", RunEvents;
             GetTasks, "/api/tasks/list", Tasks;
             AddTask, "/api/tasks/create", Task;

@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use kingsentry_protocol::{
-    AgentId, Ask, CardId, Cause, ComputerId, ConversationId, Decision, Engine, Failure, RunId, TurnEvent,
-    Usage,
+    AgentId, Ask, CardId, Cause, ComputerId, ConversationId, Decision, Engine, Failure, RequestId, RunId,
+    TurnEvent, UndoOptions, Usage,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -105,4 +105,13 @@ pub struct Settlement {
     /// The person's name.
     pub by: String,
     pub at: Timestamp,
+}
+
+/// Takes back what a turn changed. 409 while an agent is working there, and 503 if its computer is offline.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct UndoTurn {
+    pub id: RequestId,
+    pub run: RunId,
+    #[serde(default)]
+    pub options: UndoOptions,
 }

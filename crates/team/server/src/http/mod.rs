@@ -23,7 +23,8 @@ use tokio::net::TcpListener;
 use crate::error::Result;
 use crate::service::{
     App, agents, blockers, cards, chat, computers, conversations, dispatch, host, in_turn, messages, pairing,
-    people, progress, questions, roster, schedules, search, signals, tasks, turn_end, verdicts, withholding,
+    people, progress, questions, roster, schedules, search, signals, tasks, turn_end, undo, verdicts,
+    withholding,
 };
 
 /// Pairing needs no token, so its body is kept small.
@@ -68,6 +69,7 @@ fn for_people() -> Router<App> {
         .call(conversations::retry)
         .call(questions::diff)
         .call(questions::merge)
+        .call(undo::undo)
         .call(messages::send)
         .call(messages::timeline)
         .call(messages::run_events)

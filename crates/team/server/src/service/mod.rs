@@ -26,6 +26,7 @@ pub(crate) mod search;
 pub(crate) mod signals;
 pub(crate) mod tasks;
 pub(crate) mod turn_end;
+pub(crate) mod undo;
 pub(crate) mod verdicts;
 pub(crate) mod withholding;
 

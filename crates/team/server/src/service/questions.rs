@@ -129,6 +129,9 @@ async fn follow_up(db: &mut Writer, asked: &PendingQuestion, answer: Option<&Ans
                 .post(db, &mut conversation)
                 .await?;
         }
+        (Purpose::Undo { agent, by }, Some(Answered::Undo(plan))) if plan.is_done => {
+            super::undo::announce(db, &mut conversation, (agent, by), plan).await?;
+        }
         _ => return Ok(()),
     }
     db.save_conversation(&conversation).await
@@ -166,7 +169,7 @@ async fn end_triage(
     Ok(())
 }
 
-async fn put(
+pub(super) async fn put(
     db: &mut Writer,
     conversation: &ConversationState,
     id: RequestId,

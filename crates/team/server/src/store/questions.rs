@@ -29,6 +29,10 @@ pub(crate) enum Purpose {
     Merge {
         by: String,
     },
+    Undo {
+        agent: AgentId,
+        by: String,
+    },
     Triage {
         message: u64,
         /// Whose tokens it uses.

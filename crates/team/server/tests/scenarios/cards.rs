@@ -24,6 +24,7 @@ fn asked() -> Vec<TurnEvent> {
         held_until: Some(later),
         expires_at: later,
         can_always_allow: false,
+        reversible: None,
     };
     vec![TurnEvent::ApprovalAsked { ask }]
 }

@@ -105,7 +105,11 @@ function ChangedFile({ step, change }: { step: Step; change: FileChange }) {
       {isOpen && (
         <div className="stack">
           {!change.path.endsWith("/") && <Diff stepId={step.id} number={change.number} />}
-          <div>{change.is_saved && <RestoreButton stepId={step.id} reach={change.number} />}</div>
+          {change.is_saved && step.change_count > 1 && (
+            <div>
+              <RestoreButton stepId={step.id} reach={change.number} />
+            </div>
+          )}
         </div>
       )}
     </details>

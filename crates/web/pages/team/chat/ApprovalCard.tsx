@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
 import { Literal } from "../../shared/Literal";
+import { Reversibility } from "../../shared/Restore";
 import { useAction } from "../../shared/resource";
 import { useSettled } from "../../shared/steady";
 import { Badge, Failure } from "../../shared/surfaces";
@@ -110,6 +111,7 @@ function OpenCard({ card: { id, ask } }: { card: Card }) {
       <p>
         <Reason reason={ask.reason} input={ask.input} />
       </p>
+      <Reversibility reversible={ask.reversible} />
       <p className="meta">
         <Literal text={ask.tool} />
         <span className="with-icon">

@@ -11,6 +11,7 @@ import { ENGINE_NAMES, useTexts } from "../texts";
 import { ApprovalCard } from "./ApprovalCard";
 import { Reason } from "./Reason";
 import { Skills } from "./Skills";
+import { UndoTurn } from "./UndoTurn";
 
 const VERDICT_TONES: Record<Schemas["Verdict"], Tone> = {
   allowed: "neutral",
@@ -70,6 +71,7 @@ export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
                 <Said key={step.number} step={step} />
               ),
             )}
+            {!isLive(run) && run.tool_calls > 0 && <UndoTurn run={run} />}
             <p className="meta">
               {run.engine && <span>{ENGINE_NAMES[run.engine]}</span>}
               {run.model && <Literal text={run.model} />}

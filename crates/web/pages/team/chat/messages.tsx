@@ -21,6 +21,7 @@ import { compact } from "../text/units";
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
 import { useHostTexts } from "../texts/host";
+import { useUndoTexts } from "../texts/undo";
 import { Attachments } from "./Attachments";
 
 function Time({ at }: { at: string }) {
@@ -193,7 +194,7 @@ interface SystemLineProps {
 function SystemLine({ notice, message }: SystemLineProps) {
   const { text } = message;
   const [{ notices, tasks }, nameOf] = [useTexts(), useAgentName()];
-  const host = useHostTexts().notices;
+  const [host, { undone }] = [useHostTexts().notices, useUndoTexts()];
   function wording(): [IconName, string] {
     switch (notice.type) {
       case "paused":
@@ -226,6 +227,8 @@ function SystemLine({ notice, message }: SystemLineProps) {
         return ["message", notices.unanswered(notice.reason)];
       case "deleted":
         return ["trash", ""];
+      case "undone":
+        return ["undo", undone(notice.by, nameOf(notice.agent))];
       case "merged":
         return ["branch", `${notices.merged(notice.target, notice.commit.slice(0, 7))} (${notice.by})`];
     }

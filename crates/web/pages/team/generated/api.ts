@@ -627,6 +627,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["UndoTurn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/search": {
         parameters: {
             query?: never;
@@ -1006,6 +1022,7 @@ export interface components {
             input: string;
             /** @description What would be lost. */
             reason: string;
+            reversible?: null | components["schemas"]["Reversible"];
             rules: string[];
             tool: string;
         };
@@ -1702,6 +1719,11 @@ export interface components {
             /** @enum {string} */
             type: "unanswered";
         } | {
+            agent: components["schemas"]["AgentId"];
+            by: string;
+            /** @enum {string} */
+            type: "undone";
+        } | {
             by: string;
             commit: string;
             target: string;
@@ -1841,6 +1863,11 @@ export interface components {
             agent: components["schemas"]["AgentId"];
             conversation: components["schemas"]["ConversationId"];
         };
+        /**
+         * @description How much of a call could be taken back.
+         * @enum {string}
+         */
+        Reversible: "fully" | "partly" | "no";
         /**
          * @description Its token stops working and its turns end. Its conversations wait until it is paired again or they
          *     are moved. The built-in computer cannot be revoked while it runs.
@@ -2228,6 +2255,47 @@ export interface components {
             text: string;
             /** @enum {string} */
             type: "warning";
+        };
+        UndoAction: {
+            /** @description Why it is left alone. */
+            obstacle?: string | null;
+            /** @description It takes away something that the turn made. */
+            removes: boolean;
+            /** @description A path, a branch, the stash. */
+            subject: string;
+            yields_to_force: boolean;
+        };
+        UndoOptions: {
+            /**
+             * @description Only say what would be done.
+             * @default false
+             */
+            dry_run: boolean;
+            /**
+             * @description Also restore what has changed again since.
+             * @default false
+             */
+            force: boolean;
+            /**
+             * @description A tag such as `zh`, for the sentences in the answer.
+             * @default
+             */
+            language: string;
+        };
+        /** @description What taking a turn back would do, or has done. It has no file's contents. */
+        UndoPlan: {
+            action_count: number;
+            /** @description Those with an obstacle come first. At most 500. */
+            actions: components["schemas"]["UndoAction"][];
+            /** @description Whether anything is without an obstacle. */
+            has_work: boolean;
+            is_done: boolean;
+        };
+        /** @description Takes back what a turn changed. 409 while an agent is working there, and 503 if its computer is offline. */
+        UndoTurn: {
+            id: components["schemas"]["RequestId"];
+            options?: components["schemas"]["UndoOptions"];
+            run: components["schemas"]["RunId"];
         };
         Upcoming: {
             /** @description The next few, and never none. */
@@ -3356,6 +3424,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunEvents"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    UndoTurn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UndoTurn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UndoPlan"];
                 };
             };
             default: {
