@@ -45,6 +45,8 @@ fn every_checkpoint_is_restored_exactly() {
     let (rounds, first_seed) = (setting("UNDO_ROUNDS", ROUNDS), setting("UNDO_SEED", 0));
     for seed in first_seed..first_seed + rounds / ROUNDS_IN_A_PROJECT {
         let (rig, mut random) = (Rig::new(), Rng::with_seed(seed));
+        // Output is in no checkpoint, so a folder that it has been moved into would stay.
+        rig.shell("rm -r src/__pycache__");
         let mut state = rig.state();
         let mut steps = Vec::new();
         for round in 0..ROUNDS_IN_A_PROJECT {
