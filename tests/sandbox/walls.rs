@@ -75,6 +75,16 @@ fn it_finds_no_way_around() {
 }
 
 #[test]
+fn a_git_command_beside_it_opens_no_start_up_folder_and_no_store() {
+    in_both_tiers(|agent| {
+        agent.world.write("~/.password-store/bank", "secret");
+        agent.world.git(&["init", &agent.world.fill("{HOME}/.password-store")]);
+        agent.compile("tool", "cat ~/.password-store/bank || touch ~/.config/autostart/a.desktop");
+        agent.fail("git -C ~/.password-store pack-refs; git init ~/.config/autostart; ./tool");
+    });
+}
+
+#[test]
 fn a_forged_git_file_gains_nothing() {
     once(|agent| {
         fs::remove_dir_all(agent.world.path(".git")).unwrap();

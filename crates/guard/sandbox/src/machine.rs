@@ -82,15 +82,27 @@ impl Machine {
 
 /// `path` without links, as far as it exists.
 pub(crate) fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+    existing(path).unwrap_or_else(|| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => real(parent).join(name),
         _ => path.to_owned(),
     })
 }
 
-/// `path` without links, if it exists. Most places in the tables do not, which one call shows.
+/// `path` without links, if it exists.
 pub(crate) fn existing(path: &Path) -> Option<PathBuf> {
-    path.exists().then(|| fs::canonicalize(path).ok()).flatten()
+    // Most paths are absent or have no link, which one call shows. `canonicalize` makes one for each name.
+    #[cfg(target_os = "linux")]
+    if path.is_absolute() && !path.iter().any(|name| name == "..") {
+        use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
+        let how =
+            OpenHow::new().flags(OFlag::O_PATH | OFlag::O_CLOEXEC).resolve(ResolveFlag::RESOLVE_NO_SYMLINKS);
+        match openat2(AT_FDCWD, path, how) {
+            Ok(_) => return Some(path.components().collect()),
+            Err(nix::errno::Errno::ENOENT) => return None,
+            Err(_) => {}
+        }
+    }
+    fs::canonicalize(path).ok()
 }
 
 /// What is in `folder`, and of which kind. Links are not followed.

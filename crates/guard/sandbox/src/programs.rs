@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::layout::git_folder;
+use crate::layout::{git_folder, tool_folder};
 use crate::logins::LOGINS;
 use crate::machine::real;
 use crate::needs::Needs;
@@ -179,6 +179,10 @@ impl Needs<'_> {
 
     /// git takes an empty folder for a new one. A folder with files in it is somebody's.
     fn add_new_repository(&mut self, folder: PathBuf) {
+        // It could be `~/.config/autostart`.
+        if !self.is_read && tool_folder(&folder, self.call.home).is_some() {
+            return;
+        }
         if fs::read_dir(&folder).map_or(true, |mut entries| entries.next().is_none()) {
             self.grant.new_folders.push(folder.clone());
             self.grant.projects.push(folder);

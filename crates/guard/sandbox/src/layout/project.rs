@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kingsentry_judge::PROJECT_POLICY;
+use kingsentry_judge::{PROJECT_POLICY, known};
 
 use super::Access;
 use super::builder::Builder;
@@ -11,8 +11,8 @@ use crate::machine::existing;
 
 impl Builder<'_> {
     pub(super) fn add_project(&mut self, project: &Path) {
-        // An agent that was started in the home does not own the home.
-        if self.machine.is_home_or_above(project) {
+        // An agent that was started in the home does not own the home. A store of passwords can be a repository.
+        if self.machine.is_home_or_above(project) || known::is_secret_store(project, &self.machine.home) {
             return;
         }
         self.unhide(project);
