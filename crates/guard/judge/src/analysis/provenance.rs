@@ -96,7 +96,7 @@ impl Analysis<'_> {
                 Region::Outside => {
                     is_in("memory")
                         || is_in("skills")
-                        || places::is_startup_file(path, self.files.home(), self.files.request.hosts)
+                        || places::is_startup_file(path, self.files.home(), self.files.hosts())
                 }
                 Region::Project | Region::Scratch => false,
             }
