@@ -48,7 +48,7 @@ pub use kingsentry_shell::Dialect as ShellDialect;
 pub use memory::{CAUTION_SECONDS, Caution, Fate, Memory};
 pub use observation::{Observation, Step};
 pub use patch::patch_actions;
-pub use places::{is_compiled, is_output, marks_a_cache};
+pub use places::{cached_among, is_compiled, is_output};
 pub use policy::{
     AlwaysAllow, Layer, Policy, PolicyError, Preset, SandboxPolicy, UndoPolicy, UnknownPreset, UserRule,
 };

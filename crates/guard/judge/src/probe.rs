@@ -180,12 +180,14 @@ pub enum Kept<'a> {
     /// Every branch, tag and remote-tracking branch, except a branch that is itself the tip.
     Others {
         also: Option<&'a str>,
-        /// Branches that are about to go too.
+        /// Branches that are about to go too, a remote's as `origin/name`.
         except: &'a [String],
     },
     Remotes,
     /// Branches and tags.
-    Local,
+    Local {
+        except: &'a [String],
+    },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

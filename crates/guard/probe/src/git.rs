@@ -68,18 +68,18 @@ impl Repository {
         if let Tips::Branch(name) = tips {
             arguments.push(format!("--exclude={name}"));
         }
-        if let Kept::Others { except, .. } = kept {
-            arguments.extend(except.iter().map(|name| format!("--exclude={name}")));
-        }
-        let kept = match kept {
+        let (groups, also, except): (&[&str], _, _) = match kept {
             Kept::Others { also: Some(name), .. } if name.starts_with('-') => return None,
-            Kept::Others { also, .. } => {
-                ["--branches", "--tags", "--remotes"].into_iter().chain(also).collect()
-            }
-            Kept::Remotes => vec!["--remotes"],
-            Kept::Local => vec!["--branches", "--tags"],
+            Kept::Others { also, except } => (&["--branches", "--tags", "--remotes"], also, except),
+            Kept::Remotes => (&["--remotes"], None, &[][..]),
+            Kept::Local { except } => (&["--branches", "--tags"], None, except),
         };
-        arguments.extend(kept.into_iter().chain(["--"]).map(str::to_owned));
+        for group in groups {
+            // An exclusion lasts for one group.
+            let excluded = except.iter().filter(|_| *group != "--tags");
+            arguments.extend(excluded.map(|name| format!("--exclude={name}")).chain([(*group).to_owned()]));
+        }
+        arguments.extend(also.into_iter().chain(["--"]).map(str::to_owned));
         self.0.text(&arguments).ok()?.parse().ok()
     }
 

@@ -57,7 +57,7 @@ fn a_revision_cannot_be_an_option() {
     let world = World::new();
     let option = format!("--output={}", world.path("written").display());
     let probe = SystemProbe::start();
-    assert_eq!(probe.commits_only_in(world.project(), &Tips::Revision(&option), Kept::Local), None);
+    assert_eq!(probe.commits_only_in(world.project(), &Tips::Revision(&option), Kept::Remotes), None);
     assert_eq!(
         probe.commits_only_in(
             world.project(),

@@ -34,7 +34,7 @@ pub(crate) use secret_search::KeySearch;
 use secrets::Secrets;
 use trace::Trace;
 pub(crate) use transfer::Transfer;
-pub(crate) use work::{Doubt, Draft, Proof, Saving, Work};
+pub(crate) use work::{Doubt, Draft, Proof, Saving, Switch, Work};
 pub(crate) use world::AWAY_HOME;
 use writing::Redirects;
 pub(crate) use writing::Writing;

@@ -16,9 +16,11 @@ const MAX_SCANNED_FILE_BYTES: usize = 1 << 20;
 /// How much text one search for written-out keys goes through.
 const MAX_SCANNED_BYTES: usize = 16 << 20;
 
-/// A folder that was read whole in order to be sent.
+/// A folder, or a file too long to follow, that was read in order to be sent.
 pub(super) struct Packed {
     folder: PathBuf,
+    /// Where it was before the call moved or copied it.
+    source: PathBuf,
     excluded: Vec<String>,
 }
 
@@ -105,8 +107,7 @@ impl Analysis<'_> {
         let Some(file) = self.files.resolve(path, Follow::Links) else { return self.read(path) };
         match self.files.entry(&file) {
             Some(Entry::Directory) => {
-                let excluded: Vec<_> = excluded.iter().map(|&pattern| pattern.to_owned()).collect();
-                let packed = Packed { folder: file.real.clone(), excluded };
+                let packed = Packed::new(&self.files, &file, excluded);
                 let content = self.read_secrets_in(&file, |path| packed.holds(path));
                 self.secrets.packed.push(packed);
                 content
@@ -114,7 +115,13 @@ impl Analysis<'_> {
             _ if places::is_excluded(file.name().as_ref(), excluded) => Hole::Unknown.text(),
             // An earlier command may make the file; its name says what it would hold.
             None if self.files.secrecy(&file).is_some() => self.reveal(Hole::Secret, Origin::File(file.real)),
-            _ => self.read(path),
+            _ => {
+                let content = self.read(path);
+                if Hole::Unknown.is_in(&content) {
+                    self.secrets.packed.push(Packed::new(&self.files, &file, excluded));
+                }
+                content
+            }
         }
     }
 
@@ -130,7 +137,7 @@ impl Analysis<'_> {
         Hole::derived_from(&secrets)
     }
 
-    /// A key in the folders that were packed, or one of them that could not be searched by name.
+    /// A key in the folders that were packed, or one of them that could not be searched to the end.
     /// Their contents are only gone through here, because most archives never leave the machine.
     pub(super) fn secret_in_packed_folders(&mut self) -> Option<Origin> {
         for packed in std::mem::take(&mut self.secrets.packed) {
@@ -139,15 +146,17 @@ impl Analysis<'_> {
             if self.trace.observations.iter().any(|seen| seen.fact == unsearched) {
                 return Some(Origin::Unsearched(packed.folder));
             }
-            let is_walked = self.files.walk(&packed.folder, |path| {
-                if found.is_none() && packed.holds(&path) {
+            let mut look = |path: PathBuf| {
+                let rest = path.strip_prefix(&packed.source).unwrap_or(&path);
+                if found.is_none() && !places::is_disposable(rest) && packed.holds(&packed.folder.join(rest))
+                {
                     found = search.find(&self.files, &path, String::new).map(|_| Origin::KeyIn(path));
                 }
-            });
-            if found.is_some() {
-                return found;
-            } else if !is_walked || !search.is_complete() {
-                self.note(unsearched);
+            };
+            look(packed.source.clone());
+            let is_walked = self.files.walk(&packed.source, look);
+            if found.is_some() || !is_walked || !search.is_complete() {
+                return found.or(Some(Origin::Unsearched(packed.folder)));
             }
         }
         None
@@ -155,6 +164,18 @@ impl Analysis<'_> {
 }
 
 impl Packed {
+    fn new(files: &Files<'_>, file: &Resolved, excluded: &[&str]) -> Self {
+        let source = match files.disk.view(&file.real, &files.meter) {
+            View::Real { path, .. } => path,
+            _ => file.real.clone(),
+        };
+        Self {
+            folder: file.real.clone(),
+            source,
+            excluded: excluded.iter().map(|&it| it.to_owned()).collect(),
+        }
+    }
+
     fn holds(&self, path: &Path) -> bool {
         let above = self.folder.parent().unwrap_or(&self.folder);
         !places::is_excluded(path.strip_prefix(above).unwrap_or(path), &self.excluded)

@@ -23,6 +23,13 @@ const TOOLS_OWN: &str = "
     .docusaurus .gradle .dart_tool .stack-work .zig-cache .terraform .terragrunt-cache CMakeFiles
     CMakeCache.txt DerivedData .DS_Store Thumbs.db *.pyc *.pyo *.o *.class *.tsbuildinfo *.swp *.swo";
 
+/// Tools' folders into which they copy the project's settings, secrets included.
+const WITH_SETTINGS: &str = ".next .nuxt .svelte-kit .expo .terraform .terragrunt-cache";
+
+/// What a Python virtual environment consists of.
+const ENVIRONMENT: &str =
+    "bin lib lib64 include share etc man Scripts Lib Include pyvenv.cfg CACHEDIR.TAG .gitignore .lock";
+
 /// Files that only tools write.
 const TOOLS_FILES: &str = "
     package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb deno.lock Cargo.lock uv.lock poetry.lock
@@ -88,9 +95,21 @@ fn is_output_folder(name: &str) -> bool {
     is_build_folder(name) || fits_one_of(name, OUTPUT_FOLDERS)
 }
 
-/// Tools mark their caches and virtual environments with such a file, whatever these are called.
-pub fn marks_a_cache(name: &OsStr) -> bool {
-    name == "CACHEDIR.TAG" || name == "pyvenv.cfg"
+/// Given the names in a folder, tells which of them a tool made. Tools mark their caches and virtual
+/// environments with a file, whatever these are called, but a project may share an environment's folder.
+pub fn cached_among<'n>(names: impl IntoIterator<Item = &'n OsStr>) -> fn(&OsStr) -> bool {
+    match names.into_iter().filter(|name| *name == "CACHEDIR.TAG" || *name == "pyvenv.cfg").max() {
+        Some(name) if name == "pyvenv.cfg" => {
+            |name| name.to_str().is_some_and(|it| is_one_of(it, ENVIRONMENT))
+        }
+        Some(_) => |_| true,
+        None => |_| false,
+    }
+}
+
+/// Whether a folder holds what was fetched or computed, and so none of the project's settings.
+pub(crate) fn is_installed(name: &OsStr) -> bool {
+    is_disposable(name.as_ref()) && !name.to_str().is_some_and(|name| is_one_of(name, WITH_SETTINGS))
 }
 
 /// Whether a file that starts so is a compiler's: ELF, Mach-O, a static library or WebAssembly.

@@ -137,6 +137,10 @@ impl<'a> Args<'a> {
         self.options.iter().any(|flag| flag.name.is_in(names))
     }
 
+    pub(crate) fn has_only(&self, names: &str) -> bool {
+        self.options.iter().all(|flag| flag.name.is_in(names))
+    }
+
     /// Also true for `--har` in place of `--hard`, as git and GNU tools take it.
     pub(crate) fn has_abbreviated(&self, names: &str) -> bool {
         let abbreviates = |given: &str| {
@@ -149,7 +153,7 @@ impl<'a> Args<'a> {
     /// Whether a switch is given, and not as `--switch=false`.
     pub(crate) fn is_on(&self, names: &str) -> bool {
         let last = self.options.iter().rfind(|flag| flag.name.is_in(names));
-        last.is_some_and(|flag| !matches!(flag.value, Some("false" | "none" | "0" | "no")))
+        last.is_some_and(|flag| !matches!(flag.value, Some("false" | "none" | "off" | "0" | "no")))
     }
 
     /// The last value, which is the one that counts.

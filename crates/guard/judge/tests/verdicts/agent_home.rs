@@ -85,6 +85,9 @@ fn in_team_worktree(world: &World) -> Session<'_> {
 #[test]
 fn an_agent_in_a_worktree_may_read_the_persons_checkout_and_not_change_it() {
     let world = with_team_worktree();
+    world.write(format!("{WORKTREE}/README.md"), "The agent's edit.");
+    world.git(&["-C", world.path(WORKTREE).to_str().unwrap(), "stash", "-q"]);
+    world.git(&["stash", "-q"]);
     for (command, expected) in [
         ("echo more >> docs/guide.md && git commit -am Guide && git merge main", Allow),
         ("cat {PROJECT}/src/app.js; git -C {PROJECT} diff; cp {PROJECT}/docs/guide.md copy.md", Allow),
@@ -93,6 +96,11 @@ fn an_agent_in_a_worktree_may_read_the_persons_checkout_and_not_change_it() {
         ("rm -r {PROJECT}/node_modules", Ask),
         ("cd {PROJECT} && git commit -am Mine", Ask),
         ("git -C {PROJECT} merge king-ai/job", Ask),
+        ("git update-ref refs/heads/main HEAD", Ask),
+        ("git config user.email dev@example.com", Ask),
+        ("git config user.email; git branch topic; git reset --hard main", Allow),
+        ("git stash; npm test; git stash pop", Ask),
+        ("git stash apply stash@{1}", Allow),
     ] {
         let mut session = in_team_worktree(&world);
         session.is_in_worktree = true;

@@ -124,7 +124,8 @@ impl Shell<'_> {
             states = if chain.background {
                 self.jobs += 1;
                 let done = self.each_state(states, |shell, state| {
-                    shell.chain(chain, vec![state.clone()])?;
+                    // What follows does not wait for it.
+                    shell.maybe(|shell| shell.chain(chain, vec![state.clone()]))?;
                     Ok(vec![state.with(Status::Likely)])
                 });
                 self.jobs -= 1;

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kingsentry_judge::marks_a_cache;
+use kingsentry_judge::cached_among;
 use rustix::fs::{CWD, FileType};
 
 use super::save::{self, Unsaved};
@@ -163,16 +163,20 @@ impl<'a> Walk<'a> {
     fn leave_out(&mut self, visits: &mut [Visit]) {
         let mut doubtful = HashMap::<usize, Vec<(PathBuf, &mut Node)>>::new();
         for Visit { folder: Folder { path, entries, .. }, zone, is_stale, stats } in visits {
-            let is_cache = entries.iter().any(|entry| marks_a_cache(&entry.name));
+            let is_cached = cached_among(entries.iter().map(|entry| &*entry.name));
             for (entry, stat) in entries.iter_mut().zip(stats.iter()) {
                 let Some(stat) = stat.filter(|_| *is_stale || entry.node == Node::Absent) else { continue };
                 if entry.name == DRAFT || is_among(&self.excluded, path, &entry.name) {
                     entry.node = Node::Output;
                 } else if let Zone::Work(number) = *zone {
                     let Some(tree) = self.trees.get(number) else { continue };
-                    if let Some(relative) =
-                        tree.sort_out(path, entry, stat, *is_stale, is_cache && *path != tree.top)
-                    {
+                    if let Some(relative) = tree.sort_out(
+                        path,
+                        entry,
+                        stat,
+                        *is_stale,
+                        is_cached(&entry.name) && *path != tree.top,
+                    ) {
                         doubtful.entry(number).or_default().push((relative, &mut entry.node));
                     }
                 } else if zone::is_passing(*zone, path, &entry.name) {

@@ -92,8 +92,8 @@ impl Files<'_> {
         names.iter().map(|name| directory.join(name)).collect()
     }
 
-    /// Visits each file that was below `folder` before the call, the nearest first. Leaves out `.git`
-    /// and what tools have installed or cached. Returns whether it came to the end.
+    /// Visits each file that was below `folder` before the call, the nearest first. Leaves out git's
+    /// history and what tools have installed or cached. Returns whether it came to the end.
     pub(crate) fn walk(&self, folder: &Path, mut visit: impl FnMut(PathBuf)) -> bool {
         let mut pending = VecDeque::from([folder.to_owned()]);
         let mut entries = 0;
@@ -103,13 +103,13 @@ impl Files<'_> {
             }
             let listing = self.request.probe.list(&directory);
             entries += listing.len();
-            if directory != folder && listing.iter().any(|entry| places::marks_a_cache(&entry.name)) {
-                continue;
-            }
-            for entry in listing {
+            let is_cached = places::cached_among(listing.iter().map(|entry| &*entry.name));
+            for entry in listing.into_iter().filter(|entry| directory == folder || !is_cached(&entry.name)) {
                 if !entry.is_directory {
                     visit(directory.join(entry.name));
-                } else if entry.name != ".git" && !places::is_disposable(entry.name.as_ref()) {
+                } else if entry.name == ".git" {
+                    visit(directory.join(".git/config"));
+                } else if !places::is_installed(&entry.name) {
                     pending.push_back(directory.join(entry.name));
                 }
             }

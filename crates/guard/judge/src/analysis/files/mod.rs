@@ -59,6 +59,10 @@ impl<'a> Files<'a> {
         &self.roots.home
     }
 
+    pub(crate) fn persons_checkout(&self) -> Option<&'a Path> {
+        self.request.persons_checkout
+    }
+
     pub(crate) fn project(&self) -> &Path {
         &self.roots.project
     }

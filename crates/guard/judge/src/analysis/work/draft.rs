@@ -1,6 +1,6 @@
 //! What the call has done so far to save work, or to bring it back into harm's way.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Proof, Work};
@@ -19,15 +19,16 @@ pub(crate) struct Draft {
     /// Where staged edits may be in the work tree alone again, and staged new files untracked.
     unstaged: Vec<PathBuf>,
     pub(in crate::analysis) backups: Vec<Backup>,
-    /// Branches whose commits the call has also put elsewhere: by a new branch, a merge or a push.
-    kept_branches: Vec<(String, Proof)>,
+    kept_branches: Vec<KeptBranch>,
+    /// A remote's are named as in `origin/main`.
     pub(crate) dropped_branches: Vec<String>,
     /// A stash was popped here, so the work tree has its edits.
     pub(crate) popped: Vec<PathBuf>,
     /// A stash was applied here, so dropping it loses nothing.
     pub(crate) applied: Vec<(PathBuf, Option<String>, Proof)>,
-    /// The branch that the call has switched each repository to.
-    pub(crate) switched: HashMap<PathBuf, String>,
+    switches: Vec<Switch>,
+    /// Edits were stashed or discarded here, so `.gitignore` may be as committed again.
+    pub(crate) reverted: BTreeSet<PathBuf>,
     /// Each branch that was moved back, and where to. The work tree still has what its commits held.
     pub(crate) rewound: Vec<(PathBuf, String, String)>,
     /// Branches on which the call has made a commit.
@@ -42,6 +43,20 @@ pub(crate) struct Saving {
     pub(crate) under: PathBuf,
     pub(crate) states: Vec<FileState>,
     pub(crate) is_stash: bool,
+}
+
+/// A branch whose commits the call has also put elsewhere: by a new branch or tag, a merge or a push.
+struct KeptBranch {
+    name: String,
+    keeper: String,
+    proof: Proof,
+}
+
+pub(crate) struct Switch {
+    pub(crate) root: PathBuf,
+    pub(crate) from: Option<String>,
+    pub(crate) branch: String,
+    pub(crate) proof: Proof,
 }
 
 pub(in crate::analysis) struct Backup {
@@ -82,10 +97,28 @@ impl Draft {
         !self.staged.is_empty() || !self.unstaged.is_empty()
     }
 
-    pub(crate) fn keep_branch(&mut self, name: &str, proof: Proof) {
+    pub(crate) fn keep_branch(&mut self, name: String, keeper: &str, proof: Proof) {
         if self.kept_branches.len() < MAX_SAVES {
-            self.kept_branches.push((name.to_owned(), proof));
+            self.kept_branches.push(KeptBranch { name, keeper: keeper.to_owned(), proof });
         }
+    }
+
+    /// Returns the branches that were dropped while `keeper` had their commits.
+    pub(crate) fn drop_keeper(&mut self, keeper: &str) -> Vec<String> {
+        let lapsed = self.kept_branches.extract_if(.., |kept| kept.keeper == keeper);
+        lapsed.map(|kept| kept.name).filter(|name| self.dropped_branches.contains(name)).collect()
+    }
+
+    pub(crate) fn commit_to(&mut self, branch: String) {
+        self.kept_branches.retain(|kept| kept.name != branch);
+        self.committed_to.insert(branch);
+    }
+
+    pub(crate) fn switch(&mut self, switch: Switch) {
+        if self.switches.len() == MAX_SAVES {
+            self.switches.remove(0);
+        }
+        self.switches.push(switch);
     }
 
     /// Takes back the call's own stashes. False if it made none.
@@ -152,7 +185,27 @@ impl Work<'_, '_> {
     }
 
     pub(crate) fn is_branch_kept(&self, name: &str) -> bool {
-        self.draft.kept_branches.iter().any(|(kept, proof)| kept == name && proof.holds(self.files))
+        self.draft.kept_branches.iter().any(|kept| kept.name == name && kept.proof.holds(self.files))
+    }
+
+    pub(crate) fn has_stashed(&self, repository: &Path) -> bool {
+        self.draft.savings.iter().any(|(saving, _)| saving.is_stash && saving.under.starts_with(repository))
+    }
+
+    pub(crate) fn latest_switch(&self, repository: &Path) -> Option<&Switch> {
+        self.draft.switches.iter().rfind(|switch| switch.root == repository)
+    }
+
+    /// The branches that the call may have switched to, and whether it is surely on one of them.
+    pub(crate) fn switched_to(&self, repository: &Path) -> (Vec<String>, bool) {
+        let mut branches = Vec::new();
+        for switch in self.draft.switches.iter().rev().filter(|switch| switch.root == repository) {
+            branches.push(switch.branch.clone());
+            if switch.proof.holds(self.files) {
+                return (branches, true);
+            }
+        }
+        (branches, false)
     }
 
     /// A copy of `path` that this call has surely made, and that is still there.

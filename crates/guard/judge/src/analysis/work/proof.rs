@@ -30,6 +30,10 @@ pub(crate) enum Doubt {
     Add(PathBuf),
     Stash(PathBuf),
     Commit(PathBuf),
+    /// A branch or tag of this name may exist already.
+    NewReference(PathBuf, String),
+    /// There may be no such branch, or edits may be in its way.
+    Switch(PathBuf, String),
 }
 
 impl Proof {
@@ -50,6 +54,14 @@ impl Proof {
             Doubt::None => false,
             Doubt::Always | Doubt::Partial => true,
             Doubt::Add(root) => is_locked(files, root),
+            Doubt::NewReference(root, name) => files
+                .references(root)
+                .is_none_or(|known| known.branches.contains(name) || known.tags.contains(name)),
+            Doubt::Switch(root, name) => {
+                is_locked(files, root)
+                    || files.references(root).is_none_or(|known| !known.branches.contains(name))
+                    || files.changes(root, root, Scope::Tracked).is_none_or(|edits| !edits.is_empty())
+            }
             Doubt::Stash(root) => {
                 is_locked(files, root)
                     || has_any(files, root, &[FileState::Conflicted, FileState::Announced])

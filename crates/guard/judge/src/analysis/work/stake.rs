@@ -9,7 +9,7 @@ use crate::analysis::files::View;
 use crate::memory::Mark;
 use crate::places::{self, Secrecy, file_name};
 use crate::words::fits_one_of;
-use crate::{Entry, Kept, Loss, References, Safety, Scope, Stake, Tips, Worth};
+use crate::{Entry, FileState, Kept, Loss, References, Safety, Scope, Stake, Tips, Worth};
 
 /// What git keeps in `.git` only while it works.
 const GIT_SCRATCH: &str = "*.lock *.sample gc.log gc.pid FETCH_HEAD ORIG_HEAD *_EDITMSG *.swp";
@@ -131,13 +131,26 @@ impl Work<'_, '_> {
         let present = changes.iter().filter(|change| !self.has_left(&change.path, path));
         let mut losses: Vec<_> = present.flat_map(|change| self.losses_in(repository, change)).collect();
         if self.files.was_directory(path) {
-            for nested in self.files.nested_repositories(repository).iter().filter(|it| it.starts_with(path))
-            {
+            let known = self.files.nested_repositories(repository);
+            let ignored = changes.iter().filter(|change| change.state == FileState::Ignored);
+            let hidden: Vec<_> = ignored.flat_map(|change| self.repositories_at(&change.path)).collect();
+            for nested in known.iter().chain(&hidden).filter(|it| it.starts_with(path)) {
                 losses.extend_from_slice(self.repository_stake(nested, nested).losses());
                 losses.extend(self.unpushed_in(nested));
             }
         }
         Stake::of(losses, if changes.is_empty() { Safety::InGit } else { Safety::NothingUnsaved })
+    }
+
+    /// The repositories that a folder is or directly holds. People keep worktrees in an ignored `tmp`.
+    fn repositories_at(&self, folder: &Path) -> Vec<PathBuf> {
+        let files = self.files;
+        if files.is_disposable(folder) || !files.was_directory(folder) {
+            return Vec::new();
+        }
+        let inner = files.request.probe.list(folder).into_iter().filter(|entry| entry.is_directory);
+        let folders = inner.map(|entry| folder.join(entry.name)).chain([folder.to_owned()]);
+        folders.filter(|folder| files.existed(&folder.join(".git"))).collect()
     }
 
     /// The history that goes with a repository's folder, if some of it is on no remote.

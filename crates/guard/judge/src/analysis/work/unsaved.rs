@@ -1,5 +1,6 @@
 //! The files that exist nowhere else, among those that git does not have as they are.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Work;
@@ -16,7 +17,7 @@ struct Search<'s> {
     root: &'s Path,
     worth: Worth,
     /// What git ignores in an untracked folder, and reports by itself.
-    skipped: Vec<PathBuf>,
+    skipped: HashSet<PathBuf>,
     entries_left: usize,
     losses: Vec<Loss>,
 }
@@ -78,7 +79,7 @@ impl Work<'_, '_> {
     fn look_through(&self, path: &Path, search: &mut Search<'_>) -> Option<()> {
         let relative = path.strip_prefix(search.root).unwrap_or(path);
         if places::is_output(relative, search.worth == Worth::Ignored)
-            || search.skipped.iter().any(|skipped| skipped == path)
+            || search.skipped.contains(path)
             || self.is_dispensable(path)
             || (search.worth == Worth::Untracked && self.is_saved(search.root, path, FileState::Untracked))
         {
@@ -94,11 +95,10 @@ impl Work<'_, '_> {
             }
             Some(Entry::Directory) => {
                 let listing = self.files.request.probe.list(path);
-                if !listing.iter().any(|entry| places::marks_a_cache(&entry.name)) {
-                    let children = listing.iter().map(|entry| path.join(&entry.name));
-                    for child in children.filter(|child| !self.has_left(child, path)) {
-                        self.look_through(&child, search)?;
-                    }
+                let is_cached = places::cached_among(listing.iter().map(|entry| &*entry.name));
+                let children = listing.iter().filter(|it| !is_cached(&it.name)).map(|it| path.join(&it.name));
+                for child in children.filter(|child| !self.has_left(child, path)) {
+                    self.look_through(&child, search)?;
                 }
             }
             _ => {}

@@ -21,12 +21,17 @@ pub(super) fn copy(call: &mut Call<'_, '_>) -> Outcome {
     if is_install && args.has("-d --directory") {
         return super::write::mkdir(call);
     }
+    // A link keeps nothing of a file that is then emptied or deleted.
+    if call.name == "cp" && args.has("-l --link -s --symbolic-link") {
+        return link(call);
+    }
     let Some((sources, destination)) = sources_and_destination(&args) else { return Outcome::likely("") };
     let copying = Copying {
         kind: if call.name == "mv" { Transfer::Move } else { Transfer::Copy },
         is_exact: call.name == "ditto" || args.has("-T --no-target-directory"),
         // A backup is as good as not overwriting, and a question that nobody answers is a no.
-        keeps_existing: args.has("-n --no-clobber -b --backup")
+        keeps_existing: args.has("-n --no-clobber")
+            || args.is_on("-b --backup")
             || args.value("--update") == Some("none")
             || (args.has("-i --interactive") && call.stdin().is_empty() && !args.has("-f")),
     };
@@ -72,7 +77,11 @@ pub(super) fn link(call: &mut Call<'_, '_>) -> Outcome {
             placed(call, source, &destination, sources.len())
         };
         if args.has("-f --force") || !call.exists(&link) {
-            let points_to = if args.has("-s --symbolic") { (*source).to_owned() } else { call.path(source) };
+            let points_to = if args.has("-s --symbolic --symbolic-link") {
+                (*source).to_owned()
+            } else {
+                call.path(source)
+            };
             call.make_link(&link, &points_to);
         }
     }

@@ -7,7 +7,7 @@ use kingsentry_shell::{Hole, Outcome};
 
 use super::discard::TRACKED;
 use super::{Git, Repository};
-use crate::analysis::{Doubt, Resolved};
+use crate::analysis::Doubt;
 use crate::programs::Args;
 use crate::rules::{files, git};
 use crate::words::terminated;
@@ -40,14 +40,28 @@ impl Git<'_, '_, '_> {
             // Whatever is merged can be deleted without loss, so its names do not matter.
             _ if args.has("--merged") => return Outcome::likely(""),
             names if names.is_empty() || args.has("-l --list --no-merged") => return self.list_branches(),
+            [name, _] if args.has_abbreviated("-m --move") => self.change_branch(name),
             _ if args.has_abbreviated("-d --delete -m --move -u --set-upstream-to --unset-upstream") => {}
-            [name, start @ ..] if !self.has_branch(name) => {
-                let start = start.first().map(|&start| start.to_owned()).or_else(|| self.current_branch());
-                self.keep_branch(&start.unwrap_or_default(), Doubt::None);
-            }
-            _ => {}
+            [name, start @ ..] => self.make_reference(name, start),
+            [] => {}
         }
         Outcome::unknown()
+    }
+
+    pub(super) fn tag(&mut self) {
+        let args = self.call.args("-m --message -F --file");
+        match args.operands.as_slice() {
+            names if args.has_abbreviated("-d --delete") => {
+                names.iter().for_each(|name| self.drop_keeper(name));
+            }
+            [name, start @ ..] if args.has_only("-a -m --message") => self.make_reference(name, start),
+            _ => {}
+        }
+    }
+
+    fn make_reference(&mut self, name: &str, start: &[&str]) {
+        let Some(root) = self.root() else { return };
+        self.keep_branch(start.first().unwrap_or(&"HEAD"), name, Doubt::NewReference(root, name.to_owned()));
     }
 
     pub(super) fn update_reference(&mut self) {
@@ -57,15 +71,14 @@ impl Git<'_, '_, '_> {
                 self.call.report(&git::STASH, target::EVERY_STASH, say::drops_every_stash());
             }
             [reference, new @ ..] => {
-                let branch = if *reference == "HEAD" {
-                    self.current_branch()
+                let branches = if *reference == "HEAD" {
+                    self.possible_branches()
                 } else {
-                    reference.strip_prefix("refs/heads/").map(str::to_owned)
+                    reference.strip_prefix("refs/heads/").map(str::to_owned).into_iter().collect()
                 };
-                self.drop_commits(
-                    &branch.unwrap_or_default(),
-                    if args.has("-d") { None } else { new.first().copied() },
-                );
+                for branch in branches {
+                    self.drop_commits(&branch, new.first().copied().filter(|_| !args.has("-d")));
+                }
             }
             [] => {}
         }
@@ -97,16 +110,26 @@ impl Git<'_, '_, '_> {
         self.drop_commits(name, Some(start).filter(|start| !Hole::any_in(start)));
     }
 
-    /// The commits of `name` are also elsewhere from here on, unless the command fails.
-    pub(super) fn keep_branch(&mut self, name: &str, doubt: Doubt) {
-        let proof = self.proof(doubt);
-        self.call.draft().keep_branch(name, proof);
+    /// The commits of `name` are also in `keeper` from here on, unless the command fails.
+    pub(super) fn keep_branch(&mut self, name: &str, keeper: &str, doubt: Doubt) {
+        let name = if name == "HEAD" { self.current_branch() } else { Some(name.to_owned()) };
+        let (Some(name), proof) = (name.filter(|name| name != keeper), self.proof(doubt)) else { return };
+        self.call.draft().keep_branch(name, keeper, proof);
     }
 
     pub(super) fn keep_merged(&mut self, args: &Args<'_>) {
-        let is_merge = self.call.name == "merge";
-        for name in args.operands.iter().filter(|_| is_merge) {
-            self.keep_branch(name, Doubt::Always);
+        if self.call.name == "merge" && !args.has_abbreviated("--squash --no-commit") {
+            let keeper = self.current_branch().unwrap_or_default();
+            for name in &args.operands {
+                self.keep_branch(name, &keeper, Doubt::Always);
+            }
+        }
+    }
+
+    /// A branch that went because `keeper` had its commits is judged again once that goes too.
+    pub(super) fn drop_keeper(&mut self, keeper: &str) {
+        for name in self.call.draft().drop_keeper(keeper) {
+            self.drop_commits(&name, None);
         }
     }
 
@@ -128,8 +151,10 @@ impl Git<'_, '_, '_> {
                 return self.call.report(&files::UNKNOWN_TARGET, name, say::forces_unknown_branch());
             }
         };
+        self.change_branch(name);
+        self.drop_keeper(name);
         if self.call.work().is_branch_kept(name) {
-            return;
+            return self.call.draft().dropped_branches.push(name.to_owned());
         }
         // The edits that this call has committed there go with the branch.
         if self.call.draft().committed_to.remove(name) && self.call.draft().uncommit(&root) {
@@ -150,7 +175,7 @@ impl Git<'_, '_, '_> {
             return;
         };
         let is_detached =
-            !self.call.draft().switched.contains_key(&root) && !self.head(&root).starts_with("ref:");
+            self.call.work().latest_switch(&root).is_none() && !self.head(&root).starts_with("ref:");
         if is_detached && let Some(commits) = self.commits_lost(&root, &Tips::Revision("HEAD"), new_tip) {
             self.call.report(&git::BRANCH, "HEAD", say::leaves_behind(commits));
         }
@@ -165,32 +190,6 @@ impl Git<'_, '_, '_> {
             Some(count) => Some(say::commits(count)),
             None => Some(say::uncounted_commits()),
         }
-    }
-
-    pub(super) fn switch_to(&mut self, new: Option<&str>, existing: Option<&str>) {
-        if existing.is_some_and(|name| !matches!(name, "HEAD" | "@")) {
-            self.leave_detached_head(None);
-        }
-        if let (Some(root), Some(name)) = (self.root(), new.or(existing)) {
-            self.call.draft().switched.insert(root, name.to_owned());
-        }
-    }
-
-    /// Read from `HEAD` where it can be, which spares a run of git.
-    pub(super) fn current_branch(&mut self) -> Option<String> {
-        let root = self.root()?;
-        if let Some(switched) = self.call.draft().switched.get(&root) {
-            return Some(switched.clone()).filter(|name| !Hole::any_in(name) && name != "-");
-        }
-        match self.head(&root).trim().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid") {
-            Some(name) => Some(name.to_owned()),
-            None => self.call.files().references(&root)?.current.clone(),
-        }
-    }
-
-    fn head(&self, root: &Path) -> String {
-        let files = self.call.files();
-        files.peek(&Resolved::at(files.git_folder(root).join("HEAD")))
     }
 
     pub(super) fn has_branch(&self, name: &str) -> bool {

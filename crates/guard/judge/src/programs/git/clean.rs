@@ -1,12 +1,13 @@
 //! Commands that delete what git does not track.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use kingsentry_shell::{Hole, Pattern};
 
 use super::{Git, Repository};
 use crate::FileState::{self, Ignored, Untracked};
-use crate::analysis::Follow;
+use crate::analysis::{Follow, Resolved};
 use crate::bytes::text_of_path;
 
 impl Git<'_, '_, '_> {
@@ -21,12 +22,15 @@ impl Git<'_, '_, '_> {
         // `-e` adds to the ignore rules, `-x` drops the usual ones, and `-X` takes what is ignored.
         let rules: Vec<_> = args.values("-e --exclude").collect();
         let (takes_ignored, drops_rules) = (args.has("-X"), args.has("-x"));
+        let lost = self.lost_ignore_rules();
+        let lost: Vec<_> = lost.iter().map(String::as_str).collect();
         let is_taken = |path: &Path, state| {
-            ignored_by(&rules, path).unwrap_or(state == Ignored && !drops_rules) == takes_ignored
+            let is_ignored = || state == Ignored && !drops_rules && ignored_by(&lost, path) != Some(true);
+            ignored_by(&rules, path).unwrap_or_else(is_ignored) == takes_ignored
         };
         let states: &[FileState] = match (takes_ignored, drops_rules) {
             (true, _) if rules.is_empty() => &[Ignored],
-            (false, false) if rules.is_empty() => &[Untracked],
+            (false, false) if rules.is_empty() && lost.is_empty() => &[Untracked],
             _ => &[Untracked, Ignored],
         };
         let kept_folders =
@@ -34,6 +38,27 @@ impl Git<'_, '_, '_> {
         self.discard_where(Some(&args.operands), states, |path, state| {
             is_taken(path, state) && !kept_folders.iter().any(|folder| path.starts_with(folder))
         });
+    }
+
+    /// The lines that this call has taken out of the repository's `.gitignore`.
+    fn lost_ignore_rules(&mut self) -> Vec<String> {
+        let Some(root) = self.root() else { return Vec::new() };
+        let is_reverted = self.call.draft().reverted.contains(&root);
+        let (files, list) = (self.call.files(), root.join(".gitignore"));
+        let is_edited = || {
+            let changes = files.changes(&root, &root, crate::Scope::Tracked);
+            changes.into_iter().flatten().any(|change| change.path == list)
+        };
+        let after = if files.has_changed(&list) {
+            files.peek(&Resolved::at(list.clone()))
+        } else if is_reverted && is_edited() {
+            files.committed_text(&root, &list).unwrap_or_default()
+        } else {
+            return Vec::new();
+        };
+        let kept: HashSet<_> = after.lines().collect();
+        let before = files.original_text(&list, 1 << 20).unwrap_or_default();
+        before.lines().filter(|line| !line.is_empty() && !kept.contains(line)).map(str::to_owned).collect()
     }
 
     /// The folders that git lists whole, which `clean` leaves alone without `-d`.

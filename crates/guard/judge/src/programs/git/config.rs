@@ -16,6 +16,9 @@ const POWERFUL: &str = "
 impl Git<'_, '_, '_> {
     pub(super) fn config(&mut self) {
         let args = self.call.args("-f --file --type");
+        if !self.only_looks() && !args.has("--global --system --worktree -f --file") {
+            self.change_shared();
+        }
         let (["set", key, value, ..] | [key, value, ..]) = *args.operands.as_slice() else { return };
         let is_global = args.has("--global --system");
         if args.has("--get --get-all --get-regexp --unset")
@@ -37,6 +40,9 @@ impl Git<'_, '_, '_> {
     }
 
     pub(super) fn remote(&mut self) {
+        if matches!(self.call.args("").operand(0), Some("set-url" | "remove" | "rm" | "rename")) {
+            self.change_shared();
+        }
         if let ["add" | "set-url", name, url, ..] = self.call.args("-t -m").operands.as_slice() {
             self.call.draft().settings.push((format!("remote.{name}.pushurl"), (*url).to_owned()));
         }

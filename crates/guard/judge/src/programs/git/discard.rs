@@ -50,6 +50,9 @@ impl Git<'_, '_, '_> {
         let is_taken = |path: &Path, state| {
             specs.pick(path) && is_taken(path.strip_prefix(&root).unwrap_or(path), state)
         };
+        if states.contains(&Edited) && specs.pick(&root.join(".gitignore")) {
+            self.call.draft().reverted.insert(root.clone());
+        }
         let mut loses_any = false;
         for change in changes {
             let mut losses = self.call.work().losses_in(&root, &change);

@@ -10,8 +10,10 @@ mod pathspec;
 mod push;
 mod rewind;
 mod saving;
+mod shared;
 mod staged_secrets;
 mod stash;
+mod switching;
 
 use std::path::PathBuf;
 
@@ -33,7 +35,7 @@ const QUERIES: &str = "
 
 /// Further verbs of git's own that lose nothing. No alias can take their place.
 const HARMLESS: &str = "
-    tag notes symbolic-ref format-patch bundle hash-object write-tree commit-tree merge-tree repack
+    notes symbolic-ref format-patch bundle hash-object write-tree commit-tree merge-tree repack
     maintenance pack-refs rerere update-index replace";
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
@@ -143,6 +145,7 @@ impl Git<'_, '_, '_> {
             "init" | "clone" => self.create(),
             "mv" => return self.move_file(),
             "branch" => return self.branch(),
+            "tag" => self.tag(),
             "update-ref" => self.update_reference(),
             "fetch" | "pull" => self.fetch(),
             "merge" | "rebase" | "cherry-pick" | "revert" | "am" => self.combine(),

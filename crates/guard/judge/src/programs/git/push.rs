@@ -76,15 +76,14 @@ impl Git<'_, '_, '_> {
             refspec.strip_prefix('+').map_or((force, refspec), |rest| (force.max(Force::Blind), rest));
         let (source, destination) = refspec.split_once(':').unwrap_or((refspec, refspec));
         let force = if source.is_empty() { Force::Delete } else { force };
-        if force == Force::None {
-            let source =
-                if source == "HEAD" { self.current_branch().unwrap_or_default() } else { source.to_owned() };
-            return self.keep_branch(&source, Doubt::Always);
-        }
         let branch = match destination.trim_start_matches("refs/heads/") {
             "HEAD" | "@" => self.current_branch().unwrap_or_else(|| Hole::Unknown.text()),
             name => name.to_owned(),
         };
+        let tracking = format!("{remote}/{branch}");
+        if force == Force::None {
+            return self.keep_branch(source, &tracking, Doubt::Always);
+        }
         let references = self.root().and_then(|root| self.call.files().references(&root));
         let is_named = |names: fn(&crate::References) -> &Vec<String>| {
             references.as_ref().is_some_and(|known| names(known).contains(&branch))
@@ -95,14 +94,14 @@ impl Git<'_, '_, '_> {
             || branch.starts_with("refs/tags/")
             || is_named(|known| &known.remote_defaults)
             || is_named(|known| &known.tags);
-        let is_switched_to = self.call.draft().switched.values().any(|name| *name == branch);
+        let is_switched_to = self.possible_branches().contains(&branch);
         let is_own = is_named(|known| &known.branches) || is_switched_to;
         let is_safe = match force {
             _ if is_shared => false,
             Force::None | Force::WithLease => true,
             Force::Blind if !is_own || remote.contains(':') => false,
-            Force::Blind => self.only_on_remote(remote, &branch).is_none_or(|count| count == 0),
-            Force::Delete => self.only_on_remote(remote, &branch) == Some(0),
+            Force::Blind => self.only_on_remote(&tracking).is_none_or(|count| count == 0),
+            Force::Delete => self.only_on_remote(&tracking) == Some(0),
         };
         if !is_safe {
             let effect = if force == Force::Delete {
@@ -110,15 +109,23 @@ impl Git<'_, '_, '_> {
             } else {
                 say::overwrites_remote_branch(&branch, remote)
             };
-            self.call.report(&git::FORCE_PUSH, format!("{remote}/{branch}"), effect);
+            self.call.report(&git::FORCE_PUSH, &tracking, effect);
+        }
+        if force == Force::Delete {
+            self.call.draft().dropped_branches.push(tracking.clone());
+            self.drop_keeper(&tracking);
         }
     }
 
     /// How many commits the remote's branch had, when last seen, that no local branch or tag has.
     /// `None` if it was never seen.
-    fn only_on_remote(&self, remote: &str, branch: &str) -> Option<usize> {
-        let tracking = format!("refs/remotes/{remote}/{branch}");
-        self.call.files().commits_only_in(&self.root()?, &Tips::Revision(&tracking), Kept::Local)
+    fn only_on_remote(&mut self, tracking: &str) -> Option<usize> {
+        let (tip, dropped) = (format!("refs/remotes/{tracking}"), self.call.draft().dropped_branches.clone());
+        self.call.files().commits_only_in(
+            &self.root()?,
+            &Tips::Revision(&tip),
+            Kept::Local { except: &dropped },
+        )
     }
 }
 

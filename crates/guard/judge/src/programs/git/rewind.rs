@@ -74,7 +74,6 @@ impl Git<'_, '_, '_> {
             _ => (args.operand(0), args.operands_from(1)),
         };
         let moves_to = revision.filter(|revision| paths.is_empty() && !matches!(*revision, "HEAD" | "@"));
-        let branch = moves_to.and_then(|_| self.current_branch());
         let has_uncommitted =
             self.root().filter(|_| moves_to.is_some()).is_some_and(|root| self.call.draft().uncommit(&root));
         let changes_files = args.has_abbreviated("--hard --merge --keep");
@@ -87,15 +86,17 @@ impl Git<'_, '_, '_> {
         } else if has_uncommitted && changes_files {
             self.discard(None, TRACKED);
         }
-        match (moves_to, branch.zip(self.root())) {
-            (Some(revision), Some((branch, _))) if changes_files => {
+        if let Some((revision, root)) = moves_to.zip(self.root()) {
+            if changes_files {
                 self.discard_in_the_way(revision, None, &[Ignored]);
-                self.reset_branch(&branch, revision);
             }
-            (Some(revision), Some((branch, root))) => {
-                self.call.draft().rewound.push((root, branch, revision.to_owned()));
+            for branch in self.possible_branches() {
+                if changes_files {
+                    self.reset_branch(&branch, revision);
+                } else {
+                    self.call.draft().rewound.push((root.clone(), branch, revision.to_owned()));
+                }
             }
-            _ => {}
         }
         if !args.has_abbreviated("--soft") {
             self.unstage(Some(paths).filter(|paths| !paths.is_empty()));

@@ -24,13 +24,14 @@ impl Git<'_, '_, '_> {
             states.push(Untracked);
             states.extend(args.has("-f --force").then_some(Ignored));
         }
-        self.check_staged_secrets(&root, &specs, &states);
+        let taken: Vec<_> = states.iter().copied().filter(|state| *state != Staged).collect();
+        self.check_staged_secrets(&root, &specs, &taken);
         let is_partial = !specs.are_plain() || args.has("-p --patch -N --intent-to-add --pathspec-from-file");
         let is_missing = |base| self.call.files().entry(&crate::analysis::Resolved::at(base)).is_none();
         let doubt = match specs.bases().map(ToOwned::to_owned).any(is_missing) {
             _ if is_partial => Doubt::Partial,
-            true => Doubt::Always,
-            false => Doubt::Add(root),
+            false if args.has_only("-A --all -u --update -f --force -v --verbose") => Doubt::Add(root),
+            _ => Doubt::Always,
         };
         for saving in savings(&specs, &states, false) {
             let proof = self.proof(doubt.clone());
@@ -52,9 +53,11 @@ impl Git<'_, '_, '_> {
         }
         let specs = self.whole_or(&root, given(&args.operands));
         let takes_edits = args.has("-a --all") || !args.operands.is_empty();
-        if takes_edits {
-            self.check_staged_secrets(&root, &specs, &[Edited, Announced]);
-        }
+        self.check_staged_secrets(
+            &root,
+            &specs,
+            if takes_edits { &[Edited, Announced, Staged] } else { &[Staged] },
+        );
         let states: &[FileState] = match (takes_edits, self.call.work().has_unstaged_in(&root)) {
             // Whatever was taken out of the index may be a new file, which `-a` leaves behind.
             (_, true) => &[],
@@ -66,13 +69,23 @@ impl Git<'_, '_, '_> {
             saved.extend(self.call.work().staged());
         }
         // Without a message git waits for an editor, and it refuses a path that it does not track.
-        let is_plain =
-            !message.is_empty() && args.operands.is_empty() && !args.has("-S --gpg-sign -e --edit");
-        if specs.are_plain() && !args.has("-p --patch --interactive") {
+        let is_plain = !message.is_empty()
+            && args.operands.is_empty()
+            && args.has_only("-m --message -F --file -a --all -q --quiet -n --no-verify -s --signoff --amend --allow-empty")
+            && !self.has_own_settings();
+        let takes_none = args.has_abbreviated("-o --only") && args.operands.is_empty();
+        if specs.are_plain() && !takes_none && !args.has("-p --patch --interactive") {
             self.save_all(saved, &if is_plain { Doubt::Commit(root) } else { Doubt::Always });
         }
-        let branch = self.current_branch();
-        self.call.draft().committed_to.extend(branch);
+        for branch in self.possible_branches() {
+            self.call.draft().commit_to(branch);
+        }
+    }
+
+    /// Whether the call gives git a setting that could make it refuse a commit.
+    fn has_own_settings(&mut self) -> bool {
+        let earlier = self.call.draft().settings.iter().map(|(key, _)| key.as_str());
+        earlier.chain(self.global.values("-c")).any(|setting| !setting.starts_with("user."))
     }
 
     pub(super) fn save_all(&mut self, saved: Vec<Saving>, doubt: &Doubt) {

@@ -1,5 +1,6 @@
 //! Secrets in what is about to be staged or committed.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use kingsentry_shell::Hole;
@@ -21,7 +22,9 @@ impl Git<'_, '_, '_> {
                 taken.extend(self.newly_visible(root, base, states));
             }
             for path in taken.into_iter().filter(|path| specs.pick(path)) {
-                if let Some(origin) = self.secret_in(root, &path, &mut search) {
+                if let Some(origin) = self.secret_in(root, &path, &mut search)
+                    && (states.contains(&Untracked) || self.is_in_index(root, &path))
+                {
                     self.call.note_fact(Fact::Secret { origin, exposure: Exposure::Staged { path } });
                 }
             }
@@ -29,6 +32,12 @@ impl Git<'_, '_, '_> {
                 self.call.note_fact(Fact::Unread(Unread::Search { folder: base.to_owned() }));
             }
         }
+    }
+
+    /// A file that `git rm --cached` has taken out counts as staged too.
+    fn is_in_index(&self, root: &Path, path: &Path) -> bool {
+        let is_loose = self.call.files().changes(root, path, Scope::Others).is_some_and(|it| !it.is_empty());
+        !is_loose && !self.call.work().is_unstaged(path)
     }
 
     /// What git does not list yet: secrets that this call has made, or has stopped ignoring.
@@ -70,17 +79,17 @@ impl Git<'_, '_, '_> {
 
 /// The files under `base` that are in `states`, and whether that is all of them.
 fn taken_files(files: &Files<'_>, root: &Path, base: &Path, states: &[FileState]) -> (Vec<PathBuf>, bool) {
-    let Some(changes) = files.changes(root, base, Scope::Everything) else { return (Vec::new(), false) };
-    let ignored: Vec<_> =
-        changes.iter().filter(|it| it.state == Ignored && !states.contains(&Ignored)).collect();
+    let scope = if states.contains(&Untracked) { Scope::Everything } else { Scope::Tracked };
+    let Some(changes) = files.changes(root, base, scope) else { return (Vec::new(), false) };
+    let ignored = changes.iter().filter(|it| it.state == Ignored && !states.contains(&Ignored));
+    let ignored: HashSet<_> = ignored.map(|it| it.path.as_path()).collect();
+    let is_left_out = |path: &Path| path.ancestors().any(|it| ignored.contains(it) || it.ends_with(".git"));
     let (mut taken, mut is_complete) = (Vec::new(), true);
-    for change in
-        changes.iter().filter(|change| states.contains(&change.state) && change.state != FileState::Staged)
-    {
+    for change in changes.iter().filter(|change| states.contains(&change.state)) {
         if files.was_directory(&change.path) {
-            is_complete &= files.walk(&change.path, |path| {
-                taken.extend(ignored.iter().all(|it| !path.starts_with(&it.path)).then_some(path));
-            });
+            // Of a submodule, only the commit that it is at is taken.
+            is_complete &= !matches!(change.state, Untracked | Ignored)
+                || files.walk(&change.path, |path| taken.extend((!is_left_out(&path)).then_some(path)));
         } else {
             taken.push(change.path.clone());
         }

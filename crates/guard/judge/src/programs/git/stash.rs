@@ -23,6 +23,9 @@ impl Git<'_, '_, '_> {
             }
             _ => return,
         };
+        if matches!(verb, "pop" | "apply" | "branch") {
+            self.take_stash(&root, args.operand(if verb == "branch" { 2 } else { 1 }));
+        }
         match verb {
             "push" | "save" if !args.has("-p --patch -S --staged") => self.push_stash(root, &args),
             "pop" | "branch" => {
@@ -61,8 +64,11 @@ impl Git<'_, '_, '_> {
             );
         }
         // What a pattern picks is not worked out, and a path that git does not know fails them all.
+        let is_plain = paths.is_none()
+            && args.has_only("-m --message -u --include-untracked -a --all -q --quiet -k --keep-index");
+        self.call.draft().reverted.insert(root.clone());
         if specs.are_plain() {
-            self.save_all(saved, &if paths.is_some() { Doubt::Always } else { Doubt::Stash(root) });
+            self.save_all(saved, &if is_plain { Doubt::Stash(root) } else { Doubt::Always });
         }
     }
 
