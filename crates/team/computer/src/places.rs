@@ -113,7 +113,7 @@ impl Places {
     }
 
     pub(crate) async fn undo(&self, asked: Undo) -> Answered {
-        let workspace = match Workspace::find(&self.state(&asked.conversation, &asked.place)) {
+        let mut workspace = match Workspace::find(&self.state(&asked.conversation, &asked.place)) {
             Ok(Some(workspace)) => workspace,
             Ok(None) => return Answered::Failed("the conversation has moved to another folder".to_owned()),
             Err(error) => return Answered::Failed(error.to_string()),
@@ -122,7 +122,7 @@ impl Places {
             return Answered::Failed("an agent is working there; undo when its turn has ended".to_owned());
         };
         let guard = self.guard.clone();
-        match blocking(move || undo::take_back(&guard, &workspace, &asked)).await {
+        match blocking(move || undo::take_back(&guard, &mut workspace, &asked)).await {
             Ok(Some(plan)) => Answered::Undo(plan),
             Ok(None) => Answered::Failed("this turn changed no file, or its checkpoints are gone".to_owned()),
             Err(error) => Answered::Failed(error.to_string()),

@@ -15,7 +15,7 @@ const MAX_LISTED: usize = 500;
 /// `None` if the turn has no checkpoints.
 pub(crate) fn take_back(
     guard: &GuardHome,
-    workspace: &Workspace,
+    workspace: &mut Workspace,
     undo: &Undo,
 ) -> kingsentry_undo::Result<Option<UndoPlan>> {
     let (store, _) = guard.checkpoints();

@@ -177,7 +177,7 @@ impl Runner {
         }
         let reply = if let Ok(Outcome::Completed { text, .. }) = outcome { Some(text.clone()) } else { None };
         let context = CommitContext { agent: self.turn.agent.id.clone(), reply };
-        let (workspace, guard) = (workspace.clone(), self.computer.guard.clone());
+        let (mut workspace, guard) = (workspace.clone(), self.computer.guard.clone());
         match blocking(move || workspace.commit(&guard, Some(&context))).await {
             Ok(left_out) => {
                 for warning in left_out_warnings(left_out) {

@@ -27,7 +27,7 @@ pub(super) struct Pending {
 impl Workspace {
     /// Returns the files that had to stay out. The person's own folder is never committed.
     pub(crate) fn commit(
-        &self,
+        &mut self,
         guard: &GuardHome,
         turn: Option<&CommitContext>,
     ) -> Result<Vec<LeftOut>, WorkspaceError> {
@@ -40,6 +40,10 @@ impl Workspace {
         if commit != pending.head {
             git.text(&["update-ref", "-m", "king-ai: end of turn", "HEAD", &commit, &pending.head])?;
             git.text(&["reset", "--quiet", "--mixed"])?;
+        }
+        let taken_in = worktree.taken_in_at(&origin, &commit)?;
+        if taken_in != worktree.taken_in {
+            self.update_worktree(|worktree| worktree.taken_in = taken_in)?;
         }
         Ok(pending.left_out)
     }

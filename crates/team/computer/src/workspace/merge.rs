@@ -24,11 +24,11 @@ impl Workspace {
         let target = preview.check(&origin, own.as_ref().unwrap_or(&origin), &worktree, &tip)?;
         let Some(summary) = preview.summary(&origin)? else { return Ok(Merge::NothingToMerge) };
 
-        let head = preview.head.as_deref();
+        let (head, is_squash) = (preview.head.as_deref(), !preview.dropped.is_empty());
         let describe = |subject: &str, others: &[&str]| {
             message::of_merge(&origin, subject, &worktree.branch, &tip, others)
         };
-        let commit = match head.filter(|_| !preview.is_squash) {
+        let commit = match head.filter(|_| !is_squash) {
             Some(head) if is_ancestor(&origin, head, &tip)? => tip.clone(),
             Some(head) => origin.commit(
                 &preview.tree,
@@ -36,7 +36,8 @@ impl Workspace {
                 &describe(&format!("Merge: {summary}"), &[head])?,
             )?,
             None => {
-                let others: Vec<_> = head.into_iter().chain([worktree.base.as_str()]).collect();
+                let others: Vec<_> =
+                    head.into_iter().chain(preview.dropped.iter().map(String::as_str)).collect();
                 origin.commit(&preview.tree, head.as_slice(), &describe(&summary, &others)?)?
             }
         };
@@ -46,7 +47,7 @@ impl Workspace {
         // The branch's own merge options could ask for a squash, a stash or a strategy's program.
         let origin = origin.setting(format!("branch.{target}.mergeOptions"), "");
         origin.text(&[&FAST_FORWARD[..], &[&commit]].concat())?;
-        if preview.is_squash {
+        if is_squash {
             // Git cannot tell from the history that this work has arrived.
             self.update_worktree(|worktree| worktree.base = tip)?;
         }

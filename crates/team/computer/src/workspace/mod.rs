@@ -18,6 +18,7 @@ mod secrets;
 mod set_up;
 mod status;
 mod submodules;
+mod taken_in;
 #[cfg(test)]
 mod tests;
 mod worktree;
@@ -220,6 +221,10 @@ impl Workspace {
     }
 
     fn update_worktree(&mut self, change: impl FnOnce(&mut Worktree)) -> Result<(), StoreError> {
+        // A merge may have changed the record while a turn waited for the folder.
+        if let Some(stored) = Self::find(&self.state)? {
+            *self = stored;
+        }
         if let Mode::Worktree(worktree) = &mut self.record.mode {
             change(worktree);
         }

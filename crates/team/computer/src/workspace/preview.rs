@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use kingsentry_git::{Git, GitError, failure, split_paths};
 use kingsentry_protocol::Obstacle;
 
+use super::taken_in::filter_by_ancestry;
 use super::{WorkspaceError, Worktree, empty_tree, is_ancestor, markers, message, names, status, tip_of};
 
 pub(super) struct Preview {
@@ -17,30 +18,27 @@ pub(super) struct Preview {
     pub(super) from: String,
     pub(super) tree: String,
     pub(super) conflicts: Vec<PathBuf>,
-    /// Whether the branch rests on commits that the person's branch lacks, as after an amend. Those must
-    /// not arrive, so the work comes as one new commit.
-    pub(super) is_squash: bool,
+    /// The commits that the branch rests on and the person's branch lacks, as after an amend. They must
+    /// not arrive, so with any of them the work comes as one new commit.
+    pub(super) dropped: Vec<String>,
 }
 
 impl Preview {
     /// `tip` stands for the worktree's branch.
     pub(super) fn of(origin: &Git, worktree: &Worktree, tip: &str) -> Result<Self, GitError> {
-        let target = worktree.target.as_deref().map(|target| tip_of(origin, target)).transpose()?.flatten();
-        let (into, head) = match target {
-            Some(head) => (worktree.target.clone(), Some(head)),
-            None => (origin.branch()?, origin.head_commit()?),
-        };
+        let into = worktree.target_in(origin)?;
+        let head = into.as_deref().map_or_else(|| origin.head_commit(), |into| tip_of(origin, into))?;
         let from = head.as_deref().map_or_else(|| empty_tree(origin), |head| origin.tree_of(head))?;
-        let base = &worktree.base;
-        let (is_squash, (tree, conflicts)) = match &head {
-            Some(head) if is_ancestor(origin, base, head)? || !is_ancestor(origin, base, tip)? => {
-                (false, merge(origin, head, tip)?)
-            }
-            _ => {
-                (true, merge_from(origin, &not_the_agents(origin, base, head.as_deref(), tip)?, &from, tip)?)
-            }
+        let mut dropped = filter_by_ancestry(origin, vec![worktree.base.clone()], tip, true)?;
+        dropped.extend(worktree.taken_in_at(origin, tip)?.commits);
+        if let Some(head) = &head {
+            dropped = filter_by_ancestry(origin, dropped, head, false)?;
+        }
+        let (tree, conflicts) = match &head {
+            Some(head) if dropped.is_empty() => merge(origin, head, tip)?,
+            _ => merge_from(origin, &not_the_agents(origin, &dropped, head.as_deref(), tip)?, &from, tip)?,
         };
-        Ok(Self { into, head, from, tree, conflicts, is_squash })
+        Ok(Self { into, head, from, tree, conflicts, dropped })
     }
 
     /// `None` if the merge would change nothing.
@@ -69,9 +67,9 @@ impl Preview {
         if !self.conflicts.is_empty() {
             let files = names(&self.conflicts);
             // If the branch has all of the person's commits, merging them once more would not help.
-            return Err(match &self.head {
-                Some(head) if is_ancestor(origin, head, tip)? => {
-                    Obstacle::Rewritten { into, base: worktree.base.clone(), files }
+            return Err(match self.head.as_ref().zip(self.dropped.last()) {
+                Some((head, base)) if is_ancestor(origin, head, tip)? => {
+                    Obstacle::Rewritten { into, base: base.clone(), files }
                 }
                 _ => Obstacle::Conflict { into, files },
             }
@@ -108,24 +106,30 @@ fn merge_from(git: &Git, base: &str, ours: &str, theirs: &str) -> Result<(String
     merge(git, &commit(ours, &[&base])?, &commit(theirs, &[&base])?)
 }
 
-/// The tree that the branch would have without the agents' work: `base`, joined with the commits of the
-/// person's that the branch has taken in since.
-fn not_the_agents(git: &Git, base: &str, head: Option<&str>, tip: &str) -> Result<String, GitError> {
-    if !is_ancestor(git, base, tip)? {
-        return empty_tree(git);
+/// What the branch would hold without the agents' work: the dropped commits, joined with those that it
+/// shares with the person's branch.
+fn not_the_agents(git: &Git, dropped: &[String], head: Option<&str>, tip: &str) -> Result<String, GitError> {
+    let shared = head.map(|head| git.ask(&["merge-base", head, tip])).transpose()?.flatten();
+    let mut commits = dropped.iter().chain(&shared);
+    let Some(first) = commits.next() else { return empty_tree(git) };
+    commits.try_fold(first.clone(), |earlier, later| join(git, &earlier, later))
+}
+
+/// A commit with the changes of both.
+fn join(git: &Git, earlier: &str, later: &str) -> Result<String, GitError> {
+    let ancestor = git.ask(&["merge-base", later, earlier])?.map_or_else(|| empty_tree(git), Ok)?;
+    if ancestor == later {
+        return Ok(earlier.to_owned());
     }
-    let common = head.map(|head| git.ask(&["merge-base", head, tip])).transpose()?.flatten();
-    let Some(common) = common else { return Ok(base.to_owned()) };
-    let ancestor = git.ask(&["merge-base", &common, base])?.map_or_else(|| empty_tree(git), Ok)?;
-    let (joined, conflicts) = merge_from(git, &ancestor, &common, base)?;
-    if conflicts.is_empty() {
-        return Ok(joined);
+    let (mut tree, conflicts) = merge_from(git, &ancestor, later, earlier)?;
+    if !conflicts.is_empty() {
+        // An agent has resolved these conflicts, and whatever it kept beyond the person's version is its work.
+        let (_index, git) = git.with_copied_index()?;
+        git.text(&["read-tree", &tree])?;
+        status::reset(&git, later, &conflicts)?;
+        tree = git.text(&["write-tree"])?;
     }
-    // An agent has resolved these conflicts, and whatever it kept beyond the person's version is its work.
-    let (_index, git) = git.with_copied_index()?;
-    git.text(&["read-tree", &joined])?;
-    status::reset(&git, &common, &conflicts)?;
-    git.text(&["write-tree"])
+    git.commit(&tree, &[earlier, later], "For a merge")
 }
 
 /// Git would refuse as well, but with advice to stash.

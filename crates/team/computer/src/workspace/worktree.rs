@@ -9,6 +9,7 @@ use kingsentry_git::{Git, GitError};
 use serde::{Deserialize, Serialize};
 
 use super::preview::Preview;
+use super::taken_in::TakenIn;
 use super::{
     Checkout, Plan, Repository, Workspace, WorkspaceError, WorktreePlan, empty_tree, list, repository_of,
     status, submodules, tip_of,
@@ -28,6 +29,8 @@ pub(super) struct Worktree {
     pub(super) target: Option<String>,
     /// The commit up to which there is nothing to merge.
     pub(super) base: String,
+    #[serde(default)]
+    pub(super) taken_in: TakenIn,
     /// Whether the branch begins with a commit of the person's unfinished edits, as those of 0.2.0 may.
     #[serde(default)]
     carries_edits: bool,
@@ -121,6 +124,7 @@ impl Worktree {
             branch: own.branch,
             target: origin.branch()?,
             base,
+            taken_in: TakenIn::default(),
             carries_edits: false,
             is_set_up: false,
             set_up_files: BTreeMap::new(),

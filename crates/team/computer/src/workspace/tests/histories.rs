@@ -21,6 +21,8 @@ struct History {
     random: Rng,
     /// Each line that the person has written and never committed.
     private: Vec<String>,
+    /// The commits that the person has amended or reset away.
+    dropped: Vec<String>,
     key: String,
     merges: usize,
 }
@@ -65,8 +67,15 @@ impl History {
         rig.person.commit("files");
         rig.person.git("init -q --bare ../remote");
         let (agent, key) = (Folder(rig.beside("tree")), with_secrets("ghp_{RANDOM36}"));
-        let mut history =
-            Self { rig, agent, random: Rng::with_seed(seed), private: Vec::new(), key, merges: 0 };
+        let mut history = Self {
+            rig,
+            agent,
+            random: Rng::with_seed(seed),
+            private: Vec::new(),
+            dropped: Vec::new(),
+            key,
+            merges: 0,
+        };
         for step in STEPS..STEPS + 3 {
             history.person_writes(step);
         }
@@ -75,7 +84,7 @@ impl History {
     }
 
     fn step(&mut self, step: usize) {
-        let choice = self.random.usize(..20);
+        let choice = self.random.usize(..22);
         println!("{step}: {choice}");
         let (person, agent) = (&self.rig.person, &self.agent);
         match choice {
@@ -103,6 +112,8 @@ impl History {
             }
             13 | 14 => self.agent_merges(step),
             15 => self.agent_commits_and_pushes(),
+            16 => self.person_regrets(step, "commit -q --amend --allow-empty --only -m amended regretted"),
+            17 => self.person_regrets(step, "reset -q --soft HEAD~"),
             _ => self.merges += usize::from(matches!(self.rig.merge(), Ok(Merge::Merged { .. }))),
         }
     }
@@ -115,6 +126,18 @@ impl History {
             replace_line(&self.rig.person, &mut self.random, &line);
         }
         self.private.push(line);
+    }
+
+    /// The person commits a file, the agent merges it, and the person takes it back with `command`.
+    fn person_regrets(&mut self, step: usize, command: &str) {
+        let (person, file) = (&self.rig.person, format!("regretted/{step}.txt"));
+        person.write(&file, &format!("regretted {step}."));
+        person.git(&format!("add {file}"));
+        person.git(&format!("commit -qm regretted --only {file}"));
+        self.dropped.push(person.git("rev-parse HEAD"));
+        self.agent_merges(step);
+        self.rig.person.git(&format!("rm -q {file}"));
+        self.rig.person.git(command);
     }
 
     /// The agent resolves a conflict well, badly or not at all.
@@ -154,13 +177,17 @@ impl History {
         assert_eq!(self.rig.person.fingerprint(), before);
     }
 
-    /// Nothing is ever taken off a branch here, so one look at the end sees every commit.
+    /// Only a regretted commit is ever taken off a branch here, so one look at the end sees all others.
     fn check_commits(&self) {
         let person = &self.rig.person;
         let history = person.git("log -p -m --branches") + &person.git("-C ../remote log -p -m --all");
         for secret in self.private.iter().chain([&self.key]) {
             assert!(!history.contains(secret), "{secret} is in a commit");
         }
+        let main = person.git("log -p -m main");
+        assert!(
+            !main.contains("regretted") && self.dropped.iter().all(|commit| !main.contains(commit.trim()))
+        );
         assert!(!person.git("log -p -m --first-parent --merges main").contains("<<<<<<<"));
         assert_eq!(person.git("grep -l ^<<<<<<< main"), "");
     }

@@ -132,6 +132,45 @@ fn a_commit_that_the_person_has_dropped_does_not_come_back() {
 }
 
 #[test]
+fn nor_does_one_that_an_agent_had_merged() {
+    for is_turn_over in [true, false] {
+        let rig = Rig::new();
+        let agent = rig.agent();
+        for round in ["one", "two"] {
+            agent.write(&format!("work-{round}.txt"), round);
+            rig.end_turn().unwrap();
+            rig.person.write(&format!("private-{round}.txt"), "regretted\n");
+            rig.person.write(&format!("kept-{round}.txt"), round);
+            rig.person.commit("regretted");
+            agent.git("merge main");
+            if is_turn_over {
+                rig.end_turn().unwrap();
+            }
+            rig.person.git(&format!("rm private-{round}.txt"));
+            rig.person.git("commit --amend -m amended");
+            if is_turn_over {
+                rig.person.git("reflog expire --expire=now --all");
+            }
+        }
+        assert_eq!(rig.changed(), ["Added work-one.txt", "Added work-two.txt"]);
+        rig.merge().unwrap();
+        assert!(!rig.person.git("log -p main").contains("regretted"));
+    }
+}
+
+#[test]
+fn work_can_be_merged_again_after_the_person_has_taken_a_merge_back() {
+    let rig = Rig::new();
+    let agent = rig.agent();
+    agent.write("a.txt", "work\n");
+    rig.merge().unwrap();
+    agent.write("b.txt", "more\n");
+    rig.end_turn().unwrap();
+    rig.person.git("reset --hard HEAD~");
+    assert_eq!(rig.changed(), ["Modified a.txt", "Modified b.txt"]);
+}
+
+#[test]
 fn messages_describe_the_change() {
     let rig = Rig::new();
     let agent = rig.agent();
