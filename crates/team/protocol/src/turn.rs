@@ -18,6 +18,7 @@ pub struct Turn {
     pub former_ids: Vec<AgentId>,
     pub memory: Memory,
     pub conversation: ConversationId,
+    /// Names the worktree and its branch. Empty if the title was taken from a message.
     pub title: String,
     pub cause: Cause,
     pub session: Session,

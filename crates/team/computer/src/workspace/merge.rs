@@ -25,9 +25,7 @@ impl Workspace {
         let Some(summary) = preview.summary(&origin)? else { return Ok(Merge::NothingToMerge) };
 
         let (head, is_squash) = (preview.head.as_deref(), !preview.dropped.is_empty());
-        let describe = |subject: &str, others: &[&str]| {
-            message::of_merge(&origin, subject, &worktree.branch, &tip, others)
-        };
+        let describe = |subject: &str, others: &[&str]| message::of_merge(&origin, subject, &tip, others);
         let commit = match head.filter(|_| !is_squash) {
             Some(head) if is_ancestor(&origin, head, &tip)? => tip.clone(),
             Some(head) => origin.commit(

@@ -80,15 +80,9 @@ pub(super) fn of_turn(subject: &str, turn: Option<&CommitContext>) -> String {
 }
 
 /// `subject`, and below it those of the commits that `tip` has and `others` lack.
-pub(super) fn of_merge(
-    git: &Git,
-    subject: &str,
-    branch: &str,
-    tip: &str,
-    others: &[&str],
-) -> Result<String, GitError> {
+pub(super) fn of_merge(git: &Git, subject: &str, tip: &str, others: &[&str]) -> Result<String, GitError> {
     let log =
         ["rev-list", "--no-merges", "--reverse", "--no-commit-header", "--format=- %s", MAX_LISTED_COMMITS];
     let subjects = git.text(&[&log[..], &[tip, "--not"], others, &["--"]].concat())?;
-    Ok(redact(&format!("{subject}\n\nFrom the branch {branch}:\n{subjects}")).into_owned())
+    Ok(redact(&format!("{subject}\n\n{subjects}")).into_owned())
 }

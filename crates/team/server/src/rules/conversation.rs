@@ -23,6 +23,8 @@ const PREVIEW_CHARACTERS: usize = 120;
 pub(crate) struct ConversationState {
     pub(crate) id: ConversationId,
     pub(crate) title: String,
+    #[serde(default)]
+    pub(crate) title_source: TitleSource,
     #[serde(rename = "seats")]
     pub(crate) participants: Vec<Participant>,
     pub(crate) computer: Option<ComputerId>,
@@ -57,6 +59,15 @@ pub(crate) struct ConversationState {
     pub(crate) last_deleted_task: u32,
     #[serde(default)]
     pub(crate) revision: u64,
+}
+
+/// Only a title that was chosen may name a branch, which outlives a message that is deleted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum TitleSource {
+    #[default]
+    Message,
+    Chosen,
 }
 
 /// An agent's place in a conversation.
@@ -119,6 +130,7 @@ impl ConversationState {
     ) -> Self {
         let mut conversation = Self {
             id,
+            title_source: if title.is_empty() { TitleSource::Message } else { TitleSource::Chosen },
             title,
             participants: Vec::new(),
             computer: None,
@@ -194,6 +206,7 @@ impl ConversationState {
     pub(crate) fn forget_title_from(&mut self, message: &Message) {
         if self.title == abridge(words_of(message), TITLE_CHARACTERS) {
             self.title.clear();
+            self.title_source = TitleSource::Message;
         }
     }
 
@@ -324,7 +337,7 @@ impl ConversationState {
     }
 }
 
-/// A title reaches models through `recall` and a branch's name, which the guard does not see.
+/// A title reaches models through `recall`, which the guard does not see.
 pub(crate) fn title_from(text: &str) -> String {
     if gate::is_suspect(text) { String::new() } else { abridge(text, TITLE_CHARACTERS) }
 }

@@ -9,7 +9,7 @@ use crate::api::{
     UpdateConversation,
 };
 use crate::error::{Error, Result, limit, require};
-use crate::rules::conversation::{ConversationState, Wake};
+use crate::rules::conversation::{ConversationState, TitleSource, Wake};
 use crate::rules::lease::StopReason;
 use crate::rules::{coach, gate, starters};
 use crate::store::{Reader, Writer};
@@ -57,6 +57,7 @@ pub(crate) async fn update(app: App, person: Person, call: UpdateConversation) -
     if let Some(title) = call.title {
         require("the title", &title, MAX_TITLE_BYTES)?;
         conversation.title = gate::masked(title.trim());
+        conversation.title_source = TitleSource::Chosen;
     }
     if let Some(agents) = call.agents {
         check_team(&mut db, &agents).await?;

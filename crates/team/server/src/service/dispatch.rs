@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::{App, ComputerCaller, budget, computers, schedules, tasks, team_of, turn_end};
 use crate::api::{Run, RunState};
 use crate::error::Result;
-use crate::rules::conversation::ConversationState;
+use crate::rules::conversation::{ConversationState, TitleSource};
 use crate::rules::gate;
 use crate::rules::lease::Lease;
 use crate::store::{AgentState, ComputerState, Reader, Topic, Workload, Writer, sha256};
@@ -223,7 +223,11 @@ async fn hand_over(
         former_ids,
         memory,
         conversation: conversation.id.clone(),
-        title: gate::masked(&conversation.title),
+        title: if conversation.title_source == TitleSource::Chosen {
+            gate::masked(&conversation.title)
+        } else {
+            String::new()
+        },
         cause: lease.run.cause,
         session: if lease.run.cause == Cause::Agenda {
             Session::Default

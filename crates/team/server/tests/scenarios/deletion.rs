@@ -44,7 +44,8 @@ async fn a_deleted_message_leaves_only_its_place(stage: Stage) {
 
     assert_eq!(stage.say(&id, "Go on").await.number, 5);
     let next = computer.turn().await;
-    assert_eq!((texts(&next.messages), next.title.as_str()), (vec!["Go on"], "Go on"));
+    assert_eq!((texts(&next.messages), next.title.as_str()), (vec!["Go on"], ""));
+    assert_eq!(stage.conversation(&next.conversation).await.title, "Go on");
     assert_ne!(next.session, turn.session);
 }
 

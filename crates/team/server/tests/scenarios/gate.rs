@@ -92,7 +92,8 @@ async fn a_refused_message_is_kept_from_every_route_and_blocks_no_other(stage: S
     stage.say(&id, "@dev Fix the build").await;
 
     let refused = computer.turn().await;
-    assert_eq!((refused.messages.len(), refused.title.as_str()), (2, "@dev Fix the build"));
+    assert_eq!((refused.messages.len(), refused.title.as_str()), (2, ""));
+    assert_eq!(stage.conversation(&refused.conversation).await.title, "@dev Fix the build");
     refuse_prompt(&mut computer, &refused).await;
     let again = computer.turn().await;
     assert_eq!(texts(&again.messages), ["@dev Fix the build"]);

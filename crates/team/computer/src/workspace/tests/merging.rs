@@ -183,11 +183,9 @@ fn messages_describe_the_change() {
     (0..30).for_each(|number| agent.write(&format!("docs/page-{number:02}.md"), "text\n"));
     rig.person.git("commit --allow-empty -qm later");
     rig.merge().unwrap();
-    let expected = format!(
-        "Merge: Add c.txt, docs/page-00.md, docs/page-01.md and change 29 more files\n\n\
-         From the branch {BRANCH}:\n- Add c.txt and update a.txt\n\
-         - Add docs/page-00.md, docs/page-01.md, docs/page-02.md and 27 more files"
-    );
+    let expected = "Merge: Add c.txt, docs/page-00.md, docs/page-01.md and change 29 more files\n\n\
+                    - Add c.txt and update a.txt\n\
+                    - Add docs/page-00.md, docs/page-01.md, docs/page-02.md and 27 more files";
     assert_eq!(rig.person.git("log -1 --format=%B").trim(), expected);
 }
 

@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use super::Asker;
 use crate::error::{Error, Result, require};
-use crate::rules::conversation::{ConversationState, Wake, title_from};
+use crate::rules::conversation::{ConversationState, TitleSource, Wake, title_from};
 use crate::rules::{gate, starters};
 use crate::service::placement::{self, Workplace};
 use crate::service::post::Draft;
@@ -55,6 +55,7 @@ pub(super) async fn start(db: &mut Writer, asker: &Asker, launch: Launch) -> Res
     let place = workplace.place(team.len(), None, None)?;
     let title = title_from(&gate::masked(&spec.goal));
     let mut conversation = ConversationState::new(conversation_of(&key)?, title, team, place, db.now);
+    conversation.title_source = TitleSource::Message;
     conversation.computer = workplace.computer_id();
     match &asker.turn {
         Some((_, own)) => conversation.requested_by.clone_from(&own.requested_by),
