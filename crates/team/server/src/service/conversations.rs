@@ -1,5 +1,6 @@
 //! Making and changing conversations, and stopping and retrying their turns.
 
+use kingsentry_host::Policy;
 use kingsentry_protocol::{AgentId, Cause, ComputerId, Done, Place};
 
 use super::placement::{self, Workplace};
@@ -61,7 +62,7 @@ pub(crate) async fn update(app: App, person: Person, call: UpdateConversation) -
     }
     if let Some(agents) = call.agents {
         check_team(&mut db, &agents).await?;
-        change_team(&mut db, &mut conversation, agents, &person.name).await?;
+        change_team(&mut db, &app.policy, &mut conversation, agents, &person.name).await?;
     }
     if moves {
         move_to(&mut db, &mut conversation, call.computer, call.place).await?;
@@ -82,6 +83,7 @@ pub(crate) async fn update(app: App, person: Person, call: UpdateConversation) -
 /// What those who leave were asked is dropped, and their tasks are freed. The caller saves the conversation.
 pub(super) async fn change_team(
     db: &mut Writer,
+    policy: &Policy,
     conversation: &mut ConversationState,
     agents: Vec<AgentId>,
     by: &str,
@@ -93,7 +95,7 @@ pub(super) async fn change_team(
             .await?;
     }
     conversation.set_team(agents);
-    tasks::release_absent(db, conversation, by).await
+    tasks::release_absent(db, policy, conversation, by).await
 }
 
 async fn move_to(

@@ -51,7 +51,7 @@ pub(crate) async fn remove(app: App, person: Person, call: RemoveAgent) -> Resul
     }
     for mut conversation in conversations_of(&mut db, &call.agent).await? {
         let others = conversation.agents().into_iter().filter(|agent| *agent != call.agent).collect();
-        conversations::change_team(&mut db, &mut conversation, others, &person.name).await?;
+        conversations::change_team(&mut db, &app.policy, &mut conversation, others, &person.name).await?;
         conversation.revision += 1;
         db.save_conversation(&conversation).await?;
     }

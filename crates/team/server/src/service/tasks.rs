@@ -1,5 +1,6 @@
 //! The task board, for people and for agents.
 
+use kingsentry_host::Policy;
 use kingsentry_protocol::host::{HostAction, ItemChange, ItemId, ItemStatus, NewItem, Permission};
 use kingsentry_protocol::in_turn::{ChangeTask, CreateTask, ListTasks, TaskStep};
 use kingsentry_protocol::{
@@ -30,26 +31,27 @@ pub(crate) async fn list(app: App, person: Person, call: GetTasks) -> Result<Tas
 pub(crate) async fn create(app: App, person: Person, call: AddTask) -> Result<Task> {
     let (id, by) = (call.task.id.clone(), Actor::Person(&person.name));
     let db = app.store.write(&person.tenant).await?;
-    change_once(db, &call.conversation, &id, by, |board| add(board, call.task, by)).await
+    change_once(db, &app.policy, &call.conversation, &id, by, |board| add(board, call.task, by)).await
 }
 
 pub(crate) async fn change(app: App, person: Person, call: MoveTask) -> Result<Task> {
     let (id, by) = (call.change.id.clone(), Actor::Person(&person.name));
     let db = app.store.write(&person.tenant).await?;
-    change_once(db, &call.conversation, &id, by, |board| board.step(call.change, by, true)).await
+    change_once(db, &app.policy, &call.conversation, &id, by, |board| board.step(call.change, by, true)).await
 }
 
 pub(crate) async fn edit(app: App, person: Person, call: EditTask) -> Result<Task> {
     let (id, conversation) = (call.id.clone(), call.conversation.clone());
     let db = app.store.write(&person.tenant).await?;
-    change_once(db, &conversation, &id, Actor::Person(&person.name), |board| board.edit(call)).await
+    change_once(db, &app.policy, &conversation, &id, Actor::Person(&person.name), |board| board.edit(call))
+        .await
 }
 
 pub(crate) async fn delete(app: App, person: Person, call: DeleteTask) -> Result<Done> {
     let mut db = app.store.write(&person.tenant).await?;
     let mut conversation = db.conversation(&call.conversation).await?;
     let team = team_of(&mut db, &conversation).await?;
-    let mut board = board_of(&mut db, &conversation, &team).await?;
+    let mut board = board_of(&mut db, &app.policy, &conversation, &team).await?;
     if board.records.iter().all(|record| record.task.id != call.task) {
         return Ok(Done {});
     }
@@ -85,7 +87,10 @@ pub(crate) async fn create_in_turn(app: App, caller: AgentCaller, call: CreateTa
         ..NewItem::default()
     });
     let id = call.id.clone();
-    change_as_agent(db, &conversation, &id, &asker, &same, |board| add(board, call, asker.actor())).await
+    change_as_agent(db, &app.policy, &conversation, &id, &asker, &same, |board| {
+        add(board, call, asker.actor())
+    })
+    .await
 }
 
 pub(crate) async fn change_in_turn(app: App, caller: AgentCaller, call: ChangeTask) -> Result<Task> {
@@ -113,8 +118,10 @@ pub(crate) async fn change_in_turn(app: App, caller: AgentCaller, call: ChangeTa
         note: call.note.clone(),
     });
     let id = call.id.clone();
-    change_as_agent(db, &conversation, &id, &asker, &same, |board| board.step(call, asker.actor(), may_close))
-        .await
+    change_as_agent(db, &app.policy, &conversation, &id, &asker, &same, |board| {
+        board.step(call, asker.actor(), may_close)
+    })
+    .await
 }
 
 /// An agent does not wake itself, so a task that became its own during its turn does that at the end.
@@ -140,11 +147,12 @@ pub(super) async fn remind_of_own(
 /// After a person has changed the team. The caller saves the conversation.
 pub(super) async fn release_absent(
     db: &mut Writer,
+    policy: &Policy,
     conversation: &mut ConversationState,
     person: &str,
 ) -> Result<()> {
     let team = team_of(db, conversation).await?;
-    let mut board = board_of(db, conversation, &team).await?;
+    let mut board = board_of(db, policy, conversation, &team).await?;
     let released = board.release_absent();
     announce(db, conversation, &board, &released, Actor::Person(person)).await
 }
@@ -156,6 +164,7 @@ pub(super) async fn tasks_in(db: &mut Reader, conversation: &ConversationId) -> 
 /// Changes a task, and announces it and those that it no longer blocks to whoever has to act.
 pub(super) async fn change_board(
     db: &mut Writer,
+    policy: &Policy,
     mut conversation: ConversationState,
     by: Actor<'_>,
     change: impl FnOnce(&mut Board<'_>) -> Result<Changed>,
@@ -164,7 +173,7 @@ pub(super) async fn change_board(
         conversation.resume(person, db.now);
     }
     let team = team_of(db, &conversation).await?;
-    let mut board = board_of(db, &conversation, &team).await?;
+    let mut board = board_of(db, policy, &conversation, &team).await?;
     let (mut record, mut changed) = change(&mut board)?;
     gate::mask_task(&mut record.task);
     changed.insert(0, record.clone());
@@ -176,6 +185,7 @@ pub(super) async fn change_board(
 /// A `king-ai task` command needs what the `same` host command does.
 async fn change_as_agent(
     mut db: Writer,
+    policy: &Policy,
     conversation: &ConversationId,
     request: &RequestId,
     asker: &Asker,
@@ -190,11 +200,12 @@ async fn change_as_agent(
         db.commit().await?;
         return Err(refusal.into());
     }
-    change_once(db, conversation, request, asker.actor(), change).await
+    change_once(db, policy, conversation, request, asker.actor(), change).await
 }
 
 async fn change_once(
     mut db: Writer,
+    policy: &Policy,
     conversation: &ConversationId,
     request: &RequestId,
     by: Actor<'_>,
@@ -205,7 +216,7 @@ async fn change_once(
         return Ok(task);
     }
     let conversation = db.conversation(conversation).await?;
-    let task = change_board(&mut db, conversation, by, change).await?;
+    let task = change_board(&mut db, policy, conversation, by, change).await?;
     db.keep_receipt(&key, &task).await?;
     db.commit().await?;
     Ok(task)
@@ -221,13 +232,17 @@ fn add(board: &mut Board<'_>, new: CreateTask, by: Actor<'_>) -> Result<Changed>
 
 async fn board_of<'a>(
     db: &mut Reader,
+    policy: &Policy,
     conversation: &ConversationState,
     team: &'a [Teammate],
 ) -> Result<Board<'a>> {
     let records = db.task_records(&conversation.id).await?;
+    let may_close =
+        |mate: &&Teammate| policy.permissions(mate.role.name()).allow.contains(&Permission::CloseTask);
     Ok(Board {
         conversation: conversation.id.clone(),
         team,
+        closers: team.iter().filter(may_close).collect(),
         records,
         now: db.now,
         last_deleted: conversation.last_deleted_task,

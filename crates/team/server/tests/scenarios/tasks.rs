@@ -18,6 +18,7 @@ on_both_databases!(
     task_commands_keep_to_the_permission_table,
     a_person_edits_reopens_and_deletes_tasks,
     an_agent_that_leaves_strands_no_task,
+    a_task_without_a_reviewer_holds_up_no_other,
 );
 
 pub(crate) fn task(owner: Option<&str>, reviewer: Option<&str>, after: &[u32]) -> CreateTask {
@@ -251,6 +252,29 @@ async fn a_person_edits_reopens_and_deletes_tasks(stage: Stage) {
     }
     stage.owner.call(DeleteTask { conversation: id.clone(), task: TaskId(2) }).await;
     assert_eq!(add(task(None, None, &[])).await.id, TaskId(3));
+}
+
+async fn a_task_without_a_reviewer_holds_up_no_other(stage: Stage) {
+    let mut computer = stage.computer().await;
+    let (done, approve) = (("dev", TaskStep::Done), ("reviewer", TaskStep::Approve));
+    for (team, steps) in [(SOLO, vec![done.clone()]), (TEAM, vec![done, approve])] {
+        let id = stage.open(team).await;
+        for after in [&[][..], &[1]] {
+            stage
+                .owner
+                .call(AddTask { conversation: id.clone(), task: task(Some("dev"), None, after) })
+                .await;
+        }
+        for number in [1, 2] {
+            for (who, action) in steps.clone() {
+                let turn = computer.turn().await;
+                assert_eq!(turn.agent.id.as_str(), who);
+                computer.inside(&turn).call(step(number, action)).await;
+                computer.reply(&turn, "Over").await;
+            }
+        }
+        assert!(board(&stage, &id).await.iter().all(|task| task.state == TaskState::Done));
+    }
 }
 
 async fn an_agent_that_leaves_strands_no_task(stage: Stage) {

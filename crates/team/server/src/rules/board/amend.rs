@@ -5,7 +5,7 @@ use kingsentry_protocol::host::ItemStatus;
 use kingsentry_protocol::in_turn::TaskStep;
 use kingsentry_protocol::{AgentId, Task, TaskId, TaskState};
 
-use super::{Actor, Board, TaskRecord, check_acceptance, submit, summary};
+use super::{Actor, Board, TaskRecord, check_acceptance, summary};
 use crate::error::{Error, Result};
 
 pub(crate) struct Amendment {
@@ -91,7 +91,7 @@ impl Board<'_> {
                 task.state = InProgress;
             }
             (ItemStatus::InProgress, _) => return self.advance(task, TaskStep::Claim, by),
-            (ItemStatus::Review, _) => return submit(task, by),
+            (ItemStatus::Review, _) => return self.submit(task, by),
             (ItemStatus::Assigned, Assigned) | (ItemStatus::Pending, Pending) => {}
             (ItemStatus::Assigned, _) => return self.advance(task, TaskStep::Reject, by),
             (ItemStatus::Pending, _) => return self.advance(task, TaskStep::Release, by),

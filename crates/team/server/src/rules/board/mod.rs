@@ -59,6 +59,8 @@ impl<'a> Actor<'a> {
 pub(crate) struct Board<'a> {
     pub(crate) conversation: ConversationId,
     pub(crate) team: &'a [Teammate],
+    /// Those of the team whose role may close tasks.
+    pub(crate) closers: Vec<&'a Teammate>,
     pub(crate) records: Vec<TaskRecord>,
     pub(crate) now: Timestamp,
     /// The highest number of a task that was deleted.
@@ -106,7 +108,7 @@ impl Board<'_> {
     }
 
     /// Returns the task, and those that it no longer blocks. Without `may_close`, a finished task goes to
-    /// review even if it has no reviewer.
+    /// review even if it has no reviewer, unless no teammate may close it.
     pub(crate) fn step(
         &mut self,
         change: ChangeTask,
@@ -115,7 +117,7 @@ impl Board<'_> {
     ) -> Result<(TaskRecord, Vec<TaskRecord>)> {
         let mut record = self.record(change.task)?.clone();
         if change.step == TaskStep::Done && !may_close {
-            submit(&mut record.task, by)?;
+            self.submit(&mut record.task, by)?;
         } else {
             self.advance(&mut record.task, change.step, by)?;
         }
@@ -171,7 +173,7 @@ impl Board<'_> {
                 woken
             }
             TaskState::Assigned => Vec::from_iter(task.owner.clone()),
-            TaskState::Review => Vec::from_iter(task.reviewer.clone().or_else(|| creator.clone())),
+            TaskState::Review => Vec::from_iter(self.reviewer_of(task, creator.as_ref())),
             TaskState::Done
                 if self.records.iter().any(|other| other.creator == *creator && is_open(&other.task)) =>
             {
@@ -180,6 +182,24 @@ impl Board<'_> {
             TaskState::Done | TaskState::Failed => Vec::from_iter(creator.clone()),
             TaskState::Blocked | TaskState::InProgress => Vec::new(),
         }
+    }
+
+    /// Its own reviewer, or else another teammate who may close it: its creator first, then a reviewer.
+    fn reviewer_of(&self, task: &Task, creator: Option<&AgentId>) -> Option<AgentId> {
+        let others = self.closers.iter().filter(|mate| Some(&mate.id) != task.owner.as_ref());
+        let best = others.min_by_key(|mate| (Some(&mate.id) != creator, mate.role != Role::Reviewer));
+        task.reviewer.clone().or_else(|| best.map(|mate| mate.id.clone()))
+    }
+
+    /// The owner has finished, and leaves it to someone else to close the task, if a teammate can.
+    fn submit(&self, task: &mut Task, by: Actor<'_>) -> Result<()> {
+        let is_begun = matches!(task.state, TaskState::Assigned | TaskState::InProgress);
+        if !is_begun || !by.acts_for(task.owner.as_ref()) {
+            return Err(refusal(task, &TaskStep::Done));
+        }
+        let is_alone = by.owns(task) && self.reviewer_of(task, None).is_none();
+        task.state = if is_alone { TaskState::Done } else { TaskState::Review };
+        Ok(())
     }
 
     fn advance(&self, task: &mut Task, step: TaskStep, by: Actor<'_>) -> Result<()> {
@@ -280,16 +300,6 @@ pub(crate) fn check_member(team: &[Teammate], agent: &AgentId) -> Result<()> {
     }
     let members: Vec<_> = team.iter().map(|mate| mate.id.as_str()).collect();
     Err(Error::Invalid(format!("`{agent}` is not in this conversation, which has {}", members.join(", "))))
-}
-
-/// The owner has finished, and leaves it to someone else to close the task.
-fn submit(task: &mut Task, by: Actor<'_>) -> Result<()> {
-    if !matches!(task.state, TaskState::Assigned | TaskState::InProgress) || !by.acts_for(task.owner.as_ref())
-    {
-        return Err(refusal(task, &TaskStep::Done));
-    }
-    task.state = TaskState::Review;
-    Ok(())
 }
 
 fn refusal(task: &Task, step: &TaskStep) -> Error {

@@ -4,7 +4,7 @@ pub(crate) mod decisions;
 pub(crate) mod runs;
 mod workflow;
 
-use kingsentry_host::{Clearance, needs_of};
+use kingsentry_host::{Clearance, Policy, needs_of};
 use kingsentry_protocol::host::{
     Act, ActInTurn, GetTurnRole, HostAction, HumanDecision, Permission, RolePermissions, Ruling, Spending,
     TurnRole,
@@ -113,13 +113,13 @@ pub(crate) async fn act(app: App, person: Person, call: Act) -> Result<Ruling> {
     let db = app.store.write(&person.tenant).await?;
     let asker =
         Asker { name: person.name, turn: None, permissions: call.permissions, location: call.location };
-    carry_out(db, &asker, &call.id, call.action).await
+    carry_out(db, &app.policy, &asker, &call.id, call.action).await
 }
 
 pub(crate) async fn act_in_turn(app: App, caller: AgentCaller, call: ActInTurn) -> Result<Ruling> {
     let mut db = app.store.write(&caller.tenant).await?;
     let (asker, _) = Asker::in_turn(&app, &mut db, &caller).await?;
-    carry_out(db, &asker, &call.id, call.action).await
+    carry_out(db, &app.policy, &asker, &call.id, call.action).await
 }
 
 /// The one check of roles. It may raise a card, and gives back the approval that it used up, if any.
@@ -144,7 +144,13 @@ pub(super) async fn authorize(
     })
 }
 
-async fn carry_out(mut db: Writer, asker: &Asker, id: &RequestId, action: HostAction) -> Result<Ruling> {
+async fn carry_out(
+    mut db: Writer,
+    policy: &Policy,
+    asker: &Asker,
+    id: &RequestId,
+    action: HostAction,
+) -> Result<Ruling> {
     let key = format!("host/{}/{id}", asker.identity());
     if let Some(ruling) = db.receipt(&key).await? {
         return Ok(ruling);
@@ -158,12 +164,12 @@ async fn carry_out(mut db: Writer, asker: &Asker, id: &RequestId, action: HostAc
         HostAction::Local { .. } => Value::Null,
         HostAction::Start(launch) => json!(runs::start(&mut db, asker, launch).await?),
         HostAction::Stop(run) => json!(runs::stop(&mut db, &run).await?),
-        HostAction::Create(item) => json!(workflow::create(&mut db, asker, item).await?),
+        HostAction::Create(item) => json!(workflow::create(&mut db, policy, asker, item).await?),
         HostAction::Update(change) => {
             if let Some(decision) = decisions::reserved(&mut db, asker, &change).await? {
                 return Ok(Ruling::Waiting { decision: Box::new(decision) });
             }
-            json!(workflow::update(&mut db, asker, change).await?)
+            json!(workflow::update(&mut db, policy, asker, change).await?)
         }
         // It changes nothing, so it needs no receipt.
         HostAction::List(filter) => {

@@ -1,6 +1,6 @@
 //! Workflow items: decisions are cards, and the others are entries of a conversation's task board.
 
-use kingsentry_host::role_named;
+use kingsentry_host::{Policy, role_named};
 use kingsentry_protocol::host::{ItemChange, ItemFilter, ItemId, ItemKind, Items, NewItem};
 use kingsentry_protocol::in_turn::CreateTask;
 use kingsentry_protocol::{AgentId, RequestId, Role, Task, TaskId, TaskKind, Teammate};
@@ -37,7 +37,7 @@ pub(super) async fn list(db: &mut Reader, asker: &Asker, filter: &ItemFilter) ->
     Ok(Items { conversation: Some(conversation.id), workplace, tasks, decisions })
 }
 
-pub(super) async fn create(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
+pub(super) async fn create(db: &mut Writer, policy: &Policy, asker: &Asker, item: NewItem) -> Result<Items> {
     let Some(kind) = item.kind.on_board() else { return ask(db, asker, item).await };
     let conversation = open_board(db, asker, item.conversation.as_deref()).await?;
     let team = team_of(db, &conversation).await?;
@@ -64,10 +64,15 @@ pub(super) async fn create(db: &mut Writer, asker: &Asker, item: NewItem) -> Res
     };
     let add = |board: &mut Board<'_>| Ok((board.add(new, kind, item.acceptance, asker.actor())?, Vec::new()));
     let workplace = chosen_for(db, asker, item.conversation.as_ref(), &conversation).await?;
-    Ok(holding(tasks::change_board(db, conversation, asker.actor(), add).await?, workplace))
+    Ok(holding(tasks::change_board(db, policy, conversation, asker.actor(), add).await?, workplace))
 }
 
-pub(super) async fn update(db: &mut Writer, asker: &Asker, change: ItemChange) -> Result<Items> {
+pub(super) async fn update(
+    db: &mut Writer,
+    policy: &Policy,
+    asker: &Asker,
+    change: ItemChange,
+) -> Result<Items> {
     let ItemChange { conversation: named, id, status, assignee, depends_on, acceptance, note } = change;
     let id = match id {
         ItemId::Task(id) => id,
@@ -91,7 +96,7 @@ pub(super) async fn update(db: &mut Writer, asker: &Asker, change: ItemChange) -
     };
     let workplace = chosen_for(db, asker, named.as_ref(), &conversation).await?;
     let amend = |board: &mut Board<'_>| board.amend(id, amendment, asker.actor());
-    Ok(holding(tasks::change_board(db, conversation, asker.actor(), amend).await?, workplace))
+    Ok(holding(tasks::change_board(db, policy, conversation, asker.actor(), amend).await?, workplace))
 }
 
 /// What a card says of a change that it holds back.
