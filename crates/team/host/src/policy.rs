@@ -141,7 +141,8 @@ impl Clearance {
     }
 }
 
-/// Every permission that an action needs. They follow from what it does, never from what it claims.
+/// The permissions that an action needs in any team. They follow from what it does, never from what it
+/// claims. The server adds those that depend on a teammate's role.
 pub fn needs_of(action: &HostAction) -> Vec<Permission> {
     match action {
         HostAction::Local { needs, .. } => vec![*needs],
@@ -229,7 +230,7 @@ mod tests {
     }
 
     #[test]
-    fn any_role_can_ask_a_named_agent_for_a_review() {
+    fn any_role_can_ask_a_reviewer_for_a_review() {
         let review = json!({ "kind": "review", "title": "Look", "assignee": "reviewer" });
         assert_eq!(needs_of(&HostAction::Create(serde_json::from_value(review).unwrap())), [CreateArtifact]);
     }

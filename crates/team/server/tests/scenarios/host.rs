@@ -13,6 +13,7 @@ use crate::stage::{Client, SOLO, Stage, TEAM, agent};
 
 on_both_databases!(
     an_agent_has_its_own_role_and_no_other,
+    a_review_is_no_way_to_assign_a_task,
     an_approval_admits_one_action_of_one_asker_once,
     an_attempt_that_fails_keeps_its_approval,
     a_refusal_wakes_the_agent_and_admits_nothing,
@@ -57,6 +58,19 @@ fn items(ruling: Ruling) -> Items {
 
 async fn stage_of(owner: &Client, launch: &Launch) -> RunStage {
     owner.call(Watch { runs: vec![launch.key.clone()], wait: false }).await.remove(0).stage
+}
+
+async fn a_review_is_no_way_to_assign_a_task(stage: Stage) {
+    let mut computer = stage.computer().await;
+    stage.say(&stage.open(TEAM).await, "@dev go").await;
+    let turn = computer.turn().await;
+    let dev = computer.inside(&turn);
+    let denied = Ruling::Denied { role: "builder".into(), permission: Permission::AssignTask };
+    for field in ["assignee", "ownerRole", "reviewerRole"] {
+        let review = |by| in_turn(action("create", &json!({ "kind": "review", "title": "Look", field: by })));
+        assert_eq!(dev.call(review("planner")).await, denied, "{field}");
+        assert_eq!(items(dev.call(review("reviewer")).await).tasks[0].owner, Some(agent("reviewer")));
+    }
 }
 
 async fn an_agent_has_its_own_role_and_no_other(stage: Stage) {

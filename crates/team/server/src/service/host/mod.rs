@@ -128,7 +128,13 @@ pub(super) async fn authorize(
     asker: &Asker,
     action: &HostAction,
 ) -> Result<Result<Option<Box<HumanDecision>>, Refusal>> {
-    Ok(match Clearance::of(asker.permissions.as_ref(), &needs_of(action)) {
+    let mut needs = needs_of(action);
+    if let HostAction::Create(item) = action
+        && workflow::is_review_by_other_role(db, asker, item).await?
+    {
+        needs.push(Permission::AssignTask);
+    }
+    Ok(match Clearance::of(asker.permissions.as_ref(), &needs) {
         Clearance::Allow => Ok(None),
         Clearance::Deny(permission) => {
             Err(Refusal::Denied { role: asker.role().unwrap_or_default().to_owned(), permission })

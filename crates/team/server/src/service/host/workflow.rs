@@ -41,18 +41,7 @@ pub(super) async fn create(db: &mut Writer, policy: &Policy, asker: &Asker, item
     let Some(kind) = item.kind.on_board() else { return ask(db, asker, item).await };
     let conversation = open_board(db, asker, item.conversation.as_deref()).await?;
     let team = team_of(db, &conversation).await?;
-    let named = |name: Option<&String>| name.map(|name| member(&team, name)).transpose();
-    let mut reviewer = named(item.reviewer_role.as_ref())?;
-    let owner = match (named(item.assignee.as_ref().or(item.owner_role.as_ref()))?, kind) {
-        (Some(owner), _) => Some(owner),
-        (None, TaskKind::Task) => None,
-        (None, TaskKind::Initiative) => Some(member(&team, Role::Planner.name())?),
-        (None, TaskKind::Review) => {
-            Some(reviewer.take().map_or_else(|| member(&team, Role::Reviewer.name()), Ok)?)
-        }
-        (None, TaskKind::Artifact) => asker.agent().map(|agent| agent.id.clone()),
-        (None, TaskKind::Handoff) => return Err(Error::Invalid("a handoff needs an `assignee`".to_owned())),
-    };
+    let (owner, reviewer) = owner_and_reviewer(&team, asker, &item, kind)?;
     let parts = [item.artifact_path, Some(item.detail).filter(|detail| !detail.is_empty())];
     let new = CreateTask {
         id: RequestId::random()?,
@@ -65,6 +54,38 @@ pub(super) async fn create(db: &mut Writer, policy: &Policy, asker: &Asker, item
     let add = |board: &mut Board<'_>| Ok((board.add(new, kind, item.acceptance, asker.actor())?, Vec::new()));
     let workplace = chosen_for(db, asker, item.conversation.as_ref(), &conversation).await?;
     Ok(holding(tasks::change_board(db, policy, conversation, asker.actor(), add).await?, workplace))
+}
+
+/// Anyone may ask a reviewer for a review. To ask another teammate is to assign a task.
+pub(super) async fn is_review_by_other_role(db: &mut Reader, asker: &Asker, item: &NewItem) -> Result<bool> {
+    if item.kind != ItemKind::Review {
+        return Ok(false);
+    }
+    let conversation = find_board(db, asker, item.conversation.as_deref()).await?;
+    let team = team_of(db, &conversation).await?;
+    let (owner, _) = owner_and_reviewer(&team, asker, item, TaskKind::Review)?;
+    Ok(team.iter().any(|mate| Some(&mate.id) == owner.as_ref() && mate.role != Role::Reviewer))
+}
+
+fn owner_and_reviewer(
+    team: &[Teammate],
+    asker: &Asker,
+    item: &NewItem,
+    kind: TaskKind,
+) -> Result<(Option<AgentId>, Option<AgentId>)> {
+    let named = |name: Option<&String>| name.map(|name| member(team, name)).transpose();
+    let mut reviewer = named(item.reviewer_role.as_ref())?;
+    let owner = match (named(item.assignee.as_ref().or(item.owner_role.as_ref()))?, kind) {
+        (Some(owner), _) => Some(owner),
+        (None, TaskKind::Task) => None,
+        (None, TaskKind::Initiative) => Some(member(team, Role::Planner.name())?),
+        (None, TaskKind::Review) => {
+            Some(reviewer.take().map_or_else(|| member(team, Role::Reviewer.name()), Ok)?)
+        }
+        (None, TaskKind::Artifact) => asker.agent().map(|agent| agent.id.clone()),
+        (None, TaskKind::Handoff) => return Err(Error::Invalid("a handoff needs an `assignee`".to_owned())),
+    };
+    Ok((owner, reviewer))
 }
 
 pub(super) async fn update(
