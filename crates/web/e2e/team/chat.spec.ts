@@ -291,6 +291,9 @@ test("a computer that has not listed its engines yet is not said to have none", 
   await send("Hello");
   await expect(log).toContainText("Hello");
   await expect(page.getByText("No coding CLI is installed")).toBeHidden();
+  await page.getByRole("link", { name: "Computers" }).first().click();
+  await expect(page.getByRole("region", { name: "laptop" })).toContainText("Workspaces");
+  await expect(page.getByText("No coding CLI is installed")).toBeHidden();
 });
 
 test.describe("with no engine", () => {

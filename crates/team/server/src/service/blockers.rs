@@ -120,7 +120,9 @@ async fn of_schedule(
     let engine = db.agent(&item.agent).await?.agent.engine.or(computer.status.default_engine);
     let is_installed =
         computer.status.engines.iter().any(|each| each.installed && Some(each.engine) == engine);
-    Ok((!is_installed).then(|| Blocker::NoEngine { name: computer.name().to_owned() }))
+    // A computer that has only just paired has not listed its engines yet.
+    let is_missing = !is_installed && !computer.status.engines.is_empty();
+    Ok(is_missing.then(|| Blocker::NoEngine { name: computer.name().to_owned() }))
 }
 
 /// The computer on which the agent could work in this conversation, once nothing else is in the way.

@@ -1,7 +1,7 @@
 //! Whatever waits says for what, and nothing goes on for a person who was revoked.
 
-use kingsentry_protocol::{ConversationId, Notice, Order, Outcome, Withheld};
-use kingsentry_server::api::{Blocker, GetBlockers, RevokeComputer, RevokePerson, SaveSchedule};
+use kingsentry_protocol::{ConversationId, Engine, EngineStatus, Hello, Notice, Order, Outcome, Withheld};
+use kingsentry_server::api::{Blocker, GetBlockers, GetOverview, RevokeComputer, RevokePerson, SaveSchedule};
 use serde_json::json;
 
 use crate::people::invite;
@@ -33,6 +33,13 @@ async fn a_waiting_turn_and_a_schedule_name_what_is_in_their_way(stage: Stage) {
 
     let (paired, mut computer) = stage.pair(&[REPOSITORY]).await;
     computer.turn().await;
+    // It has not listed its engines yet.
+    assert_eq!(stage.owner.call(GetBlockers {}).await.schedules.len(), 0);
+    let mut status = stage.owner.call(GetOverview {}).await.computers.remove(0).status;
+    status.engines = Engine::ALL
+        .map(|engine| EngineStatus { engine, installed: false, version: None, advice: None })
+        .into();
+    computer.client.call(Hello { status }).await;
     let working = Blocker::AgentBusy { agent: agent("dev"), conversation: busy };
     assert_eq!(blockers().await, (working, Blocker::NoEngine { name: "desk".into() }));
     stage.change_agent("dev", |dev| dev.token_budget = Some(0)).await;

@@ -144,7 +144,7 @@ function Status({ status }: { status: Computer["status"] }) {
   const { computers: texts, failure } = useTexts();
   return (
     <>
-      {!status.default_engine && (
+      {status.engines.length > 0 && !status.default_engine && (
         <Notice tone="warn" icon="warning">
           <p>
             <strong>{texts.noEngine}</strong> {texts.installOne}
