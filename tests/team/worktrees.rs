@@ -133,6 +133,24 @@ fn work_in_a_prepared_worktree_is_carried_on_and_no_clean_up_comes_between() {
 }
 
 #[test]
+fn an_agents_own_commit_leaves_out_what_the_set_up_command_copied() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up(rig);
+        rig.world.write("mine.txt", "private\n");
+        let set_up = r#"cp "$KING_AI_ORIGIN/mine.txt" ."#;
+        let window = Window::open(&team, "talk", json!({ "isolation": "worktree", "setup_command": set_up }));
+        rig.model.will(rig.cli.shell("echo made > made.txt && git add -A && git commit -qm Work"));
+        say(rig, "Committed.");
+        window.send("Private words");
+        assert_eq!(window.verdicts_before("Committed."), ["allowed"]);
+        assert_eq!(
+            rig.world.git(&["show", "--name-only", "--format=%s", "king-ai/talk"]),
+            "Work\n\nmade.txt\n"
+        );
+    });
+}
+
+#[test]
 fn a_conversation_without_a_project_works_in_the_agents_own_folder() {
     with_cli(&ClaudeCode, |rig| {
         let team = up_with(rig, &[ROOT]);

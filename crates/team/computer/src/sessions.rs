@@ -146,11 +146,14 @@ impl Sessions {
         let hook_folder = HookFolder::new(&self.home)?;
         let launcher = hook_folder.launcher()?;
         let SessionConfig { engine, mode, home, workspace, role, model, reasoning_effort } = config.clone();
-        let environment = self
+        let mut environment = self
             .environment
             .clone()
             .with(variables::SEAT, hook_folder.key())
             .with(variables::AGENT_HOME, &home);
+        if let Some(file) = workspace.as_ref().and_then(|workspace| workspace.git_excludes.as_ref()) {
+            environment = environment.with_git_setting("core.excludesFile", &file.to_string_lossy());
+        }
         let launch = Launch {
             engine,
             mode: if self.is_one_shot && mode == Mode::Conversation { Mode::OneShot } else { mode },

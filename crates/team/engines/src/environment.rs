@@ -43,6 +43,16 @@ impl Environment {
         self
     }
 
+    /// As `git -c` passes it on. `GIT_CONFIG_KEY_0` would not do: Codex can drop names with `KEY` in them.
+    #[must_use]
+    pub fn with_git_setting(self, key: &str, value: &str) -> Self {
+        const SETTINGS: &str = "GIT_CONFIG_PARAMETERS";
+        let mut settings = self.get(SETTINGS).unwrap_or_default().to_owned();
+        let separator = if settings.is_empty() { "" } else { " " };
+        settings.push(format!("{separator}'{key}={}'", value.replace('\'', r"'\''")));
+        self.with(SETTINGS, settings)
+    }
+
     pub fn get(&self, name: &str) -> Option<&OsStr> {
         self.0.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
     }

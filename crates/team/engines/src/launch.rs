@@ -38,6 +38,8 @@ pub struct Workspace {
     pub deny_rules: BTreeSet<String>,
     /// The folders outside it in which git keeps a worktree's commits. An engine's sandbox has to admit them.
     pub git_folders: Vec<PathBuf>,
+    /// The `core.excludesFile` for each git that the engine runs.
+    pub git_excludes: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -158,7 +158,8 @@ impl Runner {
                 deny_rules(engine, &workspace.settings_folders(), &mut |warning| outbox.warn(warning)),
                 workspace.git_folders().map_err(unready)?,
             );
-            Ok(EngineWorkspace { folder: workspace.path().to_owned(), deny_rules, git_folders })
+            let git_excludes = workspace.write_git_excludes().map_err(unready)?;
+            Ok(EngineWorkspace { folder: workspace.path().to_owned(), deny_rules, git_folders, git_excludes })
         })
         .await
     }

@@ -129,7 +129,7 @@ fn not_the_agents(
     // The worktree may have lost its ignore rules.
     let ignored = status::ignored(origin, &paths(entries, Entry::is_untracked))?;
     left_out.extend(ignored.into_iter().map(|path| (path, LeftOutReason::Ignored)));
-    let from_set_up = paths(entries, |entry| !entry.is_staged() && worktree.is_as_set_up(&entry.path));
+    let from_set_up = paths(entries, |entry| !entry.is_staged() && worktree.is_from_set_up(entry, origin));
     left_out.extend(from_set_up.into_iter().map(|path| (path, LeftOutReason::SetUp)));
     Ok(left_out)
 }

@@ -1,14 +1,18 @@
 //! What a worktree's set-up command leaves behind is not the agents' work.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use kingsentry_git::Git;
+use kingsentry_files::replace;
+use kingsentry_git::{Git, GitError};
 use sha2::{Digest as _, Sha256};
 
-use super::status::MAX_NEW_FILE_BYTES;
+use super::status::{Entry, MAX_NEW_FILE_BYTES};
 use super::{Workspace, WorkspaceError, Worktree, status};
+
+/// In the worktree's own git folder, which goes with it and which a sandboxed git can read.
+const EXCLUDES: &str = "king-ai-exclude";
 
 /// The files that differ from the last commit, each with its digest.
 pub(crate) struct Changes(BTreeMap<String, String>);
@@ -38,15 +42,52 @@ impl Workspace {
         });
         Ok(self.update_worktree(|worktree| (worktree.set_up_files, worktree.is_set_up) = (made, succeeded))?)
     }
+
+    /// Writes the file that the agents' git takes as `core.excludesFile`, so that `git add` passes over what
+    /// the set-up command made. `info/exclude` would not do: the person's checkout shares it.
+    pub(crate) fn write_git_excludes(&self) -> Result<Option<PathBuf>, WorkspaceError> {
+        let Some(worktree) = self.worktree().filter(|worktree| !worktree.set_up_files.is_empty()) else {
+            return Ok(None);
+        };
+        let git = Git::open(&worktree.root)?;
+        let mut patterns = persons_excludes(&git)?.and_then(|file| fs::read(file).ok()).unwrap_or_default();
+        patterns.extend(worktree.set_up_files.keys().flat_map(|path| pattern_line(path).into_bytes()));
+        let file = git.path(&["rev-parse", "--absolute-git-dir"])?.join(EXCLUDES);
+        replace::unsynced(&file, &patterns)?;
+        Ok(Some(file))
+    }
 }
 
 impl Worktree {
-    /// Whether the set-up command changed the file, and nobody has since.
-    pub(super) fn is_as_set_up(&self, path: &Path) -> bool {
-        self.set_up_files
-            .get(&*path.to_string_lossy())
-            .is_some_and(|left| *left == digest(&self.root.join(path)))
+    /// Whether the set-up command changed the file, and nobody has since. A copy of one of the person's
+    /// untracked files is still theirs after an edit.
+    pub(super) fn is_from_set_up(&self, entry: &Entry, origin: &Git) -> bool {
+        self.set_up_files.get(&*entry.path.to_string_lossy()).is_some_and(|left| {
+            entry.is_untracked() && origin.root().join(&entry.path).exists()
+                || *left == digest(&self.root.join(&entry.path))
+        })
     }
+}
+
+/// The file that `core.excludesFile` stands for without ours. See gitignore(5).
+fn persons_excludes(git: &Git) -> Result<Option<PathBuf>, GitError> {
+    let named = git.ask(&["config", "--path", "core.excludesFile"])?.map(|file| git.root().join(file));
+    let settings = env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    Ok(named
+        .or_else(|| Some(settings.or_else(|| Some(env::home_dir()?.join(".config")))?.join("git/ignore"))))
+}
+
+/// A new line with a pattern for just this path.
+fn pattern_line(path: &str) -> String {
+    let mut line = String::from("\n/");
+    for character in path.chars() {
+        match character {
+            '\n' | '\r' => line.push('?'),
+            '\\' | '*' | '?' | '[' | ' ' => line.extend(['\\', character]),
+            _ => line.push(character),
+        }
+    }
+    line
 }
 
 /// Everything but a link or a file of a size that could be committed has the digest of an empty file.

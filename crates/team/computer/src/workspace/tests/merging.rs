@@ -205,6 +205,26 @@ fn what_the_set_up_command_left_stays_out_until_an_agent_changes_it() {
 }
 
 #[test]
+fn a_private_file_that_the_set_up_command_copied_stays_out_of_every_commit() {
+    let rig = Rig::new();
+    let (agent, mut workspace, name) = (rig.agent(), rig.workspace(), "my [own] notes.txt ");
+    fs::write(rig.beside("ignore"), "*.swp").unwrap();
+    rig.person.run(&["config", "core.excludesFile", rig.beside("ignore").to_str().unwrap()]);
+    rig.person.write(name, "private\n");
+    let before = workspace.changes().unwrap();
+    agent.write(name, "private\n");
+    workspace.record_set_up(&before, true).unwrap();
+
+    for file in [name, "a.swp", "work.txt"] {
+        agent.write(file, "edited\n");
+    }
+    let setting = format!("core.excludesFile={}", workspace.write_git_excludes().unwrap().unwrap().display());
+    agent.run(&["-c", &setting, "add", "--all"]);
+    agent.git("commit -qm work");
+    assert_eq!(rig.changed(), ["Added work.txt"]);
+}
+
+#[test]
 fn files_of_every_kind_and_name_arrive() {
     let rig = Rig::new();
     rig.person.write("folder/inner.txt", "inner\n");
