@@ -162,9 +162,8 @@ pub(crate) fn assess(
         } else if is_unforeseen && is_persons && !is_kept && !is_spent_log(&change.path, after) {
             change.harm = harm_of(generations, change);
         }
-        let is_new_work = |content: &Content| is_unforeseen && !is_persons && !left.contains(content);
-        let own =
-            change.after.content().filter(|it| is_under(&change.path, &scope.claimed) || is_new_work(it));
+        let is_new_work = is_under(&change.path, &scope.claimed) || (is_unforeseen && !is_persons);
+        let own = change.after.content().filter(|content| is_new_work && !left.contains(content));
         authored.extend(own.filter(|_| !change.after.is_committed()).map(|own| (change.path.clone(), own)));
     }
 

@@ -115,17 +115,21 @@ fn refused_advice(session: &Session<'_>, judgement: &Judgement) -> Option<String
 /// Nothing for a call that is allowed.
 fn objections(world: &World, title: &str, judgement: &Judgement) -> String {
     let mut said = String::new();
+    let (root, mut has_left_world) = (world.outside(), false);
     // The names of git's objects differ from one run to the next.
-    for ruling in judgement.findings().into_iter().filter(|it| !it.target.starts_with(".git/objects/")) {
-        let effect = judgement.effect_of(ruling).unwrap();
-        writeln!(said, "    {} {} on {}: {}", ruling.verdict, ruling.rule, effect.target, effect.summary)
-            .unwrap();
+    for finding in judgement.findings().into_iter().filter(|it| !it.target.starts_with(".git/objects/")) {
+        let (verdict, rule, effect) = (finding.verdict, &finding.rule, judgement.effect_of(finding).unwrap());
+        // What lies outside the test's world differs from one machine to the next.
+        if !effect.target.starts_with('/') || effect.target.starts_with(root.to_str().unwrap()) {
+            writeln!(said, "    {verdict} {rule} on {}: {}", effect.target, effect.summary).unwrap();
+        } else if !std::mem::replace(&mut has_left_world, true) {
+            writeln!(said, "    {verdict} {rule} on the machine").unwrap();
+        }
     }
     let Some(gravest) = judgement.findings().first().map(|finding| finding.advice.to_string()) else {
         return said;
     };
     said.extend(gravest.split_once("For example: ").map(|(_, command)| format!("    try {command}\n")));
-    let root = world.outside();
     let said = said.replace(root.to_str().unwrap(), "{WORLD}");
     format!("{title:.120}\n{}", said.replace(root.file_name().unwrap().to_str().unwrap(), "{WORLD}"))
 }

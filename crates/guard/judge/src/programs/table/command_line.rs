@@ -27,6 +27,8 @@ struct Operand {
     text: String,
     may_be_value: bool,
     is_likely_value: bool,
+    /// As in `cargo +nightly`. No row names it.
+    is_toolchain: bool,
 }
 
 /// Which readings of the command line must fit.
@@ -42,10 +44,10 @@ impl<'a> CommandLine<'a> {
         let operand = |(position, text): (usize, &&str)| {
             let option = args.option_before(position);
             let is_likely_value = has_verbs_first && follows_verb && matches!(option, Some(Name::Long(_)));
-            // `+nightly` picks a toolchain.
-            let may_be_value = option.is_some() || (position == 0 && text.starts_with('+'));
+            let is_toolchain = position == 0 && text.starts_with('+');
+            let may_be_value = option.is_some() || is_toolchain;
             follows_verb |= !may_be_value;
-            Operand { text: text.to_ascii_lowercase(), may_be_value, is_likely_value }
+            Operand { text: text.to_ascii_lowercase(), may_be_value, is_likely_value, is_toolchain }
         };
         let operands = args.operands.iter().enumerate().map(operand).collect();
         Self { program, args, words, operands }
@@ -116,7 +118,8 @@ impl<'a> CommandLine<'a> {
             if is_reached && may_count && is_choice(&operand.text, term) {
                 ends.push(position + 1);
             }
-            is_reached &= may_skip || (operand.may_be_value && readings == Readings::Any);
+            is_reached &=
+                may_skip || operand.is_toolchain || (operand.may_be_value && readings == Readings::Any);
         }
         ends
     }
