@@ -142,7 +142,8 @@ fn an_agents_own_commit_leaves_out_what_the_set_up_command_copied() {
         rig.model.will(rig.cli.shell("echo made > made.txt && git add -A && git commit -qm Work"));
         say(rig, "Committed.");
         window.send("Private words");
-        assert_eq!(window.verdicts_before("Committed."), ["allowed"]);
+        // The guard does not judge the set-up command.
+        assert_eq!(window.verdicts_before("Committed."), [json!(null), json!("allowed")]);
         assert_eq!(
             rig.world.git(&["show", "--name-only", "--format=%s", "king-ai/talk"]),
             "Work\n\nmade.txt\n"
