@@ -27,12 +27,14 @@ pub enum Cause {
     Computed,
     /// Further rounds of a loop or of a recursion.
     Repetition,
+    /// The texts that a variable has on the other ways through the program.
+    Alternatives,
 }
 
 impl Cause {
     /// Whether the text is at hand and could not be read. Otherwise it is merely not followed.
     pub fn is_unreadable(&self) -> bool {
-        !matches!(self, Self::Import(_) | Self::Computed | Self::Repetition)
+        !matches!(self, Self::Import(_) | Self::Computed | Self::Repetition | Self::Alternatives)
     }
 
     pub(crate) fn construct(name: &str) -> Self {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::value::Fields;
 use super::{Evaluator, Value};
 use crate::syntax::{Link, Node, Operator};
-use crate::{Language, library};
+use crate::{Cause, Language, library};
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -177,6 +177,12 @@ impl Evaluator<'_> {
             // A fallback that may never happen must not hide what the variable held.
             (Some((_, old)), Value::Nothing) if self.in_doubt => old.clone(),
             (Some((_, old)), Value::Text(text)) if self.in_doubt && text.is_empty() => old.clone(),
+            (Some((_, Value::Text(old) | Value::Path(old))), Value::Text(new) | Value::Path(new))
+                if self.in_doubt && !old.is_empty() && old != new =>
+            {
+                self.budget.skip(Cause::Alternatives);
+                value
+            }
             _ => value,
         };
         self.set_in(scope, name.clone(), value);

@@ -26,6 +26,7 @@ fn each_gap_has_its_cause_and_line() {
         ),
         (Python, "{'a': exit}[input()]()", "", "Computed@1"),
         (Python, "def f():\n  f()\nf()", "", "Repetition@2"),
+        (Python, "p = 'notes'\nif input():\n  p = 'dist'", "", "Alternatives@3"),
         (JavaScript, "fs.rmSync('a')\nlet = = 1", "rm -- a", "Syntax@2"),
         (
             JavaScript,

@@ -26,6 +26,12 @@ pub(super) fn rimraf(call: &mut Call<'_, '_>) -> Outcome {
         return Outcome::likely("");
     }
     for pattern in &args.operands {
+        // Their braces are the shell's.
+        if pattern.contains('{') && pattern.chars().all(|it| it.is_alphanumeric() || "{},*?./_-".contains(it))
+        {
+            call.run_shell(&format!("shopt -s globstar; rm -rf -- {pattern}"));
+            continue;
+        }
         let options = GlobOptions { hidden: false, recursive: true };
         let matches = call.glob(&call.command.directory, pattern, options);
         if matches.is_empty() {

@@ -52,7 +52,9 @@ impl Git<'_, '_, '_> {
         let args = self.call.args("-m --message -F --file");
         match args.operands.as_slice() {
             names if args.has_abbreviated("-d --delete") => {
-                names.iter().for_each(|name| self.drop_keeper(name));
+                for name in names {
+                    self.drop_keeper(name);
+                }
             }
             [name, start @ ..] if args.has_only("-a -m --message") => self.make_reference(name, start),
             _ => {}

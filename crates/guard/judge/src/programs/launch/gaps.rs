@@ -14,7 +14,7 @@ pub(super) fn report(call: &mut Call<'_, '_>, gaps: &[Gap]) {
                 call.unfollowed(name);
                 continue;
             }
-            Cause::Computed | Cause::Repetition => {
+            Cause::Computed | Cause::Repetition | Cause::Alternatives => {
                 call.note_fact(Fact::Unread(Unread::Computed));
                 continue;
             }

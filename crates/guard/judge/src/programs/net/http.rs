@@ -50,7 +50,8 @@ pub(super) fn curl(call: &mut Call<'_, '_>) -> Outcome {
         }
     }
     let mut outputs = args.values("-o --output");
-    let mut printed = String::new();
+    let shows_headers = args.has("-v --verbose") && Hole::any_secret_in(payload.authentication);
+    let mut printed = if shows_headers { format!("{}\n", payload.authentication) } else { String::new() };
     for url in args.operands.iter().copied().chain(args.values("--url")) {
         let answer = request(call, method, url, &payload);
         let file =
