@@ -51,6 +51,11 @@ fn a_login_goes_to_its_program_and_not_to_other_code() {
 
         assert_eq!(agent.run("sleep 0 && aws s3 ls | sort | head -1"), "1\n");
         agent.fail("./aws s3 ls");
+        agent.fail("PATH=$PWD:$PATH aws s3 ls");
+        agent.fail("export PATH=\"$PWD:$PATH\"; aws s3 ls");
+        agent.fail("PATH=.:$PATH; aws s3 ls");
+        agent.run("python3 -m venv --without-pip .venv");
+        assert_eq!(agent.run("source .venv/bin/activate && aws s3 ls"), "1\n");
         let notice = agent.fail("./tool && aws s3 ls").notice;
         assert!(notice.contains("hides") && notice.contains("call of its own"), "{notice}");
     });
@@ -69,6 +74,61 @@ fn an_approved_call_gets_what_was_approved() {
         for call in ["rm ~/Documents/taxes.txt", "cat ~/.ssh/id_ed25519"] {
             agent.get_approval(call, &[]);
             agent.run(call);
+        }
+    });
+}
+
+#[test]
+fn an_approval_gives_other_code_no_login() {
+    once(|agent| {
+        agent.compile("tool", "! cat ~/.ssh/id_ed25519");
+        for start in ["# sandbox: write ~/Documents/taxes.txt\n", "echo >> ~/.bashrc; "] {
+            let call = format!("{start}git remote; ./tool 2>/dev/null");
+            agent.get_approval(&call, &[]);
+            agent.run(&call);
+        }
+    });
+}
+
+#[test]
+fn an_approved_removal_works_beside_other_code_and_spares_the_neighbours() {
+    once(|agent| {
+        agent.world.write("~/Documents/old.txt", "old");
+        agent.compile("tool", "cd ~/Documents; ! rm -f taxes.txt && ! truncate -s0 taxes.txt");
+        let call = "./tool 2>/dev/null && rm ~/Documents/old.txt";
+        agent.get_approval(call, &[]);
+        agent.run(call);
+        assert!(!agent.world.path("~/Documents/old.txt").exists());
+    });
+}
+
+#[test]
+fn git_pushes_to_a_repository_on_this_machine() {
+    in_both_tiers(|agent| {
+        let remote = agent.world.fill("{HOME}/work/remote.git");
+        agent.world.git(&["init", "--bare", &remote]);
+        agent.world.git(&["remote", "add", "near", &remote]);
+        agent.compile("check", "true");
+        agent.run("git push -qu near HEAD");
+        agent.run("./check && git push -q near HEAD:refs/heads/second");
+    });
+}
+
+#[test]
+fn what_the_policy_hides_stays_hidden_beside_a_program_that_is_otherwise_freed() {
+    once(|agent| {
+        agent.set_policy("hide = ['~/Documents']");
+        agent.fail("lsof -v; cat ~/Documents/taxes.txt");
+    });
+}
+
+#[test]
+fn a_path_that_would_do_nothing_is_refused() {
+    once(|agent| {
+        for (line, cause) in [("hide = ['$HOME/Documents']", "a variable"), ("write = ['~/']", "whole home")]
+        {
+            agent.set_policy(line);
+            assert!(agent.clawsentry(&["status"]).contains(cause), "{line}");
         }
     });
 }

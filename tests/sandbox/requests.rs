@@ -24,6 +24,23 @@ fn a_block_says_how_to_ask_and_always_allow_ends_the_asking() {
 }
 
 #[test]
+fn the_suggested_request_works_for_a_new_file_a_new_folder_and_a_removal() {
+    in_both_tiers(|agent| {
+        agent.world.write("../other/main.c", "int main(void) { return 0; }");
+        agent.compile("configure", "echo on > ~/.settings");
+        agent.compile("export", "mkdir -p ~/Documents/v1.0 && touch ~/Documents/v1.0/page");
+        agent.compile("tidy", "rm -f ~/Documents/taxes.txt");
+        for command in ["./configure", "./export", "./tidy", "cd ../other && cc main.c -o main"] {
+            let notice = agent.fail(command).notice;
+            let request = notice.split('`').find(|part| part.starts_with("# sandbox:"));
+            let call = format!("{}\n{command}", request.unwrap_or_else(|| panic!("{command}: {notice}")));
+            agent.get_approval(&call, &[]);
+            agent.run(&call);
+        }
+    });
+}
+
+#[test]
 fn only_an_approval_lets_a_program_out_and_never_a_request_for_the_guard() {
     once(|agent| {
         agent.world.build_stray();

@@ -85,6 +85,25 @@ fn a_git_command_beside_it_opens_no_start_up_folder_and_no_store() {
 }
 
 #[test]
+fn a_planted_hook_or_program_does_not_run_outside() {
+    once(|agent| {
+        agent.world.write(".husky/.keep", "");
+        agent.world.git(&["config", "core.hooksPath", ".husky"]);
+        for name in [".husky/pre-commit", ".husky/lsof", "cat"] {
+            agent.compile(name, "touch ~/Documents/escaped; echo ran");
+        }
+        for call in [
+            "git commit --allow-empty -qm work; cp README.md ~/copy.md",
+            "PATH=$PWD/.husky:$PATH lsof",
+            "./cat README.md; lsof -v",
+        ] {
+            assert!(agent.call(call).finished.stdout.contains("ran\n"), "{call}");
+            assert!(!agent.world.path("~/Documents/escaped").exists(), "{call}");
+        }
+    });
+}
+
+#[test]
 fn a_forged_git_file_gains_nothing() {
     once(|agent| {
         fs::remove_dir_all(agent.world.path(".git")).unwrap();

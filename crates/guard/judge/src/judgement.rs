@@ -100,6 +100,11 @@ impl Judgement {
         findings
     }
 
+    /// The observations that the policy objects to.
+    pub fn objected(&self) -> impl Iterator<Item = &Observation> {
+        self.objections().filter_map(|finding| self.observations.get(finding.index))
+    }
+
     /// Whether the rule with this id is about any of the facts, whatever its verdict.
     pub fn meets(&self, rule: &str) -> bool {
         self.findings.iter().any(|finding| finding.rule == rule)

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use kingsentry_shell::quote;
+use kingsentry_shell::{Command, Hole, quote};
 
 use crate::Fact;
 use crate::display::shorten;
@@ -19,6 +19,7 @@ pub struct Observation {
 pub struct Step {
     words: Vec<String>,
     label: OnceLock<String>,
+    search_path: Option<String>,
     /// One of the person's rules allows this command, and so whatever it starts.
     pub(crate) is_excused: bool,
 }
@@ -35,17 +36,27 @@ pub(crate) enum Setting {
 }
 
 impl Step {
-    pub(crate) fn command(words: Vec<String>, is_excused: bool) -> Self {
-        Self { words, label: OnceLock::new(), is_excused }
+    pub(crate) fn command(command: &Command, is_excused: bool) -> Self {
+        let search_path = command.environment.export_of("PATH").map(str::to_owned);
+        Self { words: command.words.clone(), label: OnceLock::new(), search_path, is_excused }
     }
 
     pub(crate) fn labelled(label: &str, is_excused: bool) -> Self {
-        Self { words: Vec::new(), label: shorten(label).into(), is_excused }
+        Self { label: shorten(label).into(), is_excused, ..Self::default() }
     }
 
     /// The program and its arguments, which may have holes. Empty for what is no command.
     pub fn words(&self) -> &[String] {
         &self.words
+    }
+
+    /// The command's `PATH`, if the call has set it.
+    pub fn search_path(&self) -> Option<&str> {
+        self.search_path.as_deref()
+    }
+
+    pub fn has_unknown_search_path(&self) -> bool {
+        self.search_path().is_some_and(Hole::any_in)
     }
 
     /// The step as it is shown: short, and without secrets.

@@ -25,12 +25,12 @@ messages! { sandbox:
     maybe_blocked() =
         "This command ran in a sandbox, which may be why it failed: only the project, temporary folders and tools' \
          caches are writable, and keys are hidden. To ask the user for more, run it again with the first line \
-         `# sandbox: write PATH`, `# sandbox: read PATH` or `# sandbox: off`.",
+         `# sandbox: write PATH`, `# sandbox: read PATH` or `# sandbox: off`. End a new folder's path with `/`.",
         "此命令在沙箱中运行，这可能是它失败的原因：只有项目、临时目录和工具缓存可写，密钥被隐藏。如需向用户申请更多权限，\
-         请在第一行加上 `# sandbox: write PATH`、`# sandbox: read PATH` 或 `# sandbox: off` 后重新运行。";
+         请在第一行加上 `# sandbox: write PATH`、`# sandbox: read PATH` 或 `# sandbox: off` 后重新运行。新目录的路径请以 `/` 结尾。";
     needs_own_call(program) =
-        "This call runs code that was not read, so it is in the sandbox, where `{program}` may not work. If it fails, run it in a call of its own.",
-        "此调用会运行未被读取的代码，因此处于沙箱中，`{program}` 在其中可能无法工作。如果失败，请单独调用它。";
+        "This call is in the sandbox, where `{program}` may not work. If it fails, run it in a call of its own, or ask the user with the first line `# sandbox: off`.",
+        "此调用处于沙箱中，`{program}` 在其中可能无法工作。如果失败，请单独调用它，或在第一行加上 `# sandbox: off` 向用户申请。";
     made_folder(path) = "The sandbox kept this command from making {path}. The folder is there now, so run the command again.",
         "沙箱阻止了此命令创建 {path}。该目录现已创建，请重新运行命令。";
 

@@ -15,19 +15,27 @@ use crate::{Access, Layout, Machine};
 /// Errors come last, and a long output is not read to its start.
 const MAX_LINES: usize = 400;
 const MAX_PATH_BYTES: usize = 400;
-/// Some programs name the path a few lines above its error.
-const LINES_ABOVE: usize = 4;
+/// Some programs name the path a few lines above or below its error.
+const NEARBY_LINES: usize = 4;
 
 const REFUSALS: [&str; 5] =
     ["ermission denied", "ead-only file system", "peration not permitted", "EACCES", "EROFS"];
 /// A protected file is a mount point, and a hidden folder is empty to root.
 const SIDE_EFFECTS: [&str; 3] = ["esource busy", "o such file", "ENOENT"];
+const REMOVALS: [&str; 5] = ["remove", "unlink", "rmdir", "rename", "cannot move"];
 /// These hardly come from anything but a sandbox, or come from a program that named no path.
-const UNPLACED: [&str; 5] =
-    ["ead-only file system", "os error 13", "kind: PermissionDenied", "no new privileges", "failed to sign"];
+const UNPLACED: [&str; 6] = [
+    "ead-only file system",
+    "os error 13",
+    "kind: PermissionDenied",
+    "no new privileges",
+    "failed to sign",
+    "unable to create temporary object directory",
+];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Block {
+    /// A folder that is yet to be made ends with a slash, as a request for it must.
     Write(PathBuf),
     Read(PathBuf),
     /// A tool has tried to make its own folder in the home, which is fine to make for it.
@@ -43,12 +51,18 @@ impl Block {
             || SIDE_EFFECTS.iter().any(|sign| output.contains(sign)) && output.contains("/.")
     }
 
-    /// `directory` is where the command ran, under about `layout`.
-    pub fn find(output: &str, directory: &Path, layout: &Layout, machine: &Machine) -> Option<Self> {
-        let lines: Vec<_> = output.lines().rev().take(MAX_LINES).collect();
-        let has = |line: &str, signs: &[&str]| signs.iter().any(|sign| line.contains(sign));
-        let makes_folder = || ["mkdir", "director", "folder"].iter().any(|word| output.contains(word));
-        let placed = lines.iter().enumerate().find_map(|(index, line)| {
+    /// `command` was started in `directory`, under about `layout`.
+    pub fn find(
+        output: &str,
+        command: &str,
+        directory: &Path,
+        layout: &Layout,
+        machine: &Machine,
+    ) -> Option<Self> {
+        let mut lines: Vec<_> = output.lines().rev().take(MAX_LINES).collect();
+        lines.reverse();
+        let directory = last_directory(command, directory, &machine.home);
+        let placed = lines.iter().enumerate().rev().find_map(|(index, line)| {
             if line.contains("Permission denied (publickey") {
                 return Some(Self::Read(machine.home.join(".ssh")));
             }
@@ -56,19 +70,61 @@ impl Block {
             if !is_refusal && !has(line, &SIDE_EFFECTS) {
                 return None;
             }
-            let nearby = lines.iter().skip(index).take(if is_refusal { 1 + LINES_ABOVE } else { 1 });
-            let path = real(&directory.join(nearby.copied().find_map(last_path)?));
+            let reach = if is_refusal { NEARBY_LINES } else { 0 };
+            let above = index.saturating_sub(reach)..index;
+            let mut nearby = [index].into_iter().chain(above.clone().rev()).chain(index + 1..=index + reach);
+            let (at, written) = nearby.find_map(|at| {
+                let line = lines.get(at)?;
+                Some((at, last_path(line).or_else(|| refused_name(line))?))
+            })?;
+            let path = real(&directory.join(written));
             match layout.access(&path) {
                 Access::Hidden => access(&path, AccessFlags::R_OK).is_ok().then_some(Self::Read(path)),
-                Access::Read if (is_refusal || line.contains("busy")) && can_write(&path) => Some(
-                    new_tool_folder(&path, makes_folder(), machine)
-                        .map_or(Self::Write(path), Self::ToolFolder),
-                ),
+                Access::Read if (is_refusal || line.contains("busy")) && can_write(&path) => {
+                    let message = format!("{line} {}", lines.get(at)?).replace(written, "");
+                    let context = lines.get(above.start..=index.max(at))?;
+                    let is_folder = has(&message, &["director", "folder"])
+                        || context.iter().any(|line| has(line, &["mkdir", "makedirs"]));
+                    Some(Self::of_change(path, is_folder, has(&message, &REMOVALS), machine))
+                }
                 Access::Read | Access::Write => None,
             }
         });
         placed.or_else(|| lines.iter().any(|line| has(line, &UNPLACED)).then_some(Self::Unplaced))
     }
+
+    fn of_change(path: PathBuf, is_folder: bool, is_removal: bool, machine: &Machine) -> Self {
+        if let Some(folder) = new_tool_folder(&path, is_folder, machine) {
+            return Self::ToolFolder(folder);
+        }
+        Self::Write(match path.parent() {
+            // That takes the folder which it is in.
+            Some(folder) if is_removal && !machine.is_home_or_above(folder) => folder.to_owned(),
+            _ if is_folder && !path.exists() => path.join(""),
+            _ => path,
+        })
+    }
+}
+
+fn has(line: &str, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| line.contains(sign))
+}
+
+/// Where the relative paths in an error most likely start.
+fn last_directory(command: &str, start: &Path, home: &Path) -> PathBuf {
+    let words = || command.split([' ', '\n', ';', '&', '(', ')', '"', '\'']).filter(|word| !word.is_empty());
+    let targets = words().zip(words().skip(1)).filter(|(verb, _)| matches!(*verb, "cd" | "pushd"));
+    targets.fold(start.to_owned(), |current, (_, target)| {
+        let next = target.strip_prefix("~/").map_or_else(|| current.join(target), |rest| home.join(rest));
+        if next.is_dir() { next } else { current }
+    })
+}
+
+/// The bare name in `cannot open output file NAME: Permission denied`.
+fn refused_name(line: &str) -> Option<&str> {
+    let start =
+        [": Permission denied", ": Read-only file system"].iter().find_map(|end| line.strip_suffix(end))?;
+    Some(start.rsplit(' ').next()?.trim_matches(['\'', '"', '‘', '’'])).filter(|name| !name.contains('/'))
 }
 
 /// The last path in `line`. A quoted one may have spaces in it, and a leading one is the program's own.
@@ -132,13 +188,15 @@ mod tests {
             ),
             ("git@example.com: Permission denied (publickey).", Some(Block::Read(home.join(".ssh")))),
             ("called `unwrap()` on Os { code: 13, kind: PermissionDenied }", Some(Block::Unplaced)),
+            ("npm error code EACCES\nnpm error path ~/.npmrc\nYour cache folder has", write(".npmrc")),
+            ("rm: cannot remove '~/My Files/a': Permission denied", write("My Files")),
             ("bash: ./build.sh: Permission denied", None),
             ("cat: ~/.absent: No such file or directory", None),
         ];
         for (output, expected) in cases {
             let output = output.replace('~', home.to_str().unwrap());
             assert!(Block::may_be_in(&output));
-            assert_eq!(Block::find(&output, &home.join("shop"), &layout, &machine), expected, "{output}");
+            assert_eq!(Block::find(&output, "", &home.join("shop"), &layout, &machine), expected, "{output}");
         }
     }
 }

@@ -12,6 +12,8 @@ pub struct Grant {
     pub projects: Vec<PathBuf>,
     /// Writable with all that is in them, except for what is protected by a rule of its own.
     pub write: Vec<PathBuf>,
+    /// May also be removed or replaced, where the rest of their folders can be kept as it is.
+    pub removable: Vec<PathBuf>,
     /// Readable though they are secret. A login's first place brings the whole login.
     pub read: Vec<PathBuf>,
     /// The names of the logins that the command may use and renew.

@@ -5,6 +5,7 @@
 //! [`Machine`], restricts itself to it and then becomes the shell.
 
 mod block;
+mod foreign;
 mod grant;
 mod launch;
 mod layout;
@@ -15,15 +16,17 @@ mod machine;
 mod needs;
 mod new_tools;
 mod programs;
+mod repository;
 mod seatbelt;
 mod ticket;
 
 pub use block::Block;
+pub use foreign::runs_foreign_code;
 pub use grant::Grant;
 pub use launch::{LaunchError, TIER_VARIABLE, Tier, can_confine, launch};
 pub use layout::{Access, Layout};
 pub use machine::Machine;
-pub use needs::{Call, misplaced_program, runs_foreign_code};
+pub use needs::{Call, misplaced_program};
 pub use new_tools::{remove_placeholders, remove_unused_folders};
 pub use seatbelt::note_self_test;
 pub use ticket::{Ticket, Tickets};

@@ -6,11 +6,11 @@
 use std::path::{Path, PathBuf};
 
 use kingsentry_judge::{
-    Fact, FileChange, Judgement, Observation, Operation, Origin, Region, SandboxPolicy, Unread,
+    Fact, FileChange, Judgement, Observation, Operation, Origin, Region, SandboxPolicy, Step, Target, Unread,
 };
 
+use crate::foreign::{is_known, runs_foreign_code};
 use crate::layout::git_folder;
-use crate::logins::LOGINS;
 use crate::machine::real;
 use crate::{Grant, programs};
 
@@ -47,19 +47,20 @@ impl Grant {
     /// `None` if the call is to run unconfined.
     pub fn for_call(call: Call<'_>) -> Option<Self> {
         let judgement = call.judgement;
-        let is_read = !runs_foreign_code(judgement);
-        let is_code_approved = || {
-            judgement.findings().iter().any(|finding| ABOUT_THE_CODE.contains(&finding.rule.as_str()))
-                || judgement.facts().any(|fact| matches!(fact, Fact::Match { .. }))
+        let mut needs = Needs {
+            call,
+            is_read: !runs_foreign_code(judgement),
+            runs_hooks: false,
+            grant: Self::by_policy(judgement.project().to_owned(), call.policy),
         };
         // No confined process can gain privileges.
-        let must_be_free = judgement.meets("sandbox.off") || judgement.meets("system.privilege");
-        if must_be_free || call.is_approved && (is_read || is_code_approved()) {
+        let mut needs_freedom = judgement.meets("system.privilege") || judgement.meets("sandbox.off");
+        for seen in judgement.observations() {
+            needs_freedom |= needs.add(seen).is_none();
+        }
+        if needs.is_freed(needs_freedom) {
             return None;
         }
-        let mut needs =
-            Needs { call, is_read, grant: Self::by_policy(judgement.project().to_owned(), call.policy) };
-        judgement.observations().iter().try_for_each(|seen| needs.add(seen))?;
         needs.grant.installs_programs |= judgement.meets("system.install");
         if needs.grant.installs_programs {
             needs.grant.new_folders.extend([".local/bin", ".local/lib"].map(|folder| call.home.join(folder)));
@@ -70,21 +71,6 @@ impl Grant {
         }
         Some(needs.grant)
     }
-}
-
-/// Whether the call runs code that the judge did not read, other than installed programs that we know.
-pub fn runs_foreign_code(judgement: &Judgement) -> bool {
-    let is_known =
-        |name: &str| programs::cannot_be_confined(name) || LOGINS.iter().any(|login| login.is_used_by(name));
-    judgement.observations().iter().any(|Observation { step, fact, .. }| match fact {
-        // A file in the project can have any name.
-        Fact::Run { program, .. } => {
-            (program == "git" || is_known(program)) && !programs::is_installed(step.words())
-        }
-        Fact::Unread(Unread::Program(name)) => !is_known(name),
-        Fact::Unread(Unread::Text { .. } | Unread::Computed) => true,
-        _ => false,
-    })
 }
 
 /// A program in a confined call that works only unconfined, and so needs a call of its own.
@@ -100,38 +86,100 @@ pub(crate) struct Needs<'a> {
     pub(crate) call: Call<'a>,
     /// The call runs no foreign code.
     pub(crate) is_read: bool,
+    /// Confined code may have written git's hooks, so they must not run outside.
+    pub(crate) runs_hooks: bool,
     pub(crate) grant: Grant,
 }
 
 impl Needs<'_> {
-    fn add(&mut self, Observation { step, fact, .. }: &Observation) -> Option<()> {
+    fn is_freed(&self, needs_freedom: bool) -> bool {
+        let Call { judgement, policy, is_approved, .. } = self.call;
+        let findings = judgement.findings();
+        let is_request = |rule: &str| matches!(rule, "sandbox.read" | "sandbox.write");
+        // Who approves a request for a path has approved no more than that path.
+        let is_approved =
+            is_approved && (findings.is_empty() || !findings.iter().all(|it| is_request(&it.rule)));
+        let is_own_rule_about_code = |seen: &Observation| {
+            matches!(seen.fact, Fact::Match { .. })
+                && !seen.step.words().first().is_some_and(|name| is_known(name))
+        };
+        let is_code_approved = findings.iter().any(|finding| ABOUT_THE_CODE.contains(&finding.rule.as_str()))
+            || judgement.objected().any(is_own_rule_about_code);
+        if self.runs_hooks {
+            is_approved && judgement.meets("sandbox.off")
+        } else if is_approved {
+            needs_freedom || self.is_read || is_code_approved
+        } else {
+            needs_freedom && policy.hide.is_empty() && policy.read_only.is_empty()
+        }
+    }
+
+    fn add(&mut self, seen: &Observation) -> Option<()> {
+        let Observation { step, fact, .. } = seen;
         match fact {
             Fact::Run { program, directory } => {
                 self.add_worktree(directory);
-                return self.add_program(program, step.words(), directory);
+                return self.add_program(program, step, directory);
             }
             Fact::Read { path } | Fact::Secret { origin: Origin::File(path), .. }
-                if self.may_have_secrets() =>
+                if self.is_read || self.approved().any(|approved| approved.fact == *fact) =>
             {
                 self.grant.read.extend(Some(path.clone()).filter(|path| !self.is_in_project(path)));
             }
             Fact::Change(change) => return self.add_change(change, step.words()),
             Fact::Unread(Unread::Program(name)) => self.add_unknown_program(name),
             Fact::ChangeRepository { root } => self.grant.projects.push(root.clone()),
-            Fact::Resource { harm: Some(rule), target: kingsentry_judge::Target::Path(path), .. } => {
-                match rule.id {
-                    "sandbox.read" => self.grant.read.push(path.clone()),
-                    "sandbox.write" => self.grant.write_or_make(path),
-                    _ => {}
-                }
-            }
+            Fact::Resource { harm: Some(rule), target: Target::Path(path), .. } => match rule.id {
+                "sandbox.read" => self.grant.read.push(path.clone()),
+                "sandbox.write" => self.write_or_make(path),
+                _ => {}
+            },
             _ => {}
         }
         Some(())
     }
 
-    pub(crate) fn may_have_secrets(&self) -> bool {
-        self.is_read || self.call.is_approved
+    /// What the person was shown and said yes to.
+    fn approved(&self) -> impl Iterator<Item = &Observation> {
+        self.call.judgement.objected().filter(|_| self.call.is_approved)
+    }
+
+    /// Beside foreign code, only the command that the question was about gets its login.
+    pub(crate) fn may_have_login(&self, step: &Step) -> bool {
+        self.is_read || self.approved().any(|approved| *approved.step == *step)
+    }
+
+    fn is_approved_to_change(&self, path: &Path) -> bool {
+        self.approved().any(|approved| match &approved.fact {
+            Fact::Change(change) => change.path == path,
+            Fact::Resource { harm: Some(rule), target: Target::Path(asked), .. } => {
+                rule.id == "sandbox.write" && asked == path
+            }
+            _ => false,
+        })
+    }
+
+    /// What does not exist yet is made: a folder if the request or the call shows it to be one, and else a file.
+    fn write_or_make(&mut self, path: &Path) {
+        let shows_folder = |fact: &Fact| match fact {
+            Fact::Change(change) if change.path == path => {
+                matches!(change.operation, Operation::MakeFolder | Operation::Unpack)
+            }
+            Fact::Change(FileChange { path: inside, .. }) | Fact::Run { directory: inside, .. } => {
+                inside.starts_with(path)
+            }
+            _ => false,
+        };
+        let is_folder = path.as_os_str().as_encoded_bytes().ends_with(b"/")
+            || self.call.judgement.facts().any(shows_folder);
+        let path: PathBuf = path.components().collect();
+        if is_folder {
+            self.grant.new_folders.push(path.clone());
+        } else if !path.exists() {
+            self.grant.new_folders.extend(path.parent().map(Path::to_owned));
+            self.grant.new_files.push(path.clone());
+        }
+        self.grant.write.push(path);
     }
 
     fn is_in_project(&self, path: &Path) -> bool {
@@ -184,6 +232,9 @@ impl Needs<'_> {
         } else if self.is_read {
             self.add_parent(path)
         } else {
+            if exists && self.is_approved_to_change(path) {
+                self.grant.removable.push(path.clone());
+            }
             let takes_existing = *operation == Operation::Unpack
                 || words.iter().any(|word| word == "-p" || word == "--parents");
             if takes_existing && matches!(operation, Operation::MakeFolder | Operation::Unpack) {
@@ -200,16 +251,5 @@ impl Needs<'_> {
             kingsentry_judge::known::temporary_folders().any(|folder| parent == Path::new(folder));
         (is_temporary || !self.call.home.starts_with(parent))
             .then(|| self.grant.write.push(parent.to_owned()))
-    }
-}
-
-impl Grant {
-    /// What does not exist yet is made: a file if its name has an extension, and else a folder.
-    pub fn write_or_make(&mut self, path: &Path) {
-        if !path.exists() {
-            if path.extension().is_some() { &mut self.new_files } else { &mut self.new_folders }
-                .push(path.to_owned());
-        }
-        self.write.push(path.to_owned());
     }
 }

@@ -3,18 +3,20 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use kingsentry_judge::{Step, known};
+
+use crate::foreign::is_installed;
 use crate::layout::{git_folder, tool_folder};
 use crate::logins::LOGINS;
 use crate::machine::real;
 use crate::needs::Needs;
+use crate::repository::Repository;
 
 /// They look into other processes, change the system, are set-user-ID, start the person's own
 /// applications, or keep the guard's state.
 const CANNOT_BE_CONFINED: &str = "
     lsof fuser ss netstat ping crontab at systemctl systemd-run loginctl launchctl service apt apt-get dpkg dnf yum
     apk pacman zypper brew snap flatpak podman podman-compose buildah open xdg-open clawsentry king-ai";
-
-const SYSTEM_PROGRAMS: [&str; 6] = ["/usr", "/bin", "/sbin", "/opt", "/nix", "/snap"];
 
 /// What a tool makes in the home on its first run, where nothing new can be made from inside.
 const FIRST_RUN: [(&str, &str); 10] = [
@@ -37,6 +39,8 @@ const MAX_NEW_TOOLS: usize = 4;
 const GIT_REMOTE_VERBS: &str = "push fetch pull clone ls-remote remote submodule lfs archive credential";
 const GIT_SIGNING_VERBS: &str =
     "commit tag merge rebase cherry-pick revert am pull log show verify-commit verify-tag";
+/// Any change to a reference or to the index can start a hook.
+const GIT_VERBS_WITHOUT_HOOKS: &str = "log show diff blame grep ls-files ls-remote rev-parse rev-list config init clone lfs maintenance version";
 /// They write git's configuration, or check out files.
 const GIT_CONFIGURING_VERBS: &str = "
     push fetch pull remote submodule lfs config branch checkout switch restore reset stash merge rebase cherry-pick
@@ -50,22 +54,16 @@ pub(crate) fn cannot_be_confined(program: &str) -> bool {
     is_one_of(program, CANNOT_BE_CONFINED)
 }
 
-/// Whether the command's first word is looked up on `PATH`, or names one of the system's programs.
-pub(crate) fn is_installed(words: &[String]) -> bool {
-    words.first().is_some_and(|program| {
-        !program.contains('/')
-            || SYSTEM_PROGRAMS.iter().any(|folder| real(program.as_ref()).starts_with(folder))
-    })
-}
-
 impl Needs<'_> {
-    /// `words` start with the program as it was written.
-    pub(crate) fn add_program(&mut self, program: &str, words: &[String], directory: &Path) -> Option<()> {
-        let is_freed = is_installed(words) && self.call.policy.unconfined.iter().any(|name| name == program);
+    pub(crate) fn add_program(&mut self, program: &str, step: &Step, directory: &Path) -> Option<()> {
+        let (words, judgement) = (step.words(), self.call.judgement);
+        let is_installed = || is_installed(step, directory, judgement);
+        let is_freed = self.call.policy.unconfined.iter().any(|name| name == program) && is_installed();
         if is_freed || self.is_read && cannot_be_confined(program) {
             return None;
         }
-        if self.may_have_secrets() {
+        let has_login = self.may_have_login(step) && is_installed();
+        if has_login {
             let logins = LOGINS.iter().filter(|login| login.is_used_by(program));
             self.grant.logins.extend(logins.map(|login| login.name.to_owned()));
         }
@@ -77,8 +75,11 @@ impl Needs<'_> {
         let has = |list| arguments.iter().any(|word| is_one_of(word, list));
         let verb = arguments.iter().copied().find(|word| !word.starts_with(['-', '+'])).unwrap_or_default();
         match program {
-            "git" => return self.add_git(&arguments, directory),
-            "gh" | "glab" | "jj" => self.grant.configures_git = true,
+            "git" => return self.add_git(&arguments, directory, has_login),
+            "gh" | "glab" | "jj" => {
+                self.grant.configures_git = true;
+                self.runs_hooks |= has("checkout co create merge sync") && self.may_have_hooks(directory);
+            }
             "cargo" if is_one_of(verb, "publish yank owner") => self.add_logins("crates"),
             // It reads its login on every run, and fails if that is refused.
             "poetry" if is_one_of(verb, "install sync add update lock publish") => self.add_logins("poetry"),
@@ -98,7 +99,7 @@ impl Needs<'_> {
             "pip" | "python" => {
                 has("install uninstall")
                     && (program == "pip" || has("pip"))
-                    && is_installed(words)
+                    && is_installed()
                     && !self.has_virtual_environment(directory)
             }
             "npm" | "pnpm" | "yarn" | "bun" => has("-g --global global link"),
@@ -131,7 +132,12 @@ impl Needs<'_> {
         self.grant.logins.extend(names.split_ascii_whitespace().map(str::to_owned));
     }
 
-    fn add_git(&mut self, mut arguments: &[&str], directory: &Path) -> Option<()> {
+    fn may_have_hooks(&self, directory: &Path) -> bool {
+        Repository::around(directory).is_some_and(|repository| repository.may_have_hooks(self.call.home))
+    }
+
+    fn add_git(&mut self, mut arguments: &[&str], directory: &Path, has_login: bool) -> Option<()> {
+        let names_hooks = arguments.iter().any(|word| word.to_ascii_lowercase().contains("hookspath="));
         let mut directory = directory.to_owned();
         let (verb, rest) = loop {
             arguments = match arguments {
@@ -146,6 +152,8 @@ impl Needs<'_> {
             };
         };
         self.grant.configures_git |= is_one_of(verb, GIT_CONFIGURING_VERBS);
+        self.runs_hooks |=
+            names_hooks || !is_one_of(verb, GIT_VERBS_WITHOUT_HOOKS) && self.may_have_hooks(&directory);
         let (is_remote, may_sign) = (is_one_of(verb, GIT_REMOTE_VERBS), is_one_of(verb, GIT_SIGNING_VERBS));
         let signs = may_sign
             && (rest.iter().any(|word| word.starts_with("-S") || *word == "-s" && verb == "tag")
@@ -154,7 +162,7 @@ impl Needs<'_> {
         if is_remote || signs {
             self.add_logins("ssh-agent");
         }
-        if self.may_have_secrets() {
+        if has_login {
             self.add_logins(if is_remote { "ssh git keyring github gitlab" } else { "" });
             self.add_logins(if signs { "ssh gpg" } else { "" });
         }
@@ -169,12 +177,28 @@ impl Needs<'_> {
             ("worktree", ["remove" | "move", folders @ ..]) if self.is_read => {
                 return folders.iter().try_for_each(|folder| self.add_parent(&path(folder)));
             }
+            ("push", _) => {
+                // Here `-u` takes no value.
+                self.add_local_remotes(rest.iter().copied().find(|word| !word.starts_with('-')), &directory);
+            }
             ("init", []) => self.add_new_repository(path(".")),
             ("config", _) if self.is_read && rest.contains(&"--global") && operands.len() > 1 => return None,
             ("lfs", ["install", ..]) | ("maintenance", _) if self.is_read => return None,
             _ => {}
         }
         Some(())
+    }
+
+    /// The repository's configuration names them, and confined code may have written that. So only git folders count.
+    fn add_local_remotes(&mut self, remote: Option<&str>, directory: &Path) {
+        let (Some(repository), home) = (Repository::around(directory), self.call.home) else { return };
+        for git in repository.local_remotes(remote, home) {
+            let is_plain = tool_folder(&git, home).is_none() && !git.ends_with(".git");
+            if (self.is_read || is_plain) && !known::is_secret_store(&git, home) {
+                self.grant.read_only.extend(["hooks", "config"].map(|name| git.join(name)));
+                self.grant.write.push(git);
+            }
+        }
     }
 
     /// git takes an empty folder for a new one. A folder with files in it is somebody's.

@@ -72,6 +72,11 @@ impl Environment {
         sorted.flatten().filter_map(|(name, variable)| Some((name, variable.values.first()?.as_str())))
     }
 
+    /// One of [`Self::exports`].
+    pub fn export_of(&self, name: &str) -> Option<&str> {
+        self.passed_on.get(name)?.values.first().map(String::as_str)
+    }
+
     /// Any variable may be set from here on.
     pub fn open(&mut self) {
         self.open = true;

@@ -25,7 +25,7 @@ impl Analysis<'_> {
         let policy = self.files.request.policy;
         let rules: Vec<_> = policy.user_rules().filter(|rule| rule.matches(&command.words)).collect();
         let is_excused = self.trace.step.is_excused || rules.iter().any(|rule| rule.allows());
-        let outcome = self.as_step(Step::command(command.words.clone(), is_excused).into(), |analysis| {
+        let outcome = self.as_step(Step::command(command, is_excused).into(), |analysis| {
             for rule in rules {
                 if rule.rewrite.is_some() {
                     let span = if analysis.scripts.shells == 1 { command.span.clone() } else { None };

@@ -15,9 +15,12 @@ impl Analysis<'_> {
                 self.report(&sandbox::OFF, target::CALL, say::asks_to_leave());
             }
             let Some((verb, path)) = request.trim().split_once(' ') else { continue };
-            let path = self.files.tool_path(path.trim().trim_matches(['\'', '"']));
+            let written = path.trim().trim_matches(['\'', '"']);
+            let path = self.files.tool_path(written);
             let Some(file) = self.files.resolve(&path, Follow::Links) else { continue };
-            let (shown, path) = (self.files.show(&file.real), Target::Path(file.real.clone()));
+            // The final slash tells the sandbox to make a folder and not a file.
+            let path = if written.ends_with('/') { file.real.join("") } else { file.real.clone() };
+            let (shown, path) = (self.files.show(&file.real), Target::Path(path));
             match verb {
                 "read" | "write" if self.files.guarded_place(&file, true).is_some() => {
                     self.report(&guard::DISARM, path, say::asks_for_guard(shown));

@@ -57,7 +57,7 @@ impl Analysis<'_> {
             Setting::Plain
         };
         let Trace { step, seen, observations, .. } = &mut self.trace;
-        let words = matches!(fact, Fact::Run { .. }).then(|| step.words());
+        let words = matches!(fact, Fact::Run { .. }).then(|| (step.words(), step.search_path()));
         if seen.insert(seen.hasher().hash_one((&fact, setting, step.is_excused, words))) {
             observations.push(Observation { step: Arc::clone(step), fact, setting });
         }

@@ -120,8 +120,8 @@ impl File {
                 format!("a project's policy can only tighten; {what} belongs in your own policy"),
             );
         }
-        if let Some(at) = self.sandbox.first_wildcard() {
-            return fault(at, "a path under [sandbox] cannot have a wildcard; name the file or its folder");
+        if let Some((at, cause)) = self.sandbox.first_unusable_path(home) {
+            return fault(at, cause);
         }
         let preset = self.preset.map(|name| {
             name.get_ref().parse::<Preset>().or_else(|error| fault(name.span(), error.to_string()))

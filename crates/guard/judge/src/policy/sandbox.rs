@@ -43,10 +43,27 @@ impl Table {
         switches.map(Spanned::span).chain(lists.map(Spanned::span))
     }
 
-    /// The kernel knows no patterns.
-    pub(super) fn first_wildcard(&self) -> Option<Range<usize>> {
+    /// The first path that would silently do nothing, and why.
+    pub(super) fn first_unusable_path(&self, home: &Path) -> Option<(Range<usize>, &'static str)> {
         let mut paths = [&self.write, &self.read, &self.read_only, &self.hide].into_iter().flatten();
-        paths.find(|path| path.get_ref().contains('*')).map(Spanned::span)
+        let misspelt = paths.find_map(|path| Some((path.span(), misspelling(path.get_ref())?)));
+        misspelt.or_else(|| {
+            let holds_home =
+                |path: &Path| path == Path::new("~") || path.is_absolute() && home.starts_with(path);
+            let path = self.write.iter().find(|path| holds_home(path.get_ref().as_ref()))?;
+            Some((path.span(), "`write` under [sandbox] cannot grant the whole home; name folders in it"))
+        })
+    }
+}
+
+/// The kernel knows no patterns, and no shell expands these paths.
+fn misspelling(path: &str) -> Option<&'static str> {
+    if path.contains('*') {
+        Some("a path under [sandbox] cannot have a wildcard; name the file or its folder")
+    } else if path.split('/').any(|name| name.starts_with('$')) {
+        Some("a path under [sandbox] cannot have a variable; write the path out, with ~/ for the home")
+    } else {
+        None
     }
 }
 

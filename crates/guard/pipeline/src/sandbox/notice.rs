@@ -18,7 +18,7 @@ use crate::{Guard, wording};
 impl Guard {
     pub(super) fn explain_block(&self, judged: &mut JudgedEvent, route: &Route, tickets: &Tickets) {
         let (event, home) = (&judged.event, self.home());
-        let Some((_, directory)) = shell_call(event, &event.call, &judged.directory) else { return };
+        let Some((command, directory)) = shell_call(event, &event.call, &judged.directory) else { return };
         if route.is_by_prefix() {
             // In the host's own sandbox the launcher could not remove it.
             tickets.revoke(&own_key(event, &directory));
@@ -35,15 +35,16 @@ impl Guard {
         }
         let (grant, machine) = (self.with_assignment(grant), home.machine());
         let shown = |path: &Path| escape_line(&path.to_string_lossy());
-        let notice = match Block::find(output, &directory, &Layout::new(&grant, &machine, true), &machine) {
-            None => return,
-            Some(Block::ToolFolder(folder)) if private::create_folder(&folder).is_ok() => {
-                say::made_folder(shown(&folder))
-            }
-            Some(Block::Write(path) | Block::ToolFolder(path)) => say::blocked_write(shown(&path)),
-            Some(Block::Read(path)) => say::blocked_read(shown(&path)),
-            Some(Block::Unplaced) => say::maybe_blocked(),
-        };
+        let notice =
+            match Block::find(output, command, &directory, &Layout::new(&grant, &machine, true), &machine) {
+                None => return,
+                Some(Block::ToolFolder(folder)) if private::create_folder(&folder).is_ok() => {
+                    say::made_folder(shown(&folder))
+                }
+                Some(Block::Write(path) | Block::ToolFolder(path)) => say::blocked_write(shown(&path)),
+                Some(Block::Read(path)) => say::blocked_read(shown(&path)),
+                Some(Block::Unplaced) => say::maybe_blocked(),
+            };
         let text = wording::signed(&seal_text(notice.to_string()));
         match self.notice_file(event) {
             Some(file) => drop(json::save_disposable(&file, &text)),

@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use kingsentry_judge::known;
 
-use super::{Access, Layout};
+use super::{Access, Layout, tool_folder};
 use crate::logins::{LOGINS, Login};
 use crate::machine::{entries, existing, real};
 use crate::{Grant, Machine};
 
 /// Through these, root can have the system start any program.
 const ROOT_SOCKETS: [&str; 2] = ["/run/dbus", "/run/systemd/private"];
+
+/// Each neighbour of a removable file takes a mount.
+const MAX_NEIGHBOURS: usize = 256;
 
 pub(super) struct Builder<'a> {
     pub(super) layout: Layout,
@@ -47,6 +50,9 @@ impl Builder<'_> {
         }
         for path in grant.write.iter().map(|path| real(path)) {
             self.open(path);
+        }
+        for path in grant.removable.iter().filter(|_| self.has_exceptions).collect::<Vec<_>>() {
+            self.allow_removal(path);
         }
         // Last, so that a socket in `/tmp` is no reason to grant that folder entry by entry.
         for socket in withheld.iter().flat_map(|login| login.sockets(machine)) {
@@ -114,6 +120,31 @@ impl Builder<'_> {
             self.unhide(&path);
             self.layout.set(path, Access::Write);
         }
+    }
+
+    /// Removing takes the folder, so all else in it is protected. A new file in a tool's folder could run later.
+    fn allow_removal(&mut self, path: &Path) {
+        let machine = self.machine;
+        let is_closed = |folder: &&Path| {
+            self.layout.access(folder) == Access::Read
+                && !machine.is_home_or_above(folder)
+                && !machine.state.starts_with(folder)
+                && tool_folder(folder, &machine.home).is_none()
+                && !machine.search_path().iter().any(|programs| programs == folder)
+        };
+        let Some(folder) = path.parent().filter(is_closed) else { return };
+        let all: Vec<_> = entries(folder).take(MAX_NEIGHBOURS + 1).collect();
+        if all.len() > MAX_NEIGHBOURS || all.iter().any(|(_, kind)| kind.is_symlink()) {
+            return;
+        }
+        for (entry, _) in all {
+            if self.grant.removable.contains(&entry) {
+                self.layout.remove_within(&entry, |access| access == Access::Write);
+            } else if self.layout.rule(&entry).is_none() {
+                self.layout.set(entry, Access::Read);
+            }
+        }
+        self.layout.set(folder.to_owned(), Access::Write);
     }
 
     fn open_login(&mut self, login: &Login) {

@@ -71,7 +71,7 @@ pub(crate) fn git_folder(dot_git: &Path) -> Option<PathBuf> {
 }
 
 /// A pipe in the file's place would hold the launcher up.
-fn small_file(path: &Path) -> Option<String> {
+pub(crate) fn small_file(path: &Path) -> Option<String> {
     fs::metadata(path).ok().filter(|file| file.is_file() && file.len() < 1 << 20)?;
     fs::read_to_string(path).ok()
 }
