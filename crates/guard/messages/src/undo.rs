@@ -39,6 +39,10 @@ messages! { undo:
 
     // Why a restore leaves something alone.
     changed_since() = "it has changed again since", "它此后又被改动过";
+    newer_commit() = "another commit has been made or checked out since", "此后有了新的提交，或检出了另一个提交";
+    moved_in() = "it is older than the call, which may have moved its only copy here",
+        "它早于此调用就已存在，可能是被移到这里的唯一副本";
+    maybe_yours() = "no result of the call came, so this change may be your own", "未收到此调用的结果，因此这可能是你自己的改动";
     database_changed() = "another file of this database cannot be restored", "此数据库的另一个文件无法恢复";
     was_not_saved(reason) = "it was not saved, because {reason}", "它未被保存，因为{reason}";
     irreplaceable(reason) = "what is there now cannot be saved first, because {reason}",

@@ -167,8 +167,12 @@ impl Guard {
         if is_prompt || event.kind == EventKind::Stop {
             let session = event.session.clone();
             self.attempt(event, move |store, home| {
-                store.finish_all(&session, |loss| home.report(&loss))?;
-                if is_prompt { store.begin_turn(&session) } else { Ok(()) }
+                let report = |loss| home.report(&loss);
+                if is_prompt {
+                    store.begin_turn(&session, report)
+                } else {
+                    store.finish_all(&session, report)
+                }
             });
         }
     }
@@ -252,14 +256,25 @@ fn scope_from(judgement: &Judgement, project: impl Fn() -> PathBuf) -> Scope {
         claimed: judgement.claims.iter().map(|claim| claim.0.clone()).collect(),
         ..Scope::default()
     };
+    let is_inside = |path: &Path| {
+        let project = project();
+        path.starts_with(project.canonicalize().unwrap_or(project))
+    };
     for fact in judgement.facts() {
         match fact {
             Fact::Change(change) if change.region == Region::Scratch => {}
             Fact::Change(change) if change.operation == Operation::MakeFolder && change.path.exists() => {}
+            // A worktree is of use only as a whole, and the project's checkpoint has its git folder alone.
+            Fact::Change(change)
+                if change.operation == Operation::Delete
+                    && change.path.join(".git").is_file()
+                    && !is_inside(&change.path) =>
+            {
+                scope.at_risk.push(change.path.clone());
+            }
             Fact::Change(change) => scope.changed.push(change.path.clone()),
             Fact::ChangeRepository { root } => {
-                let project = project();
-                if root.starts_with(project.canonicalize().unwrap_or(project)) {
+                if is_inside(root) {
                     scope.changes_git = true;
                 } else if scope.loses_history {
                     scope.at_risk.push(root.clone());

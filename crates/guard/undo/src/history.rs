@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::change::{Change, Summary};
 use crate::checkpoint::{Manifest, Snapshot, is_under, real_path};
 use crate::listing::Skip;
+use crate::recording::Ending;
 use crate::store::{Blob, Generations};
 use crate::{Plan, Result, Selection, Store, encoding};
 
@@ -75,6 +76,12 @@ pub(crate) struct End {
     /// Only of a restore: some of it failed, so the steps do not count as undone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_incomplete: bool,
+    /// Only of a restore: it left alone something that another could still bring back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_partial: bool,
+    /// Nobody saw the call end, so the changes may include the person's own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_interrupted: bool,
 }
 
 /// A call or a restore, with the checkpoints on both sides of it.
@@ -85,7 +92,9 @@ pub struct Step {
     /// The same for all steps of a session between two prompts.
     turn: usize,
     pub is_undone: bool,
-    /// No result has come. The call may be running still, or its CLI may have been killed.
+    /// A restore has taken it back, but for some things that it left alone.
+    pub is_partly_undone: bool,
+    /// No result has come. The call may be running still, or may have been interrupted.
     pub is_open: bool,
 }
 
@@ -122,6 +131,7 @@ impl Store {
         let generations = self.generations()?;
         let (mut steps, mut failures) = (Vec::new(), Vec::new());
         let (mut ends, mut turns, mut undone) = (HashMap::new(), HashMap::new(), HashSet::new());
+        let mut partly_undone = HashSet::new();
         for event in generations.events() {
             match event {
                 Event::End(end) => drop(ends.insert(end.id.clone(), end)),
@@ -130,11 +140,14 @@ impl Store {
                 Event::Begin(begin) if begin.call.time < time => break,
                 Event::Begin(begin) => {
                     let (end, is_undone) = (ends.remove(&begin.call.id), undone.contains(&begin.call.id));
-                    if end.as_ref().is_some_and(|end: &End| !end.is_incomplete) && !is_undone {
-                        undone.extend(begin.undoes.iter().flatten().cloned());
+                    let is_partly_undone = !is_undone && partly_undone.contains(&begin.call.id);
+                    if let Some(end) = end.as_ref().filter(|end: &&End| !end.is_incomplete && !is_undone) {
+                        let steps = if end.is_partial { &mut partly_undone } else { &mut undone };
+                        steps.extend(begin.undoes.iter().flatten().cloned());
                     }
+                    let is_open = end.as_ref().is_none_or(|end| end.is_interrupted);
                     let turn = turns.get(&begin.call.session).copied().unwrap_or_default();
-                    steps.push(Step { is_open: end.is_none(), begin, end, turn, is_undone });
+                    steps.push(Step { begin, end, turn, is_undone, is_partly_undone, is_open });
                 }
             }
         }
@@ -169,7 +182,8 @@ impl History {
             let _lock = self.store.lock(step.project())?;
             self.generations = self.store.generations_to_extend()?;
             // A step whose checkpoint has been pruned meanwhile must not hide the others.
-            step.end = self.store.compare(&self.generations, &step.begin, false).ok().map(|(end, _)| end);
+            step.end =
+                self.store.compare(&self.generations, &step.begin, Ending::Unknown).ok().map(|(end, _)| end);
         }
         self.steps.retain(is_wanted);
         Ok(())
@@ -217,6 +231,7 @@ impl History {
         }
         let graver =
             self.latest(&selection, |it| it.loses_work() && it.call().session == latest.call().session)?;
+        let graver = graver.filter(|(step, plan)| !is_settled(step, plan));
         Ok(Some(graver.map_or(plan, |(_, plan)| plan)))
     }
 
@@ -234,23 +249,34 @@ impl History {
         Ok(found.map(|(_, plan)| plan))
     }
 
+    /// A step of which only the parts that were left alone remain comes after all others.
     fn latest(
         &self,
         selection: &Selection,
         is_wanted: impl Fn(&Step) -> bool,
     ) -> Result<Option<(&Step, Plan)>> {
+        let mut settled = None;
         for step in self.steps.iter().rev().filter(|it| !it.is_restore() && !it.is_undone && is_wanted(it)) {
             let plan = self.store.plan(&[step], selection)?;
-            if !plan.is_empty() {
+            if plan.is_empty() {
+                continue;
+            }
+            if selection.force || !is_settled(step, &plan) {
                 return Ok(Some((step, plan)));
             }
+            settled.get_or_insert((step, plan));
         }
-        Ok(None)
+        Ok(settled)
     }
 
     fn last_whole(&self, project: &Path) -> Option<&Step> {
         self.steps.iter().rfind(|step| step.project() == project && step.begin.before.is_whole())
     }
+}
+
+/// Whether the person has taken back all of `step` that `plan` can.
+fn is_settled(step: &Step, plan: &Plan) -> bool {
+    step.is_partly_undone && plan.actions().all(|action| action.obstacle.is_some())
 }
 
 impl Step {

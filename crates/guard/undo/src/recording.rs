@@ -11,7 +11,7 @@ use kingsentry_messages::Message;
 use rustix::fs::CWD;
 
 use crate::change::{Assessment, Change, Harm, assess};
-use crate::checkpoint::{Checkpoint, Manifest, Snapshot, real_path};
+use crate::checkpoint::{Checkpoint, Snapshot, real_path};
 use crate::content::{Content, Digest};
 use crate::history::{Begin, Call, End, Event};
 use crate::scan::stat;
@@ -24,6 +24,17 @@ pub struct Loss {
     pub call: Call,
     pub project: PathBuf,
     pub changes: Vec<Change>,
+}
+
+/// What tells that a step is over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// Its result has just come.
+    Result,
+    /// The agent has ended its turn.
+    Turn,
+    /// Nothing does. The person may have interrupted it, and worked in the project since.
+    Unknown,
 }
 
 impl Store {
@@ -43,20 +54,25 @@ impl Store {
     ///
     /// `report` runs before the step counts as finished, so [`Self::finish_all`] waits for it.
     pub fn finish(&self, session: &str, key: &str, report: impl FnMut(Loss)) -> Result<()> {
-        self.finish_file(&self.running_file(session, key), true, report)
+        self.finish_file(&self.running_file(session, key), Ending::Result, report)
     }
 
     /// The session's turn is over. Finishes the calls whose result has not come.
-    pub fn finish_all(&self, session: &str, mut report: impl FnMut(Loss)) -> Result<()> {
+    pub fn finish_all(&self, session: &str, report: impl FnMut(Loss)) -> Result<()> {
+        self.finish_running(session, Ending::Turn, report)
+    }
+
+    fn finish_running(&self, session: &str, ending: Ending, mut report: impl FnMut(Loss)) -> Result<()> {
         let prefix = running_prefix(session);
         let is_of_session =
             |file: &&PathBuf| file.file_name().is_some_and(|it| it.as_bytes().starts_with(prefix.as_bytes()));
         let files = paths_in(&self.running_folder())?;
-        files.iter().filter(is_of_session).try_for_each(|file| self.finish_file(file, false, &mut report))
+        files.iter().filter(is_of_session).try_for_each(|file| self.finish_file(file, ending, &mut report))
     }
 
-    /// The session's next calls belong to a new turn.
-    pub fn begin_turn(&self, session: &str) -> Result<()> {
+    /// The session's next calls belong to a new turn. Those that are still running were interrupted.
+    pub fn begin_turn(&self, session: &str, report: impl FnMut(Loss)) -> Result<()> {
+        self.finish_running(session, Ending::Unknown, report)?;
         if self.generations()?.is_empty() {
             return Ok(());
         }
@@ -97,16 +113,19 @@ impl Store {
 
     /// What the step has changed. The caller holds the project's lock.
     ///
-    /// Unless the step `has_just_ended`, later calls may have run. It then ends at the next checkpoint
+    /// Unless its result has just come, later calls may have run. It then ends at the next checkpoint
     /// of the same paths, if there is one.
     pub(crate) fn compare(
         &self,
         generations: &Generations,
         begin: &Begin,
-        has_just_ended: bool,
+        ending: Ending,
     ) -> Result<(End, Assessment)> {
-        let after = match (!has_just_ended).then(|| next_checkpoint(generations, begin)).flatten() {
-            Some(next) => Snapshot::load(generations, &next)?,
+        let next = (ending != Ending::Result).then(|| next_checkpoint(generations, begin)).flatten();
+        let has_gone_on = |next: &Begin| next.call.session == begin.call.session && next.undoes.is_none();
+        let is_interrupted = ending == Ending::Unknown && !next.as_ref().is_some_and(has_gone_on);
+        let after = match next {
+            Some(next) => Snapshot::load(generations, &next.before)?,
             None => Snapshot::again(self, generations, &begin.project, &begin.before)?,
         };
         let mut assessment = Assessment::default();
@@ -125,11 +144,13 @@ impl Store {
             changes,
             summary: assessment.summary,
             is_incomplete: false,
+            is_partial: false,
+            is_interrupted,
         };
         Ok((end, assessment))
     }
 
-    fn finish_file(&self, file: &Path, has_just_ended: bool, mut report: impl FnMut(Loss)) -> Result<()> {
+    fn finish_file(&self, file: &Path, ending: Ending, mut report: impl FnMut(Loss)) -> Result<()> {
         let Some(begin) = json::load_if_valid::<Begin>(file) else { return Ok(()) };
         let _lock = self.lock(&begin.project)?;
         if !file.exists() {
@@ -137,8 +158,12 @@ impl Store {
         }
         let finished = self.generations_to_write().and_then(|generations| {
             let (end, Assessment { mut changes, authored, .. }) =
-                self.compare(&generations, &begin, has_just_ended)?;
+                self.compare(&generations, &begin, ending)?;
+            let is_interrupted = end.is_interrupted;
             generations.log(&Event::End(end))?;
+            if is_interrupted {
+                return Ok(());
+            }
             let Begin { call, project, .. } = begin;
             let marked = authored
                 .iter()
@@ -163,12 +188,12 @@ fn running_prefix(session: &str) -> String {
     format!("{}-", Digest::of(session.as_bytes()))
 }
 
-fn next_checkpoint(generations: &Generations, begin: &Begin) -> Option<Manifest> {
+fn next_checkpoint(generations: &Generations, begin: &Begin) -> Option<Begin> {
     let begins =
         generations.events().filter_map(|it| if let Event::Begin(it) = it { Some(it) } else { None });
     let later: Vec<_> = begins.take_while(|other| other.call.id != begin.call.id).collect();
     let mut oldest_first = later.into_iter().rev().filter(|other| other.project == begin.project);
-    oldest_first.find(|other| begin.before.is_within(&other.before, generations)).map(|next| next.before)
+    oldest_first.find(|other| begin.before.is_within(&other.before, generations))
 }
 
 /// A mark is a link whose target is the file's digest, since a link takes no block of the disk.

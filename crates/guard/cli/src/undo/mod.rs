@@ -116,7 +116,8 @@ impl Undo {
         let step = match &self.id {
             Some(id) => step_named(history, id, screen)?,
             None if self.turn => {
-                let is_wanted = |step: &&Step| step.has_changes() && !step.is_restore() && !step.is_undone;
+                let is_back = |step: &Step| step.is_undone || (step.is_partly_undone && !self.force);
+                let is_wanted = |step: &&Step| step.has_changes() && !step.is_restore() && !is_back(step);
                 history.steps().iter().rfind(is_wanted).ok_or_else(|| screen.error(&say::no_changes()))?
             }
             None if self.paths.is_empty() => {

@@ -14,7 +14,7 @@ use rustix::fs::CWD;
 pub(crate) use saved::Saved;
 use serde::{Deserialize, Serialize};
 pub use state::Part;
-pub(crate) use state::{Live, State, Value, is_state_file};
+pub(crate) use state::{Live, State, Value, head_commit, is_state_file};
 
 use crate::encoding;
 use crate::scan::Stamp;

@@ -86,6 +86,15 @@ pub(super) fn read(git: &Git, repository: &Repository) -> Result<State, GitError
     Ok(state)
 }
 
+/// The commit that the `HEAD` of `head` names among `refs`. `None` on a branch without commits.
+pub(crate) fn head_commit<'a>(head: &'a State, refs: &'a State) -> Option<&'a Vec<u8>> {
+    let target = head.get(&Part::Ref("HEAD".into()))?.first()?;
+    match target.strip_prefix(SYMBOLIC) {
+        Some(branch) => refs.get(&Part::Ref(OsStr::from_bytes(branch).into()))?.first(),
+        None => Some(target),
+    }
+}
+
 fn is_current_branch(state: &State, name: &OsStr) -> bool {
     state.get(&Part::Ref("HEAD".into())) == Some(&vec![[SYMBOLIC, name.as_bytes()].concat()])
 }

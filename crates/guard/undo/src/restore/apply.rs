@@ -10,8 +10,9 @@ use crate::contents::Contents;
 use crate::git::{Live, Part, Repository};
 use crate::history::Event;
 use crate::listing::{Node, Skip};
+use crate::recording::Ending;
 use crate::store::{Generations, MEGABYTE};
-use crate::{Call, Result, Store};
+use crate::{Call, Error, Result, Store};
 
 /// How much is got from git at a time.
 const BATCH_BYTES: u64 = 32 * MEGABYTE;
@@ -44,10 +45,14 @@ impl Store {
         for repository in &plan.repositories {
             write_state(repository, &mut plan.all);
         }
-        let (mut end, _) = store.compare(&generations, &begin, true)?;
-        end.is_incomplete =
-            plan.all.iter().any(|action| matches!(action.obstacle, Some(Obstacle::Failed(_))));
+        let (mut end, _) = store.compare(&generations, &begin, Ending::Result)?;
+        let obstacles = || plan.all.iter().filter_map(|action| action.obstacle.as_ref());
+        end.is_incomplete = obstacles().any(|it| matches!(it, Obstacle::Failed(_)));
+        end.is_partial = obstacles().any(|it| !matches!(it, Obstacle::NotSaved(_)));
         generations.log(&Event::End(end))?;
+        if obstacles().any(|it| *it == Obstacle::Failed(Error::Damaged.message())) {
+            store.note_failure(&plan.project, Error::Damaged.message());
+        }
         Ok(Restored { call: begin.call, plan })
     }
 }

@@ -35,6 +35,11 @@ impl<T> Chain<T> {
         self.later.last().unwrap_or(&self.before)
     }
 
+    /// What the first step that changed it left.
+    pub(super) fn first(&self) -> &T {
+        self.later.first().unwrap_or(&self.before)
+    }
+
     /// Whether the steps alone account for `now`.
     pub(super) fn explains(&self, now: &T) -> bool {
         !self.is_broken && (self.is_same)(self.after(), now)

@@ -55,6 +55,12 @@ pub enum Item {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Obstacle {
     ChangedSince,
+    /// Another commit is checked out now, and a part of the way back would not fit it.
+    NewerCommit,
+    /// The file is older than the steps, and the plan puts its contents nowhere else.
+    MovedIn,
+    /// The step has no known end, so the person may have made this change.
+    MaybeYours,
     /// Another file of the same database cannot be restored, and a mix of old and new would be corrupt.
     Database,
     NotSaved(Skip),
@@ -147,6 +153,9 @@ impl Obstacle {
     pub fn message(&self) -> Message {
         match self {
             Self::ChangedSince => undo::changed_since(),
+            Self::NewerCommit => undo::newer_commit(),
+            Self::MovedIn => undo::moved_in(),
+            Self::MaybeYours => undo::maybe_yours(),
             Self::Database => undo::database_changed(),
             Self::NotSaved(reason) => undo::was_not_saved(reason.message()),
             Self::Irreplaceable(reason) => undo::irreplaceable(reason.message()),
@@ -157,6 +166,9 @@ impl Obstacle {
 
     /// Whether forcing the restore would get past it.
     pub fn yields_to_force(&self) -> bool {
-        matches!(self, Self::ChangedSince | Self::Database)
+        matches!(
+            self,
+            Self::ChangedSince | Self::NewerCommit | Self::MovedIn | Self::MaybeYours | Self::Database
+        )
     }
 }

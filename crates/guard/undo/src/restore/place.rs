@@ -9,6 +9,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt as _;
 use std::os::unix::fs::PermissionsExt as _;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 use rustix::fs::{AtFlags, CWD, FileType, Mode, OFlags};
@@ -24,6 +25,9 @@ use crate::scan::stat::{self, Stat};
 const PASS_THROUGH: OFlags = OFlags::PATH;
 #[cfg(not(target_os = "linux"))]
 const PASS_THROUGH: OFlags = OFlags::RDONLY;
+
+/// A file's times can be this much earlier than the write that set them.
+const CLOCK_LAG: Duration = Duration::from_millis(20);
 
 pub(super) enum Found {
     Node(Node),
@@ -63,6 +67,14 @@ pub(super) fn look(path: &Path, is_object: bool, limit: u64) -> Found {
         FileType::Unknown => skipped(0, Skip::Unreadable),
         _ => skipped(0, Skip::Special),
     })
+}
+
+/// Whether the file was last written before `time`, or else, if its name `is_new`, was made before it.
+/// A move keeps both times, or between file systems the first.
+pub(super) fn predates(path: &Path, time: Timestamp, is_new: bool) -> bool {
+    let Ok(file) = path.symlink_metadata() else { return false };
+    let mut times = file.modified().into_iter().chain(file.created().ok().filter(|_| is_new));
+    times.any(|then| SystemTime::from(time).duration_since(then).is_ok_and(|age| age > CLOCK_LAG))
 }
 
 impl<'a> Place<'a> {

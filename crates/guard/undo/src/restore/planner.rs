@@ -1,15 +1,18 @@
 //! Works out what taking steps back would change, and what is in the way.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::os::unix::fs::MetadataExt as _;
 use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
 
 use super::chain::Chain;
 use super::place::{self, Found};
 use super::working::Working;
 use super::{Action, Item, Obstacle, Plan, Selection};
-use crate::change::{DATABASE_LOGS, database_of, differences};
+use crate::change::{DATABASE_LOGS, Differences, database_of, differences};
 use crate::checkpoint::{Snapshot, is_under, outermost};
+use crate::content::Content;
 use crate::git::{Live, Part, Repository, Saved};
 use crate::listing::{Node, Skip};
 use crate::store::Generations;
@@ -22,6 +25,12 @@ struct Planner<'a> {
     keeps_commits: bool,
     selected: Vec<PathBuf>,
     files: BTreeMap<PathBuf, Chain<Node>>,
+    /// When the first step began.
+    start: Timestamp,
+    /// The files that changed in a step without a known end.
+    doubtful: HashSet<PathBuf>,
+    /// The files whose entries in an index stay as they are, because of a newer commit.
+    held: HashSet<PathBuf>,
     repositories: Vec<Repository>,
     /// By the checkout's own git folder. `None` for a repository that is restored file by file, since
     /// git cannot work in it now or could not before.
@@ -39,6 +48,9 @@ impl Store {
             keeps_commits: selection.keeps_commits,
             selected: selection.real_paths(),
             files: BTreeMap::new(),
+            start: first.call().time,
+            doubtful: HashSet::new(),
+            held: HashSet::new(),
             repositories: Vec::new(),
             working: BTreeMap::new(),
         };
@@ -67,7 +79,11 @@ impl Planner<'_> {
         self.add_repositories(&before);
         self.add_repositories(&after);
         let mut touched = BTreeMap::<_, Vec<_>>::new();
-        for (path, sides) in differences(&before, &after) {
+        for (path, sides) in differences(&before, &after).into_iter().chain(lost_git_folders(&before, &after))
+        {
+            if end.is_interrupted {
+                self.doubtful.insert(path.clone());
+            }
             match self.owner(&path) {
                 Some(repository) => touched.entry(repository.clone()).or_default().push((path, sides)),
                 None => Chain::extend(&mut self.files, path, sides, Node::is_like),
@@ -81,12 +97,9 @@ impl Planner<'_> {
                 Some(Working::new(repository.clone(), live))
             });
             if let Some(working) = working {
-                working.follow(
-                    &before,
-                    &mut changes,
-                    &old.unwrap_or_default(),
-                    &state(&after)?.unwrap_or_default(),
-                );
+                let (old, new) = (old.unwrap_or_default(), state(&after)?.unwrap_or_default());
+                working.is_doubtful |= end.is_interrupted && old != new;
+                working.follow(&before, &mut changes, &old, &new);
             }
             for (path, sides) in changes {
                 Chain::extend(&mut self.files, path, sides, Node::is_like);
@@ -159,12 +172,14 @@ impl Planner<'_> {
                 Part::Ref(_) | Part::Stash => self.is_selected(&working.repository.common, &Node::Absent),
             };
             let parts = working.parts.iter().filter(|(part, chain)| is_selected(part) && !chain.is_circle());
-            let actions: Vec<_> =
+            let mut actions: Vec<_> =
                 parts.filter_map(|(part, chain)| working.action(part, chain, self.force)).collect();
+            let wants_history = working.has_lost_objects && is_selected(&Part::Stash);
+            if !self.force {
+                self.held.extend(working.hold_checkout(&mut actions));
+            }
             // Git may have pruned what those need. More objects never harm a repository.
-            if actions.iter().any(|action| !action.removes())
-                || (working.has_lost_objects && is_selected(&Part::Stash))
-            {
+            if actions.iter().any(|action| !action.removes()) || wants_history {
                 for path in working.objects.into_iter().filter(|path| !path.exists()) {
                     let item = Item::File { path, now: Node::Absent, target: Node::Object };
                     all.push(Action { item, obstacle: None, is_implied: !working.has_lost_objects });
@@ -177,6 +192,8 @@ impl Planner<'_> {
 
     fn file_actions(&self) -> Vec<Action> {
         let mut actions = BTreeMap::<&Path, Action>::new();
+        // The contents that will be back in their old places.
+        let mut returned = HashSet::new();
         let wanted = self.files.iter().filter(|(_, chain)| chain.before != Node::Absent);
         let wanted: HashMap<_, _> = wanted.map(|(path, _)| (folded(path), path)).collect();
         for (path, chain) in &self.files {
@@ -194,9 +211,14 @@ impl Planner<'_> {
             let is_cleared =
                 |blocker: &PathBuf| actions.get(blocker.as_path()).is_some_and(|it| it.obstacle.is_none());
             let is_blocked = blocker.is_some_and(|blocker| !is_cleared(&blocker));
-            actions.extend(
-                self.file_action(path, chain, now, is_blocked).map(|action| (path.as_path(), action)),
-            );
+            let action = self.file_action(path, chain, now, is_blocked);
+            if action.as_ref().is_none_or(|action| action.obstacle.is_none()) {
+                returned.extend(chain.before.content());
+            }
+            actions.extend(action.map(|action| (path.as_path(), action)));
+        }
+        for (path, action) in actions.iter_mut().filter(|(_, it)| !self.force && it.obstacle.is_none()) {
+            action.obstacle = self.is_moved_in(path, &returned).then_some(Obstacle::MovedIn);
         }
         keep_databases_whole(&mut actions);
         self.hide_git_folders(&mut actions);
@@ -221,13 +243,30 @@ impl Planner<'_> {
         // A file and a folder cannot swap in one step, so a restore that was killed may have left these.
         let is_half_done = target.is_folder() != chain.after().is_folder()
             && (now == Node::Absent || (now.is_folder() && target.is_folder()));
+        let only_adds = now == Node::Absent || (now.size() == Some(0) && target.size() > Some(0));
         let obstacle = match (target.skip(), now.skip()) {
             (Some(reason), _) => Some(Obstacle::NotSaved(reason)),
             _ if is_blocked => Some(Obstacle::Blocked),
             (_, Some(reason)) if reason != Skip::Special => Some(Obstacle::Irreplaceable(reason)),
-            _ => (!self.force && !is_half_done && !chain.explains(&now)).then_some(Obstacle::ChangedSince),
+            _ if self.force => None,
+            _ if !is_half_done && !chain.explains(&now) => Some(Obstacle::ChangedSince),
+            // Unsaved work may come back on top of any commit.
+            _ if self.held.contains(path) && (target.is_committed() || target.content().is_none()) => {
+                Some(Obstacle::NewerCommit)
+            }
+            _ => (self.doubtful.contains(path) && !only_adds).then_some(Obstacle::MaybeYours),
         };
         Some(Action { item: Item::File { path: path.to_owned(), now, target }, obstacle, is_implied: false })
+    }
+
+    /// Whether the steps brought the file from a place that no checkpoint has.
+    fn is_moved_in(&self, path: &Path, returned: &HashSet<Content>) -> bool {
+        let Some(chain) = self.files.get(path).filter(|_| self.owner(path).is_none()) else { return false };
+        let is_only_copy =
+            |node: &Node| node.content().is_some_and(|it| it.size > 0 && !returned.contains(&it));
+        is_only_copy(chain.first())
+            && is_only_copy(chain.after())
+            && place::predates(path, self.start, chain.before.size().is_none())
     }
 
     /// A git folder that comes or goes is shown as one thing. It goes as a whole or not at all.
@@ -247,6 +286,18 @@ impl Planner<'_> {
             }
         }
     }
+}
+
+/// A scan finds a git folder outside the project only through its checkout. So where a step removed
+/// both, as `git worktree remove` does, the scan after it says nothing of that folder.
+fn lost_git_folders(before: &Snapshot, after: &Snapshot) -> Differences {
+    let is_lost = |it: &&Repository| after.get(&it.own).is_none() && !it.own.join("HEAD").exists();
+    let folder = |it: &Repository| if it.common.join("HEAD").exists() { &it.own } else { &it.common }.clone();
+    let lost = outermost(before.repositories().filter(is_lost).map(folder).collect());
+    let listings = before.listings().filter(|_| !lost.is_empty());
+    let nodes = listings.flat_map(|listing| listing.nodes(|node| !node.is_output()));
+    let nodes = nodes.filter(|(path, _)| is_under(path, &lost));
+    nodes.map(|(path, node)| (path, (node.clone(), Node::Absent))).collect()
 }
 
 fn folded(path: &Path) -> String {

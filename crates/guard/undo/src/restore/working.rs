@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::chain::Chain;
 use super::{Action, Item, Obstacle};
 use crate::checkpoint::Snapshot;
-use crate::git::{Live, Part, Repository, State, Value, is_state_file};
+use crate::git::{Live, Part, Repository, State, Value, head_commit, is_state_file};
 use crate::listing::Node;
 
 /// The settings that all worktrees share. The rest of the main git folder belongs to its own checkout.
@@ -21,11 +21,23 @@ pub(super) struct Working {
     /// The object files that its earlier states may need.
     pub(super) objects: BTreeSet<PathBuf>,
     pub(super) has_lost_objects: bool,
+    /// A step without a known end changed it.
+    pub(super) is_doubtful: bool,
+    /// The commits that the steps, or a restore of them that was killed, can have left checked out.
+    commits: BTreeSet<Vec<u8>>,
 }
 
 impl Working {
     pub(super) fn new(repository: Repository, live: Live) -> Self {
-        Self { repository, live, parts: BTreeMap::new(), objects: BTreeSet::new(), has_lost_objects: false }
+        Self {
+            repository,
+            live,
+            parts: BTreeMap::new(),
+            objects: BTreeSet::new(),
+            has_lost_objects: false,
+            is_doubtful: false,
+            commits: BTreeSet::new(),
+        }
     }
 
     /// Takes in one step, and leaves in `changes` the files that are not git's own business.
@@ -38,6 +50,9 @@ impl Working {
     ) {
         let Repository { common, own, .. } = &self.repository;
         let is_linked = own != common;
+        for head in [old, new] {
+            self.commits.extend([old, new].into_iter().filter_map(|refs| head_commit(head, refs)).cloned());
+        }
         let is_only_added = |(old, new): &(Value, Value)| new.starts_with(old);
         let is_shared_changed = changes.iter().any(|(path, _)| !is_linked || !path.starts_with(own));
         for part in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
@@ -78,6 +93,28 @@ impl Working {
         });
     }
 
+    /// `HEAD`, its branch and the index go back together or not at all. Returns the files of the
+    /// index that this holds back.
+    pub(super) fn hold_checkout(&self, actions: &mut [Action]) -> Vec<PathBuf> {
+        let Some(commit) = head_commit(&self.live.state, &self.live.state) else { return Vec::new() };
+        let checked_out: Vec<_> = (actions.iter_mut())
+            .filter_map(|Action { item, obstacle, .. }| match item {
+                Item::Git { part, .. } if self.live.is_checked_out(part) => Some((&*part, obstacle)),
+                _ => None,
+            })
+            .collect();
+        let is_stuck = checked_out.iter().any(|(part, it)| matches!(part, Part::Ref(_)) && it.is_some());
+        let mut files = Vec::new();
+        for (part, obstacle) in checked_out.into_iter().filter(|_| is_stuck || !self.commits.contains(commit))
+        {
+            obstacle.get_or_insert(Obstacle::NewerCommit);
+            if let Part::Staged(path) = part {
+                files.push(path.clone());
+            }
+        }
+        files
+    }
+
     pub(super) fn action(&self, part: &Part, chain: &Chain<Value>, force: bool) -> Option<Action> {
         let now = self.live.state.get(part).cloned().unwrap_or_default();
         let (target, is_explained) = match part {
@@ -91,7 +128,12 @@ impl Working {
             }
             _ => (chain.before.clone(), chain.explains(&now)),
         };
-        let obstacle = (!force && !is_explained).then_some(Obstacle::ChangedSince);
+        let only_adds = now.iter().all(|line| target.contains(line));
+        let obstacle = match (force, is_explained) {
+            (true, _) => None,
+            (_, false) => Some(Obstacle::ChangedSince),
+            _ => (self.is_doubtful && !only_adds).then_some(Obstacle::MaybeYours),
+        };
         (now != target).then(|| Action {
             item: Item::Git { top: self.repository.top.clone(), part: part.clone(), now, target },
             obstacle,

@@ -11,10 +11,11 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use fastcdc::v2020::FastCDC;
 use kingsentry_files::{private, replace};
+use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Generations, HISTORY, name_for};
+use super::{Generations, HISTORY, name_for, paths_in};
 use crate::content::{Content, Digest};
 use crate::encoding::{decode, encode};
 use crate::{Error, Result};
@@ -41,7 +42,11 @@ impl Generations {
     pub(crate) fn put(&self, bytes: &[u8]) -> io::Result<Content> {
         let content = Content::of(bytes);
         if content.size <= WHOLE_BYTES {
-            self.put_chunk(content.digest, bytes)?;
+            // Reading back one small chunk costs little more than looking for it.
+            let name = chunk_name(content.digest);
+            if !self.inherit(&name) || self.get(content).is_err() {
+                self.write_file(&name, &compress_prepend_size(bytes))?;
+            }
         } else if !self.has(&list_name(content.digest)) {
             let average = (bytes.len() / CHUNKS_IN_A_LIST)
                 .next_power_of_two()
@@ -59,7 +64,43 @@ impl Generations {
         Ok(content)
     }
 
+    /// What turns out to be damaged is dropped, so that no later checkpoint relies on it.
     pub(crate) fn get(&self, content: Content) -> Result<Vec<u8>> {
+        self.assemble(content).or_else(|_| {
+            self.drop_damaged(content)?;
+            self.assemble(content)
+        })
+    }
+
+    /// Stops at a file that cannot be read, since that may well be whole.
+    fn drop_damaged(&self, content: Content) -> io::Result<()> {
+        let lists = self.copies(&list_name(content.digest))?;
+        let listed = lists.iter().flat_map(|(_, list)| list.as_chunks().0).map(|digest| Digest(*digest));
+        for digest in listed.chain([content.digest]) {
+            for (place, bytes) in self.copies(&chunk_name(digest))? {
+                if !decompress_size_prepended(&bytes).is_ok_and(|bytes| Digest::of(&bytes) == digest) {
+                    fs::remove_file(place)?;
+                }
+            }
+        }
+        if self.assemble(content).is_err() {
+            lists.iter().try_for_each(|(place, _)| fs::remove_file(place))?;
+        }
+        // A cache says that its files are saved. It is emptied, since a running scan expects to find it.
+        for folder in self.places("caches") {
+            paths_in(&folder)?
+                .iter()
+                .try_for_each(|cache| File::options().write(true).open(cache)?.set_len(0))?;
+        }
+        Ok(())
+    }
+
+    fn copies(&self, name: &Path) -> io::Result<Vec<(PathBuf, Vec<u8>)>> {
+        let places = self.places(name).filter(|place| place.exists());
+        places.map(|place| fs::read(&place).map(|bytes| (place, bytes))).collect()
+    }
+
+    fn assemble(&self, content: Content) -> Result<Vec<u8>> {
         let bytes = if content.size <= WHOLE_BYTES {
             self.get_chunk(content.digest)?
         } else {
@@ -109,20 +150,20 @@ impl Generations {
     }
 
     fn put_chunk(&self, digest: Digest, bytes: &[u8]) -> io::Result<()> {
-        self.put_file(&chunk_name(digest), || lz4_flex::block::compress_prepend_size(bytes))
+        self.put_file(&chunk_name(digest), || compress_prepend_size(bytes))
     }
 
     fn get_chunk(&self, digest: Digest) -> Result<Vec<u8>> {
-        lz4_flex::block::decompress_size_prepended(&self.read(&chunk_name(digest))?).or(Err(Error::Damaged))
+        decompress_size_prepended(&self.read(&chunk_name(digest))?).or(Err(Error::Damaged))
     }
 
     fn put_file(&self, name: &Path, bytes: impl FnOnce() -> Vec<u8>) -> io::Result<()> {
-        if self.inherit(name) {
-            return Ok(());
-        }
-        let bytes = bytes();
+        if self.inherit(name) { Ok(()) } else { self.write_file(name, &bytes()) }
+    }
+
+    fn write_file(&self, name: &Path, bytes: &[u8]) -> io::Result<()> {
         self.make_room(bytes.len() as u64)?;
-        replace::unsynced(&self.current().join(name), &bytes)
+        replace::unsynced(&self.current().join(name), bytes)
     }
 
     fn has(&self, name: &Path) -> bool {

@@ -142,6 +142,27 @@ fn damaged_bytes_are_never_restored() {
     assert!(rig.world.path(".env").exists() && !rig.world.path("secret.bin").exists());
 }
 
+#[test]
+fn damage_does_not_reach_later_checkpoints() {
+    let rig = Rig::new();
+    let (large, env) = (noise(1, 100_000), rig.world.read(".env"));
+    rig.world.write("large.bin", &large);
+    let id = rig.run("rm large.bin .env");
+    let lost = [&large[..64], env.as_bytes()];
+    for (path, (_, bytes)) in files_in(&rig.world.path("~/.clawsentry/undo"), &["git", "caches"]) {
+        if lost.iter().any(|lost| bytes.windows(12).any(|window| lost.starts_with(window))) {
+            fs::write(path, b"\x01\0\0\0junk").unwrap();
+        }
+    }
+    // A small file is mended when it is saved again, and a large one once a read has failed.
+    rig.world.write(".env", &env);
+    rig.round_trip("rm .env");
+    assert_eq!(rig.restore(rig.plan(&id, &Selection::default())).1.len(), 1);
+    assert!(rig.store.history().unwrap().failure(&rig.project).is_some());
+    rig.world.write("large.bin", &large);
+    rig.round_trip("rm large.bin");
+}
+
 /// The store is on a small disk of its own, so git's objects cannot be linked either.
 #[test]
 fn a_full_disk_is_reported_and_leaves_the_store_whole() {

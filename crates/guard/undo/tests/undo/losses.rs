@@ -65,3 +65,15 @@ fn a_plain_undo_passes_over_ordinary_work_and_then_goes_further_back() {
     }
     assert!(latest().is_none());
 }
+
+#[test]
+fn force_finishes_a_partial_restore_before_it_goes_further_back() {
+    let rig = Rig::new();
+    let latest = |force| rig.store.history().unwrap().latest_loss(force).unwrap().unwrap();
+    let (older, newer) = (rig.run("rm data/dev.sqlite3"), rig.run("rm .env notes/todo.md"));
+    rig.world.write(".env", "NEW=1");
+    rig.restore(latest(false));
+    assert_eq!([&latest(true).calls[0].id, &latest(false).calls[0].id], [&newer, &older]);
+    rig.undo(&older);
+    assert_eq!(latest(false).calls[0].id, newer);
+}

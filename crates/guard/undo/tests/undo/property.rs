@@ -13,7 +13,7 @@ use std::time::Duration;
 use std::{env, io, thread};
 
 use fastrand::Rng;
-use kingsentry_undo::{Limits, Obstacle, Scope, Selection};
+use kingsentry_undo::{Action, Limits, Obstacle, Scope, Selection};
 
 use crate::rig::{Files, Rig, SESSION, assert_same, call, noise, plan_of, store_in, unread};
 
@@ -73,8 +73,13 @@ type State = (Files, String);
 
 fn take_back(rig: &Rig, random: &mut Rng, id: &str, (before, after): (&State, &State), context: &str) {
     let look = || (rig.files(), if before.1 == after.1 { before.1.clone() } else { rig.git_state() });
+    // A file that one step both edits and moves looks like one from outside, which takes force.
+    let moves_and_edits = context.contains(", 5 on ") && context.matches(" on /").count() > 1;
+    let is_moved_in = |action: &Action| action.obstacle == Some(Obstacle::MovedIn);
+    let force = moves_and_edits && rig.plan(id, &Selection::default()).actions().any(is_moved_in);
+    let plan = |step: &str| rig.plan(step, &Selection { force: force && step == id, ..Selection::default() });
     let restore = |id: &str| {
-        let (restore, left) = rig.restore(rig.plan(id, &Selection::default()));
+        let (restore, left) = rig.restore(plan(id));
         assert_eq!(left, [], "{context}");
         restore
     };
@@ -85,7 +90,7 @@ fn take_back(rig: &Rig, random: &mut Rng, id: &str, (before, after): (&State, &S
         let is_held_up = |(_, obstacle): &(String, Obstacle)| {
             matches!(obstacle, Obstacle::Failed(_) | Obstacle::ChangedSince)
         };
-        (0..20).find(|_| !rig.restore(rig.plan(id, &Selection::default())).1.iter().any(is_held_up));
+        (0..20).find(|_| !rig.restore(plan(id)).1.iter().any(is_held_up));
     } else if way == 1 {
         let redo = restore(&restore(id));
         assert_same(&look(), after, &format!("{context}, undone and redone"));

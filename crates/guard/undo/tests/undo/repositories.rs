@@ -1,6 +1,6 @@
 //! Refs, the stash, the index and history, in every layout of a repository.
 
-use kingsentry_undo::{Obstacle, Selection};
+use kingsentry_undo::{Obstacle, Scope, Selection};
 
 use crate::rig::{Rig, assert_same};
 
@@ -122,4 +122,34 @@ fn a_repository_with_sha256_ids_is_covered() {
     rig.shell("git init -q --object-format=sha256; git add .; git commit -qm first; git branch other");
     rig.round_trip("git rm -q file; git branch -qD other");
     rig.round_trip("rm -rf .git file");
+}
+
+#[test]
+fn a_later_commit_keeps_head_the_index_and_their_files_together() {
+    for script in ["echo new > new.js; git add new.js; git commit -qm agent", "git checkout -q other"] {
+        let rig = Rig::new();
+        rig.shell("git switch -qc other; git rm -q README.md; git commit -qm other; git switch -q main");
+        let id = rig.run(&format!("rm .env; {script}"));
+        rig.shell("git commit -qm mine --allow-empty");
+        let checkout = || rig.world.git(&["status", "--short", "--branch"]);
+        let before = checkout();
+        rig.restore(rig.plan(&id, &Selection::default()));
+        assert_eq!(checkout(), before, "{script}");
+        assert!(rig.world.path(".env").exists());
+    }
+}
+
+#[test]
+fn a_removed_worktree_returns_whole_from_outside_and_inside() {
+    let mut rig = Rig::new();
+    rig.shell("git worktree add -q ../side -b side; cd ../side; echo a > a; echo b > b; git add b");
+    let side = rig.world.path("~/work/side");
+    let status = |rig: &Rig| rig.world.git(&["-C", "../side", "status", "--short", "--branch"]);
+    let before = status(&rig);
+    let scope = Scope { at_risk: vec![side.clone()], changes_git: true, ..Scope::default() };
+    rig.undo(&rig.step(scope, || rig.shell("git worktree remove --force ../side")).0);
+    assert_eq!(status(&rig), before);
+    rig.project = side;
+    rig.undo(&rig.run("git worktree remove --force ."));
+    assert_eq!(status(&rig), before);
 }

@@ -108,7 +108,7 @@ fn known_targets_are_saved_also_outside_the_project_and_behind_a_link() {
 fn a_turn_goes_back_whole_but_keeps_the_persons_edits() {
     let rig = Rig::new();
     rig.run("echo earlier > earlier.md");
-    rig.store.begin_turn(SESSION).unwrap();
+    rig.store.begin_turn(SESSION, drop).unwrap();
     let (head, app) = (rig.world.git(&["rev-parse", "HEAD"]), rig.world.read("src/app.js"));
     rig.run("echo one >> src/app.js; echo one >> README.md");
     rig.shell("echo mine >> README.md; echo mine > mine.md");
@@ -159,4 +159,36 @@ fn diffs_come_from_the_store_and_from_git() {
     assert!(
         matches!(&rig.store.preview(&plan).unwrap()[1].1, Diff::Text(text) if text.ends_with("\n-added\n"))
     );
+}
+
+#[test]
+fn the_only_copy_of_a_moved_file_stays() {
+    let rig = Rig::new();
+    rig.shell(
+        "echo a > ~/a; echo b > dist/b; echo c > ~/c; touch -t 202001010000 ~/a dist/b ~/c .env notes/*",
+    );
+    let id = rig.run("mv ~/a dist/b .; mv ~/c README.md; mv .env env; mv notes/todo.md d; echo new > e");
+    rig.world.write(".env", "in the way");
+    let (_, mut obstacles) = rig.restore(rig.plan(&id, &Selection::default()));
+    assert_eq!(obstacles.remove(0), left(".env", Obstacle::ChangedSince));
+    assert_eq!(obstacles, ["README.md", "a", "b", "env"].map(|name| left(name, Obstacle::MovedIn)));
+    assert!(!rig.world.path("d").exists() && !rig.world.path("e").exists());
+}
+
+#[test]
+fn the_persons_work_after_an_interrupted_call_is_not_the_calls() {
+    let (rig, call) = (Rig::new(), call());
+    let id = call.id.clone();
+    rig.store.begin(rig.store.checkpoint(&rig.project, unread()).unwrap(), call, &id).unwrap();
+    rig.shell("echo mine > mine.md; echo mine >> README.md; rm .env; git tag mine");
+    let mut losses = 0;
+    rig.store.begin_turn(SESSION, |_| losses += 1).unwrap();
+    assert_eq!(losses, 0);
+    assert!(!rig.store.is_authored(SESSION, &rig.world.path("mine.md")));
+    assert!(rig.store.history().unwrap().find(&id)[0].is_open);
+    assert_eq!(
+        rig.restore(rig.plan(&id, &Selection::default())).1,
+        ["README.md", "mine.md", "the tag mine"].map(|name| left(name, Obstacle::MaybeYours))
+    );
+    assert!(rig.world.path(".env").exists());
 }
