@@ -84,8 +84,8 @@ messages! { undo:
     nothing_restored() = "nothing was restored", "没有恢复任何内容";
     restored(count, total, id) = "Done: {count} of {total}. `clawsentry undo {id}` takes this restore back.",
         "完成：{total} 项中的 {count} 项。运行 `clawsentry undo {id}` 可撤销这次恢复。";
-    force_hint(command) = "`{command}` also restores what has changed since, and saves it first.",
-        "运行 `{command}` 可连同此后改动过的内容一起恢复，并会先保存它们。";
+    force_hint(command) = "`{command}` also takes back what was left alone, and saves what is there first.",
+        "`{command}` 还会撤销未处理的部分，并先保存现有的内容。";
     no_changes() = "No call with a checkpoint has changed anything in this project.", "此项目中没有带检查点的调用改动过任何内容。";
     no_loss() = "no call has lost anything in this project; `clawsentry undo --list` shows what calls have changed",
         "此项目中没有调用丢失过任何内容；`clawsentry undo --list` 可列出各调用的改动";
