@@ -165,7 +165,7 @@ impl Analysis<'_> {
             None => self.claim_if_new(path),
             Some(Entry::File { .. })
                 if self.files.request.authorship.is_agents_own(path)
-                    || self.files.is_clean(path)
+                    || self.files.is_surely_clean(path)
                     || self.files.has_open_conflicts(path) =>
             {
                 self.trace.claims.push(Claim(path.to_owned()));

@@ -1,6 +1,6 @@
 //! What git says of a repository, as it was before the call. Each question is put once.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -23,6 +23,7 @@ pub(super) struct Answers {
     references: ByRepository<References>,
     settings: ByRepository<Settings>,
     nested: ByRepository<Vec<PathBuf>>,
+    has_compared: Cell<bool>,
 }
 
 struct Answer {
@@ -95,12 +96,21 @@ impl Files<'_> {
         !self.is_disposable(path) && self.changes_at(path).is_some_and(|changes| changes.is_empty())
     }
 
+    /// As [`Self::is_clean`], but a file that a filter has changed may be taken for edited. A call's first
+    /// file is compared with the commit, since `git status` reads the whole index even for one path.
+    pub(in crate::analysis) fn is_surely_clean(&self, path: &Path) -> bool {
+        let is_first = !self.answers.has_compared.replace(true) && self.answers.changes.borrow().is_empty();
+        let text = is_first.then(|| self.original_text(path, super::MAX_SCRIPT_BYTES)).flatten();
+        let Some((text, root)) = text.zip(self.repository_of(path)) else { return self.is_clean(path) };
+        self.committed_text(&root, path).is_some_and(|it| it.lines().eq(text.lines()))
+    }
+
     /// Whether a merge left conflicts in this file, and nobody has taken out their markers.
     pub(crate) fn has_open_conflicts(&self, path: &Path) -> bool {
         let is_conflicted = |changes: Vec<Change>| changes.iter().any(|it| it.state == FileState::Conflicted);
         // Where a side is binary or deleted there are no markers, and nothing to resolve by hand.
-        self.changes_at(path).is_some_and(is_conflicted)
-            && self.original_text(path, super::MAX_SCRIPT_BYTES).is_none_or(|text| text.contains("<<<<<<< "))
+        self.original_text(path, super::MAX_SCRIPT_BYTES).is_none_or(|text| text.contains("<<<<<<< "))
+            && self.changes_at(path).is_some_and(is_conflicted)
     }
 
     fn changes_at(&self, path: &Path) -> Option<Vec<Change>> {
