@@ -82,9 +82,7 @@ pub trait Authorship {
     fn is_agents_own(&self, path: &Path) -> bool;
 
     /// Whether an earlier judgement of the session had one of these among its fingerprints.
-    fn has_seen_any(&self, _fingerprints: &[crate::Fingerprint]) -> bool {
-        false
-    }
+    fn has_seen_any(&self, fingerprints: &[crate::Fingerprint]) -> bool;
 }
 
 /// The authorship of a call that belongs to no session.
@@ -93,6 +91,10 @@ pub struct NoAuthorship;
 
 impl Authorship for NoAuthorship {
     fn is_agents_own(&self, _path: &Path) -> bool {
+        false
+    }
+
+    fn has_seen_any(&self, _fingerprints: &[crate::Fingerprint]) -> bool {
         false
     }
 }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use kingsentry_hosts::{Event, EventKind};
 use kingsentry_journal::Session;
-use kingsentry_judge::{Action, Authorship, Judgement, Memory, Policy, Probe, Request, ShellDialect};
+use kingsentry_judge::{
+    Action, Authorship, Fingerprint, Judgement, Memory, Policy, Probe, Request, ShellDialect,
+};
 use kingsentry_undo::Store;
 
 use crate::{Guard, call};
@@ -74,6 +76,10 @@ impl Authorship for JudgeInput {
             let store = self.store.get_or_init(|| self.guard.store());
             session.is_agents_own(path) || store.as_ref().is_some_and(|it| it.is_authored(session.id(), path))
         })
+    }
+
+    fn has_seen_any(&self, fingerprints: &[Fingerprint]) -> bool {
+        self.session.as_ref().is_some_and(|session| session.has_seen_any(fingerprints))
     }
 }
 
