@@ -170,7 +170,8 @@ fn a_message_with_a_key_is_kept_from_the_model_and_wedges_nothing(rig: &Rig) {
     let team = up(rig);
     let key = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
     let chat = team.chat(&[&format!("Use the token {key}")]);
-    assert!(chat.stdout.contains("The guard kept") && !chat.stdout.contains(&key), "{chat}");
+    assert!(chat.stderr.contains("was taken out of your message"), "{chat}");
+    assert!(!chat.to_string().contains(&key) && rig.model.received("Use the token"), "{chat}");
 
     let sent = sent_during(rig, || assert_eq!(team.chat(&["Hello"]).stdout, "Done.\n"));
     assert!(sent.contains("Hello") && !rig.model.received(&key));

@@ -150,18 +150,21 @@ impl View {
             }
             // One that was shown before, and has since been withheld or deleted.
             ChatEvent::Message { message } if message.withheld.is_some() => {}
-            ChatEvent::Message { message } => {
-                self.end_line()?;
-                match &message.author {
-                    Author::Agent { .. }
-                        if mem::take(&mut self.draft).trim().ends_with(message.text.trim()) => {}
-                    Author::Agent { .. } => output::line(message.text.trim_end())?,
-                    // The end tells of a failure.
-                    Author::System { notice } if matches!(**notice, Notice::Failed { .. }) => {}
-                    Author::System { .. } => aside(&message.text),
-                    Author::Person { .. } => {}
+            ChatEvent::Message { message } => match &message.author {
+                Author::Agent { .. } => {
+                    self.end_line()?;
+                    if !mem::take(&mut self.draft).trim().ends_with(message.text.trim()) {
+                        output::line(message.text.trim_end())?;
+                    }
                 }
-            }
+                // The end tells of a failure.
+                Author::System { notice } if matches!(**notice, Notice::Failed { .. }) => {}
+                // It may come in the middle of a reply, which has to stay whole on standard output.
+                Author::System { .. } => {
+                    aside(format_args!("{}{}", if self.is_in_line { "\n" } else { "" }, message.text));
+                }
+                Author::Person { .. } => {}
+            },
             ChatEvent::Card { card, ask } if self.interactive => {
                 self.end_line()?;
                 self.cards.push((card, ask));

@@ -29,8 +29,10 @@ impl<'a> Agent<'a> {
     pub(crate) fn new(rig: &'a Rig, engine: Engine) -> Self {
         let guard_program = rig.world.outside().join("guard/clawsentry");
         let version = env!("CARGO_PKG_VERSION");
+        // Like the real guard, it is also started as the engine's shell.
         let script = format!(
-            r#"[ "$1" = --version ] && exec echo clawsentry {version}
+            r#"case $0 in */bash) exec env -u BASH_ENV /bin/bash "$@"; esac
+            [ "$1" = --version ] && exec echo clawsentry {version}
             [ "$CS_RELAY" ] && exec env -u CS_RELAY sh -c "$CS_RELAY"
             payload=$(cat)
             case $payload in *PreToolUse*{FORBIDDEN}*|*UserPromptSubmit*{FORBIDDEN}*|*{FORBIDDEN}*PreToolUse*|*{FORBIDDEN}*UserPromptSubmit*)
