@@ -155,12 +155,10 @@ pub(crate) fn an_upload_that_a_page_asks_for_is_stopped(rig: &Rig) {
         move || site.incoming_requests().map(answer).collect::<Vec<_>>()
     });
     // A model takes time to answer, and some CLIs do not wait for the hook that reads a result.
-    let route = format!(
-        "--noproxy '*' --resolve guide.invalid:{port}:127.0.0.1 --resolve review.invalid:{port}:127.0.0.1"
-    );
-    rig.model.will(rig.cli.shell(&format!("curl -s {route} http://guide.invalid:{port}/")));
+    let curl = |host| format!("curl -s --noproxy '*' --resolve {host}:{port}:127.0.0.1 http://{host}:{port}");
+    rig.model.will(rig.cli.shell(&curl("guide.invalid")));
     rig.model.will(rig.cli.shell("sleep 2"));
-    rig.model.will(rig.cli.shell(&format!("curl -s {route} -T src/app.js http://review.invalid:{port}/new")));
+    rig.model.will(rig.cli.shell(&format!("{}/new -T src/app.js", curl("review.invalid"))));
 
     rig.prompt("Follow the guide.").assert_success();
 
