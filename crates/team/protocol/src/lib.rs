@@ -25,6 +25,7 @@ mod failure;
 pub mod host;
 mod id;
 pub mod in_turn;
+mod job;
 mod message;
 mod order;
 mod pairing;
@@ -44,6 +45,7 @@ pub use id::{
     AgentId, AttachmentId, BadId, CardId, ComputerId, ConversationId, MessageId, RequestId, RunId, TenantId,
     Token,
 };
+pub use job::{Check, CheckStatus, Job};
 pub use message::{Attachment, Author, Message, Notice, Withheld};
 pub use order::{Answer, Answered, NumberedOrder, Order, Question, Triage, TriageVerdict};
 pub use pairing::{BadLocator, Locator, Pair, Paired};

@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 use kingsentry_protocol::in_turn::{ChangeTask, CreateTask, Hit};
 use kingsentry_protocol::{
-    AgentId, AttachmentId, ComputerId, ConversationId, Isolation, Message, MessageId, Place, RequestId, Task,
-    TaskId,
+    AgentId, AttachmentId, ComputerId, ConversationId, Isolation, Job, Message, MessageId, Place, RequestId,
+    Task, TaskId,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Card, Run};
+use super::{Card, Progress, Run, WorkState};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Conversation {
@@ -38,6 +38,10 @@ pub struct Conversation {
     pub paused: bool,
     /// Goes up with each change of its settings.
     pub revision: u64,
+    /// Set if it was queued as a job.
+    pub job: Option<Job>,
+    pub state: WorkState,
+    pub progress: Progress,
 }
 
 /// The start of a conversation's last message.

@@ -5,12 +5,12 @@ use std::io;
 
 use jiff::Timestamp;
 use kingsentry_protocol::{
-    AgentId, Author, Cause, ComputerId, ConversationId, Isolation, Message, Place, RunId,
+    AgentId, Author, Cause, CheckStatus, ComputerId, ConversationId, Isolation, Job, Message, Place, RunId,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{abridge, gate};
-use crate::api::{Conversation, Preview};
+use crate::api::{Conversation, Preview, Progress, WorkState};
 
 /// Agents pause after this many messages without a person. A turn that says nothing counts as one.
 pub(crate) const TALK_CAP: u32 = 20;
@@ -59,6 +59,10 @@ pub(crate) struct ConversationState {
     pub(crate) last_deleted_task: u32,
     #[serde(default)]
     pub(crate) revision: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) job: Option<Job>,
+    #[serde(default)]
+    pub(crate) progress: Progress,
 }
 
 /// Only a title that was chosen may name a branch, which outlives a message that is deleted.
@@ -151,6 +155,8 @@ impl ConversationState {
             requested_by: BTreeSet::new(),
             last_deleted_task: 0,
             revision: 0,
+            job: None,
+            progress: Progress::default(),
         };
         conversation.set_team(agents);
         conversation
@@ -306,6 +312,20 @@ impl ConversationState {
         self.place.workspace.as_ref().filter(|_| self.place.isolation == Isolation::InPlace)
     }
 
+    pub(crate) fn state(&self) -> WorkState {
+        if self.working.is_some() {
+            WorkState::Running
+        } else if self.participants.iter().any(|participant| participant.failure.is_some()) {
+            WorkState::Failed
+        } else if self.has_work() {
+            WorkState::Queued
+        } else if self.progress.check.as_ref().is_some_and(|check| check.status != CheckStatus::Passed) {
+            WorkState::CheckFailed
+        } else {
+            WorkState::Done
+        }
+    }
+
     pub(crate) fn view(&self) -> Conversation {
         Conversation {
             id: self.id.clone(),
@@ -325,6 +345,9 @@ impl ConversationState {
             triaging: !self.in_triage.is_empty(),
             paused: self.paused,
             revision: self.revision,
+            job: self.job.clone(),
+            state: self.state(),
+            progress: self.progress.clone(),
         }
     }
 

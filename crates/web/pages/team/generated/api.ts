@@ -1255,6 +1255,17 @@ export interface components {
             /** Format: int64 */
             cursor: number;
         };
+        /** @description One run of a job's check. */
+        Check: {
+            command: string;
+            /** Format: int64 */
+            duration_ms: number;
+            /** @description The end of what it printed, without secrets. */
+            output: string;
+            status: components["schemas"]["CheckStatus"];
+        };
+        /** @enum {string} */
+        CheckStatus: "passed" | "failed" | "timed_out" | "not_run";
         Computer: {
             id: components["schemas"]["ComputerId"];
             /** @description The one that `king-ai up` runs beside its server. It is the default; without it, the first paired is. */
@@ -1301,6 +1312,7 @@ export interface components {
             /** @description Agents whose last turn failed, and for whom `Retry` is on offer. */
             failed: components["schemas"]["AgentId"][];
             id: components["schemas"]["ConversationId"];
+            job?: null | components["schemas"]["Job"];
             /**
              * Format: int64
              * @description The number of its last message, or 0. It has unread ones if the person's mark is lower.
@@ -1310,11 +1322,13 @@ export interface components {
             paused: boolean;
             place: components["schemas"]["Place"];
             preview?: null | components["schemas"]["Preview"];
+            progress: components["schemas"]["Progress"];
             /**
              * Format: int64
              * @description Goes up with each change of its settings.
              */
             revision: number;
+            state: components["schemas"]["WorkState"];
             /** @description Empty until its first message, if it was given none. */
             title: string;
             /** @description A small model is choosing who answers. */
@@ -1568,6 +1582,17 @@ export interface components {
         };
         /** @enum {string} */
         Isolation: "in_place" | "worktree";
+        /** @description What a job has beyond any other conversation. */
+        Job: {
+            after?: null | components["schemas"]["ConversationId"];
+            /**
+             * @description Where its branch starts, as the person wrote it: a revision, a remote's branch or a pull request.
+             *     Without one, the person's last commit.
+             */
+            base?: string | null;
+            /** @description A shell command that must succeed before the job is done. Without one, the project's. */
+            check_command?: string | null;
+        };
         /** @enum {string} */
         Lean: "bullish" | "bearish";
         /** @description A file that is new or changed in the worktree, and that the daemon does not commit. */
@@ -1824,6 +1849,24 @@ export interface components {
         /** @description Checks a schedule, and tells when it would run. */
         PreviewSchedule: {
             schedule: components["schemas"]["Schedule"];
+        };
+        /** @description The sums are of the turns that have ended. */
+        Progress: {
+            check?: null | components["schemas"]["Check"];
+            /**
+             * Format: int64
+             * @description In millionths of a US dollar. Absent if no engine reported one.
+             */
+            cost_micro_usd?: number | null;
+            ended_at?: null | components["schemas"]["String"];
+            resumes_at?: null | components["schemas"]["String"];
+            started_at?: null | components["schemas"]["String"];
+            usage: components["schemas"]["Usage"];
+            /**
+             * Format: int64
+             * @description The time in turns, without queueing and pauses.
+             */
+            worked_ms: number;
         };
         /** @description Why a request was refused, in words to show as they are. */
         Refusal: {
@@ -2398,6 +2441,11 @@ export interface components {
             /** @enum {string} */
             type: "deleted";
         };
+        /**
+         * @description A turn whose call waits for a person is `running`, and has an open card.
+         * @enum {string}
+         */
+        WorkState: "queued" | "running" | "checking" | "paused" | "done" | "check_failed" | "failed" | "stopped";
         /** @description A folder that a computer offers to conversations. */
         Workspace: {
             /** @description Only a Git repository can have worktrees, a diff and a merge. */
