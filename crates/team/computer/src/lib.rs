@@ -18,6 +18,7 @@ mod outbox;
 mod pairing;
 mod places;
 mod processes;
+pub mod project;
 mod sessions;
 mod settings;
 mod signals;

@@ -10,7 +10,7 @@ use kingsentry_protocol::{
 use serde::{Deserialize, Serialize};
 
 use super::{abridge, gate};
-use crate::api::{Conversation, Preview, Progress, WorkState};
+use crate::api::{Conversation, Preview, Progress, Review, WorkState};
 
 /// Agents pause after this many messages without a person. A turn that says nothing counts as one.
 pub(crate) const TALK_CAP: u32 = 20;
@@ -63,6 +63,8 @@ pub(crate) struct ConversationState {
     pub(crate) job: Option<Job>,
     #[serde(default)]
     pub(crate) progress: Progress,
+    #[serde(default)]
+    pub(crate) review: Review,
 }
 
 /// Only a title that was chosen may name a branch, which outlives a message that is deleted.
@@ -157,6 +159,7 @@ impl ConversationState {
             revision: 0,
             job: None,
             progress: Progress::default(),
+            review: Review::default(),
         };
         conversation.set_team(agents);
         conversation
