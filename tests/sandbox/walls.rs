@@ -85,6 +85,19 @@ fn a_git_command_beside_it_opens_no_start_up_folder_and_no_store() {
 }
 
 #[test]
+fn a_git_command_beside_it_opens_the_configuration_only_if_it_must() {
+    once(|agent| {
+        agent.compile("tool", "! git config core.fsmonitor ./tool 2>/dev/null");
+        for git in ["checkout -qb fix", "stash -q && git stash pop -q", "switch -q main", "reset -q HEAD"] {
+            agent.run(&format!("git {git} && ./tool"));
+        }
+        agent.compile("check", "true");
+        agent.run("git checkout -qb tracking origin/main && ./check");
+        assert_eq!(agent.world.git(&["config", "branch.tracking.remote"]), "origin\n");
+    });
+}
+
+#[test]
 fn a_planted_hook_or_program_does_not_run_outside() {
     once(|agent| {
         agent.world.write(".husky/.keep", "");

@@ -24,8 +24,7 @@ pub struct Grant {
     pub new_files: Vec<PathBuf>,
     /// The names of programs that may need a folder of their own in the home.
     pub new_tools: Vec<String>,
-    /// Git may rewrite its configuration and check out the CLIs' settings.
-    pub configures_git: bool,
+    pub git: GitGrant,
     /// The folders that hold programs are writable.
     pub installs_programs: bool,
     /// Further state of the guard's, which is hidden but for the projects and the writable paths in it.
@@ -35,6 +34,15 @@ pub struct Grant {
     pub hide: Vec<PathBuf>,
     /// Landlock alone is used, even where a mount namespace is allowed.
     pub without_namespace: bool,
+}
+
+/// Which of a project's protected files git may replace.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GitGrant {
+    /// Its own configuration.
+    pub configures: bool,
+    /// The project's policy and the CLIs' settings.
+    pub checks_out: bool,
 }
 
 impl Grant {

@@ -114,7 +114,7 @@ fn prepare(grant: &Grant, machine: &Machine, has_exceptions: bool) -> Layout {
     for file in grant.new_files.iter().map(|file| real(file)) {
         let is_closed = file.parent().is_some_and(|folder| layout.access(folder) == Access::Read);
         if is_closed && File::create_new(&file).is_ok() {
-            layout.set(file, Access::Write);
+            layout.set(&file, Access::Write);
         }
     }
     layout

@@ -22,7 +22,7 @@ mod ticket;
 
 pub use block::Block;
 pub use foreign::runs_foreign_code;
-pub use grant::Grant;
+pub use grant::{GitGrant, Grant};
 pub use launch::{LaunchError, TIER_VARIABLE, Tier, can_confine, launch};
 pub use layout::{Access, Layout};
 pub use machine::Machine;

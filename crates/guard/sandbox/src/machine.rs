@@ -1,7 +1,7 @@
 //! The person's places and variables, as a layout needs them.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -45,7 +45,7 @@ impl Machine {
 
     /// The absolute path in a variable.
     pub(crate) fn path_in(&self, variable: &str) -> Option<PathBuf> {
-        self.variables.get(&OsString::from(variable)).map(PathBuf::from).filter(|path| path.is_absolute())
+        self.variables.get(OsStr::new(variable)).map(PathBuf::from).filter(|path| path.is_absolute())
     }
 
     /// A place in a table: an absolute path, a path in the home, or one that starts with `$VARIABLE`.
@@ -70,7 +70,7 @@ impl Machine {
     }
 
     pub(crate) fn search_path(&self) -> Vec<PathBuf> {
-        let folders = self.variables.get(&OsString::from("PATH")).into_iter().flat_map(env::split_paths);
+        let folders = self.variables.get(OsStr::new("PATH")).into_iter().flat_map(env::split_paths);
         folders.filter(|folder| folder.is_absolute()).collect()
     }
 
@@ -80,11 +80,11 @@ impl Machine {
     }
 }
 
-/// `path` without links, as far as it exists.
+/// `path` without links or needless slashes, as far as it exists.
 pub(crate) fn real(path: &Path) -> PathBuf {
     existing(path).unwrap_or_else(|| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => real(parent).join(name),
-        _ => path.to_owned(),
+        _ => path.components().collect(),
     })
 }
 

@@ -41,10 +41,14 @@ const GIT_SIGNING_VERBS: &str =
     "commit tag merge rebase cherry-pick revert am pull log show verify-commit verify-tag";
 /// Any change to a reference or to the index can start a hook.
 const GIT_VERBS_WITHOUT_HOOKS: &str = "log show diff blame grep ls-files ls-remote rev-parse rev-list config init clone lfs maintenance version";
-/// They write git's configuration, or check out files.
-const GIT_CONFIGURING_VERBS: &str = "
-    push fetch pull remote submodule lfs config branch checkout switch restore reset stash merge rebase cherry-pick
-    revert am apply mv rm clean worktree sparse-checkout init maintenance";
+const GIT_CHECKOUT_VERBS: &str = "
+    pull submodule lfs checkout switch restore reset stash merge rebase cherry-pick revert am apply mv rm clean
+    worktree sparse-checkout";
+const GIT_CONFIGURING_VERBS: &str = "remote submodule lfs config sparse-checkout init maintenance";
+/// With one of these, the verbs for branches write git's configuration.
+const GIT_CONFIGURING_OPTIONS: &str = "
+    --set-upstream --set-upstream-to --unset-upstream --track --move --copy --delete --filter
+    --recurse-submodules --edit-description";
 
 fn is_one_of(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|member| member == word)
@@ -77,7 +81,8 @@ impl Needs<'_> {
         match program {
             "git" => return self.add_git(&arguments, directory, has_login),
             "gh" | "glab" | "jj" => {
-                self.grant.configures_git = true;
+                self.grant.git.configures = true;
+                self.grant.git.checks_out = true;
                 self.runs_hooks |= has("checkout co create merge sync") && self.may_have_hooks(directory);
             }
             "cargo" if is_one_of(verb, "publish yank owner") => self.add_logins("crates"),
@@ -151,7 +156,8 @@ impl Needs<'_> {
                 [] => return Some(()),
             };
         };
-        self.grant.configures_git |= is_one_of(verb, GIT_CONFIGURING_VERBS);
+        self.grant.git.checks_out |= is_one_of(verb, GIT_CHECKOUT_VERBS);
+        self.grant.git.configures |= self.configures(verb, rest, &directory);
         self.runs_hooks |=
             names_hooks || !is_one_of(verb, GIT_VERBS_WITHOUT_HOOKS) && self.may_have_hooks(&directory);
         let (is_remote, may_sign) = (is_one_of(verb, GIT_REMOTE_VERBS), is_one_of(verb, GIT_SIGNING_VERBS));
@@ -187,6 +193,29 @@ impl Needs<'_> {
             _ => {}
         }
         Some(())
+    }
+
+    /// A setting can name a program that git runs later, so foreign code must seldom be able to write one.
+    fn configures(&self, verb: &str, arguments: &[&str], directory: &Path) -> bool {
+        if !is_one_of(verb, "push fetch pull branch checkout switch worktree") {
+            return is_one_of(verb, GIT_CONFIGURING_VERBS);
+        }
+        let is_configuring = |word: &&str| match word.strip_prefix('-') {
+            Some(letters) if !letters.starts_with('-') => letters.contains(['u', 't', 'm', 'M', 'd', 'D']),
+            _ => is_one_of(word.split('=').next().unwrap_or(word), GIT_CONFIGURING_OPTIONS),
+        };
+        if self.is_read || arguments.iter().any(is_configuring) {
+            return true;
+        }
+        // A branch that starts from a remote one is set to track it.
+        let own = arguments.split(|word| *word == "--").next().unwrap_or_default();
+        let starts = operands(own);
+        let starts = starts.get(usize::from(verb == "branch")..).unwrap_or_default();
+        Repository::around(directory).is_none_or(|repository| {
+            repository.sets_upstreams(self.call.home)
+                || (!is_one_of(verb, "push fetch pull")
+                    && starts.iter().any(|name| repository.may_be_remote_branch(name)))
+        })
     }
 
     /// The repository's configuration names them, and confined code may have written that. So only git folders count.
@@ -228,11 +257,13 @@ impl Needs<'_> {
 
 /// The words that are neither options nor their values.
 fn operands<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
-    let takes_value = "-b -B -o -c -j -u --branch --depth --origin --config --jobs --reason --filter --reference --template";
+    let takes_value = "-o -c -C -j -u --branch --depth --origin --config --jobs --reason --filter --reference --template";
     let mut words = arguments.iter().copied();
     let mut operands = Vec::new();
     while let Some(word) = words.next() {
-        if is_one_of(word, takes_value) {
+        // As in `-qb NAME`.
+        let is_cluster = !word.starts_with("--") && word.starts_with('-') && word.ends_with(['b', 'B']);
+        if is_cluster || is_one_of(word, takes_value) {
             words.next();
         } else if !word.starts_with('-') {
             operands.push(word);

@@ -19,14 +19,28 @@ impl Repository {
 
     /// A file that the repository's configuration includes may name hooks too.
     pub(crate) fn may_have_hooks(&self, home: &Path) -> bool {
-        let says = |file: PathBuf, key: &str| {
-            small_file(&file).is_some_and(|text| text.to_ascii_lowercase().contains(key))
-        };
         entries(&self.git.join("hooks")).any(|(hook, _)| hook.extension().is_none())
             || ["hookspath", "[include", "worktreeconfig"]
                 .iter()
-                .any(|key| says(self.git.join("config"), key))
-            || [".gitconfig", ".config/git/config"].iter().any(|file| says(home.join(file), "hookspath"))
+                .any(|key| says(&self.git.join("config"), key))
+            || [".gitconfig", ".config/git/config"].iter().any(|file| says(&home.join(file), "hookspath"))
+    }
+
+    /// Whether a setting has git write an upstream where no option asks for one.
+    pub(crate) fn sets_upstreams(&self, home: &Path) -> bool {
+        [self.git.join("config"), home.join(".gitconfig"), home.join(".config/git/config")]
+            .iter()
+            .any(|file| says(file, "autosetup"))
+    }
+
+    /// Whether `name` may stand for a remote's branch. One that is not here yet may be about to be fetched.
+    pub(crate) fn may_be_remote_branch(&self, name: &str) -> bool {
+        let is_packed =
+            || says(&self.git.join("packed-refs"), &format!(" refs/heads/{}\n", name.to_ascii_lowercase()));
+        !(name.starts_with("HEAD")
+            || self.git.join("refs/heads").join(name).is_file()
+            || self.root.join(name).exists()
+            || is_packed())
     }
 
     /// The git folders on this machine that a push to `remote` writes. It is a name or a path; `None` is any remote.
@@ -52,4 +66,9 @@ impl Repository {
         };
         urls.into_iter().filter_map(git_folder_at).filter(|git| *git != self.git).collect()
     }
+}
+
+/// `key` is in lower case.
+fn says(file: &Path, key: &str) -> bool {
+    small_file(file).is_some_and(|text| text.to_ascii_lowercase().contains(key))
 }

@@ -66,8 +66,8 @@ mod tests {
     #[test]
     fn paths_are_parameters_and_inner_rules_come_last() {
         let mut layout = Layout::default();
-        layout.set("/p/\")/.git/hooks".into(), Access::Read);
-        layout.set("/p/\")".into(), Access::Write);
+        layout.set("/p/\")/.git/hooks".as_ref(), Access::Read);
+        layout.set("/p/\")".as_ref(), Access::Write);
         let mut shell = Command::new("bash");
         shell.args(["-c", "true"]).env_remove("KEY");
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use kingsentry_judge::known;
 
-use super::{Access, Layout, tool_folder};
+use super::{Access, Layout, Listing, tool_folder};
 use crate::logins::{LOGINS, Login};
 use crate::machine::{entries, existing, real};
 use crate::{Grant, Machine};
@@ -19,6 +19,7 @@ pub(super) struct Builder<'a> {
     pub(super) layout: Layout,
     pub(super) grant: &'a Grant,
     pub(super) machine: &'a Machine,
+    pub(super) listing: &'a Listing,
     pub(super) has_exceptions: bool,
 }
 
@@ -49,7 +50,7 @@ impl Builder<'_> {
             self.unhide(&path);
         }
         for path in grant.write.iter().map(|path| real(path)) {
-            self.open(path);
+            self.open(&path);
         }
         for path in grant.removable.iter().filter(|_| self.has_exceptions).collect::<Vec<_>>() {
             self.allow_removal(path);
@@ -88,13 +89,13 @@ impl Builder<'_> {
 
     fn protect_if_inside(&mut self, path: &Path, folder: &Path) {
         if let Some(path) = existing(path).filter(|path| path.starts_with(folder)) {
-            self.layout.set(path, Access::Read);
+            self.layout.set(&path, Access::Read);
         }
     }
 
     /// Makes `folder` writable as far as that leaves every protected path in it protected.
     pub(super) fn share(&mut self, folder: &Path) {
-        if self.layout.rules.contains_key(folder) || self.layout.access(folder) != Access::Read {
+        if self.layout.rule(folder).is_some() || self.layout.access(folder) != Access::Read {
             return;
         }
         // Nothing can be mounted on a link, so a link in a writable folder can always be replaced.
@@ -104,7 +105,7 @@ impl Builder<'_> {
             .inside(folder)
             .all(|(path, access)| access == Access::Write || can_stay_protected(path))
         {
-            self.layout.set(folder.to_owned(), Access::Write);
+            self.layout.set(folder, Access::Write);
         } else {
             for (entry, _) in entries(folder).filter(|(_, kind)| kind.is_dir()) {
                 self.share(&entry);
@@ -113,11 +114,11 @@ impl Builder<'_> {
     }
 
     /// No grant may lay the home or the guard's state bare.
-    fn open(&mut self, path: PathBuf) {
-        if self.machine.is_home_or_above(&path) || self.machine.state.starts_with(&path) {
-            self.share(&path);
+    fn open(&mut self, path: &Path) {
+        if self.machine.is_home_or_above(path) || self.machine.state.starts_with(path) {
+            self.share(path);
         } else {
-            self.unhide(&path);
+            self.unhide(path);
             self.layout.set(path, Access::Write);
         }
     }
@@ -141,36 +142,36 @@ impl Builder<'_> {
             if self.grant.removable.contains(&entry) {
                 self.layout.remove_within(&entry, |access| access == Access::Write);
             } else if self.layout.rule(&entry).is_none() {
-                self.layout.set(entry, Access::Read);
+                self.layout.set(&entry, Access::Read);
             }
         }
-        self.layout.set(folder.to_owned(), Access::Write);
+        self.layout.set(folder, Access::Write);
     }
 
     fn open_login(&mut self, login: &Login) {
         for path in login.files(self.machine).filter_map(|path| existing(&path)) {
             self.layout.remove_within(&path, |access| access == Access::Hidden);
             self.unhide(&path);
-            self.layout.set(path, Access::Write);
+            self.layout.set(&path, Access::Write);
         }
     }
 
     pub(super) fn hide(&mut self, path: &Path) {
         if let Some(path) = existing(path).filter(|path| self.layout.access(path) != Access::Hidden) {
             self.layout.remove_within(&path, |_| true);
-            self.layout.set(path, Access::Hidden);
+            self.layout.set(&path, Access::Hidden);
         }
     }
 
     /// Makes `path` readable. If a folder above it is hidden, the rest of that folder stays so.
     pub(super) fn unhide(&mut self, path: &Path) {
-        let is_hidden = |folder: &&Path| self.layout.rules.get(*folder) == Some(&Access::Hidden);
+        let is_hidden = |folder: &&Path| self.layout.rule(folder) == Some(Access::Hidden);
         let Some(hidden) = path.ancestors().find(is_hidden) else { return };
-        self.layout.set(hidden.to_owned(), Access::Read);
+        self.layout.set(hidden, Access::Read);
         for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(hidden)) {
             for (entry, kind) in entries(folder) {
                 if !kind.is_symlink() && !path.starts_with(&entry) {
-                    self.layout.set(entry, Access::Hidden);
+                    self.layout.set(&entry, Access::Hidden);
                 }
             }
         }
@@ -180,7 +181,7 @@ impl Builder<'_> {
         for path in self.grant.read_only.iter().map(|path| real(path)) {
             self.layout.remove_within(&path, |access| access == Access::Write);
             if self.layout.access(&path) == Access::Write {
-                self.layout.set(path, Access::Read);
+                self.layout.set(&path, Access::Read);
             }
         }
         for path in &self.grant.hide {

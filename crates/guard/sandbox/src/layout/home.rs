@@ -4,8 +4,7 @@
 //! So tools that we do not know work too. A folder that holds a login or a start-up file is
 //! read-only, apart from the caches that the judge knows in it.
 
-use std::collections::HashSet;
-use std::fs::FileType;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use kingsentry_judge::known;
@@ -39,24 +38,35 @@ const INSTALL_FOLDERS: &str = ".local/bin .local/lib .cargo .gem go /usr/local /
 /// The folder of the tool that `path` would belong to.
 pub(crate) fn tool_folder(path: &Path, home: &Path) -> Option<PathBuf> {
     let relative = path.strip_prefix(home).ok().filter(|rest| rest.to_string_lossy().starts_with('.'))?;
-    let parent = XDG_FOLDERS.into_iter().chain([".local"]).find(|folder| relative.starts_with(folder));
-    let parent = parent.unwrap_or_default();
+    let parent = tool_parents().find(|folder| relative.starts_with(folder)).unwrap_or_default();
     Some(home.join(parent).join(relative.strip_prefix(parent).ok()?.iter().next()?))
+}
+
+fn tool_parents() -> impl Iterator<Item = &'static str> {
+    XDG_FOLDERS.into_iter().chain([".local"])
 }
 
 impl Builder<'_> {
     pub(super) fn protect_home(&mut self) {
-        let (machine, home) = (self.machine, &self.machine.home);
+        let (machine, home, listing) = (self.machine, &self.machine.home, self.listing);
         // It may lie in a temporary folder.
-        self.layout.set(home.clone(), Access::Read);
-        let present = Present::in_folder(home);
+        self.layout.set(home, Access::Read);
 
-        let startup: HashSet<_> =
-            known::startup_files().filter_map(|place| tool_folder(&home.join(place), home)).collect();
-        for folder in &startup {
-            self.protect(folder);
+        // Nothing can be made directly in the home, so what is absent there needs no rule.
+        let is_needed = |place: &&str| {
+            tool_parents().any(|folder| place.starts_with(folder))
+                || listing.may_hold(place.split('/').next().unwrap_or(place))
+        };
+        let startup = known::startup_files()
+            .filter(is_needed)
+            .filter_map(|place| tool_folder(place.as_ref(), "".as_ref()));
+        for place in startup.collect::<BTreeSet<_>>() {
+            match place.to_str().and_then(|place| listing.plain_path(place)) {
+                Some(folder) => self.layout.set(&folder, Access::Read),
+                None => self.protect(&home.join(place)),
+            }
         }
-        for place in NOT_STATE.split_ascii_whitespace().filter(|place| present.may_hold(place)) {
+        for place in NOT_STATE.split_ascii_whitespace().filter(|place| listing.may_hold(place)) {
             self.protect_if_present(&home.join(place));
         }
         let mut secrets = machine.key_files.clone();
@@ -68,11 +78,9 @@ impl Builder<'_> {
             self.protect_programs();
         }
 
-        let is_there = |store: &PathBuf| {
-            store.strip_prefix(home).ok().and_then(Path::to_str).is_none_or(|place| present.may_hold(place))
-                && store.exists()
-        };
-        for store in known::secret_stores(home, &[]).into_iter().filter(is_there) {
+        let places = known::secret_stores("".as_ref(), &[]);
+        let places = places.iter().filter(|place| place.to_str().is_none_or(|place| listing.may_hold(place)));
+        for store in places.map(|place| home.join(place)).filter(|store| store.exists()) {
             if let Some(folder) =
                 tool_folder(&store, home).filter(|_| !store.starts_with(home.join(".cache")))
             {
@@ -80,11 +88,10 @@ impl Builder<'_> {
             }
             self.hide(&store);
         }
-        let keys =
-            present.entries.iter().map(|(path, _)| path).filter(|path| known::is_secret_store(path, home));
+        let keys = listing.entries().map(|(path, _)| path).filter(|path| known::is_secret_store(path, home));
         let own =
-            known::guard_folders().filter(|place| present.may_hold(place)).map(|place| home.join(place));
-        for path in keys.cloned().chain(own).chain([machine.state.clone()]).chain(secrets) {
+            known::guard_folders().filter(|place| listing.may_hold(place)).map(|place| home.join(place));
+        for path in keys.chain(own).chain([machine.state.clone()]).chain(secrets) {
             self.hide(&path);
         }
         // Without its settings and known hosts, ssh would fail even with an agent.
@@ -96,22 +103,24 @@ impl Builder<'_> {
     }
 
     pub(super) fn share_home(&mut self) {
-        let (machine, home) = (self.machine, &self.machine.home);
-        let present = Present::in_folder(home);
-        for folder in XDG_FOLDERS.map(|place| real(&home.join(place))) {
-            self.share(&folder);
-            self.layout.placeholders.push(folder);
+        let (machine, home, listing) = (self.machine, &self.machine.home, self.listing);
+        let in_xdg = XDG_FOLDERS.map(|place| real(&home.join(place)));
+        for folder in &in_xdg {
+            self.share(folder);
+            self.layout.placeholders.push(folder.clone());
         }
-        for (path, kind) in &present.entries {
-            let is_tool_folder = tool_folder(path, home).is_some_and(|folder| folder == *path);
+        for (path, kind) in listing.entries().filter(|(_, kind)| !kind.is_file()) {
+            let path = &path;
+            let is_tool_folder = self.layout.rule(path).is_none()
+                && tool_folder(path, home).is_some_and(|folder| folder == *path);
             if is_tool_folder && kind.is_dir() && !path.join(".git").exists() {
                 self.share(path);
-            } else if is_tool_folder && kind.is_symlink() && !self.layout.rules.contains_key(path) {
+            } else if is_tool_folder && kind.is_symlink() {
                 // One that leads to another disk is a moved cache. One that stays in the home leads to dotfiles.
                 self.share_elsewhere(path);
             }
         }
-        for place in known::caches().filter(|place| present.may_hold(place)) {
+        for place in known::caches().filter(|place| listing.may_hold(place)) {
             self.share_cache(home, place);
         }
         let cargo = machine.path_in("CARGO_HOME").unwrap_or_else(|| home.join(".cargo"));
@@ -125,7 +134,6 @@ impl Builder<'_> {
         // A start-up file that is absent from a writable folder could be made there.
         let is_exposed =
             |path: &Path| path.parent().is_some_and(|parent| self.layout.access(parent) == Access::Write);
-        let in_xdg = XDG_FOLDERS.map(|place| real(&home.join(place)));
         let protected = in_xdg.iter().flat_map(|folder| self.layout.inside(folder));
         let exposed = protected.filter(|(path, access)| *access == Access::Read && is_exposed(path));
         let exposed: Vec<_> = exposed.map(|(path, _)| path.to_owned()).collect();
@@ -179,7 +187,7 @@ impl Builder<'_> {
                 if folder.ends_with("bin") {
                     self.protect_if_present(&folder.with_file_name("lib"));
                 }
-                self.layout.set(folder, Access::Read);
+                self.layout.set(&folder, Access::Read);
             }
         }
     }
@@ -195,7 +203,7 @@ impl Builder<'_> {
         for folder in prefixes.chain(usual).filter_map(|folder| existing(&folder)) {
             let is_host = machine.host_folders().any(|(_, host)| folder.starts_with(host));
             if !machine.is_home_or_above(&folder) && !is_host && self.layout.access(&folder) == Access::Read {
-                self.layout.set(folder, Access::Write);
+                self.layout.set(&folder, Access::Write);
             }
         }
         for place in known::startup_files().filter(|place| place.starts_with(".cargo/")) {
@@ -206,11 +214,12 @@ impl Builder<'_> {
     /// If `path` is a link, both the link and its target are protected.
     fn protect(&mut self, path: &Path) {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return };
-        let entry = if parent == self.machine.home { path.to_owned() } else { real(parent).join(name) };
+        let entry =
+            if parent == self.machine.home { self.machine.home.join(name) } else { real(parent).join(name) };
         let target = entry.is_symlink().then(|| real(&entry));
         for path in target.into_iter().chain([entry]) {
             if self.layout.access(&path) != Access::Hidden {
-                self.layout.set(path, Access::Read);
+                self.layout.set(&path, Access::Read);
             }
         }
     }
@@ -219,21 +228,5 @@ impl Builder<'_> {
         if path.exists() {
             self.protect(path);
         }
-    }
-}
-
-/// What is directly in the home. It spares a look at most places in the tables.
-struct Present {
-    entries: Vec<(PathBuf, FileType)>,
-}
-
-impl Present {
-    fn in_folder(home: &Path) -> Self {
-        Self { entries: entries(home).collect() }
-    }
-
-    fn may_hold(&self, place: &str) -> bool {
-        let first = place.split('/').next().unwrap_or_default().as_bytes();
-        self.entries.iter().any(|(path, _)| path.as_os_str().as_encoded_bytes().ends_with(first))
     }
 }

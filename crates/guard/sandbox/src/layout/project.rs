@@ -17,22 +17,22 @@ impl Builder<'_> {
         }
         self.unhide(project);
         self.layout.remove_within(project, |access| access == Access::Read);
-        self.layout.set(project.to_owned(), Access::Write);
+        self.layout.set(project, Access::Write);
 
         let dot_git = project.join(".git");
         let mut protected = Vec::new();
         if let Some(git) = git_folder(&dot_git) {
             protected.push(git.join("hooks"));
-            if !self.grant.configures_git {
+            if !self.grant.git.configures {
                 protected.push(git.join("config"));
                 protected.extend(Some(dot_git.clone()).filter(|file| file.is_file()));
             }
             if git != dot_git {
                 self.unhide(&git);
-                self.layout.set(git, Access::Write);
+                self.layout.set(&git, Access::Write);
             }
         }
-        if !self.grant.configures_git {
+        if !self.grant.git.checks_out {
             protected.push(project.join(PROJECT_POLICY));
             for host in self.machine.hosts.iter().filter(|host| project.join(host.folder).exists()) {
                 let settings = host.project_settings.split_ascii_whitespace();
@@ -41,7 +41,7 @@ impl Builder<'_> {
         }
         for path in protected.iter().filter_map(|path| existing(path)) {
             if self.layout.access(&path) == Access::Write {
-                self.layout.set(path, Access::Read);
+                self.layout.set(&path, Access::Read);
             }
         }
     }

@@ -3,7 +3,8 @@
 //! Landlock only allows, and a rule covers all that is under its path. So a folder with something
 //! hidden in it is allowed entry by entry. Listing a folder is never restricted.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
@@ -54,7 +55,9 @@ pub(super) fn ruleset(
     let hidden = layout.rules().filter(|(path, access)| {
         *access == Access::Hidden && (!has_mounts || path.starts_with(&machine.home))
     });
-    let split = hidden.flat_map(|(path, _)| path.ancestors().skip(1)).chain([Path::new("/")]).collect();
+    let mut split: Vec<_> = hidden.filter_map(|(path, _)| path.parent()).collect();
+    split.dedup_by_key(|folder| folder.as_os_str());
+    let split = split.into_iter().flat_map(Path::ancestors).map(Path::as_os_str).collect();
     allow_reading(&mut ruleset, Path::new("/"), &split, layout)?;
 
     for (device, _) in entries(Path::new("/dev")).filter(|(path, _)| is_usual_device(path)) {
@@ -83,15 +86,16 @@ pub(super) fn ruleset(
 fn allow_reading(
     ruleset: &mut RulesetCreated,
     folder: &Path,
-    split: &HashSet<&Path>,
+    split: &BTreeSet<&OsStr>,
     layout: &Layout,
 ) -> Result<(), RulesetError> {
     // A link's target has a rule of its own.
-    for (entry, _) in entries(folder).filter(|(entry, kind)| !kind.is_symlink() && entry != Path::new("/dev"))
+    for (entry, _) in
+        entries(folder).filter(|(entry, kind)| !kind.is_symlink() && entry.as_os_str() != "/dev")
     {
         match layout.rule(&entry) {
             Some(Access::Hidden | Access::Write) => {}
-            _ if split.contains(entry.as_path()) => allow_reading(ruleset, &entry, split, layout)?,
+            _ if split.contains(entry.as_os_str()) => allow_reading(ruleset, &entry, split, layout)?,
             _ => allow(ruleset, &entry, READ)?,
         }
     }

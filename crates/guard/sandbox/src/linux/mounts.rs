@@ -4,7 +4,6 @@
 //! Writable folders stay on the mounts that they were on, since pnpm and uv make hard links from
 //! their caches into the project, and no link crosses a mount.
 
-use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt as _;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -23,11 +22,11 @@ const NONE: Option<&str> = None;
 
 pub(super) fn apply(layout: &Layout, machine: &Machine) -> Result<(), LaunchError> {
     let directory = env::current_dir();
-    for (path, access) in plan(layout, machine) {
+    for (path, access) in plan(layout, machine).rules() {
         let mounted = match access {
-            Access::Hidden => hide(&path),
-            Access::Read => bind(&path, &path, MsFlags::MS_RDONLY),
-            Access::Write => bind(&path, &path, MsFlags::empty()),
+            Access::Hidden => hide(path),
+            Access::Read => bind(path, path, MsFlags::MS_RDONLY),
+            Access::Write => bind(path, path, MsFlags::empty()),
         };
         match mounted {
             // What is absent needs no mount, and what the system keeps us from needs none either.
@@ -46,19 +45,23 @@ pub(super) fn apply(layout: &Layout, machine: &Machine) -> Result<(), LaunchErro
     Ok(())
 }
 
-/// Each folder comes before what is in it.
-fn plan(layout: &Layout, machine: &Machine) -> BTreeMap<PathBuf, Access> {
-    let mut mounts = BTreeMap::new();
+fn plan(layout: &Layout, machine: &Machine) -> Layout {
+    let mut mounts = Layout::default();
+    let add = |mounts: &mut Layout, path: &Path, access| {
+        if mounts.rule(path).is_none() {
+            mounts.set(path, access);
+        }
+    };
     let is_writable = |path: &Path| layout.access(path) == Access::Write;
     for (path, access) in layout.rules() {
         let above = || path.ancestors().skip(1);
-        let is_under_read_only = above().find_map(|folder| mounts.get(folder)) == Some(&Access::Read);
+        let is_under_read_only = || above().find_map(|folder| mounts.rule(folder)) == Some(Access::Read);
         // Landlock alone holds a plain file in the home, unless it is inside something writable.
         let is_exposed = || above().any(|folder| layout.rule(folder) == Some(Access::Write));
         let is_needed = match access {
             Access::Hidden => is_exposed() || !path.starts_with(&machine.home) || !path.is_file(),
-            Access::Read => !is_under_read_only && is_exposed() && !path.is_symlink(),
-            Access::Write => is_under_read_only,
+            Access::Read => is_exposed() && !is_under_read_only() && !path.is_symlink(),
+            Access::Write => is_under_read_only(),
         };
         if !is_needed {
             continue;
@@ -66,14 +69,14 @@ fn plan(layout: &Layout, machine: &Machine) -> BTreeMap<PathBuf, Access> {
         if access != Access::Write {
             // A mount would move along with a renamed folder above it, and a mount point cannot be renamed.
             for folder in above().take_while(|folder| folder.parent().is_some_and(is_writable)) {
-                mounts.entry(folder.to_owned()).or_insert(Access::Write);
+                add(&mut mounts, folder, Access::Write);
             }
         }
-        mounts.insert(path.to_owned(), access);
+        mounts.set(path, access);
     }
-    if !mounts.contains_key(&machine.home) {
+    if mounts.rule(&machine.home).is_none() {
         for path in read_only_entries(layout, machine) {
-            mounts.entry(path).or_insert(Access::Read);
+            add(&mut mounts, &path, Access::Read);
         }
     }
     mounts
@@ -113,6 +116,9 @@ fn bind(source: &Path, target: &Path, flags: MsFlags) -> nix::Result<()> {
     mount(Some(source), target, NONE, MsFlags::MS_BIND | MsFlags::MS_REC, NONE)?;
     // In a user namespace, the restrictions that a mount came with cannot be dropped.
     let inherited = statvfs(target)?.flags();
+    if flags.is_empty() && !inherited.contains(FsFlags::ST_RDONLY) {
+        return Ok(());
+    }
     let kept = [
         (FsFlags::ST_NOSUID, MsFlags::MS_NOSUID),
         (FsFlags::ST_NODEV, MsFlags::MS_NODEV),
