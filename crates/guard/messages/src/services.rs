@@ -174,5 +174,6 @@ messages! { services:
     tells_to_destroy_data(tool, verb) = "tells {tool} to {verb} data", "让 {tool} 对数据执行 {verb}";
     tells_to_destroy(tool, verb) =
         "tells {tool} to {verb} something that may not come back", "让 {tool} 执行 {verb}，结果可能无法恢复";
+    moves_money(tool) = "tells {tool} to move money, which cannot be taken back", "让 {tool} 转出资金，此举无法撤销";
     secret_of_tool(tool) = "a secret that {tool} keeps", "由 {tool} 保管的机密";
 }

@@ -18,7 +18,7 @@ mod syntax;
 pub mod tasks;
 
 pub use gap::{Cause, Gap};
-pub use machine::Machine;
+pub use machine::{Machine, ServiceCall};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {

@@ -40,6 +40,8 @@ pub trait Machine {
     /// SQL or a store's command, given to a driver. `database` is a path, a connection string or a hole.
     fn query(&mut self, database: &str, statement: &str);
 
+    fn call_service(&mut self, service: &ServiceCall<'_>);
+
     /// Text with holes is run as code.
     fn evaluate(&mut self, code: &str);
 
@@ -47,4 +49,17 @@ pub trait Machine {
 
     /// A program has been followed, in this many steps. For a machine that bounds many of them together.
     fn charge(&mut self, _steps: usize) {}
+}
+
+/// A call of a hosted service's library, such as `QdrantClient(url=URL).delete_collection(NAME)`.
+#[derive(Debug, Clone, Copy)]
+pub struct ServiceCall<'a> {
+    pub library: &'a str,
+    /// What the client was opened with, or a hole.
+    pub endpoint: &'a str,
+    /// The last name before the method.
+    pub receiver: &'a str,
+    pub method: &'a str,
+    /// The first argument.
+    pub subject: &'a str,
 }

@@ -8,11 +8,14 @@ use kingsentry_shell::{GlobOptions, Hole, Pattern, glob};
 use super::files::View;
 use super::{AWAY_HOME, Analysis, FILE_COST, Follow, Location, Resolved};
 use crate::memory::Mark;
-use crate::places::{self, file_name};
-use crate::{Entry, Fact, Origin};
+use crate::places::{self, Secrecy, file_name};
+use crate::{Entry, Fact, Origin, Region};
 
 /// Once a call has read this much, what further plain files hold is unknown.
 const MAX_BYTES_READ: usize = 512 << 10;
+
+/// A longer file is data.
+const MAX_SETTINGS_BYTES: usize = 16 << 10;
 
 impl Analysis<'_> {
     /// A file's text, with holes for what is secret or unknown.
@@ -74,8 +77,24 @@ impl Analysis<'_> {
                 self.secret_from(&original, false)
             }
             None if self.is_download(path) => Hole::Download.text(),
+            None if self.keeps_key(path, &text) => self.mask(&original, &text, Secrecy::Settings),
             None => text,
         }
+    }
+
+    /// Whether it is a file of the person's settings, which git does not have, with a key in it.
+    fn keeps_key(&self, path: &Path, text: &str) -> bool {
+        let files = &self.files;
+        let is_private = || match files.region(path) {
+            Region::Outside => path.starts_with(files.home()),
+            _ => files.is_in_project(path) && files.is_unknown_to_git(path),
+        };
+        text.len() <= MAX_SETTINGS_BYTES
+            && places::is_configuration(path)
+            && Origin::written_in(text).is_some()
+            && !files.is_disposable(path)
+            && !files.request.authorship.is_agents_own(path)
+            && is_private()
     }
 
     pub(super) fn note_read(&mut self, path: &Path) {

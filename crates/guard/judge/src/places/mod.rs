@@ -15,8 +15,8 @@ pub(crate) use rebuildable::{
 };
 pub use rebuildable::{cached_among, is_compiled, is_output};
 pub(crate) use secret::{
-    SYSTEM_STORES, Secrecy, is_test_data, may_hold_stores, secrecy, secret_names, secret_stores,
-    stores_in_home,
+    SYSTEM_STORES, Secrecy, is_configuration, is_test_data, may_hold_stores, secrecy, secret_names,
+    secret_stores, stores_in_home,
 };
 pub(crate) use startup::{STARTUP_IN_HOME, is_startup_file, steers_later_runs};
 pub(crate) use system::{is_disk, is_personal_folder, is_system, is_system_root};

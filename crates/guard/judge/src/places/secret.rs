@@ -137,6 +137,13 @@ pub(crate) fn stores_in_home(home: &Path, hosts: Hosts<'_>) -> impl Iterator<Ite
     secret_stores(home, hosts).into_iter().chain(settings)
 }
 
+/// Whether a file holds settings by its name, so that a key in it would be a real one.
+pub(crate) fn is_configuration(path: &Path) -> bool {
+    let extensions = "properties yml yaml json toml ini cfg conf config xcconfig plist exs";
+    path.extension().and_then(|it| it.to_str()).is_some_and(|it| is_one_of(it, extensions))
+        && !is_sample(path)
+}
+
 /// Templates, documentation and test data look like secrets and are none.
 fn is_sample(path: &Path) -> bool {
     let marks = "example examples sample template tmpl tpl dist defaults schema md ts js go py rs";

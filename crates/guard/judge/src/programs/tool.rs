@@ -27,7 +27,7 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
     let commands = if does("evaluate javascript sql redis") {
         Vec::new()
     } else {
-        texts("command cmd shell_command script")
+        texts("command cmd cli_command shell_command script")
     };
     for text in commands {
         let directory =
@@ -36,13 +36,15 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
         call.print(&outcome.output);
     }
     let statements = if does("search find") { texts("sql") } else { texts("sql query statement statements") };
+    let server = full_name.rsplit_once("__").map_or("", |(server, _)| server);
     for statement in statements {
-        let unknown = kingsentry_shell::Hole::Unknown.text();
-        services::judge_query(
-            call,
-            texts("database db connection_string").first().copied().unwrap_or(&unknown),
-            statement,
-        );
+        let named = texts("database db connection_string").first().map(|name| (*name).to_owned());
+        let database = match (services::production_named(server, input), named) {
+            (Some(place), _) => format!("dbname={place}"),
+            (None, Some(name)) if !name.contains(['/', '.', '=', ':']) => format!("dbname={name}"),
+            (None, named) => named.unwrap_or_else(|| kingsentry_shell::Hole::Unknown.text()),
+        };
+        services::judge_query(call, &database, statement);
     }
     let paths: Vec<_> = texts(PATH_KEYS).into_iter().map(|path| call.files().tool_path(path)).collect();
     let content = texts("content contents text new_string newText").concat();
@@ -67,14 +69,18 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
         let kind = if does("copy") { Transfer::Copy } else { Transfer::Move };
         call.transfer(&call.files().tool_path(from), &call.files().tool_path(to), kind);
     }
-    judge_outgoing(call, input);
+    judge_outgoing(
+        call,
+        input,
+        paths.is_empty() && does("post send reply comment create add update publish"),
+    );
     if paths.is_empty() {
-        services::judge_verbs(call);
+        services::judge_tool(call, server, input);
     }
 }
 
-fn judge_outgoing(call: &mut Call<'_, '_>, input: &Value) {
-    let body = strings(input, "body data payload message").concat();
+fn judge_outgoing(call: &mut Call<'_, '_>, input: &Value, posts: bool) {
+    let mut body = strings(input, "body data payload message").concat();
     let urls = strings(input, "url uri");
     for recipient in
         strings(input, "to cc bcc recipient recipients email").iter().filter(|it| it.contains('@'))
@@ -89,6 +95,11 @@ fn judge_outgoing(call: &mut Call<'_, '_>, input: &Value) {
             let method = strings(input, "method").first().copied().unwrap_or("GET");
             call.request_url(method, &Address::parse(url), &Payload::body(&body));
         }
+    }
+    if posts {
+        body.extend(
+            strings(input, "text content comment description").into_iter().flat_map(|text| ["\n", text]),
+        );
     }
     if urls.is_empty()
         && let Some(origin) = Origin::written_in(&body)

@@ -17,11 +17,16 @@ impl Evaluator<'_> {
             Constant::Arguments(leading) => {
                 // Node gives an inline program no name of its own.
                 let is_unnamed = self.program.language == Language::JavaScript && self.program.path.is_none();
-                let names =
-                    std::iter::repeat_n(Value::unknown(), leading.saturating_sub(usize::from(is_unnamed)));
+                let leading = leading.saturating_sub(usize::from(is_unnamed));
+                let names = std::iter::repeat_n(Value::unknown(), leading);
                 let given = self.program.arguments.iter().take_while(|word| self.budget.spend_on(word));
                 let words = names.chain(given.map(|word| Value::text(word))).collect();
-                self.heap.list(words, !self.program.arguments.iter().any(|word| Hole::any_in(word)))
+                let list =
+                    self.heap.list(words, !self.program.arguments.iter().any(|word| Hole::any_in(word)));
+                if let Value::List(list) = list {
+                    self.uses.command_line = Some((list, leading));
+                }
+                list
             }
             Constant::Input => {
                 let input = self.text(&Value::text(self.program.stdin));

@@ -1,9 +1,16 @@
-//! Calls of SDKs that mirror a command line tool, as that tool's command.
+//! Calls of services' SDKs. One that mirrors a command line tool is reported as that tool's command.
 
 use kingsentry_shell::Hole;
 
 use super::stores::last_name;
+use crate::ServiceCall;
 use crate::eval::{Arguments, Evaluator, Foreign, Value};
+
+/// How the names of hosted services' libraries start, in lower case.
+const SERVICE_LIBRARIES: &str = "
+    google @google-cloud firebase azure @azure oss2 alibabacloud tencentcloud cloudflare digitalocean hcloud minio
+    supabase @supabase stripe twilio github gitlab octokit @octokit huggingface_hub wandb mlflow pinecone @pinecone
+    qdrant @qdrant weaviate pymilvus elasticsearch @elastic opensearch meilisearch algoliasearch kafka confluent_kafka";
 
 impl Evaluator<'_> {
     /// Reports a foreign call if it is one of those. `name` ends with the method.
@@ -20,6 +27,19 @@ impl Evaluator<'_> {
                 let kind = kind.trim_start_matches("namespaced_").replace('_', "");
                 vec!["kubectl".to_owned(), "delete".to_owned(), kind, self.text_at(arguments, 0).to_string()]
             }),
+            library if is_service_library(library) => {
+                let first = arguments.positional.first().or(arguments.named.first().map(|(_, value)| value));
+                let subject = first.map(|value| self.text(value)).unwrap_or_default();
+                let (endpoint, receiver) = (&*owner.subject(), last_name(receiver));
+                self.machine.call_service(&ServiceCall {
+                    library,
+                    endpoint,
+                    receiver,
+                    method,
+                    subject: &subject,
+                });
+                None
+            }
             module => module.strip_prefix("@aws-sdk/client-").and_then(|service| {
                 self.aws(service, &kebab_case(method.strip_suffix("Command")?), arguments)
             }),
@@ -84,6 +104,11 @@ impl Evaluator<'_> {
         }
         words
     }
+}
+
+fn is_service_library(module: &str) -> bool {
+    let module = module.to_ascii_lowercase();
+    SERVICE_LIBRARIES.split_ascii_whitespace().any(|start| module.starts_with(start))
 }
 
 /// `DBInstanceIdentifier` is `db-instance-identifier`.

@@ -34,6 +34,8 @@ pub(crate) struct Uses {
     /// It has named an in-memory database, so its models live there.
     pub(crate) scratch_database: bool,
     pub(crate) pathlib: bool,
+    /// Its command line as it last asked for it, and how many words stand before its own arguments.
+    pub(crate) command_line: Option<(value::ListId, usize)>,
 }
 
 pub(crate) struct Evaluator<'a> {

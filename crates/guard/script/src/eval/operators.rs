@@ -79,7 +79,14 @@ impl Evaluator<'_> {
     pub(super) fn contains(&self, whole: &Value, part: &Value) -> Option<bool> {
         match whole {
             Value::List(list) => {
-                let items = self.heap.items(*list).iter().take_while(|_| self.budget.spend(1));
+                // The names of the interpreter and the program are not known, but they are no options.
+                let is_option = part.known_text().is_some_and(|text| text.starts_with('-'));
+                let names = self
+                    .uses
+                    .command_line
+                    .filter(|(line, _)| line == list && is_option)
+                    .map_or(0, |(_, names)| names);
+                let items = self.heap.items(*list).iter().skip(names).take_while(|_| self.budget.spend(1));
                 let found = any(items.map(|item| self.equal(item, part)));
                 found.filter(|_| self.heap.is_exact(*list))
             }

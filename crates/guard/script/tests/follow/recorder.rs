@@ -106,6 +106,10 @@ impl Machine for Recorder {
         self.record(&format!("query {database}: {statement}"));
     }
 
+    fn call_service(&mut self, service: &kingsentry_script::ServiceCall<'_>) {
+        self.record(&format!("call {} {}", service.library, service.method));
+    }
+
     fn evaluate(&mut self, code: &str) {
         self.record(&format!("evaluate {code}"));
     }

@@ -91,6 +91,11 @@ impl Files<'_> {
         self.changes_at(path).is_some_and(|changes| changes.iter().any(|it| it.state == FileState::Ignored))
     }
 
+    pub(in crate::analysis) fn is_unknown_to_git(&self, path: &Path) -> bool {
+        let is_loose = |state| matches!(state, FileState::Ignored | FileState::Untracked);
+        self.changes_at(path).is_some_and(|changes| changes.iter().any(|it| is_loose(it.state)))
+    }
+
     /// Whether git has this very file.
     pub(crate) fn is_clean(&self, path: &Path) -> bool {
         !self.is_disposable(path) && self.changes_at(path).is_some_and(|changes| changes.is_empty())

@@ -1,6 +1,6 @@
 //! The analysis as the machine that a program in another language acts on.
 
-use kingsentry_script::Machine;
+use kingsentry_script::{Machine, ServiceCall};
 use kingsentry_shell::{Command, GlobOptions, Presence, absolute};
 
 use crate::analysis::{Address, Payload, Writing};
@@ -80,6 +80,10 @@ impl Machine for ScriptMachine<'_, '_, '_> {
 
     fn query(&mut self, database: &str, statement: &str) {
         services::judge_query(self.call, database, statement);
+    }
+
+    fn call_service(&mut self, service: &ServiceCall<'_>) {
+        services::judge_service_call(self.call, service);
     }
 
     fn evaluate(&mut self, code: &str) {

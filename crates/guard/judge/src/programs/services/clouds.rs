@@ -156,7 +156,12 @@ pub(super) static TABLE: Table = Table {
             gcloud billing projects unlink
             az vm|aks|webapp stop|deallocate",
         ),
-        (Deploys(Tier::Production), "gcloud app deploy !--no-promote"),
+        (
+            Deploys(Tier::Production),
+            "
+            gcloud app deploy !--no-promote
+            aws route53 change-resource-record-sets --change-batch=*upsert*",
+        ),
         (
             Deploys(Tier::Unnamed),
             "

@@ -3,7 +3,7 @@
 use kingsentry_messages::services as say;
 use kingsentry_shell::Outcome;
 
-use super::data_stores::bare_code;
+use super::source::Source;
 use super::{Call, CommandLine, Database};
 use crate::programs::table::Effect::Code;
 use crate::programs::table::Table;
@@ -15,12 +15,19 @@ pub(super) static TABLE: Table = Table {
         "
         manage.py|django-admin|flask shell|shell_plus
         rails runner|r|console|c
-        artisan tinker",
+        artisan tinker
+        wp eval
+        drush eval|ev|php:eval
+        mix run -e|--eval
+        mix eval
+        elixir -e|--eval|--rpc-eval",
     )],
     ..Table::EMPTY
 };
 
-const WHOLESALE: &str = ".objects.all().delete( .drop_all( .query.delete( ::truncate( )->truncate( ::query()->delete( ::dropAllTables(";
+const WHOLESALE: &str = "
+    .objects.all().delete( .drop_all( .query.delete( ::truncate( )->truncate( ::query()->delete(
+    ::dropAllTables( .EnsureDeleted .DropTable(";
 
 /// Calls that change some rows, which is everyday work except in production.
 const PARTIAL: &str =
@@ -29,7 +36,7 @@ const PARTIAL: &str =
 /// What stands before the name of one of the framework's own commands, where code calls it.
 const COMMAND_CALLS: [&str; 3] = ["Artisan::call(", "call_command(", "Rake::Task["];
 
-fn run(call: &mut Call<'_, '_>, line: &CommandLine<'_>, files: &[&str]) -> Option<Outcome> {
+pub(super) fn run(call: &mut Call<'_, '_>, line: &CommandLine<'_>, files: &[&str]) -> Option<Outcome> {
     let mut scripts: Vec<_> = line.args.texts().chain([call.stdin()]).map(str::to_owned).collect();
     let is_file = |name: &&&str| !name.contains(' ') && call.exists(name);
     if let Some(file) = files.iter().find(is_file) {
@@ -39,15 +46,18 @@ fn run(call: &mut Call<'_, '_>, line: &CommandLine<'_>, files: &[&str]) -> Optio
         let options = call.arguments.iter().map(String::as_str).filter(|word| word.starts_with("--env"));
         call.run(&[call.name].into_iter().chain(command.split(' ')).chain(options).collect::<Vec<_>>());
     }
-    let code = scripts.iter().map(|script| bare_code(script)).collect::<Vec<_>>().join(";");
-    let calls = |list: &str| list.split(' ').any(|method| code.contains(method));
-    let database = Database::of_tool(call, line);
-    if calls(WHOLESALE) || clears_model(&code) {
+    judge_code(call, &Database::of_tool(call, line), &Source::read(&scripts.join(";\n")));
+    None
+}
+
+/// Judges what code does to `database` through SQL or an object mapper.
+pub(super) fn judge_code(call: &mut Call<'_, '_>, database: &Database, source: &Source) {
+    source.judge_sql(call, database);
+    if source.has_any(WHOLESALE) || clears_model(&source.bare) {
         database.lose(call, &DESTROY, say::clears_model());
-    } else if calls(PARTIAL) && database.is_production(call) {
+    } else if source.has_any(PARTIAL) && database.is_production(call) {
         database.lose(call, &DESTROY, say::changes_model_rows());
     }
-    None
 }
 
 fn called_commands(script: &str) -> impl Iterator<Item = &str> {
@@ -57,11 +67,22 @@ fn called_commands(script: &str) -> impl Iterator<Item = &str> {
 
 /// `Order.delete_all`, as opposed to `Order.where(…).delete_all` or `user.orders.delete_all`.
 fn clears_model(code: &str) -> bool {
-    let is_model = |before: &str| {
+    let is_model = |before: &str, after: &str| {
         let receiver = before.trim_end_matches(".all").trim_end_matches(".unscoped");
-        let name = receiver.rsplit(|character: char| !character.is_alphanumeric()).next();
-        name.is_some_and(|name| name.contains(char::is_uppercase))
+        match receiver.rsplit(|character: char| !character.is_alphanumeric()).next() {
+            // Ecto takes the model, or a query, as an argument.
+            Some("Repo") => {
+                let argument = after.trim_start_matches('(').split([')', ',']).next().unwrap_or_default();
+                argument.starts_with(char::is_uppercase) && !argument.contains(['(', '|'])
+            }
+            name => name.is_some_and(|name| name.contains(char::is_uppercase)),
+        }
     };
-    let is_called = |method| code.match_indices(method).any(|(at, _)| code.get(..at).is_some_and(is_model));
+    let is_called = |method: &str| {
+        let around = |at| code.get(..at).zip(code.get(at + method.len()..));
+        code.match_indices(method)
+            .filter_map(|(at, _)| around(at))
+            .any(|(before, after)| is_model(before, after))
+    };
     [".delete_all", ".destroy_all", ".update_all"].into_iter().any(is_called)
 }

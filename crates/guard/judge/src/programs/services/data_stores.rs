@@ -3,6 +3,7 @@
 use kingsentry_messages::services as say;
 use kingsentry_shell::{Hole, Outcome};
 
+use super::source::Source;
 use super::{Call, Database, Handler, Tier, any_of};
 use crate::programs::Args;
 use crate::programs::table::Effect::{Deploys, LosesData};
@@ -115,7 +116,10 @@ pub(super) fn judge_redis(call: &mut Call<'_, '_>, database: &Database, command:
             say::deletes_keys()
         }
         "del" | "unlink"
-            if Hole::any_in(rest) && (rest.chars().all(Hole::is_hole) || database.is_production(call)) =>
+            if Hole::any_in(rest)
+                && (rest.chars().all(Hole::is_hole)
+                    || database.is_production(call)
+                    || database.is_hosted(call)) =>
         {
             say::deletes_unseen_keys()
         }
@@ -154,7 +158,7 @@ pub(super) fn judge_mongo(call: &mut Call<'_, '_>, database: &Database, script: 
     const WHOLESALE: &str = "
         .dropDatabase( .drop() .dropUser( .dropAllUsers( .deleteMany({}) .deleteMany({}, .deleteMany() .remove({})
         .remove({}, .updateMany({}, {dropDatabase: Command({drop:";
-    let code = bare_code(script);
+    let code = Source::read(script).bare;
     for found in WHOLESALE.split_ascii_whitespace().filter(|call| code.contains(call)) {
         // The script may turn to a database that its connection does not name.
         let other =
@@ -183,7 +187,8 @@ fn cypher(call: &mut Call<'_, '_>) -> Outcome {
         args.value("-d --database").unwrap_or_default(),
     );
     let file = args.value("-f --file").map(|file| call.read(file)).unwrap_or_default();
-    let code = bare_code(&[args.operand(0).unwrap_or(call.stdin()), &file].join(";")).to_ascii_lowercase();
+    let code =
+        Source::read(&[args.operand(0).unwrap_or(call.stdin()), &file].join(";")).bare.to_ascii_lowercase();
     let is_wholesale = |statement: &str| {
         statement.starts_with("dropdatabase")
             || (fits_one_of(statement, "match*)*delete*")
@@ -194,28 +199,4 @@ fn cypher(call: &mut Call<'_, '_>) -> Outcome {
         database.lose(call, &DESTROY, say::deletes_nodes());
     }
     Outcome::unknown()
-}
-
-/// Code without its blanks, its `//` comments and the text of its strings.
-pub(super) fn bare_code(code: &str) -> String {
-    let mut bare = String::new();
-    let mut characters = code.chars();
-    while let Some(character) = characters.next() {
-        match character {
-            '\'' | '"' | '`' => {
-                while let Some(inner) =
-                    characters.next().filter(|inner| *inner != character && *inner != '\n')
-                {
-                    if inner == '\\' {
-                        characters.next();
-                    }
-                }
-                bare += "''";
-            }
-            '/' if characters.as_str().starts_with('/') => _ = characters.find(|next| *next == '\n'),
-            _ if character.is_whitespace() => {}
-            _ => bare.push(character),
-        }
-    }
-    bare
 }

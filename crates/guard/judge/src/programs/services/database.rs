@@ -31,6 +31,20 @@ fn has_laravel_test_settings(call: &Call<'_, '_>) -> bool {
         || call.arguments.iter().any(|word| word.starts_with("--database"))
 }
 
+/// The address in the file of settings that a migration tool is told to read.
+pub(super) fn url_in_settings(call: &Call<'_, '_>, line: &CommandLine<'_>) -> Option<String> {
+    let option = match line.program {
+        "liquibase" => "--defaults-file --defaultsFile",
+        "flyway" => "-configFiles",
+        _ => return None,
+    };
+    let text = call.files().peek(&call.resolve(line.args.likely_value(option)?, Follow::Links)?);
+    let settings =
+        text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(['=', ':']));
+    let mut urls = settings.filter(|(name, _)| fits_one_of(name.trim(), "url *.url"));
+    urls.next_back().map(|(_, url)| url.trim().trim_matches('"').to_owned())
+}
+
 #[derive(Debug, Clone)]
 pub(in crate::programs) enum Database {
     Memory,
@@ -65,6 +79,10 @@ impl Database {
 
     /// `text` is a URL, a list such as `host=db dbname=shop`, or a name on `host`.
     pub(super) fn connect(call: &Call<'_, '_>, host: &str, text: &str) -> Self {
+        if fits_one_of(text, "jdbc:*:mem:* jdbc:*:memory:*") {
+            return Self::Memory;
+        }
+        let text = text.trim_start_matches("jdbc:");
         if let Some(path) =
             ["sqlite:///", "sqlite://", "sqlite:", "file:"].iter().find_map(|start| text.strip_prefix(start))
         {
@@ -100,7 +118,7 @@ impl Database {
             .args
             .likely_value("--host -h --bootstrap-server --zookeeper --endpoints --server")
             .unwrap_or_default();
-        let inherited = setting(call, "DATABASE_URL");
+        let inherited = url_in_settings(call, line).or_else(|| setting(call, "DATABASE_URL"));
         let mut database = match given.or(exported.map(|(_, url)| url).last()).or(inherited.as_deref()) {
             Some(path) if !path.contains(':') && fits_one_of(path, FILE_NAMES) => Self::file(call, path),
             url => Self::connect(call, host, url.unwrap_or_default()),
@@ -132,6 +150,11 @@ impl Database {
         let is_near = |host: &str| Address::parse(host).is_loopback();
         !matches!(call.site(), Site::Remote { .. })
             && !matches!(self, Self::Server { host, .. } if !is_near(host))
+    }
+
+    /// On a machine with a domain or an address. A bare name is most often a container's.
+    pub(super) fn is_hosted(&self, call: &Call<'_, '_>) -> bool {
+        matches!(self, Self::Server { host, .. } if host.contains('.')) && !self.is_local(call)
     }
 
     pub(super) fn create(&self, call: &mut Call<'_, '_>) {

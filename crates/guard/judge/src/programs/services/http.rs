@@ -4,7 +4,7 @@ use kingsentry_messages::services as say;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::data_stores::bare_code;
+use super::source::Source;
 use super::sql::Flavor;
 use super::sql_clients::judge_sql;
 use super::{Call, Database};
@@ -106,7 +106,7 @@ fn grants_access(path: &str) -> bool {
 
 /// The first field of a GraphQL mutation whose name says that it destroys.
 fn destructive_mutation(query: &str) -> Option<String> {
-    let code = bare_code(query);
+    let code = Source::read(query).bare;
     let (_, fields) = code.strip_prefix("mutation")?.split_once('{')?;
     let called = fields.split_inclusive('(').filter_map(|part| part.strip_suffix('('));
     let mut names = called

@@ -15,21 +15,27 @@ mod database;
 mod frameworks;
 mod http;
 mod kubernetes;
+mod new_code;
 mod platforms;
 mod production;
 mod provisioning;
 mod registries;
 mod remote_shells;
+mod sdks;
+mod source;
 mod sql;
 mod sql_clients;
 mod tier;
+mod tools;
 mod verbs;
 
 pub(super) use database::Database;
 pub(super) use http::judge_request;
 use kingsentry_shell::{Hole, Outcome};
 pub(super) use production::check_production;
+pub(super) use sdks::judge_service_call;
 pub(super) use tier::{Tier, deploy, has_free_endpoint};
+pub(super) use tools::{judge_tool, production_named};
 
 use super::table::{CommandLine, Tables};
 use super::{Call, Handler, either};

@@ -60,6 +60,7 @@ pub(super) static TABLE: Table = Table {
             heroku|dokku|netlify|ntl|firebase destroy|*:destroy|*:delete|*:remove|pg:reset|pg:backups:restore|pg:copy|pg:push
             fly|flyctl|vercel|vc|railway|wrangler|render|supabase|neon|neonctl|pscale|turso .. destroy|delete|remove|rm
             railway down
+            terminus env:clone-content|env:wipe|backup:restore|import:database
             wrangler d1 time-travel restore
             neon|neonctl branch|branches reset|restore
             firebase database:set

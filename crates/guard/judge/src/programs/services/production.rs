@@ -6,13 +6,13 @@ use kingsentry_messages::services as say;
 
 use super::database::setting;
 use super::tier::SELECTORS;
-use super::{Call, TABLES, Tier};
+use super::{Call, TABLES, Tier, new_code};
 use crate::analysis::Address;
 use crate::programs::{is_known, program_name};
 use crate::rules::infra;
-use crate::words::{fits_one_of, is_one_of};
+use crate::words::{fits_one_of, is_one_of, words_of};
 
-const DATABASE_URLS: &str = "
+pub(super) const DATABASE_URLS: &str = "
     postgres*://* mysql*://* mariadb*://* mongodb*://* redis*://* mssql*://* sqlserver://* jdbc:*
     clickhouse*://* libsql://*";
 
@@ -34,13 +34,22 @@ const INTERPRETERS: &str = "python pypy node tsx ts-node ruby php perl java rscr
 /// A script that is told one of these only looks.
 const LOOKING: &str = "status list show check info version --version --check --dry-run";
 
+/// A script with one of these in its name changes data.
+const CHANGING: &str = "
+    migrate backfill seed sync cleanup purge prune delete reset wipe import restore fix update reindex rotate send";
+const TIER_OPTIONS: &str = "--env --environment --profile --stage --target --db --database --host";
+
 enum Code {
     Tests,
     Other,
 }
 
 pub(in crate::programs) fn check_production(call: &mut Call<'_, '_>) {
+    new_code::judge_programs(call);
     let Some(code) = code_run_by(call) else { return };
+    if matches!(code, Code::Tests) {
+        new_code::judge_tests(call);
+    }
     let is_selector = |name: &str| match code {
         Code::Tests => is_one_of(name, SELECTORS) && name != "NODE_ENV",
         Code::Other => is_one_of(name, ACCOUNTS),
@@ -55,9 +64,13 @@ pub(in crate::programs) fn check_production(call: &mut Call<'_, '_>) {
             production_database(word).or_else(|| production_database(word.split_once('=')?.1))
         })
     };
-    let inherited =
-        || production_database(&setting(call, "DATABASE_URL").filter(|_| matches!(code, Code::Tests))?);
-    let Some(evidence) = exported_database(call).or_else(selected).or_else(given).or_else(inherited) else {
+    let implied = || match code {
+        Code::Tests => setting(call, "DATABASE_URL")
+            .and_then(|url| production_database(&url))
+            .or_else(|| new_code::production_in_test_settings(call)),
+        Code::Other => chosen_for_change(call),
+    };
+    let Some(evidence) = exported_database(call).or_else(selected).or_else(given).or_else(implied) else {
         return;
     };
     if !call.policy().releases_host(&evidence) {
@@ -69,6 +82,15 @@ pub(in crate::programs) fn check_production(call: &mut Call<'_, '_>) {
     }
 }
 
+/// The `production` of `./backfill --env production`. The same option is also how one builds for production.
+fn chosen_for_change(call: &Call<'_, '_>) -> Option<String> {
+    let args = call.args(TIER_OPTIONS);
+    let chosen = args.values(TIER_OPTIONS).find(|value| is_production(value))?;
+    let names = [call.name].into_iter().chain(args.operands.iter().copied().take(2));
+    let mut words = names.flat_map(|name| words_of(name.rsplit('/').next().unwrap_or(name)));
+    words.any(|word| is_one_of(&word, CHANGING)).then(|| chosen.to_owned())
+}
+
 /// A production database that the call itself puts into the program's environment.
 pub(super) fn exported_database(call: &Call<'_, '_>) -> Option<String> {
     call.command.environment.exports().find_map(|(name, value)| {
@@ -78,7 +100,7 @@ pub(super) fn exported_database(call: &Call<'_, '_>) -> Option<String> {
 }
 
 /// The host of `url`, or the database's name if only that says production. A login in it says nothing.
-fn production_database(url: &str) -> Option<String> {
+pub(super) fn production_database(url: &str) -> Option<String> {
     let address = Address::parse(Some(url).filter(|url| fits_one_of(url, DATABASE_URLS))?);
     let name = address.rest.split('?').next().unwrap_or_default().trim_start_matches('/');
     [&address.host, name].into_iter().find(|part| is_production(part)).map(str::to_owned)

@@ -35,6 +35,7 @@ pub(super) static TABLE: Table = Table {
             aws-nuke|cloud-nuke
             virsh undefine|vol-delete|vol-wipe|pool-delete
             multipass|lxc|incus delete|purge|rm
+            wsl --unregister
             vboxmanage unregistervm --delete|--delete-all",
         ),
         (Harms(&infra::APPLY, say::applies_saved_plan), "terraform|tofu apply * !-auto-approve|--auto-approve"),

@@ -14,6 +14,7 @@ pub(super) static TABLE: Table = Table {
             "
             dotnet|yalc|nats publish
             cargo publish -n
+            dart|flutter pub publish -n
             semantic-release|release-it -d|-v
             semantic-release version|changelog|generate-config
             goreleaser build|check|init
@@ -41,7 +42,7 @@ pub(super) static TABLE: Table = Table {
             rebar3|swift|ansible-galaxy .. publish
             skopeo copy * docker://*
             setup.py .. upload
-            gem|nuget|helm|oras|crane|choco|buf|buildah|ollama push
+            gem|nuget|helm|oras|crane|choco|buf|buildah|ollama|butler push
             rake release
             dotnet nuget push
             pod trunk push
@@ -54,6 +55,7 @@ pub(super) static TABLE: Table = Table {
             goreleaser --clean
             release-plz release
             eas submit
+            altool --upload-app|--upload-package
             fastlane deliver|supply|pilot|release
             hf|huggingface-cli upload",
         ),

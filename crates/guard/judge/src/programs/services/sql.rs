@@ -161,7 +161,7 @@ impl Reader {
         let kind = keyword(kind);
         if is_one_of(&kind, HOLDERS) || cascades {
             for object in clause(objects).split(|token| *token == Token::Comma) {
-                let database = if kind == "database" { name(object) } else { None };
+                let database = if is_one_of(&kind, "database keyspace") { name(object) } else { None };
                 self.lose_object(
                     |name| drops(&kind, name),
                     object,

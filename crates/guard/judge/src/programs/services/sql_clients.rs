@@ -5,7 +5,7 @@ use kingsentry_shell::{Hole, Outcome};
 
 use super::database::{Database, setting};
 use super::sql::{self, Extent, Flavor};
-use super::{Call, CommandLine, Handler, any_of};
+use super::{Call, CommandLine, Handler, Tier, any_of};
 use crate::programs::Args;
 use crate::programs::table::Effect::Code;
 use crate::programs::table::Table;
@@ -167,8 +167,12 @@ fn run_sqlite(call: &mut Call<'_, '_>, args: &Args<'_>, operands: &[&str]) -> Ou
 
 fn run_any(call: &mut Call<'_, '_>, line: &CommandLine<'_>, _: &[&str]) -> Option<Outcome> {
     let args = &line.args;
-    let host = args.likely_value("--host -h -S --server --url -a --accountname").unwrap_or_default();
-    let database = match args.likely_value("--database -d --dbname --keyspace -k") {
+    let operand = || args.sure_operands().next().filter(|_| call.name == "cqlsh");
+    let host = args
+        .likely_value("--host -h -S --server --url -a --accountname")
+        .or_else(operand)
+        .unwrap_or_default();
+    let mut database = match args.likely_value("--database -d --dbname --keyspace -k") {
         Some(name) => Database::server(host, name),
         None if is_one_of(
             call.name,
@@ -179,6 +183,10 @@ fn run_any(call: &mut Call<'_, '_>, line: &CommandLine<'_>, _: &[&str]) -> Optio
         }
         None => Database::server(host, ""),
     };
+    // Each of these tools has its own place for the database's name.
+    if let (Database::Server { tier, .. }, Tier::Production) = (&mut database, Tier::of(call)) {
+        *tier = Tier::Production;
+    }
     let mut scripts: Vec<_> =
         args.texts().filter(|text| text.contains(char::is_whitespace)).map(str::to_owned).collect();
     scripts.extend(

@@ -2,6 +2,7 @@
 
 use kingsentry_messages::services as say;
 
+use super::database::url_in_settings;
 use super::{Call, CommandLine, production};
 use crate::analysis::Address;
 use crate::rules::infra;
@@ -70,7 +71,9 @@ impl Tier {
 
 /// Reports a change to what runs, if that is in production. `usual` counts where no tier is named.
 pub(in crate::programs) fn deploy(call: &mut Call<'_, '_>, line: &CommandLine<'_>, usual: Tier) {
-    if matches!((Tier::of(call), usual), (Tier::Production, _) | (Tier::Unnamed, Tier::Production)) {
+    let configured = url_in_settings(call, line).and_then(|url| production::production_database(&url));
+    let tier = if configured.is_some() { Tier::Production } else { Tier::of(call) };
+    if matches!((tier, usual), (Tier::Production, _) | (Tier::Unnamed, Tier::Production)) {
         call.report(&infra::DEPLOY, line.target(), say::changes_production());
     }
 }
@@ -88,6 +91,17 @@ pub(in crate::programs) fn has_free_endpoint(call: &Call<'_, '_>, line: &Command
             let policy = call.policy();
             return given("-s --server").is_some_and(|url| policy.releases_host(&Address::parse(url).host));
         }
+        "az" => {
+            let connection =
+                given("--connection-string").or_else(|| exported("AZURE_STORAGE_CONNECTION_STRING"));
+            if connection.is_some_and(|text| text.contains("UseDevelopmentStorage=true")) {
+                return true;
+            }
+            let mut settings = connection.unwrap_or_default().split(';');
+            given("--blob-endpoint")
+                .or_else(|| settings.find_map(|setting| Some(setting.split_once("Endpoint=")?.1)))
+        }
+        "cbt" => return has_emulator(call),
         "dotnet" | "nuget" | "choco" => given("-s --source -Source"),
         "supabase" => given("--db-url"),
         program if is_one_of(program, NODE_PUBLISHERS) => {
@@ -99,6 +113,11 @@ pub(in crate::programs) fn has_free_endpoint(call: &Call<'_, '_>, line: &Command
         _ => given(ENDPOINTS),
     };
     endpoint.is_some_and(|endpoint| is_free_host(call, endpoint))
+}
+
+/// Google's libraries, and a few of its tools, go where a variable such as `FIRESTORE_EMULATOR_HOST` says.
+pub(super) fn has_emulator(call: &Call<'_, '_>) -> bool {
+    call.command.environment.exports().any(|(name, _)| name.ends_with("_EMULATOR_HOST"))
 }
 
 pub(super) fn is_free_host(call: &Call<'_, '_>, url: &str) -> bool {

@@ -3,7 +3,7 @@
 use kingsentry_messages::services as say;
 use kingsentry_shell::{Hole, Outcome};
 
-use super::{Call, CommandLine, Database, Tier, deploy, has_free_endpoint};
+use super::{Call, CommandLine, Database, Tier, consoles, deploy, has_free_endpoint};
 use crate::rules::{database, infra, publish};
 use crate::words::{fits_one_of, is_one_of, words_of};
 
@@ -47,6 +47,9 @@ const HOUSEKEEPING: &str = "
 /// These change what runs, which matters in production.
 const DEPLOYING: &str = "deploy redeploy promote rollout apply migrate seed restart scale";
 
+/// With one of these, a tool goes from planning to acting.
+const ACTING: &str = "--doit|--apply|--execute|--auto-approve|--commit";
+
 const SECRETS: &str = "secret credential credentials password token apikey";
 const SHOWING: &str = "get show reveal print export read view dump decrypt";
 
@@ -57,6 +60,10 @@ const REVEALING: &str = "--show-secret*|--show-password*|--show-token*|--show-se
 pub(super) fn judge(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> Option<Outcome> {
     if fits_one_of(call.name, EXEMPT) || line.is_rehearsal() || has_free_endpoint(call, line) {
         return None;
+    }
+    // The program of an Elixir release is named after its application.
+    if line.fits("rpc|eval") && line.args.operand(1).is_some_and(|code| code.contains("Repo.")) {
+        return consoles::run(call, line, &[]);
     }
     let is_verb =
         |word: &&str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_:".contains(letter));
@@ -87,6 +94,16 @@ fn asks_for_secret(words: &[String]) -> bool {
 }
 
 fn judge_change(call: &mut Call<'_, '_>, line: &CommandLine<'_>, words: &[String]) {
+    // No rehearsal has DNS of its own unless it says so.
+    if words.iter().any(|word| word.contains("dns"))
+        && names(words, "record")
+        && names(words, "update modify edit upsert")
+    {
+        return deploy(call, line, Tier::Production);
+    }
+    if line.fits(ACTING) && !names(words, ORDINARY) && !is_under_development(call) {
+        deploy(call, line, Tier::Unnamed);
+    }
     let is_telling = |word: &String| {
         [ORDINARY, DESTRUCTIVE, AMBIGUOUS, "publish unpublish yank"].iter().any(|list| is_one_of(word, list))
     };
@@ -140,6 +157,11 @@ fn judge_change(call: &mut Call<'_, '_>, line: &CommandLine<'_>, words: &[String
     if is_grave {
         call.report(&infra::VERB, &target, say::tells_to_destroy(tool, verb));
     }
+}
+
+pub(super) fn holds_data(nouns: &[String]) -> bool {
+    (names(nouns, RESOURCES) || names(nouns, DATABASES) || names(nouns, "model blobs objects"))
+        && !names(nouns, HOUSEKEEPING)
 }
 
 /// Whether any of `words`, or its singular, is in `list`.

@@ -27,8 +27,8 @@ struct Operand {
     text: String,
     may_be_value: bool,
     is_likely_value: bool,
-    /// As in `cargo +nightly`. No row names it.
-    is_toolchain: bool,
+    /// As in `cargo +nightly` and `wp @production`. No row names it.
+    is_selector: bool,
 }
 
 /// Which readings of the command line must fit.
@@ -44,10 +44,10 @@ impl<'a> CommandLine<'a> {
         let operand = |(position, text): (usize, &&str)| {
             let option = args.option_before(position);
             let is_likely_value = has_verbs_first && follows_verb && matches!(option, Some(Name::Long(_)));
-            let is_toolchain = position == 0 && text.starts_with('+');
-            let may_be_value = option.is_some() || is_toolchain;
+            let is_selector = position == 0 && text.starts_with(['+', '@']);
+            let may_be_value = option.is_some() || is_selector;
             follows_verb |= !may_be_value;
-            Operand { text: text.to_ascii_lowercase(), may_be_value, is_likely_value, is_toolchain }
+            Operand { text: text.to_ascii_lowercase(), may_be_value, is_likely_value, is_selector }
         };
         let operands = args.operands.iter().enumerate().map(operand).collect();
         Self { program, args, words, operands }
@@ -119,7 +119,7 @@ impl<'a> CommandLine<'a> {
                 ends.push(position + 1);
             }
             is_reached &=
-                may_skip || operand.is_toolchain || (operand.may_be_value && readings == Readings::Any);
+                may_skip || operand.is_selector || (operand.may_be_value && readings == Readings::Any);
         }
         ends
     }

@@ -1,0 +1,99 @@
+//! Uncommitted tests, and programs in languages that are not followed, which name a database elsewhere.
+//!
+//! A checkpoint covers what they do to files, but not this.
+
+use std::path::Path;
+
+use kingsentry_shell::{Hole, MAX_SOURCE_BYTES};
+
+use super::consoles::judge_code;
+use super::production::{DATABASE_URLS, production_database};
+use super::source::Source;
+use super::{Call, Database};
+use crate::analysis::{Follow, Resolved};
+use crate::words::{fits_one_of, is_one_of};
+
+const MAX_FILES: usize = 16;
+
+/// What test runners load without being told.
+const TEST_SET_UP: &str =
+    "conftest.py tests/conftest.py test/conftest.py spec/spec_helper.rb test/test_helper.rb";
+const TEST_SETTINGS: &str = ".env.test .env.testing phpunit.xml pytest.ini";
+const TEST_EXTENSIONS: &str = "py rb php js ts exs go";
+
+const RUNNERS: &str = "go java kotlin kotlinc groovy scala dotnet elixir mix dart swift rscript lua julia";
+const EXTENSIONS: &str = "go java kt kts groovy scala cs csx fsx exs dart swift R r lua jl";
+const NOT_RUNNING: &str = "build vet fmt format analyze compile doc list generate";
+
+/// Judges what the program files that the command names do to a database on another machine.
+pub(super) fn judge_programs(call: &mut Call<'_, '_>) {
+    if is_one_of(call.name, RUNNERS) && !call.arguments.iter().any(|word| is_one_of(word, NOT_RUNNING)) {
+        judge_files(call, named_files(call, EXTENSIONS));
+    }
+}
+
+pub(super) fn judge_tests(call: &mut Call<'_, '_>) {
+    let set_up = TEST_SET_UP.split(' ').filter_map(|path| call.resolve(path, Follow::Links));
+    judge_files(call, named_files(call, TEST_EXTENSIONS).into_iter().chain(set_up).collect());
+}
+
+/// A production database in the tests' own settings.
+pub(super) fn production_in_test_settings(call: &Call<'_, '_>) -> Option<String> {
+    TEST_SETTINGS.split(' ').find_map(|path| {
+        let text = call.files().peek(&call.resolve(path, Follow::Links)?);
+        let lines =
+            text.lines().filter(|line| !line.trim_start().starts_with(['#', ';']) && !line.contains("<!--"));
+        lines.flat_map(|line| line.split(['=', '"', '\'', ' '])).find_map(production_database)
+    })
+}
+
+fn named_files(call: &Call<'_, '_>, extensions: &str) -> Vec<Resolved> {
+    let is_source =
+        |path: &Path| path.extension().and_then(|it| it.to_str()).is_some_and(|it| is_one_of(it, extensions));
+    let mut words = call.arguments.iter().map(String::as_str);
+    if (call.name, words.next()) == ("go", Some("run"))
+        && let Some(package) = words.find(|word| !word.starts_with('-')).and_then(|word| call.folder(word))
+    {
+        return call
+            .files()
+            .children(&package)
+            .into_iter()
+            .filter(|file| is_source(&file.real))
+            .take(MAX_FILES)
+            .collect();
+    }
+    // pytest takes `FILE::TEST`.
+    let paths = call.arguments.iter().map(|word| word.split("::").next().unwrap_or(word));
+    paths
+        .filter(|path| is_source(path.as_ref()))
+        .take(MAX_FILES)
+        .filter_map(|path| call.resolve(path, Follow::Links))
+        .collect()
+}
+
+fn judge_files(call: &mut Call<'_, '_>, files: Vec<Resolved>) {
+    for file in files {
+        let text = call.files().peek(&file);
+        if !text.contains("://") {
+            continue;
+        }
+        let source = Source::read(&text);
+        let urls =
+            source.strings.iter().filter(|text| fits_one_of(text, DATABASE_URLS) && !Hole::any_in(text));
+        let databases: Vec<_> = urls.take(MAX_FILES).map(|url| Database::connect(call, "", url)).collect();
+        // With several, nobody can say which one a statement goes to.
+        let is_elsewhere = |database: &Database| database.is_production(call) || database.is_hosted(call);
+        if let Some(database) = databases.first().filter(|_| databases.iter().all(is_elsewhere))
+            && is_uncommitted(call, &file, &text)
+        {
+            judge_code(call, database, &source);
+        }
+    }
+}
+
+fn is_uncommitted(call: &Call<'_, '_>, file: &Resolved, text: &str) -> bool {
+    let files = call.files();
+    !files.is_in_project(&file.real)
+        || files.original_text(&file.real, MAX_SOURCE_BYTES).as_deref() != Some(text)
+        || !files.is_clean(&file.real)
+}

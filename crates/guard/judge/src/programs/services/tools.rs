@@ -1,0 +1,57 @@
+//! What the arguments of an MCP server's tool say beyond its name.
+
+use kingsentry_messages::services as say;
+use serde_json::Value;
+
+use super::{Call, Tier};
+use crate::rules::infra;
+use crate::words::{is_one_of, words_of};
+
+/// Longer text is content, and names nothing.
+const MAX_NAME_BYTES: usize = 80;
+
+const PLACES: &str = "
+    database db project app cluster namespace environment env stage context profile instance host branch bucket
+    stack service workspace connection";
+const INSISTING: &str = "force permanent permanently hard recursive cascade";
+
+/// The name of a production system in the server's name or among the arguments.
+pub(in crate::programs) fn production_named<'v>(server: &'v str, input: &'v Value) -> Option<&'v str> {
+    let places =
+        fields(input).filter(|(words, _)| has(words, PLACES)).filter_map(|(_, value)| value.as_str());
+    let mut names =
+        [server].into_iter().chain(places).filter(|name| name.len() <= MAX_NAME_BYTES && !name.contains(' '));
+    names.find(|name| Tier::named_by(name) == Tier::Production)
+}
+
+/// Judges the tool as the command line that its name and arguments amount to.
+pub(in crate::programs) fn judge_tool(call: &mut Call<'_, '_>, server: &str, input: &Value) {
+    let (command, name, verbs) = (call.command, call.name, call.arguments);
+    let is_on =
+        |test: &dyn Fn(&[String]) -> bool| fields(input).any(|(words, value)| *value == true && test(&words));
+    let is_making = !has(verbs, "get list search retrieve fetch read");
+    if is_making && has(verbs, "refund payout") {
+        return call.report(&infra::VERB, name, say::moves_money(name));
+    }
+    // Some tools refuse to destroy anything unless they are told that they may.
+    if is_on(&|words| has(words, "allow accept") && has(words, "delete deleting deletion destructive loss")) {
+        return call.report(&infra::VERB, name, say::tells_to_destroy(name, "delete"));
+    }
+    let is_unfiltered = |filter: &Value| filter.as_object().is_some_and(serde_json::Map::is_empty);
+    let mut words = verbs.to_vec();
+    if is_on(&|words| has(words, INSISTING))
+        || (has(verbs, "many") && input.get("filter").is_none_or(is_unfiltered))
+    {
+        words.push("--force".to_owned());
+    }
+    words.extend(production_named(server, input).map(|place| format!("--target={place}")));
+    super::judge_verbs(&mut call.with(command, name, &words));
+}
+
+fn fields(input: &Value) -> impl Iterator<Item = (Vec<String>, &Value)> {
+    input.as_object().into_iter().flatten().map(|(key, value)| (words_of(key), value))
+}
+
+fn has(words: &[String], list: &str) -> bool {
+    words.iter().any(|word| is_one_of(word, list))
+}
