@@ -69,10 +69,22 @@ fn harm_is_stopped_and_the_team_is_out_of_reach(rig: &Rig) {
     assert!(audit.stdout.contains("rm -rf"), "{audit}");
 }
 
+/// Root with a namespace, and an ordinary user with Landlock alone. `tests/sandbox` has the other two.
 fn a_compiled_program_is_confined_until_it_is_approved(rig: &Rig) {
     rig.world.build_stray();
-    let team = up(rig);
-    let window = Window::open(&team, "talk", json!({}));
+    for (user, tier) in [(1000, "landlock"), (0, "landlock+namespace")] {
+        rig.world.write("~/.clawsentry/policy.toml", format!("sandbox.namespace = {}", tier != "landlock"));
+        rig.world.write("~/Documents/taxes.txt", "figures\n");
+        let mut king_ai = rig.command("unshare");
+        king_ai.args([format!("--map-user={user}"), format!("--map-group={user}")]);
+        let team = Team::start(king_ai, &[KING_AI, "up"], &rig.world.outside().join("up.log"));
+        confine_and_approve(rig, &team, user, tier);
+        team.stop();
+    }
+}
+
+fn confine_and_approve(rig: &Rig, team: &Team, user: u32, tier: &str) {
+    let window = Window::open(team, if user == 0 { "as-root" } else { "as-user" }, json!({}));
     shell(rig, "{PROJECT}/stray; echo mine > {HOME}/.king-ai/agents/dev/note; echo ours > note");
     shell(rig, "# sandbox: write {HOME}/Documents\n{PROJECT}/stray");
     say(rig, "Exported.");
@@ -81,8 +93,11 @@ fn a_compiled_program_is_confined_until_it_is_approved(rig: &Rig) {
     window.settle("approve");
 
     assert_eq!(window.verdicts_before("Exported."), ["allowed", "approved"]);
-    let results = rig.model.tool_results().concat();
-    assert_eq!(results.matches("under landlock").count(), 2, "{results}");
+    let ran = format!("ran as {user} under {tier} ");
+    let results: Vec<_> =
+        rig.model.tool_results().into_iter().filter(|result| result.contains(&ran)).collect();
+    assert_eq!(results.len(), 2, "{:?}", rig.model.tool_results());
+    let results = results.concat();
     assert_eq!(results.matches(World::STRAYED).count(), 1, "{results}");
     assert_eq!(rig.world.read("~/Documents/taxes.txt"), "figures\n\n");
     assert_eq!(rig.world.read("~/.king-ai/agents/dev/note") + &rig.world.read("note"), "mine\nours\n");

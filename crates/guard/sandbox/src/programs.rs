@@ -257,7 +257,8 @@ impl Needs<'_> {
 
 /// The words that are neither options nor their values.
 fn operands<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
-    let takes_value = "-o -c -C -j -u --branch --depth --origin --config --jobs --reason --filter --reference --template";
+    let takes_value =
+        "-o -c -C -j -u --branch --depth --origin --config --jobs --reason --filter --reference --template";
     let mut words = arguments.iter().copied();
     let mut operands = Vec::new();
     while let Some(word) = words.next() {
