@@ -18,7 +18,8 @@ const HISTORIES: [u32; 2] = [8_000, 80_000];
 const MEASURED: u32 = 6_000;
 const PACED: u32 = 10_000;
 
-const MESSAGES_A_SECOND: u32 = 500;
+const FULL_SPEED: u32 = 1_000;
+const STEADY: u32 = 500;
 const P99: Duration = Duration::from_millis(100);
 /// Two runs at the same history differ by up to this factor.
 const NOISE: f64 = 1.2;
@@ -47,8 +48,8 @@ async fn measure(title: &str, cluster: Cluster) -> Result<Vec<String>> {
     bench.run(short - MEASURED, None).await?;
     let early = bench.run(MEASURED, None).await?.print(&format!("at full speed, {short} stored"));
     bench.run(long - short - PACED - MEASURED, None).await?;
-    let pace = Duration::from_secs(EXCHANGE.into()) / MESSAGES_A_SECOND;
-    let paced = bench.run(PACED, Some(pace)).await?.print(&format!("at {MESSAGES_A_SECOND} a second"));
+    let pace = Duration::from_secs(EXCHANGE.into()) / STEADY;
+    let paced = bench.run(PACED, Some(pace)).await?.print(&format!("at {STEADY} a second"));
     let late = bench.run(MEASURED, None).await?.print(&format!("at full speed, {long} stored"));
     let growth = late.processor_time.div_duration_f64(early.processor_time);
     println!("{:34}{growth:53.2}x", "cost at ten times the history");
@@ -56,10 +57,7 @@ async fn measure(title: &str, cluster: Cluster) -> Result<Vec<String>> {
     let stored = bench.crowd.audit(&bench.cluster).await?;
     ensure!(stored == u64::from(long), "{stored} messages are stored, not {long}");
     let targets = [
-        (
-            early.rate().min(late.rate()) >= MESSAGES_A_SECOND.into(),
-            format!("{MESSAGES_A_SECOND} messages/s"),
-        ),
+        (early.rate().min(late.rate()) >= FULL_SPEED.into(), format!("{FULL_SPEED} messages/s")),
         (paced.percentile(99) < P99, format!("p99 delivery under {P99:?}")),
         (growth <= NOISE, "the same cost at ten times the history".to_owned()),
     ];

@@ -21,7 +21,12 @@ pub(super) const MIGRATIONS: [Migration; 2] = [
         sqlite: include_str!("migrations/2.sqlite.sql"),
         postgres: include_str!("migrations/2.postgres.sql"),
     },
-    Migration { version: LATEST, both: include_str!("migrations/3.sql"), sqlite: "", postgres: "" },
+    Migration {
+        version: LATEST,
+        both: include_str!("migrations/3.sql"),
+        sqlite: include_str!("migrations/3.sqlite.sql"),
+        postgres: "",
+    },
 ];
 
 const FIRST: u64 = 2;

@@ -12,14 +12,13 @@ use crate::rules::terms::{self, Match, Query, matches_as_prefix};
 
 const REBUILT_AT_ONCE: u8 = 50;
 
-/// `$2` has a range of terms for each of the query's, and `$4` of them must match.
+/// `$2` is a list of expressions, and `$4` of them must match.
 const SQLITE_SEARCH: &str = "SELECT body FROM (
         SELECT conversation, number FROM (
-            SELECT position FROM json_each($2) AS wanted CROSS JOIN search_terms
-            WHERE tenant = $1 AND term BETWEEN wanted.value ->> 0 AND wanted.value ->> 1
-            GROUP BY position HAVING COUNT(DISTINCT wanted.key) >= $4
+            SELECT search_index.rowid AS position FROM json_each($2) AS wanted CROSS JOIN search_index
+            WHERE search_index MATCH wanted.value GROUP BY position HAVING COUNT(*) >= $4
         ) CROSS JOIN search_messages USING (position)
-        WHERE conversation IN (SELECT value FROM json_each($3))
+        WHERE tenant = $1 AND conversation IN (SELECT value FROM json_each($3))
         ORDER BY position DESC LIMIT 201
     ) AS hits CROSS JOIN messages USING (conversation, number) WHERE tenant = $1";
 
@@ -38,22 +37,21 @@ impl Reader {
         within: &[&ConversationId],
     ) -> Result<Vec<Message>> {
         let terms = query.terms();
-        let (operator, needed) = match mode {
-            Match::All => (" & ", terms.len()),
-            Match::Most => (" | ", terms.len().div_ceil(2)),
+        // A term has only letters and digits, so it cannot leave its quotes.
+        let quoted = |quote: char, prefix_mark: &str| {
+            let mark = |term| if matches_as_prefix(term) { prefix_mark } else { "" };
+            terms.iter().map(|term| format!("{quote}{term}{quote}{}", mark(term))).collect::<Vec<_>>()
         };
         if self.db.is_postgres() {
-            // A term has only letters and digits, so it cannot leave its quotes.
-            let quoted =
-                |term: &String| format!("'{term}'{}", if matches_as_prefix(term) { ":*" } else { "" });
-            let expression = terms.iter().map(quoted).collect::<Vec<_>>().join(operator);
+            let expression = quoted('\'', ":*").join(if matches!(mode, Match::All) { " & " } else { " | " });
             return self.records(POSTGRES_SEARCH, args![expression.as_str(), json(&within)?]).await;
         }
-        let last = |term: &String| {
-            if matches_as_prefix(term) { format!("{term}{}", char::MAX) } else { term.clone() }
+        let (expressions, needed) = match mode {
+            Match::All => (vec![quoted('"', "*").join(" AND ")], 1),
+            Match::Most => (quoted('"', "*"), terms.len().div_ceil(2)),
         };
-        let ranges: Vec<_> = terms.iter().map(|term| (term, last(term))).collect();
-        let rows = self.scan(SQLITE_SEARCH, args![json(&ranges)?, json(&within)?, needed as u64]).await?;
+        let rows =
+            self.scan(SQLITE_SEARCH, args![json(&expressions)?, json(&within)?, needed as u64]).await?;
         rows.iter().map(|row| row.record(0)).collect()
     }
 }
@@ -66,8 +64,11 @@ macro_rules! postgres_index {
 }
 
 fn postgres_entry(tenant: &str, message: &Message) -> Vec<Argument> {
-    let terms = Vec::from_iter(terms::of_message(message)).join(" ");
-    args![tenant, &message.conversation, message.number, terms.as_str()]
+    args![tenant, &message.conversation, message.number, terms_of(message).as_str()]
+}
+
+fn terms_of(message: &Message) -> String {
+    Vec::from_iter(terms::of_message(message)).join(" ")
 }
 
 /// Adds the message itself and its terms, on PostgreSQL in one round trip.
@@ -94,8 +95,8 @@ async fn index(db: &mut Connection, tenant: &str, message: &Message) -> Result<(
     let sql =
         "INSERT INTO search_messages (tenant, conversation, number) VALUES ($1, $2, $3) RETURNING position";
     let position = db.number(sql, args![tenant, &message.conversation, message.number]).await?.unwrap_or(0);
-    let sql = "INSERT INTO search_terms SELECT $1, value, $3 FROM json_each($2)";
-    db.rows(sql, args![tenant, json(&terms::of_message(message))?, position]).await.map(drop)
+    let sql = "INSERT INTO search_index (rowid, terms) VALUES ($1, $2)";
+    db.rows(sql, args![position, terms_of(message).as_str()]).await.map(drop)
 }
 
 /// Takes these messages of a conversation out of the index.
@@ -113,7 +114,7 @@ pub(super) async fn remove(
     let arguments = || args![tenant, conversation, *numbers.start(), *numbers.end()];
     if !db.is_postgres() {
         let sql = concat!(
-            "DELETE FROM search_terms WHERE tenant = $1 AND position IN (SELECT position FROM search_messages",
+            "DELETE FROM search_index WHERE rowid IN (SELECT position FROM search_messages",
             these!(),
             ")"
         );
@@ -135,8 +136,8 @@ pub(super) async fn rebuild(db: &mut Connection) -> Result<()> {
             )
         };
     }
-    db.script(db.dialect("DELETE FROM search_terms; DELETE FROM search_messages", "DELETE FROM search"))
-        .await?;
+    let sqlite = "INSERT INTO search_index (search_index) VALUES ('delete-all'); DELETE FROM search_messages";
+    db.script(db.dialect(sqlite, "DELETE FROM search")).await?;
     // PostgreSQL reads no field of a JSON text that has an escaped NUL.
     let postgres = arrivals!(r"(replace(body, E'\\u0000', E'\\u0020')::json ->> 'at')::timestamptz");
     db.script(db.dialect(arrivals!("julianday(body ->> 'at')"), postgres)).await?;

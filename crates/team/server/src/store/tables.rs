@@ -23,6 +23,7 @@ pub(super) fn fate(table: &str) -> Option<Fate> {
         | "receipts" | "run_events" | "runs" | "tasks" | "token_use" | "unindexed_runs"
         | "unsent_attachments" | "verdicts" => Some(Fate::Exported),
         "schema_versions" | "search" | "search_messages" | "search_terms" => Some(Fate::Derived),
+        _ if table.starts_with("search_index") => Some(Fate::Derived),
         "pairing_attempts" => Some(Fate::Transient),
         _ => None,
     }

@@ -1,5 +1,3 @@
--- An inverted index in plain tables. FTS5 is left out of the build, since the guard's hook would
--- have to load what it needs.
 CREATE TABLE search_messages (
     position INTEGER PRIMARY KEY, tenant TEXT NOT NULL, conversation TEXT NOT NULL, number BIGINT NOT NULL
 );
