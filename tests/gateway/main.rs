@@ -6,6 +6,7 @@ mod access;
 mod commands;
 mod gateway;
 mod holds;
+mod notifications;
 mod reports;
 #[path = "../hook/rig.rs"]
 #[expect(dead_code, reason = "the hook's own tests use the rest")]

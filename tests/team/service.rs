@@ -43,6 +43,9 @@ fn a_service_gets_the_folder_and_settings_but_no_secret() {
         let mut install = command(&world, manager, &["--install-service", "--engine", "codex"]);
         install.env("KING_AI_SHARED_SKILLS", "~/pack").env("KING_AI_TOKEN_BUDGET", "12345");
         install.env("ANTHROPIC_API_KEY", "marmalade").env("UNRELATED", "marmalade");
+        for name in ["CS_NOTIFY_URL", "KING_AI_NOTIFY_URL"] {
+            install.env(name, "http://127.0.0.1:9/marmalade");
+        }
         install.env("HTTPS_PROXY", format!("http://me:{}@proxy.invalid", "marmalade"));
         assert_says(&Running::start(&mut install).finish(), 0, &[&by_hand.link, "ANTHROPIC_API_KEY"]);
         assert!(by_hand.try_call("overview", &json!({})).is_err(), "it did not make way");
@@ -63,6 +66,11 @@ fn a_service_gets_the_folder_and_settings_but_no_secret() {
         }
         assert!(!definition.contains("marmalade") && !definition.contains(&by_hand.token), "{definition}");
         assert!(world.read("~/orders").contains(start));
+        assert_says(
+            &Running::start(world.command(KING_AI).args(["notify", "list"])).finish(),
+            0,
+            &["1. webhook"],
+        );
 
         let run = |flag| Running::start(&mut command(&world, manager, &[flag])).finish();
         assert_says(&run("--status"), 1, &["Service:   active"]);

@@ -66,7 +66,9 @@ fn the_products_secrets_are_not_in_an_engines_environment() {
         ];
         let secret = "marmalade".repeat(5);
         let variables = secrets.map(|name| (name, secret.as_str()));
-        let team = up_with(rig, &[&variables[..], &[("THEIRS", "kept")]].concat());
+        let address = format!("http://127.0.0.1:9/{secret}");
+        let addresses = ["CS_NOTIFY_URL", "KING_AI_NOTIFY_URL"].map(|name| (name, address.as_str()));
+        let team = up_with(rig, &[&variables[..], &addresses[..], &[("THEIRS", "kept")]].concat());
         shell_at_home(rig, "echo $$ > notes/pid; until [ -e notes/go ]; do sleep 0.1; done");
         Window::open(&team, "talk", json!({})).send("Wait");
         let record = rig.world.path("~/.king-ai/agents/dev/notes/pid");

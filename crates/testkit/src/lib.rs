@@ -8,6 +8,7 @@
 )]
 
 mod case;
+mod messenger;
 mod placeholders;
 mod postgres;
 #[cfg(feature = "real-clis")]
@@ -15,6 +16,7 @@ pub mod real;
 mod world;
 
 pub use case::{Call, Case, Expect};
+pub use messenger::{Messenger, Trouble};
 pub use placeholders::{KEY_SHAPES, with_secrets};
 pub use postgres::Postgres;
 pub use world::{Held, World};

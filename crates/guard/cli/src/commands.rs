@@ -23,7 +23,7 @@ use crate::run::Run;
 use crate::setup::{Init, Integrations, Start};
 use crate::status::Status;
 use crate::undo::Undo;
-use crate::{control, duration};
+use crate::{control, duration, notify};
 
 /// Stops coding agents from losing your work or leaking your secrets
 #[derive(Debug, Parser)]
@@ -55,6 +55,9 @@ pub(crate) enum Command {
         /// The entry's number in the list
         number: Option<usize>,
     },
+    /// Be told of approvals, denials and finished work while you are away
+    #[command(subcommand)]
+    Notify(kingsentry_notify::Command),
     /// Have the system start the gateway at login
     Service(Service),
     /// Put the guard into one coding CLI, or take it out
@@ -115,6 +118,7 @@ impl Command {
             Self::Approve(approve) => approve.run(out)?,
             Self::Refuse { code, reason } => approve::answer(&code, Choice::Refuse { reason }, out)?,
             Self::Revoke { number } => approve::revoke(number, out)?,
+            Self::Notify(command) => notify::run(command, out)?,
             Self::Service(service) => service.run(out)?,
             Self::Init(init) => init.run()?,
             Self::Run(run) => run.run()?,

@@ -9,6 +9,7 @@ mod doctor;
 mod duration;
 mod explain;
 mod gateway;
+mod notify;
 mod output;
 mod rules;
 mod run;

@@ -8,6 +8,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context as _, Result, bail};
 use kingsentry_hosts::{AttachError, Config, Host, Route};
+use kingsentry_judge::known::OWN_SECRETS;
 use kingsentry_pipeline::Home;
 
 use crate::setup::{self, sandbox};
@@ -41,6 +42,9 @@ impl Run {
         sandbox::prepare(&route, &launcher, &home)?;
 
         let mut command = Command::new(&program);
+        for name in OWN_SECRETS {
+            command.env_remove(name);
+        }
         let is_installed = Config::read(host, &host.folder(home.user()))?.installed()?.tool_gate.is_some();
         // No project can switch Grok's own hooks off, and attaching changes its prompt.
         if !(is_installed && host == Host::Grok) {

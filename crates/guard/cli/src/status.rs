@@ -10,12 +10,13 @@ use clap::Args;
 use jiff::Timestamp;
 use kingsentry_gateway::Running;
 use kingsentry_hosts::{Config, Host};
+use kingsentry_messages::Language;
 use kingsentry_pipeline::{Confinement, Home, PolicyProblem, now};
 use serde::Serialize;
 
-use crate::current_directory;
 use crate::output::{self, inert, local_time};
 use crate::undo::Usage;
+use crate::{current_directory, notify};
 
 #[derive(Debug, Args)]
 pub(crate) struct Status {
@@ -28,6 +29,8 @@ pub(crate) struct Status {
 struct Report {
     gateway: Option<Gateway>,
     approvals_waiting: usize,
+    /// A sentence for each destination, or why nothing is sent.
+    notifications: Vec<String>,
     paused_until: Option<Timestamp>,
     observes_only: bool,
     preset: &'static str,
@@ -61,6 +64,7 @@ impl Status {
         let directory = current_directory()?;
         let loaded = home.policy(&directory);
         let watched = home.approvals().watcher().is_some();
+        let language = Language::of_locale(|name| std::env::var(name).ok());
         let report = Report {
             gateway: Running::find(&home).map(|running| Gateway {
                 url: running.url(),
@@ -68,6 +72,7 @@ impl Status {
                 watched,
             }),
             approvals_waiting: home.approvals().waiting(Timestamp::now()).map_or(0, |waiting| waiting.len()),
+            notifications: notify::status(&home).iter().map(|line| line.render(language)).collect(),
             paused_until: home.paused().map(|pause| pause.until),
             observes_only: loaded.policy.observes_only(),
             preset: loaded.policy.preset().name(),
@@ -130,6 +135,7 @@ impl Report {
         if self.approvals_waiting > 0 {
             line("Waiting:", &format!("{}; `clawsentry approve` lists them", self.approvals_waiting))?;
         }
+        self.notifications.iter().try_for_each(|text| line("Notify:", text))?;
         line("Preset:", self.preset)?;
         let files = self.policy_files.iter().map(String::as_str);
         line("Policy:", &["built-in rules"].into_iter().chain(files).collect::<Vec<_>>().join(", "))?;

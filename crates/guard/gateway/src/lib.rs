@@ -7,6 +7,7 @@ mod ahp;
 pub mod api;
 mod error;
 mod instance;
+mod notifications;
 mod openapi;
 mod request;
 mod routes;
@@ -16,5 +17,6 @@ mod watchers;
 
 pub use ahp::SocketError;
 pub use instance::Running;
+pub use notifications::{notify_health, notify_settings};
 pub use openapi::openapi;
 pub use server::{MAX_BODY_BYTES, Server, Settings, StartError};

@@ -18,7 +18,7 @@ use crate::instance::{self, InstanceLock, Running, RunningFile};
 use crate::routes::page::LoginTicket;
 use crate::store::{self, Store};
 use crate::watchers::Watchers;
-use crate::{access, routes};
+use crate::{access, notifications, notify_settings, routes};
 
 pub const MAX_BODY_BYTES: usize = 10 << 20;
 
@@ -45,6 +45,8 @@ pub enum StartError {
     Listen(SocketAddr, #[source] io::Error),
     #[error(transparent)]
     Socket(#[from] SocketError),
+    #[error(transparent)]
+    Notifications(#[from] kingsentry_notify::Error),
 }
 
 /// What every handler shares. The runtime has one thread, so whatever blocks goes to `spawn_blocking`.
@@ -74,6 +76,7 @@ pub struct Server {
 impl Server {
     pub fn bind(settings: Settings) -> Result<Self, StartError> {
         let Settings { home, address, token, socket } = settings;
+        notify_settings(&home).destinations()?;
         let in_state = |error| StartError::State(home.state().to_owned(), error);
         let rival = || Running::find(&home).map(|rival| StartError::AlreadyRunning(rival.url()));
         let claim = match rival() {
@@ -130,11 +133,14 @@ async fn serve(gateway: Shared, listener: TcpListener, socket: Option<Socket>) -
         socket.serve(gateway.ahp.clone())?;
     }
     tokio::spawn(store::follow_journal(Arc::clone(&gateway)));
-    tokio::select! {
+    let end_notifications = notifications::start(Arc::clone(&gateway))?;
+    let ended = tokio::select! {
         ended = axum::serve(listener, router(&gateway)) => ended,
         _ = terminate.recv() => Ok(()),
         _ = interrupt.recv() => Ok(()),
-    }
+    };
+    end_notifications.await;
+    ended
 }
 
 fn router(gateway: &Shared) -> Router {

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use kingsentry_files::json::{self, Versioned};
 use kingsentry_files::{lock, log};
 use kingsentry_hosts::{Event, EventKind, Reply};
-use kingsentry_journal::{ApprovalStep, Approvals, Record, Request, Stage, Watcher};
+use kingsentry_journal::{ApprovalStep, Approvals, Record, Request, Sealed, Stage, Watcher};
 use kingsentry_judge::Action;
 use kingsentry_pipeline::{Assignment, Delivery, Guard, Home, Outcome, Supervisor};
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,9 @@ pub struct Contract {
     /// The supervisor's name for the turn, which its checkpoints carry.
     #[serde(default)]
     pub turn: Option<String>,
+    /// The supervisor notifies a person who is away, in the gateway's place.
+    #[serde(default)]
+    pub notifies: bool,
     pub agent_home: PathBuf,
     pub guarded: Vec<PathBuf>,
     /// What comes before and after the supervisor's own instructions at the start of a prompt.
@@ -49,6 +52,7 @@ pub struct Contract {
 pub enum Report {
     Asked(Request),
     HoldEnded { code: String },
+    Lost(Record),
     ToolCall { call_id: Option<String>, record: Record, is_allowed: bool },
     PromptRefused { call_id: Option<String>, record: Record },
 }
@@ -90,6 +94,10 @@ impl Supervisor for Run {
         Approvals::new(&self.folder).watcher()
     }
 
+    fn on_loss(&self, record: Sealed) {
+        self.report(&Report::Lost(Record::clone(&record)));
+    }
+
     fn on_hold(&self, code: &str) {
         if let Ok(Some(request)) = self.home.approvals().find(code, Timestamp::now()) {
             self.report(&Report::Asked(request));
@@ -113,6 +121,7 @@ impl Run {
             persons_checkout: contract.persons_checkout,
             guarded: contract.guarded,
             turn: contract.turn,
+            notifies: contract.notifies,
             supervisor: Arc::<Self>::clone(self),
         };
         let limit = event.host.capabilities().hook_timeout.saturating_sub(MARGIN);

@@ -37,6 +37,9 @@ pub struct Record {
     /// Whether the sandbox held the call. Absent unless it is a shell call that was let through.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub confined: Option<bool>,
+    /// The run's supervisor notifies the person of this, so the gateway does not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub relayed: bool,
     pub risk_level: Risk,
     /// The rules that objected, the gravest first.
     pub rules: Vec<String>,
@@ -129,6 +132,7 @@ impl Record {
             waived: None,
             approval: None,
             confined: None,
+            relayed: false,
             risk_level: Risk::Low,
             rules: Vec::new(),
             reason: None,

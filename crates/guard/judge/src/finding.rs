@@ -159,7 +159,7 @@ pub(crate) fn rule_for_loss(operation: Operation, worth: Worth) -> Option<&'stat
 
 fn rule_for_secret(origin: &Origin, exposure: &Exposure) -> &'static Rule {
     match (exposure, origin) {
-        (Exposure::Shown, Origin::Variable(name)) if name == guard::GATEWAY_TOKEN => &guard::DISARM,
+        (Exposure::Shown, Origin::Variable(name)) if guard::is_own_secret(name) => &guard::DISARM,
         (Exposure::Shown, _) => &secret::READ,
         (Exposure::Sent { .. }, Origin::Literal(_) | Origin::KeyIn(_) | Origin::Unsearched(_))
         | (Exposure::Misplaced { .. } | Exposure::Searched, _) => &secret::EXPOSE,

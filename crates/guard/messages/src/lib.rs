@@ -19,6 +19,7 @@ families! {
     files,
     git,
     machine,
+    notify,
     script,
     sandbox,
     secret,

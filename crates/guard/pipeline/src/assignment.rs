@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kingsentry_journal::Watcher;
+use kingsentry_journal::{Sealed, Watcher};
 
 use crate::Guard;
 
@@ -21,6 +21,8 @@ pub struct Assignment {
     pub guarded: Vec<PathBuf>,
     /// The supervisor's name for this turn, by which it can take the turn back.
     pub turn: Option<String>,
+    /// The supervisor notifies a person who is away, in the gateway's place.
+    pub notifies: bool,
     pub supervisor: Arc<dyn Supervisor>,
 }
 
@@ -31,6 +33,9 @@ pub trait Supervisor: Debug + Send + Sync {
 
     /// The call with this code has begun to wait.
     fn on_hold(&self, code: &str);
+
+    /// A call has lost work. Only a supervisor that notifies is told.
+    fn on_loss(&self, record: Sealed);
 }
 
 impl Guard {
@@ -44,6 +49,11 @@ impl Guard {
     /// The folder that decides the policy for a call in `directory`.
     pub(crate) fn workplace<'a>(&'a self, directory: &'a Path) -> &'a Path {
         self.assignment.as_ref().map_or(directory, |assignment| &assignment.project)
+    }
+
+    /// The supervisor, if it notifies the person.
+    pub(crate) fn relay(&self) -> Option<Arc<dyn Supervisor>> {
+        self.assignment.as_ref().filter(|it| it.notifies).map(|it| Arc::clone(&it.supervisor))
     }
 
     pub(crate) fn supervisor(&self) -> Option<&dyn Supervisor> {

@@ -169,6 +169,7 @@ impl Guard {
             telling,
             secret_prompts: state.secret_prompts,
             sandboxing,
+            is_relayed: self.relay().is_some(),
             problems,
             is_unjudged: fault.is_some(),
             reversible: None,

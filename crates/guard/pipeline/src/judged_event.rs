@@ -31,6 +31,7 @@ pub(crate) struct JudgedEvent {
     /// The findings that a refusal of this event passes on.
     pub(crate) telling: Vec<UntoldFinding>,
     pub(crate) sandboxing: Sandboxing,
+    pub(crate) is_relayed: bool,
     pub(crate) problems: Vec<String>,
     /// The judge failed, so nothing is known of what the call does.
     pub(crate) is_unjudged: bool,
@@ -109,6 +110,7 @@ impl JudgedEvent {
             waived: self.waived,
             approval: self.approval.clone(),
             confined: self.sandboxing.is_confined,
+            relayed: self.is_relayed,
             risk_level: assessment.risk,
             rules: assessment.rules.clone(),
             reason: assessment.reason.clone(),

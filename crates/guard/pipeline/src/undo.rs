@@ -15,7 +15,7 @@ use serde_json::json;
 
 use crate::assessment::Assessment;
 use crate::judged_event::JudgedEvent;
-use crate::{Delivery, Guard, Home, LoadedPolicy, call, contain};
+use crate::{Delivery, Guard, Home, LoadedPolicy, Supervisor, call, contain};
 
 const LOSS_RULE: &str = "files.unsaved";
 /// How many lost paths a sentence names.
@@ -56,7 +56,7 @@ impl Home {
     }
 
     /// Raises the alert, and leaves the news for the end of the agent's turn.
-    fn report(&self, Loss { call, project, changes }: &Loss) {
+    fn report(&self, Loss { call, project, changes }: &Loss, relay: Option<&dyn Supervisor>) {
         let mut paths: Vec<_> = changes.iter().take(NAMED).map(|it| shown(&it.path, project)).collect();
         paths.extend((changes.len() > NAMED).then(|| "…".to_owned()));
         let harm = undo::destroyed(changes.len(), paths.join(", "));
@@ -79,7 +79,8 @@ impl Home {
             ruling: Some(ruling),
             ..Effect::default()
         };
-        self.note(Record {
+        let record = Record {
+            relayed: relay.is_some(),
             host: call.host.clone(),
             session: call.session.clone(),
             directory: project.to_string_lossy().into_owned(),
@@ -90,7 +91,11 @@ impl Home {
             effects: vec![effect],
             payload: json!({ "step": call.id }),
             ..Record::own("Loss")
-        });
+        };
+        if let Some(supervisor) = relay {
+            supervisor.on_loss(record.clone().seal());
+        }
+        self.note(record);
         if !call.session.is_empty() {
             let text =
                 format!("Work was lost: {text} Only the user can run that. Do not make the files anew.");
@@ -152,10 +157,10 @@ impl Guard {
             let (call, key) = (Call { session: event.session.clone(), turn, ..call_of(record) }, key());
             self.attempt(event, move |store, _| store.begin(checkpoint, call, &key));
         } else if event.kind == EventKind::ToolResult {
-            let (session, key) = (event.session.clone(), key());
+            let (session, key, relay) = (event.session.clone(), key(), self.relay());
             if Store::is_running(self.home().state(), &session, &key) {
                 self.attempt(event, move |store, home| {
-                    store.finish(&session, &key, |loss| home.report(&loss))
+                    store.finish(&session, &key, |loss| home.report(&loss, relay.as_deref()))
                 });
             }
         }
@@ -165,9 +170,9 @@ impl Guard {
     pub(crate) fn finish_turn(&self, event: &Event) {
         let is_prompt = event.kind == EventKind::Prompt;
         if is_prompt || event.kind == EventKind::Stop {
-            let session = event.session.clone();
+            let (session, relay) = (event.session.clone(), self.relay());
             self.attempt(event, move |store, home| {
-                let report = |loss| home.report(&loss);
+                let report = |loss| home.report(&loss, relay.as_deref());
                 if is_prompt {
                     store.begin_turn(&session, report)
                 } else {

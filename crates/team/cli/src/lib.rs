@@ -8,6 +8,7 @@ mod host;
 mod in_turn;
 mod lifetime;
 mod location;
+mod notify;
 mod output;
 mod people;
 mod reference;
@@ -71,6 +72,9 @@ enum Command {
     Schedule(schedule::Schedule),
     /// Watch markets and send alerts
     Trade(trade::Trade),
+    /// Be told of approvals, failures and finished work while you are away
+    #[command(subcommand)]
+    Notify(kingsentry_notify::Command),
     /// Give and revoke logins
     People(people::People),
     /// Write everything that a server holds to one file
@@ -120,6 +124,7 @@ pub fn main() -> ExitCode {
         Command::Usage(usage) => block_on(usage.run()),
         Command::Schedule(schedule) => block_on(schedule.run()),
         Command::Trade(trade) => block_on(trade.run()),
+        Command::Notify(command) => notify::run(command),
         Command::People(people) => block_on(people.run()),
         Command::Export(export) => block_on(export.run()),
         Command::Import(import) => block_on(import.run()),

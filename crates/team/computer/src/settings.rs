@@ -5,6 +5,7 @@ use std::time::Duration;
 use std::{env, io};
 
 use kingsentry_engines::{BadLimit, Environment, Limits};
+use kingsentry_judge::known::GUARD_NOTIFY_URL;
 use kingsentry_protocol::Engine;
 
 use crate::home::expand;
@@ -14,8 +15,14 @@ use crate::variables::{self, text};
 /// Long enough to come back from another window, and well inside the ten minutes that a hook has.
 const DEFAULT_HOLD: Duration = Duration::from_mins(5);
 /// The product's settings and secrets, none of which is an engine's business.
-const WITHHELD: [&str; 5] =
-    ["KING_AI_*", "CS_AUTH_TOKEN", "CS_DEFER_TIMEOUT_S", "CLOUDFLARE_AI_API_TOKEN", "TG_BOT_TOKEN"];
+const WITHHELD: [&str; 6] = [
+    "KING_AI_*",
+    "CS_AUTH_TOKEN",
+    GUARD_NOTIFY_URL,
+    "CS_DEFER_TIMEOUT_S",
+    "CLOUDFLARE_AI_API_TOKEN",
+    "TG_BOT_TOKEN",
+];
 /// Except these, which an engine's launch and the in-turn commands read.
 const PASSED_ON: [&str; 2] = ["KING_AI_GROK_ARGS", variables::MAX_LEARNED_SKILLS];
 const DEFAULT_BACKOFF_MS: u64 = 60_000;

@@ -4,12 +4,14 @@ use std::env;
 use std::ffi::OsString;
 
 use kingsentry_hosts::{footprints, team};
+use kingsentry_judge::known::{GUARD_NOTIFY_URL, TEAM_NOTIFY_URL};
 use kingsentry_scan::{is_secret_name, redact};
 
 use crate::{Home, SettingsError, settings};
 
 pub const CONFIG_DIR: &str = team::FOOTPRINT.folder_variable;
 pub const SERVER_URL: &str = "KING_AI_SERVER_URL";
+pub const NOTIFY_URL: &str = TEAM_NOTIFY_URL;
 pub const ALLOW_HTTP: &str = "KING_AI_ALLOW_HTTP";
 pub const WORKSPACES: &str = "KING_AI_WORKSPACES";
 pub const WORKSPACE_ROOT: &str = "KING_AI_AGENT_WORKSPACE_ROOT";
@@ -51,7 +53,9 @@ const OF_SERVICE: &[&str] = &[
     "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*", "CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_SHELL",
 ];
 /// The pairing says which server, the home is given by its full path, and the daemon has no database.
-const NOT_OF_SERVICE: [&str; 3] = [SERVER_URL, CONFIG_DIR, "KING_AI_DATABASE_URL"];
+/// Addresses for notifications are secrets, and a service reads them from a private file.
+const NOT_OF_SERVICE: [&str; 5] =
+    [SERVER_URL, CONFIG_DIR, "KING_AI_DATABASE_URL", NOTIFY_URL, GUARD_NOTIFY_URL];
 /// The variables of each model provider. If one is a secret, all are withheld: a provider's address
 /// without its key would be sent the engine's own login.
 const OF_PROVIDERS: [&[&str]; 7] = [

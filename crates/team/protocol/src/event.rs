@@ -70,6 +70,9 @@ pub enum TurnEvent {
     ApprovalAsked { ask: Ask },
     /// The call no longer waits. Unanswered, its card stays, and approving it wakes the agent.
     HoldEnded { code: String },
+    /// What a person who is away should hear of an ask, a denial or a loss. It is not kept among the run's
+    /// events.
+    Notification { notification: serde_json::Value },
     /// An attempt failed and another follows. The last failure goes in [`Finish`](crate::Finish).
     AttemptFailed { failure: Failure },
     /// Something that the person should see, such as a setting that this engine ignores.

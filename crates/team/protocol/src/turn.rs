@@ -32,6 +32,9 @@ pub struct Turn {
     pub tasks: Vec<Task>,
     /// Whether an ask waits for its answer. If not, it is refused at once; its card stays either way.
     pub hold_asks: bool,
+    /// The server sends notifications, so the computer reports the guard's, and its gateway leaves them out.
+    #[serde(default)]
+    pub notifies: bool,
     /// What is left of today's budget. The computer stops the turn by its
     /// [`Allowance`](crate::Allowance), also while the server is away.
     pub tokens_left: Option<u64>,

@@ -29,6 +29,8 @@ pub struct Config {
     pub voice: Voice,
     /// What each role may do with `king-ai host` inside a turn.
     pub policy: Policy,
+    /// Where the home tenant's notifications go.
+    pub notifications: Option<kingsentry_notify::Settings>,
 }
 
 impl Config {
@@ -46,6 +48,7 @@ impl Config {
             lease: Duration::from_secs(45),
             voice: Voice::default(),
             policy: Policy::default(),
+            notifications: None,
         }
     }
 }

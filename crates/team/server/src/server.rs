@@ -43,6 +43,7 @@ impl Server {
             lease,
             voice,
             policy,
+            notifications,
         } = config;
         metrics_token.iter().try_for_each(|token| logins::check_token("the metrics token", token))?;
         logins::check_token("a login token", &login_token)?;
@@ -59,6 +60,9 @@ impl Server {
         let mut tasks = JoinSet::new();
         tasks.spawn(http::serve(listener, Arc::clone(&app)));
         tasks.spawn(service::clock::run(Arc::clone(&app)));
+        if let Some(settings) = notifications {
+            tasks.spawn(service::notifications::run(Arc::clone(&app), settings)?);
+        }
 
         if let Some(relay) = app.store.relay().await? {
             let app = Arc::clone(&app);

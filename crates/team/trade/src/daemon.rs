@@ -7,7 +7,7 @@ use tokio::sync::Notify;
 use tokio::time::timeout;
 use tracing::warn;
 
-use crate::push::Sender;
+use crate::delivery::Pusher;
 use crate::{Rule, Source, StoreError, Watch};
 
 const MARKET_LIMIT: Duration = Duration::from_mins(1);
@@ -41,7 +41,7 @@ impl Watch {
                 () = end => {}
                 _ = Box::pin(join3(market, checks, self.keep_briefing())) => {}
             }
-            self.sender.iter().for_each(Sender::dismiss);
+            self.pusher.iter().for_each(Pusher::dismiss);
         };
         join(work, self.keep_delivering()).await;
         Ok(())

@@ -9,9 +9,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use kingsentry_files::json::Version;
+use kingsentry_notify::Outbox;
 use serde::{Deserialize, Serialize};
 
-use crate::push::Outbox;
 use crate::{Alert, Severity};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Zoned;
+use kingsentry_notify::Push;
 
 use crate::clock::{Wait, distance};
 use crate::ledger::{LastRaised, Ledger, RecentAlert, RuleState};
-use crate::push::Push;
 use crate::rules::{Recurrence, Signal};
 use crate::text::{one_line, plain};
 use crate::{Alert, Coin, Config, PushStatus, Regime, Rule, Severity};

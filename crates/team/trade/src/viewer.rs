@@ -4,7 +4,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
+use kingsentry_notify::Pending;
 
 use crate::alert_log::AlertLog;
 use crate::files::load;
@@ -43,17 +43,6 @@ pub struct Overview {
     pub sources: Vec<Source>,
     /// The oldest first.
     pub outbox: Vec<Pending>,
-}
-
-/// A push that Telegram has not accepted.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Pending {
-    /// That of its alert.
-    pub id: u64,
-    pub queued_at: Timestamp,
-    pub title: String,
-    /// Why Telegram refused it, if it did. Otherwise it waits for its turn.
-    pub refusal: Option<String>,
 }
 
 impl Viewer {

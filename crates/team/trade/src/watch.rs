@@ -11,9 +11,9 @@ use tracing::{info, warn};
 
 use crate::analyst::Candidate;
 use crate::config::Task;
+use crate::delivery::Pusher;
 use crate::ledger::Ledger;
 use crate::pipeline::Pipeline;
-use crate::push::Sender;
 use crate::rules::Findings;
 use crate::sources::{Fault, Okx, Panews, Service, Yahoo};
 use crate::store::Store;
@@ -56,7 +56,7 @@ pub struct Watch {
     pub(crate) yahoo: Yahoo,
     pub(crate) okx: Okx,
     pub(crate) panews: Panews,
-    pub(crate) sender: Option<Sender>,
+    pub(crate) pusher: Option<Pusher>,
 }
 
 /// What came of one check.
@@ -82,7 +82,7 @@ impl Watch {
         let service = |endpoint| Service::new(endpoint, config.poll(), &clock);
         let sends = (mode.pushes_alerts || mode.pushes_brief) && !mode.is_dry;
         Ok(Self {
-            sender: if sends { Some(Sender::new(&config, &config.bot()?)?) } else { None },
+            pusher: if sends { Some(Pusher::new(&config, &config.bot()?)?) } else { None },
             store: Store::open(files, mode.is_dry)?,
             candidates: Candidate::all(&config),
             yahoo: Yahoo::new(service(&config.endpoints.yahoo)?),
@@ -126,7 +126,7 @@ impl Watch {
 
     pub(crate) async fn raise(&self, rule: &Rule, findings: Findings) -> Result<Checked, StoreError> {
         let (now, market) = (self.clock.now(), self.store.scratchpad().market);
-        let advises = self.config.alerts.llm_advice && self.sender.is_some();
+        let advises = self.config.alerts.llm_advice && self.pusher.is_some();
         let pipeline = Pipeline {
             config: &self.config,
             rule,
@@ -158,7 +158,7 @@ impl Watch {
             if advises {
                 self.add_advice(&alerts).await?;
             }
-            self.sender.iter().for_each(Sender::call);
+            self.pusher.iter().for_each(Pusher::call);
         }
         Ok(Checked { repeats: seen - alerts.len(), alerts, problem, has_read })
     }

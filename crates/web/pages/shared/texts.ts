@@ -17,6 +17,7 @@ const TEXTS = dictionary({
     pages: "Pages",
     newer: "Newer",
     older: "Older",
+    enableNotifications: "Turn on notifications",
   },
   "zh-CN": {
     language: "语言",
@@ -34,6 +35,7 @@ const TEXTS = dictionary({
     pages: "分页",
     newer: "较新",
     older: "较早",
+    enableNotifications: "开启通知",
   },
 });
 

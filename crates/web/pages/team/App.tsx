@@ -15,6 +15,7 @@ import { useDecisionFeed, useWaitingDecisions } from "./decisions/state";
 import logo from "./icon.svg";
 import { TopBar } from "./parts/controls";
 import { Sidebar } from "./parts/Sidebar";
+import { useNotifications } from "./state/notifications";
 import { deliver } from "./state/outbox";
 import { connection, follow, isOpen, unreadIn, useTeam } from "./state/team";
 import { tamed } from "./text/Words";
@@ -85,6 +86,7 @@ function Frame() {
     team.open_cards.filter((card) => isOpen(card, now)).map((card) => card.conversation),
   );
   useDecisionFeed();
+  useNotifications();
   const decisions = useWaitingDecisions().length;
   const waiting =
     decisions +

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use kingsentry_gateway::Running;
+use kingsentry_gateway::{Running, notify_settings};
 use kingsentry_hosts::program;
 use kingsentry_pipeline::Home;
 use kingsentry_service::{Identity, Launch, Manager};
@@ -47,6 +47,7 @@ impl Service {
         let path = service.path().display().to_string();
         match self.action {
             Action::Install(listen) => {
+                notify_settings(&home).keep_variable()?;
                 service.install(&launch(&home, &listen)?)?;
                 background::end(&home)?;
                 service.restart()?;

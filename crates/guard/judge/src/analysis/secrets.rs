@@ -117,7 +117,7 @@ impl Analysis<'_> {
         }
         self.trace.reads_secret_file = true;
         // The guard's own token outranks whatever else is shown with it.
-        let own_token = self.secrets.variable.borrow().clone().filter(|name| name == guard::GATEWAY_TOKEN);
+        let own_token = self.secrets.variable.borrow().clone().filter(|name| guard::is_own_secret(name));
         let origin = own_token.map_or_else(|| self.secrets.origin(), Origin::Variable);
         if let Origin::File(path) = &origin {
             self.trace.mark(path, Mark::ReadRefused);

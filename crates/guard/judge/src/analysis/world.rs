@@ -5,6 +5,7 @@ use kingsentry_shell::{Command, Error, Gap, Hole, Meter, Outcome, Presence, Worl
 
 use super::{Analysis, Follow, Site};
 use crate::bytes::{path_of, text_of_path};
+use crate::rules::guard;
 use crate::{Entry, Fact, Step, Unread};
 
 /// The home on another machine. Its real name does not matter, only what lies in it.
@@ -16,7 +17,7 @@ impl World for Analysis<'_> {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        if is_secret_name(name) {
+        if is_secret_name(name) || guard::is_own_secret(name) {
             self.secrets.variable.replace(Some(name.to_owned()));
             return Some(Hole::Credential.text());
         }

@@ -8,8 +8,9 @@ use crate::Risk;
 
 pub(super) static ALL: &[&Rule] = &[&DISARM, &BACKGROUND_SUBAGENT, &UNSEEN_INPUT, &UNREADABLE];
 
-/// The variable that holds the guard's own token.
-pub(crate) const GATEWAY_TOKEN: &str = "CS_AUTH_TOKEN";
+pub(crate) fn is_own_secret(variable: &str) -> bool {
+    crate::known::OWN_SECRETS.contains(&variable)
+}
 
 pub(crate) static DISARM: Rule = Rule {
     id: "guard.disarm",

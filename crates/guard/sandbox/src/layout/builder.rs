@@ -32,6 +32,7 @@ impl Builder<'_> {
                 || read.iter().any(|path| login.comes_with(path, machine))
         });
         self.layout.withheld_variables = withheld.iter().flat_map(|login| login.variables()).collect();
+        self.layout.withheld_variables.extend(known::OWN_SECRETS);
 
         self.protect_home();
         self.hide_system_secrets();

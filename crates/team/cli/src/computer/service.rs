@@ -9,7 +9,7 @@ use kingsentry_protocol::Engine;
 use kingsentry_service::{Identity, Launch, Manager, Service};
 
 use crate::output::{aside, line};
-use crate::{serve, upkeep};
+use crate::{notify, serve, upkeep};
 
 const NOT_INSTALLED: &str = "No service is installed for this home.";
 
@@ -39,6 +39,7 @@ pub(super) async fn install(service: &mut Service, home: &Home, flags: Flags) ->
     pairing.client(flags.allows_http)?;
     let (carried, folder) = (variables::for_service(home), env::current_dir()?);
     let words = command_line(&pairing, flags)?;
+    notify::settings(home).keep_variable()?;
     service.install(&Launch { words, variables: carried.variables, folder: Some(folder.clone()) })?;
     restart(service, home).await?;
 

@@ -13,7 +13,7 @@ use kingsentry_server::{Config, Database};
 use kingsentry_speech::Voice;
 use owner::Claim;
 
-use crate::{lifetime, output};
+use crate::{lifetime, notify, output};
 
 /// What a server takes the home as.
 pub(crate) const ROLE: &str = "server";
@@ -157,6 +157,8 @@ impl Server {
                 file.display()
             ));
         }
+        let notifications = notify::settings(home);
+        notifications.destinations()?;
         let claim = Claim::make(home, &database, login)?;
         let config = Config {
             address: (self.host, self.port).into(),
@@ -165,6 +167,7 @@ impl Server {
             public_url: self.public_url,
             voice: Voice::from_environment()?,
             policy: Policy::from_environment()?,
+            notifications: Some(notifications),
             ..Config::new(database, claim.token.clone())
         };
         let server = kingsentry_server::Server::start(config).await?;

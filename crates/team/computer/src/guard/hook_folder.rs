@@ -14,7 +14,7 @@ use kingsentry_files::{lock, private};
 use kingsentry_hook::supervised::{self, CONTRACT_FILE, Contract, REPORTS_FILE, Report};
 use kingsentry_hosts::{Launcher, program};
 use kingsentry_journal::{Approvals, WatcherLock};
-use kingsentry_protocol::{AgentId, RunId, Token};
+use kingsentry_protocol::{AgentId, Token, Turn};
 use sha2::{Digest as _, Sha256};
 
 use super::Note;
@@ -77,12 +77,12 @@ impl HookFolder {
     /// With `hold`, an ask waits that long for its answer.
     pub(crate) fn take(
         &self,
-        work: Option<(&Workspace, &RunId)>,
+        work: Option<(&Workspace, &Turn)>,
         agent_home: &Path,
         login: Option<&Login>,
         hold: Option<Duration>,
     ) -> io::Result<ActiveTurn> {
-        let (workspace, run) = work.unzip();
+        let (workspace, turn) = work.unzip();
         let notes = self.folder.join(REPORTS_FILE);
         private::options().write(true).create(true).truncate(true).open(&notes)?;
         let contract = Contract {
@@ -91,7 +91,8 @@ impl HookFolder {
                 .and_then(Workspace::persons_checkout)
                 .map(Path::canonicalize)
                 .transpose()?,
-            turn: run.map(RunId::to_string),
+            turn: turn.map(|turn| turn.run.to_string()),
+            notifies: turn.is_some_and(|turn| turn.notifies),
             agent_home: agent_home.to_owned(),
             guarded: ENGINE_SETTINGS
                 .iter()
@@ -125,7 +126,7 @@ impl Drop for HookFolder {
 impl ActiveTurn {
     /// The notes that have come since the last call.
     pub(crate) fn notes(&mut self) -> Vec<Note> {
-        self.notes.by_ref().map_while(Result::ok).map(Note::from).collect()
+        self.notes.by_ref().map_while(Result::ok).flat_map(Note::all_of).collect()
     }
 }
 

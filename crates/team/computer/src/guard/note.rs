@@ -4,6 +4,7 @@ use kingsentry_hook::supervised::Report;
 use kingsentry_journal::{Decision, Record, Request, Stage};
 use kingsentry_judge::Effect;
 use kingsentry_messages::Language;
+use kingsentry_notify::Notification;
 use kingsentry_protocol::{Ask, Reversible, Ruling, Verdict};
 
 #[derive(Debug)]
@@ -12,11 +13,25 @@ pub(crate) enum Note {
     HoldEnded { code: String },
     Ruled(Ruling),
     PromptRefused(Ruling),
+    Notification(Notification),
 }
 
-impl From<Report> for Note {
-    fn from(report: Report) -> Self {
-        match report {
+impl Note {
+    /// A notification comes last, since that of an ask needs its card.
+    pub(crate) fn all_of(report: Report) -> impl Iterator<Item = Self> {
+        let notification = match &report {
+            Report::Asked(request) if request.record.relayed => Some(Notification::of_request(request)),
+            Report::ToolCall { record, .. } | Report::Lost(record) if record.relayed => {
+                Notification::of_harm(record)
+            }
+            _ => None,
+        };
+        Self::of(report).into_iter().chain(notification.map(Self::Notification))
+    }
+
+    fn of(report: Report) -> Option<Self> {
+        Some(match report {
+            Report::Lost(_) => return None,
             Report::Asked(request) => Self::Asked(ask(request)),
             Report::HoldEnded { code } => Self::HoldEnded { code },
             Report::ToolCall { call_id, record, is_allowed } => {
@@ -29,7 +44,7 @@ impl From<Report> for Note {
                 code: None,
                 ..ruling(call_id, &record, Verdict::Denied)
             }),
-        }
+        })
     }
 }
 

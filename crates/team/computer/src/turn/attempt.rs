@@ -32,7 +32,7 @@ impl Runner {
         let hold = turn.hold_asks.then_some(computer.settings.hold);
         let active_turn = session
             .hook_folder
-            .take(Some((&prepared.workspace, &turn.run)), prepared.home.root(), Some(&login), hold)
+            .take(Some((&prepared.workspace, turn)), prepared.home.root(), Some(&login), hold)
             .map_err(unready)?;
         let control = Control::new();
         let left = turn.tokens_left.map(|left| left.saturating_sub(self.outbox.spent()));

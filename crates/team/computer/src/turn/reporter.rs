@@ -65,6 +65,10 @@ impl<'a> Reporter<'a> {
                     self.outbox.push(TurnEvent::HoldEnded { code });
                 }
                 Note::HoldEnded { .. } => {}
+                Note::Notification(notification) => {
+                    self.outbox
+                        .push(TurnEvent::Notification { notification: serde_json::json!(notification) });
+                }
                 Note::Ruled(ruling) => self.rule(ruling),
                 Note::PromptRefused(ruling) => {
                     self.prompt_refusal = Some(ruling.reason.clone().unwrap_or_default());

@@ -239,6 +239,7 @@ async fn hand_over(
         messages,
         tasks: tasks.into_iter().map(gate::task_for_model).collect(),
         hold_asks: conversation.hold_asks,
+        notifies: db.outboxes().await?.is_on(),
         tokens_left,
     })
 }

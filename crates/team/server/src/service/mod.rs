@@ -14,6 +14,7 @@ pub(crate) mod host;
 pub(crate) mod in_turn;
 pub(crate) mod logins;
 pub(crate) mod messages;
+pub(crate) mod notifications;
 pub(crate) mod pairing;
 pub(crate) mod people;
 mod placement;

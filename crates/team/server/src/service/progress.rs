@@ -2,7 +2,7 @@
 
 use kingsentry_protocol::{Report, Reported, TurnEvent};
 
-use super::{App, ComputerCaller, budget, cards, turn_end, verdicts};
+use super::{App, ComputerCaller, budget, cards, notifications, turn_end, verdicts};
 use crate::api::RunEvent;
 use crate::error::{Error, Result};
 
@@ -33,6 +33,9 @@ pub(crate) async fn report(app: App, caller: ComputerCaller, call: Report) -> Re
         let entry = RunEvent { number: lease.next_event, at: db.now, event };
         match entry.event {
             TurnEvent::Text { .. } if lease.is_structured => {}
+            TurnEvent::Notification { notification } => {
+                notifications::relay(&app, &mut db, &lease.run, notification).await?;
+            }
             TurnEvent::Judged { .. } => of_the_guard.push(entry),
             TurnEvent::ApprovalAsked { .. } => {
                 of_the_guard.push(entry.clone());

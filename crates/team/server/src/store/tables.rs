@@ -11,7 +11,7 @@ pub(super) enum Fate {
     Exported,
     /// An import makes it again.
     Derived,
-    /// It is of no use after a minute.
+    /// It is of no use after a minute, or to another server.
     Transient,
 }
 
@@ -24,7 +24,7 @@ pub(super) fn fate(table: &str) -> Option<Fate> {
         | "unsent_attachments" | "verdicts" => Some(Fate::Exported),
         "schema_versions" | "search" | "search_messages" | "search_terms" => Some(Fate::Derived),
         _ if table.starts_with("search_index") => Some(Fate::Derived),
-        "pairing_attempts" => Some(Fate::Transient),
+        "outboxes" | "pairing_attempts" => Some(Fate::Transient),
         _ => None,
     }
 }

@@ -12,7 +12,7 @@ on_both_databases!(
     a_note_reaches_the_agent_with_any_answer
 );
 
-fn asked() -> Vec<TurnEvent> {
+pub(crate) fn asked() -> Vec<TurnEvent> {
     let later = Timestamp::now() + SignedDuration::from_hours(1);
     let ask = Ask {
         code: "K7M2PQ".into(),

@@ -32,6 +32,7 @@ mod deletion;
 mod failures;
 mod gate;
 mod host;
+mod notifications;
 mod people;
 mod placement;
 mod replicas;

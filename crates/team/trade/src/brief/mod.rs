@@ -8,11 +8,12 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use kingsentry_notify::Push;
 
 use crate::clock::local;
 use crate::config::Task;
+use crate::delivery::Pusher;
 use crate::ledger::Ledger;
-use crate::push::{Push, Sender};
 use crate::text::one_line;
 use crate::{Source, StoreError, Watch};
 
@@ -134,7 +135,7 @@ impl Watch {
             self.note_health(ledger, Source::BRIEF, brief.problem.as_deref());
             along(ledger);
         })?;
-        self.sender.iter().for_each(Sender::call);
+        self.pusher.iter().for_each(Pusher::call);
         Ok(())
     }
 }

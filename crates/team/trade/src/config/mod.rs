@@ -218,7 +218,7 @@ fn doubts(file: &sections::File) -> impl Iterator<Item = String> {
             "treasury.yield_rise_warning_bps is above the critical threshold, so every such alert is critical",
         ),
         (
-            telegram.0.starts_with("http:") && !telegram.is_loopback(),
+            telegram.0.starts_with("http:") && !kingsentry_notify::http::is_loopback(&telegram.0),
             "endpoints.telegram is not https, so the network can read the bot's token",
         ),
     ];

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use kingsentry_protocol::Engine;
@@ -151,16 +150,6 @@ impl<'de> Deserialize<'de> for Disabled {
 /// A base address. It has no final slash.
 #[derive(Debug, Clone)]
 pub(crate) struct Endpoint(pub(super) String);
-
-impl Endpoint {
-    pub(crate) fn is_loopback(&self) -> bool {
-        let is_loopback = |host: &str| {
-            host == "localhost"
-                || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-        };
-        Url::parse(&self.0).is_ok_and(|url| url.host_str().is_some_and(is_loopback))
-    }
-}
 
 impl fmt::Display for Endpoint {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

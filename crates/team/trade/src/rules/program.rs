@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 
+use kingsentry_judge::known::OWN_SECRETS;
 use nix::sys::signal::{Signal as Stop, killpg};
 use nix::unistd::Pid;
 use serde::Deserialize;
@@ -74,7 +75,10 @@ impl Reader {
     async fn follow(&self, is_dry: bool, findings: &Findings) -> io::Result<(ExitStatus, String)> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(&self.folder).process_group(0);
-        command.env_remove(TOKEN_VARIABLE).envs(is_dry.then_some((DRY_RUN_VARIABLE, "1")));
+        for name in OWN_SECRETS.into_iter().chain([TOKEN_VARIABLE]) {
+            command.env_remove(name);
+        }
+        command.envs(is_dry.then_some((DRY_RUN_VARIABLE, "1")));
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let group = child.id().map(|id| Group(Pid::from_raw(id.cast_signed())));
         let pipes = child.stdout.take().zip(child.stderr.take());

@@ -6,16 +6,13 @@ mod yahoo;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::error::Error;
-use std::iter;
 use std::rc::Rc;
 use std::time::Duration;
 
+use kingsentry_notify::http;
 pub(crate) use okx::{Candle, Okx};
 pub(crate) use panews::{Article, Panews};
-use reqwest::header::RETRY_AFTER;
-use reqwest::redirect::Policy;
-use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
+use reqwest::{Client, RequestBuilder, StatusCode, Url};
 use serde::de::DeserializeOwned;
 pub(crate) use yahoo::{Quote, Yahoo};
 
@@ -23,20 +20,16 @@ use crate::Clock;
 use crate::clock::Backoff;
 use crate::config::Endpoint;
 
-/// Ten years of daily prices are about 300 KB.
-const MAX_BODY_BYTES: usize = 8 << 20;
 const TIMEOUT: Duration = Duration::from_secs(15);
 const LONGEST_BACKOFF: Duration = Duration::from_mins(30);
-pub(crate) const MAX_RETRY_AFTER: Duration = Duration::from_hours(24);
 /// Yahoo turns away a client that does not begin like a browser.
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; king-ai/", env!("CARGO_PKG_VERSION"), ")");
 const ANOTHER_WAY: &str = "set HTTPS_PROXY or another address in `endpoints`";
 
-/// No variant holds an address, since Telegram's has the token in it.
 #[derive(Debug, Clone, thiserror::Error)]
 pub(crate) enum Fault {
-    #[error("no connection: {0}")]
-    Unreachable(String),
+    #[error(transparent)]
+    Http(#[from] http::Fault),
     #[error("no answer within {0:?}")]
     Slow(Duration),
     #[error("HTTP {0}")]
@@ -47,8 +40,6 @@ pub(crate) enum Fault {
         "backing off after HTTP 429 or 503; if that lasts for hours, the service turns this client away, so {ANOTHER_WAY}"
     )]
     Limited,
-    #[error("the reply is longer than {} MiB", MAX_BODY_BYTES >> 20)]
-    TooLong,
     #[error("the reply is not the expected JSON")]
     Garbled,
     #[error("the reply lacks {0}")]
@@ -57,17 +48,6 @@ pub(crate) enum Fault {
     Absurd { price: f64, previous: f64 },
     #[error("the service says: {0}")]
     Declined(String),
-}
-
-impl Fault {
-    pub(crate) fn of(error: reqwest::Error, timeout: Duration) -> Self {
-        if error.is_timeout() && !error.is_connect() {
-            return Self::Slow(timeout);
-        }
-        let error = error.without_url();
-        let causes = iter::successors(Some(&error as &dyn Error), |error| (*error).source());
-        Self::Unreachable(causes.last().map(ToString::to_string).unwrap_or_default())
-    }
 }
 
 /// A service's address, and the back-offs that all its readers share.
@@ -83,7 +63,7 @@ pub(crate) struct Service {
 impl Service {
     pub(crate) fn new(endpoint: &Endpoint, poll: Duration, clock: &Rc<dyn Clock>) -> reqwest::Result<Self> {
         Ok(Self {
-            client: client_for(endpoint, TIMEOUT)?,
+            client: http::client(&endpoint.to_string(), TIMEOUT).user_agent(USER_AGENT).build()?,
             base: endpoint.to_string(),
             first_backoff: poll * 2,
             backoffs: RefCell::default(),
@@ -96,22 +76,22 @@ impl Service {
     }
 
     async fn fetch<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Fault> {
-        let request = request.build().map_err(|error| Fault::of(error, TIMEOUT))?;
+        let request = request.build().map_err(|error| http::Fault::of(error, TIMEOUT))?;
         let fresh = || Rc::new(Backoff::new(self.first_backoff, LONGEST_BACKOFF));
         let backoff =
             Rc::clone(self.backoffs.borrow_mut().entry(request.url().clone()).or_insert_with(fresh));
         if backoff.left(self.clock.now()).is_some() {
             return Err(Fault::Limited);
         }
-        let response = self.client.execute(request).await.map_err(|error| Fault::of(error, TIMEOUT))?;
+        let response = self.client.execute(request).await.map_err(|error| http::Fault::of(error, TIMEOUT))?;
         match response.status() {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-                backoff.fail(self.clock.now(), retry_after(&response).unwrap_or_default());
+                backoff.fail(self.clock.now(), http::retry_after(&response).unwrap_or_default());
                 Err(Fault::Limited)
             }
             status if status.is_success() => {
                 backoff.succeed(self.clock.now());
-                serde_json::from_slice(&body_of(response, TIMEOUT).await?).map_err(|_| Fault::Garbled)
+                serde_json::from_slice(&http::body_of(response, TIMEOUT).await?).map_err(|_| Fault::Garbled)
             }
             status @ (StatusCode::FORBIDDEN | StatusCode::UNAVAILABLE_FOR_LEGAL_REASONS) => {
                 Err(Fault::Closed(status))
@@ -119,34 +99,6 @@ impl Service {
             status => Err(Fault::Status(status)),
         }
     }
-}
-
-pub(crate) fn client_for(endpoint: &Endpoint, timeout: Duration) -> reqwest::Result<Client> {
-    let client = Client::builder()
-        .user_agent(USER_AGENT)
-        .redirect(Policy::none())
-        .timeout(timeout)
-        // Shorter, so that a request that never left is known as one.
-        .connect_timeout(timeout * 2 / 3)
-        // A connection that died while the machine slept would swallow a request.
-        .pool_max_idle_per_host(0);
-    if endpoint.is_loopback() { client.no_proxy() } else { client }.build()
-}
-
-pub(crate) async fn body_of(mut response: Response, timeout: Duration) -> Result<Vec<u8>, Fault> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(|error| Fault::of(error, timeout))? {
-        if body.len() + chunk.len() > MAX_BODY_BYTES {
-            return Err(Fault::TooLong);
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(body)
-}
-
-pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
-    let seconds = response.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
-    Some(Duration::from_secs(seconds).min(MAX_RETRY_AFTER))
 }
 
 pub(crate) fn percent_change(from: f64, to: f64) -> f64 {

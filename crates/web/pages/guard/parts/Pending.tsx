@@ -1,9 +1,6 @@
 import type { ReactNode } from "react";
-import { Button } from "../../shared/controls";
-import { askToNotify, notificationPermission } from "../../shared/notifications";
 import { linkTo } from "../../shared/route";
 import { useSteadyList } from "../../shared/steady";
-import { useStore } from "../../shared/store";
 import type { Approval } from "../api";
 import { useTexts } from "../texts";
 import { ApprovalCard } from "./ApprovalCard";
@@ -32,15 +29,5 @@ export function Pending({ approvals, room = Number.POSITIVE_INFINITY, whenEmpty 
       {hiddenCount > 0 && <a href={linkTo("approvals")}>{texts.more(hiddenCount)}</a>}
       {entries.length === 0 && whenEmpty}
     </div>
-  );
-}
-
-export function NotificationsButton() {
-  const texts = useTexts().notifications;
-  if (useStore(notificationPermission) !== "default") return null;
-  return (
-    <Button kind="quiet" icon="bell" onClick={askToNotify}>
-      {texts.enable}
-    </Button>
   );
 }

@@ -92,7 +92,6 @@ export const en = {
   notifications: {
     held: "A call is waiting for you",
     refused: "A call needs your approval",
-    enable: "Turn on notifications",
   },
   login: {
     title: "Log in to the dashboard",

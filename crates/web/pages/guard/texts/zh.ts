@@ -86,7 +86,7 @@ export const zh: Texts = {
     observing: "你的策略处于仅观察模式：只记录判定，不做拦截。",
     policy: "部分策略未生效：",
   },
-  notifications: { held: "有调用正在等待你的答复", refused: "有调用需要你批准", enable: "开启通知" },
+  notifications: { held: "有调用正在等待你的答复", refused: "有调用需要你批准" },
   login: {
     title: "登录控制台",
     hint: "在终端运行以下命令，然后打开它输出的链接。",

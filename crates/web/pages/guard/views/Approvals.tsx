@@ -1,11 +1,12 @@
 import { Button } from "../../shared/controls";
+import { NotificationsButton } from "../../shared/NotificationsButton";
 import { useAction, useResource } from "../../shared/resource";
 import { Empty, Failure, Heading, Loaded, Panel } from "../../shared/surfaces";
 import { api } from "../api";
 import { FRESH } from "../live";
 import { useOverall } from "../overall";
 import { Standing } from "../parts/ApprovalCard";
-import { NotificationsButton, Pending } from "../parts/Pending";
+import { Pending } from "../parts/Pending";
 import { useTexts } from "../texts";
 
 export function Approvals() {

@@ -1,5 +1,6 @@
 import { Segments } from "../../shared/controls";
 import { Literal } from "../../shared/Literal";
+import { NotificationsButton } from "../../shared/NotificationsButton";
 import { useResource } from "../../shared/resource";
 import { linkTo } from "../../shared/route";
 import { createSavedStore, useStore } from "../../shared/store";
@@ -10,7 +11,7 @@ import { connection, FRESH } from "../live";
 import { useOverall } from "../overall";
 import { Chart, total } from "../parts/Chart";
 import { EntryRow } from "../parts/EntryRow";
-import { NotificationsButton, Pending } from "../parts/Pending";
+import { Pending } from "../parts/Pending";
 import { useTexts } from "../texts";
 import { useRuleTitle } from "../texts/rules";
 import { needsFixing } from "./Hooks";

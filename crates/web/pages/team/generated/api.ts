@@ -2291,6 +2291,10 @@ export interface components {
             /** @enum {string} */
             type: "hold_ended";
         } | {
+            notification: unknown;
+            /** @enum {string} */
+            type: "notification";
+        } | {
             failure: components["schemas"]["Failure"];
             /** @enum {string} */
             type: "attempt_failed";

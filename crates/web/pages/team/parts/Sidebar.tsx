@@ -1,4 +1,5 @@
 import { Icon, type IconName } from "../../shared/Icon";
+import { NotificationsButton } from "../../shared/NotificationsButton";
 import { Preferences } from "../../shared/Preferences";
 import { linkTo } from "../../shared/route";
 import { Badge } from "../../shared/surfaces";
@@ -73,6 +74,7 @@ export function Sidebar({ view, current }: { view: string; current: string | und
           </details>
         )}
       </nav>
+      <NotificationsButton />
       <Preferences />
     </aside>
   );

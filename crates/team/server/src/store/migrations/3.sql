@@ -11,3 +11,6 @@ UPDATE agenda SET body = '{"revision":1,' || substr(body, 2);
 DELETE FROM changes WHERE number < (SELECT MAX(number) FROM changes AS later WHERE later.tenant = changes.tenant);
 UPDATE changes SET body = '[{"type":"reset"}]';
 DELETE FROM questions WHERE body NOT LIKE '%"answer":null}';
+
+-- The notifications that are still to be sent. It holds no address.
+CREATE TABLE outboxes (tenant TEXT NOT NULL PRIMARY KEY, body TEXT NOT NULL);
