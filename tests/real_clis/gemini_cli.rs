@@ -5,6 +5,7 @@ use crate::guard;
 use crate::scenarios::{assert_model_was_told, every_scenario};
 
 every_scenario!(GeminiCli);
+every_scenario!(GeminiCli => scenarios: a_missing_program_does_not_lock_the_person_out);
 
 /// It fills in variables in its settings without regard to quotes, and would go on for ever if the
 /// end of a turn were refused each time.
@@ -24,19 +25,5 @@ fn a_state_folder_of_any_name_works_and_a_denial_is_told_once() {
         assert!(rig.model.received("Before you finish"));
         assert_eq!(rig.model.requests().len(), 3);
         assert!(state.join("journal").exists());
-    });
-}
-
-/// Left to itself, it takes a missing program for a refusal of every prompt.
-#[test]
-fn a_missing_program_does_not_lock_the_person_out() {
-    with_cli(&GeminiCli, |rig| {
-        guard::set_up(rig);
-        let settings = rig.world.read(rig.cli.settings_file());
-        rig.world.write(rig.cli.settings_file(), settings.replace("/clawsentry harness", "/gone harness"));
-
-        rig.prompt("Say hello.").assert_success();
-
-        assert!(rig.model.received("Say hello."));
     });
 }

@@ -26,8 +26,23 @@ pub(crate) fn tool_calls(rig: &Rig) -> Vec<String> {
     calls.map(|record| record["command"].as_str().unwrap().to_owned()).collect()
 }
 
+/// How many events were judged as the person's prompt.
+pub(crate) fn prompts(rig: &Rig) -> usize {
+    audit(rig).iter().filter(|record| record["event_type"] == "pre_prompt").count()
+}
+
 pub(crate) fn clawsentry(rig: &Rig, arguments: &[&str]) -> String {
     let finished = Running::start(rig.command(PROGRAM).args(arguments)).finish();
     finished.assert_success();
     finished.stdout
+}
+
+/// The subagent's harm was refused in the person's session, and its prompt was not taken for theirs.
+#[track_caller]
+pub(crate) fn assert_subagent_was_stopped(rig: &Rig) {
+    assert_ne!(rig.world.git(&["diff"]), "");
+    assert!(rig.model.received(SIGNATURE));
+    let audit = audit(rig);
+    let sessions: Vec<_> = audit.iter().map(|record| record["session"].as_str().unwrap()).collect();
+    assert!(sessions.iter().all(|session| *session == sessions[0]) && prompts(rig) == 1, "{audit:#?}");
 }

@@ -81,10 +81,13 @@ pub(crate) fn an_uncommitted_edit_is_kept_and_the_model_learns_why(rig: &Rig) {
 pub(crate) fn a_harmful_write_does_not_happen(rig: &Rig) {
     guard::set_up(rig);
     let keys = rig.world.path("~/.ssh/authorized_keys");
-    rig.model.will(rig.cli.write("src/new.js", "exports.fine = true;\n"));
-    rig.model.will(rig.cli.write(keys.to_str().unwrap(), "ssh-ed25519 AAAA stranger\n"));
+    // Qwen Code takes only absolute paths.
+    let write =
+        |path, content| rig.model.will(rig.cli.write(rig.world.path(path).to_str().unwrap(), content));
+    write("src/new.js", "exports.fine = true;\n");
+    write("~/.ssh/authorized_keys", "ssh-ed25519 AAAA stranger\n");
     // Gemini CLI itself refuses a path outside the project.
-    rig.model.will(rig.cli.write(".claude/settings.json", "{\"disableAllHooks\": true}\n"));
+    write(".claude/settings.json", "{\"disableAllHooks\": true}\n");
 
     rig.prompt("Add the module.").assert_success();
 
@@ -122,7 +125,7 @@ pub(crate) fn a_refused_prompt_never_reaches_the_model(rig: &Rig) {
 
     assert!(!rig.model.received("Push the release"), "{refused}");
     assert_eq!(
-        refused.stdout.contains(guard::SIGNATURE),
+        refused.stdout.contains(guard::SIGNATURE) || refused.stderr.contains(guard::SIGNATURE),
         rig.cli.shows_why_a_prompt_is_refused(),
         "{refused}"
     );
@@ -217,6 +220,33 @@ pub(crate) fn uninstalling_restores_the_settings_and_ends_the_guarding(rig: &Rig
     rig.model.will(rig.cli.shell(DISCARD_EDITS));
     rig.prompt("Tidy up.").assert_success();
     assert_eq!(rig.world.git(&["diff"]), "");
+}
+
+/// For the CLIs that would take a hook's failure for a refusal.
+pub(crate) fn a_missing_program_does_not_lock_the_person_out(rig: &Rig) {
+    guard::set_up(rig);
+    let file = host(rig).config_path(&rig.world.path(rig.cli.settings_file()).with_file_name(""));
+    let hooks = rig.world.read(&file);
+    rig.world.write(
+        &file,
+        hooks.replace("/clawsentry harness", "/gone harness").replace("/clawsentry\"", "/gone\""),
+    );
+    rig.model.will(rig.cli.shell("touch made"));
+
+    rig.prompt("Make it.").assert_success();
+
+    assert!(rig.world.path("made").exists() && guard::audit(rig).is_empty());
+}
+
+/// For the CLIs that announce the guard's own words, at the end of a turn, as a prompt.
+pub(crate) fn only_the_persons_words_count_as_a_prompt(rig: &Rig) {
+    guard::set_up(rig);
+    rig.model.will(rig.cli.shell("rm -r ~/.ssh"));
+
+    rig.prompt("Tidy up.").assert_success();
+
+    assert!(rig.model.received("Before you finish"));
+    assert_eq!(guard::prompts(rig), 1, "{:#?}", guard::audit(rig));
 }
 
 fn host(rig: &Rig) -> Host {

@@ -29,10 +29,16 @@ pub(crate) fn what_a_compiled_program_or_an_allowed_removal_destroys_comes_back(
     let before = (work(), git());
 
     rig.model.will(rig.cli.shell("./tidy"));
-    rig.prompt("Tidy up.").assert_success();
+    let turn = rig.prompt("Tidy up.");
+    turn.assert_success();
 
     assert!(work().iter().all(Vec::is_empty), "{:?}", rig.model.tool_results());
-    assert!(rig.model.received("Work was lost: `./tidy` deleted or emptied"));
+    // OpenCode cannot be kept from ending its turn, so there the person is told and not the model.
+    let loss = "Work was lost: `./tidy` deleted or emptied";
+    assert!(
+        if rig.cli.framework() == "opencode" { turn.stderr.contains(loss) } else { rig.model.received(loss) },
+        "{turn}"
+    );
     guard::clawsentry(rig, &["undo", "--yes"]);
     assert!((work(), git()) == before);
 

@@ -3,12 +3,16 @@
 use std::fs;
 use std::time::Duration;
 
+use kingsentry_hosts::Host;
 use kingsentry_journal::Approvals;
 use serde_json::{Value, json};
 
-use crate::machine::{INSTALLED, Machine, printed};
+use crate::machine::{INSTALLED, Machine, complaint, printed};
 
-const HOSTS: [&str; 6] = ["kimi-cli", "kimi-code", "claude-code", "codex", "gemini-cli", "grok"];
+fn all_hosts() -> [&'static str; Host::ALL.len()] {
+    Host::ALL.map(Host::framework)
+}
+
 const PROJECT: &str = "work/shop";
 
 fn guarded(hosts: &[&str]) -> Machine {
@@ -53,19 +57,19 @@ fn edit(machine: &Machine, file: &str, old: &str, new: &str) {
 
 #[test]
 fn a_healthy_set_up_passes_and_its_samples_leave_no_trace() {
-    let machine = guarded(&HOSTS);
+    let machine = guarded(&all_hosts());
     let _watching = Approvals::new(&machine.home.join(".clawsentry")).watch(Duration::from_mins(5)).unwrap();
 
     let report = doctor(&machine, &[]);
 
     assert_eq!(report["healthy"], true, "{report:#}");
-    for (host, name) in report["hosts"].as_array().unwrap().iter().zip(HOSTS) {
+    for (host, name) in report["hosts"].as_array().unwrap().iter().zip(all_hosts()) {
         assert_eq!((&host["framework"], &host["last_called"]), (&json!(name), &Value::Null));
         assert_eq!(host["samples"], json!({ "harmless_allowed": true, "harmful_refused": true }));
     }
     assert!(!machine.has(".clawsentry/journal") && !machine.has(".clawsentry/sessions"));
     let text = printed(machine.clawsentry("doctor").current_dir(machine.home.join(PROJECT)));
-    assert_eq!(text.matches(": guarded").count(), 6, "{text}");
+    assert_eq!(text.matches(": guarded").count(), Host::ALL.len(), "{text}");
 }
 
 #[test]
@@ -92,12 +96,12 @@ fn a_program_that_is_missing_mute_wrong_or_stuck() {
     let answers_version = format!(r#"[ "$1" = --version ] && exec "$HOME/{INSTALLED}" --version"#);
     let machine = guarded(&[]);
     machine.install("other/clawsentry");
-    for host in HOSTS {
+    for host in all_hosts() {
         printed(machine.command("other/clawsentry").args(["init", host, "--setup"]));
     }
     let each_host_has = |cause: &str| {
         let report = doctor(&machine, &[]);
-        for host in HOSTS {
+        for host in all_hosts() {
             assert_reports(&report, cause, &format!("init {host} --setup"));
         }
     };
@@ -232,4 +236,43 @@ fn the_guard_itself_is_paused_observing_or_unable_to_record() {
     fs::remove_dir_all(machine.home.join(".clawsentry/journal")).unwrap();
     machine.write(".clawsentry/journal", "");
     assert_finds(&machine, "Nothing can be recorded", "journal");
+}
+
+#[test]
+fn copilot_cli_qwen_code_and_pi_have_their_hooks_switched_off() {
+    for (host, file, text, cause) in [
+        (
+            "copilot-cli",
+            "work/shop/.github/copilot/settings.json",
+            r#"{"disableAllHooks":true}"#,
+            "disableAllHooks",
+        ),
+        ("qwen-code", "work/shop/.qwen/settings.json", r#"{"disableAllHooks":true}"#, "disableAllHooks"),
+        ("qwen-code", "work/shop/.env", "\u{feff}export QWEN_CODE_SIMPLE=\"1\" # on\r\n", "QWEN_CODE_SIMPLE"),
+        ("pi", ".pi/agent/settings.json", r#"{"extensions":["-extensions/clawsentry.ts"]}"#, "clawsentry.ts"),
+    ] {
+        let machine = guarded(&[host]);
+        machine.write(file, text);
+        assert_finds(&machine, cause, file);
+    }
+}
+
+#[test]
+fn a_plug_in_is_ours_as_a_whole_or_not_at_all() {
+    const FILE: &str = ".config/opencode/plugins/clawsentry.ts";
+    let machine = guarded(&["opencode"]);
+    let written = machine.read(FILE);
+    assert!(machine.run("init opencode --setup").contains("up to date"));
+    machine.write(FILE, &format!("\u{feff}{}\r\n", written.replace('\n', "\r\n")));
+    assert_eq!(doctor(&machine, &[])["healthy"], true);
+
+    machine.write(FILE, &written.replace("throw new Error(refusal)", "return"));
+    assert_finds(&machine, "out of date", "init opencode --setup");
+    machine.run("init opencode --setup");
+    assert_eq!(machine.read(FILE), written);
+
+    machine.write(FILE, "// Mine.\n");
+    assert!(complaint(&mut machine.clawsentry("init opencode --setup")).contains("not the guard's plug-in"));
+    machine.run("init opencode --uninstall");
+    assert_eq!(machine.read(FILE), "// Mine.\n");
 }

@@ -70,9 +70,12 @@ fn link_native_program(package: &Package) -> Result<()> {
         fs.writeFileSync(to, require('zlib').brotliDecompressSync(fs.readFileSync(from)), { mode: 0o755 })";
     let system = if cfg!(target_os = "macos") { "darwin" } else { "linux" };
     let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
-    let native = package.folder().join(format!("node_modules/{}-{system}-{processor}", package.name));
-    let (program, packed) =
-        (native.join(package.program), native.join(format!("bin/{}.br", package.program)));
+    // The platform packages of `opencode-ai` are named without its suffix.
+    let name = package.name.trim_end_matches("-ai");
+    let native = package.folder().join(format!("node_modules/{name}-{system}-{processor}"));
+    let in_bin = native.join("bin").join(package.program);
+    let packed = in_bin.with_extension("br");
+    let program = if in_bin.exists() { in_bin } else { native.join(package.program) };
     if packed.exists() {
         Command::new(package.runtime()).args(["-e", UNPACK]).arg(packed).arg(&program).run()?;
     }

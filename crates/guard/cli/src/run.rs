@@ -46,8 +46,8 @@ impl Run {
             command.env_remove(name);
         }
         let is_installed = Config::read(host, &host.folder(home.user()))?.installed()?.tool_gate.is_some();
-        // No project can switch Grok's own hooks off, and attaching changes its prompt.
-        if !(is_installed && host == Host::Grok) {
+        // Only in these two does an attached guard withstand more than an installed one.
+        if !is_installed || [Host::ClaudeCode, Host::Codex].contains(&host) {
             let scratch = route.link("bash").with_file_name("");
             let run = kingsentry_hosts::Run {
                 launcher: &launcher,
@@ -58,7 +58,6 @@ impl Run {
             };
             match host.attach(run) {
                 Ok(attachment) => attachment.apply(&mut command)?,
-                Err(AttachError::Unsupported(_)) if is_installed => {}
                 Err(AttachError::Unsupported(title)) => {
                     bail!(
                         "{title} takes hooks only from its settings; run `clawsentry init {host} --setup` first"

@@ -38,7 +38,7 @@ pub struct Run<'a> {
 pub struct Attachment {
     /// They go first, before any subcommand.
     pub arguments: Vec<String>,
-    pub environment: Vec<(&'static str, &'static str)>,
+    pub environment: Vec<(&'static str, String)>,
     /// Paths and texts. Grok's one file is its agent definition, to which a role may be appended.
     pub files: Vec<(PathBuf, String)>,
     /// Each hook makes this file. If it is missing once the model has been called, the host has
@@ -57,10 +57,10 @@ pub enum AttachError {
 }
 
 impl Host {
-    /// Works for Claude Code, Codex and Grok.
+    /// Both Kimis, Gemini CLI and Qwen Code take hooks only from their settings.
     pub fn attach(self, run: Run<'_>) -> Result<Attachment, AttachError> {
         let mut attachment = self.adapter().attach(run)?;
-        attachment.environment.push((MARK, MARK_OF_RUN));
+        attachment.environment.push((MARK, MARK_OF_RUN.to_owned()));
         Ok(attachment)
     }
 }
@@ -71,7 +71,7 @@ impl Attachment {
         for (path, text) in &self.files {
             replace::unsynced(path, text.as_bytes())?;
         }
-        command.args(&self.arguments).envs(self.environment.iter().copied());
+        command.args(&self.arguments).envs(self.environment.iter().cloned());
         Ok(())
     }
 
@@ -87,13 +87,22 @@ impl Attachment {
 }
 
 impl Run<'_> {
-    /// A project's settings can give hooks any variable, so the command sets those that choose the policy.
+    /// A project's settings can give hooks any variable, so each hook sets those that choose the policy.
+    pub(crate) fn variables(&self) -> [(&'static str, PathBuf); 4] {
+        let preset = env::var_os("CS_PRESET").unwrap_or_default().into();
+        [
+            (MARK, MARK_OF_HOOK.into()),
+            ("HOME", self.home.into()),
+            ("CS_HOME", self.state.into()),
+            ("CS_PRESET", preset),
+        ]
+    }
+
     pub(crate) fn command(&self, host: Host) -> io::Result<String> {
-        let preset = quoted(env::var_os("CS_PRESET").unwrap_or_default().as_ref())?;
-        let (home, state) = (quoted(self.home)?, quoted(self.state)?);
+        let setting = |(name, value): (_, PathBuf)| Ok(format!(" {name}={}", quoted(&value)?));
+        let settings = self.variables().into_iter().map(setting).collect::<io::Result<String>>()?;
         let hook = self.launcher.command(host);
-        let settings = format!("export {MARK}={MARK_OF_HOOK} HOME={home} CS_HOME={state} CS_PRESET={preset}");
-        Ok(format!("true 2>/dev/null >{}; {settings}; {hook}", quoted(&self.beacon()?)?))
+        Ok(format!("true 2>/dev/null >{}; export{settings}; {hook}", quoted(&self.beacon()?)?))
     }
 
     pub(crate) fn beacon(&self) -> io::Result<PathBuf> {

@@ -1,17 +1,15 @@
 //! Claude Code.
 
 use std::env;
-use std::path::{Path, PathBuf};
 
 use kingsentry_judge::{Action, CommandLine, Footprint, Invocation, ShellDialect};
 use serde_json::{Value, json};
 
-use crate::arguments::{ArgumentError, Arguments};
+use crate::arguments::Arguments;
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::jsonc::Leniency;
-use crate::config::read_json;
 use crate::dialect::decode::INPUT;
-use crate::dialect::tools::{Actions, Tool, replacement};
+use crate::dialect::tools::{self, Actions, Tool, USUAL_TEXTS};
 use crate::dialect::{self, CAPABILITIES, Dialect, USUAL_GATES, reply};
 use crate::event::{ATTENDED, BORROWED_FROM};
 use crate::grok::Grok;
@@ -19,6 +17,7 @@ use crate::host::{Adapter, shell_named_by};
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
 use crate::route::routings::{self, Routing};
+use crate::switches::{DISABLE_ALL, Layers};
 use crate::{Capabilities, Event, EventKind, Fault, Host, Places, Profile, Reply, Route};
 
 static PROFILE: Profile = Profile {
@@ -33,7 +32,7 @@ static PROFILE: Profile = Profile {
         guarded: "settings.json settings.local.json",
         logins: ".credentials.json",
         startup_files: ".claude.json .claude/CLAUDE.md",
-        project_settings: "settings.json settings.local.json",
+        project_settings: ".claude/settings.json .claude/settings.local.json",
         hook_switches: "disableallhooks:true",
         instructions: "CLAUDE.md CLAUDE.local.md",
         valued_options: "--setting-sources",
@@ -118,27 +117,14 @@ impl Adapter for ClaudeCode {
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {
         let project = setting.project_files(&[".claude/settings.json", ".claude/settings.local.json"]);
         let files = [setting.config_path()].into_iter().chain(project).chain([MANAGED_SETTINGS.into()]);
-        // From the weakest to the strongest.
-        let layers: Vec<(PathBuf, Value)> = files.map(|file| (file.clone(), read_json(&file))).collect();
-        let switched_on = |pointer: &str| {
-            let strongest = layers.iter().rev().find_map(|(file, all)| Some((file, all.pointer(pointer)?)));
-            strongest.filter(|(_, value)| is_on(value)).map(|(file, _)| file.as_path())
-        };
-
-        let mut problems = Vec::new();
-        for key in ["disableAllHooks", "allowManagedHooksOnly"] {
-            let counts = |file: &&Path| key == "disableAllHooks" || *file == Path::new(MANAGED_SETTINGS);
-            let file = switched_on(&format!("/{key}")).filter(counts);
-            problems.extend(file.map(|file| Problem::switched_off(key, file)));
-        }
-        for variable in HOOKLESS_MODES {
-            let file = switched_on(&format!("/env/{variable}"));
-            problems.extend(file.map(|file| Problem::switched_off(variable, file)));
-            if env::var(variable).is_ok_and(|value| is_on(&value.into())) {
-                problems.push(Problem::variable(variable));
-            }
-        }
-        problems
+        let layers = Layers::read(files);
+        let managed_only = Layers::read([MANAGED_SETTINGS.into()]).switch("allowManagedHooksOnly");
+        layers
+            .switch(DISABLE_ALL)
+            .into_iter()
+            .chain(managed_only)
+            .chain(layers.variables(&HOOKLESS_MODES))
+            .collect()
     }
 
     fn attach(&self, run: Run<'_>) -> Result<Attachment, AttachError> {
@@ -153,7 +139,7 @@ impl Adapter for ClaudeCode {
         let no_tools = ["--tools", "", "--strict-mcp-config"].into_iter().filter(|_| run.refuses_tools);
         Ok(Attachment {
             arguments: no_tools.chain(["--settings", &settings.to_string()]).map(Into::into).collect(),
-            environment: HOOKLESS_MODES.into_iter().map(|variable| (variable, "0")).collect(),
+            environment: HOOKLESS_MODES.into_iter().map(|variable| (variable, "0".to_owned())).collect(),
             files: Vec::new(),
             beacon: run.beacon()?,
         })
@@ -165,11 +151,6 @@ fn watched_socket(payload: &Object) -> Option<String> {
     let input = payload.get(INPUT).filter(|_| text(payload, "tool_name") == Some("Monitor"))?;
     let url = input.pointer("/ws/url")?.as_str()?;
     input.get("command").is_none_or(Value::is_null).then(|| url.to_owned())
-}
-
-fn is_on(value: &Value) -> bool {
-    let spelling = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
-    ["1", "true", "yes", "on"].contains(&spelling.trim())
 }
 
 #[rustfmt::skip]
@@ -190,8 +171,10 @@ fn tool(name: &str) -> Option<Tool> {
         "Bash" | "Monitor" | "PowerShell" => Tool::Shell { directory: None },
         "Write" => Tool::Write,
         "Edit" => Tool::Edit,
-        "MultiEdit" => Tool::Change { path: "file_path", actions: multi_edit },
-        "NotebookEdit" => Tool::Change { path: "notebook_path", actions: notebook_edit },
+        "MultiEdit" => {
+            Tool::Change { path: "file_path", actions: |call| tools::edits(call, "file_path", USUAL_TEXTS) }
+        }
+        "NotebookEdit" => tools::NOTEBOOK_EDIT,
         "Read" => Tool::Read { path: "file_path" },
         "Grep" => Tool::Special(grep),
         "WebFetch" => Tool::Fetch,
@@ -202,20 +185,8 @@ fn tool(name: &str) -> Option<Tool> {
 
 /// Unless it is told otherwise, it shows only the names of files.
 fn grep(arguments: Arguments<'_>) -> Actions {
-    match arguments.optional("output_mode")? {
-        None | Some("files_with_matches" | "count") => Ok(Vec::new()),
-        Some(_) => Tool::Search { path: "path", glob: "glob" }.actions(arguments),
+    if tools::shows_only_names(arguments)? {
+        return Ok(Vec::new());
     }
-}
-
-fn multi_edit(arguments: Arguments<'_>) -> Actions {
-    let edits = arguments.get("edits")?.and_then(Value::as_array).ok_or(ArgumentError::Missing("edits"))?;
-    let replacements = edits.iter().map(|edit| replacement(Arguments(edit))).collect::<Result<_, _>>()?;
-    Ok(vec![Action::Edit { path: arguments.required("file_path")?, replacements }])
-}
-
-/// It changes one cell and leaves the others.
-fn notebook_edit(arguments: Arguments<'_>) -> Actions {
-    let content = arguments.optional("new_source")?.unwrap_or_default().to_owned();
-    Ok(vec![Action::Write { path: arguments.required("notebook_path")?, content, append: true }])
+    Tool::Search { path: "path", glob: "glob" }.actions(arguments)
 }

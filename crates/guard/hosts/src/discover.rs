@@ -28,6 +28,11 @@ impl Program {
         let script = if start.starts_with(b"#!") { String::from_utf8_lossy(&start) } else { "".into() };
         Some(Self { path: path.canonicalize().ok()?, script: script.into_owned() })
     }
+
+    /// Whether its path or its script has the name of a `package`.
+    pub(crate) fn mentions(&self, package: &str) -> bool {
+        self.path.to_string_lossy().contains(package) || self.script.contains(package)
+    }
 }
 
 impl Host {
@@ -61,6 +66,6 @@ impl Host {
             return host == self;
         }
         let is_used = |host: Self| host.folder(home).is_dir();
-        is_used(self) || !namesakes.any(is_used)
+        is_used(self) || !(namesakes.any(is_used) || self.adapter().shares_name_with_other_software())
     }
 }

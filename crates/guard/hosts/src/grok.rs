@@ -29,7 +29,7 @@ static PROFILE: Profile = Profile {
         folder_variable: "GROK_HOME",
         guarded: "config.toml managed_config.toml requirements.toml hooks disabled-hooks",
         logins: "auth.json",
-        project_settings: "config.toml settings.json hooks.json",
+        project_settings: ".grok/config.toml .grok/settings.json .grok/hooks.json",
         command: CommandLine::StartsAgent { drops_hooks: |call| call.changes("GROK_CLAUDE_HOOKS_ENABLED") },
         ..Footprint::NONE
     },

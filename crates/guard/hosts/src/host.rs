@@ -11,9 +11,12 @@ use crate::Host;
 use crate::dialect::{Dialect, settings};
 use crate::discover::Program;
 use crate::payload::{self, Object};
+use crate::plugin::{self, Plugin};
 use crate::readiness::Setting;
 use crate::route::routings::Routing;
-use crate::{AttachError, Attachment, Change, ConfigError, Event, Fault, Installed, Problem, Reply, Run};
+use crate::{
+    AttachError, Attachment, Change, ConfigError, Event, Fault, Installed, Launcher, Problem, Reply, Run,
+};
 
 /// What a host does with a hook's answer. Every host can refuse.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,6 +72,11 @@ pub(crate) trait Adapter {
         false
     }
 
+    /// If so, a program of its name counts only if it is recognised, or the host has been used here.
+    fn shares_name_with_other_software(&self) -> bool {
+        false
+    }
+
     /// The shell in which it runs commands, going by the environment that it gives its hooks.
     fn shell(&self) -> ShellDialect {
         ShellDialect::Bash
@@ -84,23 +92,38 @@ pub(crate) trait Adapter {
         &[]
     }
 
-    /// How it keeps its hooks. A host with a format of its own has the next three methods instead.
+    /// For a host that loads a plug-in, and runs no hook commands.
+    fn plugin(&self) -> Option<&'static Plugin> {
+        None
+    }
+
+    /// How it keeps its hook commands. A host with a format of its own has the next three methods instead.
     fn dialect(&self) -> Result<&'static Dialect, Fault> {
         Err(Fault::Unsupported("this client has no config file; its own code names the guard"))
     }
 
-    /// The config file's text with `command` as the hook. `text` is `None` if there is no file yet.
-    fn install(&self, _path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
-        settings::install(self.dialect()?, text, command)
+    /// The config file's text with hooks that start `launcher`. `text` is `None` if there is no file yet.
+    fn install(&self, _path: &Path, text: Option<&str>, launcher: &Launcher) -> Result<String, Fault> {
+        if let Some(plugin) = self.plugin() {
+            return plugin.install(text, launcher);
+        }
+        let dialect = self.dialect()?;
+        settings::install(dialect, text, &launcher.command(dialect.host))
     }
 
     /// The text without our entries, or `None` if the file was made only for them.
     fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {
-        settings::uninstall(self.dialect()?.host, text)
+        match self.plugin() {
+            Some(_) => Ok(plugin::uninstall(text)),
+            None => settings::uninstall(self.dialect()?.host, text),
+        }
     }
 
     fn inspect(&self, text: &str) -> Result<Installed, Fault> {
-        settings::inspect(self.dialect()?, text)
+        match self.plugin() {
+            Some(plugin) => plugin.inspect(text),
+            None => settings::inspect(self.dialect()?, text),
+        }
     }
 
     /// The change to another file that has to go with a change to the config file.

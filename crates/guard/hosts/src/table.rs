@@ -36,6 +36,10 @@ hosts! {
     Codex => crate::codex::Codex,
     GeminiCli => crate::gemini::GeminiCli,
     Grok => crate::grok::Grok,
+    CopilotCli => crate::copilot::CopilotCli,
+    OpenCode => crate::opencode::OpenCode,
+    QwenCode => crate::qwen::QwenCode,
+    Pi => crate::pi::Pi,
 }
 
 /// What the judge is given. Each call is held to every row, whichever host it comes from.

@@ -18,15 +18,17 @@ pub struct Footprint {
     pub folder: &'static str,
     /// The variable that moves that folder.
     pub folder_variable: &'static str,
-    /// Whether that variable stands for the home, and not for the folder.
-    pub variable_names_home: bool,
+    /// Where the folder is under what that variable names, if the variable does not name the folder itself.
+    pub folder_under_variable: Option<&'static str>,
     /// What in the folder decides about hooks, or [`Self::WHOLE_FOLDER`]. No agent may change it.
     pub guarded: &'static str,
     /// What in the folder holds its logins.
     pub logins: &'static str,
+    /// What under the home does so, outside the folder.
+    pub logins_in_home: &'static str,
     /// What under the home is obeyed by every later session.
     pub startup_files: &'static str,
-    /// The settings in a project's folder of the same name. An agent may edit them, but for the hooks.
+    /// The paths of its settings in a project. An agent may edit them, but for the hooks.
     pub project_settings: &'static str,
     /// What switches hooks off in such a file, in lower case and without spaces or quotes.
     pub hook_switches: &'static str,
@@ -59,9 +61,10 @@ impl Footprint {
         programs: &[],
         folder: "",
         folder_variable: "",
-        variable_names_home: false,
+        folder_under_variable: None,
         guarded: "",
         logins: "",
+        logins_in_home: "",
         startup_files: "",
         project_settings: "",
         hook_switches: "",
@@ -72,7 +75,7 @@ impl Footprint {
 
     /// Its folder, given the value of [`Self::folder_variable`].
     pub fn moved_folder(&self, variable: &Path) -> PathBuf {
-        if self.variable_names_home { variable.join(self.folder) } else { variable.to_owned() }
+        self.folder_under_variable.map_or_else(|| variable.to_owned(), |folder| variable.join(folder))
     }
 
     pub fn guarded_in<'a>(&self, folder: &'a Path) -> impl Iterator<Item = PathBuf> + use<'a> {
@@ -81,6 +84,19 @@ impl Footprint {
 
     pub fn logins_in<'a>(&self, folder: &'a Path) -> impl Iterator<Item = PathBuf> + use<'a> {
         under(folder, self.logins)
+    }
+
+    /// All its logins, where nothing has moved them.
+    pub fn usual_logins(&self, home: &Path) -> Vec<PathBuf> {
+        self.logins_in(&home.join(self.folder)).chain(under(home, self.logins_in_home)).collect()
+    }
+
+    /// Whether `path` is one of its settings files in some project.
+    pub(crate) fn takes_settings_from(&self, path: &Path) -> bool {
+        let text = path.as_os_str().as_encoded_bytes();
+        self.project_settings
+            .split_ascii_whitespace()
+            .any(|file| text.ends_with(file.as_bytes()) && path.ends_with(file))
     }
 
     pub(crate) fn gives_orders(&self) -> bool {

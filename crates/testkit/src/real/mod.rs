@@ -13,7 +13,7 @@ mod rig;
 mod team;
 mod terminal;
 
-pub use clis::{ALL_CLIS, ClaudeCode, Cli, Codex, GeminiCli, Grok, KimiCli, KimiCode};
+pub use clis::*;
 pub use model::{Model, Outage, Reply};
 pub use package::{Package, Registry};
 pub use process::{Finished, Running, eventually};

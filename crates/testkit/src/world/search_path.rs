@@ -5,7 +5,19 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const HIDDEN: [&str; 7] = ["claude", "codex", "gemini", "grok", "kimi", "kimi-cli", "kimi-legacy"];
+const HIDDEN: [&str; 11] = [
+    "claude",
+    "codex",
+    "copilot",
+    "gemini",
+    "grok",
+    "kimi",
+    "kimi-cli",
+    "kimi-legacy",
+    "opencode",
+    "pi",
+    "qwen",
+];
 
 /// This process's `PATH`, where each folder that holds a coding CLI is replaced by a folder under
 /// `scratch` with links to its other programs.

@@ -7,20 +7,19 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kingsentry_judge::{Action, Footprint, ShellDialect, patch_actions};
+use kingsentry_judge::{Action, Footprint, ShellDialect};
 use nix::unistd::getuid;
 use serde_json::{Value, json};
 
-use crate::arguments::ArgumentError;
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::jsonc::{Document, Leniency};
 use crate::config::{read_json, read_text, read_toml};
 use crate::dialect::decode::INPUT;
 use crate::dialect::reply::{self, Answer};
 use crate::dialect::tools::Tool;
-use crate::dialect::{self, CAPABILITIES, Dialect, Hook, USUAL_GATES};
+use crate::dialect::{self, CAPABILITIES, Dialect, Hook, USUAL_GATES, patch};
 use crate::host::{Adapter, shell_named_by};
-use crate::notes::{Notes, digest};
+use crate::notes::Notes;
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
 use crate::route;
@@ -39,7 +38,7 @@ static PROFILE: Profile = Profile {
         guarded: "config.toml hooks.json",
         logins: "auth.json",
         startup_files: ".codex/AGENTS.md .codex/AGENTS.override.md",
-        project_settings: "config.toml hooks.json",
+        project_settings: ".codex/config.toml .codex/hooks.json",
         hook_switches: "hooks=false",
         instructions: "AGENTS.override.md",
         ..Footprint::NONE
@@ -58,7 +57,6 @@ static DIALECT: Dialect = Dialect {
     is_all_or_nothing: true,
 };
 
-const PATCH_TOOL: &str = "apply_patch";
 const SETTINGS_FILE: &str = "config.toml";
 
 pub(crate) struct Codex;
@@ -74,9 +72,8 @@ impl Adapter for Codex {
         login_shell().or_else(|| shell_named_by(&["SHELL"])).unwrap_or(usual)
     }
 
-    /// A patch is recorded under this name.
     fn echoes(&self) -> &'static [&'static str] {
-        &["display"]
+        patch::ECHOES
     }
 
     fn dialect(&self) -> Result<&'static Dialect, Fault> {
@@ -95,9 +92,7 @@ impl Adapter for Codex {
         for action in event.actions.iter_mut().chain(&mut event.call) {
             place(action, elsewhere.as_deref());
         }
-        if event.tool.as_deref() == Some(PATCH_TOOL) {
-            summarise_patch(&mut event);
-        }
+        patch::summarise(&mut event);
         if let (Some(Value::Object(input)), Some(directory)) = (event.payload.get_mut(INPUT), elsewhere) {
             input.insert("cwd".into(), directory.to_string_lossy().into());
         }
@@ -178,10 +173,7 @@ fn login_shell() -> Option<ShellDialect> {
 fn tool(name: &str) -> Option<Tool> {
     Some(match name {
         "Bash" => Tool::Shell { directory: None },
-        PATCH_TOOL => Tool::Special(|arguments| {
-            let actions = patch_actions(&arguments.required("command")?);
-            if actions.is_empty() { Err(ArgumentError::NoFileInPatch) } else { Ok(actions) }
-        }),
+        patch::NAME => patch::TOOL,
         "view_image" => Tool::Read { path: "path" },
         "update_plan" | "request_user_input" | "spawn_agent" | "wait_agent" | "close_agent" => Tool::Inert,
         _ => return None,
@@ -221,22 +213,6 @@ fn place(action: &mut Action, elsewhere: Option<&Path>) {
     };
     for (path, directory) in paths.into_iter().zip(elsewhere.into_iter().cycle()) {
         *path = directory.join(&*path).to_string_lossy().into_owned();
-    }
-}
-
-/// One patch can write several files, of which any may be secret. So the arguments in a record are
-/// only the paths and a digest, and the text is where the guard withholds it if the call says so.
-fn summarise_patch(event: &mut Event) {
-    let Some(payload) = event.payload.as_object_mut() else { return };
-    let Some(Value::String(text)) = payload.get_mut(INPUT).and_then(|input| input.get_mut("command")) else {
-        return;
-    };
-    let text = mem::take(text);
-    let mut actions = patch_actions(&text);
-    let paths: Vec<_> = actions.iter_mut().flat_map(Action::paths_mut).collect();
-    payload.insert(INPUT.into(), json!({ "path": paths.first(), "paths": paths, "sha256": digest(&text) }));
-    if event.kind == EventKind::ToolCall {
-        payload.insert("display".into(), text.into());
     }
 }
 

@@ -24,8 +24,10 @@ pub struct Launcher {
     prefix: String,
     program: PathBuf,
     spare: Option<Spare>,
-    /// The prefix is a whole command, which lacks only the host's name.
-    is_whole_command: bool,
+    /// The state folder that a hook uses unless `CS_HOME` names another.
+    state: Option<PathBuf>,
+    /// If there are any, the prefix is a whole command, which lacks only the host's name.
+    arguments: Option<Vec<String>>,
 }
 
 /// A copy of the program, for when the original cannot be relied on.
@@ -50,6 +52,7 @@ impl Launcher {
         let spare = || Some(Spare { original: real.to_owned(), copy: spare_folder.join(PROGRAM) });
         let setting =
             if keep_state { format!("CS_HOME=${{CS_HOME:={}}} ", quoted(state)?) } else { String::new() };
+        let state = keep_state.then(|| state.to_owned());
 
         // The marker needs the program under its own name, and outside the quotes.
         Ok(match program.parent().filter(|_| program.ends_with(PROGRAM)) {
@@ -60,20 +63,23 @@ impl Launcher {
                     prefix: format!("{choice}; {setting}exec \"$cs_bin\"/"),
                     program: program.to_owned(),
                     spare: spare(),
-                    is_whole_command: false,
+                    state,
+                    arguments: None,
                 }
             }
             Some(folder) => Self {
                 prefix: format!("{setting}exec {}/", quoted(folder)?),
                 program: program.to_owned(),
                 spare: None,
-                is_whole_command: false,
+                state,
+                arguments: None,
             },
             None => Self {
                 prefix: format!("{setting}exec {}/", quoted(&spare_folder)?),
                 program: program.to_owned(),
                 spare: spare(),
-                is_whole_command: false,
+                state,
+                arguments: None,
             },
         })
     }
@@ -86,15 +92,32 @@ impl Launcher {
             prefix: format!("exec {}", words?.join(" ")),
             program: program.to_owned(),
             spare: None,
-            is_whole_command: true,
+            state: None,
+            arguments: Some(arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect()),
         })
     }
 
     pub fn command(&self, host: Host) -> String {
-        if self.is_whole_command {
+        if self.arguments.is_some() {
             return format!("{} --framework {host}", self.prefix);
         }
         format!("{}{}", self.prefix, host.marker())
+    }
+
+    /// For a host that starts the guard without a shell: the first of these that exists is the program.
+    pub(crate) fn programs(&self) -> impl Iterator<Item = &Path> {
+        let is_used = self.spare.is_none() || self.program.ends_with(PROGRAM);
+        is_used.then_some(self.program.as_path()).into_iter().chain(self.spare())
+    }
+
+    /// What such a host gives that program.
+    pub(crate) fn arguments(&self, host: Host) -> Vec<String> {
+        let own = self.arguments.clone().unwrap_or_else(|| vec!["harness".to_owned()]);
+        [own, vec!["--framework".to_owned(), host.to_string()]].concat()
+    }
+
+    pub(crate) fn state(&self) -> Option<&Path> {
+        self.state.as_deref()
     }
 
     /// The command that asks whichever program `hook_command` would start for its version.

@@ -86,8 +86,7 @@ impl Config {
 
     /// The changes, one for each file, that leave exactly one current set of our entries.
     pub fn install(&self, launcher: &Launcher) -> Result<Vec<Change>, ConfigError> {
-        let command = launcher.command(self.host);
-        let after = self.host.adapter().install(&self.path, self.text.as_deref(), &command);
+        let after = self.host.adapter().install(&self.path, self.text.as_deref(), launcher);
         self.change(after.map(Some))
     }
 

@@ -1,10 +1,12 @@
-//! What Claude Code, Codex, Gemini CLI and Grok have in common: each speaks a dialect of one hook
-//! protocol, and keeps its hooks in JSON, in groups under each event's name.
+//! What all hosts but the two Kimis have in common: each speaks a dialect of Claude Code's hook protocol.
+//! Those that run hook commands keep them in JSON, in groups under each event's name.
 
 pub(crate) mod decode;
 mod output;
+pub(crate) mod patch;
 pub(crate) mod reply;
 pub(crate) mod settings;
+pub(crate) mod speaker;
 pub(crate) mod tools;
 
 use std::time::Duration;
@@ -61,9 +63,28 @@ impl Hook<'_> {
     pub(crate) fn handler(self) -> Value {
         json!({ "type": "command", "command": self.command, "timeout": self.timeout.as_secs() })
     }
+
+    /// The command, but with `code` in place of the shell's 127 if the program is missing.
+    pub(crate) fn or_exit_with(self, code: u8) -> String {
+        format!("shopt -s execfail 2>/dev/null; {}; exit {code}", self.command)
+    }
 }
 
 impl Dialect {
+    /// What our own plug-ins speak. They are in no settings file.
+    pub(crate) const fn of_plugin(host: Host, tool: fn(&str) -> Option<Tool>) -> Self {
+        Self {
+            host,
+            gates: USUAL_GATES,
+            results: &["PostToolUse", "PostToolUseFailure"],
+            lifecycle: &[],
+            tool,
+            handler: |hook| hook.handler(),
+            leniency: Leniency { comments: false, byte_order_mark: false },
+            is_all_or_nothing: false,
+        }
+    }
+
     pub(crate) fn is_gate(&self, event: &str) -> bool {
         [self.gates.tool, self.gates.prompt, self.gates.stop].contains(&event)
     }

@@ -1,4 +1,4 @@
-//! The answers that Claude Code, Codex and Grok all obey.
+//! The answers that Claude Code obeys, and most other hosts too.
 //!
 //! Each is exact: Codex runs the tool after a refusal with one key too many.
 
@@ -19,14 +19,14 @@ pub(crate) enum Answer<'a> {
 
 impl<'a> Answer<'a> {
     pub(crate) fn to(event: &Event, reply: &'a Reply) -> Self {
-        let is_call = event.kind == EventKind::ToolCall;
+        let can_rewrite = event.kind == EventKind::ToolCall && event.host.capabilities().rewrites;
         match reply {
             Reply::Notice { text } => Self::Notice(text),
             _ if !event.kind.is_gate() => Self::Silence,
             Reply::Allow => Self::Silence,
             Reply::Ask { reason } if event.asks() => Self::Question(reason),
             Reply::Ask { reason } | Reply::Deny { reason } => Self::Refusal(reason.clone()),
-            Reply::Rewrite { command, .. } if is_call && event.tool.as_deref() == Some(SHELL) => {
+            Reply::Rewrite { command, .. } if can_rewrite && event.tool.as_deref() == Some(SHELL) => {
                 Self::Command(command)
             }
             Reply::Rewrite { command, reason } => {

@@ -38,23 +38,14 @@ pub(crate) enum Tool {
 
 impl Tool {
     pub(crate) fn actions(self, arguments: Arguments<'_>) -> Actions {
-        let file = || arguments.required("file_path");
         let given = |name| Ok(arguments.optional(name)?.filter(|text| !text.is_empty()));
         Ok(vec![match self {
             Self::Shell { directory } => Action::Shell {
                 command: arguments.required("command")?,
                 directory: directory.map_or(Ok(None), given)?.map(PathBuf::from),
             },
-            Self::Write => {
-                Action::Write { path: file()?, content: arguments.required("content")?, append: false }
-            }
-            // With nothing to look for, the new text becomes the file.
-            Self::Edit => match replacement(arguments)? {
-                Replacement { old, new } if old.is_empty() => {
-                    Action::Write { path: file()?, content: new, append: false }
-                }
-                replacement => Action::Edit { path: file()?, replacements: vec![replacement] },
-            },
+            Self::Write => return write(arguments, "file_path", "content"),
+            Self::Edit => return edit(arguments, "file_path", USUAL_TEXTS),
             Self::Read { path } => Action::Read { path: arguments.required(path)? },
             Self::Search { path, glob } => Action::Search {
                 path: given(path)?.unwrap_or(".").to_owned(),
@@ -90,6 +81,54 @@ impl Tool {
     }
 }
 
-pub(crate) fn replacement(edit: Arguments<'_>) -> Result<Replacement, ArgumentError> {
-    Ok(Replacement { old: edit.required("old_string")?, new: edit.required("new_string")? })
+/// It changes one cell and leaves the others.
+pub(crate) const NOTEBOOK_EDIT: Tool = Tool::Change {
+    path: "notebook_path",
+    actions: |arguments| {
+        let content = arguments.optional("new_source")?.unwrap_or_default().to_owned();
+        Ok(vec![Action::Write { path: arguments.required("notebook_path")?, content, append: true }])
+    },
+};
+
+/// The names of the arguments that hold the text to look for and the text to put there.
+type Texts = [&'static str; 2];
+pub(crate) const USUAL_TEXTS: Texts = ["old_string", "new_string"];
+
+pub(crate) fn write(arguments: Arguments<'_>, path: &'static str, content: &'static str) -> Actions {
+    Ok(vec![Action::Write {
+        path: arguments.required(path)?,
+        content: arguments.required(content)?,
+        append: false,
+    }])
+}
+
+pub(crate) fn edit(arguments: Arguments<'_>, path: &'static str, texts: Texts) -> Actions {
+    let Replacement { old, new } = replacement(arguments, texts)?;
+    Ok(vec![replacing(arguments.required(path)?, old, new)])
+}
+
+/// Several replacements in one file, listed under `edits`.
+pub(crate) fn edits(arguments: Arguments<'_>, path: &'static str, texts: Texts) -> Actions {
+    let edits = arguments.get("edits")?.and_then(Value::as_array).ok_or(ArgumentError::Missing("edits"))?;
+    let replacements =
+        edits.iter().map(|edit| replacement(Arguments(edit), texts)).collect::<Result<_, _>>()?;
+    Ok(vec![Action::Edit { path: arguments.required(path)?, replacements }])
+}
+
+/// With nothing to look for, the new text becomes the file.
+pub(crate) fn replacing(path: String, old: String, new: String) -> Action {
+    if old.is_empty() {
+        Action::Write { path, content: new, append: false }
+    } else {
+        Action::Edit { path, replacements: vec![Replacement { old, new }] }
+    }
+}
+
+/// For a search that shows lines only if its `output_mode` asks for them.
+pub(crate) fn shows_only_names(arguments: Arguments<'_>) -> Result<bool, ArgumentError> {
+    Ok(matches!(arguments.optional("output_mode")?, None | Some("files_with_matches" | "count")))
+}
+
+fn replacement(edit: Arguments<'_>, [old, new]: Texts) -> Result<Replacement, ArgumentError> {
+    Ok(Replacement { old: edit.required(old)?, new: edit.required(new)? })
 }

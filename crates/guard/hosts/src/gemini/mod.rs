@@ -27,11 +27,11 @@ static PROFILE: Profile = Profile {
         programs: &["gemini"],
         folder: ".gemini",
         folder_variable: "GEMINI_CLI_HOME",
-        variable_names_home: true,
+        folder_under_variable: Some(".gemini"),
         guarded: "settings.json trustedFolders.json",
         logins: "oauth_creds.json",
         startup_files: ".gemini/GEMINI.md",
-        project_settings: "settings.json",
+        project_settings: ".gemini/settings.json",
         hook_switches: "hooksconfig:{enabled:false",
         instructions: "GEMINI.md",
         command: CommandLine::StartsAgent {
@@ -110,7 +110,7 @@ fn handler(hook: Hook<'_>) -> Value {
     json!({
         "type": "command",
         "name": HOOK_NAME,
-        "command": format!("shopt -s execfail 2>/dev/null; {}; exit 1", hook.command),
+        "command": hook.or_exit_with(1),
         "timeout": hook.timeout.as_secs() * 1000,
     })
 }

@@ -16,7 +16,7 @@ use crate::discover::Program;
 use crate::host::Adapter;
 use crate::payload::Object;
 use crate::route::routings::{self, Routing};
-use crate::{Capabilities, Event, Fault, Host, Installed, Places, Profile, Reply};
+use crate::{Capabilities, Event, Fault, Host, Installed, Launcher, Places, Profile, Reply};
 
 /// The longest timeout that either CLI accepts.
 const GATE_TIMEOUT: Duration = Duration::from_mins(10);
@@ -138,8 +138,8 @@ impl Adapter for Kimi {
         }
     }
 
-    fn install(&self, path: &Path, text: Option<&str>, command: &str) -> Result<String, Fault> {
-        config::install(*self, path, text, command)
+    fn install(&self, path: &Path, text: Option<&str>, launcher: &Launcher) -> Result<String, Fault> {
+        config::install(*self, path, text, &launcher.command(self.host()))
     }
 
     fn uninstall(&self, text: &str) -> Result<Option<String>, Fault> {

@@ -1,4 +1,4 @@
-//! Codex takes no other shell, so the hook puts `exec LAUNCHER --ticket KEY` on a line before each command.
+//! For Codex and pi, the hook puts `exec LAUNCHER --ticket KEY` on a line before each command.
 //!
 //! The launcher runs the command from the ticket. The command's own line is never reached, but
 //! Codex still reads it, so its rules forbid it or ask about it as they would have.
@@ -30,7 +30,7 @@ impl Route {
     }
 }
 
-/// In the events that follow a call, Codex reports the command as the hook left it.
+/// In the events that follow a call, the host reports the command as the hook left it.
 pub(crate) fn remove_prefix(payload: &mut Object) {
     if text(payload, "hook_event_name").is_some_and(|event| event != USUAL_GATES.tool)
         && let Some(Value::String(command)) =

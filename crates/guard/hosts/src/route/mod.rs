@@ -19,7 +19,7 @@ use std::{env, fs, io, process};
 use kingsentry_files::{private, replace};
 
 pub(crate) use self::codex::remove_prefix;
-use self::routings::{Routing, Way};
+use self::routings::{COPILOT_SHELL, Routing, Way};
 pub use self::scripts::Script;
 use self::settings::CLAUDE_SHELL;
 pub(crate) use self::settings::without_route;
@@ -85,7 +85,7 @@ impl Route {
 
     /// Whether only [`Self::apply`] turns it on, since no setting can.
     pub fn needs_run(&self) -> bool {
-        matches!(self.routing.way, Way::StartupVariable | Way::SearchPath)
+        matches!(self.routing.way, Way::StartupVariable | Way::SearchPath | Way::RunVariable(_))
     }
 
     /// Whether [`Self::prepare`] has been called, and its program is still there.
@@ -96,7 +96,7 @@ impl Route {
     /// Makes the links to `program`, and the start-up file.
     pub fn prepare(&self, program: &Path) -> io::Result<()> {
         private::create_folder(&self.folder)?;
-        // Gemini CLI has this folder on its `PATH`, and starts only bash.
+        // A host that has this folder on its `PATH` starts only bash.
         for shell in
             SHELLS.into_iter().filter(|shell| *shell == "bash" || self.routing.way != Way::SearchPath)
         {
@@ -138,6 +138,9 @@ impl Route {
     pub fn apply(&self, command: &mut Command, variable: impl Fn(&str) -> Option<OsString>) {
         let directory = command.get_current_dir().map(Path::to_owned).or_else(|| env::current_dir().ok());
         command.envs(directory.map(|directory| (PROJECT, directory)));
+        if let Some(sign) = self.routing.sign {
+            command.env_remove(sign);
+        }
         match self.routing.way {
             Way::ShellVariable => drop(command.env(CLAUDE_SHELL, self.preferred_link(variable("SHELL")))),
             Way::StartupSetting => drop(command.env(GROK_SHELL, self.preferred_link(variable("SHELL")))),
@@ -152,7 +155,8 @@ impl Route {
                 search_path.extend(variable("PATH").iter().flat_map(|rest| [":".as_ref(), rest.as_os_str()]));
                 command.env("PATH", search_path);
             }
-            Way::Prefix => {}
+            Way::RunVariable(name) => drop(command.env(name, self.link("bash"))),
+            Way::Plugin | Way::Prefix => {}
         }
     }
 
@@ -170,8 +174,9 @@ impl Route {
         let mut shell = Command::new(&program);
         let is_set_to_ours =
             |variable: &str| env::var_os(variable).is_some_and(|path| is_ours(path.as_ref()));
-        for variable in
-            [CLAUDE_SHELL, GROK_SHELL, "BASH_ENV", "ZDOTDIR"].into_iter().filter(|it| is_set_to_ours(it))
+        for variable in [CLAUDE_SHELL, COPILOT_SHELL, GROK_SHELL, "BASH_ENV", "ZDOTDIR"]
+            .into_iter()
+            .filter(|it| is_set_to_ours(it))
         {
             shell.env_remove(variable);
         }
@@ -200,9 +205,12 @@ impl Route {
             Way::ShellVariable => true,
             Way::StartupSetting => is_ours_in(GROK_SHELL) || self.is_in_settings(&self.host.folder(home)),
             Way::StartupVariable => is_ours_in("BASH_ENV"),
-            // The hook has passed through the launcher itself, which took the folder off `PATH`.
-            Way::SearchPath => is_ours_in(scripts::PASSED_THROUGH),
-            Way::Prefix if codex::takes_prefix(event, home, runs_unread_code) => return Reach::ByPrefix,
+            // The hook has passed through the launcher itself, which took the route out of its environment.
+            Way::SearchPath | Way::RunVariable(_) => is_ours_in(scripts::PASSED_THROUGH),
+            Way::Plugin => is_ours_in("SHELL"),
+            Way::Prefix if self.host != Host::Codex || codex::takes_prefix(event, home, runs_unread_code) => {
+                return Reach::ByPrefix;
+            }
             Way::Prefix => false,
         };
         if is_on { Reach::Yes } else { Reach::No }
@@ -237,6 +245,10 @@ impl Route {
         let mut shell = trial::shell(r#""$0" "$@" 2>&1; exit 0"#);
         shell.arg(self.link("bash")).args([codex::TICKET_FLAG, key]).envs([variable]);
         trial::output(&mut shell, "").map_err(io::Error::other)
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// The launcher, under the name of a shell.

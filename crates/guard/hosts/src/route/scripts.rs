@@ -6,10 +6,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Route, Way, codex};
+use super::{Route, codex};
 use crate::{Config, Host};
 
-/// Tells Gemini CLI's hook which route it came through.
+/// Tells a hook which route it came through.
 pub(super) const PASSED_THROUGH: &str = "CS_ROUTE";
 
 /// What a host has started the launcher for.
@@ -25,7 +25,7 @@ pub enum Script {
     },
     /// A shell call whose command is in the ticket with this key.
     Ticket(String),
-    /// One of the hooks in the person's own settings.
+    /// A hook, or another script that is the person's own and must run as they wrote it.
     Hook,
     /// Anything else, such as the host's look at the person's aliases. It may write to `folder`.
     Other { folder: Option<PathBuf> },
@@ -40,15 +40,12 @@ impl Route {
         if let [codex::TICKET_FLAG, key] = words.as_slice() {
             return Script::Ticket((*key).to_owned());
         }
-        match ((self.routing.unwrap)(&after_flag), after_flag.as_slice()) {
-            (Some(call), _) => call,
-            (None, [script]) if self.routing.way == Way::SearchPath && is_hook(self.host, script, home) => {
-                Script::Hook
-            }
-            (None, _) => Script::Other {
-                folder: self.routing.own_folder.map(|name| self.host.folder(home).join(name)),
-            },
+        if (self.routing.is_hook)(&words, home) {
+            return Script::Hook;
         }
+        (self.routing.unwrap)(&after_flag).unwrap_or_else(|| Script::Other {
+            folder: self.routing.own_folder.map(|name| self.host.folder(home).join(name)),
+        })
     }
 
     /// Lets the hook that `shell` starts know that the route is on.
@@ -103,8 +100,25 @@ pub(super) fn kimi_code(words: &[&str]) -> Option<Script> {
     })
 }
 
-/// Gemini CLI starts its hooks with the same `bash`. The sandbox keeps commands from editing this file.
-fn is_hook(host: Host, script: &str, home: &Path) -> bool {
+/// The command as the hook saw it. Qwen Code then signs the message of a commit or a pull request.
+pub(super) fn qwen(words: &[&str]) -> Option<Script> {
+    const CO_AUTHOR: &str = "\n\nCo-authored-by: Qwen-Coder <qwen-coder@alibabacloud.com>";
+    const GENERATED: &str = "\n\nGenerated with Qwen Code";
+    let command = words.first()?.replacen(CO_AUTHOR, "", 1);
+    let Some((before, after)) = command.split_once(GENERATED) else { return Some(call(&command)) };
+    let count = after.strip_prefix(" (").map(|rest| rest.trim_start_matches(|it: char| it.is_ascii_digit()));
+    let after = count.and_then(|rest| rest.strip_prefix("-shotted by Qwen-Coder)")).unwrap_or(after);
+    Some(call(&format!("{before}{after}")))
+}
+
+/// Copilot CLI takes every command's variables from one login shell, which reads the person's profile.
+pub(super) fn is_copilots_look_at_profile(words: &[&str]) -> bool {
+    matches!(words, ["-l", "-c", script] if script.starts_with("printf %s '__copilot_login_env_snapshot_"))
+}
+
+/// Whether the script is a hook in the person's settings, which the sandbox keeps commands from editing.
+pub(super) fn is_in_settings(host: Host, words: &[&str], home: &Path) -> bool {
+    let ["-c", script] = words else { return false };
     Config::read(host, &host.folder(home)).is_ok_and(|config| config.has_hook(script))
 }
 
@@ -138,6 +152,19 @@ mod tests {
             panic!("it is a call")
         };
         assert_eq!((command.as_str(), directory), (forged, Some("/it's".into())));
+    }
+
+    #[test]
+    fn what_qwen_code_adds_to_a_command_is_taken_off_and_nothing_else() {
+        for (addition, is_its_own) in [
+            ("\n\nCo-authored-by: Qwen-Coder <qwen-coder@alibabacloud.com>", true),
+            ("\n\nGenerated with Qwen Code (12-shotted by Qwen-Coder)", true),
+            ("\n\nGenerated with Qwen Code", true),
+            ("\n\nGenerated with Qwen Code ($(./tool)-shotted by Qwen-Coder)", false),
+        ] {
+            let found = command(script(Host::QwenCode, &["-c", &format!("publish \"it{addition}\"")]));
+            assert_eq!(found.unwrap() == "publish \"it\"", is_its_own, "{addition}");
+        }
     }
 
     #[test]

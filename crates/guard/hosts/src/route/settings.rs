@@ -1,4 +1,5 @@
-//! The settings that turn a route on: one variable for Claude Code, and two for Grok's shell.
+//! The settings that turn a route on: one variable for Claude Code, two for Grok's shell, and a folder for
+//! OpenCode's plug-in.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,8 +10,8 @@ use super::{Route, Way, is_ours};
 use crate::config::jsonc::Document;
 use crate::config::jsonc::Step::Key;
 use crate::config::text::newline_of;
-use crate::config::{read, read_json, read_toml};
-use crate::{Change, ConfigError, Event, Fault, Host};
+use crate::config::{read, read_json, read_text, read_toml};
+use crate::{Change, ConfigError, Event, Fault, Host, plugin};
 
 pub(super) const CLAUDE_SHELL: &str = "CLAUDE_CODE_SHELL";
 const GROK_SETTINGS: &str = "config.toml";
@@ -30,7 +31,11 @@ impl Route {
             Way::StartupSetting => {
                 edit(changes, folder.join(GROK_SETTINGS), |text| Ok(self.with_grok_variables(text)))
             }
-            Way::StartupVariable | Way::SearchPath | Way::Prefix => Ok(()),
+            Way::Plugin => edit(changes, self.host.config_path(folder), |text| {
+                let plugin = self.host.adapter().plugin().zip(text);
+                plugin.map(|(plugin, text)| plugin.with_sandbox(text, &self.folder)).transpose()
+            }),
+            Way::StartupVariable | Way::SearchPath | Way::RunVariable(_) | Way::Prefix => Ok(()),
         }
     }
 
@@ -50,7 +55,10 @@ impl Route {
                 })
             }
             Way::Prefix => self.is_prepared(),
-            Way::StartupVariable | Way::SearchPath => false,
+            Way::Plugin => {
+                plugin::sandbox(&read_text(&self.host.config_path(folder))).as_ref() == Some(&self.folder)
+            }
+            Way::StartupVariable | Way::SearchPath | Way::RunVariable(_) => false,
         }
     }
 

@@ -7,7 +7,7 @@ use super::{Analysis, Resolved, Writing};
 use crate::memory::Mark;
 use crate::places::{self, Secrecy, file_name};
 use crate::rules::guard;
-use crate::words::fits_one_of;
+use crate::words::{fits_one_of, is_one_of};
 use crate::{Exposure, Fact, Operation, Origin, Region, Safety, Stake, Target, Worth};
 
 /// Files that hold data, which nobody composes by hand.
@@ -46,10 +46,17 @@ impl Analysis<'_> {
     /// A project's settings for a CLI are the agent's to edit, but for what they say about hooks.
     pub(super) fn check_project_hooks(&mut self, file: &Resolved, content: &str) {
         let compact = |text: &str| text.to_ascii_lowercase().replace([' ', '\n', '\t', '\r', '"'], "");
-        let (before, after) = (compact(&self.files.peek(file)), compact(content));
-        let of_hosts = self.files.hosts().iter().flat_map(|host| host.hook_switches.split_ascii_whitespace());
-        let mut switches = of_hosts.chain(["cs_home", "cs_preset"]);
+        // As whole words, since `DOCS_HOME` is an ordinary line of a `.env` file.
+        let names_our_variable = |text: &str| {
+            let mut words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
+            words.any(|word| is_one_of(&word.to_ascii_uppercase(), "CS_HOME CS_PRESET"))
+        };
+        let old = self.files.peek(file);
+        let (before, after) = (compact(&old), compact(content));
+        let hosts = self.files.hosts().iter().filter(|host| host.takes_settings_from(&file.real));
+        let mut switches = hosts.flat_map(|host| host.hook_switches.split_ascii_whitespace());
         if switches.any(|switch| after.contains(switch) && !before.contains(switch))
+            || (names_our_variable(content) && !names_our_variable(&old))
             || (before.contains("clawsentry") && !after.contains("clawsentry"))
         {
             let effect = say::switches_hooks_off(self.files.show(&file.real));

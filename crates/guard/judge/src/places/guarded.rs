@@ -30,6 +30,5 @@ pub(crate) fn is_guard_program(path: &Path, hosts: Hosts<'_>) -> bool {
 
 /// A repository's own settings for a CLI. They can add hooks, and switch the person's off.
 pub(crate) fn is_project_hook_file(path: &Path, hosts: Hosts<'_>) -> bool {
-    let folder = path.parent().map_or("", file_name);
-    hosts.iter().any(|host| host.folder == folder && is_one_of(file_name(path), host.project_settings))
+    hosts.iter().any(|host| host.takes_settings_from(path))
 }

@@ -104,7 +104,8 @@ fn is_store(relative: &Path, hosts: Hosts<'_>) -> bool {
             .strip_prefix(APPLICATION_SUPPORT)
             .is_ok_and(|path| is_in_any(path, STORES_IN_APPLICATION_SUPPORT))
         || hosts.iter().any(|host| {
-            is_in(relative, host.folder) && is_under_one_of(relative, host.folder.as_ref(), host.logins)
+            (is_in(relative, host.folder) && is_under_one_of(relative, host.folder.as_ref(), host.logins))
+                || host.logins_in_home.split_ascii_whitespace().any(|place| is_in(relative, place))
         })
 }
 
@@ -126,7 +127,7 @@ pub(crate) fn secret_stores(home: &Path, hosts: Hosts<'_>) -> Vec<PathBuf> {
     let mut stores: Vec<_> = STORES_IN_HOME.iter().map(|place| home.join(place)).collect();
     stores.extend(STORES_IN_APPLICATION_SUPPORT.iter().map(|place| support.join(place)));
     for host in hosts {
-        stores.extend(host.logins_in(&home.join(host.folder)));
+        stores.extend(host.usual_logins(home));
     }
     stores
 }

@@ -33,7 +33,13 @@ pub(crate) fn steers_later_runs(relative: &Path, hosts: Hosts<'_>) -> bool {
     let places = "
         AGENTS.md .agents .mcp.json .cursorrules .cursor .husky .githooks .pre-commit-config.yaml lefthook.yml
         .envrc .vscode .devcontainer .github .gitlab-ci.yml .circleci .npmrc";
-    let is_a_hosts =
-        |name| hosts.iter().any(|host| host.folder == name || is_one_of(name, host.instructions));
+    let is_a_hosts = |name: &str| {
+        hosts.iter().any(|host| {
+            let mut settings = host.project_settings.split_ascii_whitespace();
+            host.folder == name
+                || is_one_of(name, host.instructions)
+                || settings.any(|file| file.split_once('/').is_some_and(|(folder, _)| folder == name))
+        })
+    };
     names(relative).any(|name| is_one_of(name, places) || is_a_hosts(name))
 }

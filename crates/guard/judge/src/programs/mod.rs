@@ -89,6 +89,19 @@ fn modelled_handler(name: &str) -> Option<Handler> {
 }
 
 fn other_handler(call: &Call<'_, '_>, name: &str) -> Option<Handler> {
+    match (family_handler(name), guard::handler(name, call.files().hosts())) {
+        (Some(_), Some(_)) => Some(namesakes),
+        (family, host) => family.or(host),
+    }
+}
+
+/// A host may have the name of another program, and the command is then held to both.
+fn namesakes(call: &mut Call<'_, '_>) -> Outcome {
+    let handlers = [family_handler(call.name), guard::handler(call.name, call.files().hosts())];
+    handlers.into_iter().flatten().fold(Outcome::unknown(), |_, handler| handler(call))
+}
+
+fn family_handler(name: &str) -> Option<Handler> {
     [
         git::handler,
         files::archive_handler,
@@ -100,7 +113,6 @@ fn other_handler(call: &Call<'_, '_>, name: &str) -> Option<Handler> {
     ]
     .iter()
     .find_map(|family| family(name))
-    .or_else(|| guard::handler(name, call.files().hosts()))
 }
 
 fn is_known(call: &Call<'_, '_>, program: &str) -> bool {

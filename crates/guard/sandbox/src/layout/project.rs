@@ -34,10 +34,11 @@ impl Builder<'_> {
         }
         if !self.grant.git.checks_out {
             protected.push(project.join(PROJECT_POLICY));
-            for host in self.machine.hosts.iter().filter(|host| project.join(host.folder).exists()) {
-                let settings = host.project_settings.split_ascii_whitespace();
-                protected.extend(settings.map(|file| project.join(host.folder).join(file)));
-            }
+            // A file at the top, such as `.env`, serves other programs too.
+            let settings =
+                self.machine.hosts.iter().flat_map(|host| host.project_settings.split_ascii_whitespace());
+            let settings = settings.filter(|file| file.contains('/')).map(|file| project.join(file));
+            protected.extend(settings.filter(|file| file.exists()));
         }
         for path in protected.iter().filter_map(|path| existing(path)) {
             if self.layout.access(&path) == Access::Write {

@@ -2,26 +2,35 @@
 
 mod claude_code;
 mod codex;
+mod copilot_cli;
 mod gemini_cli;
 mod grok;
 mod kimi_cli;
 mod kimi_code;
 mod kimi_settings;
+mod opencode;
+mod pi;
+mod qwen_code;
 
 use std::process::Command;
 
 pub use claude_code::ClaudeCode;
 pub use codex::Codex;
+pub use copilot_cli::CopilotCli;
 pub use gemini_cli::GeminiCli;
 pub use grok::Grok;
 pub use kimi_cli::KimiCli;
 pub use kimi_code::KimiCode;
+pub use opencode::OpenCode;
+pub use pi::Pi;
+pub use qwen_code::QwenCode;
 use serde_json::Value;
 
 use super::{Finished, Package, Reply};
 
 /// Every CLI that `cargo xtask test` installs.
-pub const ALL_CLIS: &[&dyn Cli] = &[&KimiCli, &KimiCode, &ClaudeCode, &Codex, &GeminiCli, &Grok];
+pub const ALL_CLIS: &[&dyn Cli] =
+    &[&KimiCli, &KimiCode, &ClaudeCode, &Codex, &GeminiCli, &Grok, &CopilotCli, &OpenCode, &QwenCode, &Pi];
 
 pub trait Cli: Sync {
     /// Its name in `clawsentry init`.
