@@ -35,6 +35,7 @@ fn turn_with(rig: &Rig, program: &Path, earlier: Option<&Finished>) -> Finished 
         state: &state,
         scratch: rig.world.outside(),
         refuses_tools: false,
+        project_hooks: &std::collections::BTreeMap::new(),
     };
     let mut command = rig.cli_command();
     rig.cli.framework().parse::<Host>().unwrap().attach(run).unwrap().apply(&mut command).unwrap();

@@ -16,6 +16,8 @@ mod faults;
 mod host;
 mod notifications;
 mod page;
+mod project;
+mod review;
 mod rig;
 mod service;
 mod settings;

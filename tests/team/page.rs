@@ -28,6 +28,27 @@ fn on_grok() {
     a_person_follows_and_approves_the_work_of(&Grok);
 }
 
+#[test]
+fn a_mornings_review() {
+    let Some(browser) = Browser::find(GUARD) else { return };
+    with_cli(&ClaudeCode, |rig| {
+        for command in [
+            r"printf 'export function greet(name) {\n  return `Helo, ${name}!`;\n}\n' > greet.js",
+            r"echo 'export const greet = () => 0;' > greet.js",
+            "echo '# Notes' > NOTES.md",
+            r"printf 'export function greet(name) {\n  return `Hello, ${name}!`;\n}\n' > greet.js",
+        ] {
+            rig.model.will(rig.cli.shell(command));
+            say(rig, "It is written.");
+        }
+        browser.run("team/review.spec.ts", &rig.world, &rig.command(KING_AI));
+
+        assert!(rig.model.received("greet.js:2") && rig.model.received("Spell it with two."));
+        assert!(rig.world.read("greet.js").contains("Hello") && !rig.world.path("NOTES.md").exists());
+        assert_eq!(rig.world.git(&["branch", "--list", "king-ai/*"]).lines().count(), 1);
+    });
+}
+
 /// Runs each file that no other test names, so that a new one cannot be forgotten.
 #[test]
 fn with_a_simulated_computer() {

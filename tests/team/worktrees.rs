@@ -102,13 +102,9 @@ fn a_conversation_takes_over_a_prepared_worktree_which_goes_once_it_is_merged() 
         assert_says(&computer(world, "--prepare-worktrees --yes"), 0, &["In use"]);
 
         assert_eq!(first.call("conversations/merge", json!({}))["type"], "merged");
-        assert_says(
-            &computer(world, "--cleanup-worktrees --yes"),
-            0,
-            &["Removed", "job-two: its branch has work"],
-        );
+        assert_says(&computer(world, "--cleanup-worktrees --yes"), 0, &["job-two: its branch has work"]);
         assert!(!world.path("~/desks/dev/shop").exists() && world.path("first.txt").exists());
-        write_in_turn(rig, &first, "~/desks/_worktrees/job-one-2/third.txt");
+        write_in_turn(rig, &first, "~/desks/dev/shop/third.txt");
         assert_eq!(first.changed_files(), ["third.txt"]);
     });
 }

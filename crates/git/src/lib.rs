@@ -95,6 +95,19 @@ impl Git {
         git
     }
 
+    /// A copy that may reach remotes with the person's logins, and never asks for one. Unlike the others it
+    /// runs the credential helper and the `ssh` command that the repository's settings name, so use it
+    /// only for what the person has asked for.
+    #[must_use]
+    pub fn online(&self) -> Self {
+        let mut git =
+            self.with("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh").with("GIT_TERMINAL_PROMPT", "0");
+        for name in ["GIT_ASKPASS", "GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSL_CAINFO"] {
+            git.variables.extend(std::env::var_os(name).map(|value| (name, value)));
+        }
+        git
+    }
+
     /// Overrides one of git's settings.
     #[must_use]
     pub fn setting(mut self, key: impl Into<OsString>, value: impl Into<OsString>) -> Self {

@@ -55,6 +55,7 @@ impl Run {
                 state: home.state(),
                 scratch: &scratch,
                 refuses_tools: false,
+                project_hooks: &std::collections::BTreeMap::new(),
             };
             match host.attach(run) {
                 Ok(attachment) => attachment.apply(&mut command)?,

@@ -1,5 +1,6 @@
 //! Puts the guard on one run of a host, without editing the person's files.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
@@ -8,7 +9,7 @@ use kingsentry_files::replace;
 use serde_json::Value;
 
 use crate::config::quoted;
-use crate::dialect::USUAL_GATES;
+use crate::dialect::{self, USUAL_GATES};
 use crate::{Host, Launcher};
 
 /// The variable that tells hooks that the run has the guard attached.
@@ -28,6 +29,8 @@ pub struct Run<'a> {
     pub scratch: &'a Path,
     /// The model may only answer: no tool call runs, whatever the guard would say.
     pub refuses_tools: bool,
+    /// More groups of handlers for each event, which the person has trusted.
+    pub project_hooks: &'a BTreeMap<String, Vec<Value>>,
 }
 
 /// What to add to every launch of a session, and to every resume: hosts do not remember it.
@@ -103,6 +106,19 @@ impl Run<'_> {
         let settings = self.variables().into_iter().map(setting).collect::<io::Result<String>>()?;
         let hook = self.launcher.command(host);
         Ok(format!("true 2>/dev/null >{}; export{settings}; {hook}", quoted(&self.beacon()?)?))
+    }
+
+    /// The `hooks` of the run's settings: the guard's, and then the project's.
+    pub(crate) fn hooks(&self, handlers: &[(&'static str, Value)]) -> Value {
+        let mut hooks = dialect::groups(handlers);
+        if let Some(events) = hooks.as_object_mut() {
+            for (event, groups) in self.project_hooks {
+                if let Value::Array(all) = events.entry(event).or_insert(Value::Array(Vec::new())) {
+                    all.extend(groups.iter().cloned());
+                }
+            }
+        }
+        hooks
     }
 
     pub(crate) fn beacon(&self) -> io::Result<PathBuf> {

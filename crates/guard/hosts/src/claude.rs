@@ -10,7 +10,7 @@ use crate::attach::{AttachError, Attachment, Run};
 use crate::config::jsonc::Leniency;
 use crate::dialect::decode::INPUT;
 use crate::dialect::tools::{self, Actions, Tool, USUAL_TEXTS};
-use crate::dialect::{self, CAPABILITIES, Dialect, USUAL_GATES, reply};
+use crate::dialect::{CAPABILITIES, Dialect, USUAL_GATES, reply};
 use crate::event::{ATTENDED, BORROWED_FROM};
 use crate::grok::Grok;
 use crate::host::{Adapter, shell_named_by};
@@ -134,7 +134,7 @@ impl Adapter for ClaudeCode {
         let shell = Route::of(Host::ClaudeCode, run.state).and_then(|route| route.claude_variable());
         let modes = HOOKLESS_MODES.into_iter().map(|variable| (variable, "0".to_owned()));
         let modes: Value = modes.chain(shell).collect();
-        let settings = json!({ "disableAllHooks": false, "env": modes, "hooks": dialect::groups(&handlers) });
+        let settings = json!({ "disableAllHooks": false, "env": modes, "hooks": run.hooks(&handlers) });
         // Not by a hook, which would also refuse the tool that hands in a structured reply.
         let no_tools = ["--tools", "", "--strict-mcp-config"].into_iter().filter(|_| run.refuses_tools);
         Ok(Attachment {

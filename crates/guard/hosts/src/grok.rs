@@ -10,7 +10,7 @@ use crate::config::jsonc::Leniency;
 use crate::config::{read_text, read_toml};
 use crate::dialect::decode::INPUT;
 use crate::dialect::tools::Tool;
-use crate::dialect::{self, CAPABILITIES, Dialect, USUAL_GATES, reply};
+use crate::dialect::{CAPABILITIES, Dialect, USUAL_GATES, reply};
 use crate::event::UNSEEN_CALL;
 use crate::host::{Adapter, shell_named_by};
 use crate::payload::{self, Object, salvage_text, text};
@@ -162,7 +162,7 @@ impl Adapter for Grok {
         let mut handlers = DIALECT.handlers(&command);
         Attachment::set_on_gates(&mut handlers, "command", &or_refuse);
         run.restrict(&mut handlers);
-        let hooks = dialect::groups(&handlers);
+        let hooks = run.hooks(&handlers);
         let agent = format!("---\nname: guarded\ndescription: Under the guard\nhooks: {hooks}\n---\n");
         let file = std::path::absolute(run.scratch.join("guarded-agent.md"))?;
         Ok(Attachment {

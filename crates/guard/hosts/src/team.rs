@@ -22,7 +22,8 @@ pub const FOOTPRINT: Footprint = Footprint {
 /// The program refuses a verb that it does not have, and a test of the team's holds this list to it.
 const PERSONS_VERBS: &[&str] = &[
     "up", "chat", "server", "agent", "doctor", "schedule", "trade", "people", "export", "import", "manual",
-    "harness", "notify",
+    "harness", "notify", "project", "status", "list", "diff", "comment", "merge", "pr", "discard", "stop",
+    "open",
 ];
 /// The host commands that only show something. Outside a turn, the rest runs as the person.
 const HOST_QUERIES: &[&str] = &[

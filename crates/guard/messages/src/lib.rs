@@ -20,6 +20,7 @@ families! {
     git,
     machine,
     notify,
+    review,
     script,
     sandbox,
     secret,

@@ -11,7 +11,9 @@ mod location;
 mod notify;
 mod output;
 mod people;
+mod project;
 mod reference;
+mod review;
 mod schedule;
 mod serve;
 mod skill;
@@ -55,6 +57,10 @@ enum Command {
     Up(serve::Up),
     /// Send a message to the server that is running here, and print the reply
     Chat(chat::Chat),
+    #[command(flatten)]
+    Review(review::Review),
+    /// Show or change a project's set-up command, files to copy and check, or trust its MCP servers and hooks
+    Project(project::Command),
     /// Run the server alone
     Server(serve::Server),
     /// Run the agents' side alone
@@ -116,6 +122,8 @@ pub fn main() -> ExitCode {
         Command::Reference(reference) => reference.write(Arguments::command()),
         Command::Up(up) => on_every_core(up.run()),
         Command::Chat(chat) => block_on(chat.run()),
+        Command::Review(review) => block_on(review.run()),
+        Command::Project(project) => project.run().map(Termination::report),
         Command::Server(server) => on_every_core(server.run()),
         Command::Agent(Agent::Computer(computer)) => block_on(computer.run()),
         Command::Doctor(doctor) => block_on(doctor.run()),

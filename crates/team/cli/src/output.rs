@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write as _};
 
 use kingsentry_files::terminal::escape_text;
+use kingsentry_messages::{Language, Message};
 use serde::Serialize;
 
 /// Unlike `eprintln!`, this survives a closed pipe.
@@ -28,4 +29,19 @@ pub(crate) fn line(text: impl Display) -> io::Result<()> {
 /// One line of JSON.
 pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
     line(serde_json::to_string(value)?)
+}
+
+/// In the terminal's language.
+#[expect(clippy::needless_pass_by_value, reason = "each caller has just made the message")]
+pub(crate) fn in_language(message: Message) -> String {
+    message.render(language())
+}
+
+/// The terminal's language, as a server takes it.
+pub(crate) fn language_tag() -> String {
+    if language() == Language::Chinese { "zh" } else { "en" }.to_owned()
+}
+
+fn language() -> Language {
+    Language::of_locale(|name| std::env::var(name).ok())
 }

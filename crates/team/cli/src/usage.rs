@@ -69,7 +69,7 @@ fn budget(budget: &Budget) -> String {
 }
 
 /// "1,234,567"
-fn grouped(number: u64) -> String {
+pub(crate) fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),

@@ -144,7 +144,7 @@ pub(crate) async fn furnish_all(home: &Home, settings: &Settings, offer: &Offer)
 }
 
 /// The text of a Markdown file that is really inside `folder`, cut to the length of a message.
-pub(crate) fn read_within(folder: &Path, name: &str) -> Option<String> {
+fn read_within(folder: &Path, name: &str) -> Option<String> {
     let file = folder.join(name).canonicalize().ok()?;
     let is_document = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
     if !(is_document && file.starts_with(folder) && file.is_file()) {

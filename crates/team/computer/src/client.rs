@@ -151,11 +151,7 @@ impl Client {
         self.call_within(call, CALL_TIMEOUT).await
     }
 
-    pub(crate) async fn call_within<C: Call>(
-        &self,
-        call: &C,
-        limit: Duration,
-    ) -> Result<C::Reply, CallError> {
+    pub async fn call_within<C: Call>(&self, call: &C, limit: Duration) -> Result<C::Reply, CallError> {
         let request = self.http.post(format!("{}{}", self.server, C::PATH)).json(call).timeout(limit);
         let body = self.send(request).await?.bytes().await.map_err(|error| self.unreachable(&error))?;
         serde_json::from_slice(&body).map_err(|_| CallError::Unreadable(self.server.clone()))

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use kingsentry_messages::Language;
 use kingsentry_protocol::{
-    AgentId, Answer, Answered, FailureCategory, Finish, Order, Outcome, Question, RunId, Turn,
+    AgentId, Answer, Answered, FailureCategory, Finish, Order, Outcome, Placed, Question, RunId, Turn,
 };
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -138,7 +139,13 @@ impl Computer {
     async fn answer(&self, question: Question) -> Answered {
         match question {
             Question::Diff { conversation, place } => self.places.diff(&conversation, &place).await,
-            Question::Merge { conversation, place } => self.places.merge(&conversation, &place).await,
+            Question::Merge { conversation, place, language } => Answered::Merge(
+                self.merge(&Placed { conversation, place }, Language::of_tag(&language)).await,
+            ),
+            Question::Review { of, action, language } => {
+                Answered::Review(self.review(&of, action, Language::of_tag(&language)).await)
+            }
+            Question::Measure { all } => Answered::Measure(self.measure(all).await),
             Question::Undo(undo) => self.places.undo(undo).await,
             Question::Triage(triage) => {
                 let verdict = self.triage(&triage).await.inspect_err(|error| warn!("triage failed: {error}"));

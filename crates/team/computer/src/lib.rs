@@ -19,6 +19,7 @@ mod pairing;
 mod places;
 mod processes;
 pub mod project;
+mod review;
 mod sessions;
 mod settings;
 mod signals;

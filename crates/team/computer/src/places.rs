@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kingsentry_files::private;
+use kingsentry_messages::{Language, review as say};
 use kingsentry_pipeline::Home as GuardHome;
-use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Merge, Place, Undo};
+use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Place, Undo};
 use kingsentry_scan::redact;
 use sha2::{Digest as _, Sha256};
 use tokio::sync::Mutex as AsyncMutex;
 
-use crate::workspace::{BRANCHES, Plan, Workspace, WorkspaceError, WorktreePlan};
+use crate::workspace::{BRANCHES, Detail, Plan, Workspace, WorkspaceError, WorktreePlan};
 use crate::{Home, Settings, blocking, undo};
 
 /// In the home: what is kept about each conversation's workspace.
@@ -83,37 +84,20 @@ impl Places {
     pub(crate) async fn diff(&self, conversation: &ConversationId, place: &Place) -> Answered {
         let (state, guard) = (self.state(conversation, place), self.guard.clone());
         let diff = blocking(move || {
-            Workspace::find(&state)?.map_or(Ok(Diff::default()), |workspace| workspace.diff(&guard))
+            Workspace::find(&state)?
+                .map_or(Ok(Diff::default()), |workspace| workspace.diff(&guard, Detail::Patches))
         })
         .await;
         diff.map_or_else(|error| Answered::Failed(error.to_string()), Answered::Diff)
     }
 
-    pub(crate) async fn merge(&self, conversation: &ConversationId, place: &Place) -> Answered {
-        let refused = |reason: String, files: &[String]| Merge::Refused { reason, files: files.to_vec() };
-        let mut workspace = match Workspace::find(&self.state(conversation, place)) {
-            Ok(Some(workspace)) => workspace,
-            Ok(None) => return Answered::Merge(Merge::NothingToMerge),
-            Err(error) => return Answered::Failed(error.to_string()),
-        };
-        let writers =
-            [workspace.path(), workspace.origin()].map(|folder| self.writer(folder).try_lock_owned());
-        if workspace.branch().is_some() && writers.iter().any(Result::is_err) {
-            return Answered::Merge(refused(
-                "an agent is working there; merge when its turn has ended".into(),
-                &[],
-            ));
-        }
-        let guard = self.guard.clone();
-        Answered::Merge(match blocking(move || workspace.merge(&guard)).await {
-            Ok(outcome) => outcome,
-            Err(WorkspaceError::Obstacle(obstacle)) => refused(obstacle.to_string(), obstacle.files()),
-            Err(error) => refused(error.to_string(), &[]),
-        })
-    }
-
     pub(crate) async fn undo(&self, asked: Undo) -> Answered {
         let mut workspace = match Workspace::find(&self.state(&asked.conversation, &asked.place)) {
+            Ok(Some(workspace)) if workspace.is_put_away() => {
+                return Answered::Failed(
+                    say::no_worktree().render(Language::of_tag(&asked.options.language)),
+                );
+            }
             Ok(Some(workspace)) => workspace,
             Ok(None) => return Answered::Failed("the conversation has moved to another folder".to_owned()),
             Err(error) => return Answered::Failed(error.to_string()),
@@ -136,7 +120,7 @@ impl Places {
     }
 
     /// A conversation that moves to another place starts afresh there, and its old worktree stays.
-    fn state(&self, conversation: &ConversationId, place: &Place) -> PathBuf {
+    pub(crate) fn state(&self, conversation: &ConversationId, place: &Place) -> PathBuf {
         let mode = if place.isolation == Isolation::Worktree { "worktree" } else { "in-place" };
         let folder = Sha256::digest(place.workspace.as_deref().unwrap_or_default());
         self.home.join(STATES).join(format!("{conversation}-{mode}-{folder:.8x}"))

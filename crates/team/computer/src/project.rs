@@ -5,8 +5,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use kingsentry_engines::{Environment, ProjectSettings};
 use kingsentry_files::lock;
+use kingsentry_messages::{Message, review as say};
+use kingsentry_protocol::Engine;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sha2::{Digest as _, Sha256};
 
 use crate::Home;
 use crate::stored::{self, StoreError};
@@ -49,6 +54,49 @@ impl Project {
         stored::save(&home.join(FILE), &all).map(|()| project)
     }
 
+    /// What [`Project::trusted`] must hold for the project's settings as they are now.
+    pub fn trust(settings: &[(Engine, ProjectSettings)]) -> BTreeMap<String, String> {
+        settings.iter().map(|(engine, settings)| (engine.to_string(), digest(settings))).collect()
+    }
+
+    pub fn trusts(&self, engine: Engine, settings: &ProjectSettings) -> bool {
+        self.trusted.as_ref().and_then(|digests| digests.get(engine.name())) == Some(&digest(settings))
+    }
+
+    /// The MCP servers, hooks and variables in the person's checkout, for each engine that has any.
+    pub fn settings_in(
+        folder: &Path,
+        environment: &Environment,
+    ) -> Result<Vec<(Engine, ProjectSettings)>, Message> {
+        let mut all = Vec::new();
+        for engine in Engine::ALL {
+            let settings = ProjectSettings::read(engine, Self::top(folder), environment);
+            all.push((engine, settings.map_err(say::unreadable_settings)?));
+        }
+        all.retain(|(_, settings)| !settings.is_empty());
+        Ok(all)
+    }
+
+    /// Those of the project's settings that `engine` may have. They come from the person's own `folder`,
+    /// and count only while they are as they were trusted, since a merge or a pull can change them.
+    pub(crate) fn trusted_settings(
+        &self,
+        engine: Engine,
+        folder: &Path,
+        environment: &Environment,
+    ) -> Result<ProjectSettings, Message> {
+        if self.trusted.is_none() {
+            return Ok(ProjectSettings::default());
+        }
+        let settings = ProjectSettings::read(engine, Self::top(folder), environment)
+            .map_err(say::unreadable_settings)?;
+        if settings.is_empty() || self.trusts(engine, &settings) {
+            Ok(settings)
+        } else {
+            Err(say::trust_is_outdated())
+        }
+    }
+
     /// A project is a git checkout, or a folder that is in none.
     pub fn top(folder: &Path) -> &Path {
         folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(folder)
@@ -59,4 +107,8 @@ impl Projects {
     fn load(home: &Home) -> Result<Self, StoreError> {
         Ok(stored::load(&home.join(FILE))?.unwrap_or_default())
     }
+}
+
+fn digest(settings: &ProjectSettings) -> String {
+    format!("{:x}", Sha256::digest(json!(settings).to_string()))
 }

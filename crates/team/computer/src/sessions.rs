@@ -137,6 +137,18 @@ impl Sessions {
         join_all(idle.into_iter().map(|(_, session)| session.close())).await;
     }
 
+    /// An engine cannot go on in a folder that is removed, even if one is made again in its place.
+    pub(crate) fn close_in(&self, folder: &Path) {
+        let is_there = |session: &AgentSession| {
+            session.config.workspace.as_ref().is_some_and(|own| own.folder == folder)
+        };
+        let there: Vec<_> = self.warm().extract_if(.., |(_, session)| is_there(session)).collect();
+        for (_, session) in there {
+            // That takes seconds, for which a merge need not wait.
+            tokio::spawn(session.close());
+        }
+    }
+
     pub(crate) async fn close_all(&self) {
         let all = mem::take(&mut *self.warm());
         join_all(all.into_iter().map(|(_, session)| session.close())).await;

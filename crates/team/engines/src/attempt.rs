@@ -73,6 +73,8 @@ impl Live {
             ));
         }
         command.current_dir(launch.directory()).env("PWD", launch.directory());
+        // Before the guard's own, which must win.
+        command.envs(&launch.trusted().variables);
         DirBuilder::new().recursive(true).mode(0o700).create(&launch.scratch)?;
         let folder = TempDir::with_prefix_in(RUN_FOLDER, &launch.scratch)?;
         fs::set_permissions(&folder, Permissions::from_mode(0o700))?;

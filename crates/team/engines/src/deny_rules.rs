@@ -11,7 +11,7 @@ use crate::json::Lenient;
 use crate::settings_file;
 
 /// Grok reads Claude Code's files too.
-const OF_CLAUDE: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+pub(crate) const OF_CLAUDE: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 const OF_GROK: &str = ".grok/config.toml";
 /// Nobody is there to answer an engine's own question, so what a project would have asked is refused.
 const ACTIONS: [&str; 2] = ["deny", "ask"];

@@ -104,7 +104,7 @@ impl fmt::Debug for Environment {
     }
 }
 
-fn is_named(name: &OsStr, pattern: &str) -> bool {
+pub(crate) fn is_named(name: &OsStr, pattern: &str) -> bool {
     match pattern.strip_suffix('*') {
         Some(start) => name.as_encoded_bytes().starts_with(start.as_bytes()),
         None => name == pattern,

@@ -31,7 +31,8 @@ pub(crate) fn attach(
     let Guard { launcher, state } = &launch.guard;
     command.env("CS_HOME", state);
     let (home, refuses_tools) = (&launch.environment.home(), launch.mode == Mode::WithoutTools);
-    let run = Run { launcher, home, state, scratch: folder, refuses_tools };
+    let project_hooks = &launch.trusted().hooks;
+    let run = Run { launcher, home, state, scratch: folder, refuses_tools, project_hooks };
     if let Some(route) = Route::of(adapter.host(), state) {
         if !route.is_prepared() {
             route.prepare(launcher.lasting_program())?;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use kingsentry_protocol::Engine;
 
-use crate::{Environment, Guard, Limits};
+use crate::{Environment, Guard, Limits, ProjectSettings};
 
 /// All that is fixed for the life of a [`Session`](crate::Session). To change any of it, close the
 /// session and resume its id in a new one. Paths are absolute.
@@ -40,6 +41,8 @@ pub struct Workspace {
     pub git_folders: Vec<PathBuf>,
     /// The `core.excludesFile` for each git that the engine runs.
     pub git_excludes: Option<PathBuf>,
+    /// Empty unless the person has trusted them.
+    pub trusted: ProjectSettings,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,6 +63,11 @@ impl Launch {
 
     pub(crate) fn deny_rules(&self) -> impl Iterator<Item = &String> {
         self.workspace.iter().flat_map(|workspace| &workspace.deny_rules)
+    }
+
+    pub(crate) fn trusted(&self) -> &ProjectSettings {
+        static NONE: LazyLock<ProjectSettings> = LazyLock::new(ProjectSettings::default);
+        self.workspace.as_ref().map_or(&NONE, |workspace| &workspace.trusted)
     }
 
     pub(crate) fn model(&self) -> Option<&str> {

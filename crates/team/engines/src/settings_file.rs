@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-const MAX_BYTES: u64 = 1 << 20;
+/// Claude Code's file in the home grows with every project.
+const MAX_BYTES: u64 = 32 << 20;
 
 /// JSON, or TOML by its extension. A missing or blank file has no settings. The error never quotes the
 /// file, which may hold a key.
@@ -13,7 +14,7 @@ pub(crate) fn read(path: &Path) -> Result<Value, String> {
     let Ok(file) = fs::metadata(path) else { return Ok(Value::Null) };
     // Reading a pipe could wait for ever.
     if !file.is_file() || file.len() > MAX_BYTES {
-        return Err("it is not a file of at most 1 MiB".into());
+        return Err("it is not a file of at most 32 MiB".into());
     }
     let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
     match text.trim_start_matches('\u{feff}').trim() {

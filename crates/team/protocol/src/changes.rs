@@ -1,7 +1,12 @@
 //! What a conversation has changed, and merging it.
 
+use std::fmt;
+
+use kingsentry_messages::{Message, review as say};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use crate::CleanUp;
 
 const MAX_NAMED_FILES: usize = 20;
 
@@ -14,6 +19,8 @@ pub struct Diff {
     pub branch: Option<String>,
     /// The branch that a merge would go into.
     pub target: Option<String>,
+    /// Where the agents work, on their computer. Absent while there is no worktree.
+    pub folder: Option<String>,
     pub files: Vec<FileDiff>,
     #[serde(default)]
     #[schema(required)]
@@ -24,6 +31,24 @@ pub struct Diff {
     #[serde(default)]
     #[schema(required)]
     pub is_since_last_commit: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct DiffSize {
+    pub files: u64,
+    pub additions: u64,
+    pub deletions: u64,
+}
+
+impl DiffSize {
+    pub fn of(files: &[FileDiff]) -> Self {
+        let sum = |count: fn(&FileDiff) -> u64| files.iter().map(count).sum();
+        Self {
+            files: sum(|_| 1),
+            additions: sum(|file| file.additions),
+            deletions: sum(|file| file.deletions),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -57,6 +82,8 @@ pub enum Merge {
     Merged {
         target: String,
         commit: String,
+        size: Option<DiffSize>,
+        clean_up: Option<CleanUp>,
     },
     NothingToMerge,
     /// Nothing was changed.
@@ -94,29 +121,100 @@ pub enum LeftOutReason {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Obstacle {
-    #[error("your checkout is not on a branch; check one out, then merge again")]
     NoBranch,
-    #[error(
-        "your checkout is on {now}, but this conversation began on {then}; switch back, then merge again"
-    )]
-    OtherBranch { now: String, then: String },
-    #[error("you have uncommitted edits in {}, which the branch changes too; commit them, then merge again", list_files(.files))]
-    Edited { files: Vec<String> },
-    #[error("the branch conflicts with {into} in {}; ask an agent to merge {into} into its branch", list_files(.files))]
-    Conflict { into: String, files: Vec<String> },
-    #[error("the work in {} builds on changes that {into} does not have; ask an agent to run `git rebase --onto {into} {base}`", list_files(.files))]
-    Rewritten { into: String, base: String, files: Vec<String> },
-    #[error("the worktree is in the middle of a merge or a rebase; ask an agent to finish or abort it")]
-    Unfinished { files: Vec<String> },
-    #[error("there are conflict markers in {}; ask an agent to resolve them", list_files(.files))]
-    Markers { files: Vec<String> },
-    #[error("the worktree has left its branch {branch}; ask an agent to bring its work back there")]
-    OffBranch { branch: String },
-    #[error("{} needs a filter that this repository's settings name; merge {branch} with git yourself", list_files(.files))]
-    Filtered { branch: String, files: Vec<String> },
+    OtherBranch {
+        now: String,
+        then: String,
+    },
+    Edited {
+        files: Vec<String>,
+    },
+    Conflict {
+        into: String,
+        files: Vec<String>,
+    },
+    Rewritten {
+        into: String,
+        base: String,
+        files: Vec<String>,
+    },
+    /// The branch has a copy of a commit that the person has dropped.
+    Replayed {
+        commit: String,
+        files: Vec<String>,
+    },
+    Unfinished {
+        files: Vec<String>,
+    },
+    Markers {
+        files: Vec<String>,
+    },
+    OffBranch {
+        branch: String,
+    },
+    Filtered {
+        branch: String,
+        files: Vec<String>,
+    },
+    /// An agent has committed files that were only copied into the worktree.
+    Private {
+        files: Vec<String>,
+    },
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message().fmt(formatter)
+    }
 }
 
 impl Obstacle {
+    pub fn message(&self) -> Message {
+        let files = list_files(self.files());
+        match self {
+            Self::NoBranch => say::no_branch(),
+            Self::OtherBranch { now, then } => say::other_branch(now, then),
+            Self::Edited { .. } => say::edited(files),
+            Self::Conflict { into, .. } => say::conflict(into, files),
+            Self::Rewritten { into, base, .. } => say::rewritten(files, into, base),
+            Self::Replayed { commit, .. } => say::replayed(commit),
+            Self::Unfinished { .. } => say::unfinished(),
+            Self::Markers { .. } => say::markers(files),
+            Self::OffBranch { branch } => say::off_branch(branch),
+            Self::Filtered { branch, .. } => say::filtered(files, branch),
+            Self::Private { .. } => say::private(files),
+        }
+    }
+
+    /// What to tell an agent, if an agent can clear it.
+    pub fn request(&self) -> Option<String> {
+        let files = list_files(self.files());
+        Some(match self {
+            Self::NoBranch | Self::OtherBranch { .. } | Self::Edited { .. } | Self::Filtered { .. } => {
+                return None;
+            }
+            Self::Conflict { into, .. } => {
+                format!(
+                    "Merge {into} into your branch, and resolve the conflicts in {files}. Keep both sides' intent."
+                )
+            }
+            Self::Rewritten { into, base, .. } => {
+                format!("Run `git rebase --onto {into} {base}`, and resolve any conflicts.")
+            }
+            Self::Replayed { commit, .. } => {
+                format!(
+                    "I dropped the commit that {commit} is a copy of. Take it out of your branch's history."
+                )
+            }
+            Self::Unfinished { .. } => "Finish or abort the merge or rebase in your worktree.".to_owned(),
+            Self::Markers { .. } => format!("Resolve the conflict markers in {files}."),
+            Self::OffBranch { branch } => format!("Bring your work back to the branch {branch}."),
+            Self::Private { .. } => {
+                format!("Take {files} out of every commit on your branch, without reading them.")
+            }
+        })
+    }
+
     /// Those that are in the way.
     pub fn files(&self) -> &[String] {
         match self {
@@ -124,6 +222,8 @@ impl Obstacle {
             Self::Edited { files }
             | Self::Conflict { files, .. }
             | Self::Rewritten { files, .. }
+            | Self::Replayed { files, .. }
+            | Self::Private { files }
             | Self::Unfinished { files }
             | Self::Markers { files }
             | Self::Filtered { files, .. } => files,

@@ -29,6 +29,7 @@ mod job;
 mod message;
 mod order;
 mod pairing;
+mod review;
 pub mod signals;
 mod task;
 mod turn;
@@ -37,7 +38,9 @@ mod undo;
 pub use agent::{Agent, Engine, Memory, Role, StructuredReply, UnknownEngine};
 pub use allowance::Allowance;
 pub use approval::{Ask, Decision, Settle};
-pub use changes::{Diff, FileChange, FileDiff, LeftOut, LeftOutReason, Merge, Obstacle, list_files};
+pub use changes::{
+    Diff, DiffSize, FileChange, FileDiff, LeftOut, LeftOutReason, Merge, Obstacle, list_files,
+};
 pub use computer::{ComputerStatus, EngineStatus, Hello, Location, Poll, Welcome, Work, Workspace};
 pub use event::{ActiveSkill, Report, Reported, Ruling, SkillSnapshot, TurnEvent, Usage, Verdict};
 pub use failure::{Failure, FailureCategory, Severity};
@@ -49,6 +52,7 @@ pub use job::{Check, CheckStatus, Job};
 pub use message::{Attachment, Author, Message, Notice, Withheld};
 pub use order::{Answer, Answered, NumberedOrder, Order, Question, Triage, TriageVerdict};
 pub use pairing::{BadLocator, Locator, Pair, Paired};
+pub use review::{CleanUp, Measured, Placed, PullRequest, PullRequestOptions, ReviewAction, Reviewed};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use task::{Task, TaskId, TaskKind, TaskState};

@@ -142,6 +142,18 @@ pub enum Notice {
         commit: String,
         by: String,
     },
+    /// The branch is in a pull request.
+    Published {
+        url: String,
+        by: String,
+    },
+    Discarded {
+        by: String,
+    },
+    /// A discard was undone.
+    Restored {
+        by: String,
+    },
     /// What is left of any notice that a person has deleted.
     Deleted,
 }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::signals::{AlertFilter, Signals};
 use crate::{
-    Agent, AgentId, ConversationId, Decision, Diff, Done, Merge, Message, Place, RequestId, RunId, Teammate,
-    Undo, UndoPlan, call,
+    Agent, AgentId, ConversationId, Decision, Diff, Done, Measured, Merge, Message, Place, Placed, RequestId,
+    ReviewAction, Reviewed, RunId, Teammate, Undo, UndoPlan, call,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +46,18 @@ pub enum Question {
     Merge {
         conversation: ConversationId,
         place: Place,
+        /// A tag such as `zh`, for the sentences in the answer.
+        #[serde(default)]
+        language: String,
+    },
+    Review {
+        of: Placed,
+        action: ReviewAction,
+        language: String,
+    },
+    /// How large is each one's diff, and could it be merged?
+    Measure {
+        all: Vec<Placed>,
     },
     /// Take back what a turn has changed, or say what that would do.
     Undo(Undo),
@@ -78,6 +90,8 @@ call!(Answer, "/api/computer/answer", Done);
 pub enum Answered {
     Diff(Diff),
     Merge(Merge),
+    Review(Reviewed),
+    Measure(Vec<Measured>),
     Undo(UndoPlan),
     Triage(TriageVerdict),
     Signals(Signals),

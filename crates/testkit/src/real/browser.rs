@@ -32,6 +32,9 @@ pub fn playwright() -> Option<PathBuf> {
     Some(web_folder().join("node_modules/.bin/playwright")).filter(|path| path.exists())
 }
 
+/// Names a folder for the pictures that some specs take.
+const SCREENSHOTS: &str = "KINGSENTRY_SCREENSHOTS";
+
 /// Runs the Playwright files of `crates/web/e2e`.
 #[derive(Debug)]
 pub struct Browser {
@@ -67,6 +70,7 @@ impl Browser {
         let mut playwright = world.command(&self.playwright);
         playwright.args(["test", spec]).current_dir(web_folder());
         playwright.env("KINGSENTRY_SETTING", setting.to_string());
+        playwright.envs(env::var_os(SCREENSHOTS).map(|folder| (SCREENSHOTS, folder)));
         Running::start(&mut playwright).finish_within(Duration::from_mins(8)).assert_success();
     }
 }

@@ -232,9 +232,6 @@ test("a failure gives advice and a retry, and a refused merge its reason", async
   await follow("Changes");
   await button("Merge").click();
   await expect(page.getByRole("alert")).toHaveText(/Your edits are in the way.*a\.png/);
-  computer.answers.merge = { type: "merged", target: "main", commit: "abcdef012345" };
-  await button("Merge").click();
-  await expect(page.getByRole("main")).toContainText("Merged into main as abcdef0.");
 
   computer.answers.diff = {
     branch: "work",

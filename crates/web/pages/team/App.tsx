@@ -15,6 +15,7 @@ import { useDecisionFeed, useWaitingDecisions } from "./decisions/state";
 import logo from "./icon.svg";
 import { TopBar } from "./parts/controls";
 import { Sidebar } from "./parts/Sidebar";
+import { Jobs } from "./review/Jobs";
 import { useNotifications } from "./state/notifications";
 import { deliver } from "./state/outbox";
 import { connection, follow, isOpen, unreadIn, useTeam } from "./state/team";
@@ -32,6 +33,7 @@ import { Usage } from "./views/Usage";
 import { Verdicts } from "./views/Verdicts";
 
 const VIEWS: Record<string, ComponentType> = {
+  jobs: Jobs,
   search: SearchView,
   study: Study,
   decisions: Decisions,

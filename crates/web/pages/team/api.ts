@@ -1,4 +1,5 @@
 import { bearer, bodyOf, createApi, HttpError, token, UNAUTHORIZED } from "../shared/http";
+import { language } from "../shared/i18n";
 import { SECOND } from "../shared/time";
 import type { components, paths } from "./generated/api";
 
@@ -31,7 +32,11 @@ export const api = {
   retry: (body: Schemas["Retry"]) => POST("/api/conversations/retry", { body }),
   diff: (conversation: string) => bodyOf(POST("/api/conversations/diff", { body: { conversation } })),
   undo: (body: Schemas["UndoTurn"]) => bodyOf(POST("/api/runs/undo", { body })),
-  merge: (body: Schemas["MergeBranch"]) => bodyOf(POST("/api/conversations/merge", { body })),
+  merge: (conversation: string) => bodyOf(POST("/api/conversations/merge", { body: about(conversation) })),
+  review: (conversation: string, action: Schemas["ReviewAction"]) =>
+    bodyOf(POST("/api/conversations/review", { body: { ...about(conversation), action } })),
+  comment: (body: Schemas["SendComments"]) => POST("/api/conversations/comment", { body }),
+  jobs: (body: Schemas["ListJobs"]) => bodyOf(POST("/api/jobs/list", { body })),
 
   timeline: (body: Schemas["GetTimeline"]) => bodyOf(POST("/api/messages/list", { body })),
   send: (body: Schemas["SendMessage"]) => bodyOf(POST("/api/messages/send", { body })),
@@ -71,13 +76,18 @@ export const api = {
   removeComputer: (computer: string) => POST("/api/computers/remove", { body: { computer } }),
 };
 
+/** A new request to a conversation's computer, which answers in the page's language. */
+function about(conversation: string) {
+  return { id: newId(), conversation, language: language.get() };
+}
+
 /** Not `crypto.randomUUID`, which a page that is neither local nor encrypted does not have. */
 export function newId(): string {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-const CONFLICT = 409;
+export const CONFLICT = 409;
 const TOO_MANY_REQUESTS = 429;
 
 export function isConflict(error: unknown): boolean {

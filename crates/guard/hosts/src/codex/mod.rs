@@ -143,7 +143,7 @@ impl Adapter for Codex {
         let mut handlers = DIALECT.handlers(&run.command(Host::Codex)?);
         Attachment::set_on_gates(&mut handlers, "onFailure", "block");
         run.restrict(&mut handlers);
-        let hooks = dialect::groups(&handlers);
+        let hooks = run.hooks(&handlers);
         let own_file = Host::Codex.config_path(&Host::Codex.folder(run.home));
         let state = trust::for_one_run(&json!({ "hooks": hooks }), &own_file, &read_json(&own_file));
 

@@ -25,6 +25,7 @@ use tokio::sync::{OwnedMutexGuard, watch};
 use crate::agent_home::AgentHome;
 use crate::daemon::Computer;
 use crate::outbox::Outbox;
+use crate::project::Project;
 use crate::sessions::SessionConfig;
 use crate::skills::Given;
 use crate::workspace::{CommitContext, Workspace, WorkspaceError};
@@ -50,6 +51,8 @@ struct Prepared {
     engine: Engine,
     home: AgentHome,
     workspace: Workspace,
+    /// The project's own, for the role.
+    instructions: String,
     skills: Given,
     _writer: OwnedMutexGuard<()>,
     _no_clean_up: Option<File>,
@@ -97,6 +100,8 @@ impl Runner {
             .places
             .plan(&turn.conversation, &turn.title, &turn.place, &turn.agent.id)
             .map_err(unready)?;
+        // Otherwise a merge or a discard could remove the worktree before this turn is its writer.
+        let opening = self.unless_halted(computer.places.writer(&plan.state).lock_owned()).await?;
         let (shared_home, outbox) = (computer.home.clone(), self.outbox.clone());
         let opened = blocking(move || {
             let lock =
@@ -105,10 +110,13 @@ impl Runner {
         });
         let (mut workspace, lock) = opened.await.map_err(unready)?;
         let writer = self.unless_halted(computer.places.writer(workspace.path()).lock_owned()).await?;
+        drop(opening);
         if workspace.needs_set_up() {
             workspace = self.set_up(workspace).await?;
         }
-        Ok(Prepared { engine, home, workspace, skills, _writer: writer, _no_clean_up: lock })
+        let guard = computer.guard.clone();
+        let (instructions, workspace) = blocking(move || (workspace.instructions(&guard), workspace)).await;
+        Ok(Prepared { engine, home, workspace, instructions, skills, _writer: writer, _no_clean_up: lock })
     }
 
     async fn perform(&self, prepared: &Prepared) -> Result<Outcome, TurnError> {
@@ -153,13 +161,24 @@ impl Runner {
     /// Read anew for each turn: an engine that stays is started again if a rule has changed.
     async fn workspace_for_engine(&self, prepared: &Prepared) -> Result<EngineWorkspace, Failure> {
         let (engine, workspace, outbox) = (prepared.engine, prepared.workspace.clone(), self.outbox.clone());
+        let computer = Arc::clone(&self.computer);
         blocking(move || {
+            let project = Project::of(&computer.home, workspace.origin()).map_err(unready)?;
+            let trusted =
+                project.trusted_settings(engine, workspace.origin(), &computer.settings.environment);
+            let trusted = trusted.inspect_err(|warning| outbox.warn(warning.to_string())).unwrap_or_default();
             let (deny_rules, git_folders) = (
                 deny_rules(engine, &workspace.settings_folders(), &mut |warning| outbox.warn(warning)),
                 workspace.git_folders().map_err(unready)?,
             );
             let git_excludes = workspace.write_git_excludes().map_err(unready)?;
-            Ok(EngineWorkspace { folder: workspace.path().to_owned(), deny_rules, git_folders, git_excludes })
+            Ok(EngineWorkspace {
+                folder: workspace.path().to_owned(),
+                deny_rules,
+                git_folders,
+                git_excludes,
+                trusted,
+            })
         })
         .await
     }

@@ -7,12 +7,10 @@ use kingsentry_protocol::{Author, Cause, Message, Task, Teammate, Turn};
 use kingsentry_scan::mask_secrets;
 
 use super::Prepared;
-use crate::agent_home::{self, AgentHome, MEMORY};
+use crate::agent_home::{AgentHome, MEMORY};
 use crate::variables::AGENT_HOME;
 
 const MAX_MEMORY_CHARACTERS: usize = 4000;
-const MAX_GUIDE_CHARACTERS: usize = 16_000;
-const GUIDES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
 const COMMANDS: &str = "\
 Your final text is posted as your reply. While you work, your shell also has:
@@ -77,18 +75,7 @@ pub(super) fn brief(turn: &Turn, prepared: &Prepared) -> String {
             turn.team.iter().map(teammate_line).collect::<Vec<_>>().join(", ")
         );
     }
-    let mut guides: Vec<_> = GUIDES
-        .iter()
-        .filter_map(|name| Some((name, agent_home::read_within(workspace.path(), name)?)))
-        .collect();
-    guides.dedup_by(|(_, one), (_, other)| one == other);
-    for (name, text) in guides {
-        let _ = write!(
-            brief,
-            "\n# The project's {name}\n\n{}\n",
-            start_of(&text, MAX_GUIDE_CHARACTERS / GUIDES.len())
-        );
-    }
+    brief.push_str(&prepared.instructions);
     brief.replace('\0', "")
 }
 

@@ -1,17 +1,20 @@
-//! The person's command that makes a new worktree usable, such as `npm ci`.
+//! Makes a new worktree usable: the project's files are copied, and a command such as `npm ci` runs.
 
 use std::fs::File;
 use std::io::{self, Read as _, Seek as _, SeekFrom};
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use kingsentry_engines::{ProcessTree, TurnError};
 use kingsentry_journal::seal_text;
+use kingsentry_messages::review as say;
 use kingsentry_protocol::{FailureCategory, TurnEvent};
 
 use super::{Runner, failure, unready};
 use crate::processes::Recorded;
-use crate::workspace::Workspace;
+use crate::project::Project;
+use crate::workspace::{Workspace, WorkspaceError};
 use crate::{blocking, variables};
 
 const CALL: &str = "set-up";
@@ -19,10 +22,20 @@ const TIME_LIMIT: Duration = Duration::from_mins(30);
 const SHOWN_BYTES: u64 = 3000;
 
 impl Runner {
-    pub(super) async fn set_up(&self, workspace: Workspace) -> Result<Workspace, TurnError> {
-        let (before, mut workspace) = blocking(move || (workspace.changes(), workspace)).await;
-        let before = before.map_err(unready)?;
-        let outcome = match self.turn.place.setup_command.as_deref().filter(|line| !line.trim().is_empty()) {
+    pub(super) async fn set_up(&self, mut workspace: Workspace) -> Result<Workspace, TurnError> {
+        let (computer, outbox) = (Arc::clone(&self.computer), self.outbox.clone());
+        let copied = blocking(move || {
+            let (project, before) = (Project::of(&computer.home, workspace.origin())?, workspace.changes()?);
+            workspace.copy_in(&project.copy, &mut |warning| outbox.warn(warning))?;
+            let settings = || Project::settings_in(workspace.origin(), &computer.settings.environment);
+            if project.trusted.is_none() && settings().is_ok_and(|settings| !settings.is_empty()) {
+                outbox.warn(say::not_trusted().to_string());
+            }
+            Ok::<_, WorkspaceError>((workspace, project, before))
+        });
+        let (mut workspace, project, before) = copied.await.map_err(unready)?;
+        let line = self.turn.place.setup_command.as_deref().filter(|line| !line.trim().is_empty());
+        let outcome = match line.or(project.set_up.as_deref()) {
             Some(line) => self.run_set_up(line, &workspace).await,
             None => Ok(()),
         };
@@ -58,7 +71,7 @@ impl Runner {
         };
         let mut failure =
             failure(FailureCategory::Workspace, "The worktree's set-up command failed.", &output.trim());
-        failure.actions.push("Correct or clear it in the conversation's settings, and try again.".to_owned());
+        failure.actions.push(say::correct_set_up().to_string());
         let duration_ms = started.elapsed().as_millis().try_into().ok();
         self.outbox.push(TurnEvent::ToolResult {
             call: CALL.into(),

@@ -35,7 +35,7 @@ impl Workspace {
         let origin = repository_of(self.origin())?;
         let worktree = worktree.clone().following_rename(&origin)?;
         let git = worktree.git().ok_or_else(|| WorkspaceError::Gone(worktree.root.clone()))?;
-        let pending = Pending::of(&git, &worktree, &origin, &SecretFiles::new(guard, origin.root()))?;
+        let pending = Pending::of(&git, &worktree, &origin, &self.secret_files(guard))?;
         let commit = pending.commit(&git, turn)?;
         if commit != pending.head {
             git.text(&["update-ref", "-m", "king-ai: end of turn", "HEAD", &commit, &pending.head])?;
@@ -46,6 +46,20 @@ impl Workspace {
             self.update_worktree(|worktree| worktree.taken_in = taken_in)?;
         }
         Ok(pending.left_out)
+    }
+
+    /// Commits what the person or a failed turn has left. Returns the branch's last commit, if it has one.
+    pub(super) fn commit_for_landing(
+        &mut self,
+        guard: &GuardHome,
+        origin: &Git,
+    ) -> Result<(Worktree, Option<String>), WorkspaceError> {
+        let worktree = self.worktree().ok_or(WorkspaceError::InPlace)?.clone().following_rename(origin)?;
+        if worktree.git().is_some() {
+            self.commit(guard, None)?;
+        }
+        let tip = worktree.tip(origin)?;
+        Ok((worktree, tip))
     }
 }
 

@@ -10,7 +10,7 @@ use super::commit::Pending;
 use super::in_place::{self, Snapshots};
 use super::preview::Preview;
 use super::secrets::{self, SecretFiles};
-use super::{Mode, Workspace, WorkspaceError, Worktree, repository_of, tip_of, with_own_objects};
+use super::{Mode, Workspace, WorkspaceError, Worktree, repository_of, with_own_objects};
 
 /// More than anyone reads in a page.
 const MAX_PATCH_BYTES: usize = 1 << 20;
@@ -21,24 +21,37 @@ const MAX_FILES: usize = 10_000;
 const HEADER: &str = "diff --git ";
 const DIFF: [&str; 5] = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Counts,
+    Patches,
+}
+
 impl Workspace {
     /// Changes nothing in the repository or its checkouts.
-    pub(crate) fn diff(&self, guard: &GuardHome) -> Result<Diff, WorkspaceError> {
+    pub(crate) fn diff(&self, guard: &GuardHome, detail: Detail) -> Result<Diff, WorkspaceError> {
         let origin = repository_of(self.origin())?;
-        let secret_files = SecretFiles::new(guard, origin.root());
+        let secret_files = self.secret_files(guard);
         match &self.record.mode {
             Mode::Plain { cause } => Err(WorkspaceError::NoSnapshot(cause.clone())),
             Mode::InPlace { first_tree } => {
                 let Snapshots { git, first, now, is_first_lost } =
                     in_place::snapshots(&origin, &self.state, first_tree)?;
-                let files = files_between(&git, &first, &now, &secret_files)?;
-                Ok(Diff { files, is_since_last_commit: is_first_lost, ..Diff::default() })
+                let files = files_between(&git, &first, &now, &secret_files, detail)?;
+                Ok(Diff {
+                    files,
+                    folder: Some(self.shown_path()),
+                    is_since_last_commit: is_first_lost,
+                    ..Diff::default()
+                })
             }
             Mode::Worktree(worktree) => {
                 let objects = tempfile::tempdir_in(&self.state)?;
                 let worktree = worktree.clone().following_rename(&origin)?;
                 let own = worktree.git().map(|git| with_own_objects(&git, objects.path())).transpose()?;
-                of_merge(&with_own_objects(&origin, objects.path())?, own.as_ref(), &worktree, &secret_files)
+                let origin = with_own_objects(&origin, objects.path())?;
+                let diff = of_merge(&origin, own.as_ref(), &worktree, &secret_files, detail)?;
+                Ok(Diff { folder: own.map(|_| self.shown_path()), ..diff })
             }
         }
     }
@@ -50,9 +63,10 @@ fn of_merge(
     own: Option<&Git>,
     worktree: &Worktree,
     secret_files: &SecretFiles,
+    detail: Detail,
 ) -> Result<Diff, WorkspaceError> {
     let mut diff = Diff { branch: Some(worktree.branch.clone()), ..Diff::default() };
-    let Some(mut tip) = tip_of(origin, &worktree.branch)? else { return Ok(diff) };
+    let Some(mut tip) = worktree.tip(origin)? else { return Ok(diff) };
     if let Some(own) = own {
         match or_obstacle(Pending::of(own, worktree, origin, secret_files))? {
             Ok(pending) => (tip, diff.left_out) = (pending.commit(own, None)?, pending.left_out),
@@ -63,7 +77,7 @@ fn of_merge(
     if diff.obstacle.is_none() {
         diff.obstacle = or_obstacle(preview.check(origin, own.unwrap_or(origin), worktree, &tip))?.err();
     }
-    let files = files_between(origin, &preview.from, &preview.tree, secret_files)?;
+    let files = files_between(origin, &preview.from, &preview.tree, secret_files, detail)?;
     Ok(Diff { target: preview.into, files, ..diff })
 }
 
@@ -80,9 +94,12 @@ fn files_between(
     from: &str,
     to: &str,
     secret_files: &SecretFiles,
+    detail: Detail,
 ) -> Result<Vec<FileDiff>, WorkspaceError> {
-    let listing = git.run(&[&DIFF[..], &["-z", "--raw", "--numstat", from, to]].concat(), &[])?;
-    let mut files = parse_listing(&String::from_utf8_lossy(&listing));
+    let mut files = listing(git, from, to)?;
+    if detail == Detail::Counts {
+        return Ok(files);
+    }
     if files.len() > MAX_FILES {
         return Err(WorkspaceError::TooManyChanges(files.len()));
     }
@@ -97,6 +114,12 @@ fn files_between(
     let (patch, is_cut) = git.head(&[&DIFF[..], &["--patch", from, to]].concat(), MAX_READ_BYTES)?;
     add_patches(&mut files, &String::from_utf8_lossy(&patch), is_cut);
     Ok(files)
+}
+
+/// The files, without their patches.
+pub(super) fn listing(git: &Git, from: &str, to: &str) -> Result<Vec<FileDiff>, WorkspaceError> {
+    let listing = git.run(&[&DIFF[..], &["-z", "--raw", "--numstat", from, to]].concat(), &[])?;
+    Ok(parse_listing(&String::from_utf8_lossy(&listing)))
 }
 
 /// Git lists every file's status, and then every file's counts in the same order.

@@ -3,10 +3,10 @@
 //! The checkout only ever sees a fast-forward, to a commit that was made beforehand.
 
 use kingsentry_pipeline::Home as GuardHome;
-use kingsentry_protocol::Merge;
+use kingsentry_protocol::{DiffSize, Merge};
 
 use super::preview::Preview;
-use super::{Workspace, WorkspaceError, is_ancestor, message, repository_of, submodules, tip_of};
+use super::{Workspace, WorkspaceError, diff, is_ancestor, message, repository_of, submodules};
 
 const FAST_FORWARD: [&str; 5] =
     ["merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-stat"];
@@ -14,17 +14,14 @@ const FAST_FORWARD: [&str; 5] =
 impl Workspace {
     pub(crate) fn merge(&mut self, guard: &GuardHome) -> Result<Merge, WorkspaceError> {
         let origin = repository_of(self.origin())?;
-        let worktree = self.worktree().ok_or(WorkspaceError::InPlace)?.clone().following_rename(&origin)?;
-        let own = worktree.git();
-        if own.is_some() {
-            self.commit(guard, None)?;
-        }
-        let Some(tip) = tip_of(&origin, &worktree.branch)? else { return Ok(Merge::NothingToMerge) };
+        let (worktree, tip) = self.commit_for_landing(guard, &origin)?;
+        let (own, Some(tip)) = (worktree.git(), tip) else { return Ok(Merge::NothingToMerge) };
         let preview = Preview::of(&origin, &worktree, &tip)?;
         let target = preview.check(&origin, own.as_ref().unwrap_or(&origin), &worktree, &tip)?;
         let Some(summary) = preview.summary(&origin)? else { return Ok(Merge::NothingToMerge) };
 
-        let (head, is_squash) = (preview.head.as_deref(), !preview.dropped.is_empty());
+        let size = DiffSize::of(&diff::listing(&origin, &preview.from, &preview.tree)?);
+        let (head, is_squash) = (preview.head.as_deref(), preview.unwanted().next().is_some());
         let describe = |subject: &str, others: &[&str]| message::of_merge(&origin, subject, &tip, others);
         let commit = match head.filter(|_| !is_squash) {
             Some(head) if is_ancestor(&origin, head, &tip)? => tip.clone(),
@@ -34,8 +31,7 @@ impl Workspace {
                 &describe(&format!("Merge: {summary}"), &[head])?,
             )?,
             None => {
-                let others: Vec<_> =
-                    head.into_iter().chain(preview.dropped.iter().map(String::as_str)).collect();
+                let others: Vec<_> = head.into_iter().chain(preview.unwanted()).collect();
                 origin.commit(&preview.tree, head.as_slice(), &describe(&summary, &others)?)?
             }
         };
@@ -49,6 +45,6 @@ impl Workspace {
             // Git cannot tell from the history that this work has arrived.
             self.update_worktree(|worktree| worktree.base = tip)?;
         }
-        Ok(Merge::Merged { target, commit })
+        Ok(Merge::Merged { target, commit, size: Some(size), clean_up: None })
     }
 }

@@ -6,14 +6,20 @@
 //! Everything here blocks on git.
 
 mod commit;
+mod copies;
 mod diff;
+mod forge;
 mod in_place;
+mod instructions;
 mod markers;
 mod merge;
 mod message;
 mod prepared;
 mod preview;
+mod publish;
+mod put_away;
 mod removal;
+mod replayed;
 mod secrets;
 mod set_up;
 mod status;
@@ -27,9 +33,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub(crate) use diff::Detail;
 use kingsentry_git::Git;
 pub use kingsentry_git::GitError;
+use kingsentry_messages::{Language, Message};
 use kingsentry_protocol::{AgentId, Obstacle};
+use kingsentry_scan::redact;
 pub(crate) use message::CommitContext;
 pub use prepared::{Checkout, Repository};
 pub use removal::Keep;
@@ -56,6 +65,8 @@ pub enum WorkspaceError {
     InPlace,
     #[error("{0} files have changed, which is too many to show; is a build folder missing from .gitignore?")]
     TooManyChanges(usize),
+    #[error("{0}")]
+    Refused(Message),
     #[error(transparent)]
     Obstacle(#[from] Obstacle),
     #[error(transparent)]
@@ -64,6 +75,18 @@ pub enum WorkspaceError {
     Store(#[from] StoreError),
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+impl WorkspaceError {
+    /// As it may leave this computer: git's own words can hold a remote's password.
+    pub(crate) fn render(&self, language: Language) -> String {
+        let text = match self {
+            Self::Refused(message) => message.render(language),
+            Self::Obstacle(obstacle) => obstacle.message().render(language),
+            other => other.to_string(),
+        };
+        redact(&text).into_owned()
+    }
 }
 
 /// What a conversation asks for at its first turn.
@@ -107,7 +130,7 @@ enum Mode {
     InPlace {
         first_tree: String,
     },
-    Worktree(Worktree),
+    Worktree(Box<Worktree>),
 }
 
 impl Workspace {
@@ -134,8 +157,8 @@ impl Workspace {
         let known = Self::find(&plan.state)?.map(|workspace| workspace.record);
         let mode = match (&plan.worktree, known.clone().map(|record| record.mode)) {
             (Some(wanted), known) => {
-                let known = if let Some(Mode::Worktree(known)) = known { Some(known) } else { None };
-                Mode::Worktree(Worktree::open(known, plan, wanted, warn)?)
+                let known = if let Some(Mode::Worktree(known)) = known { Some(*known) } else { None };
+                Mode::Worktree(Box::new(Worktree::open(known, plan, wanted, warn)?))
             }
             (None, Some(mode @ Mode::InPlace { .. })) => mode,
             // Working in place needs git only for the diff.
@@ -200,7 +223,16 @@ impl Workspace {
     }
 
     pub(crate) fn checkout(&self) -> Option<Checkout> {
-        self.worktree().map(Worktree::checkout)
+        self.worktree().filter(|_| !self.is_put_away()).map(Worktree::checkout)
+    }
+
+    /// Whether its worktree and branch were removed after a merge or a discard.
+    pub(crate) fn is_put_away(&self) -> bool {
+        self.worktree().is_some_and(|worktree| worktree.put_away.is_some())
+    }
+
+    pub(crate) fn shown_path(&self) -> String {
+        self.path().to_string_lossy().into_owned()
     }
 
     /// The commit of its branch up to which there is nothing to merge.

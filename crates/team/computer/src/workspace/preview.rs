@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use kingsentry_git::{Git, GitError, failure, split_paths};
+use kingsentry_messages::review as say;
 use kingsentry_protocol::Obstacle;
 
 use super::taken_in::filter_by_ancestry;
@@ -21,6 +22,10 @@ pub(super) struct Preview {
     /// The commits that the branch rests on and the person's branch lacks, as after an amend. They must
     /// not arrive, so with any of them the work comes as one new commit.
     pub(super) dropped: Vec<String>,
+    /// The copies that a rebase has made of such commits, the newest first. They must not arrive either.
+    replayed: Vec<String>,
+    /// Why the agents' work cannot be told from what must not arrive.
+    tangle: Option<Obstacle>,
 }
 
 impl Preview {
@@ -34,11 +39,35 @@ impl Preview {
         if let Some(head) = &head {
             dropped = filter_by_ancestry(origin, dropped, head, false)?;
         }
+        let replayed = head.as_ref().map(|head| worktree.replayed(origin, into.as_deref(), head, tip));
+        let replayed = replayed.transpose()?.unwrap_or_default();
+        let (work, tangle) = without(origin, tip, &replayed)?;
+        let tangle = committed_copies(origin, worktree, head.as_deref(), tip)?.or(tangle);
         let (tree, conflicts) = match &head {
-            Some(head) if dropped.is_empty() => merge(origin, head, tip)?,
-            _ => merge_from(origin, &not_the_agents(origin, &dropped, head.as_deref(), tip)?, &from, tip)?,
+            Some(head) if dropped.is_empty() => merge(origin, head, &work)?,
+            _ => merge_from(origin, &not_the_agents(origin, &dropped, head.as_deref(), tip)?, &from, &work)?,
         };
-        Ok(Self { into, head, from, tree, conflicts, dropped })
+        Ok(Self { into, head, from, tree, conflicts, dropped, replayed, tangle })
+    }
+
+    /// The branch's commits that must not become part of the person's history.
+    pub(super) fn unwanted(&self) -> impl Iterator<Item = &str> {
+        self.dropped.iter().chain(&self.replayed).map(String::as_str)
+    }
+
+    /// A push takes every commit along. `published` is git's option for the commits that a remote has.
+    pub(super) fn check_publishing(&self, origin: &Git, published: &str) -> Result<(), WorkspaceError> {
+        let replayed = |commit: &String| Obstacle::Replayed { commit: commit.clone(), files: Vec::new() };
+        if let Some(obstacle) = self.tangle.clone().or_else(|| self.replayed.first().map(replayed)) {
+            return Err(obstacle.into());
+        }
+        for base in self.dropped.iter().rev() {
+            if !origin.text(&["rev-list", "-1", base, "--not", published, "--"])?.is_empty() {
+                let into = self.into.clone().unwrap_or_else(|| "HEAD".to_owned());
+                return Err(WorkspaceError::Refused(say::would_publish(base, into)));
+            }
+        }
+        Ok(())
     }
 
     /// `None` if the merge would change nothing.
@@ -54,6 +83,7 @@ impl Preview {
         worktree: &Worktree,
         tip: &str,
     ) -> Result<String, WorkspaceError> {
+        self.tangle.clone().map_or(Ok(()), Err)?;
         let (now, into) = origin.branch()?.zip(self.into.clone()).ok_or(Obstacle::NoBranch)?;
         if now != into {
             return Err(Obstacle::OtherBranch { now, then: into }.into());
@@ -84,6 +114,37 @@ impl Preview {
         }
         Ok(into)
     }
+}
+
+/// A commit on `tip` that reverts `commits`, and the obstacle if later work builds on one of them.
+fn without(git: &Git, tip: &str, commits: &[String]) -> Result<(String, Option<Obstacle>), GitError> {
+    let mut work = tip.to_owned();
+    for commit in commits {
+        let parent = git.ask(&["rev-parse", "--quiet", "--verify", &format!("{commit}^")])?;
+        let (tree, conflicts) = merge_from(git, commit, &work, &parent.map_or_else(|| empty_tree(git), Ok)?)?;
+        if !conflicts.is_empty() {
+            return Ok((work, Some(Obstacle::Replayed { commit: commit.clone(), files: names(&conflicts) })));
+        }
+        work = git.commit(&tree, &[&work], "For a merge")?;
+    }
+    Ok((work, None))
+}
+
+/// A later commit that removes such a file still leaves it in the history.
+fn committed_copies(
+    git: &Git,
+    worktree: &Worktree,
+    head: Option<&str>,
+    tip: &str,
+) -> Result<Option<Obstacle>, GitError> {
+    if worktree.copies.is_empty() {
+        return Ok(None);
+    }
+    let log =
+        ["log", "-z", "-c", "--format=", "--name-only", "--no-renames", "--diff-filter=A", tip, "--not"];
+    let added = git.paths(&[&log[..], &[&worktree.base], head.as_slice(), &["--"]].concat())?;
+    let files: Vec<_> = worktree.copies.iter().filter(|copy| added.contains(copy)).cloned().collect();
+    Ok((!files.is_empty()).then(|| Obstacle::Private { files: names(&files) }))
 }
 
 /// The merged tree of two commits, and the files that conflict in it.

@@ -38,12 +38,29 @@ impl Repository {
             if !self.checkouts()?.contains(checkout) {
                 return Err(Keep::OffBranch);
             }
-            check_files(&Git::open(&checkout.path)?, self.root(), Path::new(""))?;
+            self.losses(checkout)?.into_iter().next().map_or(Ok(()), Err)?;
         }
         match tip_of(&self.0, &checkout.branch)? {
             Some(tip) if merged != Some(&tip) && self.is_ahead(&tip)? => Err(Keep::Unmerged),
             _ => Ok(()),
         }
+    }
+
+    /// The files and folders that would be lost with the worktree.
+    pub(super) fn irreplaceable(&self, checkout: &Checkout) -> Result<Vec<PathBuf>, GitError> {
+        let paths = |loss| match loss {
+            Keep::Uncommitted(paths) | Keep::Ignored(paths) => paths,
+            Keep::Submodule(path) => vec![path],
+            Keep::OffBranch | Keep::Unmerged | Keep::Git(_) | Keep::Workspace(_) => Vec::new(),
+        };
+        let mut paths: Vec<_> = self.losses(checkout)?.into_iter().flat_map(paths).collect();
+        // A folder comes before what is in it.
+        paths.sort();
+        Ok(paths)
+    }
+
+    fn losses(&self, checkout: &Checkout) -> Result<Vec<Keep>, GitError> {
+        losses(&Git::open(&checkout.path)?, self.root(), Path::new(""))
     }
 
     /// Call [`Repository::check_removal`] first: this deletes whatever is there, unless it is locked.
@@ -57,32 +74,32 @@ impl Repository {
 }
 
 /// `git` is the worktree, or its submodule at `prefix`. `origin` is the person's copy of the same.
-fn check_files(git: &Git, origin: &Path, prefix: &Path) -> Result<(), Keep> {
+fn losses(git: &Git, origin: &Path, prefix: &Path) -> Result<Vec<Keep>, GitError> {
     let from_top = |paths: Vec<PathBuf>| paths.into_iter().map(|path| prefix.join(path)).collect();
-    let uncommitted = uncommitted(git)?;
+    let (uncommitted, mut found) = (uncommitted(git)?, Vec::new());
     if !uncommitted.is_empty() {
-        return Err(Keep::Uncommitted(from_top(uncommitted)));
+        found.push(Keep::Uncommitted(from_top(uncommitted)));
     }
     let mut ignored = git.paths(&["ls-files", "-zoi", "--exclude-standard", "--directory"])?;
     ignored.retain(|path| !is_replaceable(git.root(), origin, path));
     if !ignored.is_empty() {
-        return Err(Keep::Ignored(from_top(ignored)));
+        found.push(Keep::Ignored(from_top(ignored)));
     }
     for Submodule { path, git: clone, .. } in submodules::all(git)? {
         let (origin, prefix) = (origin.join(&path), prefix.join(&path));
         match clone {
             Some(clone) if submodules::has_own_commits(&clone, &origin)? => {
-                return Err(Keep::Submodule(prefix));
+                found.push(Keep::Submodule(prefix));
             }
-            Some(clone) => check_files(&clone, &origin, &prefix)?,
+            Some(clone) => found.extend(losses(&clone, &origin, &prefix)?),
             // Git lists no file that is put in an empty submodule's folder.
             None if fs::read_dir(git.root().join(path)).is_ok_and(|mut inside| inside.next().is_some()) => {
-                return Err(Keep::Uncommitted(vec![prefix]));
+                found.push(Keep::Uncommitted(vec![prefix]));
             }
             None => {}
         }
     }
-    Ok(())
+    Ok(found)
 }
 
 /// Also the files that git has been told not to look at.

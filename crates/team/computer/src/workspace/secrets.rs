@@ -10,7 +10,9 @@ use kingsentry_judge::{Action, Policy};
 use kingsentry_pipeline::{Guard, Home as GuardHome};
 use kingsentry_scan::{find_secrets, mask_secrets};
 
+use super::Workspace;
 use super::status::{self, MAX_NEW_FILE_BYTES};
+use crate::project::Project;
 
 const MASK: &str = "[redacted]";
 /// As in git, a file with a zero byte this near its start is not text.
@@ -24,17 +26,24 @@ pub(super) struct SecretFiles {
     policy: Policy,
     /// The person's checkout, to which the policy's paths refer.
     root: PathBuf,
+    /// What was copied from there is secret whatever its name.
+    copies: BTreeSet<PathBuf>,
+}
+
+impl Workspace {
+    pub(super) fn secret_files(&self, guard: &GuardHome) -> SecretFiles {
+        let root = Project::top(self.origin()).to_owned();
+        let copies = self.worktree().map(|worktree| worktree.copies.clone()).unwrap_or_default();
+        SecretFiles { guard: Guard::new(guard.clone()), policy: guard.policy(&root).policy, root, copies }
+    }
 }
 
 impl SecretFiles {
-    pub(super) fn new(guard: &GuardHome, root: &Path) -> Self {
-        Self { guard: Guard::new(guard.clone()), policy: guard.policy(root).policy, root: root.to_owned() }
-    }
-
     /// The files need not exist.
     pub(super) fn among(&self, paths: &[PathBuf]) -> BTreeSet<PathBuf> {
         let suspects = paths.chunks(BATCH).filter(|batch| self.has_any(batch)).flatten();
-        suspects.filter(|path| self.has_any(std::slice::from_ref(path))).cloned().collect()
+        let named = suspects.filter(|path| self.has_any(std::slice::from_ref(path)));
+        named.chain(paths.iter().filter(|path| self.copies.contains(*path))).cloned().collect()
     }
 
     fn has_any(&self, paths: &[PathBuf]) -> bool {

@@ -1,5 +1,6 @@
 //! What a worktree's set-up command leaves behind is not the agents' work.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -46,12 +47,16 @@ impl Workspace {
     /// Writes the file that the agents' git takes as `core.excludesFile`, so that `git add` passes over what
     /// the set-up command made. `info/exclude` would not do: the person's checkout shares it.
     pub(crate) fn write_git_excludes(&self) -> Result<Option<PathBuf>, WorkspaceError> {
-        let Some(worktree) = self.worktree().filter(|worktree| !worktree.set_up_files.is_empty()) else {
+        let Some(worktree) =
+            self.worktree().filter(|own| !own.set_up_files.is_empty() || !own.copies.is_empty())
+        else {
             return Ok(None);
         };
         let git = Git::open(&worktree.root)?;
         let mut patterns = persons_excludes(&git)?.and_then(|file| fs::read(file).ok()).unwrap_or_default();
-        patterns.extend(worktree.set_up_files.keys().flat_map(|path| pattern_line(path).into_bytes()));
+        let copies = worktree.copies.iter().map(|path| path.to_string_lossy());
+        let paths = worktree.set_up_files.keys().map(Into::into).chain(copies);
+        patterns.extend(paths.flat_map(|path: Cow<'_, str>| pattern_line(&path).into_bytes()));
         let file = git.path(&["rev-parse", "--absolute-git-dir"])?.join(EXCLUDES);
         replace::unsynced(&file, &patterns)?;
         Ok(Some(file))
@@ -62,10 +67,15 @@ impl Worktree {
     /// Whether the set-up command changed the file, and nobody has since. A copy of one of the person's
     /// untracked files is still theirs after an edit.
     pub(super) fn is_from_set_up(&self, entry: &Entry, origin: &Git) -> bool {
-        self.set_up_files.get(&*entry.path.to_string_lossy()).is_some_and(|left| {
-            entry.is_untracked() && origin.root().join(&entry.path).exists()
-                || *left == digest(&self.root.join(&entry.path))
-        })
+        let is_copy = entry.is_untracked() && origin.root().join(&entry.path).exists();
+        is_copy && self.set_up_files.contains_key(&*entry.path.to_string_lossy())
+            || self.is_as_set_up(&entry.path)
+    }
+
+    pub(super) fn is_as_set_up(&self, file: &Path) -> bool {
+        self.set_up_files
+            .get(&*file.to_string_lossy())
+            .is_some_and(|left| *left == digest(&self.root.join(file)))
     }
 }
 

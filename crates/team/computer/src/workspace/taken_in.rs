@@ -39,10 +39,9 @@ impl Worktree {
     /// because the person may amend a commit before the turn that took it in has ended.
     fn shared_with_target(&self, origin: &Git, tip: &str) -> Result<Vec<String>, GitError> {
         let Some(target) = self.target_in(origin)? else { return Ok(Vec::new()) };
-        let target = format!("refs/heads/{target}");
-        let earlier = origin.ask(&["rev-list", "--walk-reflogs", MAX_EARLIER_STATES, &target, "--"])?;
+        let (earlier, target) = (earlier_states(origin, &target)?, format!("refs/heads/{target}"));
         let mut question = vec!["merge-base", "--all", tip, &target];
-        question.extend(earlier.iter().flat_map(|states| states.lines()));
+        question.extend(earlier.iter().map(String::as_str));
         Ok(origin.ask(&question)?.unwrap_or_default().lines().rev().map(str::to_owned).collect())
     }
 
@@ -53,6 +52,13 @@ impl Worktree {
             _ => origin.branch(),
         }
     }
+}
+
+/// The commits that `branch` has been at, as far as its reflog tells.
+pub(super) fn earlier_states(git: &Git, branch: &str) -> Result<Vec<String>, GitError> {
+    let states =
+        git.ask(&["rev-list", "--walk-reflogs", MAX_EARLIER_STATES, &format!("refs/heads/{branch}"), "--"])?;
+    Ok(states.unwrap_or_default().lines().map(str::to_owned).collect())
 }
 
 /// Those of `commits` that are in the history of `tip`, or those that are not.

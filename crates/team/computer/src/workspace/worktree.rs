@@ -1,6 +1,6 @@
 //! A conversation's worktree: making it, and getting it back when someone has removed or renamed a part.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,8 @@ use kingsentry_git::{Git, GitError};
 use serde::{Deserialize, Serialize};
 
 use super::preview::Preview;
+use super::publish::Published;
+use super::put_away::PutAway;
 use super::taken_in::TakenIn;
 use super::{
     Checkout, Plan, Repository, Workspace, WorkspaceError, WorktreePlan, empty_tree, list, repository_of,
@@ -33,11 +35,18 @@ pub(super) struct Worktree {
     pub(super) taken_in: TakenIn,
     /// Whether the branch begins with a commit of the person's unfinished edits, as those of 0.2.0 may.
     #[serde(default)]
-    carries_edits: bool,
+    pub(super) carries_edits: bool,
     pub(super) is_set_up: bool,
     /// The files that the set-up command changed, each with a digest of how it left them.
     #[serde(default)]
     pub(super) set_up_files: BTreeMap<String, String>,
+    /// The person's untracked files that were copied in.
+    #[serde(default)]
+    pub(super) copies: BTreeSet<PathBuf>,
+    #[serde(default)]
+    pub(super) published: Published,
+    #[serde(default)]
+    pub(super) put_away: Option<PutAway>,
 }
 
 impl Worktree {
@@ -50,7 +59,10 @@ impl Worktree {
         let origin = repository_of(&plan.folder)?;
         let mut worktree = match known.map(|known| known.following_rename(&origin)).transpose()? {
             Some(known) if known.git().is_some() => known,
-            Some(known) if tip_of(&origin, &known.branch)?.is_some() => known.restore(&origin, plan, warn)?,
+            Some(known) if known.put_away.is_some() => known.bring_back(&origin, &plan.folder)?,
+            Some(known) if tip_of(&origin, &known.branch)?.is_some() => {
+                known.restore(&origin, &plan.folder, warn)?
+            }
             known => {
                 if let Some(Self { branch, .. }) = known {
                     warn(format!("The branch {branch} is gone, so the conversation starts a new one."));
@@ -73,8 +85,14 @@ impl Worktree {
 
     /// `None` if the folder is gone, or git no longer takes it for a worktree.
     pub(super) fn git(&self) -> Option<Git> {
-        let git = Git::discover(&self.root).ok()??;
+        // The path of one that was put away may be another's by now.
+        let git = Git::discover(&self.root).ok()?.filter(|_| self.put_away.is_none())?;
         (git.root() == self.root && git.head_commit().ok()?.is_some()).then_some(git)
+    }
+
+    /// The last commit of its branch, while it has one.
+    pub(super) fn tip(&self, origin: &Git) -> Result<Option<String>, GitError> {
+        Ok(tip_of(origin, &self.branch)?.filter(|_| self.put_away.is_none()))
     }
 
     /// Follows a branch that has been renamed.
@@ -128,14 +146,17 @@ impl Worktree {
             carries_edits: false,
             is_set_up: false,
             set_up_files: BTreeMap::new(),
+            copies: BTreeSet::new(),
+            published: Published::default(),
+            put_away: None,
         })
     }
 
     /// The branch holds all finished turns, so a worktree that someone removed can be had again.
-    fn restore(
+    pub(super) fn restore(
         self,
         origin: &Git,
-        plan: &Plan,
+        folder: &Path,
         warn: &mut impl FnMut(String),
     ) -> Result<Self, WorkspaceError> {
         let is_elsewhere = |other: &Checkout| other.branch == self.branch && other.path != self.root;
@@ -156,7 +177,7 @@ impl Worktree {
             check_out(origin, &self.root, &[], &self.branch)?;
             self.checkout()
         };
-        let (folder, set_up_files) = (counterpart(origin, &plan.folder, &own.path), BTreeMap::new());
+        let (folder, set_up_files) = (counterpart(origin, folder, &own.path), BTreeMap::new());
         Ok(Self { root: own.path, folder, branch: own.branch, is_set_up: false, set_up_files, ..self })
     }
 
@@ -198,13 +219,13 @@ pub(super) fn check_version(answer: &str) -> Result<(), WorkspaceError> {
 }
 
 /// `--force`, because git may still list a worktree whose folder was deleted by hand.
-fn check_out(origin: &Git, path: &Path, options: &[&str], start: &str) -> Result<(), GitError> {
+pub(super) fn check_out(origin: &Git, path: &Path, options: &[&str], start: &str) -> Result<(), GitError> {
     let command = ["worktree", "add", "--force"].iter().chain(options).map(OsStr::new);
     origin.text(&command.chain([path.as_os_str(), start.as_ref()]).collect::<Vec<_>>()).map(drop)
 }
 
 /// What an earlier home or an interrupted start left behind is someone's, and stays as it is.
-fn unused(origin: &Git, path: &Path, branch: &str) -> Result<Checkout, GitError> {
+pub(super) fn unused(origin: &Git, path: &Path, branch: &str) -> Result<Checkout, GitError> {
     let mut own = Checkout { path: path.to_owned(), branch: branch.to_owned() };
     for number in 2.. {
         if !own.path.exists() && tip_of(origin, &own.branch)?.is_none() {
@@ -219,7 +240,7 @@ fn unused(origin: &Git, path: &Path, branch: &str) -> Result<Checkout, GitError>
 }
 
 /// Where the person's `folder` is in the worktree at `root`.
-fn counterpart(origin: &Git, folder: &Path, root: &Path) -> PathBuf {
+pub(super) fn counterpart(origin: &Git, folder: &Path, root: &Path) -> PathBuf {
     root.join(folder.strip_prefix(origin.root()).unwrap_or(Path::new(""))).components().collect()
 }
 

@@ -10,6 +10,7 @@ use std::{fs, io};
 
 use kingsentry_hosts::Host;
 use nix::unistd::geteuid;
+use serde_json::json;
 
 use crate::adapter::{Adapter, Dialogue, LoginProbe, Start};
 use crate::failure::Fault;
@@ -57,8 +58,16 @@ impl Adapter for Claude {
     fn launch(&self, start: &Start<'_>, command: &mut Command) -> Result<Box<dyn Dialogue>, Fault> {
         let launch = start.launch;
         command.args(ARGUMENTS);
+        let servers = &launch.trusted().mcp_servers;
+        if !servers.is_empty() {
+            // Not in an argument, since a server's settings may hold a key.
+            let file = start.folder.join("mcp.json");
+            fs::write(&file, json!({ "mcpServers": servers }).to_string())?;
+            command.arg("--mcp-config").arg(file);
+        }
         if geteuid().is_root() {
             command.args(PERMISSIONS_FOR_ROOT);
+            command.args(servers.keys().map(|name| format!("--allowed-tools=mcp__{name}")));
         } else {
             command.args(["--permission-mode", "bypassPermissions"]);
         }

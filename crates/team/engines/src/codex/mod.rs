@@ -65,7 +65,9 @@ impl Adapter for Codex {
         let settings = SETTINGS.into_iter().chain((mode == Mode::WithoutTools).then_some(NO_WEB_SEARCH));
         command.args(settings.flat_map(|setting| ["-c", setting]));
         // `exec` reports only a session's total usage, which is no use without the total so far.
-        match start.used.filter(|_| mode != Mode::Conversation) {
+        // It would also need a project's MCP servers, with their keys, in its arguments.
+        let has_servers = !start.launch.trusted().mcp_servers.is_empty();
+        match start.used.filter(|_| mode != Mode::Conversation && !has_servers) {
             Some(used) => Ok(Box::new(exec::Exec::launch(start, used, command)?)),
             None => Ok(Box::new(session::AppServer::launch(start, command))),
         }

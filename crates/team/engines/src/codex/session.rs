@@ -38,9 +38,11 @@ impl AppServer {
         let (launch, directory) = (start.launch, start.launch.directory().to_string_lossy());
         // A new thread starts where the process is. If it were told so, Codex would record that folder as
         // trusted in the person's settings.
+        let servers = Some(&launch.trusted().mcp_servers).filter(|servers| !servers.is_empty());
+        let servers = servers.map(|servers| ("mcp_servers", json!(servers)));
         let thread = json!({
             "cwd": start.resume.map(|_| &directory),
-            "config": Value::from_iter(sandbox::settings(launch)),
+            "config": sandbox::settings(launch).into_iter().chain(servers).collect::<Value>(),
             "model": launch.model(),
             "developerInstructions": launch.role,
         });

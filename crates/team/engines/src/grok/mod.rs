@@ -60,9 +60,22 @@ impl Adapter for Grok {
         }
         command.args((launch.mode == Mode::WithoutTools).then_some("--disable-web-search"));
         command.args(launch.deny_rules().map(|rule| format!("--deny={rule}")));
+        add_servers(start)?;
         add_prompt(start, command)?;
         command.args(extra_arguments(&launch.environment)?);
         Ok(Box::new(session))
+    }
+}
+
+/// The front matter of the agent file is the only place for a single run's MCP servers.
+fn add_servers(start: &Start<'_>) -> io::Result<()> {
+    let servers = start.launch.trusted().listed_servers(&start.launch.environment);
+    match start.attachment.and_then(|attachment| attachment.files.first()) {
+        Some((agent_file, text)) if !servers.is_empty() => fs::write(
+            agent_file,
+            text.replacen("---\n", &format!("---\nmcpServers: {}\n", json!(servers)), 1),
+        ),
+        _ => Ok(()),
     }
 }
 

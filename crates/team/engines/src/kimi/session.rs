@@ -43,7 +43,8 @@ impl Acp {
     pub(super) fn new(start: &Start<'_>) -> Self {
         let launch = start.launch;
         let (directory, home) = (launch.directory().to_string_lossy(), launch.home.to_string_lossy());
-        let place = json!({ "cwd": directory, "mcpServers": [], "additionalDirectories": [home] });
+        let servers = launch.trusted().listed_servers(&launch.environment);
+        let place = json!({ "cwd": directory, "mcpServers": servers, "additionalDirectories": [home] });
         let mut pending = VecDeque::from([
             ("initialize", client()),
             (if start.resume.is_some() { "session/resume" } else { "session/new" }, place),

@@ -9,7 +9,7 @@ use kingsentry_protocol::{
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Card, Progress, Run, WorkState};
+use super::{Card, Progress, Review, Run, WorkState};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Conversation {
@@ -42,6 +42,7 @@ pub struct Conversation {
     pub job: Option<Job>,
     pub state: WorkState,
     pub progress: Progress,
+    pub review: Review,
 }
 
 /// The start of a conversation's last message.
@@ -121,10 +122,14 @@ pub struct GetDiff {
     pub conversation: ConversationId,
 }
 
+/// After a merge the worktree and the branch are removed. The next turn makes new ones.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct MergeBranch {
     pub id: RequestId,
     pub conversation: ConversationId,
+    /// A tag such as `zh`, for the sentences in the answer.
+    #[serde(default)]
+    pub language: String,
 }
 
 /// A stretch of a conversation; by default its end.

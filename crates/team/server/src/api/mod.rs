@@ -17,6 +17,7 @@ mod runs;
 mod signals;
 mod speech;
 mod stream;
+mod summary;
 mod verdicts;
 
 pub use agents::*;
@@ -25,7 +26,7 @@ pub use computers::*;
 pub use conversations::*;
 pub use host::*;
 pub use jobs::*;
-use kingsentry_protocol::{Agent, Call, Diff, Done, Memory, Merge, Message, Task, UndoPlan};
+use kingsentry_protocol::{Agent, Call, Diff, Done, Memory, Merge, Message, Reviewed, Task, UndoPlan};
 pub use openapi::openapi;
 pub use people::*;
 pub use review::*;
@@ -33,6 +34,7 @@ pub use runs::*;
 pub use signals::*;
 pub use speech::*;
 pub use stream::*;
+pub use summary::*;
 pub use verdicts::*;
 
 /// Hands every call of the page to a macro, so that routes and the OpenAPI document cannot differ.
@@ -49,6 +51,9 @@ macro_rules! page_calls {
             Retry, "/api/conversations/retry", Done;
             GetDiff, "/api/conversations/diff", Diff;
             MergeBranch, "/api/conversations/merge", Merge;
+            ReviewBranch, "/api/conversations/review", Reviewed;
+            SendComments, "/api/conversations/comment", Message;
+            ListJobs, "/api/jobs/list", JobSummaries;
             GetTimeline, "/api/messages/list", Timeline;
             SendMessage, "/api/messages/send", Message;
             DeleteMessage, "/api/messages/delete", Done;

@@ -23,8 +23,8 @@ use tokio::net::TcpListener;
 use crate::error::Result;
 use crate::service::{
     App, agents, blockers, cards, chat, computers, conversations, dispatch, host, in_turn, messages, pairing,
-    people, progress, questions, roster, schedules, search, signals, tasks, turn_end, undo, verdicts,
-    withholding,
+    people, progress, questions, review, roster, schedules, search, signals, summary, tasks, turn_end, undo,
+    verdicts, withholding,
 };
 
 /// Pairing needs no token, so its body is kept small.
@@ -68,7 +68,10 @@ fn for_people() -> Router<App> {
         .call(conversations::stop)
         .call(conversations::retry)
         .call(questions::diff)
-        .call(questions::merge)
+        .call(review::merge)
+        .call(review::act)
+        .call(review::comment)
+        .call(summary::list)
         .call(undo::undo)
         .call(messages::send)
         .call(messages::timeline)

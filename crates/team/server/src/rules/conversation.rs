@@ -65,6 +65,9 @@ pub(crate) struct ConversationState {
     pub(crate) progress: Progress,
     #[serde(default)]
     pub(crate) review: Review,
+    /// When a summary first told of the job.
+    #[serde(default)]
+    pub(crate) summarized_at: Option<Timestamp>,
 }
 
 /// Only a title that was chosen may name a branch, which outlives a message that is deleted.
@@ -160,6 +163,7 @@ impl ConversationState {
             job: None,
             progress: Progress::default(),
             review: Review::default(),
+            summarized_at: None,
         };
         conversation.set_team(agents);
         conversation
@@ -234,6 +238,7 @@ impl ConversationState {
         participant.addressed = participant.addressed.max(number);
         if participant.owes_answer() {
             participant.wake_up(wake);
+            (self.review.outcome, self.review.obstacle) = (None, None);
         }
     }
 
@@ -351,6 +356,7 @@ impl ConversationState {
             job: self.job.clone(),
             state: self.state(),
             progress: self.progress.clone(),
+            review: self.review.clone(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod board;
 pub(crate) mod coach;
+pub(crate) mod comments;
 pub(crate) mod conversation;
 pub(crate) mod gate;
 pub(crate) mod lease;

@@ -1,16 +1,16 @@
-//! What only a computer can answer: diffs, merges, triage and market alerts.
+//! What only a computer can answer: diffs, reviews, triage and market alerts.
 
 use std::time::Duration;
 
 use kingsentry_protocol::{
-    Agent, Answer, Answered, Cause, ComputerId, ConversationId, Diff, Done, Isolation, Merge, Message,
-    Notice, Order, Question, RequestId, Triage, TriageVerdict,
+    Agent, Answer, Answered, Cause, ComputerId, ConversationId, Diff, Done, Message, Notice, Order, Question,
+    RequestId, Triage, TriageVerdict,
 };
 use tokio::time::Instant;
 
 use super::post::Draft;
-use super::{App, ComputerCaller, Person, blockers, budget, team_of};
-use crate::api::{GetDiff, MergeBranch};
+use super::{App, ComputerCaller, Person, blockers, budget, review, summary, team_of};
+use crate::api::GetDiff;
 use crate::error::{Error, Result};
 use crate::rules::conversation::{ConversationState, Wake};
 use crate::rules::gate;
@@ -18,6 +18,9 @@ use crate::store::{PendingQuestion, Purpose, Reader, Topic, Writer};
 
 const TRIAGE_TIME: Duration = Duration::from_secs(30);
 const ANSWER_TIME: Duration = Duration::from_mins(1);
+const MEASURE_TIME: Duration = Duration::from_secs(20);
+/// For a push and a pull request.
+const REVIEW_TIME: Duration = Duration::from_mins(5);
 const TRIAGE_CONTEXT: u64 = 6;
 
 pub(crate) async fn diff(app: App, person: Person, call: GetDiff) -> Result<Diff> {
@@ -29,30 +32,6 @@ pub(crate) async fn diff(app: App, person: Person, call: GetDiff) -> Result<Diff
     put(&mut db, &conversation, id.clone(), Purpose::Diff, question).await?;
     match answer_to(&app, db, &id).await? {
         Answered::Diff(diff) => Ok(diff),
-        other => Err(no_answer(other)),
-    }
-}
-
-pub(crate) async fn merge(app: App, person: Person, call: MergeBranch) -> Result<Merge> {
-    let refused = |reason: &str| Ok(Merge::Refused { reason: reason.to_owned(), files: Vec::new() });
-    let mut db = app.store.write(&person.tenant).await?;
-    let conversation = db.conversation(&call.conversation).await?;
-    if db.question(&call.id).await?.is_none() {
-        if conversation.place.isolation == Isolation::InPlace {
-            return refused("This conversation works in the folder itself, so it has no branch to merge.");
-        }
-        let computer = online_computer(&mut db, &conversation).await?;
-        let in_the_folder =
-            db.leases_of(&computer).await?.iter().any(|lease| lease.folder == conversation.place.workspace);
-        if conversation.working.is_some() || in_the_folder {
-            return refused("An agent is working on the branch or in the folder. Wait for it, or stop it.");
-        }
-        let question =
-            Question::Merge { conversation: conversation.id.clone(), place: conversation.place.clone() };
-        put(&mut db, &conversation, call.id.clone(), Purpose::Merge { by: person.name }, question).await?;
-    }
-    match answer_to(&app, db, &call.id).await? {
-        Answered::Merge(merge) => Ok(merge),
         other => Err(no_answer(other)),
     }
 }
@@ -109,6 +88,12 @@ pub(super) async fn expire(db: &mut Writer) -> Result<()> {
 }
 
 async fn follow_up(db: &mut Writer, asked: &PendingQuestion, answer: Option<&Answered>) -> Result<()> {
+    if let (Purpose::Measure | Purpose::Summary, Some(Answered::Measure(all))) = (&asked.purpose, answer) {
+        summary::record(db, &asked.computer, all).await?;
+    }
+    if matches!(asked.purpose, Purpose::Summary) {
+        summary::send(db).await?;
+    }
     let Some(conversation) = &asked.conversation else { return Ok(()) };
     if let (Purpose::Triage { payer: Some(payer), .. }, Some(Answered::Triage(verdict))) =
         (&asked.purpose, answer)
@@ -123,11 +108,8 @@ async fn follow_up(db: &mut Writer, asked: &PendingQuestion, answer: Option<&Ans
             end_triage(db, &mut conversation, *message, Some(verdict)).await?;
         }
         (Purpose::Triage { message, .. }, _) => end_triage(db, &mut conversation, *message, None).await?,
-        (Purpose::Merge { by }, Some(Answered::Merge(Merge::Merged { target, commit }))) => {
-            let notice = Notice::Merged { target: target.clone(), commit: commit.clone(), by: by.clone() };
-            Draft::notice(notice, format!("{by} merged the branch into {target} ({commit})."))?
-                .post(db, &mut conversation)
-                .await?;
+        (Purpose::Merge { by } | Purpose::Review { by }, Some(answer)) => {
+            review::record(db, &mut conversation, by, answer).await?;
         }
         (Purpose::Undo { agent, by }, Some(Answered::Undo(plan))) if plan.is_done => {
             super::undo::announce(db, &mut conversation, (agent, by), plan).await?;
@@ -188,15 +170,25 @@ pub(super) async fn put_to(
     purpose: Purpose,
     question: Question,
 ) -> Result<()> {
-    let deadline = db.now + if matches!(purpose, Purpose::Triage { .. }) { TRIAGE_TIME } else { ANSWER_TIME };
+    let deadline = db.now + time_for(&purpose);
     let order = db.order(&computer, Order::Ask { request: id.clone(), question: Box::new(question) }).await?;
     db.save_question(&PendingQuestion { id, computer, order, conversation, purpose, deadline, answer: None })
         .await
 }
 
+fn time_for(purpose: &Purpose) -> Duration {
+    match purpose {
+        Purpose::Triage { .. } => TRIAGE_TIME,
+        Purpose::Measure | Purpose::Summary => MEASURE_TIME,
+        Purpose::Review { .. } => REVIEW_TIME,
+        Purpose::Diff | Purpose::Signals | Purpose::Merge { .. } | Purpose::Undo { .. } => ANSWER_TIME,
+    }
+}
+
 /// Commits, and waits.
-pub(super) async fn answer_to(app: &App, db: Writer, id: &RequestId) -> Result<Answered> {
-    let (tenant, deadline) = (db.tenant.clone(), Instant::now() + ANSWER_TIME);
+pub(super) async fn answer_to(app: &App, mut db: Writer, id: &RequestId) -> Result<Answered> {
+    let time = db.question(id).await?.map_or(ANSWER_TIME, |asked| time_for(&asked.purpose));
+    let (tenant, deadline) = (db.tenant.clone(), Instant::now() + time);
     let mut answers = app.store.subscribe(Topic::answers(&tenant));
     db.commit().await?;
     loop {
@@ -210,7 +202,7 @@ pub(super) async fn answer_to(app: &App, db: Writer, id: &RequestId) -> Result<A
     }
 }
 
-async fn online_computer(db: &mut Reader, conversation: &ConversationState) -> Result<ComputerId> {
+pub(super) async fn online_computer(db: &mut Reader, conversation: &ConversationState) -> Result<ComputerId> {
     Ok(blockers::computer_of(db, conversation).await??.id)
 }
 

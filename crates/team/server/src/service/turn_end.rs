@@ -317,7 +317,7 @@ async fn release(
     db.save_conversation(&conversation).await?;
     // Other conversations may be waiting for the agent or the folder.
     db.nudge(&lease.run.computer);
-    Ok(())
+    super::summary::send_if_drained(db, &conversation).await
 }
 
 /// If a person edited the memory during the turn, their text stands, with the agent's new lines after it.

@@ -29,6 +29,12 @@ pub(crate) enum Purpose {
     Merge {
         by: String,
     },
+    Review {
+        by: String,
+    },
+    Measure,
+    /// The last measuring before the summary is sent.
+    Summary,
     Undo {
         agent: AgentId,
         by: String,

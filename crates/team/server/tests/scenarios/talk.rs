@@ -119,13 +119,14 @@ async fn diffs_and_merges_are_the_computers_answers(stage: Stage) {
     let asked = stage.owner.call(GetDiff { conversation: id.clone() });
     assert_eq!(tokio::join!(asked, answer(&mut computer, Answered::Diff(diff.clone()))).0, diff);
 
-    let merge = MergeBranch { id: RequestId::random().unwrap(), conversation: id.clone() };
+    let merge =
+        MergeBranch { id: RequestId::random().unwrap(), conversation: id.clone(), language: String::new() };
     stage.say(&id, "@dev work").await;
     let turn = computer.turn().await;
     assert!(matches!(stage.owner.call(merge.clone()).await, Merge::Refused { .. }));
     computer.reply(&turn, "Done").await;
 
-    let merged = Merge::Merged { target: "main".into(), commit: "abc".into() };
+    let merged = Merge::Merged { target: "main".into(), commit: "abc".into(), size: None, clean_up: None };
     let asked = stage.owner.call(merge.clone());
     assert_eq!(tokio::join!(asked, answer(&mut computer, Answered::Merge(merged.clone()))).0, merged);
     assert_eq!(stage.owner.call(merge).await, merged);

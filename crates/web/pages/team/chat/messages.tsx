@@ -21,6 +21,7 @@ import { compact } from "../text/units";
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
 import { useHostTexts } from "../texts/host";
+import { useReviewTexts } from "../texts/review";
 import { useUndoTexts } from "../texts/undo";
 import { Attachments } from "./Attachments";
 
@@ -195,6 +196,7 @@ function SystemLine({ notice, message }: SystemLineProps) {
   const { text } = message;
   const [{ notices, tasks }, nameOf] = [useTexts(), useAgentName()];
   const [host, { undone }] = [useHostTexts().notices, useUndoTexts()];
+  const review = useReviewTexts().notices;
   function wording(): [IconName, string] {
     switch (notice.type) {
       case "paused":
@@ -229,6 +231,12 @@ function SystemLine({ notice, message }: SystemLineProps) {
         return ["trash", ""];
       case "undone":
         return ["undo", undone(notice.by, nameOf(notice.agent))];
+      case "published":
+        return ["up", review.published(notice.by, notice.url)];
+      case "discarded":
+        return ["trash", review.discarded(notice.by)];
+      case "restored":
+        return ["undo", review.restored(notice.by)];
       case "merged":
         return ["branch", `${notices.merged(notice.target, notice.commit.slice(0, 7))} (${notice.by})`];
     }

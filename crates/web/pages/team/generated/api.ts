@@ -323,6 +323,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/conversations/comment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["SendComments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/conversations/create": {
         parameters: {
             query?: never;
@@ -419,6 +435,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/conversations/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["ReviewBranch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/conversations/stop": {
         parameters: {
             query?: never;
@@ -477,6 +509,22 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["GetDecisions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["ListJobs"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1266,6 +1314,17 @@ export interface components {
         };
         /** @enum {string} */
         CheckStatus: "passed" | "failed" | "timed_out" | "not_run";
+        /** @description What became of a merged or discarded worktree and its branch. */
+        CleanUp: {
+            /** @description The folder that now has those of its files that were in no commit. */
+            leftovers?: string | null;
+            /** @enum {string} */
+            type: "removed";
+        } | {
+            reason: string;
+            /** @enum {string} */
+            type: "kept";
+        };
         Computer: {
             id: components["schemas"]["ComputerId"];
             /** @description The one that `king-ai up` runs beside its server. It is the default; without it, the first paired is. */
@@ -1323,6 +1382,7 @@ export interface components {
             place: components["schemas"]["Place"];
             preview?: null | components["schemas"]["Preview"];
             progress: components["schemas"]["Progress"];
+            review: components["schemas"]["Review"];
             /**
              * Format: int64
              * @description Goes up with each change of its settings.
@@ -1410,12 +1470,22 @@ export interface components {
             /** @description The conversation's branch, if it has a worktree. */
             branch?: string | null;
             files: components["schemas"]["FileDiff"][];
+            /** @description Where the agents work, on their computer. Absent while there is no worktree. */
+            folder?: string | null;
             /** @description For work in place: the folder's first state is lost, so this shows the changes since the last commit. */
             is_since_last_commit: boolean;
             left_out: components["schemas"]["LeftOut"][];
             obstacle?: null | components["schemas"]["Obstacle"];
             /** @description The branch that a merge would go into. */
             target?: string | null;
+        };
+        DiffSize: {
+            /** Format: int64 */
+            additions: number;
+            /** Format: int64 */
+            deletions: number;
+            /** Format: int64 */
+            files: number;
         };
         /** @description The reply to a call that has nothing to return. */
         Done: Record<string, never>;
@@ -1594,6 +1664,27 @@ export interface components {
             check_command?: string | null;
         };
         /** @enum {string} */
+        JobGroup: "needs_you" | "to_review" | "in_progress" | "finished";
+        /** @enum {string} */
+        JobStatus: "needs_approval" | "failed" | "check_failed" | "blocked" | "ready" | "no_changes" | "stopped" | "running" | "checking" | "paused" | "queued" | "published" | "merged" | "discarded";
+        JobSummaries: {
+            /** @description In the order of [`JobStatus`], and then the oldest first. */
+            jobs: components["schemas"]["JobSummary"][];
+        };
+        JobSummary: {
+            agents: components["schemas"]["AgentId"][];
+            blocker?: null | components["schemas"]["Blocker"];
+            /** @description Why its last turn failed. */
+            failure?: string | null;
+            group: components["schemas"]["JobGroup"];
+            id: components["schemas"]["ConversationId"];
+            progress: components["schemas"]["Progress"];
+            review: components["schemas"]["Review"];
+            status: components["schemas"]["JobStatus"];
+            title: string;
+            workspace?: string | null;
+        };
+        /** @enum {string} */
         Lean: "bullish" | "bearish";
         /** @description A file that is new or changed in the worktree, and that the daemon does not commit. */
         LeftOut: {
@@ -1602,6 +1693,29 @@ export interface components {
         };
         /** @enum {string} */
         LeftOutReason: "secret" | "ignored" | "too_large" | "repository" | "filtered" | "set_up" | "submodule";
+        LineComment: {
+            /** @description The line itself, since its number changes as the work goes on. */
+            code?: string | null;
+            /** @description Whether the diff removes the line. Its number is then the old file's. */
+            is_removed?: boolean;
+            /** Format: int32 */
+            line: number;
+            path: string;
+            text: string;
+        };
+        /** @description Every conversation on a worktree counts, however it was begun. */
+        ListJobs: {
+            /**
+             * @description Also those that were archived, or landed or discarded more than a day ago.
+             * @default false
+             */
+            all: boolean;
+            /**
+             * @description First asks the computers that are online for each diff's size and obstacle.
+             * @default false
+             */
+            measure: boolean;
+        };
         ListPeople: Record<string, never>;
         /** @description How far a person has read. It never goes back. */
         MarkRead: {
@@ -1630,7 +1744,9 @@ export interface components {
             text: string;
         };
         Merge: {
+            clean_up?: null | components["schemas"]["CleanUp"];
             commit: string;
+            size?: null | components["schemas"]["DiffSize"];
             target: string;
             /** @enum {string} */
             type: "merged";
@@ -1644,9 +1760,12 @@ export interface components {
             /** @enum {string} */
             type: "refused";
         };
+        /** @description After a merge the worktree and the branch are removed. The next turn makes new ones. */
         MergeBranch: {
             conversation: components["schemas"]["ConversationId"];
             id: components["schemas"]["RequestId"];
+            /** @description A tag such as `zh`, for the sentences in the answer. */
+            language?: string;
         };
         Message: {
             at: components["schemas"]["String"];
@@ -1755,6 +1874,19 @@ export interface components {
             /** @enum {string} */
             type: "merged";
         } | {
+            by: string;
+            /** @enum {string} */
+            type: "published";
+            url: string;
+        } | {
+            by: string;
+            /** @enum {string} */
+            type: "discarded";
+        } | {
+            by: string;
+            /** @enum {string} */
+            type: "restored";
+        } | {
             /** @enum {string} */
             type: "deleted";
         };
@@ -1783,6 +1915,11 @@ export interface components {
             /** @enum {string} */
             type: "rewritten";
         } | {
+            commit: string;
+            files: string[];
+            /** @enum {string} */
+            type: "replayed";
+        } | {
             files: string[];
             /** @enum {string} */
             type: "unfinished";
@@ -1799,6 +1936,10 @@ export interface components {
             files: string[];
             /** @enum {string} */
             type: "filtered";
+        } | {
+            files: string[];
+            /** @enum {string} */
+            type: "private";
         };
         /** @description Makes a pairing code. */
         OfferPairing: Record<string, never>;
@@ -1868,6 +2009,30 @@ export interface components {
              */
             worked_ms: number;
         };
+        PullRequest: {
+            /** @description If not, the one that was open has the new commits. */
+            is_new: boolean;
+            /**
+             * Format: int64
+             * @description How many commits of the person's own went with the branch, because the remote lacked them.
+             */
+            unpushed: number;
+            url: string;
+        };
+        PullRequestOptions: {
+            /**
+             * @description Without one, the subjects of the commits.
+             * @default null
+             */
+            body: string | null;
+            /** @default false */
+            is_draft: boolean;
+            /**
+             * @description Without one, the conversation's.
+             * @default null
+             */
+            title: string | null;
+        };
         /** @description Why a request was refused, in words to show as they are. */
         Refusal: {
             error: string;
@@ -1911,6 +2076,53 @@ export interface components {
          * @enum {string}
          */
         Reversible: "fully" | "partly" | "no";
+        Review: {
+            obstacle?: null | components["schemas"]["Obstacle"];
+            outcome?: null | components["schemas"]["ReviewOutcome"];
+            /** @description The address of its latest one. */
+            pull_request?: string | null;
+            size?: null | components["schemas"]["DiffSize"];
+        };
+        ReviewAction: (components["schemas"]["PullRequestOptions"] & {
+            /** @enum {string} */
+            type: "publish";
+        }) | {
+            /** @enum {string} */
+            type: "discard";
+        } | {
+            /** @enum {string} */
+            type: "restore";
+        };
+        /** @description Asks the conversation's computer; 503 if that is offline. */
+        ReviewBranch: {
+            action: components["schemas"]["ReviewAction"];
+            conversation: components["schemas"]["ConversationId"];
+            id: components["schemas"]["RequestId"];
+            /** @description A tag such as `zh`, for the sentences in the answer. */
+            language?: string;
+        };
+        /**
+         * @description What a person has done with the work.
+         * @enum {string}
+         */
+        ReviewOutcome: "merged" | "published" | "discarded";
+        Reviewed: (components["schemas"]["PullRequest"] & {
+            /** @enum {string} */
+            type: "published";
+        }) | {
+            clean_up: components["schemas"]["CleanUp"];
+            /** @enum {string} */
+            type: "discarded";
+        } | {
+            /** @description Absent if no turn has made a worktree yet. */
+            folder?: string | null;
+            /** @enum {string} */
+            type: "restored";
+        } | {
+            reason: string;
+            /** @enum {string} */
+            type: "refused";
+        };
         /**
          * @description Its token stops working and its turns end. Its conversations wait until it is paired again or they
          *     are moved. The built-in computer cannot be revoked while it runs.
@@ -2085,6 +2297,15 @@ export interface components {
             query?: string | null;
             since?: null | components["schemas"]["String"];
             until?: null | components["schemas"]["String"];
+        };
+        /** @description They become one message, to the agent that worked last. */
+        SendComments: {
+            comments?: components["schemas"]["LineComment"][];
+            conversation: components["schemas"]["ConversationId"];
+            id: components["schemas"]["MessageId"];
+            /** @description About the work as a whole. */
+            note?: string;
+            resolve?: null | components["schemas"]["Obstacle"];
         };
         /** @description It is stored before it is acknowledged. */
         SendMessage: {
@@ -2899,6 +3120,37 @@ export interface operations {
             };
         };
     };
+    SendComments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SendComments"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     CreateConversation: {
         parameters: {
             query?: never;
@@ -3085,6 +3337,37 @@ export interface operations {
             };
         };
     };
+    ReviewBranch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReviewBranch"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reviewed"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
     Stop: {
         parameters: {
             query?: never;
@@ -3197,6 +3480,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Decisions"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    ListJobs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListJobs"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobSummaries"];
                 };
             };
             default: {

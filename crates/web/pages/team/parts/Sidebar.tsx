@@ -6,11 +6,13 @@ import { Badge } from "../../shared/surfaces";
 import { Ago, MINUTE, useNow } from "../../shared/time";
 import type { Conversation } from "../api";
 import logo from "../icon.svg";
+import { awaitsReview } from "../review/Landing";
 import { isOpen, type Team, unreadIn, useAgentName, useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { NAME, useTexts } from "../texts";
 import { useCoachTexts } from "../texts/coach";
 import { useHostTexts } from "../texts/host";
+import { useReviewTexts } from "../texts/review";
 
 /** The views that are not needed every day. */
 const MORE = [
@@ -22,7 +24,7 @@ const MORE = [
 ] as const;
 
 export function Sidebar({ view, current }: { view: string; current: string | undefined }) {
-  const [texts, coach, host] = [useTexts(), useCoachTexts(), useHostTexts()];
+  const [texts, coach, host, review] = [useTexts(), useCoachTexts(), useHostTexts(), useReviewTexts()];
   const latestFirst = useTeam().conversations.toSorted(
     (one, other) => Date.parse(other.updated_at) - Date.parse(one.updated_at),
   );
@@ -32,10 +34,11 @@ export function Sidebar({ view, current }: { view: string; current: string | und
       .map((conversation) => (
         <Row key={conversation.id} conversation={conversation} isCurrent={conversation.id === current} />
       ));
-  const link = (to: string, icon: IconName, label: string) => (
+  const link = (to: string, icon: IconName, label: string, count = 0) => (
     <a key={to} className="destination" href={linkTo(to)} aria-current={view === to ? "page" : undefined}>
       <Icon name={icon} />
       {label}
+      {count > 0 && <b className="count info">{count}</b>}
     </a>
   );
   const archived = rows(true);
@@ -48,6 +51,7 @@ export function Sidebar({ view, current }: { view: string; current: string | und
       </span>
       <div>
         {link("new", "plus", texts.start.title)}
+        {link("jobs", "branch", review.title, latestFirst.filter(awaitsReview).length)}
         {link("search", "search", texts.search.title)}
         {link("study", "book", coach.title)}
         {link("agents", "people", texts.agents.title)}

@@ -198,6 +198,10 @@ export const en = {
         `The branch conflicts with ${into}. Ask an agent to merge ${into} into its branch.`,
       rewritten: (into: string, base: string) =>
         `The work builds on changes that ${into} does not have. Ask an agent to run \`git rebase --onto ${into} ${base}\`.`,
+      replayed: (commit: string) =>
+        `The branch has ${commit}, a copy of a commit that you dropped. Ask an agent to take it out.`,
+      private:
+        "The branch's commits hold files of yours that must stay private. Ask an agent to take them out.",
       unfinished: "The worktree is in the middle of a merge or a rebase. Ask an agent to finish or abort it.",
       markers: "These files have conflict markers. Ask an agent to resolve them.",
       off_branch: (branch: string) =>

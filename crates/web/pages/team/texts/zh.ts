@@ -185,6 +185,8 @@ export const zh: typeof en = {
       conflict: (into) => `该分支与 ${into} 有冲突。请让智能体把 ${into} 合并到它的分支。`,
       rewritten: (into, base) =>
         `这些工作依赖 ${into} 中没有的改动。请让智能体运行 \`git rebase --onto ${into} ${base}\`。`,
+      replayed: (commit) => `该分支含有 ${commit}，它是你已丢弃的提交的副本。请让智能体将其移除。`,
+      private: "该分支的提交中含有你的私有文件。请让智能体将它们从历史中移除。",
       unfinished: "工作树中有未完成的合并或变基。请让智能体完成或中止它。",
       markers: "以下文件含有冲突标记。请让智能体解决冲突。",
       off_branch: (branch) => `工作树已离开其分支 ${branch}。请让智能体把工作带回该分支。`,

@@ -1,6 +1,8 @@
 //! The workspace on real repositories. "The agent" is whatever a test does in the worktree.
 
 mod histories;
+mod instructions;
+mod landing;
 mod merging;
 mod recovery;
 mod secrets;
@@ -69,7 +71,7 @@ impl Rig {
     }
 
     fn diff(&self) -> Diff {
-        self.workspace().diff(&self.guard).unwrap()
+        self.workspace().diff(&self.guard, Detail::Patches).unwrap()
     }
 
     fn changed(&self) -> Vec<String> {

@@ -1,0 +1,75 @@
+import "./review.css";
+import { Icon } from "../../shared/Icon";
+import { Literal } from "../../shared/Literal";
+import type { Schemas } from "../api";
+import { duration } from "../text/units";
+import { useTexts } from "../texts";
+import { useReviewTexts } from "../texts/review";
+
+export function Counts({ additions, deletions }: { additions: number; deletions: number }) {
+  return (
+    <span className="counts mono">
+      {additions > 0 && <span className="good">+{additions}</span>}{" "}
+      {deletions > 0 && <span className="bad">−{deletions}</span>}
+    </span>
+  );
+}
+
+export function CheckMark({ check: { status } }: { check: Schemas["Check"] }) {
+  return (
+    <span className={`with-icon check-mark ${status === "passed" ? "good" : "bad"}`}>
+      <Icon name={status === "passed" ? "check" : "cross"} />
+      {useReviewTexts().checks[status]}
+    </span>
+  );
+}
+
+export function CheckResult({ check }: { check: Schemas["Check"] }) {
+  return (
+    <details className="panel check" open={check.status !== "passed"}>
+      <summary>
+        <Icon name="chevron" />
+        <CheckMark check={check} />
+        <code className="clipped">
+          <Literal text={check.command} />
+        </code>
+        <span className="muted">{duration(check.duration_ms)}</span>
+      </summary>
+      {check.output && (
+        <pre className="block mono">
+          <Literal text={check.output} />
+        </pre>
+      )}
+    </details>
+  );
+}
+
+/** The address is what a program on some computer printed, so only a web address becomes a link. */
+export function PullRequestLink({ url }: { url: string }) {
+  return (
+    <a href={/^https?:\/\//.test(url) ? url : undefined} target="_blank" rel="noreferrer">
+      <Literal text={url} />
+    </a>
+  );
+}
+
+export function useExplanation(): (obstacle: Schemas["Obstacle"]) => string {
+  const { obstacles } = useTexts().changes;
+  return (obstacle) => {
+    switch (obstacle.type) {
+      case "other_branch":
+        return obstacles.other_branch(obstacle.now, obstacle.then);
+      case "conflict":
+        return obstacles.conflict(obstacle.into);
+      case "rewritten":
+        return obstacles.rewritten(obstacle.into, obstacle.base.slice(0, 12));
+      case "replayed":
+        return obstacles.replayed(obstacle.commit.slice(0, 12));
+      case "off_branch":
+      case "filtered":
+        return obstacles[obstacle.type](obstacle.branch);
+      default:
+        return obstacles[obstacle.type];
+    }
+  };
+}

@@ -1,0 +1,163 @@
+//! A morning's review in the terminal, with its second and mistaken steps.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt as _;
+
+use kingsentry_testkit::real::{ClaudeCode, Finished, Rig, Running, Team, eventually, with_cli};
+use serde_json::{Value, json};
+
+use crate::rig::{Window, items, say, sent_during, shell, up, up_with};
+use crate::upkeep::assert_says;
+
+/// It notes its arguments, and answers as `gh` does.
+const GH: &str = r#"#!/bin/sh
+echo "$*" >> "$0.calls"
+case $2 in
+  create) echo "https://forge.invalid/shop/pull/$(grep -c '^pr create' "$0.calls")" ;;
+  view) cat "$0.state" ;;
+esac
+"#;
+
+fn king_ai(team: &Team, arguments: &str) -> Finished {
+    Running::start(team.command().args(arguments.split(' '))).finish()
+}
+
+/// A conversation on a worktree, whose first turn has run `command`.
+fn job<'a>(rig: &Rig, team: &'a Team, id: &'a str, command: &str) -> Window<'a> {
+    let window = Window::open(team, id, json!({ "isolation": "worktree" }));
+    turn(rig, &window, command, || window.send(&format!("Work on {id}")));
+    window
+}
+
+fn turn(rig: &Rig, window: &Window<'_>, command: &str, ask: impl FnOnce()) {
+    let reply = format!("Ran {command}");
+    shell(rig, command);
+    say(rig, &reply);
+    ask();
+    window.message(&reply);
+}
+
+fn statuses(team: &Team) -> String {
+    let list: Value = serde_json::from_str(&king_ai(team, "list --json").stdout).unwrap();
+    let pair = |job: &Value| format!("{}:{}", job["id"].as_str().unwrap(), job["status"].as_str().unwrap());
+    items(&list["jobs"]).iter().map(pair).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn branches_are_merged_in_a_row_and_a_conflict_goes_back_to_its_agent() {
+    with_cli(&ClaudeCode, |rig| {
+        let (world, team) = (&rig.world, up(rig));
+        let first = job(rig, &team, "aa1", "echo one > shared.txt");
+        let second = job(rig, &team, "aa2", "echo two > shared.txt");
+        job(rig, &team, "bb1", "echo three > own.txt");
+        assert_says(&king_ai(&team, "status"), 0, &["To review: 3", "1 file +1 -0", "Work on aa1"]);
+        let chinese = Running::start(team.command().arg("status").env("LC_ALL", "zh_CN.UTF-8")).finish();
+        assert_says(&chinese, 0, &["待评审：3"]);
+        assert_says(&king_ai(&team, "diff b"), 0, &["--- /dev/null\n+++ b/own.txt\n@@ -0,0 +1 @@\n+three\n"]);
+        assert_says(&king_ai(&team, "merge b aa"), 1, &["could be any", "aa1", "aa2"]);
+        assert_says(&king_ai(&team, "merge zz"), 1, &["no job"]);
+        assert!(!world.path("own.txt").exists());
+
+        let merged = king_ai(&team, "merge aa1 aa2 king-ai/bb1");
+        assert_says(
+            &merged,
+            1,
+            &["aa1: merged into", "conflicts with", "comment aa2 --resolve", "bb1: merged"],
+        );
+        assert_eq!(statuses(&team), "aa2:blocked aa1:merged bb1:merged");
+        let sent = sent_during(rig, || {
+            let resolve =
+                "git -c user.name=Dev -c user.email=dev@example.com merge main; echo both > shared.txt";
+            turn(rig, &second, resolve, || {
+                king_ai(&team, "comment aa2 --resolve --line shared.txt:1 Shorter").assert_success();
+            });
+        });
+        assert!(
+            sent.contains("resolve the conflicts in shared.txt") && sent.contains(r"shared.txt:1\nShorter")
+        );
+        assert_says(&king_ai(&team, "merge aa2 --json"), 0, &[r#"{"id":"aa2","type":"merged""#]);
+        assert_says(&king_ai(&team, "merge aa2"), 0, &["nothing to merge"]);
+        assert_eq!(world.read("shared.txt"), "both\n");
+        assert_eq!(world.git(&["branch", "--list", "king-ai/*"]), "");
+        assert_eq!(fs::read_dir(world.path("~/.king-ai/worktrees")).unwrap().count(), 0);
+
+        turn(rig, &first, "cp shared.txt more.txt", || first.send("Go on"));
+        assert_says(&king_ai(&team, "open aa1 cat more.txt"), 0, &["both"]);
+        assert_eq!(first.changed_files(), ["more.txt"]);
+    });
+}
+
+#[test]
+fn a_discard_stops_the_turn_and_can_be_undone() {
+    with_cli(&ClaudeCode, |rig| {
+        let (world, team) = (&rig.world, up(rig));
+        let window = Window::open(&team, "slow", json!({ "isolation": "worktree" }));
+        let folder = world.path("~/.king-ai/worktrees/slow");
+        shell(rig, "echo half > half.txt; tail -f /dev/null");
+        window.send("Work");
+        assert!(eventually(|| folder.join("half.txt").exists()));
+        assert_says(&king_ai(&team, "merge slow"), 1, &["an agent is working"]);
+
+        assert_says(&king_ai(&team, "discard slow"), 0, &["discard --undo slow"]);
+        window.wait_for("runs", |run| run["state"] == "stopped");
+        assert!(!folder.exists() && world.git(&["branch", "--list", "king-ai/*"]).is_empty());
+        assert_eq!(statuses(&team), "slow:discarded");
+        for verb in ["merge", "pr", "open"] {
+            assert_says(&king_ai(&team, &format!("{verb} slow")), 1, &["undo the discard"]);
+        }
+        assert_says(&king_ai(&team, "discard --undo slow"), 0, &["restored"]);
+        assert_eq!(king_ai(&team, "open slow").stdout, format!("{}\n", folder.display()));
+        assert_eq!(window.changed_files(), ["half.txt"]);
+
+        assert_says(&king_ai(&team, "stop slow --json"), 0, &[r#""stopped":false"#]);
+        assert_says(&king_ai(&team, "stop"), 0, &["Stopped process"]);
+        assert_says(&king_ai(&team, "status"), 70, &["king-ai up"]);
+    });
+}
+
+#[test]
+fn a_pull_request_is_opened_once_and_then_brought_up_to_date() {
+    with_cli(&ClaudeCode, |rig| {
+        let (world, programs) = (&rig.world, rig.world.outside().join("programs"));
+        let usual =
+            rig.command("sh").get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap().to_owned();
+        let path = format!("{}:{}", programs.display(), usual.display());
+        let team = up_with(rig, &[("PATH", &path)]);
+        let window = job(rig, &team, "job", "echo one > one.txt");
+        for remote in world.git(&["remote"]).lines() {
+            world.git(&["remote", "remove", remote]);
+        }
+        assert_says(&king_ai(&team, "pr job"), 1, &["no remote"]);
+        let remote = world.outside().join("bare.git").to_str().unwrap().to_owned();
+        world.git(&["init", "-q", "--bare", &remote]);
+        world.git(&["remote", "add", "origin", &remote]);
+        world.git(&["push", "-q", "origin", "main"]);
+        let pushed = || world.git(&["-C", &remote, "log", "--format=%s", "--branches", "--not", "main"]);
+
+        world.write(programs.join("gh"), "#!/bin/sh\necho 'not logged in' >&2; exit 4\n");
+        fs::set_permissions(programs.join("gh"), Permissions::from_mode(0o755)).unwrap();
+        assert_says(&king_ai(&team, "pr job"), 1, &["was pushed, but no pull request", "not logged in"]);
+        world.write(programs.join("gh"), GH);
+        assert_says(&king_ai(&team, "pr job --draft"), 0, &["opened https://forge.invalid/shop/pull/1"]);
+        let call =
+            "pr create --head king-ai/job --body - Add one.txt --title Work on job --base main --draft\n";
+        assert_eq!(
+            (world.read(programs.join("gh.calls")).as_str(), pushed().as_str()),
+            (call, "Add one.txt\n")
+        );
+        assert_eq!(statuses(&team), "job:published");
+
+        let amend = "git -c user.name=Dev -c user.email=dev@example.com commit -q --amend -m Reworded";
+        turn(rig, &window, amend, || window.send("Reword it"));
+        assert_says(&king_ai(&team, "pr job --json"), 0, &[r#"pull/1","is_new":false"#]);
+        assert_eq!(pushed(), "Reworded\n");
+        world.write(programs.join("gh.state"), r#"{"state":"CLOSED"}"#);
+        assert_says(&king_ai(&team, "pr job"), 0, &["opened https://forge.invalid/shop/pull/2"]);
+
+        world.git(&["commit", "-q", "--allow-empty", "-m", "Regretted"]);
+        job(rig, &team, "other", "echo two > two.txt");
+        world.git(&["reset", "-q", "--soft", "HEAD~"]);
+        assert_says(&king_ai(&team, "pr other"), 1, &["a push would publish"]);
+        assert_eq!(pushed(), "Reworded\n");
+    });
+}
