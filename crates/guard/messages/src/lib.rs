@@ -19,6 +19,7 @@ families! {
     files,
     git,
     machine,
+    masking,
     notify,
     review,
     script,
@@ -28,4 +29,5 @@ families! {
     shell,
     text,
     undo,
+    uninstall,
 }

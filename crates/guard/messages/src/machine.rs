@@ -111,6 +111,8 @@ messages! { machine:
     lets_key_log_in() = "lets a key log in from now on", "允许某个密钥从此可以登录";
     schedules_command() =
         "schedules a command to run later, where no guard sees it", "安排命令稍后运行，届时防护程序看不到它";
+    schedules_prompt() = "schedules a prompt that an agent will carry out after this session",
+        "安排一条提示词，由代理在本次会话结束后执行";
     cancels_jobs() = "cancels scheduled jobs", "取消定时任务";
     edits_jobs() = "edits the person's scheduled jobs", "修改用户的定时任务";
     replaces_all_jobs() = "replaces the person's whole table of scheduled jobs", "替换用户的整张定时任务表";
