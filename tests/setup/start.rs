@@ -2,6 +2,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::process::Command;
 
+use kingsentry_hosts::Host;
 use kingsentry_testkit::real::{Terminal, eventually};
 use serde_json::json;
 
@@ -47,6 +48,49 @@ fn the_two_kimis_are_told_apart_without_running_them() {
     assert_start_guards(&machine, &["kimi-code"]);
     install_kimi_cli(&machine, "kimi-legacy");
     assert_start_guards(&machine, &["kimi-cli", "kimi-code"]);
+}
+
+#[test]
+fn asking_for_kimi_cli_covers_the_kimi_on_the_path_unless_a_folder_is_named() {
+    let machine = Machine::new();
+    install_kimi_code(&machine);
+    let named = machine.clawsentry("init kimi-cli --setup --kimi-home elsewhere").assert().success();
+    assert!(String::from_utf8_lossy(&named.get_output().stderr).contains("init kimi-code --setup"));
+    machine.run("init kimi-cli --setup --dry-run");
+    assert!(!machine.has(".kimi-code"));
+
+    for set_up in ["init kimi-cli --setup", "start --framework kimi-cli --setup --no-gateway"] {
+        assert!(machine.run(set_up).contains("is Kimi Code"));
+        assert_eq!(machine.status()["enabled_frameworks"], json!(["kimi-cli", "kimi-code"]));
+        assert!(machine.run("init kimi-cli --uninstall").contains("is Kimi Code"));
+        assert_eq!(machine.status()["enabled_frameworks"], json!([]));
+    }
+}
+
+#[test]
+fn uninstall_clears_every_cli_that_it_can_and_keeps_the_persons_state() {
+    let machine = Machine::new();
+    assert!(machine.run("uninstall").contains("no hooks"));
+    machine.write(".bashrc", "# mine\n");
+    for host in Host::ALL {
+        machine.run(&format!("init {host} --setup --alias"));
+    }
+    machine.write(".clawsentry/policy.toml", "");
+    let guarded = machine.status()["enabled_frameworks"].take();
+    assert!(machine.run("uninstall --dry-run").contains("Dry run"));
+    assert_eq!(machine.status()["enabled_frameworks"], guarded);
+
+    let config = machine.read(CONFIG);
+    machine.write(CONFIG, &format!("=\n{config}"));
+    assert!(complaint(&mut machine.clawsentry("uninstall")).contains("line 1"));
+    machine.write(CONFIG, &config);
+    assert_eq!(machine.status()["enabled_frameworks"], json!(["kimi-cli"]));
+
+    machine.write(".claude/settings.json", "broken, and not ours");
+    assert!(machine.run("uninstall").contains("Delete that folder"));
+    assert_eq!(machine.status()["enabled_frameworks"], json!([]));
+    assert_eq!(machine.read(".bashrc"), "# mine\n");
+    assert!(machine.has(".clawsentry/policy.toml") && !machine.has(".clawsentry/sandbox"));
 }
 
 #[test]

@@ -20,7 +20,7 @@ use crate::explain::Explain;
 use crate::gateway::{Serve, Service, Watch, background};
 use crate::rules::Rules;
 use crate::run::Run;
-use crate::setup::{Init, Integrations, Start};
+use crate::setup::{Init, Integrations, Start, Uninstall};
 use crate::status::Status;
 use crate::undo::Undo;
 use crate::{control, duration, notify};
@@ -62,6 +62,8 @@ pub(crate) enum Command {
     Service(Service),
     /// Put the guard into one coding CLI, or take it out
     Init(Init),
+    /// Take the guard out of every coding CLI, and stop its gateway
+    Uninstall(Uninstall),
     /// Start a coding CLI with the guard attached and its commands confined
     Run(Run),
     /// Report on each coding CLI's hooks
@@ -96,7 +98,7 @@ pub(crate) enum Command {
         /// The coding CLI that calls the hook, or a3s-code to speak AHP
         #[arg(long, default_value_t = Host::A3S_CODE)]
         framework: Host,
-        /// Record the event and give no answer
+        /// Record the event and refuse nothing
         #[arg(long = "async")]
         is_async: bool,
     },
@@ -121,6 +123,7 @@ impl Command {
             Self::Notify(command) => notify::run(command, out)?,
             Self::Service(service) => service.run(out)?,
             Self::Init(init) => init.run()?,
+            Self::Uninstall(uninstall) => uninstall.run()?,
             Self::Run(run) => run.run()?,
             Self::Integrations(integrations) => integrations.run()?,
             Self::Doctor(doctor) => doctor.run(out)?,

@@ -1,5 +1,6 @@
 //! Text on its way to a terminal or a spreadsheet. What agents wrote stays text in both.
 
+use std::env;
 use std::io::{self, Write};
 
 use jiff::Timestamp;
@@ -7,7 +8,17 @@ use jiff::tz::TimeZone;
 pub(crate) use kingsentry_files::terminal::escape_line as inert;
 use kingsentry_files::terminal::escape_text;
 pub(crate) use kingsentry_hook::warn;
+use kingsentry_messages::{Language, Message};
 use serde::Serialize;
+
+pub(crate) fn language() -> Language {
+    Language::of_locale(|name| env::var(name).ok())
+}
+
+/// In the terminal's language, and inert.
+pub(crate) fn spoken(message: &Message) -> String {
+    inert(&message.render(language()))
+}
 
 pub(crate) fn shorten(mut text: String, characters: usize) -> String {
     if let Some((end, _)) = text.char_indices().nth(characters) {

@@ -9,14 +9,14 @@ use anyhow::Result;
 use clap::Args;
 use jiff::Timestamp;
 use kingsentry_gateway::Running;
-use kingsentry_hosts::{Config, Host};
-use kingsentry_messages::Language;
+use kingsentry_hosts::Host;
+use kingsentry_messages::{Language, uninstall as say};
 use kingsentry_pipeline::{Confinement, Home, PolicyProblem, now};
 use serde::Serialize;
 
-use crate::output::{self, inert, local_time};
+use crate::output::{self, inert, local_time, spoken};
 use crate::undo::Usage;
-use crate::{current_directory, notify};
+use crate::{current_directory, notify, setup};
 
 #[derive(Debug, Args)]
 pub(crate) struct Status {
@@ -38,6 +38,8 @@ struct Report {
     policy_problems: Vec<PolicyProblem>,
     /// For each CLI that has the guard's hooks.
     sandbox: BTreeMap<&'static str, Confinement>,
+    /// The CLIs whose hooks an earlier version set up, and that lack one which this version adds.
+    needs_set_up: Vec<&'static str>,
     journal: String,
     undo: Usage,
     sessions_under_caution: Vec<UnderCaution>,
@@ -79,6 +81,11 @@ impl Status {
             policy_files: loaded.files.iter().map(|file| file.display().to_string()).collect(),
             policy_problems: loaded.problems,
             sandbox: sandboxes(&home, &directory),
+            needs_set_up: Host::ALL
+                .into_iter()
+                .filter(|host| lacks_hooks(*host, &home))
+                .map(Host::framework)
+                .collect(),
             journal: home.journal().folder().display().to_string(),
             undo: Usage::measure(&home),
             sessions_under_caution: under_caution(&home),
@@ -94,11 +101,14 @@ impl Status {
 
 fn sandboxes(home: &Home, directory: &Path) -> BTreeMap<&'static str, Confinement> {
     let test = |host: Host| {
-        let folder = host.folder(home.user());
-        Config::read(host, &folder).ok()?.installed().ok()?.tool_gate?;
-        Some((host.framework(), home.test_sandbox(host, &folder, directory)))
+        setup::installed(host, home)?.tool_gate?;
+        Some((host.framework(), home.test_sandbox(host, &host.folder(home.user()), directory)))
     };
     Host::ALL.into_iter().filter_map(test).collect()
+}
+
+fn lacks_hooks(host: Host, home: &Home) -> bool {
+    setup::installed(host, home).is_some_and(|hooks| !hooks.gaps.is_empty())
 }
 
 fn under_caution(home: &Home) -> Vec<UnderCaution> {
@@ -144,6 +154,9 @@ impl Report {
         }
         for (framework, confinement) in &self.sandbox {
             line("Sandbox:", &format!("{framework}: {}", confinement.summary()))?;
+        }
+        for framework in &self.needs_set_up {
+            line("Set-up:", &spoken(&say::set_up_again(*framework)))?;
         }
         line("Journal:", &self.journal)?;
         self.undo.lines().try_for_each(|text| line("Undo:", &text))?;

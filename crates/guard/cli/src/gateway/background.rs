@@ -69,7 +69,7 @@ pub(crate) fn stop(out: &mut dyn Write) -> Result<ExitCode> {
 }
 
 /// Returns whether there was one to end.
-pub(super) fn end(home: &Home) -> Result<bool> {
+pub(crate) fn end(home: &Home) -> Result<bool> {
     let Some(Running { pid, .. }) = Running::find(home) else { return Ok(false) };
     let process = Pid::from_raw(pid.get().try_into()?);
     let is_gone = || Running::find(home).is_none_or(|running| running.pid != pid);

@@ -5,7 +5,7 @@ mod client;
 mod lines;
 mod prompt;
 mod serve;
-mod service;
+pub(crate) mod service;
 mod watch;
 
 pub(crate) use serve::{Listen, Serve};

@@ -38,12 +38,7 @@ enum Action {
 impl Service {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
         let home = Home::from_environment()?;
-        let identity = Identity {
-            name: "clawsentry".to_owned(),
-            description: "ClawSentry gateway",
-            installer: "clawsentry service install",
-        };
-        let mut service = kingsentry_service::Service::find(identity, self.manager, home.user())?;
+        let mut service = find(&home, self.manager)?;
         let path = service.path().display().to_string();
         match self.action {
             Action::Install(listen) => {
@@ -69,6 +64,15 @@ impl Service {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+pub(crate) fn find(home: &Home, manager: Manager) -> Result<kingsentry_service::Service> {
+    let identity = Identity {
+        name: "clawsentry".to_owned(),
+        description: "ClawSentry gateway",
+        installer: "clawsentry service install",
+    };
+    Ok(kingsentry_service::Service::find(identity, manager, home.user())?)
 }
 
 fn launch(home: &Home, listen: &Listen) -> Result<Launch> {

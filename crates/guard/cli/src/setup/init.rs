@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use kingsentry_hosts::{Change, Config, ConfigError, Host, Launcher, Problem, Route};
+use kingsentry_messages::uninstall as say;
 use kingsentry_pipeline::Home;
 use kingsentry_scan::redact;
 use similar::TextDiff;
 
 use super::sandbox;
-use crate::output::warn;
+use crate::output::{spoken, warn};
 
 const LEFT_ALONE: &str = "the config file was left as it is";
 const FOLDER_ALIASES: [&str; 5] = ["kimi-home", "claude-home", "codex-home", "gemini-home", "grok-home"];
@@ -60,16 +61,36 @@ impl Init {
         let folder = path::absolute(folder)?;
         let out = &mut io::stdout().lock();
 
-        if self.uninstall {
-            uninstall(out, host, &folder, &home, self.dry_run)?;
-        } else if self.dry_run {
-            preview_set_up(out, host, &folder, &home)?;
-        } else if self.setup {
-            set_up(out, host, &folder, &home, self.alias)?;
-        } else {
-            advise(out, host, &folder)?;
+        // Before set-up, which makes the folders by which a shim is told apart.
+        let successor =
+            super::successor_on_path(host, &home).filter(|_| self.setup || self.uninstall || self.dry_run);
+        let is_usual_folder =
+            self.config_dir.is_none() && folder == home.user().join(host.profile().footprint.folder);
+
+        self.act(out, host, &folder, &home)?;
+        match successor {
+            Some(successor) if is_usual_folder => {
+                writeln!(out, "\n{}", spoken(&say::includes_kimi_code()))?;
+                self.act(out, successor, &path::absolute(successor.folder(home.user()))?, &home)?;
+            }
+            Some(successor) if self.setup && super::installed(successor, &home).is_none() => {
+                warn(spoken(&say::leaves_kimi_code()));
+            }
+            _ => {}
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn act(&self, out: &mut impl Write, host: Host, folder: &Path, home: &Home) -> anyhow::Result<()> {
+        if self.uninstall {
+            uninstall(out, host, folder, home, self.dry_run)
+        } else if self.dry_run {
+            preview_set_up(out, host, folder, home)
+        } else if self.setup {
+            set_up(out, host, folder, home, self.alias)
+        } else {
+            Ok(advise(out, host, folder)?)
+        }
     }
 }
 
@@ -152,23 +173,44 @@ fn uninstall(
     home: &Home,
     dry_run: bool,
 ) -> anyhow::Result<()> {
-    let mut changes = Config::read(host, folder).and_then(|config| config.uninstall()).context(LEFT_ALONE)?;
-    // The CLI's usual settings may still need the launcher.
-    let route = Route::of(host, home.state()).filter(|_| !sandbox::is_needed_beside(host, folder, home));
-    changes.extend(route.iter().flat_map(|_| sandbox::without_alias(host, home)));
+    let removal = Removal::of(host, folder, home)?;
     if dry_run {
-        return Ok(print_diffs(out, &changes)?);
+        return Ok(print_diffs(out, &removal.changes)?);
     }
-    if let Some(files) = changed_files(&changes) {
-        Change::apply_all(&changes).context(LEFT_ALONE)?;
-        writeln!(out, "Removed the guard's hooks from {files}.")?;
-    } else {
+    if removal.changes().next().is_none() {
         writeln!(out, "The guard has no hooks in {}.", host.config_path(folder).display())?;
     }
-    route
-        .iter()
-        .try_for_each(|route| home.remove_route(route))
-        .context("cannot remove the sandbox's launcher")
+    removal.apply(out, home)
+}
+
+/// All that undoes set-up for one settings folder.
+pub(super) struct Removal {
+    changes: Vec<Change>,
+    route: Option<Route>,
+}
+
+impl Removal {
+    pub(super) fn of(host: Host, folder: &Path, home: &Home) -> anyhow::Result<Self> {
+        let mut changes =
+            Config::read(host, folder).and_then(|config| config.uninstall()).context(LEFT_ALONE)?;
+        // The CLI's usual settings may still need the launcher.
+        let route = Route::of(host, home.state()).filter(|_| !sandbox::is_needed_beside(host, folder, home));
+        changes.extend(route.iter().flat_map(|_| sandbox::without_alias(host, home)));
+        Ok(Self { changes, route })
+    }
+
+    pub(super) fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| !change.is_empty())
+    }
+
+    pub(super) fn apply(&self, out: &mut impl Write, home: &Home) -> anyhow::Result<()> {
+        if let Some(files) = changed_files(&self.changes) {
+            Change::apply_all(&self.changes).context(LEFT_ALONE)?;
+            writeln!(out, "Removed the guard's hooks from {files}.")?;
+        }
+        let removed = self.route.iter().try_for_each(|route| home.remove_route(route));
+        removed.context("cannot remove the sandbox's launcher")
+    }
 }
 
 fn changed_files(changes: &[Change]) -> Option<String> {
@@ -176,7 +218,7 @@ fn changed_files(changes: &[Change]) -> Option<String> {
     changed.map(|change| change.path.display().to_string()).reduce(|all, next| format!("{all} and {next}"))
 }
 
-fn print_diffs(out: &mut impl Write, changes: &[Change]) -> io::Result<()> {
+pub(super) fn print_diffs(out: &mut impl Write, changes: &[Change]) -> io::Result<()> {
     changes.iter().try_for_each(|change| print_diff(out, change))?;
     writeln!(out, "Dry run: nothing was written.")
 }

@@ -4,17 +4,19 @@ mod init;
 mod integrations;
 pub(crate) mod sandbox;
 mod start;
+mod uninstall;
 
 use std::env;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kingsentry_hosts::Host;
+use kingsentry_hosts::{Config, Host, Installed};
 use kingsentry_pipeline::Home;
 
 pub use init::Init;
 pub(crate) use init::launcher;
 pub use integrations::Integrations;
 pub use start::Start;
+pub use uninstall::Uninstall;
 
 /// Lists the frameworks in `--help` and in completions.
 pub(crate) fn frameworks() -> impl TypedValueParser<Value = Host> {
@@ -24,4 +26,15 @@ pub(crate) fn frameworks() -> impl TypedValueParser<Value = Host> {
 
 fn hosts_on_path(home: &Home) -> Vec<Host> {
     Host::discover(&env::var_os("PATH").unwrap_or_default(), home.user())
+}
+
+/// Whoever asks for Kimi CLI means the `kimi` that they run, and that is now usually Kimi Code.
+fn successor_on_path(host: Host, home: &Home) -> Option<Host> {
+    (host == Host::KimiCli && hosts_on_path(home).contains(&Host::KimiCode)).then_some(Host::KimiCode)
+}
+
+/// The guard's hooks in `host`'s usual settings, if it has any there.
+pub(crate) fn installed(host: Host, home: &Home) -> Option<Installed> {
+    let installed = Config::read(host, &host.folder(home.user())).ok()?.installed().ok()?;
+    (!installed.commands.is_empty()).then_some(installed)
 }

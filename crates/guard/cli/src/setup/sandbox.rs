@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context as _, Result};
-use kingsentry_hosts::{Change, Config, Host, Launcher, Route, program};
+use kingsentry_hosts::{Change, Host, Launcher, Route, program};
 use kingsentry_pipeline::{Home, SandboxState};
 
 /// Ends each line that set-up adds to a shell's start-up file.
@@ -69,9 +69,7 @@ pub(super) fn agrees(out: &mut impl Write, question: &str) -> io::Result<bool> {
 /// Whether `host` has the guard in its usual settings, which are not those in `folder`.
 pub(super) fn is_needed_beside(host: Host, folder: &Path, home: &Home) -> bool {
     let usual = host.folder(home.user());
-    let hooks = Config::read(host, &usual).and_then(|config| config.installed());
-    fs::canonicalize(&usual).ok() != fs::canonicalize(folder).ok()
-        && hooks.is_ok_and(|hooks| !hooks.commands.is_empty())
+    fs::canonicalize(&usual).ok() != fs::canonicalize(folder).ok() && super::installed(host, home).is_some()
 }
 
 /// The changes that remove `host`'s alias, unless another guarded CLI goes by the same name.

@@ -5,13 +5,14 @@ use std::path;
 use std::process::ExitCode;
 
 use kingsentry_hosts::{Host, Readiness, Status};
+use kingsentry_messages::uninstall as say;
 use kingsentry_pipeline::Home;
 
 use super::init::set_up;
 use super::integrations::Report;
 use super::sandbox::agrees;
 use crate::gateway::{Listen, Watch, background};
-use crate::output::warn;
+use crate::output::{spoken, warn};
 
 #[derive(Debug, clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "these are independent flags")]
@@ -71,6 +72,11 @@ impl Start {
     fn guard_hosts(&self, home: &Home, out: &mut Stdout) -> anyhow::Result<ExitCode> {
         let mut hosts =
             if self.framework.is_empty() { super::hosts_on_path(home) } else { self.framework.clone() };
+        let successor = hosts.iter().find_map(|host| super::successor_on_path(*host, home));
+        if let Some(successor) = successor.filter(|successor| !hosts.contains(successor)) {
+            writeln!(out, "{}", spoken(&say::includes_kimi_code()))?;
+            hosts.push(successor);
+        }
         if hosts.is_empty() {
             suggest_installing(out)?;
         } else if hosts.contains(&Host::A3S_CODE) {
