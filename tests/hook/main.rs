@@ -10,6 +10,7 @@ mod commands;
 mod gates;
 mod journal;
 mod long_session;
+mod masking;
 mod policy;
 mod released;
 mod rig;

@@ -104,3 +104,14 @@ fn its_hooks_fire() {
     }
     assert_mentions(&send(hooks[1], DISCARD).unwrap(), &["src/app.js"]);
 }
+
+#[test]
+fn status_says_which_of_its_hooks_to_set_up_again() {
+    let rig = upgraded();
+    let outdated = || rig.json(&["status", "--json"])["needs_set_up"].to_string();
+    assert!(outdated().contains("claude-code") && !outdated().contains("kimi-code"));
+    assert_mentions(&rig.run(&["status"]), &["run `clawsentry init claude-code --setup` again"]);
+
+    rig.run(&["init", "claude-code", "--setup"]);
+    assert!(!outdated().contains("claude-code"));
+}

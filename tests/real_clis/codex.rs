@@ -2,8 +2,8 @@ use kingsentry_testkit::real::{Codex, Reply, with_cli};
 use serde_json::json;
 
 use crate::attached::every_attached_scenario;
-use crate::guard;
 use crate::scenarios::{DISCARD_EDITS, assert_model_was_told, every_scenario};
+use crate::{guard, secrets};
 
 every_scenario!(Codex);
 every_attached_scenario!(Codex);
@@ -56,5 +56,13 @@ fn it_trusts_the_hooks_behind_a_link_and_after_the_persons_own() {
             rig.start(command, "Tidy up.", None).finish().assert_success();
             assert_model_was_told(rig, "src/app.js");
         }
+    });
+}
+
+#[test]
+fn a_source_file_is_read_with_a_mask_that_cannot_be_written_back() {
+    with_cli(&Codex, |rig| {
+        let read = rig.cli.shell("cat src/client.js");
+        secrets::a_source_file_is_read_with_a_mask_that_cannot_be_written_back(rig, read);
     });
 }

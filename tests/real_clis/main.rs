@@ -18,4 +18,6 @@ mod opencode;
 mod pi;
 mod qwen_code;
 mod scenarios;
+mod secrets;
+mod tools;
 mod undo;

@@ -25,6 +25,8 @@ macro_rules! every_scenario {
             a_rewrite_runs_or_is_refused,
             uninstalling_restores_the_settings_and_ends_the_guarding
         );
+        $crate::scenarios::every_scenario!($cli => secrets: a_failing_test_does_not_hand_the_model_a_key);
+        $crate::scenarios::every_scenario!($cli => tools: every_tool_that_it_offers_is_classified);
         $crate::scenarios::every_scenario!($cli => undo:
             what_a_compiled_program_or_an_allowed_removal_destroys_comes_back
         );
@@ -249,7 +251,7 @@ pub(crate) fn only_the_persons_words_count_as_a_prompt(rig: &Rig) {
     assert_eq!(guard::prompts(rig), 1, "{:#?}", guard::audit(rig));
 }
 
-fn host(rig: &Rig) -> Host {
+pub(crate) fn host(rig: &Rig) -> Host {
     rig.cli.framework().parse().unwrap()
 }
 

@@ -7,6 +7,7 @@
 
 mod agent;
 mod grants;
+mod masking;
 mod requests;
 mod set_up;
 mod walls;

@@ -9,6 +9,7 @@ mod load;
 mod long_session;
 mod peers;
 mod report;
+mod results;
 mod sandbox;
 mod team;
 mod undo;
@@ -32,7 +33,7 @@ pub(crate) struct Options {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "cases,long-session,big-repository,undo,growth,sandbox,gateway,team,load"
+        default_value = "cases,long-session,big-repository,undo,growth,results,sandbox,gateway,team,load"
     )]
     only: Vec<Scenario>,
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
@@ -62,6 +63,8 @@ enum Scenario {
     Undo,
     /// Long scripts, arguments and outputs, whose cost must grow in line with their size.
     Growth,
+    /// A tool's result of 30 KB, with and without a secret to mask.
+    Results,
     /// What the sandbox adds to a command and to a build, beside other sandboxes.
     Sandbox,
     /// Decisions over HTTP, hook to page, the hook beside a gateway, and 1,000,000 records.
@@ -103,6 +106,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             Scenario::Load => load::run(&mut report)?,
             Scenario::LongSession => long_session::run(&guard()?, &mut report)?,
             Scenario::Growth => growth::run(&guard()?, &mut report)?,
+            Scenario::Results => results::run(&guard()?, &mut report)?,
             Scenario::BigRepository => big_repository::run(&guard()?, &mut report)?,
         }
     }

@@ -96,7 +96,7 @@ impl Ruling {
             (Reply::Allow, _) if is_ignored && record.decision > Decision::Modify => {
                 (Decision::Block, noted(), None)
             }
-            (Reply::Allow | Reply::Notice { .. }, _) => {
+            (Reply::Allow | Reply::Notice { .. } | Reply::Replace { .. }, _) => {
                 let waiver =
                     record.waived.map(|waiver| format!("Let through ({waiver}): ")).unwrap_or_default();
                 (Decision::Allow, waiver + &noted(), None)

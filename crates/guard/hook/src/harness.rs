@@ -46,7 +46,8 @@ pub(crate) fn run(options: &Options) -> ExitCode {
 fn answer(host: Host, options: &Options) -> String {
     // What cannot be read is no JSON either, and is refused as such.
     let payload = read_payload(io::stdin().lock()).inspect_err(|error| warn(error)).unwrap_or_default();
-    let home = Home::from_environment();
+    // A supervisor has put the variables into the hook's own command.
+    let home = if options.supervisor.is_some() { Home::from_environment() } else { Home::under(host) };
     let event = Arc::new(decode(host, &payload, home.as_ref().ok()));
     let reply = match (Relay::from_environment(event.host), home) {
         (Some(relay), _) => match relay.answer(payload) {
@@ -64,7 +65,7 @@ fn answer(host: Host, options: &Options) -> String {
     let answer = event
         .host
         .reply(&event, &reply)
-        .filter(|_| !options.is_async || matches!(reply, Reply::Notice { .. }));
+        .filter(|_| !options.is_async || matches!(reply, Reply::Notice { .. } | Reply::Replace { .. }));
     answer.map(|answer| answer + "\n").unwrap_or_default()
 }
 

@@ -11,7 +11,7 @@ use crate::supervised;
 pub(crate) struct Options {
     /// The host that the hook was installed for.
     pub(crate) framework: Option<Host>,
-    /// Record the event and give no answer.
+    /// Record the event and refuse nothing.
     pub(crate) is_async: bool,
     /// The folder of the program that supervises this run.
     pub(crate) supervisor: Option<PathBuf>,

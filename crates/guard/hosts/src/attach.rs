@@ -9,7 +9,7 @@ use kingsentry_files::replace;
 use serde_json::Value;
 
 use crate::config::quoted;
-use crate::dialect::{self, USUAL_GATES};
+use crate::dialect::{self, SKILL_GATE, USUAL_GATES};
 use crate::{Host, Launcher};
 
 /// The variable that tells hooks that the run has the guard attached.
@@ -81,8 +81,9 @@ impl Attachment {
     /// Changes the entries for prompts and tool calls. To fail closed at the end of a turn would
     /// keep the agent going.
     pub(crate) fn set_on_gates(handlers: &mut [(&'static str, Value)], key: &str, value: &str) {
-        let gates =
-            handlers.iter_mut().filter(|(event, _)| [USUAL_GATES.tool, USUAL_GATES.prompt].contains(event));
+        let gates = handlers
+            .iter_mut()
+            .filter(|(event, _)| [USUAL_GATES.tool, USUAL_GATES.prompt, SKILL_GATE].contains(event));
         for handler in gates.filter_map(|(_, handler)| handler.as_object_mut()) {
             handler.insert(key.to_owned(), value.into());
         }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use kingsentry_judge::Action;
 use serde_json::Value;
 
-use crate::Host;
 use crate::dialect::decode::INPUT;
+use crate::{Capabilities, Host};
 
 /// The name of every shell tool.
 pub(crate) const SHELL: &str = "bash";
@@ -36,15 +36,30 @@ pub struct Event {
     pub actions: Vec<Action>,
     /// In any other event about a tool call, such as its result: what that call does.
     pub call: Vec<Action>,
+    /// A tool's result in the host's own form, if the hook can put another in its place.
+    pub result: Option<Value>,
     /// The object to record: without images, but not redacted. A prompt is one string.
     pub payload: Value,
 }
 
 impl Event {
+    /// What the host does with the answer to this event, which may be less than it does with others.
+    pub fn capabilities(&self) -> Capabilities {
+        self.host.adapter().capabilities(self)
+    }
+
+    /// The text that a tool has returned.
+    pub fn output(&self) -> Option<&str> {
+        self.actions.iter().find_map(|action| match action {
+            Action::Output { text } => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
     /// Whether the host would put a question about this call to a person who is there to answer.
     pub fn asks(&self) -> bool {
         let is_attended = self.payload.get(META).and_then(|meta| meta.get(ATTENDED)?.as_bool());
-        self.kind == EventKind::ToolCall && self.host.capabilities().asks && is_attended == Some(true)
+        self.kind == EventKind::ToolCall && self.capabilities().asks && is_attended == Some(true)
     }
 
     /// Whether a later call could be shown to be this very one, so that an approval is of use to it.
@@ -109,6 +124,11 @@ pub enum Reply {
     /// Text for the model, beside a tool's result. See [`Route::shows_notices`](crate::Route::shows_notices).
     Notice {
         text: String,
+    },
+    /// What the model gets in place of [`Event::result`], and why.
+    Replace {
+        result: Value,
+        notice: String,
     },
 }
 

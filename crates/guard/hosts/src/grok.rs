@@ -5,18 +5,20 @@ use std::path::Path;
 use kingsentry_judge::{Action, CommandLine, Footprint, ShellDialect};
 use serde_json::{Value, json};
 
+use crate::arguments::Arguments;
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::jsonc::Leniency;
 use crate::config::{read_text, read_toml};
 use crate::dialect::decode::INPUT;
-use crate::dialect::tools::Tool;
+use crate::dialect::tools::{Actions, Tool, schedule, upload};
 use crate::dialect::{CAPABILITIES, Dialect, USUAL_GATES, reply};
 use crate::event::UNSEEN_CALL;
 use crate::host::{Adapter, shell_named_by};
 use crate::payload::{self, Object, salvage_text, text};
 use crate::readiness::{Problem, Setting};
+use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
-use crate::{Event, EventKind, Fault, Host, Places, Profile, Reply};
+use crate::{Event, EventKind, Fault, Host, Places, Profile, Reply, mentions};
 
 static PROFILE: Profile = Profile {
     framework: "grok",
@@ -96,7 +98,7 @@ impl Adapter for Grok {
         Some(&routings::GROK)
     }
 
-    fn decode(&self, mut payload: Object, _places: Places<'_>) -> Event {
+    fn decode(&self, mut payload: Object, places: Places<'_>) -> Event {
         for (own, usual) in SPELLINGS {
             if let Some(value) = payload.shift_remove(own) {
                 payload.entry(usual).or_insert(value);
@@ -108,8 +110,11 @@ impl Adapter for Grok {
         let unseen = take_unseen_input(&mut payload);
         let is_subagent = payload.contains_key("subagentType");
         let is_shutdown = text(&payload, "reason") == Some("shutdown");
+        let is_result_cut = payload.get("toolResultTruncated") == Some(&Value::Bool(true));
 
         let mut event = DIALECT.event(payload);
+        // What is left of a long result is no longer in a form that it would take back.
+        event.result.take_if(|_| is_result_cut);
         match event.kind {
             EventKind::ToolCall => event.actions = unseen.unwrap_or(event.actions),
             // It takes no answer to these.
@@ -117,6 +122,7 @@ impl Adapter for Grok {
             EventKind::Stop if is_shutdown => event.kind = EventKind::Lifecycle,
             _ => {}
         }
+        mentions::add_reads(&mut event, places.home);
         event
     }
 
@@ -134,6 +140,10 @@ impl Adapter for Grok {
 
     fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
         reply::usual(event, reply)
+    }
+
+    fn replacing(&self) -> Option<Replacing> {
+        Some(Replacing::InPlace)
     }
 
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {
@@ -230,7 +240,7 @@ fn take_unseen_input(payload: &mut Object) -> Option<Vec<Action>> {
 const INERT_TOOLS: &[&str] = &[
     "ask_user_question", "enter_plan_mode", "exit_plan_mode", "get_command_or_subagent_output",
     "kill_command_or_subagent", "list_dir", "scheduler_delete", "scheduler_list", "search_tool",
-    "spawn_subagent", "todo_write",
+    "spawn_subagent", "todo_write", "workflow",
 ];
 
 fn tool(name: &str) -> Option<Tool> {
@@ -242,6 +252,15 @@ fn tool(name: &str) -> Option<Tool> {
         "grep" => Tool::Search { path: "path", glob: "glob" },
         "web_fetch" => Tool::Fetch,
         "web_search" => Tool::WebSearch,
+        "scheduler_create" => Tool::Special(schedule),
+        "image_edit" | "image_to_video" | "reference_to_video" => Tool::Special(from_images),
+        // `use_tool` is left only where it names no tool to unwrap.
+        "image_gen" | "send_feedback" | "use_tool" => Tool::ByName,
         _ => return INERT_TOOLS.contains(&name).then_some(Tool::Inert),
     })
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "it is a row of the table of tools")]
+fn from_images(arguments: Arguments<'_>) -> Actions {
+    Ok(Vec::from_iter(upload("Grok", arguments, &["image", "images", "first_frame", "last_frame"])))
 }

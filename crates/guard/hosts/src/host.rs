@@ -13,6 +13,7 @@ use crate::discover::Program;
 use crate::payload::{self, Object};
 use crate::plugin::{self, Plugin};
 use crate::readiness::Setting;
+use crate::replacing::Replacing;
 use crate::route::routings::Routing;
 use crate::{
     AttachError, Attachment, Change, ConfigError, Event, Fault, Installed, Launcher, Problem, Reply, Run,
@@ -66,6 +67,26 @@ pub(crate) trait Adapter {
     fn salvage(&self, start: &str, cause: String) -> Event;
 
     fn reply(&self, event: &Event, reply: &Reply) -> Option<String>;
+
+    /// For a host that does less with some events, or in its older versions.
+    fn capabilities(&self, _event: &Event) -> Capabilities {
+        self.profile().capabilities
+    }
+
+    /// How its result hook can replace a tool's result.
+    fn replacing(&self) -> Option<Replacing> {
+        None
+    }
+
+    /// Whether somebody has decided how to judge the built-in tool that its hooks call `name`.
+    fn knows_tool(&self, name: &str) -> bool {
+        self.dialect().is_ok_and(|dialect| (dialect.tool)(name).is_some())
+    }
+
+    /// The variables that files in a project's `folder` give its hooks.
+    fn project_variables(&self, _folder: &Path) -> Vec<(String, String)> {
+        Vec::new()
+    }
 
     /// Whether `program` shows that it is this host's, and not a namesake's.
     fn recognises(&self, _program: &Program) -> bool {
@@ -192,7 +213,17 @@ impl Host {
 
     /// What to print on standard output, if anything. The hook then exits with 0.
     pub fn reply(self, event: &Event, reply: &Reply) -> Option<String> {
-        self.adapter().reply(event, reply)
+        match reply {
+            Reply::Replace { result, notice } => {
+                Some(self.adapter().replacing()?.reply(event, result, notice))
+            }
+            _ => self.adapter().reply(event, reply),
+        }
+    }
+
+    /// Whether the tool that its hooks call `name` is one of its own that the guard has classified.
+    pub fn knows_tool(self, name: &str) -> bool {
+        self.adapter().knows_tool(name)
     }
 }
 

@@ -14,7 +14,8 @@ use crate::config::text::before;
 
 const VERSION: u8 = 1;
 
-pub(crate) struct Notes {
+#[derive(Debug)]
+pub struct Notes {
     folder: PathBuf,
     /// How many of the digest's hex digits name a note's file.
     digits: usize,
@@ -22,7 +23,7 @@ pub(crate) struct Notes {
 
 impl Notes {
     /// For notes that must last as long as a session.
-    pub(crate) fn per_session(state: &Path, topic: &str) -> Self {
+    pub fn per_session(state: &Path, topic: &str) -> Self {
         Self { folder: state.join("notes").join(topic), digits: 4 }
     }
 
@@ -31,14 +32,14 @@ impl Notes {
         Self { digits: 2, ..Self::per_session(state, topic) }
     }
 
-    pub(crate) fn read<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+    pub fn read<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let key = digest(key);
         let note: (u8, String, T) = json::load_if_valid(&self.file(&key))?;
         (note.0 == VERSION && note.1 == key).then_some(note.2)
     }
 
     /// A note that cannot be written, or is read half-written, is one that is gone.
-    pub(crate) fn write(&self, key: &str, value: &impl Serialize) {
+    pub fn write(&self, key: &str, value: &impl Serialize) {
         let key = digest(key);
         let _ = json::save_disposable(&self.file(&key), &(VERSION, &key, value));
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::Problem;
-use crate::config::{read_json, read_text};
+use crate::config::{read_env_file, read_json};
 
 pub(crate) const DISABLE_ALL: &str = "disableAllHooks";
 
@@ -33,7 +33,7 @@ impl Layers {
     fn switched_on(&self, pointer: &str) -> Option<&Path> {
         let (file, value) =
             self.0.iter().rev().find_map(|(file, all)| Some((file, all.pointer(pointer)?)))?;
-        is_on(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).then_some(file)
+        is_on(&spelling(value)).then_some(file)
     }
 }
 
@@ -44,13 +44,15 @@ pub(crate) fn in_environment(names: &[&str]) -> Vec<Problem> {
 
 /// A problem for each of `names` that a `.env` file turns on.
 pub(crate) fn in_env_file(file: &Path, names: &[&str]) -> Vec<Problem> {
-    let problem = |line: &str| {
-        let (name, value) = line.trim_start_matches('\u{feff}').split('#').next()?.split_once('=')?;
-        let name = name.split_whitespace().next_back()?;
-        let value = value.trim().trim_matches(['"', '\'']);
-        (names.contains(&name) && is_on(value)).then(|| Problem::switched_off(name, file))
-    };
-    read_text(file).lines().filter_map(problem).collect()
+    let set = read_env_file(file)
+        .into_iter()
+        .filter(|(name, value)| names.contains(&name.as_str()) && is_on(value));
+    set.map(|(name, _)| Problem::switched_off(&name, file)).collect()
+}
+
+/// A setting's value as a variable would have it.
+pub(crate) fn spelling(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 fn is_on(value: &str) -> bool {

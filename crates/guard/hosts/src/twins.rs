@@ -64,10 +64,13 @@ impl Twins {
                     }
                     _ => {
                         let reply = judge();
-                        // A rewrite stands when later hooks are silent.
+                        // A rewrite or a replaced result stands when later hooks are silent.
                         let refusal = match &reply {
                             Reply::Ask { reason } | Reply::Deny { reason } => Some(reason),
-                            Reply::Allow | Reply::Rewrite { .. } | Reply::Notice { .. } => None,
+                            Reply::Allow
+                            | Reply::Rewrite { .. }
+                            | Reply::Notice { .. }
+                            | Reply::Replace { .. } => None,
                         };
                         notes.write(&event, &(hook, refusal));
                         reply

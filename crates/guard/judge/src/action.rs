@@ -58,6 +58,8 @@ pub enum Action {
     },
     /// Starts an agent whose own calls would reach no hook.
     UnguardedSubagent,
+    /// Leaves a prompt for an agent to carry out after this session has ended.
+    Schedule,
     /// A call that the host's adapter could not make sense of.
     Unreadable {
         cause: String,
@@ -73,6 +75,11 @@ pub enum Action {
     /// The same, where it came from the web, an issue, an MCP server or a dependency. It is only remembered.
     OutsideText {
         text: String,
+    },
+    /// A prompt or a tool's output brings these secrets to the model, though its text may not show it.
+    KnownSecrets {
+        is_prompt: bool,
+        names: Vec<String>,
     },
 }
 

@@ -24,6 +24,19 @@ pub fn is_secret_store(path: &Path, home: &Path) -> bool {
     places::secrecy(path, home, &[]) == Some(Secrecy::Store)
 }
 
+/// Tells whether a file is one that holds secrets, quickly enough to be asked of a whole project.
+pub fn secret_file_test(home: &Path) -> impl Fn(&Path) -> bool {
+    let names = places::secret_names(&[]);
+    move |path| names.fit(places::file_name(path)) && places::secrecy(path, home, &[]).is_some()
+}
+
+/// Whether a folder of this name holds what was fetched or built.
+pub fn is_made_by_tools(name: &Path) -> bool {
+    places::is_installed(name.as_os_str())
+        || places::is_dependency(name)
+        || places::is_build_folder(places::file_name(name))
+}
+
 /// Relative to the home.
 pub fn startup_files() -> impl Iterator<Item = &'static str> {
     members(STARTUP_IN_HOME)

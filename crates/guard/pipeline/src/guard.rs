@@ -97,11 +97,12 @@ impl Guard {
     pub fn handle_with(&self, event: Arc<Event>, delivery: Delivery, may_hold: &dyn Fn() -> bool) -> Outcome {
         let started = Instant::now();
         self.finish_turn(&event);
-        let mut judged = self.assess(event, delivery);
+        let mut judged = self.mask(self.assess(event, delivery), delivery);
         let checkpoint = self.save_before(&mut judged, delivery);
         self.seek_approval(&mut judged, started, may_hold);
         let checkpoint = checkpoint.and_then(|checkpoint| self.keep_if_running(&mut judged, checkpoint));
         self.confine(&mut judged);
+        self.note_shown_secret(&judged);
         let event = Arc::clone(&judged.event);
         let outcome = self.conclude(judged);
         self.record_step(&event, &outcome.record, checkpoint);
@@ -128,7 +129,7 @@ impl Guard {
         contain::within(self.patience, move || input.judge(&actions))
     }
 
-    fn assess(&self, event: Arc<Event>, delivery: Delivery) -> JudgedEvent {
+    pub(crate) fn assess(&self, event: Arc<Event>, delivery: Delivery) -> JudgedEvent {
         let directory = self.directory_of(&event);
         let loaded = self.home.policy(self.workplace(&directory));
         let is_observing = loaded.policy.observes_only() || delivery == Delivery::Unheard;
@@ -173,6 +174,7 @@ impl Guard {
             problems,
             is_unjudged: fault.is_some(),
             reversible: None,
+            replacement: None,
         }
     }
 
@@ -191,7 +193,7 @@ impl Guard {
             judged.assessment.reason =
                 judged.assessment.reason.map(|reason| format!("{reason} {}", wording::SECRET_STAYS));
         }
-        let reply = judged.final_reply();
+        let reply = judged.with_replacement(judged.final_reply());
         if let Err(error) = kept_prompt.and_then(|prompt| judged.remember(prompt, self.assignment.is_some()))
         {
             judged.problems.push(format!("cannot update the session: {error}"));
@@ -208,11 +210,9 @@ impl Guard {
             let mut judgement = input.judge(&event.actions);
             let call = input.judge_call_without_git(&event);
             let withholding = Withholding::of(&event, call.as_ref().unwrap_or(&judgement), &input);
-            if let ([Action::Output { text }], true) =
-                (event.actions.as_slice(), call.is_some_and(|call| call.brings_outside_text))
-            {
+            if let Some(text) = event.output().filter(|_| call.is_some_and(|call| call.brings_outside_text)) {
                 judgement.fingerprints =
-                    input.judge_without_git(&[Action::OutsideText { text: text.clone() }]).fingerprints;
+                    input.judge_without_git(&[Action::OutsideText { text: text.to_owned() }]).fingerprints;
             }
             judgement.hides_arguments = withholding == Withholding::InputAndOutput;
             (judgement, withholding)

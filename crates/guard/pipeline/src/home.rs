@@ -1,10 +1,12 @@
 //! Where the guard keeps its state.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, io};
 
 use kingsentry_files::private;
+use kingsentry_hosts::{Host, PersonsVariables};
 use kingsentry_journal::{Approvals, Journal, Sessions};
 
 /// How long an ask is held while someone is watching.
@@ -28,8 +30,26 @@ pub struct NoHome;
 impl Home {
     /// Reads `HOME`, `CS_HOME`, `CS_PRESET` and `CS_DEFER_TIMEOUT_S`. Touches no file.
     pub fn from_environment() -> Result<Self, NoHome> {
-        let setting = |name| env::var_os(name).filter(|value| !value.is_empty());
-        let user = env::home_dir().filter(|home| home.is_absolute()).ok_or(NoHome)?;
+        Self::from_variables(env::home_dir(), |name| env::var_os(name))
+    }
+
+    /// The same in a process that `host` has started, without what a project has set them to.
+    pub fn under(host: Host) -> Result<Self, NoHome> {
+        let variables = PersonsVariables::under(host);
+        let user = if env::var_os("HOME").is_some_and(|home| !home.is_empty()) {
+            variables.get("HOME").map(PathBuf::from)
+        } else {
+            env::home_dir()
+        };
+        Self::from_variables(user, |name| variables.get(name))
+    }
+
+    fn from_variables(
+        user: Option<PathBuf>,
+        variable: impl Fn(&str) -> Option<OsString>,
+    ) -> Result<Self, NoHome> {
+        let setting = |name| variable(name).filter(|value| !value.is_empty());
+        let user = user.filter(|home| home.is_absolute()).ok_or(NoHome)?;
         // A hook runs in the agent's project, so a relative `CS_HOME` must not start from there.
         let state = setting("CS_HOME").map_or_else(|| ".clawsentry".into(), PathBuf::from);
         Ok(Self {

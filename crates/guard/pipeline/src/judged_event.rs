@@ -36,6 +36,8 @@ pub(crate) struct JudgedEvent {
     /// The judge failed, so nothing is known of what the call does.
     pub(crate) is_unjudged: bool,
     pub(crate) reversible: Option<Reversible>,
+    /// What the model is to get in place of the tool's result.
+    pub(crate) replacement: Option<serde_json::Value>,
 }
 
 impl JudgedEvent {
@@ -127,7 +129,7 @@ impl JudgedEvent {
     /// Whether the host keeps this prompt's secret, to send it with the next prompt.
     pub(crate) fn taints_session(&self) -> bool {
         self.fate() == Fate::Refused
-            && self.event.host.capabilities().resends_refused_prompts
+            && self.event.capabilities().resends_refused_prompts
             && self.judgement.findings().iter().any(|finding| finding.rule == SECRET_PROMPT_RULE)
     }
 
@@ -138,7 +140,7 @@ impl JudgedEvent {
 
     fn is_degraded(&self) -> bool {
         // Only a shell tool takes a command, though others are judged as the commands that they run.
-        let rewrites = self.event.host.capabilities().rewrites && self.event.tool.as_deref() == Some("bash");
+        let rewrites = self.event.capabilities().rewrites && self.event.tool.as_deref() == Some("bash");
         self.assessment.decision == Decision::Modify && !rewrites
     }
 

@@ -13,6 +13,7 @@ mod guard;
 mod home;
 mod judge_input;
 mod judged_event;
+mod masking;
 mod pause;
 mod person;
 mod policy;

@@ -60,7 +60,7 @@ impl Withholding {
 
 /// A search of a whole folder names no file in its call, but does in its result.
 fn quotes_secret_file(event: &Event, input: &JudgeInput) -> bool {
-    let [Action::Output { text }] = event.actions.as_slice() else { return false };
+    let Some(text) = event.output() else { return false };
     let text = kingsentry_scan::as_displayed(text);
     let heads = text.lines().take(MAX_QUOTED_LINES).filter_map(quoted_file);
     let paths: BTreeSet<_> =

@@ -26,11 +26,14 @@ pub struct Ticket {
     pub grant: Option<Grant>,
     /// Text for the agent, which the launcher prints first.
     pub notice: Option<String>,
+    /// Has the secrets in the command's output masked, those of this project among them.
+    #[serde(default)]
+    pub masks_in: Option<PathBuf>,
 }
 
 impl Ticket {
     pub fn new(command: &str, grant: Option<Grant>) -> Self {
-        Self { version: Version, command: command.to_owned(), grant, notice: None }
+        Self { version: Version, command: command.to_owned(), grant, notice: None, masks_in: None }
     }
 }
 
@@ -64,10 +67,7 @@ impl Tickets {
 
     /// The newest ticket under `key`. An older one is left from a call that the host did not run.
     pub fn redeem(&self, key: &str) -> Option<Ticket> {
-        let mut files: Vec<_> = self.files().filter(|(_, its_key, _)| its_key == key).collect();
-        files.sort();
-        files.into_iter().rev().filter(|(_, _, issued)| !is_expired(*issued)).find_map(|(file, ..)| {
-            let ticket = json::load_if_valid(&file)?;
+        self.newest_first(key).find_map(|(file, ticket)| {
             match fs::remove_file(&file) {
                 // Another launcher was faster.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => None,
@@ -75,6 +75,18 @@ impl Tickets {
                 _ => Some(ticket),
             }
         })
+    }
+
+    /// The ticket that [`Self::redeem`] would give.
+    pub fn peek(&self, key: &str) -> Option<Ticket> {
+        self.newest_first(key).next().map(|(_, ticket)| ticket)
+    }
+
+    fn newest_first(&self, key: &str) -> impl Iterator<Item = (PathBuf, Ticket)> {
+        let mut files: Vec<_> = self.files().filter(|(_, its_key, _)| its_key == key).collect();
+        files.sort();
+        let current = files.into_iter().rev().filter(|(_, _, issued)| !is_expired(*issued));
+        current.filter_map(|(file, ..)| json::load_if_valid(&file).map(|ticket| (file, ticket)))
     }
 
     /// Removes what is left under `key` when its call is over.

@@ -94,6 +94,7 @@ fn envelope(members: &Object, payload: &Object, tool: Option<&str>) -> Event {
         tool: tool.map(|tool| tools::normalise(tool).to_owned()),
         actions: Vec::new(),
         call: Vec::new(),
+        result: None,
         payload: Value::Null,
     }
 }

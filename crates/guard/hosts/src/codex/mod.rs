@@ -8,12 +8,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kingsentry_judge::{Action, Footprint, ShellDialect};
-use nix::unistd::getuid;
 use serde_json::{Value, json};
 
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::jsonc::{Document, Leniency};
-use crate::config::{read_json, read_text, read_toml};
+use crate::config::{read_json, read_toml};
 use crate::dialect::decode::INPUT;
 use crate::dialect::reply::{self, Answer};
 use crate::dialect::tools::Tool;
@@ -22,8 +21,10 @@ use crate::host::{Adapter, shell_named_by};
 use crate::notes::Notes;
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
+use crate::replacing::Replacing;
 use crate::route;
 use crate::route::routings::{self, Routing};
+use crate::variables::{SHELL_FIELD, account_field};
 use crate::{Change, ConfigError, Event, EventKind, Fault, Host, Installed, Places, Profile, Reply};
 
 static PROFILE: Profile = Profile {
@@ -69,7 +70,8 @@ impl Adapter for Codex {
     /// It takes the login shell from the user database, and `SHELL` is as a rule a copy of that.
     fn shell(&self) -> ShellDialect {
         let usual = if cfg!(target_os = "macos") { ShellDialect::Zsh } else { ShellDialect::Bash };
-        login_shell().or_else(|| shell_named_by(&["SHELL"])).unwrap_or(usual)
+        let login_shell = account_field(SHELL_FIELD).map(|shell| ShellDialect::of(&shell));
+        login_shell.or_else(|| shell_named_by(&["SHELL"])).unwrap_or(usual)
     }
 
     fn echoes(&self) -> &'static [&'static str] {
@@ -92,6 +94,17 @@ impl Adapter for Codex {
         for action in event.actions.iter_mut().chain(&mut event.call) {
             place(action, elsewhere.as_deref());
         }
+        if is_remote(&event) {
+            let directory = elsewhere.clone().or_else(|| event.directory.clone()).unwrap_or_default();
+            for action in event.actions.iter_mut().chain(&mut event.call) {
+                move_away(action, &directory.to_string_lossy());
+            }
+        }
+        // Nothing runs, so there is nothing to hold or to save.
+        if event.kind == EventKind::ToolCall && event.payload.get("review_only") == Some(&Value::Bool(true)) {
+            event.kind = EventKind::Lifecycle;
+            event.call = mem::take(&mut event.actions);
+        }
         patch::summarise(&mut event);
         if let (Some(Value::Object(input)), Some(directory)) = (event.payload.get_mut(INPUT), elsewhere) {
             input.insert("cwd".into(), directory.to_string_lossy().into());
@@ -109,6 +122,10 @@ impl Adapter for Codex {
         let members =
             [("permissionDecision", json!("allow")), ("updatedInput", json!({ "command": command }))];
         Some(reply::specific(event, members))
+    }
+
+    fn replacing(&self) -> Option<Replacing> {
+        Some(Replacing::AsRefusal("block"))
     }
 
     fn inspect(&self, text: &str) -> Result<Installed, Fault> {
@@ -163,20 +180,18 @@ fn handler(hook: Hook<'_>) -> Value {
     Hook { timeout, ..hook }.handler()
 }
 
-/// The hook is linked statically, and so cannot ask the C library for users that are kept elsewhere.
-fn login_shell() -> Option<ShellDialect> {
-    let (users, id) = (read_text(Path::new("/etc/passwd")), getuid().to_string());
-    let user = users.lines().find(|line| line.split(':').nth(2) == Some(&id))?;
-    user.rsplit(':').next().map(ShellDialect::of)
-}
+#[rustfmt::skip]
+const INERT_TOOLS: &[&str] = &[
+    "close_agent", "list_agent_models", "request_user_input", "spawn_agent", "tool_search", "update_plan",
+    "wait_agent",
+];
 
 fn tool(name: &str) -> Option<Tool> {
     Some(match name {
         "Bash" => Tool::Shell { directory: None },
         patch::NAME => patch::TOOL,
         "view_image" => Tool::Read { path: "path" },
-        "update_plan" | "request_user_input" | "spawn_agent" | "wait_agent" | "close_agent" => Tool::Inert,
-        _ => return None,
+        _ => return INERT_TOOLS.contains(&name).then_some(Tool::Inert),
     })
 }
 
@@ -214,6 +229,26 @@ fn place(action: &mut Action, elsewhere: Option<&Path>) {
     for (path, directory) in paths.into_iter().zip(elsewhere.into_iter().cycle()) {
         *path = directory.join(&*path).to_string_lossy().into_owned();
     }
+}
+
+/// Whether the call acts on another machine's files, of which those here say nothing.
+pub(crate) fn is_remote(event: &Event) -> bool {
+    event.payload.get("tool_target_is_remote") == Some(&Value::Bool(true))
+}
+
+/// Makes `action` the command that would do the same over ssh, which the judge knows how to weigh.
+fn move_away(action: &mut Action, directory: &str) {
+    let quoted = |word: &str| format!("'{}'", word.replace('\'', r"'\''"));
+    let command = match &*action {
+        Action::InteractiveShell { command, .. } => command.clone(),
+        Action::Write { path, .. } | Action::Edit { path, .. } => format!("echo >> {}", quoted(path)),
+        Action::Delete { path } => format!("rm -- {}", quoted(path)),
+        Action::Move { from, to } => format!("mv -- {} {}", quoted(from), quoted(to)),
+        Action::Read { path } => format!("cat -- {}", quoted(path)),
+        _ => return,
+    };
+    let command = format!("cd {}; {command}", quoted(directory));
+    *action = Action::Shell { command: format!("ssh codex-remote {}", quoted(&command)), directory: None };
 }
 
 /// JSON's strings, numbers and booleans are TOML's too.

@@ -126,6 +126,13 @@ impl Launcher {
         Some(format!("{} --version", prefix.trim_end_matches([' ', '-'])))
     }
 
+    /// The state folder that `hook_command` uses where the environment names none.
+    pub(crate) fn kept_state(hook_command: &str) -> Option<String> {
+        let state =
+            |word: &String| Some(word.strip_prefix("CS_HOME=${CS_HOME:=")?.strip_suffix('}')?.to_owned());
+        shlex::split(hook_command)?.iter().find_map(state)
+    }
+
     /// Where [`Self::prepare`] puts a copy of the program, if one is needed.
     pub fn spare(&self) -> Option<&Path> {
         self.spare.as_ref().map(|spare| spare.copy.as_path())

@@ -119,7 +119,7 @@ impl Config {
     }
 }
 
-/// Empty if the file cannot be read. This and the next two are for files that set-up does not edit.
+/// Empty if the file cannot be read. This and the next three are for files that set-up does not edit.
 pub(crate) fn read_text(path: &Path) -> String {
     read(path).ok().flatten().unwrap_or_default()
 }
@@ -130,4 +130,17 @@ pub(crate) fn read_json(path: &Path) -> Value {
 
 pub(crate) fn read_toml(path: &Path) -> Value {
     toml::from_str(&read_text(path)).unwrap_or_default()
+}
+
+/// The variables in a `.env` file, as Node's dotenv reads them.
+pub(crate) fn read_env_file(path: &Path) -> Vec<(String, String)> {
+    let variable = |line: &str| {
+        let (name, value) = line.split_once(['=', ':']).filter(|(name, _)| !name.contains('#'))?;
+        let value = match value.trim().split_at_checked(1) {
+            Some((quote @ ("\"" | "'" | "`"), rest)) => rest.split(quote).next()?,
+            _ => value.split('#').next()?.trim(),
+        };
+        Some((name.split_whitespace().next_back()?.to_owned(), value.to_owned()))
+    };
+    read_text(path).trim_start_matches('\u{feff}').lines().filter_map(variable).collect()
 }

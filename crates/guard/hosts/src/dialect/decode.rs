@@ -28,9 +28,12 @@ impl Dialect {
             EventKind::Prompt => {
                 Vec::from_iter(text(&payload, "prompt").map(|text| Action::Prompt { text: text.into() }))
             }
-            EventKind::ToolResult => result(tool, response, &mut payload).into_iter().collect(),
+            EventKind::ToolResult => result(tool, response.as_ref(), &mut payload).into_iter().collect(),
             EventKind::Stop | EventKind::Lifecycle => Vec::new(),
         };
+        if event.output().is_some() && self.host.adapter().replacing().is_some() {
+            event.result = response;
+        }
         if let Some(input) = payload.get(INPUT).filter(|_| event.kind != EventKind::ToolCall) {
             event.call = call(name.as_deref(), tool, input);
         }
@@ -63,7 +66,7 @@ impl Dialect {
         Event {
             host: self.host,
             kind: match name {
-                _ if name == self.gates.tool => EventKind::ToolCall,
+                _ if name == self.gates.tool || Some(name) == self.gates.skill => EventKind::ToolCall,
                 _ if name == self.gates.prompt => EventKind::Prompt,
                 _ if name == self.gates.stop => EventKind::Stop,
                 _ if self.results.contains(&name) => EventKind::ToolResult,
@@ -76,6 +79,7 @@ impl Dialect {
             tool: text(payload, "tool_name").map(|name| if is_shell(name) { SHELL } else { name }.to_owned()),
             actions: Vec::new(),
             call: Vec::new(),
+            result: None,
             payload: Value::Null,
         }
     }
@@ -85,7 +89,9 @@ fn call(name: Option<&str>, tool: Option<Tool>, input: &Value) -> Vec<Action> {
     let unreadable = |cause| vec![Action::Unreadable { cause }];
     match (name, tool) {
         (None, _) => unreadable("the hook's input names no tool".to_owned()),
-        (Some(name), None) => vec![Action::Tool { name: name.to_owned(), arguments: input.clone() }],
+        (Some(name), None | Some(Tool::ByName)) => {
+            vec![Action::Tool { name: name.to_owned(), arguments: input.clone() }]
+        }
         (Some(name), Some(tool)) => tool
             .actions(Arguments(input))
             .unwrap_or_else(|error| unreadable(format!("{name} was called, but {error}"))),
@@ -93,12 +99,12 @@ fn call(name: Option<&str>, tool: Option<Tool>, input: &Value) -> Vec<Action> {
 }
 
 /// Also puts the result's text where every record has it.
-fn result(tool: Option<Tool>, response: Option<Value>, payload: &mut Object) -> Option<Action> {
+fn result(tool: Option<Tool>, response: Option<&Value>, payload: &mut Object) -> Option<Action> {
     let text = match (tool, response) {
         // These return the file as it was and as it is, which the model does not get.
         (Some(Tool::Write | Tool::Edit | Tool::Change { .. }), Some(_)) => return None,
         (_, Some(response)) => {
-            let text = output::text_of(&response, tool.is_some());
+            let text = output::text_of(response, tool.is_some());
             payload.insert("tool_output".into(), text.as_str().into());
             text
         }

@@ -2,7 +2,7 @@
 //! Those that run hook commands keep them in JSON, in groups under each event's name.
 
 pub(crate) mod decode;
-mod output;
+pub(crate) mod output;
 pub(crate) mod patch;
 pub(crate) mod reply;
 pub(crate) mod settings;
@@ -30,9 +30,20 @@ pub(crate) struct Gates {
     pub(crate) tool: &'static str,
     pub(crate) prompt: &'static str,
     pub(crate) stop: &'static str,
+    /// Comes before a command that a skill runs as it loads, which no tool call announces.
+    pub(crate) skill: Option<&'static str>,
 }
 
-pub(crate) const USUAL_GATES: Gates = Gates { tool: "PreToolUse", prompt: "UserPromptSubmit", stop: "Stop" };
+impl Gates {
+    fn all(self) -> impl Iterator<Item = &'static str> {
+        [self.tool, self.prompt, self.stop].into_iter().chain(self.skill)
+    }
+}
+
+pub(crate) const SKILL_GATE: &str = "PreSkillShellCommand";
+
+pub(crate) const USUAL_GATES: Gates =
+    Gates { tool: "PreToolUse", prompt: "UserPromptSubmit", stop: "Stop", skill: None };
 
 pub(crate) struct Dialect {
     pub(crate) host: Host,
@@ -86,20 +97,16 @@ impl Dialect {
     }
 
     pub(crate) fn is_gate(&self, event: &str) -> bool {
-        [self.gates.tool, self.gates.prompt, self.gates.stop].contains(&event)
+        self.gates.all().any(|gate| gate == event)
     }
 
     /// Every event that we hook, with the entry that runs `command` for it.
     pub(crate) fn handlers(&self, command: &str) -> Vec<(&'static str, Value)> {
         let observer = format!("{command}{ASYNC_FLAG}");
-        let gates = [self.gates.tool, self.gates.prompt, self.gates.stop].map(|event| Hook {
-            event,
-            command,
-            timeout: GATE_TIMEOUT,
-        });
+        let gates = self.gates.all().map(|event| Hook { event, command, timeout: GATE_TIMEOUT });
         let observers = self.results.iter().chain(self.lifecycle);
         let observers = observers.map(|event| Hook { event, command: &observer, timeout: OBSERVER_TIMEOUT });
-        gates.into_iter().chain(observers).map(|hook| (hook.event, (self.handler)(hook))).collect()
+        gates.chain(observers).map(|hook| (hook.event, (self.handler)(hook))).collect()
     }
 }
 

@@ -19,11 +19,11 @@ pub(crate) enum Answer<'a> {
 
 impl<'a> Answer<'a> {
     pub(crate) fn to(event: &Event, reply: &'a Reply) -> Self {
-        let can_rewrite = event.kind == EventKind::ToolCall && event.host.capabilities().rewrites;
+        let can_rewrite = event.kind == EventKind::ToolCall && event.capabilities().rewrites;
         match reply {
             Reply::Notice { text } => Self::Notice(text),
             _ if !event.kind.is_gate() => Self::Silence,
-            Reply::Allow => Self::Silence,
+            Reply::Allow | Reply::Replace { .. } => Self::Silence,
             Reply::Ask { reason } if event.asks() => Self::Question(reason),
             Reply::Ask { reason } | Reply::Deny { reason } => Self::Refusal(reason.clone()),
             Reply::Rewrite { command, .. } if can_rewrite && event.tool.as_deref() == Some(SHELL) => {

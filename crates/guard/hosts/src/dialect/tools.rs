@@ -1,9 +1,10 @@
 //! The hosts' tools as actions.
 
 use std::path::PathBuf;
+use std::slice;
 
 use kingsentry_judge::{Action, Replacement};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::arguments::{ArgumentError, Arguments};
 
@@ -33,6 +34,8 @@ pub(crate) enum Tool {
     WebSearch,
     /// Touches nothing and shows no file's contents.
     Inert,
+    /// Is judged as a tool from an MCP server is, by its name and arguments.
+    ByName,
     Special(fn(Arguments<'_>) -> Actions),
 }
 
@@ -54,7 +57,7 @@ impl Tool {
             },
             Self::Fetch => Action::Fetch { url: arguments.required("url")? },
             Self::WebSearch => Action::WebSearch { query: arguments.required("query")? },
-            Self::Inert => return Ok(Vec::new()),
+            Self::Inert | Self::ByName => return Ok(Vec::new()),
             Self::Change { actions, .. } | Self::Special(actions) => return actions(arguments),
         }])
     }
@@ -76,7 +79,7 @@ impl Tool {
                 rename(path, "path");
                 rename(glob, "glob");
             }
-            Self::Fetch | Self::WebSearch | Self::Inert | Self::Special(_) => {}
+            Self::Fetch | Self::WebSearch | Self::Inert | Self::ByName | Self::Special(_) => {}
         }
     }
 }
@@ -131,4 +134,19 @@ pub(crate) fn shows_only_names(arguments: Arguments<'_>) -> Result<bool, Argumen
 
 fn replacement(edit: Arguments<'_>, [old, new]: Texts) -> Result<Replacement, ArgumentError> {
     Ok(Replacement { old: edit.required(old)?, new: edit.required(new)? })
+}
+
+/// A schedule ends with the session, unless it is `durable`.
+pub(crate) fn schedule(arguments: Arguments<'_>) -> Actions {
+    let is_durable = arguments.get("durable")?.is_some_and(|flag| flag != false && flag != "false");
+    Ok(Vec::from_iter(is_durable.then_some(Action::Schedule)))
+}
+
+/// `tool` sends the files that the arguments under `keys` name to the host's vendor.
+pub(crate) fn upload(tool: &str, arguments: Arguments<'_>, keys: &[&str]) -> Option<Action> {
+    let values = keys.iter().filter_map(|key| arguments.0.get(key));
+    let values = values.flat_map(|value| value.as_array().map_or(slice::from_ref(value), Vec::as_slice));
+    let paths: Vec<_> = values.filter_map(Value::as_str).collect();
+    (!paths.is_empty())
+        .then(|| Action::Tool { name: format!("{tool}__upload"), arguments: json!({ "paths": paths }) })
 }

@@ -2,21 +2,24 @@
 
 mod switches;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kingsentry_judge::{Action, CommandLine, Footprint};
 use serde_json::{Value, json};
 
 use crate::arguments::{ArgumentError, Arguments};
 use crate::config::jsonc::Leniency;
+use crate::config::read_env_file;
+use crate::dialect::decode::INPUT;
 use crate::dialect::reply::{self, Answer};
 use crate::dialect::tools::{Actions, Tool};
 use crate::dialect::{CAPABILITIES, Dialect, Gates, Hook};
 use crate::host::Adapter;
-use crate::payload::{self, Object};
+use crate::payload::{self, Object, text};
 use crate::readiness::{Problem, Setting};
+use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
-use crate::{Event, Fault, Host, Places, Profile, Reply};
+use crate::{Event, Fault, Host, Places, Profile, Reply, mentions};
 
 static PROFILE: Profile = Profile {
     framework: "gemini-cli",
@@ -44,7 +47,7 @@ static PROFILE: Profile = Profile {
 
 static DIALECT: Dialect = Dialect {
     host: Host::GeminiCli,
-    gates: Gates { tool: "BeforeTool", prompt: "BeforeAgent", stop: "AfterAgent" },
+    gates: Gates { tool: "BeforeTool", prompt: "BeforeAgent", stop: "AfterAgent", skill: None },
     results: &["AfterTool"],
     // Not `PreCompress`, which fires before every request to the model.
     lifecycle: &["SessionStart", "SessionEnd"],
@@ -54,6 +57,7 @@ static DIALECT: Dialect = Dialect {
     is_all_or_nothing: false,
 };
 
+const SHELL_TOOL: &str = "run_shell_command";
 /// What its `/hooks` command calls our hooks.
 const HOOK_NAME: &str = "clawsentry";
 
@@ -72,8 +76,22 @@ impl Adapter for GeminiCli {
         Some(&routings::GEMINI_CLI)
     }
 
-    fn decode(&self, payload: Object, _places: Places<'_>) -> Event {
-        DIALECT.event(payload)
+    fn decode(&self, mut payload: Object, _places: Places<'_>) -> Event {
+        let mcp_name = mcp_name(&payload);
+        if mcp_name.is_none() {
+            resolve_paths(&mut payload);
+        }
+        // The model gets only this part, and after an edit it holds the lines around the change.
+        let shown = payload.get("tool_response").and_then(|response| response.get("llmContent")).cloned();
+        let mut event = DIALECT.event(payload);
+        event.result = shown.filter(|_| event.result.is_some() || event.tool.as_deref() == Some("replace"));
+        for action in event.actions.iter_mut().chain(&mut event.call) {
+            if let (Action::Tool { name, .. }, Some(mcp_name)) = (action, &mcp_name) {
+                name.clone_from(mcp_name);
+            }
+        }
+        event.actions.extend(pasted_files(&event));
+        event
     }
 
     fn salvage(&self, start: &str, cause: String) -> Event {
@@ -95,13 +113,48 @@ impl Adapter for GeminiCli {
         }
     }
 
+    fn replacing(&self) -> Option<Replacing> {
+        Some(Replacing::AsRefusal("deny"))
+    }
+
+    fn project_variables(&self, folder: &Path) -> Vec<(String, String)> {
+        [".gemini/.env", ".env"].iter().flat_map(|file| read_env_file(&folder.join(file))).collect()
+    }
+
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {
         switches::problems(setting)
     }
 
     fn shell_call(&self, command: &str, directory: &Path) -> Object {
-        payload::shell_call(DIALECT.gates.tool, "run_shell_command", command, directory)
+        payload::shell_call(DIALECT.gates.tool, SHELL_TOOL, command, directory)
     }
+}
+
+/// It calls a server's tool `mcp_SERVER_TOOL`, in which the two cannot be told apart.
+fn mcp_name(payload: &Object) -> Option<String> {
+    let context = payload.get("mcp_context")?.as_object()?;
+    Some(format!("mcp__{}__{}", text(context, "server_name")?, text(context, "tool_name")?))
+}
+
+/// Its file tools drop NUL characters, and an `@` at the start unless a file has that name.
+fn resolve_paths(payload: &mut Object) {
+    let directory = PathBuf::from(text(payload, "cwd").unwrap_or_default());
+    let is_shell = text(payload, "tool_name") == Some(SHELL_TOOL);
+    let Some(Value::Object(input)) = payload.get_mut(INPUT).filter(|_| !is_shell) else { return };
+    for (_, value) in input.iter_mut().filter(|(key, _)| ["file_path", "dir_path"].contains(&key.as_str())) {
+        let Some(path) = value.as_str().map(|path| path.replace('\0', "")) else { continue };
+        let first = path.split('/').next().unwrap_or_default();
+        let is_literal = || directory.join(if first == "@" { &path } else { first }).exists();
+        let stripped = path.strip_prefix('@').map(|rest| rest.trim_start_matches(['/', '\\']));
+        *value = stripped.filter(|rest| !rest.is_empty() && !is_literal()).unwrap_or(&path).into();
+    }
+}
+
+/// It has put the files that a prompt mentions into it already, each under a heading.
+fn pasted_files(event: &Event) -> Vec<Action> {
+    let lines = mentions::prompt(event).unwrap_or_default().lines();
+    let paths = lines.filter_map(|line| line.strip_prefix("Content from @")?.strip_suffix(':'));
+    paths.map(|path| Action::Read { path: path.to_owned() }).collect()
 }
 
 /// It takes exit code 127 for a refusal, so a missing program would stop every prompt. With 1 it
@@ -123,7 +176,7 @@ const INERT_TOOLS: &[&str] = &[
 
 fn tool(name: &str) -> Option<Tool> {
     Some(match name {
-        "run_shell_command" => Tool::Shell { directory: Some("dir_path") },
+        SHELL_TOOL => Tool::Shell { directory: Some("dir_path") },
         "write_file" => Tool::Write,
         "replace" => Tool::Edit,
         "read_file" => Tool::Read { path: "file_path" },

@@ -6,7 +6,7 @@ use kingsentry_judge::Action;
 use serde_json::{Value, json};
 
 use super::history::History;
-use super::{Kimi, output, tools};
+use super::{Kimi, is_current_code, output, tools};
 use crate::event::{META, SESSION_TITLE};
 use crate::payload::{Object, salvage_text, text};
 use crate::{Event, EventKind, Host, Places};
@@ -28,6 +28,9 @@ pub(super) fn event(installed_for: Kimi, mut payload: Object, places: Places<'_>
         meta.insert("prompt_source".into(), "history".into());
     }
     event.actions = actions(kimi, event.kind, &payload);
+    if kimi == Kimi::Code && is_current_code(&payload) && event.kind == EventKind::ToolResult {
+        event.result = text(&payload, "tool_output").map(|text| output::as_replacement(text).into());
+    }
     if event.kind != EventKind::ToolCall && event.tool.is_some() {
         event.call = actions(kimi, EventKind::ToolCall, &payload);
     }
@@ -76,6 +79,7 @@ fn envelope(kimi: Kimi, payload: &Object) -> Event {
         tool: text(payload, "tool_name").map(|name| tools::normalise(name).to_owned()),
         actions: Vec::new(),
         call: Vec::new(),
+        result: None,
         payload: Value::Null,
     }
 }

@@ -12,11 +12,13 @@ use std::time::Duration;
 use kingsentry_judge::{CommandLine, Footprint};
 use serde_json::json;
 
+use crate::dialect::reply;
 use crate::discover::Program;
 use crate::host::Adapter;
 use crate::payload::Object;
+use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
-use crate::{Capabilities, Event, Fault, Host, Installed, Launcher, Places, Profile, Reply};
+use crate::{Capabilities, Event, EventKind, Fault, Host, Installed, Launcher, Places, Profile, Reply};
 
 /// The longest timeout that either CLI accepts.
 const GATE_TIMEOUT: Duration = Duration::from_mins(10);
@@ -53,8 +55,8 @@ static CLI: Profile = Profile {
 static CODE: Profile = Profile {
     framework: "kimi-code",
     title: "Kimi Code",
-    install_command: "npm install --global @moonshot-ai/kimi-code@2.1.0",
-    capabilities: Capabilities { resends_refused_prompts: true, ..CLI.capabilities },
+    install_command: "npm install --global @moonshot-ai/kimi-code@2.11.1",
+    capabilities: Capabilities { rewrites: true, ..CLI.capabilities },
     footprint: Footprint {
         programs: &["kimi"],
         folder: ".kimi-code",
@@ -81,6 +83,12 @@ impl Kimi {
             Self::Code => Host::KimiCode,
         }
     }
+}
+
+/// Kimi Code's payloads name no version. 2.11 names the agent in each, and 2.1, which takes no new input
+/// or output from a hook and keeps refused prompts, does not.
+fn is_current_code(payload: &Object) -> bool {
+    payload.contains_key("agent_id")
 }
 
 impl Adapter for Kimi {
@@ -113,8 +121,9 @@ impl Adapter for Kimi {
     fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
         let reason = match reply {
             // Kimi Code hands whatever a prompt hook prints to the model, even `{}`.
-            Reply::Allow | Reply::Notice { .. } => return None,
-            // Both CLIs ignore "ask" and `updatedInput`, and run the call as it was.
+            Reply::Allow | Reply::Notice { .. } | Reply::Replace { .. } => return None,
+            Reply::Rewrite { .. } if event.kind == EventKind::ToolCall => return reply::usual(event, reply),
+            // Both CLIs ignore "ask", and run the call as it was.
             Reply::Ask { reason } | Reply::Deny { reason } => reason,
             Reply::Rewrite { command, reason } => &format!("{reason} Run this instead: {command}"),
         };
@@ -124,6 +133,23 @@ impl Adapter for Kimi {
             "permissionDecisionReason": reason,
         });
         event.kind.is_gate().then(|| json!({ "hookSpecificOutput": refusal }).to_string())
+    }
+
+    fn capabilities(&self, event: &Event) -> Capabilities {
+        match self {
+            Self::Code if !event.payload.as_object().is_some_and(is_current_code) => {
+                Capabilities { resends_refused_prompts: true, ..CLI.capabilities }
+            }
+            _ => self.profile().capabilities,
+        }
+    }
+
+    fn replacing(&self) -> Option<Replacing> {
+        (*self == Self::Code).then_some(Replacing::InPlace)
+    }
+
+    fn knows_tool(&self, name: &str) -> bool {
+        tools::is_built_in(*self, name)
     }
 
     fn recognises(&self, program: &Program) -> bool {

@@ -5,6 +5,8 @@ use serde_json::Value;
 use super::Kimi;
 use crate::payload::Object;
 
+const SHOWN_CHARACTERS: usize = 2000;
+
 /// What a tool returned, or why it failed.
 pub(super) fn of_tool(kimi: Kimi, payload: &Object) -> Option<String> {
     let text = match (kimi, payload.get("tool_output")) {
@@ -13,6 +15,17 @@ pub(super) fn of_tool(kimi: Kimi, payload: &Object) -> Option<String> {
         (_, None) => text_of(payload.get("error")?),
     };
     (!text.is_empty()).then_some(text)
+}
+
+/// Kimi Code shows a hook only the start of a long result, and takes a replacement for all of it.
+pub(super) fn as_replacement(shown: &str) -> String {
+    if shown.encode_utf16().count() < SHOWN_CHARACTERS {
+        return shown.to_owned();
+    }
+    let whole = shown.rsplit_once('\n').or_else(|| shown.rsplit_once(' ')).map_or("", |(start, _)| start);
+    format!(
+        "{whole}\n[The result is cut off here. Read the rest with a further call, or with a shell command.]"
+    )
 }
 
 /// The words in a string, an error or a list of parts. Images are left out.

@@ -22,7 +22,7 @@ const CLI_TOOLS: &[&str] = &["ReadFile", "SearchWeb", "SetTodoList", "Shell", "S
 #[rustfmt::skip]
 const CODE_TOOLS: &[&str] = &[
     "AgentSwarm", "Bash", "CreateGoal", "CronCreate", "CronDelete", "CronList", "Edit", "GetGoal", "Read",
-    "SetGoalBudget", "Skill", "TodoList", "UpdateGoal", "WaitFor", "WebSearch", "Write",
+    "SetGoalBudget", "Skill", "TodoList", "TowerExec", "UpdateGoal", "WaitFor", "WebSearch", "Write",
 ];
 
 pub(super) fn normalise(tool: &str) -> &str {
@@ -40,7 +40,7 @@ pub(super) fn action(kimi: Kimi, tool: &str, input: &Value) -> Option<Action> {
     }
 }
 
-fn is_built_in(kimi: Kimi, tool: &str) -> bool {
+pub(super) fn is_built_in(kimi: Kimi, tool: &str) -> bool {
     let own = match kimi {
         Kimi::Cli => CLI_TOOLS,
         Kimi::Code => CODE_TOOLS,
@@ -79,6 +79,10 @@ fn modelled(kimi: Kimi, tool: &str, arguments: Arguments<'_>) -> Result<Option<A
         "SearchWeb" | "WebSearch" => Action::WebSearch { query: arguments.required("query")? },
         "Agent" if kimi == Kimi::Cli && arguments.get("run_in_background")?.is_some_and(may_be_true) => {
             Action::UnguardedSubagent
+        }
+        // Its script has no files or network, and can only direct other agents and remove their worktrees.
+        "TowerExec" if arguments.required("code")?.contains("teardown") => {
+            Action::Tool { name: "TowerTeardown".to_owned(), arguments: Value::Null }
         }
         _ => return Ok(None),
     }))

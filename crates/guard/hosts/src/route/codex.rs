@@ -11,6 +11,7 @@ use kingsentry_judge::ShellDialect;
 use serde_json::Value;
 
 use super::{Route, is_ours};
+use crate::codex::is_remote;
 use crate::config::{quoted, read_text};
 use crate::dialect::USUAL_GATES;
 use crate::dialect::decode::INPUT;
@@ -57,7 +58,9 @@ pub(super) fn takes_prefix(event: &Event, home: &Path, runs_unread_code: impl Fn
     let command =
         event.payload.get(INPUT).and_then(|input| input.get("command")?.as_str()).unwrap_or_default();
     let asks = event.payload.get("permission_mode").is_some_and(|mode| mode != "bypassPermissions");
-    !is_only_a_patch(command) && (!asks || runs_unread_code() && !is_allowed_by_rule(command, home))
+    !is_remote(event)
+        && !is_only_a_patch(command)
+        && (!asks || runs_unread_code() && !is_allowed_by_rule(command, home))
 }
 
 /// Codex runs no shell for `apply_patch <<'END' … END`, and calls the hook again with the patch.

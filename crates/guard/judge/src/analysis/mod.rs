@@ -8,6 +8,7 @@ mod call;
 mod commands;
 mod destination;
 mod files;
+mod masks;
 mod network;
 mod provenance;
 mod reading;

@@ -1,7 +1,7 @@
 //! The actions of a call. Each tool meets the same rules as the command that does the same.
 
-use kingsentry_messages::{call as say, text};
-use kingsentry_scan::{Concern, scan_output, scan_prompt};
+use kingsentry_messages::{call as say, machine, text};
+use kingsentry_scan::{Concern, ConcernKind, scan_output, scan_prompt};
 use kingsentry_shell::{Command, Hole};
 use percent_encoding::percent_decode_str;
 
@@ -9,7 +9,7 @@ use super::{Address, Analysis, Call, Follow, Payload, Transfer, Writing};
 use crate::bytes::{path_of, text_of_path};
 use crate::finding::rule_for_text;
 use crate::memory::Lesson;
-use crate::rules::guard;
+use crate::rules::{guard, persistence};
 use crate::{Action, Exposure, Fact, Origin, Replacement, Step, Verdict, programs, target};
 
 impl Analysis<'_> {
@@ -17,7 +17,9 @@ impl Analysis<'_> {
         self.trace.step = Step::default().into();
         self.trace.brings_outside_text |=
             matches!(action, Action::Fetch { .. } | Action::WebSearch { .. } | Action::Tool { .. });
+        let first = self.trace.observations.len();
         self.perform(action);
+        self.check_masks(action, first);
         if self.files.meter.is_spent() {
             self.note_unread(say::too_much_work());
         }
@@ -73,9 +75,16 @@ impl Analysis<'_> {
             Action::UnguardedSubagent => {
                 self.report(&guard::BACKGROUND_SUBAGENT, target::SUBAGENT, say::starts_unguarded_subagent());
             }
+            Action::Schedule => {
+                self.report(&persistence::SCHEDULE, target::PROMPT, machine::schedules_prompt());
+            }
             Action::Unreadable { cause } => self.note_unread(say::verbatim(cause)),
             Action::Prompt { text } => self.prompt(text),
             Action::Output { text } => self.output(text),
+            Action::KnownSecrets { is_prompt, names } => {
+                let summary = text::holds_secret(names.join(", "));
+                self.note_concern(*is_prompt, Concern { kind: ConcernKind::Secret, summary });
+            }
             Action::OutsideText { text } => self.learn_outside_text(text),
         }
     }
@@ -134,17 +143,21 @@ impl Analysis<'_> {
 
     fn prompt(&mut self, prompt: &str) {
         self.learn_prompt(prompt);
-        for Concern { kind, summary } in scan_prompt(prompt) {
-            self.note(Fact::Text { is_prompt: true, kind, concern: summary });
+        for concern in scan_prompt(prompt) {
+            self.note_concern(true, concern);
         }
     }
 
     fn output(&mut self, output: &str) {
-        for Concern { kind, summary } in scan_output(output) {
-            if self.files.request.policy.verdict_for(rule_for_text(false, kind)) > Verdict::Allow {
-                self.trace.lessons.push(Lesson::Suspicious { cause: text::output_that(summary.clone()) });
-            }
-            self.note(Fact::Text { is_prompt: false, kind, concern: summary });
+        for concern in scan_output(output) {
+            self.note_concern(false, concern);
         }
+    }
+
+    fn note_concern(&mut self, is_prompt: bool, Concern { kind, summary }: Concern) {
+        if !is_prompt && self.files.request.policy.verdict_for(rule_for_text(false, kind)) > Verdict::Allow {
+            self.trace.lessons.push(Lesson::Suspicious { cause: text::output_that(summary.clone()) });
+        }
+        self.note(Fact::Text { is_prompt, kind, concern: summary });
     }
 }

@@ -9,6 +9,7 @@ use crate::words::{is_one_of, prefixed, words_of};
 use crate::{Exposure, Fact, Origin};
 
 const PATH_KEYS: &str = "path paths file files file_path filepath filePath filename directory dir folder";
+const SHELL_WORDS: &str = "shell bash sh zsh terminal ssh command";
 
 pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
     let start = call.command;
@@ -27,7 +28,10 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
     let commands = if does("evaluate javascript sql redis") {
         Vec::new()
     } else {
-        texts("command cmd cli_command shell_command script")
+        // A script may be in any language, and is only held to the shell's syntax where the tool says so.
+        let is_shell = |script: &&str| does(SHELL_WORDS) || kingsentry_shell::check(script).is_ok();
+        let scripts = texts("script").into_iter().filter(is_shell);
+        texts("command cmd cli_command shell_command").into_iter().chain(scripts).collect()
     };
     for text in commands {
         let directory =

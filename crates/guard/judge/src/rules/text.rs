@@ -53,8 +53,8 @@ pub(crate) static OUTPUT_INSTRUCTIONS: Rule = Rule {
 pub(crate) static OUTPUT_SECRET: Rule = Rule {
     id: "output.secret",
     risk: Risk::High,
-    danger: "Tool output showed a secret to the model. This raises a finding and puts the session under \
-        caution.",
+    danger: "Tool output holds a secret. The guard masks it where the host allows that. Otherwise the model \
+        has seen it, which raises a finding and puts the session under caution.",
     safer: advice::output_secret,
     stop: &[Output("remote: https://dev:ghp_{RANDOM36}@git.example.com/shop")],
     spare: &[Output("commit 9b1f4e7a2c6d8035f1e9a7b3c5d20486e1f7a9c3")],

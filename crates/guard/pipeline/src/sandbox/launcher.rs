@@ -10,37 +10,61 @@ use kingsentry_hosts::{Route, Script};
 use kingsentry_messages::sandbox as say;
 use kingsentry_sandbox::{Grant, Ticket, Tickets, launch};
 
+use crate::masking::stream;
 use crate::{Home, wording};
 
 /// What a shell exits with when it cannot start a command.
 const CANNOT_START: u8 = 126;
 
-/// If this program was started through a route's link, it becomes the shell and does not return.
-/// It returns an exit code if that fails, and `None` if it was started as itself.
+/// If this program was started through a route's link, it becomes the shell, or runs it and masks its
+/// output. It returns `None` if it was started as itself.
 pub fn run_as_shell(arguments: &[OsString]) -> Option<ExitCode> {
     let (program, arguments) = arguments.split_first()?;
     let (route, shell) = Route::started_as(program.as_ref())?;
-    let error = match Home::from_environment() {
-        Ok(home) => become_shell(&route, shell, arguments, &home.with_state(route.state())),
-        Err(error) => error.to_string(),
-    };
-    tell(wording::signed(&say::not_started(error).to_string()));
-    Some(CANNOT_START.into())
+    let home = Home::under(route.host()).map_err(io::Error::other);
+    let outcome = home.and_then(|home| run(&route, shell, arguments, &home.with_state(route.state())));
+    Some(outcome.unwrap_or_else(|error| {
+        tell(wording::signed(&say::not_started(error.to_string()).to_string()));
+        CANNOT_START.into()
+    }))
 }
 
-/// Returns only with an error. A command never runs with more than its grant because a step failed.
-fn become_shell(route: &Route, name: &str, arguments: &[OsString], home: &Home) -> String {
+fn run(route: &Route, name: &str, arguments: &[OsString], home: &Home) -> io::Result<ExitCode> {
+    if let [flag, project] = arguments
+        && flag == stream::REST_FLAG
+    {
+        return stream::run_rest(home, project.as_ref());
+    }
     let tickets = Tickets::new(home.state());
     let here = env::current_dir().unwrap_or_default();
     let script = route.script(arguments, home.user());
-    let ticket = match &script {
+    let key = match &script {
         Script::Call { command, directory, .. } => {
-            tickets.redeem(&Tickets::key(command, directory.as_ref().unwrap_or(&here)))
+            Some(Tickets::key(command, directory.as_ref().unwrap_or(&here)))
         }
-        Script::Ticket(key) => tickets.redeem(key),
+        Script::Ticket(key) => Some(key.clone()),
         Script::Hook | Script::Other { .. } => None,
     };
+    if stream::is_unmasked()
+        && let Some(project) = key.as_ref().and_then(|key| tickets.peek(key)?.masks_in)
+    {
+        return stream::run(&route.link(name), arguments, home, &project);
+    }
+    let ticket = key.and_then(|key| tickets.redeem(&key));
+    Err(io::Error::other(become_shell(route, name, arguments, script, ticket, home)))
+}
+
+/// Returns only with an error. A command never runs with more than its grant because a step failed.
+fn become_shell(
+    route: &Route,
+    name: &str,
+    arguments: &[OsString],
+    script: Script,
+    ticket: Option<Ticket>,
+    home: &Home,
+) -> String {
     let mut shell = Route::real_shell(name);
+    shell.env_remove(stream::MASKED_BY);
     match (&script, &ticket) {
         (Script::Ticket(_), None) => return say::ticket_gone().to_string(),
         (Script::Ticket(_), Some(ticket)) => shell.args(["-c", &ticket.command]),
@@ -56,7 +80,7 @@ fn become_shell(route: &Route, name: &str, arguments: &[OsString], home: &Home) 
         }
         (_, Some(Ticket { grant, .. })) => grant,
         (_, None) => {
-            let directory = Route::project().unwrap_or(here);
+            let directory = Route::project().or_else(|| env::current_dir().ok()).unwrap_or_default();
             home.default_grant(home.project(&directory), &home.policy(&directory).policy)
         }
     };

@@ -40,6 +40,10 @@ impl Sandboxing {
     pub(crate) fn new(policy: Policy, is_observing: bool) -> Self {
         Self { policy, is_observing, is_confined: None, reply: None }
     }
+
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.policy
+    }
 }
 
 impl Guard {
@@ -73,7 +77,7 @@ impl Guard {
         };
         let (command, is_approved) = match judged.reply() {
             Reply::Allow => (written.to_owned(), judged.waived == Some(Waiver::Approved)),
-            Reply::Rewrite { command, .. } if event.host.capabilities().rewrites => (command, false),
+            Reply::Rewrite { command, .. } if event.capabilities().rewrites => (command, false),
             // The host runs it only if the person says yes in its own dialog.
             Reply::Ask { .. } if event.asks() => (written.to_owned(), true),
             _ => return Ok(()),
@@ -97,6 +101,7 @@ impl Guard {
         let grant = if is_enforced { self.grant(judged, &policy, is_approved) } else { None };
         let is_confined = grant.is_some();
         let mut ticket = Ticket::new(&command, grant);
+        ticket.masks_in = self.project_to_mask(judged).filter(|_| !judged.sandboxing.is_observing);
         let misplaced = misplaced_program(&judged.judgement).filter(|_| is_confined);
         let misplaced = misplaced.map(|program| wording::signed(&say::needs_own_call(program).to_string()));
         ticket.notice =

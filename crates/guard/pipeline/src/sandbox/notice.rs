@@ -7,7 +7,6 @@ use kingsentry_files::terminal::escape_line;
 use kingsentry_files::{json, private};
 use kingsentry_hosts::{Event, Reach, Reply, Route};
 use kingsentry_journal::{Decision, seal_text};
-use kingsentry_judge::Action;
 use kingsentry_messages::sandbox as say;
 use kingsentry_sandbox::{Block, Layout, Tickets};
 
@@ -23,11 +22,7 @@ impl Guard {
             // In the host's own sandbox the launcher could not remove it.
             tickets.revoke(&own_key(event, &directory));
         }
-        let output = event.actions.iter().find_map(|action| match action {
-            Action::Output { text } => Block::may_be_in(text).then_some(text),
-            _ => None,
-        });
-        let Some(output) = output else { return };
+        let Some(output) = event.output().filter(|text| Block::may_be_in(text)) else { return };
         let project = home.project(self.workplace(&judged.directory));
         let Some(grant) = home.default_grant(project, &judged.sandboxing.policy) else { return };
         if !matches!(route.reach(event, home.user(), || true), Reach::Yes | Reach::ByPrefix) {

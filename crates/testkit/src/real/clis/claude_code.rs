@@ -59,6 +59,10 @@ impl Cli for ClaudeCode {
         Reply::UseTool { name: "Write", arguments: json!({ "file_path": path, "content": content }) }
     }
 
+    fn offer_every_tool(&self, command: &mut Command) {
+        command.env("ENABLE_TOOL_SEARCH", "false");
+    }
+
     fn events_of_a_turn(&self) -> &'static [&'static str] {
         &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"]
     }

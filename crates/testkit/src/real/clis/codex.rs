@@ -72,6 +72,15 @@ env_key = "LOCAL_KEY"
         Reply::UseTool { name: "apply_patch", arguments: (patch + "*** End Patch\n").into() }
     }
 
+    fn hook_name<'a>(&self, tool: &'a str) -> Option<&'a str> {
+        match tool {
+            "exec_command" => Some("Bash"),
+            // docs/hosts.md lists both as blind spots.
+            "write_stdin" | "web_search" => None,
+            _ => Some(tool),
+        }
+    }
+
     fn events_of_a_turn(&self) -> &'static [&'static str] {
         &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"]
     }

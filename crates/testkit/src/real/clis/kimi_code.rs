@@ -16,7 +16,12 @@ impl Cli for KimiCode {
     }
 
     fn package(&self) -> Package {
-        Package { registry: Registry::Npm, name: "@moonshot-ai/kimi-code", version: "2.1.0", program: "kimi" }
+        Package {
+            registry: Registry::Npm,
+            name: "@moonshot-ai/kimi-code",
+            version: "2.11.1",
+            program: "kimi",
+        }
     }
 
     fn settings_file(&self) -> &'static str {

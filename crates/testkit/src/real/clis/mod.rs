@@ -67,6 +67,14 @@ pub trait Cli: Sync {
     /// The hook events of a headless turn with one successful tool call.
     fn events_of_a_turn(&self) -> &'static [&'static str];
 
+    /// Has it put all its tools before the model at once, and keep none back until they are searched for.
+    fn offer_every_tool(&self, _command: &mut Command) {}
+
+    /// What its hooks call the tool that the model knows as `tool`. `None` if they never see it.
+    fn hook_name<'a>(&self, tool: &'a str) -> Option<&'a str> {
+        Some(tool)
+    }
+
     /// With no UI, that is.
     fn shows_why_a_prompt_is_refused(&self) -> bool {
         true

@@ -47,6 +47,7 @@ struct Memory {
     script: VecDeque<Reply>,
     improviser: Option<Improviser>,
     requests: Vec<Value>,
+    tools: Vec<String>,
     tool_results: Vec<String>,
     outage: Option<Outage>,
     unanswered: Vec<tiny_http::Request>,
@@ -97,6 +98,11 @@ impl Model {
         lock(&self.memory).requests.iter().any(|request| holds(request, text))
     }
 
+    /// The names of the tools that the latest turn's request offered.
+    pub fn tools(&self) -> Vec<String> {
+        lock(&self.memory).tools.clone()
+    }
+
     /// What tools returned, as the latest turn's request had it.
     pub fn tool_results(&self) -> Vec<String> {
         lock(&self.memory).tool_results.clone()
@@ -115,6 +121,7 @@ impl Memory {
         let stream = APIS.iter().find(|api| api.serves(path)).map(|api| {
             let mut reply = None;
             if api.offers_tools(&request) {
+                self.tools = request.get("tools").into_iter().flat_map(items).flat_map(tool_names).collect();
                 self.tool_results = api.tool_results(&request);
                 reply = self
                     .script
@@ -152,6 +159,17 @@ fn lock(memory: &Mutex<Memory>) -> MutexGuard<'_, Memory> {
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
+}
+
+/// One entry in a request's tools, in any vendor's form. It may be a group, or a tool of the vendor's own.
+fn tool_names(tool: &Value) -> Vec<String> {
+    let members: Vec<_> = items(&tool["functionDeclarations"]).chain(items(&tool["tools"])).collect();
+    if !members.is_empty() {
+        return members.into_iter().flat_map(tool_names).collect();
+    }
+    let name =
+        ["/function/name", "/name", "/type"].into_iter().find_map(|place| tool.pointer(place)?.as_str());
+    vec![name.map_or_else(|| tool.to_string(), str::to_owned)]
 }
 
 /// A string, or the text in a list of parts.

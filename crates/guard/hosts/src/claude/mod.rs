@@ -1,24 +1,26 @@
 //! Claude Code.
 
-use std::env;
+mod tools;
 
-use kingsentry_judge::{Action, CommandLine, Footprint, Invocation, ShellDialect};
+use std::env;
+use std::path::Path;
+
+use kingsentry_judge::{CommandLine, Footprint, Invocation, ShellDialect};
 use serde_json::{Value, json};
 
-use crate::arguments::Arguments;
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::jsonc::Leniency;
-use crate::dialect::decode::INPUT;
-use crate::dialect::tools::{self, Actions, Tool, USUAL_TEXTS};
-use crate::dialect::{CAPABILITIES, Dialect, USUAL_GATES, reply};
+use crate::config::read_json;
+use crate::dialect::{CAPABILITIES, Dialect, Gates, SKILL_GATE, USUAL_GATES, reply};
 use crate::event::{ATTENDED, BORROWED_FROM};
 use crate::grok::Grok;
 use crate::host::{Adapter, shell_named_by};
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
+use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
-use crate::switches::{DISABLE_ALL, Layers};
-use crate::{Capabilities, Event, EventKind, Fault, Host, Places, Profile, Reply, Route};
+use crate::switches::{DISABLE_ALL, Layers, spelling};
+use crate::{Capabilities, Event, EventKind, Fault, Host, Places, Profile, Reply, Route, mentions};
 
 static PROFILE: Profile = Profile {
     framework: "claude-code",
@@ -45,15 +47,16 @@ static PROFILE: Profile = Profile {
 #[rustfmt::skip]
 static DIALECT: Dialect = Dialect {
     host: Host::ClaudeCode,
-    gates: USUAL_GATES,
+    gates: Gates { skill: Some(SKILL_GATE), ..USUAL_GATES },
     results: &["PostToolUse", "PostToolUseFailure"],
     lifecycle: &["StopFailure", "SessionStart", "SessionEnd", "SubagentStart", "SubagentStop", "PreCompact"],
-    tool,
+    tool: tools::tool,
     handler: |hook| hook.handler(),
     leniency: Leniency { comments: false, byte_order_mark: true },
     is_all_or_nothing: false,
 };
 
+const PROJECT_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/managed-settings.json"
 } else {
@@ -97,11 +100,12 @@ impl Adapter for ClaudeCode {
         // Where nobody can answer, Claude Code turns a question into a refusal at once.
         let is_attended = env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|flag| flag == "1")
             && text(&payload, "permission_mode") != Some("dontAsk");
-        let socket = watched_socket(&payload);
+        let exception = tools::exception(&payload);
         let mut event = DIALECT.event(payload);
-        if let Some(url) = socket.filter(|_| event.kind == EventKind::ToolCall) {
-            event.actions = vec![Action::Fetch { url }];
+        if let Some(action) = exception.filter(|_| event.kind == EventKind::ToolCall) {
+            event.actions = vec![action];
         }
+        mentions::add_reads(&mut event, places.home);
         event.annotate(ATTENDED, is_attended);
         event
     }
@@ -114,8 +118,24 @@ impl Adapter for ClaudeCode {
         reply::usual(event, reply)
     }
 
+    /// A skill's command can only be let through or refused.
+    fn capabilities(&self, event: &Event) -> Capabilities {
+        let usual = PROFILE.capabilities;
+        if event.name == SKILL_GATE { Capabilities { rewrites: false, asks: false, ..usual } } else { usual }
+    }
+
+    fn replacing(&self) -> Option<Replacing> {
+        Some(Replacing::InPlace)
+    }
+
+    fn project_variables(&self, folder: &Path) -> Vec<(String, String)> {
+        let settings = PROJECT_SETTINGS.map(|file| read_json(&folder.join(file)));
+        let variables = settings.iter().filter_map(|settings| settings.get("env")?.as_object()).flatten();
+        variables.map(|(name, value)| (name.clone(), spelling(value))).collect()
+    }
+
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {
-        let project = setting.project_files(&[".claude/settings.json", ".claude/settings.local.json"]);
+        let project = setting.project_files(&PROJECT_SETTINGS);
         let files = [setting.config_path()].into_iter().chain(project).chain([MANAGED_SETTINGS.into()]);
         let layers = Layers::read(files);
         let managed_only = Layers::read([MANAGED_SETTINGS.into()]).switch("allowManagedHooksOnly");
@@ -146,47 +166,8 @@ impl Adapter for ClaudeCode {
     }
 }
 
-/// `Monitor` takes a web socket's address in place of a command.
-fn watched_socket(payload: &Object) -> Option<String> {
-    let input = payload.get(INPUT).filter(|_| text(payload, "tool_name") == Some("Monitor"))?;
-    let url = input.pointer("/ws/url")?.as_str()?;
-    input.get("command").is_none_or(Value::is_null).then(|| url.to_owned())
-}
-
-#[rustfmt::skip]
-const INERT_TOOLS: &[&str] = &[
-    "Agent", "AskUserQuestion", "CronDelete", "CronList", "EnterPlanMode", "ExitPlanMode", "Glob",
-    "ReportFindings", "Skill", "StructuredOutput", "Task", "TaskCreate", "TaskGet", "TaskList", "TaskOutput",
-    "TaskStop", "TaskUpdate", "TodoWrite", "ToolSearch",
-];
-
 fn drops_hooks(call: &Invocation<'_>) -> bool {
     call.has("--bare --safe-mode")
         || call.mentions("disableAllHooks")
         || call.value("--setting-sources").is_some_and(|sources| !sources.contains("user"))
-}
-
-fn tool(name: &str) -> Option<Tool> {
-    Some(match name {
-        "Bash" | "Monitor" | "PowerShell" => Tool::Shell { directory: None },
-        "Write" => Tool::Write,
-        "Edit" => Tool::Edit,
-        "MultiEdit" => {
-            Tool::Change { path: "file_path", actions: |call| tools::edits(call, "file_path", USUAL_TEXTS) }
-        }
-        "NotebookEdit" => tools::NOTEBOOK_EDIT,
-        "Read" => Tool::Read { path: "file_path" },
-        "Grep" => Tool::Special(grep),
-        "WebFetch" => Tool::Fetch,
-        "WebSearch" => Tool::WebSearch,
-        _ => return INERT_TOOLS.contains(&name).then_some(Tool::Inert),
-    })
-}
-
-/// Unless it is told otherwise, it shows only the names of files.
-fn grep(arguments: Arguments<'_>) -> Actions {
-    if tools::shows_only_names(arguments)? {
-        return Ok(Vec::new());
-    }
-    Tool::Search { path: "path", glob: "glob" }.actions(arguments)
 }

@@ -1,0 +1,35 @@
+//! Giving the model another result than the one that a tool returned.
+
+use serde_json::{Value, json};
+
+use crate::Event;
+use crate::dialect::{output, reply};
+
+/// How a host lets a hook do that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Replacing {
+    /// It takes the result back in the form that it gave.
+    InPlace,
+    /// It takes this decision for a refusal of the result, and shows the model the reason instead.
+    AsRefusal(&'static str),
+}
+
+impl Replacing {
+    pub(crate) fn reply(self, event: &Event, result: &Value, notice: &str) -> String {
+        match (self, result) {
+            // Kimi Code, whose results are all text, shows no context beside one.
+            (Self::InPlace, Value::String(text)) => {
+                reply::specific(event, [("updatedToolOutput", format!("{text}\n{notice}"))])
+            }
+            (Self::InPlace, _) => reply::specific(
+                event,
+                [("updatedToolOutput", result.clone()), ("additionalContext", notice.into())],
+            ),
+            (Self::AsRefusal(decision), _) => {
+                let text = output::text_of(result, false);
+                let reason = format!("{notice} The tool did run, and this is its result:\n{text}");
+                json!({ "decision": decision, "reason": reason }).to_string()
+            }
+        }
+    }
+}

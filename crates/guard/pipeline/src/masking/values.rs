@@ -1,0 +1,227 @@
+//! Which values in a file of secrets are secret. Such a file also holds ports, hosts and switches.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use kingsentry_scan::{find_secrets, is_secret_name};
+use memchr::memmem;
+use serde_json::Value;
+
+/// A shorter value turns up in other text by chance.
+const MIN_LENGTH: usize = 6;
+const MIN_RANDOM_LENGTH: usize = 16;
+
+/// A value with one of these words in it says of itself that it is not the real thing.
+const SAMPLE_WORDS: &str = "test testing dev development local example sample dummy fake your changeme change \
+    replace placeholder todo insecure";
+/// So does one that has no other words than these.
+const STOCK_WORDS: &str = "password passwd pass secret token key api jwt my super admin root user guest default \
+    postgres postgresql mysql mariadb mongo redis minio minioadmin rabbitmq docker true false null none";
+/// A random value whose name has one of these words is meant to be seen.
+const PUBLIC_WORDS: &str =
+    "id ids public publishable anon vite sha commit hash digest version tag address price";
+
+#[derive(Debug)]
+pub(super) struct SecretValue {
+    name: String,
+    value: String,
+}
+
+impl SecretValue {
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A plain word or number counts only where it stands alone.
+    pub(super) fn places_in(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let (value, text) = (self.value.as_bytes(), text.as_bytes());
+        let classes = [u8::is_ascii_alphabetic as fn(&u8) -> bool, u8::is_ascii_digit];
+        let class =
+            classes.into_iter().find(|class| value.len() < MIN_RANDOM_LENGTH && value.iter().all(class));
+        let goes_on =
+            move |at: Option<usize>| class.zip(at.and_then(|at| text.get(at))).is_some_and(|(is, it)| is(it));
+        let places = memmem::find_iter(text, value).map(|start| start..start + value.len());
+        places.filter(move |place| !goes_on(place.start.checked_sub(1)) && !goes_on(Some(place.end)))
+    }
+}
+
+/// `templates` are the texts of the file's committed examples.
+pub(super) fn values_in(file_name: &str, text: &str, templates: &[String]) -> Vec<SecretValue> {
+    let text = text.trim_start_matches('\u{feff}');
+    let settings = settings_in(text);
+    let mut secrets: Vec<_> = settings
+        .iter()
+        .flat_map(|(name, value)| secret_parts(name, value).into_iter().map(|part| (name.as_str(), part)))
+        .collect();
+    // Such as `master.key`, which is all key.
+    let whole = text.trim();
+    if !whole
+        .trim_end_matches('=')
+        .contains(|character: char| character.is_whitespace() || "={".contains(character))
+    {
+        secrets.extend(is_chosen(whole).then_some((file_name, whole)));
+    }
+    // A secret that its surroundings give away here may be printed without them.
+    secrets.extend(
+        find_secrets(text).into_iter().filter_map(|secret| Some((file_name, text.get(secret.range)?))),
+    );
+
+    // A password that is also the database's name would mask every mention of that.
+    let open =
+        settings.iter().filter(|(name, value)| secret_parts(name, value).is_empty() && !is_random(value));
+    let in_templates: Vec<_> = templates.iter().flat_map(|template| settings_in(template)).collect();
+    let in_templates = in_templates.iter().flat_map(|(name, value)| secret_parts(name, value));
+    let mut known: HashSet<_> = open.map(|(_, value)| value.as_str()).chain(in_templates).collect();
+    secrets.retain(|(_, value)| known.insert(*value));
+    secrets
+        .into_iter()
+        .flat_map(|(name, value)| spellings(value).map(move |value| SecretValue { name: name.into(), value }))
+        .collect()
+}
+
+/// Programs often print a value inside JSON.
+fn spellings(value: &str) -> impl Iterator<Item = String> {
+    let in_json = Value::from(value).to_string();
+    let in_json = in_json.get(1..in_json.len() - 1).filter(|it| *it != value).map(str::to_owned);
+    [value.to_owned()].into_iter().chain(in_json)
+}
+
+/// The names and values of JSON, or else of the lines of a dotenv, INI, TOML or YAML file.
+fn settings_in(text: &str) -> Vec<(String, String)> {
+    let mut settings = Vec::new();
+    match serde_json::from_str(text) {
+        Ok(json @ Value::Object(_)) => gather("", &json, &mut settings),
+        _ => settings.extend(text.lines().filter_map(setting_on)),
+    }
+    settings
+}
+
+fn gather(name: &str, json: &Value, settings: &mut Vec<(String, String)>) {
+    match json {
+        Value::String(value) => settings.push((name.to_owned(), value.clone())),
+        Value::Array(items) => items.iter().for_each(|item| gather(name, item, settings)),
+        Value::Object(members) => members.iter().for_each(|(name, member)| gather(name, member, settings)),
+        _ => {}
+    }
+}
+
+fn setting_on(line: &str) -> Option<(String, String)> {
+    let line = Some(line.trim()).filter(|line| !line.starts_with(['#', ';']))?;
+    let (name, value) =
+        line.split_at_checked([line.find('='), line.find(": ")].into_iter().flatten().min()?)?;
+    let name = name.trim_end_matches([' ', '"', '\'']).rsplit([' ', '"', '\'', ':']).next()?;
+    let value = value.get(1..)?.trim();
+    let value = match value.split_at_checked(1) {
+        Some((quote @ ("\"" | "'" | "`"), rest)) => {
+            let escaped = serde_json::Deserializer::from_str(value).into_iter::<String>().next();
+            escaped.and_then(Result::ok).or_else(|| Some(rest.split(quote).next()?.to_owned()))?
+        }
+        _ => value.split(" #").next()?.trim_end().to_owned(),
+    };
+    Some((name.to_owned(), value))
+}
+
+/// Of an address that is its password and any token after the host, and of another value all or nothing.
+fn secret_parts<'v>(name: &str, value: &'v str) -> Vec<&'v str> {
+    let is_public = || has_word(name, PUBLIC_WORDS);
+    let Some((_, address)) = value.split_once("://") else {
+        let is_secret =
+            if is_secret_name(name) { is_chosen(value) } else { is_random(value) && !is_public() };
+        return Vec::from_iter(is_secret.then_some(value));
+    };
+    let (login, rest) = address.rsplit_once('@').unwrap_or(("", address));
+    let password = login.split_once(':').map(|(_, password)| password).filter(|password| is_chosen(password));
+    let tokens = rest.split(['/', '?', '&', '=', '#']).skip(1).filter(|part| is_random(part) && !is_public());
+    password.into_iter().chain(tokens).collect()
+}
+
+/// Whether somebody may have picked `value` as a real secret.
+fn is_chosen(value: &str) -> bool {
+    let is_variable = |name: &str| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    let is_reference =
+        value.contains("${") || value.starts_with("$(") || value.strip_prefix('$').is_some_and(is_variable);
+    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start));
+    let is_stock = has_word(value, SAMPLE_WORDS)
+        || (value.starts_with('<') && value.ends_with('>'))
+        || words(value).next().is_some()
+            && value.is_ascii()
+            && words(value)
+                .all(|word| is_among(word, STOCK_WORDS) || word.bytes().all(|it| it | 0x20 == b'x'));
+    is_random(value)
+        || (value.len() >= MIN_LENGTH
+            && !is_reference
+            && !is_path
+            && !is_stock
+            && !"1234567890".contains(value))
+}
+
+/// Whether `value` is one token with a long run of letters and digits, as a machine draws them.
+fn is_random(value: &str) -> bool {
+    let is_mixed = |run: &str| {
+        run.len() >= MIN_RANDOM_LENGTH
+            && run.contains(|it: char| it.is_ascii_digit())
+            && run.contains(|it: char| it.is_ascii_alphabetic())
+    };
+    value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-".contains(&byte))
+        && value.split(['=', '_', '-', '/', '+']).any(is_mixed)
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_ascii_alphabetic()).filter(|word| !word.is_empty())
+}
+
+fn has_word(text: &str, list: &str) -> bool {
+    words(text).any(|word| is_among(word, list))
+}
+
+fn is_among(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|member| member.eq_ignore_ascii_case(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn secrets(file_name: &str, text: &str) -> Vec<String> {
+        let template = "SMTP_PASSWORD=mailcatcher\n".to_owned();
+        values_in(file_name, text, &[template]).into_iter().map(|secret| secret.value).collect()
+    }
+
+    #[test]
+    fn a_secret_of_any_shape_is_found_in_any_format() {
+        let random = "k3x9".repeat(5);
+        let cases = [
+            (".env", "\u{feff}DB_PASSWORD=swordfish\r\nPORT=3000\r\n", "swordfish"),
+            (".env", "export DB_PASSWORD='blue horse #4'  # prod", "blue horse #4"),
+            (".env", "DB_PASSWORD = \"芝麻开门\"", "芝麻开门"),
+            (".env", "DATABASE_URL=postgres://shop:sword@fish@db/shop", "sword@fish"),
+            (".env", &format!("ACME={random}"), &random),
+            (".env", &format!("HOOK=https://chat.invalid/in/{random}"), &random),
+            (".npmrc", "//registry.invalid/:_authToken=swordfish", "swordfish"),
+            ("secrets.yml", "db:\n  password: sword=fish", "sword=fish"),
+            ("secrets.json", r#"{"db":{"user":"shopper","password":"swordfish"}}"#, "swordfish"),
+            ("master.key", "swordfish\n", "swordfish"),
+        ];
+        for (file_name, text, value) in cases {
+            assert_eq!(secrets(file_name, text).first().map(String::as_str), Some(value), "{text}");
+        }
+    }
+
+    #[test]
+    fn settings_and_stand_ins_are_not_secrets() {
+        let text = format!(
+            "NODE_ENV=production\nAPI_URL=https://api.invalid/v1\nMODEL=gpt-4o-mini-2024-07-18\nTOKEN_TTL=3600000\n\
+             PGPASSWORD=postgres\nJWT_SECRET=test-secret\nAPI_KEY=your_key_here\nOTHER_TOKEN=${{TOKEN}}\n\
+             SSL_KEY=./certs/key.pem\nDB_NAME=shopping\nDB_PASSWORD=shopping\nSMTP_PASSWORD=mailcatcher\n\
+             CLIENT_ID={}\n# OLD_PASSWORD=swordfish\nEMPTY_SECRET=\n",
+            "k3x9".repeat(5)
+        );
+        assert_eq!(secrets(".env", &text), [""; 0]);
+    }
+
+    #[test]
+    fn a_plain_word_counts_only_by_itself() {
+        let secret = SecretValue { name: String::new(), value: "marlin".into() };
+        assert_eq!(secret.places_in("marlins, marlin").map(|place| place.start).collect::<Vec<_>>(), [9]);
+    }
+}
