@@ -12,7 +12,7 @@ every_scenario!(CopilotCli => scenarios:
 );
 every_attached_scenario!(CopilotCli);
 
-/// OpenAI's models get this tool in place of `create` and `edit`.
+/// `OpenAI`'s models get this tool in place of `create` and `edit`.
 #[test]
 fn a_patch_is_judged_by_the_files_that_it_changes() {
     with_cli(&CopilotCli, |rig| {

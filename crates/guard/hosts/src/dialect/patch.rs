@@ -1,4 +1,4 @@
-//! The tool with which OpenAI's models change several files at once, in whichever host.
+//! The tool with which `OpenAI`'s models change several files at once, in whichever host.
 
 use std::mem;
 
