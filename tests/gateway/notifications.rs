@@ -129,6 +129,10 @@ fn an_agent_can_neither_read_nor_change_an_address() {
         assert!(rig.shell(command).is_some(), "{command}");
         assert_eq!(rig.last_record()["decision"], "block", "{command}");
     }
+    let profile =
+        format!("export {}=\"https://ntfy.sh/{1} https://ntfy.sh/{1}\"", "CS_NOTIFY_URL", Messenger::KEY);
+    rig.finish(&rig.shell_call("./show-profile"), &profile);
+    assert!(rig.journal().contains("export CS_NOTIFY_URL") && !rig.journal().contains(Messenger::KEY));
     let mut hook = rig.hook();
     hook.env("CS_NOTIFY_URL", "http://127.0.0.1:9/topic");
     assert!(Call::begin(&mut hook, &rig.shell_call("env")).refusal().is_some());

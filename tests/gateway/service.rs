@@ -33,6 +33,9 @@ pub(crate) fn with_stand_ins(rig: &Rig, arguments: &[&str]) -> Command {
 
 fn service(rig: &Rig, manager: &str, action: &str) -> Result<String, String> {
     let mut command = with_stand_ins(rig, &["service", action, "--manager", manager]);
+    command
+        .env("https_proxy", "http://127.0.0.1:7890")
+        .env("HTTP_PROXY", format!("http://me:{}@127.0.0.1", "marmalade"));
     command.env("CS_NOTIFY_URL", "http://127.0.0.1:9/marmalade");
     let output =
         command.env("CS_HOME", "100% <odd> \"name\"").env("CS_AUTH_TOKEN", "marmalade").output().unwrap();
@@ -56,7 +59,7 @@ fn a_service_is_installed_reported_and_removed() {
         stand_in(&rig, ["systemctl", "launchctl"]);
         service(&rig, manager, "install").unwrap();
         let definition = rig.world.read(file);
-        assert_mentions(&definition, &[PROGRAM, "--logged", quoted_home]);
+        assert_mentions(&definition, &[PROGRAM, "--logged", quoted_home, "127.0.0.1:7890"]);
         assert!(!definition.contains("marmalade"));
         assert_mentions(&rig.world.read("~/100% <odd> \"name\"/notify-tokens.json"), &["marmalade"]);
         assert_mentions(&service(&rig, manager, "status").unwrap(), &["is active"]);

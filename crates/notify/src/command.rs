@@ -51,7 +51,11 @@ impl Command {
         let destinations = settings.destinations()?;
         let lacks_buttons = destinations.iter().filter_map(Destination::bot).any(|bot| bot.user.is_none());
         lines.extend(lacks_buttons.then(say::no_buttons));
-        lines.extend(if destinations.is_empty() { Some(say::off(name)) } else { obstacle });
+        lines.extend(if destinations.is_empty() {
+            Some(say::off(name))
+        } else {
+            obstacle.or_else(|| settings.reminder())
+        });
         for line in lines {
             writeln!(out, "{}", escape_line(&line.render(settings.language)))?;
         }

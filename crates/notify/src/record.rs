@@ -62,7 +62,8 @@ impl Notification {
                 escape_line(line.get(Language::English)).chars().count() > MAX_LINE_CHARACTERS;
             self = self.line(line);
         }
-        if more > 0 { self.line(call::more_objections(more)) } else { self }.at(record.time)
+        // A record keeps only the gravest effects, so there may be more still.
+        if more > 0 { self.line(say::more_objections(more)) } else { self }.at(record.time)
     }
 }
 

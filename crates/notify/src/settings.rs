@@ -92,6 +92,11 @@ impl Settings {
         Ok(listed)
     }
 
+    /// What to remind a person of who has set the variable in this terminal.
+    pub fn reminder(&self) -> Option<Message> {
+        (!self.given.is_empty()).then(|| say::needs_restart(self.variable))
+    }
+
     /// Stores the variable's addresses, for a service, whose own file is no place for a secret.
     pub fn keep_variable(&self) -> Result<(), Error> {
         self.listed()?;

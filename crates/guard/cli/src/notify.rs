@@ -19,14 +19,15 @@ pub(crate) fn run(command: Command, out: &mut dyn Write) -> Result<ExitCode> {
 
 /// A running gateway may have another environment than this command, so its word counts.
 pub(crate) fn status(home: &Home) -> Vec<Message> {
-    let health = match (notify_settings(home).destinations(), Running::find(home)) {
+    let settings = notify_settings(home);
+    let health = match (settings.destinations(), Running::find(home)) {
         (Err(error), _) => return vec![error.0],
         (Ok(destinations), None) if !destinations.is_empty() => return vec![say::needs_gateway()],
         (Ok(_), None) => Ok(Vec::new()),
         (Ok(_), Some(_)) => notify_health(home),
     };
     match health {
-        Ok(health) if health.is_empty() => vec![say::off(GUARD)],
+        Ok(health) if health.is_empty() => [say::off(GUARD)].into_iter().chain(settings.reminder()).collect(),
         Ok(health) => health.iter().map(Health::summary).collect(),
         Err(error) => vec![say::cannot_work(verbatim(error.to_string()))],
     }

@@ -18,6 +18,7 @@ messages! { notify:
     place(agent, folder) = "{agent} in {folder}", "{agent}，位于 {folder}";
     agent_in(agent, conversation) = "{agent} in “{conversation}”", "{agent}，对话“{conversation}”";
     conversation(title) = "In “{title}”", "对话“{title}”";
+    more_objections(count) = "And at least {count} more.", "另有至少 {count} 项。";
     reversible() = "Undo can take this back.", "此操作可以撤销。";
     partly_reversible() = "Undo can take back only part of this.", "此操作只能部分撤销。";
     irreversible() = "This cannot be undone.", "此操作无法撤销。";
@@ -79,6 +80,10 @@ messages! { notify:
         "网关没有运行，因此不会发送任何通知。运行 `clawsentry start` 或 `clawsentry service install` 可以启动网关。";
     needs_server() = "Only a server sends notifications, and none is running in this home. Start `king-ai up`, or add the address where the server runs.",
         "只有服务器会发送通知，而此主目录中没有正在运行的服务器。请启动 `king-ai up`，或在服务器所在的机器上添加地址。";
+    needs_restart(variable) = "The addresses in {variable} are used only by a gateway or server that was started with it.",
+        "{variable} 中的地址只对启动时带有该变量的网关或服务器生效。";
+    proxy_withheld(variable) = "The service does not get {variable}, which holds a login. Give it to the service manager yourself if notifications need it.",
+        "{variable} 含有登录信息，因此不会传给服务。如果通知需要它，请自行在服务管理器中设置。";
     working(service) = "{service} is on", "{service} 已开启";
     backlog(service, waiting) = "{service} is on, with {waiting} to send", "{service} 已开启，有 {waiting} 条待发送";
     troubled(service, waiting, cause) = "{service} has {waiting} to send; {cause}", "{service} 有 {waiting} 条待发送；{cause}";

@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::{Notifier, Program, ROUND, TIMEOUT};
 use crate::clock::Wait;
+use crate::notification::one_line;
 use crate::services::telegram::Press;
 use crate::{Answer, Destination, Sender, State};
 
@@ -174,7 +175,7 @@ impl<P: Program> Notifier<P> {
         }
         let request = state.requests.get(&choice.push).filter(|it| it.can_approve || !choice.is_approval);
         let Some(request) = request else { return Ok(Some(say::not_waiting())) };
-        let by = format!("{} (Telegram)", crate::notification::one_line(&press.from.first_name));
+        let by = format!("{} (Telegram)", one_line(&press.from.first_name));
         Ok(Some(match self.program.answer(&request.id, choice.is_approval, by.trim()).await? {
             true if choice.is_approval => say::approved(),
             true => say::refused(),

@@ -42,8 +42,9 @@ impl<P: Program> Notifier<P> {
             Err(step) => return Ok(step),
         };
         let answer = sender.send(&sending).await;
-        if let Some(problem) = sender.problem(&answer) {
-            self.warn(say::cannot_send(sender.destination.name(), problem));
+        match sender.problem(&answer) {
+            Some(problem) => self.warn(say::cannot_send(sender.destination.name(), problem)),
+            None => self.warnings().clear(),
         }
         let step = self.program.change(|state| conclude(sender, state, &sending, answer)).await?;
         self.bell.send_replace(());

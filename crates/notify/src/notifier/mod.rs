@@ -9,7 +9,7 @@ mod events;
 use std::fmt::Display;
 use std::hash::{BuildHasher as _, RandomState};
 use std::pin::pin;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::{join, join_all};
@@ -24,6 +24,7 @@ use crate::{Destination, Error, Notification, Sender, Settings, State};
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(10);
 /// How soon a changed settings file is noticed, or a write that came from another process.
 const ROUND: Duration = Duration::from_secs(2);
+const REMEMBERED_WARNINGS: usize = 16;
 
 /// What a notifier needs of the program that it tells about.
 pub trait Program: Sync {
@@ -145,15 +146,18 @@ impl<P: Program> Notifier<P> {
         destinations.iter().filter_map(sender).collect()
     }
 
-    /// A fault that lasts is logged once, unless many others come in between.
+    /// A fault that lasts is logged once, and again only after a send has succeeded.
     fn warn(&self, warning: Message) {
-        const REMEMBERED: usize = 16;
-        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut warnings = self.warnings();
         if !warnings.contains(&warning) {
             self.program.warn(&warning.render(self.settings.language));
             warnings.insert(0, warning);
-            warnings.truncate(REMEMBERED);
+            warnings.truncate(REMEMBERED_WARNINGS);
         }
+    }
+
+    fn warnings(&self) -> MutexGuard<'_, Vec<Message>> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A full disk may be emptied and a database may come back, so every loop goes on.

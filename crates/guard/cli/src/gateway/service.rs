@@ -8,13 +8,18 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use kingsentry_gateway::{Running, notify_settings};
 use kingsentry_hosts::program;
+use kingsentry_messages::{Language, notify as say};
 use kingsentry_pipeline::Home;
 use kingsentry_service::{Identity, Launch, Manager};
 
 use super::{Listen, background};
+use crate::output::warn;
 
 /// Not the token: the service's file is no place for it, so a service uses the one that was made once.
 const CARRIED: [&str; 3] = ["PATH", "CS_PRESET", "CS_DEFER_TIMEOUT_S"];
+/// How notifications reach the network. Proxies are also written in lower case.
+const OF_NETWORK: [&str; 6] =
+    ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"];
 
 #[derive(Debug, Args)]
 pub(crate) struct Service {
@@ -77,9 +82,25 @@ pub(crate) fn find(home: &Home, manager: Manager) -> Result<kingsentry_service::
 
 fn launch(home: &Home, listen: &Listen) -> Result<Launch> {
     let carried = CARRIED.into_iter().filter_map(|name| Some((name.to_owned(), env::var_os(name)?)));
+    let (withheld, network): (Vec<_>, Vec<_>) = env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value)))
+        .filter(|(name, _)| OF_NETWORK.contains(&name.to_uppercase().as_str()))
+        .partition(|(_, value)| value.as_encoded_bytes().contains(&b'@'));
+    for (name, _) in
+        withheld.iter().filter(|_| notify_settings(home).destinations().is_ok_and(|all| !all.is_empty()))
+    {
+        warn(format_args!(
+            "{}",
+            say::proxy_withheld(name).render(Language::of_locale(|name| env::var(name).ok()))
+        ));
+    }
     Ok(Launch {
         words: [program::guard()?.into()].into_iter().chain(listen.gateway_arguments()?).collect(),
-        variables: [("CS_HOME".to_owned(), home.state().into())].into_iter().chain(carried).collect(),
+        variables: [("CS_HOME".to_owned(), home.state().into())]
+            .into_iter()
+            .chain(carried)
+            .chain(network)
+            .collect(),
         folder: None,
     })
 }

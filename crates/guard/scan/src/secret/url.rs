@@ -2,9 +2,10 @@
 
 use super::Candidate;
 use super::text::{is_word_byte, rest, run_end, slice};
-use super::value::{is_chosen_password, is_random, is_reference};
+use super::value::{is_chosen_password, is_placeholder, is_random, is_reference};
 
 const LONGEST_HOST: usize = 64;
+const LONGEST_ADDRESSES: usize = 1024;
 
 const WEBHOOKS: &[(&str, &str)] = &[
     ("Discord webhook", "discord.com/api/webhooks/"),
@@ -20,7 +21,9 @@ pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
     for (colon, _) in text.match_indices(':') {
         if rest(text, colon).starts_with("://") {
             let start = colon + "://".len();
-            found.extend(webhook(text, start).or_else(|| user_info(text, start)));
+            found.extend(
+                notify_url(text, colon).or_else(|| webhook(text, start)).or_else(|| user_info(text, start)),
+            );
         }
     }
     // Go's MySQL driver has no scheme: `user:password@tcp(host)/db`.
@@ -31,6 +34,19 @@ pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
             user_info(slice(text, 0..text.floor_char_boundary(at + LONGEST_HOST)), at - login.len())
         }));
     }
+}
+
+/// The addresses in one of our own variables, as a shell's start-up file sets it. Any of them is a secret.
+fn notify_url(text: &str, colon: usize) -> Option<Candidate> {
+    let before = slice(text, 0..colon);
+    let before = before.strip_suffix("https").or_else(|| before.strip_suffix("http"))?;
+    let name = before.trim_end_matches(['"', '\'', '=', ':', ' ']);
+    (name.ends_with("CS_NOTIFY_URL") || name.ends_with("KING_AI_NOTIFY_URL")).then_some(())?;
+    let (start, is_quoted) = (colon + "://".len(), before.ends_with(['"', '\'']));
+    let near = slice(text, 0..text.floor_char_boundary(start + LONGEST_ADDRESSES));
+    let range = start..run_end(near, start, |byte| is_url_char(byte.into()) || (is_quoted && byte == b' '));
+    let live = !is_placeholder(slice(text, range.clone()));
+    Some(Candidate { kind: "notification address", range, live })
 }
 
 fn webhook(text: &str, start: usize) -> Option<Candidate> {

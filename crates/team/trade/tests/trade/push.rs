@@ -49,6 +49,18 @@ async fn an_alert_arrives_once_after_an_outage_with_restarts_in_it() {
 }
 
 #[tokio::test]
+async fn the_outbox_of_0_2_0_goes_on_as_it_was_left() {
+    let rig = Rig::new().await;
+    fs::create_dir_all(rig.files.folder.join("state")).unwrap();
+    fs::write(rig.files.folder.join("state/ledger.json"), include_str!("ledger-0.2.0.json")).unwrap();
+    assert!(rig.deliver().await.is_complete());
+    let [resent] = rig.services.accepted().try_into().unwrap();
+    assert!(resent.starts_with("[Resent: this may have arrived before]\n[CRITICAL] one: Unsure"));
+    let [refused] = rig.viewer().overview().unwrap().outbox.try_into().unwrap();
+    assert_eq!(refused.refusal.as_deref(), Some("400 Bad Request: odd text"));
+}
+
+#[tokio::test]
 async fn a_single_run_waits_out_a_short_limit() {
     let rig = Rig::new().await;
     let raised = rig.raise_critical("Soon").await.timestamp;
