@@ -9,7 +9,7 @@ messages! { notify:
     check_failed() = "The work ended with a failing check", "工作已结束，但检查未通过";
     work_finished() = "Work is finished", "工作已完成";
     decision_needed() = "A decision is needed", "需要你做决定";
-    talk_paused() = "The agents have paused until you write to them", "代理已暂停，等待你的消息";
+    talk_paused() = "The agents have paused until you write to them", "智能体已暂停，等待你的消息";
     test() = "This is a test. Notifications work.", "这是一条测试消息，通知功能正常。";
     left_out(count) = "{count} more notifications were left out, because too many came at once",
         "由于短时间内通知过多，另有 {count} 条未发送";
