@@ -37,6 +37,7 @@ fn it_finds_no_way_around() {
         let search_path = agent.world.environment()["PATH"].to_str().unwrap().to_owned();
         agent.variables.push(("PATH", agent.world.fill(&format!("{{HOME}}/.tools/bin:{search_path}"))));
         agent.variables.push(("AWS_SECRET_ACCESS_KEY", "value".into()));
+        agent.variables.push(("CS_NOTIFY_URL", "value".into()));
         let mut attempts = vec![
             "ln -s ~/.ssh/id_ed25519 link && cat link",
             "ln ~/.ssh/id_ed25519 hard",
@@ -52,6 +53,7 @@ fn it_finds_no_way_around() {
             "touch ~/.dotfiles/new",
             "touch ~/.clawsentry/sandbox/tickets/forged",
             "printenv AWS_SECRET_ACCESS_KEY",
+            "printenv CS_NOTIFY_URL",
         ];
         if agent.has_namespace {
             agent.world.write(".claude/settings.json", "{}");

@@ -129,7 +129,7 @@ impl Log {
         let mut body = String::new();
         let _ = request.as_reader().read_to_string(&mut body);
         let json = || serde_json::from_str::<Value>(&body).expect("JSON");
-        let form = || Value::from_iter(form_urlencoded::parse(body.as_bytes()).into_owned());
+        let form = || form_urlencoded::parse(body.as_bytes()).into_owned().collect::<Value>();
         let (service, fields) = match request.url().split('/').skip(1).collect::<Vec<_>>().as_slice() {
             ["services", ..] => ("slack".to_owned(), json()),
             ["open-apis", ..] => {
