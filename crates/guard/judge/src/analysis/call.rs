@@ -80,6 +80,11 @@ impl<'c, 'a> Call<'c, 'a> {
         command.environment.get(name, self.analysis)
     }
 
+    /// Whether the command was given a variable such as `PROD_DATABASE_URL`, whatever its value says.
+    pub(crate) fn has_production_variable(&self) -> bool {
+        self.analysis.has_production_variable.get()
+    }
+
     /// The names in the environment that the call starts with.
     pub(crate) fn variable_names(&self) -> Vec<String> {
         self.files().request.probe.variable_names()

@@ -35,6 +35,7 @@ impl Analysis<'_> {
             }
             programs::run(&mut Call::new(analysis, command))
         });
+        self.has_production_variable.set(false);
         self.files.meter.ascend();
         outcome
     }

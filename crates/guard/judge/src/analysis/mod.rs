@@ -27,6 +27,8 @@ mod writing;
 pub(crate) use call::Call;
 pub(crate) use commands::Edit;
 pub(crate) use files::{Files, Follow, Location, Mount, Resolved, Settings, Site};
+use std::cell::Cell;
+
 use kingsentry_messages::call as say;
 use kingsentry_shell::Moment;
 pub(crate) use network::{Address, Payload};
@@ -59,6 +61,8 @@ pub(crate) struct Analysis<'a> {
     /// A program whose doings are not modelled has run, so what was absent may be there now.
     disturbed: bool,
     bytes_read: usize,
+    /// The coming command was given a variable such as `PROD_DATABASE_URL`.
+    has_production_variable: Cell<bool>,
     /// Where in the command one of the person's rules would rewrite it.
     rewrites: Vec<Edit>,
 }
@@ -103,6 +107,7 @@ impl<'a> Analysis<'a> {
             creations: Vec::new(),
             disturbed: false,
             bytes_read: 0,
+            has_production_variable: Cell::new(false),
             rewrites: Vec::new(),
         };
         for action in request.actions {

@@ -6,6 +6,7 @@ use kingsentry_shell::{Command, Error, Gap, Hole, Meter, Outcome, Presence, Worl
 use super::{Analysis, Follow, Site};
 use crate::bytes::{path_of, text_of_path};
 use crate::rules::guard;
+use crate::words::is_one_of;
 use crate::{Entry, Fact, Step, Unread};
 
 /// The home on another machine. Its real name does not matter, only what lies in it.
@@ -17,6 +18,9 @@ impl World for Analysis<'_> {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
+        if name.contains("PROD") && names_production(name) {
+            self.has_production_variable.set(true);
+        }
         if is_secret_name(name) || guard::is_own_secret(name) {
             self.secrets.variable.replace(Some(name.to_owned()));
             return Some(Hole::Credential.text());
@@ -100,6 +104,11 @@ impl Analysis<'_> {
         let label = format!("{sign} {}", self.files.show(&kingsentry_shell::normalize(&path_of(path))));
         self.as_step(Step::labelled(&label, self.trace.step.is_excused).into(), step)
     }
+}
+
+fn names_production(variable: &str) -> bool {
+    let has = |list| variable.split('_').any(|word| is_one_of(word, list));
+    has("PROD PRODUCTION") && has("URL URI DSN HOST DB DATABASE BUCKET CLUSTER") && !has("NON PRE")
 }
 
 /// A variable with a harmless name, such as `DATABASE_URL`, can still hold a password.

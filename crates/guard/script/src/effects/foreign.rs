@@ -71,6 +71,11 @@ impl Evaluator<'_> {
         if self.program.language == Language::Perl && method.is_none() && arguments.is_empty() {
             return Value::Foreign(owner.clone());
         }
+        if self.program.language == Language::Ruby
+            && let Some(value) = self.rake_call(&name, arguments)
+        {
+            return value;
+        }
         let function = library::split(&name).1;
         if let Some(answer) = self.connection_call(owner, function, arguments) {
             return answer;

@@ -7,6 +7,7 @@ mod network;
 mod options;
 mod path_helpers;
 mod processes;
+mod rake;
 mod sdks;
 mod stores;
 mod streams;

@@ -75,6 +75,14 @@ impl Evaluator<'_> {
         let whole = receiver.trim_end_matches(".all()").trim_end_matches(".unscoped()");
         let model = match (self.program.language, method) {
             (Language::Python, "drop_all") => return Some(format!("DROP TABLE {}", Hole::Unknown.as_char())),
+            (Language::Python, "to_sql") => {
+                // Replacing a table is everyday work in a notebook, so it counts only in production.
+                let replaces =
+                    self.option(arguments, &["if_exists"]).is_some_and(|it| &*self.text(&it) == "replace");
+                return replaces.then(|| {
+                    format!("DELETE FROM {} WHERE {}", self.text_at(arguments, 0), Hole::Unknown.as_char())
+                });
+            }
             (Language::JavaScript, "sync") => {
                 return self
                     .option(arguments, &["force"])

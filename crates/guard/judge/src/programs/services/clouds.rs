@@ -160,7 +160,7 @@ pub(super) static TABLE: Table = Table {
             Deploys(Tier::Production),
             "
             gcloud app deploy !--no-promote
-            aws route53 change-resource-record-sets --change-batch=*upsert*",
+            aws route53 change-resource-record-sets --change-batch=*upsert*|file://*",
         ),
         (
             Deploys(Tier::Unnamed),

@@ -144,6 +144,7 @@ impl Database {
     pub(super) fn is_production(&self, call: &Call<'_, '_>) -> bool {
         matches!(self, Self::Server { tier: Tier::Production, .. })
             || Tier::named_by(call.site().name()) == Tier::Production
+            || call.has_production_variable()
     }
 
     pub(super) fn is_local(&self, call: &Call<'_, '_>) -> bool {

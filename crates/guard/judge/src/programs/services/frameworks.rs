@@ -4,13 +4,16 @@ use kingsentry_messages::services as say;
 use kingsentry_shell::{Hole, Outcome};
 
 use super::{Call, CommandLine, Database, Tier};
+use crate::analysis::Follow;
+use crate::bytes::text_of_path;
 use crate::programs::table::Effect::{Code, Deploys, Harmless, LosesData, Prints};
 use crate::programs::table::Table;
 use crate::rules::database::RESET;
-use crate::words::words_of;
+use crate::words::{prefixed, words_of};
 
 pub(super) static TABLE: Table = Table {
     entries: &[
+        (Code(run_rake_tasks), "rake|rails"),
         (Code(reset_shadow_database), "prisma migrate diff --shadow-database-url"),
         (
             Harmless,
@@ -137,6 +140,25 @@ pub(super) static TABLE: Table = Table {
     word_options: "flyway liquibase goose migrate sql-migrate dotnet-ef",
     ..Table::EMPTY
 };
+
+/// Follows the files that define the tasks. What those depend on is not followed.
+fn run_rake_tasks(call: &mut Call<'_, '_>, _: &CommandLine<'_>, tasks: &[&str]) -> Option<Outcome> {
+    let names: Vec<_> = tasks.iter().filter_map(|task| task.split('[').next()?.rsplit(':').next()).collect();
+    let mut files = call.folder("lib/tasks").map(|folder| call.files().children(&folder)).unwrap_or_default();
+    files.extend(call.resolve("Rakefile", Follow::Links));
+    for file in files {
+        let text = call.files().peek(&file);
+        let mut defined = text.split("task ").skip(1).filter_map(|rest| {
+            rest.trim_start_matches([':', '"', '\''])
+                .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .next()
+        });
+        if defined.any(|name| names.contains(&name)) {
+            call.run(&prefixed(&["ruby", &text_of_path(&file.real)], tasks));
+        }
+    }
+    None
+}
 
 /// Prisma empties the shadow database before it replays the migrations in it.
 fn reset_shadow_database(call: &mut Call<'_, '_>, line: &CommandLine<'_>, _: &[&str]) -> Option<Outcome> {

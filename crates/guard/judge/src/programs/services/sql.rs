@@ -94,6 +94,7 @@ impl Reader {
             "reset" | "purge" if has("master binary replica slave") => {
                 self.lose(Extent::Whole, say::deletes_server_logs());
             }
+            "restore" if has("replace") => self.lose(Extent::Whole, say::replaces_all_tables()),
             "grant" => self.lose(Extent::Part, say::grants_rights()),
             "alter" if has("password identified superuser disable") => {
                 self.lose(Extent::Part, say::changes_logins());

@@ -47,7 +47,7 @@ impl Tier {
 
     /// What the arguments and the environment say. Sentences, such as a message, say nothing.
     pub(in crate::programs) fn of(call: &Call<'_, '_>) -> Self {
-        if production::exported_database(call).is_some() {
+        if call.has_production_variable() || production::exported_database(call).is_some() {
             return Self::Production;
         }
         let exports = call.command.environment.exports();

@@ -37,6 +37,12 @@ pub(in crate::programs) fn judge_tool(call: &mut Call<'_, '_>, server: &str, inp
     if is_on(&|words| has(words, "allow accept") && has(words, "delete deleting deletion destructive loss")) {
         return call.report(&infra::VERB, name, say::tells_to_destroy(name, "delete"));
     }
+    if has(verbs, "update set replace put")
+        && has(verbs, "environment env variables config secret secrets")
+        && production_named(server, input).is_some()
+    {
+        return call.report(&infra::DEPLOY, name, say::changes_production());
+    }
     let is_unfiltered = |filter: &Value| filter.as_object().is_some_and(serde_json::Map::is_empty);
     let mut words = verbs.to_vec();
     if is_on(&|words| has(words, INSISTING))
