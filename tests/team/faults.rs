@@ -122,7 +122,7 @@ fn a_result_outlives_both_the_server_and_the_daemon() {
 }
 
 on_each_engine! {
-    silence_earns_one_retry_and_then_a_notice,
+    silence_earns_one_retry_and_then_a_pause,
     refusals_are_told_apart_and_leave_the_message_unread,
     waiting_for_an_approval_or_a_tool_is_not_silence,
 }
@@ -144,16 +144,18 @@ fn impatient_team(rig: &Rig) -> Team {
     )
 }
 
-/// The ledger of the conversation's run number `index`, which must fail with a notice that names the doctor.
+/// The ledger of the conversation's run number `index`. A final failure has a notice that names the doctor.
 #[track_caller]
 fn ledger(window: &Window<'_>, index: usize) -> Value {
     let run = window.team.wait_for(window.id, |timeline| {
         timeline["runs"].get(index).filter(|run| run["state"] != "running").cloned()
     });
-    let notice = window.wait_for("messages", |message| message["run"] == run["id"]);
-    assert!(notice["text"].as_str().unwrap().contains(DOCTOR), "{notice}");
     let attempts = items(&run["attempts"]);
-    assert_eq!(notice["author"]["notice"]["failure"], attempts.last().unwrap()["failure"]);
+    if let Some(last) = attempts.last().filter(|last| last["status"] == "failed_final") {
+        let notice = window.wait_for("messages", |message| message["run"] == run["id"]);
+        assert!(notice["text"].as_str().unwrap().contains(DOCTOR), "{notice}");
+        assert_eq!(notice["author"]["notice"]["failure"], last["failure"]);
+    }
     attempts.iter().map(|attempt| json!([attempt["status"], attempt["failure"]["category"]])).collect()
 }
 
@@ -163,15 +165,15 @@ fn assert_panel_shows(rig: &Rig, team: &Team, category: &str) {
     assert!(advice(rig, team)["actions"].to_string().contains(DOCTOR));
 }
 
-fn silence_earns_one_retry_and_then_a_notice(rig: &Rig) {
+fn silence_earns_one_retry_and_then_a_pause(rig: &Rig) {
     let team = impatient_team(rig);
     let window = Window::open(&team, "talk", json!({}));
     team.chat(&["--conversation", "talk", "Think of a heron"]).assert_success();
     rig.model.suffer(Some(Outage::Hang));
 
     let chat = team.chat(&["--conversation", "talk", "Think of a kingfisher"]);
-    assert!(chat.status.unwrap().code() == Some(1) && chat.stderr.contains(DOCTOR), "{chat}");
-    assert_eq!(ledger(&window, 1), json!([["failed_retrying", "silence"], ["failed_final", "silence"]]));
+    assert!(chat.status.unwrap().code() == Some(1) && chat.stderr.contains("resumes at"), "{chat}");
+    assert_eq!(ledger(&window, 1), json!([["failed_retrying", "silence"], ["failed_retrying", "silence"]]));
     let is_turn = |request: &&Value| request["tools"].is_array() && !request["tool_choice"].is_object();
     let requests: Vec<_> = rig.model.requests().iter().filter(is_turn).map(Value::to_string).collect();
     let attempts = requests.iter().filter(|request| request.contains("kingfisher"));
@@ -200,7 +202,9 @@ fn refusals_are_told_apart_and_leave_the_message_unread(rig: &Rig) {
     for (index, (outage, category)) in outages.into_iter().enumerate() {
         rig.model.suffer(Some(outage));
         window.send(&format!("Think of bird {index}"));
-        assert_eq!(ledger(&window, index), json!([["failed_final", category]]));
+        let status =
+            if matches!(category, "rate_limit" | "quota") { "failed_retrying" } else { "failed_final" };
+        assert_eq!(ledger(&window, index), json!([[status, category]]));
         // A prompt that is too long says nothing of the engine.
         if category != "context" {
             assert_panel_shows(rig, &team, category);
@@ -239,7 +243,10 @@ fn a_task_gets_one_retry_too_and_waiting_work_is_held_back_until_a_click() {
         window.wait_for("runs", |run| run["cause"] == "task");
         other.send("And the gate");
 
-        assert_eq!(ledger(&window, 0), json!([["failed_retrying", "silence"], ["failed_final", "silence"]]));
+        assert_eq!(
+            ledger(&window, 0),
+            json!([["failed_retrying", "silence"], ["failed_retrying", "silence"]])
+        );
         assert_eq!(other.call("messages/list", json!({}))["runs"], json!([]));
         rig.model.suffer(None);
         say(rig, "The fence is painted.");

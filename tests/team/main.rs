@@ -14,6 +14,7 @@ mod deployment;
 mod engines;
 mod faults;
 mod host;
+mod jobs;
 mod notifications;
 mod page;
 mod project;

@@ -10,7 +10,7 @@ use crate::rig::{Window, items, say, sent_during, shell, up, up_with};
 use crate::upkeep::assert_says;
 
 /// It notes its arguments, and answers as `gh` does.
-const GH: &str = r#"#!/bin/sh
+pub(crate) const GH: &str = r#"#!/bin/sh
 echo "$*" >> "$0.calls"
 case $2 in
   create) echo "https://forge.invalid/shop/pull/$(grep -c '^pr create' "$0.calls")" ;;

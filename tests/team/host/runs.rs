@@ -67,7 +67,7 @@ fn a_request_that_cannot_start_is_not_taken_for_an_empty_queue() {
 fn a_failed_turn_fails_its_request() {
     with_cli(&ClaudeCode, |rig| {
         let _team = up(rig);
-        rig.model.suffer(Some(Outage::spent_quota(rig.cli)));
+        rig.model.suffer(Some(Outage::BAD_KEY));
         run(&rig.world, 0, "submit-run Anything --request-id poor");
 
         assert!(ends_with(1, &mut host(&rig.world, "execute-run")).stdout.contains("The turn of dev failed"));

@@ -5,6 +5,7 @@ mod cases;
 mod gateway;
 mod growth;
 mod hook;
+mod jobs;
 mod load;
 mod long_session;
 mod peers;

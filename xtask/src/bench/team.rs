@@ -12,7 +12,7 @@ use kingsentry_testkit::real::{ClaudeCode, Cli as _, Rig, Team, isolation};
 use serde_json::{Value, json};
 
 use super::report::{Report, Samples};
-use super::{GUARD_VARIABLE, KING_AI_VARIABLE, release_build};
+use super::{GUARD_VARIABLE, KING_AI_VARIABLE, jobs, release_build};
 
 const WARM_UP: usize = 3;
 const TURNS: usize = 40;
@@ -42,6 +42,7 @@ pub(super) fn run(guard: &Path, report: &mut Report) -> Result<()> {
     let world = World::new();
     let bare = Team::start(world.command(&king_ai), &["up"], &world.outside().join("log"));
     warm_turns_then_idle(&king_ai, report)?;
+    jobs::run(&king_ai, report)?;
 
     let megabytes = resident_megabytes(&bare)?;
     println!("{:44}{megabytes:9.1} MB", "idle, without engines");
@@ -162,7 +163,7 @@ fn field(value: &Value, pointer: &str) -> Result<Value> {
     value.pointer(pointer).cloned().with_context(|| format!("no {pointer} in the server's answer"))
 }
 
-fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+pub(super) fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
     let start = Instant::now();
     work().map(|()| start.elapsed())
 }

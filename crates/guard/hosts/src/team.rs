@@ -14,7 +14,7 @@ pub const FOOTPRINT: Footprint = Footprint {
     folder_variable: "KING_AI_CONFIG_DIR",
     guarded: Footprint::WHOLE_FOLDER,
     logins: "computer.json trade_config.json",
-    valued_options: "--file --role --input --agent --limit --status --workspace --computer",
+    valued_options: "--file --role --input --agent --limit --status --workspace --computer --base --after --check",
     command: CommandLine::GivesOrders { is_the_persons, file_option: "--file" },
     ..Footprint::NONE
 };
@@ -23,7 +23,7 @@ pub const FOOTPRINT: Footprint = Footprint {
 const PERSONS_VERBS: &[&str] = &[
     "up", "chat", "server", "agent", "doctor", "schedule", "trade", "people", "export", "import", "manual",
     "harness", "notify", "project", "status", "list", "diff", "comment", "merge", "pr", "discard", "stop",
-    "open",
+    "open", "run",
 ];
 /// The host commands that only show something. Outside a turn, the rest runs as the person.
 const HOST_QUERIES: &[&str] = &[

@@ -18,6 +18,7 @@ families! {
     explain,
     files,
     git,
+    jobs,
     machine,
     masking,
     notify,

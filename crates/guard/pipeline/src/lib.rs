@@ -31,5 +31,5 @@ pub use judge_input::now;
 pub use pause::{MAX_PAUSE, Pause, PauseError};
 pub use person::{AnswerError, Choice};
 pub use policy::{LoadedPolicy, PolicyProblem};
-pub use sandbox::{Confinement, SandboxState, run_as_shell};
+pub use sandbox::{ConfinedCommand, Confinement, SandboxState, run_as_shell};
 pub use wording::fault_refusal;

@@ -14,6 +14,7 @@ mod people;
 mod project;
 mod reference;
 mod review;
+mod run;
 mod schedule;
 mod serve;
 mod skill;
@@ -57,6 +58,8 @@ enum Command {
     Up(serve::Up),
     /// Send a message to the server that is running here, and print the reply
     Chat(chat::Chat),
+    /// Queue a job on a worktree of its own, and print its id
+    Run(run::Run),
     #[command(flatten)]
     Review(review::Review),
     /// Show or change a project's set-up command, files to copy and check, or trust its MCP servers and hooks
@@ -122,6 +125,7 @@ pub fn main() -> ExitCode {
         Command::Reference(reference) => reference.write(Arguments::command()),
         Command::Up(up) => on_every_core(up.run()),
         Command::Chat(chat) => block_on(chat.run()),
+        Command::Run(run) => block_on(run.run()),
         Command::Review(review) => block_on(review.run()),
         Command::Project(project) => project.run().map(Termination::report),
         Command::Server(server) => on_every_core(server.run()),

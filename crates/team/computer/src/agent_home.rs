@@ -2,6 +2,7 @@
 //!
 //! The agent can put links here, and the daemon is not under the guard, so it follows none that lead out.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
@@ -73,8 +74,9 @@ impl AgentHome {
         read_within(&self.root, MEMORY)
     }
 
-    /// Takes the server's memory if that is new. What the server has never seen is kept in a note.
-    pub(crate) fn sync_memory(&self, memory: &Memory) -> io::Result<()> {
+    /// Takes the server's memory if that is new. What the server has never seen is kept in a note, or
+    /// stays in the file if the agent has another turn running, which may just have written it.
+    pub(crate) fn sync_memory(&self, memory: &Memory, is_alone: bool) -> io::Result<()> {
         let known = stored::load(&self.synced).ok().flatten().map(|synced: Synced| synced.memory);
         let local = self.memory();
         if known.as_ref() == Some(memory) && local.is_some() {
@@ -83,6 +85,15 @@ impl AgentHome {
         let is_same = local.as_ref() == Some(&memory.text);
         match local.filter(|local| known.as_ref().is_none_or(|known| known.text != *local)) {
             _ if is_same => {}
+            Some(local) if !is_alone => {
+                let old = known.iter().flat_map(|known| known.text.lines());
+                let seen: HashSet<_> = memory.text.lines().chain(old).collect();
+                let lines = memory.text.lines().chain(local.lines().filter(|line| !seen.contains(line)));
+                self.write(
+                    MEMORY.as_ref(),
+                    lines.flat_map(|line| [line, "\n"]).collect::<String>().as_bytes(),
+                )?;
+            }
             // A server that is new to this agent has nothing to put in its place.
             Some(_) if memory.revision == 0 && memory.text.is_empty() => {}
             unseen => {

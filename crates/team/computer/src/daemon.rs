@@ -11,12 +11,12 @@ use tracing::{info, warn};
 
 use crate::client::Backoff;
 use crate::guard::HookFolder;
-use crate::jobs::Jobs;
 use crate::offer::Offer;
 use crate::outbox::Outbox;
 use crate::places::Places;
 use crate::sessions::Sessions;
 use crate::vitals::Vitals;
+use crate::workload::Workload;
 use crate::{CallError, Client, Home, Pairing, RoleLock, Settings, VERSION, processes};
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
@@ -122,21 +122,22 @@ impl Daemon {
 
     /// Works until `end`, or until the server turns this computer away.
     pub async fn run(mut self, end: impl Future<Output = ()>) -> Result<(), DaemonError> {
-        let (computer, jobs) = (&self.computer, Jobs::new(&self.computer));
+        let (computer, workload) = (&self.computer, Workload::new(&self.computer));
         for outbox in Outbox::left_over(&computer.home) {
-            jobs.resend(outbox);
+            workload.resend(outbox);
         }
-        let beat =
-            every(HEARTBEAT, async || self.vitals.beat(&computer.offer.watch().borrow(), &jobs.working()));
+        let beat = every(HEARTBEAT, async || {
+            self.vitals.beat(&computer.offer.watch().borrow(), &workload.working());
+        });
         let tidy = every(HOUSEKEEPING, async || {
             tokio::join!(computer.sessions.close_idle(), computer.offer.look_again());
         });
         let outcome = tokio::select! {
-            refusal = computer.listen(&jobs, self.lease) => Err(refusal.into()),
+            refusal = computer.listen(&workload, self.lease) => Err(refusal.into()),
             _ = async { tokio::join!(beat, tidy, computer.announce_changes()) } => Ok(()),
             () = end => Ok(()),
         };
-        jobs.shut_down().await;
+        workload.shut_down().await;
         computer.sessions.close_all().await;
         match &outcome {
             Ok(()) => info!("the daemon stopped"),
@@ -147,22 +148,22 @@ impl Daemon {
 }
 
 impl Computer {
-    async fn listen(&self, jobs: &Jobs, lease: Duration) -> CallError {
+    async fn listen(&self, workload: &Workload, lease: Duration) -> CallError {
         let (mut after, mut backoff) = (0, Backoff::default());
         loop {
             match self
                 .client
-                .call_within(&Poll { running: jobs.runs(), after, capacity: Poll::USUAL_CAPACITY }, lease)
+                .call_within(&Poll { running: workload.runs(), after, capacity: Poll::USUAL_CAPACITY }, lease)
                 .await
             {
                 Ok(work) => {
                     if !std::mem::take(&mut backoff).waited.is_zero() {
                         info!("the server is back");
                     }
-                    work.turns.into_iter().for_each(|turn| jobs.begin(turn));
+                    work.turns.into_iter().for_each(|turn| workload.begin(turn));
                     for numbered in work.orders {
                         after = numbered.number;
-                        jobs.obey(numbered.order);
+                        workload.obey(numbered.order);
                     }
                 }
                 Err(error) if error.is_about_caller() => return error,

@@ -11,7 +11,6 @@ pub mod doctor;
 mod guard;
 mod holder;
 mod home;
-mod jobs;
 mod log;
 mod offer;
 mod outbox;
@@ -30,6 +29,7 @@ mod turn;
 mod undo;
 pub mod variables;
 mod vitals;
+mod workload;
 pub mod workspace;
 pub mod worktrees;
 

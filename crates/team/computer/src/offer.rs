@@ -85,15 +85,16 @@ impl Offer {
                 summary: "No coding CLI is installed on this computer. One of these is enough.".to_owned(),
                 detail: None,
                 actions: steps.map(|(engine, step)| format!("{engine}: {step}")).collect(),
+                retry_at: None,
             }
         })
     }
 
     /// Keeps the status panel in step with how the engine's last turn went.
     pub(crate) fn note(&self, engine: Engine, failure: Option<&Failure>) {
-        use FailureCategory::{Auth, MissingEngine, Quota, RateLimit, Silence};
+        use FailureCategory::{Auth, MissingEngine};
         if failure.is_none_or(|failure| {
-            matches!(failure.category, Auth | MissingEngine | Quota | RateLimit | Silence)
+            matches!(failure.category, Auth | MissingEngine) || failure.category.is_temporary()
         }) {
             self.update(engine, |status| {
                 status.installed = failure.is_none_or(|failure| failure.category != MissingEngine);

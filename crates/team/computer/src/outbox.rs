@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, mem};
 
-use kingsentry_protocol::{Finish, MAX_BODY_BYTES, Outcome, Report, RunId, TurnEvent};
+use kingsentry_protocol::{Finish, MAX_BODY_BYTES, Outcome, Recap, Report, RunId, TurnEvent};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tracing::warn;
@@ -31,6 +31,9 @@ struct Unsent {
     /// The turn's tokens so far.
     #[serde(skip)]
     spent: u64,
+    /// What this turn and earlier ones on its messages have done.
+    #[serde(skip)]
+    recap: Recap,
     /// The file is still being written.
     #[serde(skip)]
     is_saving: bool,
@@ -71,6 +74,15 @@ impl Outbox {
 
     pub(crate) fn spent(&self) -> u64 {
         self.unsent.borrow().spent
+    }
+
+    /// Goes on from what earlier turns did.
+    pub(crate) fn continue_recap(&self, recap: Recap) {
+        self.unsent.send_modify(|unsent| unsent.recap = recap);
+    }
+
+    pub(crate) fn recap(&self) -> Recap {
+        self.unsent.borrow().recap.clone()
     }
 
     /// Waits until the server has every event so far.
@@ -138,6 +150,7 @@ impl Unsent {
         if let TurnEvent::Usage { usage } = &event {
             self.spent = self.spent.saturating_add(usage.spent());
         }
+        self.recap.note(&event);
         let is_last_open = self.events.len() > self.in_flight;
         match (self.events.back_mut().filter(|_| is_last_open), event) {
             _ if self.is_closed => {}

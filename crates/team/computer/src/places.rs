@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use kingsentry_files::private;
 use kingsentry_messages::{Language, review as say};
 use kingsentry_pipeline::Home as GuardHome;
-use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Place, Undo};
+use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Job, Place, Turn, Undo};
 use kingsentry_scan::redact;
 use sha2::{Digest as _, Sha256};
 use tokio::sync::Mutex as AsyncMutex;
 
-use crate::workspace::{BRANCHES, Detail, Plan, Workspace, WorkspaceError, WorktreePlan};
+use crate::workspace::{BRANCHES, Base, Detail, Plan, Workspace, WorkspaceError, WorktreePlan};
 use crate::{Home, Settings, blocking, undo};
 
 /// In the home: what is kept about each conversation's workspace.
@@ -44,13 +44,8 @@ impl Places {
         Self { home: home.clone(), guard: guard.clone(), offered, root, writers: Mutex::default() }
     }
 
-    pub(crate) fn plan(
-        &self,
-        conversation: &ConversationId,
-        title: &str,
-        place: &Place,
-        agent: &AgentId,
-    ) -> Result<Plan, PlaceError> {
+    pub(crate) fn plan(&self, turn: &Turn) -> Result<Plan, PlaceError> {
+        let (Turn { conversation, title, place, .. }, agent) = (turn, &turn.agent.id);
         let folder = match &place.workspace {
             Some(path) => {
                 let offered = self.offered.iter().find(|offered| *offered == Path::new(path));
@@ -67,11 +62,22 @@ impl Places {
                 .root
                 .as_ref()
                 .map_or_else(|| self.home.join("worktrees"), |root| root.join("_worktrees"));
-            let prepared =
-                own_folder(&self.home, self.root.as_deref(), agent).ok().map(|own| (agent.clone(), own));
-            WorktreePlan { path: root.join(&name), branch: format!("{BRANCHES}{name}"), prepared }
+            // A prepared worktree may hold other work, and a job's branch has only its own.
+            let own = own_folder(&self.home, self.root.as_deref(), agent).ok();
+            let prepared = own.filter(|_| turn.job.is_none()).map(|own| (agent.clone(), own));
+            let base = self.base(turn);
+            WorktreePlan { path: root.join(&name), branch: format!("{BRANCHES}{name}"), prepared, base }
         });
         Ok(Plan { folder, state, worktree })
+    }
+
+    fn base(&self, turn: &Turn) -> Base {
+        match turn.job.clone().unwrap_or_default() {
+            Job { after: Some(earlier), .. } => Base::After(self.state(&earlier, &turn.place)),
+            Job { start: Some(start), .. } => Base::Pinned(start),
+            Job { base: Some(name), .. } => Base::Named(name),
+            Job { .. } => Base::Head,
+        }
     }
 
     /// Whoever writes in `folder` holds this meanwhile.

@@ -7,7 +7,7 @@ use std::{env, fs, io, mem};
 
 use futures_util::future::join_all;
 use kingsentry_engines::{Environment, Guard, Launch, Limits, Mode, Session, Workspace};
-use kingsentry_protocol::{AgentId, Engine, Session as Scope, Usage};
+use kingsentry_protocol::{AgentId, Engine, MessageId, Session as Scope, Usage};
 use serde::{Deserialize, Serialize};
 use tracing::warn;
 
@@ -19,6 +19,8 @@ const SCRATCH: &str = "sessions/engines";
 /// An idle engine holds a few hundred megabytes.
 const MAX_WARM: usize = 4;
 const WARM_FOR: Duration = Duration::from_mins(10);
+/// Each request repeats all of a session, so that for scheduled work starts afresh after this many turns.
+const MAX_DEFAULT_TURNS: u32 = 10;
 
 /// The part of a launch that differs between agents and turns.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,12 +51,18 @@ pub(crate) struct SavedSession {
     stored: Option<Stored>,
 }
 
-#[derive(PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct Stored {
     id: String,
     /// The session's tokens so far, kept only for one-shot turns.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     used: Option<Usage>,
+    /// The last message in the prompt of a turn that the provider cut short. The session has kept that prompt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unanswered: Option<MessageId>,
+    /// How many it has completed, counted only for the default session.
+    #[serde(default)]
+    turns: u32,
 }
 
 pub(crate) struct Sessions {
@@ -104,11 +112,15 @@ impl Sessions {
         let file = Some(self.home.join("sessions").join(format!("{agent}.{}.{scope}.json", config.engine)));
         let warm = self.warm().extract_if(.., |(_, session)| session.saved.file == file).next();
         match warm {
-            Some((_, session)) if session.config == config => return Ok(session),
+            Some((_, session)) if session.config == config && !session.saved.is_full() => return Ok(session),
             Some((_, outdated)) => outdated.close().await,
             None => {}
         }
-        self.open(config, SavedSession::read(file))
+        let mut saved = SavedSession::read(file);
+        if saved.is_full() {
+            saved.write(None, None);
+        }
+        self.open(config, saved)
     }
 
     /// A session that nobody will resume.
@@ -209,7 +221,31 @@ impl SavedSession {
     }
 
     pub(crate) fn write(&mut self, id: Option<&str>, used: Option<Usage>) {
-        let stored = id.map(|id| Stored { id: id.to_owned(), used });
+        let same = self.stored.clone().filter(|stored| Some(stored.id.as_str()) == id).unwrap_or_default();
+        self.replace(id.map(|id| Stored { id: id.to_owned(), used, ..same }));
+    }
+
+    pub(crate) fn unanswered(&self) -> Option<&MessageId> {
+        self.stored.as_ref()?.unanswered.as_ref()
+    }
+
+    pub(crate) fn note_unanswered(&mut self, last: Option<MessageId>) {
+        self.replace(self.stored.clone().map(|stored| Stored { unanswered: last, ..stored }));
+    }
+
+    pub(crate) fn note_answered(&mut self, scope: &Scope) {
+        let counted = |stored: Stored| {
+            let turns = stored.turns + u32::from(*scope == Scope::Default);
+            Stored { unanswered: None, turns, ..stored }
+        };
+        self.replace(self.stored.clone().map(counted));
+    }
+
+    fn is_full(&self) -> bool {
+        self.stored.as_ref().is_some_and(|stored| stored.turns >= MAX_DEFAULT_TURNS)
+    }
+
+    fn replace(&mut self, stored: Option<Stored>) {
         match (self.file.as_ref().filter(|_| stored != self.stored), &stored) {
             (Some(file), Some(stored)) => {
                 if let Err(error) = stored::save(file, stored) {

@@ -25,7 +25,7 @@ const WITHHELD: [&str; 6] = [
 ];
 /// Except these, which an engine's launch and the in-turn commands read.
 const PASSED_ON: [&str; 2] = ["KING_AI_GROK_ARGS", variables::MAX_LEARNED_SKILLS];
-const DEFAULT_BACKOFF_MS: u64 = 60_000;
+const DEFAULT_BACKOFF_MS: u64 = 15_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
@@ -51,7 +51,7 @@ pub struct Settings {
     pub(crate) triage_model: Option<String>,
     /// Tokens a day for each agent without a budget of its own.
     pub(crate) token_budget: Option<u64>,
-    /// How long an agent rests after its engine was silent, rate-limited or out of quota.
+    /// The first pause after an engine was rate-limited, out of quota or down.
     pub(crate) backoff_ms: u64,
     /// Every engine ends with its turn.
     pub(crate) is_one_shot: bool,

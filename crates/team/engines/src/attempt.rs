@@ -181,9 +181,13 @@ impl Live {
             if !wanted.is_waiting_for_person
                 && let Err(mut fault) = watchdog.pass(passed, transcript.is_tool_running())
             {
-                fault
-                    .detail
-                    .extend(transcript.last_retry.iter().map(|cause| format!(" It was retrying: {cause}")));
+                if let Some(retry) = &transcript.last_retry {
+                    fault.detail.extend([" It was retrying: ", &retry.detail]);
+                    // Codex sits out a `Retry-After` without a word, and its session is as good as ever.
+                    if fault.category == FailureCategory::Silence && retry.category.is_temporary() {
+                        fault.category = retry.category;
+                    }
+                }
                 return Ending::Aborted(Cut::Failed(fault));
             }
 

@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::io;
 
+use jiff::{Timestamp, Zoned};
 use kingsentry_protocol::{Engine, Failure, FailureCategory as Category};
 
 use crate::transcript::cut;
-use crate::{Environment, adapter};
+use crate::{Environment, adapter, reset_time};
 
 const MAX_DETAIL_CHARACTERS: usize = 1_500;
 const DOCTOR: &str = "Run `king-ai agent computer --doctor`.";
@@ -31,6 +32,10 @@ const SIGNS: &[(Category, &[&str])] = &[
         "401", "403", "unauthorized", "authentication", "not logged in", "not signed in", "login", "log in",
         "api key", "no model configured",
     ]),
+    (Category::Outage, &[
+        "500", "502", "504", "server error", "high demand", "connection error", "connection failed",
+        "connection refused", "connection reset", "error sending request", "stream disconnected", "request timed out",
+    ]),
 ];
 
 /// A failure as an adapter sees it, before it has advice.
@@ -38,11 +43,15 @@ const SIGNS: &[(Category, &[&str])] = &[
 pub(crate) struct Fault {
     pub(crate) category: Category,
     pub(crate) detail: String,
+    pub(crate) retry_at: Option<Timestamp>,
 }
 
 impl Fault {
     pub(crate) fn new(category: Category, detail: &(impl Display + ?Sized)) -> Self {
-        Self { category, detail: detail.to_string() }
+        let detail = detail.to_string();
+        let retry_at =
+            category.is_temporary().then(|| reset_time::in_words(&detail, &Zoned::now())).flatten();
+        Self { category, detail, retry_at }
     }
 
     /// Goes by the engine's own words.
@@ -90,6 +99,9 @@ pub fn advise(engine: Engine, category: Category, detail: &str, environment: &En
             ("has no quota or credit left", vec!["Check your plan and billing.".into(), by_hand()])
         }
         Category::RateLimit => ("is rate-limited or overloaded", step("Wait a minute, then try again.")),
+        Category::Outage => {
+            ("got no answer from its provider", step("Check your network and the provider's status page."))
+        }
         Category::Context => (
             "was given more than its model can hold",
             step("The session was reset. Try again, with a shorter message if it was long."),
@@ -110,7 +122,8 @@ pub fn advise(engine: Engine, category: Category, detail: &str, environment: &En
     };
     actions.push(DOCTOR.into());
     let detail = Some(masked(detail.trim(), environment)).filter(|detail| !detail.is_empty());
-    Failure { category, engine: Some(engine), summary: format!("{} {what}.", profile.title), detail, actions }
+    let summary = format!("{} {what}.", profile.title);
+    Failure { category, engine: Some(engine), summary, detail, actions, retry_at: None }
 }
 
 fn masked(detail: &str, environment: &Environment) -> String {
@@ -137,7 +150,9 @@ mod tests {
             ("You’ve hit your usage limit.", Category::Quota),
             ("This model's maximum prompt length is 131072", Category::Context),
             ("no rollout found for thread id 1", Category::Session),
-            ("error sending request to http://127.0.0.1:40129", Category::Unknown),
+            ("error sending request to http://127.0.0.1:40129", Category::Outage),
+            ("provider.api_error: 500 Scripted.", Category::Outage),
+            ("killed in /tmp/run-5001", Category::Unknown),
         ] {
             assert_eq!(Fault::from_words(message).category, category, "{message}");
         }

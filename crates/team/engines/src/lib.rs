@@ -22,6 +22,7 @@ mod kimi;
 mod launch;
 mod process;
 mod project_settings;
+mod reset_time;
 mod role;
 mod schema;
 mod session;

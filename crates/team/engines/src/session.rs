@@ -199,7 +199,8 @@ impl Session {
             self.told().inspect(SessionNote::remove);
             (self.id, self.used, self.is_instructed) = (None, Some(Usage::default()), false);
         }
-        advise(self.launch.engine, fault.category, &fault.detail, &self.launch.environment)
+        let failure = advise(self.launch.engine, fault.category, &fault.detail, &self.launch.environment);
+        Failure { retry_at: fault.retry_at, ..failure }
     }
 
     fn told(&self) -> Option<SessionNote> {

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::mem;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use kingsentry_protocol::{TurnEvent, Usage};
 use serde_json::Value;
 
@@ -13,6 +14,8 @@ use crate::{Event, Prompt};
 
 const MAX_INPUT_CHARACTERS: usize = 8_000;
 const MAX_OUTPUT_CHARACTERS: usize = 4_000;
+/// An engine that would wait longer is ended, so that its slot is free and a fall-back engine can work.
+const LONGEST_RETRY_DELAY: Duration = Duration::from_mins(1);
 /// The arguments that say most about a call.
 const TELLING_ARGUMENTS: [&str; 6] = ["/command", "/file_path", "/target_file", "/url", "/pattern", "/path"];
 
@@ -24,7 +27,7 @@ pub(crate) struct Transcript {
     pub(crate) structured: Option<Value>,
     pub(crate) usage: Usage,
     /// Why the engine last tried a request again. That is not progress.
-    pub(crate) last_retry: Option<String>,
+    pub(crate) last_retry: Option<Fault>,
     pub(crate) ending: Option<Result<(), Fault>>,
     pub(crate) has_used_tools: bool,
     /// What the agent says and thinks is a draft of JSON, which is not told.
@@ -135,6 +138,22 @@ impl Transcript {
     /// Tells whatever part of the attempt's `total` has not been told.
     pub(crate) fn used_in_all(&mut self, total: Usage) {
         self.used(beyond(total, self.usage));
+    }
+
+    pub(crate) fn cost(&mut self, dollars: f64) {
+        #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast saturates")]
+        let micro_usd = (dollars * 1e6).round() as u64;
+        if micro_usd > 0 {
+            self.tell(TurnEvent::Cost { micro_usd });
+        }
+    }
+
+    /// The engine will send a request again, after `delay` if it says so.
+    pub(crate) fn retrying(&mut self, fault: Fault, delay: Option<Duration>) {
+        if let Some(delay) = delay.filter(|delay| *delay > LONGEST_RETRY_DELAY) {
+            self.fail(Fault { retry_at: Timestamp::now().checked_add(delay).ok(), ..fault.clone() });
+        }
+        self.last_retry = Some(fault);
     }
 
     pub(crate) fn finish(&mut self) {

@@ -27,12 +27,24 @@ pub struct Agent {
     pub structured_reply: Option<StructuredReply>,
     /// Tokens a day, in UTC. Without one, the computer's.
     pub token_budget: Option<u64>,
+    /// How many conversations it works in at once. Without one, four.
+    pub max_conversations: Option<u32>,
+    /// Takes its turns, with that engine's own model, while its engine is rate-limited, out of quota or down.
+    pub fallback_engine: Option<Engine>,
     /// It takes no turns. Its messages wait.
     #[serde(default)]
     pub disabled: bool,
     /// Goes up with each save. Send back the one that was edited, or 0 for a new agent, and a save that
     /// would undo someone else's gets 409. Without one, nothing is checked.
     pub revision: Option<u64>,
+}
+
+impl Agent {
+    const DEFAULT_MAX_CONVERSATIONS: u32 = 4;
+
+    pub fn conversation_limit(&self) -> u32 {
+        self.max_conversations.unwrap_or(Self::DEFAULT_MAX_CONVERSATIONS)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]

@@ -38,7 +38,8 @@ pub struct ComputerStatus {
     pub warnings: Vec<String>,
     /// `KING_AI_TOKEN_BUDGET`: tokens a day for each agent without a budget of its own.
     pub token_budget: Option<u64>,
-    /// `KING_AI_ENGINE_BACKOFF_MS`: how long an agent rests after a failure that waiting may mend.
+    /// `KING_AI_ENGINE_BACKOFF_MS`: the first pause after a failure that waiting may mend. With 0, such a
+    /// failure is final.
     #[serde(default)]
     pub backoff_ms: u64,
     /// `KING_AI_AGENT_WORKSPACE_ROOT`: where the agents' own folders are, if not in their homes.
@@ -97,10 +98,10 @@ call!(Poll, "/api/computer/poll", Work);
 
 impl Poll {
     /// A daemon's [`capacity`](Self::capacity) while it runs.
-    pub const USUAL_CAPACITY: u32 = 4;
+    pub const USUAL_CAPACITY: u32 = 16;
 }
 
-/// The server never has two turns running for one agent, in one conversation, or in place in one folder.
+/// The server never has two turns running in one conversation, or in place in one folder.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Work {
     /// Take these before the orders.

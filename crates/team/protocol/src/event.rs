@@ -66,6 +66,10 @@ pub enum TurnEvent {
     Judged { ruling: Ruling },
     /// Tokens used since the last such event; never a running total.
     Usage { usage: Usage },
+    /// What the requests since the last such event cost, in millionths of a US dollar, by the engine's account.
+    Cost { micro_usd: u64 },
+    /// The job has a check, which is to run once its agents have nothing left to do.
+    CheckDue,
     /// The guard asks. This makes a card.
     ApprovalAsked { ask: Ask },
     /// The call no longer waits. Unanswered, its card stays, and approving it wakes the agent.

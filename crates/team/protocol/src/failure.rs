@@ -1,5 +1,6 @@
 //! Why a turn failed, and what to do about it.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -16,6 +17,9 @@ pub struct Failure {
     pub detail: Option<String>,
     /// What the person can do, a step each.
     pub actions: Vec<String>,
+    /// When the provider will take requests again, if it says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -28,6 +32,8 @@ pub enum FailureCategory {
     Session,
     Quota,
     RateLimit,
+    /// The provider cannot be reached, or answers with an error of its own.
+    Outage,
     Auth,
     /// The engine said nothing for too long.
     Silence,
@@ -56,11 +62,17 @@ pub enum Severity {
 }
 
 impl FailureCategory {
+    /// Whether the provider is the cause, so that the same turn may well succeed later.
+    pub fn is_temporary(self) -> bool {
+        matches!(self, Self::Quota | Self::RateLimit | Self::Outage | Self::Silence)
+    }
+
     pub fn severity(self) -> Severity {
         match self {
             Self::Context
             | Self::Session
             | Self::RateLimit
+            | Self::Outage
             | Self::Timeout
             | Self::InvalidReply
             | Self::Lost

@@ -9,7 +9,7 @@
 //! | A new computer | none; the code is in the body | [`Pair`] |
 //! | A computer | its device token | [`Hello`], [`Poll`], [`Report`], [`Finish`], [`Answer`], [`Attachment::path`] |
 //! | An agent in a turn | [`Turn::token`] | [`in_turn`] |
-//! | A person | a login token | [`chat`], [`Settle`] |
+//! | A person | a login token | [`chat`], [`QueueJobs`], [`Settle`] |
 //!
 //! A computer says [`Hello`] and then keeps one [`Poll`] open, which the server answers the moment
 //! that there is work. For each [`Turn`] it sends [`Report`]s and one [`Finish`].
@@ -29,6 +29,7 @@ mod job;
 mod message;
 mod order;
 mod pairing;
+mod recap;
 mod review;
 pub mod signals;
 mod task;
@@ -48,10 +49,11 @@ pub use id::{
     AgentId, AttachmentId, BadId, CardId, ComputerId, ConversationId, MessageId, RequestId, RunId, TenantId,
     Token,
 };
-pub use job::{Check, CheckStatus, Job};
+pub use job::{Check, CheckStatus, Job, QueueJobs, QueuedJob, QueuedJobs, Start};
 pub use message::{Attachment, Author, Message, Notice, Withheld};
 pub use order::{Answer, Answered, NumberedOrder, Order, Question, Triage, TriageVerdict};
 pub use pairing::{BadLocator, Locator, Pair, Paired};
+pub use recap::{CallResult, PastCall, Recap};
 pub use review::{CleanUp, Measured, Placed, PullRequest, PullRequestOptions, ReviewAction, Reviewed};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -132,6 +132,11 @@ pub enum Notice {
     Unanswered {
         reason: String,
     },
+    /// The job's check did not pass. Unless that is final, the agent is asked to repair the work.
+    CheckFailed {
+        command: String,
+        is_final: bool,
+    },
     /// A person has taken back a turn of this agent's.
     Undone {
         agent: AgentId,

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::{Agent, AgentId, ConversationId, Done, Failure, Memory, Message, Role, RunId, Task, Token, call};
+use crate::{
+    Agent, AgentId, Check, ConversationId, Done, Failure, Job, Memory, Message, Recap, Role, RunId, Task,
+    Token, call,
+};
 
 /// One agent's work in one conversation, leased to a computer for as long as its polls name it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,6 +15,7 @@ pub struct Turn {
     pub run: RunId,
     /// For the [`in_turn`](crate::in_turn) calls. It is good for this agent until this run ends.
     pub token: Token,
+    /// On its fall-back engine, it names that one and no model.
     pub agent: Agent,
     /// The ids that the agent had before, the latest last. Its folders may still go by one of them.
     #[serde(default)]
@@ -23,6 +27,12 @@ pub struct Turn {
     pub cause: Cause,
     pub session: Session,
     pub place: Place,
+    pub job: Option<Job>,
+    /// Set if earlier turns had these messages and were cut short.
+    pub recap: Option<Recap>,
+    /// The agent's last turn here was on its other engine, so this one's session has missed it.
+    #[serde(default)]
+    pub has_switched_engine: bool,
     /// Everyone in the conversation, this agent included.
     pub team: Vec<Teammate>,
     /// What this agent has not yet read, whole and in order. All of it goes in the prompt. Later
@@ -40,7 +50,7 @@ pub struct Turn {
     pub tokens_left: Option<u64>,
 }
 
-/// Why an agent woke. Whatever the cause, a message says what is wanted.
+/// Why an agent woke. Except for a check, a message says what is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
@@ -49,6 +59,8 @@ pub enum Cause {
     /// A card was approved after its call had been refused.
     Approval,
     Agenda,
+    /// No engine runs. The computer runs the job's check, and finishes with [`Outcome::Checked`].
+    Check,
 }
 
 /// Which of the agent's engine sessions continues.
@@ -112,9 +124,11 @@ pub enum Outcome {
     /// The turn's messages are now read. The text is posted as the reply, unless it is blank or the
     /// agent has already posted the same. A turn that meets a person's message with nothing at all fails.
     Completed { text: String, data: Option<Value> },
-    /// The last attempt failed. The server enters it in the ledger and posts a notice. The messages
-    /// stay unread, until a click or the next message.
+    /// The last attempt failed. The messages stay unread: until a pause has ended if the failure is
+    /// temporary, and otherwise until a click or the next message.
     Failed { failure: Failure },
+    /// Without a result if the job no longer has a check.
+    Checked { check: Option<Check> },
     /// It obeyed [`Order::Stop`](crate::Order::Stop), or had no tokens left.
     Stopped,
 }

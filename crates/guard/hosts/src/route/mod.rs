@@ -240,6 +240,11 @@ impl Route {
         self.routing.shows_notices
     }
 
+    /// The launcher's arguments for running the ticket under `key`.
+    pub fn ticket_arguments(key: String) -> [String; 2] {
+        [codex::TICKET_FLAG.to_owned(), key]
+    }
+
     /// What the launcher prints, errors included, when it runs the ticket under `key` with one more variable.
     pub fn try_ticket(&self, key: &str, variable: (&str, &Path)) -> io::Result<String> {
         let mut shell = trial::shell(r#""$0" "$@" 2>&1; exit 0"#);

@@ -1,6 +1,7 @@
 //! The sandbox's step: a ticket for each shell call that is about to run, and a word to the agent
 //! when a command has failed on something that was withheld.
 
+mod command;
 mod launcher;
 mod notice;
 mod self_test;
@@ -18,6 +19,7 @@ use kingsentry_sandbox::{
     remove_unused_folders, runs_foreign_code,
 };
 
+pub use self::command::ConfinedCommand;
 pub use self::launcher::run_as_shell;
 pub use self::self_test::{Confinement, SandboxState};
 use crate::assessment::Assessment;

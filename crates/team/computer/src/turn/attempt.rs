@@ -21,12 +21,18 @@ impl Runner {
         prepared: &Prepared,
         session: &mut AgentSession,
         prompt: &mut Prompt,
+        is_retry: bool,
     ) -> Result<Reply, TurnError> {
         let Self { computer, turn, .. } = self;
         let is_new = session.engine.id().is_none();
         let memory =
             prepared.home.memory().filter(|memory| is_new || session.seen_memory.as_ref() != Some(memory));
-        prompt.text = prompt::news(turn, &prepared.home, memory.as_deref(), is_new);
+        let known = prompt::Known {
+            is_new_session: is_new,
+            unanswered: session.saved.unanswered().filter(|_| !is_new),
+            recap: is_retry.then(|| self.outbox.recap()),
+        };
+        prompt.text = prompt::news(turn, &prepared.home, memory.as_deref(), &known);
 
         let login = Login { server_url: computer.client.server().to_owned(), token: turn.token.clone() };
         let hold = turn.hold_asks.then_some(computer.settings.hold);

@@ -2,10 +2,12 @@
 
 mod attachments;
 mod attempt;
+mod check;
 mod masked_stream;
 pub(crate) mod prompt;
 mod reporter;
 mod set_up;
+mod shell;
 
 use std::fmt::Display;
 use std::fs::File;
@@ -16,8 +18,8 @@ use kingsentry_engines::{
     BadSchema, Mode, Prompt, Reply, Schema, TurnError, Workspace as EngineWorkspace, deny_rules,
 };
 use kingsentry_protocol::{
-    Engine, Failure, FailureCategory, Finish, LeftOut, LeftOutReason, Outcome, StructuredReply, Turn,
-    TurnEvent, list_files,
+    Cause, Engine, Failure, FailureCategory, Finish, LeftOut, LeftOutReason, Outcome, Session as Scope,
+    StructuredReply, Turn, TurnEvent, list_files,
 };
 use serde_json::Value;
 use tokio::sync::{OwnedMutexGuard, watch};
@@ -44,6 +46,8 @@ pub(crate) struct Runner {
     pub(crate) turn: Turn,
     pub(crate) outbox: Outbox,
     pub(crate) halt: watch::Receiver<Option<Halt>>,
+    /// The agent had no other turn running when this one began.
+    pub(crate) is_alone: bool,
 }
 
 /// All that a turn has made ready before its engine runs.
@@ -54,22 +58,19 @@ struct Prepared {
     /// The project's own, for the role.
     instructions: String,
     skills: Given,
+    _lock: WorkspaceLock,
+}
+
+/// Keeps other writers, and the clean-up of worktrees, out of a workspace.
+struct WorkspaceLock {
     _writer: OwnedMutexGuard<()>,
     _no_clean_up: Option<File>,
 }
 
 impl Runner {
     pub(crate) async fn run(self) -> Option<Finish> {
-        let (outcome, memory) = match self.prepare().await {
-            Ok(prepared) => {
-                let start = Timestamp::now();
-                let outcome = self.perform(&prepared).await;
-                self.warn_of_loss(start).await;
-                self.commit(&prepared.workspace, &outcome).await;
-                (outcome, prepared.home.memory().filter(|memory| *memory != self.turn.memory.text))
-            }
-            Err(error) => (Err(error), None),
-        };
+        let (outcome, memory) =
+            if self.turn.cause == Cause::Check { (self.check().await, None) } else { self.work().await };
         let outcome = match outcome {
             Ok(outcome) => outcome,
             Err(_) if *self.halt.borrow() == Some(Halt::Shutdown) => return None,
@@ -79,13 +80,34 @@ impl Runner {
         Some(Finish { run: self.turn.run, outcome, memory })
     }
 
+    /// Also returns the agent's memory, if that has changed.
+    async fn work(&self) -> (Result<Outcome, TurnError>, Option<String>) {
+        let prepared = match self.prepare().await {
+            Ok(prepared) => prepared,
+            Err(error) => return (Err(error), None),
+        };
+        let start = Timestamp::now();
+        let outcome = self.perform(&prepared).await;
+        self.warn_of_loss(start).await;
+        self.commit(&prepared.workspace, &outcome).await;
+        // A check that cannot be looked up is asked for too, so that its run says why.
+        if !matches!(self.check_command(&prepared.workspace), Ok(None)) {
+            self.outbox.push(TurnEvent::CheckDue);
+        }
+        (outcome, prepared.home.memory().filter(|memory| *memory != self.turn.memory.text))
+    }
+
     async fn prepare(&self) -> Result<Prepared, TurnError> {
         let Self { computer, turn, .. } = self;
         let engine = computer.offer.engine(turn.agent.engine).await?;
+        // The agent's turns in other conversations furnish the same home.
+        let furnishing = computer.places.writer(&computer.home.agent(&turn.agent.id)).lock_owned().await;
         AgentHome::follow_rename(&computer.home, computer.settings.workspace_root.as_deref(), turn)
             .map_err(unready)?;
         let home = AgentHome::create(&computer.home, &turn.agent.id).map_err(unready)?;
         let skills = computer.settings.skills.give(&computer.home, &home, &computer.offer).await;
+        let synced = home.sync_memory(&turn.memory, self.is_alone);
+        drop(furnishing);
         self.announce(engine, &skills);
         if let Some(snapshot) = skills.snapshot.clone() {
             self.outbox.push(TurnEvent::Skills { snapshot });
@@ -93,15 +115,27 @@ impl Runner {
         // If the server knows of no start, it takes a crash for a turn that never arrived.
         self.unless_halted(self.outbox.flushed()).await?;
 
-        if let Err(error) = home.sync_memory(&turn.memory) {
+        if let Err(error) = synced {
             self.outbox.warn(format!("The agent's memory could not be brought up to date: {error}"));
         }
-        let plan = computer
-            .places
-            .plan(&turn.conversation, &turn.title, &turn.place, &turn.agent.id)
-            .map_err(unready)?;
+        let (workspace, lock) = self.open_workspace().await?;
+        let guard = computer.guard.clone();
+        let (instructions, workspace) = blocking(move || (workspace.instructions(&guard), workspace)).await;
+        Ok(Prepared { engine, home, workspace, instructions, skills, _lock: lock })
+    }
+
+    async fn open_workspace(&self) -> Result<(Workspace, WorkspaceLock), TurnError> {
+        let Self { computer, turn, .. } = self;
+        let plan = computer.places.plan(turn).map_err(unready)?;
         // Otherwise a merge or a discard could remove the worktree before this turn is its writer.
         let opening = self.unless_halted(computer.places.writer(&plan.state).lock_owned()).await?;
+        // Git fails on a worktree that another git is still adding.
+        let adding = match &plan.worktree {
+            Some(_) => Some(
+                self.unless_halted(computer.places.writer(&plan.folder.join(".git")).lock_owned()).await?,
+            ),
+            None => None,
+        };
         let (shared_home, outbox) = (computer.home.clone(), self.outbox.clone());
         let opened = blocking(move || {
             let lock =
@@ -109,14 +143,13 @@ impl Runner {
             Ok::<_, WorkspaceError>((Workspace::open(&plan, &mut |warning| outbox.warn(warning))?, lock))
         });
         let (mut workspace, lock) = opened.await.map_err(unready)?;
+        drop(adding);
         let writer = self.unless_halted(computer.places.writer(workspace.path()).lock_owned()).await?;
         drop(opening);
         if workspace.needs_set_up() {
             workspace = self.set_up(workspace).await?;
         }
-        let guard = computer.guard.clone();
-        let (instructions, workspace) = blocking(move || (workspace.instructions(&guard), workspace)).await;
-        Ok(Prepared { engine, home, workspace, instructions, skills, _writer: writer, _no_clean_up: lock })
+        Ok((workspace, WorkspaceLock { _writer: writer, _no_clean_up: lock }))
     }
 
     async fn perform(&self, prepared: &Prepared) -> Result<Outcome, TurnError> {
@@ -137,17 +170,32 @@ impl Runner {
             model: agent.model.clone(),
             reasoning_effort: agent.reasoning_effort.clone(),
         };
-        let mut session =
-            computer.sessions.resume(&agent.id, &turn.session, config).await.map_err(unready)?;
+        // Two schedules can be due at once, and the second must not wait for a card of the first.
+        let default_session = (turn.session == Scope::Default)
+            .then(|| computer.places.writer(&prepared.home.root().join("default session")).try_lock_owned());
+        let session = match &default_session {
+            Some(Err(_)) => computer.sessions.one_off(config),
+            _ => computer.sessions.resume(&agent.id, &turn.session, config).await,
+        };
+        let mut session = session.map_err(unready)?;
 
-        let mut ending = self.attempt(prepared, &mut session, &mut prompt).await;
+        self.outbox.continue_recap(turn.recap.clone().unwrap_or_default());
+        let mut ending = self.attempt(prepared, &mut session, &mut prompt, turn.recap.is_some()).await;
         if let Err(TurnError::Failed(failure)) = &ending
             && matches!(failure.category, FailureCategory::Silence | FailureCategory::Session)
         {
             // Both have reset the session, so the one retry starts afresh.
             self.outbox.push(TurnEvent::AttemptFailed { failure: failure.clone() });
             self.announce(prepared.engine, &prepared.skills);
-            ending = self.attempt(prepared, &mut session, &mut prompt).await;
+            let is_retry = turn.recap.is_some() || !self.outbox.recap().calls.is_empty();
+            ending = self.attempt(prepared, &mut session, &mut prompt, is_retry).await;
+        }
+        match &ending {
+            Ok(_) => session.saved.note_answered(&turn.session),
+            Err(TurnError::Failed(failure)) if failure.category.is_temporary() => {
+                session.saved.note_unanswered(turn.messages.last().map(|last| last.id.clone()));
+            }
+            Err(_) => {}
         }
         computer.sessions.keep(session).await;
         match &ending {
@@ -277,7 +325,8 @@ fn completed(reply: Reply, structure: Option<&StructuredReply>) -> Outcome {
 
 pub(crate) fn failure(category: FailureCategory, summary: &str, detail: &dyn Display) -> Failure {
     let detail = kingsentry_journal::seal_text(detail.to_string());
-    Failure { category, engine: None, summary: summary.to_owned(), detail: Some(detail), actions: Vec::new() }
+    let (summary, detail) = (summary.to_owned(), Some(detail));
+    Failure { category, engine: None, summary, detail, actions: Vec::new(), retry_at: None }
 }
 
 fn unready(cause: impl Display) -> Failure {

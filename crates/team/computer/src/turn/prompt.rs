@@ -3,8 +3,8 @@
 use std::fmt::Write as _;
 use std::path::Path;
 
-use kingsentry_protocol::{Author, Cause, Message, Task, Teammate, Turn};
-use kingsentry_scan::mask_secrets;
+use kingsentry_protocol::{Author, CallResult, Cause, Message, MessageId, Recap, Task, Teammate, Turn};
+use kingsentry_scan::{mask_secrets, scan_prompt};
 
 use super::Prepared;
 use crate::agent_home::{AgentHome, MEMORY};
@@ -79,12 +79,25 @@ pub(super) fn brief(turn: &Turn, prepared: &Prepared) -> String {
     brief.replace('\0', "")
 }
 
+/// How much of a turn its session knows already.
+pub(super) struct Known<'a> {
+    pub(super) is_new_session: bool,
+    /// The last message in a prompt that the session has, and has not answered.
+    pub(super) unanswered: Option<&'a MessageId>,
+    /// Set if this is not the first try.
+    pub(super) recap: Option<Recap>,
+}
+
 /// `memory` is given when the session has not seen it.
-pub(super) fn news(turn: &Turn, home: &AgentHome, memory: Option<&str>, is_new_session: bool) -> String {
+pub(super) fn news(turn: &Turn, home: &AgentHome, memory: Option<&str>, known: &Known<'_>) -> String {
     let mut news = String::new();
-    if is_new_session && turn.messages.first().is_some_and(|first| first.number > 1) {
+    if known.is_new_session && turn.messages.first().is_some_and(|first| first.number > 1) {
         news.push_str(
             "This conversation began earlier. If you need its history, run `king-ai messages`.\n\n",
+        );
+    } else if turn.has_switched_engine && !known.is_new_session {
+        news.push_str(
+            "You have had turns here that this session has missed. `king-ai messages` shows them.\n\n",
         );
     }
     if let Some(memory) = memory.filter(|memory| !memory.trim().is_empty()) {
@@ -103,8 +116,21 @@ pub(super) fn news(turn: &Turn, home: &AgentHome, memory: Option<&str>, is_new_s
         );
     }
     // With this line first, a message that starts with a slash is never taken for one of the engine's commands.
-    news.push_str("New in the chat:\n");
-    for message in &turn.messages {
+    news.extend(known.recap.as_ref().map(recap_text));
+    let given = turn.messages.iter().position(|message| Some(&message.id) == known.unanswered);
+    let (old, new) = turn.messages.split_at(given.map_or(0, |last| last + 1));
+    if let Some(last) = old.last() {
+        let _ = writeln!(
+            news,
+            "Go on with the chat's messages up to #{}, which you were given above. `king-ai messages` shows \
+             them again.",
+            last.number
+        );
+    }
+    if old.is_empty() || !new.is_empty() {
+        news.push_str("New in the chat:\n");
+    }
+    for message in new {
         let _ = write!(news, "\n{}\n", message_text(message, Some(home.root())));
     }
     if turn.cause == Cause::Approval {
@@ -113,6 +139,35 @@ pub(super) fn news(turn: &Turn, home: &AgentHome, memory: Option<&str>, is_new_s
         );
     }
     news
+}
+
+fn recap_text(recap: &Recap) -> String {
+    if recap.calls.is_empty() {
+        return "An earlier try at this turn was cut short before it had called any tool.\n\n".to_owned();
+    }
+    let mut text =
+        "An earlier try at this turn was cut short. What it changed is still there, so check before \
+        you repeat a step. Its tool calls were:\n"
+            .to_owned();
+    if recap.omitted > 0 {
+        let _ = writeln!(text, "- {} that are not listed", recap.omitted);
+    }
+    for call in &recap.calls {
+        let result = match call.result {
+            CallResult::Succeeded => "done",
+            CallResult::Failed => "failed",
+            CallResult::Refused => "refused by the guard",
+            CallResult::Unknown => "interrupted, and may have taken effect",
+        };
+        // The guard would refuse the whole prompt for such text.
+        let input = if scan_prompt(&call.input).is_empty() {
+            call.input.replace('\n', " ")
+        } else {
+            "…".to_owned()
+        };
+        let _ = writeln!(text, "- {}: {input} ({result})", call.tool);
+    }
+    text + "\n"
 }
 
 /// With `home`, attachments are named by their paths in it.

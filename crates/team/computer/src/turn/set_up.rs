@@ -1,25 +1,20 @@
 //! Makes a new worktree usable: the project's files are copied, and a command such as `npm ci` runs.
 
-use std::fs::File;
-use std::io::{self, Read as _, Seek as _, SeekFrom};
-use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use kingsentry_engines::{ProcessTree, TurnError};
-use kingsentry_journal::seal_text;
+use kingsentry_engines::TurnError;
 use kingsentry_messages::review as say;
-use kingsentry_protocol::{FailureCategory, TurnEvent};
+use kingsentry_protocol::FailureCategory;
 
+use super::shell::ShellCall;
 use super::{Runner, failure, unready};
-use crate::processes::Recorded;
+use crate::blocking;
 use crate::project::Project;
 use crate::workspace::{Workspace, WorkspaceError};
-use crate::{blocking, variables};
 
 const CALL: &str = "set-up";
 const TIME_LIMIT: Duration = Duration::from_mins(30);
-const SHOWN_BYTES: u64 = 3000;
 
 impl Runner {
     pub(super) async fn set_up(&self, mut workspace: Workspace) -> Result<Workspace, TurnError> {
@@ -47,65 +42,18 @@ impl Runner {
     }
 
     async fn run_set_up(&self, line: &str, workspace: &Workspace) -> Result<(), TurnError> {
-        self.outbox.push(TurnEvent::ToolCall {
-            call: CALL.into(),
-            tool: CALL.into(),
-            input: seal_text(line.to_owned()),
-        });
-        let (started, tree, log) =
-            (Instant::now(), ProcessTree::fresh(), tempfile::tempfile().map_err(unready)?);
-        let _recorded = Recorded::new(&self.computer.home, tree).map_err(unready)?;
-        let status = self.unless_halted(self.run_shell(line, workspace, tree, &log)).await;
-        blocking(move || tree.end()).await;
-
-        let mut output = seal_text(end_of(&log).unwrap_or_default());
-        let is_error = match status? {
-            Ok(status) if status.success() => false,
-            ending => {
-                output = format!(
-                    "{output}\n{}",
-                    ending.map_or_else(|error| error.to_string(), |status| status.to_string())
-                );
-                true
-            }
-        };
+        let mut command =
+            self.computer.settings.environment.command("sh").ok_or_else(|| unready("`sh` is missing"))?;
+        command.args(["-c", line]);
+        let result = self
+            .run_shell(ShellCall { name: CALL, line, command, time_limit: Some(TIME_LIMIT) }, workspace)
+            .await?;
+        if result.is_success() {
+            return Ok(());
+        }
         let mut failure =
-            failure(FailureCategory::Workspace, "The worktree's set-up command failed.", &output.trim());
+            failure(FailureCategory::Workspace, "The worktree's set-up command failed.", &result.output);
         failure.actions.push(say::correct_set_up().to_string());
-        let duration_ms = started.elapsed().as_millis().try_into().ok();
-        self.outbox.push(TurnEvent::ToolResult {
-            call: CALL.into(),
-            output,
-            is_error,
-            verdict: None,
-            reason: None,
-            duration_ms,
-        });
-        if is_error { Err(failure.into()) } else { Ok(()) }
+        Err(failure.into())
     }
-
-    async fn run_shell(
-        &self,
-        line: &str,
-        workspace: &Workspace,
-        tree: ProcessTree,
-        log: &File,
-    ) -> io::Result<ExitStatus> {
-        let mut command: Command =
-            self.computer.settings.environment.command("sh").ok_or(io::ErrorKind::NotFound)?;
-        command.args(["-c", line]).current_dir(workspace.path()).env(variables::ORIGIN, workspace.origin());
-        command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
-        tree.adopt(&mut command);
-        tokio::time::timeout(TIME_LIMIT, tokio::process::Command::from(command).status()).await?
-    }
-}
-
-fn end_of(mut log: &File) -> io::Result<String> {
-    let start = log.metadata()?.len().saturating_sub(SHOWN_BYTES);
-    log.seek(SeekFrom::Start(start))?;
-    let mut bytes = Vec::new();
-    log.take(SHOWN_BYTES).read_to_end(&mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes);
-    // Half a line could be half a secret, which nothing would recognise.
-    Ok(if start == 0 { &text } else { text.split_once('\n').unwrap_or_default().1 }.to_owned())
 }

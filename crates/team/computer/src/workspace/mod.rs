@@ -1,10 +1,12 @@
 //! Where a conversation's work happens: the person's folder itself, or a worktree beside it.
 //!
-//! A worktree starts from the person's last commit. Their uncommitted edits are never copied into it,
-//! so no commit can hold them, whether the daemon makes it or an agent does.
+//! A worktree starts from the person's last commit, or from a job's base.
+//! Their uncommitted edits are never copied into it, so no commit can hold them, whether the daemon
+//! makes it or an agent does.
 //!
 //! Everything here blocks on git.
 
+mod base;
 mod commit;
 mod copies;
 mod diff;
@@ -33,6 +35,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub(crate) use base::Base;
 pub(crate) use diff::Detail;
 use kingsentry_git::Git;
 pub use kingsentry_git::GitError;
@@ -105,6 +108,7 @@ pub(crate) struct WorktreePlan {
     pub(crate) branch: String,
     /// An agent and its own folder. A worktree that was prepared there is taken in place of a new one.
     pub(crate) prepared: Option<(AgentId, PathBuf)>,
+    pub(crate) base: Base,
 }
 
 #[derive(Debug, Clone)]

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kingsentry_git::{Git, GitError};
+use kingsentry_protocol::Start;
 use serde::{Deserialize, Serialize};
 
 use super::preview::Preview;
@@ -13,8 +14,8 @@ use super::publish::Published;
 use super::put_away::PutAway;
 use super::taken_in::TakenIn;
 use super::{
-    Checkout, Plan, Repository, Workspace, WorkspaceError, WorktreePlan, empty_tree, list, repository_of,
-    status, submodules, tip_of,
+    Checkout, Plan, Repository, Workspace, WorkspaceError, WorktreePlan, list, repository_of, status,
+    submodules, tip_of,
 };
 
 /// The first with `merge-tree --write-tree`.
@@ -31,6 +32,9 @@ pub(super) struct Worktree {
     pub(super) target: Option<String>,
     /// The commit up to which there is nothing to merge.
     pub(super) base: String,
+    /// The remote's branch that it started from, if it did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) start: Option<String>,
     #[serde(default)]
     pub(super) taken_in: TakenIn,
     /// Whether the branch begins with a commit of the person's unfinished edits, as those of 0.2.0 may.
@@ -113,10 +117,7 @@ impl Worktree {
         warn: &mut impl FnMut(String),
     ) -> Result<Self, WorkspaceError> {
         check_version(&origin.text(&["version"])?)?;
-        let mut base = match origin.head_commit()? {
-            Some(head) => head,
-            None => origin.commit(&empty_tree(origin)?, &[], "Start with no files")?,
-        };
+        let Start { commit: mut base, target, remote_branch } = wanted.base.resolve(origin)?;
         let repository = Repository(origin.clone());
         let mut own = unused(origin, &wanted.path, &wanted.branch)?;
         if let Some(prepared) = free_prepared(&repository, plan, wanted)? {
@@ -128,7 +129,7 @@ impl Worktree {
             check_out(origin, &own.path, &["--no-track", "-b", &own.branch], &base)?;
         }
         let edited = status::changed(origin)?;
-        if !edited.is_empty() {
+        if !edited.is_empty() && origin.head_commit()?.is_none_or(|head| head == base) {
             warn(format!(
                 "The worktree starts from your last commit, without your uncommitted edits in {}. To have \
                  the agents build on them, commit them and ask an agent to merge your branch.",
@@ -140,7 +141,8 @@ impl Worktree {
             folder: counterpart(origin, &plan.folder, &root),
             root,
             branch: own.branch,
-            target: origin.branch()?,
+            target,
+            start: remote_branch,
             base,
             taken_in: TakenIn::default(),
             carries_edits: false,

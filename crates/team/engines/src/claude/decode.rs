@@ -1,7 +1,9 @@
 //! Claude Code's stream-json output.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
+use jiff::Timestamp;
 use kingsentry_protocol::{FailureCategory, Usage};
 use serde_json::Value;
 
@@ -9,8 +11,6 @@ use super::REPLY_TOOL;
 use crate::failure::Fault;
 use crate::json::Lenient;
 use crate::transcript::{Transcript, anthropic_usage, skip};
-
-const LONGEST_RETRY_DELAY_MS: u64 = 60_000;
 
 /// For one turn.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub(super) struct Decoder {
     counted: HashSet<String>,
     /// Its name for the API's last error.
     error: String,
+    /// When a subscription's limit ends, once that is reached.
+    resets_at: Option<Timestamp>,
 }
 
 impl Decoder {
@@ -34,7 +36,8 @@ impl Decoder {
             "assistant" => self.message(line, transcript),
             "user" => line.list("/message/content").iter().for_each(|block| tool_result(block, transcript)),
             "result" => self.result(line, transcript),
-            "tool_progress" | "rate_limit_event" => {}
+            "rate_limit_event" => self.resets_at = reset_time(line.at("/rate_limit_info")),
+            "tool_progress" => {}
             other => skip("claude", other),
         }
     }
@@ -85,6 +88,7 @@ impl Decoder {
     fn result(&self, line: &Value, transcript: &mut Transcript) {
         transcript.used_in_all(anthropic_usage(line.at("/usage")));
         transcript.used_in_all(with_subagents(line));
+        transcript.cost(models(line).filter_map(|model| model.at("/costUSD").as_f64()).sum());
         if line.text("/subtype") == "error_max_structured_output_retries" {
             // The model's last try is checked like any other.
             transcript.finish();
@@ -92,7 +96,8 @@ impl Decoder {
             let (message, errors) = (line.text("/result"), line.lines("/errors", ""));
             let parts = [message, &errors, &self.error];
             let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-            transcript.fail(Fault::from_words(&parts.join("\n")));
+            let fault = Fault::from_words(&parts.join("\n"));
+            transcript.fail(Fault { retry_at: self.resets_at.or(fault.retry_at), ..fault });
         } else if line.at("/num_turns") == 0 {
             // A prompt's hook that could not be run.
             let reason = line.text("/result").split("Original prompt:").next().unwrap_or_default();
@@ -124,11 +129,15 @@ fn retry(line: &Value, transcript: &mut Transcript) {
     let cause = format!("{} (status {})", line.text("/error"), line.at("/error_status"));
     let fault = Fault::from_words(&cause);
     // One refusal may only mean that a token needed refreshing.
-    let is_refused = fault.category == FailureCategory::Auth && line.number("/attempt") > 1;
-    if is_refused || line.number("/retry_delay_ms") > LONGEST_RETRY_DELAY_MS {
-        transcript.fail(fault);
+    if fault.category == FailureCategory::Auth && line.number("/attempt") > 1 {
+        transcript.fail(fault.clone());
     }
-    transcript.last_retry = Some(cause);
+    transcript.retrying(fault, Some(Duration::from_millis(line.number("/retry_delay_ms"))));
+}
+
+fn reset_time(limit: &Value) -> Option<Timestamp> {
+    let second = limit.at("/resetsAt").as_i64().filter(|_| limit.text("/status") == "rejected")?;
+    Timestamp::from_second(second).ok()
 }
 
 fn tool_result(block: &Value, transcript: &mut Transcript) {
@@ -137,11 +146,14 @@ fn tool_result(block: &Value, transcript: &mut Transcript) {
     transcript.tool_result(block.text("/tool_use_id"), &output, block.is("/is_error"));
 }
 
+/// What each model used since the last result. `total_cost_usd` would be that of the whole session.
+fn models(result: &Value) -> impl Iterator<Item = &Value> {
+    result.at("/model_usage_since_last_result").as_object().into_iter().flat_map(|all| all.values())
+}
+
 fn with_subagents(result: &Value) -> Usage {
     let mut total = Usage::default();
-    for model in
-        result.at("/model_usage_since_last_result").as_object().into_iter().flat_map(|all| all.values())
-    {
+    for model in models(result) {
         total += Usage {
             input_tokens: model
                 .number("/inputTokens")
@@ -174,7 +186,7 @@ mod tests {
             {"type":"assistant","parent_tool_use_id":"t1","message":{"id":"m2","content":[{"type":"text","text":"Aside."}]}}
             {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1","content":[{"type":"text","text":"Found."}]}]}}
             {"type":"assistant","message":{"id":"m3","content":[{"type":"text","text":"Done."}]}}
-            {"usage":{"input_tokens":11,"output_tokens":7},"result":"Done.","type":"result","model_usage_since_last_result":{"m":{"inputTokens":31,"outputTokens":9}}}"#;
+            {"usage":{"input_tokens":11,"output_tokens":7},"result":"Done.","type":"result","model_usage_since_last_result":{"m":{"inputTokens":31,"outputTokens":9,"costUSD":0.00036799999999999995}}}"#;
         let expected = [
             "session s1",
             "text Looking.",
@@ -183,6 +195,7 @@ mod tests {
             "result t1: Found.",
             "text Done.",
             "used 20 + 0 cached + 2",
+            "Cost { micro_usd: 368 }",
             "reply Done.",
         ];
         assert_eq!(told(lines), expected);

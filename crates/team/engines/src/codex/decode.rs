@@ -186,10 +186,10 @@ fn hook(run: &Value, transcript: &mut Transcript) {
 
 fn retry(fault: Fault, transcript: &mut Transcript) {
     // One refusal may only mean that a token needed refreshing.
-    let is_repeated = transcript.last_retry.replace(fault.detail.clone()).is_some();
-    if is_repeated && fault.category == FailureCategory::Auth {
-        transcript.fail(fault);
+    if transcript.last_retry.is_some() && fault.category == FailureCategory::Auth {
+        transcript.fail(fault.clone());
     }
+    transcript.retrying(fault, None);
 }
 
 fn fault(error: &Value) -> Fault {
@@ -197,6 +197,7 @@ fn fault(error: &Value) -> Fault {
     let category = match error.text("/codexErrorInfo") {
         "contextWindowExceeded" => FailureCategory::Context,
         "rateLimitExceeded" | "serverOverloaded" => FailureCategory::RateLimit,
+        "internalServerError" => FailureCategory::Outage,
         "unauthorized" => FailureCategory::Auth,
         code if code.ends_with("LimitExceeded") => FailureCategory::Quota,
         _ => return Fault::from_words(&message),

@@ -30,8 +30,7 @@ pub(super) fn decode(line: &Value, transcript: &mut Transcript) {
 /// `has_session` says whether it got as far as opening one.
 pub(super) fn fault(line: &Value, has_session: bool) -> Fault {
     let message = line.text("/message");
-    let fault = Fault::from_words(message);
-    let category = match fault.category {
+    let category = match Fault::from_words(message).category {
         FailureCategory::Unknown if message.starts_with("Couldn't create session") => {
             FailureCategory::Session
         }
@@ -41,7 +40,7 @@ pub(super) fn fault(line: &Value, has_session: bool) -> Fault {
         }
         category => category,
     };
-    Fault { category, ..fault }
+    Fault::new(category, message)
 }
 
 fn end(line: &Value, transcript: &mut Transcript) {
@@ -64,7 +63,8 @@ mod tests {
     fn only_a_bare_answer_of_the_provider_is_a_rate_limit() {
         for (message, has_session, category) in [
             ("Slow down.", true, FailureCategory::RateLimit),
-            ("Internal error: API error (status 500)", true, FailureCategory::Unknown),
+            ("Internal error: API error (status 500)", true, FailureCategory::Outage),
+            ("Internal error: API error (status 400)", true, FailureCategory::Unknown),
             ("--reasoning-effort: unknown effort level", false, FailureCategory::Unknown),
         ] {
             assert_eq!(fault(&serde_json::json!({ "message": message }), has_session).category, category);

@@ -61,6 +61,8 @@ impl Adapter for Grok {
         command.args((launch.mode == Mode::WithoutTools).then_some("--disable-web-search"));
         command.args(launch.deny_rules().map(|rule| format!("--deny={rule}")));
         add_servers(start)?;
+        // It retries without a word, so a long `Retry-After` would look like a hang and cost it its session.
+        launch.environment.suggest(command, "GROK_MAX_RETRIES", "0");
         add_prompt(start, command)?;
         command.args(extra_arguments(&launch.environment)?);
         Ok(Box::new(session))

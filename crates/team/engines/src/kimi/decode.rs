@@ -1,6 +1,7 @@
 //! Kimi Code's session updates, and the entries of its record.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use kingsentry_protocol::Usage;
 use serde_json::Value;
@@ -59,6 +60,11 @@ pub(super) fn entry(entry: &Value, transcript: &mut Transcript) -> Option<Result
                 cached_tokens: count("/inputCacheRead"),
                 output_tokens: count("/output"),
             });
+            None
+        }
+        ("turn.step.retrying", _) => {
+            let delay = entry.at("/delayMs").as_u64().map(Duration::from_millis);
+            transcript.retrying(Fault::from_words(entry.text("/errorMessage")), delay);
             None
         }
         ("turn.ended", "completed") => Some(Ok(())),

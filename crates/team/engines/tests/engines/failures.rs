@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use jiff::{SignedDuration, Timestamp};
 use kingsentry_engines::{check_login, detect};
 use kingsentry_protocol::{Engine, FailureCategory};
 use kingsentry_testkit::real::Outage;
@@ -15,10 +16,15 @@ pub(crate) async fn provider_failures_are_told_apart(mut agent: Agent<'_>) {
     agent.launch.environment = agent.launch.environment.clone().with("KIMI_LOOP_MAX_ATTEMPTS_PER_STEP", "1");
     for (outage, category) in [
         (Outage::Error { status: 429, kind: "error", message: "Slow down." }, FailureCategory::RateLimit),
+        (Outage::Error { status: 500, kind: "api_error", message: "Scripted." }, FailureCategory::Outage),
         (Outage::spent_quota(agent.rig.cli), FailureCategory::Quota),
         (Outage::long_prompt(agent.rig.cli), FailureCategory::Context),
         (Outage::BAD_KEY, FailureCategory::Auth),
     ] {
+        // Codex sends thirty requests first, which takes half a minute.
+        if (engine, category) == (Engine::Codex, FailureCategory::Outage) {
+            continue;
+        }
         if category == FailureCategory::Auth {
             // Left to itself, Claude Code would now try for three minutes.
             agent.launch.environment = agent.launch.environment.clone().with("CLAUDE_CODE_MAX_RETRIES", "10");
@@ -34,6 +40,31 @@ pub(crate) async fn provider_failures_are_told_apart(mut agent: Agent<'_>) {
     fs::remove_file(agent.rig.world.path(agent.rig.cli.settings_file())).unwrap();
     let logged_out = agent.launch.environment.without(&["ANTHROPIC_API_KEY", "XAI_API_KEY"]);
     assert_eq!(check_login(engine, &logged_out).await.unwrap_err().category, FailureCategory::Auth);
+}
+
+pub(crate) async fn a_long_wait_keeps_the_session_and_tells_its_end_if_the_engine_does(mut agent: Agent<'_>) {
+    let engine = agent.launch.engine;
+    let in_an_hour = Timestamp::now() + SignedDuration::from_hours(1);
+    let is_then = |time: Timestamp| (-1..=5).contains(&time.duration_since(in_an_hour).as_mins());
+    let environment = agent.launch.environment.without(&["CLAUDE_CODE_MAX_RETRIES", "GROK_MAX_RETRIES"]);
+    agent.launch.environment = environment.clone();
+    // Codex waits without saying for how long.
+    agent.launch.limits.silence = Some(Duration::from_secs(if engine == Engine::Codex { 12 } else { 60 }));
+
+    agent.rig.model.suffer(Some(Outage::RetryAfter(3600)));
+    let mut session = agent.session(None);
+    let failure = say(&mut session, "Hello.").await.failure().clone();
+    assert_eq!(failure.category, FailureCategory::RateLimit, "{failure:?}");
+    assert_eq!(failure.retry_at.map(is_then), (engine == Engine::Kimi).then_some(true));
+    assert!(session.id().is_some());
+
+    if matches!(engine, Engine::Claude | Engine::Codex) {
+        agent.launch.environment =
+            environment.without(&["ANTHROPIC_API_KEY"]).with("CLAUDE_CODE_OAUTH_TOKEN", "dummy");
+        agent.rig.model.suffer(Some(Outage::UsageLimit(in_an_hour.as_second())));
+        let failure = say(&mut agent.session(None), "Hello.").await.failure().clone();
+        assert_eq!((failure.category, failure.retry_at.map(is_then)), (FailureCategory::Quota, Some(true)));
+    }
 }
 
 pub(crate) async fn a_damaged_session_is_given_up(agent: Agent<'_>) {

@@ -34,6 +34,7 @@ macro_rules! on_every_engine {
             turns::a_stop_ends_a_running_tool,
             structured::a_bad_reply_is_repaired_once,
             failures::provider_failures_are_told_apart,
+            failures::a_long_wait_keeps_the_session_and_tells_its_end_if_the_engine_does,
             failures::a_damaged_session_is_given_up,
             failures::a_hang_is_silence,
             failures::no_turn_runs_without_the_guard,

@@ -64,14 +64,18 @@ pub enum Blocker {
     OutOfTokens {
         agent: AgentId,
     },
-    /// Its engine was silent, rate-limited or out of quota.
+    /// Its engine is rate-limited, out of quota or down. The work resumes by itself.
     BackingOff {
         agent: AgentId,
         until: Timestamp,
     },
-    /// It works in that conversation.
+    /// It works in as many conversations as it may, such as that one.
     AgentBusy {
         agent: AgentId,
+        conversation: ConversationId,
+    },
+    /// The job comes after that one, which is not done.
+    EarlierJob {
         conversation: ConversationId,
     },
     /// The login of the person who saved the schedule was revoked.
@@ -97,8 +101,9 @@ impl fmt::Display for Blocker {
             Self::AgentLeft { agent } => write!(f, "{agent} has left the conversation"),
             Self::AgentPaused { agent } => write!(f, "{agent} is disabled"),
             Self::OutOfTokens { agent } => write!(f, "{agent} has no tokens left today"),
-            Self::BackingOff { agent, until } => write!(f, "{agent} backs off after a failure, until {until:.0}"),
-            Self::AgentBusy { agent, .. } => write!(f, "{agent} is working in another conversation"),
+            Self::BackingOff { agent, until } => write!(f, "the engine of {agent} is not available, and the work resumes at {until:.0}"),
+            Self::AgentBusy { agent, .. } => write!(f, "{agent} is working in as many conversations as it may"),
+            Self::EarlierJob { conversation } => write!(f, "the job {conversation} is not done"),
             Self::Suspended => f.write_str("the login of the person who saved it was revoked; save it again in the page"),
         }
     }

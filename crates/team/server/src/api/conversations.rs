@@ -109,7 +109,7 @@ pub struct Stop {
     pub conversation: ConversationId,
 }
 
-/// Gives an agent another turn on the messages that its failed turn left unread.
+/// Gives an agent another turn on the messages that its failed turn left unread, or ends its pause.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Retry {
     pub conversation: ConversationId,

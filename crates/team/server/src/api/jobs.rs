@@ -28,6 +28,8 @@ pub enum WorkState {
 /// The sums are of the turns that have ended.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Progress {
+    /// When it was queued, if it is a job.
+    pub queued_at: Option<Timestamp>,
     /// When its first turn began.
     pub started_at: Option<Timestamp>,
     /// When its last turn ended.

@@ -22,9 +22,9 @@ use tokio::net::TcpListener;
 
 use crate::error::Result;
 use crate::service::{
-    App, agents, blockers, cards, chat, computers, conversations, dispatch, host, in_turn, messages, pairing,
-    people, progress, questions, review, roster, schedules, search, signals, summary, tasks, turn_end, undo,
-    verdicts, withholding,
+    App, agents, blockers, cards, chat, computers, conversations, dispatch, host, in_turn, jobs, messages,
+    pairing, people, progress, questions, review, roster, schedules, search, signals, summary, tasks,
+    turn_end, undo, verdicts, withholding,
 };
 
 /// Pairing needs no token, so its body is kept small.
@@ -96,6 +96,7 @@ fn for_people() -> Router<App> {
         .call(computers::revoke)
         .call(computers::rename)
         .call(computers::remove)
+        .call(jobs::queue)
         .call(chat::send)
         .call(chat::follow)
         .call(people::list)

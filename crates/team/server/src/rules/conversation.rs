@@ -9,8 +9,9 @@ use kingsentry_protocol::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::backoff::{EngineChoice, Tries};
 use super::{abridge, gate};
-use crate::api::{Conversation, Preview, Progress, Review, WorkState};
+use crate::api::{Conversation, Preview, Progress, Review, Run, WorkState};
 
 /// Agents pause after this many messages without a person. A turn that says nothing counts as one.
 pub(crate) const TALK_CAP: u32 = 20;
@@ -63,11 +64,28 @@ pub(crate) struct ConversationState {
     pub(crate) job: Option<Job>,
     #[serde(default)]
     pub(crate) progress: Progress,
+    /// How often the job's check has failed since it last passed, or a person last spoke.
+    #[serde(default)]
+    pub(crate) failed_checks: u32,
+    #[serde(default)]
+    pub(crate) last_step: Step,
     #[serde(default)]
     pub(crate) review: Review,
     /// When a summary first told of the job.
     #[serde(default)]
     pub(crate) summarized_at: Option<Timestamp>,
+}
+
+/// What last happened to its work.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Step {
+    #[default]
+    TurnBegan,
+    CheckBegan,
+    Stopped,
+    /// The job has said that the one it was to build on is gone.
+    Orphaned,
 }
 
 /// Only a title that was chosen may name a branch, which outlives a message that is deleted.
@@ -92,6 +110,11 @@ pub(crate) struct Participant {
     pub(crate) failure: Option<String>,
     /// Whether its last turn was lost, so that losing the next is final.
     pub(crate) was_lost: bool,
+    #[serde(default, skip_serializing_if = "Tries::is_empty")]
+    pub(crate) tries: Tries,
+    /// That of its last turn that ended well.
+    #[serde(default)]
+    pub(crate) last_engine: EngineChoice,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -121,8 +144,12 @@ impl Participant {
     pub(crate) fn wake_up(&mut self, wake: Wake) {
         self.failure = None;
         self.wake = Some(self.wake.map_or(wake, |earlier| Wake {
-            // Only a turn that is all scheduled may leave the conversation's own session.
-            cause: if earlier.cause == Cause::Agenda { wake.cause } else { earlier.cause },
+            // Only a turn that is all scheduled may leave the conversation's own session, and a check
+            // waits for the last turn.
+            cause: match earlier.cause {
+                Cause::Agenda | Cause::Check if wake.cause != Cause::Check => wake.cause,
+                cause => cause,
+            },
             since: earlier.since,
             by_agent: earlier.by_agent && wake.by_agent,
         }));
@@ -162,6 +189,8 @@ impl ConversationState {
             revision: 0,
             job: None,
             progress: Progress::default(),
+            failed_checks: 0,
+            last_step: Step::default(),
             review: Review::default(),
             summarized_at: None,
         };
@@ -185,6 +214,8 @@ impl ConversationState {
                 wake: None,
                 failure: None,
                 was_lost: false,
+                tries: Tries::default(),
+                last_engine: EngineChoice::Own,
             })
         };
         self.participants = agents.into_iter().map(participant).collect();
@@ -261,6 +292,7 @@ impl ConversationState {
         self.hold_asks = true;
         self.attended_at = Some(now);
         self.streak = 0;
+        self.failed_checks = 0;
         self.paused = false;
         for participant in self.participants.iter_mut().filter(|participant| participant.owes_answer()) {
             participant.wake_up(Wake::by_person(Cause::Message, now));
@@ -280,13 +312,24 @@ impl ConversationState {
 
     /// Nobody owes an answer any more, and what they owed one to does not come with a later turn.
     pub(crate) fn stop_all(&mut self) {
+        if self.has_work() {
+            self.last_step = Step::Stopped;
+        }
+        self.progress.resumes_at = None;
         self.stopped_at = self.last_number;
         self.in_triage.clear();
         self.paused = false;
         for participant in &mut self.participants {
             participant.read = participant.read.max(participant.addressed);
-            (participant.wake, participant.failure) = (None, None);
+            (participant.wake, participant.failure, participant.tries) = (None, None, Tries::default());
         }
+    }
+
+    pub(crate) fn begin_run(&mut self, run: &Run) {
+        (self.working, self.last_run) = (Some(run.agent.clone()), Some(run.id.clone()));
+        self.last_step = if run.cause == Cause::Check { Step::CheckBegan } else { Step::TurnBegan };
+        self.progress.started_at.get_or_insert(run.started_at);
+        (self.progress.resumes_at, self.progress.check) = (None, None);
     }
 
     /// Those who wait for a turn, the longest first.
@@ -298,6 +341,12 @@ impl ConversationState {
             .collect();
         queue.sort_by_key(|(_, wake)| wake.since);
         queue
+    }
+
+    /// The place in the queue of work that follows from a run. A job keeps its own, and so is finished
+    /// before later ones begin.
+    pub(crate) fn waits_since(&self, run_began: Timestamp) -> Timestamp {
+        self.progress.queued_at.unwrap_or(run_began)
     }
 
     /// Set if a turn could start.
@@ -315,18 +364,27 @@ impl ConversationState {
         self.working.is_none() && self.in_triage.is_empty() && !self.participants.iter().any(is_due)
     }
 
-    /// The folder that its turns write to, if other conversations may write there too.
-    pub(crate) fn shared_folder(&self) -> Option<&String> {
-        self.place.workspace.as_ref().filter(|_| self.place.isolation == Isolation::InPlace)
+    /// The folder that this agent's turns write to, if other conversations may write there too.
+    /// `@ID` stands for an agent's own.
+    pub(crate) fn shared_folder(&self, agent: &AgentId) -> Option<String> {
+        let folder = || self.place.workspace.clone().unwrap_or_else(|| format!("@{agent}"));
+        (self.place.isolation == Isolation::InPlace).then(folder)
+    }
+
+    /// The notice of a turn that has failed for good.
+    pub(crate) fn failure(&self) -> Option<&String> {
+        self.participants.iter().find_map(|participant| participant.failure.as_ref())
     }
 
     pub(crate) fn state(&self) -> WorkState {
         if self.working.is_some() {
-            WorkState::Running
-        } else if self.participants.iter().any(|participant| participant.failure.is_some()) {
+            if self.last_step == Step::CheckBegan { WorkState::Checking } else { WorkState::Running }
+        } else if self.is_idle() && self.failure().is_some() {
             WorkState::Failed
         } else if self.has_work() {
-            WorkState::Queued
+            if self.progress.resumes_at.is_some() { WorkState::Paused } else { WorkState::Queued }
+        } else if self.last_step == Step::Stopped {
+            WorkState::Stopped
         } else if self.progress.check.as_ref().is_some_and(|check| check.status != CheckStatus::Passed) {
             WorkState::CheckFailed
         } else {

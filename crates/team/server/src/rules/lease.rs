@@ -1,12 +1,11 @@
 //! A turn as the server keeps it.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
 use kingsentry_protocol::{Failure, Ruling, TurnEvent, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::api::{Attempt, AttemptStatus, Run, RunState};
+use super::backoff::EngineChoice;
+use crate::api::{Attempt, AttemptStatus, Progress, Run, RunState};
 
 /// A run's card is sent whole with each change, so its lists are bounded. Its events keep everything.
 const MAX_LISTED: usize = 20;
@@ -30,6 +29,15 @@ pub(crate) struct Lease {
     pub(crate) is_structured: bool,
     pub(crate) memory_revision: u64,
     pub(crate) budget: Option<u64>,
+    #[serde(default)]
+    pub(crate) engine: EngineChoice,
+    /// The codes of its calls that wait for a person.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) held: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cost_micro_usd: Option<u64>,
+    #[serde(default)]
+    pub(crate) is_check_due: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,25 +47,22 @@ pub(crate) enum StopReason {
     Budget,
 }
 
-/// An agent's back-off after a failure that another try would only repeat.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Backoff {
-    since: Timestamp,
-    until: Timestamp,
-}
-
-impl Backoff {
-    pub(crate) fn new(since: Timestamp, length: Duration) -> Self {
-        Self { since, until: since.checked_add(length).unwrap_or(Timestamp::MAX) }
-    }
-
-    pub(crate) fn until(self) -> Timestamp {
-        self.until
-    }
-
-    /// It does not hold in a conversation in which a person has asked for something since it began.
-    pub(crate) fn holds(self, attended_at: Option<Timestamp>, now: Timestamp) -> bool {
-        now < self.until && attended_at.is_none_or(|attended_at| attended_at < self.since)
+impl Progress {
+    /// Adds a turn that has ended to the sums, or takes back one that turns out to run on.
+    pub(crate) fn count(&mut self, lease: &Lease, operation: fn(u64, u64) -> u64) {
+        let run = &lease.run;
+        let time = run.ended_at.map(|end| end.duration_since(run.started_at).as_millis());
+        for (sum, part) in [
+            (&mut self.worked_ms, time.and_then(|time| time.try_into().ok()).unwrap_or(0)),
+            (&mut self.usage.input_tokens, run.usage.input_tokens),
+            (&mut self.usage.cached_tokens, run.usage.cached_tokens),
+            (&mut self.usage.output_tokens, run.usage.output_tokens),
+        ] {
+            *sum = operation(*sum, part);
+        }
+        if let Some(cost) = lease.cost_micro_usd {
+            self.cost_micro_usd = Some(operation(self.cost_micro_usd.unwrap_or(0), cost));
+        }
     }
 }
 
@@ -88,6 +93,12 @@ impl Lease {
             }
             TurnEvent::Judged { ruling } if ruling.tool == Ruling::PROMPT => self.is_prompt_refused = true,
             TurnEvent::Usage { usage } => run.usage += *usage,
+            TurnEvent::Cost { micro_usd } => {
+                self.cost_micro_usd = Some(self.cost_micro_usd.unwrap_or(0).saturating_add(*micro_usd));
+            }
+            TurnEvent::CheckDue => self.is_check_due = true,
+            TurnEvent::ApprovalAsked { ask } if ask.held_until.is_some() => self.held.push(ask.code.clone()),
+            TurnEvent::HoldEnded { code } => self.held.retain(|held| held != code),
             TurnEvent::Warning { text }
                 if run.warnings.len() < MAX_LISTED && !run.warnings.contains(text) =>
             {

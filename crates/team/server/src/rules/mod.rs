@@ -1,5 +1,6 @@
 //! The team's rules. Nothing here does I/O or reads the clock.
 
+pub(crate) mod backoff;
 pub(crate) mod board;
 pub(crate) mod coach;
 pub(crate) mod comments;

@@ -76,6 +76,8 @@ pub(super) fn agent(id: &str, name: &str, role: Role, instructions: &str) -> Res
         reasoning_effort: None,
         structured_reply: None,
         token_budget: None,
+        max_conversations: None,
+        fallback_engine: None,
         disabled: false,
         revision: None,
     })

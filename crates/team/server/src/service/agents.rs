@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use boon::{Compiler, Schemas, SchemeUrlLoader};
 use jiff::SignedDuration;
-use kingsentry_protocol::{Agent, MAX_TEXT_BYTES, Memory, StructuredReply};
+use kingsentry_protocol::{Agent, MAX_TEXT_BYTES, Memory, Poll, StructuredReply};
 use serde_json::Value;
 
 use super::{App, Person, chat, roster};
@@ -35,7 +35,7 @@ pub(crate) async fn save(app: App, person: Person, call: SaveAgent) -> Result<Ag
         }
         let revision = Some(current.unwrap_or(0) + u64::from(!is_same));
         // It may have another engine now, so any back-off ends.
-        AgentState { agent: Agent { revision, ..agent }, backoff: None, ..stored }
+        AgentState { agent: Agent { revision, ..agent }, backoff: None, fallback_backoff: None, ..stored }
     } else {
         if agent.revision.is_some_and(|edited| edited > 0) {
             return Err(Error::Conflict(format!(
@@ -120,6 +120,12 @@ fn budgets_of(agent: &Agent, spent: u64, computers: &[ComputerState]) -> Vec<Bud
 fn checked(agent: Agent) -> Result<Agent> {
     require("the agent's name", &agent.name, MAX_NAME_BYTES)?;
     limit("the instructions", &agent.instructions, MAX_INSTRUCTION_BYTES)?;
+    if !(1..=Poll::USUAL_CAPACITY).contains(&agent.conversation_limit()) {
+        return Err(Error::Invalid(format!(
+            "an agent works in 1 to {} conversations at once",
+            Poll::USUAL_CAPACITY
+        )));
+    }
     agent.structured_reply.iter().try_for_each(check_contract)?;
     Ok(Agent {
         name: agent.name.trim().to_owned(),

@@ -1,13 +1,16 @@
-//! Tells what a turn or a schedule waits for. `dispatch` is what holds them back, by the same conditions.
+//! Tells what a turn or a schedule waits for.
 
+use jiff::SignedDuration;
 use kingsentry_protocol::{AgentId, Poll};
 
-use super::{App, Person, budget};
+use super::{App, Person, admission, budget};
 use crate::api::{BlockedSchedule, Blocker, Blockers, GetBlockers, ScheduledPrompt, WaitingTurn};
 use crate::error::Result;
 use crate::rules::conversation::ConversationState;
-use crate::rules::lease::Lease;
 use crate::store::{ComputerState, Reader};
+
+/// A command that waits for a turn sits out a pause up to this long.
+const SHORT_PAUSE: SignedDuration = SignedDuration::from_mins(1);
 
 pub(crate) async fn list(app: App, person: Person, _: GetBlockers) -> Result<Blockers> {
     let mut db = app.store.read(&person.tenant).await?;
@@ -33,17 +36,18 @@ pub(crate) async fn list(app: App, person: Person, _: GetBlockers) -> Result<Blo
     Ok(Blockers { turns, schedules })
 }
 
-/// Why no turn will start, if only a person can change that.
+/// Why no turn will start soon, if only a person or a long wait can change that.
 pub(super) async fn lasting(db: &mut Reader, conversation: &ConversationState) -> Result<Option<Blocker>> {
     if let Err(blocker) = computer_of(db, conversation).await? {
         return Ok(Some(blocker));
     }
     let mut paused = None;
     for (agent, _) in conversation.queue().into_iter().filter(|_| conversation.working.is_none()) {
-        if !db.agent(&agent).await?.agent.disabled {
-            return Ok(None);
-        }
-        paused = Some(Blocker::AgentPaused { agent });
+        paused = Some(match conversation.progress.resumes_at {
+            _ if db.agent(&agent).await?.agent.disabled => Blocker::AgentPaused { agent },
+            Some(until) if until > db.now + SHORT_PAUSE => Blocker::BackingOff { agent, until },
+            _ => return Ok(None),
+        });
     }
     Ok(paused)
 }
@@ -57,27 +61,13 @@ pub(super) async fn of_turn(
         Ok(computer) => computer,
         Err(blocker) => return Ok(Some(blocker)),
     };
-    let backoff =
-        db.agent(agent).await?.backoff.filter(|backoff| backoff.holds(conversation.attended_at, db.now));
-    if let Some(backoff) = backoff {
-        return Ok(Some(Blocker::BackingOff { agent: agent.clone(), until: backoff.until() }));
-    }
     if conversation.working.is_some() {
         return Ok(None);
     }
     let running = db.leases_of(&computer.id).await?;
-    let place_of = |holds: &dyn Fn(&Lease) -> bool| {
-        running.iter().find(|lease| holds(lease)).map(|lease| lease.run.conversation.clone())
-    };
-    let own = place_of(&|lease| lease.run.agent == *agent);
-    let in_folder =
-        place_of(&|lease| lease.folder.is_some() && lease.folder.as_ref() == conversation.shared_folder());
-    Ok(match (own, in_folder) {
-        (Some(conversation), _) => Some(Blocker::AgentBusy { agent: agent.clone(), conversation }),
-        (None, Some(conversation)) => Some(Blocker::FolderBusy { conversation }),
-        (None, None) => (running.len() >= Poll::USUAL_CAPACITY as usize)
-            .then(|| Blocker::ComputerBusy { name: computer.name().to_owned() }),
-    })
+    let is_full = running.len() >= Poll::USUAL_CAPACITY as usize;
+    let blocker = admission::admit(db, &computer, conversation, agent, &running).await?.err();
+    Ok(blocker.or_else(|| is_full.then(|| Blocker::ComputerBusy { name: computer.name().to_owned() })))
 }
 
 /// The conversation's computer, if that is online.

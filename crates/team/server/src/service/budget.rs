@@ -115,5 +115,6 @@ pub(super) fn failure(budget: u64) -> Failure {
         summary: format!("It has used its {budget} tokens for today."),
         detail: None,
         actions: vec![advice.to_owned()],
+        retry_at: None,
     }
 }

@@ -136,13 +136,11 @@ fn events_of(change: Change, asked: &[Ask], call: &Follow) -> Vec<ChatEvent> {
     }
 }
 
-pub(super) fn end_of(conversation: &ConversationState, message: u64) -> Option<End> {
-    conversation.is_idle().then(|| {
-        match conversation.participants.iter().find_map(|participant| participant.failure.clone()) {
-            Some(notice) => End::Failed { notice },
-            None if conversation.stopped_at >= message => End::Stopped,
-            None => End::Completed,
-        }
+fn end_of(conversation: &ConversationState, message: u64) -> Option<End> {
+    conversation.is_idle().then(|| match conversation.failure().cloned() {
+        Some(notice) => End::Failed { notice },
+        None if conversation.stopped_at >= message => End::Stopped,
+        None => End::Completed,
     })
 }
 

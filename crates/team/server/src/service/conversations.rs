@@ -10,7 +10,7 @@ use crate::api::{
     UpdateConversation,
 };
 use crate::error::{Error, Result, limit, require};
-use crate::rules::conversation::{ConversationState, TitleSource, Wake};
+use crate::rules::conversation::{ConversationState, Participant, TitleSource, Wake};
 use crate::rules::lease::StopReason;
 use crate::rules::{coach, gate, starters};
 use crate::store::{Reader, Writer};
@@ -171,9 +171,9 @@ pub(super) async fn stop_all(db: &mut Writer, conversation: &mut ConversationSta
 pub(crate) async fn retry(app: App, person: Person, call: Retry) -> Result<Done> {
     let mut db = app.store.write(&person.tenant).await?;
     let mut conversation = db.conversation(&call.conversation).await?;
-    if let Some(participant) =
-        conversation.participant_mut(&call.agent).filter(|participant| participant.failure.is_some())
-    {
+    let is_paused = conversation.progress.resumes_at.take().is_some();
+    let can_retry = |own: &&mut Participant| own.failure.is_some() || is_paused && own.owes_answer();
+    if let Some(participant) = conversation.participant_mut(&call.agent).filter(can_retry) {
         participant.wake_up(Wake::by_person(Cause::Message, db.now));
         conversation.hold_asks = true;
         conversation.attended_at = Some(db.now);

@@ -4,13 +4,16 @@ use std::mem;
 
 use jiff::Timestamp;
 use kingsentry_protocol::{
-    AgentId, Author, Cause, Message, Poll, RunId, Session, TaskState, Token, Turn, Usage, Work,
+    Agent, AgentId, Author, Cause, Message, Poll, RunId, Session, TaskState, Token, Turn, Usage, Work,
 };
 use tokio::time::Instant;
 
-use super::{App, ComputerCaller, budget, computers, schedules, tasks, team_of, turn_end};
-use crate::api::{Run, RunState};
+use super::{
+    App, ComputerCaller, admission, budget, computers, jobs, pauses, schedules, tasks, team_of, turn_end,
+};
+use crate::api::{Blocker, Run, RunState};
 use crate::error::Result;
+use crate::rules::backoff::EngineChoice;
 use crate::rules::conversation::{ConversationState, TitleSource};
 use crate::rules::gate;
 use crate::rules::lease::Lease;
@@ -28,6 +31,7 @@ pub(crate) async fn poll(app: App, caller: ComputerCaller, call: Poll) -> Result
     let mut nudges = app.store.subscribe(Topic::work(&caller.tenant, &caller.id));
     let mut is_first_look = true;
     loop {
+        let looked_at = Timestamp::now();
         let mut workload = workload_of(&mut app.store.read(&caller.tenant).await?, &caller).await?;
         let mut turns = Vec::new();
         let must_check_in = mem::take(&mut is_first_look) && !is_checked_in(&app, &workload, &call);
@@ -44,11 +48,19 @@ pub(crate) async fn poll(app: App, caller: ComputerCaller, call: Poll) -> Result
         }
         // A poll that the computer has given up can still take a turn. Its next one gets that again.
         let has_stray_turn = workload.leases.iter().any(|lease| !call.running.contains(&lease.run.id));
+        let deadline = next_resume(&workload, looked_at).map_or(deadline, |resume| resume.min(deadline));
         let work = Work { turns, orders: workload.orders };
         if has_stray_turn || work != Work::default() || !app.signalled(&mut nudges, deadline).await {
             return Ok(work);
         }
     }
+}
+
+/// When the first pause ends that had not ended at `looked_at`. The computer then polls again.
+fn next_resume(workload: &Workload, looked_at: Timestamp) -> Option<Instant> {
+    let times = workload.conversations.iter().filter_map(|conversation| conversation.progress.resumes_at);
+    let first = times.filter(|time| *time > looked_at).min()?;
+    Instant::now().checked_add(Timestamp::now().duration_until(first).try_into().unwrap_or_default())
 }
 
 async fn workload_of(db: &mut Reader, caller: &ComputerCaller) -> Result<Workload> {
@@ -107,10 +119,8 @@ async fn start_turns(
     let Workload { computer, leases: running, conversations, .. } = workload;
     let mut turns = Vec::new();
     for conversation in conversations {
-        let shares_folder =
-            |lease: &Lease| lease.folder.is_some() && lease.folder.as_ref() == conversation.shared_folder();
-        if running.len() >= capacity as usize || running.iter().any(shares_folder) {
-            continue;
+        if running.len() >= capacity as usize {
+            break;
         }
         if let Some((stored, lease)) = next_in(db, computer, conversation, running).await? {
             running.push(lease.clone());
@@ -120,26 +130,34 @@ async fn start_turns(
     Ok(turns)
 }
 
-/// Gives the conversation to the first agent in its queue that can work now.
+/// Gives the conversation to the first agent in its queue that can work now, or notes when one can.
 async fn next_in(
     db: &mut Writer,
     computer: &ComputerState,
     conversation: &mut ConversationState,
     running: &[Lease],
 ) -> Result<Option<(AgentState, Lease)>> {
+    let mut resumes_at = None;
     for (agent, wake) in conversation.queue() {
         let stored = db.agent(&agent).await?;
-        let backs_off = stored.backoff.is_some_and(|backoff| backoff.holds(conversation.attended_at, db.now));
-        if stored.agent.disabled || backs_off || running.iter().any(|lease| lease.run.agent == agent) {
+        if stored.agent.disabled || jobs::fail_if_orphaned(db, conversation, &agent).await? {
             continue;
         }
+        let engine = match admission::admit(db, computer, conversation, &agent, running).await? {
+            Ok(engine) => engine,
+            Err(Blocker::BackingOff { until, .. }) => {
+                resumes_at = Some(until.min(resumes_at.unwrap_or(until)));
+                continue;
+            }
+            Err(_) => continue,
+        };
         let budget = stored.agent.token_budget.or(computer.status.token_budget);
-        if budget::holds_back(db, conversation, &agent, &computer.id).await? {
+        if wake.cause != Cause::Check && budget::holds_back(db, conversation, &agent, &computer.id).await? {
             continue;
         }
 
         let run = new_run(db, computer, conversation, agent.clone(), wake.cause)?;
-        (conversation.working, conversation.last_run) = (Some(agent.clone()), Some(run.id.clone()));
+        conversation.begin_run(&run);
         let Some(participant) = conversation.participant_mut(&agent) else { continue };
         participant.wake = None;
         let (read, addressed) = (participant.read, participant.addressed);
@@ -151,13 +169,20 @@ async fn next_in(
             said: Vec::new(),
             stop: None,
             is_prompt_refused: false,
-            folder: conversation.shared_folder().cloned(),
+            folder: conversation.shared_folder(&agent),
             is_structured: stored.agent.structured_reply.is_some(),
             memory_revision: stored.memory.revision,
             budget,
+            engine,
+            held: Vec::new(),
+            cost_micro_usd: None,
+            is_check_due: false,
         };
         db.save_conversation(conversation).await?;
         return Ok(Some((stored, lease)));
+    }
+    if mem::replace(&mut conversation.progress.resumes_at, resumes_at) != resumes_at {
+        db.save_conversation(conversation).await?;
     }
     Ok(None)
 }
@@ -197,12 +222,19 @@ async fn hand_over(
     stored: AgentState,
     mut lease: Lease,
 ) -> Result<Turn> {
-    let AgentState { agent, memory, former_ids, .. } = stored;
+    let AgentState { mut agent, memory, former_ids, .. } = stored;
+    if let Some(engine) = agent.fallback_engine.filter(|_| lease.engine == EngineChoice::Fallback) {
+        agent = Agent { engine: Some(engine), model: None, reasoning_effort: None, ..agent };
+    }
     // Derived, so that handing a turn over again gives the same token although none is stored.
     let token = Token::new(sha256(format!("{}/{}", lease.run.id, caller.token.reveal())));
-    lease.delivered = conversation.participant(&agent.id).map_or(0, |participant| participant.read);
-    let mut messages = deliver(db, &mut lease).await?;
-    schedules::keep_apart(conversation, &mut lease, &mut messages);
+    let participant = conversation.participant(&agent.id);
+    lease.delivered = participant.map_or(0, |participant| participant.read);
+    let mut messages = Vec::new();
+    if lease.run.cause != Cause::Check {
+        messages = deliver(db, &mut lease).await?;
+        schedules::keep_apart(conversation, &mut lease, &mut messages);
+    }
     (lease.memory_revision, lease.is_structured) = (memory.revision, agent.structured_reply.is_some());
     db.grant_lease(&lease, &token).await?;
 
@@ -219,6 +251,9 @@ async fn hand_over(
     Ok(Turn {
         run: lease.run.id,
         token,
+        job: jobs::for_turn(db, conversation).await?,
+        recap: pauses::recap(db, conversation, &agent.id).await?,
+        has_switched_engine: participant.is_some_and(|own| own.last_engine != lease.engine),
         agent,
         former_ids,
         memory,

@@ -1,21 +1,25 @@
 //! What each call does. A function takes the server, who is calling and the request.
 
+mod admission;
 pub(crate) mod agents;
 pub(crate) mod attachments;
 pub(crate) mod blockers;
 mod budget;
 pub(crate) mod cards;
 pub(crate) mod chat;
+mod checks;
 pub(crate) mod clock;
 pub(crate) mod computers;
 pub(crate) mod conversations;
 pub(crate) mod dispatch;
 pub(crate) mod host;
 pub(crate) mod in_turn;
+pub(crate) mod jobs;
 pub(crate) mod logins;
 pub(crate) mod messages;
 pub(crate) mod notifications;
 pub(crate) mod pairing;
+mod pauses;
 pub(crate) mod people;
 mod placement;
 mod post;

@@ -2,7 +2,7 @@
 
 use kingsentry_protocol::{Report, Reported, TurnEvent};
 
-use super::{App, ComputerCaller, budget, cards, notifications, turn_end, verdicts};
+use super::{App, ComputerCaller, budget, cards, notifications, pauses, turn_end, verdicts};
 use crate::api::RunEvent;
 use crate::error::{Error, Result};
 
@@ -25,8 +25,13 @@ pub(crate) async fn report(app: App, caller: ComputerCaller, call: Report) -> Re
             TurnEvent::Usage { usage } => {
                 let run = &lease.run;
                 budget::charge(&mut db, &run.agent, &run.computer, &run.conversation, *usage).await?;
+                pauses::end(&mut db, &lease).await?;
             }
-            TurnEvent::ApprovalAsked { ask } => cards::raise(&mut db, &lease.run, ask.clone()).await?,
+            TurnEvent::ApprovalAsked { ask } => {
+                cards::raise(&mut db, &lease.run, ask.clone()).await?;
+                // Another turn may have its place meanwhile.
+                db.nudge(&caller.id);
+            }
             TurnEvent::HoldEnded { code } => cards::end_holds(&mut db, &lease.run.id, Some(code)).await?,
             _ => {}
         }

@@ -1,7 +1,6 @@
-//! The ways in which a turn ends: it completes, fails, is stopped or is lost.
+//! The ways in which a turn ends: it completes, fails, pauses, is stopped or is lost.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
 use kingsentry_protocol::{
     AgentId, Author, Cause, Done, Failure, FailureCategory, Finish, MAX_TEXT_BYTES, MessageId, Notice, Order,
@@ -10,12 +9,13 @@ use kingsentry_protocol::{
 use serde_json::Value;
 
 use super::post::{Draft, enforce_cap};
-use super::{App, ComputerCaller, budget, cards, in_turn, schedules, tasks, withholding};
+use super::{App, ComputerCaller, budget, cards, checks, in_turn, pauses, schedules, tasks, withholding};
 use crate::api::{AttemptStatus, RunState, ScheduleOutcome};
 use crate::error::{Error, Result};
+use crate::rules::backoff::Tries;
 use crate::rules::conversation::{ConversationState, Wake};
 use crate::rules::gate;
-use crate::rules::lease::{Backoff, Lease, StopReason};
+use crate::rules::lease::{Lease, StopReason};
 use crate::store::Writer;
 
 pub(crate) async fn finish(app: App, caller: ComputerCaller, call: Finish) -> Result<Done> {
@@ -29,12 +29,8 @@ pub(crate) async fn finish(app: App, caller: ComputerCaller, call: Finish) -> Re
             keep_memory(&mut db, &lease, memory).await?;
         }
         let outcome = unless_mute(&mut db, &mut lease, call.outcome).await?;
-        let backoff = back_off(&mut db, &lease, &outcome).await?;
         conclude(&mut db, lease, outcome).await?;
         db.commit().await?;
-        if let Some(backoff) = backoff {
-            tokio::spawn(nudge_after(app, caller, backoff));
-        }
     }
     Ok(Done {})
 }
@@ -62,37 +58,9 @@ async fn unless_mute(db: &mut Writer, lease: &mut Lease, outcome: Outcome) -> Re
         summary: MUTE.to_owned(),
         detail: None,
         actions: vec!["Try again. If it stays so, run `king-ai agent computer --doctor`.".to_owned()],
+        retry_at: None,
     };
     Ok(Outcome::Failed { failure })
-}
-
-/// Holds the agent back after a failure that waiting may mend, and says for how long. Success ends that.
-async fn back_off(db: &mut Writer, lease: &Lease, outcome: &Outcome) -> Result<Option<Duration>> {
-    use FailureCategory::{Quota, RateLimit, Silence};
-    let length = match outcome {
-        Outcome::Completed { .. } => None,
-        Outcome::Failed { failure: Failure { category: Quota | RateLimit | Silence, .. } } => {
-            Some(Duration::from_millis(db.computer(&lease.run.computer).await?.status.backoff_ms))
-        }
-        Outcome::Failed { .. } | Outcome::Stopped => return Ok(None),
-    };
-    let mut stored = db.agent(&lease.run.agent).await?;
-    let backoff = length.map(|length| Backoff::new(db.now, length));
-    if stored.backoff != backoff {
-        stored.backoff = backoff;
-        db.save_agent(&stored).await?;
-    }
-    Ok(length)
-}
-
-/// Only for promptness: the computer's next poll would find the waiting turns too.
-async fn nudge_after(app: App, caller: ComputerCaller, backoff: Duration) -> Result<()> {
-    if app.unless_closing(tokio::time::sleep(backoff)).await.is_none() {
-        return Ok(());
-    }
-    let mut db = app.store.write(&caller.tenant).await?;
-    db.nudge(&caller.id);
-    db.commit().await
 }
 
 /// The machine's lease, which hearing of it revives if it was lost.
@@ -113,6 +81,7 @@ pub(super) async fn revive(db: &mut Writer, lease: &mut Lease) -> Result<()> {
         && conversation.participant(&lease.run.agent).is_some();
     if is_as_it_was && conversation.last_run.as_ref() == Some(&lease.run.id) {
         lease.run.state = if lease.stop.is_some() { RunState::Stopping } else { RunState::Running };
+        conversation.progress.count(lease, u64::saturating_sub);
         lease.run.ended_at = None;
         lease.run.attempts.pop_if(|attempt| attempt.failure.category == FailureCategory::Lost);
         conversation.working = Some(lease.run.agent.clone());
@@ -147,14 +116,18 @@ pub(super) async fn lose(db: &mut Writer, mut lease: Lease) -> Result<()> {
         summary: "The computer went away in the middle of the turn.".to_owned(),
         detail: None,
         actions: vec!["Check that it is running, with `king-ai agent computer --doctor`.".to_owned()],
+        retry_at: None,
     };
     let mut conversation = db.conversation(&lease.run.conversation).await?;
-    let agent = lease.run.agent.clone();
-    match conversation.participant_mut(&agent).filter(|participant| participant.owes_answer()) {
+    note_try(&mut conversation, &lease);
+    let (agent, is_check) =
+        (lease.run.agent.clone(), lease.run.cause == Cause::Check && lease.stop.is_none());
+    let since = conversation.waits_since(lease.run.started_at);
+    match conversation.participant_mut(&agent).filter(|participant| is_check || participant.owes_answer()) {
         Some(participant) if participant.was_lost => fail(db, &mut conversation, &mut lease, failure).await?,
         Some(participant) => {
             participant.was_lost = true;
-            participant.wake_up(Wake::by_person(lease.run.cause, lease.run.started_at));
+            participant.wake_up(Wake::by_person(lease.run.cause, since));
             lease.enter_in_ledger(AttemptStatus::FailedRetrying, failure, db.now);
         }
         None => {}
@@ -165,7 +138,12 @@ pub(super) async fn lose(db: &mut Writer, mut lease: Lease) -> Result<()> {
 async fn conclude(db: &mut Writer, mut lease: Lease, outcome: Outcome) -> Result<()> {
     let mut conversation = db.conversation(&lease.run.conversation).await?;
     let state = match (outcome, lease.stop) {
+        (Outcome::Checked { check }, _) => {
+            checks::record(db, &mut conversation, &lease, check).await?;
+            RunState::Completed
+        }
         (Outcome::Completed { text, data }, _) => {
+            pauses::end(db, &lease).await?;
             if lease.is_prompt_refused && withholding::keep_refused(db, &mut conversation, &lease).await? {
                 let wake = Wake::by_person(lease.run.cause, lease.run.started_at);
                 conversation.address(&lease.run.agent, lease.addressed, wake);
@@ -173,6 +151,9 @@ async fn conclude(db: &mut Writer, mut lease: Lease, outcome: Outcome) -> Result
                 mark_read(db, &mut conversation, &lease);
             }
             reply(db, &mut conversation, &mut lease, &text, data).await?;
+            if lease.is_check_due && lease.stop.is_none() {
+                checks::request(&mut conversation, &lease);
+            }
             RunState::Completed
         }
         (_, Some(StopReason::Person)) => {
@@ -180,10 +161,14 @@ async fn conclude(db: &mut Writer, mut lease: Lease, outcome: Outcome) -> Result
             RunState::Stopped
         }
         (Outcome::Failed { failure }, _) => {
-            fail(db, &mut conversation, &mut lease, failure).await?;
+            note_try(&mut conversation, &lease);
+            if !pauses::begin(db, &mut conversation, &mut lease, &failure).await? {
+                fail(db, &mut conversation, &mut lease, failure).await?;
+            }
             RunState::Failed
         }
         (Outcome::Stopped, Some(StopReason::Budget)) => {
+            note_try(&mut conversation, &lease);
             let failure = budget::failure(lease.budget.unwrap_or_default());
             fail(db, &mut conversation, &mut lease, failure).await?;
             // It keeps its place in the queue, and goes on once it has tokens again.
@@ -196,6 +181,7 @@ async fn conclude(db: &mut Writer, mut lease: Lease, outcome: Outcome) -> Result
         }
         // The computer went by a budget that has since been raised or renewed.
         (Outcome::Stopped, None) => {
+            note_try(&mut conversation, &lease);
             if let Some(participant) =
                 conversation.participant_mut(&lease.run.agent).filter(|participant| participant.owes_answer())
             {
@@ -207,10 +193,20 @@ async fn conclude(db: &mut Writer, mut lease: Lease, outcome: Outcome) -> Result
     release(db, conversation, lease, state).await
 }
 
+/// So that the next turn on these messages is told what this one did.
+fn note_try(conversation: &mut ConversationState, lease: &Lease) {
+    let participant = conversation.participant_mut(&lease.run.agent);
+    if let Some(participant) = participant.filter(|own| own.owes_answer() && lease.run.cause != Cause::Check)
+    {
+        participant.tries.add(&lease.run);
+    }
+}
+
 fn mark_read(db: &Writer, conversation: &mut ConversationState, lease: &Lease) {
     let Some(participant) = conversation.participant_mut(&lease.run.agent) else { return };
     (participant.read, participant.was_lost, participant.failure) =
         (participant.read.max(lease.delivered), false, None);
+    (participant.tries, participant.last_engine) = (Tries::default(), lease.engine);
     if !participant.owes_answer() {
         participant.wake = None;
     } else if lease.delivered < lease.addressed {
@@ -253,6 +249,10 @@ async fn fail(
     failure: Failure,
 ) -> Result<()> {
     lease.enter_in_ledger(AttemptStatus::FailedFinal, failure.clone(), db.now);
+    if lease.run.cause == Cause::Check {
+        let check = checks::not_run(conversation, &failure);
+        return checks::record(db, conversation, lease, Some(check)).await;
+    }
     let agent = &lease.run.agent;
     let for_later_message = conversation
         .participant(agent)
@@ -283,6 +283,7 @@ pub(super) async fn give_up(
         paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n\n");
     if let Some(participant) = conversation.participant_mut(agent) {
         (participant.wake, participant.was_lost, participant.failure) = (None, false, Some(text.clone()));
+        participant.tries.renew();
     }
     Draft { run, ..Draft::notice(Notice::Failed { agent: agent.clone(), failure }, text)? }
         .post(db, conversation)
@@ -298,6 +299,8 @@ async fn release(
 ) -> Result<()> {
     (lease.run.state, lease.run.ended_at) = (state, Some(db.now));
     conversation.working = None;
+    conversation.progress.ended_at = Some(db.now);
+    conversation.progress.count(&lease, u64::saturating_add);
     let outcome = match state {
         RunState::Completed if !lease.is_prompt_refused => Some(ScheduleOutcome::Completed),
         RunState::Completed => Some(ScheduleOutcome::Failed),

@@ -48,6 +48,7 @@ pub(super) async fn announce(
     let names: Vec<_> = done.take(NAMED).map(|action| action.subject.as_str()).collect();
     let text =
         format!("{by} undid a turn of @{agent}. These are as they were before it: {}", names.join(", "));
+    conversation.progress.check = None;
     let notice = Notice::Undone { agent: agent.clone(), by: by.to_owned() };
     Draft::notice(notice, text)?.post(db, conversation).await.map(drop)
 }

@@ -8,7 +8,7 @@ use super::sql::{Row, args, json};
 use super::{Reader, Topic, Writer};
 use crate::api::{Change, DayUsage, ScheduledPrompt};
 use crate::error::{Error, Result};
-use crate::rules::lease::Backoff;
+use crate::rules::backoff::{Backoff, EngineChoice};
 use crate::rules::schedule::day;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -19,6 +19,9 @@ pub(crate) struct AgentState {
     pub(crate) earlier_memory: String,
     #[serde(default, rename = "rest")]
     pub(crate) backoff: Option<Backoff>,
+    /// The same for its fall-back engine.
+    #[serde(default)]
+    pub(crate) fallback_backoff: Option<Backoff>,
     /// No other agent can have these, since its folders on some computer may still go by one.
     #[serde(default)]
     pub(crate) former_ids: Vec<AgentId>,
@@ -32,7 +35,15 @@ impl AgentState {
             memory: Memory::default(),
             earlier_memory: String::new(),
             backoff: None,
+            fallback_backoff: None,
             former_ids: Vec::new(),
+        }
+    }
+
+    pub(crate) fn backoff_of(&mut self, engine: EngineChoice) -> &mut Option<Backoff> {
+        match engine {
+            EngineChoice::Own => &mut self.backoff,
+            EngineChoice::Fallback => &mut self.fallback_backoff,
         }
     }
 

@@ -66,7 +66,11 @@ impl Writer {
     pub(crate) async fn save_conversation(&mut self, conversation: &ConversationState) -> Result<()> {
         self.changes.push(Change::Conversation { conversation: Box::new(conversation.view()) });
         let waiting_since = conversation.waiting_since();
-        if let (Some(computer), Some(_)) = (&conversation.computer, waiting_since) {
+        // Another job may be waiting for this one to be merged or discarded.
+        let is_reviewed = conversation.review.outcome.is_some();
+        if let Some(computer) =
+            conversation.computer.as_ref().filter(|_| waiting_since.is_some() || is_reviewed)
+        {
             self.nudge(computer);
         }
         let sql = "INSERT INTO conversations VALUES ($1, $2, $3, $4, $5)

@@ -3,17 +3,14 @@
 use std::time::Duration;
 
 use kingsentry_protocol::chat::{End, Follow};
-use kingsentry_protocol::{
-    ComputerStatus, Failure, FailureCategory, Finish, Hello, Notice, Outcome, TurnEvent,
-};
+use kingsentry_protocol::{Failure, FailureCategory, Finish, Notice, Outcome, TurnEvent};
 use kingsentry_server::Server;
 use kingsentry_server::api::{AttemptStatus, Change, GetOverview, Retry, RunState};
 
-use crate::stage::{Computer, SOLO, Stage, agent, execute, texts};
+use crate::stage::{SOLO, Stage, agent, execute, texts};
 
 on_both_databases!(
     a_failure_is_noted_and_retried_by_click_or_message,
-    a_rate_limit_rests_the_agent_but_not_for_a_person,
     a_message_is_not_passed_over_in_silence,
     a_turn_that_never_arrived_is_handed_over_again,
     a_crash_earns_one_more_turn,
@@ -28,6 +25,7 @@ fn silence() -> Failure {
         summary: "It said nothing.".into(),
         detail: None,
         actions: vec!["Run the doctor.".into()],
+        retry_at: None,
     }
 }
 
@@ -58,36 +56,6 @@ async fn a_failure_is_noted_and_retried_by_click_or_message(stage: Stage) {
     computer.reply(&last, "Both done").await;
     stage.owner.call(Retry { conversation: id.clone(), agent: agent("dev") }).await;
     assert!(stage.is_idle(&id).await && stage.conversation(&id).await.failed.is_empty());
-}
-
-async fn a_rate_limit_rests_the_agent_but_not_for_a_person(stage: Stage) {
-    let mut computer = stage.computer().await;
-    let rest_for = async |computer: &Computer, backoff_ms| {
-        let status = stage.owner.call(GetOverview {}).await.computers.remove(0).status;
-        computer.client.call(Hello { status: ComputerStatus { backoff_ms, ..status } }).await;
-    };
-    let limited =
-        || Outcome::Failed { failure: Failure { category: FailureCategory::RateLimit, ..silence() } };
-    let (earlier, later) = (stage.open(SOLO).await, stage.open(SOLO).await);
-    rest_for(&computer, 3_600_000).await;
-    stage.say(&earlier, "first").await;
-    let turn = computer.turn().await;
-    stage.say(&earlier, "waiting").await;
-    computer.finish(&turn, limited()).await;
-
-    stage.say(&later, "urgent").await;
-    let turn = computer.turn().await;
-    assert_eq!(turn.conversation, later);
-    computer.finish(&turn, limited()).await;
-    stage.owner.call(Retry { conversation: later.clone(), agent: agent("dev") }).await;
-    let turn = computer.turn().await;
-    assert_eq!(turn.conversation, later);
-
-    rest_for(&computer, 300).await;
-    computer.finish(&turn, limited()).await;
-    assert_eq!(computer.turn().await.conversation, earlier);
-    let failed_at = stage.timeline(&later).await.runs[1].ended_at.unwrap();
-    assert!(stage.timeline(&earlier).await.runs[1].started_at >= failed_at + Duration::from_millis(299));
 }
 
 async fn a_message_is_not_passed_over_in_silence(stage: Stage) {

@@ -20,6 +20,7 @@ fn daily(conversation: &ConversationId) -> SaveSchedule {
 
 async fn a_waiting_turn_and_a_schedule_name_what_is_in_their_way(stage: Stage) {
     let (busy, id) = (stage.open(SOLO).await, stage.open(SOLO).await);
+    stage.change_agent("dev", |dev| dev.max_conversations = Some(1)).await;
     stage.owner.call(daily(&id)).await;
     stage.say(&busy, "First").await;
     stage.say(&id, "Second").await;

@@ -14,6 +14,10 @@ pub enum Outage {
     Hang,
     /// `kind` is the vendor's name for the error, such as `rate_limit_error`.
     Error { status: u16, kind: &'static str, message: &'static str },
+    /// A 429 with `Retry-After`, in seconds.
+    RetryAfter(u32),
+    /// A subscription's limit, as Anthropic and `OpenAI` tell of it. It ends at this Unix time.
+    UsageLimit(i64),
 }
 
 impl Outage {
@@ -51,12 +55,32 @@ impl Outage {
 
     /// Gives the request back if it is to be kept waiting.
     pub(super) fn meet(self, request: Request) -> Option<Request> {
-        let Self::Error { status, kind, message } = self else { return Some(request) };
-        let body = json!({ "type": "error", "error": { "type": kind, "code": kind, "message": message } });
-        let json = Header::from_bytes("Content-Type", "application/json").expect("it is ASCII");
-        request
-            .respond(Response::from_string(body.to_string()).with_status_code(status).with_header(json))
-            .ok();
+        let error = |kind, message| json!({ "type": kind, "code": kind, "message": message });
+        let (status, error, headers) = match self {
+            Self::Hang => return Some(request),
+            Self::Error { status, kind, message } => (status, error(kind, message), Vec::new()),
+            Self::RetryAfter(seconds) => {
+                (429, error("rate_limit_error", "Scripted."), vec![("Retry-After", seconds.to_string())])
+            }
+            Self::UsageLimit(end) => {
+                let headers = vec![
+                    ("anthropic-ratelimit-unified-status", "rejected".to_owned()),
+                    ("anthropic-ratelimit-unified-representative-claim", "five_hour".to_owned()),
+                    ("anthropic-ratelimit-unified-reset", end.to_string()),
+                ];
+                (
+                    429,
+                    json!({ "type": "usage_limit_reached", "message": "Scripted.", "resets_at": end }),
+                    headers,
+                )
+            }
+        };
+        let body = json!({ "type": "error", "error": error });
+        let mut response = Response::from_string(body.to_string()).with_status_code(status);
+        for (name, value) in headers.into_iter().chain([("Content-Type", "application/json".to_owned())]) {
+            response.add_header(Header::from_bytes(name, value).expect("it is ASCII"));
+        }
+        request.respond(response).ok();
         None
     }
 }

@@ -7,7 +7,7 @@ import { useStore } from "../../shared/store";
 import { Empty, Failure, Notice } from "../../shared/surfaces";
 import { useSharedTexts } from "../../shared/texts";
 import { useTimeFormat } from "../../shared/time";
-import { api, type Conversation, insist, type Message } from "../api";
+import { api, type Conversation, insist, type Message, type Schemas } from "../api";
 import { DecisionCard } from "../decisions/DecisionCard";
 import { useWaitingDecisions } from "../decisions/state";
 import { Blocker, useBlockers } from "../parts/Blocker";
@@ -18,6 +18,7 @@ import { isOpen, unreadIn, useAgentName, useTeam } from "../state/team";
 import { type Direction, firstIn, lastIn, type Timeline, useTimeline } from "../state/timeline";
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
+import { useJobTexts } from "../texts/jobs";
 import { ApprovalCard } from "./ApprovalCard";
 import { Composer } from "./Composer";
 import { entriesOf } from "./entries";
@@ -247,9 +248,19 @@ function Coming({ conversation: { id, triaging, waiting } }: { conversation: Con
           <span>
             {texts.blocked} <Blocker blocker={blocker} />
           </span>
+          {blocker.type === "backing_off" && <TryNow conversation={id} agent={blocker.agent} />}
         </p>
       ))}
     </>
+  );
+}
+
+function TryNow(retry: Schemas["Retry"]) {
+  const [texts, retrying] = [useJobTexts(), useAction()];
+  return (
+    <Button kind="quiet" busy={retrying.isBusy} onClick={() => retrying.run(() => api.retry(retry))}>
+      {texts.tryNow}
+    </Button>
   );
 }
 

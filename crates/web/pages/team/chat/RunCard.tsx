@@ -8,6 +8,7 @@ import { type ToolStep, useTranscript, type WordsStep } from "../state/transcrip
 import { Markdown } from "../text/Markdown";
 import { compact, duration } from "../text/units";
 import { ENGINE_NAMES, useTexts } from "../texts";
+import { useJobTexts } from "../texts/jobs";
 import { ApprovalCard } from "./ApprovalCard";
 import { Reason } from "./Reason";
 import { Skills } from "./Skills";
@@ -25,18 +26,19 @@ export function isLive({ state }: Run): boolean {
 }
 
 export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
-  const texts = useTexts().run;
+  const [texts, jobs] = [useTexts().run, useJobTexts()];
   const [isOpen, setOpen] = useState(isLive(run) || run.refusals > 0 || run.state === "stopped");
   const { steps, skills, reply } = useTranscript(run.id, isOpen || isLive(run));
   const { input_tokens, cached_tokens, output_tokens } = run.usage;
   const retried = run.attempts.filter(({ status }) => status === "failed_retrying");
+  const isCheck = run.cause === "check";
   return (
     <>
       <details className="run" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
         <summary>
           {isLive(run) ? <span className="spinner" /> : <Icon name="chevron" />}
-          <b>{texts.states[run.state]}</b>
-          {run.tool_calls > 0 && <span>{texts.calls(run.tool_calls)}</span>}
+          <b>{isCheck ? jobs.check : texts.states[run.state]}</b>
+          {!isCheck && run.tool_calls > 0 && <span>{texts.calls(run.tool_calls)}</span>}
           {run.ended_at ? (
             <span>{duration(Date.parse(run.ended_at) - Date.parse(run.started_at))}</span>
           ) : (
@@ -71,7 +73,7 @@ export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
                 <Said key={step.number} step={step} />
               ),
             )}
-            {!isLive(run) && run.tool_calls > 0 && <UndoTurn run={run} />}
+            {!isLive(run) && !isCheck && run.tool_calls > 0 && <UndoTurn run={run} />}
             <p className="meta">
               {run.engine && <span>{ENGINE_NAMES[run.engine]}</span>}
               {run.model && <Literal text={run.model} />}

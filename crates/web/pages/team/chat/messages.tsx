@@ -21,6 +21,7 @@ import { compact } from "../text/units";
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
 import { useHostTexts } from "../texts/host";
+import { useJobTexts } from "../texts/jobs";
 import { useReviewTexts } from "../texts/review";
 import { useUndoTexts } from "../texts/undo";
 import { Attachments } from "./Attachments";
@@ -196,7 +197,7 @@ function SystemLine({ notice, message }: SystemLineProps) {
   const { text } = message;
   const [{ notices, tasks }, nameOf] = [useTexts(), useAgentName()];
   const [host, { undone }] = [useHostTexts().notices, useUndoTexts()];
-  const review = useReviewTexts().notices;
+  const [review, jobs] = [useReviewTexts().notices, useJobTexts()];
   function wording(): [IconName, string] {
     switch (notice.type) {
       case "paused":
@@ -227,6 +228,8 @@ function SystemLine({ notice, message }: SystemLineProps) {
         return ["clock", notices.agenda(nameOf(notice.agent), text)];
       case "unanswered":
         return ["message", notices.unanswered(notice.reason)];
+      case "check_failed":
+        return ["warning", (notice.is_final ? jobs.checkFailedForGood : jobs.checkFailed)(notice.command)];
       case "deleted":
         return ["trash", ""];
       case "undone":

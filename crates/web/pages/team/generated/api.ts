@@ -987,11 +987,17 @@ export interface components {
             /** @description It takes no turns. Its messages wait. */
             disabled?: boolean;
             engine?: null | components["schemas"]["Engine"];
+            fallback_engine?: null | components["schemas"]["Engine"];
             /** @description The small model, for triage. */
             fast_model?: string | null;
             id: components["schemas"]["AgentId"];
             /** @description Its persona: what it is for and how it works. */
             instructions?: string;
+            /**
+             * Format: int32
+             * @description How many conversations it works in at once. Without one, four.
+             */
+            max_conversations?: number | null;
             model?: string | null;
             name: string;
             /** @description Only Grok takes it. */
@@ -1168,6 +1174,10 @@ export interface components {
             /** @enum {string} */
             type: "agent_busy";
         } | {
+            conversation: components["schemas"]["ConversationId"];
+            /** @enum {string} */
+            type: "earlier_job";
+        } | {
             /** @enum {string} */
             type: "suspended";
         };
@@ -1209,10 +1219,10 @@ export interface components {
         /** @description An approval card. */
         CardId: string;
         /**
-         * @description Why an agent woke. Whatever the cause, a message says what is wanted.
+         * @description Why an agent woke. Except for a check, a message says what is wanted.
          * @enum {string}
          */
-        Cause: "message" | "task" | "approval" | "agenda";
+        Cause: "message" | "task" | "approval" | "agenda" | "check";
         /** @description Each gives the whole of a thing, new or changed, so it does no harm to apply one twice. */
         Change: {
             conversation: components["schemas"]["Conversation"];
@@ -1344,7 +1354,8 @@ export interface components {
             agent_workspace_root?: string | null;
             /**
              * Format: int64
-             * @description `KING_AI_ENGINE_BACKOFF_MS`: how long an agent rests after a failure that waiting may mend.
+             * @description `KING_AI_ENGINE_BACKOFF_MS`: the first pause after a failure that waiting may mend. With 0, such a
+             *     failure is final.
              */
             backoff_ms?: number;
             default_engine?: null | components["schemas"]["Engine"];
@@ -1521,11 +1532,12 @@ export interface components {
             /** @description The engine's own words, without secrets or the home's path. */
             detail?: string | null;
             engine?: null | components["schemas"]["Engine"];
+            retry_at?: null | components["schemas"]["String"];
             /** @description One sentence. */
             summary: string;
         };
         /** @enum {string} */
-        FailureCategory: "missing_engine" | "context" | "session" | "quota" | "rate_limit" | "auth" | "silence" | "timeout" | "guard" | "workspace" | "invalid_reply" | "budget" | "lost" | "unknown";
+        FailureCategory: "missing_engine" | "context" | "session" | "quota" | "rate_limit" | "outage" | "auth" | "silence" | "timeout" | "guard" | "workspace" | "invalid_reply" | "budget" | "lost" | "unknown";
         /** @enum {string} */
         FileChange: "added" | "modified" | "deleted" | "renamed";
         FileDiff: {
@@ -1662,6 +1674,7 @@ export interface components {
             base?: string | null;
             /** @description A shell command that must succeed before the job is done. Without one, the project's. */
             check_command?: string | null;
+            start?: null | components["schemas"]["Start"];
         };
         /** @enum {string} */
         JobGroup: "needs_you" | "to_review" | "in_progress" | "finished";
@@ -1863,6 +1876,11 @@ export interface components {
             /** @enum {string} */
             type: "unanswered";
         } | {
+            command: string;
+            is_final: boolean;
+            /** @enum {string} */
+            type: "check_failed";
+        } | {
             agent: components["schemas"]["AgentId"];
             by: string;
             /** @enum {string} */
@@ -2000,6 +2018,7 @@ export interface components {
              */
             cost_micro_usd?: number | null;
             ended_at?: null | components["schemas"]["String"];
+            queued_at?: null | components["schemas"]["String"];
             resumes_at?: null | components["schemas"]["String"];
             started_at?: null | components["schemas"]["String"];
             usage: components["schemas"]["Usage"];
@@ -2066,7 +2085,7 @@ export interface components {
         };
         /** @description Chosen by whoever asks, so that asking again never acts twice. */
         RequestId: string;
-        /** @description Gives an agent another turn on the messages that its failed turn left unread. */
+        /** @description Gives an agent another turn on the messages that its failed turn left unread, or ends its pause. */
         Retry: {
             agent: components["schemas"]["AgentId"];
             conversation: components["schemas"]["ConversationId"];
@@ -2372,6 +2391,14 @@ export interface components {
             /** @description A code such as `text_required`. For a bad login or an unreadable request, the cause itself. */
             error: string;
         };
+        /** @description Where a job's branch starts. */
+        Start: {
+            commit: string;
+            /** @description The remote's own name for the branch, if the base is one of its branches. */
+            remote_branch?: string | null;
+            /** @description The branch that the person was on, which a merge goes into. */
+            target?: string | null;
+        };
         /** @description Stops the running turn, and drops those that wait. Messages that no agent has read are marked so. */
         Stop: {
             conversation: components["schemas"]["ConversationId"];
@@ -2503,6 +2530,14 @@ export interface components {
             /** @enum {string} */
             type: "usage";
             usage: components["schemas"]["Usage"];
+        } | {
+            /** Format: int64 */
+            micro_usd: number;
+            /** @enum {string} */
+            type: "cost";
+        } | {
+            /** @enum {string} */
+            type: "check_due";
         } | {
             ask: components["schemas"]["Ask"];
             /** @enum {string} */

@@ -35,14 +35,18 @@ export function Blocker({ blocker }: { blocker: Schemas["Blocker"] }) {
       case "folder_not_offered":
         return [texts[blocker.type](spelledOut(blocker.folder)), linkTo("computers")];
       case "folder_busy":
+      case "earlier_job":
         return [texts[blocker.type](), linkTo("chat", { id: blocker.conversation })];
       case "agent_left":
         return [texts[blocker.type](nameOf(blocker.agent))];
       case "agent_paused":
       case "out_of_tokens":
         return [texts[blocker.type](nameOf(blocker.agent)), linkTo("agents", { id: blocker.agent })];
-      case "backing_off":
-        return [texts[blocker.type](nameOf(blocker.agent), format(blocker.until, "minute"))];
+      case "backing_off": {
+        const isToday = new Date(blocker.until).toDateString() === new Date().toDateString();
+        const time = format(blocker.until, isToday ? "clock" : "dayAndMinute");
+        return [texts[blocker.type](nameOf(blocker.agent), time)];
+      }
       case "agent_busy":
         return [texts[blocker.type](nameOf(blocker.agent)), linkTo("chat", { id: blocker.conversation })];
     }

@@ -153,6 +153,7 @@ export const en = {
       session: "The session cannot be resumed",
       quota: "No quota is left",
       rate_limit: "Rate-limited",
+      outage: "The provider does not answer",
       auth: "Not logged in",
       silence: "The engine went silent",
       timeout: "It took too long",

@@ -144,6 +144,7 @@ export const zh: typeof en = {
       session: "会话无法恢复",
       quota: "额度已用完",
       rate_limit: "请求被限流",
+      outage: "服务商没有响应",
       auth: "尚未登录",
       silence: "引擎长时间无响应",
       timeout: "运行超时",

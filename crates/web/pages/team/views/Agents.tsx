@@ -14,6 +14,7 @@ import { createSavedTable } from "../state/saved";
 import { apply, useTeam } from "../state/team";
 import { tamed, Words } from "../text/Words";
 import { ENGINE_NAMES, useTexts } from "../texts";
+import { useJobTexts } from "../texts/jobs";
 import { useUsageTexts } from "../texts/usage";
 import { type ContractDraft, ContractFields, contractOf, draftOf } from "./Contract";
 import { Memory } from "./Memory";
@@ -77,7 +78,7 @@ export function Agents() {
 
 function Settings({ saved }: { saved: Agent }) {
   const [{ agents: texts }, usage, team, saving] = [useTexts(), useUsageTexts(), useTeam(), useAction()];
-  const edits = unsavedSettings.useValue(saved.id);
+  const [jobs, edits] = [useJobTexts(), unsavedSettings.useValue(saved.id)];
   const forget = () => unsavedSettings.set(saved.id, undefined);
   const { contract, ...agent } = { ...saved, ...edits };
   const edit = (change: Edits) =>
@@ -90,6 +91,11 @@ function Settings({ saved }: { saved: Agent }) {
   const statuses = team.computers.filter(({ revoked }) => !revoked).map(({ status }) => status);
   const isInstalled = (name: string) =>
     statuses.some(({ engines }) => engines.some(({ engine, installed }) => engine === name && installed));
+  const engineOptions = Object.entries(ENGINE_NAMES).map(([engine, name]) => (
+    <option key={engine} value={engine}>
+      {isInstalled(engine) ? name : texts.notInstalled(name)}
+    </option>
+  ));
   const inUse = agent.engine ? [agent.engine] : statuses.map((status) => status.default_engine);
   const ignoresEffort = agent.reasoning_effort?.trim()
     ? inUse.find((engine) => engine && engine !== "grok")
@@ -142,11 +148,7 @@ function Settings({ saved }: { saved: Agent }) {
               onChange={(event) => edit({ engine: (event.target.value as Engine) || null })}
             >
               <option value="">{texts.byDefault}</option>
-              {Object.entries(ENGINE_NAMES).map(([engine, name]) => (
-                <option key={engine} value={engine}>
-                  {isInstalled(engine) ? name : texts.notInstalled(name)}
-                </option>
-              ))}
+              {engineOptions}
             </select>
           </Field>
           <Field label={texts.model}>
@@ -168,6 +170,28 @@ function Settings({ saved }: { saved: Agent }) {
               value={agent.token_budget ?? ""}
               onChange={({ target }) => edit({ token_budget: target.value ? target.valueAsNumber : null })}
             />
+          </Field>
+          <Field label={jobs.limit} hint={jobs.limitHint}>
+            <input
+              type="number"
+              inputMode="numeric"
+              min={1}
+              max={16}
+              placeholder="4"
+              value={agent.max_conversations ?? ""}
+              onChange={({ target }) =>
+                edit({ max_conversations: target.value ? target.valueAsNumber : null })
+              }
+            />
+          </Field>
+          <Field label={jobs.fallback} hint={jobs.fallbackHint}>
+            <select
+              value={agent.fallback_engine ?? ""}
+              onChange={(event) => edit({ fallback_engine: (event.target.value as Engine) || null })}
+            >
+              <option value="">{jobs.noFallback}</option>
+              {engineOptions}
+            </select>
           </Field>
         </div>
         <datalist id="efforts">

@@ -50,7 +50,12 @@ impl Rig {
 
     /// Begins a turn. Returns the warnings too.
     fn open(&self, has_worktree: bool) -> (Workspace, String) {
-        let worktree = WorktreePlan { path: self.beside("tree"), branch: BRANCH.into(), prepared: None };
+        let worktree = WorktreePlan {
+            path: self.beside("tree"),
+            branch: BRANCH.into(),
+            prepared: None,
+            base: Base::Head,
+        };
         let state = self.root.path().join("state");
         let plan = Plan { folder: self.person.0.clone(), state, worktree: has_worktree.then_some(worktree) };
         let mut warnings = String::new();

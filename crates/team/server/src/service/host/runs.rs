@@ -1,31 +1,29 @@
-//! Run requests. Each becomes a conversation whose id follows from the request, so none starts twice.
+//! Run requests. Each becomes a job whose id follows from the request, so none starts twice.
 
 use std::time::Duration;
 
-use kingsentry_protocol::chat::End;
 use kingsentry_protocol::host::{
     Launch, MAX_GOAL_BYTES, RunKey, RunProgress, RunSpec, RunStage, Watch, WatchInTurn,
 };
 use kingsentry_protocol::{
-    Agent, AgentId, Author, Cause, ConversationId, Location, MessageId, Notice, Role, TenantId,
+    Agent, AgentId, Author, ConversationId, Job, Location, MessageId, Notice, Role, TenantId,
 };
 use tokio::time::Instant;
 
 use super::Asker;
+use crate::api::WorkState;
 use crate::error::{Error, Result, require};
-use crate::rules::conversation::{ConversationState, TitleSource, Wake, title_from};
+use crate::rules::conversation::{ConversationState, TitleSource, title_from};
 use crate::rules::{gate, starters};
 use crate::service::placement::{self, Workplace};
 use crate::service::post::Draft;
-use crate::service::{AgentCaller, App, Person, blockers, chat, conversations, messages};
+use crate::service::{AgentCaller, App, Person, blockers, chat, conversations, jobs, messages};
 use crate::store::{ComputerState, Reader, Topic, Writer, sha256};
 
 const HOLD: Duration = Duration::from_secs(5);
 
 const MAX_TEAM: usize = 16;
 const MAX_WATCHED: usize = 10_000;
-/// The goal is a run's first message.
-const GOAL: u64 = 1;
 /// How far back the reply is looked for.
 const LAST_MESSAGES: u32 = 20;
 
@@ -69,9 +67,7 @@ pub(super) async fn start(db: &mut Writer, asker: &Asker, launch: Launch) -> Res
         }
         None => Draft::new(MessageId::random()?, Author::Person { name: asker.name.clone() }, spec.goal),
     };
-    let wake = Wake::by_person(Cause::Message, db.now);
-    draft.post_to(db, &mut conversation, vec![lead], wake).await?;
-    db.save_conversation(&conversation).await?;
+    jobs::start(db, &mut conversation, Job::default(), draft, lead).await?;
     let workplace = Some(placement::describe(db, &conversation).await?);
     Ok(RunProgress { conversation: conversation.id, workplace, stage: RunStage::Running })
 }
@@ -117,19 +113,23 @@ async fn progress_of(db: &mut Reader, run: &RunKey) -> Result<RunProgress> {
     let Some(conversation) = db.find_conversation(&id).await? else {
         return Ok(RunProgress { conversation: id, workplace: None, stage: RunStage::Unstarted });
     };
-    let stage = match chat::end_of(&conversation, GOAL) {
-        None => blockers::lasting(db, &conversation)
-            .await?
-            .map_or(RunStage::Running, |cause| RunStage::Stalled { cause: cause.to_string() }),
-        Some(End::Stopped) => RunStage::Cancelled,
-        Some(End::Failed { .. }) if !conversation.queue().is_empty() => {
-            RunStage::Stalled { cause: "its agent has no tokens left today".to_owned() }
+    let stalled = |cause: &str| RunStage::Stalled { cause: cause.to_owned() };
+    let stage = match conversation.state() {
+        WorkState::Queued if conversation.view().paused => {
+            stalled("its agents have paused until a person writes")
         }
-        Some(End::Failed { notice }) => RunStage::Failed { notice },
-        Some(End::Completed) if conversation.view().paused => {
-            RunStage::Stalled { cause: "its agents have paused until a person writes".to_owned() }
+        WorkState::Queued | WorkState::Running | WorkState::Checking | WorkState::Paused => {
+            blockers::lasting(db, &conversation)
+                .await?
+                .map_or(RunStage::Running, |cause| stalled(&cause.to_string()))
         }
-        Some(End::Completed) => {
+        WorkState::Stopped => RunStage::Cancelled,
+        WorkState::Failed if !conversation.queue().is_empty() => {
+            stalled("its agent has no tokens left today")
+        }
+        WorkState::Failed => RunStage::Failed { notice: conversation.failure().cloned().unwrap_or_default() },
+        WorkState::CheckFailed => RunStage::Failed { notice: "Its check failed.".to_owned() },
+        WorkState::Done => {
             let last =
                 db.messages(&conversation.id, messages::page_of(&conversation, None, LAST_MESSAGES)).await?;
             let reply = last.into_iter().rfind(|message| matches!(message.author, Author::Agent { .. }));

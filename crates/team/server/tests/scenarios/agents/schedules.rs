@@ -65,7 +65,14 @@ async fn last_outcome(stage: &Stage) -> ScheduleOutcome {
 fn failed() -> Outcome {
     let (category, summary) = (FailureCategory::Unknown, "It broke.".to_owned());
     Outcome::Failed {
-        failure: Failure { category, engine: None, summary, detail: None, actions: Vec::new() },
+        failure: Failure {
+            category,
+            engine: None,
+            summary,
+            detail: None,
+            actions: Vec::new(),
+            retry_at: None,
+        },
     }
 }
 

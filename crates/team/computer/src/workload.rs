@@ -31,13 +31,13 @@ struct Working {
 }
 
 #[derive(Clone)]
-pub(crate) struct Jobs {
+pub(crate) struct Workload {
     computer: Arc<Computer>,
     /// `None` for a turn that only waits for its result to be delivered.
     turns: watch::Sender<HashMap<RunId, Option<Working>>>,
 }
 
-impl Jobs {
+impl Workload {
     pub(crate) fn new(computer: &Arc<Computer>) -> Self {
         Self { computer: Arc::clone(computer), turns: watch::Sender::default() }
     }
@@ -59,19 +59,25 @@ impl Jobs {
             return;
         }
         let (run, agent) = (turn.run.clone(), turn.agent.id.clone());
+        let is_alone = self.working().iter().all(|(other, _)| *other != agent);
         let (halt, halted) = watch::channel(None);
         let outbox = Outbox::new(&self.computer.home, run.clone());
         self.deliver(outbox.clone(), Some(Working { agent: agent.clone(), halt }));
-        let runner =
-            Runner { computer: Arc::clone(&self.computer), turn, outbox: outbox.clone(), halt: halted };
-        let jobs = self.clone();
+        let runner = Runner {
+            computer: Arc::clone(&self.computer),
+            turn,
+            outbox: outbox.clone(),
+            halt: halted,
+            is_alone,
+        };
+        let workload = self.clone();
         tokio::spawn(async move {
             // On a task of its own, so that even a panic ends in a result.
             let finish = tokio::spawn(runner.run()).await.unwrap_or_else(|panic| {
                 let failure = turn::failure(FailureCategory::Unknown, "The daemon failed.", &panic);
                 Some(Finish { run: run.clone(), outcome: Outcome::Failed { failure }, memory: None })
             });
-            let Some(finish) = finish else { return jobs.forget(&run) };
+            let Some(finish) = finish else { return workload.forget(&run) };
             if let Outcome::Failed { failure } = &finish.outcome {
                 warn!(
                     "a turn of {agent} failed: {failure} {}",
@@ -80,7 +86,7 @@ impl Jobs {
             }
             outbox.finish(finish).await;
             // Only now, as a shutdown waits for this and must find the result on disk.
-            jobs.turns.send_modify(|turns| drop(turns.get_mut(&run).map(Option::take)));
+            workload.turns.send_modify(|turns| drop(turns.get_mut(&run).map(Option::take)));
         });
     }
 
@@ -123,10 +129,10 @@ impl Jobs {
 
     fn deliver(&self, outbox: Outbox, working: Option<Working>) {
         self.turns.send_modify(|turns| drop(turns.insert(outbox.run.clone(), working)));
-        let jobs = self.clone();
+        let workload = self.clone();
         tokio::spawn(async move {
-            outbox.deliver(&jobs.computer.client).await;
-            jobs.forget(&outbox.run);
+            outbox.deliver(&workload.computer.client).await;
+            workload.forget(&outbox.run);
         });
     }
 

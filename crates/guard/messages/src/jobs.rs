@@ -1,0 +1,24 @@
+//! Queueing the team's jobs.
+
+messages! { jobs:
+    queued(count, workplace) = "Queued ({count}) for {workplace}. `king-ai list` shows how far the work is.",
+        "已排队（{count} 项），工作位置：{workplace}。运行 `king-ai list` 可查看进度。";
+    waiting(cause) = "Nothing starts yet: {cause}.", "暂时不会开始：{cause}。";
+    masked(job, kinds) = "a secret ({kinds}) was taken out of job {job}; put it in an ignored file, and name that instead",
+        "任务 {job} 中的机密（{kinds}）已被移除；请把它放进被忽略的文件，再写明该文件";
+    no_text() = "say what the job is, or give a list with --file", "请写明任务内容，或用 --file 给出列表";
+
+    // A list of jobs.
+    unreadable_list(file, cause) = "cannot read {file}: {cause}", "无法读取 {file}：{cause}";
+    list_too_large(file, most) = "{file} is larger than {most} MiB", "{file} 超过了 {most} MiB";
+    empty_list(file) = "{file} lists no job", "{file} 中没有任务";
+
+    // Where a job starts.
+    unknown_base(base) = "the base `{base}` is no commit, branch or pull request of this repository",
+        "起点 `{base}` 不是此仓库的提交、分支或拉取请求";
+    no_remote(base) = "none of this repository's remotes has the pull request {base}",
+        "此仓库的远程仓库中都没有拉取请求 {base}";
+    fetch_failed(base, cause) = "cannot fetch {base}: {cause}", "无法获取 {base}：{cause}";
+    as_last_fetched(base, cause) = "the work starts from {base} as it was last fetched, since fetching failed: {cause}",
+        "获取失败，因此工作将从上次获取到的 {base} 开始：{cause}";
+}

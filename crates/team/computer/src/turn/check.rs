@@ -1,0 +1,79 @@
+//! A job's check. It runs code that the agent wrote, so it is confined as the agent's own commands are.
+
+use std::io::{self, ErrorKind};
+use std::process::Command;
+
+use kingsentry_engines::TurnError;
+use kingsentry_hosts::program;
+use kingsentry_journal::seal_text;
+use kingsentry_protocol::{Check, CheckStatus, Failure, FailureCategory, Outcome};
+
+use super::shell::ShellCall;
+use super::{Runner, failure, unready};
+use crate::blocking;
+use crate::project::Project;
+use crate::workspace::Workspace;
+
+const CALL: &str = "check";
+
+impl Runner {
+    /// The job's own, or else its project's. Work in the person's own folder has none.
+    pub(super) fn check_command(&self, workspace: &Workspace) -> Result<Option<String>, Failure> {
+        match self.turn.job.as_ref().filter(|_| workspace.branch().is_some()) {
+            None => Ok(None),
+            Some(job) if job.check_command.is_some() => Ok(job.check_command.clone()),
+            Some(_) => Ok(Project::of(&self.computer.home, workspace.origin()).map_err(cannot_check)?.check),
+        }
+    }
+
+    pub(super) async fn check(&self) -> Result<Outcome, TurnError> {
+        let (workspace, _lock) = self.open_workspace().await?;
+        let Some(line) = self.check_command(&workspace)? else { return Ok(Outcome::Checked { check: None }) };
+        let (before, workspace) = blocking(move || (workspace.changes(), workspace)).await;
+        let (before, command) =
+            (before.map_err(unready)?, self.confined(&line, &workspace).map_err(cannot_check)?);
+        let call =
+            ShellCall { name: CALL, line: &line, command, time_limit: self.computer.settings.limits.tool };
+        let result = self.run_shell(call, &workspace).await;
+        // What it leaves behind, such as a coverage report, is no more the agent's work than a set-up's files.
+        blocking(move || { workspace }.record_set_up(&before, true)).await.map_err(unready)?;
+
+        let result = result?;
+        let status = match &result.ending {
+            Ok(status) if status.success() => CheckStatus::Passed,
+            Ok(_) => CheckStatus::Failed,
+            Err(error) if error.kind() == ErrorKind::TimedOut => CheckStatus::TimedOut,
+            Err(_) => CheckStatus::NotRun,
+        };
+        let check = Check {
+            command: seal_text(line),
+            status,
+            output: result.output,
+            duration_ms: result.duration_ms,
+        };
+        Ok(Outcome::Checked { check: Some(check) })
+    }
+
+    fn confined(&self, line: &str, workspace: &Workspace) -> io::Result<Command> {
+        let computer = &self.computer;
+        let confined = computer.guard.confine_command(
+            line,
+            workspace.path(),
+            computer.home.root(),
+            &program::guard()?,
+        )?;
+        if !confined.is_confined {
+            self.outbox
+                .warn("The check is not confined, because the sandbox is off or this system has none.");
+        }
+        let environment = computer.settings.environment.clone().without(&confined.withheld);
+        let mut command =
+            environment.command(&confined.launcher.to_string_lossy()).ok_or(ErrorKind::NotFound)?;
+        command.args(confined.arguments);
+        Ok(command)
+    }
+}
+
+fn cannot_check(cause: impl std::fmt::Display) -> Failure {
+    failure(FailureCategory::Workspace, "The check could not be started.", &cause)
+}

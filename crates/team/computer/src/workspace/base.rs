@@ -1,0 +1,186 @@
+//! Where a worktree's branch starts: a commit, a remote's branch, a pull request or another job's work.
+//!
+//! Only the person's own command fetches. Fetching runs programs that the repository's settings name, such as
+//! a credential helper, and the daemon runs none of those.
+
+use std::path::{Path, PathBuf};
+
+use kingsentry_git::{Git, GitError};
+use kingsentry_messages::{Message, jobs as say};
+use kingsentry_protocol::Start;
+use kingsentry_scan::redact;
+
+use super::{Repository, Workspace, WorkspaceError, empty_tree};
+
+/// Where GitHub and Gitea, and GitLab, keep the last commit of a pull request.
+const PULL_REQUESTS: [&str; 2] = ["pull", "merge-requests"];
+
+#[derive(Debug, Clone, Default)]
+pub(crate) enum Base {
+    #[default]
+    Head,
+    /// As it was resolved when the job was queued.
+    Pinned(Start),
+    /// As the person wrote it on another computer.
+    Named(String),
+    /// The state folder of the job that this one builds on.
+    After(PathBuf),
+}
+
+impl Base {
+    pub(super) fn resolve(&self, origin: &Git) -> Result<Start, WorkspaceError> {
+        let start = match self {
+            Self::Head => None,
+            Self::Pinned(start) => {
+                let commit = commit_of(origin, &start.commit)?.ok_or_else(|| unknown(&start.commit))?;
+                Some(Start { commit, ..start.clone() })
+            }
+            Self::Named(name) => Some(known_start(origin, name)?.ok_or_else(|| unknown(name))?),
+            Self::After(state) => end_of_job(origin, state)?,
+        };
+        if let Some(start) = start {
+            return Ok(start);
+        }
+        let commit = match origin.head_commit()? {
+            Some(head) => head,
+            None => origin.commit(&empty_tree(origin)?, &[], "Start with no files")?,
+        };
+        Ok(Start { commit, target: origin.branch()?, remote_branch: None })
+    }
+}
+
+impl Repository {
+    /// What `base` means now, after fetching it if it is a remote's. Without one, the person's last commit,
+    /// if they have any.
+    pub fn resolve_base(
+        &self,
+        base: Option<&str>,
+        warn: &mut impl FnMut(Message),
+    ) -> Result<Option<Start>, WorkspaceError> {
+        let git = &self.0;
+        let Some(base) = base else { return Ok(known_start(git, "HEAD")?) };
+        let remotes = remotes(git)?;
+        let name = if let Some((project, number)) = pull_request(base) {
+            fetch_pull_request(git, &remotes, base, project, number)?
+        } else if let Some((remote, branch)) = remote_branch(git, &remotes, base)? {
+            let name = format!("refs/remotes/{remote}/{branch}");
+            if let Err(cause) = fetch(git, remote, &format!("refs/heads/{branch}"), &name) {
+                if commit_of(git, &name)?.is_none() {
+                    let has_named_remote = base != branch;
+                    return Err(if has_named_remote { cannot_fetch(base, cause) } else { unknown(base) });
+                }
+                warn(say::as_last_fetched(base, cause));
+            }
+            name
+        } else {
+            base.to_owned()
+        };
+        known_start(git, &name)?.map(Some).ok_or_else(|| unknown(base))
+    }
+}
+
+/// `None` once its branch is gone, as after a merge: its work is then in the person's last commit.
+fn end_of_job(origin: &Git, state: &Path) -> Result<Option<Start>, WorkspaceError> {
+    let Some(earlier) = Workspace::find(state)?.and_then(|found| found.worktree().cloned()) else {
+        return Ok(None);
+    };
+    let earlier = earlier.following_rename(origin)?;
+    let commit = earlier.tip(origin)?;
+    Ok(commit.map(|commit| Start { commit, target: earlier.target, remote_branch: earlier.start }))
+}
+
+fn known_start(git: &Git, name: &str) -> Result<Option<Start>, GitError> {
+    let Some(commit) = commit_of(git, name)? else { return Ok(None) };
+    let full = git.ask(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name])?;
+    let remote_branch =
+        full.and_then(|full| Some(full.strip_prefix("refs/remotes/")?.split_once('/')?.1.to_owned()));
+    Ok(Some(Start { commit, target: git.branch()?, remote_branch }))
+}
+
+fn commit_of(git: &Git, name: &str) -> Result<Option<String>, GitError> {
+    let found =
+        git.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])?;
+    // For `^main` it answers with a commit to leave out.
+    Ok(found.filter(|commit| commit.bytes().all(|byte| byte.is_ascii_hexdigit())))
+}
+
+/// A fork's pull requests are at `upstream`, so that comes first, and then `origin`.
+fn remotes(git: &Git) -> Result<Vec<String>, GitError> {
+    let mut remotes: Vec<_> = git.text(&["remote"])?.lines().map(str::to_owned).collect();
+    remotes.sort_by_key(|remote| (remote != "upstream", remote != "origin"));
+    Ok(remotes)
+}
+
+/// The remote and its branch, for `REMOTE/BRANCH` and for a name that is nothing here.
+fn remote_branch<'a>(
+    git: &Git,
+    remotes: &'a [String],
+    base: &'a str,
+) -> Result<Option<(&'a str, &'a str)>, GitError> {
+    let named = remotes
+        .iter()
+        .find_map(|remote| Some((remote.as_str(), base.strip_prefix(remote)?.strip_prefix('/')?)));
+    let usual = remotes.iter().min_by_key(|remote| *remote != "origin").map(|remote| (remote.as_str(), base));
+    let found = if named.is_some() || commit_of(git, base)?.is_some() { named } else { usual };
+    // `origin/HEAD` and `origin/main~2` are revisions, which no remote has under that name.
+    let Some((remote, branch)) = found.filter(|(_, branch)| *branch != "HEAD") else { return Ok(None) };
+    Ok(git.ask(&["check-ref-format", &format!("refs/heads/{branch}")])?.map(|_| (remote, branch)))
+}
+
+/// The project's path, if `base` is an address, and the number.
+fn pull_request(base: &str) -> Option<(Option<&str>, u32)> {
+    if let Some(number) = ["#", "!", "pr/"].iter().find_map(|mark| base.strip_prefix(mark)?.parse().ok()) {
+        return Some((None, number));
+    }
+    let (_, path) = base.split_once("://")?.1.split_once('/')?;
+    let (project, rest) =
+        ["/pull/", "/pulls/", "/-/merge_requests/"].iter().find_map(|mark| path.split_once(mark))?;
+    Some((Some(project), rest.split(['/', '#', '?']).next()?.parse().ok()?))
+}
+
+/// Returns the name under which it is kept.
+fn fetch_pull_request(
+    git: &Git,
+    remotes: &[String],
+    base: &str,
+    project: Option<&str>,
+    number: u32,
+) -> Result<String, WorkspaceError> {
+    let is_of_project = |remote: &&String| {
+        let address =
+            git.text(&["config", &format!("remote.{remote}.url")]).unwrap_or_default().to_lowercase();
+        let address = address.trim_end_matches('/').trim_end_matches(".git");
+        project.is_none_or(|path| {
+            address.strip_suffix(&path.to_lowercase()).is_some_and(|rest| rest.ends_with(['/', ':']))
+        })
+    };
+    let remote =
+        remotes.iter().find(is_of_project).ok_or_else(|| WorkspaceError::Refused(say::no_remote(base)))?;
+    let name = format!("refs/king-ai/pull/{number}");
+    let [first, second] = PULL_REQUESTS.map(|kind| format!("refs/{kind}/{number}/head"));
+    let fetched =
+        fetch(git, remote, &first, &name).or_else(|cause| fetch(git, remote, &second, &name).or(Err(cause)));
+    fetched.map(|()| name).map_err(|cause| cannot_fetch(base, cause))
+}
+
+/// The error is git's own words, without any password in the remote's address.
+fn fetch(git: &Git, remote: &str, theirs: &str, ours: &str) -> Result<(), String> {
+    let fetched = git.online().text(&[
+        "fetch",
+        "--quiet",
+        "--no-tags",
+        "--no-write-fetch-head",
+        "--",
+        remote,
+        &format!("+{theirs}:{ours}"),
+    ]);
+    fetched.map(drop).map_err(|error| redact(&error.to_string()).into_owned())
+}
+
+fn cannot_fetch(base: &str, cause: String) -> WorkspaceError {
+    WorkspaceError::Refused(say::fetch_failed(base, cause))
+}
+
+fn unknown(base: &str) -> WorkspaceError {
+    WorkspaceError::Refused(say::unknown_base(base))
+}

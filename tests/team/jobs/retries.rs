@@ -1,0 +1,46 @@
+//! What a turn is told when it is tried again.
+
+use kingsentry_testkit::real::{ClaudeCode, Codex, Outage, Rig, with_clis};
+use serde_json::json;
+
+use super::{queue, wait_until};
+use crate::rig::{Window, items, on_each_engine, say, sent_during, up_with};
+
+on_each_engine!(the_request_is_in_the_session_once_however_often_it_is_tried);
+
+fn the_request_is_in_the_session_once_however_often_it_is_tried(rig: &Rig) {
+    let team =
+        up_with(rig, &[("KING_AI_ENGINE_BACKOFF_MS", "200"), ("KIMI_LOOP_MAX_ATTEMPTS_PER_STEP", "1")]);
+    rig.model.suffer(Some(Outage::RATE_LIMIT));
+    let id = &queue(&team, &["Feed the birds\nAbove all the heron."])[0];
+    team.wait_for(id, |timeline| (items(&timeline["runs"]).len() > 2).then_some(()));
+    rig.model.suffer(None);
+    wait_until(&team, id, "done");
+
+    let requests = rig.model.requests();
+    let last =
+        requests.iter().rfind(|request| request["tools"].is_array() && !request["tool_choice"].is_object());
+    assert_eq!(last.unwrap().to_string().matches("Above all the heron.").count(), 1);
+}
+
+#[test]
+fn a_fall_back_engine_takes_over() {
+    with_clis(&ClaudeCode, &[&Codex], |rig| {
+        // Only Claude Code's provider goes away.
+        let team = up_with(
+            rig,
+            &[("KING_AI_ENGINE_BACKOFF_MS", "3600000"), ("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")],
+        );
+        let agent = json!({ "id": "dev", "name": "Dev", "role": "builder", "engine": "claude", "fallback_engine": "codex" });
+        team.call("agents/save", &json!({ "agent": agent }));
+        say(rig, "Fed.");
+        let sent = sent_during(rig, || {
+            let id = &queue(&team, &["Feed the heron"])[0];
+            let runs = Window { team: &team, id };
+            runs.message("Fed.");
+            assert_eq!(runs.wait_for("runs", |_| true)["attempts"][0]["failure"]["category"], "outage");
+            runs.wait_for("runs", |run| run["engine"] == "codex");
+        });
+        assert!(sent.contains("Feed the heron") && sent.contains("An earlier try"));
+    });
+}
