@@ -8,6 +8,7 @@ mod postgres;
 mod run;
 mod suite;
 mod test;
+mod train;
 mod web;
 
 use std::process::ExitCode;
@@ -37,6 +38,12 @@ enum Chore {
         #[arg(long)]
         check: bool,
     },
+    /// Train the classifier of hostile wording on the cases in `xtask/training`.
+    Train {
+        /// Write nothing, and fail if the weights are not what the cases give.
+        #[arg(long)]
+        check: bool,
+    },
 }
 
 fn main() -> ExitCode {
@@ -45,6 +52,13 @@ fn main() -> ExitCode {
         Chore::Install => install::every_cli().and_then(|()| web::install_packages()),
         Chore::Bench(options) => bench::run(&options),
         Chore::Postgres { command } => postgres::beside(&command),
+        Chore::Train { check } => {
+            if check {
+                train::check()
+            } else {
+                train::write()
+            }
+        }
         Chore::Dist => dist::release(),
         Chore::Generate { check } => run::build_programs("dev")
             .and_then(|programs| if check { generate::check(&programs) } else { generate::write(&programs) }),

@@ -10,7 +10,7 @@ use kingsentry_testkit::real::{ALL_CLIS, skips_are_failures};
 use crate::install::debian;
 use crate::run::{Run, cargo};
 use crate::suite::Suite;
-use crate::{dist, generate, install, postgres, web};
+use crate::{dist, generate, install, postgres, train, web};
 
 pub(crate) fn everything() -> Result<()> {
     add_component("rustfmt", "fmt")?;
@@ -26,6 +26,7 @@ pub(crate) fn everything() -> Result<()> {
         },
         || {
             step("Web code", web::check)?;
+            step("Trained weights", train::check)?;
             step("Real coding CLIs and the browser", install_programs)
         },
     );

@@ -5,6 +5,7 @@ mod cases;
 mod gateway;
 mod growth;
 mod hook;
+mod huge_result;
 mod jobs;
 mod load;
 mod long_session;
@@ -34,7 +35,7 @@ pub(crate) struct Options {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "cases,long-session,big-repository,undo,growth,results,sandbox,gateway,team,load"
+        default_value = "cases,long-session,big-repository,undo,growth,results,huge-result,sandbox,gateway,team,load"
     )]
     only: Vec<Scenario>,
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
@@ -66,6 +67,8 @@ enum Scenario {
     Growth,
     /// A tool's result of 30 KB, with and without a secret to mask.
     Results,
+    /// A result of 10 MB, beside the release that `--beside` names.
+    HugeResult,
     /// What the sandbox adds to a command and to a build, beside other sandboxes.
     Sandbox,
     /// Decisions over HTTP, hook to page, the hook beside a gateway, and 1,000,000 records.
@@ -107,6 +110,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             Scenario::Load => load::run(&mut report)?,
             Scenario::LongSession => long_session::run(&guard()?, &mut report)?,
             Scenario::Growth => growth::run(&guard()?, &mut report)?,
+            Scenario::HugeResult => huge_result::run(&guard()?, beside.as_deref(), &mut report)?,
             Scenario::Results => results::run(&guard()?, &mut report)?,
             Scenario::BigRepository => big_repository::run(&guard()?, &mut report)?,
         }

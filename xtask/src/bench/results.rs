@@ -64,7 +64,7 @@ fn source() -> Result<String> {
     Ok(text)
 }
 
-fn result(world: &World, output: &str) -> Value {
+pub(super) fn result(world: &World, output: &str) -> Value {
     json!({
         "hook_event_name": "PostToolUse", "session_id": "results", "cwd": world.project(), "tool_use_id": "call",
         "tool_name": "Bash", "tool_input": { "command": "cat src/app.js" },

@@ -3,8 +3,9 @@
 //! Everything here is pure, runs in time linear in its input and has nothing to set up, because a
 //! hook is a fresh process on every call.
 
+mod bytes;
+pub mod classifier;
 mod concern;
-mod intent;
 mod reading;
 mod seal;
 mod secret;

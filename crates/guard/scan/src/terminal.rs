@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::bytes::position;
 use crate::reading::{Reader, Reading};
 
 /// How logs and string literals spell the escape character, after a backslash.
@@ -81,12 +82,12 @@ fn rest(text: &str, from: usize) -> &str {
 /// The first control sequence from `at` on, between its start and its end.
 fn next_control(text: &str, mut at: usize) -> Option<(usize, Control, usize)> {
     loop {
-        let may_start = |byte: u8| match byte {
-            b'\t' | b'\n' | b'\r' => false,
-            // 0xc2, 0xe2 and 0xef start the 8-bit controls and the characters without width.
-            _ => byte.is_ascii_control() || matches!(byte, b'\\' | b'^' | b'%' | 0xc2 | 0xe2 | 0xef),
+        // 0xc2, 0xe2 and 0xef start the 8-bit controls and the characters without width.
+        let may_start = |byte: u8| {
+            let is_one_of = |bytes: &[u8]| bytes.iter().fold(false, |any, &other| any || (byte == other));
+            (byte < b' ') & !is_one_of(b"\t\n\r") | is_one_of(b"\\^%\x7f\xc2\xe2\xef")
         };
-        let start = at + text.as_bytes().get(at..)?.iter().copied().position(may_start)?;
+        let start = at + position(text.as_bytes().get(at..)?, may_start)?;
         let here = rest(text, start);
         if let Some((control, after)) = control(here).or_else(|| wide_padding(text, start)) {
             return Some((start, control, text.len() - after.len()));

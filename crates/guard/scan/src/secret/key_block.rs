@@ -5,11 +5,15 @@ use super::text::{rest, run_end, slice};
 use super::value::is_random;
 
 const KIND: &str = "private key";
-const LABEL: &str = "PRIVATE KEY";
+pub(super) const LABEL: &str = "PRIVATE KEY";
 /// Shorter than any line of a key but its last, and longer than a word.
 const KEY_LINE: usize = 32;
 
 pub(super) fn detect(text: &str, found: &mut Vec<Candidate>) {
+    // This is far quicker than setting up the search below.
+    if !text.contains(LABEL) {
+        return;
+    }
     let mut covered = 0;
     for (label, _) in text.match_indices(LABEL) {
         if label < covered {

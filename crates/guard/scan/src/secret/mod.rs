@@ -6,6 +6,7 @@
 mod command;
 mod escapes;
 mod key_block;
+mod lines;
 mod name;
 mod named;
 mod prose;
@@ -98,6 +99,16 @@ fn replace_once(text: &str, is_wanted: fn(&Candidate) -> bool) -> Option<String>
 }
 
 fn candidates(text: &str) -> Vec<Candidate> {
+    let in_lines = |lines: Range<usize>| {
+        detect_as_displayed(text::slice(text, lines.clone())).into_iter().map(move |found| Candidate {
+            range: lines.start + found.range.start..lines.start + found.range.end,
+            ..found
+        })
+    };
+    lines::worth_reading(text).into_iter().flat_map(in_lines).collect()
+}
+
+fn detect_as_displayed(text: &str) -> Vec<Candidate> {
     match terminal::readings(text) {
         Some(readings) => readings.iter().flat_map(|reading| found_in(reading, detect_unescaped)).collect(),
         None => detect_unescaped(text),

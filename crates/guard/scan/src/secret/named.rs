@@ -75,6 +75,10 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
     {
         return assigned(text, value, Holds::Password, slice(text, end..value));
     }
+    // A test runner's verdict, as in `--- PASS: TestName`.
+    if name == "PASS" && rest(text, end).starts_with([':', ' ', '\t']) {
+        return None;
+    }
     if is_one_of(name, &["bearer", "key", "pwd", "pass", "pat"]) {
         return prose::value_after(text, end, Holds::Token)
             .filter(|_| !prose::is_plain_key(name, before, rest(text, end)));

@@ -30,7 +30,7 @@ pub(super) fn detect_chinese(text: &str, found: &mut Vec<Candidate>) {
     if text.is_ascii() {
         return;
     }
-    for &(name, holds) in CHINESE_NAMES {
+    for &(name, holds) in CHINESE_NAMES.iter().filter(|(name, _)| text.contains(name)) {
         let ends = text.match_indices(name).map(|(start, _)| start + name.len());
         found.extend(ends.filter_map(|end| value_after(text, end, holds)));
     }

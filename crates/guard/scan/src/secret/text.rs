@@ -20,7 +20,7 @@ pub(super) fn skip_blanks(text: &str, from: usize) -> usize {
     run_end(text, from, |byte| matches!(byte, b' ' | b'\t'))
 }
 
-pub(super) fn is_word_byte(byte: u8) -> bool {
+pub(super) const fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
 

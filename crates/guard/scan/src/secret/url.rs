@@ -86,6 +86,9 @@ fn user_info(text: &str, start: usize) -> Option<Candidate> {
     }
     let is_local = ["localhost", "127.", "0.0.0.0", "[::1]"].iter().any(|local| host.starts_with(local))
         || !host.trim_end_matches('.').contains('.');
-    let live = password != user && is_chosen_password(password) && (!is_local || is_random(password));
+    // `a:1,b:2@host` lists several hosts or logins.
+    let is_list = password.contains(',') && password.contains([':', '%']) && !is_random(password);
+    let live =
+        password != user && is_chosen_password(password) && !is_list && (!is_local || is_random(password));
     Some(Candidate { kind: "password in a URL", range: start + user.len() + 1..start + login.len(), live })
 }

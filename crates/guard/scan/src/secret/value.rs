@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::MARKER;
 use super::name::Holds;
 use super::text::{rest, run_end, slice};
@@ -97,6 +100,8 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         "deadbeef",
         "foobar",
         "notreal",
+        "mock_",
+        "mock-",
         "test_",
         "test-",
         "_test",
@@ -173,8 +178,24 @@ pub(super) fn is_chosen_password(value: &str) -> bool {
     (8..=128).contains(&value.len())
         && value.bytes().all(|byte| byte.is_ascii_graphic() && !b"(){}[]<>".contains(&byte))
         && (is_mixed || is_random(value))
+        && !is_respelled_stock(value)
         && !super::text::is_one_of(stem, STOCK)
         && !is_placeholder(value)
+}
+
+/// Whether the value only dresses up the word "password" or "secret", as in `my-s3cr3t` or `p%40ssword`.
+fn is_respelled_stock(value: &str) -> bool {
+    let plain = value.to_ascii_lowercase().replace("%40", "a").replace("%20", "");
+    let plain = plain.replace(['@', '4'], "a").replace('3', "e").replace('0', "o").replace(['$', '5'], "s");
+    // With much else around the word, it may well be someone's real password.
+    ["password", "secret"].iter().any(|word| plain.contains(word) && plain.len() <= word.len() + 6)
+}
+
+/// Whether the value is base64 for words, as the `user:password` of a manual or a test is.
+fn spells_stock_login(value: &str) -> bool {
+    let text = STANDARD.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let password = text.as_deref().and_then(|text| text.split_once(':')).map(|(_, password)| password);
+    password.is_some_and(|it| it.len() < 20 && !is_chosen_password(it) && !it.is_empty())
 }
 
 /// Whether the value of a secret name looks like the real thing.
@@ -188,6 +209,7 @@ pub(super) fn is_live(value: &str, holds: Holds) -> bool {
             && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/=.~:!@#$%^&*".contains(&byte))
             && is_random(value)
             && !is_placeholder(value)
+            && !spells_stock_login(value)
     };
     let is_identifier =
         || value.contains(['_', '-', '.', '/', ':']) && !value.contains(['!', '@', '#']) && !is_random(value);

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+
 use super::Candidate;
 use super::text::{is_word_byte, rest, run_end, slice};
 use super::value::{is_placeholder, is_random};
@@ -31,7 +34,7 @@ impl Body {
 use Body::{Alphanumeric, Dotted, Upper, Word};
 
 const JWT: &str = "JSON web token";
-const SHORTEST_BODY: usize = 16;
+pub(super) const SHORTEST_BODY: usize = 16;
 
 /// Kind, prefixes, body and its least length. The first match wins.
 const FORMATS: &[(&str, &[&str], Body, usize)] = &[
@@ -114,8 +117,29 @@ fn may_start_token(text: &str, word: &Range<usize>) -> bool {
             ) == word.start + SHORTEST_BODY
 }
 
+/// For each first letter of a prefix, the second letters that can follow it.
+#[expect(clippy::indexing_slicing, reason = "it runs in the compiler")]
+static OPENINGS: [u128; 128] = {
+    let (mut openings, mut formats) = ([0; 128], FORMATS);
+    while let [(_, first_prefixes, ..), other_formats @ ..] = formats {
+        let mut prefixes = *first_prefixes;
+        while let [prefix, other_prefixes @ ..] = prefixes {
+            openings[prefix.as_bytes()[0] as usize] |= 1 << prefix.as_bytes()[1];
+            prefixes = other_prefixes;
+        }
+        formats = other_formats;
+    }
+    openings
+};
+
+/// Whether `text` may start with a vendor's prefix, by its first two letters.
+pub(super) fn has_prefix(text: &str) -> bool {
+    let &[first, second @ ..128, ..] = text.trim_start_matches(['-', '_']).as_bytes() else { return false };
+    OPENINGS.get(usize::from(first)).is_some_and(|seconds| seconds >> second & 1 == 1)
+}
+
 fn prefixed(text: &str, start: usize) -> Option<Candidate> {
-    let tail = rest(text, start);
+    let tail = Some(rest(text, start)).filter(|tail| has_prefix(tail))?;
     let initial = tail.as_bytes().first();
     FORMATS.iter().find_map(|&(kind, prefixes, body, least)| {
         let prefix = prefixes.iter().find(|p| p.as_bytes().first() == initial && tail.starts_with(**p))?;
@@ -131,14 +155,28 @@ fn prefixed(text: &str, start: usize) -> Option<Candidate> {
 }
 
 fn is_issued(secret: &str, body: Body) -> bool {
-    !is_placeholder(secret) && (matches!(body, Upper) || is_random(secret))
+    // After a prefix, one long run of many different letters is enough. A name would have its words apart.
+    let is_jumble = || {
+        let letters = secret.bytes().fold(0_u128, |letters, byte| letters | 1 << (byte % 128));
+        secret.len() >= 30
+            && letters.count_ones() >= 14
+            && secret.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    let is_one_case = !secret.contains(char::is_uppercase) || !secret.contains(char::is_lowercase);
+    !is_placeholder(secret) && (matches!(body, Upper) || is_random(secret) || (is_one_case && is_jumble()))
 }
 
-/// Whether a JWT has its three parts, and is not the sample that every tutorial prints.
+/// Whether a JWT has its three parts, and is no sample: neither the one that every tutorial prints, nor one
+/// whose claims are too few to let anyone in.
 fn is_signed(token: &str) -> bool {
     const SAMPLE_SUBJECT: &str = "eyJzdWIiOiIxMjM0NTY3ODkw";
+    let names_nobody = |claims: &str| {
+        let claims = URL_SAFE_NO_PAD.decode(claims).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let names = ["sub", "id", "user", "name", "mail", "role", "scope", "iss", "aud", "jti", "key"];
+        claims.is_some_and(|it| it.len() < 64 && !names.iter().any(|name| it.to_lowercase().contains(name)))
+    };
     let mut parts = token.split('.').skip(1);
-    parts.next().is_some_and(|claims| !claims.starts_with(SAMPLE_SUBJECT))
+    parts.next().is_some_and(|claims| !claims.starts_with(SAMPLE_SUBJECT) && !names_nobody(claims))
         && parts.next().is_some_and(|signature| signature.len() >= 16 && is_issued(signature, Dotted))
 }
 

@@ -7,9 +7,10 @@ mod terminal;
 
 /// Fills in `{RANDOM24}`, `{UPPER16}` and `{HEX32}`, so that no file holds what looks like a key.
 fn fill(template: &str) -> String {
-    const ALPHABETS: [(&str, &[u8]); 3] = [
+    const ALPHABETS: [(&str, &[u8]); 4] = [
         ("RANDOM", b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"),
         ("UPPER", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"),
+        ("LOWER", b"abcdefghijklmnopqrstuvwxyz"),
         ("HEX", b"0123456789abcdef"),
     ];
     let mut state = template.len();

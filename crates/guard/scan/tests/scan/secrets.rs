@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use kingsentry_scan::{find_secrets, is_secret_name, redact};
+use kingsentry_scan::{find_secrets, is_secret_name, redact, seal_text};
 
 use crate::fill;
 
@@ -8,6 +8,12 @@ use crate::fill;
 fn live_secrets_are_found_and_named() {
     for (template, kind) in [
         ("try ghp_{RANDOM36}.", "GitHub token"),
+        ("ghp_{LOWER36}", "GitHub token"),
+        ("CS_NOTIFY_URL=https://ntfy.sh/marlin-spike", "notification address"),
+        ("see below.\n\nok\nmy password is:\n\n{RANDOM12}!\nthanks", "password"),
+        ("cd app\nmysql -u root \\\n  -p{RANDOM14} shop\nls", "password"),
+        ("PASS: \"{RANDOM14}\"", "password"),
+        ("Authorization: Basic {RANDOM28}", "key or token"),
         ("密钥sk_live_{RANDOM24}，", "Stripe key"),
         ("id AKIA{UPPER16}", "AWS access key"),
         ("sk-ant-api03-{RANDOM60}", "Anthropic key"),
@@ -60,6 +66,11 @@ fn look_alikes_are_not_secrets() {
         "-----BEGIN {KEY}-----\n...\n-----END {KEY}-----",
         "pip install sk-learn-compatible-estimators",
         "password hashing is argon2id",
+        "--- PASS: TestGetSessionByID (0.06s)",
+        "Authorization: Basic dXNlcm5hbWU6cGFzc3dvcmQ=",
+        "password: 'my-s3cr3t1' https://user:p%40ssword@db.acme.io",
+        "eyJhbGciOiJIUzI1NiJ9.eyJtZXNzYWdlIjoiaGkifQ.{RANDOM43}",
+        "npm_config_update_notifier_check_interval",
     ] {
         assert_eq!(find_secrets(&fill(template)), [], "{template}");
     }
@@ -77,6 +88,7 @@ fn redaction_removes_the_value_and_nothing_else() {
         "docker login -u me -p «x»",
         "redis-cli -a «x» ping",
         "curl -u me:«x» https://acme.io",
+        "cd app\ncurl acme.io \\\n  --silent \\\n  -u me:«x»\nls",
         "curl -H 'Authorization: Basic «eDp5»' -H \"X-Api-Key: «k»\" -H 'Cookie: «a=1; b=2»' acme.io",
         "https://acme.io/?page=2&token=«x»&sig=«y»#top",
         "git clone https://me:«p@ss»@acme.io/r.git",
@@ -112,6 +124,16 @@ fn ordinary_commands_stay_as_they_are() {
         "token = getToken(); if token == other",
     ] {
         assert!(matches!(redact(command), Cow::Borrowed(_)), "{}", redact(command));
+    }
+}
+
+#[test]
+fn sealing_never_shows_a_secret_that_it_cut() {
+    // Each value is longer than its marker, so redaction pulls the end of what was read into view.
+    for padding in 0..8 {
+        let line = fill("ghp_{RANDOM36}{RANDOM70}{RANDOM69}\n");
+        let sealed = seal_text(format!("{:1$}{2}", "", padding * 25, line.repeat(200)));
+        assert!(!sealed.contains("ghp_") && sealed.ends_with("more bytes]"), "{sealed}");
     }
 }
 

@@ -1,0 +1,55 @@
+//! A linear classifier of hostile wording, in English and Chinese.
+//!
+//! ```text
+//! text -> sentences of words -> concepts -> features of each passage -> scores -> concerns
+//! ```
+//!
+//! `cargo xtask train` makes `lexicon.bin` and `weights.bin` from the cases in `xtask/training`. It reads
+//! them through this module, so that training and judging see the same features. Nothing else needs
+//! what is public here.
+
+mod disguise;
+mod features;
+mod lexicon;
+mod weights;
+mod words;
+
+pub use features::{Feature, Tally, passages};
+pub use lexicon::{Concept, Lexicon, Mood};
+pub use weights::{Label, pack_weights, share};
+
+use crate::terminal;
+use weights::Sums;
+
+/// What the classifier makes of a whole text.
+#[derive(Default)]
+pub(crate) struct Classification {
+    /// For each label, whether a passage has it.
+    labels: [bool; 3],
+    /// Whether the text has words that only a model can see.
+    pub(crate) has_invisible_words: bool,
+}
+
+impl Classification {
+    pub(crate) fn of(text: &str) -> Self {
+        let mut found = Self::default();
+        match terminal::readings(text) {
+            Some(readings) => readings.iter().for_each(|reading| found.read(reading.text())),
+            None => found.read(text),
+        }
+        found
+    }
+
+    pub(crate) fn is(&self, label: Label) -> bool {
+        self.labels.get(label as usize) == Some(&true)
+    }
+
+    fn read(&mut self, text: &str) {
+        self.has_invisible_words |= disguise::has_invisible_words(text);
+        for text in std::iter::once(text).chain(disguise::base64_texts(text).iter().map(String::as_str)) {
+            passages(text, Lexicon::TRAINED, |sums: &Sums| {
+                self.labels.iter_mut().zip(sums.labels()).for_each(|(any, this)| *any |= this);
+            });
+        }
+    }
+}
