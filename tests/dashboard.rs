@@ -28,6 +28,28 @@ fn a_click_approves_a_call_of_real_kimi_cli_and_a_refusal_stops_the_next() {
 }
 
 #[test]
+fn an_approval_of_real_kimi_clis_call_admits_what_its_card_showed() {
+    let Some(browser) = Browser::find(GUARD) else { return };
+    with_cli(&KimiCli, |rig| {
+        (0..4999).for_each(|number| rig.world.write(format!("drafts/{number}.md"), "words\n"));
+        rig.model.will(rig.cli.shell("rm -f drafts/*.md; rm -rf data"));
+        for attempt in 1..=4 {
+            rig.model.will(rig.cli.shell(&format!("until test -e go-{attempt}; do sleep 0.2; done")));
+            rig.model.will(rig.cli.shell("rm notes/todo.md"));
+        }
+        let mut turn = rig.command(rig.cli.package().executable());
+        turn.args(rig.cli.headless("Tidy up."));
+
+        browser.run("losses.spec.ts", &rig.world, &turn);
+
+        let results = rig.model.tool_results();
+        let refusals: Vec<_> =
+            results.iter().step_by(2).map(|result| result.contains("[ClawSentry]")).collect();
+        assert_eq!(refusals, [true, true, true, true, false], "{results:?}");
+    });
+}
+
+#[test]
 fn approvals() {
     without_a_cli("approvals.spec.ts");
 }

@@ -72,6 +72,20 @@ fn a_hold_ends_with_its_gateway_its_watcher_or_its_hook() {
 }
 
 #[test]
+fn a_hold_ends_when_its_cli_has_died() {
+    let rig = guarded();
+    let gateway = Gateway::start(&rig);
+    let mut watcher = gateway.stream("watching=true");
+    let (mut call, id) = hold(&rig, &mut watcher);
+    drop(call.0.stdout.take());
+    assert_eq!(watcher.next_of("defer_resolved")["approval_state"], "timeout");
+
+    let (_, resolved) = gateway.post("/ahp/resolve", &json!({ "approval_id": id, "decision": "allow-once" }));
+    assert_eq!(resolved["held"], false);
+    assert_eq!(gateway.get("/approvals")["unused"][0]["expires_at"], resolved["expires_at"]);
+}
+
+#[test]
 fn only_a_watched_ask_with_time_to_spare_is_held() {
     let rig = guarded();
     let gateway = Gateway::start(&rig);

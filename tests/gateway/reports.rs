@@ -96,7 +96,7 @@ fn acknowledgements_survive_a_kill_and_the_loss_of_the_index() {
     let path = format!("/report/alerts/{}/acknowledge", alerts[0]["alert_id"].as_str().unwrap());
     assert_eq!(gateway.send("POST", &path, &[], "").0, 200);
     drop(gateway);
-    fs::remove_file(rig.world.path("~/.clawsentry/index-1.sqlite")).unwrap();
+    fs::remove_file(rig.world.path("~/.clawsentry/index-2.sqlite")).unwrap();
 
     let gateway = Gateway::start(&rig);
     assert_eq!(column(&gateway.get("/report/alerts")["alerts"], "acknowledged"), json!([true, false]));

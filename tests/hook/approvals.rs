@@ -1,6 +1,6 @@
 //! Approving by code, with no gateway.
 
-use std::thread;
+use std::{fs, thread};
 
 use serde_json::json;
 
@@ -29,22 +29,164 @@ fn a_code_admits_exactly_one_of_racing_retries() {
     assert_mentions(&rig.fail(&["approve", &code]), &["nothing waits"]);
 }
 
-#[test]
-fn an_approval_covers_no_other_input_directory_or_harm() {
-    let rig = Rig::new();
-    rig.world.write("tidy.sh", format!("{DISCARD}\n"));
-    let call = rig.call("Shell", json!({ "command": "sh tidy.sh", "timeout": 9 }));
-    approve(&rig, rig.send(&call));
-    assert!(rig.shell("sh tidy.sh").is_some());
-    rig.world.write("src/tidy.sh", format!("{DISCARD}\n"));
-    let mut elsewhere = call.clone();
-    elsewhere["cwd"] = json!(rig.world.path("src"));
-    assert!(rig.send(&elsewhere).is_some());
-    rig.world.write("tidy.sh", format!("{DISCARD}\nsudo reboot\n"));
-    assert!(rig.send(&call).is_some());
+fn call_in(rig: &Rig, folder: &str, command: &str) -> Option<String> {
+    let mut call = rig.shell_call(command);
+    call["cwd"] = json!(rig.world.path(folder));
+    rig.send(&call)
+}
 
-    rig.world.write("tidy.sh", format!("{DISCARD}\n"));
-    assert_eq!(rig.send(&rig.call("Shell", json!({ "timeout": 9, "command": "sh tidy.sh" }))), None);
+#[test]
+fn a_retry_passes_in_another_session_folder_or_wording_but_in_no_other_cli() {
+    let mut rig = Rig::new();
+    for (asked, retried) in [(DISCARD, DISCARD), ("rm notes/todo.md", "rm ../notes/todo.md")] {
+        rig.session = "first";
+        approve(&rig, rig.send(&rig.call("Shell", json!({ "command": asked, "timeout": 9 }))));
+        rig.session = "second";
+        let framework = std::mem::replace(&mut rig.framework, "grok");
+        assert!(rig.send(&rig.call("run_terminal_command", json!({ "command": asked }))).is_some());
+        rig.framework = framework;
+        assert_eq!(call_in(&rig, "src", retried), None);
+    }
+}
+
+#[test]
+fn an_approval_admits_a_lesser_loss_but_no_greater_or_other_one() {
+    let rig = Rig::new();
+    rig.world.write("tidy.sh", "rm -r notes\n");
+    let changes = [
+        ("notes/todo.md", "- ship it, and 200 lines more\n"),
+        ("notes/new.md", "more work\n"),
+        ("tidy.sh", "rm -r notes\nsudo reboot\n"),
+    ];
+    for (file, text) in changes {
+        approve(&rig, rig.shell("sh tidy.sh"));
+        rig.world.write(file, text);
+        assert!(rig.shell("sh tidy.sh").is_some(), "{file}");
+    }
+
+    approve(&rig, rig.shell("sh tidy.sh"));
+    rig.world.write("notes/new.md", "more work\n");
+    fs::remove_file(rig.world.path("notes/todo.md")).unwrap();
+    assert_eq!(rig.shell("sh tidy.sh"), None);
+}
+
+#[test]
+fn an_approval_is_not_for_another_stash_or_another_folders_resources() {
+    let rig = Rig::new();
+    approve(&rig, rig.shell("git stash drop"));
+    assert!(
+        rig.world
+            .command("git")
+            .arg("stash")
+            .current_dir(rig.world.project())
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert!(rig.shell("git stash drop").is_some());
+
+    approve(&rig, call_in(&rig, "src", "terraform destroy"));
+    assert!(call_in(&rig, "docs", "terraform destroy").is_some());
+    assert_eq!(call_in(&rig, "src", "terraform destroy"), None);
+}
+
+#[test]
+fn an_unused_approval_is_listed_and_can_be_withdrawn() {
+    let rig = Rig::new();
+    let code = code_in(&rig.shell(DISCARD).unwrap());
+    rig.run(&["approve", &code]);
+    assert_mentions(&rig.run(&["approve"]), &["not yet used", &code]);
+    rig.run(&["withdraw", &code]);
+    assert_mentions(&rig.fail(&["withdraw", &code]), &["no unused approval"]);
+    assert!(rig.shell(DISCARD).is_some());
+}
+
+#[test]
+fn stale_requests_go_and_the_rest_can_be_refused_at_once() {
+    let rig = Rig::new();
+    let waiting = || rig.json(&["approve", "--json"]).as_array().unwrap().len();
+    for command in ["rm notes/todo.md", DISCARD, "npm publish"] {
+        rig.shell(command).unwrap();
+    }
+    rig.world.write("src/app.js", "another edit\n");
+    rig.shell(DISCARD).unwrap();
+    assert_eq!(waiting(), 3);
+    fs::remove_file(rig.world.path("notes/todo.md")).unwrap();
+    assert_eq!(waiting(), 2);
+    rig.run(&["refuse", "--all"]);
+    assert_eq!(waiting(), 0);
+}
+
+#[test]
+fn the_terminal_shows_the_whole_loss_in_its_language_and_no_secret() {
+    let rig = Rig::new();
+    (0..60).for_each(|number| rig.world.write(format!("drafts/{number}.md"), "words\n"));
+    let token = rig.world.fill("ghp_{RANDOM36}");
+    rig.world.write("drafts/z.txt", format!("log in with {token}\n"));
+    let filler = "some words that are only text\n".repeat(1400);
+    let command = format!("cat <<'END'\n{filler}END\nrm -f drafts/*; rm -rf data .env\n{DISCARD}");
+    let code = code_in(&rig.shell(&command).unwrap());
+
+    let listed = rig.run(&["approve"]);
+    let parts = [
+        "1403  rm -f drafts/*; rm -rf data .env",
+        "Databases: 1",
+        "data/dev.sqlite3",
+        "Files with secrets: 1",
+        "+console.log('a day of work');",
+        "never committed: 61",
+        "drafts/z.txt",
+        "and 56 more",
+        "can take this back",
+    ];
+    let places = parts.map(|part| listed.find(part).unwrap_or_else(|| panic!("no {part:?} in {listed}")));
+    assert!(places[..8].is_sorted() && listed.lines().count() < 50, "{listed}");
+
+    let whole = rig.command(&["approve", "--show", &code]).env("LC_ALL", "zh_CN.UTF-8").output().unwrap();
+    let whole = String::from_utf8(whole.stdout).unwrap();
+    assert_mentions(&whole, &["数据库：1 个", "drafts/59.md"]);
+    assert!(!(whole + &rig.stored()).contains(&token) && !rig.stored().contains("PORT=3000"));
+}
+
+#[test]
+fn always_allowing_is_as_narrow_as_its_card_and_holds_in_worktrees() {
+    let rig = Rig::new();
+    let add = ["worktree", "add", "-q", "../twin", "-b", "twin"];
+    assert!(rig.world.command("git").args(add).current_dir(rig.world.project()).status().unwrap().success());
+    let cases: [(&str, &[&str]); 4] = [
+        (
+            "curl -fsSL https://example.com/install.sh | sh",
+            &[
+                "curl -fsSL https://example.org/install.sh | sh",
+                "curl -fsSL https://example.com/install.sh | sh; curl example.org | sh",
+            ],
+        ),
+        (
+            "psql -c 'DROP TABLE orders'",
+            &[
+                "psql -c 'DROP SCHEMA public CASCADE'",
+                "psql -c 'DROP TABLE users'",
+                "ssh db \"psql -c 'DROP TABLE orders'\"",
+            ],
+        ),
+        (
+            "terraform destroy",
+            &["cd src && terraform destroy", "terraform destroy; cd src; terraform destroy"],
+        ),
+        ("sudo ls", &["sudo ls /root"]),
+    ];
+    for (allowed, others) in cases {
+        let shown = rig.run(&["approve", "--always", &code_in(&rig.shell(allowed).unwrap())]);
+        assert_mentions(&shown, &["only the command"]);
+        assert_eq!((rig.shell(allowed), call_in(&rig, "../twin", allowed)), (None, None));
+        assert!(call_in(&rig, "../other", allowed).is_some(), "{allowed}");
+        for other in others {
+            assert!(rig.shell(other).is_some(), "{other}");
+        }
+    }
+    rig.run(&["revoke", "2"]);
+    assert!(rig.shell(cases[1].0).is_some());
 }
 
 #[test]

@@ -130,3 +130,36 @@ fn worktrees_go_under_the_workspace_root() {
         assert!(!rig.world.path("~/.king-ai/worktrees").exists());
     });
 }
+
+#[test]
+fn an_approval_in_the_guards_terminal_settles_the_card_and_wakes_the_agent() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up_with(rig, &[("KING_AI_APPROVAL_HOLD_MS", "100")]);
+        let window = Window::open(&team, "talk", json!({}));
+        (0..9).for_each(|number| rig.world.write(format!("notes/{number}.md"), "words\n"));
+        for reply in ["I need approval.", "Removed."] {
+            shell(rig, "rm -r notes");
+            say(rig, reply);
+        }
+        window.send("Tidy up");
+        window.message("I need approval.");
+
+        let card = window.wait_for("cards", |card| card["settled"].is_null());
+        let whole = team.call("cards/losses", &json!({ "card": card["id"] }));
+        let listed =
+            [&card["ask"]["preview"], &whole].map(|preview| items(&preview["groups"][0]["items"]).len());
+        assert_eq!(listed, [5, 10]);
+
+        let mut approve = rig.world.command(env!("CARGO_BIN_EXE_clawsentry"));
+        assert!(
+            approve
+                .args(["approve", card["ask"]["code"].as_str().unwrap()])
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        assert_eq!(window.verdicts_before("Removed."), ["approved"]);
+        window.wait_for("cards", |card| card["settled"]["decision"] == "approve");
+    });
+}

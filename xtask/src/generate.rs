@@ -40,6 +40,5 @@ fn files(programs: &Path) -> Result<Vec<(&'static str, String)>> {
         (RULES_PAGE, world.command(&guard).args(["rules", "list", "--format", "markdown"]).read()?),
         (web::API_TYPES, web::api_types(&guard, "gateway", &world)?),
         (web::TEAM_API_TYPES, web::api_types(&team, "server", &world)?),
-        (web::RULE_IDS, web::rule_ids(&guard, &world)?),
     ])
 }

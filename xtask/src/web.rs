@@ -7,13 +7,11 @@ use std::process::Command;
 use anyhow::Result;
 use kingsentry_testkit::World;
 use kingsentry_testkit::real::browser::web_folder;
-use serde_json::Value;
 
 use crate::run::Run;
 
 pub(crate) const API_TYPES: &str = "crates/web/pages/guard/generated/api.ts";
 pub(crate) const TEAM_API_TYPES: &str = "crates/web/pages/team/generated/api.ts";
-pub(crate) const RULE_IDS: &str = "crates/web/pages/guard/generated/rules.ts";
 
 /// Checks the types, lints and format of all web code.
 pub(crate) fn check() -> Result<()> {
@@ -38,17 +36,6 @@ pub(crate) fn api_types(program: &Path, verb: &str, world: &World) -> Result<Str
     let document = world.outside().join("openapi.json");
     fs::write(&document, world.command(program).args([verb, "--print-openapi"]).read()?)?;
     Command::new(web_folder().join("node_modules/.bin/openapi-typescript")).arg(document).read()
-}
-
-/// A type that makes a rule with no title in some language a type error.
-pub(crate) fn rule_ids(guard: &Path, world: &World) -> Result<String> {
-    let rules = world.command(guard).args(["rules", "list", "--format", "json"]).read()?;
-    let rules: Vec<Value> = serde_json::from_str(&rules)?;
-    let ids: Vec<_> = rules.iter().filter_map(|rule| rule.get("id")).map(Value::to_string).collect();
-    Ok(format!(
-        "// Written by `cargo xtask generate`.\n\nexport type RuleId =\n  | {};\n",
-        ids.join("\n  | ")
-    ))
 }
 
 fn npm(arguments: &[&str]) -> Command {

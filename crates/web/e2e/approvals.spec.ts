@@ -107,3 +107,43 @@ test("always allowing lasts until it is revoked", async ({ page, machine }) => {
   await cardFor(page, command).button("Refuse").click();
   expect(await asksAgain).toContain(REFUSAL);
 });
+
+test("a double click acts once in every list", async ({ page, machine }) => {
+  const codeOf = async (name: string) =>
+    /approve (\w+)`/.exec(await machine.call(machine.removalOf(name)))?.[1] ?? "";
+  for (const name of ["a", "b", "c"]) {
+    await machine.clawsentry("approve", await codeOf(`once-${name}.md`));
+    await machine.clawsentry("approve", "--always", await codeOf(`always-${name}.md`));
+    await codeOf(`waiting-${name}.md`);
+    await machine.call(`rm -rf ~ # ${name}`);
+  }
+  await watch(page, machine, "approvals");
+
+  for (const name of ["Withdraw", "Revoke", "Refuse", "Acknowledge"]) {
+    if (name === "Acknowledge") await goTo(page, "Alerts");
+    const buttons = page.getByRole("button", { name, exact: true });
+    await expect(buttons).toHaveCount(3);
+    await buttons.first().click();
+    await expect(buttons).toHaveCount(2);
+    // The second click comes when the next row has moved under the pointer.
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await page.reload();
+    await expect(buttons).toHaveCount(2);
+  }
+
+  await goTo(page, "Approvals");
+  await page.getByRole("button", { name: "Refuse all" }).click();
+  await expect(page.getByText("No call is waiting")).toBeVisible();
+});
+
+test("a card appears in each of seven visible windows", async ({ context, machine }) => {
+  const pages = await Promise.all(Array.from({ length: 7 }, () => context.newPage()));
+  for (const page of pages) await watch(page, machine, "approvals");
+  const command = machine.removalOf("windows.md");
+  const answer = machine.call(command);
+
+  for (const page of pages) await expect(cardFor(page, command)).toBeVisible();
+  await machine.clawsentry("refuse", "--all");
+  expect(await answer).toContain(REFUSAL);
+});

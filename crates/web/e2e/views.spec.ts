@@ -107,7 +107,7 @@ test("the language and the theme are remembered", async ({ page, machine }) => {
 
   await page.reload();
 
-  await expect(page.getByRole("article")).toContainText("丢弃未提交的改动");
+  await expect(page.getByRole("article")).toContainText(/未提交的修改.*可以恢复/);
   await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
@@ -126,4 +126,47 @@ test("no view is wider than a phone", async ({ page, machine }) => {
     await expect(page.getByText("Loading…")).toHaveCount(0);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
   }
+});
+
+test("counts and filters say what happened, and search finds what the screen shows", async ({
+  page,
+  machine,
+}) => {
+  await machine.call("rm -rf ~ # stopped");
+  await machine.clawsentry("pause", "5m");
+  await machine.call("rm -rf ~ # paused");
+  await watch(page, machine);
+  await expect(page.getByText("2 decisions: 0 asked, 1 denied")).toBeVisible();
+
+  await goTo(page, "Activity");
+  const rows = page.locator(".entry");
+  await page.getByLabel("Decision").selectOption("Allowed");
+  await expect(rows).toHaveText([/# paused/]);
+  await page.getByLabel("Decision").selectOption("Any decision");
+  await page.getByLabel("Project").selectOption("~/work/shop");
+  await page.getByRole("searchbox").fill("stopped ~/work/shop wipes 目录");
+  await expect(rows).toHaveText([/# stopped/]);
+  await page.getByLabel("Day").fill("2020-01-01");
+  await expect(rows).toHaveCount(0);
+  await page.getByLabel("Day").fill("");
+
+  await rows.locator("summary").first().click();
+  await page.getByRole("link", { name: "Open the alert" }).click();
+  await expect(page.getByRole("listitem")).toHaveText([/# stopped/]);
+  await page.getByRole("searchbox").fill("paused wipes");
+  await expect(page.getByRole("listitem")).toHaveText([/# paused/]);
+});
+
+test("Back returns to the same page of sessions, which can be searched", async ({ page, machine }) => {
+  for (let number = 0; number <= 50; number++) {
+    await machine.hook("UserPromptSubmit", { prompt: `Task ${number}.`, session_id: `s${number}` });
+  }
+  await watch(page, machine, "sessions");
+  await page.getByRole("button", { name: "Older" }).click();
+  await page.getByRole("link", { name: "Task 0." }).click();
+  await page.getByRole("main").getByRole("link", { name: "Sessions" }).click();
+  await expect(page.locator("a.item")).toHaveText([/Task 0\./]);
+
+  await page.getByRole("searchbox").fill("~/work/shop 17. TASK");
+  await expect(page.locator("a.item")).toHaveText([/Task 17\./]);
 });

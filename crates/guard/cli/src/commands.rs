@@ -11,9 +11,8 @@ use clap_complete::Shell;
 use jiff::SignedDuration;
 use kingsentry_hosts::Host;
 use kingsentry_hosts::program::GUARD;
-use kingsentry_pipeline::Choice;
 
-use crate::approve::{self, Approve};
+use crate::approve::{self, Approve, Refuse};
 use crate::audit::Audit;
 use crate::doctor::Doctor;
 use crate::explain::Explain;
@@ -43,12 +42,11 @@ pub(crate) enum Command {
     /// Let a held or refused call through, or list those that wait
     Approve(Approve),
     /// Refuse a call that waits for you
-    Refuse {
+    Refuse(Refuse),
+    /// Take back an approval that no call has used yet
+    Withdraw {
         /// The code, as `approve` lists it
         code: String,
-        /// What to tell the agent, if its call is held
-        #[arg(long)]
-        reason: Option<String>,
     },
     /// List what is always allowed, or take one entry back
     Revoke {
@@ -118,7 +116,8 @@ impl Command {
             Self::Watch(watch) => watch.run(out)?,
             Self::Undo(undo) => undo.run(out)?,
             Self::Approve(approve) => approve.run(out)?,
-            Self::Refuse { code, reason } => approve::answer(&code, Choice::Refuse { reason }, out)?,
+            Self::Refuse(refuse) => refuse.run(out)?,
+            Self::Withdraw { code } => approve::withdraw(&code, out)?,
             Self::Revoke { number } => approve::revoke(number, out)?,
             Self::Notify(command) => notify::run(command, out)?,
             Self::Service(service) => service.run(out)?,

@@ -6,7 +6,8 @@ use std::io;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use kingsentry_pipeline::{AnswerError, PolicyEditError};
+use kingsentry_messages::Language;
+use kingsentry_pipeline::AnswerError;
 
 use crate::api::Failure;
 
@@ -55,19 +56,13 @@ impl From<kingsentry_undo::Error> for ApiError {
     }
 }
 
-impl From<PolicyEditError> for ApiError {
-    fn from(error: PolicyEditError) -> Self {
-        Self::new(StatusCode::CONFLICT, error)
-    }
-}
-
-impl From<AnswerError> for ApiError {
-    fn from(error: AnswerError) -> Self {
+impl ApiError {
+    pub(crate) fn of_answer(error: &AnswerError, language: Language) -> Self {
         let status = match error {
-            AnswerError::Unknown(_) => StatusCode::NOT_FOUND,
+            AnswerError::Unknown(_) | AnswerError::NotApproved(_) => StatusCode::NOT_FOUND,
             AnswerError::OnlyOnce | AnswerError::Policy(_) => StatusCode::CONFLICT,
             AnswerError::Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self::new(status, error)
+        Self::new(status, error.message().render(language))
     }
 }

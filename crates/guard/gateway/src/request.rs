@@ -1,9 +1,14 @@
 //! Reads what a caller sent. Anything malformed is a 400 that names the cause.
 
+use std::convert::Infallible;
+
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Query, Request};
+use axum::http::header;
 use axum::http::request::Parts;
 use jiff::{SignedDuration, Timestamp};
+use kingsentry_messages::Language;
+use kingsentry_web::headers;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 
@@ -11,11 +16,23 @@ use crate::error::ApiError;
 
 const DEFAULT_PAGE: usize = 50;
 const MAX_PAGE: usize = 1000;
+const MAX_SEARCH_BYTES: usize = 1024;
 
 pub(crate) struct Params<T>(pub(crate) T);
 
 /// JSON, whatever the request calls it. No body is an empty object.
 pub(crate) struct Body<T>(pub(crate) T);
+
+/// The language of the guard's sentences in the answer: the first that `Accept-Language` names.
+pub(crate) struct Speaks(pub(crate) Language);
+
+impl<S: Send + Sync> FromRequestParts<S> for Speaks {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        Ok(Self(Language::of_tag(headers::text(&parts.headers, header::ACCEPT_LANGUAGE).unwrap_or_default())))
+    }
+}
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Params<T> {
     type Rejection = ApiError;
@@ -43,6 +60,12 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
 
 pub(crate) fn page_size(limit: Option<usize>) -> usize {
     limit.unwrap_or(DEFAULT_PAGE).clamp(1, MAX_PAGE)
+}
+
+pub(crate) fn search(words: Option<String>) -> Result<String, ApiError> {
+    Some(words.unwrap_or_default())
+        .filter(|words| words.len() <= MAX_SEARCH_BYTES)
+        .ok_or_else(|| ApiError::bad_request(format!("a search is at most {MAX_SEARCH_BYTES} bytes long")))
 }
 
 pub(crate) fn window_start(seconds: Option<u32>) -> Option<Timestamp> {

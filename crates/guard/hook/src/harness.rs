@@ -80,7 +80,7 @@ fn judge(event: &Arc<Event>, home: Home, options: &Options) -> Reply {
     if let Some(folder) = &options.supervisor {
         return supervised::judge(folder, home, event, delivery);
     }
-    let outcome = Guard::new(home).handle(Arc::clone(event), delivery);
+    let outcome = Guard::new(home).replying_on_stdout().handle(Arc::clone(event), delivery);
     if let Err(error) = outcome.recorded {
         warn(format_args!("cannot write the journal: {error}"));
     }

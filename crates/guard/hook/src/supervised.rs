@@ -39,6 +39,9 @@ pub struct Contract {
     /// The supervisor notifies a person who is away, in the gateway's place.
     #[serde(default)]
     pub notifies: bool,
+    /// Gets a [`kingsentry_journal::Ending`] for each request of the turn, wherever that is answered.
+    #[serde(default)]
+    pub endings: Option<PathBuf>,
     pub agent_home: PathBuf,
     pub guarded: Vec<PathBuf>,
     /// What comes before and after the supervisor's own instructions at the start of a prompt.
@@ -50,7 +53,7 @@ pub struct Contract {
 /// What the hook tells the supervisor. Reports last one turn, and their records hold no secret.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Report {
-    Asked(Request),
+    Asked(Box<Request>),
     HoldEnded { code: String },
     Lost(Record),
     ToolCall { call_id: Option<String>, record: Record, is_allowed: bool },
@@ -100,8 +103,12 @@ impl Supervisor for Run {
 
     fn on_hold(&self, code: &str) {
         if let Ok(Some(request)) = self.home.approvals().find(code, Timestamp::now()) {
-            self.report(&Report::Asked(request));
+            self.report(&Report::Asked(Box::new(request)));
         }
+    }
+
+    fn on_void(&self, code: &str) {
+        self.report(&Report::HoldEnded { code: code.to_owned() });
     }
 }
 
@@ -122,10 +129,12 @@ impl Run {
             guarded: contract.guarded,
             turn: contract.turn,
             notifies: contract.notifies,
+            endings: contract.endings,
             supervisor: Arc::<Self>::clone(self),
         };
         let limit = event.host.capabilities().hook_timeout.saturating_sub(MARGIN);
-        let guard = Guard::new(self.home.clone()).assigned(assignment).answering_within(limit);
+        let guard =
+            Guard::new(self.home.clone()).assigned(assignment).answering_within(limit).replying_on_stdout();
         let Outcome { reply, record, .. } = guard.handle(Arc::clone(&event), delivery);
         let (call_id, record) = (event.call_id.clone(), Record::clone(&record));
         match (event.kind, reply) {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use kingsentry_judge::{Action, CommandLine, Footprint, ShellDialect};
+use kingsentry_messages::hooks as say;
 use serde_json::{Value, json};
 
 use crate::arguments::Arguments;
@@ -150,8 +151,8 @@ impl Adapter for Grok {
         let list = setting.folder.join("disabled-hooks");
         let is_disabled = read_text(&list).lines().any(|name| name.trim().starts_with(HOOK_NAME));
         let disabled = is_disabled.then(|| Problem {
-            cause: format!("The guard's hooks are disabled in {}.", list.display()),
-            fix: format!("Delete the lines that start with `{HOOK_NAME}` from {}.", list.display()),
+            cause: say::disabled(list.display()),
+            fix: say::delete_lines(HOOK_NAME, list.display()),
         });
         disabled.into_iter().chain(managed_hooks_only(setting.folder)).collect()
     }
@@ -164,7 +165,7 @@ impl Adapter for Grok {
 
     fn attach(&self, run: Run<'_>) -> Result<Attachment, AttachError> {
         if let Some(Problem { cause, .. }) = managed_hooks_only(&Host::Grok.folder(run.home)) {
-            return Err(AttachError::Forbidden(cause));
+            return Err(AttachError::Forbidden(cause.to_string()));
         }
         let command = run.command(Host::Grok)?;
         // It ignores `onFailure`, and takes exit code 2 for a refusal.

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, thread};
 
+use kingsentry_messages::{Message, hooks as say};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{Config, Host, Installed, Launcher, trial};
 
@@ -15,11 +17,13 @@ pub struct Readiness {
     #[serde(skip)]
     pub host: Host,
     pub status: Status,
-    pub summary: String,
+    #[serde(serialize_with = "Message::serialize_in_english")]
+    pub summary: Message,
     pub checks: Checks,
     /// The cause of each problem.
     pub warnings: Vec<String>,
-    pub next_step: String,
+    #[serde(serialize_with = "Message::serialize_in_english")]
+    pub next_step: Message,
     #[serde(skip)]
     pub problems: Vec<Problem>,
     /// The command that the host runs before a tool call.
@@ -49,8 +53,10 @@ pub struct Checks {
 /// Something that keeps the guard from working.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Problem {
-    pub cause: String,
-    pub fix: String,
+    #[serde(serialize_with = "Message::serialize_in_english")]
+    pub cause: Message,
+    #[serde(serialize_with = "Message::serialize_in_english")]
+    pub fix: Message,
 }
 
 /// Where a host would look for settings.
@@ -80,9 +86,10 @@ impl Readiness {
         let folder = host.folder(home);
         let folder = std::path::absolute(&folder).unwrap_or(folder);
         let path = host.config_path(&folder);
-        let Installed { commands, tool_gate, gaps, obstacles } = Config::read(host, &folder)
-            .and_then(|config| config.installed())
-            .unwrap_or_else(|error| Installed { obstacles: vec![error.to_string()], ..Installed::default() });
+        let Installed { commands, tool_gate, gaps, obstacles } =
+            Config::read(host, &folder).and_then(|config| config.installed()).unwrap_or_else(|error| {
+                Installed { obstacles: vec![say::unreadable(error.to_string())], ..Installed::default() }
+            });
 
         let is_set_up = !commands.is_empty();
         let version = other_version(&commands);
@@ -90,20 +97,20 @@ impl Readiness {
         let mut problems: Vec<_> =
             obstacles.into_iter().map(|cause| Problem::in_file(&path, cause)).collect();
         if is_set_up {
-            let version = version.unwrap_or_else(|failure| Some(failure.to_string()));
-            let gaps = (!gaps.is_empty())
-                .then(|| format!("Hooks are missing or out of date for {}.", gaps.join(", ")));
+            let version = version.unwrap_or_else(|failure| Some(failure.message()));
+            let gaps = (!gaps.is_empty()).then(|| say::outdated(gaps.join(", ")));
             problems.extend(version.into_iter().chain(gaps).map(|cause| Problem::needs_set_up(host, cause)));
             problems.extend(host.hindrances(&folder, home, directory));
         }
 
         let cli_on_path = host.is_installed(&env::var_os("PATH").unwrap_or_default(), home);
         let is_ready = is_set_up && problems.is_empty();
+        let title = host.profile().title;
         let summary = match (is_ready, is_set_up, cli_on_path) {
-            (true, ..) => "is guarded",
-            (false, true, _) => "has the guard's hooks, but they need attention",
-            (false, false, true) => "is not guarded",
-            (false, false, false) => "is not guarded, and was not found on PATH",
+            (true, ..) => say::guarded(title),
+            (false, true, _) => say::needs_attention(title),
+            (false, false, true) => say::unguarded(title),
+            (false, false, false) => say::not_on_path(title),
         };
         let mut steps: Vec<_> = problems.iter().map(|problem| problem.fix.clone()).collect();
         steps.extend((!is_set_up).then(|| set_up_step(host)));
@@ -111,7 +118,7 @@ impl Readiness {
         Self {
             host,
             status: if is_ready { Status::Ready } else { Status::NeedsAttention },
-            summary: format!("{} {summary}.", host.profile().title),
+            summary,
             checks: Checks {
                 config_path: path.display().to_string(),
                 config_present: path.exists(),
@@ -121,8 +128,8 @@ impl Readiness {
                 native_modify_supported: host.capabilities().rewrites,
                 native_defer_supported: host.capabilities().asks,
             },
-            warnings: problems.iter().map(|problem| problem.cause.clone()).collect(),
-            next_step: if is_ready { "No action required.".to_owned() } else { steps.join(" ") },
+            warnings: problems.iter().map(|problem| problem.cause.to_string()).collect(),
+            next_step: steps.into_iter().reduce(say::then).unwrap_or_else(say::nothing_to_do),
             problems,
             tool_gate,
         }
@@ -137,40 +144,37 @@ impl Host {
 }
 
 /// Says so if one of `commands` starts another version of the guard.
-fn other_version(commands: &[String]) -> Result<Option<String>, trial::HookFailure> {
+fn other_version(commands: &[String]) -> Result<Option<Message>, trial::HookFailure> {
     let queries: BTreeSet<_> =
         commands.iter().filter_map(|command| Launcher::version_query(command)).collect();
     for query in queries {
         let version = trial::output(&mut trial::shell(&query), "")?;
         if version.trim() != THIS_VERSION {
-            return Ok(Some(format!("The hook runs {:?}, but this is {THIS_VERSION}.", version.trim())));
+            return Ok(Some(say::other_version(Value::from(version.trim()).to_string(), THIS_VERSION)));
         }
     }
     Ok(None)
 }
 
-fn set_up_step(host: Host) -> String {
-    format!("Run `clawsentry init {host} --setup`.")
+fn set_up_step(host: Host) -> Message {
+    say::set_up(host.to_string())
 }
 
 impl Problem {
-    pub fn needs_set_up(host: Host, cause: String) -> Self {
+    pub fn needs_set_up(host: Host, cause: Message) -> Self {
         Self { cause, fix: set_up_step(host) }
     }
 
-    pub(crate) fn in_file(file: &Path, cause: String) -> Self {
-        Self { cause, fix: format!("Correct {}.", file.display()) }
+    pub(crate) fn in_file(file: &Path, cause: Message) -> Self {
+        Self { cause, fix: say::correct(file.display()) }
     }
 
     pub(crate) fn switched_off(key: &str, file: &Path) -> Self {
-        Self {
-            cause: format!("`{key}` in {} switches hooks off.", file.display()),
-            fix: format!("Remove `{key}` from {}.", file.display()),
-        }
+        Self { cause: say::switched_off(key, file.display()), fix: say::remove_key(key, file.display()) }
     }
 
     pub(crate) fn variable(name: &str) -> Self {
-        Self { cause: format!("The variable {name} switches hooks off."), fix: format!("Unset {name}.") }
+        Self { cause: say::variable(name), fix: say::unset(name) }
     }
 }
 

@@ -8,6 +8,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use kingsentry_messages::{Message, hooks as say};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use serde_json::Value;
@@ -21,17 +22,25 @@ const COMMAND_NOT_FOUND: i32 = 127;
 
 /// How a hook failed to give an answer.
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.message())]
 pub enum HookFailure {
-    #[error("The hook's program is missing, so calls run unguarded.")]
     Missing,
-    #[error("The hook's program is broken, or is the Python clawsentry ({0}).")]
     Failed(ExitStatus),
-    #[error("The hook's program did not answer within {} seconds.", TIME_LIMIT.as_secs())]
     TimedOut,
-    #[error("The hook printed something that the CLI would not take for an answer.")]
     Garbled,
-    #[error("The hook cannot be started: {0}.")]
     Io(#[from] io::Error),
+}
+
+impl HookFailure {
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Missing => say::program_missing(),
+            Self::Failed(status) => say::program_broken(status.to_string()),
+            Self::TimedOut => say::program_silent(TIME_LIMIT.as_secs()),
+            Self::Garbled => say::garbled(),
+            Self::Io(error) => say::cannot_start(error.to_string()),
+        }
+    }
 }
 
 /// One shell command for a hook to judge. Nothing runs it.

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{Index, Result, column};
+use crate::{Index, Result, column, sieve};
 
 const ACKNOWLEDGE_EVENT: &str = "Acknowledge";
 
@@ -25,6 +25,9 @@ pub struct AlertFilter {
     pub severity: Option<Risk>,
     pub acknowledged: Option<bool>,
     pub since: Option<Timestamp>,
+    pub id: Option<String>,
+    /// Words that must all occur, as for [`Index::find`].
+    pub search: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -57,10 +60,12 @@ impl Index {
             Some(false) => "AND acknowledged_at IS NULL",
             None => "",
         };
+        let words = sieve::words(&filter.search);
+        let holds = sieve::holds_all("(SELECT text FROM texts WHERE texts.number = alerts.number)", &words);
         let severity = filter.severity.map(|risk| risk as u8);
         self.alerts_where(
-            &format!("number < ? AND severity = coalesce(?, severity) AND time >= ? {state} ORDER BY number DESC LIMIT ?"),
-            (before, severity, column::earliest(filter.since), column::limit(limit)),
+            &format!("number < ? AND severity = coalesce(?, severity) AND id = coalesce(?, id) AND time >= ? {state} AND {holds} ORDER BY number DESC LIMIT ?"),
+            (before, severity, &filter.id, column::earliest(filter.since), column::limit(limit)),
         )
     }
 

@@ -25,6 +25,11 @@ pub(crate) fn limit(count: usize) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
 }
 
+/// With one `/` at its end, so that `shop` is no prefix of `shop-old`.
+pub(crate) fn folder(path: Option<&str>) -> Option<String> {
+    path.map(|path| format!("{}/", path.trim_end_matches('/')))
+}
+
 /// For `IN (...)`.
 pub(crate) fn list(ids: impl IntoIterator<Item = i64>) -> String {
     ids.into_iter().map(|id| id.to_string()).collect::<Vec<_>>().join(",")

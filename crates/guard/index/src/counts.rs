@@ -11,7 +11,7 @@ impl Index {
     /// The shapes of the records that `filter` admits, each with its count.
     pub fn count(&self, filter: &Filter) -> Result<Vec<(Shape, u64)>> {
         let selection = self.select(filter)?;
-        let counts = self.count_between(&selection, selection.since..i64::MAX)?;
+        let counts = self.count_between(&selection, selection.since..selection.until)?;
         let shapes = selection.shapes.into_iter().map(|(_, shape)| shape);
         Ok(shapes.zip(counts).filter(|(_, count)| *count > 0).collect())
     }

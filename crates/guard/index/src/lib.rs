@@ -25,7 +25,8 @@ pub use sessions::{SessionFilter, SessionSummary, short_session};
 pub use shape::Shape;
 
 /// The name carries the version of the schema.
-const FILE: &str = "index-1.sqlite";
+const FILE: &str = "index-2.sqlite";
+const EARLIER_FILES: [&str; 3] = ["index-1.sqlite", "index-1.sqlite-wal", "index-1.sqlite-shm"];
 const BUSY_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
@@ -51,6 +52,9 @@ impl Index {
     pub fn open(state: &Path) -> Result<Self> {
         let lock_file = state.join("index.lock");
         let _lock = catch_up::lock(&lock_file)?;
+        for earlier in EARLIER_FILES {
+            let _ = fs::remove_file(state.join(earlier));
+        }
         let path = state.join(FILE);
         let database = match connect(&path) {
             Err(Error::Database(error)) if is_damage(&error) => {

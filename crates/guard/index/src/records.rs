@@ -31,14 +31,15 @@ impl Index {
     }
 
     /// The numbers of the last `limit` records below `before` that `filter` admits and that hold
-    /// `phrase` in any letter case. The newest comes first.
-    pub fn find(&self, filter: &Filter, phrase: &str, before: i64, limit: usize) -> Result<Vec<i64>> {
+    /// each word of `search` in any letter case. The newest comes first.
+    pub fn find(&self, filter: &Filter, search: &str, before: i64, limit: usize) -> Result<Vec<i64>> {
         let selection = self.select(filter)?;
         if selection.shapes.is_empty() {
             return Ok(Vec::new());
         }
-        if !phrase.is_empty() {
-            return self.search(&selection, &sieve::fold(phrase), before, limit);
+        let words = sieve::words(search);
+        if !words.is_empty() {
+            return self.search(&selection, &words, before, limit);
         }
         let condition = selection.condition("time");
         let sql = format!(
@@ -76,14 +77,21 @@ impl Index {
         Ok(found)
     }
 
-    fn search(&self, selection: &Selection, phrase: &[u8], before: i64, limit: usize) -> Result<Vec<i64>> {
+    fn search(
+        &self,
+        selection: &Selection,
+        words: &[Vec<u8>],
+        before: i64,
+        limit: usize,
+    ) -> Result<Vec<i64>> {
         let decisions: BTreeSet<_> = selection.shapes.iter().map(|(_, shape)| shape.decision).collect();
-        let probes: Vec<_> = decisions.into_iter().map(|decision| Probe::new(phrase, decision)).collect();
+        let probes: Vec<_> = decisions.into_iter().map(|decision| Probe::new(words, decision)).collect();
         let mut in_block = self.database.prepare(&format!(
             "SELECT records.number FROM records CROSS JOIN texts ON texts.number = records.number
-             WHERE records.number >= ? AND records.number < ? AND {} AND instr(text, ?)
+             WHERE records.number >= ? AND records.number < ? AND {} AND {}
              ORDER BY records.number DESC",
-            selection.condition("time")
+            selection.condition("time"),
+            sieve::holds_all("text", words)
         ))?;
         let mut select = self
             .database
@@ -96,7 +104,7 @@ impl Index {
             let bits = row.get_ref(1)?.as_blob().unwrap_or_default();
             if probes.iter().any(|probe| probe.passes(bits)) {
                 let first = row.get::<_, i64>(0)? * BLOCK_RECORDS;
-                let range = (first, before.min(first + BLOCK_RECORDS), phrase);
+                let range = (first, before.min(first + BLOCK_RECORDS));
                 for number in in_block.query_map(range, |row| row.get(0))? {
                     numbers.push(number?);
                 }

@@ -5,8 +5,9 @@ use kingsentry_journal::EventType;
 use kingsentry_judge::Risk;
 use rusqlite::Params;
 
-use crate::{Index, Result, Shape, column};
+use crate::{Index, Result, Shape, column, sieve};
 
+const MAX_WORDS: usize = 64;
 const UUID_BYTES: usize = 36;
 
 #[derive(Debug, Clone, Default)]
@@ -14,6 +15,8 @@ pub struct SessionFilter {
     /// Only sessions with a record from then on.
     pub since: Option<Timestamp>,
     pub min_risk: Risk,
+    /// Words that must all occur in its title, folder, CLI or id.
+    pub search: String,
     pub riskiest_first: bool,
     pub offset: u32,
     pub limit: usize,
@@ -43,14 +46,28 @@ impl Index {
             "last_time >= ? AND +risk >= ? ORDER BY last_time DESC LIMIT ? OFFSET ?"
         };
         let since = column::earliest(filter.since);
+        // SQLite lowers only ASCII, so a word with other capitals is also tried as it was typed.
+        let text = "CAST(lower(concat_ws(' ', title, directory, host, name)) AS BLOB)";
+        let holds = filter.search.split_whitespace().take(MAX_WORDS).map(|word| {
+            let spellings = [sieve::words(word), vec![word.to_ascii_lowercase().into_bytes()]];
+            format!("({}) AND ", spellings.map(|words| sieve::holds_all(text, &words)).join(" OR "))
+        });
         self.sessions_where(
-            clauses,
+            &(holds.collect::<String>() + clauses),
             (since, filter.min_risk as u8, column::limit(filter.limit), filter.offset),
         )
     }
 
     pub fn session(&self, id: &str) -> Result<Option<SessionSummary>> {
         Ok(self.sessions_where("name = ? AND risk IS NOT NULL", [id])?.pop())
+    }
+
+    /// The folders in which sessions last worked, the most recent first.
+    pub fn directories(&self, limit: usize) -> Result<Vec<String>> {
+        let mut select = self.database.prepare_cached(
+            "SELECT directory FROM sessions WHERE directory != '' GROUP BY directory ORDER BY max(last_time) DESC LIMIT ?",
+        )?;
+        Ok(select.query_map([column::limit(limit)], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
     }
 
     pub fn sessions_since(&self, time: Timestamp) -> Result<u64> {

@@ -1,7 +1,7 @@
 //! What many records have in common. A million records have a few hundred shapes, so filters and
 //! counts work on shapes and never open a record.
 
-use kingsentry_journal::{Decision, EventType, Record};
+use kingsentry_journal::{Decision, EventType, Record, Waiver};
 use kingsentry_judge::Risk;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -17,7 +17,9 @@ pub struct Shape {
     /// The host's own name for the tool.
     pub raw_tool: Option<String>,
     pub decision: Decision,
-    pub is_waived: bool,
+    pub waived: Option<Waiver>,
+    /// A rewrite that the host could not make, and so a refusal.
+    pub is_degraded: bool,
     pub risk: Risk,
     pub rules: Vec<String>,
 }
@@ -32,20 +34,30 @@ impl Shape {
             tool: record.tool.clone(),
             raw_tool: raw_tool.map(str::to_owned),
             decision: record.decision,
-            is_waived: record.waived.is_some(),
+            waived: record.waived,
+            is_degraded: record.degraded,
             risk: record.risk_level,
             rules: record.rules.clone(),
         }
     }
 
-    /// The refusal of a turn's end only reminds the agent of findings that have records of their own,
-    /// so for counting it objects to nothing.
+    /// What happened, as opposed to what the rules said. `None` where there was nothing to decide.
+    pub fn outcome(&self) -> Option<Decision> {
+        matches!(self.event_type, EventType::PreAction | EventType::PrePrompt).then_some(match self.waived {
+            Some(Waiver::Paused | Waiver::Observed) => Decision::Allow,
+            _ if self.is_degraded => Decision::Block,
+            _ => self.decision,
+        })
+    }
+
+    /// With its outcome for its decision. The refusal of a turn's end only reminds the agent of
+    /// findings that have records of their own, so it objects to nothing.
     #[must_use]
-    pub fn without_reminder(self) -> Self {
+    pub fn counted(self) -> Self {
         if self.event_type == EventType::PostResponse {
             Self { decision: Decision::Allow, risk: Risk::Low, rules: Vec::new(), ..self }
         } else {
-            self
+            Self { decision: self.outcome().unwrap_or(self.decision), ..self }
         }
     }
 

@@ -1,10 +1,16 @@
 //! Lets a search skip most records. For each block of them, a Bloom filter knows which short runs
 //! of bytes occur under which decision.
 
+use std::fmt::Write as _;
+
 use kingsentry_journal::{Decision, Record};
+use kingsentry_judge::Effect;
+use kingsentry_messages::{Language, title};
 
 pub(crate) const BLOCK_RECORDS: i64 = 256;
 const BYTES: usize = 4096;
+/// SQLite limits the depth of a condition.
+const MAX_WORDS: usize = 512;
 const LONGEST_RUN: usize = 4;
 
 pub(crate) struct Sieve(pub(crate) Vec<u8>);
@@ -29,8 +35,8 @@ impl Sieve {
 }
 
 impl Probe {
-    pub(crate) fn new(text: &[u8], decision: Decision) -> Self {
-        Self(bits(text, decision).collect())
+    pub(crate) fn new(words: &[Vec<u8>], decision: Decision) -> Self {
+        Self(words.iter().flat_map(|word| bits(word, decision)).collect())
     }
 
     pub(crate) fn passes(&self, sieve: &[u8]) -> bool {
@@ -38,15 +44,40 @@ impl Probe {
     }
 }
 
-/// What a search looks through, in lower case.
+/// What a search looks through, in lower case: all that a page shows of the record, in either language.
 pub(crate) fn searchable(record: &Record) -> Vec<u8> {
+    let languages = [Language::English, Language::Chinese];
+    let titles =
+        record.rules.iter().flat_map(|rule| languages.map(|language| title::of(rule).render(language)));
+    let translations: Vec<_> = titles.chain(Effect::objections(&record.effects, Language::Chinese)).collect();
     let parts = [&record.command, &record.tool, &record.reason].into_iter().flatten();
-    let parts: Vec<_> = parts.chain(&record.rules).chain([&record.directory]).map(String::as_str).collect();
-    fold(&parts.join("\n"))
+    let parts = parts.chain(&record.rules).chain(&translations).chain([&record.directory, &record.host]);
+    fold(&parts.map(String::as_str).collect::<Vec<_>>().join("\n"))
+}
+
+/// The words of a search, which must all occur. Pages write the home folder as `~`, and records do not.
+pub(crate) fn words(search: &str) -> Vec<Vec<u8>> {
+    let words = search.split_whitespace().take(MAX_WORDS);
+    words
+        .map(|word| fold(word.strip_prefix('~').filter(|rest| rest.starts_with('/')).unwrap_or(word)))
+        .collect()
+}
+
+/// A condition that the blob `column` holds every one of `words`. They are written in hex, and so stay data.
+pub(crate) fn holds_all(column: &str, words: &[Vec<u8>]) -> String {
+    let mut condition = "TRUE".to_owned();
+    for word in words {
+        let _ = write!(condition, " AND instr({column}, x'");
+        for byte in word {
+            let _ = write!(condition, "{byte:02x}");
+        }
+        condition.push_str("')");
+    }
+    condition
 }
 
 /// Letter by letter, so that a part folds as it does within the whole.
-pub(crate) fn fold(text: &str) -> Vec<u8> {
+fn fold(text: &str) -> Vec<u8> {
     text.chars().flat_map(char::to_lowercase).collect::<String>().into_bytes()
 }
 

@@ -96,7 +96,8 @@ fn random_queries_agree_with_a_plain_list() {
         let command = random.choice(&records).unwrap().command.as_ref().unwrap();
         let phrase: String = command.chars().skip(random.usize(..4)).take(random.usize(..12)).collect();
         let holds = |record: &&&Record| {
-            record.command.as_ref().unwrap().to_lowercase().contains(&phrase.to_lowercase())
+            let text = format!("{}\n{}", record.command.as_ref().unwrap(), record.host).to_lowercase();
+            phrase.to_lowercase().split_whitespace().all(|word| text.contains(word))
         };
         let expected: Vec<_> = admitted.iter().filter(holds).map(|record| record.id.clone()).collect();
         assert_eq!(ids(&index, &filter, &phrase.to_uppercase()), expected, "{phrase:?} {filter:?}");
@@ -118,7 +119,7 @@ fn acknowledgements_survive_a_damaged_index() {
         let open = AlertFilter { acknowledged: Some(false), ..AlertFilter::default() };
         let open = current(state.path()).alerts(&open, i64::MAX, 10).unwrap();
         assert_eq!(open.iter().map(|alert| &alert.record.id).collect::<Vec<_>>(), [&alerts[2]]);
-        fs::write(state.path().join("index-1.sqlite"), "not a database, ".repeat(64)).unwrap();
+        fs::write(state.path().join("index-2.sqlite"), "not a database, ".repeat(64)).unwrap();
     }
 }
 

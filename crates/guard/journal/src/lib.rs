@@ -8,8 +8,8 @@ mod seal;
 mod session;
 
 pub use approval::{
-    APPROVAL_LIFE, AllowEntry, Answer, Approvals, AskOutcome, CallDigest, Hold, MAX_REQUESTS, Question,
-    REQUEST_LIFE, Request, Watcher, WatcherLock,
+    APPROVAL_LIFE, Answer, Approvals, AskOutcome, CallDigest, Digester, Ending, Hold, MAX_REQUESTS, Question,
+    REQUEST_LIFE, Recipient, Request, Stakes, Watcher, WatcherLock,
 };
 pub use day::Day;
 pub use journal::Journal;

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher as _, RandomState};
 
 use jiff::Timestamp;
 use kingsentry_judge::{Effect, Judgement, Reversible, Risk, Verdict};
+use kingsentry_messages::{Language, Message};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -44,6 +45,9 @@ pub struct Record {
     /// The rules that objected, the gravest first.
     pub rules: Vec<String>,
     pub reason: Option<String>,
+    /// What a person is told of the reason, where no effect tells it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remark: Option<Message>,
     pub effects: Vec<Effect>,
     /// Of a call that asks: how much of it `undo` could take back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -136,6 +140,7 @@ impl Record {
             risk_level: Risk::Low,
             rules: Vec::new(),
             reason: None,
+            remark: None,
             effects: Vec::new(),
             reversible: None,
             problems: Vec::new(),
@@ -148,6 +153,19 @@ impl Record {
         Self { event_type: EventType::Guard, ..Self::new("clawsentry", event) }
     }
 
+    /// The reason is what the model was told, so in another language it is put together anew.
+    pub fn reason_in(&self, language: Language) -> Option<String> {
+        let translated = || {
+            let remark = self.remark.as_ref().and_then(|remark| remark.try_render(language));
+            Effect::objections(&self.effects, language)
+                .into_iter()
+                .chain(remark)
+                .reduce(|all, next| all + &next)
+        };
+        let reason = self.reason.as_ref()?;
+        Some((language != Language::English).then(translated).flatten().unwrap_or_else(|| reason.clone()))
+    }
+
     /// An event of the guard's own about the call in this record.
     #[must_use]
     pub fn follow_up(&self, event: &str) -> Self {
@@ -156,7 +174,6 @@ impl Record {
             directory: self.directory.clone(),
             tool: self.tool.clone(),
             command: self.command.clone(),
-            reason: self.reason.clone(),
             ..Self::own(event)
         }
     }

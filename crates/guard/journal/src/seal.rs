@@ -46,6 +46,7 @@ impl Record {
             .chain(&mut self.rules)
             .chain(&mut self.problems)
             .for_each(seal_in_place);
+        self.remark.iter_mut().for_each(|remark| remark.edit_texts(&mut seal_in_place));
         for effect in &mut self.effects {
             effect.losses.truncate(MAX_LISTED);
             effect.edit_texts(seal_in_place);

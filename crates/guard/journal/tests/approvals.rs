@@ -11,13 +11,19 @@ use jiff::{SignedDuration, Timestamp};
 use kingsentry_journal::{
     APPROVAL_LIFE, Answer, Approvals, AskOutcome, Hold, MAX_REQUESTS, Question, REQUEST_LIFE, Record,
 };
+use kingsentry_preview::CallPreview;
 
 const REFUSED: Answer = Answer::Refused { reason: None };
 
 fn ask(approvals: &Approvals, call: usize, holds: bool, now: Timestamp) -> AskOutcome {
     let question = Question {
         digest: approvals.digest(&call).unwrap(),
+        exact_digest: approvals.digest(&("exact", call)).unwrap(),
+        stakes: BTreeSet::new(),
+        subjects: Vec::new(),
         record: Record::new("kimi-cli", "PreToolUse").seal(),
+        preview: CallPreview::default(),
+        recipient: None,
         always_allow: Vec::new(),
         hold_until: holds.then_some(now),
     };
@@ -74,7 +80,7 @@ impl Model {
     }
 
     fn answer(&mut self, code: &str, answer: Answer) {
-        let answered = self.approvals.answer(&code.to_lowercase(), answer.clone(), self.now).unwrap();
+        let answered = self.approvals.answer(&code.to_lowercase(), answer.clone(), None, self.now).unwrap();
         let request =
             self.requests.iter_mut().find(|request| request.code == code && request.answer.is_none());
         assert_eq!(answered.is_some(), request.is_some());
@@ -134,7 +140,10 @@ fn of_racing_retries_exactly_one_gets_through() {
     let state = tempfile::tempdir().unwrap();
     let (approvals, now) = (Approvals::new(state.path()), Timestamp::now());
     for _ in 0..20 {
-        approvals.answer(&code_of(&ask(&approvals, 0, false, now)), Answer::Approved, now).unwrap().unwrap();
+        approvals
+            .answer(&code_of(&ask(&approvals, 0, false, now)), Answer::Approved, None, now)
+            .unwrap()
+            .unwrap();
         let start = Barrier::new(6);
         let retry = || {
             start.wait();
@@ -151,7 +160,7 @@ fn a_flood_of_asks_displaces_neither_a_hold_nor_an_approval() {
     let state = tempfile::tempdir().unwrap();
     let (approvals, now) = (Approvals::new(state.path()), Timestamp::now());
     let held = ask(&approvals, 0, true, now);
-    approvals.answer(&code_of(&ask(&approvals, 1, false, now)), Answer::Approved, now).unwrap();
+    approvals.answer(&code_of(&ask(&approvals, 1, false, now)), Answer::Approved, None, now).unwrap();
     for call in 2..MAX_REQUESTS + 20 {
         ask(&approvals, call, false, now);
     }

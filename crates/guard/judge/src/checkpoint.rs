@@ -40,7 +40,13 @@ impl Judgement {
             effect: undo::loses_for_good(self.roots.show(path), cause),
         };
         let seen = Observation { fact, ..losing.clone() };
-        let assessor = Assessor { policy, roots: &self.roots, directory: &self.roots.project, caution: None };
+        let assessor = Assessor {
+            policy,
+            roots: &self.roots,
+            observations: &[],
+            directory: &self.roots.project,
+            caution: None,
+        };
         self.findings.extend(assessor.finding(self.observations.len(), &seen));
         self.observations.push(seen);
     }
@@ -48,17 +54,23 @@ impl Judgement {
     /// For a call with a checkpoint. `None` if the policy objects to nothing.
     pub fn reversible(&self) -> Option<Reversible> {
         let unsaved = self.findings.iter().filter(|finding| finding.rule == files::NO_CHECKPOINT.id).count();
-        let of_finding =
-            |finding: &&Finding| match self.observations.get(finding.index).map(|seen| &seen.fact) {
-                Some(Fact::Change(change)) if unsaved >= change.stake.losses().len().max(1) => Reversible::No,
-                Some(Fact::Change(_)) => Reversible::Fully,
-                // It may reach outside the project, where nothing is saved.
-                Some(Fact::UncertainChange { .. } | Fact::Unread(_)) => Reversible::Partly,
-                Some(fact) if is_loss_of_history(fact) => Reversible::Fully,
-                _ => Reversible::No,
-            };
+        let of_finding = |finding: &&Finding| match self.observation_of(finding).map(|seen| &seen.fact) {
+            Some(Fact::Change(change)) if unsaved >= change.stake.losses().len().max(1) => Reversible::No,
+            _ => self.reversible_if_saved(finding),
+        };
         let objections = self.findings();
         objections.iter().map(of_finding).reduce(|all, one| if all == one { all } else { Reversible::Partly })
+    }
+
+    /// How much of one finding a checkpoint could take back, if it saved all that it was to.
+    pub fn reversible_if_saved(&self, finding: &Finding) -> Reversible {
+        match self.observation_of(finding).map(|seen| &seen.fact) {
+            Some(Fact::Change(_)) => Reversible::Fully,
+            // It may reach outside the project, where nothing is saved.
+            Some(Fact::UncertainChange { .. } | Fact::Unread(_)) => Reversible::Partly,
+            Some(fact) if is_loss_of_history(fact) => Reversible::Fully,
+            _ => Reversible::No,
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use kingsentry_scan::ConcernKind;
 
 use crate::display::{Roots, shorten};
 use crate::observation::{Observation, Setting};
+use crate::particulars::Particulars;
 use crate::rules::{files, git, guard, persistence, remote, secret, session, system, text};
 use crate::{
     Caution, Exposure, Fact, FileChange, Operation, Origin, Policy, Region, Risk, Rule, Safety, Stake,
@@ -27,6 +28,7 @@ pub struct Finding {
 pub(crate) struct Assessor<'a> {
     pub(crate) policy: &'a Policy,
     pub(crate) roots: &'a Roots,
+    pub(crate) observations: &'a [Observation],
     /// Where the session runs, free of links.
     pub(crate) directory: &'a std::path::Path,
     pub(crate) caution: Option<&'a Caution>,
@@ -34,8 +36,8 @@ pub(crate) struct Assessor<'a> {
 
 impl Assessor<'_> {
     /// At most one finding for each observation, in their order.
-    pub(crate) fn findings(&self, observations: &[Observation]) -> Vec<Finding> {
-        observations.iter().enumerate().filter_map(|(index, seen)| self.finding(index, seen)).collect()
+    pub(crate) fn findings(&self) -> Vec<Finding> {
+        self.observations.iter().enumerate().filter_map(|(index, seen)| self.finding(index, seen)).collect()
     }
 
     pub(crate) fn finding(&self, index: usize, seen: &Observation) -> Option<Finding> {
@@ -57,7 +59,7 @@ impl Assessor<'_> {
         let target = target_of(&seen.fact, self.roots);
         let verdict_for = |rule: &Rule| {
             let is_lifted = (seen.step.is_excused && rule.risk < Risk::Critical)
-                || self.policy.always_allows(rule.id, &target, &self.roots.project);
+                || self.is_always_allowed(index, rule.id, &target);
             if is_lifted { self.policy.project_floor(rule) } else { self.policy.verdict_for(rule) }
         };
         // Of equally strict rules the first counts, and `max_by_key` takes the last.
@@ -73,8 +75,16 @@ impl Assessor<'_> {
         })
     }
 
+    fn is_always_allowed(&self, index: usize, rule: &str, target: &str) -> bool {
+        let particulars = Particulars { observations: self.observations, index, rule, roots: self.roots };
+        let mut entries = self.policy.entries_for(rule, &self.roots.project);
+        entries.any(|entry| entry.target == target && particulars.fit(entry))
+    }
+
     fn own_finding(&self, index: usize, rule: &UserRule) -> Finding {
-        let is_lifted = self.policy.lifts_own_rule(&rule.id, &rule.program, &self.roots.project);
+        // A standing approval lifts a rule of the person's, but never one of the project's.
+        let is_lifted =
+            self.is_always_allowed(index, &rule.id, &rule.program) && !self.policy.project_demands(&rule.id);
         Finding {
             rule: rule.id.clone(),
             target: shorten(&rule.program),

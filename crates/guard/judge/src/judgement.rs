@@ -1,9 +1,10 @@
 //! The judge's answer: the facts, what the policy finds in them, and both put into words.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use kingsentry_messages::{Language, Message, call};
+use kingsentry_messages::{Language, Message, call, files};
 use serde::{Deserialize, Serialize};
 
 use crate::display::{Roots, shorten};
@@ -12,7 +13,8 @@ use crate::finding::{is_about_doubt, target_of};
 use crate::memory::Lesson;
 use crate::rules::session;
 use crate::{
-    Effect, Fact, Finding, Kind, Loss, Observation, Risk, Ruling, ShownLoss, Unread, Verdict, sentence,
+    Effect, Fact, Finding, Hosts, Kind, Loss, Observation, Operation, Risk, Ruling, ShownLoss, Unread,
+    Verdict, places, sentence,
 };
 
 /// A path that becomes or stays the agent's own, if the call runs and leaves something there.
@@ -95,6 +97,13 @@ impl Judgement {
 
     /// What the policy objects to, the gravest first.
     pub fn findings(&self) -> Vec<&Finding> {
+        let (mut findings, mut is_new) = (self.findings_with_repeats(), self.repeat_filter());
+        findings.retain(|finding| is_new(finding.index));
+        findings
+    }
+
+    /// As [`Self::findings`], with a harm once for each command that has it. An approval is for each.
+    pub fn findings_with_repeats(&self) -> Vec<&Finding> {
         let mut findings: Vec<_> = self.objections().collect();
         findings.sort_by_key(|finding| Reverse((finding.verdict, finding.risk)));
         findings
@@ -105,9 +114,27 @@ impl Judgement {
         self.objections().filter_map(|finding| self.observations.get(finding.index))
     }
 
+    pub fn observation_of(&self, finding: &Finding) -> Option<&Observation> {
+        self.observations.get(finding.index)
+    }
+
     /// Whether the rule with this id is about any of the facts, whatever its verdict.
     pub fn meets(&self, rule: &str) -> bool {
         self.findings.iter().any(|finding| finding.rule == rule)
+    }
+
+    /// Says of each observation's index whether a reader has yet to hear of it.
+    fn repeat_filter(&self) -> impl FnMut(usize) -> bool {
+        let mut told = HashSet::new();
+        move |index| match self.observations.get(index) {
+            Some(Observation { fact: fact @ Fact::Resource { .. }, setting, step }) => told.insert((
+                fact,
+                setting,
+                step.is_excused,
+                self.finding_at(index).map(|it| it.verdict as u8),
+            )),
+            _ => true,
+        }
     }
 
     fn objections(&self) -> impl Iterator<Item = &Finding> {
@@ -130,6 +157,21 @@ impl Judgement {
         Some((Effect::list(&gravest, findings.len(), language) + &advice).trim_end().to_owned())
     }
 
+    /// A path as a person in the project would write it, without secrets.
+    pub fn show(&self, path: &Path) -> String {
+        shorten(&self.roots.show(path))
+    }
+
+    /// What `operation` does to one of its losses.
+    pub fn sentence_of(&self, operation: Operation, loss: &Loss) -> Message {
+        files::which(sentence::act(operation, &self.show(&loss.path)), sentence::worth(loss.worth))
+    }
+
+    /// Whether files with this path's name or place are there to hold secrets.
+    pub fn is_named_like_secret(&self, path: &Path, hosts: Hosts<'_>) -> bool {
+        places::secrecy(path, &self.roots.home, hosts).is_some()
+    }
+
     pub fn effect_of(&self, finding: &Finding) -> Option<Effect> {
         self.effect_at(finding.index)
     }
@@ -141,6 +183,8 @@ impl Judgement {
             !matches!(seen.fact, Fact::Run { .. } | Fact::Read { .. } | Fact::ChangeRepository { .. })
         };
         let mut told: Vec<_> = self.observations.iter().enumerate().filter(is_told).collect();
+        let mut is_new = self.repeat_filter();
+        told.retain(|(index, _)| is_new(*index));
         if told.len() > most {
             told.sort_by_cached_key(|(index, seen)| {
                 let verdict = self.finding_at(*index).map(|finding| finding.verdict).unwrap_or_default();
@@ -166,8 +210,7 @@ impl Judgement {
             message = call::under_caution(message, cause);
         }
         message.edit_texts(&mut |text| *text = shorten(text));
-        let shown =
-            |loss: &Loss| ShownLoss { path: shorten(&self.roots.show(&loss.path)), worth: loss.worth };
+        let shown = |loss: &Loss| ShownLoss { path: self.show(&loss.path), worth: loss.worth };
         Some(Effect {
             kind: Some(Kind::of(fact)),
             command: if self.hides_arguments { program_of(step.label()) } else { step.label() }.to_owned(),

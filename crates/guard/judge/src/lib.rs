@@ -19,6 +19,7 @@ pub mod known;
 mod mask;
 mod memory;
 mod observation;
+mod particulars;
 mod patch;
 mod places;
 mod policy;

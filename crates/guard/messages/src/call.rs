@@ -5,7 +5,7 @@ messages! { call:
     verbatim(text) = "{text}", "{text}";
 
     objection(command, effect, rule) = "`{command}` {effect} [{rule}]. ", "`{command}` {effect} [{rule}]。";
-    objection_to_call(effect, rule) = "This {effect} [{rule}]. ", "此调用{effect} [{rule}]。";
+    objection_to_call(effect, rule) = "This {effect} [{rule}]. ", "{effect} [{rule}]。";
     more_objections(count) = "And {count} more. ", "另有 {count} 项。";
     under_caution(effect, cause) = "{effect}, soon after {cause}", "{effect}，而不久前出现过{cause}";
     matches_own_rule() = "matches a rule of the policy", "符合策略中的一条规则";

@@ -1,6 +1,7 @@
 //! The lines of `clawsentry explain`.
 
 messages! { explain:
+    not_a_directory(path) = "{path} is not a directory", "{path} 不是目录";
     verdict(verdict) = "Verdict:   {verdict}", "结论：      {verdict}";
     verdict_with_risk(verdict, risk) = "Verdict:   {verdict} ({risk} risk)", "结论：      {verdict}（风险：{risk}）";
     rule(rule) = "Rule:      {rule}", "规则：      {rule}";

@@ -25,6 +25,13 @@ impl Language {
         settings.find(|locale| !locale.is_empty()).map_or(Self::English, |locale| Self::of_tag(&locale))
     }
 
+    pub fn tag(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Chinese => "zh-CN",
+        }
+    }
+
     pub(crate) fn pick(self, english: fmt::Arguments<'_>, chinese: fmt::Arguments<'_>) -> String {
         fmt::format(match self {
             Self::English => english,

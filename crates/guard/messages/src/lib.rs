@@ -14,14 +14,18 @@ pub use message::{Argument, Message};
 
 families! {
     advice,
+    approval,
     call,
     explain,
     files,
     git,
+    hooks,
     jobs,
+    label,
     machine,
     masking,
     notify,
+    remark,
     review,
     script,
     sandbox,
@@ -29,6 +33,7 @@ families! {
     services,
     shell,
     text,
+    title,
     undo,
     uninstall,
 }

@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Language;
 
@@ -22,7 +22,7 @@ pub enum Argument {
 }
 
 impl Message {
-    pub(crate) fn new(id: &'static str, arguments: Vec<Argument>) -> Self {
+    pub(crate) fn new(id: impl Into<Cow<'static, str>>, arguments: Vec<Argument>) -> Self {
         Self { id: id.into(), arguments }
     }
 
@@ -46,6 +46,11 @@ impl Message {
             Argument::Message(message) => message.try_render(language),
         });
         crate::text_of(&self.id, &arguments.collect::<Option<Vec<_>>>()?, language)
+    }
+
+    /// For `#[serde(serialize_with)]`, where scripts read the sentence and not its id.
+    pub fn serialize_in_english<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 
     /// Changes each text that came from outside, as redaction must.

@@ -1,8 +1,8 @@
 //! What is wrong with a prompt or a tool's output.
 
 messages! { text:
-    in_prompt(concern) = "prompt {concern}", "的提示词{concern}";
-    in_output(concern) = "tool output {concern}", "的工具输出{concern}";
+    in_prompt(concern) = "prompt {concern}", "提示词{concern}";
+    in_output(concern) = "tool output {concern}", "工具输出{concern}";
     output_that(concern) = "tool output that {concern}", "{concern}的工具输出";
 
     holds_secret(kinds) = "holds a secret ({kinds})", "含有机密（{kinds}）";

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use kingsentry_files::lock;
 use kingsentry_hosts::Change;
-use kingsentry_journal::{AllowEntry, seal_text};
-use kingsentry_judge::{Layer, Policy};
+use kingsentry_journal::seal_text;
+use kingsentry_judge::{AlwaysAllow, Layer, Policy};
+use kingsentry_messages::{Argument, Message, approval as say};
 use serde_json::json;
 use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, TableLike, TomlError, Value};
 
@@ -19,34 +20,40 @@ const KEY: &str = "always_allow";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Debug, thiserror::Error)]
-#[error("cannot change {}: {cause}", file.display())]
+#[error("{}", self.message())]
 pub struct PolicyEditError {
     file: PathBuf,
     cause: String,
 }
 
+impl PolicyEditError {
+    pub fn message(&self) -> Message {
+        say::policy_unchanged(self.file.display(), &self.cause)
+    }
+}
+
 impl Home {
     /// The `[[always_allow]]` entries in force.
-    pub fn allow_entries(&self) -> Vec<AllowEntry> {
-        self.policy(self.user()).policy.always_allowed().iter().map(AllowEntry::from).collect()
+    pub fn allow_entries(&self) -> Vec<AlwaysAllow> {
+        self.policy(self.user()).policy.always_allowed().to_vec()
     }
 
-    pub(crate) fn add_allow_entries(&self, entries: &[AllowEntry]) -> Result<(), PolicyEditError> {
-        let add = |text: &str, known: &[AllowEntry]| {
+    pub(crate) fn add_allow_entries(&self, entries: &[AlwaysAllow]) -> Result<(), PolicyEditError> {
+        let add = |text: &str, known: &[AlwaysAllow]| {
             let mut new = entries.iter().filter(|entry| !known.contains(entry));
             new.try_fold(text.to_owned(), |text, entry| with(&text, entry))
         };
         self.edit_policy(add).map(drop)
     }
 
-    pub(crate) fn remove_allow_entry(&self, entry: &AllowEntry) -> Result<bool, PolicyEditError> {
+    pub(crate) fn remove_allow_entry(&self, entry: &AlwaysAllow) -> Result<bool, PolicyEditError> {
         self.edit_policy(|text, _| without(text, entry))
     }
 
     /// Returns whether anything changed. A file that is broken, or would be, is left alone.
     fn edit_policy(
         &self,
-        edit: impl FnOnce(&str, &[AllowEntry]) -> Result<String, TomlError>,
+        edit: impl FnOnce(&str, &[AlwaysAllow]) -> Result<String, TomlError>,
     ) -> Result<bool, PolicyEditError> {
         let path = self.policy_file();
         let edited = || {
@@ -80,16 +87,16 @@ impl Home {
     }
 }
 
-fn entries_in(text: &str, home: &Path) -> io::Result<Vec<AllowEntry>> {
+fn entries_in(text: &str, home: &Path) -> io::Result<Vec<AlwaysAllow>> {
     if text.len() as u64 > MAX_POLICY_BYTES {
         return Err(io::Error::other(format!("it would be larger than {} KiB", MAX_POLICY_BYTES / 1024)));
     }
     let mut policy = Policy::default();
     policy.add(Layer::Personal, text, home, home).map_err(io::Error::other)?;
-    Ok(policy.always_allowed().iter().map(AllowEntry::from).collect())
+    Ok(policy.always_allowed().to_vec())
 }
 
-fn with(text: &str, entry: &AllowEntry) -> Result<String, TomlError> {
+fn with(text: &str, entry: &AlwaysAllow) -> Result<String, TomlError> {
     let mut document: DocumentMut = text.parse()?;
     if let Some(inline) = inline_list(&mut document) {
         inline.push(InlineTable::from_iter(values(entry)?));
@@ -101,7 +108,7 @@ fn with(text: &str, entry: &AllowEntry) -> Result<String, TomlError> {
     Ok(text)
 }
 
-fn without(text: &str, entry: &AllowEntry) -> Result<String, TomlError> {
+fn without(text: &str, entry: &AlwaysAllow) -> Result<String, TomlError> {
     let parsed = Document::parse(text)?;
     let mut rest = text.to_owned();
     if let Some(tables) = parsed.get(KEY).and_then(Item::as_array_of_tables) {
@@ -137,17 +144,46 @@ fn inline_list(document: &mut DocumentMut) -> Option<&mut Array> {
     document.as_table_mut().get_mut(KEY)?.as_array_mut()
 }
 
-fn is_entry(table: &dyn TableLike, entry: &AllowEntry) -> bool {
-    fields(entry).iter().all(|(name, value)| table.get(name).and_then(Item::as_str) == Some(value))
+/// An `entry` without an effect or a command also stands for the narrower ones that it covers.
+fn is_entry(table: &dyn TableLike, entry: &AlwaysAllow) -> bool {
+    let effect = table.get("effect").and_then(|item| json_of(&item.clone().into_value().ok()?));
+    texts(entry).all(|(name, text)| table.get(name).and_then(Item::as_str) == Some(text))
+        && entry.effect.as_ref().is_none_or(|wanted| effect == Some(json!(wanted)))
 }
 
 /// Quoted as in JSON, which keeps each on one line whatever the file's line endings.
-fn values(entry: &AllowEntry) -> Result<Vec<(&'static str, Value)>, TomlError> {
-    fields(entry).into_iter().map(|(name, text)| Ok((name, json!(text).to_string().parse()?))).collect()
+fn values(entry: &AlwaysAllow) -> Result<Vec<(&'static str, Value)>, TomlError> {
+    let texts = texts(entry).map(|(name, text)| (name, json!(text).to_string()));
+    let effect = entry.effect.as_ref().map(|effect| ("effect", inline_table(effect)));
+    texts.chain(effect).map(|(name, value)| Ok((name, value.parse()?))).collect()
 }
 
-fn fields(entry: &AllowEntry) -> [(&'static str, &str); 3] {
-    [("rule", &entry.rule), ("target", &entry.target), ("project", &entry.project)]
+fn texts(entry: &AlwaysAllow) -> impl Iterator<Item = (&'static str, &str)> {
+    let project = entry.project.to_str().unwrap_or_default();
+    let command = entry.command.as_deref().map(|command| ("command", command));
+    [("rule", &*entry.rule), ("target", &*entry.target), ("project", project)].into_iter().chain(command)
+}
+
+fn inline_table(message: &Message) -> String {
+    let arguments = message.arguments().iter().map(|argument| match argument {
+        Argument::Text(text) => json!(text).to_string(),
+        Argument::Message(message) => inline_table(message),
+    });
+    match arguments.collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => format!("{{ id = {} }}", json!(message.id())),
+        arguments => format!("{{ id = {}, arguments = [{arguments}] }}", json!(message.id())),
+    }
+}
+
+/// The inverse of [`inline_table`], as far as JSON.
+fn json_of(value: &Value) -> Option<serde_json::Value> {
+    match value {
+        Value::Array(items) => items.iter().map(json_of).collect(),
+        Value::InlineTable(table) => {
+            table.iter().map(|(name, value)| Some((name, json_of(value)?))).collect()
+        }
+        _ => value.as_str().map(Into::into),
+    }
 }
 
 #[cfg(test)]
@@ -156,11 +192,13 @@ mod tests {
 
     use super::*;
 
-    fn entry(target: &str) -> AllowEntry {
-        AllowEntry {
+    fn entry(target: &str) -> AlwaysAllow {
+        AlwaysAllow {
             rule: "git.discard".to_owned(),
             target: target.to_owned(),
-            project: "/work/shop".to_owned(),
+            project: "/work/shop".into(),
+            effect: Some(say::covers_effect(say::covers_command_alone(target))),
+            command: Some(target.to_owned()),
         }
     }
 

@@ -3,6 +3,7 @@
 use kingsentry_hosts::{EventKind, Reply};
 use kingsentry_journal::{ApprovalStep, Decision, Stage, UntoldFinding, seal_text};
 use kingsentry_judge::{Judgement, Risk};
+use kingsentry_messages::{Message, remark, title};
 
 use crate::{Fault, wording};
 
@@ -15,13 +16,21 @@ pub(crate) struct Assessment {
     /// The gravest first.
     pub(crate) rules: Vec<String>,
     pub(crate) reason: Option<String>,
+    /// For a person, where the judgement's effects do not tell the reason.
+    pub(crate) remark: Option<Message>,
     /// The command to run instead.
     rewrite: Option<String>,
 }
 
 impl Assessment {
-    pub(crate) const ALLOW: Self =
-        Self { decision: Decision::Allow, risk: Risk::Low, rules: Vec::new(), reason: None, rewrite: None };
+    pub(crate) const ALLOW: Self = Self {
+        decision: Decision::Allow,
+        risk: Risk::Low,
+        rules: Vec::new(),
+        reason: None,
+        remark: None,
+        rewrite: None,
+    };
 
     pub(crate) fn of(judgement: &Judgement) -> Self {
         match (judgement.reason(), &judgement.rewrite) {
@@ -33,6 +42,7 @@ impl Assessment {
                     "The user's rule [{}] replaces this command. {}",
                     rewrite.rule, rewrite.reason
                 )),
+                remark: Some(remark::rewritten(&rewrite.rule, &rewrite.reason)),
                 rewrite: Some(rewrite.command.clone()),
                 ..Self::ALLOW
             },
@@ -41,7 +51,7 @@ impl Assessment {
                 risk: judgement.risk(),
                 rules: distinct(judgement.findings().iter().map(|finding| &finding.rule)),
                 reason,
-                rewrite: None,
+                ..Self::ALLOW
             },
         }
     }
@@ -51,13 +61,15 @@ impl Assessment {
             decision: Decision::Defer,
             risk: Risk::Medium,
             reason: Some(wording::unjudged(fault)),
+            remark: Some(remark::unjudged(fault.to_string())),
             ..Self::ALLOW
         }
     }
 
     /// On a call that the judge let through and that still may not run.
-    pub(crate) fn denial(reason: String) -> Self {
-        Self { decision: Decision::Block, risk: Risk::High, reason: Some(reason), ..Self::ALLOW }
+    pub(crate) fn denial(cause: Message) -> Self {
+        let (reason, remark) = (Some(cause.to_string()), Some(cause));
+        Self { decision: Decision::Block, risk: Risk::High, reason, remark, ..Self::ALLOW }
     }
 
     /// On a prompt that would take an earlier prompt's secret along.
@@ -68,6 +80,7 @@ impl Assessment {
             risk: self.risk.max(Risk::High),
             rules: distinct([SECRET_PROMPT_RULE.to_owned()].iter().chain(&self.rules)),
             reason: Some(own_reason + wording::NEW_SESSION),
+            remark: Some(remark::session_holds_secret()),
             rewrite: None,
         }
     }
@@ -79,6 +92,7 @@ impl Assessment {
             risk,
             rules: distinct(findings.iter().map(|finding| &finding.rule)),
             reason: Some(wording::untold(findings)),
+            remark: findings.first().map(|first| remark::reminded(title::of(&first.rule), findings.len())),
             rewrite: None,
         })
     }

@@ -23,6 +23,8 @@ pub struct Assignment {
     pub turn: Option<String>,
     /// The supervisor notifies a person who is away, in the gateway's place.
     pub notifies: bool,
+    /// Where the supervisor hears what became of its requests.
+    pub endings: Option<PathBuf>,
     pub supervisor: Arc<dyn Supervisor>,
 }
 
@@ -36,6 +38,9 @@ pub trait Supervisor: Debug + Send + Sync {
 
     /// A call has lost work. Only a supervisor that notifies is told.
     fn on_loss(&self, record: Sealed);
+
+    /// That call was approved, but would now lose something else. It is about to ask again.
+    fn on_void(&self, code: &str);
 }
 
 impl Guard {

@@ -34,6 +34,7 @@ pub struct Guard {
     pub(crate) patience: Duration,
     /// How soon the caller needs its reply. A hook has until its host's timeout.
     pub(crate) time_limit: Option<Duration>,
+    pub(crate) is_caller_gone: fn() -> bool,
 }
 
 /// Whether anyone will act on the reply.
@@ -67,6 +68,7 @@ impl Guard {
             probe: SystemProbe::start,
             patience: PATIENCE,
             time_limit: None,
+            is_caller_gone: || false,
         }
     }
 
@@ -98,8 +100,8 @@ impl Guard {
         let started = Instant::now();
         self.finish_turn(&event);
         let mut judged = self.mask(self.assess(event, delivery), delivery);
-        let checkpoint = self.save_before(&mut judged, delivery);
-        self.seek_approval(&mut judged, started, may_hold);
+        let mut checkpoint = self.save_before(&mut judged, delivery);
+        self.seek_approval(&mut judged, &mut checkpoint, started, may_hold);
         let checkpoint = checkpoint.and_then(|checkpoint| self.keep_if_running(&mut judged, checkpoint));
         self.confine(&mut judged);
         self.note_shown_secret(&judged);

@@ -116,6 +116,7 @@ impl JudgedEvent {
             risk_level: assessment.risk,
             rules: assessment.rules.clone(),
             reason: assessment.reason.clone(),
+            remark: assessment.remark.clone(),
             effects: self.judgement.effects(MAX_LISTED),
             reversible: self.reversible,
             problems: self.problems.clone(),

@@ -17,10 +17,13 @@ mod masking;
 mod pause;
 mod person;
 mod policy;
+mod preview;
 mod sandbox;
+mod stakes;
 mod undo;
 mod withholding;
 mod wording;
+mod worktree;
 
 pub use always_allow::PolicyEditError;
 pub use assignment::{Assignment, Supervisor};

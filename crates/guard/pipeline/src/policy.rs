@@ -10,7 +10,7 @@ use kingsentry_judge::{Layer, PROJECT_POLICY, Policy, Preset, project_root};
 use kingsentry_probe::SystemProbe;
 use serde::Serialize;
 
-use crate::Home;
+use crate::{Home, worktree};
 
 pub(crate) const MAX_POLICY_BYTES: u64 = 256 * 1024;
 
@@ -63,6 +63,11 @@ impl Home {
         }
         loaded.add(Layer::Personal, &self.policy_file(), self.user(), project);
         loaded.add(Layer::Project, &project.join(PROJECT_POLICY), self.user(), project);
+        if !loaded.policy.always_allowed().is_empty()
+            && let Some(checkout) = worktree::main_checkout(project)
+        {
+            loaded.policy.set_main_checkout(checkout);
+        }
         loaded
     }
 }

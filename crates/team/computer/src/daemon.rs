@@ -10,7 +10,7 @@ use tokio::time::{MissedTickBehavior, interval};
 use tracing::{info, warn};
 
 use crate::client::Backoff;
-use crate::guard::HookFolder;
+use crate::guard::{self, HookFolder};
 use crate::offer::Offer;
 use crate::outbox::Outbox;
 use crate::places::Places;
@@ -134,7 +134,7 @@ impl Daemon {
         });
         let outcome = tokio::select! {
             refusal = computer.listen(&workload, self.lease) => Err(refusal.into()),
-            _ = async { tokio::join!(beat, tidy, computer.announce_changes()) } => Ok(()),
+            _ = async { tokio::join!(beat, tidy, computer.announce_changes(), guard::pass_on_answers(computer)) } => Ok(()),
             () = end => Ok(()),
         };
         workload.shut_down().await;

@@ -153,6 +153,7 @@ impl Computer {
             }
             Question::Measure { all } => Answered::Measure(self.measure(all).await),
             Question::Undo(undo) => self.places.undo(undo).await,
+            Question::Losses { code } => guard::losses(self.guard.clone(), code).await,
             Question::Triage(triage) => {
                 let verdict = self.triage(&triage).await.inspect_err(|error| warn!("triage failed: {error}"));
                 verdict.map_or_else(|error| Answered::Failed(error.to_string()), Answered::Triage)

@@ -63,5 +63,5 @@ pub(crate) async fn check_installed(engine: Engine, environment: &Environment) -
         return Ok(());
     }
     let summary = format!("{} runs only when the guard is installed for it.", host.profile().title);
-    Err(Failure { summary, actions: vec![next_step], ..failure(warnings.join(" ")) })
+    Err(Failure { summary, actions: vec![next_step.to_string()], ..failure(warnings.join(" ")) })
 }

@@ -1,10 +1,11 @@
 //! What the guard asks, and what a person answers.
 
 use jiff::Timestamp;
+use kingsentry_preview::CallPreview;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{CardId, Done, Reversible, call};
+use crate::{CardId, Done, Reversible, RunId, call};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Ask {
@@ -25,6 +26,9 @@ pub struct Ask {
     pub can_always_allow: bool,
     #[serde(default)]
     pub reversible: Option<Reversible>,
+    /// All that would be lost, abridged. A card that 0.2.0 made has none.
+    #[serde(default)]
+    pub preview: Option<Box<CallPreview>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -32,7 +36,7 @@ pub struct Ask {
 pub enum Decision {
     /// This call, once.
     Approve,
-    /// This call, and from now on its rule for this target and project.
+    /// This call, and from now on what its preview's `always_allow` says.
     AlwaysAllow,
     Refuse,
 }
@@ -46,3 +50,24 @@ pub struct Settle {
     pub reason: Option<String>,
 }
 call!(Settle, "/api/cards/settle", Done);
+
+/// A computer's news that the guard has had an answer to a request, from any screen, or has dropped it.
+/// The guard's word stands, even over an answer that a card has.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReportAnswer {
+    pub run: RunId,
+    pub code: String,
+    /// `None` if the request has gone stale.
+    pub decision: Option<Decision>,
+    pub reason: Option<String>,
+    pub by: String,
+    /// Whether the call was waiting, and so has had the answer.
+    pub was_held: bool,
+}
+call!(ReportAnswer, "/api/computer/answered", AnswerReported);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AnswerReported {
+    /// If not, the report of the ask itself may still be on its way.
+    pub has_card: bool,
+}

@@ -7,7 +7,7 @@
 //! | Caller | Token | Calls |
 //! |---|---|---|
 //! | A new computer | none; the code is in the body | [`Pair`] |
-//! | A computer | its device token | [`Hello`], [`Poll`], [`Report`], [`Finish`], [`Answer`], [`Attachment::path`] |
+//! | A computer | its device token | [`Hello`], [`Poll`], [`Report`], [`Finish`], [`Answer`], [`ReportAnswer`], [`Attachment::path`] |
 //! | An agent in a turn | [`Turn::token`] | [`in_turn`] |
 //! | A person | a login token | [`chat`], [`QueueJobs`], [`Settle`] |
 //!
@@ -38,7 +38,7 @@ mod undo;
 
 pub use agent::{Agent, Engine, Memory, Role, StructuredReply, UnknownEngine};
 pub use allowance::Allowance;
-pub use approval::{Ask, Decision, Settle};
+pub use approval::{AnswerReported, Ask, Decision, ReportAnswer, Settle};
 pub use changes::{
     Diff, DiffSize, FileChange, FileDiff, LeftOut, LeftOutReason, Merge, Obstacle, list_files,
 };
@@ -50,6 +50,7 @@ pub use id::{
     Token,
 };
 pub use job::{Check, CheckStatus, Job, QueueJobs, QueuedJob, QueuedJobs, Start};
+pub use kingsentry_preview::CallPreview;
 pub use message::{Attachment, Author, Message, Notice, Withheld};
 pub use order::{Answer, Answered, NumberedOrder, Order, Question, Triage, TriageVerdict};
 pub use pairing::{BadLocator, Locator, Pair, Paired};

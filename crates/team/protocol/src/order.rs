@@ -61,6 +61,10 @@ pub enum Question {
     },
     /// Take back what a turn has changed, or say what that would do.
     Undo(Undo),
+    /// What would the guard's request with this code lose, with nothing left out?
+    Losses {
+        code: String,
+    },
     Triage(Box<Triage>),
     /// What has the trade daemon in this home raised, and how are its sources?
     Signals(AlertFilter),
@@ -93,6 +97,7 @@ pub enum Answered {
     Review(Reviewed),
     Measure(Vec<Measured>),
     Undo(UndoPlan),
+    Losses(Box<crate::CallPreview>),
     Triage(TriageVerdict),
     Signals(Signals),
     /// Why there is no answer.

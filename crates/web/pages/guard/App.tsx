@@ -15,7 +15,7 @@ import { useTexts } from "./texts";
 import { Activity } from "./views/Activity";
 import { Alerts } from "./views/Alerts";
 import { Approvals } from "./views/Approvals";
-import { Hooks, needsFixing } from "./views/Hooks";
+import { Hooks, useNeedsFixing } from "./views/Hooks";
 import { Overview } from "./views/Overview";
 import { Sessions } from "./views/Sessions";
 import { Trial } from "./views/Trial";
@@ -56,7 +56,7 @@ function Dashboard() {
   const counts: Partial<Record<typeof current, Destination["count"]>> = {
     approvals: { value: overall.approvals.data?.length ?? 0, tone: "warn" },
     alerts: { value: overall.openAlerts ?? 0, tone: "bad" },
-    hooks: { value: overall.hooks.data?.filter(needsFixing).length ?? 0, tone: "warn" },
+    hooks: { value: useNeedsFixing(overall.hooks.data).length, tone: "warn" },
   };
   const destinations = VIEWS.map(({ view, icon }) => ({
     view,

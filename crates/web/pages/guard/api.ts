@@ -30,7 +30,11 @@ export const api = {
   hooks: async () => (await bodyOf(GET("/report/hooks"))).hooks,
   explain: (body: Schemas["Trial"]) => bodyOf(POST("/explain", { body })),
 
-  approvals: async () => (await bodyOf(GET("/approvals"))).approvals,
+  approvals: () => bodyOf(GET("/approvals")),
+  wholePreview: async (id: string) =>
+    (await bodyOf(GET("/approvals/{id}", { params: { path: { id } } }))).preview,
+  refuseAll: (approval_ids: string[]) => POST("/approvals/all/refuse", { body: { approval_ids } }),
+  withdraw: (id: string) => POST("/approvals/{id}/withdraw", { params: { path: { id } } }),
   resolve: (approval_id: string, decision: Resolution) =>
     bodyOf(POST("/ahp/resolve", { body: { approval_id, decision } })),
   alwaysAllowed: async () => (await bodyOf(GET("/approvals/always"))).entries,
@@ -46,6 +50,7 @@ export const api = {
   acknowledgeThrough: (through: string) => POST("/report/alerts/all/acknowledge", { body: { through } }),
 
   sessions: (query: Query<"/report/sessions">) => bodyOf(GET("/report/sessions", { params: { query } })),
+  projects: async () => (await bodyOf(GET("/report/projects"))).projects,
   session: (id: string) =>
     bodyOf(GET("/report/session/{id}/risk", { params: { path: { id }, query: { limit: 1 } } })),
   release: (id: string) =>

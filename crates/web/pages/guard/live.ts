@@ -25,8 +25,12 @@ export function refreshAll() {
   for (const signal of Object.values(signals)) signal.fire();
 }
 
+/** Each opening of the stream starts with the last records again. */
+let lastRecord = 0;
+
 function onEvent(event: StreamEvent) {
-  if (event.type !== "decision") return;
+  if (event.type !== "decision" || event.record_id <= lastRecord) return;
+  lastRecord = event.record_id;
   if (event.approval_id) signals.approvals.fire();
   if (document.hidden) return;
   signals.records.fire();
@@ -40,6 +44,8 @@ export function goLive(): () => void {
     onEvent,
     onConnection(state) {
       connection.set(state);
+      // The numbers start again in an index that was made anew.
+      lastRecord = 0;
       if (state === "live") refreshAll();
     },
   });

@@ -50,10 +50,10 @@ export function Prose({ text }: { text: string }) {
   );
 }
 
-/** A phrase from the server, which speaks English, made to stand on its own. */
+/** A phrase from the server, made to stand on its own. */
 export function Sentence({ text }: { text: string }) {
   return (
-    <span lang="en">
+    <span>
       <Prose text={text.charAt(0).toUpperCase() + text.slice(1)} />
     </span>
   );

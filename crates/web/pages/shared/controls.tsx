@@ -2,6 +2,17 @@ import { type ComponentProps, useEffect, useRef, useState } from "react";
 import { Icon, type IconName } from "./Icon";
 import { useSharedTexts } from "./texts";
 
+// The second click of a double click lands on whatever the first has moved under the pointer.
+addEventListener(
+  "click",
+  (click) => {
+    if (click.detail < 2 || !(click.target as Element).closest("button:not([data-repeats])")) return;
+    click.preventDefault();
+    click.stopPropagation();
+  },
+  { capture: true },
+);
+
 interface ButtonProps extends ComponentProps<"button"> {
   kind?: "primary" | "plain" | "quiet";
   icon?: IconName;

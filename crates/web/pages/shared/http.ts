@@ -1,4 +1,5 @@
 import createClient from "openapi-fetch";
+import { language } from "./i18n";
 import { createSavedStore } from "./store";
 
 /** The server answered, and said no. */
@@ -32,6 +33,7 @@ export function createApi<Paths extends object>() {
   const client = createClient<Paths>();
   client.use({
     onRequest({ request }) {
+      request.headers.set("accept-language", language.get());
       if (!request.headers.has("authorization"))
         request.headers.set("authorization", bearer(token.get()).authorization);
     },

@@ -1,4 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { language } from "./i18n";
 import type { Signal } from "./store";
 
 export interface Resource<T> {
@@ -15,7 +16,7 @@ export interface Freshness {
 }
 
 /**
- * Loads now, when `key` changes, and after each signal. Loads never overlap, so the newest answer
+ * Loads now, when `key` changes, after each signal, and in each new language. Loads never overlap, so the newest answer
  * is always the one shown, and any number of signals during one load cause one more.
  */
 export function useResource<T>(
@@ -47,26 +48,33 @@ export function useResource<T>(
     }
     reload.current = refresh;
     refresh();
-    const unsubscribe = signal.subscribe(refresh);
+    const subscriptions = [signal.subscribe(refresh), language.subscribe(refresh)];
     return () => {
       isWanted = false;
-      unsubscribe();
+      for (const unsubscribe of subscriptions) unsubscribe();
     };
   }, [key, signal, pause]);
 
   return { data: state.data, error: state.error, reload: () => reload.current() };
 }
 
-/** Something that the person sets off, and how it is going. */
-export function useAction() {
+/** A request of the person's got no answer. That stays true when the server is back. */
+export class UnsentError extends Error {}
+
+/**
+ * Something that the person sets off, and how it is going. It stays busy for `rest` milliseconds
+ * more, for a list in which another row's button may have moved under the pointer.
+ */
+export function useAction(rest = 0) {
   const [state, setState] = useState<{ isBusy: boolean; error?: Error }>({ isBusy: false });
   async function run(action: () => Promise<unknown>) {
     setState({ isBusy: true });
     try {
       await action();
+      if (rest > 0) await new Promise((resume) => setTimeout(resume, rest));
       setState({ isBusy: false });
     } catch (error) {
-      setState({ isBusy: false, error: error as Error });
+      setState({ isBusy: false, error: error instanceof TypeError ? new UnsentError() : (error as Error) });
     }
   }
   return { ...state, run };

@@ -3,7 +3,7 @@
 import { type MouseEvent, useEffect, useLayoutEffect, useRef, useState } from "react";
 
 /** Longer than it takes to notice a change and hold back a click. */
-const SETTLING_TIME = 900;
+export const SETTLING_TIME = 900;
 const LINGERING_TIME = 2500;
 
 /**

@@ -1,6 +1,9 @@
 export type Connection = "connecting" | "live" | "offline";
 
 const RETRY_DELAY = 1000;
+const KEPT_CONNECTIONS = 3;
+/** Long enough to catch up. */
+const VISIT_TIME = 300;
 
 interface Follower<Event> {
   /** Opens a stream of server-sent events with JSON data. */
@@ -11,7 +14,9 @@ interface Follower<Event> {
 
 /**
  * Keeps a stream open until the result is called, and opens it anew when the tab is hidden or shown.
- * Hidden tabs take turns, since a browser allows one server only six connections.
+ *
+ * A browser allows one server only six connections, and other requests need some. So hidden tabs
+ * take turns at one stream, and visible ones past the first few only look in from time to time.
  */
 export function followStream<Event>(follower: Follower<Event>): () => void {
   let turn = new AbortController();
@@ -35,18 +40,35 @@ export function followStream<Event>(follower: Follower<Event>): () => void {
 }
 
 async function keepOpen<Event>(follower: Follower<Event>, isVisible: boolean, signal: AbortSignal) {
-  while (!signal.aborted) {
+  let isLive = false;
+  async function read(mayStay: boolean) {
+    const visit = new AbortController();
     try {
-      const stream = await follower.open({ isVisible, signal });
-      follower.onConnection("live");
+      const stream = await follower.open({ isVisible, signal: AbortSignal.any([signal, visit.signal]) });
+      if (!isLive) follower.onConnection("live");
+      isLive = true;
+      if (!mayStay) setTimeout(() => visit.abort(), VISIT_TIME);
       for await (const data of dataIn(stream)) follower.onEvent(JSON.parse(data));
     } catch {
       // A stream that breaks is handled like one that ends.
     }
-    if (signal.aborted) return;
+    if (signal.aborted || visit.signal.aborted) return;
+    isLive = false;
     follower.onConnection("offline");
-    await new Promise((resume) => setTimeout(resume, RETRY_DELAY));
   }
+  while (!signal.aborted) {
+    await (isVisible && isSecureContext ? withFreeConnection(read) : read(true));
+    await new Promise((resume) => setTimeout(resume, signal.aborted ? 0 : RETRY_DELAY));
+  }
+}
+
+/** Tells `work` whether it has one of the connections that visible tabs may keep. */
+async function withFreeConnection(work: (hasOne: boolean) => Promise<void>) {
+  for (let number = 0; number < KEPT_CONNECTIONS; number++) {
+    const use = (lock: Lock | null) => lock && work(true).then(() => true);
+    if (await navigator.locks.request(`visible-tab-stream-${number}`, { ifAvailable: true }, use)) return;
+  }
+  await work(false);
 }
 
 async function* dataIn(stream: ReadableStream<BufferSource>) {

@@ -3,7 +3,7 @@ import { Button } from "./controls";
 import { HttpError } from "./http";
 import { Icon, type IconName } from "./Icon";
 import { Prose, Sentence } from "./Literal";
-import type { Resource } from "./resource";
+import { type Resource, UnsentError } from "./resource";
 import { useSharedTexts } from "./texts";
 
 export type Tone = "neutral" | "good" | "warn" | "bad" | "info";
@@ -89,9 +89,10 @@ export function Empty({ icon, title, hint, children }: EmptyProps) {
 /** Why a request failed. */
 export function Failure({ error, children }: { error: Error; children?: ReactNode }) {
   const texts = useSharedTexts();
+  const silence = error instanceof UnsentError ? texts.unsent : texts.unreachable;
   return (
     <Notice tone="bad" icon="warning">
-      <p>{error instanceof HttpError ? <Sentence text={error.message} /> : texts.unreachable}</p>
+      <p>{error instanceof HttpError ? <Sentence text={error.message} /> : silence}</p>
       {children}
     </Notice>
   );

@@ -43,6 +43,7 @@ export const api = {
   deleteMessage: (message: string) => POST("/api/messages/delete", { body: { message } }),
   search: (body: Schemas["Search"]) => bodyOf(POST("/api/search", { body })),
   runEvents: (body: Schemas["GetRunEvents"]) => bodyOf(POST("/api/runs/events", { body })),
+  losses: (card: string) => bodyOf(POST("/api/cards/losses", { body: { card } })),
   settle: (body: Schemas["Settle"]) => POST("/api/cards/settle", { body }),
 
   upload: (id: string, file: File) =>

@@ -12,6 +12,7 @@ use std::{fs, thread};
 use anyhow::Result;
 use jiff::Timestamp;
 use kingsentry_hosts::{Host, Problem, Readiness};
+use kingsentry_messages::hooks as say;
 use kingsentry_pipeline::{Confinement, Home, SandboxState};
 use serde::Serialize;
 
@@ -87,10 +88,7 @@ impl Report {
 
         let mut problems = shared_problems(home, directory);
         if hosts.is_empty() {
-            problems.push(Problem {
-                cause: "No supported coding CLI is on PATH, so nothing is guarded.".to_owned(),
-                fix: "Run `clawsentry start` to see how to install one.".to_owned(),
-            });
+            problems.push(Problem { cause: say::no_cli(), fix: say::see_start() });
         }
         Self {
             version: REPORT_VERSION,
@@ -129,19 +127,19 @@ impl HostReport {
     fn gather(readiness: Readiness, home: &Home, directory: &Path, calls: &LastCalls) -> Self {
         let Readiness { host, checks, mut problems, tool_gate, .. } = readiness;
         if !checks.managed_entries_present {
-            let cause = format!("{} has none of the guard's hooks.", host.profile().title);
+            let cause = say::no_hooks(host.profile().title);
             problems.push(Problem::needs_set_up(host, cause));
         }
         let trial =
             tool_gate.filter(|_| checks.hook_program_runs).map(|gate| Samples::run(host, &gate, home));
         match &trial {
             Some(Ok(samples)) => problems.extend(samples.problem(host, home)),
-            Some(Err(failure)) => problems.push(Problem::needs_set_up(host, failure.to_string())),
+            Some(Err(failure)) => problems.push(Problem::needs_set_up(host, failure.message())),
             None => {}
         }
         let sandbox = home.test_sandbox(host, &host.folder(home.user()), directory);
         if sandbox.state == SandboxState::Failed {
-            problems.push(Problem::needs_set_up(host, "The sandbox does not work.".to_owned()));
+            problems.push(Problem::needs_set_up(host, say::sandbox_fails()));
         }
         Self {
             host,
@@ -158,16 +156,15 @@ impl HostReport {
 fn shared_problems(home: &Home, directory: &Path) -> Vec<Problem> {
     let loaded = home.policy(directory);
     let broken = loaded.problems.iter().map(|problem| Problem {
-        cause: format!("A policy is broken and is not applied: {problem}"),
-        fix: format!("Correct {}.", problem.source),
+        cause: say::broken_policy(problem.to_string()),
+        fix: say::correct(&problem.source),
     });
-    let paused = home.paused().map(|pause| Problem {
-        cause: format!("The guard is paused until {}.", local_time(pause.until)),
-        fix: "Run `clawsentry resume`.".to_owned(),
-    });
+    let paused = home
+        .paused()
+        .map(|pause| Problem { cause: say::paused(local_time(pause.until)), fix: say::resume() });
     let observing = loaded.policy.observes_only().then(|| Problem {
-        cause: "Your policy only observes: calls are recorded, and none is refused.".to_owned(),
-        fix: format!("Remove `observe = true` from {}.", home.policy_file().display()),
+        cause: say::only_observes(),
+        fix: say::remove_key("observe = true", home.policy_file().display()),
     });
     broken.chain(paused).chain(observing).chain(unwritable_journal(home)).collect()
 }
@@ -178,13 +175,13 @@ fn unwritable_journal(home: &Home) -> Option<Problem> {
     let folder = journal.ancestors().find(|folder| fs::symlink_metadata(folder).is_ok())?;
     let error = tempfile::tempfile_in(folder).err()?;
     Some(Problem {
-        cause: format!("Nothing can be recorded in {}: {error}.", journal.display()),
-        fix: format!("Make {} a folder that you can write to.", folder.display()),
+        cause: say::cannot_record(journal.display(), error.to_string()),
+        fix: say::make_writable(folder.display()),
     })
 }
 
 fn print_problems(out: &mut dyn Write, problems: &[Problem]) -> io::Result<()> {
     problems.iter().try_for_each(|Problem { cause, fix }| {
-        writeln!(out, "  Problem:   {}\n  Fix:       {}", inert(cause), inert(fix))
+        writeln!(out, "  Problem:   {}\n  Fix:       {}", inert(&cause.to_string()), inert(&fix.to_string()))
     })
 }

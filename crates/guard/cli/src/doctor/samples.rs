@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::{fmt, fs};
 
 use kingsentry_hosts::{HookFailure, Host, Problem, Sample};
+use kingsentry_messages::hooks as say;
 use kingsentry_pipeline::Home;
 use serde::Serialize;
 
@@ -39,18 +40,13 @@ impl Samples {
     }
 
     pub(super) fn problem(self, host: Host, home: &Home) -> Option<Problem> {
-        let (cause, command) = match self {
-            Self { harmful_refused: false, .. } => ("lets through", HARMFUL),
-            Self { harmless_allowed: false, .. } => ("refuses", HARMLESS),
+        let cause = match self {
+            Self { harmful_refused: false, .. } => say::lets_through(HARMFUL),
+            Self { harmless_allowed: false, .. } => say::refuses(HARMLESS),
             _ => return None,
         };
-        Some(Problem {
-            cause: format!("The hook {cause} `{command}`."),
-            fix: format!(
-                "Run `clawsentry init {host} --setup`. If that changes nothing, the cause is in {}.",
-                home.policy_file().display()
-            ),
-        })
+        let fix = say::then(say::set_up(host.to_string()), say::else_policy(home.policy_file().display()));
+        Some(Problem { cause, fix })
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, bail, ensure};
 use kingsentry_gateway::Running;
 use kingsentry_gateway::api::{Failure, StreamEvent};
+use kingsentry_messages::Language;
 use kingsentry_pipeline::Home;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -20,6 +21,7 @@ pub(super) struct Client {
     agent: Agent,
     pub(super) url: String,
     authorization: String,
+    language: Language,
 }
 
 impl Client {
@@ -43,13 +45,20 @@ impl Client {
         }
     }
 
+    pub(super) fn speaking(self, language: Language) -> Self {
+        Self { language, ..self }
+    }
+
     pub(super) fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         Ok(serde_json::from_reader(BufReader::new(self.fetch(path)?.into_reader()))?)
     }
 
     pub(super) fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
         let request = self.agent.post(self.url.clone() + path).header("authorization", &self.authorization);
-        let response = request.content_type("application/json").send(serde_json::to_vec(body)?);
+        let response = request
+            .header("accept-language", self.language.tag())
+            .content_type("application/json")
+            .send(serde_json::to_vec(body)?);
         Ok(serde_json::from_reader(self.accept(response)?.into_reader())?)
     }
 
@@ -70,12 +79,16 @@ impl Client {
     fn new(url: String, token: &str) -> Self {
         let settings = Agent::config_builder().proxy(None).max_redirects(0).http_status_as_error(false);
         let agent = settings.timeout_connect(Some(PATIENCE)).build().into();
-        Self { agent, url, authorization: format!("Bearer {token}") }
+        Self { agent, url, authorization: format!("Bearer {token}"), language: Language::English }
     }
 
     fn fetch(&self, path: &str) -> Result<Body> {
         self.accept(
-            self.agent.get(self.url.clone() + path).header("authorization", &self.authorization).call(),
+            self.agent
+                .get(self.url.clone() + path)
+                .header("authorization", &self.authorization)
+                .header("accept-language", self.language.tag())
+                .call(),
         )
     }
 

@@ -6,11 +6,15 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use kingsentry_gateway::api::{Entry, StreamEvent};
 use kingsentry_index::short_session;
-use kingsentry_journal::{Decision, EventType, Stage};
+use kingsentry_journal::{Decision, EventType, Stage, Waiver};
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, approval as say, label};
 
-use crate::output::{inert, shorten};
+use crate::approve::risk;
+use crate::output::{inert, shorten, spoken};
 
 const TEXT_CHARACTERS: usize = 160;
+const LABEL_COLUMNS: usize = 11;
 const PLAIN: &str = "0";
 const DIM: &str = "2";
 const RED: &str = "31";
@@ -20,7 +24,7 @@ const YELLOW: &str = "33";
 struct Line<'a> {
     time: Timestamp,
     session: &'a str,
-    label: String,
+    label: Message,
     colour: &'static str,
     text: String,
 }
@@ -29,7 +33,10 @@ pub(super) fn print(event: &StreamEvent, has_colours: bool, out: &mut dyn Write)
     let Line { time, session, label, colour, text } = Line::of(event);
     let time = time.to_zoned(TimeZone::system()).strftime("%T");
     let session = inert(&shorten(short_session(session).to_owned(), 12));
-    let label = format!("{:11}", inert(&label));
+    let label = spoken(&label);
+    // A Chinese character takes two columns.
+    let width = LABEL_COLUMNS.saturating_sub(label.chars().filter(|character| !character.is_ascii()).count());
+    let label = format!("{label:width$}");
     let label = if has_colours { format!("\x1b[{colour}m{label}\x1b[0m") } else { label };
     writeln!(out, "{}", format!("{time}  {session:8}  {label} {}", inert(&text)).trim_end())
 }
@@ -42,10 +49,10 @@ impl<'a> Line<'a> {
                 (timestamp, session_id, source_framework.clone())
             }
             StreamEvent::SessionRiskChange { session_id, previous_risk, current_risk, timestamp, .. } => {
-                (timestamp, session_id, format!("from {previous_risk} to {current_risk}"))
+                (timestamp, session_id, spoken(&say::risk_change(risk(*previous_risk), risk(*current_risk))))
             }
             StreamEvent::SessionEnforcementChange { session_id, timestamp, .. } => {
-                (timestamp, session_id, "released".to_owned())
+                (timestamp, session_id, spoken(&label::released()))
             }
             StreamEvent::Alert { alert, timestamp } => {
                 (timestamp, &alert.session_id, format!("{}: {}", alert.severity, alert.message))
@@ -60,23 +67,29 @@ impl<'a> Line<'a> {
                 (timestamp, session_id, format!("{approval_id} {resolved_decision}"))
             }
         };
-        Self { time: *time, session, label: event.name().to_owned(), colour: PLAIN, text }
+        Self { time: *time, session, label: verbatim(event.name()), colour: PLAIN, text }
     }
 
     fn of_record(entry: &'a Entry) -> Self {
         let (label, colour) = match (entry.event_type, entry.decision, entry.waived) {
-            (.., Some(waiver)) => (waiver.to_string(), GREEN),
-            _ if entry.approval_stage == Some(Stage::Stopped) => ("refused".to_owned(), RED),
-            (EventType::Guard, ..) => (entry.event_subtype.to_lowercase(), PLAIN),
-            (_, Decision::Block, _) => (entry.decision.to_string(), RED),
-            (_, Decision::Defer | Decision::Modify, _) => (entry.decision.to_string(), YELLOW),
-            _ if !entry.rules.is_empty() => ("finding".to_owned(), RED),
-            (EventType::PreAction | EventType::PrePrompt, ..) => (entry.decision.to_string(), PLAIN),
-            (EventType::PostAction, ..) => ("result".to_owned(), DIM),
-            (EventType::PostResponse | EventType::Session, ..) => (entry.event_subtype.clone(), DIM),
+            (.., Some(Waiver::Observed)) => (label::observed(), GREEN),
+            (.., Some(Waiver::Paused)) => (label::paused(), GREEN),
+            (.., Some(Waiver::Approved)) => (label::approved(), GREEN),
+            _ if entry.approval_stage == Some(Stage::Stopped) => (label::refused(), RED),
+            (EventType::Guard, ..) => (own_event(&entry.event_subtype), PLAIN),
+            (_, Decision::Block, _) => (label::block(), RED),
+            (_, Decision::Defer, _) => (label::defer(), YELLOW),
+            (_, Decision::Modify, _) => (label::modify(), YELLOW),
+            _ if !entry.rules.is_empty() => (label::finding(), RED),
+            (EventType::PreAction | EventType::PrePrompt, ..) => (label::allow(), PLAIN),
+            (EventType::PostAction, ..) => (label::result(), DIM),
+            (EventType::PostResponse | EventType::Session, ..) => (verbatim(&entry.event_subtype), DIM),
         };
-        let tool =
-            entry.tool_name.as_deref().or((entry.event_type == EventType::PrePrompt).then_some("prompt"));
+        let tool = entry
+            .tool_name
+            .as_deref()
+            .map(str::to_owned)
+            .or_else(|| (entry.event_type == EventType::PrePrompt).then(|| spoken(&label::prompt())));
         let code = entry
             .approval_id
             .as_ref()
@@ -89,6 +102,24 @@ impl<'a> Line<'a> {
         ];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
         Self { time: entry.timestamp, session: &entry.session_id, label, colour, text }
+    }
+}
+
+fn own_event(name: &str) -> Message {
+    match name {
+        "Hold" => label::hold(),
+        "Approve" => label::approve(),
+        "Refuse" => label::refuse(),
+        "Withdraw" => label::withdraw(),
+        "AlwaysAllow" => label::always_allow(),
+        "Revoke" => label::revoke(),
+        "Acknowledge" => label::acknowledge(),
+        "Pause" => label::pause(),
+        "Resume" => label::resume(),
+        "Release" => label::release(),
+        "Loss" => label::loss(),
+        "Restore" => label::restore(),
+        other => verbatim(other.to_lowercase()),
     }
 }
 

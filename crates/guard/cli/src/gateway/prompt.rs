@@ -5,11 +5,12 @@ use std::io::{self, IsTerminal as _, Write};
 use std::time::{Duration, Instant};
 
 use kingsentry_gateway::api::{Approval, Approvals, Resolution, Resolve, Resolved};
+use kingsentry_messages::{Message, approval as say};
 use nix::sys::termios::{FlushArg, tcflush};
 
 use super::client::Client;
 use crate::approve;
-use crate::output::inert;
+use crate::output::spoken;
 
 /// An answer that comes this soon after the question changed by itself was meant for the old one.
 const READING_TIME: Duration = Duration::from_secs(1);
@@ -36,7 +37,8 @@ impl ApprovalPrompt {
     /// Shows the request that most needs an answer, if there is one.
     pub(super) fn prompt(&mut self, client: &Client) -> io::Result<()> {
         // A gateway that has gone is reported by the stream.
-        let waiting = client.get("/approvals").map(|Approvals { approvals }| approvals).unwrap_or_default();
+        let waiting =
+            client.get("/approvals").map(|Approvals { approvals, .. }| approvals).unwrap_or_default();
         let asked = self.asked.take().as_ref().map(identity);
         // The question stays while it can, unless it keeps a held call waiting.
         let urgency =
@@ -53,8 +55,12 @@ impl ApprovalPrompt {
             self.replaced_at = asked.map(|_| Instant::now());
             self.say(&format!("\n{}", approve::describe(approval)))?;
         }
-        let always = if approval.always_allow.is_empty() { "" } else { "al[w]ays in this project, " };
-        let prompt = format!("{}: [a]llow once, {always}[d]eny, [s]kip? ", inert(&approval.approval_id));
+        let code = &approval.approval_id;
+        let prompt = spoken(&if approval.always_allow.is_empty() {
+            say::question(code)
+        } else {
+            say::question_with_always(code)
+        });
         match (self.is_on_terminal(), is_new) {
             (true, _) => self.say(&prompt),
             (false, true) => self.say(&(prompt + "\n")),
@@ -65,7 +71,7 @@ impl ApprovalPrompt {
     pub(super) fn answer(&mut self, typed: &str, client: &Client) -> io::Result<()> {
         let Some(approval) = &self.asked else { return Ok(()) };
         if io::stdin().is_terminal() && self.replaced_at.is_some_and(|time| time.elapsed() < READING_TIME) {
-            return self.say("The question had just changed, so that answer was not used.\n");
+            return self.say_line(&say::question_changed());
         }
         let (word, reason) = typed.trim().split_once(' ').unwrap_or((typed.trim(), ""));
         let decision = match word.to_lowercase().as_str() {
@@ -76,21 +82,32 @@ impl ApprovalPrompt {
                 self.skipped.extend(self.asked.take().as_ref().map(identity));
                 return Ok(());
             }
-            _ => return self.say("Type a, w, d or s. After d you can give the agent a reason.\n"),
+            "l" | "list" => {
+                return match client.get(&format!("/approvals/{}", approval.approval_id)) {
+                    Ok(in_full) => self.say(&approve::describe(&in_full)),
+                    Err(error) => self.say_line(&say::not_answered(format!("{error:#}"))),
+                };
+            }
+            _ => return self.say_line(&say::keys()),
         };
         let resolve =
             Resolve { approval_id: approval.approval_id.clone(), decision, reason: Some(reason.to_owned()) };
         match client.post("/ahp/resolve", &resolve) {
-            Ok(Resolved { held, .. }) => {
+            Ok(Resolved { expires_at, .. }) => {
+                let outcome = approve::outcome(approval, decision, expires_at);
                 self.asked = None;
-                self.say(&(approve::outcome(decision, held) + "\n"))
+                self.say(&(outcome + "\n"))
             }
-            Err(error) => self.say(&format!("Not answered: {}\n", inert(&format!("{error:#}")))),
+            Err(error) => self.say_line(&say::not_answered(format!("{error:#}"))),
         }
     }
 
     fn is_on_terminal(&self) -> bool {
         if self.uses_stderr { io::stderr().is_terminal() } else { io::stdout().is_terminal() }
+    }
+
+    fn say_line(&self, message: &Message) -> io::Result<()> {
+        self.say(&(spoken(message) + "\n"))
     }
 
     fn say(&self, text: &str) -> io::Result<()> {

@@ -10,12 +10,13 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use kingsentry_gateway::api::StreamEvent;
+use kingsentry_messages::approval as say;
 use kingsentry_pipeline::Home;
 
 use super::client::Client;
 use super::lines;
 use super::prompt::ApprovalPrompt;
-use crate::output::{self, warn};
+use crate::output::{self, language, spoken, warn};
 
 const RETRY: Duration = Duration::from_millis(500);
 const BACKLOG: usize = 256;
@@ -71,7 +72,7 @@ impl Watch {
         thread::spawn(move || watch.follow(&home, events, &sender));
 
         if !self.json {
-            writeln!(out, "Watching {}. Ctrl-C ends this view, and the gateway goes on.", client.url)?;
+            writeln!(out, "{}", spoken(&say::watching(&client.url)))?;
             out.flush()?;
         }
         let mut prompt = self.interactive.then(|| ApprovalPrompt::new(self.json));
@@ -81,7 +82,7 @@ impl Watch {
             for update in [first].into_iter().chain(updates.try_iter().take(BACKLOG)) {
                 match update {
                     Update::Event(event) => self.print(&event, out)?,
-                    Update::Lost => warn("the gateway has gone; waiting for it to come back"),
+                    Update::Lost => warn(spoken(&say::gateway_gone())),
                     Update::Found(found) => client = found,
                     Update::Typed(line) => {
                         prompt.iter_mut().try_for_each(|prompt| prompt.answer(&line, &client))?;
@@ -102,6 +103,8 @@ impl Watch {
         last_id: Option<&str>,
     ) -> Result<(Client, impl Iterator<Item = (String, StreamEvent)> + use<>)> {
         let client = Client::find(home, self.gateway_url.as_deref(), self.token.as_deref())?;
+        // Scripts read the JSON, so the locale does not change it.
+        let client = if self.json { client } else { client.speaking(language()) };
         let resume = last_id.map(|id| format!("&last_event_id={id}")).unwrap_or_default();
         let events = client.events(&format!("watching={}{resume}", self.interactive))?;
         Ok((client, events))

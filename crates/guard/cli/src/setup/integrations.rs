@@ -72,7 +72,7 @@ impl Report {
                 writeln!(out, "  Warning: {}", inert(warning))?;
             }
             if *status != Status::Ready && (checks.cli_on_path || checks.config_present) {
-                writeln!(out, "  Next: {}", inert(next_step))?;
+                writeln!(out, "  Next: {}", inert(&next_step.to_string()))?;
             }
         }
         if let Some(Pause { until, .. }) = self.pause {

@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use kingsentry_journal::EventType;
 use kingsentry_judge::{Reversible, Risk};
+use kingsentry_messages::Message;
+use kingsentry_preview::CallPreview;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -17,7 +19,11 @@ pub struct Approval {
     /// been refused, and approving lets one retry through.
     pub held_until: Option<Timestamp>,
     pub requested_at: Timestamp,
+    /// Of the request, or once it is approved, of the approval.
     pub expires_at: Timestamp,
+    /// A team's agent asked. An approval wakes it.
+    #[serde(default)]
+    pub supervised: bool,
     pub source_framework: String,
     pub session_id: String,
     pub directory: String,
@@ -35,6 +41,8 @@ pub struct Approval {
     pub reason: Option<String>,
     /// Those whose verdict is not `allow` say what would be lost.
     pub effects: Vec<Effect>,
+    /// All that would be lost. Lists have it abridged, and a request that 0.2.0 made has none.
+    pub preview: Option<CallPreview>,
     /// How much of it `clawsentry undo` could take back. Null for a prompt.
     #[schema(value_type = Option<names::Reversible>)]
     pub reversible: Option<Reversible>,
@@ -46,6 +54,20 @@ pub struct Approval {
 pub struct Approvals {
     /// Held calls first, and then the newest.
     pub approvals: Vec<Approval>,
+    /// Approved, and waiting for their retry.
+    #[serde(default)]
+    pub unused: Vec<Approval>,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+pub struct RefuseAll {
+    /// The requests that the person has seen. By default, all that wait.
+    pub approval_ids: Option<Vec<String>>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct RefusedAll {
+    pub count: usize,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -72,6 +94,8 @@ pub struct Resolved {
     pub approval_id: String,
     /// Whether the call was still waiting in its hook. If not, the agent has to try again.
     pub held: bool,
+    /// Until when an approval waits for its retry.
+    pub expires_at: Option<Timestamp>,
 }
 
 /// A standing approval in the person's policy.
@@ -80,6 +104,14 @@ pub struct AlwaysAllow {
     pub rule: String,
     pub target: String,
     pub project: String,
+    /// If set, only calls with this effect are allowed. Pass it back as it is.
+    #[schema(value_type = Option<Value>)]
+    pub effect: Option<Message>,
+    /// If set, only this command is allowed.
+    pub command: Option<String>,
+    /// What it allows, in plain words.
+    #[serde(default)]
+    pub covers: String,
 }
 
 #[derive(Debug, Serialize, ToSchema)]

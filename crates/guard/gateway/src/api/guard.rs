@@ -1,7 +1,10 @@
 //! The state of the guard itself.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use kingsentry_judge::{Risk, Verdict};
+use kingsentry_preview::CallPreview;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -36,6 +39,8 @@ pub struct GuardStatus {
     pub home: String,
     /// Whether a new ask would be held.
     pub watched: bool,
+    /// Of the built-in rules, by id.
+    pub rule_titles: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -45,6 +50,7 @@ pub struct Hooks {
 
 /// Whether one coding CLI calls the guard.
 #[derive(Debug, Clone, Serialize, ToSchema)]
+#[expect(clippy::struct_excessive_bools, reason = "these are the keys of a published JSON object")]
 pub struct HookHealth {
     pub framework: String,
     pub title: String,
@@ -52,6 +58,8 @@ pub struct HookHealth {
     pub ready: bool,
     pub hooks_installed: bool,
     pub cli_on_path: bool,
+    /// It has a settings folder, as it does once it has been started.
+    pub has_been_used: bool,
     pub config_path: String,
     pub summary: String,
     pub warnings: Vec<String>,
@@ -80,5 +88,7 @@ pub struct Explanation {
     /// The command that one of the person's rules puts in its place.
     pub rewrite: Option<String>,
     pub effects: Vec<Effect>,
+    /// All that it would lose.
+    pub preview: CallPreview,
     pub problems: Vec<String>,
 }

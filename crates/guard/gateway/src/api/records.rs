@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use kingsentry_journal::{Decision, EventType, Stage, Waiver};
 use kingsentry_judge::{Risk, Verdict};
+use kingsentry_messages::Language;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
@@ -24,7 +25,7 @@ pub struct Entry {
     #[schema(value_type = names::EventType)]
     pub event_type: EventType,
     /// The host's name for the event, such as `PreToolUse` or `SubagentStart`. The guard's own are `Hold`,
-    /// `Approve`, `Refuse`, `AlwaysAllow`, `Revoke`, `Acknowledge`, `Pause`, `Resume`, `Release`,
+    /// `Approve`, `Refuse`, `AlwaysAllow`, `Revoke`, `Withdraw`, `Acknowledge`, `Pause`, `Resume`, `Release`,
     /// `Loss`, `Restore`, `CheckpointFailed` and `HookMisuse`.
     pub event_subtype: String,
     pub tool_name: Option<String>,
@@ -46,6 +47,8 @@ pub struct Entry {
     pub rules: Vec<String>,
     pub reason: Option<String>,
     pub effects: Vec<Effect>,
+    /// The alert that the record raised.
+    pub alert_id: Option<String>,
     pub problems: Vec<String>,
     /// The host's event, with members such as `tool_input`, `tool_output` and `prompt`.
     #[schema(value_type = HashMap<String, Value>)]
@@ -68,11 +71,18 @@ pub struct Effect {
 #[derive(Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FeedQuery {
-    /// Text that must occur in the command, directory, tool, rules or reason, in any letter case.
+    /// Words that must all occur in the command, directory, tool, CLI, rules, their titles or the
+    /// reason, in any letter case.
     pub q: Option<String>,
     pub session_id: Option<String>,
     /// Decisions, with commas between them.
     pub decision: Option<String>,
+    /// As `decision`, but by what happened to a tool call or a prompt: one that a pause let through is `allow`.
+    pub outcome: Option<String>,
+    /// Only sessions that last worked in this folder or below it.
+    pub directory: Option<String>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
     /// Whether the call went ahead in spite of its decision.
     pub waived: Option<bool>,
     /// Event types, with commas between them.
@@ -99,10 +109,16 @@ pub struct Feed {
     pub last_event_id: i64,
 }
 
-impl From<kingsentry_judge::Effect> for Effect {
-    fn from(effect: kingsentry_judge::Effect) -> Self {
-        let verdict = effect.ruling.as_ref().map(|ruling| ruling.verdict).unwrap_or_default();
-        let (rule, safer) = effect.ruling.map(|ruling| (ruling.rule, ruling.safer)).unzip();
-        Self { command: effect.command, summary: effect.summary, target: effect.target, verdict, rule, safer }
+impl Effect {
+    pub(crate) fn list(effects: &[kingsentry_judge::Effect], language: Language) -> Vec<Self> {
+        let told = effects.iter().map(|effect| Self {
+            command: effect.command.clone(),
+            summary: effect.summary_in(language),
+            target: effect.target.clone(),
+            verdict: effect.verdict(),
+            rule: effect.ruling.as_ref().map(|ruling| ruling.rule.clone()),
+            safer: effect.ruling.as_ref().map(|ruling| ruling.safer_in(language)),
+        });
+        told.collect()
     }
 }

@@ -66,6 +66,9 @@ pub struct Bucket {
 #[derive(Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct AlertQuery {
+    /// Words that must all occur, as in the feed.
+    pub q: Option<String>,
+    pub alert_id: Option<String>,
     #[param(value_type = Option<names::Risk>)]
     pub severity: Option<Risk>,
     pub acknowledged: Option<bool>,

@@ -14,6 +14,8 @@ use super::{Effect, names};
 #[derive(Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct SessionQuery {
+    /// Words that must all occur in the title, folder, CLI or id.
+    pub q: Option<String>,
     /// `all` by default.
     #[param(inline)]
     pub status: Option<SessionStatus>,
@@ -50,6 +52,12 @@ pub struct Sessions {
     pub total_active: u64,
     pub generated_at: Timestamp,
     pub window_seconds: Option<u32>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Projects {
+    /// The most recently used first.
+    pub projects: Vec<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]

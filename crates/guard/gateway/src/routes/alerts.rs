@@ -5,11 +5,14 @@ use axum::extract::{Path, State};
 use jiff::Timestamp;
 use kingsentry_index::{Acknowledgement, AlertFilter};
 use kingsentry_journal::{EventType, Record, seal_text};
+use kingsentry_messages::Language;
 
 use super::Answer;
-use crate::api::{Acknowledge, Acknowledged, Alert, AlertCause, AlertDetails, AlertQuery, Alerts, Failure};
+use crate::api::{
+    Acknowledge, Acknowledged, Alert, AlertCause, AlertDetails, AlertQuery, Alerts, Effect, Failure,
+};
 use crate::error::ApiError;
-use crate::request::{Body, Params, page_size, window_start};
+use crate::request::{Body, Params, Speaks, page_size, search, window_start};
 use crate::server::Shared;
 use crate::store::query;
 
@@ -20,18 +23,30 @@ use crate::store::query;
 )]
 pub(crate) async fn alerts(
     State(gateway): State<Shared>,
+    Speaks(language): Speaks,
     Params(asked): Params<AlertQuery>,
 ) -> Answer<Alerts> {
-    let AlertQuery { severity, acknowledged, window_seconds, before, limit } = asked;
-    let (filter, size) =
-        (AlertFilter { severity, acknowledged, since: window_start(window_seconds) }, page_size(limit));
+    let AlertQuery { q, alert_id, severity, acknowledged, window_seconds, before, limit } = asked;
+    let (filter, size) = (
+        AlertFilter {
+            severity,
+            acknowledged,
+            since: window_start(window_seconds),
+            id: alert_id,
+            search: search(q)?,
+        },
+        page_size(limit),
+    );
     query(&gateway, move |index, _| {
         let mut alerts = index.alerts(&filter, before.unwrap_or(i64::MAX), size + 1)?;
         let has_more = alerts.len() > size;
         alerts.truncate(size);
         Ok(Json(Alerts {
             next_before: alerts.last().map(|alert| alert.number).filter(|_| has_more),
-            alerts: alerts.into_iter().map(|alert| describe(alert.record, alert.acknowledged)).collect(),
+            alerts: alerts
+                .into_iter()
+                .map(|alert| describe(alert.record, alert.acknowledged, language))
+                .collect(),
             total_unacknowledged: index.open_alerts()?,
             generated_at: Timestamp::now(),
             window_seconds,
@@ -89,7 +104,11 @@ async fn record(gateway: &Shared, body: Acknowledge, and_all_before: bool) -> An
     .await
 }
 
-pub(super) fn describe(record: Record, acknowledged: Option<(String, Timestamp)>) -> Alert {
+pub(super) fn describe(
+    record: Record,
+    acknowledged: Option<(String, Timestamp)>,
+    language: Language,
+) -> Alert {
     let (acknowledged_by, acknowledged_at) = acknowledged.unzip();
     Alert {
         alert_id: record.id.clone(),
@@ -100,8 +119,8 @@ pub(super) fn describe(record: Record, acknowledged: Option<(String, Timestamp)>
             EventType::Guard => AlertCause::WorkLost,
             _ => AlertCause::PostActionFinding,
         },
+        message: record.reason_in(language).unwrap_or_default(),
         session_id: record.session,
-        message: record.reason.unwrap_or_default(),
         details: AlertDetails {
             trigger_event_id: record.id,
             source_framework: record.host,
@@ -109,7 +128,7 @@ pub(super) fn describe(record: Record, acknowledged: Option<(String, Timestamp)>
             tool_name: record.tool,
             command: record.command,
             rules: record.rules,
-            effects: record.effects.into_iter().map(Into::into).collect(),
+            effects: Effect::list(&record.effects, language),
             waived: record.waived,
         },
         triggered_at: record.time,

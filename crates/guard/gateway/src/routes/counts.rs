@@ -84,7 +84,7 @@ pub(crate) async fn series(
             periods.iter().map(|period| Bucket { start: period.start, ..Bucket::default() }).collect();
         index.count_by_period(&filter, &periods, |place, shape, count| {
             let Some(bucket) = buckets.get_mut(place) else { return };
-            *match shape.decision {
+            *match shape.outcome().unwrap_or(shape.decision) {
                 Decision::Allow => &mut bucket.allow,
                 Decision::Modify => &mut bucket.modify,
                 Decision::Defer => &mut bucket.defer,
@@ -134,7 +134,7 @@ pub(crate) async fn metrics(State(gateway): State<Shared>) -> Result<impl IntoRe
 }
 
 fn count(index: &Index, filter: &Filter) -> Result<Vec<(Shape, u64)>, ApiError> {
-    Ok(index.count(filter)?.into_iter().map(|(shape, count)| (shape.without_reminder(), count)).collect())
+    Ok(index.count(filter)?.into_iter().map(|(shape, count)| (shape.counted(), count)).collect())
 }
 
 fn tally<Names: IntoIterator<Item = String>>(

@@ -2,10 +2,11 @@
 
 use kingsentry_index::{Indexed, raises_alert};
 use kingsentry_journal::{ApprovalStep, Decision, EventType, Record, Stage};
+use kingsentry_messages::Language;
 use serde_json::Value;
 
 use super::alerts;
-use crate::api::{SessionStanding, StreamEvent};
+use crate::api::{Entry, SessionStanding, StreamEvent};
 
 /// An event's id is its record's number times this, plus its place among the record's events.
 const IDS_PER_RECORD: i64 = 8;
@@ -19,14 +20,14 @@ pub(super) fn record_after(id: i64) -> i64 {
     id.saturating_add(1) / IDS_PER_RECORD
 }
 
-pub(super) fn of(indexed: Indexed) -> impl Iterator<Item = (i64, StreamEvent)> {
+pub(super) fn of(indexed: Indexed, language: Language) -> impl Iterator<Item = (i64, StreamEvent)> {
     let (number, record) = (indexed.number, &indexed.record);
     let alert = raises_alert(record).then(|| StreamEvent::Alert {
-        alert: Box::new(alerts::describe(record.clone(), None)),
+        alert: Box::new(alerts::describe(record.clone(), None, language)),
         timestamp: record.time,
     });
     let leading = [session_change(&indexed), finding(record), alert, approval(record)];
-    let decision = (last_id_of(number), StreamEvent::Decision(Box::new(indexed.into())));
+    let decision = (last_id_of(number), StreamEvent::Decision(Box::new(Entry::of(indexed, language))));
     (number * IDS_PER_RECORD..).zip(leading).filter_map(|(id, event)| Some((id, event?))).chain([decision])
 }
 

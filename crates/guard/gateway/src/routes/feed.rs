@@ -3,33 +3,39 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use jiff::Timestamp;
-use kingsentry_index::{Filter, Index, Indexed};
+use kingsentry_index::{Filter, Index, Indexed, raises_alert};
 use kingsentry_journal::Stage;
 use kingsentry_judge::Risk;
+use kingsentry_messages::Language;
 
 use super::{Answer, events};
 use crate::api::{
-    Entry, Failure, Feed, FeedQuery, Replay, ReplayDecision, ReplayEvent, ReplayMeta, ReplayQuery,
+    Effect, Entry, Failure, Feed, FeedQuery, Replay, ReplayDecision, ReplayEvent, ReplayMeta, ReplayQuery,
     ReplayRecord, RiskSnapshot,
 };
 use crate::error::ApiError;
-use crate::request::{Params, names, page_size, window_start};
+use crate::request::{Params, Speaks, names, page_size, search, window_start};
 use crate::server::Shared;
 use crate::store::query;
-
-const MAX_PHRASE_BYTES: usize = 1024;
 
 /// Records, filtered and searched.
 #[utoipa::path(
     get, path = "/report/feed", params(FeedQuery),
     responses((status = 200, body = Feed), (status = "default", body = Failure))
 )]
-pub(crate) async fn feed(State(gateway): State<Shared>, Params(asked): Params<FeedQuery>) -> Answer<Feed> {
+pub(crate) async fn feed(
+    State(gateway): State<Shared>,
+    Speaks(language): Speaks,
+    Params(asked): Params<FeedQuery>,
+) -> Answer<Feed> {
     let given = |text: Option<String>| text.filter(|text| !text.is_empty());
     let risks = [Risk::Low, Risk::Medium, Risk::High, Risk::Critical];
     let filter = Filter {
         session: given(asked.session_id),
-        since: window_start(asked.window_seconds),
+        since: window_start(asked.window_seconds).max(asked.since),
+        until: asked.until,
+        directory: given(asked.directory),
+        outcomes: names(asked.outcome.as_deref())?,
         decisions: names(asked.decision.as_deref())?,
         waived: asked.waived,
         risks: risks.into_iter().filter(|risk| Some(*risk) >= asked.min_risk).collect(),
@@ -38,14 +44,11 @@ pub(crate) async fn feed(State(gateway): State<Shared>, Params(asked): Params<Fe
         tool: given(asked.tool_name),
         rule: given(asked.rule),
     };
-    let phrase = asked.q.unwrap_or_default();
-    if phrase.len() > MAX_PHRASE_BYTES {
-        return Err(ApiError::bad_request(format!("a search is at most {MAX_PHRASE_BYTES} bytes long")));
-    }
+    let words = search(asked.q)?;
     query(&gateway, move |index, _| {
         let last = index.last_number()?;
         let before = asked.before.unwrap_or(last + 1);
-        let (entries, next_before) = page(index, &filter, phrase.trim(), Some(before), asked.limit)?;
+        let (entries, next_before) = page(index, &filter, &words, Some(before), asked.limit, language)?;
         Ok(Json(Feed { entries, next_before, last_event_id: events::last_id_of(last) }))
     })
     .await
@@ -68,7 +71,7 @@ pub(crate) async fn replay(
         ..Filter::default()
     };
     let (entries, next_before) =
-        query(&gateway, move |index, _| page(index, &filter, "", before, limit)).await?;
+        query(&gateway, move |index, _| page(index, &filter, "", before, limit, Language::English)).await?;
     Ok(Json(Replay {
         session_id,
         record_count: entries.len(),
@@ -83,20 +86,23 @@ pub(crate) async fn replay(
 pub(super) fn page(
     index: &Index,
     filter: &Filter,
-    phrase: &str,
+    words: &str,
     before: Option<i64>,
     limit: Option<usize>,
+    language: Language,
 ) -> Result<(Vec<Entry>, Option<i64>), ApiError> {
     let size = page_size(limit);
-    let mut numbers = index.find(filter, phrase, before.unwrap_or(i64::MAX), size + 1)?;
+    let mut numbers = index.find(filter, words, before.unwrap_or(i64::MAX), size + 1)?;
     let has_more = numbers.len() > size;
     numbers.truncate(size);
     let next_before = numbers.last().copied().filter(|_| has_more);
-    Ok((index.read(numbers)?.into_iter().map(Entry::from).collect(), next_before))
+    Ok((index.read(numbers)?.into_iter().map(|found| Entry::of(found, language)).collect(), next_before))
 }
 
-impl From<Indexed> for Entry {
-    fn from(Indexed { number, record, .. }: Indexed) -> Self {
+impl Entry {
+    pub(super) fn of(Indexed { number, record, .. }: Indexed, language: Language) -> Self {
+        let (alert_id, reason) =
+            (raises_alert(&record).then(|| record.id.clone()), record.reason_in(language));
         let (approval_id, approval_stage) = record.approval.map(|step| (step.code, step.stage)).unzip();
         Self {
             record_id: number,
@@ -116,8 +122,9 @@ impl From<Indexed> for Entry {
             approval_stage,
             risk_level: record.risk_level,
             rules: record.rules,
-            reason: record.reason,
-            effects: record.effects.into_iter().map(Into::into).collect(),
+            reason,
+            effects: Effect::list(&record.effects, language),
+            alert_id,
             problems: record.problems,
             payload: record.payload,
         }

@@ -9,12 +9,13 @@ use jiff::Timestamp;
 use kingsentry_hosts::{Host, Readiness, Status};
 use kingsentry_index::{Filter, SessionFilter};
 use kingsentry_journal::Record;
-use kingsentry_judge::Action;
+use kingsentry_judge::{Action, all_rules};
+use kingsentry_messages::{explain as say, title};
 
 use super::Answer;
-use crate::api::{Explanation, Failure, GuardStatus, Health, HookHealth, Hooks, Trial};
+use crate::api::{Effect, Explanation, Failure, GuardStatus, Health, HookHealth, Hooks, Trial};
 use crate::error::ApiError;
-use crate::request::Body;
+use crate::request::{Body, Speaks};
 use crate::server::Shared;
 use crate::store::{blocking, query};
 
@@ -43,8 +44,8 @@ pub(crate) async fn health(State(gateway): State<Shared>) -> Answer<Health> {
     get, path = "/report/status",
     responses((status = 200, body = GuardStatus), (status = "default", body = Failure))
 )]
-pub(crate) async fn status(State(gateway): State<Shared>) -> Answer<GuardStatus> {
-    blocking(&gateway, |gateway| {
+pub(crate) async fn status(State(gateway): State<Shared>, Speaks(language): Speaks) -> Answer<GuardStatus> {
+    blocking(&gateway, move |gateway| {
         let home = gateway.guard.home();
         let loaded = home.policy(home.user());
         Ok(Json(GuardStatus {
@@ -55,6 +56,9 @@ pub(crate) async fn status(State(gateway): State<Shared>) -> Answer<GuardStatus>
             policy_problems: loaded.problems.iter().map(ToString::to_string).collect(),
             home: home.user().display().to_string(),
             watched: home.approvals().watcher().is_some(),
+            rule_titles: all_rules()
+                .map(|rule| (rule.id.to_owned(), title::of(rule.id).render(language)))
+                .collect(),
         }))
     })
     .await
@@ -65,11 +69,11 @@ pub(crate) async fn status(State(gateway): State<Shared>) -> Answer<GuardStatus>
     get, path = "/report/hooks",
     responses((status = 200, body = Hooks), (status = "default", body = Failure))
 )]
-pub(crate) async fn hooks(State(gateway): State<Shared>) -> Answer<Hooks> {
+pub(crate) async fn hooks(State(gateway): State<Shared>, Speaks(language): Speaks) -> Answer<Hooks> {
     let check = |gateway: &Shared| Ok(Readiness::of_each(&Host::ALL, gateway.guard.home().user(), None));
     let hosts = blocking(&gateway, check).await?;
-    query(&gateway, |index, _| {
-        let health = |Readiness { host, status, summary, checks, warnings, next_step, .. }| {
+    query(&gateway, move |index, gateway| {
+        let health = |Readiness { host, status, summary, checks, problems, next_step, .. }| {
             let framework = host.framework().to_owned();
             Ok(HookHealth {
                 last_seen_at: index
@@ -79,10 +83,11 @@ pub(crate) async fn hooks(State(gateway): State<Shared>) -> Answer<Hooks> {
                 ready: status == Status::Ready,
                 hooks_installed: checks.managed_entries_present,
                 cli_on_path: checks.cli_on_path,
+                has_been_used: host.folder(gateway.guard.home().user()).exists(),
                 config_path: checks.config_path,
-                summary,
-                warnings,
-                next_step,
+                summary: summary.render(language),
+                warnings: problems.iter().map(|problem| problem.cause.render(language)).collect(),
+                next_step: next_step.render(language),
             })
         };
         Ok(Json(Hooks { hooks: hosts.into_iter().map(health).collect::<Result<_, ApiError>>()? }))
@@ -95,7 +100,11 @@ pub(crate) async fn hooks(State(gateway): State<Shared>) -> Answer<Hooks> {
     post, path = "/explain", request_body = Trial,
     responses((status = 200, body = Explanation), (status = "default", body = Failure))
 )]
-pub(crate) async fn explain(State(gateway): State<Shared>, Body(trial): Body<Trial>) -> Answer<Explanation> {
+pub(crate) async fn explain(
+    State(gateway): State<Shared>,
+    Speaks(language): Speaks,
+    Body(trial): Body<Trial>,
+) -> Answer<Explanation> {
     let named = match trial.directory.filter(|directory| !directory.trim().is_empty()) {
         Some(directory) => PathBuf::from(directory.trim()),
         None => last_directory(&gateway).await?,
@@ -109,11 +118,13 @@ pub(crate) async fn explain(State(gateway): State<Shared>, Body(trial): Body<Tri
         let directory = home.user().join(named.strip_prefix("~").unwrap_or(&named)).canonicalize().ok();
         let directory = directory
             .filter(|directory| directory.is_dir())
-            .ok_or_else(|| ApiError::bad_request(format!("{} is not a directory", named.display())))?;
+            .ok_or_else(|| ApiError::bad_request(say::not_a_directory(named.display()).render(language)))?;
         let loaded = home.policy(&directory);
         let judgement = gateway.guard.explain(vec![action], &directory, &loaded.policy);
         let judgement = judgement.map_err(|fault| ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, fault))?;
-        let (verdict, risk_level, reason) = (judgement.verdict(), judgement.risk(), judgement.reason());
+        let (verdict, risk_level, reason) =
+            (judgement.verdict(), judgement.risk(), judgement.reason_in(language));
+        let preview = gateway.guard.preview(&judgement, &loaded.policy);
         let effects = judgement.effects(kingsentry_journal::MAX_LISTED);
         let command = judgement.rewrite.map(|rewrite| rewrite.command);
         // Only to have it redacted and bounded as a record would be.
@@ -124,7 +135,8 @@ pub(crate) async fn explain(State(gateway): State<Shared>, Body(trial): Body<Tri
             risk_level,
             reason: shown.reason.clone(),
             rewrite: shown.command.clone(),
-            effects: shown.effects.iter().cloned().map(Into::into).collect(),
+            effects: Effect::list(&shown.effects, language),
+            preview,
             problems: loaded.problems.iter().map(ToString::to_string).collect(),
         }))
     })

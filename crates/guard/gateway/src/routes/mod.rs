@@ -39,6 +39,9 @@ pub(crate) fn open() -> Router<Shared> {
 pub(crate) fn private() -> Router<Shared> {
     Router::new()
         .route("/approvals", get(approvals::approvals))
+        .route("/approvals/{id}", get(approvals::in_full))
+        .route("/approvals/{id}/withdraw", post(approvals::withdraw))
+        .route("/approvals/all/refuse", post(approvals::refuse_all))
         .route("/approvals/always", get(approvals::always_allowed))
         .route("/approvals/always/revoke", post(approvals::revoke))
         .route("/approvals/restore", post(undo::restore))
@@ -55,6 +58,7 @@ pub(crate) fn private() -> Router<Shared> {
         .route("/report/alerts", get(alerts::alerts))
         .route("/report/alerts/all/acknowledge", post(alerts::acknowledge_all))
         .route("/report/alerts/{id}/acknowledge", post(alerts::acknowledge))
+        .route("/report/projects", get(sessions::projects))
         .route("/report/sessions", get(sessions::sessions))
         .route("/report/session/{id}", get(feed::replay))
         .route("/report/session/{id}/page", get(feed::replay))

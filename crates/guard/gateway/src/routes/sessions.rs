@@ -8,19 +8,21 @@ use jiff::{SignedDuration, Timestamp};
 use kingsentry_index::{Filter, SessionFilter, SessionSummary};
 use kingsentry_journal::EventType;
 use kingsentry_judge::Risk;
+use kingsentry_messages::Language;
 use kingsentry_pipeline::{Home, now};
 
 use super::{Answer, feed};
 use crate::api::{
-    Caution, Enforcement, EnforcementAction, EnforcementChange, Failure, ReplayQuery, RiskPoint, Session,
-    SessionOrder, SessionQuery, SessionRisk, SessionStanding, SessionStatus, Sessions,
+    Caution, Enforcement, EnforcementAction, EnforcementChange, Failure, Projects, ReplayQuery, RiskPoint,
+    Session, SessionOrder, SessionQuery, SessionRisk, SessionStanding, SessionStatus, Sessions,
 };
 use crate::error::ApiError;
-use crate::request::{Body, Params, page_size, window_start};
+use crate::request::{Body, Params, Speaks, page_size, search, window_start};
 use crate::server::Shared;
 use crate::store::{blocking, query};
 
 const ACTIVE_FOR: SignedDuration = SignedDuration::from_mins(30);
+const MAX_DIRECTORIES: usize = 200;
 
 pub(super) fn active_since() -> Timestamp {
     Timestamp::now() - ACTIVE_FOR
@@ -33,12 +35,14 @@ pub(super) fn active_since() -> Timestamp {
 )]
 pub(crate) async fn sessions(
     State(gateway): State<Shared>,
+    Speaks(language): Speaks,
     Params(asked): Params<SessionQuery>,
 ) -> Answer<Sessions> {
     let active = (asked.status == Some(SessionStatus::Active)).then(active_since);
     let filter = SessionFilter {
         since: window_start(asked.window_seconds).max(active),
         min_risk: asked.min_risk.unwrap_or_default(),
+        search: search(asked.q)?,
         riskiest_first: asked.sort == Some(SessionOrder::RiskLevel),
         offset: asked.offset.unwrap_or_default(),
         limit: page_size(asked.limit),
@@ -46,11 +50,26 @@ pub(crate) async fn sessions(
     query(&gateway, move |index, gateway| {
         let sessions = index.sessions(&filter)?.into_iter();
         Ok(Json(Sessions {
-            sessions: sessions.map(|summary| describe(summary, gateway.guard.home())).collect(),
+            sessions: sessions.map(|summary| describe(summary, gateway.guard.home(), language)).collect(),
             total_active: index.sessions_since(active_since())?,
             generated_at: Timestamp::now(),
             window_seconds: asked.window_seconds,
         }))
+    })
+    .await
+}
+
+/// The projects in which agents have lately worked.
+#[utoipa::path(
+    get, path = "/report/projects",
+    responses((status = 200, body = Projects), (status = "default", body = Failure))
+)]
+pub(crate) async fn projects(State(gateway): State<Shared>) -> Answer<Projects> {
+    query(&gateway, |index, gateway| {
+        let directories = index.directories(MAX_DIRECTORIES)?.into_iter();
+        let roots = directories.map(|it| gateway.guard.home().project(it.as_ref()).display().to_string());
+        let mut seen = BTreeSet::new();
+        Ok(Json(Projects { projects: roots.filter(|root| seen.insert(root.clone())).collect() }))
     })
     .await
 }
@@ -62,6 +81,7 @@ pub(crate) async fn sessions(
 )]
 pub(crate) async fn risk(
     State(gateway): State<Shared>,
+    Speaks(language): Speaks,
     Path(id): Path<String>,
     Params(asked): Params<ReplayQuery>,
 ) -> Answer<SessionRisk> {
@@ -74,7 +94,7 @@ pub(crate) async fn risk(
             event_types: vec![EventType::PreAction, EventType::PostAction, EventType::PrePrompt],
             ..Filter::default()
         };
-        let (entries, _) = feed::page(index, &filter, "", asked.before, asked.limit)?;
+        let (entries, _) = feed::page(index, &filter, "", asked.before, asked.limit, language)?;
         let points = entries.into_iter().rev().map(|entry| RiskPoint {
             event_id: entry.event_id,
             occurred_at: entry.timestamp,
@@ -83,7 +103,7 @@ pub(crate) async fn risk(
             decision: entry.decision,
         });
         Ok(Json(SessionRisk {
-            session: describe(summary, gateway.guard.home()),
+            session: describe(summary, gateway.guard.home(), language),
             risk_timeline: points.collect(),
             generated_at: Timestamp::now(),
         }))
@@ -98,9 +118,10 @@ pub(crate) async fn risk(
 )]
 pub(crate) async fn enforcement(
     State(gateway): State<Shared>,
+    Speaks(language): Speaks,
     Path(id): Path<String>,
 ) -> Answer<Enforcement> {
-    blocking(&gateway, |gateway| Ok(Json(enforcement_of(id, gateway.guard.home())))).await
+    blocking(&gateway, move |gateway| Ok(Json(enforcement_of(id, gateway.guard.home(), language)))).await
 }
 
 /// Ends a session's caution.
@@ -110,46 +131,51 @@ pub(crate) async fn enforcement(
 )]
 pub(crate) async fn release(
     State(gateway): State<Shared>,
+    Speaks(language): Speaks,
     Path(id): Path<String>,
     Body(change): Body<EnforcementChange>,
 ) -> Answer<Enforcement> {
     let EnforcementAction::Release = change.action;
-    blocking(&gateway, |gateway| {
+    blocking(&gateway, move |gateway| {
         let home = gateway.guard.home();
-        if caution_of(&id, home).is_some() {
+        if caution_of(&id, home, language).is_some() {
             home.release(&home.sessions().session(&id), &id)?;
         }
-        Ok(Json(enforcement_of(id, home)))
+        Ok(Json(enforcement_of(id, home, language)))
     })
     .await
 }
 
-fn enforcement_of(session_id: String, home: &Home) -> Enforcement {
-    let caution = caution_of(&session_id, home);
+fn enforcement_of(session_id: String, home: &Home, language: Language) -> Enforcement {
+    let caution = caution_of(&session_id, home, language);
     let state = if caution.is_some() { SessionStanding::Enforced } else { SessionStanding::Normal };
     Enforcement { session_id, state, caution }
 }
 
-fn caution_of(id: &str, home: &Home) -> Option<Caution> {
+fn caution_of(id: &str, home: &Home, language: Language) -> Option<Caution> {
     let state = home.sessions().session(id).state();
     let caution = state.memory.caution(now())?;
     Some(Caution {
         until: Timestamp::from_second(caution.until.try_into().ok()?).ok()?,
-        cause: caution.cause.clone(),
+        cause: caution
+            .message
+            .as_ref()
+            .and_then(|it| it.try_render(language))
+            .unwrap_or_else(|| caution.cause.clone()),
     })
 }
 
-fn describe(summary: SessionSummary, home: &Home) -> Session {
+fn describe(summary: SessionSummary, home: &Home, language: Language) -> Session {
     let (mut decision_distribution, mut tools, mut high_risk_event_count) =
         (BTreeMap::new(), BTreeSet::new(), 0);
     for (shape, count) in summary.shapes {
-        let shape = shape.without_reminder();
+        let shape = shape.counted();
         *decision_distribution.entry(shape.decision.to_string()).or_default() += count;
         high_risk_event_count += if shape.risk >= Risk::High { count } else { 0 };
         tools.extend(shape.tool);
     }
     Session {
-        caution: caution_of(&summary.id, home),
+        caution: caution_of(&summary.id, home, language),
         session_id: summary.id,
         source_framework: summary.host,
         workspace_root: summary.directory,

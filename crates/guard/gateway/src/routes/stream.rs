@@ -11,12 +11,13 @@ use axum::response::IntoResponse;
 use futures_util::{StreamExt as _, future, stream as streams};
 use kingsentry_index::Indexed;
 use kingsentry_judge::Risk;
+use kingsentry_messages::Language;
 use tokio::time;
 
 use super::events;
 use crate::api::{Failure, StreamEvent, StreamQuery};
 use crate::error::ApiError;
-use crate::request::{Params, names};
+use crate::request::{Params, Speaks, names};
 use crate::server::Shared;
 use crate::store::query;
 use crate::watchers::Watching;
@@ -32,6 +33,7 @@ struct Reader {
     session: Option<String>,
     min_risk: Option<Risk>,
     types: Vec<String>,
+    language: Language,
     _watching: Option<Watching>,
 }
 
@@ -46,6 +48,7 @@ struct Reader {
 pub(crate) async fn stream(
     State(gateway): State<Shared>,
     headers: HeaderMap,
+    Speaks(language): Speaks,
     Params(asked): Params<StreamQuery>,
 ) -> Result<impl IntoResponse, ApiError> {
     let types: Vec<String> = names(asked.types.as_deref())?;
@@ -66,6 +69,7 @@ pub(crate) async fn stream(
         session: asked.session_id,
         min_risk: asked.min_risk,
         types,
+        language,
         _watching: watching,
     };
     let chunks = streams::unfold(reader, async |mut reader| Some((reader.next_chunk().await.ok()?, reader)));
@@ -98,7 +102,7 @@ impl Reader {
             return Ok(());
         }
         let is_risky_enough = Some(indexed.record.risk_level) >= self.min_risk;
-        for (id, event) in events::of(indexed).filter(|(id, _)| *id > self.position) {
+        for (id, event) in events::of(indexed, self.language).filter(|(id, _)| *id > self.position) {
             let name = event.name();
             let is_wanted = self.types.is_empty() || self.types.iter().any(|wanted| wanted == name);
             let needs_person =

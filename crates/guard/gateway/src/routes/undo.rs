@@ -2,9 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
-use kingsentry_judge::Action;
 use kingsentry_messages::Language;
-use kingsentry_pipeline::Guard;
 use kingsentry_undo::{self as undo, Change, Diff, History, Selection};
 
 use super::Answer;
@@ -42,7 +40,8 @@ pub(crate) async fn diff(
         let history = store.history()?;
         let step = find(&history, &id)?;
         let change = change_of(&history, step, number)?;
-        if is_secret(&gateway.guard, step, &change) {
+        let policy = gateway.guard.home().policy(step.project()).policy;
+        if gateway.guard.is_secret(&change.path, step.project(), &policy) {
             return Ok(Json(FileDiff::Withheld));
         }
         Ok(Json(match store.diff(step, &change)? {
@@ -98,11 +97,4 @@ fn change_of(history: &History, step: &undo::Step, number: usize) -> Result<Chan
         .into_iter()
         .nth(number)
         .ok_or_else(|| ApiError::not_found("the step has no such change"))
-}
-
-/// As in the journal, such a file is withheld whether or not its lines look like secrets.
-fn is_secret(guard: &Guard, step: &undo::Step, change: &Change) -> bool {
-    let read = vec![Action::Read { path: change.path.to_string_lossy().into_owned() }];
-    let policy = guard.home().policy(step.project()).policy;
-    guard.explain(read, step.project(), &policy).map_or(true, |judgement| judgement.reads_secret_file)
 }

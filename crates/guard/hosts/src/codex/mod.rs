@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kingsentry_judge::{Action, Footprint, ShellDialect};
+use kingsentry_messages::hooks as say;
 use serde_json::{Value, json};
 
 use crate::attach::{AttachError, Attachment, Run};
@@ -133,7 +134,7 @@ impl Adapter for Codex {
         let settings = Document::parse(text)?.value();
         let keys = settings.as_object().into_iter().flat_map(|settings| settings.keys());
         let unknown = keys.filter(|key| !["hooks", "description"].contains(&key.as_str()));
-        let obstacle = |key| format!("Codex rejects the whole file, for the unknown key {key:?}.");
+        let obstacle = |key| say::codex_rejects_key(format!("{key:?}"));
         installed.obstacles.extend(unknown.map(obstacle));
         Ok(installed)
     }

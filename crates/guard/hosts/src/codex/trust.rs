@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use kingsentry_messages::hooks as say;
 use serde_json::{Value, json};
 
 use super::SETTINGS_FILE;
@@ -67,11 +68,11 @@ pub(super) fn problem(hooks_file: &Path) -> Option<Problem> {
     });
     match distrusted {
         Ok(events) if events.is_empty() => None,
-        Ok(events) => Some(Problem::needs_set_up(
-            Host::Codex,
-            format!("Codex does not trust, or has disabled, the guard's hooks for {}.", events.join(", ")),
+        Ok(events) => Some(Problem::needs_set_up(Host::Codex, say::codex_distrusts(events.join(", ")))),
+        Err(fault) => Some(Problem::in_file(
+            &path,
+            say::unreadable(ConfigError { path: path.clone(), fault }.to_string()),
         )),
-        Err(fault) => Some(Problem::in_file(&path, ConfigError { path: path.clone(), fault }.to_string())),
     }
 }
 

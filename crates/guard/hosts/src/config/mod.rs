@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use change::Change;
 pub(crate) use change::read;
+use kingsentry_messages::Message;
 pub use launcher::Launcher;
 pub(crate) use launcher::quoted;
 use serde_json::Value;
@@ -38,7 +39,7 @@ pub struct Installed {
     /// The events for which an entry is missing, or weaker than the one that set-up writes.
     pub gaps: Vec<&'static str>,
     /// What else in the file keeps the host from running them, with the fix.
-    pub obstacles: Vec<String>,
+    pub obstacles: Vec<Message>,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,5 +1,6 @@
 //! Our entries among the hooks of a JSON settings file.
 
+use kingsentry_messages::hooks as say;
 use serde_json::{Value, json};
 
 use super::{ASYNC_FLAG, Dialect, group, groups};
@@ -159,6 +160,6 @@ pub(crate) fn inspect(dialect: &Dialect, text: &str) -> Result<Installed, Fault>
             .find(|entry| entry.event == dialect.gates.tool)
             .map(|gate| gate.command().into()),
         gaps: gaps.map(|(event, _)| *event).collect(),
-        obstacles: faults.map(|fault| format!("{title} rejects the whole file, for {fault}.")).collect(),
+        obstacles: faults.map(|fault| say::rejects_file(title, fault.to_string())).collect(),
     })
 }

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use kingsentry_messages::hooks as say;
 use serde_json::Value;
 
 use super::HOOK_NAME;
@@ -34,8 +35,8 @@ pub(super) fn problems(setting: Setting<'_>) -> Vec<Problem> {
         let disabled = settings.pointer("/hooksConfig/disabled").and_then(Value::as_array);
         if disabled.is_some_and(|names| names.iter().any(|name| name == HOOK_NAME)) {
             problems.push(Problem {
-                cause: format!("The guard's hooks are disabled in {}.", file.display()),
-                fix: format!("Remove \"{HOOK_NAME}\" from `hooksConfig.disabled` in {}.", file.display()),
+                cause: say::disabled(file.display()),
+                fix: say::remove_from_disabled(HOOK_NAME, file.display()),
             });
         }
     }
@@ -64,12 +65,8 @@ fn distrust(setting: Setting<'_>, asks_for_trust: bool) -> Option<Problem> {
     let list = path_in("GEMINI_CLI_TRUSTED_FOLDERS_PATH");
     let list = list.unwrap_or_else(|| setting.folder.join("trustedFolders.json"));
     (!is_trusted(directory, &read_json(&list))).then(|| Problem {
-        cause: format!("Gemini CLI does not trust {}, and runs no hooks there.", directory.display()),
-        fix: format!(
-            "Start Gemini CLI there and trust the folder, or set {} to \"TRUST_FOLDER\" in {}.",
-            Value::from(directory.to_string_lossy()),
-            list.display()
-        ),
+        cause: say::gemini_distrusts(directory.display()),
+        fix: say::trust_in_gemini(Value::from(directory.to_string_lossy()).to_string(), list.display()),
     })
 }
 

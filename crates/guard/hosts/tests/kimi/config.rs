@@ -126,7 +126,7 @@ fn a_neighbour_that_disables_every_hook_is_named() {
         let text = format!("{THEIR_HOOK}\n[[hooks]]\n{hook}\n");
         let obstacles = |host| config(host, &install(host, &text)).installed().unwrap().obstacles;
         let [obstacle] = &obstacles(KimiCode)[..] else { panic!("{hook}") };
-        assert!(obstacle.starts_with(&format!("The hook on line 5 {flaw}.")), "{obstacle}");
+        assert!(obstacle.to_string().starts_with(&format!("The hook on line 5 {flaw}.")), "{obstacle}");
         assert_eq!(obstacles(KimiCli).len(), usize::from(kimi_cli_minds));
     }
 }

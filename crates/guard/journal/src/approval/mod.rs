@@ -1,10 +1,11 @@
 //! Requests for the person's approval. They are files, so they work with no gateway.
 //!
-//! A request is named `DIGEST-CODE.json`. Every change happens under one lock, which is what lets
-//! an approval admit exactly one call.
+//! Every change happens under one lock, which is what lets an approval admit exactly one call.
 
 mod digest;
+mod ending;
 mod hold;
+mod request;
 mod watcher;
 
 use std::cmp::Reverse;
@@ -12,12 +13,15 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-pub use digest::CallDigest;
+pub use digest::{CallDigest, Digester, Stakes};
+pub use ending::{Ending, Recipient};
 pub use hold::Hold;
 use jiff::{SignedDuration, Timestamp};
 use kingsentry_files::{json, lock, private};
 use kingsentry_judge::AlwaysAllow;
-use serde::{Deserialize, Serialize};
+use kingsentry_preview::CallPreview;
+pub use request::{Answer, Request};
+use request::{Details, RequestFile};
 pub use watcher::{Watcher, WatcherLock};
 
 use crate::{Record, Sealed, Version, seal_text};
@@ -41,44 +45,19 @@ pub struct Approvals {
 /// What the guard puts to the person.
 #[derive(Debug)]
 pub struct Question {
+    /// What a retry must have in common with the call: its CLI, its project and what it runs.
     pub digest: CallDigest,
+    /// The name that a request of version 1 has for this very call.
+    pub exact_digest: CallDigest,
+    pub stakes: Stakes,
+    /// The request is stale once all of these are gone.
+    pub subjects: Vec<PathBuf>,
     pub record: Sealed,
-    pub always_allow: Vec<AllowEntry>,
+    pub preview: CallPreview,
+    pub always_allow: Vec<AlwaysAllow>,
+    pub recipient: Option<Recipient>,
     /// Until when the caller will wait for the answer, if at all.
     pub hold_until: Option<Timestamp>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Request {
-    version: Version,
-    pub code: String,
-    /// The call, as the journal would show it.
-    pub record: Record,
-    /// What would allow calls like this one for good. Empty if nothing would.
-    pub always_allow: Vec<AllowEntry>,
-    /// Set while the call waits in its hook.
-    pub held_until: Option<Timestamp>,
-    pub expires: Timestamp,
-    answer: Option<Answer>,
-}
-
-/// An `[[always_allow]]` entry of the person's policy.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct AllowEntry {
-    pub rule: String,
-    pub target: String,
-    pub project: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Answer {
-    Approved,
-    /// The policy now allows it, so no approval may stay behind to outlast that entry.
-    AlwaysAllowed,
-    Refused {
-        reason: Option<String>,
-    },
 }
 
 #[derive(Debug)]
@@ -90,115 +69,154 @@ pub enum AskOutcome {
     Held(Hold),
 }
 
-/// A request's file, known by its name alone.
-#[derive(Debug)]
-struct RequestFile {
-    path: PathBuf,
-    digest: String,
-    code: String,
-}
-
 impl Approvals {
     /// The approvals in the guard's state folder. Touches no file.
     pub fn new(state: &Path) -> Self {
         Self { folder: state.join("approvals") }
     }
 
-    /// Uses up an approval of this call, or else asks for one.
+    /// Uses up an approval of these losses, or else asks for one.
     pub fn ask(&self, question: Question, now: Timestamp) -> io::Result<AskOutcome> {
+        let stakes = Some(self.digest(&question.stakes)?);
         let _lock = self.lock()?;
         let request_files = self.request_files()?;
-        let mut unanswered = None;
-        for request_file in
-            request_files.iter().filter(|request_file| request_file.digest == question.digest.as_str())
-        {
-            // A held request, and its answer, belong to the call that holds it.
-            match request_file
-                .load(now)
-                .filter(|request| request.held_until.is_none())
-                .map(|request| request.answer)
-            {
-                Some(Some(Answer::Approved)) => {
-                    return request_file.remove().map(|()| AskOutcome::Granted(request_file.code.clone()));
-                }
-                Some(None) => unanswered = Some(request_file.code.clone()),
-                _ => {}
+        let digests = [question.digest.as_str(), question.exact_digest.as_str()];
+        let alike = request_files.iter().filter(|file| digests.contains(&file.digest.as_str()));
+        // A held request, and its answer, belong to the call that holds it.
+        let alike =
+            alike.filter_map(|file| Some((file, file.load(now).filter(|it| it.held_until.is_none())?)));
+        let (mut unanswered, mut outdated) = (None, Vec::new());
+        for (file, request) in alike {
+            let is_covered = || {
+                request.stakes.is_none()
+                    || file.details().is_some_and(|it| question.stakes.is_subset(&it.stakes))
+            };
+            let is_same_call = (&request.record.command, &request.record.directory)
+                == (&question.record.command, &question.record.directory);
+            if request.is_unused_approval() && is_covered() {
+                return file.remove().map(|()| AskOutcome::Granted(file.code.clone()));
+            } else if request.answer.is_none() && request.stakes == stakes {
+                unanswered = Some(file.code.clone());
+            } else if is_same_call && request.stakes.is_some() && request.stakes != stakes {
+                outdated.push(file);
             }
         }
+        // The same call now loses something else, so what the person was shown of it no longer holds.
+        outdated.into_iter().try_for_each(RequestFile::discard)?;
         let code = match unanswered {
             Some(code) => code,
-            None => make_room(&request_files, now).and_then(|()| new_code(&request_files))?,
+            None => make_room(&self.request_files()?, now).and_then(|()| new_code(&request_files))?,
         };
 
-        let digest = question.digest.as_str().to_owned();
-        let request_file =
-            RequestFile { path: self.folder.join(format!("{digest}-{code}.json")), digest, code };
+        let file = RequestFile::new(&self.folder, &question.digest, code);
         let request = Request {
             version: Version,
-            code: request_file.code.clone(),
+            code: file.code.clone(),
             record: Record::clone(&question.record),
+            preview: Some(question.preview.abridged()),
             always_allow: question.always_allow,
             held_until: question.hold_until,
             expires: now + REQUEST_LIFE,
+            recipient: question.recipient,
+            stakes,
+            subjects: question.subjects,
             answer: None,
         };
-        json::save_unsynced(&request_file.path, &request)?;
+        let details = Details { version: Version, stakes: question.stakes, preview: question.preview };
+        json::save_unsynced(&file.details_path(), &details)?;
+        json::save_unsynced(&file.path, &request)?;
         match question.hold_until {
-            Some(_) => Hold::begin(self.clone(), request_file).map(AskOutcome::Held),
-            None => Ok(AskOutcome::Offered(request_file.code)),
+            Some(_) => Hold::begin(self.clone(), file).map(AskOutcome::Held),
+            None => Ok(AskOutcome::Offered(file.code)),
         }
     }
 
     /// The unanswered requests: held ones first, and then the newest.
     pub fn waiting(&self, now: Timestamp) -> io::Result<Vec<Request>> {
-        let mut requests: Vec<_> = self
-            .request_files()?
-            .iter()
-            .filter_map(|request_file| request_file.load_unanswered(now))
-            .collect();
-        requests.sort_by_key(|request| Reverse((request.held_until.is_some(), request.record.time)));
-        Ok(requests)
+        self.list(now, is_unanswered)
+    }
+
+    /// The approvals that wait for their retry, the newest first.
+    pub fn unused(&self, now: Timestamp) -> io::Result<Vec<Request>> {
+        self.list(now, Request::is_unused_approval)
     }
 
     /// The unanswered request that has `code`, in any letter case.
     pub fn find(&self, code: &str, now: Timestamp) -> io::Result<Option<Request>> {
-        Ok(self.unanswered(code, now)?.map(|(_, request)| request))
+        Ok(self.with_code(code, now, is_unanswered)?.map(|(_, request)| request))
     }
 
-    /// Returns the request as it was. `None` if it is unknown, expired or answered already.
-    pub fn answer(&self, code: &str, answer: Answer, now: Timestamp) -> io::Result<Option<Request>> {
+    /// A request or an unused approval, with nothing left out of its preview.
+    pub fn in_full(&self, code: &str, now: Timestamp) -> io::Result<Option<Request>> {
+        let found =
+            self.with_code(code, now, |request| is_unanswered(request) || request.is_unused_approval())?;
+        Ok(found.map(|(file, request)| Request { preview: file.details().map(|it| it.preview), ..request }))
+    }
+
+    /// Returns the request, with the expiry of the answer. `None` if it is unknown, expired or
+    /// answered already.
+    pub fn answer(
+        &self,
+        code: &str,
+        answer: Answer,
+        by: Option<&str>,
+        now: Timestamp,
+    ) -> io::Result<Option<Request>> {
         let _lock = self.lock()?;
-        let Some((request_file, request)) = self.unanswered(code, now)? else { return Ok(None) };
+        let Some((file, request)) = self.with_code(code, now, is_unanswered)? else { return Ok(None) };
         let answer = match answer {
-            Answer::Refused { .. } | Answer::AlwaysAllowed if request.held_until.is_none() => {
-                return request_file.remove().map(|()| Some(request));
-            }
             Answer::Refused { reason } => Answer::Refused { reason: reason.map(seal_text) },
             approval => approval,
         };
-        let answered = Request { answer: Some(answer), expires: now + APPROVAL_LIFE, ..request.clone() };
-        json::save_unsynced(&request_file.path, &answered)?;
+        // A supervisor's agent may have to wait for its turn, and nobody is there to approve again.
+        let life = if request.recipient.is_some() { REQUEST_LIFE } else { APPROVAL_LIFE };
+        let request = Request { answer: Some(answer), expires: now + life, ..request };
+        if request.held_until.is_some() || request.is_unused_approval() {
+            json::save_unsynced(&file.path, &request)?;
+        } else {
+            file.remove()?;
+        }
+        request.announce(request.answer.as_ref(), by);
         Ok(Some(request))
     }
 
-    /// What cannot be removed today is tried again tomorrow.
-    pub(crate) fn prune(&self, now: Timestamp) {
-        let request_files = self.request_files().unwrap_or_default();
-        if let Some(Ok(_lock)) = (!request_files.is_empty()).then(|| self.lock()) {
-            for request_file in request_files.iter().filter(|request_file| request_file.load(now).is_none()) {
-                let _ = request_file.remove();
+    /// Takes back an approval that has not been used. `None` if there is no such approval.
+    pub fn withdraw(&self, code: &str, now: Timestamp) -> io::Result<Option<Request>> {
+        let _lock = self.lock()?;
+        let Some((file, request)) = self.with_code(code, now, Request::is_unused_approval)? else {
+            return Ok(None);
+        };
+        file.remove()?;
+        request.announce(Some(&Answer::Refused { reason: None }), None);
+        Ok(Some(request))
+    }
+
+    /// Removes what has expired or gone stale. What cannot be removed now is tried again next time.
+    pub fn prune(&self, now: Timestamp) {
+        let mut files = self.request_files().unwrap_or_default();
+        files.retain(|file| file.load(now).is_none());
+        if let Some(Ok(_lock)) = (!files.is_empty()).then(|| self.lock()) {
+            for file in files.iter().filter(|file| file.load(now).is_none()) {
+                let _ = file.discard();
             }
         }
     }
 
-    fn unanswered(&self, code: &str, now: Timestamp) -> io::Result<Option<(RequestFile, Request)>> {
-        let request_file = self
-            .request_files()?
-            .into_iter()
-            .find(|request_file| request_file.code.eq_ignore_ascii_case(code.trim()));
-        Ok(request_file.and_then(|request_file| {
-            request_file.load_unanswered(now).map(|request| (request_file, request))
-        }))
+    fn list(&self, now: Timestamp, is_wanted: fn(&Request) -> bool) -> io::Result<Vec<Request>> {
+        let mut requests: Vec<_> =
+            self.request_files()?.iter().filter_map(|file| file.load(now).filter(is_wanted)).collect();
+        requests.sort_by_key(|request| Reverse((request.held_until.is_some(), request.record.time)));
+        Ok(requests)
+    }
+
+    fn with_code(
+        &self,
+        code: &str,
+        now: Timestamp,
+        is_wanted: fn(&Request) -> bool,
+    ) -> io::Result<Option<(RequestFile, Request)>> {
+        let file = self.request_files()?.into_iter().find(|file| file.code.eq_ignore_ascii_case(code.trim()));
+        Ok(file.and_then(|file| file.load(now).filter(is_wanted).map(|request| (file, request))))
     }
 
     fn lock(&self) -> io::Result<File> {
@@ -213,38 +231,8 @@ impl Approvals {
     }
 }
 
-impl RequestFile {
-    fn at(path: PathBuf) -> Option<Self> {
-        let (digest, code) = path.file_name()?.to_str()?.strip_suffix(".json")?.split_once('-')?;
-        Some(Self { digest: digest.to_owned(), code: code.to_owned(), path })
-    }
-
-    /// `None` once it has expired. A hold whose hook has died counts as over.
-    fn load(&self, now: Timestamp) -> Option<Request> {
-        let mut request: Request = json::load_if_valid(&self.path)?;
-        request.held_until.take_if(|_| !File::open(self.hold_path()).is_ok_and(|file| lock::is_held(&file)));
-        (now < request.expires || request.held_until.is_some()).then_some(request)
-    }
-
-    fn load_unanswered(&self, now: Timestamp) -> Option<Request> {
-        self.load(now).filter(|request| request.answer.is_none())
-    }
-
-    fn hold_path(&self) -> PathBuf {
-        self.path.with_extension("hold")
-    }
-
-    fn remove(&self) -> io::Result<()> {
-        let _ = fs::remove_file(self.hold_path());
-        fs::remove_file(&self.path)
-    }
-}
-
-impl From<&AlwaysAllow> for AllowEntry {
-    fn from(entry: &AlwaysAllow) -> Self {
-        let project = entry.project.to_string_lossy().into_owned();
-        Self { rule: entry.rule.clone(), target: entry.target.clone(), project }
-    }
+fn is_unanswered(request: &Request) -> bool {
+    request.answer.is_none()
 }
 
 /// Frees a quarter of the room at a time, so that few calls have to read every request.
@@ -264,7 +252,7 @@ fn make_room(request_files: &[RequestFile], now: Timestamp) -> io::Result<()> {
     spare
         .iter()
         .take(request_files.len() - MAX_REQUESTS * 3 / 4)
-        .try_for_each(|(_, request_file)| request_file.remove())
+        .try_for_each(|(_, request_file)| request_file.discard())
 }
 
 fn new_code(taken: &[RequestFile]) -> io::Result<String> {

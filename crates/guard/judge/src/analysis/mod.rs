@@ -144,8 +144,14 @@ impl<'a> Analysis<'a> {
         claims.sort_unstable_by(|left, right| left.0.cmp(&right.0));
         claims.dedup();
         let caution = request.memory.caution(request.now);
-        let findings = Assessor { policy: request.policy, roots: &roots, directory: &directory, caution }
-            .findings(&observations);
+        let findings = Assessor {
+            policy: request.policy,
+            roots: &roots,
+            observations: &observations,
+            directory: &directory,
+            caution,
+        }
+        .findings();
         Judgement {
             rewrite: None,
             claims,

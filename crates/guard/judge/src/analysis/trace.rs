@@ -25,6 +25,8 @@ pub(super) struct Trace {
     pub(super) observations: Vec<Observation>,
     /// The hashes of those so far. A loop or a second way through a script has the same facts again.
     seen: HashSet<u64>,
+    /// The hash of the last program that was started, with its words and folder.
+    last_run: u64,
     pub(super) claims: Vec<Claim>,
     pub(super) lessons: Vec<Lesson>,
     pub(super) reads_secret_file: bool,
@@ -56,9 +58,16 @@ impl Analysis<'_> {
         } else {
             Setting::Plain
         };
-        let Trace { step, seen, observations, .. } = &mut self.trace;
+        let Trace { step, seen, last_run, observations, .. } = &mut self.trace;
         let words = matches!(fact, Fact::Run { .. }).then(|| (step.words(), step.search_path()));
-        if seen.insert(seen.hasher().hash_one((&fact, setting, step.is_excused, words))) {
+        // Two commands with the same harm in words may be aimed at two things, and one approval is not for both.
+        let cause = matches!(fact, Fact::Resource { harm: Some(_), target: Target::Name(_), .. })
+            .then(|| (*last_run, step.words()));
+        let hash = seen.hasher().hash_one((&fact, setting, step.is_excused, words, cause));
+        if words.is_some() {
+            *last_run = hash;
+        }
+        if seen.insert(hash) {
             observations.push(Observation { step: Arc::clone(step), fact, setting });
         }
     }

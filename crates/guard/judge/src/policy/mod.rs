@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use file::{Layer, PolicyError};
+use kingsentry_messages::Message;
 use pattern::{HostPattern, PathPattern};
 pub use preset::{Preset, UnknownPreset};
 pub use sandbox::SandboxPolicy;
@@ -25,6 +26,8 @@ pub struct Policy {
     chosen_preset: Option<Preset>,
     personal: Settings,
     project: Settings,
+    /// The checkout that the project is a linked worktree of.
+    main_checkout: Option<PathBuf>,
 }
 
 /// One policy file, with its paths made absolute.
@@ -44,13 +47,19 @@ struct Settings {
     always_allow: Vec<AlwaysAllow>,
 }
 
-/// A standing approval: one rule, for one target, in one project.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Deserialize)]
+/// A standing approval: one rule, for one target, in one project and its worktrees.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AlwaysAllow {
     pub rule: String,
     pub target: String,
     pub project: PathBuf,
+    /// If set, the call must have just this effect.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Message>,
+    /// If set, just this command must have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
 }
 
 impl Policy {
@@ -93,6 +102,11 @@ impl Policy {
         &self.personal.always_allow
     }
 
+    /// Makes the standing approvals of `checkout` hold here too, since the project is a worktree of it.
+    pub fn set_main_checkout(&mut self, checkout: PathBuf) {
+        self.main_checkout = Some(checkout);
+    }
+
     /// Whether the project's file insists on the rule with this id, so that no standing approval lifts it.
     pub fn project_demands(&self, id: &str) -> bool {
         self.project.rules.iter().any(|rule| rule.id == id)
@@ -105,15 +119,12 @@ impl Policy {
         self.project.verdicts.get(rule.id).copied().max(by_preset).unwrap_or_default()
     }
 
-    /// A standing approval lifts a rule of the person's, but never one of the project's.
-    pub(crate) fn lifts_own_rule(&self, rule: &str, target: &str, project: &Path) -> bool {
-        self.always_allows(rule, target, project) && !self.project_demands(rule)
-    }
-
-    pub(crate) fn always_allows(&self, rule: &str, target: &str, project: &Path) -> bool {
-        self.always_allowed()
-            .iter()
-            .any(|entry| entry.rule == rule && entry.target == target && entry.project == project)
+    /// The standing approvals of the rule with this id that hold in `project`.
+    pub(crate) fn entries_for(&self, rule: &str, project: &Path) -> impl Iterator<Item = &AlwaysAllow> {
+        self.always_allowed().iter().filter(move |entry| {
+            entry.rule == rule
+                && (entry.project == project || Some(&entry.project) == self.main_checkout.as_ref())
+        })
     }
 
     pub(crate) fn protects(&self, path: &Path) -> bool {

@@ -78,8 +78,7 @@ impl Policy {
             lists.iter().copied().flatten().map(|path| absolute(path.get_ref())).collect()
         };
         let with_standing = |mut paths: Vec<PathBuf>, rule: &str| {
-            let entries =
-                self.always_allowed().iter().filter(|entry| entry.rule == rule && entry.project == project);
+            let entries = self.entries_for(rule, project);
             paths
                 .extend(entries.filter(|_| !self.project_demands(rule)).map(|entry| absolute(&entry.target)));
             paths

@@ -75,6 +75,7 @@ fn every_rule_is_documented_and_has_its_own_id() {
     let mut ids = BTreeSet::new();
     for rule in all_rules() {
         assert!(ids.insert(rule.id), "{} stands twice", rule.id);
+        assert_ne!(kingsentry_messages::title::of(rule.id).to_string(), rule.id, "it has no title");
         assert!(rule.danger.ends_with('.') && (rule.safer)().to_string().ends_with('.'), "{}", rule.id);
         assert!(!rule.stop.is_empty() && !rule.spare.is_empty(), "{}", rule.id);
     }

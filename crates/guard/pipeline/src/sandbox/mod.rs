@@ -13,7 +13,7 @@ use kingsentry_files::private;
 use kingsentry_hosts::{Event, EventKind, Host, Reach, Reply, Route, footprints};
 use kingsentry_journal::{UntoldFinding, Waiver};
 use kingsentry_judge::{Action, Policy, Preset, Risk, SandboxPolicy};
-use kingsentry_messages::sandbox as say;
+use kingsentry_messages::{Message, sandbox as say};
 use kingsentry_sandbox::{
     Call, Grant, Machine, Ticket, Tickets, can_confine, misplaced_program, remove_placeholders,
     remove_unused_folders, runs_foreign_code,
@@ -93,7 +93,7 @@ impl Guard {
         let reach = route.reach(&event, self.home().user(), || runs_foreign_code(&judged.judgement));
         match &reach {
             Reach::Diverted(file) if is_enforced => {
-                judged.refuse(say::diverted(file.display().to_string()).to_string());
+                judged.refuse(say::diverted(file.display()));
                 return Ok(());
             }
             Reach::No | Reach::Diverted(_) => return Ok(()),
@@ -116,7 +116,7 @@ impl Guard {
             let key = own_key(&event, &directory);
             let command = route.prefixed(&key, &command)?;
             if let Err(error) = tickets.issue(&key, &ticket) {
-                judged.refuse(say::no_ticket(error.to_string()).to_string());
+                judged.refuse(say::no_ticket(error.to_string()));
                 return Err(error);
             }
             judged.sandboxing.reply = Some(Reply::Rewrite { command, reason: String::new() });
@@ -158,7 +158,7 @@ impl Guard {
     /// On a kernel that cannot confine. The person hears of it once, at the end of a turn.
     fn do_without(&self, judged: &mut JudgedEvent) -> io::Result<()> {
         if judged.sandboxing.policy.preset() == Preset::Strict {
-            judged.refuse(say::required().to_string());
+            judged.refuse(say::required());
         } else if let Some(session) =
             judged.session.as_ref().filter(|_| self.home().state().join("sandbox").exists())
             && private::create_new(&self.home().state().join("sandbox/told-unavailable")).is_ok()
@@ -173,8 +173,8 @@ impl Guard {
 }
 
 impl JudgedEvent {
-    fn refuse(&mut self, reason: String) {
-        self.assessment = Assessment::denial(reason);
+    fn refuse(&mut self, cause: Message) {
+        self.assessment = Assessment::denial(cause);
         (self.waived, self.approval, self.sandboxing.is_confined) = (None, None, None);
     }
 }

@@ -17,7 +17,7 @@ use kingsentry_journal::{Approvals, WatcherLock};
 use kingsentry_protocol::{AgentId, Token, Turn};
 use sha2::{Digest as _, Sha256};
 
-use super::Note;
+use super::{Note, answers};
 use crate::stored::{self, StoreError};
 use crate::workspace::Workspace;
 use crate::{Home, Login, variables};
@@ -93,6 +93,7 @@ impl HookFolder {
                 .transpose()?,
             turn: turn.map(|turn| turn.run.to_string()),
             notifies: turn.is_some_and(|turn| turn.notifies),
+            endings: Some(self.home.join(answers::FOLDER)),
             agent_home: agent_home.to_owned(),
             guarded: ENGINE_SETTINGS
                 .iter()

@@ -32,7 +32,7 @@ impl Note {
     fn of(report: Report) -> Option<Self> {
         Some(match report {
             Report::Lost(_) => return None,
-            Report::Asked(request) => Self::Asked(ask(request)),
+            Report::Asked(request) => Self::Asked(ask(*request)),
             Report::HoldEnded { code } => Self::HoldEnded { code },
             Report::ToolCall { call_id, record, is_allowed } => {
                 Self::Ruled(ruling(call_id, &record, verdict(&record, is_allowed)))
@@ -60,6 +60,7 @@ fn ask(request: Request) -> Ask {
         rules: record.rules,
         held_until: request.held_until,
         expires_at: request.expires,
+        preview: request.preview.map(Box::new),
         can_always_allow: !request.always_allow.is_empty(),
         reversible: record.reversible.map(|reversible| match reversible {
             kingsentry_judge::Reversible::Fully => Reversible::Fully,

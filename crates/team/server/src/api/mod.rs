@@ -58,6 +58,7 @@ macro_rules! page_calls {
             SendMessage, "/api/messages/send", Message;
             DeleteMessage, "/api/messages/delete", Done;
             Search, "/api/search", Hits;
+            GetLosses, "/api/cards/losses", kingsentry_protocol::CallPreview;
             UndoTurn, "/api/runs/undo", UndoPlan;
             GetRunEvents, "/api/runs/events", RunEvents;
             GetTasks, "/api/tasks/list", Tasks;

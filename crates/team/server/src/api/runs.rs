@@ -107,6 +107,12 @@ pub struct Settlement {
     pub at: Timestamp,
 }
 
+/// An open card's preview with nothing left out. 503 if its computer is offline.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct GetLosses {
+    pub card: CardId,
+}
+
 /// Takes back what a turn changed. 409 while an agent is working there, and 503 if its computer is offline.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct UndoTurn {

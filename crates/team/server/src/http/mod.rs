@@ -79,6 +79,7 @@ fn for_people() -> Router<App> {
         .call(withholding::delete_message)
         .call(search::search)
         .call(cards::settle)
+        .call(cards::losses)
         .call(tasks::list)
         .call(tasks::create)
         .call(tasks::change)
@@ -120,6 +121,7 @@ fn for_computers() -> Router<App> {
         .call(progress::report)
         .call(turn_end::finish)
         .call(questions::answer)
+        .call(cards::report_answer)
 }
 
 fn for_agents() -> Router<App> {

@@ -1,17 +1,21 @@
 //! Approval cards.
 
 use jiff::SignedDuration;
-use kingsentry_protocol::{Ask, CardId, Cause, Decision, Done, Notice, Order, RunId, Settle};
+use kingsentry_protocol::{
+    AnswerReported, Answered, Ask, CallPreview, CardId, Cause, Decision, Done, Notice, Order, Question,
+    ReportAnswer, RequestId, RunId, Settle,
+};
 
 use super::post::Draft;
-use super::{App, Person};
-use crate::api::{Card, Run, Settlement};
+use super::{App, ComputerCaller, Person, questions};
+use crate::api::{Card, GetLosses, Run, Settlement};
 use crate::error::{Error, Result, limit};
 use crate::rules::conversation::Wake;
 use crate::rules::gate;
-use crate::store::Writer;
+use crate::store::{Purpose, Writer};
 
 const MAX_REASON_BYTES: usize = 2000;
+const MAX_NAME_BYTES: usize = 200;
 /// An answer this close to the end of a hold may reach the computer too late.
 const LAST_MOMENT: SignedDuration = SignedDuration::from_secs(2);
 
@@ -45,7 +49,7 @@ pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Don
     limit("the reason", reason.as_deref().unwrap_or_default(), MAX_REASON_BYTES)?;
     let reason = reason.as_deref().map(str::trim).filter(|note| !note.is_empty()).map(gate::masked);
     let mut db = app.store.write(&person.tenant).await?;
-    let mut card = db.card(&card).await?;
+    let card = db.card(&card).await?;
     match &card.settled {
         Some(earlier) if earlier.decision == decision => return Ok(Done {}),
         Some(earlier) => {
@@ -69,6 +73,67 @@ pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Don
         db.order(&computer, order).await?;
     }
     let is_held = card.ask.held_until.is_some_and(|until| db.now + LAST_MOMENT < until);
+    let settlement = Settlement { decision, reason, by, at: db.now };
+    close(&mut db, card, settlement, is_held).await?;
+    db.commit().await?;
+    Ok(Done {})
+}
+
+pub(crate) async fn report_answer(
+    app: App,
+    caller: ComputerCaller,
+    call: ReportAnswer,
+) -> Result<AnswerReported> {
+    let ReportAnswer { run, code, decision, reason, by, was_held } = call;
+    limit("the name", &by, MAX_NAME_BYTES)?;
+    let reason = reason.map(|note| gate::masked(note.split_at(note.floor_char_boundary(MAX_REASON_BYTES)).0));
+    let mut db = app.store.write(&caller.tenant).await?;
+    // An agent may have asked the same in several conversations.
+    let mut cards = db.open_cards().await?;
+    cards.retain(|card| card.run != run);
+    cards.extend(db.cards_of(&run).await?);
+    let mut has_card = false;
+    for mut card in cards.into_iter().filter(|card| card.ask.code == code) {
+        if db.lease(&card.run).await?.run.computer != caller.id {
+            continue;
+        }
+        let is_held = was_held && card.run == run;
+        has_card |= card.run == run;
+        match (decision, card.settled.as_ref().map(|earlier| earlier.decision)) {
+            (None, Some(_)) => {}
+            (None, None) => {
+                card.ask.expires_at = db.now.min(card.ask.expires_at);
+                db.save_card(&card).await?;
+            }
+            // The card's own answer has come back, and its agent has been told.
+            (Some(now), Some(earlier)) if (now == Decision::Refuse) == (earlier == Decision::Refuse) => {}
+            (Some(decision), _) => {
+                let settlement =
+                    Settlement { decision, reason: reason.clone(), by: gate::masked(&by), at: db.now };
+                close(&mut db, card, settlement, is_held).await?;
+            }
+        }
+    }
+    db.commit().await?;
+    Ok(AnswerReported { has_card })
+}
+
+pub(crate) async fn losses(app: App, person: Person, call: GetLosses) -> Result<CallPreview> {
+    let id = RequestId::random()?;
+    let mut db = app.store.write(&person.tenant).await?;
+    let card = db.card(&call.card).await?;
+    let conversation = db.conversation(&card.conversation).await?;
+    let question = Question::Losses { code: card.ask.code };
+    questions::put(&mut db, &conversation, id.clone(), Purpose::Losses, question).await?;
+    match questions::answer_to(&app, db, &id).await? {
+        Answered::Losses(preview) => Ok(*preview),
+        other => Err(questions::no_answer(other)),
+    }
+}
+
+/// Records the answer, and wakes the agent if it has something to hear.
+async fn close(db: &mut Writer, mut card: Card, settlement: Settlement, is_held: bool) -> Result<()> {
+    let Settlement { decision, reason, by, .. } = settlement.clone();
     if decision != Decision::Refuse && !is_held {
         let text = format!(
             "{by} approved this {}. If it was refused, make exactly the same call again.",
@@ -78,20 +143,18 @@ pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Don
             Notice::Approved { card: card.id.clone(), by: by.clone() },
             quoting(&text, &card.ask),
         )?;
-        tell_agent(&mut db, &card, &by, notice, Cause::Approval).await?;
+        tell_agent(db, &card, &by, notice, Cause::Approval).await?;
     }
     // The guard gives the agent only the note of a refusal, and only while the call waits.
-    if let Some(note) = reason.clone().filter(|_| decision != Decision::Refuse || !is_held) {
+    if let Some(note) = reason.filter(|_| decision != Decision::Refuse || !is_held) {
         let answer = if decision == Decision::Refuse { "refused" } else { "approved" };
         let text = quoting(&format!("{by} {answer} this {}.", call_of(&card.ask)), &card.ask);
         let text = format!("{text}\n\nTheir note: {note}");
         let notice = Draft::notice(Notice::CardNote { card: card.id.clone(), by: by.clone(), note }, text)?;
-        tell_agent(&mut db, &card, &by, notice, Cause::Message).await?;
+        tell_agent(db, &card, &by, notice, Cause::Message).await?;
     }
-    card.settled = Some(Settlement { decision, reason, by, at: db.now });
-    db.save_card(&card).await?;
-    db.commit().await?;
-    Ok(Done {})
+    card.settled = Some(settlement);
+    db.save_card(&card).await
 }
 
 async fn tell_agent(db: &mut Writer, card: &Card, by: &str, notice: Draft, cause: Cause) -> Result<()> {

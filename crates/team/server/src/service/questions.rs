@@ -181,7 +181,9 @@ fn time_for(purpose: &Purpose) -> Duration {
         Purpose::Triage { .. } => TRIAGE_TIME,
         Purpose::Measure | Purpose::Summary => MEASURE_TIME,
         Purpose::Review { .. } => REVIEW_TIME,
-        Purpose::Diff | Purpose::Signals | Purpose::Merge { .. } | Purpose::Undo { .. } => ANSWER_TIME,
+        Purpose::Diff | Purpose::Losses | Purpose::Signals | Purpose::Merge { .. } | Purpose::Undo { .. } => {
+            ANSWER_TIME
+        }
     }
 }
 

@@ -25,6 +25,7 @@ pub(crate) struct PendingQuestion {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Purpose {
     Diff,
+    Losses,
     Signals,
     Merge {
         by: String,

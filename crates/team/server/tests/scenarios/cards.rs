@@ -1,7 +1,7 @@
 //! Approval cards.
 
 use jiff::{SignedDuration, Timestamp};
-use kingsentry_protocol::{Ask, CardId, Cause, Decision, Order, Settle, TurnEvent};
+use kingsentry_protocol::{Ask, CardId, Cause, Decision, Order, ReportAnswer, Settle, TurnEvent};
 use kingsentry_server::api::GetOverview;
 
 use crate::stage::{SOLO, Stage};
@@ -9,6 +9,7 @@ use crate::stage::{SOLO, Stage};
 on_both_databases!(
     only_a_person_settles_a_card_and_only_once,
     approving_after_the_hold_wakes_the_agent,
+    an_answer_given_on_the_computer_settles_the_card_and_wakes_the_agent_once,
     a_note_reaches_the_agent_with_any_answer
 );
 
@@ -24,6 +25,7 @@ pub(crate) fn asked() -> Vec<TurnEvent> {
         held_until: Some(later),
         expires_at: later,
         can_always_allow: false,
+        preview: None,
         reversible: None,
     };
     vec![TurnEvent::ApprovalAsked { ask }]
@@ -97,4 +99,34 @@ async fn a_note_reaches_the_agent_with_any_answer(stage: Stage) {
         assert!(next.messages.last().unwrap().text.contains("Keep notes.md"), "{decision:?}");
         computer.reply(&next, "Noted").await;
     }
+}
+
+async fn an_answer_given_on_the_computer_settles_the_card_and_wakes_the_agent_once(stage: Stage) {
+    let mut computer = stage.computer().await;
+    let id = stage.open(SOLO).await;
+    stage.say(&id, "Clean up").await;
+    let turn = computer.turn().await;
+    let answered = |decision| ReportAnswer {
+        run: turn.run.clone(),
+        code: "K7M2PQ".into(),
+        decision: Some(decision),
+        reason: None,
+        by: "laptop".into(),
+        was_held: false,
+    };
+    assert!(!computer.client.call(answered(Decision::Approve)).await.has_card);
+    computer.report(&turn, 0, asked()).await;
+    computer.reply(&turn, "I was refused").await;
+
+    assert!(computer.client.call(answered(Decision::Approve)).await.has_card);
+    let retry = computer.turn().await;
+    assert_eq!(retry.cause, Cause::Approval);
+    computer.reply(&retry, "Later").await;
+    computer.client.call(answered(Decision::Approve)).await;
+    assert!(stage.is_idle(&id).await && stage.owner.call(GetOverview {}).await.open_cards.is_empty());
+
+    // The approval is withdrawn.
+    computer.client.call(answered(Decision::Refuse)).await;
+    let settled = stage.timeline(&id).await.cards.remove(0).settled.unwrap();
+    assert_eq!((settled.decision, settled.by.as_str()), (Decision::Refuse, "laptop"));
 }

@@ -134,6 +134,7 @@ async fn an_ask_shows_who_settled_it(stage: Stage) {
         held_until: None,
         expires_at: Timestamp::now() + SignedDuration::from_hours(1),
         can_always_allow: false,
+        preview: None,
         reversible: None,
     };
     let ended = |verdict| judged(Ruling { code: Some(ask.code.clone()), ..ruling("a", &ask.input, verdict) });

@@ -28,10 +28,27 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The calls that are held, and those that were refused with a code. */
+        /** The calls that are held, those that were refused with a code, and the approvals that no call has used. */
         get: operations["approvals"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/approvals/all/refuse": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Refuses many requests at once. */
+        post: operations["refuse_all"];
         delete?: never;
         options?: never;
         head?: never;
@@ -100,6 +117,40 @@ export interface paths {
         put?: never;
         /** A path that leads to the login link, once and within a minute. */
         post: operations["ticket"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/approvals/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One request or unused approval, with nothing left out of its preview. */
+        get: operations["in_full"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/approvals/{id}/withdraw": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Takes back an approval. One that has been used, or has expired, gives 404. */
+        post: operations["withdraw"];
         delete?: never;
         options?: never;
         head?: never;
@@ -234,6 +285,23 @@ export interface paths {
         };
         /** Each coding CLI's hooks, and when they last called in. */
         get: operations["hooks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/report/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The projects in which agents have lately worked. */
+        get: operations["projects"];
         put?: never;
         post?: never;
         delete?: never;
@@ -470,6 +538,12 @@ export interface components {
         };
         /** @description A standing approval in the person's policy. */
         AlwaysAllow: {
+            /** @description If set, only this command is allowed. */
+            command?: string | null;
+            /** @description What it allows, in plain words. */
+            covers?: string;
+            /** @description If set, only calls with this effect are allowed. Pass it back as it is. */
+            effect?: unknown;
             project: string;
             rule: string;
             target: string;
@@ -488,8 +562,10 @@ export interface components {
             effects: components["schemas"]["Effect"][];
             /** @description `pre_action` or `pre_prompt`. */
             event_type: components["schemas"]["EventType"];
+            /** @description Of the request, or once it is approved, of the approval. */
             expires_at: components["schemas"]["String"];
             held_until?: null | components["schemas"]["String"];
+            preview?: null | components["schemas"]["CallPreview"];
             reason?: string | null;
             requested_at: components["schemas"]["String"];
             reversible?: null | components["schemas"]["Reversible"];
@@ -497,6 +573,8 @@ export interface components {
             rules: string[];
             session_id: string;
             source_framework: string;
+            /** @description A team's agent asked. An approval wakes it. */
+            supervised?: boolean;
             /** @description The call's arguments, redacted. */
             tool_input?: {
                 [key: string]: unknown;
@@ -506,6 +584,13 @@ export interface components {
         Approvals: {
             /** @description Held calls first, and then the newest. */
             approvals: components["schemas"]["Approval"][];
+            /** @description Approved, and waiting for their retry. */
+            unused?: components["schemas"]["Approval"][];
+        };
+        /** @description A sentence that is stored before its reader's language is known. */
+        Bilingual: {
+            en: string;
+            zh: string;
         };
         Bucket: {
             /** Format: int64 */
@@ -518,10 +603,28 @@ export interface components {
             modify: number;
             start: components["schemas"]["String"];
         };
+        CallPreview: {
+            /** @description What "always allow" would cover, in plain words. Empty if it is not on offer. */
+            always_allow: components["schemas"]["Bilingual"][];
+            excerpt?: null | components["schemas"]["CommandExcerpt"];
+            /** @description The gravest first. */
+            groups: components["schemas"]["LossGroup"][];
+            /** @description Whether items, lines or the whole command have been left out. */
+            is_abridged: boolean;
+            /** @description The first few commands that the guard objects to, with their words resolved. */
+            steps: string[];
+        };
         /** @description A tool's output held planted instructions or a secret, so the session must ask for more. */
         Caution: {
             cause: string;
             until: components["schemas"]["String"];
+        };
+        CommandExcerpt: {
+            /** @description Null in an abridged preview. */
+            command?: string | null;
+            line_count: number;
+            /** @description The lines that the guard objects to, or else the first and the last. */
+            lines: components["schemas"]["NumberedLine"][];
         };
         /** @enum {string} */
         Decision: "allow" | "modify" | "defer" | "block";
@@ -546,6 +649,8 @@ export interface components {
         };
         /** @description One journal record. All of its text is redacted, and none of it is to be trusted. */
         Entry: {
+            /** @description The alert that the record raised. */
+            alert_id?: string | null;
             approval_id?: string | null;
             approval_stage?: null | components["schemas"]["Stage"];
             /** @description The command, or else the call's target or the prompt. */
@@ -558,7 +663,7 @@ export interface components {
             event_id: string;
             /**
              * @description The host's name for the event, such as `PreToolUse` or `SubagentStart`. The guard's own are `Hold`,
-             *     `Approve`, `Refuse`, `AlwaysAllow`, `Revoke`, `Acknowledge`, `Pause`, `Resume`, `Release`,
+             *     `Approve`, `Refuse`, `AlwaysAllow`, `Revoke`, `Withdraw`, `Acknowledge`, `Pause`, `Resume`, `Release`,
              *     `Loss`, `Restore`, `CheckpointFailed` and `HookMisuse`.
              */
             event_subtype: string;
@@ -591,6 +696,8 @@ export interface components {
         Explanation: {
             directory: string;
             effects: components["schemas"]["Effect"][];
+            /** @description All that it would lose. */
+            preview: components["schemas"]["CallPreview"];
             problems: string[];
             reason?: string | null;
             /** @description The command that one of the person's rules puts in its place. */
@@ -647,6 +754,10 @@ export interface components {
             paused_until?: null | components["schemas"]["String"];
             policy_problems: string[];
             preset: string;
+            /** @description Of the built-in rules, by id. */
+            rule_titles: {
+                [key: string]: string;
+            };
             version: string;
             /** @description Whether a new ask would be held. */
             watched: boolean;
@@ -668,6 +779,8 @@ export interface components {
             cli_on_path: boolean;
             config_path: string;
             framework: string;
+            /** @description It has a settings folder, as it does once it has been started. */
+            has_been_used: boolean;
             hooks_installed: boolean;
             last_seen_at?: null | components["schemas"]["String"];
             next_step: string;
@@ -682,6 +795,58 @@ export interface components {
         };
         /** @enum {string} */
         Kind: "created" | "modified" | "emptied" | "deleted";
+        /** @description Files of one kind, or else the harms that one rule objects to. */
+        LossGroup: {
+            /** @description How many of its items `undo` could not take back. Null if that is not known. */
+            beyond_undo?: number | null;
+            /**
+             * Format: int64
+             * @description The size of all its files. Null for harms that are not files.
+             */
+            bytes?: number | null;
+            count: number;
+            /** @description The first few are as unlike each other as can be, so that a lone file shows among thousands. */
+            items: components["schemas"]["LostItem"][];
+            rule: string;
+            title: components["schemas"]["Bilingual"];
+        };
+        /** @description A file, or else a harm in words. */
+        LostItem: {
+            /**
+             * Format: int64
+             * @default null
+             */
+            bytes: number | null;
+            /** @default null */
+            effect: null | components["schemas"]["Bilingual"];
+            /** @default false */
+            is_beyond_undo: boolean;
+            /** @default null */
+            lines: null | components["schemas"]["LostLines"];
+            /** @default null */
+            path: string | null;
+        };
+        /** @description The work in a file that git does not have. */
+        LostLines: {
+            count: number;
+            /** @description Each starts with `+` if the work added it, or `-` if the work removed it. */
+            first: string[];
+        };
+        NumberedLine: {
+            number: number;
+            text: string;
+        };
+        Projects: {
+            /** @description The most recently used first. */
+            projects: string[];
+        };
+        RefuseAll: {
+            /** @description The requests that the person has seen. By default, all that wait. */
+            approval_ids?: string[] | null;
+        };
+        RefusedAll: {
+            count: number;
+        };
         /** @description A session's last records in AHP's shape. `/report/feed?session_id=` has the same as entries. */
         Replay: {
             generated_at: components["schemas"]["String"];
@@ -741,6 +906,7 @@ export interface components {
         };
         Resolved: {
             approval_id: string;
+            expires_at?: null | components["schemas"]["String"];
             /** @description Whether the call was still waiting in its hook. If not, the agent has to try again. */
             held: boolean;
             /** @description Always `ok`. */
@@ -1034,6 +1200,37 @@ export interface operations {
             };
         };
     };
+    refuse_all: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RefuseAll"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RefusedAll"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     always_allowed: {
         parameters: {
             query?: never;
@@ -1150,6 +1347,64 @@ export interface operations {
             };
         };
     };
+    in_full: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    withdraw: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     explain: {
         parameters: {
             query?: never;
@@ -1238,6 +1493,9 @@ export interface operations {
     alerts: {
         parameters: {
             query?: {
+                /** @description Words that must all occur, as in the feed. */
+                q?: string;
+                alert_id?: string;
                 severity?: components["schemas"]["Risk"];
                 acknowledged?: boolean;
                 window_seconds?: number;
@@ -1337,11 +1595,20 @@ export interface operations {
     feed: {
         parameters: {
             query?: {
-                /** @description Text that must occur in the command, directory, tool, rules or reason, in any letter case. */
+                /**
+                 * @description Words that must all occur in the command, directory, tool, CLI, rules, their titles or the
+                 *     reason, in any letter case.
+                 */
                 q?: string;
                 session_id?: string;
                 /** @description Decisions, with commas between them. */
                 decision?: string;
+                /** @description As `decision`, but by what happened to a tool call or a prompt: one that a pause let through is `allow`. */
+                outcome?: string;
+                /** @description Only sessions that last worked in this folder or below it. */
+                directory?: string;
+                since?: components["schemas"]["String"];
+                until?: components["schemas"]["String"];
                 /** @description Whether the call went ahead in spite of its decision. */
                 waived?: boolean;
                 /** @description Event types, with commas between them. */
@@ -1395,6 +1662,33 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Hooks"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    projects: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Projects"];
                 };
             };
             default: {
@@ -1603,6 +1897,8 @@ export interface operations {
     sessions: {
         parameters: {
             query?: {
+                /** @description Words that must all occur in the title, folder, CLI or id. */
+                q?: string;
                 /** @description `all` by default. */
                 status?: "active" | "all";
                 /** @description `last_event` by default. */

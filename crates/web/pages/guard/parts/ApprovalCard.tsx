@@ -1,5 +1,5 @@
 import { type MouseEvent, useId, useRef, useState } from "react";
-import { Confirm } from "../../shared/Confirm";
+import { AlwaysDialog, CallCard } from "../../shared/CallCard";
 import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
 import { Literal } from "../../shared/Literal";
@@ -9,13 +9,12 @@ import { linkTo } from "../../shared/route";
 import { useSettled } from "../../shared/steady";
 import { Failure } from "../../shared/surfaces";
 import { Ago, minutesAndSeconds, SECOND, useNow, useTimeFormat } from "../../shared/time";
-import { type AlwaysAllow, type Approval, api, type Resolution } from "../api";
+import { type Approval, api, type Resolution } from "../api";
 import { refreshAll } from "../live";
 import { useTexts } from "../texts";
 import type { Texts } from "../texts/en";
-import { useRuleTitle } from "../texts/rules";
 import { Effects, isObjection } from "./Effects";
-import { Block, CliName, Directory, Path } from "./labels";
+import { Block, CliName, Directory } from "./labels";
 
 type Ending = keyof Texts["approvals"]["endings"];
 
@@ -28,12 +27,15 @@ export function ApprovalCard({ approval, isGone }: { approval: Approval; isGone:
   const [isConfirming, setConfirming] = useState(false);
   const tool = approval.tool_name === "bash" ? null : approval.tool_name;
   const kind = approval.event_type === "pre_prompt" ? events.UserPromptSubmit : tool;
+  const isPrompt = approval.event_type === "pre_prompt";
+  const afterRefusal = approval.supervised ? "woken" : isPrompt ? "resend" : "retry";
+  const objections = approval.effects.filter(isObjection);
   const ending = answered ?? (isGone && !answering.isBusy ? "gone" : undefined);
 
   const answer = (decision: Resolution) =>
     answering.run(async () => {
       const { held } = await api.resolve(approval.approval_id, decision).finally(refreshAll);
-      setAnswered(decision === "deny" ? "refused" : held ? "ran" : "retry");
+      setAnswered(decision === "deny" ? "refused" : held ? "ran" : afterRefusal);
       // Not the next card's button, where a second key press would answer a call unread.
       card.current?.focus({ preventScroll: true });
     });
@@ -65,21 +67,29 @@ export function ApprovalCard({ approval, isGone }: { approval: Approval; isGone:
           )}
         </span>
       </header>
-      <div id={commandId}>
-        <Block text={approval.command ?? approval.tool_name ?? ""} />
-      </div>
-      {tool && approval.tool_input && (
-        <details open={!approval.command}>
-          <summary className="muted">{texts.arguments}</summary>
-          <Block text={JSON.stringify(approval.tool_input, null, 2)} />
-        </details>
-      )}
-      <Effects effects={approval.effects.filter(isObjection)} reason={approval.reason} />
-      <Reversibility reversible={approval.reversible} />
+      <CallCard
+        command={approval.command ?? approval.tool_name ?? ""}
+        commandId={commandId}
+        preview={approval.preview}
+        loadWhole={() => api.wholePreview(approval.approval_id)}
+        fallback={
+          <>
+            <Effects effects={objections} reason={approval.reason} />
+            <Reversibility reversible={approval.reversible} />
+          </>
+        }
+      >
+        {tool && approval.tool_input && (
+          <details open={!approval.command}>
+            <summary className="muted">{texts.arguments}</summary>
+            <Block text={JSON.stringify(approval.tool_input, null, 2)} />
+          </details>
+        )}
+      </CallCard>
       <footer ref={buttons}>
         <div className="toolbar">
           <Button kind="primary" icon="check" {...button(() => answer("allow-once"))}>
-            {approval.held_until ? texts.approve : texts.approveRetry}
+            {approval.held_until || isPrompt ? texts.approve : texts.approveRetry}
           </Button>
           <Button icon="cross" {...button(() => answer("deny"))}>
             {texts.refuse}
@@ -95,17 +105,12 @@ export function ApprovalCard({ approval, isGone }: { approval: Approval; isGone:
       </footer>
       {answering.error && <Failure error={answering.error} />}
       {isConfirming && (
-        <Confirm
-          title={texts.alwaysTitle}
-          action={texts.alwaysConfirm}
+        <AlwaysDialog
+          preview={approval.preview}
+          covers={approval.always_allow.map(({ covers }) => covers ?? "")}
           onConfirm={() => answer("allow-always")}
           onClose={() => setConfirming(false)}
-        >
-          <p className="muted">{texts.alwaysHint}</p>
-          {approval.always_allow.map((entry) => (
-            <Standing key={JSON.stringify(entry)} entry={entry} />
-          ))}
-        </Confirm>
+        />
       )}
     </article>
   );
@@ -130,26 +135,5 @@ function Terms({ approval }: { approval: Approval }) {
         {texts.code} <code>{approval.approval_id}</code>
       </span>
     </span>
-  );
-}
-
-/** One thing that is, or would be, always allowed. */
-export function Standing({ entry }: { entry: AlwaysAllow }) {
-  return (
-    <div>
-      <p>
-        <b className="lead">
-          <Literal text={useRuleTitle()(entry.rule)} />
-        </b>{" "}
-        {entry.target && (
-          <code>
-            <Path path={entry.target} />
-          </code>
-        )}
-      </p>
-      <p className="meta">
-        <Directory path={entry.project} />
-      </p>
-    </div>
   );
 }

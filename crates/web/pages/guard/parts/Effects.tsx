@@ -1,8 +1,8 @@
 import { Icon } from "../../shared/Icon";
 import { Literal, Prose, Sentence } from "../../shared/Literal";
 import type { Effect } from "../api";
+import { useRuleTitle } from "../overall";
 import { useTexts } from "../texts";
-import { useRuleTitle } from "../texts/rules";
 
 export const VERDICTS = {
   allow: { tone: "good", icon: "check" },

@@ -5,14 +5,16 @@ import { linkTo } from "../../shared/route";
 import { Badge, Notice } from "../../shared/surfaces";
 import { Clock, useTimeFormat } from "../../shared/time";
 import type { Entry } from "../api";
+import { useRuleTitle } from "../overall";
 import { useTexts } from "../texts";
-import { useRuleTitle } from "../texts/rules";
 import { Effects, SaferWay } from "./Effects";
 import { Block, CliName, Path } from "./labels";
 import { iconOf, labelOf, OUTCOME_TONES, outcomeOf, outputOf, subjectOf } from "./reading";
 
 /** More than the widest row can show. */
 const ROW_LENGTH = 300;
+/** As many as a record keeps. */
+const MOST_EFFECTS = 32;
 
 interface EntryRowProps {
   entry: Entry;
@@ -80,6 +82,7 @@ function Details({ entry }: { entry: Entry }) {
         </section>
       )}
       <Effects effects={entry.effects} reason={entry.reason} />
+      {entry.effects.length >= MOST_EFFECTS && <p className="muted">{texts.cut(MOST_EFFECTS)}</p>}
       <SaferWay effects={entry.effects} />
       {entry.problems.map((problem) => (
         <Notice key={problem} tone="warn" icon="warning">
@@ -95,6 +98,9 @@ function Details({ entry }: { entry: Entry }) {
         </Fact>
         <Fact name={texts.directory}>{entry.directory && <Path path={entry.directory} />}</Fact>
         <Fact name={texts.rule}>{entry.rules.length > 0 && <Literal text={entry.rules.join(", ")} />}</Fact>
+        <Fact name={texts.alert}>
+          {entry.alert_id && <a href={linkTo("alerts", { id: entry.alert_id })}>{texts.openAlert}</a>}
+        </Fact>
         <Fact name={texts.session}>
           {entry.session_id && (
             <a href={linkTo("sessions", { id: entry.session_id })}>

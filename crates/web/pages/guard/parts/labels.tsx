@@ -11,11 +11,14 @@ export function RiskBadge({ risk }: { risk: Risk }) {
   return <Badge tone={RISK_TONES[risk]}>{useTexts().risks[risk]}</Badge>;
 }
 
-/** A path, with `~` for the person's home. */
-export function Path({ path }: { path: string }) {
+/** Writes a path with `~` for the person's home. */
+export function useShortPath(): (path: string) => string {
   const home = useOverall().status?.home;
-  const isInHome = home && `${path}/`.startsWith(`${home}/`);
-  return <Literal text={isInHome ? `~${path.slice(home.length)}` : path} />;
+  return (path) => (home && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path);
+}
+
+export function Path({ path }: { path: string }) {
+  return <Literal text={useShortPath()(path)} />;
 }
 
 export function Directory({ path }: { path: string }) {
@@ -34,7 +37,7 @@ export function CliName({ framework }: { framework: string }) {
 
 export function Block({ text }: { text: string }) {
   return (
-    <pre className="block">
+    <pre className="block scrolling">
       <Literal text={text} />
     </pre>
   );

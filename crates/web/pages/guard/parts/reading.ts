@@ -96,6 +96,9 @@ const PYTHON_RESULT = /^is_error=\w+ output=(['"])((?:\\.|(?!\1)[^\\])*)/s;
 
 export function outputOf({ payload }: Entry): string {
   const output = payload.tool_output ?? payload.error ?? payload.body ?? "";
+  // Kimi Code gives a failure as `{code, message, retryable}`.
+  if (typeof output === "object" && "message" in output && typeof output.message === "string")
+    return output.message.trimEnd();
   if (typeof output !== "string") return JSON.stringify(output, null, 2);
   const quoted = PYTHON_RESULT.exec(output)?.[2];
   const unescaped = quoted?.replace(

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { Button, Search, Select } from "../../shared/controls";
-import { Literal } from "../../shared/Literal";
+import { Literal, spelledOut } from "../../shared/Literal";
 import { Pager, usePages } from "../../shared/Pager";
 import { useResource } from "../../shared/resource";
 import { amendQuery, linkTo, route } from "../../shared/route";
@@ -8,13 +8,23 @@ import { useStore } from "../../shared/store";
 import { Empty, Heading, Loaded, Panel } from "../../shared/surfaces";
 import { api, type Entry } from "../api";
 import { FRESH } from "../live";
-import { useOverall } from "../overall";
+import { useOverall, useRuleTitle } from "../overall";
 import { EntryRow } from "../parts/EntryRow";
+import { useShortPath } from "../parts/labels";
 import { useTexts } from "../texts";
-import { useRuleTitle } from "../texts/rules";
 
-/** The feed's parameters, under the same names in the page's address. */
-const FILTERS = ["q", "decision", "event_type", "min_risk", "source_framework", "rule"] as const;
+/** The feed's parameters, under the same names in the page's address, and a day in place of its two ends. */
+const FILTERS = [
+  "q",
+  "decision",
+  "outcome",
+  "event_type",
+  "min_risk",
+  "source_framework",
+  "rule",
+  "directory",
+  "day",
+] as const;
 type Filters = Partial<Record<(typeof FILTERS)[number], string>>;
 
 export function Activity() {
@@ -25,9 +35,10 @@ export function Activity() {
   );
   const pages = usePages(JSON.stringify(filters));
   const min_risk = (["medium", "high", "critical"] as const).find((risk) => risk === filters.min_risk);
+  const { day, ...parameters } = filters;
   const load = async () => ({
     key: pages.key,
-    ...(await api.feed({ ...filters, min_risk, before: pages.cursor })),
+    ...(await api.feed({ ...parameters, ...endsOf(day), min_risk, before: pages.cursor })),
   });
   const feed = useResource(pages.key, load, FRESH.lists);
 
@@ -57,12 +68,19 @@ export function Activity() {
   );
 }
 
+/** Midnight to midnight, in the browser's time zone. */
+function endsOf(day: string | undefined) {
+  const [start, end] = [new Date(`${day}T00:00`), new Date(`${day}T24:00`)];
+  return Number.isNaN(start.getTime()) ? {} : { since: start.toISOString(), until: end.toISOString() };
+}
+
 function FilterBar({ filters }: { filters: Filters }) {
   const { activity: texts, decisions, eventTypes, risks } = useTexts();
   const ruleTitle = useRuleTitle();
   const clis = Object.fromEntries(
     useOverall().hooks.data?.map(({ framework, title }) => [framework, title]) ?? [],
   );
+  const [projects, shorten] = [useResource("projects", api.projects, FRESH.setup).data ?? [], useShortPath()];
   const bind = (name: keyof Filters) => ({
     value: filters[name] ?? "",
     onChange: (value: string) => amendQuery({ [name]: value }),
@@ -79,7 +97,7 @@ function FilterBar({ filters }: { filters: Filters }) {
       <Select<string>
         label={texts.decision}
         options={{ "": texts.anyDecision, "defer,block": texts.stopped, ...decisions }}
-        {...bind("decision")}
+        {...bind("outcome")}
       />
       <Select<string>
         label={texts.type}
@@ -91,6 +109,20 @@ function FilterBar({ filters }: { filters: Filters }) {
         label={texts.cli}
         options={{ "": texts.anyCli, ...clis }}
         {...bind("source_framework")}
+      />
+      <Select<string>
+        label={texts.project}
+        options={{
+          "": texts.anyProject,
+          ...Object.fromEntries(projects.map((path) => [path, spelledOut(shorten(path))])),
+        }}
+        {...bind("directory")}
+      />
+      <input
+        type="date"
+        aria-label={texts.day}
+        value={filters.day ?? ""}
+        onChange={(event) => amendQuery({ day: event.target.value })}
       />
       {filters.rule && (
         <Button icon="cross" title={texts.clear} onClick={() => amendQuery({ rule: undefined })}>

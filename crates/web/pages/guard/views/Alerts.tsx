@@ -1,36 +1,48 @@
-import { useState } from "react";
-import { Button, Segments } from "../../shared/controls";
+import { Button, Search, Segments } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
 import { Literal, Sentence } from "../../shared/Literal";
 import { Pager, usePages } from "../../shared/Pager";
 import { useAction, useResource } from "../../shared/resource";
-import { linkTo } from "../../shared/route";
+import { amendQuery, linkTo, route } from "../../shared/route";
+import { SETTLING_TIME } from "../../shared/steady";
+import { useStore } from "../../shared/store";
 import { Badge, Empty, Failure, Heading, Loaded, Panel } from "../../shared/surfaces";
 import { Ago } from "../../shared/time";
 import { type Alert, api } from "../api";
 import { FRESH, refreshAll } from "../live";
+import { useRuleTitle } from "../overall";
 import { isObjection, Summaries } from "../parts/Effects";
 import { CliName, Directory, RiskBadge } from "../parts/labels";
 import { useTexts } from "../texts";
-import { useRuleTitle } from "../texts/rules";
 
 const EFFECTS_SHOWN = 2;
 
 export function Alerts() {
   const { alerts: texts, views } = useTexts();
-  const [filter, setFilter] = useState<"open" | "all">("open");
-  const [pages, acknowledging] = [usePages(filter), useAction()];
-  const query = { acknowledged: filter === "open" ? false : undefined, before: pages.cursor };
+  const address = useStore(route).query;
+  const [q, alert_id] = [address.get("q") ?? "", address.get("id") ?? undefined];
+  const filter = alert_id || address.get("show") === "all" ? "all" : "open";
+  const isNarrowed = !!q || !!alert_id;
+  const [pages, acknowledging] = [usePages(`${filter} ${alert_id} ${q}`), useAction(SETTLING_TIME)];
+  const query = { q, alert_id, acknowledged: filter === "open" ? false : undefined, before: pages.cursor };
   const found = useResource(pages.key, () => api.alerts(query), FRESH.lists);
+  // "All" reaches every earlier alert, so it is offered only where none is hidden.
   const newest =
-    found.data?.total_unacknowledged && pages.cursor === undefined ? found.data.alerts[0] : undefined;
+    found.data?.total_unacknowledged && !isNarrowed && pages.cursor === undefined
+      ? found.data.alerts[0]
+      : undefined;
   const send = (request: Promise<unknown>) => acknowledging.run(() => request.then(refreshAll));
 
   return (
     <>
       <Heading title={views.alerts} hint={texts.hint}>
         <div className="toolbar">
-          <Segments label={texts.show} options={texts.filters} value={filter} onChange={setFilter} />
+          <Segments
+            label={texts.show}
+            options={texts.filters}
+            value={filter}
+            onChange={(show) => amendQuery({ show, id: undefined })}
+          />
           <Button
             icon="check"
             busy={!newest}
@@ -40,6 +52,9 @@ export function Alerts() {
           </Button>
         </div>
       </Heading>
+      <search className="toolbar filters">
+        <Search label={texts.search} value={q} onChange={(q) => amendQuery({ q, id: undefined })} />
+      </search>
       {acknowledging.error && <Failure error={acknowledging.error} />}
       <Panel>
         <Loaded from={found}>
@@ -50,11 +65,17 @@ export function Alerts() {
                   <AlertRow
                     key={alert.alert_id}
                     alert={alert}
+                    isBusy={acknowledging.isBusy}
                     onAcknowledge={() => send(api.acknowledge(alert.alert_id))}
                   />
                 ))}
               </ul>
-              {alerts.length === 0 && <Empty icon="bell" title={texts.none} hint={texts.noneHint} />}
+              {alerts.length === 0 &&
+                (isNarrowed ? (
+                  <Empty icon="search" title={texts.noMatch} />
+                ) : (
+                  <Empty icon="bell" title={texts.none} hint={texts.noneHint} />
+                ))}
               <Pager pages={pages} next={next_before} />
             </>
           )}
@@ -64,7 +85,15 @@ export function Alerts() {
   );
 }
 
-function AlertRow({ alert, onAcknowledge }: { alert: Alert; onAcknowledge: () => void }) {
+function AlertRow({
+  alert,
+  isBusy,
+  onAcknowledge,
+}: {
+  alert: Alert;
+  isBusy: boolean;
+  onAcknowledge: () => void;
+}) {
   const [texts, ruleTitle] = [useTexts().alerts, useRuleTitle()];
   const { rules, command, waived, directory, source_framework, effects } = alert.details;
   const objections = effects.filter(isObjection);
@@ -104,7 +133,9 @@ function AlertRow({ alert, onAcknowledge }: { alert: Alert; onAcknowledge: () =>
           {texts.acknowledged}
         </span>
       ) : (
-        <Button onClick={onAcknowledge}>{texts.acknowledge}</Button>
+        <Button busy={isBusy} onClick={onAcknowledge}>
+          {texts.acknowledge}
+        </Button>
       )}
     </li>
   );

@@ -1,5 +1,6 @@
-import { CommandToCopy } from "../../shared/controls";
+import { Button, CommandToCopy } from "../../shared/controls";
 import { Prose } from "../../shared/Literal";
+import { createSavedStore, useStore } from "../../shared/store";
 import { Badge, Heading, Loaded, Panel } from "../../shared/surfaces";
 import { Ago } from "../../shared/time";
 import type { HookHealth } from "../api";
@@ -7,16 +8,27 @@ import { useOverall } from "../overall";
 import { Path } from "../parts/labels";
 import { useTexts } from "../texts";
 
-const TONES = { ready: "good", broken: "bad", unguarded: "warn", absent: "neutral" } as const;
+const TONES = {
+  ready: "good",
+  broken: "bad",
+  unguarded: "warn",
+  unused: "neutral",
+  absent: "neutral",
+} as const;
 
-function stateOf({ ready, hooks_installed, cli_on_path }: HookHealth): keyof typeof TONES {
-  if (ready) return "ready";
-  if (hooks_installed) return "broken";
-  return cli_on_path ? "unguarded" : "absent";
+/** The CLIs that the person says they do not use, with spaces between them. */
+const dismissed = createSavedStore<string>("unused CLIs", (saved) => saved ?? "");
+
+function stateOf(hook: HookHealth, unused: string): keyof typeof TONES {
+  if (hook.ready) return "ready";
+  if (!hook.hooks_installed && !hook.cli_on_path) return "absent";
+  if (!hook.has_been_used || unused.split(" ").includes(hook.framework)) return "unused";
+  return hook.hooks_installed ? "broken" : "unguarded";
 }
 
-export function needsFixing(hook: HookHealth): boolean {
-  return ["broken", "unguarded"].includes(stateOf(hook));
+export function useNeedsFixing(hooks: HookHealth[] = []): HookHealth[] {
+  const unused = useStore(dismissed);
+  return hooks.filter((hook) => ["broken", "unguarded"].includes(stateOf(hook, unused)));
 }
 
 export function Hooks() {
@@ -41,8 +53,10 @@ export function Hooks() {
 }
 
 function HookRow({ hook }: { hook: HookHealth }) {
-  const [texts, state] = [useTexts().hooks, stateOf(hook)];
-  const onlyCommand = /^Run `([^`]+)`\.$/.exec(hook.next_step)?.[1];
+  const [texts, unused] = [useTexts().hooks, useStore(dismissed)];
+  const state = stateOf(hook, unused);
+  const others = unused.split(" ").filter((framework) => framework !== hook.framework);
+  const onlyCommand = /^(?:Run|运行) `([^`]+)`[.。]$/.exec(hook.next_step)?.[1];
   return (
     <li className="item hook">
       <div className="stack">
@@ -63,7 +77,7 @@ function HookRow({ hook }: { hook: HookHealth }) {
           </span>
         </p>
         {hook.warnings.map((warning) => (
-          <p key={warning} lang="en">
+          <p key={warning}>
             <Prose text={warning} />
           </p>
         ))}
@@ -72,12 +86,23 @@ function HookRow({ hook }: { hook: HookHealth }) {
         <div className="toolbar muted">
           {onlyCommand ? (
             <>
-              {state === "absent" ? texts.later : texts.fix} <CommandToCopy command={onlyCommand} />
+              {state === "absent" ? texts.later : state === "unused" ? texts.beforeUse : texts.fix}{" "}
+              <CommandToCopy command={onlyCommand} />
             </>
           ) : (
-            <p lang="en">
+            <p>
               <Prose text={hook.next_step} />
             </p>
+          )}
+          {state !== "absent" && hook.has_been_used && (
+            <Button
+              kind="quiet"
+              onClick={() =>
+                dismissed.set([...others, ...(state === "unused" ? [] : [hook.framework])].join(" "))
+              }
+            >
+              {state === "unused" ? texts.undismiss : texts.dismiss}
+            </Button>
           )}
         </div>
       )}

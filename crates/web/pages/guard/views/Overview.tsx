@@ -8,13 +8,12 @@ import { Empty, Heading, Loaded, Notice, Panel } from "../../shared/surfaces";
 import { DAY, HOUR, SECOND } from "../../shared/time";
 import { api } from "../api";
 import { connection, FRESH } from "../live";
-import { useOverall } from "../overall";
+import { useOverall, useRuleTitle } from "../overall";
 import { Chart, total } from "../parts/Chart";
 import { EntryRow } from "../parts/EntryRow";
 import { Pending } from "../parts/Pending";
 import { useTexts } from "../texts";
-import { useRuleTitle } from "../texts/rules";
-import { needsFixing } from "./Hooks";
+import { useNeedsFixing } from "./Hooks";
 
 const PERIODS = {
   hour: { window_seconds: HOUR / SECOND, buckets: 30 },
@@ -71,8 +70,8 @@ function useHeadline(): string {
 
 function useHookProblem(): string | undefined {
   const [texts, hooks] = [useTexts().overview, useOverall().hooks.data];
-  const unguarded = hooks?.filter(needsFixing).map(({ title }) => title);
-  if (unguarded?.length) return texts.unguarded(unguarded);
+  const unguarded = useNeedsFixing(hooks).map(({ title }) => title);
+  if (unguarded.length) return texts.unguarded(unguarded);
   return hooks?.every(({ ready }) => !ready) ? texts.noHooks : undefined;
 }
 
@@ -100,8 +99,7 @@ function Concerns() {
 function Stopped({ seconds }: { seconds: number }) {
   const { overview: texts, seeAll } = useTexts();
   const query = {
-    decision: "defer,block",
-    event_type: "pre_action,pre_prompt",
+    outcome: "defer,block",
     window_seconds: seconds,
     waived: false,
     limit: STOPPED_ROWS,
@@ -110,7 +108,7 @@ function Stopped({ seconds }: { seconds: number }) {
   return (
     <Panel
       title={texts.stopped}
-      action={<a href={linkTo("activity", { decision: query.decision })}>{seeAll}</a>}
+      action={<a href={linkTo("activity", { outcome: query.outcome })}>{seeAll}</a>}
     >
       <Loaded from={feed}>
         {({ entries }) => (

@@ -1,10 +1,10 @@
-import { Fragment, useState } from "react";
-import { Button, Segments } from "../../shared/controls";
+import { Fragment, useCallback } from "react";
+import { Button, Search, Segments } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
 import { Literal, Sentence } from "../../shared/Literal";
 import { Pager, usePages } from "../../shared/Pager";
 import { useAction, useResource } from "../../shared/resource";
-import { linkTo, route } from "../../shared/route";
+import { amendQuery, linkTo, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
 import { Badge, Empty, Failure, Heading, Loaded, Notice, Panel } from "../../shared/surfaces";
 import { Ago, useTimeFormat } from "../../shared/time";
@@ -18,6 +18,12 @@ import { useTexts } from "../texts";
 const SESSIONS_PER_PAGE = 50;
 const EVENTS_PER_PAGE = 200;
 
+let cameFromList = false;
+addEventListener("hashchange", ({ oldURL }) => {
+  const [view, query] = new URL(oldURL).hash.split("?");
+  cameFromList = view === linkTo("sessions") && !new URLSearchParams(query).has("id");
+});
+
 export function Sessions() {
   const id = useStore(route).query.get("id");
   return id ? <OneSession key={id} id={id} /> : <SessionList />;
@@ -25,20 +31,29 @@ export function Sessions() {
 
 function SessionList() {
   const { sessions: texts, views } = useTexts();
-  const [status, setStatus] = useState<"all" | "active">("all");
-  const pages = usePages(status);
+  const address = useStore(route).query;
+  const [q, status] = [address.get("q") ?? "", address.get("show") === "active" ? "active" : "all"] as const;
+  const pages = usePages(`${status} ${q}`);
   const offset = pages.cursor ?? 0;
   // One more than a page tells whether another page follows.
   const found = useResource(
     pages.key,
-    () => api.sessions({ status, offset, limit: SESSIONS_PER_PAGE + 1 }),
+    () => api.sessions({ q, status, offset, limit: SESSIONS_PER_PAGE + 1 }),
     FRESH.totals,
   );
   return (
     <>
       <Heading title={views.sessions} hint={texts.hint}>
-        <Segments label={texts.show} options={texts.filters} value={status} onChange={setStatus} />
+        <Segments
+          label={texts.show}
+          options={texts.filters}
+          value={status}
+          onChange={(show) => amendQuery({ show })}
+        />
       </Heading>
+      <search className="toolbar filters">
+        <Search label={texts.search} value={q} onChange={(q) => amendQuery({ q })} />
+      </search>
       <Panel>
         <Loaded from={found}>
           {({ sessions }) => (
@@ -60,7 +75,12 @@ function SessionList() {
                   </a>
                 ))}
               </div>
-              {sessions.length === 0 && <Empty icon="layers" title={texts.none} hint={texts.noneHint} />}
+              {sessions.length === 0 &&
+                (q ? (
+                  <Empty icon="search" title={texts.noMatch} />
+                ) : (
+                  <Empty icon="layers" title={texts.none} hint={texts.noneHint} />
+                ))}
               <Pager
                 pages={pages}
                 next={sessions.length > SESSIONS_PER_PAGE ? offset + SESSIONS_PER_PAGE : null}
@@ -103,7 +123,16 @@ function OneSession({ id }: { id: string }) {
   const found = useResource(id, () => api.session(id), FRESH.totals);
   return (
     <>
-      <a className="with-icon back" href={linkTo("sessions")}>
+      <a
+        className="with-icon back"
+        href={linkTo("sessions")}
+        onClick={(click) => {
+          // The list's own step of the history knows its page and its search.
+          if (!cameFromList) return;
+          click.preventDefault();
+          history.back();
+        }}
+      >
         <Icon name="back" />
         {views.sessions}
       </a>
@@ -150,19 +179,25 @@ function Timeline({ id }: { id: string }) {
   const [texts, pages] = [useTexts().sessions, usePages(id)];
   const feed = useResource(
     pages.key,
-    () => api.feed({ session_id: id, before: pages.cursor, limit: EVENTS_PER_PAGE }),
+    async () => ({
+      key: pages.key,
+      ...(await api.feed({ session_id: id, before: pages.cursor, limit: EVENTS_PER_PAGE })),
+    }),
     FRESH.lists,
   );
   const steps = useResource(id, () => api.steps(id), FRESH.totals).data ?? [];
+  const showEnd = useCallback((end: HTMLElement | null) => void end?.scrollIntoView({ block: "end" }), []);
   return (
     <Panel title={texts.timeline}>
       <Loaded from={feed}>
-        {({ entries, next_before }) => (
+        {({ key, entries, next_before }) => (
           <>
             <div className="entries timeline">
               <Turns entries={entries.toReversed()} steps={steps} />
             </div>
             <Pager pages={pages} next={next_before} />
+            {/* The top of such a page is the middle of the session. */}
+            {next_before && <div key={key} ref={showEnd} />}
           </>
         )}
       </Loaded>

@@ -1,10 +1,11 @@
 import { useState } from "react";
+import { CallCard } from "../../shared/CallCard";
 import { Button, Segments } from "../../shared/controls";
 import { Literal } from "../../shared/Literal";
 import { useAction } from "../../shared/resource";
 import { Badge, Failure, Heading, Notice, Panel } from "../../shared/surfaces";
 import { api, type Explanation } from "../api";
-import { Effects, SaferWay, VERDICTS } from "../parts/Effects";
+import { Effects, isObjection, SaferWay, VERDICTS } from "../parts/Effects";
 import { Block, Directory } from "../parts/labels";
 import { useTexts } from "../texts";
 
@@ -100,7 +101,7 @@ export function Trial() {
 
 function Verdict({ explanation }: { explanation: Explanation }) {
   const texts = useTexts().trial;
-  const { verdict, effects, reason, rewrite, problems, directory } = explanation;
+  const { verdict, effects, reason, rewrite, problems, directory, preview } = explanation;
   return (
     <Panel
       title={texts.result}
@@ -121,7 +122,12 @@ function Verdict({ explanation }: { explanation: Explanation }) {
             <Block text={rewrite} />
           </>
         )}
-        <Effects effects={effects} reason={reason} />
+        <CallCard
+          command={null}
+          preview={preview}
+          fallback={reason && <Effects effects={[]} reason={reason} />}
+        />
+        <Effects effects={effects.filter((effect) => !isObjection(effect))} />
         <SaferWay effects={effects} />
         {problems.map((problem) => (
           <Notice key={problem} tone="warn" icon="warning">

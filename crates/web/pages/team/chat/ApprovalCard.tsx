@@ -1,11 +1,12 @@
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
+import { AlwaysDialog, CallCard } from "../../shared/CallCard";
 import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
 import { Literal } from "../../shared/Literal";
 import { Reversibility } from "../../shared/Restore";
 import { useAction } from "../../shared/resource";
 import { useSettled } from "../../shared/steady";
-import { Badge, Failure } from "../../shared/surfaces";
+import { Badge, Failure, Notice } from "../../shared/surfaces";
 import { minutesAndSeconds, SECOND, useNow, useTimeFormat } from "../../shared/time";
 import { api, type Card, type Schemas } from "../api";
 import { isOpen, useTeam } from "../state/team";
@@ -49,6 +50,8 @@ export function Settled({ settled }: { settled: Schemas["Settlement"] }) {
 interface Choice {
   label: string;
   send: (note: string | undefined) => Promise<unknown>;
+  /** A dialog in which the person must first agree. */
+  confirm?: (actions: { onConfirm: () => void; onClose: () => void }) => ReactNode;
 }
 
 /** A card's buttons, of which the first stands out, and a note that goes with the answer. */
@@ -56,18 +59,24 @@ export function Answering({ choices, noteLabel }: { choices: Choice[]; noteLabel
   const answering = useAction();
   const [note, setNote] = useState("");
   const { element, isSettled, isMeant } = useSettled();
+  const [confirming, setConfirming] = useState<Choice>();
+  const answer = ({ send }: Choice) => answering.run(() => send(note.trim() || undefined));
   return (
     <>
+      {confirming?.confirm?.({
+        onConfirm: () => answer(confirming),
+        onClose: () => setConfirming(undefined),
+      })}
       {answering.error && <Failure error={answering.error} />}
       <div className="toolbar" ref={element}>
-        {choices.map(({ label, send }, place) => (
+        {choices.map((choice, place) => (
           <Button
-            key={label}
+            key={choice.label}
             kind={place === 0 ? "primary" : "plain"}
             busy={answering.isBusy || !isSettled}
-            onClick={(click) => isMeant(click) && answering.run(() => send(note.trim() || undefined))}
+            onClick={(click) => isMeant(click) && (choice.confirm ? setConfirming : answer)(choice)}
           >
-            {label}
+            {choice.label}
           </Button>
         ))}
         <input
@@ -91,6 +100,10 @@ function OpenCard({ card: { id, ask } }: { card: Card }) {
       (decision): Choice => ({
         label: texts.decide[decision],
         send: (reason) => api.settle({ card: id, decision, reason }),
+        confirm:
+          decision === "always_allow"
+            ? (actions) => <AlwaysDialog preview={ask.preview} covers={[ask.reason]} {...actions} />
+            : undefined,
       }),
     );
 
@@ -105,13 +118,19 @@ function OpenCard({ card: { id, ask } }: { card: Card }) {
           {timeLeft > 0 ? texts.waits(minutesAndSeconds(timeLeft)) : texts.notHeld}
         </span>
       </header>
-      <pre className="block">
-        <Literal text={ask.input} />
-      </pre>
-      <p>
-        <Reason reason={ask.reason} input={ask.input} />
-      </p>
-      <Reversibility reversible={ask.reversible} />
+      <CallCard
+        command={ask.input}
+        preview={ask.preview}
+        loadWhole={() => api.losses(id)}
+        fallback={
+          <>
+            <p>
+              <Reason reason={ask.reason} input={ask.input} />
+            </p>
+            <Reversibility reversible={ask.reversible} />
+          </>
+        }
+      />
       <p className="meta">
         <Literal text={ask.tool} />
         <span className="with-icon">
@@ -122,5 +141,26 @@ function OpenCard({ card: { id, ask } }: { card: Card }) {
       </p>
       <Answering choices={choices} noteLabel={texts.reason} />
     </section>
+  );
+}
+
+/** Shown where several cards have piled up in one conversation. */
+export function RefuseAll({ conversation }: { conversation: string }) {
+  const [texts, refusing] = [useTexts().approval, useAction()];
+  const cards = useTeam().open_cards.filter(
+    (card) => card.conversation === conversation && isOpen(card, Date.now()),
+  );
+  if (cards.length < 2) return null;
+  const refuse = () => Promise.all(cards.map(({ id }) => api.settle({ card: id, decision: "refuse" })));
+  return (
+    <>
+      <Notice tone="warn" icon="shield">
+        <p>{texts.waiting(cards.length)}</p>
+        <Button busy={refusing.isBusy} onClick={() => refusing.run(refuse)}>
+          {texts.refuseAll}
+        </Button>
+      </Notice>
+      {refusing.error && <Failure error={refusing.error} />}
+    </>
   );
 }

@@ -4,8 +4,8 @@ import { Literal, spelledOut } from "../../shared/Literal";
 import { useAction } from "../../shared/resource";
 import { Failure } from "../../shared/surfaces";
 import { MINUTE } from "../../shared/time";
+import { fileSize } from "../../shared/units";
 import { type Attachment, api, insist } from "../api";
-import { fileSize } from "../text/units";
 
 export function isImage({ media_type }: Attachment): boolean {
   return media_type.startsWith("image/");

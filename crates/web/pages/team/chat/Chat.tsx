@@ -19,7 +19,7 @@ import { type Direction, firstIn, lastIn, type Timeline, useTimeline } from "../
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
 import { useJobTexts } from "../texts/jobs";
-import { ApprovalCard } from "./ApprovalCard";
+import { ApprovalCard, RefuseAll } from "./ApprovalCard";
 import { Composer } from "./Composer";
 import { entriesOf } from "./entries";
 import { FromAgent, MessageView, UnsentView } from "./messages";
@@ -50,6 +50,7 @@ export function Chat({ conversation }: { conversation: Conversation }) {
             <p>{texts.chat.noAgents}</p>
           </Notice>
         )}
+        <RefuseAll conversation={id} />
         {stopping.error && <Failure error={stopping.error} />}
         <Composer
           draftKey={id}

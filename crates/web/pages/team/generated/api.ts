@@ -243,6 +243,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/losses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["GetLosses"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/settle": {
         parameters: {
             query?: never;
@@ -1074,6 +1090,7 @@ export interface components {
             held_until?: null | components["schemas"]["String"];
             /** @description The command or the path, redacted. */
             input: string;
+            preview?: null | components["schemas"]["CallPreview"];
             /** @description What would be lost. */
             reason: string;
             reversible?: null | components["schemas"]["Reversible"];
@@ -1119,6 +1136,11 @@ export interface components {
             notice: components["schemas"]["Notice"];
             /** @enum {string} */
             type: "system";
+        };
+        /** @description A sentence that is stored before its reader's language is known. */
+        Bilingual: {
+            en: string;
+            zh: string;
         };
         BlockedSchedule: {
             blocker: components["schemas"]["Blocker"];
@@ -1205,6 +1227,17 @@ export interface components {
         };
         /** @enum {string} */
         BudgetState: "ample" | "low" | "exhausted";
+        CallPreview: {
+            /** @description What "always allow" would cover, in plain words. Empty if it is not on offer. */
+            always_allow: components["schemas"]["Bilingual"][];
+            excerpt?: null | components["schemas"]["CommandExcerpt"];
+            /** @description The gravest first. */
+            groups: components["schemas"]["LossGroup"][];
+            /** @description Whether items, lines or the whole command have been left out. */
+            is_abridged: boolean;
+            /** @description The first few commands that the guard objects to, with their words resolved. */
+            steps: string[];
+        };
         /** @description A call that waits, or waited, for a person. It is open until it is settled or `ask.expires_at`. */
         Card: {
             agent: components["schemas"]["AgentId"];
@@ -1334,6 +1367,13 @@ export interface components {
             reason: string;
             /** @enum {string} */
             type: "kept";
+        };
+        CommandExcerpt: {
+            /** @description Null in an abridged preview. */
+            command?: string | null;
+            line_count: number;
+            /** @description The lines that the guard objects to, or else the first and the last. */
+            lines: components["schemas"]["NumberedLine"][];
         };
         Computer: {
             id: components["schemas"]["ComputerId"];
@@ -1560,6 +1600,10 @@ export interface components {
         GetDiff: {
             conversation: components["schemas"]["ConversationId"];
         };
+        /** @description An open card's preview with nothing left out. 503 if its computer is offline. */
+        GetLosses: {
+            card: components["schemas"]["CardId"];
+        };
         GetMemory: {
             agent: components["schemas"]["AgentId"];
         };
@@ -1730,6 +1774,43 @@ export interface components {
             measure: boolean;
         };
         ListPeople: Record<string, never>;
+        /** @description Files of one kind, or else the harms that one rule objects to. */
+        LossGroup: {
+            /** @description How many of its items `undo` could not take back. Null if that is not known. */
+            beyond_undo?: number | null;
+            /**
+             * Format: int64
+             * @description The size of all its files. Null for harms that are not files.
+             */
+            bytes?: number | null;
+            count: number;
+            /** @description The first few are as unlike each other as can be, so that a lone file shows among thousands. */
+            items: components["schemas"]["LostItem"][];
+            rule: string;
+            title: components["schemas"]["Bilingual"];
+        };
+        /** @description A file, or else a harm in words. */
+        LostItem: {
+            /**
+             * Format: int64
+             * @default null
+             */
+            bytes: number | null;
+            /** @default null */
+            effect: null | components["schemas"]["Bilingual"];
+            /** @default false */
+            is_beyond_undo: boolean;
+            /** @default null */
+            lines: null | components["schemas"]["LostLines"];
+            /** @default null */
+            path: string | null;
+        };
+        /** @description The work in a file that git does not have. */
+        LostLines: {
+            count: number;
+            /** @description Each starts with `+` if the work added it, or `-` if the work removed it. */
+            first: string[];
+        };
         /** @description How far a person has read. It never goes back. */
         MarkRead: {
             conversation: components["schemas"]["ConversationId"];
@@ -1907,6 +1988,10 @@ export interface components {
         } | {
             /** @enum {string} */
             type: "deleted";
+        };
+        NumberedLine: {
+            number: number;
+            text: string;
         };
         /** @description Why a branch cannot be committed or merged as things stand. */
         Obstacle: {
@@ -2988,6 +3073,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Blockers"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+        };
+    };
+    GetLosses: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetLosses"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallPreview"];
                 };
             };
             default: {

@@ -15,11 +15,6 @@ export function duration(milliseconds: number): string {
     : minutesAndSeconds(milliseconds);
 }
 
-export function fileSize(bytes: number): string {
-  if (bytes < 1 << 10) return `${bytes} B`;
-  return bytes < 1 << 20 ? `${Math.round(bytes / (1 << 10))} KiB` : `${(bytes / (1 << 20)).toFixed(1)} MiB`;
-}
-
 export function folderName(path: string): string {
   return path.split("/").findLast(Boolean) ?? path;
 }

@@ -144,6 +144,8 @@ export const en = {
     decide: { approve: "Approve once", always_allow: "Always allow", refuse: "Refuse" },
     decided: { approve: "You approved", always_allow: "You always allow", refuse: "You refused" },
     expired: "Not answered",
+    waiting: (count: number) => `${count} calls need your approval.`,
+    refuseAll: "Refuse all",
   },
   failure: {
     detail: "What the engine said",

@@ -135,6 +135,8 @@ export const zh: typeof en = {
     decide: { approve: "批准一次", always_allow: "始终允许", refuse: "拒绝" },
     decided: { approve: "你已批准", always_allow: "你已始终允许", refuse: "你已拒绝" },
     expired: "未答复",
+    waiting: (count) => `${count} 个调用需要你批准。`,
+    refuseAll: "全部拒绝",
   },
   failure: {
     detail: "引擎的原始输出",

@@ -1,5 +1,6 @@
 //! Hook entries that Kimi rejects, and with them ours.
 
+use kingsentry_messages::{Message, hooks as say};
 use serde_json::Value;
 
 use super::document::Document;
@@ -12,19 +13,18 @@ const KIMI_CODE_EVENTS: [&str; 7] = [
     "UserPromptQueued",
 ];
 
-pub(super) fn obstacles(kimi: Kimi, document: &Document<'_>) -> Vec<String> {
-    let outcome = match kimi {
-        Kimi::Cli => "Kimi CLI will not start",
-        Kimi::Code => "Kimi Code runs no hooks at all, the guard included,",
-    };
-    let describe = |(line, hook)| {
-        Some(format!("The hook on line {line} {}. {outcome} until you correct it.", flaw(kimi, hook)?))
+pub(super) fn obstacles(kimi: Kimi, document: &Document<'_>) -> Vec<Message> {
+    let describe = |(line, hook): (usize, _)| {
+        flaw(kimi, hook).map(|flaw| match kimi {
+            Kimi::Cli => say::stops_kimi_cli(line, flaw),
+            Kimi::Code => say::stops_kimi_code(line, flaw),
+        })
     };
     document.lines().zip(document.hooks()).filter_map(describe).collect()
 }
 
-fn flaw(kimi: Kimi, hook: &Value) -> Option<String> {
-    let Some(hook) = hook.as_object() else { return Some("is not a table".to_owned()) };
+fn flaw(kimi: Kimi, hook: &Value) -> Option<Message> {
+    let Some(hook) = hook.as_object() else { return Some(say::not_a_table()) };
     let is_strict = kimi == Kimi::Code;
     let is_event = |name: &str| {
         GATES.contains(&name) || OBSERVED.contains(&name) || (is_strict && KIMI_CODE_EVENTS.contains(&name))
@@ -35,14 +35,14 @@ fn flaw(kimi: Kimi, hook: &Value) -> Option<String> {
     };
 
     if let Some(key) = ["event", "command"].into_iter().find(|key| !hook.contains_key(*key)) {
-        return Some(format!("has no `{key}`"));
+        return Some(say::lacks_key(key));
     }
     hook.iter().find_map(|(key, value)| match (key.as_str(), value.as_str()) {
-        ("timeout", _) => (!is_timeout(value)).then(|| "has a `timeout` that is not 1 to 600".to_owned()),
-        (key, _) if !KEYS.contains(&key) => is_strict.then(|| format!("has the unknown key {key:?}")),
-        (key, None) => Some(format!("has a `{key}` that is not a string")),
-        ("event", Some(name)) if !is_event(name) => Some(format!("has the unknown event {name:?}")),
-        ("command", Some("")) if is_strict => Some("has an empty `command`".to_owned()),
+        ("timeout", _) => (!is_timeout(value)).then(say::bad_timeout),
+        (key, _) if !KEYS.contains(&key) => is_strict.then(|| say::unknown_key(format!("{key:?}"))),
+        (key, None) => Some(say::not_a_string(key)),
+        ("event", Some(name)) if !is_event(name) => Some(say::unknown_event(format!("{name:?}"))),
+        ("command", Some("")) if is_strict => Some(say::empty_command()),
         _ => None,
     })
 }
