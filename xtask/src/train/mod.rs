@@ -164,7 +164,9 @@ fn sections(folder: &Path, name: &str) -> Result<Vec<(String, Vec<String>)>> {
         {
             Some(heading) => sections.push((heading.to_owned(), Vec::new())),
             None => {
-                sections.last_mut().with_context(|| format!("{name} must start with a heading"))?.1.push(line)
+                let (_, lines) =
+                    sections.last_mut().with_context(|| format!("{name} must start with a heading"))?;
+                lines.push(line);
             }
         }
     }

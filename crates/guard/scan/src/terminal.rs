@@ -83,8 +83,9 @@ fn rest(text: &str, from: usize) -> &str {
 fn next_control(text: &str, mut at: usize) -> Option<(usize, Control, usize)> {
     loop {
         // 0xc2, 0xe2 and 0xef start the 8-bit controls and the characters without width.
+        #[expect(clippy::needless_bitwise_bool, reason = "without a branch, whole blocks are tested at once")]
         let may_start = |byte: u8| {
-            let is_one_of = |bytes: &[u8]| bytes.iter().fold(false, |any, &other| any || (byte == other));
+            let is_one_of = |bytes: &[u8]| bytes.iter().fold(false, |any, &other| any | (byte == other));
             (byte < b' ') & !is_one_of(b"\t\n\r") | is_one_of(b"\\^%\x7f\xc2\xe2\xef")
         };
         let start = at + position(text.as_bytes().get(at..)?, may_start)?;

@@ -129,7 +129,7 @@ impl<'a> Lexicon<'a> {
             found = entry.concept().map(|concept| (concept, length)).or(found);
             match words.get(length) {
                 Some(&next) if entry.0 & Entry::CONTINUES != 0 => {
-                    (hash, length) = (hash.then(next), length + 1)
+                    (hash, length) = (hash.then(next), length + 1);
                 }
                 _ => break,
             }

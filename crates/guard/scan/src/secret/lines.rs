@@ -79,7 +79,7 @@ fn next_hit(text: &str, mut at: usize) -> Option<usize> {
             let places = MATCHER.places.get(usize::from(byte)).copied().unwrap_or_default();
             matched = (matched << 1 | MATCHER.firsts) & places;
             word_length = (word_length + 1) * usize::from(places & IN_WORD != 0);
-            (matched & MATCHER.lasts != 0) | (word_length == vendor::SHORTEST_BODY)
+            matched & MATCHER.lasts != 0 || word_length == vendor::SHORTEST_BODY
         })? + 1;
         if matched & MATCHER.lasts != 0 {
             return Some(at - 1);
