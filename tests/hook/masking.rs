@@ -8,7 +8,7 @@ const PASSWORD: &str = "marlinspike";
 
 fn rig_for(framework: &'static str) -> Rig {
     let rig = Rig { framework, ..Rig::new() };
-    rig.world.write(".env", format!("DB_PASSWORD={PASSWORD}\n"));
+    rig.world.write(".env", [b"# caf\xe9\r\nDB_PASSWORD=", PASSWORD.as_bytes(), b"\r\n"].concat());
     rig
 }
 

@@ -18,6 +18,12 @@ pub(crate) fn a_compiled_program_is_confined_until_the_person_lets_it_out(rig: &
         // It works only with its ticket.
         rig.model.will(rig.cli.shell("cd ../other && git commit --allow-empty -m \"it's\" | cat"));
         rig.model.will(rig.cli.shell("./stray"));
+        if !rig.cli.waits_at_the_end_of_a_turn() {
+            // It then hears of the block from a later command, once the result's hook has run.
+            for command in ["sleep 2", "true"] {
+                rig.model.will(rig.cli.shell(command));
+            }
+        }
         rig.model.will(rig.cli.shell(request));
 
         rig.start(confined(rig, user), "Run it.", None).finish().assert_success();

@@ -35,10 +35,12 @@ pub(crate) fn what_a_compiled_program_or_an_allowed_removal_destroys_comes_back(
     assert!(work().iter().all(Vec::is_empty), "{:?}", rig.model.tool_results());
     // OpenCode cannot be kept from ending its turn, so there the person is told and not the model.
     let loss = "Work was lost: `./tidy` deleted or emptied";
-    assert!(
-        if rig.cli.framework() == "opencode" { turn.stderr.contains(loss) } else { rig.model.received(loss) },
-        "{turn}"
-    );
+    let is_told = match rig.cli.framework() {
+        "opencode" => turn.stderr.contains(loss),
+        _ if rig.cli.waits_at_the_end_of_a_turn() => rig.model.received(loss),
+        _ => guard::clawsentry(rig, &["audit", "--format", "json"]).contains("`./tidy` deleted or emptied"),
+    };
+    assert!(is_told, "{turn}");
     guard::clawsentry(rig, &["undo", "--yes"]);
     assert!((work(), git()) == before);
 

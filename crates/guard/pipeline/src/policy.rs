@@ -86,6 +86,10 @@ impl LoadedPolicy {
 }
 
 pub(crate) fn read(file: &Path) -> io::Result<String> {
+    io::read_to_string(open(file)?)
+}
+
+pub(crate) fn open(file: &Path) -> io::Result<impl io::Read> {
     // A repository can make its policy a link to a pipe or a terminal, which would hold the hook up.
     let metadata = fs::metadata(file)?;
     if !metadata.is_file() {
@@ -94,7 +98,7 @@ pub(crate) fn read(file: &Path) -> io::Result<String> {
     if metadata.len() > MAX_POLICY_BYTES {
         return Err(io::Error::other(format!("it is larger than {} KiB", MAX_POLICY_BYTES / 1024)));
     }
-    io::read_to_string(File::open(file)?.take(MAX_POLICY_BYTES))
+    Ok(File::open(file)?.take(MAX_POLICY_BYTES))
 }
 
 impl fmt::Display for PolicyProblem {

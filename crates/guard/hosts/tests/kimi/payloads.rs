@@ -92,7 +92,7 @@ fn kimi_code_is_recognised_on_a_kimi_cli_hook_and_its_images_are_dropped() {
         "prompt": [{ "type": "text", "text": "look" }, image, { "type": "text", "text": "here" }],
     });
     let event = decode(KimiCli, payload.to_string());
-    assert!(event.host.capabilities().resends_refused_prompts);
+    assert!(event.capabilities().resends_refused_prompts);
     assert_eq!(event.actions, [Action::Prompt { text: "look\nhere".into() }]);
     assert_eq!(event.payload["prompt"], "look\nhere");
 }

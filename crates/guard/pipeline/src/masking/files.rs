@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs;
+use std::io::Read as _;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -35,7 +36,9 @@ pub(super) fn secret_values(home: &Home, project: &Path) -> Vec<SecretValue> {
 
 /// `None` for a pipe, which would hold the hook up, and for what is too large to be settings.
 pub(super) fn read(file: &Path) -> Option<String> {
-    policy::read(file).ok()
+    let mut bytes = Vec::new();
+    policy::open(file).ok()?.read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Every result needs the list, so it is kept until the project's root changes or it grows old.

@@ -55,7 +55,11 @@ impl Cli for KimiCode {
     }
 
     fn events_of_a_turn(&self) -> &'static [&'static str] {
-        // With no UI, it never fires SessionEnd.
-        &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"]
+        // With no UI, it exits before it has fired Stop or SessionEnd.
+        &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]
+    }
+
+    fn waits_at_the_end_of_a_turn(&self) -> bool {
+        false
     }
 }

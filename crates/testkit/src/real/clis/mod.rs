@@ -75,6 +75,11 @@ pub trait Cli: Sync {
         Some(tool)
     }
 
+    /// Whether a headless turn waits for its last hook, through which the model can be told of a finding.
+    fn waits_at_the_end_of_a_turn(&self) -> bool {
+        true
+    }
+
     /// With no UI, that is.
     fn shows_why_a_prompt_is_refused(&self) -> bool {
         true
