@@ -15,6 +15,7 @@ api_key = "dummy"
 provider = "local"
 model = "scripted"
 max_context_size = 200_000
+capabilities = ["image_in"]
 "#
     )
 }
