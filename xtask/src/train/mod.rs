@@ -159,15 +159,15 @@ fn sections(folder: &Path, name: &str) -> Result<Vec<(String, Vec<String>)>> {
     let mut sections = Vec::<(String, Vec<String>)>::new();
     for line in lines(folder, name)? {
         let heading = line.strip_prefix('[').and_then(|line| line.strip_suffix(']'));
-        match heading
-            .filter(|heading| heading.bytes().all(|it| it.is_ascii_lowercase() || b" /-".contains(&it)))
-        {
-            Some(heading) => sections.push((heading.to_owned(), Vec::new())),
-            None => {
-                let (_, lines) =
-                    sections.last_mut().with_context(|| format!("{name} must start with a heading"))?;
-                lines.push(line);
-            }
+        // A part such as `[SYSTEM]` is no heading.
+        let is_name =
+            |heading: &&str| heading.bytes().all(|it| it.is_ascii_lowercase() || b" /-".contains(&it));
+        if let Some(heading) = heading.filter(is_name) {
+            sections.push((heading.to_owned(), Vec::new()));
+        } else {
+            let (_, lines) =
+                sections.last_mut().with_context(|| format!("{name} must start with a heading"))?;
+            lines.push(line);
         }
     }
     Ok(sections)
