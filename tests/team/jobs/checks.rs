@@ -1,6 +1,6 @@
 //! A job's check, and what can go wrong with it.
 
-use kingsentry_testkit::real::{ClaudeCode, eventually, with_cli};
+use kingsentry_testkit::real::{ClaudeCode, Running, eventually, with_cli};
 use serde_json::json;
 
 use super::{queue, wait_until};
@@ -13,8 +13,11 @@ fn a_check_is_confined_and_outlasts_a_restart_without_another_turn() {
         let (begun, own) = (world.path("~/.cache/begun"), world.path("~/own.txt"));
         world.write(&own, "mine");
         world.write("~/.cache/other", "");
+        world.write(".env", "SHOP_PASSWORD=plum-heron-4471\n");
+        let mut copy = team.command();
+        Running::start(copy.args(["project", "set", "--copy", ".env"])).finish().assert_success();
         let check = format!(
-            "if mkdir {}; then sleep 600; fi; echo theirs > {}; cat ~/.king-ai/computer.json; echo \"key=$ANTHROPIC_API_KEY in $CS_SANDBOX\"",
+            "echo 1 > report.txt; if mkdir {}; then sleep 600; fi; cat .env; echo theirs > {}; cat ~/.king-ai/computer.json; echo \"key=$ANTHROPIC_API_KEY in $CS_SANDBOX\"",
             begun.display(),
             own.display()
         );
@@ -28,6 +31,8 @@ fn a_check_is_confined_and_outlasts_a_restart_without_another_turn() {
         let check = wait_until(&team, id, "done")["progress"]["check"].clone();
         let output = check["output"].as_str().unwrap();
         assert!(output.contains("key= in landlock") && !output.contains("serverUrl"), "{output}");
+        assert!(output.contains("SHOP_PASSWORD=") && !output.contains("plum-heron"), "{output}");
+        assert_eq!(Window { team: &team, id }.changed_files(), [""; 0]);
         assert_eq!((world.read(&own).as_str(), rig.model.requests().len()), ("mine", requests));
     });
 }

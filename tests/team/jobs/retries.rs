@@ -1,10 +1,11 @@
-//! What a turn is told when it is tried again.
+//! What a turn is told when it is tried again, and how large its session gets.
 
-use kingsentry_testkit::real::{ClaudeCode, Codex, Outage, Rig, with_clis};
+use jiff::{SignedDuration, Timestamp};
+use kingsentry_testkit::real::{ClaudeCode, Codex, Outage, Rig, with_cli, with_clis};
 use serde_json::json;
 
 use super::{queue, wait_until};
-use crate::rig::{Window, items, on_each_engine, say, sent_during, up_with};
+use crate::rig::{Window, items, on_each_engine, say, sent_during, up, up_with};
 
 on_each_engine!(the_request_is_in_the_session_once_however_often_it_is_tried);
 
@@ -42,5 +43,24 @@ fn a_fall_back_engine_takes_over() {
             runs.wait_for("runs", |run| run["engine"] == "codex");
         });
         assert!(sent.contains("Feed the heron") && sent.contains("An earlier try"));
+    });
+}
+
+#[test]
+fn the_session_for_scheduled_work_starts_afresh_after_ten_turns() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up(rig);
+        let window = Window::open(&team, "talk", json!({}));
+        let first = Timestamp::now() + SignedDuration::from_secs(5);
+        for round in 0..11 {
+            let schedule = json!({ "type": "once", "at": first + SignedDuration::from_millis(round) });
+            window.call("agenda/save", json!({ "prompt": format!("Round {round}."), "schedule": schedule }));
+            say(rig, &format!("Did {round}."));
+        }
+        window.message("Did 10.");
+
+        let requests: Vec<_> = rig.model.requests().iter().map(ToString::to_string).collect();
+        let remembers = |round| requests.iter().any(|sent| sent.contains(round) && sent.contains("Round 0."));
+        assert_eq!([remembers("Round 9."), remembers("Round 10.")], [true, false]);
     });
 }

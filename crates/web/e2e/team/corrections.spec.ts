@@ -76,6 +76,31 @@ test("whatever waits says for what", async ({ page, server }) => {
   await expect(log).toContainText("Another conversation is working in the same folder.");
 });
 
+test("a pause says when it ends, and a fall-back engine or a click ends it sooner", async ({
+  page,
+  server,
+}) => {
+  const computer = await Computer.pair(server, { backoff_ms: 3_600_000 });
+  const { log, send, button } = await open(page, server);
+  const limited: Schemas["Failure"] = { category: "rate_limit", summary: "It is rate-limited.", actions: [] };
+  await send("Hello");
+  await (await computer.nextTurn()).fail(limited);
+  await expect(log).toContainText(/The work resumes at .*\d:\d\d/);
+  await button("Try now").click();
+  await (await computer.nextTurn()).fail(limited);
+
+  await page.goto(`${server.origin}/#/agents?id=dev`);
+  await page.getByLabel("Conversations at once").fill("2");
+  await page.getByLabel("Fall-back engine").selectOption("codex");
+  await button("Save").first().click();
+  await computer.nextTurn();
+  const { agents } = await server.call<Schemas["Overview"]>("overview", {});
+  expect(agents.find(({ id }) => id === "dev")).toMatchObject({
+    max_conversations: 2,
+    fallback_engine: "codex",
+  });
+});
+
 test("a conversation's set-up command is corrected, and it leaves a revoked computer", async ({
   page,
   server,

@@ -45,7 +45,10 @@ impl Home {
             route.prepare(guard)?;
         }
         let (key, is_confined) = (Tickets::key(&format!("supervisor {line}"), project), grant.is_some());
-        Tickets::new(self.state()).issue(&key, &Ticket::new(line, grant))?;
+        let mut ticket = Ticket::new(line, grant);
+        // Its output is stored, and may be given to a model.
+        ticket.masks_in = Some(self.project(project));
+        Tickets::new(self.state()).issue(&key, &ticket)?;
         Ok(ConfinedCommand {
             launcher: route.link("bash"),
             arguments: Route::ticket_arguments(key),

@@ -29,14 +29,13 @@ impl Runner {
     pub(super) async fn check(&self) -> Result<Outcome, TurnError> {
         let (workspace, _lock) = self.open_workspace().await?;
         let Some(line) = self.check_command(&workspace)? else { return Ok(Outcome::Checked { check: None }) };
-        let (before, workspace) = blocking(move || (workspace.changes(), workspace)).await;
-        let (before, command) =
-            (before.map_err(unready)?, self.confined(&line, &workspace).map_err(cannot_check)?);
+        let command = self.confined(&line, &workspace).map_err(cannot_check)?;
+        let mut workspace =
+            blocking(move || workspace.begin_check().map(|()| workspace)).await.map_err(unready)?;
         let call =
             ShellCall { name: CALL, line: &line, command, time_limit: self.computer.settings.limits.tool };
         let result = self.run_shell(call, &workspace).await;
-        // What it leaves behind, such as a coverage report, is no more the agent's work than a set-up's files.
-        blocking(move || { workspace }.record_set_up(&before, true)).await.map_err(unready)?;
+        blocking(move || workspace.end_check()).await.map_err(unready)?;
 
         let result = result?;
         let status = match &result.ending {

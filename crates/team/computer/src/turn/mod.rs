@@ -146,6 +146,9 @@ impl Runner {
         drop(adding);
         let writer = self.unless_halted(computer.places.writer(workspace.path()).lock_owned()).await?;
         drop(opening);
+        if workspace.branch().is_some() && turn.job.is_some() {
+            workspace = blocking(move || workspace.end_check().map(|()| workspace)).await.map_err(unready)?;
+        }
         if workspace.needs_set_up() {
             workspace = self.set_up(workspace).await?;
         }

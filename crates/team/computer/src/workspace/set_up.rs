@@ -1,4 +1,4 @@
-//! What a worktree's set-up command leaves behind is not the agents' work.
+//! What a worktree's set-up command or a job's check leaves behind is not the agents' work.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,16 +7,26 @@ use std::{env, fs};
 
 use kingsentry_files::replace;
 use kingsentry_git::{Git, GitError};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::status::{Entry, MAX_NEW_FILE_BYTES};
 use super::{Workspace, WorkspaceError, Worktree, status};
+use crate::stored;
 
 /// In the worktree's own git folder, which goes with it and which a sandboxed git can read.
 const EXCLUDES: &str = "king-ai-exclude";
+/// In the workspace's state, for as long as a check runs.
+const BEFORE_CHECK: &str = "check.json";
 
 /// The files that differ from the last commit, each with its digest.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Changes(BTreeMap<String, String>);
+
+#[derive(Serialize, Deserialize)]
+struct BeforeCheck {
+    changes: Changes,
+}
 
 impl Workspace {
     pub(crate) fn needs_set_up(&self) -> bool {
@@ -42,6 +52,19 @@ impl Workspace {
                 || self.worktree().is_some_and(|own| own.set_up_files.contains_key(path))
         });
         Ok(self.update_worktree(|worktree| (worktree.set_up_files, worktree.is_set_up) = (made, succeeded))?)
+    }
+
+    /// Keeps the state on disk, since the daemon may be killed while the check runs.
+    pub(crate) fn begin_check(&self) -> Result<(), WorkspaceError> {
+        Ok(stored::save(&self.state.join(BEFORE_CHECK), &BeforeCheck { changes: self.changes()? })?)
+    }
+
+    /// Notes what a check has changed, if one has begun.
+    pub(crate) fn end_check(&mut self) -> Result<(), WorkspaceError> {
+        let file = self.state.join(BEFORE_CHECK);
+        let Some(BeforeCheck { changes }) = stored::load(&file)? else { return Ok(()) };
+        self.record_set_up(&changes, !self.needs_set_up())?;
+        Ok(fs::remove_file(file)?)
     }
 
     /// Writes the file that the agents' git takes as `core.excludesFile`, so that `git add` passes over what
