@@ -233,6 +233,7 @@ function Coming({ conversation: { id, triaging, waiting } }: { conversation: Con
   const blocked =
     useBlockers()?.turns.filter((turn) => turn.conversation === id && waiting.includes(turn.agent)) ?? [];
   const next = waiting.filter((agent) => !blocked.some((turn) => turn.agent === agent));
+  const paused = blocked.find(({ blocker }) => blocker.type === "backing_off");
   // Several agents may wait for the same thing.
   const causes = new Map(blocked.map(({ blocker }) => [JSON.stringify(blocker), blocker]));
   return (
@@ -249,9 +250,9 @@ function Coming({ conversation: { id, triaging, waiting } }: { conversation: Con
           <span>
             {texts.blocked} <Blocker blocker={blocker} />
           </span>
-          {blocker.type === "backing_off" && <TryNow conversation={id} agent={blocker.agent} />}
         </p>
       ))}
+      {paused && <TryNow conversation={id} agent={paused.agent} />}
     </>
   );
 }
@@ -259,9 +260,12 @@ function Coming({ conversation: { id, triaging, waiting } }: { conversation: Con
 function TryNow(retry: Schemas["Retry"]) {
   const [texts, retrying] = [useJobTexts(), useAction()];
   return (
-    <Button kind="quiet" busy={retrying.isBusy} onClick={() => retrying.run(() => api.retry(retry))}>
-      {texts.tryNow}
-    </Button>
+    <div className="toolbar end">
+      {retrying.error && <Failure error={retrying.error} />}
+      <Button busy={retrying.isBusy} onClick={() => retrying.run(() => api.retry(retry))}>
+        {texts.tryNow}
+      </Button>
+    </div>
   );
 }
 

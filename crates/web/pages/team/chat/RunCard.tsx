@@ -31,6 +31,8 @@ export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
   const { steps, skills, reply } = useTranscript(run.id, isOpen || isLive(run));
   const { input_tokens, cached_tokens, output_tokens } = run.usage;
   const retried = run.attempts.filter(({ status }) => status === "failed_retrying");
+  // After a pause, the next attempt is a run of its own.
+  const attempts = run.state === "failed" ? run.attempts.length : retried.length + 1;
   const isCheck = run.cause === "check";
   return (
     <>
@@ -48,7 +50,7 @@ export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
             <span>{texts.tokens(compact(input_tokens + output_tokens))}</span>
           )}
           {run.refusals > 0 && <Badge tone="bad">{texts.refusals(run.refusals)}</Badge>}
-          {retried.length > 0 && <Badge tone="warn">{texts.attempts(retried.length + 1)}</Badge>}
+          {attempts > 1 && <Badge tone="warn">{texts.attempts(attempts)}</Badge>}
         </summary>
         {isOpen && (
           <div className="steps">
