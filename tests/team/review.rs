@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt as _;
 
+use kingsentry_testkit::Messenger;
 use kingsentry_testkit::real::{ClaudeCode, Finished, Rig, Running, Team, eventually, with_cli};
 use serde_json::{Value, json};
 
@@ -35,6 +36,15 @@ fn turn(rig: &Rig, window: &Window<'_>, command: &str, ask: impl FnOnce()) {
     say(rig, &reply);
     ask();
     window.message(&reply);
+}
+
+/// Returns the id of a job from `king-ai run`, once its first turn has run `command`.
+fn queue(rig: &Rig, team: &Team, arguments: &str, command: &str) -> String {
+    shell(rig, command);
+    say(rig, "Written.");
+    let id = king_ai(team, &format!("run {arguments}")).stdout.trim().to_owned();
+    Window { team, id: &id }.message("Written.");
+    id
 }
 
 fn statuses(team: &Team) -> String {
@@ -154,10 +164,42 @@ fn a_pull_request_is_opened_once_and_then_brought_up_to_date() {
         world.write(programs.join("gh.state"), r#"{"state":"CLOSED"}"#);
         assert_says(&king_ai(&team, "pr job"), 0, &["opened https://forge.invalid/shop/pull/2"]);
 
+        world.git(&["push", "-q", "origin", "king-ai/job:refs/heads/release"]);
+        let based = queue(rig, &team, "--base origin/release Backport", "echo fix > fix.txt");
+        assert_says(&king_ai(&team, &format!("pr {based}")), 0, &["pull/3"]);
+        assert!(world.read(programs.join("gh.calls")).ends_with("--title Backport --base release\n"));
+
+        let before = pushed();
         world.git(&["commit", "-q", "--allow-empty", "-m", "Regretted"]);
         job(rig, &team, "other", "echo two > two.txt");
         world.git(&["reset", "-q", "--soft", "HEAD~"]);
         assert_says(&king_ai(&team, "pr other"), 1, &["a push would publish"]);
-        assert_eq!(pushed(), "Reworded\n");
+        assert_eq!(pushed(), before);
+    });
+}
+
+#[test]
+fn one_summary_is_sent_when_the_queue_has_drained_and_a_failed_check_holds_the_merge() {
+    with_cli(&ClaudeCode, |rig| {
+        let messenger = Messenger::start();
+        let team = up_with(rig, &[("KING_AI_NOTIFY_URL", &messenger.address("webhook"))]);
+        let summaries = || {
+            let all = messenger.accepted("webhook").into_iter().map(|sent| sent.to_string());
+            all.filter(|sent| sent.contains("To review")).collect::<Vec<_>>()
+        };
+        king_ai(&team, "project set --check false").assert_success();
+        let id = queue(rig, &team, "Doomed", "echo one > one.txt");
+        assert!(eventually(|| !summaries().is_empty()), "{:?}", messenger.accepted("webhook"));
+        let summary = summaries().concat();
+        for part in ["Need you: 1", &format!("{id} Doomed: check failed, 1 file +1 -0"), " tokens, $"] {
+            assert!(summary.contains(part), "no {part} in {summary}");
+        }
+        assert_says(&king_ai(&team, &format!("merge {id}")), 1, &["`false` did not pass", "--force"]);
+
+        king_ai(&team, "project set --check true").assert_success();
+        king_ai(&team, &format!("comment {id} Again")).assert_success();
+        assert!(eventually(|| statuses(&team) == format!("{id}:ready")));
+        assert_says(&king_ai(&team, &format!("merge {id}")), 0, &["merged into main", "check passed"]);
+        assert_eq!(summaries().len(), 1);
     });
 }

@@ -93,9 +93,11 @@ fn no_key_reaches_a_model_a_commit_a_title_or_a_log() {
         given.assert_none_in(&json!(rig.model.requests()).to_string(), "a request to the model");
         let mut stored =
             [files_under(&world.path("~/.king-ai")), files_under(&world.path("~/.clawsentry"))].concat();
-        // A checkpoint is a copy of the files, keys and all.
+        // The merge has moved the files that were left out. A checkpoint is a copy of them, keys and all.
+        let leftovers = format!("{WORKTREE}.leftovers-1");
+        assert_eq!(world.read(format!("{leftovers}/.env.local")), text);
         stored.retain(|file| {
-            ![WORKTREE, "~/.clawsentry/undo"].iter().any(|copy| file.starts_with(world.path(copy)))
+            ![leftovers.as_str(), "~/.clawsentry/undo"].iter().any(|copy| file.starts_with(world.path(copy)))
         });
         stored.push(world.outside().join("up.log"));
         for keys in [&given, &made_up] {

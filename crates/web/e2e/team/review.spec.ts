@@ -11,9 +11,8 @@ const JOBS = { greet: "Add a greeting", rival: "Stub the greeting", notes: "Writ
 
 test("a morning's review: comment, fix, merge, discard", async ({ page, server }) => {
   const { follow, button } = partsOf(page);
-  for (const [id, text] of Object.entries(JOBS)) {
-    await server.call("conversations/create", { id, isolation: "worktree" });
-    await server.call("messages/send", { id, conversation: id, text });
+  for (const text of Object.values(JOBS)) {
+    server.run("run", "--check", "git diff --check HEAD~", text);
     const statuses = async () =>
       (await server.call<Schemas["JobSummaries"]>("jobs/list", {})).jobs.map(({ status }) => status);
     await expect.poll(async () => new Set(await statuses())).toEqual(new Set(["ready"]));
@@ -21,7 +20,11 @@ test("a morning's review: comment, fix, merge, discard", async ({ page, server }
   const group = (name: string) => page.getByRole("region", { name }).getByRole("listitem");
   const main = page.getByRole("main");
   await page.goto(`${server.link}#/jobs`);
-  await expect(group("To review")).toHaveText([/Add a greeting.*1 file\+3/, /Stub/, /notes/]);
+  await expect(group("To review")).toHaveText([
+    /Add a greeting.*1 file\+3.*Check passed.*tokens/,
+    /Stub/,
+    /notes/,
+  ]);
 
   await follow(JOBS.greet);
   await button("Comment on line 2").click();
@@ -32,6 +35,7 @@ test("a morning's review: comment, fix, merge, discard", async ({ page, server }
   await button("Send to the agent").click();
   await expect(page.locator(".patch")).toContainText("Hello");
   await expect(page.locator(".comment")).toHaveCount(0);
+  await expect(main).toContainText("Check passed");
   await button("Merge").click();
   await expect(main).toContainText("Merged into main as");
 

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
@@ -11,6 +11,11 @@ export class Server {
   private process?: ChildProcess;
   readonly home = mkdtempSync(join(setting.scratch, "king-ai-"));
 
+  private readonly place = {
+    cwd: setting.project,
+    env: { ...setting.environment, KING_AI_CONFIG_DIR: this.home },
+  };
+
   constructor(private readonly verb: "up" | "server") {}
 
   get origin(): string {
@@ -21,8 +26,7 @@ export class Server {
   async start() {
     const port = this.link ? new URL(this.link).port : "0";
     const started = spawn(setting.turn[0] ?? "", [this.verb, "--port", port], {
-      cwd: setting.project,
-      env: { ...setting.environment, KING_AI_CONFIG_DIR: this.home },
+      ...this.place,
       stdio: ["ignore", "pipe", "inherit"],
     });
     this.process = started;
@@ -31,6 +35,11 @@ export class Server {
       if (line.includes("?token=")) return;
     }
     throw new Error("king-ai printed no login link");
+  }
+
+  /** A `king-ai` command of the person's. */
+  run(...words: string[]) {
+    execFileSync(setting.turn[0] ?? "", words, this.place);
   }
 
   async stop() {

@@ -155,6 +155,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_missing_program_is_named() {
+        let environment = Environment::default();
+        let refusal = Forges::find(&environment, "/".as_ref(), "git@gitlab.com:me/shop.git").err().unwrap();
+        assert!(refusal.to_string().contains("nothing was pushed, because glab is not"), "{refusal}");
+    }
+
+    #[test]
     fn each_forge_is_told_of_a_fork_in_its_own_way() {
         let proposal = Proposal {
             branch: "b",

@@ -55,14 +55,14 @@ impl Preview {
         self.dropped.iter().chain(&self.replayed).map(String::as_str)
     }
 
-    /// A push takes every commit along. `published` is git's option for the commits that a remote has.
-    pub(super) fn check_publishing(&self, origin: &Git, published: &str) -> Result<(), WorkspaceError> {
+    /// A push takes every commit along. `published` selects the commits that a remote has.
+    pub(super) fn check_publishing(&self, origin: &Git, published: &[&str]) -> Result<(), WorkspaceError> {
         let replayed = |commit: &String| Obstacle::Replayed { commit: commit.clone(), files: Vec::new() };
         if let Some(obstacle) = self.tangle.clone().or_else(|| self.replayed.first().map(replayed)) {
             return Err(obstacle.into());
         }
         for base in self.dropped.iter().rev() {
-            if !origin.text(&["rev-list", "-1", base, "--not", published, "--"])?.is_empty() {
+            if !origin.text(&[&["rev-list", "-1", base, "--not"], published, &["--"]].concat())?.is_empty() {
                 let into = self.into.clone().unwrap_or_else(|| "HEAD".to_owned());
                 return Err(WorkspaceError::Refused(say::would_publish(base, into)));
             }

@@ -16,6 +16,8 @@ use super::{Workspace, WorkspaceError, Worktree, markers, message, repository_of
 
 /// With the forge's time, less than the server waits.
 const PUSH_TIME: Duration = Duration::from_mins(3);
+/// Those that jobs have started from.
+const FETCHED_PULL_REQUESTS: &str = "--glob=refs/king-ai/pull/*";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -39,7 +41,8 @@ impl Workspace {
         let tip = tip.ok_or_else(nothing)?;
         let preview = Preview::of(&origin, &worktree, &tip)?;
         let Route { remote, base, is_fork } = Route::of(&origin, &worktree)?;
-        let published = format!("--remotes={remote}");
+        let of_remote = format!("--remotes={remote}");
+        let published = [of_remote.as_str(), FETCHED_PULL_REQUESTS];
         preview.check_publishing(&origin, &published)?;
         let known: Vec<_> = preview.head.iter().chain([&worktree.base]).map(String::as_str).collect();
         if origin.text(&[&["rev-list", "-1", &tip, "--not"], &known[..], &["--"]].concat())?.is_empty() {
@@ -52,7 +55,8 @@ impl Workspace {
         let persons =
             preview.head.as_ref().map(|head| origin.ask(&["merge-base", head, &tip])).transpose()?;
         let persons = persons.flatten().unwrap_or_else(|| worktree.base.clone());
-        let unpushed = origin.text(&["rev-list", "--count", &persons, "--not", &published, "--"])?;
+        let unpushed =
+            origin.text(&[&["rev-list", "--count", &persons, "--not"], &published[..], &["--"]].concat())?;
         push(&origin, &remote, &worktree, &tip)?;
         self.update_worktree(|stored| stored.published.pushed = Some(tip.clone()))?;
 
@@ -112,7 +116,7 @@ impl Route {
         let followed = followed.and_then(|branch| Some(branch.strip_prefix("refs/heads/")?.to_owned()));
         let is_fork = remotes.contains(&"upstream") && remote != "upstream"
             || upstream.is_some_and(|upstream| upstream != remote);
-        Ok(Self { remote, base: followed.or(target), is_fork })
+        Ok(Self { remote, base: worktree.start.clone().or(followed).or(target), is_fork })
     }
 }
 

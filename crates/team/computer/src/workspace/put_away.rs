@@ -108,7 +108,7 @@ impl Worktree {
             Some(PutAway::Discarded { tip, leftovers }) => (tip, leftovers),
             Some(PutAway::Merged) | None => {
                 self.base = self.target_tip(origin)?.unwrap_or(self.base);
-                self.taken_in = TakenIn::default();
+                (self.taken_in, self.start) = (TakenIn::default(), None);
                 self.set_up_files.clear();
                 (self.base.clone(), None)
             }

@@ -8,7 +8,7 @@ use kingsentry_protocol::{
 use super::post::Draft;
 use super::questions::{answer_to, no_answer, put};
 use super::{App, Person, conversations, messages};
-use crate::api::{MergeBranch, ReviewBranch, ReviewOutcome, SendComments};
+use crate::api::{MarkRead, MergeBranch, ReviewBranch, ReviewOutcome, SendComments};
 use crate::error::Result;
 use crate::rules::comments;
 use crate::rules::conversation::ConversationState;
@@ -135,7 +135,9 @@ pub(super) async fn record(
         }
         _ => return Ok(()),
     };
-    Draft::notice(notice, text)?.post(db, conversation).await?;
+    let number = Draft::notice(notice, text)?.post(db, conversation).await?.number;
+    // Whoever has decided about the work has no unread news of it.
+    db.mark_read(by, MarkRead { conversation: conversation.id.clone(), number }).await?;
     // Someone may have asked for more meanwhile.
     let is_stopping = outcome == Some(ReviewOutcome::Discarded);
     if conversation.queue().is_empty() && (conversation.working.is_none() || is_stopping) {

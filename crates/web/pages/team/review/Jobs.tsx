@@ -156,7 +156,7 @@ function Row({ job }: { job: Job }) {
           {texts.undo}
         </Button>
       )}
-      <p className="remark">
+      <p className="why">
         <Remark job={job} />
       </p>
       {action.error && <Failure error={action.error} />}

@@ -53,7 +53,7 @@ export function Changes({ conversation }: { conversation: Conversation }) {
             </h2>
             <p className="muted">{excuse || <Literal text={`${branch} → ${target ?? "?"}`} />}</p>
           </div>
-          <div className="toolbar">
+          <div className="toolbar landing">
             <Button kind="quiet" onClick={resource.reload}>
               {texts.refresh}
             </Button>
@@ -79,9 +79,9 @@ export function Changes({ conversation }: { conversation: Conversation }) {
           />
         ))}
         {folder && !isInPlace && (
-          <p className="meta">
+          <div className="meta">
             {review.open} <CommandToCopy command={`king-ai open ${id}`} />
-          </p>
+          </div>
         )}
         <CommentBar conversation={id} />
       </>
