@@ -69,6 +69,30 @@ fn it_survives_cargo_clean_and_takes_up_the_next_build() {
 }
 
 #[test]
+fn it_follows_a_packages_upgrade_and_outlives_the_package() {
+    for package in [".npm/_npx/1/node_modules/kingsentry", "pipx/venvs/kingsentry"] {
+        let machine = Machine::new();
+        let (program, copy) = (format!("{package}/bin/clawsentry"), ".clawsentry/bin/clawsentry");
+        machine.write("pipx/venvs/kingsentry/pyvenv.cfg", "");
+        machine.install(&program);
+        set_up_with(&machine, &program);
+
+        machine.script(copy, "echo the old version");
+        fs::remove_dir_all(machine.home.join(package).join("bin")).unwrap();
+        machine.install(&program);
+        printed(machine.hook().write_stdin(json!({ "hook_event_name": "UserPromptSubmit" }).to_string()));
+        fs::remove_dir_all(machine.home.join(package)).unwrap();
+
+        assert_reaches_guard(&machine);
+        printed(machine.command(copy).args(["init", "kimi-cli", "--uninstall"]));
+        assert_eq!(
+            machine.status()["framework_readiness"]["kimi-cli"]["checks"]["managed_entries_present"],
+            false
+        );
+    }
+}
+
+#[test]
 fn a_download_under_another_name_is_copied() {
     let machine = Machine::new();
     machine.install("Downloads/clawsentry-linux");

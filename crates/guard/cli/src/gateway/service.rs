@@ -95,7 +95,10 @@ fn launch(home: &Home, listen: &Listen) -> Result<Launch> {
         ));
     }
     Ok(Launch {
-        words: [program::guard()?.into()].into_iter().chain(listen.gateway_arguments()?).collect(),
+        words: [program::lasting(home.state())?.into()]
+            .into_iter()
+            .chain(listen.gateway_arguments()?)
+            .collect(),
         variables: [("CS_HOME".to_owned(), home.state().into())]
             .into_iter()
             .chain(carried)

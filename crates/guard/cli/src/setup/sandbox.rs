@@ -37,7 +37,7 @@ pub(super) fn conclude(
         return Ok(());
     }
     let (host, name) = (route.host(), route.host().program());
-    let change = with_alias(host, home.user())?;
+    let change = with_alias(host, home)?;
     let file = change.path.display();
     if change.is_empty() {
         writeln!(out, "An alias in {file} starts `{name}` that way.")?;
@@ -90,15 +90,15 @@ pub(super) fn without_alias(host: Host, home: &Home) -> Vec<Change> {
     changes.filter(|change| !change.is_empty()).collect()
 }
 
-fn with_alias(host: Host, home: &Path) -> Result<Change> {
+fn with_alias(host: Host, home: &Home) -> Result<Change> {
     let shell = env::var_os("SHELL").map(PathBuf::from).unwrap_or_default();
     let file =
         STARTUP_FILES.into_iter().find(|(name, _)| shell.ends_with(name)).map_or(".bashrc", |(_, file)| file);
-    let path = home.join(file);
+    let path = home.user().join(file);
     let before = path.exists().then(|| fs::read_to_string(&path)).transpose();
     let before = before.with_context(|| format!("cannot read {}", path.display()))?;
 
-    let guard = program::guard()?;
+    let guard = program::lasting(home.state())?;
     let search_path = env::var_os("PATH").unwrap_or_default();
     let is_on_path = env::split_paths(&search_path)
         .any(|folder| fs::canonicalize(folder.join(program::GUARD)).is_ok_and(|it| it == guard));

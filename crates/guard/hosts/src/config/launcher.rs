@@ -7,12 +7,8 @@
 //! Gemini CLI fills in `$NAME` and `${NAME:-default}` itself, without regard to quotes, so the text
 //! has neither form for any name that may be set.
 
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt as _;
 use std::path::{self, Component, Path, PathBuf};
-use std::{env, io};
-
-use kingsentry_files::replace;
+use std::{env, fs, io};
 
 use crate::{Host, program};
 
@@ -43,22 +39,25 @@ impl Launcher {
     /// With `keep_state`, the hook uses `state` even where the host's environment has no `CS_HOME`.
     pub fn for_this_program(state: &Path, keep_state: bool) -> io::Result<Self> {
         let real = program::guard()?;
-        Self::new(&stable_path(&real), &real, state, keep_state)
+        // npm may turn its link into a script for Node, which no hook should wait for.
+        let program = if program::is_packaged(&real) { real.clone() } else { stable_path(&real) };
+        Self::new(&program, &real, state, keep_state)
     }
 
     /// `program` is the path to go by, and `real` is the file behind it.
     pub fn new(program: &Path, real: &Path, state: &Path, keep_state: bool) -> io::Result<Self> {
-        let spare_folder = state.join("bin");
-        let spare = || Some(Spare { original: real.to_owned(), copy: spare_folder.join(PROGRAM) });
+        let copy = program::copy_in(state);
+        let spare_folder = copy.parent().unwrap_or(state);
+        let spare = || Some(Spare { original: real.to_owned(), copy: copy.clone() });
         let setting =
             if keep_state { format!("CS_HOME=${{CS_HOME:={}}} ", quoted(state)?) } else { String::new() };
         let state = keep_state.then(|| state.to_owned());
 
         // The marker needs the program under its own name, and outside the quotes.
         Ok(match program.parent().filter(|_| program.ends_with(PROGRAM)) {
-            Some(folder) if is_build_output(real) => {
-                let (built, copied) = (quoted(folder)?, quoted(&spare_folder)?);
-                let choice = format!("cs_bin={built}; [ -x \"$cs_bin\"/{PROGRAM} ] || cs_bin={copied}");
+            Some(folder) if is_build_output(real) || program::is_packaged(real) => {
+                let (installed, copied) = (quoted(folder)?, quoted(spare_folder)?);
+                let choice = format!("cs_bin={installed}; [ -x \"$cs_bin\"/{PROGRAM} ] || cs_bin={copied}");
                 Self {
                     prefix: format!("{choice}; {setting}exec \"$cs_bin\"/"),
                     program: program.to_owned(),
@@ -75,7 +74,7 @@ impl Launcher {
                 arguments: None,
             },
             None => Self {
-                prefix: format!("{setting}exec {}/", quoted(&spare_folder)?),
+                prefix: format!("{setting}exec {}/", quoted(spare_folder)?),
                 program: program.to_owned(),
                 spare: spare(),
                 state,
@@ -145,11 +144,7 @@ impl Launcher {
 
     /// Makes or renews the copy.
     pub fn prepare(&self) -> io::Result<()> {
-        let Some(Spare { original, copy }) = &self.spare else { return Ok(()) };
-        replace::keeping_access(copy, |new| {
-            io::copy(&mut File::open(original)?, new)?;
-            new.set_permissions(Permissions::from_mode(0o700))
-        })
+        self.spare.as_ref().map_or(Ok(()), |Spare { original, copy }| program::make_copy(original, copy))
     }
 }
 
