@@ -11,6 +11,7 @@ mod test;
 mod train;
 mod web;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -30,8 +31,12 @@ enum Chore {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<String>,
     },
-    /// Make the release archive and the Debian package, in `target/dist`.
-    Dist,
+    /// Make the release archive and the packages for npm, Python and Debian, in `target/dist`.
+    Dist {
+        /// Build nothing, and pack the programs in this folder for the systems that they run on.
+        #[arg(long, value_name = "FOLDER")]
+        from: Option<PathBuf>,
+    },
     /// Write the files that are made from the code.
     Generate {
         /// Write nothing, and fail if a file is out of date.
@@ -59,7 +64,7 @@ fn main() -> ExitCode {
                 train::write()
             }
         }
-        Chore::Dist => dist::release(),
+        Chore::Dist { from } => dist::release(from.as_deref()),
         Chore::Generate { check } => run::build_programs("dev")
             .and_then(|programs| if check { generate::check(&programs) } else { generate::write(&programs) }),
     };

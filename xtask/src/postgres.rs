@@ -17,7 +17,7 @@ pub(crate) fn programs() -> Result<PathBuf> {
         return Ok(programs);
     }
     let prefix =
-        from_conda_forge("postgresql=17").context("it needs initdb on PATH, or micromamba to get it")?;
+        from_conda_forge(&["postgresql=17"]).context("it needs initdb on PATH, or micromamba to get it")?;
     Ok(prefix.join("bin"))
 }
 

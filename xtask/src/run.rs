@@ -1,7 +1,7 @@
 //! Running other programs, with errors that say which one failed.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -34,13 +34,24 @@ pub(crate) fn as_typed(program: impl AsRef<OsStr>) -> Command {
 
 /// Builds the product's programs, and says in which folder they are.
 pub(crate) fn build_programs(profile: &str) -> Result<PathBuf> {
-    let built = build(&["--locked", "--package", "kingsentry", "--bins", "--profile", profile])?;
+    build_programs_with(profile, &[])
+}
+
+/// As [`build_programs`], with more `variables` for cargo.
+pub(crate) fn build_programs_with(profile: &str, variables: &[(String, OsString)]) -> Result<PathBuf> {
+    let mut command =
+        cargo(&["build", "--locked", "--package", "kingsentry", "--bins", "--profile", profile]);
+    let built = first_program(command.envs(variables.iter().cloned()))?;
     built.parent().map(Path::to_owned).context("a program is in no folder")
 }
 
 /// Builds the programs that `arguments` name, and says where the first is.
 pub(crate) fn build(arguments: &[&str]) -> Result<PathBuf> {
-    let first = artifacts(&[&["build"], arguments].concat())?.into_iter().next();
+    first_program(cargo(&["build"]).args(arguments))
+}
+
+fn first_program(cargo: &mut Command) -> Result<PathBuf> {
+    let first = artifacts(cargo)?.into_iter().next();
     first.map(|built| built.executable).context("cargo named no program that it built")
 }
 
@@ -55,8 +66,8 @@ pub(crate) struct Artifact {
 }
 
 /// Runs a command of cargo's that builds, and lists the programs that it has made.
-pub(crate) fn artifacts(arguments: &[&str]) -> Result<Vec<Artifact>> {
-    let messages = cargo(arguments).arg("--message-format=json-render-diagnostics").read()?;
+pub(crate) fn artifacts(cargo: &mut Command) -> Result<Vec<Artifact>> {
+    let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
     let mut built = Vec::new();
     for line in messages.lines() {
         let message: Value = serde_json::from_str(line)?;

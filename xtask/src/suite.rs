@@ -36,7 +36,7 @@ struct Outcome {
 impl Suite {
     /// Any other choice of packages would turn on other features, and have cargo build most crates again.
     pub(crate) fn build() -> Result<Self> {
-        let built = artifacts(&["test", "--workspace", "--locked", "--no-run"])?;
+        let built = artifacts(&mut cargo(&["test", "--workspace", "--locked", "--no-run"]))?;
         let (mut tests, programs): (Vec<_>, Vec<_>) = built.into_iter().partition(|built| built.is_test);
         let programs = programs
             .iter()

@@ -1,13 +1,14 @@
 //! The Debian package.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::tree::{DOCUMENTATION, MAN_PAGES, PROGRAMS, ZSH_COMPLETIONS, copy, write};
-use super::{Gzip, VERSION};
+use super::platform::Platform;
+use super::tree::{DOCUMENTATION, MAN_PAGES, ZSH_COMPLETIONS, copy, open_to_all, write};
+use super::{Packing, VERSION};
 use crate::run::Run;
 
 /// Before version 4.0, `apparmor` needs no profile, and would fail on this one at each boot.
@@ -27,12 +28,15 @@ if [ "$1" = remove ] && [ -e /etc/apparmor.d/kingsentry ]; then
 fi
 "#;
 
-pub(super) fn has_tools() -> bool {
-    Command::new("dpkg-shlibdeps").arg("--version").works()
-}
-
-/// Uses `tree` up.
-pub(super) fn package(tree: &Path, workshop: &Path, gzip: Gzip, out: &Path) -> Result<PathBuf> {
+/// Uses the tree up. There is none without Debian's tools.
+pub(super) fn package(packing: &Packing<'_>) -> Result<Option<PathBuf>> {
+    let &Packing { tree, platform: Platform::Linux(glibc), workshop, gzip, out } = packing else {
+        return Ok(None);
+    };
+    if !Command::new("dpkg-deb").arg("--version").works() {
+        eprintln!("No Debian package was made: that takes dpkg.");
+        return Ok(None);
+    }
     let root = workshop.join("debian/kingsentry");
     let usr = root.join("usr");
     fs::create_dir_all(root.join("DEBIAN"))?;
@@ -42,7 +46,7 @@ pub(super) fn package(tree: &Path, workshop: &Path, gzip: Gzip, out: &Path) -> R
     Command::new("gzip").args(["-9", "--no-name", "--recursive"]).arg(usr.join(MAN_PAGES)).run()?;
 
     let architecture = Command::new("dpkg").arg("--print-architecture").read()?;
-    let (architecture, libraries) = (architecture.trim(), libraries(&usr, workshop)?);
+    let architecture = architecture.trim();
     let control = format!(
         "Package: kingsentry
 Version: {VERSION}
@@ -50,7 +54,7 @@ Architecture: {architecture}
 Maintainer: The KingSentry project
 Section: devel
 Priority: optional
-Depends: {libraries}, git
+Depends: libc6 (>= 2.{glibc}), libgcc-s1 | libgcc1, git
 Recommends: ca-certificates
 Suggests: espeak-ng
 Description: guard and team runner for coding agents
@@ -65,7 +69,7 @@ Description: guard and team runner for coding agents
         write(&file, script)?;
         Command::new("chmod").arg("+x").arg(file).run()?;
     }
-    Command::new("chmod").args(["-R", "u=rwX,go=rX"]).arg(&root).run()?;
+    open_to_all(&root)?;
 
     let package = out.join(format!("kingsentry_{VERSION}_{architecture}.deb"));
     Command::new("dpkg-deb")
@@ -73,18 +77,5 @@ Description: guard and team runner for coding agents
         .arg(root)
         .arg(&package)
         .read()?;
-    Ok(package)
-}
-
-/// The packages that the programs load, with the oldest versions that will do.
-fn libraries(usr: &Path, workshop: &Path) -> Result<String> {
-    // The tool runs only in what looks like a source package.
-    write(
-        &workshop.join("debian/control"),
-        "Source: kingsentry\n\nPackage: kingsentry\nArchitecture: any\n",
-    )?;
-    let programs = PROGRAMS.map(|program| usr.join("bin").join(program));
-    let found = Command::new("dpkg-shlibdeps").arg("-O").args(programs).current_dir(workshop).read()?;
-    let found = found.lines().find_map(|line| line.strip_prefix("shlibs:Depends="));
-    found.map(str::to_owned).context("dpkg-shlibdeps named no library")
+    Ok(Some(package))
 }

@@ -34,9 +34,17 @@ pub(super) fn lay_out(built: &Path, tree: &Path) -> Result<()> {
     for file in Command::new("git").args(manual).current_dir(checkout()).read()?.lines() {
         copy(&checkout().join(file), &tree.join(DOCUMENTATION).join(file))?;
     }
-    write(&tree.join(DOCUMENTATION).join("THIRD-PARTY.txt"), notices::of_everything_built_in()?)?;
-    // Whatever the builder's umask.
-    Command::new("chmod").args(["-R", "u=rwX,go=rX"]).arg(tree).run()
+    write(&tree.join(DOCUMENTATION).join("THIRD-PARTY.txt"), notices::of_everything_built_in()?)
+}
+
+/// Lets everyone read what is in `folder`, whatever the builder's umask.
+pub(super) fn open_to_all(folder: &Path) -> Result<()> {
+    Command::new("chmod").args(["-R", "u=rwX,go=rX"]).arg(folder).run()
+}
+
+pub(super) fn link(from: &Path, to: &Path) -> Result<()> {
+    make_room(to)?;
+    fs::hard_link(from, to).with_context(|| format!("cannot link to {}", from.display()))
 }
 
 pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {

@@ -56,23 +56,23 @@ impl Runtime {
     }
 
     fn install(&self) -> Result<PathBuf> {
-        let program = from_conda_forge(self.conda_package)?.join("bin").join(self.conda_program);
+        let program = from_conda_forge(&[self.conda_package])?.join("bin").join(self.conda_program);
         self.suitable(&program).with_context(|| format!("{} will not do", program.display()))
     }
 }
 
-/// Installs a package unless it is already there in full, and says where it is.
-pub(crate) fn from_conda_forge(package: &str) -> Result<PathBuf> {
-    let prefix = Package::shelf().join(package.replace('=', "-"));
+/// Installs packages together unless they are already there in full, and says where they are.
+pub(crate) fn from_conda_forge(packages: &[&str]) -> Result<PathBuf> {
+    let prefix = Package::shelf().join(packages.join("-").replace('=', "-"));
     let receipt = prefix.join("installed");
     if !receipt.exists() {
-        eprintln!("Installing {package} from conda-forge");
+        eprintln!("Installing {} from conda-forge", packages.join(" and "));
         discard(&prefix)?;
         Command::new("micromamba")
             .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"])
             .arg("--prefix")
             .arg(&prefix)
-            .arg(package)
+            .args(packages)
             .run()?;
         fs::write(receipt, "")?;
     }
