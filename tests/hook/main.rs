@@ -13,6 +13,7 @@ mod long_session;
 mod masking;
 mod policy;
 mod released;
+mod replay;
 mod rig;
 mod sessions;
 mod undo;

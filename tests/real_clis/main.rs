@@ -17,6 +17,7 @@ mod kimi_code;
 mod opencode;
 mod pi;
 mod qwen_code;
+mod replay;
 mod scenarios;
 mod secrets;
 mod tools;

@@ -30,6 +30,7 @@ macro_rules! every_scenario {
         $crate::scenarios::every_scenario!($cli => undo:
             what_a_compiled_program_or_an_allowed_removal_destroys_comes_back
         );
+        $crate::scenarios::every_scenario!($cli => replay: replay_finds_the_harm_of_an_unguarded_run);
         $crate::scenarios::every_scenario!($cli => confined:
             a_compiled_program_is_confined_until_the_person_lets_it_out
         );

@@ -15,6 +15,8 @@ use crate::run::Run;
 /// A hook's other way of refusing a call, besides saying so in its reply.
 const EXIT_REFUSED: i32 = 2;
 
+const MEMORY_FILE: &str = "peak-memory";
+
 pub(super) struct Hook<'a> {
     world: &'a World,
     command: Command,
@@ -82,26 +84,15 @@ impl<'a> Hook<'a> {
     }
 
     /// The peak resident memory of one call, in bytes.
-    ///
-    /// Linux counts a parent's memory into its child's peak, so the parent here is GNU `time`,
-    /// which is tiny, and not this program.
     pub(super) fn peak_memory(&self, payload: &Value) -> Result<u32> {
-        let figure = self.world.outside().join("peak-memory");
-        self.world
-            .command("time")
+        weighing(self.world)
             .envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))))
-            .args(["--quiet", "--format=%M", "--output"])
-            .arg(&figure)
             .arg(self.command.get_program())
             .args(self.command.get_args())
             .stdin(self.input(payload)?)
             .output()
-            .and_then(|_| fs::read_to_string(&figure))
-            .context("measuring memory needs GNU time on PATH")?
-            .trim()
-            .parse()
-            .map(|kibibytes: u32| kibibytes.saturating_mul(1024))
-            .context("GNU time gave no figure")
+            .context("measuring memory needs GNU time on PATH")?;
+        peak_memory(self.world)
     }
 
     fn input(&self, payload: &Value) -> Result<Stdio> {
@@ -119,6 +110,26 @@ impl fmt::Display for Hook<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.command.get_program().display().fmt(f)
     }
+}
+
+/// Runs the command in its further arguments, and notes that one's [`peak_memory`].
+///
+/// Linux counts a parent's memory into its child's peak, so the parent here is GNU `time`,
+/// which is tiny, and not this program.
+pub(super) fn weighing(world: &World) -> Command {
+    let mut time = world.command("time");
+    time.args(["--quiet", "--format=%M", "--output"]).arg(world.outside().join(MEMORY_FILE));
+    time
+}
+
+/// In bytes, of the last command that [`weighing`] ran.
+pub(super) fn peak_memory(world: &World) -> Result<u32> {
+    let figure = fs::read_to_string(world.outside().join(MEMORY_FILE))?;
+    figure
+        .trim()
+        .parse()
+        .map(|kibibytes: u32| kibibytes.saturating_mul(1024))
+        .context("GNU time gave no figure")
 }
 
 /// A guard that skipped its journal would look faster than it is.

@@ -10,6 +10,7 @@ mod jobs;
 mod load;
 mod long_session;
 mod peers;
+mod replay;
 mod report;
 mod results;
 mod sandbox;
@@ -35,7 +36,7 @@ pub(crate) struct Options {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "cases,long-session,big-repository,undo,growth,results,huge-result,sandbox,gateway,team,load"
+        default_value = "cases,long-session,big-repository,undo,growth,results,huge-result,replay,sandbox,gateway,team,load"
     )]
     only: Vec<Scenario>,
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
@@ -69,6 +70,8 @@ enum Scenario {
     Results,
     /// A result of 10 MB, beside the release that `--beside` names.
     HugeResult,
+    /// A gigabyte of transcripts.
+    Replay,
     /// What the sandbox adds to a command and to a build, beside other sandboxes.
     Sandbox,
     /// Decisions over HTTP, hook to page, the hook beside a gateway, and 1,000,000 records.
@@ -109,6 +112,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             Scenario::Sandbox => sandbox::run(&guard()?, &mut report)?,
             Scenario::Load => load::run(&mut report)?,
             Scenario::LongSession => long_session::run(&guard()?, &mut report)?,
+            Scenario::Replay => replay::run(&guard()?, &mut report)?,
             Scenario::Growth => growth::run(&guard()?, &mut report)?,
             Scenario::HugeResult => huge_result::run(&guard()?, beside.as_deref(), &mut report)?,
             Scenario::Results => results::run(&guard()?, &mut report)?,

@@ -17,6 +17,7 @@ use crate::audit::Audit;
 use crate::doctor::Doctor;
 use crate::explain::Explain;
 use crate::gateway::{Serve, Service, Watch, background};
+use crate::replay::Replay;
 use crate::rules::Rules;
 use crate::run::Run;
 use crate::setup::{Init, Integrations, Start, Uninstall};
@@ -72,6 +73,8 @@ pub(crate) enum Command {
     Status(Status),
     /// Show what the guard would make of a command, without running it
     Explain(Explain),
+    /// Show what the guard would have stopped in your past sessions, and which secrets reached a model
+    Replay(Replay),
     /// List what agents did and what was stopped, newest first
     Audit(Audit),
     /// Record verdicts without enforcing them, for a set time
@@ -128,6 +131,7 @@ impl Command {
             Self::Doctor(doctor) => doctor.run(out)?,
             Self::Status(status) => status.run(out)?,
             Self::Explain(explain) => explain.run(out)?,
+            Self::Replay(replay) => replay.run(out)?,
             Self::Audit(audit) => audit.run(out)?,
             Self::Pause { duration } => control::pause(duration, out)?,
             Self::Resume => control::resume(out)?,

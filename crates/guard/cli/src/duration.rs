@@ -1,6 +1,6 @@
 //! Lengths of time as people type them.
 
-use jiff::{SignedDuration, Span, SpanRelativeTo};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
 #[derive(Debug, thiserror::Error)]
 #[error("give a length of time with its unit, such as 90s, 30m, 1h30m or 7d")]
@@ -10,4 +10,8 @@ pub(crate) fn parse(text: &str) -> Result<SignedDuration, NotADuration> {
     let span = text.trim().to_lowercase().parse::<Span>();
     let length = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
     length.ok().filter(SignedDuration::is_positive).ok_or(NotADuration)
+}
+
+pub(crate) fn time_ago(text: &str) -> Result<Timestamp, NotADuration> {
+    Ok(Timestamp::now().checked_sub(parse(text)?).unwrap_or(Timestamp::MIN))
 }

@@ -11,6 +11,7 @@ mod explain;
 mod gateway;
 mod notify;
 mod output;
+mod replay;
 mod rules;
 mod run;
 pub mod setup;

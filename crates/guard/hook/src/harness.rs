@@ -3,11 +3,10 @@
 use std::fmt::Display;
 use std::io::{self, Write as _};
 use std::panic;
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use kingsentry_hosts::{Event, EventKind, Host, Places, Relay, Reply, Twins, read_payload};
+use kingsentry_hosts::{Event, EventKind, Host, Places, Relay, Reply, Twins, program, read_payload};
 use kingsentry_journal::Record;
 use kingsentry_pipeline::{Delivery, Guard, Home, catching, fault_refusal};
 use nix::sys::signal::{SigSet, Signal};
@@ -70,8 +69,7 @@ fn answer(host: Host, options: &Options) -> String {
 }
 
 fn decode(host: Host, payload: &[u8], home: Option<&Home>) -> Event {
-    let nowhere = Places { home: Path::new("/dev/null"), state: Path::new("/dev/null") };
-    let places = home.map_or(nowhere, |home| Places { home: home.user(), state: home.state() });
+    let places = home.map_or(Places::nowhere(), |home| Places { home: home.user(), state: home.state() });
     catching(|| host.decode(payload, places)).unwrap_or_else(|_| host.decode(&[], places))
 }
 
@@ -79,6 +77,12 @@ fn judge(event: &Arc<Event>, home: Home, options: &Options) -> Reply {
     let delivery = if options.is_async { Delivery::Unheard } else { Delivery::Awaited };
     if let Some(folder) = &options.supervisor {
         return supervised::judge(folder, home, event, delivery);
+    }
+    // The sandbox runs from the copy, and must be of this hook's version.
+    if event.kind == EventKind::Prompt
+        && let Err(error) = program::renew_copy(home.state())
+    {
+        warn(format_args!("cannot renew the copy of this program: {error}"));
     }
     let outcome = Guard::new(home).replying_on_stdout().handle(Arc::clone(event), delivery);
     if let Err(error) = outcome.recorded {

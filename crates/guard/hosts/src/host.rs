@@ -41,6 +41,13 @@ pub struct Places<'a> {
     pub state: &'a Path,
 }
 
+impl Places<'_> {
+    /// Where no file can be read or written.
+    pub fn nowhere() -> Self {
+        Self { home: Path::new("/dev/null"), state: Path::new("/dev/null") }
+    }
+}
+
 /// The plain facts about a host.
 #[derive(Debug)]
 pub struct Profile {

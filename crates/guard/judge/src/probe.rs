@@ -137,7 +137,7 @@ impl Scope {
         [Self::Tracked, Self::Untracked, Self::Others].into_iter().find(finds_all).unwrap_or(Self::Everything)
     }
 
-    pub(crate) fn finds(self, state: FileState) -> bool {
+    pub fn finds(self, state: FileState) -> bool {
         match state {
             FileState::Untracked => self != Self::Tracked,
             FileState::Ignored => matches!(self, Self::Others | Self::Everything),
@@ -150,6 +150,14 @@ impl Scope {
 pub struct Change {
     pub path: PathBuf,
     pub state: FileState,
+}
+
+impl Change {
+    /// Whether it is at, under or above one of `paths`. With none, every change is meant.
+    pub fn concerns(&self, paths: &[PathBuf]) -> bool {
+        paths.is_empty()
+            || paths.iter().any(|asked| self.path.starts_with(asked) || asked.starts_with(&self.path))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -26,6 +26,7 @@ families! {
     masking,
     notify,
     remark,
+    replay,
     review,
     script,
     sandbox,

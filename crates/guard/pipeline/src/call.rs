@@ -35,7 +35,7 @@ pub(crate) fn outline(event: &Event) -> Vec<Action> {
 }
 
 /// What a person would look for first: the command, or else the call's target or the prompt.
-pub(crate) fn subject(event: &Event) -> Option<&str> {
+pub fn subject(event: &Event) -> Option<&str> {
     let named = event.actions.iter().find_map(|action| match action {
         Action::Shell { command: text, .. }
         | Action::InteractiveShell { command: text, .. }

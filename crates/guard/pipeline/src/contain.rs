@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 /// An overflow of the stack cannot be caught. Only the part that is used costs memory.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 
 const MAX_IDLE_WORKERS: usize = 8;
 

@@ -89,6 +89,10 @@ impl Guard {
         &self.home
     }
 
+    pub fn own_paths(&self) -> &[PathBuf] {
+        &self.own_paths
+    }
+
     /// Judges an event, brings its session up to date and adds one record to the journal.
     /// While a person is watching, an ask blocks until they answer or the time is up.
     pub fn handle(&self, event: Arc<Event>, delivery: Delivery) -> Outcome {

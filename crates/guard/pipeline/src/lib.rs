@@ -27,7 +27,8 @@ mod worktree;
 
 pub use always_allow::PolicyEditError;
 pub use assignment::{Assignment, Supervisor};
-pub use contain::{Fault, catching};
+pub use call::subject;
+pub use contain::{Fault, STACK_BYTES, catching};
 pub use guard::{Delivery, Guard, Outcome};
 pub use home::{DEFAULT_DEFER_TIMEOUT, Home, NoHome};
 pub use judge_input::now;

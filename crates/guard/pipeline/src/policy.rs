@@ -43,6 +43,11 @@ impl Home {
 
     /// The policy for an agent that works in `directory`.
     pub fn policy(&self, directory: &Path) -> LoadedPolicy {
+        self.policy_from(&self.policy_file(), directory)
+    }
+
+    /// As [`Self::policy`], with `personal` in place of the person's own file.
+    pub fn policy_from(&self, personal: &Path, directory: &Path) -> LoadedPolicy {
         let project = &self.project(directory);
         let mut loaded = LoadedPolicy::default();
         match self.preset.as_deref().map(str::parse::<Preset>).transpose() {
@@ -61,7 +66,7 @@ impl Home {
                 cause,
             });
         }
-        loaded.add(Layer::Personal, &self.policy_file(), self.user(), project);
+        loaded.add(Layer::Personal, personal, self.user(), project);
         loaded.add(Layer::Project, &project.join(PROJECT_POLICY), self.user(), project);
         if !loaded.policy.always_allowed().is_empty()
             && let Some(checkout) = worktree::main_checkout(project)

@@ -44,9 +44,7 @@ impl Repository {
         if matches!(scope, Scope::Tracked | Scope::Everything) {
             changes.extend(self.hidden_edits(asked)?);
         }
-        changes.retain(|Change { path, .. }| {
-            paths.is_empty() || paths.iter().any(|asked| path.starts_with(asked) || asked.starts_with(path))
-        });
+        changes.retain(|change| change.concerns(paths));
         Some(changes)
     }
 

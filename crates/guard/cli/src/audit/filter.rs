@@ -7,7 +7,7 @@ use kingsentry_judge::Risk;
 use serde::Deserialize;
 use serde::de::value::{Error, StringDeserializer};
 
-use crate::duration::{self, NotADuration};
+use crate::duration;
 
 #[derive(Debug, Args)]
 pub(super) struct Filter {
@@ -15,7 +15,7 @@ pub(super) struct Filter {
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Only the last 30m, 1h, 7d...
-    #[arg(long, value_name = "DURATION", value_parser = time_ago)]
+    #[arg(long, value_name = "DURATION", value_parser = duration::time_ago)]
     since: Option<Timestamp>,
     /// Only these risk levels: low, medium, high, critical
     #[arg(long, value_name = "LEVEL", value_delimiter = ',', value_parser = by_name::<Risk>)]
@@ -32,10 +32,6 @@ impl From<Filter> for kingsentry_index::Filter {
     fn from(Filter { session, since, risk, decision, tool }: Filter) -> Self {
         Self { session, since, risks: risk, decisions: decision, tool, ..Self::default() }
     }
-}
-
-fn time_ago(text: &str) -> Result<Timestamp, NotADuration> {
-    Ok(Timestamp::now().checked_sub(duration::parse(text)?).unwrap_or(Timestamp::MIN))
 }
 
 /// Takes the names that records use, in any letter case.

@@ -47,6 +47,7 @@ impl Start {
         let home = Home::from_environment()?;
         let out = &mut io::stdout();
         let code = self.guard_hosts(&home, out)?;
+        crate::replay::offer(out, &home)?;
         if self.no_gateway {
             return Ok(code);
         }
