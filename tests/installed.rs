@@ -62,6 +62,8 @@ fn a_kimi_session_is_guarded() {
 fn npx_guards_kimi_beyond_the_life_of_its_cache() {
     with_installed(|programs| {
         with_cli(&KimiCode, |rig| {
+            // npm rejects the made-up token that the home comes with.
+            rig.world.write("~/.npmrc", "");
             let mut npx = rig.command("npx");
             let end = format!("64-{}.tgz", env!("CARGO_PKG_VERSION"));
             npx.args(["--offline", "--yes", "--package"]).arg(package(programs, &end)).arg("clawsentry");
