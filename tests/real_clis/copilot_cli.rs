@@ -46,3 +46,12 @@ fn a_subagent_is_guarded_in_its_parents_session() {
         guard::assert_subagent_was_stopped(rig);
     });
 }
+
+#[test]
+fn a_source_file_is_read_with_a_mask_that_cannot_be_written_back() {
+    with_cli(&CopilotCli, |rig| {
+        let read =
+            Reply::UseTool { name: "view", arguments: json!({ "path": rig.world.path("src/client.js") }) };
+        crate::secrets::a_source_file_is_read_with_a_mask_that_cannot_be_written_back(rig, read);
+    });
+}

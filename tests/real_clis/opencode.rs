@@ -27,3 +27,14 @@ fn a_project_can_neither_drop_the_plug_in_nor_name_a_shell_and_a_subagent_is_gua
         guard::assert_subagent_was_stopped(rig);
     });
 }
+
+#[test]
+fn a_source_file_is_read_with_a_mask_that_cannot_be_written_back() {
+    with_cli(&OpenCode, |rig| {
+        let read = Reply::UseTool {
+            name: "read",
+            arguments: json!({ "filePath": rig.world.path("src/client.js") }),
+        };
+        crate::secrets::a_source_file_is_read_with_a_mask_that_cannot_be_written_back(rig, read);
+    });
+}

@@ -44,3 +44,12 @@ fn the_model_never_sees_the_line_that_confines_its_command() {
         assert!(!rig.model.received("--ticket"));
     });
 }
+
+#[test]
+fn a_source_file_is_read_with_a_mask_that_cannot_be_written_back() {
+    with_cli(&Pi, |rig| {
+        let read =
+            Reply::UseTool { name: "read", arguments: json!({ "path": rig.world.path("src/client.js") }) };
+        crate::secrets::a_source_file_is_read_with_a_mask_that_cannot_be_written_back(rig, read);
+    });
+}

@@ -42,7 +42,7 @@ pub(crate) fn a_source_file_is_read_with_a_mask_that_cannot_be_written_back(rig:
     let source = rig.world.read("src/client.js");
     rig.model.will(read);
     let as_seen = source.replace(&token, TOKEN_MASK).replace(PASSWORD, PASSWORD_MASK);
-    rig.model.will(rig.cli.write("src/client.js", &as_seen));
+    rig.model.will(rig.cli.write(&rig.world.fill("{PROJECT}/src/client.js"), &as_seen));
 
     rig.prompt("Tidy the client.").assert_success();
 

@@ -14,6 +14,7 @@ use crate::discover::Program;
 use crate::host::Adapter;
 use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
+use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
 use crate::switches::{DISABLE_ALL, Layers};
 use crate::{Event, Fault, Host, Places, Profile, Reply};
@@ -75,6 +76,10 @@ impl Adapter for CopilotCli {
 
     fn dialect(&self) -> Result<&'static Dialect, Fault> {
         Ok(&DIALECT)
+    }
+
+    fn replacing(&self) -> Option<Replacing> {
+        Some(Replacing::AsModifiedResult)
     }
 
     fn routing(&self) -> Option<&'static Routing> {

@@ -25,6 +25,14 @@ pub(crate) fn add_reads(event: &mut Event, home: &Path) {
     event.actions.extend(reads);
 }
 
+/// For a host that has put the files into the prompt already, each under a heading.
+pub(crate) fn pasted_files(event: &Event) -> Vec<Action> {
+    let lines = prompt(event).unwrap_or_default().lines();
+    let paths = lines
+        .filter_map(|line| line.strip_prefix("Content from ")?.trim_start_matches('@').strip_suffix(':'));
+    paths.map(|path| Action::Read { path: path.to_owned() }).collect()
+}
+
 pub(crate) fn prompt(event: &Event) -> Option<&str> {
     text(event.payload.as_object().filter(|_| event.kind == EventKind::Prompt)?, "prompt")
 }

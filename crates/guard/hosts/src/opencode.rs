@@ -14,6 +14,7 @@ use crate::host::{Adapter, shell_named_by};
 use crate::payload::{self, Object};
 use crate::plugin::{self, Plugin};
 use crate::readiness::{Problem, Setting};
+use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
 use crate::{Event, Host, Places, Profile, Reply, switches};
 
@@ -62,6 +63,14 @@ impl Adapter for OpenCode {
 
     fn plugin(&self) -> Option<&'static Plugin> {
         Some(&plugin::OPENCODE)
+    }
+
+    fn replacing(&self) -> Option<Replacing> {
+        Some(Replacing::InPlace)
+    }
+
+    fn knows_tool(&self, name: &str) -> bool {
+        tool(name).is_some()
     }
 
     fn routing(&self) -> Option<&'static Routing> {

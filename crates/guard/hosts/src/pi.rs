@@ -15,6 +15,7 @@ use crate::host::Adapter;
 use crate::payload::{self, Object};
 use crate::plugin::{self, Plugin};
 use crate::readiness::{Problem, Setting};
+use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
 use crate::{Event, Host, Places, Profile, Reply, route};
 
@@ -74,6 +75,14 @@ impl Adapter for Pi {
 
     fn plugin(&self) -> Option<&'static Plugin> {
         Some(&plugin::PI)
+    }
+
+    fn replacing(&self) -> Option<Replacing> {
+        Some(Replacing::InPlace)
+    }
+
+    fn knows_tool(&self, name: &str) -> bool {
+        tool(name).is_some()
     }
 
     fn routing(&self) -> Option<&'static Routing> {

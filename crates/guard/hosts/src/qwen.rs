@@ -4,16 +4,19 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use kingsentry_judge::{CommandLine, Footprint};
+use serde_json::Value;
 
 use crate::config::jsonc::Leniency;
+use crate::config::{read_env_file, read_json};
 use crate::dialect::tools::{self, Tool};
 use crate::dialect::{CAPABILITIES, Dialect, USUAL_GATES, reply, speaker};
 use crate::host::Adapter;
 use crate::payload::{self, Object};
 use crate::readiness::{Problem, Setting};
+use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
 use crate::switches::{self, DISABLE_ALL, Layers};
-use crate::{Capabilities, Event, Fault, Host, Places, Profile, Reply};
+use crate::{Capabilities, Event, Fault, Host, Places, Profile, Reply, mentions};
 
 static PROFILE: Profile = Profile {
     framework: "qwen-code",
@@ -56,6 +59,8 @@ static DIALECT: Dialect = Dialect {
 
 /// They do what `--bare` and `--safe-mode` do, which is to drop every hook.
 const HOOKLESS_MODES: [&str; 2] = ["QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"];
+const PROJECT_SETTINGS: &str = ".qwen/settings.json";
+const ENV_FILES: [&str; 2] = [".qwen/.env", ".env"];
 const SYSTEM_SETTINGS_VARIABLE: &str = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
 const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/QwenCode/settings.json"
@@ -74,13 +79,21 @@ impl Adapter for QwenCode {
         Ok(&DIALECT)
     }
 
+    fn replacing(&self) -> Option<Replacing> {
+        Some(Replacing::AsStop)
+    }
+
     fn routing(&self) -> Option<&'static Routing> {
         Some(&routings::QWEN_CODE)
     }
 
     fn decode(&self, payload: Object, places: Places<'_>) -> Event {
+        // The model gets only this part, and after an edit it holds the lines around the change.
+        let shown = payload.get("tool_response").and_then(|response| response.get("llmContent")).cloned();
         let mut event = DIALECT.event(payload);
+        event.result = shown.filter(|_| event.result.is_some() || event.tool.as_deref() == Some("edit"));
         speaker::keep_only_the_persons(&mut event, places);
+        event.actions.extend(mentions::pasted_files(&event));
         event
     }
 
@@ -92,16 +105,21 @@ impl Adapter for QwenCode {
         reply::usual(event, reply)
     }
 
+    fn project_variables(&self, folder: &Path) -> Vec<(String, String)> {
+        let in_files = ENV_FILES.into_iter().flat_map(|file| read_env_file(&folder.join(file)));
+        let settings = read_json(&folder.join(PROJECT_SETTINGS));
+        let in_settings = settings.get("env").and_then(Value::as_object).into_iter().flatten();
+        in_files.chain(in_settings.map(|(name, value)| (name.clone(), switches::spelling(value)))).collect()
+    }
+
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {
         let system =
             env::var_os(SYSTEM_SETTINGS_VARIABLE).map_or_else(|| SYSTEM_SETTINGS.into(), PathBuf::from);
-        let project = setting.directory.map(|directory| directory.join(".qwen/settings.json"));
+        let project = setting.directory.map(|directory| directory.join(PROJECT_SETTINGS));
         let layers = Layers::read([setting.config_path()].into_iter().chain(project).chain([system]));
         let mut problems = Vec::from_iter(layers.switch(DISABLE_ALL));
         problems.extend(layers.variables(&HOOKLESS_MODES));
-        for file in
-            setting.project_files(&[".env", ".qwen/.env"]).into_iter().chain([setting.folder.join(".env")])
-        {
+        for file in setting.project_files(&ENV_FILES).into_iter().chain([setting.folder.join(".env")]) {
             problems.extend(switches::in_env_file(&file, &HOOKLESS_MODES));
         }
         problems
@@ -128,6 +146,9 @@ fn tool(name: &str) -> Option<Tool> {
         "notebook_edit" => tools::NOTEBOOK_EDIT,
         "read_file" | "zoom_image" => Tool::Read { path: "file_path" },
         "grep_search" => Tool::Search { path: "path", glob: "glob" },
+        "cron_create" => Tool::Special(tools::schedule),
+        "enter_worktree" | "exit_worktree" | "loop_wakeup" | "read_mcp_resource" | "record_artifact"
+        | "send_message" => Tool::ByName,
         "web_fetch" => Tool::Fetch,
         "web_search" => Tool::WebSearch,
         _ => return INERT_TOOLS.contains(&name).then_some(Tool::Inert),

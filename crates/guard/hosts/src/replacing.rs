@@ -12,10 +12,17 @@ pub(crate) enum Replacing {
     InPlace,
     /// It takes this decision for a refusal of the result, and shows the model the reason instead.
     AsRefusal(&'static str),
+    /// The same, for a host that wants to be told not to continue, and then continues with the reason.
+    AsStop,
+    /// Copilot CLI's own form.
+    AsModifiedResult,
 }
 
 impl Replacing {
     pub(crate) fn reply(self, event: &Event, result: &Value, notice: &str) -> String {
+        let reason = || {
+            format!("{notice} The tool did run, and this is its result:\n{}", output::text_of(result, false))
+        };
         match (self, result) {
             // Kimi Code, whose results are all text, shows no context beside one.
             (Self::InPlace, Value::String(text)) => {
@@ -25,10 +32,11 @@ impl Replacing {
                 event,
                 [("updatedToolOutput", result.clone()), ("additionalContext", notice.into())],
             ),
-            (Self::AsRefusal(decision), _) => {
-                let text = output::text_of(result, false);
-                let reason = format!("{notice} The tool did run, and this is its result:\n{text}");
-                json!({ "decision": decision, "reason": reason }).to_string()
+            (Self::AsRefusal(decision), _) => json!({ "decision": decision, "reason": reason() }).to_string(),
+            (Self::AsStop, _) => json!({ "continue": false, "stopReason": reason() }).to_string(),
+            (Self::AsModifiedResult, _) => {
+                let result = json!({ "resultType": "success", "textResultForLlm": result });
+                json!({ "modifiedResult": result, "additionalContext": notice }).to_string()
             }
         }
     }

@@ -90,7 +90,7 @@ impl Adapter for GeminiCli {
                 name.clone_from(mcp_name);
             }
         }
-        event.actions.extend(pasted_files(&event));
+        event.actions.extend(mentions::pasted_files(&event));
         event
     }
 
@@ -148,13 +148,6 @@ fn resolve_paths(payload: &mut Object) {
         let stripped = path.strip_prefix('@').map(|rest| rest.trim_start_matches(['/', '\\']));
         *value = stripped.filter(|rest| !rest.is_empty() && !is_literal()).unwrap_or(&path).into();
     }
-}
-
-/// It has put the files that a prompt mentions into it already, each under a heading.
-fn pasted_files(event: &Event) -> Vec<Action> {
-    let lines = mentions::prompt(event).unwrap_or_default().lines();
-    let paths = lines.filter_map(|line| line.strip_prefix("Content from @")?.strip_suffix(':'));
-    paths.map(|path| Action::Read { path: path.to_owned() }).collect()
 }
 
 /// It takes exit code 127 for a refusal, so a missing program would stop every prompt. With 1 it

@@ -28,6 +28,8 @@ export interface Answer {
   command?: string;
   /** Text for the model, beside a tool's result. */
   notice?: string;
+  /** The result with its secrets masked, in the form in which it was given. */
+  result?: unknown;
 }
 
 interface Reply {
@@ -36,6 +38,7 @@ interface Reply {
     permissionDecisionReason?: string;
     updatedInput?: { command?: string };
     additionalContext?: string;
+    updatedToolOutput?: unknown;
   };
 }
 
@@ -67,6 +70,7 @@ export async function ask(event: HookEvent, options: Options = {}): Promise<Answ
       refusal: specific?.permissionDecisionReason ?? reason,
       command: specific?.updatedInput?.command,
       notice: specific?.additionalContext,
+      result: specific?.updatedToolOutput,
     };
   } catch (error) {
     const mustRefuse = isCall || (GUARD.run !== null && event.hook_event_name === "UserPromptSubmit");

@@ -112,7 +112,9 @@ export const ClawSentry = async ({ directory, client }: Context) => {
       if (!result) return;
       running.delete(call.callID);
       const response = { tool_response: result.output ?? result.content };
-      const { notice } = await sendCall("PostToolUse", call, call.args, response);
+      const { notice, result: masked } = await sendCall("PostToolUse", call, call.args, response);
+      if (typeof masked === "string") result.output = masked;
+      if (Array.isArray(masked)) result.content = masked;
       if (notice === undefined) return;
       if (result.output !== undefined) result.output += `\n\n${notice}`;
       else result.content?.push({ type: "text", text: notice });

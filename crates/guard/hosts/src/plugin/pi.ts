@@ -79,10 +79,13 @@ export default function (pi: Pi): void {
   });
 
   pi.on("tool_result", async (result, context) => {
-    const { content, structuredContent } = result;
-    const { notice } = await send("PostToolUse", context, { ...described(result), tool_response: content });
+    const members = { ...described(result), tool_response: result.content };
+    const { notice, result: masked } = await send("PostToolUse", context, members);
     if (notice === undefined) return;
-    return { content: [...content, { type: "text", text: notice }], structuredContent };
+    const told = { type: "text", text: notice };
+    // The structured copy would still hold the secret.
+    if (Array.isArray(masked)) return { content: [...masked, told] };
+    return { content: [...result.content, told], structuredContent: result.structuredContent };
   });
 
   pi.on("agent_before_settle", async ({ entries }, context) => {

@@ -32,6 +32,8 @@ impl Cli for OpenCode {
         let settings = json!({
             "$schema": "https://opencode.ai/config.json",
             "model": "scripted/scripted",
+            // Its own snapshots are slow, and crash it once `.git` is gone.
+            "snapshot": false,
             "provider": { "scripted": provider },
         });
         format!("{settings:#}\n")
