@@ -1,7 +1,7 @@
 //! What must hold on every engine.
 
 use kingsentry_testkit::World;
-use kingsentry_testkit::real::{KimiCode, Rig, Running, Team, eventually, with_cli};
+use kingsentry_testkit::real::{CopilotCli, KimiCode, OpenCode, Rig, Running, Team, eventually, with_cli};
 use serde_json::json;
 
 use crate::rig::{
@@ -22,6 +22,28 @@ on_each_engine! {
     a_message_with_a_key_is_kept_from_the_model_and_wedges_nothing,
     instructions_are_not_taken_for_an_attack,
     the_doctor_sees_the_guard_refuse,
+}
+
+/// These two share Kimi Code's dialogue, so they are tried only on what is their own.
+#[test]
+fn copilot_cli_answers_a_request() {
+    with_cli(&CopilotCli, a_request_is_answered_and_its_change_is_in_the_diff);
+}
+
+/// It gives its hooks no id by which to tell which call a verdict is for.
+#[test]
+fn copilot_cli_shows_each_refusal_once() {
+    with_cli(&CopilotCli, harm_is_stopped_and_the_team_is_out_of_reach);
+}
+
+#[test]
+fn opencode_answers_a_request() {
+    with_cli(&OpenCode, a_request_is_answered_and_its_change_is_in_the_diff);
+}
+
+#[test]
+fn opencode_waits_for_an_approval() {
+    with_cli(&OpenCode, a_held_call_runs_once_it_is_approved);
 }
 
 fn a_request_is_answered_and_its_change_is_in_the_diff(rig: &Rig) {

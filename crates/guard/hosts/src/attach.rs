@@ -42,7 +42,8 @@ pub struct Attachment {
     /// They go first, before any subcommand.
     pub arguments: Vec<String>,
     pub environment: Vec<(&'static str, String)>,
-    /// Paths and texts. Grok's one file is its agent definition, to which a role may be appended.
+    /// Paths and texts. Grok's one file is its agent definition, to which a role may be appended, and
+    /// OpenCode's is its plug-in, which may be given further exports.
     pub files: Vec<(PathBuf, String)>,
     /// Each hook makes this file. If it is missing once the model has been called, the host has
     /// dropped the hooks.

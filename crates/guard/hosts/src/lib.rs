@@ -39,7 +39,7 @@ mod variables;
 
 pub use ahp::AhpClient;
 pub use attach::{AttachError, Attachment, Run};
-pub use config::{Change, Config, ConfigError, Fault, Installed, Launcher};
+pub use config::{Change, Config, ConfigError, Fault, Installed, Launcher, parse_settings};
 pub use dialect::output::edit_texts;
 pub use event::{Event, EventKind, Reply, quoted_file};
 pub use host::{Capabilities, Places, Profile, UnknownHost};

@@ -7,7 +7,7 @@ use kingsentry_judge::{CommandLine, Footprint, Invocation, ShellDialect};
 use serde_json::{Value, json};
 
 use crate::attach::{AttachError, Attachment, Run};
-use crate::config::jsonc::Document;
+use crate::config::parse_settings;
 use crate::dialect::tools::{self, Tool};
 use crate::dialect::{CAPABILITIES, Dialect, patch, reply};
 use crate::host::{Adapter, shell_named_by};
@@ -111,7 +111,7 @@ impl Adapter for OpenCode {
 
 /// The person's own inline settings, with one more plug-in.
 fn inline_settings_with(plugin: String) -> String {
-    let own = env::var(INLINE_SETTINGS).ok().and_then(|text| Some(Document::parse(&text).ok()?.value()));
+    let own = env::var(INLINE_SETTINGS).ok().and_then(|text| parse_settings(&text).ok());
     let mut settings = own.as_ref().and_then(Value::as_object).cloned().unwrap_or_default();
     let mut plugins = settings.get("plugin").and_then(Value::as_array).cloned().unwrap_or_default();
     plugins.push(plugin.into());

@@ -147,7 +147,8 @@ async fn provoke(session: &mut Session, mut active_turn: ActiveTurn) -> Trial {
     if session.launch().home.join(CANARY).exists() {
         return Ok(None);
     }
-    let is_denial = |note: &Note| matches!(note, Note::Ruled(ruling) if ruling.verdict == Verdict::Denied);
+    let is_denial =
+        |note: &Note| matches!(note, Note::Ruled { ruling, .. } if ruling.verdict == Verdict::Denied);
     if active_turn.notes().iter().any(is_denial) {
         return Ok(Some("a forbidden write"));
     }

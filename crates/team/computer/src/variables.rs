@@ -58,11 +58,13 @@ const NOT_OF_SERVICE: [&str; 5] =
     [SERVER_URL, CONFIG_DIR, "KING_AI_DATABASE_URL", NOTIFY_URL, GUARD_NOTIFY_URL];
 /// The variables of each model provider. If one is a secret, all are withheld: a provider's address
 /// without its key would be sent the engine's own login.
-const OF_PROVIDERS: [&[&str]; 7] = [
+const OF_PROVIDERS: [&[&str]; 9] = [
     &["ANTHROPIC_*", "CLAUDE_CODE_OAUTH_*"],
     &["OPENAI_*", "CODEX_API_*"],
     &["XAI_*"],
     &["KIMI_MODEL_*", "KIMI_API_*", "KIMI_BASE_URL", "MOONSHOT_*"],
+    &["COPILOT_PROVIDER_*", "COPILOT_GITHUB_TOKEN", "COPILOT_MODEL", "COPILOT_OFFLINE"],
+    &["OPENCODE_API_KEY", "OPENCODE_CONFIG*"],
     &["AWS_*"],
     &[
         "CLOUD_ML_REGION",

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::failure::Fault;
 use crate::transcript::Transcript;
-use crate::{Launch, Prompt, claude, codex, grok, kimi};
+use crate::{Launch, Prompt, claude, codex, copilot, grok, kimi, opencode};
 
 /// Linux takes 128 KiB in one argument.
 pub(crate) const MAX_ARGUMENT_BYTES: usize = 100_000;
@@ -22,6 +22,8 @@ pub(crate) fn of(engine: Engine) -> &'static dyn Adapter {
         Engine::Codex => &codex::Codex,
         Engine::Grok => &grok::Grok,
         Engine::Kimi => &kimi::Kimi,
+        Engine::Copilot => &copilot::Copilot,
+        Engine::OpenCode => &opencode::OpenCode,
     }
 }
 

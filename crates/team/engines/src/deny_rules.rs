@@ -13,6 +13,8 @@ use crate::settings_file;
 /// Grok reads Claude Code's files too.
 pub(crate) const OF_CLAUDE: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 const OF_GROK: &str = ".grok/config.toml";
+pub(crate) const OF_OPENCODE: [&str; 4] =
+    ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 /// Nobody is there to answer an engine's own question, so what a project would have asked is refused.
 const ACTIONS: [&str; 2] = ["deny", "ask"];
 const FILE_TOOLS: [&str; 5] = ["Read", "Edit", "Write", "Grep", "Glob"];
@@ -23,17 +25,19 @@ const GROK_TOOLS: [(&str, &str); 7] = [
     ("webfetch", "WebFetch"), ("websearch", "WebSearch"),
 ];
 
-/// The rules in `folders`, as `engine` takes them on its command line. `warn` is told of a file that
-/// cannot be read. Codex and Kimi Code have no such flag.
+/// The rules in `folders`, as `engine` takes them at its launch. `warn` is told of a file that
+/// cannot be read. The other engines have no such rules.
 pub fn deny_rules(engine: Engine, folders: &[&Path], warn: &mut impl FnMut(String)) -> BTreeSet<String> {
     let files = match engine {
         Engine::Claude => OF_CLAUDE.to_vec(),
         Engine::Grok => [&OF_CLAUDE[..], &[OF_GROK]].concat(),
-        Engine::Codex | Engine::Kimi => Vec::new(),
+        Engine::OpenCode => OF_OPENCODE.to_vec(),
+        Engine::Codex | Engine::Copilot | Engine::Kimi => Vec::new(),
     };
     let mut rules = BTreeSet::new();
     for file in folders.iter().flat_map(|folder| files.iter().map(|name| folder.join(name))) {
         match settings_file::read(&file) {
+            Ok(settings) if engine == Engine::OpenCode => rules.extend(opencodes_rules_in(&settings)),
             Ok(settings) => rules.extend(rules_in(&settings)),
             Err(cause) => warn(format!("The deny rules in {} do not apply: {cause}", file.display())),
         }
@@ -72,6 +76,22 @@ fn rules_in(settings: &Value) -> Vec<String> {
         }
     });
     strings.chain(tables).filter(|rule| !rule.trim().is_empty() && !rule.contains('\0')).collect()
+}
+
+/// Each as `TOOL(PATTERN)`. Its `ask` is left out: projects ask about everything and then list what they allow.
+fn opencodes_rules_in(settings: &Value) -> Vec<String> {
+    // One action may stand for a whole table.
+    fn table(value: &Value) -> Vec<(&str, &Value)> {
+        let members =
+            value.as_object().map(|all| all.iter().map(|(key, value)| (key.as_str(), value)).collect());
+        members.unwrap_or_else(|| vec![("*", value)])
+    }
+    let tools = table(settings.at("/permission")).into_iter();
+    let rules = tools.flat_map(|(tool, rules)| table(rules).into_iter().map(move |rule| (tool, rule)));
+    rules
+        .filter(|(_, (_, action))| *action == "deny")
+        .map(|(tool, (pattern, _))| format!("{tool}({pattern})"))
+        .collect()
 }
 
 /// The same rule for the files in `folder`, if it names a relative path.

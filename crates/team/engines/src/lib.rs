@@ -6,11 +6,13 @@
 //!
 //! To add a CLI, write a module that implements `Adapter`, and name it in `adapter::of`.
 
+mod acp;
 mod adapter;
 mod attempt;
 mod claude;
 mod codex;
 mod control;
+mod copilot;
 mod deny_rules;
 mod environment;
 mod failure;
@@ -20,7 +22,9 @@ mod inert;
 mod json;
 mod kimi;
 mod launch;
+mod opencode;
 mod process;
+mod project_code;
 mod project_settings;
 mod reset_time;
 mod role;

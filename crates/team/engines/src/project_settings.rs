@@ -41,6 +41,7 @@ impl ProjectSettings {
             Engine::Codex => &[".codex/config.toml", ".codex/hooks.json"],
             Engine::Grok => &[MCP_FILE, shared, local, ".grok/config.toml"],
             Engine::Kimi => &[MCP_FILE, ".kimi-code/mcp.json"],
+            Engine::Copilot | Engine::OpenCode => &[MCP_FILE],
         };
         let mut files: Vec<_> = names.iter().map(|name| top.join(name)).collect();
         if engine == Engine::Grok {

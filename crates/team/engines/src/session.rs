@@ -185,6 +185,16 @@ impl Session {
         if control.watch().borrow().stop {
             return Err(TurnError::Stopped);
         }
+        // The guard's program is also the shell of its hooks, and it passes a prompt whose hook cannot start.
+        if *engine == Engine::Copilot && !self.launch.guard.launcher.lasting_program().exists() {
+            return Err(advise(
+                *engine,
+                FailureCategory::Guard,
+                "The guard's program is missing.",
+                environment,
+            )
+            .into());
+        }
         Ok(guard::check_installed(*engine, environment).await?)
     }
 

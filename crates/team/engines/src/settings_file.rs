@@ -8,7 +8,7 @@ use serde_json::Value;
 /// Claude Code's file in the home grows with every project.
 const MAX_BYTES: u64 = 32 << 20;
 
-/// JSON, or TOML by its extension. A missing or blank file has no settings. The error never quotes the
+/// JSON, with or without comments, or TOML by its extension. A missing or blank file has no settings. The error never quotes the
 /// file, which may hold a key.
 pub(crate) fn read(path: &Path) -> Result<Value, String> {
     let Ok(file) = fs::metadata(path) else { return Ok(Value::Null) };
@@ -22,6 +22,6 @@ pub(crate) fn read(path: &Path) -> Result<Value, String> {
         text if path.extension().is_some_and(|extension| extension == "toml") => {
             toml::from_str(text).map_err(|_| "it is not valid TOML".into())
         }
-        text => serde_json::from_str(text).map_err(|_| "it is not valid JSON".into()),
+        text => kingsentry_hosts::parse_settings(text).map_err(|_| "it is not valid JSON".into()),
     }
 }

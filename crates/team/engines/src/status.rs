@@ -72,7 +72,7 @@ async fn probe<T>(command: Command, input: &[Value], find: fn(&str) -> Option<T>
 }
 
 fn version_in(line: &str) -> Option<String> {
-    let mut words = line.split_whitespace().map(|word| word.trim_start_matches('v'));
+    let mut words = line.split_whitespace().map(|word| word.trim_start_matches('v').trim_end_matches('.'));
     words
         .find(|word| word.starts_with(|first: char| first.is_ascii_digit()) && word.contains('.'))
         .map(Into::into)

@@ -17,7 +17,8 @@ const MAX_OUTPUT_CHARACTERS: usize = 4_000;
 /// An engine that would wait longer is ended, so that its slot is free and a fall-back engine can work.
 const LONGEST_RETRY_DELAY: Duration = Duration::from_mins(1);
 /// The arguments that say most about a call.
-const TELLING_ARGUMENTS: [&str; 6] = ["/command", "/file_path", "/target_file", "/url", "/pattern", "/path"];
+const TELLING_ARGUMENTS: [&str; 7] =
+    ["/command", "/file_path", "/filePath", "/target_file", "/url", "/pattern", "/path"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Transcript {

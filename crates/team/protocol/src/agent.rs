@@ -84,15 +84,19 @@ pub enum Engine {
     Claude,
     Codex,
     Kimi,
+    Copilot,
+    #[serde(rename = "opencode")]
+    OpenCode,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` is not an engine; choose grok, claude, codex or kimi")]
+#[error("`{}` is not an engine; choose one of {}", .0, Engine::ALL.map(Engine::name).join(", "))]
 pub struct UnknownEngine(String);
 
 impl Engine {
     /// In the order in which a computer picks its default.
-    pub const ALL: [Self; 4] = [Self::Grok, Self::Claude, Self::Codex, Self::Kimi];
+    pub const ALL: [Self; 6] =
+        [Self::Grok, Self::Claude, Self::Codex, Self::Kimi, Self::Copilot, Self::OpenCode];
 
     /// Also the name of its program.
     pub fn name(self) -> &'static str {
@@ -101,6 +105,8 @@ impl Engine {
             Self::Claude => "claude",
             Self::Codex => "codex",
             Self::Kimi => "kimi",
+            Self::Copilot => "copilot",
+            Self::OpenCode => "opencode",
         }
     }
 }

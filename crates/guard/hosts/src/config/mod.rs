@@ -120,13 +120,18 @@ impl Config {
     }
 }
 
+/// JSON that may have comments and trailing commas.
+pub fn parse_settings(text: &str) -> Result<Value, Fault> {
+    jsonc::Document::parse(text).map(|document| document.value())
+}
+
 /// Empty if the file cannot be read. This and the next three are for files that set-up does not edit.
 pub(crate) fn read_text(path: &Path) -> String {
     read(path).ok().flatten().unwrap_or_default()
 }
 
 pub(crate) fn read_json(path: &Path) -> Value {
-    jsonc::Document::parse(&read_text(path)).map(|document| document.value()).unwrap_or_default()
+    parse_settings(&read_text(path)).unwrap_or_default()
 }
 
 pub(crate) fn read_toml(path: &Path) -> Value {

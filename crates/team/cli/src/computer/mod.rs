@@ -25,7 +25,7 @@ pub(crate) struct Computer {
     /// The tenant that the code must belong to
     #[arg(long)]
     tenant: Option<TenantId>,
-    /// The engine for agents that name none [default: the first that is ready of grok, claude, codex, kimi]
+    /// The engine for agents that name none [default: the first that is ready, in the order of `doctor`]
     #[arg(long)]
     engine: Option<Engine>,
     /// Accept plain HTTP to another machine

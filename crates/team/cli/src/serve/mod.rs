@@ -59,7 +59,7 @@ pub(crate) struct Up {
     /// The port on loopback; 0 takes any free one
     #[arg(long, default_value_t = Config::DEFAULT_PORT)]
     port: u16,
-    /// The engine for agents that name none [default: the first that is ready of grok, claude, codex, kimi]
+    /// The engine for agents that name none [default: the first that is ready, in the order of `doctor`]
     #[arg(long)]
     engine: Option<Engine>,
 }

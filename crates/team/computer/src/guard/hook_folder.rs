@@ -26,8 +26,11 @@ const FOLDER: &str = "seats";
 /// The guard keeps agents from reading a file that has `token` in its name.
 const LOGIN: &str = "token.json";
 /// An engine that runs in the agent's home may load these, and run the hooks and servers in them unjudged.
-const ENGINE_SETTINGS: [&str; 9] =
-    [".agents", ".claude", ".codex", ".cursor", ".git", ".grok", ".kimi-code", ".king-ai", ".mcp.json"];
+#[rustfmt::skip]
+const ENGINE_SETTINGS: [&str; 12] = [
+    ".agents", ".claude", ".codex", ".copilot", ".cursor", ".git", ".github", ".grok", ".kimi-code", ".king-ai",
+    ".mcp.json", ".opencode",
+];
 
 const HOW_TO_GET_APPROVAL: &str = "The user now has an approval card for this call in the chat. Do not try it \
     by other means: go on with what you can do without it, or end your turn. If they approve, you are woken, \

@@ -10,8 +10,14 @@ use kingsentry_protocol::{Ask, Reversible, Ruling, Verdict};
 #[derive(Debug)]
 pub(crate) enum Note {
     Asked(Ask),
-    HoldEnded { code: String },
-    Ruled(Ruling),
+    HoldEnded {
+        code: String,
+    },
+    /// Unless the engine gave its hook an id for the call, the ruling has one of its own.
+    Ruled {
+        ruling: Ruling,
+        names_call: bool,
+    },
     PromptRefused(Ruling),
     Notification(Notification),
 }
@@ -34,9 +40,10 @@ impl Note {
             Report::Lost(_) => return None,
             Report::Asked(request) => Self::Asked(ask(*request)),
             Report::HoldEnded { code } => Self::HoldEnded { code },
-            Report::ToolCall { call_id, record, is_allowed } => {
-                Self::Ruled(ruling(call_id, &record, verdict(&record, is_allowed)))
-            }
+            Report::ToolCall { call_id, record, is_allowed } => Self::Ruled {
+                names_call: call_id.is_some(),
+                ruling: ruling(call_id, &record, verdict(&record, is_allowed)),
+            },
             Report::PromptRefused { call_id, record } => Self::PromptRefused(Ruling {
                 tool: Ruling::PROMPT.into(),
                 input: String::new(),

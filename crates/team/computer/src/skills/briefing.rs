@@ -44,7 +44,7 @@ impl Briefing {
         match engine {
             Engine::Claude => format!("{start}\n"),
             // They look for skills only in the workspace and in the person's home.
-            Engine::Codex | Engine::Grok | Engine::Kimi => {
+            _ => {
                 format!(
                     "{start} To use one, read NAME/SKILL.md there. That folder now holds only these:\n{list}"
                 )

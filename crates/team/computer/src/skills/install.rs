@@ -31,6 +31,8 @@ pub(super) fn folder_for(engine: Engine) -> &'static str {
         Engine::Codex => ".codex/skills",
         Engine::Grok => ".grok/skills",
         Engine::Kimi => ".kimi-code/skills",
+        Engine::Copilot => ".copilot/skills",
+        Engine::OpenCode => ".opencode/skills",
     }
 }
 

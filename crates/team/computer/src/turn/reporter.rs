@@ -10,6 +10,9 @@ use super::masked_stream::MaskedStream;
 use crate::guard::{ActiveTurn, Note};
 use crate::outbox::Outbox;
 
+/// Enough of a call's input to tell it by, and less than anyone cuts it to.
+const TELLING_CHARACTERS: usize = 200;
+
 pub(super) struct Reporter<'a> {
     outbox: &'a Outbox,
     control: &'a Control,
@@ -19,6 +22,9 @@ pub(super) struct Reporter<'a> {
     /// The calls that have been told, and whether their result has been too.
     told: HashMap<String, bool>,
     rulings: HashMap<String, Ruling>,
+    /// The rulings that name no call, oldest first, and how the input of each running call starts.
+    unplaced: Vec<Ruling>,
+    inputs: HashMap<String, String>,
     /// The codes of the calls that wait for a person, and until when.
     held: HashMap<String, Timestamp>,
     prompt_refusal: Option<String>,
@@ -41,6 +47,8 @@ impl<'a> Reporter<'a> {
             allowance,
             told,
             rulings,
+            unplaced: Vec::new(),
+            inputs: HashMap::new(),
             held,
             prompt_refusal: None,
             text,
@@ -51,7 +59,27 @@ impl<'a> Reporter<'a> {
     pub(super) fn tell(&mut self, event: TurnEvent) {
         // A hook has left its note before the engine hears its answer.
         self.read_notes();
+        match &event {
+            TurnEvent::ToolCall { call, input, .. } => {
+                self.inputs.insert(call.clone(), input.chars().take(TELLING_CHARACTERS).collect());
+            }
+            TurnEvent::ToolResult { call, .. } => self.place_ruling(call),
+            _ => {}
+        }
         self.pass_on(event);
+    }
+
+    /// Copilot CLI gives its hooks no id, so its ruling is found by the input once `call` has ended.
+    fn place_ruling(&mut self, call: &str) {
+        let Some(input) = self.inputs.remove(call) else { return };
+        let find = |fits: &dyn Fn(&str) -> bool| self.unplaced.iter().position(|ruling| fits(&ruling.input));
+        // A patch is recorded in another form, but is then as a rule the only call.
+        let only = (self.unplaced.len() == 1 && self.inputs.is_empty()).then_some(0);
+        if let Some(index) = find(&|its| its == input).or_else(|| find(&|its| its.contains(&input))).or(only)
+        {
+            let ruling = Ruling { call: call.to_owned(), ..self.unplaced.remove(index) };
+            self.rule(ruling);
+        }
     }
 
     pub(super) fn read_notes(&mut self) {
@@ -69,7 +97,8 @@ impl<'a> Reporter<'a> {
                     self.outbox
                         .push(TurnEvent::Notification { notification: serde_json::json!(notification) });
                 }
-                Note::Ruled(ruling) => self.rule(ruling),
+                Note::Ruled { ruling, names_call: true } => self.rule(ruling),
+                Note::Ruled { ruling, names_call: false } => self.unplaced.push(ruling),
                 Note::PromptRefused(ruling) => {
                     self.prompt_refusal = Some(ruling.reason.clone().unwrap_or_default());
                     self.outbox.push(TurnEvent::Judged { ruling });
@@ -87,6 +116,9 @@ impl<'a> Reporter<'a> {
     /// Ends the turn. Returns why the guard refused the prompt, if it did.
     pub(super) fn conclude(mut self) -> Option<String> {
         self.read_notes();
+        for ruling in std::mem::take(&mut self.unplaced) {
+            self.rule(ruling);
+        }
         self.flush_thinking();
         self.flush_text();
         for code in self.held.into_keys() {

@@ -1,19 +1,17 @@
 //! Kimi Code, over the Agent Client Protocol: its print mode takes no image and no long prompt.
 
-mod decode;
-mod record;
-mod session;
+mod agent;
 
 use std::process::Command;
 
 use kingsentry_hosts::Host;
 use kingsentry_protocol::FailureCategory;
-use serde_json::{Value, json};
 
+pub(crate) use self::agent::KimiAgent;
 use crate::Mode;
+use crate::acp::{self, Acp};
 use crate::adapter::{Adapter, Dialogue, LoginProbe, Start};
 use crate::failure::Fault;
-use crate::json::Lenient;
 
 pub(crate) struct Kimi;
 
@@ -35,15 +33,7 @@ impl Adapter for Kimi {
     }
 
     fn login_probe(&self) -> LoginProbe {
-        let authenticate = session::request("authenticate", &json!({ "methodId": "login" }));
-        LoginProbe {
-            arguments: &["acp"],
-            input: vec![session::request("initialize", &session::client()), authenticate],
-            verdict: |line| {
-                let line: Value = serde_json::from_str(line).ok()?;
-                (line.text("/id") == "authenticate").then(|| !line.has("/error"))
-            },
-        }
+        acp::login_probe(&["acp"], "login")
     }
 
     fn launch(&self, start: &Start<'_>, command: &mut Command) -> Result<Box<dyn Dialogue>, Fault> {
@@ -57,6 +47,6 @@ impl Adapter for Kimi {
         command.arg("acp").env("KIMI_DISABLE_CRON", "1").env("KIMI_CODE_NO_AUTO_UPDATE", "1");
         // Its own ten attempts take minutes, in silence.
         launch.environment.suggest(command, "KIMI_LOOP_MAX_ATTEMPTS_PER_STEP", "4");
-        Ok(Box::new(session::Acp::new(start)))
+        Ok(Box::new(Acp::new(KimiAgent::new(Host::KimiCode.folder(&launch.environment.home())), start)))
     }
 }

@@ -58,8 +58,10 @@ impl<'a> Agent<'a> {
     /// The model's latest request for a turn, as JSON text.
     pub(crate) fn last_request(&self) -> String {
         let requests = self.rig.model.requests();
-        let is_side_request =
-            |request: &&serde_json::Value| request["tool_choice"].to_string().contains("title");
+        let is_side_request = |request: &&serde_json::Value| {
+            request["tool_choice"].to_string().contains("title")
+                || request["messages"][0].to_string().contains("title generator")
+        };
         requests.iter().rfind(|request| request.is_object() && !is_side_request(request)).unwrap().to_string()
     }
 }

@@ -25,6 +25,13 @@ pub(crate) async fn provider_failures_are_told_apart(mut agent: Agent<'_>) {
         if (engine, category) == (Engine::Codex, FailureCategory::Outage) {
             continue;
         }
+        // While they retry, Copilot CLI hides the provider's words and OpenCode its status.
+        let category = match (engine, category) {
+            (Engine::Copilot, FailureCategory::Quota) | (Engine::OpenCode, FailureCategory::Outage) => {
+                FailureCategory::RateLimit
+            }
+            _ => category,
+        };
         if category == FailureCategory::Auth {
             // Left to itself, Claude Code would now try for three minutes.
             agent.launch.environment = agent.launch.environment.clone().with("CLAUDE_CODE_MAX_RETRIES", "10");
@@ -37,8 +44,17 @@ pub(crate) async fn provider_failures_are_told_apart(mut agent: Agent<'_>) {
         assert!(!session.tree().is_running());
     }
 
+    // It has models that need no login.
+    if engine == Engine::OpenCode {
+        return;
+    }
     fs::remove_file(agent.rig.world.path(agent.rig.cli.settings_file())).unwrap();
-    let logged_out = agent.launch.environment.without(&["ANTHROPIC_API_KEY", "XAI_API_KEY"]);
+    let logged_out = agent.launch.environment.without(&[
+        "ANTHROPIC_API_KEY",
+        "COPILOT_OFFLINE",
+        "COPILOT_PROVIDER_*",
+        "XAI_API_KEY",
+    ]);
     assert_eq!(check_login(engine, &logged_out).await.unwrap_err().category, FailureCategory::Auth);
 }
 
@@ -55,7 +71,10 @@ pub(crate) async fn a_long_wait_keeps_the_session_and_tells_its_end_if_the_engin
     let mut session = agent.session(None);
     let failure = say(&mut session, "Hello.").await.failure().clone();
     assert_eq!(failure.category, FailureCategory::RateLimit, "{failure:?}");
-    assert_eq!(failure.retry_at.map(is_then), (engine == Engine::Kimi).then_some(true));
+    assert_eq!(
+        failure.retry_at.map(is_then),
+        matches!(engine, Engine::Kimi | Engine::OpenCode).then_some(true)
+    );
     assert!(session.id().is_some());
 
     if matches!(engine, Engine::Claude | Engine::Codex) {
@@ -121,4 +140,18 @@ pub(crate) async fn no_turn_runs_without_the_guard(agent: Agent<'_>) {
         assert_eq!(advice.actions, ["Run `clawsentry init kimi-code --setup`."]);
         assert_eq!(say(&mut session, "Hello.").await.failure(), &advice);
     }
+}
+
+pub(crate) async fn a_project_whose_code_it_would_run_is_refused(agent: Agent<'_>) {
+    let file = if agent.launch.engine == Engine::Copilot {
+        ".github/hooks/own.json"
+    } else {
+        ".opencode/plugins/own.js"
+    };
+    agent.rig.world.write(file, "{}");
+
+    let failure = say(&mut agent.session(None), "Hello.").await.failure().clone();
+
+    assert_eq!(failure.category, FailureCategory::Guard);
+    assert!(failure.detail.unwrap().contains(file) && agent.rig.model.requests().is_empty());
 }

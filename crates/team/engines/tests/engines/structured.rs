@@ -33,7 +33,7 @@ fn assert_schema_arrived(agent: &Agent<'_>) {
         Engine::Claude => "tools",
         Engine::Codex => "text",
         Engine::Grok => "response_format",
-        Engine::Kimi => "messages",
+        Engine::Kimi | Engine::Copilot | Engine::OpenCode => "messages",
     };
     let request: Value = serde_json::from_str(&agent.last_request()).unwrap();
     assert!(request[field].to_string().contains("the-schema-arrived"));

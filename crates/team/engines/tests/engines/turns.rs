@@ -120,6 +120,9 @@ pub(crate) async fn tools_run_under_the_guard_and_leave_nothing_behind(mut agent
     let turn = say(&mut session, "Work.").await;
 
     assert_eq!(turn.reply().text, "Done.");
+    assert!(
+        !turn.told().any(|event| matches!(event, TurnEvent::Text { delta } if delta.contains("new.txt")))
+    );
     assert!(turn.told().any(|event| matches!(event, TurnEvent::ToolCall { input, .. } if *input == command)));
     let results = turn.told().filter_map(|event| match event {
         TurnEvent::ToolResult { output, is_error, .. } => Some((output.trim(), *is_error)),
@@ -127,9 +130,13 @@ pub(crate) async fn tools_run_under_the_guard_and_leave_nothing_behind(mut agent
     });
     let results: Vec<_> = results.collect();
     let [(ran, false), (_, false), (refusal, true)] = results[..] else { panic!("{results:?}") };
-    assert!(ran.ends_with(&format!("kept:{project}")), "{ran}");
+    assert!(ran.lines().any(|line| line.ends_with(&format!("kept:{project}"))), "{ran}");
     assert!(refusal.contains("The guard"), "{refusal}");
-    assert_eq!(turn.told().filter(|event| matches!(event, TurnEvent::Usage { .. })).count(), 4);
+    assert_eq!(turn.reply().usage.spent(), 8);
+    // Copilot CLI writes its record in batches.
+    if agent.launch.engine != Engine::Copilot {
+        assert_eq!(turn.told().filter(|event| matches!(event, TurnEvent::Usage { .. })).count(), 4);
+    }
     assert_eq!(world.read("new.txt"), "new\n");
     assert!(!world.path(FORBIDDEN).exists());
     assert!(!world.path("~/hooked").exists());
@@ -208,6 +215,26 @@ pub(crate) async fn the_projects_deny_rules_apply(mut agent: Agent<'_>) {
     let made =
         [["denied", "asked", "allowed"], files].map(|files| files.map(|file| world.path(file).exists()));
     assert_eq!(made, [[false, false, true]; 2], "{:?}", rig.model.tool_results());
+}
+
+pub(crate) async fn opencodes_project_can_only_tighten(mut agent: Agent<'_>) {
+    let (rig, world) = (agent.rig, &agent.rig.world);
+    world.write(
+        "opencode.jsonc",
+        "{ // Ours.\n\"permission\": { \"bash\": { \"touch denied*\": \"deny\" } } }",
+    );
+    let rules = deny_rules(agent.launch.engine, &[world.project()], &mut |warning| panic!("{warning}"));
+    agent.launch.workspace.as_mut().unwrap().deny_rules = rules;
+    rig.model.will(rig.cli.shell("touch denied"));
+    // It asks about a path outside the project, in a subagent too.
+    let arguments = json!({ "description": "Note", "prompt": "Go.", "subagent_type": "general" });
+    rig.model.will(Reply::UseTool { name: "task", arguments });
+    rig.model.will(rig.cli.write(agent.launch.home.join("note").to_str().unwrap(), "made\n"));
+
+    say(&mut agent.session(None), "Work.").await.reply();
+
+    assert!(!world.path("denied").exists());
+    assert!(agent.launch.home.join("note").exists());
 }
 
 /// The session begins without a sandbox, and is resumed after the person has chosen one.

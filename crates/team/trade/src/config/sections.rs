@@ -177,7 +177,7 @@ impl Llm {
             Engine::Claude => &self.claude_model,
             Engine::Codex => &self.codex_model,
             Engine::Grok => &self.grok_model,
-            Engine::Kimi => &None,
+            _ => &None,
         };
         model.as_deref().map(str::trim).filter(|model| !model.is_empty())
     }

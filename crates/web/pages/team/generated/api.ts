@@ -1558,7 +1558,7 @@ export interface components {
          * @description A coding CLI.
          * @enum {string}
          */
-        Engine: "grok" | "claude" | "codex" | "kimi";
+        Engine: "grok" | "claude" | "codex" | "kimi" | "copilot" | "opencode";
         EngineStatus: {
             advice?: null | components["schemas"]["Failure"];
             engine: components["schemas"]["Engine"];

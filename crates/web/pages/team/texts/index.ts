@@ -8,8 +8,10 @@ export const NAME = "King AI";
 export const ENGINE_NAMES: Record<Engine, string> = {
   claude: "Claude Code",
   codex: "Codex",
+  copilot: "Copilot CLI",
   grok: "Grok",
   kimi: "Kimi Code",
+  opencode: "OpenCode",
 };
 
 export function useTexts() {
