@@ -74,7 +74,9 @@ fn entry(entry: &Value, transcript: &mut Transcript) -> Option<Result<(), Fault>
         ("turn.ended" | "prompt.completed", "blocked") => Some(Err(Fault::prompt_refused(""))),
         ("turn.ended", _) => {
             let (code, message) = (entry.text("/error/code"), entry.text("/error/message"));
-            Some(Err(Fault::from_words(&format!("{code}: {message}"))))
+            let status = entry.at("/error/details/statusCode").as_u64();
+            let status = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
+            Some(Err(Fault::from_words(&format!("{code}: {message}{status}"))))
         }
         _ => None,
     }
