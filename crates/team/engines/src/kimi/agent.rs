@@ -49,7 +49,8 @@ impl Agent for KimiAgent {
     }
 
     fn ending(&mut self, answer: &Value, _transcript: &mut Transcript) -> Option<Result<(), Fault>> {
-        acp::fault_in(answer).map(Err).or_else(|| self.ending.take())
+        // The answer has only the provider's words, and the record also has the kind of failure.
+        Some(self.ending.take()?.and_then(|()| acp::fault_in(answer).map_or(Ok(()), Err)))
     }
 }
 
