@@ -8,6 +8,7 @@
 )]
 
 mod case;
+pub mod guide;
 mod messenger;
 mod placeholders;
 mod postgres;
