@@ -20,6 +20,9 @@ const SANDBOX_RUNTIME: Package = Package {
     program: "srt",
 };
 
+/// With this policy the launcher only confines, as the others do. Otherwise it also stays to mask the output.
+const WITHOUT_MASKING: &str = "[verdicts]\n\"output.secret\" = \"allow\"";
+
 const ROUNDS: usize = 300;
 /// The slow ones take part in every so many rounds.
 const SLOW_STRIDE: usize = 30;
@@ -45,10 +48,14 @@ pub(super) fn run(guard: &Path, report: &mut Report) -> Result<()> {
     codex.args(["sandbox", "--"]).args(shell);
     runtime.args(["-c", "true"]);
 
-    let [mut plain, mut confined, mut wrapped, mut by_codex, mut by_runtime] = <[Samples; 5]>::default();
+    let [mut plain, mut confined, mut masked, mut wrapped, mut by_codex, mut by_runtime] =
+        <[Samples; 6]>::default();
     for round in 0..ROUNDS {
         time(&mut bash(&world, "true"), &mut plain)?;
-        time(&mut ours.command("true")?, &mut confined)?;
+        for (policy, samples) in [(WITHOUT_MASKING, &mut confined), ("", &mut masked)] {
+            world.write("~/.clawsentry/policy.toml", policy);
+            time(&mut ours.command("true")?, samples)?;
+        }
         time(&mut bubblewrap, &mut wrapped)?;
         if round % SLOW_STRIDE == 0 {
             time(&mut codex, &mut by_codex)?;
@@ -62,7 +69,8 @@ pub(super) fn run(guard: &Path, report: &mut Report) -> Result<()> {
         added
     };
     added("bash alone", &plain);
-    let own = added(tier.trim(), &confined);
+    added(tier.trim(), &confined);
+    let own = added("the same, masking its output", &masked);
     let others = [("bubblewrap", &wrapped), ("codex sandbox", &by_codex), ("sandbox-runtime", &by_runtime)];
     let fastest =
         others.into_iter().map(|(name, samples)| added(name, samples)).fold(f64::INFINITY, f64::min);
