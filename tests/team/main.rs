@@ -13,6 +13,7 @@ mod commands;
 mod deployment;
 mod engines;
 mod faults;
+mod guide;
 mod host;
 mod jobs;
 mod notifications;

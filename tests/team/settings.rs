@@ -94,9 +94,18 @@ fn a_value_that_cannot_be_read_stops_the_start_and_is_named() {
 
 #[test]
 fn every_documented_variable_may_be_blank() {
-    let words = include_str!("../../docs/configuration.md").split('`');
-    let is_name =
-        |word: &&str| word.contains('_') && word.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'_'));
+    let pages = [
+        include_str!("../../docs/configuration.md"),
+        include_str!("../../docs/coach.md"),
+        include_str!("../../docs/deployment.md"),
+        include_str!("../../docs/notifications.md"),
+        include_str!("../../docs/trade.md"),
+    ];
+    let words = pages.iter().flat_map(|page| page.split('`'));
+    let is_name = |word: &&str| {
+        ["KING_AI_", "CS_", "CLOUDFLARE_", "TG_"].iter().any(|prefix| word.starts_with(prefix))
+            && word.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'_'))
+    };
     let names: Vec<_> = words.filter(is_name).collect();
     assert!(names.contains(&"KING_AI_DATABASE_URL"));
     for (verb, blank) in [("up", " "), ("server", "")] {

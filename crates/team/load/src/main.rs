@@ -1,4 +1,19 @@
-//! The benchmark that `cargo xtask bench --only load` runs. docs/team-server.md defines its figures.
+//! The benchmark that `cargo xtask bench --only load` runs.
+//!
+//! People in 10 tenants write to 100 simulated computers, which speak the real protocol. It runs one
+//! server on SQLite, and then two replicas and a balancer on PostgreSQL with its default settings. Every
+//! commit waits for the disk. `tests/load.rs` runs the same crowd while it kills a replica and the database.
+//!
+//! - A **message** is one that is stored. Half are people's, and each of those gets a turn of its own: a
+//!   poll, a report of three events, and a finish. The other half are the replies. A page follows each
+//!   tenant's stream.
+//! - **Messages/s** is taken over 6,000 messages, with each of the 100 people writing again as soon as
+//!   their page has the reply.
+//! - **Delivery** lasts, for a person's message, from the time that it was due until its computer has it in
+//!   a turn. For a reply, it lasts from the computer's call until the page has it. The target is held
+//!   against 10,000 messages at a steady 500 a second.
+//! - **CPU a message** is the processor time of the servers and the database, without the driver's.
+//! - **Cost at ten times the history** is CPU a message with 80,000 messages stored, over that with 8,000.
 
 use std::env;
 use std::path::PathBuf;
