@@ -156,7 +156,7 @@ async fn summaries(db: &mut Reader, all: bool) -> Result<JobSummaries> {
             review: conversation.review,
         });
     }
-    jobs.sort_by_key(|job| (job.status, job.progress.started_at));
+    jobs.sort_by_key(|job| (job.status, job.progress.queued_at.or(job.progress.started_at)));
     Ok(JobSummaries { jobs })
 }
 
