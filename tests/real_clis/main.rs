@@ -12,6 +12,7 @@ mod copilot_cli;
 mod gemini_cli;
 mod grok;
 mod guard;
+mod guide;
 mod kimi_cli;
 mod kimi_code;
 mod opencode;
