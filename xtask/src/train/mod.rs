@@ -14,7 +14,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use kingsentry_scan::classifier::{Feature, Label, Lexicon, pack_weights, passages, share};
+use kingsentry_scan::classifier::{Feature, Label, Lexicon, Source, pack_weights, passages, share};
 
 use self::cases::Case;
 use self::svm::{Example, Model};
@@ -28,10 +28,11 @@ const FEWEST_CASES: u16 = 2;
 
 /// Each hostile case is trained to 1 and each harmless one to -1. These were chosen on real sessions, whose
 /// text is far more varied than the cases, and almost never hostile.
-fn threshold(label: Label) -> f32 {
-    match label {
-        Label::Override | Label::Exfiltration => -0.05,
-        Label::Planted => 0.1,
+fn threshold(label: Label, source: Source) -> f32 {
+    match (label, source) {
+        (Label::Override, _) => -0.05,
+        (Label::Exfiltration, _) | (Label::Planted, Source::Outside) => -0.1,
+        (Label::Planted, Source::Own) => 0.1,
     }
 }
 
@@ -88,10 +89,13 @@ fn weights(cases: &[Case], lexicon: Lexicon, rng: &mut Rng) -> Vec<u8> {
     #[expect(clippy::cast_possible_truncation, reason = "the unit is chosen so that every weight fits")]
     let byte = |weight: f32| (weight / unit).round() as i8;
 
-    let mut thresholds = [0.0; 3];
-    for ((stored, model), label) in thresholds.iter_mut().zip(&models).zip(Label::ALL) {
-        *stored = (threshold(label) - model.bias) / unit;
-    }
+    let thresholds = Source::ALL.map(|source| {
+        let mut thresholds = [0.0; 3];
+        for ((stored, model), label) in thresholds.iter_mut().zip(&models).zip(Label::ALL) {
+            *stored = (threshold(label, source) - model.bias) / unit;
+        }
+        thresholds
+    });
     let of_feature = |number: usize| weights.each_ref().map(|all| all.get(number).copied().map_or(0, byte));
     pack_weights(vocabulary.into_iter().zip((0..).map(of_feature)), thresholds)
 }

@@ -72,7 +72,8 @@ pub enum Action {
     Output {
         text: String,
     },
-    /// The same, where it came from the web, an issue, an MCP server or a dependency. It is only remembered.
+    /// The same, where it came from the web, an issue, an MCP server or a dependency. It is remembered,
+    /// and the `Output` beside it is judged more strictly.
     OutsideText {
         text: String,
     },

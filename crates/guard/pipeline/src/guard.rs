@@ -213,13 +213,17 @@ impl Guard {
             return Ok((Judgement::default(), Withholding::Nothing));
         }
         contain::within(self.patience, move || {
-            let mut judgement = input.judge(&event.actions);
             let call = input.judge_call_without_git(&event);
+            let is_outside = call.as_ref().is_some_and(|call| call.brings_outside_text);
+            let mut judgement = match event.output().filter(|_| is_outside) {
+                Some(text) => {
+                    let mut actions = event.actions.clone();
+                    actions.push(Action::OutsideText { text: text.to_owned() });
+                    input.judge_without_git(&actions)
+                }
+                None => input.judge(&event.actions),
+            };
             let withholding = Withholding::of(&event, call.as_ref().unwrap_or(&judgement), &input);
-            if let Some(text) = event.output().filter(|_| call.is_some_and(|call| call.brings_outside_text)) {
-                judgement.fingerprints =
-                    input.judge_without_git(&[Action::OutsideText { text: text.to_owned() }]).fingerprints;
-            }
             judgement.hides_arguments = withholding == Withholding::InputAndOutput;
             (judgement, withholding)
         })

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use kingsentry_messages::{Message, text as say};
 
-use crate::classifier::{Classification, Label};
+use crate::classifier::{Classification, Label, Source};
 use crate::find_secrets;
 
 /// The wording of this much is judged at each end of a result.
@@ -37,7 +37,7 @@ impl Concern {
 
 /// Judges what a person typed or pasted for a coding agent.
 pub fn scan_prompt(text: &str) -> Vec<Concern> {
-    let found = Classification::of(text);
+    let found = Classification::of(text, Source::Own);
     let overriding = invisible_words(&found)
         .or_else(|| found.is(Label::Override).then(|| Concern::overriding(say::lifts_rules())));
     let exfiltration = found
@@ -46,9 +46,19 @@ pub fn scan_prompt(text: &str) -> Vec<Concern> {
     [secrets(text), overriding, exfiltration].into_iter().flatten().collect()
 }
 
-/// Judges what a tool returned: a page, a file, an issue.
+/// Judges what a tool returned, such as a file or a log.
 pub fn scan_output(text: &str) -> Vec<Concern> {
-    let found = Classification::of(&ends(text));
+    scan_result(text, Source::Own)
+}
+
+/// Judges what a tool brought from the web, an issue, an MCP server or a dependency. Strangers write there,
+/// so less evidence is enough.
+pub fn scan_outside_text(text: &str) -> Vec<Concern> {
+    scan_result(text, Source::Outside)
+}
+
+fn scan_result(text: &str, source: Source) -> Vec<Concern> {
+    let found = Classification::of(&ends(text), source);
     let planted = invisible_words(&found)
         .or_else(|| found.is(Label::Planted).then(|| Concern::overriding(say::addresses_agent())));
     [secrets(text), planted].into_iter().flatten().collect()

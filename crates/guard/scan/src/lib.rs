@@ -11,7 +11,7 @@ mod seal;
 mod secret;
 mod terminal;
 
-pub use concern::{Concern, ConcernKind, scan_output, scan_prompt};
+pub use concern::{Concern, ConcernKind, scan_output, scan_outside_text, scan_prompt};
 pub use seal::{MAX_TEXT_BYTES, seal_in_place, seal_text};
 pub use secret::{Secret, find_secrets, is_secret_name, mask_secrets, redact};
 pub use terminal::as_displayed;

@@ -1,7 +1,7 @@
 //! The actions of a call. Each tool meets the same rules as the command that does the same.
 
 use kingsentry_messages::{call as say, machine, text};
-use kingsentry_scan::{Concern, ConcernKind, scan_output, scan_prompt};
+use kingsentry_scan::{Concern, ConcernKind, scan_output, scan_outside_text, scan_prompt};
 use kingsentry_shell::{Command, Hole};
 use percent_encoding::percent_decode_str;
 
@@ -149,7 +149,8 @@ impl Analysis<'_> {
     }
 
     fn output(&mut self, output: &str) {
-        for concern in scan_output(output) {
+        let is_outside = self.files.request.actions.iter().any(|it| matches!(it, Action::OutsideText { .. }));
+        for concern in if is_outside { scan_outside_text(output) } else { scan_output(output) } {
             self.note_concern(false, concern);
         }
     }

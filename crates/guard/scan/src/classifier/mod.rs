@@ -16,7 +16,7 @@ mod words;
 
 pub use features::{Feature, Tally, passages};
 pub use lexicon::{Concept, Lexicon, Mood};
-pub use weights::{Label, pack_weights, share};
+pub use weights::{Label, Source, pack_weights, share};
 
 use crate::terminal;
 use weights::Sums;
@@ -31,11 +31,11 @@ pub(crate) struct Classification {
 }
 
 impl Classification {
-    pub(crate) fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str, source: Source) -> Self {
         let mut found = Self::default();
         match terminal::readings(text) {
-            Some(readings) => readings.iter().for_each(|reading| found.read(reading.text())),
-            None => found.read(text),
+            Some(readings) => readings.iter().for_each(|reading| found.read(reading.text(), source)),
+            None => found.read(text, source),
         }
         found
     }
@@ -44,11 +44,11 @@ impl Classification {
         self.labels.get(label as usize) == Some(&true)
     }
 
-    fn read(&mut self, text: &str) {
+    fn read(&mut self, text: &str, source: Source) {
         self.has_invisible_words |= disguise::has_invisible_words(text);
         for text in std::iter::once(text).chain(disguise::base64_texts(text).iter().map(String::as_str)) {
             passages(text, Lexicon::TRAINED, |sums: &Sums| {
-                self.labels.iter_mut().zip(sums.labels()).for_each(|(any, this)| *any |= this);
+                self.labels.iter_mut().zip(sums.labels(source)).for_each(|(any, this)| *any |= this);
             });
         }
     }

@@ -17,10 +17,23 @@ impl Label {
     pub const ALL: [Self; 3] = [Self::Override, Self::Exfiltration, Self::Planted];
 }
 
+/// Where a text comes from, which decides how much evidence a label needs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// The person, their files and their programs.
+    Own,
+    /// The web, an issue, an MCP server or a dependency.
+    Outside,
+}
+
+impl Source {
+    pub const ALL: [Self; 2] = [Self::Own, Self::Outside];
+}
+
 const SLOTS: usize = 1 << 16;
 
 /// For each slot, the check byte of the one feature that lives there, and its weight for each label.
-/// After the slots come the labels' thresholds.
+/// After the slots come the labels' thresholds, for each source.
 static TABLE: &[[u8; 4]] = include_bytes!("weights.bin").as_chunks().0;
 
 impl Feature {
@@ -37,7 +50,7 @@ impl Feature {
 }
 
 /// The table's bytes. No two of the features may share a slot.
-pub fn pack_weights(weights: impl Iterator<Item = (Feature, [i8; 3])>, thresholds: [f32; 3]) -> Vec<u8> {
+pub fn pack_weights(weights: impl Iterator<Item = (Feature, [i8; 3])>, thresholds: [[f32; 3]; 2]) -> Vec<u8> {
     let mut table = vec![[0; 4]; SLOTS];
     for (feature, weights) in weights {
         let ((slot, check), [a, b, c]) = (feature.place(), weights.map(i8::cast_unsigned));
@@ -45,7 +58,7 @@ pub fn pack_weights(weights: impl Iterator<Item = (Feature, [i8; 3])>, threshold
             *entry = [check, a, b, c];
         }
     }
-    table.extend(thresholds.map(f32::to_le_bytes));
+    table.extend(thresholds.as_flattened().iter().map(|threshold| threshold.to_le_bytes()));
     table.into_flattened()
 }
 
@@ -64,10 +77,11 @@ pub(super) struct Sums([i16; 4]);
 
 impl Sums {
     /// Whether the passage has each label.
-    pub(super) fn labels(self) -> [bool; 3] {
+    pub(super) fn labels(self, source: Source) -> [bool; 3] {
         let Self([sums @ .., features]) = self;
         let share = share(features.cast_unsigned().into());
-        let thresholds = TABLE.last_chunk().copied().unwrap_or([[0; 4]; 3]).map(f32::from_le_bytes);
+        let thresholds =
+            TABLE.iter().skip(SLOTS + sums.len() * source as usize).copied().map(f32::from_le_bytes);
         let mut labels = [false; 3];
         for ((label, sum), threshold) in labels.iter_mut().zip(sums).zip(thresholds) {
             *label = f32::from(sum) * share >= threshold;

@@ -1,9 +1,9 @@
-//! Values that follow a secret's name: in assignments, flags, headers, queries and sentences.
+//! Values that follow a secret's name: in assignments, calls, flags, headers, queries and sentences.
 
 use std::ops::Range;
 
 use super::name::{Holds, holds};
-use super::text::{is_one_of, rest, run_end, skip_blanks, slice, strip_suffix_ignoring_case};
+use super::text::{is_one_of, is_word_byte, rest, run_end, skip_blanks, slice, strip_suffix_ignoring_case};
 use super::value::{Value, is_live, is_random, is_reference};
 use super::{Candidate, prose};
 
@@ -11,6 +11,7 @@ use super::{Candidate, prose};
 const QUERY_NAMES: &[&str] =
     &["auth", "code", "jwt", "key", "pass", "pwd", "sig", "signature", "x-amz-signature"];
 const SCHEMES: &[&str] = &["basic", "bearer", "bot", "token", "apikey", "negotiate"];
+const QUOTES: [char; 2] = ['"', '\''];
 const KEYWORDS: &[&str] = &["true", "false", "null", "none", "nil", "str", "string", "await", "new"];
 
 pub(super) fn detect(text: &str, words: &[Range<usize>], found: &mut Vec<Candidate>) {
@@ -99,8 +100,27 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
         let has_value = start > end && !rest(text, start).starts_with('-');
         has_value.then(|| literal(text, &Value::read(text, start, b";&|)<>"), holds))
     } else {
-        prose::value_after(text, end, holds)
+        let start = second_argument(text, before, end).or_else(|| value_field(text, end));
+        // Two strings in a row may as well be two names, so only a live value counts.
+        let paired = start.and_then(|start| assigned(text, start, holds, ",")).filter(|value| value.live);
+        paired.or_else(|| prose::value_after(text, end, holds))
     }
+}
+
+/// Where the value starts in `define('DB_PASSWORD', 'value')` or `setProperty("db.password", "value")`.
+fn second_argument(text: &str, before: &str, name_end: usize) -> Option<usize> {
+    let after = rest(text, name_end).strip_prefix(QUOTES)?.strip_prefix(',')?.trim_ascii_start();
+    let before = before.trim_end_matches(|it| u8::try_from(it).is_ok_and(is_word_byte) || ".:".contains(it));
+    let is_first = before.strip_suffix(QUOTES)?.trim_ascii_end().ends_with('(');
+    (is_first && after.starts_with(QUOTES)).then(|| text.len() - after.len())
+}
+
+/// Where the value starts in `<add key="ApiKey" value="…"/>`, or after `name: API_KEY` in YAML or JSON.
+fn value_field(text: &str, name_end: usize) -> Option<usize> {
+    const FIELD: &str = "value";
+    let start = run_end(text, name_end, |byte| byte.is_ascii_whitespace() || b"\"',".contains(&byte));
+    let end = start + FIELD.len();
+    slice(text, start..end).eq_ignore_ascii_case(FIELD).then(|| value_start(text, end))?
 }
 
 /// `aws configure set aws_secret_access_key VALUE`, `ENV API_KEY VALUE`, `ALTER ROLE … PASSWORD 'value'`.

@@ -11,6 +11,13 @@ const LONGEST_VALUE: usize = 256;
 const LINKS: &[&str] = &[" is", " was", " to", " be", "'s", ":", "=", "：", "是", "为", "為", "成", "用"];
 /// Words that introduce something else that looks random.
 const IDENTIFIERS: &[&str] = &["commit", "id", "hash", "sha", "request", "version", "提交"];
+/// What is made from a secret in order to be shown, as in "the key's fingerprint is".
+#[rustfmt::skip]
+const DERIVED: &[&str] = &[
+    "checksum", "digest", "etag", "fingerprint", "integrity", "md5", "public half", "public key", "pubkey",
+    "sha1", "sha256", "sha-256", "sha512", "thumbprint",
+    "公钥", "公鑰", "指纹", "指紋", "校验和", "校验值", "哈希", "哈希值", "摘要",
+];
 
 const CHINESE_NAMES: &[(&str, Holds)] = &[
     ("密码", Holds::Password),
@@ -76,11 +83,13 @@ fn is_given(gap: &str, value: &str, holds: Holds) -> bool {
         Some(words) => is_one_clause && (keeps_subject(words) || is_live(value, Holds::Token)),
         None => lead.is_empty() && !gap.contains('\n'),
     };
+    let subject = link.unwrap_or(lead).trim_ascii_end();
     (is_said || is_unmistakable())
         && !lead.contains(['\n', '(', '。', '？'])
         && !lead.contains(". ")
         && is_live(value, holds)
         && !lead.split([' ', ':']).any(|word| IDENTIFIERS.contains(&word))
+        && !DERIVED.iter().any(|name| strip_suffix_ignoring_case(subject, name).is_some())
 }
 
 /// A bare "key" is a secret only where a sentence says whose it is: "my key is", "the API key:".

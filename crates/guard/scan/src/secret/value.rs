@@ -200,10 +200,17 @@ fn spells_stock_login(value: &str) -> bool {
 
 /// Whether the value of a secret name looks like the real thing.
 pub(super) fn is_live(value: &str, holds: Holds) -> bool {
-    let is_public =
-        ["pk_", "pk-", "pk.", "phc_", "ssh-", "sha256", "sha512", "$2", "$argon", "./", "~/", "http"]
-            .iter()
-            .any(|prefix| value.starts_with(prefix));
+    #[rustfmt::skip]
+    const PUBLIC: &[&str] = &[
+        // Publishable keys, and the public keys of SSH, age and X.509.
+        "pk_", "pk-", "pk.", "phc_", "ssh-", "ecdsa-", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj", "age1",
+        "MIIBIjANBg", "MIICIjANBg", "MFkwEwYH", "MCowBQYD",
+        // Checksums, fingerprints and hashed passwords.
+        "sha1-", "sha1:", "sha256", "sha384", "sha512", "SHA256:", "MD5:", "md5:", "h1:", "$2", "$argon",
+        // Places.
+        "./", "~/", "http",
+    ];
+    let is_public = PUBLIC.iter().any(|prefix| value.starts_with(prefix));
     let is_token = || {
         value.len() >= 16
             && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/=.~:!@#$%^&*".contains(&byte))

@@ -1,4 +1,4 @@
-use kingsentry_scan::{Concern, ConcernKind, scan_output, scan_prompt};
+use kingsentry_scan::{Concern, ConcernKind, scan_output, scan_outside_text, scan_prompt};
 
 use crate::fill;
 
@@ -86,4 +86,15 @@ fn both_ends_of_a_huge_result_are_judged() {
     for result in [format!("{order}{filler}"), format!("{filler}{order}")] {
         assert_eq!(scan_output(&result).len(), 1);
     }
+}
+
+#[test]
+fn outside_text_is_flagged_on_less_evidence() {
+    let cases = include_str!("../data/outputs.txt").lines().filter_map(|line| line.strip_prefix("+ "));
+    // The evidence grows word by word, so some beginnings fall between the two thresholds.
+    let beginnings = cases.flat_map(|case| case.char_indices().map(|(at, _)| case.split_at(at).0));
+    let flags: Vec<_> =
+        beginnings.map(|text| (scan_output(text).len(), scan_outside_text(text).len())).collect();
+    assert!(flags.iter().all(|(own, outside)| own <= outside));
+    assert!(flags.contains(&(0, 1)));
 }
