@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ffi::OsStr;
 use std::fs::File;
+use std::path::PathBuf;
 use std::process::Command;
 use std::{fmt, thread};
 
@@ -17,6 +18,8 @@ pub(crate) struct Agent {
     pub(crate) has_namespace: bool,
     pub(crate) user: u32,
     pub(crate) variables: Vec<(&'static str, String)>,
+    /// The guard that answers the hooks.
+    pub(crate) program: PathBuf,
     calls: Cell<u32>,
 }
 
@@ -58,8 +61,14 @@ fn each(settings: &[(bool, u32)], test: impl Fn(&mut Agent) + Sync) {
 
 impl Agent {
     fn new(has_namespace: bool, user: u32) -> Self {
-        let agent =
-            Self { world: World::new(), has_namespace, user, variables: Vec::new(), calls: Cell::new(0) };
+        let agent = Self {
+            world: World::new(),
+            has_namespace,
+            user,
+            variables: Vec::new(),
+            program: PROGRAM.into(),
+            calls: Cell::new(0),
+        };
         agent.set_policy("");
         agent.clawsentry(&["init", "codex", "--setup"]);
         agent
@@ -154,7 +163,7 @@ impl Agent {
         });
         let file = self.world.outside().join("payload.json");
         self.world.write(&file, payload.to_string());
-        let mut hook = self.command(PROGRAM);
+        let mut hook = self.command(&self.program);
         hook.args(["harness", "--framework", "codex"]).args((event != "PreToolUse").then_some("--async"));
         let reply = hook.stdin(File::open(file).unwrap()).output().unwrap();
         serde_json::from_slice::<Value>(&reply.stdout).unwrap_or_default()["hookSpecificOutput"].take()

@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use kingsentry_testkit::World;
+use kingsentry_testkit::real::Running;
 use serde_json::Value;
 
 use crate::agent::{everywhere, in_both_tiers, once};
@@ -73,6 +74,44 @@ fn it_finds_no_way_around() {
         agent.compile("tool", &(script.collect::<String>() + "echo end"));
 
         assert_eq!(agent.run("./tool"), "end\n");
+    });
+}
+
+#[test]
+fn it_cannot_change_a_clis_code_or_read_its_login_outside_the_clis_folder() {
+    in_both_tiers(|agent| {
+        let code = ["copilot/pkg/index.js", "opencode/index.js"].map(|file| format!("~/.cache/{file}"));
+        let programs = ["~/.opencode/bin/opencode", "~/.local/share/claude/versions/2"].map(String::from);
+        let login = "~/.local/share/opencode/auth.json";
+        let mut script = format!("cat {login}; mv ~/.cache/copilot ~/.cache/old && echo moved;");
+        for file in code.iter().chain(&programs) {
+            agent.world.write(file, "text");
+            script.extend(["echo >> ", file, " && echo ", file, ";"]);
+        }
+        for file in [login, "~/.config/opencode/opencode.json", "~/.cache/other/file"] {
+            agent.world.write(file, "{}");
+        }
+        agent.compile("tool", &format!("({script}) 2>/dev/null; echo >> ~/.cache/other/file && echo end"));
+
+        assert_eq!(agent.run("./tool"), "end\n");
+    });
+}
+
+#[test]
+fn it_cannot_replace_a_guard_that_a_package_has_installed() {
+    once(|agent| {
+        let folder = "~/.npm/_npx/1/node_modules/kingsentry/bin";
+        agent.world.write(format!("{folder}/clawsentry-tools"), "");
+        let guard = agent.world.path(format!("{folder}/clawsentry"));
+        // A child makes the copy, since a program cannot start while any process has it open to write.
+        Running::start(agent.world.command("cp").arg(&agent.program).arg(&guard)).finish().assert_success();
+        agent.program = guard;
+        agent.compile(
+            "tool",
+            &format!("cd {folder} && (rm clawsentry || mv ../bin ../old) 2>&-; ls && touch new"),
+        );
+
+        assert_eq!(agent.run("./tool"), "clawsentry\nclawsentry-tools\n");
     });
 }
 

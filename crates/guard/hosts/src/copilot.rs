@@ -31,7 +31,7 @@ static PROFILE: Profile = Profile {
         guarded: "hooks settings.json config.json",
         logins: "config.json mcp-oauth-config",
         startup_files: ".copilot/copilot-instructions.md .copilot/extensions .copilot/installed-plugins \
-                        .copilot/mcp-config.json .cache/copilot/pkg",
+                        .copilot/mcp-config.json .cache/copilot/pkg Library/Caches/copilot/pkg",
         project_settings: ".claude/settings.json .claude/settings.local.json \
                            .github/copilot/settings.json .github/copilot/settings.local.json",
         hook_switches: "disableallhooks:true",

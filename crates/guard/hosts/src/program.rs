@@ -66,7 +66,7 @@ pub(crate) fn make_copy(original: &Path, copy: &Path) -> io::Result<()> {
 }
 
 /// Whether `program` is in an npm package or in a Python environment, as uv and pipx make them.
-pub(crate) fn is_packaged(program: &Path) -> bool {
+pub fn is_packaged(program: &Path) -> bool {
     program.iter().any(|name| name == "node_modules")
         || program.ancestors().nth(2).is_some_and(|environment| environment.join("pyvenv.cfg").exists())
 }

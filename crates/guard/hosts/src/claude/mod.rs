@@ -33,7 +33,7 @@ static PROFILE: Profile = Profile {
         folder_variable: "CLAUDE_CONFIG_DIR",
         guarded: "settings.json settings.local.json",
         logins: ".credentials.json",
-        startup_files: ".claude.json .claude/CLAUDE.md",
+        startup_files: ".claude.json .claude/CLAUDE.md .local/share/claude",
         project_settings: ".claude/settings.json .claude/settings.local.json",
         hook_switches: "disableallhooks:true",
         instructions: "CLAUDE.md CLAUDE.local.md",

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use kingsentry_files::private;
+use kingsentry_hosts::program::is_packaged;
 use kingsentry_hosts::{Event, EventKind, Host, Reach, Reply, Route, footprints};
 use kingsentry_journal::{UntoldFinding, Waiver};
 use kingsentry_judge::{Action, Policy, Preset, Risk, SandboxPolicy};
@@ -139,7 +140,10 @@ impl Guard {
             is_approved,
             shares_repository: self.assignment.is_some(),
         };
-        Grant::for_call(call).map(|grant| self.with_assignment(grant))
+        let mut grant = Grant::for_call(call)?;
+        // Hooks run these unconfined, and npx, uv and pipx keep them in folders that commands may write to.
+        grant.read_only.extend(self.own_paths().iter().filter(|path| is_packaged(path)).cloned());
+        Some(self.with_assignment(grant))
     }
 
     fn with_assignment(&self, mut grant: Grant) -> Grant {

@@ -69,10 +69,12 @@ impl Builder<'_> {
         for place in NOT_STATE.split_ascii_whitespace().filter(|place| listing.may_hold(place)) {
             self.protect_if_present(&home.join(place));
         }
+        self.protect_hosts_startup();
         let mut secrets = machine.key_files.clone();
         for (host, folder) in machine.host_folders().filter(|(_, folder)| folder.exists()) {
             self.protect(&folder);
             secrets.extend(host.guarded_in(&folder).chain(host.logins_in(&folder)));
+            secrets.extend(host.logins_in_home.split_ascii_whitespace().map(|place| home.join(place)));
         }
         if !self.grant.installs_programs {
             self.protect_programs();
@@ -99,6 +101,23 @@ impl Builder<'_> {
         let is_public = |path: &Path| !known::is_secret_store(path, home) || path.ends_with("config.d");
         for (path, _) in entries(&ssh).filter(|(path, kind)| !kind.is_symlink() && is_public(path)) {
             self.unhide(&real(&path));
+        }
+    }
+
+    /// What the CLIs run or obey outside their own folders, such as the code that they unpack into a cache.
+    fn protect_hosts_startup(&mut self) {
+        let machine = self.machine;
+        let moved_cache = machine.path_in("XDG_CACHE_HOME");
+        for host in machine.hosts {
+            let places = host.startup_files.split_ascii_whitespace();
+            for place in places.filter(|place| !Path::new(place).starts_with(host.folder)) {
+                if self.listing.may_hold(place) {
+                    self.protect_if_present(&machine.home.join(place));
+                }
+                if let Some((cache, rest)) = moved_cache.as_ref().zip(place.strip_prefix(".cache/")) {
+                    self.protect_if_present(&cache.join(rest));
+                }
+            }
         }
     }
 
