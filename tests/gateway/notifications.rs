@@ -77,6 +77,22 @@ fn a_button_answers_a_held_call_once_and_only_for_its_person() {
 }
 
 #[test]
+fn a_request_can_be_approved_by_a_button_only_if_its_message_names_each_file() {
+    let (rig, messenger) = (guarded(), Messenger::start());
+    let address = format!("{}#events=approval", messenger.address("telegram"));
+    let _gateway = Gateway::of(serving(&rig, &address).env("CS_DEFER_TIMEOUT_S", "0"));
+    for (number, folder, count) in [(1, "few", 3), (2, "many", 40)] {
+        (0..count).for_each(|file| rig.world.write(format!("{folder}/{file}.txt"), "work"));
+        rig.world.write(format!("{folder}/shop.db"), "rows");
+        rig.shell(&format!("rm -r {folder}"));
+
+        let ask = messenger.nth("telegram", number).to_string();
+        assert_mentions(&ask, &["Refuse"]);
+        assert_eq!(["shop.db", "Approve once"].map(|part| ask.contains(part)), [folder == "few"; 2], "{ask}");
+    }
+}
+
+#[test]
 fn a_loss_and_the_end_of_work_are_told_in_the_persons_language_without_content_or_mentions() {
     let (rig, messenger) = (Rig::new(), Messenger::start());
     let mut add = rig.command(&["notify", "add"]);

@@ -5,14 +5,17 @@
 use std::cmp::Reverse;
 
 use kingsentry_files::terminal::escape_line;
-use kingsentry_journal::{Decision, EventType, Record, Request};
+use kingsentry_journal::{Decision, EventType, MAX_LISTED, Record, Request};
 use kingsentry_judge::{Effect, Reversible, Verdict};
-use kingsentry_messages::{Language, call, notify as say};
+use kingsentry_messages::{Language, call, files, notify as say};
 
 use crate::notification::MAX_LINE_CHARACTERS;
 use crate::{Kind, Notification, Text};
 
 const MAX_OBJECTIONS: usize = 8;
+/// The most files that are listed by name. A record keeps more, so a list that fits is whole.
+const MAX_LOSSES: usize = 20;
+const _: () = assert!(MAX_LOSSES < MAX_LISTED);
 const MAX_WORDS: usize = 12;
 /// Their arguments are text for a file, even where it needs no quotes.
 const TEXT_WRITERS: [&str; 6] = ["echo", "printf", "print", "sed", "awk", "perl"];
@@ -56,11 +59,23 @@ impl Notification {
         effects.sort_by_key(|effect| Reverse(effect.ruling.as_ref().map(|it| (it.verdict, it.risk))));
         let more = effects.len().saturating_sub(MAX_OBJECTIONS);
         self.is_abridged = effects.is_empty() || more > 0;
+        let mut room = MAX_LOSSES;
         for effect in effects.into_iter().take(MAX_OBJECTIONS) {
-            let line = objection(&effect.command, effect);
-            self.is_abridged |=
-                escape_line(line.get(Language::English)).chars().count() > MAX_LINE_CHARACTERS;
-            self = self.line(line);
+            let mut lines = vec![objection(&effect.command, effect)];
+            // Its sentence names one loss, and only counts the others.
+            if effect.losses.len() > 1 {
+                self.is_abridged |= effect.losses.len() > room;
+                let losses = effect.losses.iter().take(room);
+                lines.extend(
+                    losses.map(|loss| files::which(format!("- {}", loss.path), loss.reason()).into()),
+                );
+                room = room.saturating_sub(effect.losses.len());
+            }
+            for line in lines {
+                self.is_abridged |=
+                    escape_line(line.get(Language::English)).chars().count() > MAX_LINE_CHARACTERS;
+                self = self.line(line);
+            }
         }
         // A record keeps only the gravest effects, so there may be more still.
         if more > 0 { self.line(say::more_objections(more)) } else { self }.at(record.time)
