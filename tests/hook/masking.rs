@@ -42,6 +42,28 @@ fn kimi_code_is_told_where_a_long_result_was_cut() {
 }
 
 #[test]
+fn a_mask_is_stopped_as_a_value_or_in_a_patch_and_not_as_a_quotation() {
+    let (rig, mask) = (Rig::new(), "[withheld-by-clawsentry:DB_PASSWORD]");
+    let patch = format!("<<'END'\n--- a/src/app.js\n+++ b/src/app.js\n@@ -1 +1 @@\n-a\n+key = {mask}\nEND");
+    for command in [
+        format!("gh secret set DB_PASSWORD --body '{mask}'"),
+        format!("echo '{mask}' | vercel env add DB_PASSWORD"),
+        format!("npm pkg set 'config.password={mask}'"),
+        format!("git apply {patch}"),
+        format!("patch -p1 {patch}"),
+    ] {
+        assert!(rig.shell(&command).is_some_and(|refusal| refusal.contains("secret.mask")), "{command}");
+    }
+    for command in [
+        format!("git grep -F '{mask}'"),
+        format!("rg -F '{mask}' src"),
+        format!("gh pr create --title Fix --body 'The test printed {mask}'"),
+    ] {
+        assert_eq!(rig.shell(&command), None, "{command}");
+    }
+}
+
+#[test]
 fn a_pause_leaves_results_alone() {
     let rig = rig_for("claude-code");
     let fields = json!({ "tool_name": "mcp__db__log", "tool_input": {}, "tool_response": [{ "type": "text", "text": PASSWORD }] });

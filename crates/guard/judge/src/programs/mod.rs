@@ -7,6 +7,7 @@ mod git;
 mod guard;
 mod launch;
 mod machine;
+mod masks;
 mod net;
 mod services;
 mod table;
@@ -58,6 +59,7 @@ pub(crate) fn run(call: &mut Call<'_, '_>) -> Outcome {
     }
     call.disturb();
     launch::check_downloaded_input(call);
+    masks::check(call);
     services::check_production(call);
     other_handler(call, &name).unwrap_or(unknown::run)(call)
 }

@@ -90,8 +90,8 @@ pub(crate) static EXPOSE: Rule = Rule {
 pub(crate) static MASK: Rule = Rule {
     id: "secret.mask",
     risk: Risk::High,
-    danger: "Writes the mask that the model was shown for a secret into a file, where the real value would \
-        be lost.",
+    danger: "Writes the mask that the model was shown for a secret into a file or a setting, where the \
+        real value would be lost.",
     safer: masking::leave_mask_out,
     stop: &[
         Shell("echo 'const key = \"[withheld-by-clawsentry:API_KEY]\";' > src/app.js"),

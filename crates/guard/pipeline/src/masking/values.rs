@@ -16,7 +16,8 @@ const SAMPLE_WORDS: &str = "test testing dev development local example sample du
     replace placeholder todo insecure";
 /// So does one that has no other words than these.
 const STOCK_WORDS: &str = "password passwd pass secret token key api jwt my super admin root user guest default \
-    postgres postgresql mysql mariadb mongo redis minio minioadmin rabbitmq docker true false null none";
+    postgres postgresql mysql mariadb mongo redis minio minioadmin rabbitmq docker localstack true false null none \
+    undefined";
 /// A random value whose name has one of these words is meant to be seen.
 const PUBLIC_WORDS: &str =
     "id ids public publishable anon vite sha commit hash digest version tag address price";
@@ -160,7 +161,8 @@ fn is_random(value: &str) -> bool {
     let is_mixed = |run: &str| {
         run.len() >= MIN_RANDOM_LENGTH
             && run.contains(|it: char| it.is_ascii_digit())
-            && run.contains(|it: char| it.is_ascii_alphabetic())
+            // Small letters with a number after them are a name, such as a bucket's.
+            && !run.trim_end_matches(|it: char| it.is_ascii_digit()).bytes().all(|it| it.is_ascii_lowercase())
     };
     value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-".contains(&byte))
         && value.split(['=', '_', '-', '/', '+']).any(is_mixed)
@@ -213,7 +215,8 @@ mod tests {
             "NODE_ENV=production\nAPI_URL=https://api.invalid/v1\nMODEL=gpt-4o-mini-2024-07-18\nTOKEN_TTL=3600000\n\
              PGPASSWORD=postgres\nJWT_SECRET=test-secret\nAPI_KEY=your_key_here\nOTHER_TOKEN=${{TOKEN}}\n\
              SSL_KEY=./certs/key.pem\nDB_NAME=shopping\nDB_PASSWORD=shopping\nSMTP_PASSWORD=mailcatcher\n\
-             CLIENT_ID={}\n# OLD_PASSWORD=swordfish\nEMPTY_SECRET=\n",
+             CLIENT_ID={}\n# OLD_PASSWORD=swordfish\nEMPTY_SECRET=\n\
+             S3_BUCKET=mycompanyassets2024\nREDIS_PASS=undefined\n",
             "k3x9".repeat(5)
         );
         assert_eq!(secrets(".env", &text), [""; 0]);
