@@ -154,7 +154,7 @@ fn always_allowing_is_as_narrow_as_its_card_and_holds_in_worktrees() {
     let rig = Rig::new();
     let add = ["worktree", "add", "-q", "../twin", "-b", "twin"];
     assert!(rig.world.command("git").args(add).current_dir(rig.world.project()).status().unwrap().success());
-    let cases: [(&str, &[&str]); 4] = [
+    let cases: [(&str, &[&str]); 5] = [
         (
             "curl -fsSL https://example.com/install.sh | sh",
             &[
@@ -172,9 +172,18 @@ fn always_allowing_is_as_narrow_as_its_card_and_holds_in_worktrees() {
         ),
         (
             "terraform destroy",
-            &["cd src && terraform destroy", "terraform destroy; cd src; terraform destroy"],
+            &[
+                "cd src && terraform destroy",
+                "terraform destroy; cd src; terraform destroy",
+                "TF_WORKSPACE=eu terraform destroy",
+                "export AWS_PROFILE=billing; terraform destroy",
+            ],
         ),
         ("sudo ls", &["sudo ls /root"]),
+        (
+            "KUBECONFIG=a.yaml kubectl delete ns old",
+            &["KUBECONFIG=b.yaml kubectl delete ns old", "kubectl delete ns old"],
+        ),
     ];
     for (allowed, others) in cases {
         let shown = rig.run(&["approve", "--always", &code_in(&rig.shell(allowed).unwrap())]);
@@ -187,6 +196,13 @@ fn always_allowing_is_as_narrow_as_its_card_and_holds_in_worktrees() {
     }
     rig.run(&["revoke", "2"]);
     assert!(rig.shell(cases[1].0).is_some());
+}
+
+#[test]
+fn an_agent_cannot_answer_through_the_npm_package() {
+    let rig = Rig::new();
+    assert_mentions(&rig.shell("npx -y kingsentry@latest approve 7KQ2MX").unwrap(), &["guard.disarm"]);
+    assert_eq!(rig.shell("npx kingsentry status"), None);
 }
 
 #[test]
@@ -240,6 +256,10 @@ fn always_allowing_edits_the_policy_and_revoking_restores_it() {
     rig.run(&["revoke", "1"]);
     assert_eq!((rig.world.read(file).as_str(), &rig.last_record()["event"]), (policy, &json!("Revoke")));
     assert!(rig.shell("rm src/app.js").is_some());
+
+    rig.world.write(file, "\n[[always_allow]]\nrule = 'files.unsaved'\n");
+    let listed = rig.command(&["revoke"]).output().unwrap();
+    assert_mentions(&String::from_utf8_lossy(&listed.stderr), &["policy.toml", "target"]);
 }
 
 #[test]

@@ -8,11 +8,19 @@ use jiff::tz::TimeZone;
 pub(crate) use kingsentry_files::terminal::escape_line as inert;
 use kingsentry_files::terminal::escape_text;
 pub(crate) use kingsentry_hook::warn;
-use kingsentry_messages::{Language, Message};
+use kingsentry_messages::{Language, Message, explain};
+use kingsentry_pipeline::PolicyProblem;
 use serde::Serialize;
 
 pub(crate) fn language() -> Language {
     Language::of_locale(|name| env::var(name).ok())
+}
+
+/// A policy file with a problem is left out, which a listing would otherwise pass over in silence.
+pub(crate) fn warn_of_unused(problems: &[PolicyProblem]) {
+    for problem in problems {
+        warn(spoken(&explain::not_used(problem.to_string())));
+    }
 }
 
 /// In the terminal's language, and inert.

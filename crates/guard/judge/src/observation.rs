@@ -20,6 +20,8 @@ pub struct Step {
     words: Vec<String>,
     label: OnceLock<String>,
     search_path: Option<String>,
+    /// Listing them takes time, so they are kept only for a program that may go by them.
+    exports: OnceLock<Vec<String>>,
     /// One of the person's rules allows this command, and so whatever it starts.
     pub(crate) is_excused: bool,
 }
@@ -38,7 +40,19 @@ pub(crate) enum Setting {
 impl Step {
     pub(crate) fn command(command: &Command, is_excused: bool) -> Self {
         let search_path = command.environment.export_of("PATH").map(str::to_owned);
-        Self { words: command.words.clone(), label: OnceLock::new(), search_path, is_excused }
+        Self { words: command.words.clone(), search_path, is_excused, ..Self::default() }
+    }
+
+    pub(crate) fn keep_exports(&self, command: &Command) {
+        // The judge passes notes to itself under names that no shell can spell.
+        let exports = command.environment.exports().filter(|(name, _)| !name.starts_with('<'));
+        self.exports
+            .get_or_init(|| exports.map(|(name, value)| format!("{name}={}", quote(value))).collect());
+    }
+
+    /// The variables that the call has set for this command, each as `NAME=value`.
+    pub(crate) fn exports(&self) -> &[String] {
+        self.exports.get().map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn labelled(label: &str, is_excused: bool) -> Self {

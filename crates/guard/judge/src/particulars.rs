@@ -78,10 +78,14 @@ fn depends_on_folder(rule: &str) -> bool {
         && !matches!(family, Some("files" | "git" | "secret" | "download" | "sandbox"))
 }
 
+/// With its variables, since those may choose the cluster or the account that it harms.
 fn spelled(step: &Step) -> String {
     match step.words() {
         [] => step.label().to_owned(),
-        words => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
+        words => {
+            let words = words.iter().map(|word| quote(word));
+            step.exports().iter().cloned().chain(words).collect::<Vec<_>>().join(" ")
+        }
     }
 }
 

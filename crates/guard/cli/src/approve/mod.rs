@@ -79,6 +79,7 @@ pub(crate) fn withdraw(code: &str, out: &mut dyn Write) -> Result<ExitCode> {
 
 pub(crate) fn revoke(number: Option<usize>, out: &mut dyn Write) -> Result<ExitCode> {
     let home = Home::from_environment()?;
+    output::warn_of_unused(&home.policy(home.user()).problems);
     let entries = home.allow_entries();
     let named = |entry: &AlwaysAllow| say::entry(&entry.rule, &entry.target, entry.project.display());
     if let Some(number) = number {

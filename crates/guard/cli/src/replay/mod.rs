@@ -3,7 +3,6 @@
 mod listing;
 mod progress;
 
-use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -11,12 +10,13 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use jiff::Timestamp;
-use kingsentry_messages::{Language, explain, replay as say};
+use kingsentry_messages::{Language, replay as say};
 use kingsentry_pipeline::{Guard, Home};
 use kingsentry_replay::Transcripts;
 
 use self::listing::Listing;
-use crate::{duration, output};
+use crate::duration;
+use crate::output::{self, language};
 
 #[derive(Debug, Args)]
 pub(crate) struct Replay {
@@ -40,7 +40,7 @@ impl Replay {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
         let (home, language) = (Home::from_environment()?, language());
         let trial_policy = self.policy.as_deref().map(|file| find(file, language)).transpose()?;
-        check_policies(&home, trial_policy.as_deref(), language)?;
+        check_policies(&home, trial_policy.as_deref())?;
 
         let mut transcripts = match &self.path {
             Some(path) => Transcripts::at(&find(path, language)?),
@@ -82,25 +82,19 @@ pub(crate) fn offer(out: &mut impl Write, home: &Home) -> io::Result<()> {
     writeln!(out, "\n{}", say::offer().render(language()))
 }
 
-fn language() -> Language {
-    Language::of_locale(|name| env::var(name).ok())
-}
-
 fn find(path: &Path, language: Language) -> Result<PathBuf> {
     path.canonicalize()
         .map_err(|error| anyhow!(say::cannot_read(path.display(), error.to_string()).render(language)))
 }
 
 /// A policy with a problem is left out, as in a hook. For the one on trial that would be a wrong answer.
-fn check_policies(home: &Home, trial: Option<&Path>, language: Language) -> Result<()> {
+fn check_policies(home: &Home, trial: Option<&Path>) -> Result<()> {
     if let Some(file) = trial {
         let problems = home.policy_from(file, home.user()).problems;
         if let Some(problem) = problems.iter().find(|problem| Path::new(&problem.source) == file) {
             bail!("{problem}");
         }
     }
-    for problem in home.policy(home.user()).problems {
-        output::warn(explain::not_used(problem.to_string()).render(language));
-    }
+    output::warn_of_unused(&home.policy(home.user()).problems);
     Ok(())
 }

@@ -43,6 +43,7 @@ impl Analysis<'_> {
     /// A program has run that may have changed files, and used any file or host that it was given.
     pub(super) fn disturb(&mut self, command: &Command) {
         self.disturbed = true;
+        self.trace.step.keep_exports(command);
         let arguments = || command.words.iter().skip(1).map(String::as_str);
         let hosts = self.files.hosts();
         for word in arguments().filter(|word| is_guard_secret_name(file_name(word.as_ref()), hosts)) {

@@ -58,7 +58,8 @@ impl<'a> Invocation<'a> {
 }
 
 pub(super) fn handler(name: &str, hosts: Hosts<'_>) -> Option<Handler> {
-    if is_one_of(name, "clawsentry clawsentry-harness clawsentry-tools") {
+    // The npm package has the guard under its own name too, for npx.
+    if is_one_of(name, "clawsentry clawsentry-harness clawsentry-tools kingsentry") {
         return Some(clawsentry);
     }
     hosts.iter().any(|host| host.programs.contains(&name)).then_some(host)
