@@ -13,6 +13,9 @@ use crate::failure::Fault;
 use crate::json::Lenient;
 use crate::transcript::Transcript;
 
+/// Version 2.11 tells of a retry as if the model had said so, and no longer in its record.
+const RETRY: &str = "\n\nModel request failed; retrying (attempt ";
+
 pub(crate) struct KimiAgent {
     settings_folder: PathBuf,
     record: Record,
@@ -35,6 +38,16 @@ impl Agent for KimiAgent {
         self.record =
             folder.map(|folder| Record::from_now(folder.join("agents/main/wire.jsonl"))).unwrap_or_default();
         self.ending = None;
+    }
+
+    fn admits(&mut self, update: &Value, transcript: &mut Transcript) -> bool {
+        let Some(notice) = update.text("/content/text").strip_prefix(RETRY) else { return true };
+        // Such as `2) · in 3600s · rate_limit · 429 · Slow down.`
+        let mut parts = notice.trim_end().splitn(3, " · ").skip(1);
+        let seconds = parts.next().and_then(|wait| wait.strip_prefix("in ")?.strip_suffix('s')?.parse().ok());
+        let fault = Fault::from_words(parts.next().unwrap_or_default());
+        transcript.retrying(fault, seconds.map(Duration::from_secs));
+        false
     }
 
     /// It puts the turn's number first.
@@ -94,5 +107,17 @@ mod tests {
             {"type":"turn.ended","reason":"failed","error":{"code":"provider.api_error","message":"429 You exceeded your current quota"}}"#;
         let told = Transcript::replay(lines, |line, transcript| transcript.ending = entry(line, transcript));
         assert_eq!(told, ["used 12 + 3 cached + 7", "Quota"]);
+    }
+
+    #[test]
+    fn a_retry_is_no_part_of_the_reply_and_a_long_wait_ends_the_turn() {
+        for (wait, expected) in [("immediately", &[][..]), ("in 2s", &[]), ("in 3600s", &["RateLimit"])] {
+            let text = format!("{RETRY}2) · {wait} · rate_limit · 429 · Slow down.\n\n");
+            let update = serde_json::json!({ "content": { "text": text } }).to_string();
+            let told = Transcript::replay(&update, |update, transcript| {
+                assert!(!KimiAgent::new(PathBuf::new()).admits(update, transcript));
+            });
+            assert_eq!(told, expected);
+        }
     }
 }
