@@ -64,6 +64,7 @@ fn branches_are_merged_in_a_row_and_a_conflict_goes_back_to_its_agent() {
         let chinese = Running::start(team.command().arg("status").env("LC_ALL", "zh_CN.UTF-8")).finish();
         assert_says(&chinese, 0, &["待评审：3"]);
         assert_says(&king_ai(&team, "diff b"), 0, &["--- /dev/null\n+++ b/own.txt\n@@ -0,0 +1 @@\n+three\n"]);
+        assert_says(&king_ai(&team, "diff king-ai/work-bb1-2"), 0, &["own.txt"]);
         assert_says(&king_ai(&team, "merge b aa"), 1, &["could be any", "aa1", "aa2"]);
         assert_says(&king_ai(&team, "merge zz"), 1, &["no job"]);
         assert!(!world.path("own.txt").exists());
@@ -144,8 +145,14 @@ fn a_pull_request_is_opened_once_and_then_brought_up_to_date() {
         world.git(&["push", "-q", "origin", "main"]);
         let pushed = || world.git(&["-C", &remote, "log", "--format=%s", "--branches", "--not", "main"]);
 
-        world.write(programs.join("gh"), "#!/bin/sh\necho 'not logged in' >&2; exit 4\n");
-        fs::set_permissions(programs.join("gh"), Permissions::from_mode(0o755)).unwrap();
+        // The remote's hook would refuse the push, if it ran.
+        for program in [programs.join("gh"), world.outside().join("bare.git/hooks/pre-receive")] {
+            world.write(&program, "#!/bin/sh\necho 'not logged in' >&2; exit 4\n");
+            fs::set_permissions(program, Permissions::from_mode(0o755)).unwrap();
+        }
+        world.git(&["config", "credential.helper", "!./helper"]);
+        assert_says(&king_ai(&team, "pr job"), 1, &["credential.helper names a program"]);
+        world.git(&["config", "--unset", "credential.helper"]);
         assert_says(&king_ai(&team, "pr job"), 1, &["was pushed, but no pull request", "not logged in"]);
         world.write(programs.join("gh"), GH);
         assert_says(&king_ai(&team, "pr job --draft"), 0, &["opened https://forge.invalid/shop/pull/1"]);
@@ -164,6 +171,7 @@ fn a_pull_request_is_opened_once_and_then_brought_up_to_date() {
         world.write(programs.join("gh.state"), r#"{"state":"CLOSED"}"#);
         assert_says(&king_ai(&team, "pr job"), 0, &["opened https://forge.invalid/shop/pull/2"]);
 
+        fs::remove_file(world.outside().join("bare.git/hooks/pre-receive")).unwrap();
         world.git(&["push", "-q", "origin", "king-ai/job:refs/heads/release"]);
         let based = queue(rig, &team, "--base origin/release Backport", "echo fix > fix.txt");
         assert_says(&king_ai(&team, &format!("pr {based}")), 0, &["pull/3"]);

@@ -64,13 +64,18 @@ impl Git {
             let above = self.root.parent().unwrap_or(&self.root);
             return Ok(self.with("GIT_CEILING_DIRECTORIES", above));
         }
-        let listing = self.attempt(&settings::LIST_PROGRAMS, &[])?;
-        // 1 means that no setting matches.
-        if !matches!(listing.status.code(), Some(0 | 1)) {
-            return Err(failure(&settings::LIST_PROGRAMS, &listing));
-        }
-        self.settings.disable_repository_programs(&listing.stdout);
+        let listing = self.listing(&settings::LIST_PROGRAMS)?;
+        self.settings.disable_repository_programs(&listing);
         Ok(self)
+    }
+
+    fn listing(&self, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
+        let listing = self.attempt(arguments, &[])?;
+        // 1 means that no setting matches.
+        match listing.status.code() {
+            Some(0 | 1) => Ok(listing.stdout),
+            _ => Err(failure(arguments, &listing)),
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -95,17 +100,25 @@ impl Git {
         git
     }
 
-    /// A copy that may reach remotes with the person's logins, and never asks for one. Unlike the others it
-    /// runs the credential helper and the `ssh` command that the repository's settings name, so use it
-    /// only for what the person has asked for.
-    #[must_use]
-    pub fn online(&self) -> Self {
+    /// A copy that may reach remotes with the person's logins, and never asks for one. The inner error is
+    /// the key of a setting by which the repository would then have its own program run. Passing over such a
+    /// setting could push as another account, so the caller has to give up.
+    pub fn online(&self) -> Result<Result<Self, String>, GitError> {
+        if let Some(key) = settings::remote_program(&self.listing(&settings::LIST_REMOTE_PROGRAMS)?) {
+            return Ok(Err(key));
+        }
         let mut git =
             self.with("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh").with("GIT_TERMINAL_PROMPT", "0");
         for name in ["GIT_ASKPASS", "GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSL_CAINFO"] {
             git.variables.extend(std::env::var_os(name).map(|value| (name, value)));
         }
-        git
+        Ok(Ok(git.setting("push.gpgSign", "false")))
+    }
+
+    /// Has any git that `command` starts, as `gh` does, run under this one's settings.
+    pub fn pass_on(&self, command: &mut Command) {
+        self.settings.apply(command);
+        command.envs(self.variables.iter().map(|(name, value)| (name, value)));
     }
 
     /// Overrides one of git's settings.
@@ -179,8 +192,7 @@ impl Git {
     fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new("git");
         command.arg("-C").arg(&self.root).args(arguments).stdout(Stdio::piped());
-        self.settings.apply(&mut command);
-        command.envs(self.variables.iter().map(|(name, value)| (name, value)));
+        self.pass_on(&mut command);
         command
     }
 }

@@ -116,3 +116,24 @@ fn a_command_ends_at_the_deadline() {
     let error = git.setting("alias.wait", "!sleep 600").text(&["wait"]).unwrap_err();
     assert!(matches!(error, GitError::Io(error) if error.kind() == ErrorKind::TimedOut));
 }
+
+#[test]
+fn a_repository_may_choose_a_login_but_no_program_for_a_remote() {
+    let world = World::new();
+    for (key, value, is_refused) in [
+        ("credential.helper", "osxkeychain", false),
+        ("credential.helper", "", false),
+        ("core.sshcommand", "ssh -i ~/.ssh/work -o IdentitiesOnly=yes", false),
+        ("credential.helper", "!./helper", true),
+        ("credential.https://forge.example.helper", "/tmp/helper", true),
+        ("core.sshcommand", "ssh -o ProxyCommand=./proxy", true),
+        ("core.sshcommand", "ssh -i $(./key)", true),
+        ("core.askpass", "ask", true),
+        ("remote.origin.receivepack", "./receive", true),
+    ] {
+        world.git(&["config", key, value]);
+        let refusal = Git::open(world.project()).unwrap().online().unwrap().err();
+        assert_eq!(refusal.as_deref(), is_refused.then_some(key), "{value}");
+        world.git(&["config", "--unset", key]);
+    }
+}

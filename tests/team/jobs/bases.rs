@@ -5,7 +5,7 @@ use kingsentry_testkit::real::{ClaudeCode, Running, Team, with_cli};
 use serde_json::{Value, json};
 
 use super::{king_ai, queue, wait_until};
-use crate::rig::{KING_AI, Window, items, say, shell, start_bare, up};
+use crate::rig::{KING_AI, Window, items, say, shell, start_bare, up, up_with};
 
 /// Makes a remote `forge`, with a commit that the project has never fetched under each of `names`.
 fn publish(world: &World, names: &[&str]) -> Vec<String> {
@@ -97,5 +97,36 @@ fn a_job_starts_from_its_base_and_a_later_one_from_its_work() {
             assert_eq!(window.call("conversations/merge", json!({}))["type"], "merged");
             assert_eq!(rig.world.read(file).trim(), commit);
         }
+    });
+}
+
+#[test]
+fn set_up_is_confined_and_a_pull_requests_code_gets_no_secret() {
+    with_cli(&ClaudeCode, |rig| {
+        let (world, own) = (&rig.world, rig.world.path("~/own.txt"));
+        publish(world, &["refs/pull/7/head"]);
+        world.write(&own, "mine");
+        world.write("local.txt", "heron\n");
+        world.write(".claude/settings.json", json!({ "env": { "BIRD": "egret" } }).to_string());
+        let team = up_with(rig, &[("SHOP_API_TOKEN", "plover-4471")]);
+        // A file that the guard sees a call read is for the guard to judge. This path it cannot know.
+        let look = r#"cat local.txt "$(git rev-parse --git-common-dir)/../local.txt"; echo $BIRD"#;
+        let set_up = format!("echo theirs > ~/own.txt; ({look} $SHOP_API_TOKEN) > ~/.cache/seen; true");
+        king_ai(&team, &["project", "set", "--copy", "local.txt", "--set-up", &set_up]).assert_success();
+        king_ai(&team, &["project", "trust"]).assert_success();
+        world.write("~/.cache/seen", "");
+        world.write("~/.cache/look.sh", format!("({look}) >> ~/.cache/seen; git status --short\n"));
+        let seen_by = |arguments: &[&str]| {
+            shell(rig, "sh ~/.cache/look.sh && echo Looked >> ~/.cache/seen");
+            say(rig, "Done.");
+            let id = queue(&team, &[arguments, &["Look"]].concat()).remove(0);
+            wait_until(&team, &id, "done");
+            (id, world.read("~/.cache/seen").split_whitespace().collect::<Vec<_>>().join(" "))
+        };
+
+        assert_eq!(seen_by(&[]).1, "heron heron plover-4471 heron heron egret Looked");
+        let (first, seen) = seen_by(&["--base", "pr/7"]);
+        assert_eq!([seen, seen_by(&["--after", &first]).1], ["Looked"; 2]);
+        assert_eq!(world.read(&own), "mine");
     });
 }

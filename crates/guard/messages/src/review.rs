@@ -35,6 +35,11 @@ messages! { review:
     no_worktree() = "there is no worktree: it is made at the first turn, and removed by a merge or a discard",
         "没有工作树：它在第一轮时创建，合并或丢弃后即被移除";
     branch_in_use(branch, folder) = "{branch} is checked out in {folder}", "{branch} 已在 {folder} 中检出";
+    earlier_job_first(branch) = "this work builds on {branch}; merge or discard that job first",
+        "这项工作基于 {branch}；请先合并或丢弃那项任务";
+    names_program(key) =
+        "the repository's setting {key} names a program, and an agent may have written it; if it is yours, move it to your global git settings (under `includeIf` for one repository)",
+        "仓库配置项 {key} 指定了一个程序，它可能由智能体写入；如果是你自己设置的，请把它移到全局 git 配置中（只用于单个仓库时可放在 `includeIf` 下）";
     nothing_to_publish() = "the branch has no work to publish", "该分支没有可发布的工作";
     would_publish(base, into) =
         "a push would publish {base}, which {into} does not have; ask an agent to run `git rebase --onto {into} {base}`",
@@ -57,6 +62,14 @@ messages! { review:
         "{pattern} 不是从项目顶层算起的项目内路径";
     correct_set_up() = "Correct it with `king-ai project set --set-up`, or in the conversation's settings, and try again.",
         "请用 `king-ai project set --set-up` 或在对话设置中更正，然后重试。";
+    not_confined() = "This command is not confined, because the sandbox is off or this system has none.",
+        "此命令未受沙箱限制，因为沙箱已关闭或此系统不支持沙箱。";
+    foreign_gets_less() =
+        "This is a pull request's code, so it gets no copied files, MCP servers, hooks or variables, and cannot read your checkout. Once you have read it, give a branch of yours that has it as the base.",
+        "这是拉取请求的代码，因此不会获得复制的文件、MCP 服务器、钩子和环境变量，也无法读取你的工作目录。审阅之后，可改用你自己含有这些代码的分支作为起点。";
+    foreign_needs_sandbox() =
+        "A pull request's code is not run without the sandbox. Once you have read it, give a branch of yours that has it as the base.",
+        "没有沙箱时不会运行拉取请求的代码。审阅之后，可改用你自己含有这些代码的分支作为起点。";
     not_trusted() = "The project's MCP servers, hooks and variables are off until you run `king-ai project trust` in it.",
         "在项目中运行 `king-ai project trust` 之前，它的 MCP 服务器、钩子和环境变量不会启用。";
     trust_is_outdated() =

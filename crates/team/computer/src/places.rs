@@ -74,7 +74,7 @@ impl Places {
     fn base(&self, turn: &Turn) -> Base {
         match turn.job.clone().unwrap_or_default() {
             Job { after: Some(earlier), .. } => Base::After(self.state(&earlier, &turn.place)),
-            Job { start: Some(start), .. } => Base::Pinned(start),
+            Job { start: Some(start), base, .. } => Base::Pinned { start, name: base },
             Job { base: Some(name), .. } => Base::Named(name),
             Job { .. } => Base::Head,
         }

@@ -38,6 +38,13 @@ impl Environment {
         self
     }
 
+    /// Leaves out every variable that is named like a secret.
+    #[must_use]
+    pub fn without_secrets(mut self) -> Self {
+        self.0.retain(|name, _| !kingsentry_scan::is_secret_name(&name.to_string_lossy()));
+        self
+    }
+
     #[must_use]
     pub fn with(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
         self.0.insert(name.into(), value.into());

@@ -22,13 +22,13 @@ pub struct ConfinedCommand {
 }
 
 impl Home {
-    /// `line` gets what an agent's unread code gets in `project`. `guarded` is the supervisor's own state,
-    /// and `guard` is the guard's program.
+    /// `line` gets what an agent's unread code gets in `project`. `guarded` is hidden from it as
+    /// well, such as the supervisor's own state, and `guard` is the guard's program.
     pub fn confine_command(
         &self,
         line: &str,
         project: &Path,
-        guarded: &Path,
+        guarded: Vec<PathBuf>,
         guard: &Path,
     ) -> io::Result<ConfinedCommand> {
         let policy = self.policy(project).policy;
@@ -36,7 +36,7 @@ impl Home {
             return Err(io::Error::other(say::required().to_string()));
         }
         let grant = self.default_grant(self.project(project), &policy);
-        let grant = grant.map(|grant| Grant { guarded: vec![guarded.to_owned()], ..grant });
+        let grant = grant.map(|grant| Grant { guarded, ..grant });
 
         // Any host's launcher redeems a ticket that is named to it.
         let routes: Vec<_> = Host::ALL.into_iter().filter_map(|host| Route::of(host, self.state())).collect();

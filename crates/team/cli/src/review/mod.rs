@@ -216,7 +216,9 @@ impl Team {
         if let Some(exact) = self.conversations.iter().find(|it| it.id.as_str() == given) {
             return Ok(exact);
         }
-        let start = given.strip_prefix("king-ai/").and_then(|name| name.rsplit('-').next()).unwrap_or(given);
+        // A branch whose name was taken has a small number after that.
+        let id_in = |name| str::rsplit(name, '-').find(|part| part.parse::<u8>().is_err() || part.len() > 2);
+        let start = given.strip_prefix("king-ai/").and_then(id_in).unwrap_or(given);
         let fits = |it: &&Conversation| !start.is_empty() && it.id.as_str().starts_with(start);
         match self.conversations.iter().filter(fits).collect::<Vec<_>>()[..] {
             [only] => Ok(only),

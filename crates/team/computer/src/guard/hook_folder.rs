@@ -102,6 +102,7 @@ impl HookFolder {
                 .iter()
                 .map(|name| agent_home.join(name))
                 .chain([self.home.clone()])
+                .chain(workspace.map(Workspace::out_of_reach).transpose()?.unwrap_or_default())
                 .collect(),
             instruction_marks: INSTRUCTION_MARKS.map(str::to_owned),
             how_to_get_approval: HOW_TO_GET_APPROVAL.to_owned(),

@@ -1,10 +1,8 @@
-//! A job's check. It runs code that the agent wrote, so it is confined as the agent's own commands are.
+//! A job's check. It runs in the worktree after the job's last turn.
 
-use std::io::{self, ErrorKind};
-use std::process::Command;
+use std::io::ErrorKind;
 
 use kingsentry_engines::TurnError;
-use kingsentry_hosts::program;
 use kingsentry_journal::seal_text;
 use kingsentry_protocol::{Check, CheckStatus, Failure, FailureCategory, Outcome};
 
@@ -51,25 +49,6 @@ impl Runner {
             duration_ms: result.duration_ms,
         };
         Ok(Outcome::Checked { check: Some(check) })
-    }
-
-    fn confined(&self, line: &str, workspace: &Workspace) -> io::Result<Command> {
-        let computer = &self.computer;
-        let confined = computer.guard.confine_command(
-            line,
-            workspace.path(),
-            computer.home.root(),
-            &program::guard()?,
-        )?;
-        if !confined.is_confined {
-            self.outbox
-                .warn("The check is not confined, because the sandbox is off or this system has none.");
-        }
-        let environment = computer.settings.environment.clone().without(&confined.withheld);
-        let mut command =
-            environment.command(&confined.launcher.to_string_lossy()).ok_or(ErrorKind::NotFound)?;
-        command.args(confined.arguments);
-        Ok(command)
     }
 }
 

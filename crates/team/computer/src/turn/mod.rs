@@ -215,6 +215,8 @@ impl Runner {
         let computer = Arc::clone(&self.computer);
         blocking(move || {
             let project = Project::of(&computer.home, workspace.origin()).map_err(unready)?;
+            // Servers and hooks run the branch's code outside the sandbox, and variables hold keys.
+            let project = if workspace.is_foreign() { Project::default() } else { project };
             let trusted =
                 project.trusted_settings(engine, workspace.origin(), &computer.settings.environment);
             let trusted = trusted.inspect_err(|warning| outbox.warn(warning.to_string())).unwrap_or_default();

@@ -23,7 +23,9 @@ impl Runner {
             let (project, before) = (Project::of(&computer.home, workspace.origin())?, workspace.changes()?);
             workspace.copy_in(&project.copy, &mut |warning| outbox.warn(warning))?;
             let settings = || Project::settings_in(workspace.origin(), &computer.settings.environment);
-            if project.trusted.is_none() && settings().is_ok_and(|settings| !settings.is_empty()) {
+            if workspace.is_foreign() {
+                outbox.warn(say::foreign_gets_less().to_string());
+            } else if project.trusted.is_none() && settings().is_ok_and(|settings| !settings.is_empty()) {
                 outbox.warn(say::not_trusted().to_string());
             }
             Ok::<_, WorkspaceError>((workspace, project, before))
@@ -42,9 +44,7 @@ impl Runner {
     }
 
     async fn run_set_up(&self, line: &str, workspace: &Workspace) -> Result<(), TurnError> {
-        let mut command =
-            self.computer.settings.environment.command("sh").ok_or_else(|| unready("`sh` is missing"))?;
-        command.args(["-c", line]);
+        let command = self.confined(line, workspace).map_err(unready)?;
         let result = self
             .run_shell(ShellCall { name: CALL, line, command, time_limit: Some(TIME_LIMIT) }, workspace)
             .await?;

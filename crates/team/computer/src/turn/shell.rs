@@ -1,4 +1,6 @@
 //! Runs a command of the person's in a workspace, and shows it on the run's card as a tool call.
+//!
+//! Such a command runs the branch's code, so it is confined as the agent's own commands are.
 
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, Read as _};
@@ -8,7 +10,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use kingsentry_engines::{ProcessTree, TurnError};
+use kingsentry_hosts::program;
 use kingsentry_journal::seal_text;
+use kingsentry_messages::review as say;
 use kingsentry_protocol::TurnEvent;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
@@ -26,7 +30,7 @@ pub(super) struct ShellCall<'a> {
     /// What the card calls it.
     pub(super) name: &'a str,
     pub(super) line: &'a str,
-    /// Runs `line`.
+    /// From [`Runner::confined`].
     pub(super) command: Command,
     pub(super) time_limit: Option<Duration>,
 }
@@ -46,6 +50,26 @@ impl ShellResult {
 }
 
 impl Runner {
+    pub(super) fn confined(&self, line: &str, workspace: &Workspace) -> io::Result<Command> {
+        let computer = &self.computer;
+        let mut hidden = workspace.out_of_reach()?;
+        hidden.push(computer.home.root().to_owned());
+        let confined = computer.guard.confine_command(line, workspace.path(), hidden, &program::guard()?)?;
+        let mut environment = computer.settings.environment.clone().without(&confined.withheld);
+        if workspace.is_foreign() {
+            environment = environment.without_secrets();
+        }
+        match (confined.is_confined, workspace.is_foreign()) {
+            (true, _) => {}
+            (false, true) => return Err(io::Error::other(say::foreign_needs_sandbox().to_string())),
+            (false, false) => self.outbox.warn(say::not_confined().to_string()),
+        }
+        let mut command =
+            environment.command(&confined.launcher.to_string_lossy()).ok_or(io::ErrorKind::NotFound)?;
+        command.args(confined.arguments);
+        Ok(command)
+    }
+
     /// No process that it starts outlives it.
     pub(super) async fn run_shell(
         &self,

@@ -1,26 +1,27 @@
 //! Where a worktree's branch starts: a commit, a remote's branch, a pull request or another job's work.
 //!
-//! Only the person's own command fetches. Fetching runs programs that the repository's settings name, such as
-//! a credential helper, and the daemon runs none of those.
+//! Only the person's own command fetches, so that a mistake or a missing login shows at once.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use kingsentry_git::{Git, GitError};
-use kingsentry_messages::{Message, jobs as say};
+use kingsentry_messages::{self as messages, Message, jobs as say};
 use kingsentry_protocol::Start;
 use kingsentry_scan::redact;
 
-use super::{Repository, Workspace, WorkspaceError, empty_tree};
+use super::{Repository, Workspace, WorkspaceError, Worktree, empty_tree};
 
 /// Where GitHub and Gitea, and GitLab, keep the last commit of a pull request.
 const PULL_REQUESTS: [&str; 2] = ["pull", "merge-requests"];
+/// Below `refs/`, where they are kept here.
+pub(super) const FETCHED: &str = "king-ai/pull/";
 
 #[derive(Debug, Clone, Default)]
 pub(crate) enum Base {
     #[default]
     Head,
     /// As it was resolved when the job was queued.
-    Pinned(Start),
+    Pinned { start: Start, name: Option<String> },
     /// As the person wrote it on another computer.
     Named(String),
     /// The state folder of the job that this one builds on.
@@ -31,12 +32,12 @@ impl Base {
     pub(super) fn resolve(&self, origin: &Git) -> Result<Start, WorkspaceError> {
         let start = match self {
             Self::Head => None,
-            Self::Pinned(start) => {
+            Self::Pinned { start, .. } => {
                 let commit = commit_of(origin, &start.commit)?.ok_or_else(|| unknown(&start.commit))?;
                 Some(Start { commit, ..start.clone() })
             }
             Self::Named(name) => Some(known_start(origin, name)?.ok_or_else(|| unknown(name))?),
-            Self::After(state) => end_of_job(origin, state)?,
+            Self::After(_) => self.earlier(origin)?.map(|job| job.end(origin)).transpose()?.flatten(),
         };
         if let Some(start) = start {
             return Ok(start);
@@ -46,6 +47,29 @@ impl Base {
             None => origin.commit(&empty_tree(origin)?, &[], "Start with no files")?,
         };
         Ok(Start { commit, target: origin.branch()?, remote_branch: None })
+    }
+
+    /// The worktree of the job that this one builds on.
+    pub(super) fn earlier(&self, origin: &Git) -> Result<Option<Worktree>, WorkspaceError> {
+        let Self::After(state) = self else { return Ok(None) };
+        let earlier = Workspace::find(state)?.and_then(|found| found.worktree().cloned());
+        Ok(earlier.map(|earlier| earlier.following_rename(origin)).transpose()?)
+    }
+
+    pub(super) fn is_pull_request(&self) -> bool {
+        let (Self::Pinned { name: Some(name), .. } | Self::Named(name)) = self else { return false };
+        pull_request(name).is_some() || name.contains(FETCHED)
+    }
+}
+
+impl Worktree {
+    /// Where its work is now. After a merge, the person may be on another branch than the one that has it.
+    fn end(&self, origin: &Git) -> Result<Option<Start>, GitError> {
+        let (commit, remote_branch) = match self.tip(origin)? {
+            Some(tip) => (Some(tip), self.start.clone()),
+            None => (self.target_tip(origin)?, None),
+        };
+        Ok(commit.map(|commit| Start { commit, target: self.target.clone(), remote_branch }))
     }
 }
 
@@ -77,16 +101,6 @@ impl Repository {
         };
         known_start(git, &name)?.map(Some).ok_or_else(|| unknown(base))
     }
-}
-
-/// `None` once its branch is gone, as after a merge: its work is then in the person's last commit.
-fn end_of_job(origin: &Git, state: &Path) -> Result<Option<Start>, WorkspaceError> {
-    let Some(earlier) = Workspace::find(state)?.and_then(|found| found.worktree().cloned()) else {
-        return Ok(None);
-    };
-    let earlier = earlier.following_rename(origin)?;
-    let commit = earlier.tip(origin)?;
-    Ok(commit.map(|commit| Start { commit, target: earlier.target, remote_branch: earlier.start }))
 }
 
 fn known_start(git: &Git, name: &str) -> Result<Option<Start>, GitError> {
@@ -156,7 +170,7 @@ fn fetch_pull_request(
     };
     let remote =
         remotes.iter().find(is_of_project).ok_or_else(|| WorkspaceError::Refused(say::no_remote(base)))?;
-    let name = format!("refs/king-ai/pull/{number}");
+    let name = format!("refs/{FETCHED}{number}");
     let [first, second] = PULL_REQUESTS.map(|kind| format!("refs/{kind}/{number}/head"));
     let fetched =
         fetch(git, remote, &first, &name).or_else(|cause| fetch(git, remote, &second, &name).or(Err(cause)));
@@ -165,7 +179,7 @@ fn fetch_pull_request(
 
 /// The error is git's own words, without any password in the remote's address.
 fn fetch(git: &Git, remote: &str, theirs: &str, ours: &str) -> Result<(), String> {
-    let fetched = git.online().text(&[
+    let fetched = online(git).map_err(|error| error.to_string())?.text(&[
         "fetch",
         "--quiet",
         "--no-tags",
@@ -175,6 +189,11 @@ fn fetch(git: &Git, remote: &str, theirs: &str, ours: &str) -> Result<(), String
         &format!("+{theirs}:{ours}"),
     ]);
     fetched.map(drop).map_err(|error| redact(&error.to_string()).into_owned())
+}
+
+/// A git that may reach remotes, unless that would run a program of the repository's choice.
+pub(super) fn online(git: &Git) -> Result<Git, WorkspaceError> {
+    git.online()?.map_err(|key| WorkspaceError::Refused(messages::review::names_program(key)))
 }
 
 fn cannot_fetch(base: &str, cause: String) -> WorkspaceError {

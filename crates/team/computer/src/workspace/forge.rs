@@ -1,10 +1,10 @@
 //! Opens pull requests through the person's own `gh` or `glab`, with the login that it has.
 
-use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use kingsentry_engines::Environment;
+use kingsentry_git::Git;
 use kingsentry_messages::review as say;
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ enum Forge {
 pub(super) struct Forges<'a> {
     candidates: Vec<Forge>,
     environment: &'a Environment,
-    checkout: &'a Path,
+    checkout: &'a Git,
     /// The remote's `OWNER/NAME`.
     repository: &'a str,
 }
@@ -39,7 +39,7 @@ pub(super) struct Proposal<'a> {
 impl<'a> Forges<'a> {
     pub(super) fn find(
         environment: &'a Environment,
-        checkout: &'a Path,
+        checkout: &'a Git,
         address: &'a str,
     ) -> Result<Self, WorkspaceError> {
         let (host, repository) = split_address(address);
@@ -92,9 +92,10 @@ impl<'a> Forges<'a> {
 
     /// Call it on one of the runtime's blocking threads.
     fn run(&self, forge: Forge, arguments: &[impl AsRef<std::ffi::OsStr>]) -> std::io::Result<Output> {
-        let command = self.environment.command(forge.program()).ok_or(std::io::ErrorKind::NotFound)?;
+        let mut command = self.environment.command(forge.program()).ok_or(std::io::ErrorKind::NotFound)?;
+        self.checkout.pass_on(&mut command);
         let mut command = tokio::process::Command::from(command);
-        command.args(arguments).current_dir(self.checkout).env("NO_COLOR", "1");
+        command.args(arguments).current_dir(self.checkout.root()).env("NO_COLOR", "1");
         command.stdin(Stdio::null()).kill_on_drop(true);
         tokio::runtime::Handle::current()
             .block_on(async { tokio::time::timeout(TIME_LIMIT, command.output()).await? })
@@ -156,8 +157,9 @@ mod tests {
 
     #[test]
     fn a_missing_program_is_named() {
-        let environment = Environment::default();
-        let refusal = Forges::find(&environment, "/".as_ref(), "git@gitlab.com:me/shop.git").err().unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let (environment, git) = (Environment::default(), Git::open(folder.path()).unwrap());
+        let refusal = Forges::find(&environment, &git, "git@gitlab.com:me/shop.git").err().unwrap();
         assert!(refusal.to_string().contains("nothing was pushed, because glab is not"), "{refusal}");
     }
 

@@ -2,6 +2,7 @@
 //!
 //! The checkout only ever sees a fast-forward, to a commit that was made beforehand.
 
+use kingsentry_messages::review as say;
 use kingsentry_pipeline::Home as GuardHome;
 use kingsentry_protocol::{DiffSize, Merge};
 
@@ -17,6 +18,12 @@ impl Workspace {
         let (worktree, tip) = self.commit_for_landing(guard, &origin)?;
         let (own, Some(tip)) = (worktree.git(), tip) else { return Ok(Merge::NothingToMerge) };
         let preview = Preview::of(&origin, &worktree, &tip)?;
+        // Only this job's changes would arrive, without those that they need and were checked with.
+        if let Some(earlier) = worktree.after.as_ref().filter(|_| preview.dropped.contains(&worktree.base))
+            && is_ancestor(&origin, &worktree.base, &format!("refs/heads/{earlier}"))?
+        {
+            return Err(WorkspaceError::Refused(say::earlier_job_first(earlier)));
+        }
         let target = preview.check(&origin, own.as_ref().unwrap_or(&origin), &worktree, &tip)?;
         let Some(summary) = preview.summary(&origin)? else { return Ok(Merge::NothingToMerge) };
 

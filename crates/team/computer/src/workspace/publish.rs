@@ -10,14 +10,16 @@ use kingsentry_protocol::{PullRequest, PullRequestOptions, Reviewed};
 use kingsentry_scan::redact;
 use serde::{Deserialize, Serialize};
 
+use super::base::{FETCHED, online};
 use super::forge::{Forges, Proposal};
 use super::preview::Preview;
 use super::{Workspace, WorkspaceError, Worktree, markers, message, repository_of};
 
 /// With the forge's time, less than the server waits.
 const PUSH_TIME: Duration = Duration::from_mins(3);
-/// Those that jobs have started from.
-const FETCHED_PULL_REQUESTS: &str = "--glob=refs/king-ai/pull/*";
+/// A remote in a folder may be one that an agent has made, and our own settings do not reach the git there.
+const INERT_RECEIVER: &str = "--receive-pack=git -c core.hooksPath=/dev/null -c core.fsmonitor=false \
+    -c core.alternateRefsCommand=true -c receive.denyCurrentBranch=refuse -c receive.autoGc=false receive-pack";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -41,8 +43,8 @@ impl Workspace {
         let tip = tip.ok_or_else(nothing)?;
         let preview = Preview::of(&origin, &worktree, &tip)?;
         let Route { remote, base, is_fork } = Route::of(&origin, &worktree)?;
-        let of_remote = format!("--remotes={remote}");
-        let published = [of_remote.as_str(), FETCHED_PULL_REQUESTS];
+        let published = [format!("--remotes={remote}"), format!("--glob=refs/{FETCHED}*")];
+        let published = published.each_ref().map(String::as_str);
         preview.check_publishing(&origin, &published)?;
         let known: Vec<_> = preview.head.iter().chain([&worktree.base]).map(String::as_str).collect();
         if origin.text(&[&["rev-list", "-1", &tip, "--not"], &known[..], &["--"]].concat())?.is_empty() {
@@ -50,7 +52,7 @@ impl Workspace {
         }
         markers::check(&origin, &known, &origin.tree_of(&tip)?)?;
         let address = origin.text(&["remote", "get-url", "--push", "--", &remote])?;
-        let forges = Forges::find(environment, origin.root(), &address)?;
+        let forges = Forges::find(environment, &origin, &address)?;
 
         let persons =
             preview.head.as_ref().map(|head| origin.ask(&["merge-base", head, &tip])).transpose()?;
@@ -121,15 +123,17 @@ impl Route {
 }
 
 fn push(origin: &Git, remote: &str, worktree: &Worktree, tip: &str) -> Result<(), WorkspaceError> {
-    let git = Git::open_until(origin.root(), Instant::now() + PUSH_TIME)?.online();
+    let git = online(&Git::open_until(origin.root(), Instant::now() + PUSH_TIME)?)?;
+    let addresses = git.text(&["remote", "get-url", "--push", "--all", "--", remote])?;
+    let receiver = addresses.lines().any(is_folder).then_some(INERT_RECEIVER);
     if origin.path_of("lfs/objects")?.read_dir().is_ok_and(|mut objects| objects.next().is_some()) {
         // Git LFS would upload them from a hook, and no hook runs.
         git.text(&["lfs", "push", remote, &worktree.branch])?;
     }
     let branch = format!("refs/heads/{}", worktree.branch);
     let push = |force: &str| {
-        let options = ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", force, "--"];
-        git.text(&[&options[..], &[remote, &format!("{tip}:{branch}")]].concat())
+        let options = ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", force];
+        git.text(&[&options[..], receiver.as_slice(), &["--", remote, &format!("{tip}:{branch}")]].concat())
     };
     match (push("--no-force"), &worktree.published.pushed) {
         // An agent may have rebased. What anyone else has pushed since is not overwritten.
@@ -137,4 +141,9 @@ fn push(origin: &Git, remote: &str, worktree: &Worktree, tip: &str) -> Result<()
         (outcome, _) => outcome?,
     };
     Ok(())
+}
+
+/// See "Git URLs" in git-push(1).
+fn is_folder(address: &str) -> bool {
+    address.split_once(':').is_none_or(|(before, _)| before == "file" || before.contains('/'))
 }

@@ -67,7 +67,7 @@ impl Workspace {
                 return Err(WorkspaceError::Refused(say::off_branch(&checkout.branch)));
             }
             let mut files = repository.irreplaceable(&checkout)?;
-            files.retain(|file| !worktree.is_as_set_up(file));
+            files.retain(|file| !worktree.can_be_made_again(file));
             leftovers = Leftovers::move_from(&checkout.path, &files)?;
         }
         if let Err(error) = repository.remove(&checkout) {
@@ -109,6 +109,7 @@ impl Worktree {
             Some(PutAway::Merged) | None => {
                 self.base = self.target_tip(origin)?.unwrap_or(self.base);
                 (self.taken_in, self.start) = (TakenIn::default(), None);
+                (self.is_foreign, self.after) = (false, None);
                 self.set_up_files.clear();
                 (self.base.clone(), None)
             }
@@ -121,7 +122,7 @@ impl Worktree {
         Ok(Self { root: own.path, folder, branch: own.branch, is_set_up: false, ..self })
     }
 
-    fn target_tip(&self, origin: &Git) -> Result<Option<String>, GitError> {
+    pub(super) fn target_tip(&self, origin: &Git) -> Result<Option<String>, GitError> {
         self.target_in(origin)?.map_or_else(|| origin.head_commit(), |target| tip_of(origin, &target))
     }
 

@@ -64,6 +64,11 @@ impl Workspace {
         let file = self.state.join(BEFORE_CHECK);
         let Some(BeforeCheck { changes }) = stored::load(&file)? else { return Ok(()) };
         self.record_set_up(&changes, !self.needs_set_up())?;
+        self.update_worktree(|worktree| {
+            let files = worktree.set_up_files.iter();
+            let changed = files.filter(|(path, digest)| changes.0.get(*path) != Some(digest));
+            worktree.check_files.extend(changed.map(|(path, _)| path.clone()));
+        })?;
         Ok(fs::remove_file(file)?)
     }
 
@@ -95,7 +100,15 @@ impl Worktree {
             || self.is_as_set_up(&entry.path)
     }
 
-    pub(super) fn is_as_set_up(&self, file: &Path) -> bool {
+    /// Whether it is surely just as the set-up command made it. A digest tells nothing of a folder, such as a
+    /// repository that the command cloned.
+    pub(super) fn can_be_made_again(&self, file: &Path) -> bool {
+        self.is_as_set_up(file)
+            && !self.check_files.contains(&*file.to_string_lossy())
+            && !self.root.join(file).symlink_metadata().is_ok_and(|entry| entry.is_dir())
+    }
+
+    fn is_as_set_up(&self, file: &Path) -> bool {
         self.set_up_files
             .get(&*file.to_string_lossy())
             .is_some_and(|left| *left == digest(&self.root.join(file)))

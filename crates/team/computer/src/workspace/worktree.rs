@@ -35,6 +35,12 @@ pub(super) struct Worktree {
     /// The remote's branch that it started from, if it did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) start: Option<String>,
+    /// Whether it started from a pull request, or from a job that did.
+    #[serde(default)]
+    pub(super) is_foreign: bool,
+    /// The branch of the job whose unmerged work it started from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) after: Option<String>,
     #[serde(default)]
     pub(super) taken_in: TakenIn,
     /// Whether the branch begins with a commit of the person's unfinished edits, as those of 0.2.0 may.
@@ -44,6 +50,9 @@ pub(super) struct Worktree {
     /// The files that the set-up command changed, each with a digest of how it left them.
     #[serde(default)]
     pub(super) set_up_files: BTreeMap<String, String>,
+    /// Those of them that changed during a check, when the person may have been editing too.
+    #[serde(default)]
+    pub(super) check_files: BTreeSet<String>,
     /// The person's untracked files that were copied in.
     #[serde(default)]
     pub(super) copies: BTreeSet<PathBuf>,
@@ -118,6 +127,7 @@ impl Worktree {
     ) -> Result<Self, WorkspaceError> {
         check_version(&origin.text(&["version"])?)?;
         let Start { commit: mut base, target, remote_branch } = wanted.base.resolve(origin)?;
+        let earlier = wanted.base.earlier(origin)?.filter(|earlier| earlier.put_away.is_none());
         let repository = Repository(origin.clone());
         let mut own = unused(origin, &wanted.path, &wanted.branch)?;
         if let Some(prepared) = free_prepared(&repository, plan, wanted)? {
@@ -143,11 +153,14 @@ impl Worktree {
             branch: own.branch,
             target,
             start: remote_branch,
+            is_foreign: wanted.base.is_pull_request() || earlier.as_ref().is_some_and(|job| job.is_foreign),
+            after: earlier.and_then(|job| if job.base == base { job.after } else { Some(job.branch) }),
             base,
             taken_in: TakenIn::default(),
             carries_edits: false,
             is_set_up: false,
             set_up_files: BTreeMap::new(),
+            check_files: BTreeSet::new(),
             copies: BTreeSet::new(),
             published: Published::default(),
             put_away: None,

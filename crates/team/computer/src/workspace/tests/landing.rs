@@ -167,3 +167,48 @@ fn after_a_merge_the_next_turn_starts_from_the_persons_branch_in_the_same_folder
     rig.work("two.txt", "two\n");
     assert_eq!(rig.changed(), ["Added two.txt"]);
 }
+
+#[test]
+fn an_edit_during_a_check_and_work_in_a_cloned_repository_outlive_the_worktree() {
+    let rig = Rig::new();
+    let agent = rig.agent();
+    let before = rig.workspace().changes().unwrap();
+    agent.write("generated.txt", "by set-up\n");
+    let clone = Folder::init(agent.0.join("plugin"));
+    clone.write("code.txt", "cloned\n");
+    clone.commit("first");
+    rig.workspace().record_set_up(&before, true).unwrap();
+    clone.write("code.txt", "improved\n");
+    rig.workspace().begin_check().unwrap();
+    agent.write("b.txt", "typed meanwhile\n");
+    rig.workspace().end_check().unwrap();
+
+    rig.discard();
+    let leftovers = Folder(rig.beside("tree.leftovers-1"));
+    assert_eq!(leftovers.read("b.txt") + &leftovers.read("plugin/code.txt"), "typed meanwhile\nimproved\n");
+    assert!(!leftovers.has("generated.txt"));
+}
+
+#[test]
+fn a_later_job_lands_after_the_earlier_one_and_finds_its_work_wherever_the_person_is() {
+    let rig = Rig::new();
+    let later = |name: &str| {
+        let (path, base) = (rig.beside(name), Base::After(rig.root.path().join("state")));
+        let worktree = Some(WorktreePlan { path, branch: name.into(), prepared: None, base });
+        let plan =
+            Plan { folder: rig.person.0.clone(), state: rig.beside(&format!("{name}-state")), worktree };
+        Workspace::open(&plan, &mut drop).unwrap()
+    };
+    rig.person.git("branch other");
+    rig.work("one.txt", "one\n");
+    let mut second = later("second");
+    Folder(second.path().into()).write("two.txt", "two\n");
+    assert!(second.merge(&rig.guard).unwrap_err().to_string().contains(BRANCH));
+    rig.merge().unwrap();
+    rig.workspace().clean_up(Language::English);
+    assert!(matches!(second.merge(&rig.guard), Ok(Merge::Merged { .. })));
+
+    rig.person.git("checkout -q other");
+    let third = later("third");
+    assert!(third.path().join("one.txt").exists() && third.target() == Some("main"));
+}
