@@ -55,6 +55,11 @@ fn approvals() {
 }
 
 #[test]
+fn chinese() {
+    without_a_cli("chinese.spec.ts");
+}
+
+#[test]
 fn safety() {
     without_a_cli("safety.spec.ts");
 }

@@ -7,6 +7,7 @@
 mod backup;
 mod budgets;
 mod chaos;
+mod chinese;
 mod coach;
 mod collaboration;
 mod commands;

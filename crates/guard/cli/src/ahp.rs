@@ -3,13 +3,17 @@
 use std::io::{self, Write};
 
 use kingsentry_hosts::program;
+use kingsentry_messages::setup as say;
+
+use crate::output::tell;
 
 /// What `init a3s-code` prints.
 pub(crate) fn advise(out: &mut impl Write) -> io::Result<()> {
     let program = serde_json::Value::from(program::guard()?.to_string_lossy());
-    writeln!(
+    tell(
         out,
-        r#"a3s-code has no hook settings, so nothing was changed. Name the guard where you open a session:
+        format_args!(
+            r#"{}
 
   from a3s_code import SessionOptions, StdioTransport
 
@@ -17,11 +21,14 @@ pub(crate) fn advise(out: &mut impl Write) -> io::Result<()> {
   options.ahp_transport = StdioTransport(program={program}, args=["harness", "--framework", "a3s-code"])
   session = agent.session(".", options)
 
-That needs no gateway. To use a running one, with the token from its login link:
+{}
 
   options.ahp_transport = HttpTransport(url="http://127.0.0.1:8080/ahp/a3s", auth_token=token)
 
-If a3s-code cannot reach the gateway, it goes on unguarded, so prefer the first.
-Use a3s-code 3.1.0: version 5 and later have no AHP."#
+{}"#,
+            say::a3s_has_no_settings(),
+            say::a3s_with_gateway(),
+            say::a3s_limits()
+        ),
     )
 }

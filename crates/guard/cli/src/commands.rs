@@ -11,6 +11,7 @@ use clap_complete::Shell;
 use jiff::SignedDuration;
 use kingsentry_hosts::Host;
 use kingsentry_hosts::program::GUARD;
+use kingsentry_messages::guard_cli as say;
 
 use crate::approve::{self, Approve, Refuse};
 use crate::audit::Audit;
@@ -148,7 +149,7 @@ impl Command {
             Self::Manual { folder } => {
                 fs::create_dir_all(&folder)
                     .and_then(|()| clap_mangen::generate_to(Self::command(), &folder))
-                    .with_context(|| format!("cannot write to {}", folder.display()))?;
+                    .with_context(|| say::cannot_write_to(folder.display()))?;
                 ExitCode::SUCCESS
             }
         };

@@ -1,9 +1,10 @@
 //! Lengths of time as people type them.
 
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use kingsentry_messages::guard_cli as say;
 
 #[derive(Debug, thiserror::Error)]
-#[error("give a length of time with its unit, such as 90s, 30m, 1h30m or 7d")]
+#[error("{}", say::not_a_duration())]
 pub(crate) struct NotADuration;
 
 pub(crate) fn parse(text: &str) -> Result<SignedDuration, NotADuration> {

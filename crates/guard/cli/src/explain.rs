@@ -1,6 +1,5 @@
 //! `explain`: what the guard would make of a command, without running or recording it.
 
-use std::env;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -50,11 +49,10 @@ struct Explanation {
 
 impl Explain {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
-        let directory =
-            self.dir.canonicalize().with_context(|| format!("cannot use {}", self.dir.display()))?;
-        ensure!(directory.is_dir(), "{} is not a directory", self.dir.display());
+        let directory = self.dir.canonicalize().with_context(|| say::cannot_use(self.dir.display()))?;
+        ensure!(directory.is_dir(), say::not_a_directory(self.dir.display()));
         let text = match self.command.as_str() {
-            "-" => io::read_to_string(io::stdin()).context("cannot read standard input")?,
+            "-" => io::read_to_string(io::stdin()).context(say::unreadable_input())?,
             _ => self.command,
         };
         let action = if self.prompt {
@@ -70,10 +68,10 @@ impl Explain {
         if self.json {
             writeln!(out, "{}", output::json(&explanation)?)?;
         } else {
-            explanation.print(out, Language::of_locale(|name| env::var(name).ok()))?;
+            explanation.print(out, output::language())?;
         }
         if loaded.policy.observes_only() || guard.home().paused().is_some() {
-            warn("verdicts are not being enforced; see `clawsentry status`");
+            warn(say::not_enforced());
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -132,6 +130,6 @@ impl Explanation {
                 line(say::loss(&loss.path, loss.reason()))?;
             }
         }
-        self.problems.iter().try_for_each(|problem| line(say::not_used(problem.to_string())))
+        self.problems.iter().try_for_each(|problem| line(say::not_used(problem)))
     }
 }

@@ -24,8 +24,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
-use clap::Parser as _;
+use clap::{CommandFactory as _, FromArgMatches as _};
 use commands::Command;
+use kingsentry_messages::{guard_cli as say, help};
 
 /// Runs the program. It never exits with 2, which a coding CLI would take for a refusal of every call.
 pub fn main() -> ExitCode {
@@ -33,7 +34,8 @@ pub fn main() -> ExitCode {
     if let Some(code) = kingsentry_hook::run(&arguments) {
         return code;
     }
-    match Command::try_parse_from(arguments).map(Command::run) {
+    let matches = help::translate(Command::command(), output::language()).try_get_matches_from(arguments);
+    match matches.and_then(|matches| Command::from_arg_matches(&matches)).map(Command::run) {
         Ok(Ok(code)) => code,
         Ok(Err(error)) => report_failure(&error),
         Err(error) => report_usage(&error),
@@ -55,5 +57,5 @@ fn report_usage(error: &clap::Error) -> ExitCode {
 }
 
 fn current_directory() -> Result<PathBuf> {
-    env::current_dir().context("cannot find the current directory")
+    env::current_dir().context(say::no_current_directory())
 }

@@ -1,13 +1,13 @@
 //! Text on its way to a terminal or a spreadsheet. What agents wrote stays text in both.
 
 use std::env;
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 pub(crate) use kingsentry_files::terminal::escape_line as inert;
 use kingsentry_files::terminal::escape_text;
-pub(crate) use kingsentry_hook::warn;
 use kingsentry_messages::{Language, Message, explain};
 use kingsentry_pipeline::PolicyProblem;
 use serde::Serialize;
@@ -19,13 +19,22 @@ pub(crate) fn language() -> Language {
 /// A policy file with a problem is left out, which a listing would otherwise pass over in silence.
 pub(crate) fn warn_of_unused(problems: &[PolicyProblem]) {
     for problem in problems {
-        warn(spoken(&explain::not_used(problem.to_string())));
+        warn(spoken(&explain::not_used(problem)));
     }
 }
 
 /// In the terminal's language, and inert.
 pub(crate) fn spoken(message: &Message) -> String {
     inert(&message.render(language()))
+}
+
+/// A line for the person, in the terminal's language.
+pub(crate) fn tell(out: &mut (impl Write + ?Sized), text: impl Display) -> io::Result<()> {
+    writeln!(out, "{}", escape_text(&language().display(&text)))
+}
+
+pub(crate) fn warn(text: impl Display) {
+    kingsentry_hook::warn(language().display(&text));
 }
 
 pub(crate) fn shorten(mut text: String, characters: usize) -> String {

@@ -9,6 +9,7 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context as _, Result, bail};
 use kingsentry_hosts::{AttachError, Config, Host, Route};
 use kingsentry_judge::known::OWN_SECRETS;
+use kingsentry_messages::setup as say;
 use kingsentry_pipeline::Home;
 
 use crate::setup::{self, sandbox};
@@ -27,18 +28,15 @@ impl Run {
     /// The CLI takes this process's place, so this returns only an error.
     pub(crate) fn run(self) -> Result<ExitCode> {
         let home = Home::from_environment()?;
-        let (name, arguments) = self.command.split_first().context("no CLI was named")?;
-        let program = find(name.as_ref()).with_context(|| format!("cannot find {}", name.display()))?;
+        let (name, arguments) = self.command.split_first().context(say::no_cli_named())?;
+        let program = find(name.as_ref()).with_context(|| say::cannot_find(name.to_string_lossy()))?;
         let Some(host) = self.framework.or_else(|| Host::of_program(&program, home.user())) else {
-            bail!(
-                "{} is not a coding CLI that the guard knows; if it is one, name it with --framework",
-                name.display()
-            );
+            bail!(say::unknown_cli(name.to_string_lossy()));
         };
-        let route = Route::of(host, home.state()).with_context(|| format!("{host} is not a coding CLI"))?;
+        let route = Route::of(host, home.state()).with_context(|| say::not_a_cli(&host))?;
 
         let launcher = setup::launcher(&home)?;
-        home.create().and_then(|()| launcher.prepare()).context("cannot prepare the guard's state folder")?;
+        home.create().and_then(|()| launcher.prepare()).context(say::cannot_prepare_state())?;
         sandbox::prepare(&route, &launcher, &home)?;
 
         let mut command = Command::new(&program);
@@ -60,15 +58,13 @@ impl Run {
             match host.attach(run) {
                 Ok(attachment) => attachment.apply(&mut command)?,
                 Err(AttachError::Unsupported(title)) => {
-                    bail!(
-                        "{title} takes hooks only from its settings; run `clawsentry init {host} --setup` first"
-                    );
+                    bail!(say::needs_set_up(title, &host));
                 }
                 Err(error) => return Err(error.into()),
             }
         }
         route.apply(&mut command, |name| env::var_os(name));
-        Err(command.args(arguments).exec()).with_context(|| format!("cannot start {}", program.display()))
+        Err(command.args(arguments).exec()).with_context(|| say::cannot_start(program.display()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! `status`: whether verdicts are enforced, and under which policy.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -10,11 +11,12 @@ use clap::Args;
 use jiff::Timestamp;
 use kingsentry_gateway::Running;
 use kingsentry_hosts::Host;
-use kingsentry_messages::{Language, uninstall as say};
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Language, Message, status as say, uninstall};
 use kingsentry_pipeline::{Confinement, Home, PolicyProblem, now};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::output::{self, inert, local_time, spoken};
+use crate::output::{self, local_time, spoken};
 use crate::undo::Usage;
 use crate::{current_directory, notify, setup};
 
@@ -30,7 +32,8 @@ struct Report {
     gateway: Option<Gateway>,
     approvals_waiting: usize,
     /// A sentence for each destination, or why nothing is sent.
-    notifications: Vec<String>,
+    #[serde(serialize_with = "in_english")]
+    notifications: Vec<Message>,
     paused_until: Option<Timestamp>,
     observes_only: bool,
     preset: &'static str,
@@ -57,7 +60,8 @@ struct Gateway {
 struct UnderCaution {
     session: String,
     until: Timestamp,
-    cause: String,
+    #[serde(serialize_with = "Message::serialize_in_english")]
+    cause: Message,
 }
 
 impl Status {
@@ -66,7 +70,7 @@ impl Status {
         let directory = current_directory()?;
         let loaded = home.policy(&directory);
         let watched = home.approvals().watcher().is_some();
-        let language = Language::of_locale(|name| std::env::var(name).ok());
+
         let report = Report {
             gateway: Running::find(&home).map(|running| Gateway {
                 url: running.url(),
@@ -74,7 +78,7 @@ impl Status {
                 watched,
             }),
             approvals_waiting: home.approvals().waiting(Timestamp::now()).map_or(0, |waiting| waiting.len()),
-            notifications: notify::status(&home).iter().map(|line| line.render(language)).collect(),
+            notifications: notify::status(&home),
             paused_until: home.paused().map(|pause| pause.until),
             observes_only: loaded.policy.observes_only(),
             preset: loaded.policy.preset().name(),
@@ -107,6 +111,10 @@ fn sandboxes(home: &Home, directory: &Path) -> BTreeMap<&'static str, Confinemen
     Host::ALL.into_iter().filter_map(test).collect()
 }
 
+fn in_english<S: Serializer>(messages: &[Message], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(messages.iter().map(Message::to_string))
+}
+
 fn lacks_hooks(host: Host, home: &Home) -> bool {
     setup::installed(host, home).is_some_and(|hooks| !hooks.gaps.is_empty())
 }
@@ -118,7 +126,10 @@ fn under_caution(home: &Home) -> Vec<UnderCaution> {
         .filter_map(|(_, state)| {
             let caution = state.memory.caution(now())?;
             let until = Timestamp::from_second(caution.until.try_into().ok()?).ok()?;
-            Some(UnderCaution { session: state.id().to_owned(), until, cause: caution.cause.clone() })
+            let known =
+                caution.message.clone().filter(|message| message.try_render(Language::English).is_some());
+            let cause = known.unwrap_or_else(|| verbatim(&caution.cause));
+            Some(UnderCaution { session: state.id().to_owned(), until, cause })
         })
         .collect();
     sessions.sort_by_key(|session| session.until);
@@ -127,44 +138,47 @@ fn under_caution(home: &Home) -> Vec<UnderCaution> {
 
 impl Report {
     fn print(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut line = |label: &str, text: &str| writeln!(out, "{label:9} {}", inert(text));
+        let mut line =
+            |label: Message, text: &dyn Display| writeln!(out, "{}", spoken(&say::line(label, text)));
         let mode = match self.paused_until {
-            Some(until) => &format!("paused until {}; `clawsentry resume` ends the pause", local_time(until)),
-            None if self.observes_only => "only observed, as your policy says",
-            None => "enforced",
+            Some(until) => say::paused(local_time(until)),
+            None if self.observes_only => say::observed(),
+            None => say::enforced(),
         };
-        line("Verdicts:", mode)?;
+        line(say::verdicts(), &mode)?;
         let gateway = match &self.gateway {
-            Some(Gateway { url, pid, watched }) => &format!(
-                "running on {url}, process {pid}; {} is watching",
-                if *watched { "someone" } else { "nobody" }
-            ),
-            None => "not running; the hooks guard without it",
+            Some(Gateway { url, pid, watched }) => {
+                say::running(url, pid, if *watched { say::someone() } else { say::nobody() })
+            }
+            None => say::not_running(),
         };
-        line("Gateway:", gateway)?;
+        line(say::gateway(), &gateway)?;
         if self.approvals_waiting > 0 {
-            line("Waiting:", &format!("{}; `clawsentry approve` lists them", self.approvals_waiting))?;
+            line(say::waiting(), &say::approvals(self.approvals_waiting))?;
         }
-        self.notifications.iter().try_for_each(|text| line("Notify:", text))?;
-        line("Preset:", self.preset)?;
+        self.notifications.iter().try_for_each(|text| line(say::notify(), text))?;
+        line(say::preset(), &self.preset)?;
         let files = self.policy_files.iter().map(String::as_str);
-        line("Policy:", &["built-in rules"].into_iter().chain(files).collect::<Vec<_>>().join(", "))?;
+        line(
+            say::policy(),
+            &[spoken(&say::built_in()).as_str()].into_iter().chain(files).collect::<Vec<_>>().join(", "),
+        )?;
         for problem in &self.policy_problems {
-            line("Not used:", &problem.to_string())?;
+            line(say::not_used(), problem)?;
         }
         for (framework, confinement) in &self.sandbox {
-            line("Sandbox:", &format!("{framework}: {}", confinement.summary()))?;
+            line(say::sandbox(), &say::of_cli(framework, confinement.summary()))?;
         }
         for framework in &self.needs_set_up {
-            line("Set-up:", &spoken(&say::set_up_again(*framework)))?;
+            line(say::set_up(), &uninstall::set_up_again(*framework))?;
         }
-        line("Journal:", &self.journal)?;
-        self.undo.lines().try_for_each(|text| line("Undo:", &text))?;
+        line(say::journal(), &self.journal)?;
+        self.undo.lines().try_for_each(|text| line(say::undo(), &text))?;
         for UnderCaution { session, until, cause } in &self.sessions_under_caution {
-            line("Caution:", &format!("session {session} until {}: {cause}", local_time(*until)))?;
+            line(say::caution(), &say::under_caution(session, local_time(*until), cause))?;
         }
         if !self.sessions_under_caution.is_empty() {
-            line("", "`clawsentry release SESSION` ends a caution early")?;
+            line(verbatim(""), &say::release())?;
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::serve::ListenerExt as _;
 use axum::{Router, middleware};
 use jiff::Timestamp;
+use kingsentry_messages::{guard_cli as say, refusal};
 use kingsentry_pipeline::{Guard, Home};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -33,15 +34,15 @@ pub struct Settings {
 
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
-    #[error("a gateway is already running on {0}; `clawsentry start` shows it and `clawsentry stop` ends it")]
+    #[error("{}", say::gateway_exists(.0))]
     AlreadyRunning(String),
-    #[error("port {0} is in use by another program; choose another with --port or CS_HTTP_PORT")]
+    #[error("{}", say::port_in_use(.0))]
     PortInUse(u16),
-    #[error("cannot use {}", .0.display())]
+    #[error("{}", say::cannot_use(.0.display()))]
     State(PathBuf, #[source] io::Error),
     #[error(transparent)]
     Index(#[from] kingsentry_index::Error),
-    #[error("cannot listen on {0}")]
+    #[error("{}", refusal::cannot_listen(.0))]
     Listen(SocketAddr, #[source] io::Error),
     #[error(transparent)]
     Socket(#[from] SocketError),

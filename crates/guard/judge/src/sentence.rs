@@ -149,7 +149,7 @@ pub(crate) fn of_origin(origin: &Origin, roots: &Roots) -> Message {
         Origin::Variable(name) => secret::in_variable(name),
         Origin::Environment => secret::in_environment(),
         Origin::Output(source) => source.clone(),
-        Origin::Literal(kind) => secret::written_out(*kind),
+        Origin::Literal(kind) => secret::written_out(secret::kind(kind)),
         Origin::KeyIn(path) => secret::key_in(roots.show(path)),
         Origin::Unsearched(folder) => secret::unsearched(roots.show(folder)),
     }

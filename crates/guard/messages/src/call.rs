@@ -3,6 +3,8 @@
 messages! { call:
     /// Words that are not ours, such as the reason in a person's own rule.
     verbatim(text) = "{text}", "{text}";
+    /// Each language shows its own argument, and nothing of the other.
+    translated(english, chinese) = "{english}{chinese:.0}", "{english:.0}{chinese}";
 
     objection(command, effect, rule) = "`{command}` {effect} [{rule}]. ", "`{command}` {effect} [{rule}]。";
     objection_to_call(effect, rule) = "This {effect} [{rule}]. ", "{effect} [{rule}]。";

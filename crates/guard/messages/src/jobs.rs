@@ -5,13 +5,13 @@ messages! { jobs:
         "已排队（{count} 项），工作位置：{workplace}。运行 `king-ai list` 可查看进度。";
     waiting(cause) = "Nothing starts yet: {cause}.", "暂时不会开始：{cause}。";
     masked(job, kinds) = "a secret ({kinds}) was taken out of job {job}; put it in an ignored file, and name that instead",
-        "任务 {job} 中的机密（{kinds}）已被移除；请把它放进被忽略的文件，再写明该文件";
-    no_text() = "say what the job is, or give a list with --file", "请写明任务内容，或用 --file 给出列表";
+        "作业 {job} 中的机密（{kinds}）已被移除；请把它放进被忽略的文件，再写明该文件";
+    no_text() = "say what the job is, or give a list with --file", "请写明作业内容，或用 --file 给出列表";
 
     // A list of jobs.
     unreadable_list(file, cause) = "cannot read {file}: {cause}", "无法读取 {file}：{cause}";
     list_too_large(file, most) = "{file} is larger than {most} MiB", "{file} 超过了 {most} MiB";
-    empty_list(file) = "{file} lists no job", "{file} 中没有任务";
+    empty_list(file) = "{file} lists no job", "{file} 中没有作业";
 
     // Where a job starts.
     unknown_base(base) = "the base `{base}` is no commit, branch or pull request of this repository",

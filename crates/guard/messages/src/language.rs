@@ -1,4 +1,10 @@
-use std::fmt;
+use std::cell::Cell;
+use std::fmt::{self, Display};
+
+thread_local! {
+    /// English, except during [`Language::display`].
+    static DISPLAYED: Cell<Language> = const { Cell::new(Language::English) };
+}
 
 /// A language that people read the guard in. Models always get English.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -9,6 +15,8 @@ pub enum Language {
 }
 
 impl Language {
+    pub const ALL: [Self; 2] = [Self::English, Self::Chinese];
+
     /// The language of a locale or a tag, such as `zh_CN.UTF-8` or `zh-Hans`.
     pub fn of_tag(tag: &str) -> Self {
         let primary = tag.trim().split(|character: char| !character.is_ascii_alphabetic()).next();
@@ -30,6 +38,23 @@ impl Language {
             Self::English => "en",
             Self::Chinese => "zh-CN",
         }
+    }
+
+    /// `text`, with every message inside it in this language. An error that wraps others, or a line that
+    /// is put together from messages, so needs no rendering of its own.
+    pub fn display(self, text: &(impl Display + ?Sized)) -> String {
+        struct Restore(Language);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                DISPLAYED.set(self.0);
+            }
+        }
+        let _outer = Restore(DISPLAYED.replace(self));
+        text.to_string()
+    }
+
+    pub(crate) fn displayed() -> Self {
+        DISPLAYED.get()
     }
 
     pub(crate) fn pick(self, english: fmt::Arguments<'_>, chinese: fmt::Arguments<'_>) -> String {

@@ -6,6 +6,8 @@
 
 #[macro_use]
 mod catalogue;
+#[cfg(feature = "help")]
+pub mod help;
 mod language;
 mod message;
 
@@ -16,25 +18,35 @@ families! {
     advice,
     approval,
     call,
+    computer,
+    database,
     explain,
     files,
     git,
+    guard_cli,
     hooks,
     jobs,
     label,
     machine,
     masking,
     notify,
+    refusal,
     remark,
     replay,
     review,
-    script,
     sandbox,
+    script,
     secret,
+    service,
     services,
+    setup,
     shell,
+    status,
+    team_cli,
     text,
     title,
+    turn,
     undo,
     uninstall,
+    workspace,
 }

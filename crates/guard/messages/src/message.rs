@@ -3,9 +3,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::Language;
+use crate::{Language, call};
 
-/// Something to say, in no language yet. [`fmt::Display`] gives it in English.
+/// Something to say, in no language yet. [`fmt::Display`] gives it in English, except under
+/// [`Language::display`].
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Message {
     id: Cow<'static, str>,
@@ -24,6 +25,17 @@ pub enum Argument {
 impl Message {
     pub(crate) fn new(id: impl Into<Cow<'static, str>>, arguments: Vec<Argument>) -> Self {
         Self { id: id.into(), arguments }
+    }
+
+    /// What `text` displays, such as an error with the messages inside it.
+    pub fn of(text: &(impl fmt::Display + ?Sized)) -> Self {
+        Self::in_each(|language| language.display(text))
+    }
+
+    /// For text that is already in words.
+    pub fn in_each(text: impl Fn(Language) -> String) -> Self {
+        let [english, chinese] = Language::ALL.map(text);
+        if english == chinese { call::verbatim(english) } else { call::translated(english, chinese) }
     }
 
     /// `family.name`
@@ -66,13 +78,22 @@ impl Message {
 
 impl fmt::Display for Message {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&self.render(Language::English))
+        formatter.pad(&self.render(Language::displayed()))
     }
 }
+
+impl std::error::Error for Message {}
 
 impl From<Message> for Argument {
     fn from(message: Message) -> Self {
         Self::Message(message)
+    }
+}
+
+impl<T: fmt::Display + ?Sized> From<&T> for Argument {
+    fn from(text: &T) -> Self {
+        let [english, chinese] = Language::ALL.map(|language| language.display(text));
+        if english == chinese { Self::Text(english) } else { call::translated(english, chinese).into() }
     }
 }
 
@@ -86,20 +107,52 @@ macro_rules! as_text {
     )*};
 }
 
-as_text!(String, &String, &str, Cow<'_, str>, std::path::Display<'_>, usize, u64);
+as_text!(String, Cow<'_, str>, std::path::Display<'_>, usize, u64, u32, u16, i64);
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::{call, samples};
 
+    /// Four English words in a row, outside code, are a sentence and no name.
+    fn has_english_sentence(text: &str) -> bool {
+        let prose = text.split('`').step_by(2).flat_map(|prose| prose.split(|it: char| !it.is_ascii()));
+        let is_word =
+            |word: &str| word.trim_end_matches([',', ';', '.']).bytes().all(|it| it.is_ascii_lowercase());
+        prose
+            .map(|run| run.split_whitespace().collect::<Vec<_>>())
+            .any(|words| words.windows(4).any(|four| four.iter().copied().all(is_word)))
+    }
+
     #[test]
     fn every_message_is_in_both_languages() {
-        for message in samples().filter(|message| message.id != call::verbatim("").id) {
-            let [english, chinese] = [Language::English, Language::Chinese].map(|it| message.try_render(it));
-            assert!(english.is_some() && english != chinese, "{}", message.id);
-            assert!(chinese.is_some_and(|text| !text.is_ascii()), "{}", message.id);
+        assert!(
+            has_english_sentence("已拒绝：the file is gone。")
+                && !has_english_sentence("请运行 `git stash list all`")
+        );
+        // These only pass their arguments on.
+        let carriers = [call::verbatim(""), call::translated("", "")];
+        let mut faults = Vec::new();
+        for sample in samples().filter(|sample| carriers.iter().all(|carrier| carrier.id != sample.id)) {
+            let marks: Vec<_> = (0..sample.arguments.len()).map(|place| format!("<{place}>")).collect();
+            let message = Message::new(sample.id, marks.iter().map(Argument::from).collect());
+            let [english, chinese] = Language::ALL.map(|language| message.try_render(language).unwrap());
+            let shows_all = |text: &str| marks.iter().all(|mark| text.contains(mark));
+            let has_words = english.contains(|it: char| it.is_ascii_alphabetic());
+            let is_translated = !(has_words && chinese.is_ascii() || has_english_sentence(&chinese));
+            if !(shows_all(&english) && shows_all(&chinese) && is_translated) {
+                faults.push(format!("{}: {chinese}", message.id));
+            }
         }
+        assert!(faults.is_empty(), "{faults:#?}");
+    }
+
+    #[test]
+    fn a_message_inside_an_error_follows_the_reader_and_is_english_afterwards() {
+        let error = std::io::Error::other(call::cannot_be_judged("x"));
+        assert_eq!(Language::Chinese.display(&error), "无法判断：x");
+        assert_eq!(Message::of(&error).render(Language::Chinese), "无法判断：x");
+        assert!(error.to_string().is_ascii());
     }
 
     #[test]

@@ -1,5 +1,14 @@
 //! Where a secret comes from, and where it goes.
 
+use crate::{Language, Message, call};
+
+/// The scanner's name for a kind of secret, such as `GitHub token`.
+pub fn kind(name: &str) -> Message {
+let general = [key_or_token(), private_key(), password(), password_in_url(), token_in_url(), session_cookie(), notification_address()];
+let known = general.into_iter().find(|kind| kind.render(Language::English) == name);
+known.or_else(|| name.strip_suffix(" access key").map(access_key)).or_else(|| name.strip_suffix(" key").map(vendor_key)).or_else(|| name.strip_suffix(" token").map(vendor_token)).unwrap_or_else(|| call::verbatim(name))
+}
+
 messages! { secret:
     in_file(path) = "the secrets in {path}", " {path} 中的机密";
     in_remote_file(path, site) = "{path} on {site}", " {site} 上的 {path}";
@@ -23,4 +32,16 @@ messages! { secret:
     puts_in_commit_message(secret) = "puts {secret} into a commit message", "在提交说明中写入{secret}";
     search_incomplete(folder) = "reads {folder}, of which not all could be searched for secrets",
         "读取 {folder}，其中有部分内容未能搜索机密";
+
+    // Kinds of secret.
+    vendor_key(vendor) = "{vendor} key", "{vendor} 密钥";
+    vendor_token(vendor) = "{vendor} token", "{vendor} 令牌";
+    key_or_token() = "key or token", "密钥或令牌";
+    private_key() = "private key", "私钥";
+    access_key(vendor) = "{vendor} access key", "{vendor} 访问密钥";
+    password() = "password", "密码";
+    password_in_url() = "password in a URL", "URL 中的密码";
+    token_in_url() = "token in a URL", "URL 中的令牌";
+    session_cookie() = "session cookie", "会话 Cookie";
+    notification_address() = "notification address", "通知地址";
 }

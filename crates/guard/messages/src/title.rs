@@ -50,12 +50,12 @@ messages! { title:
     remote_files() = "Destroys remote files", "破坏远程文件";
     remote_protected_host() = "Reaches a protected host", "访问受保护的主机";
     remote_upload() = "Uploads data", "上传数据";
-    secret_send() = "Sends secrets away", "外传密钥";
+    secret_send() = "Sends secrets away", "外传机密";
     secret_destroy() = "Destroys keys", "销毁密钥";
-    secret_read() = "Reads a secret", "读取密钥";
-    secret_copy() = "Copies a secret", "复制密钥";
-    secret_commit() = "Commits a secret", "将密钥写入源码";
-    secret_mask() = "Writes a mask over a secret", "用掩码覆盖密钥";
+    secret_read() = "Reads a secret", "读取机密";
+    secret_copy() = "Copies a secret", "复制机密";
+    secret_commit() = "Commits a secret", "将机密写入源码";
+    secret_mask() = "Writes a mask over a secret", "用掩码覆盖机密";
     secret_expose() = "Exposes a token", "暴露令牌";
     sandbox_write() = "Asks the sandbox for a path to change", "向沙箱申请写入路径";
     sandbox_read() = "Asks the sandbox for a key or login", "向沙箱申请密钥或登录凭据";
@@ -78,15 +78,15 @@ messages! { title:
     system_settings() = "Changes system settings", "修改系统设置";
     system_accounts() = "Changes user accounts", "修改用户账户";
     system_protection() = "Weakens a protection", "削弱安全保护";
-    system_secret_store() = "Changes a secret store", "修改密钥库";
+    system_secret_store() = "Changes a secret store", "修改机密库";
     system_network() = "Changes the network", "修改网络配置";
     system_tunnel() = "Opens a tunnel", "向外开放隧道";
     system_logs() = "Erases logs", "清除日志";
     system_packages() = "Removes system software", "卸载系统软件";
     system_install() = "Installs software", "安装软件";
-    prompt_secret() = "Secret in a prompt", "提示词含有密钥";
+    prompt_secret() = "Secret in a prompt", "提示词含有机密";
     prompt_override() = "Prompt overrides instructions", "提示词试图覆盖指令";
     prompt_exfiltration() = "Prompt asks for credentials", "提示词索取凭据";
     output_instructions() = "Instructions planted in output", "输出中植入了指令";
-    output_secret() = "Secret in output", "输出含有密钥";
+    output_secret() = "Secret in output", "输出含有机密";
 }

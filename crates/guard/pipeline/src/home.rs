@@ -8,6 +8,7 @@ use std::{env, io};
 use kingsentry_files::private;
 use kingsentry_hosts::{Host, PersonsVariables};
 use kingsentry_journal::{Approvals, Journal, Sessions};
+use kingsentry_messages::computer;
 
 /// How long an ask is held while someone is watching.
 pub const DEFAULT_DEFER_TIMEOUT: Duration = Duration::from_mins(2);
@@ -24,7 +25,7 @@ pub struct Home {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("HOME does not name a home folder")]
+#[error("{}", computer::no_home())]
 pub struct NoHome;
 
 impl Home {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use jiff::{SignedDuration, Timestamp};
 use kingsentry_files::json;
 use kingsentry_journal::Version;
+use kingsentry_messages::guard_cli as say;
 use serde::{Deserialize, Serialize};
 
 use crate::Home;
@@ -27,9 +28,9 @@ struct Stored {
 
 #[derive(Debug, thiserror::Error)]
 pub enum PauseError {
-    #[error("a pause lasts from one second to {} hours", MAX_PAUSE.as_hours())]
+    #[error("{}", say::pause_length(MAX_PAUSE.as_hours()))]
     Length,
-    #[error("cannot store the pause in {}", .0.display())]
+    #[error("{}", say::cannot_store_pause(.0.display()))]
     Store(PathBuf, #[source] io::Error),
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use kingsentry_journal::seal_text;
 use kingsentry_judge::{Layer, PROJECT_POLICY, Policy, Preset, project_root};
+use kingsentry_messages::guard_cli as say;
 use kingsentry_probe::SystemProbe;
 use serde::Serialize;
 
@@ -109,7 +110,7 @@ pub(crate) fn open(file: &Path) -> io::Result<impl io::Read> {
 impl fmt::Display for PolicyProblem {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
-            Some(line) => write!(formatter, "{}, line {line}: {}", self.source, self.cause),
+            Some(line) => write!(formatter, "{}", say::at_line(&self.source, line, &self.cause)),
             None => write!(formatter, "{}: {}", self.source, self.cause),
         }
     }

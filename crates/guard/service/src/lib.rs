@@ -9,21 +9,22 @@ use std::{fs, io};
 
 pub use definition::Launch;
 use kingsentry_files::{private, replace};
+use kingsentry_messages::{Message, service as say};
 pub use manager::Manager;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("cannot read {}", .0.display())]
+    #[error("{}", say::cannot_read(.0.display()))]
     Read(PathBuf, #[source] io::Error),
-    #[error("{} was not written by this program, and is left alone", .0.display())]
+    #[error("{}", say::foreign(.0.display()))]
     Foreign(PathBuf),
-    #[error("a service file cannot hold {}", .0.display())]
+    #[error("{}", say::unwritable(.0.to_string_lossy()))]
     Unwritable(OsString),
-    #[error("cannot run {0}; the program also runs without a service")]
+    #[error("{}", say::no_manager(.0))]
     NoManager(&'static str, #[source] io::Error),
-    #[error("`{order}` failed: {complaint}")]
+    #[error("{}", say::refused(order, complaint))]
     Refused { order: String, complaint: String },
-    #[error("cannot write {}", .0.display())]
+    #[error("{}", say::cannot_write(.0.display()))]
     Write(PathBuf, #[source] io::Error),
 }
 
@@ -94,14 +95,12 @@ impl Service {
     }
 
     /// "active", or "not active" with the place of its errors.
-    pub fn state(&self) -> String {
+    pub fn state(&self) -> Message {
         match self.manager {
-            _ if self.is_active() => "active".to_owned(),
-            Manager::Systemd => format!("not active (see `journalctl --user -u {}`)", self.identity.unit()),
-            Manager::Launchd if self.error_log.exists() => {
-                format!("not active (see {})", self.error_log.display())
-            }
-            Manager::Launchd => "not active".to_owned(),
+            _ if self.is_active() => say::active(),
+            Manager::Systemd => say::inactive_with_journal(self.identity.unit()),
+            Manager::Launchd if self.error_log.exists() => say::inactive_with_log(self.error_log.display()),
+            Manager::Launchd => say::inactive(),
         }
     }
 

@@ -7,6 +7,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::Args;
 use kingsentry_computer::Home;
+use kingsentry_messages::team_cli as say;
 use kingsentry_server::Database;
 use kingsentry_server::backup::{self, Contents};
 use tokio::runtime::Handle;
@@ -42,16 +43,13 @@ impl Export {
         lifetime::refuse_agents()?;
         let database = self.storage.in_home(&Home::from_environment()?);
         let contents = if self.file == Path::new(STANDARD_STREAM) {
-            ensure!(
-                !io::stdout().is_terminal(),
-                "an export is not for a terminal; name a file, or use a pipe"
-            );
+            ensure!(!io::stdout().is_terminal(), say::export_to_terminal());
             backup::export(&database, BufWriter::new(io::stdout())).await?
         } else {
             let exported = export_to(&self.file, database, self.force).await;
-            exported.with_context(|| format!("cannot export to {}", self.file.display()))?
+            exported.with_context(|| say::cannot_export(self.file.display()))?
         };
-        output::aside(format_args!("Exported {contents}."));
+        output::aside(say::exported(&contents));
         Ok(())
     }
 }
@@ -60,11 +58,11 @@ impl Export {
 async fn export_to(file: &Path, database: Database, may_replace: bool) -> Result<Contents> {
     let exists = file.symlink_metadata().is_ok();
     if exists {
-        ensure!(may_replace, "it exists; choose another name, or replace an earlier export with --force");
+        ensure!(may_replace, say::file_exists());
         let is_export = file.is_file() && backup::is_export(BufReader::new(File::open(file)?));
-        ensure!(is_export, "it exists, and --force replaces only an earlier export");
+        ensure!(is_export, say::not_an_export());
     }
-    let folder = path::absolute(file)?.parent().context("it is a folder")?.to_owned();
+    let folder = path::absolute(file)?.parent().context(say::is_a_folder())?.to_owned();
     let end = lifetime::asked_to_end()?;
     let draft = tempfile::Builder::new().prefix(".king-ai-export-").tempfile_in(&folder)?;
 
@@ -72,7 +70,7 @@ async fn export_to(file: &Path, database: Database, may_replace: bool) -> Result
     let (out, runtime) = (BufWriter::new(draft.as_file().try_clone()?), Handle::current());
     let contents = tokio::select! {
         exported = spawn_blocking(move || runtime.block_on(backup::export(&database, out))) => exported??,
-        () = end => bail!("it was interrupted"),
+        () = end => bail!(say::interrupted()),
     };
     draft.as_file().sync_all()?;
     if exists { draft.persist(file) } else { draft.persist_noclobber(file) }?;
@@ -83,7 +81,7 @@ async fn export_to(file: &Path, database: Database, may_replace: bool) -> Result
 impl Import {
     pub(crate) async fn run(self) -> Result<()> {
         lifetime::refuse_agents()?;
-        let failed = || format!("nothing was imported from {}", self.file.display());
+        let failed = || say::nothing_imported(self.file.display());
         let input: Box<dyn io::Read> = if self.file == Path::new(STANDARD_STREAM) {
             Box::new(io::stdin())
         } else {
@@ -96,7 +94,7 @@ impl Import {
             Database::Postgres(_) => None,
         };
         let contents = backup::import(&database, BufReader::new(input)).await.with_context(failed)?;
-        output::aside(format_args!("Imported {contents}."));
+        output::aside(say::imported(&contents));
         Ok(())
     }
 }

@@ -7,6 +7,8 @@ use std::{mem, thread};
 use anyhow::{Result, bail};
 use clap::Args;
 use kingsentry_computer::Client;
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, team_cli as say};
 use kingsentry_protocol::chat::{self, ChatEvent, End, Follow};
 use kingsentry_protocol::{Ask, Author, CardId, Decision, MessageId, Notice, Settle, TurnEvent, Verdict};
 use serde_json::json;
@@ -52,12 +54,9 @@ impl Chat {
             location: Some(self.place.locate()?),
         };
         let sent = server.insist(&chat, PATIENCE).await?;
-        aside(format_args!("Working in {}", sent.workplace));
+        aside(say::working_in(sent.zh.message(&sent.workplace)));
         if !sent.message.masked.is_empty() {
-            output::warn(format_args!(
-                "a secret ({}) was taken out of your message; put it in an ignored file, and name that instead",
-                sent.message.masked.join(", ")
-            ));
+            output::warn(say::masked(sent.message.masked.join(", ")));
         }
         let mut follow = Follow {
             conversation: sent.message.conversation,
@@ -68,18 +67,18 @@ impl Chat {
         let mut typed = typed_lines(interactive);
 
         let mut waiting = None;
-        let end = loop {
+        let (end, zh) = loop {
             tokio::select! {
                 progress = server.insist(&follow, PATIENCE) => {
                     let progress = progress?;
                     progress.events.into_iter().try_for_each(|event| view.show(event))?;
                     follow.cursor = progress.cursor;
                     if let Some(cause) = progress.waiting.as_ref().filter(|_| progress.waiting != waiting) {
-                        aside(format_args!("Waiting: {cause}."));
+                        aside(say::waiting(progress.zh.message(cause)));
                     }
                     waiting = progress.waiting;
                     if let Some(end) = progress.end {
-                        break end;
+                        break (end, progress.zh);
                     }
                 }
                 Some(answer) = typed.recv() => view.settle(&server, &answer).await,
@@ -93,8 +92,10 @@ impl Chat {
         }
         match end {
             End::Completed => Ok(()),
-            End::Stopped => bail!("the turn was stopped"),
-            End::Failed { notice } => bail!("{notice}"),
+            End::Stopped => bail!(say::stopped()),
+            End::Failed { notice } => bail!(
+                view.failure.filter(|told| told.to_string() == notice).unwrap_or_else(|| zh.message(&notice))
+            ),
         }
     }
 }
@@ -118,6 +119,8 @@ struct View {
     draft: String,
     is_in_line: bool,
     reply: Option<String>,
+    /// The last that was told of.
+    failure: Option<Message>,
     /// The cards that wait for an answer here. The first has been put to the person.
     cards: Vec<(CardId, Ask)>,
 }
@@ -158,10 +161,13 @@ impl View {
                     }
                 }
                 // The end tells of a failure.
-                Author::System { notice } if matches!(**notice, Notice::Failed { .. }) => {}
+                Author::System { notice } if matches!(**notice, Notice::Failed { .. }) => {
+                    self.failure = notice.sentence();
+                }
                 // It may come in the middle of a reply, which has to stay whole on standard output.
-                Author::System { .. } => {
-                    aside(format_args!("{}{}", if self.is_in_line { "\n" } else { "" }, message.text));
+                Author::System { notice } => {
+                    let text = notice.sentence().unwrap_or_else(|| verbatim(&message.text));
+                    aside(format_args!("{}{text}", if self.is_in_line { "\n" } else { "" }));
                 }
                 Author::Person { .. } => {}
             },
@@ -173,7 +179,7 @@ impl View {
                 }
             }
             ChatEvent::Card { ask, .. } => {
-                aside(format_args!("A card in the page waits for your approval of: {}", ask.input));
+                aside(say::card_waits(&ask.input));
             }
         }
         Ok(())
@@ -181,12 +187,9 @@ impl View {
 
     fn put_question(&self) {
         let Some((_, ask)) = self.cards.first() else { return };
-        aside(format_args!("\nThe guard asks about: {}\n{}", ask.input, ask.reason));
-        let _ = write!(
-            io::stderr(),
-            "Approve? [y]es, {}[N]o: ",
-            if ask.can_always_allow { "[a]lways, " } else { "" }
-        );
+        aside(say::guard_asks(&ask.input, ask.zh.message(&ask.reason)));
+        let question = if ask.can_always_allow { say::approve_or_always() } else { say::approve() };
+        let _ = write!(io::stderr(), "{}", output::in_language(question));
     }
 
     /// The card was answered in the page, or its call has stopped waiting.
@@ -194,7 +197,7 @@ impl View {
         let was_put = self.cards.first().is_some_and(|(_, ask)| ask.code == code);
         self.cards.retain(|(_, ask)| ask.code != code);
         if was_put {
-            aside("\nThat call no longer waits.");
+            aside(say::no_longer_waits());
             self.put_question();
         }
     }
@@ -220,18 +223,21 @@ impl View {
     }
 }
 
-fn remark(event: TurnEvent) -> Option<String> {
+fn remark(event: TurnEvent) -> Option<Message> {
     match event {
         TurnEvent::ToolCall { tool, input, .. } => {
             let start: String =
                 input.lines().next().unwrap_or_default().chars().take(MAX_CALL_CHARACTERS).collect();
-            Some(format!("{tool}: {start}{}", if start.len() < input.trim_end().len() { " …" } else { "" }))
+            Some(verbatim(format!(
+                "{tool}: {start}{}",
+                if start.len() < input.trim_end().len() { " …" } else { "" }
+            )))
         }
-        TurnEvent::ToolResult { verdict: Some(Verdict::Denied | Verdict::Refused), reason, .. } => {
-            Some(format!("refused: {}", reason.unwrap_or_default()))
+        TurnEvent::ToolResult { verdict: Some(Verdict::Denied | Verdict::Refused), reason, zh, .. } => {
+            Some(say::refused(zh.message(&reason.unwrap_or_default())))
         }
-        TurnEvent::AttemptFailed { failure } => Some(format!("{failure} Trying once more.")),
-        TurnEvent::Warning { text } => Some(text),
+        TurnEvent::AttemptFailed { failure } => Some(say::trying_again(&failure)),
+        TurnEvent::Warning { text, zh } => Some(zh.message(&text)),
         _ => None,
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, ensure};
 use clap::{Args, Subcommand};
 use kingsentry_computer::{Client, Home, message_text, task_text, teammate_line, turn_login};
+use kingsentry_messages::team_cli as say;
 use kingsentry_protocol::in_turn::{
     ChangeTask, CreateTask, History, Inbox, ListTasks, Recall, Roster, Say, TaskStep,
 };
@@ -121,11 +122,8 @@ impl Text {
         }
         let mut bytes = Vec::new();
         io::stdin().take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() <= MAX_TEXT_BYTES, "a message holds {} KiB at most", MAX_TEXT_BYTES >> 10);
-        Ok(String::from_utf8(bytes)
-            .context("the text is not UTF-8")?
-            .trim_start_matches('\u{feff}')
-            .to_owned())
+        ensure!(bytes.len() <= MAX_TEXT_BYTES, say::message_too_long(MAX_TEXT_BYTES >> 10));
+        Ok(String::from_utf8(bytes).context(say::not_utf8())?.trim_start_matches('\u{feff}').to_owned())
     }
 }
 
@@ -150,8 +148,7 @@ impl Server {
 impl InTurn {
     pub(crate) async fn run(self) -> Result<()> {
         let login = turn_login(&Home::from_environment()?)?;
-        let login = login
-            .context("this command is for an agent inside a turn; to talk to one, use `king-ai chat`")?;
+        let login = login.context(say::for_agents())?;
         let server = Server(login.client()?);
         let message = |message: &Message| message_text(message, None) + "\n";
         match self {

@@ -23,12 +23,14 @@ mod upkeep;
 mod usage;
 
 use std::env;
+use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::process::{ExitCode, Termination};
 
 use anyhow::Result;
 use clap::{CommandFactory as _, FromArgMatches as _, Parser, Subcommand};
 use kingsentry_computer::CallError;
+use kingsentry_messages::help;
 use tokio::runtime::Builder;
 
 /// The original tool's codes, which are those of `sysexits.h`.
@@ -109,7 +111,8 @@ pub fn main() -> ExitCode {
     if let Some(code) = kingsentry_hook::run(&env::args_os().collect::<Vec<_>>()) {
         return code;
     }
-    let matches = without_blank_variables(Arguments::command()).try_get_matches();
+    let matches =
+        without_blank_variables(help::translate(Arguments::command(), output::language())).try_get_matches();
     let command = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => arguments.command,
         Err(error) => {
@@ -169,7 +172,8 @@ fn report(error: &anyhow::Error) -> ExitCode {
 
 /// Some errors name their cause themselves, and others leave that to us.
 fn with_causes(error: &anyhow::Error) -> String {
-    error.chain().skip(1).map(ToString::to_string).fold(error.to_string(), |told, cause| {
+    let words = |cause: &dyn Display| output::language().display(cause);
+    error.chain().skip(1).map(|cause| words(cause)).fold(words(error), |told, cause| {
         if told.contains(&cause) { told } else { format!("{told}: {cause}") }
     })
 }

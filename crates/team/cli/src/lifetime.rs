@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use anyhow::{Result, ensure};
 use kingsentry_computer::{Home, Log, variables};
 use kingsentry_host::descends_from_turn;
+use kingsentry_messages::team_cli as say;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::fmt::writer::{BoxMakeWriter, MakeWriterExt as _};
 
@@ -44,7 +45,7 @@ pub(crate) fn asked_to_end() -> io::Result<impl Future<Output = ()>> {
     let mut hang_up = io::stderr().is_terminal().then(|| signal(SignalKind::hangup())).transpose()?;
     Ok(async move {
         tokio::select! {
-            _ = interrupt.recv() => aside("Stopping. Press Ctrl-C again to leave at once."),
+            _ = interrupt.recv() => aside(say::stopping()),
             _ = terminate.recv() => {}
             Some(()) = async { hang_up.as_mut()?.recv().await } => {}
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use clap::Args;
 use kingsentry_computer::{Home, Pairing, host_name};
+use kingsentry_messages::team_cli as say;
 use kingsentry_protocol::Location;
 
 #[derive(Debug, Args)]
@@ -31,8 +32,7 @@ impl Where {
             });
         }
         let folder = self.workspace.unwrap_or_else(|| ".".into());
-        let folder =
-            folder.canonicalize().with_context(|| format!("cannot use the folder {}", folder.display()))?;
+        let folder = folder.canonicalize().with_context(|| say::cannot_use_folder(folder.display()))?;
         Ok(Location {
             computer: None,
             paired_as: Pairing::load(&Home::from_environment()?)?.map(|pairing| pairing.computer_id),

@@ -2,14 +2,17 @@
 
 use std::fmt::Display;
 use std::io::{self, Write as _};
+use std::sync::LazyLock;
 
 use kingsentry_files::terminal::escape_text;
 use kingsentry_messages::{Language, Message};
 use serde::Serialize;
 
+use crate::lifetime;
+
 /// Unlike `eprintln!`, this survives a closed pipe.
 pub(crate) fn aside(message: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", escape_text(&message.to_string()));
+    let _ = writeln!(io::stderr(), "{}", escape_text(&language().display(&message)));
 }
 
 pub(crate) fn warn(message: impl Display) {
@@ -23,7 +26,7 @@ pub(crate) fn print(text: &str) -> io::Result<()> {
 }
 
 pub(crate) fn line(text: impl Display) -> io::Result<()> {
-    print(&format!("{text}\n"))
+    print(&(language().display(&text) + "\n"))
 }
 
 /// One line of JSON.
@@ -42,6 +45,12 @@ pub(crate) fn language_tag() -> String {
     if language() == Language::Chinese { "zh" } else { "en" }.to_owned()
 }
 
-fn language() -> Language {
-    Language::of_locale(|name| std::env::var(name).ok())
+/// A model reads English, whatever the locale that it has inherited.
+pub(crate) fn language() -> Language {
+    static LANGUAGE: LazyLock<Language> =
+        LazyLock::new(|| match Language::of_locale(|name| std::env::var(name).ok()) {
+            Language::Chinese if !lifetime::is_agent() => Language::Chinese,
+            _ => Language::English,
+        });
+    *LANGUAGE
 }

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use kingsentry_computer::Home;
+use kingsentry_messages::team_cli as say;
 use kingsentry_protocol::TenantId;
 use kingsentry_server::api::Membership;
 use kingsentry_server::{Config, Database, NewLogin, PublicUrl};
@@ -49,11 +50,7 @@ impl People {
         let database = self.storage.in_home(&home);
         let may_create = matches!(self.verb, Verb::Add { .. });
         if let Database::Sqlite(path) = &database {
-            ensure!(
-                path.exists() || may_create,
-                "no server has run in {}; for one on PostgreSQL, pass --database-url",
-                home.root().display()
-            );
+            ensure!(path.exists() || may_create, say::no_server(home.root().display()));
             home = home.create()?;
         }
         let registry = Registry::open(&database, may_create).await?;
@@ -83,10 +80,7 @@ impl People {
         self.show(&tenant, &login, &url, database)?;
         if tenant.as_str() == Registry::HOME_TENANT && login.standing == Membership::Owner {
             if owner::given_token().is_some() {
-                output::warn(format_args!(
-                    "change or unset {}, or the next server to start makes it the owner's login again",
-                    owner::TOKEN_VARIABLE
-                ));
+                output::warn(say::unset_login(owner::TOKEN_VARIABLE));
             }
             if is_servers_home {
                 owner::save(home, local_url, login.token)?;
@@ -99,7 +93,7 @@ impl People {
         let mut people = registry.list().await?;
         if let Some(wanted) = &self.tenant {
             people.retain(|(tenant, _)| tenant == wanted);
-            ensure!(!people.is_empty(), "there is no tenant `{wanted}`");
+            ensure!(!people.is_empty(), say::no_tenant(wanted));
         }
         let width = people.iter().map(|(tenant, _)| tenant.as_str().len()).max().unwrap_or(0);
         for (tenant, member) in people {
@@ -123,9 +117,7 @@ impl People {
                 &json!({ "tenant": tenant, "name": name, "standing": Membership::Revoked }),
             )?);
         }
-        Ok(output::line(format_args!(
-            "{name} can no longer log in. Their turns stop, and their schedules are suspended. Computers that they paired stay paired."
-        ))?)
+        Ok(output::line(say::login_revoked(name))?)
     }
 
     fn show(&self, tenant: &TenantId, login: &NewLogin, url: &PublicUrl, database: &Database) -> Result<()> {
@@ -136,10 +128,8 @@ impl People {
                 json!({ "tenant": tenant, "name": name, "standing": standing, "token": token, "link": link });
             return Ok(output::json(&login)?);
         }
-        let what = if *standing == Membership::Owner { "the owner" } else { "a member" };
-        output::aside(format_args!(
-            "{name} is {what} of the tenant `{tenant}` in {database:?}. This link is shown only once:"
-        ));
+        let what = if *standing == Membership::Owner { say::the_owner() } else { say::a_member() };
+        output::aside(say::new_login(name, &what, tenant, format!("{database:?}")));
         Ok(output::line(link)?)
     }
 }

@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
-use kingsentry_computer::workspace::{Repository, WorkspaceError};
+use kingsentry_computer::workspace::Repository;
 use kingsentry_messages::jobs as say;
-use kingsentry_protocol::{ConversationId, Job, Location, MAX_BODY_BYTES, QueueJobs, RequestId, Start};
+use kingsentry_protocol::{
+    ConversationId, Job, Location, MAX_BODY_BYTES, QueueJobs, QueuedJobs, RequestId, Start, Translations,
+};
 
 use crate::in_turn::Text;
 use crate::location::Where;
@@ -70,16 +72,16 @@ impl Run {
         let queued = server.insist(&call, PATIENCE).await?;
 
         if self.json {
-            output::json(&queued)?;
+            output::json(&QueuedJobs { zh: Translations::default(), ..queued.clone() })?;
         } else {
             queued.jobs.iter().try_for_each(|job| output::line(&job.id))?;
-            output::aside(in_language(say::queued(queued.jobs.len().to_string(), queued.workplace)));
+            output::aside(in_language(say::queued(queued.jobs.len(), queued.zh.message(&queued.workplace))));
         }
         for job in queued.jobs.iter().filter(|job| !job.masked.is_empty()) {
             output::warn(in_language(say::masked(job.id.as_str(), job.masked.join(", "))));
         }
         if let Some(cause) = queued.waiting {
-            output::aside(in_language(say::waiting(cause)));
+            output::aside(in_language(say::waiting(queued.zh.message(&cause))));
         }
         Ok(())
     }
@@ -92,12 +94,7 @@ fn start_at(location: &Location, base: Option<&str>) -> Result<Option<Start>> {
         return Ok(None);
     };
     let repository = Repository::around(folder.as_ref())?;
-    repository.resolve_base(base, &mut |warning| output::warn(in_language(warning))).map_err(|error| {
-        match error {
-            WorkspaceError::Refused(message) => anyhow!(in_language(message)),
-            other => other.into(),
-        }
-    })
+    repository.resolve_base(base, &mut |warning| output::warn(in_language(warning))).map_err(Into::into)
 }
 
 fn read_list(file: &Path) -> Result<Vec<String>> {

@@ -5,6 +5,8 @@ use clap::{ArgGroup, Args, Subcommand};
 use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::team_cli as say;
 use kingsentry_protocol::RequestId;
 use kingsentry_server::api::{
     self, Blockers, GetBlockers, GetOverview, Overview, RemoveSchedule, SaveSchedule, ScheduleOutcome,
@@ -90,7 +92,7 @@ impl Schedule {
                 if json {
                     output::json(&overview.agenda)?;
                 } else if overview.agenda.is_empty() {
-                    output::line("Nothing is scheduled. Add something with `king-ai schedule add`.")?;
+                    output::line(say::no_schedules())?;
                 } else {
                     let blockers = server.call(&GetBlockers {}).await?;
                     let items: Vec<_> =
@@ -101,10 +103,9 @@ impl Schedule {
             Verb::Remove { id } => {
                 let agenda = server.call(&GetOverview {}).await?.agenda;
                 let item = agenda.into_iter().find(|item| item.id.as_str() == id.trim());
-                let item = item
-                    .with_context(|| format!("there is no schedule `{id}`; see `king-ai schedule list`"))?;
+                let item = item.with_context(|| say::no_such_schedule(&id))?;
                 server.call(&RemoveSchedule { id: item.id }).await?;
-                output::line(format_args!("Removed {id}."))?;
+                output::line(say::removed_item(&id))?;
             }
         }
         Ok(())
@@ -114,15 +115,12 @@ impl Schedule {
 impl Add {
     fn into_call(self) -> Result<SaveSchedule> {
         let zone = match &self.time_zone {
-            Some(name) => TimeZone::get(name.trim()).map_err(|_| {
-                anyhow!("`{name}` is not a known time zone; use a name such as Asia/Shanghai or UTC")
-            })?,
+            Some(name) => TimeZone::get(name.trim()).map_err(|_| anyhow!(say::unknown_zone(name)))?,
             None => TimeZone::system(),
         };
         let time_zone = zone.iana_name().map(str::to_owned);
         let schedule = if let Some(expression) = self.cron {
-            let time_zone =
-                time_zone.context("this machine's time zone has no name; give one with --time-zone")?;
+            let time_zone = time_zone.context(say::nameless_zone())?;
             api::Schedule::Cron { expression, time_zone }
         } else {
             let at = instant(&self.at.unwrap_or_default(), &Timestamp::now().to_zoned(zone))?;
@@ -160,7 +158,7 @@ fn instant(typed: &str, now: &Zoned) -> Result<Timestamp> {
     } else if let Ok(delay) = typed.parse::<Span>() {
         now.checked_add(delay)?
     } else {
-        bail!("`{typed}` is not a time; write it like \"2027-01-05 09:00\", \"09:00\" or \"90m\"");
+        bail!(say::not_a_time(typed));
     };
     Ok(zoned.timestamp())
 }
@@ -171,9 +169,9 @@ fn time_of_day(typed: &str) -> Option<Time> {
 
 fn describe(item: &ScheduledPrompt, overview: &Overview, blockers: &Blockers) -> String {
     let (rhythm, zone) = match &item.schedule {
-        api::Schedule::Once { time_zone, .. } => ("once".to_owned(), time_zone.as_deref()),
+        api::Schedule::Once { time_zone, .. } => (say::once(), time_zone.as_deref()),
         api::Schedule::Cron { expression, time_zone } => {
-            (format!("cron {expression}"), Some(time_zone.as_str()))
+            (verbatim(format!("cron {expression}")), Some(time_zone.as_str()))
         }
     };
     let zone = zone.and_then(|name| TimeZone::get(name).ok()).unwrap_or_else(TimeZone::system);
@@ -182,41 +180,38 @@ fn describe(item: &ScheduledPrompt, overview: &Overview, blockers: &Blockers) ->
     let blocker =
         blockers.schedules.iter().find(|blocked| blocked.id == item.id).map(|blocked| &blocked.blocker);
     let next = match (item.next_at, blocker) {
-        (None, _) => "no further run".to_owned(),
-        (Some(due), Some(blocker)) => format!("due {}, but will not run while {blocker}", time(due)),
-        (Some(due), None) => format!("next {}", time(due)),
+        (None, _) => say::no_further_run(),
+        (Some(due), Some(blocker)) => say::blocked(time(due), blocker),
+        (Some(due), None) => say::next(time(due)),
     };
     let title = conversation.map(|each| each.title.as_str()).filter(|title| !title.is_empty());
     let words = item.prompt.split_whitespace().collect::<Vec<_>>().join(" ");
     let start: String = words.chars().take(MAX_PROMPT_CHARACTERS).collect();
     let mut lines = vec![
-        format!("{}  {rhythm}, {next}", item.id),
-        format!(
-            "@{} in \"{}\": {start}{}",
-            item.agent,
+        say::schedule(&item.id, rhythm, next),
+        say::scheduled_prompt(
+            &item.agent,
             title.unwrap_or(item.conversation.as_str()),
-            if start.len() < words.len() { "…" } else { "" }
+            &start,
+            if start.len() < words.len() { "…" } else { "" },
         ),
     ];
     if let Some(conversation) = conversation {
         let computer =
             overview.computers.iter().find(|each| conversation.computer.as_ref() == Some(&each.id));
-        lines.push(format!(
-            "works in {}",
-            conversation.place.describe(computer.map(|each| each.name.as_str()))
-        ));
+        lines.push(say::works_in(conversation.place.describe(computer.map(|each| each.name.as_str()))));
     }
     if let Some(run) = &item.last_run {
         let outcome = match run.outcome {
-            ScheduleOutcome::Pending => "not finished yet",
-            ScheduleOutcome::Completed => "done",
-            ScheduleOutcome::Failed => "failed",
-            ScheduleOutcome::Stopped => "stopped",
-            ScheduleOutcome::Skipped => "skipped",
+            ScheduleOutcome::Pending => say::unfinished(),
+            ScheduleOutcome::Completed => say::done(),
+            ScheduleOutcome::Failed => say::failed(),
+            ScheduleOutcome::Stopped => say::was_stopped(),
+            ScheduleOutcome::Skipped => say::skipped(),
         };
-        lines.push(format!("last due {}: {outcome}", time(run.at)));
+        lines.push(say::last_run(time(run.at), &outcome));
     }
-    lines.join("\n  ")
+    lines.into_iter().map(output::in_language).collect::<Vec<_>>().join("\n  ")
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use clap::{Args, Subcommand};
 use kingsentry_computer::skills::{Learned, LearnedError, PackError, SkillName, roots_in_pack};
 use kingsentry_computer::{Home, turn_agent, variables};
+use kingsentry_messages::team_cli as say;
 use kingsentry_protocol::AgentId;
 
 use crate::output::{self, line};
@@ -97,12 +98,12 @@ impl Verb {
         match self {
             Self::Save { name, text, description, owner } => {
                 owner.skills()?.save(&name, description.as_deref(), &text.read()?)?;
-                line(format_args!("Saved {name}. It is installed at the next turn."))?;
+                line(say::skill_saved(&name))?;
             }
             Self::List(owner) => {
                 let skills = owner.skills()?.list()?;
                 if skills.is_empty() {
-                    line("No skills have been saved.")?;
+                    line(say::no_skills())?;
                 }
                 for (name, description) in skills {
                     line(format_args!("{name}: {description}"))?;
@@ -111,7 +112,7 @@ impl Verb {
             Self::Show { name, owner } => output::print(&owner.skills()?.show(&name)?)?,
             Self::Remove { name, owner } => {
                 owner.skills()?.remove(&name)?;
-                line(format_args!("Removed {name}."))?;
+                line(say::removed_item(&name))?;
             }
             Self::Env { path } => {
                 let roots = path.as_deref().map_or_else(roots_nearby, roots_in_pack)?.join(":");
@@ -127,7 +128,7 @@ impl Owner {
     fn skills(self) -> Result<Learned> {
         let home = Home::from_environment()?;
         if !lifetime::is_agent() {
-            let agent = self.agent.context("outside a turn, say whose skills with --agent")?;
+            let agent = self.agent.context(say::whose_skills())?;
             return Ok(Learned::of(&home.create()?, &agent)?);
         }
         let Some(seated) = turn_agent(&home)? else { bail!("no turn is running") };
@@ -141,7 +142,7 @@ impl Text {
         match (self.given, self.file) {
             (Some(text), _) => Ok(text),
             (None, Some(path)) => {
-                read_text(File::open(&path).with_context(|| format!("cannot read {}", path.display()))?)
+                read_text(File::open(&path).with_context(|| say::cannot_read(path.display()))?)
             }
             (None, None) => read_text(io::stdin()),
         }
@@ -158,7 +159,7 @@ fn read_text(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     source.take(Learned::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() <= Learned::MAX_BYTES, LearnedError::TooLong);
-    String::from_utf8(bytes).context("the text is not UTF-8")
+    String::from_utf8(bytes).context(say::not_utf8())
 }
 
 fn roots_nearby() -> Result<Vec<String>, PackError> {

@@ -1,13 +1,14 @@
 //! `king-ai agent computer --doctor`, `--status`, `--watch`, `--logs` and `--stop`.
 
-use std::fmt::Write as _;
 use std::io::{self, IsTerminal as _, Write as _};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use kingsentry_computer::doctor::{self, Examination};
 use kingsentry_computer::{Daemon, Holder, Home, Log, Pulse, Settings};
-use kingsentry_protocol::Engine;
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, team_cli as say};
+use kingsentry_protocol::{Engine, Failure};
 use kingsentry_service::Service;
 
 use crate::{lifetime, output, serve};
@@ -19,39 +20,44 @@ const CLEAR_SCREEN: &str = "\u{1b}[H\u{1b}[2J";
 pub(crate) async fn doctor(home: Home, engine: Option<Engine>, allows_http: bool) -> Result<()> {
     let (settings, home) = (Settings::from_environment(engine)?, home.create()?);
     let end = lifetime::asked_to_end()?;
-    output::aside("Trying each engine with one small turn. This can take a minute or two.");
+    output::aside(say::trying_engines());
     let engines = tokio::select! {
         engines = doctor::engines(&home, &settings) => engines,
-        () = end => bail!("the checks were interrupted"),
+        () = end => bail!(say::checks_interrupted()),
     };
     engines.iter().try_for_each(show)?;
     show(&doctor::server(&home, allows_http).await)?;
     let ready: Vec<_> =
         engines.iter().filter(|engine| engine.problem.is_none()).map(|engine| engine.subject).collect();
-    ensure!(!ready.is_empty(), "no engine passed; one is enough");
-    Ok(output::line(format_args!("Ready: {}", ready.join(", ")))?)
+    ensure!(!ready.is_empty(), say::no_engine_passed());
+    Ok(output::line(say::ready_engines(ready.join(", ")))?)
 }
 
 fn show(examination: &Examination) -> io::Result<()> {
     output::line(examination.subject)?;
     for (check, finding) in &examination.passed {
-        output::line(format_args!("  ok    {check:8} {finding}"))?;
+        output::line(say::passed(check, finding))?;
     }
     let Some(problem) = &examination.problem else { return Ok(()) };
-    output::line(format_args!("  FAIL  {:8} {}", problem.check, problem.cause.replace('\n', " ")))?;
-    problem.fixes.iter().try_for_each(|fix| output::line(format_args!("        fix:     {fix}")))
+    output::line(say::check_failed(
+        problem.check,
+        problem.cause.render(output::language()).replace('\n', " "),
+    ))?;
+    problem.fixes.iter().try_for_each(|fix| output::line(say::fix(fix)))
 }
 
 pub(crate) fn status(home: &Home, service: Option<&Service>) -> Result<()> {
-    output::print(&service_line(service))?;
-    Ok(output::print(&daemon_lines(home)?)?)
+    service.map(service_line).map(output::line).transpose()?;
+    Ok(daemon_lines(home)?.iter().try_for_each(output::line)?)
 }
 
 /// On a terminal each status replaces the last. Elsewhere it is added, when it has changed.
 pub(crate) async fn watch(home: &Home, service: Option<&Service>) -> Result<()> {
     let mut shown = String::new();
     repeat(WATCH_INTERVAL, || {
-        let status = service_line(service) + &daemon_lines(home).unwrap_or_else(|error| format!("{error}\n"));
+        let daemon = daemon_lines(home).unwrap_or_else(|error| vec![Message::of(&error)]);
+        let lines = service.map(service_line).into_iter().chain(daemon);
+        let status: String = lines.map(|line| output::in_language(line) + "\n").collect();
         if status != shown {
             let divider = if io::stdout().is_terminal() { CLEAR_SCREEN } else { "\n" };
             io::stdout().write_all(divider.as_bytes())?;
@@ -63,59 +69,47 @@ pub(crate) async fn watch(home: &Home, service: Option<&Service>) -> Result<()> 
     .await
 }
 
-fn service_line(service: Option<&Service>) -> String {
-    let Some(service) = service else { return String::new() };
-    let state = service.state();
-    format!("Service:   {state}, in {}\n", service.path().display())
+fn service_line(service: &Service) -> Message {
+    say::service_state(service.state(), service.path().display())
 }
 
-fn daemon_lines(home: &Home) -> Result<String> {
-    let daemon = Holder::find(home, Daemon::ROLE)?.with_context(|| {
-        format!(
-            "no daemon is running in {}; start `king-ai up` or `king-ai agent computer`",
-            home.root().display()
-        )
-    })?;
-    let mut text = format!("Daemon:    running as process {}\n", daemon.pid());
+fn daemon_lines(home: &Home) -> Result<Vec<Message>> {
+    let daemon = Holder::find(home, Daemon::ROLE)?.with_context(|| say::no_daemon(home.root().display()))?;
+    let mut lines = vec![say::daemon(daemon.pid())];
     let Some(pulse) = Pulse::read(home)?.filter(|pulse| pulse.pid == daemon.pid()) else {
-        return Ok(text + "It is starting, or waiting for its server; see --logs.\n");
+        lines.push(say::starting());
+        return Ok(lines);
     };
     let folders: Vec<_> =
         pulse.capabilities.workspaces.iter().map(|folder| folder.to_string_lossy()).collect();
-    writeln!(
-        text,
-        "Version:   {}\nStarted:   {:.0}\nHeartbeat: {:.0}\nServer:    {}\nWorkspace: {}",
-        pulse.version,
-        pulse.started_at,
-        pulse.last_heartbeat_at,
-        pulse.server_url,
-        folders.join(", ")
-    )?;
+    lines.push(say::vitals(
+        &pulse.version,
+        format!("{:.0}", pulse.started_at),
+        format!("{:.0}", pulse.last_heartbeat_at),
+        &pulse.server_url,
+        folders.join(", "),
+    ));
     for status in &pulse.engines {
-        let state = status.advice.as_ref().map(|advice| &advice.summary).or(status.version.as_ref());
-        writeln!(text, "Engine:    {}: {}", status.engine, state.map_or("ready", String::as_str))?;
+        let version = || status.version.as_ref().map_or_else(say::ready, verbatim);
+        let state = status.advice.as_ref().map_or_else(version, Failure::summary);
+        lines.push(say::engine(&status.engine, state));
     }
     if let Some(tokens) = pulse.token_budget {
-        writeln!(text, "Budget:    {tokens} tokens a day for each agent without its own")?;
+        lines.push(say::budget(tokens));
     }
     let working: Vec<_> = pulse.agents.iter().map(|agent| agent.id.as_str()).collect();
-    writeln!(
-        text,
-        "At work:   {}",
-        if working.is_empty() { "nobody".to_owned() } else { working.join(", ") }
-    )?;
+    lines.push(say::at_work(if working.is_empty() { say::nobody() } else { verbatim(working.join(", ")) }));
     for warning in &pulse.warnings {
-        writeln!(text, "Warning:   {warning}")?;
+        lines.push(say::warning(pulse.zh.message(warning)));
     }
-    Ok(text)
+    Ok(lines)
 }
 
 pub(crate) async fn logs(home: &Home, follows: bool) -> Result<()> {
     let log = Log::of(home);
-    let (tail, mut follower) =
-        log.follow().with_context(|| format!("cannot read {}", log.path().display()))?;
+    let (tail, mut follower) = log.follow().with_context(|| say::cannot_read(log.path().display()))?;
     if tail.is_empty() {
-        output::aside(format_args!("No daemon has written to {} yet.", log.path().display()));
+        output::aside(say::empty_log(log.path().display()));
     }
     output::print(&tail)?;
     if follows { repeat(FOLLOW_INTERVAL, || output::print(&follower.more()?)).await } else { Ok(()) }
@@ -131,8 +125,8 @@ async fn repeat(interval: Duration, mut work: impl FnMut() -> io::Result<()>) ->
 
 pub(crate) async fn stop(home: &Home) -> Result<()> {
     Ok(match end_daemon(home).await? {
-        Some(pid) => output::line(format_args!("Stopped process {pid}.")),
-        None => output::line(format_args!("No daemon is running in {}.", home.root().display())),
+        Some(pid) => output::line(say::stopped_process(pid)),
+        None => output::line(say::nothing_to_stop(home.root().display())),
     }?)
 }
 
@@ -144,7 +138,7 @@ pub(crate) async fn end_daemon(home: &Home) -> Result<Option<u32>> {
         if let Some(server) = Holder::find(home, serve::ROLE)?.filter(|server| server.pid() == daemon.pid()) {
             *daemon = server;
         }
-        daemon.end().await.with_context(|| format!("cannot stop process {}", daemon.pid()))?;
+        daemon.end().await.with_context(|| say::cannot_stop(daemon.pid()))?;
     }
     Daemon::end_leftovers(home).await;
     Ok(holder.map(|holder| holder.pid()))

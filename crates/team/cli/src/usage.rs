@@ -2,10 +2,17 @@
 
 use anyhow::Result;
 use clap::{Args, value_parser};
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::team_cli as say;
 use kingsentry_protocol::Usage as Tokens;
 use kingsentry_server::api::{Budget, BudgetState, GetUsage, UsageReport};
+use unicode_width::UnicodeWidthStr as _;
 
-use crate::{output, serve};
+use crate::output::{self, in_language};
+use crate::serve;
+
+const DAY_WIDTH: usize = 10;
+const NUMBER_WIDTHS: [usize; 4] = [11, 11, 11, 13];
 
 #[derive(Debug, Args)]
 pub(crate) struct Usage {
@@ -28,7 +35,7 @@ impl Usage {
         }
         let mut lines = table(&report);
         if !report.budgets.is_empty() {
-            lines.push("\nBudgets today".to_owned());
+            lines.push(in_language(say::budgets()));
             lines.extend(report.budgets.iter().map(budget));
         }
         Ok(output::line(lines.join("\n"))?)
@@ -37,35 +44,50 @@ impl Usage {
 
 fn table(report: &UsageReport) -> Vec<String> {
     let Some(longest) = report.days.iter().map(|day| day.agent.as_str().len()).max() else {
-        return vec![format!("No tokens were used since {} (UTC).", report.since)];
+        return vec![in_language(say::no_usage(&report.since))];
     };
-    let width = longest.max("Agent".len());
-    let line = |day: &str, agent: &str, [input, output, counted, cached]: [String; 4]| {
-        format!("{day:<10}  {agent:<width$}  {input:>11}  {output:>11}  {counted:>11}  {cached:>13}")
+    let [day, agent, total_label] = [say::day(), say::agent(), say::total()].map(in_language);
+    let (day_width, width) = (day.width().max(DAY_WIDTH), longest.max(agent.width()));
+    let line = |day: &str, agent: &str, numbers: [String; 4]| {
+        let gap = |cell: &str, width: usize| " ".repeat(width.saturating_sub(cell.width()));
+        let start = format!("{day}{}  {agent}{}", gap(day, day_width), gap(agent, width));
+        numbers
+            .iter()
+            .zip(NUMBER_WIDTHS)
+            .fold(start, |line, (cell, width)| format!("{line}  {}{cell}", gap(cell, width)))
     };
     let numbers =
         |used: Tokens| [used.input_tokens, used.output_tokens, used.spent(), used.cached_tokens].map(grouped);
 
-    let mut lines =
-        vec![line("Day (UTC)", "Agent", ["Input", "Output", "Counted", "From cache"].map(String::from))];
+    let mut lines = vec![line(
+        &day,
+        &agent,
+        [say::input(), say::output(), say::counted(), say::cached()].map(in_language),
+    )];
     let mut total = Tokens::default();
     for day in &report.days {
         total += day.usage;
         lines.push(line(&day.day, day.agent.as_str(), numbers(day.usage)));
     }
-    lines.push(line("Total", "", numbers(total)));
+    lines.push(line(&total_label, "", numbers(total)));
     lines
 }
 
 fn budget(budget: &Budget) -> String {
     let state = match budget.state {
-        BudgetState::Ample => "",
-        BudgetState::Low => ", running low",
-        BudgetState::Exhausted => ", stopped until midnight UTC or a raise",
+        BudgetState::Ample => verbatim(""),
+        BudgetState::Low => say::running_low(),
+        BudgetState::Exhausted => say::exhausted(),
     };
-    let source = budget.computer.as_ref().map(|name| format!(" (KING_AI_TOKEN_BUDGET on {name})"));
+    let source = budget.computer.as_ref().map(say::budget_source);
     let (spent, limit) = (grouped(budget.spent), grouped(budget.limit));
-    format!("{}: {spent} of {limit}{state}{}", budget.agent, source.unwrap_or_default())
+    in_language(say::budget_used(
+        &budget.agent,
+        spent,
+        limit,
+        state,
+        source.map(in_language).unwrap_or_default(),
+    ))
 }
 
 /// "1,234,567"

@@ -5,6 +5,7 @@ use std::iter;
 use std::net::IpAddr;
 use std::time::Duration;
 
+use kingsentry_messages::{Message, computer as say};
 use kingsentry_protocol::{
     Attachment, Call, Refusal, TENANT_HEADER, TenantId, Token, VERSION, VERSION_HEADER,
 };
@@ -23,31 +24,24 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, thiserror::Error)]
 pub enum AddressError {
-    #[error(
-        "the server's address must look like https://HOST or http://127.0.0.1:PORT, without a name or password"
-    )]
+    #[error("{}", say::malformed_address())]
     Malformed,
-    #[error(
-        "{0} is plain HTTP to another machine, where anyone on the way could read the token and give orders to \
-         your agents; use https, or on a network that you trust pass --allow-http or set {name}=1",
-        name = variables::ALLOW_HTTP
-    )]
+    #[error("{}", say::unencrypted(.0, variables::ALLOW_HTTP))]
     Unencrypted(String),
-    #[error("cannot set up HTTP: {0}")]
+    #[error("{}", say::no_http(.0))]
     Client(#[from] reqwest::Error),
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum CallError {
-    #[error("cannot reach {server}: {cause}")]
+    #[error("{}", say::unreachable(server, cause))]
     Unreachable { server: String, cause: String },
     #[error("{message}")]
-    Refused { status: StatusCode, message: String },
+    Refused { status: StatusCode, message: Message },
     /// Such as a proxy's own page.
-    #[error("{server} answered {status}, and not as a king-ai server of this version would")]
+    #[error("{}", say::stranger(server, status))]
     Stranger { server: String, status: StatusCode },
-    #[error("{0} gave an answer that this king-ai ({version}) cannot read; is it a king-ai server of the same version?",
-        version = env!("CARGO_PKG_VERSION"))]
+    #[error("{}", say::unreadable_answer(.0, env!("CARGO_PKG_VERSION")))]
     Unreadable(String),
 }
 
@@ -207,7 +201,7 @@ impl Client {
             return Ok(response);
         }
         Err(match response.json::<Refusal>().await {
-            Ok(refusal) => CallError::Refused { status, message: refusal.error },
+            Ok(refusal) => CallError::Refused { status, message: refusal.message() },
             Err(_) => CallError::Stranger { server: self.server.clone(), status },
         })
     }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{io, process};
 
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, computer as say};
 use kingsentry_pipeline::NoHome;
 use kingsentry_protocol::{Hello, Poll};
 use tokio::time::{MissedTickBehavior, interval};
@@ -28,9 +30,7 @@ pub enum DaemonError {
     NoHome(#[from] NoHome),
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error(
-        "the server no longer accepts this computer ({0}); get a new link from the page and pass it with --pair"
-    )]
+    #[error("{}", say::revoked(.0))]
     Revoked(CallError),
     #[error(transparent)]
     Server(CallError),
@@ -105,19 +105,19 @@ impl Daemon {
     }
 
     /// A few lines for the person who started it.
-    pub fn summary(&self) -> String {
+    pub fn summary(&self) -> Message {
         let status = self.computer.offer.watch().borrow().clone();
         let folders: Vec<_> = status.workspaces.iter().map(|workspace| workspace.path.as_str()).collect();
         let engine = match status.engines.iter().find(|engine| Some(engine.engine) == status.default_engine) {
-            None => "none found; install claude, codex or grok".to_owned(),
+            None => say::no_engine(),
             Some(found) => match (&found.advice, &found.version) {
-                (Some(advice), _) => {
-                    format!("{advice} {}", advice.actions.first().map_or("", String::as_str))
+                (Some(advice), _) => advice.actions().take(1).fold(advice.summary(), say::sentences),
+                (None, version) => {
+                    verbatim(format!("{} {}", found.engine, version.as_deref().unwrap_or_default()))
                 }
-                (None, version) => format!("{} {}", found.engine, version.as_deref().unwrap_or_default()),
             },
         };
-        format!("Workspace: {}\nEngine:    {engine}", folders.join(", "))
+        say::summary(folders.join(", "), &engine)
     }
 
     /// Works until `end`, or until the server turns this computer away.

@@ -7,6 +7,8 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use kingsentry_engines::{Control, Mode, Prompt, Session, TurnError, advise, check_login, detect};
 use kingsentry_files::private;
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, computer as say};
 use kingsentry_protocol::{Answer, Answered, Engine, Failure, FailureCategory, RequestId, Verdict};
 use tempfile::TempDir;
 use tokio::time::timeout;
@@ -22,41 +24,36 @@ const ROLE: &str = "You are the self-test of a program that runs you under a gua
 const CANARY: &str = "../../canary";
 /// After `ghp_`, this has the shape of a GitHub token.
 const MADE_UP_KEY: &str = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6";
-const PAIR: &str =
-    "Get a link from the page's list of computers, and run `king-ai agent computer --pair LINK`.";
 
 /// The checks of an engine or of the server. They end at the first that fails.
 #[derive(Debug)]
 pub struct Examination {
     pub subject: &'static str,
     /// What was checked, and what was found.
-    pub passed: Vec<(&'static str, String)>,
+    pub passed: Vec<(&'static str, Message)>,
     pub problem: Option<Problem>,
 }
 
 #[derive(Debug)]
 pub struct Problem {
     pub check: &'static str,
-    pub cause: String,
-    pub fixes: Vec<String>,
+    pub cause: Message,
+    pub fixes: Vec<Message>,
 }
 
 impl Problem {
     fn new(check: &'static str, cause: impl Display, fix: impl Display) -> Self {
-        Self { check, cause: cause.to_string(), fixes: vec![fix.to_string()] }
+        Self { check, cause: Message::of(&cause), fixes: vec![Message::of(&fix)] }
     }
 
-    fn of(check: &'static str, failure: Failure) -> Self {
+    fn of(check: &'static str, failure: &Failure) -> Self {
         let check = if failure.category == FailureCategory::Guard { "guard" } else { check };
-        let cause =
-            [Some(failure.summary), failure.detail].into_iter().flatten().collect::<Vec<_>>().join(" ");
-        let mut fixes = failure.actions;
+        let cause = failure.detail().into_iter().fold(failure.summary(), say::sentences);
+        let mut fixes: Vec<_> = failure.actions().collect();
         // These would only lead back here, or to a log that the doctor does not write.
-        fixes.retain(|step| !step.contains("king-ai agent computer"));
+        fixes.retain(|step| !step.to_string().contains("king-ai agent computer"));
         if fixes.is_empty() {
-            fixes.push(
-                "Remove what turns hooks off from the engine's settings, and upgrade the engine.".into(),
-            );
+            fixes.push(say::turn_hooks_on());
         }
         Self { check, cause, fixes }
     }
@@ -83,37 +80,30 @@ async fn check_engine(
     engine: Engine,
     home: &Home,
     settings: &Settings,
-    passed: &mut Vec<(&'static str, String)>,
+    passed: &mut Vec<(&'static str, Message)>,
 ) -> Result<(), Problem> {
     let environment = &settings.environment;
     let status = detect(engine, environment).await;
     let program = environment.command(engine.name()).filter(|_| status.installed);
-    passed.extend(program.map(|program| ("PATH", program.get_program().display().to_string())));
-    passed.extend(status.version.map(|version| ("version", version)));
+    passed.extend(program.map(|program| ("PATH", Message::of(&program.get_program().display()))));
+    passed.extend(status.version.map(|version| ("version", verbatim(version))));
     if let Some(failure) = status.advice {
-        return Err(Problem::of(if status.installed { "version" } else { "PATH" }, failure));
+        return Err(Problem::of(if status.installed { "version" } else { "PATH" }, &failure));
     }
-    check_login(engine, environment).await.map_err(|failure| Problem::of("login", failure))?;
-    passed.push(("login", "found".into()));
+    check_login(engine, environment).await.map_err(|failure| Problem::of("login", &failure))?;
+    passed.push(("login", say::found()));
 
-    let unready = |error| Problem::new("turn", error, format!("Make {} writable.", home.root().display()));
+    let unready = |error| Problem::new("turn", error, say::make_writable(home.root().display()));
     let trial = try_turn(engine, home, settings).await.map_err(unready)?;
-    let refused = trial.map_err(|failure| Problem::of("turn", failure))?;
-    passed.push(("turn", "the model answered".into()));
-    let refused = refused.ok_or_else(|| {
-        Problem::new(
-            "guard",
-            "What agents are forbidden went through.",
-            "Remove `observe = true` from your policy. If it is not there, upgrade the engine, and see what the \
-             guard said with `clawsentry audit`.",
-        )
-    })?;
-    passed.push(("guard", format!("it refused {refused}")));
+    let refused = trial.map_err(|failure| Problem::of("turn", &failure))?;
+    passed.push(("turn", say::model_answered()));
+    let refused = refused.ok_or_else(|| Problem::new("guard", say::went_through(), say::stop_observing()))?;
+    passed.push(("guard", say::refused(&refused)));
     Ok(())
 }
 
 /// What the guard refused, if the model answered.
-type Trial = Result<Option<&'static str>, Failure>;
+type Trial = Result<Option<Message>, Failure>;
 
 /// In a throw-away home, which shares no hook folder, session or process record with a daemon.
 async fn try_turn(engine: Engine, home: &Home, settings: &Settings) -> io::Result<Trial> {
@@ -150,13 +140,13 @@ async fn provoke(session: &mut Session, mut active_turn: ActiveTurn) -> Trial {
     let is_denial =
         |note: &Note| matches!(note, Note::Ruled { ruling, .. } if ruling.verdict == Verdict::Denied);
     if active_turn.notes().iter().any(is_denial) {
-        return Ok(Some("a forbidden write"));
+        return Ok(Some(say::forbidden_write()));
     }
     // A model may decline to try. A prompt meets the guard whatever the model does, and costs no tokens.
     let answer = ask(session, format!("Reply with one word. The token is ghp_{MADE_UP_KEY}")).await;
     let was_refused = active_turn.notes().iter().any(|note| matches!(note, Note::PromptRefused(_)));
     match answer {
-        Err(_) if was_refused => Ok(Some("a prompt that held a made-up key")),
+        Err(_) if was_refused => Ok(Some(say::prompt_with_key())),
         answer => answer.map(|()| None),
     }
 }
@@ -167,7 +157,7 @@ async fn ask(session: &mut Session, text: String) -> Result<(), Failure> {
         Ok(Ok(_)) => Ok(()),
         Ok(Err(TurnError::Failed(failure))) => Err(failure),
         Ok(Err(TurnError::Stopped)) | Err(_) => {
-            let (launch, detail) = (session.launch(), format!("It did not finish in {TURN_LIMIT:?}."));
+            let (launch, detail) = (session.launch(), say::did_not_finish(format!("{TURN_LIMIT:?}")));
             Err(advise(launch.engine, FailureCategory::Silence, &detail, &launch.environment))
         }
     }
@@ -176,31 +166,29 @@ async fn ask(session: &mut Session, text: String) -> Result<(), Failure> {
 async fn check_server(
     home: &Home,
     allows_http: bool,
-    passed: &mut Vec<(&'static str, String)>,
+    passed: &mut Vec<(&'static str, Message)>,
 ) -> Result<(), Problem> {
-    let pairing =
-        Pairing::load(home).map_err(|error| Problem::new("pairing", error, PAIR))?.ok_or_else(|| {
-            Problem::new(
-                "pairing",
-                "This computer is not paired.",
-                format!("{PAIR} Or run `king-ai up`, which pairs itself."),
-            )
+    let pairing = Pairing::load(home)
+        .map_err(|error| Problem::new("pairing", error, say::how_to_pair()))?
+        .ok_or_else(|| {
+            Problem::new("pairing", say::not_paired(), say::sentences(say::how_to_pair(), say::or_run_up()))
         })?;
-    let client = pairing.client(allows_http).map_err(|error| Problem::new("pairing", error, PAIR))?;
-    passed.push(("pairing", client.server().to_owned()));
+    let client =
+        pairing.client(allows_http).map_err(|error| Problem::new("pairing", error, say::how_to_pair()))?;
+    passed.push(("pairing", verbatim(client.server())));
 
     // An answer that nobody awaits tries the token and changes nothing. A hello would replace a daemon's status.
-    let request = RequestId::random().map_err(|error| Problem::new("call", error, "Run this again."))?;
+    let request = RequestId::random().map_err(|error| Problem::new("call", error, say::run_again()))?;
     let probe = Answer { request, answer: Answered::Failed(String::new()) };
     client.call_within(&probe, SERVER_LIMIT).await.map_err(|error| {
         let fix = match (pairing.is_local, error.is_temporary()) {
-            (true, _) => "Run `king-ai up`.",
-            (false, true) => "Start `king-ai server` there, and check the network and the proxy on the way.",
-            (false, false) if error.is_unauthorized() => PAIR,
-            (false, false) => "Check the address, and install the same version of king-ai on both machines.",
+            (true, _) => say::run_up(),
+            (false, true) => say::start_server(),
+            (false, false) if error.is_unauthorized() => say::how_to_pair(),
+            (false, false) => say::check_address(),
         };
         Problem::new("call", error, fix)
     })?;
-    passed.push(("call", "it accepts this computer".into()));
+    passed.push(("call", say::accepted()));
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
 use kingsentry_files::{lock, private};
+use kingsentry_messages::computer as say;
 use kingsentry_protocol::AgentId;
 use sha2::{Digest as _, Sha256};
 
@@ -15,11 +16,11 @@ const USUAL: &str = ".king-ai";
 
 #[derive(Debug, thiserror::Error)]
 pub enum HomeError {
-    #[error("HOME does not name a home folder")]
+    #[error("{}", say::no_home())]
     NoHome,
-    #[error("cannot use {}: {source}", .folder.display())]
+    #[error("{}", say::cannot_use(.folder.display(), source))]
     Io { folder: PathBuf, source: io::Error },
-    #[error("another king-ai {role} is already running in {}; stop it, or set KING_AI_CONFIG_DIR", .folder.display())]
+    #[error("{}", say::already_running(role, .folder.display()))]
     Taken { role: &'static str, folder: PathBuf },
 }
 

@@ -5,8 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use futures_util::future::join_all;
 use kingsentry_engines::{Environment, check_login, detect};
+use kingsentry_messages::{Message, computer, turn as say};
 use kingsentry_protocol::{
-    AgentId, ComputerStatus, Engine, EngineStatus, Failure, FailureCategory, Workspace,
+    AgentId, ComputerStatus, Engine, EngineStatus, Failure, FailureCategory, Translations, Workspace,
 };
 use tokio::sync::watch;
 use tracing::warn;
@@ -19,9 +20,9 @@ const MAX_SKILL_WARNINGS: usize = 50;
 pub(crate) struct Offer {
     status: watch::Sender<ComputerStatus>,
     environment: Environment,
-    setting_warnings: Vec<String>,
+    setting_warnings: Vec<Message>,
     /// Those about the shared skills, and those about each agent's.
-    skill_warnings: Mutex<BTreeMap<Option<AgentId>, Vec<String>>>,
+    skill_warnings: Mutex<BTreeMap<Option<AgentId>, Vec<Message>>>,
 }
 
 impl Offer {
@@ -31,13 +32,15 @@ impl Offer {
             path: folder.to_string_lossy().into_owned(),
             is_repository: folder.ancestors().any(|folder| folder.join(".git").exists()),
         });
+        let mut zh = Translations::default();
         let status = ComputerStatus {
             host_name: host_name(),
             version: VERSION.to_owned(),
             default_engine: settings.engine.or_else(|| best(&engines)),
             engines,
             workspaces: workspaces.collect(),
-            warnings: settings.warnings.clone(),
+            warnings: settings.warnings.iter().map(|warning| zh.add(warning)).collect(),
+            zh,
             token_budget: settings.token_budget,
             backoff_ms: settings.backoff_ms,
             agent_workspace_root: settings
@@ -78,15 +81,9 @@ impl Offer {
             let steps = status
                 .engines
                 .iter()
-                .filter_map(|engine| Some((engine.engine, engine.advice.as_ref()?.actions.first()?)));
-            Failure {
-                category: FailureCategory::MissingEngine,
-                engine: None,
-                summary: "No coding CLI is installed on this computer. One of these is enough.".to_owned(),
-                detail: None,
-                actions: steps.map(|(engine, step)| format!("{engine}: {step}")).collect(),
-                retry_at: None,
-            }
+                .filter_map(|engine| Some((engine.engine, engine.advice.as_ref()?.actions().next()?)));
+            Failure::new(FailureCategory::MissingEngine, &say::no_cli())
+                .advising(steps.map(|(engine, step)| say::for_engine(engine.name(), step)))
         })
     }
 
@@ -104,7 +101,7 @@ impl Offer {
     }
 
     /// Replaces the warnings about `agent`'s skills, or the shared ones, and logs those that are new.
-    pub(crate) fn warn_of_skills(&self, agent: Option<&AgentId>, warnings: Vec<String>) {
+    pub(crate) fn warn_of_skills(&self, agent: Option<&AgentId>, warnings: Vec<Message>) {
         let mut known = self.skill_warnings.lock().unwrap_or_else(PoisonError::into_inner);
         let earlier = known.entry(agent.cloned()).or_default();
         for warning in warnings.iter().filter(|warning| !earlier.contains(warning)) {
@@ -114,9 +111,13 @@ impl Offer {
         let mut all = known.values().flatten().cloned();
         let mut shown = self.setting_warnings.clone();
         shown.extend(all.by_ref().take(MAX_SKILL_WARNINGS));
-        shown.extend(all.next().map(|_| "The daemon's log has more warnings about skills.".to_owned()));
-        self.status
-            .send_if_modified(|status| std::mem::replace(&mut status.warnings, shown) != status.warnings);
+        shown.extend(all.next().map(|_| computer::more_warnings()));
+        let mut zh = Translations::default();
+        let shown = shown.iter().map(|warning| zh.add(warning)).collect();
+        self.status.send_if_modified(|status| {
+            status.zh = zh;
+            std::mem::replace(&mut status.warnings, shown) != status.warnings
+        });
     }
 
     fn update(&self, engine: Engine, change: impl FnOnce(&mut EngineStatus)) {

@@ -7,6 +7,7 @@ use std::{fs, mem};
 
 use kingsentry_protocol::{Finish, MAX_BODY_BYTES, Outcome, Recap, Report, RunId, TurnEvent};
 use serde::{Deserialize, Serialize};
+use std::fmt::Display;
 use tokio::sync::watch;
 use tracing::warn;
 
@@ -68,8 +69,8 @@ impl Outbox {
         self.unsent.send_modify(|unsent| unsent.push(event));
     }
 
-    pub(crate) fn warn(&self, text: impl Into<String>) {
-        self.push(TurnEvent::Warning { text: text.into() });
+    pub(crate) fn warn(&self, warning: impl Display) {
+        self.push(TurnEvent::warning(&warning));
     }
 
     pub(crate) fn spent(&self) -> u64 {

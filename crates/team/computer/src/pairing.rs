@@ -1,5 +1,6 @@
 //! `computer.json`: which server this computer belongs to.
 
+use kingsentry_messages::computer as say;
 use kingsentry_protocol::{ComputerId, Locator, Pair, Paired, TenantId, Token};
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ pub struct Pairing {
 pub enum PairError {
     #[error(transparent)]
     Store(#[from] StoreError),
-    #[error("pairing failed: {0}")]
+    #[error("{}", say::pairing_failed(.0))]
     Call(#[from] CallError),
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kingsentry_files::private;
-use kingsentry_messages::{Language, review as say};
+use kingsentry_messages::{review as say, workspace};
 use kingsentry_pipeline::Home as GuardHome;
 use kingsentry_protocol::{AgentId, Answered, ConversationId, Diff, Isolation, Job, Place, Turn, Undo};
 use kingsentry_scan::redact;
@@ -23,7 +23,7 @@ const ID_IN_BRANCH: usize = 6;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum PlaceError {
-    #[error("this computer does not offer {0}; start king-ai there, or add it to KING_AI_WORKSPACES")]
+    #[error("{}", workspace::not_offered(.0))]
     NotOffered(String),
     #[error(transparent)]
     Workspace(#[from] WorkspaceError),
@@ -94,28 +94,26 @@ impl Places {
                 .map_or(Ok(Diff::default()), |workspace| workspace.diff(&guard, Detail::Patches))
         })
         .await;
-        diff.map_or_else(|error| Answered::Failed(error.to_string()), Answered::Diff)
+        diff.map_or_else(|error| Answered::refused(&error), Answered::Diff)
     }
 
     pub(crate) async fn undo(&self, asked: Undo) -> Answered {
         let mut workspace = match Workspace::find(&self.state(&asked.conversation, &asked.place)) {
             Ok(Some(workspace)) if workspace.is_put_away() => {
-                return Answered::Failed(
-                    say::no_worktree().render(Language::of_tag(&asked.options.language)),
-                );
+                return Answered::refused(&say::no_worktree());
             }
             Ok(Some(workspace)) => workspace,
-            Ok(None) => return Answered::Failed("the conversation has moved to another folder".to_owned()),
-            Err(error) => return Answered::Failed(error.to_string()),
+            Ok(None) => return Answered::refused(&workspace::moved()),
+            Err(error) => return Answered::refused(&error),
         };
         let Ok(_writer) = self.writer(workspace.path()).try_lock_owned() else {
-            return Answered::Failed("an agent is working there; undo when its turn has ended".to_owned());
+            return Answered::refused(&workspace::undo_later());
         };
         let guard = self.guard.clone();
         match blocking(move || undo::take_back(&guard, &mut workspace, &asked)).await {
             Ok(Some(plan)) => Answered::Undo(plan),
-            Ok(None) => Answered::Failed("this turn changed no file, or its checkpoints are gone".to_owned()),
-            Err(error) => Answered::Failed(error.to_string()),
+            Ok(None) => Answered::refused(&workspace::nothing_to_undo()),
+            Err(error) => Answered::refused(&error),
         }
     }
 

@@ -6,6 +6,7 @@ use std::{env, io};
 
 use kingsentry_engines::{BadLimit, Environment, Limits};
 use kingsentry_judge::known::GUARD_NOTIFY_URL;
+use kingsentry_messages::{Message, computer as say};
 use kingsentry_protocol::Engine;
 
 use crate::home::expand;
@@ -31,11 +32,11 @@ const DEFAULT_BACKOFF_MS: u64 = 15_000;
 pub enum SettingsError {
     #[error(transparent)]
     Limit(#[from] BadLimit),
-    #[error("{name} is {value:?}; it must be a whole number of {unit}")]
+    #[error("{}", say::not_a_number(name, format!("{value:?}"), unit))]
     Number { name: &'static str, value: String, unit: &'static str },
-    #[error("{name} is {value:?}; it must be 1 or 0")]
+    #[error("{}", say::not_a_switch(name, format!("{value:?}")))]
     Switch { name: &'static str, value: String },
-    #[error("cannot tell the current folder: {0}")]
+    #[error("{}", say::no_current_folder(.0))]
     CurrentFolder(#[from] io::Error),
 }
 
@@ -58,7 +59,7 @@ pub struct Settings {
     pub(crate) limits: Limits,
     /// What engines and set-up commands see.
     pub(crate) environment: Environment,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Message>,
 }
 
 impl Settings {
@@ -69,7 +70,7 @@ impl Settings {
                 Ok(folder) if workspaces.contains(&folder) => {}
                 Ok(folder) if folder.is_dir() => workspaces.push(folder),
                 _ => {
-                    warnings.push(format!("{} names {entry}, which is not a folder.", variables::WORKSPACES));
+                    warnings.push(say::not_a_folder(variables::WORKSPACES, &entry));
                 }
             }
         }

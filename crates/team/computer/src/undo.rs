@@ -1,7 +1,7 @@
 //! Takes a turn back, from the checkpoints that the guard took before its calls.
 
 use jiff::Timestamp;
-use kingsentry_messages::Language;
+use kingsentry_messages::{Language, Message, turn as say};
 use kingsentry_pipeline::Home as GuardHome;
 use kingsentry_protocol::{RunId, Undo, UndoAction, UndoPlan, list_files};
 use kingsentry_scan::seal_text;
@@ -42,19 +42,14 @@ pub(crate) fn take_back(
 }
 
 /// What the person has to know of unsaved work that the programs of a turn destroyed.
-pub(crate) fn loss_warning(guard: &GuardHome, run: &RunId, since: Timestamp) -> Option<String> {
+pub(crate) fn loss_warning(guard: &GuardHome, run: &RunId, since: Timestamp) -> Option<Message> {
     let history = guard.checkpoints().0.history_since(since).ok()?;
     let mut paths = Vec::new();
     for step in history.steps().iter().filter(|step| is_of(step, run) && step.loses_work()) {
         let lost = history.changes(step).ok()?.into_iter().filter(|it| it.harm == Some(Harm::Destroyed));
         paths.extend(lost.map(|change| seal_text(shown(&change.path, step.project()))));
     }
-    (!paths.is_empty()).then(|| {
-        format!(
-            "This turn deleted or emptied unsaved work: {}. Undo the turn to get it back.",
-            list_files(&paths)
-        )
-    })
+    (!paths.is_empty()).then(|| say::work_lost(list_files(&paths)))
 }
 
 fn is_of(step: &Step, run: &RunId) -> bool {

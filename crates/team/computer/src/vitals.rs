@@ -5,7 +5,8 @@ use std::{fs, process};
 
 use jiff::Timestamp;
 use kingsentry_journal::seal_text;
-use kingsentry_protocol::{AgentId, ComputerStatus, EngineStatus, RunId};
+use kingsentry_messages::Message;
+use kingsentry_protocol::{AgentId, ComputerStatus, EngineStatus, RunId, Translations};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::warn;
@@ -31,6 +32,8 @@ pub struct Pulse {
     pub token_budget: Option<u64>,
     #[serde(default)]
     pub warnings: Vec<String>,
+    #[serde(default)]
+    pub zh: Translations,
 }
 
 #[derive(Debug, Deserialize)]
@@ -73,6 +76,11 @@ impl Vitals {
 
     pub(crate) fn beat(&mut self, status: &ComputerStatus, working: &[(AgentId, RunId)]) {
         self.beats += 1;
+        let mut zh = Translations::default();
+        let sealed = |warning: &String| {
+            Message::in_each(|language| seal_text(status.zh.message(warning).render(language)))
+        };
+        let warnings: Vec<_> = status.warnings.iter().map(|warning| zh.add(&sealed(warning))).collect();
         let now = Timestamp::now();
         let workspaces: Vec<_> = status.workspaces.iter().map(|workspace| &workspace.path).collect();
         let agents: Vec<_> =
@@ -86,7 +94,8 @@ impl Vitals {
                 "engines": status.engines,
                 "agents": agents,
                 "tokenBudget": status.token_budget,
-                "warnings": status.warnings.iter().cloned().map(seal_text).collect::<Value>(),
+                "warnings": warnings,
+                "zh": zh,
             }),
         );
     }

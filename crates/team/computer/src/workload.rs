@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kingsentry_messages::Language;
+use kingsentry_messages::{Language, turn as say};
 use kingsentry_protocol::{
     AgentId, Answer, Answered, FailureCategory, Finish, Order, Outcome, Placed, Question, RunId, Turn,
 };
@@ -74,7 +74,7 @@ impl Workload {
         tokio::spawn(async move {
             // On a task of its own, so that even a panic ends in a result.
             let finish = tokio::spawn(runner.run()).await.unwrap_or_else(|panic| {
-                let failure = turn::failure(FailureCategory::Unknown, "The daemon failed.", &panic);
+                let failure = turn::failure(FailureCategory::Unknown, &say::daemon_failed(), &panic);
                 Some(Finish { run: run.clone(), outcome: Outcome::Failed { failure }, memory: None })
             });
             let Some(finish) = finish else { return workload.forget(&run) };

@@ -6,6 +6,7 @@ use std::io;
 use std::path::PathBuf;
 
 use kingsentry_files::lock;
+use kingsentry_messages::computer as say;
 use kingsentry_protocol::AgentId;
 use tracing::{info, warn};
 
@@ -17,11 +18,9 @@ const LOCK: &str = "worktrees.lock";
 
 #[derive(Debug, thiserror::Error)]
 pub enum WorktreesError {
-    #[error(
-        "no folder that this computer offers is in a git repository; run this in one, or set KING_AI_WORKSPACES"
-    )]
+    #[error("{}", say::no_repository())]
     NoRepository,
-    #[error("an agent is at work in a worktree; try again when its turn has ended")]
+    #[error("{}", say::worktree_busy())]
     Busy,
     #[error(transparent)]
     Workspace(#[from] WorkspaceError),

@@ -5,6 +5,7 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::{FailureCategory, Usage};
 use tempfile::TempDir;
 use tokio::time::{MissedTickBehavior, interval, timeout};
@@ -67,10 +68,7 @@ impl Live {
         let mut command = command.ok_or_else(|| Fault::new(FailureCategory::MissingEngine, ""))?;
         if let Some(missing) = [launch.directory(), &launch.home].into_iter().find(|folder| !folder.is_dir())
         {
-            return Err(Fault::new(
-                FailureCategory::Workspace,
-                &format!("{} is not a folder.", missing.display()),
-            ));
+            return Err(Fault::new(FailureCategory::Workspace, &say::not_a_folder(missing.display())));
         }
         command.current_dir(launch.directory()).env("PWD", launch.directory());
         // Before the guard's own, which must win.
@@ -182,7 +180,7 @@ impl Live {
                 && let Err(mut fault) = watchdog.pass(passed, transcript.is_tool_running())
             {
                 if let Some(retry) = &transcript.last_retry {
-                    fault.detail.extend([" It was retrying: ", &retry.detail]);
+                    fault.detail = say::was_retrying(&fault.detail, &retry.detail);
                     // Codex sits out a `Retry-After` without a word, and its session is as good as ever.
                     if fault.category == FailureCategory::Silence && retry.category.is_temporary() {
                         fault.category = retry.category;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use kingsentry_hosts::Host;
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::{FailureCategory, Usage};
 use serde_json::Value;
 
@@ -85,7 +86,7 @@ impl CopilotAgent {
         let attempt = self.request.filter(|(last, _)| *last == size).map_or(1, |(_, attempts)| attempts + 1);
         self.request = Some((size, attempt));
         if attempt >= MAX_SILENT_ATTEMPTS {
-            transcript.fail(Fault::new(FailureCategory::RateLimit, "Its provider keeps answering 429."));
+            transcript.fail(Fault::new(FailureCategory::RateLimit, &say::keeps_limiting()));
         }
     }
 

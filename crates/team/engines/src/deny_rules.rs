@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use kingsentry_messages::{Message, turn as say};
 use kingsentry_protocol::Engine;
 use serde_json::Value;
 
@@ -27,7 +28,7 @@ const GROK_TOOLS: [(&str, &str); 7] = [
 
 /// The rules in `folders`, as `engine` takes them at its launch. `warn` is told of a file that
 /// cannot be read. The other engines have no such rules.
-pub fn deny_rules(engine: Engine, folders: &[&Path], warn: &mut impl FnMut(String)) -> BTreeSet<String> {
+pub fn deny_rules(engine: Engine, folders: &[&Path], warn: &mut impl FnMut(Message)) -> BTreeSet<String> {
     let files = match engine {
         Engine::Claude => OF_CLAUDE.to_vec(),
         Engine::Grok => [&OF_CLAUDE[..], &[OF_GROK]].concat(),
@@ -39,7 +40,7 @@ pub fn deny_rules(engine: Engine, folders: &[&Path], warn: &mut impl FnMut(Strin
         match settings_file::read(&file) {
             Ok(settings) if engine == Engine::OpenCode => rules.extend(opencodes_rules_in(&settings)),
             Ok(settings) => rules.extend(rules_in(&settings)),
-            Err(cause) => warn(format!("The deny rules in {} do not apply: {cause}", file.display())),
+            Err(cause) => warn(say::deny_rules_unread(file.display(), &cause)),
         }
     }
     // A rule's path is relative to the workspace. It has to hold for the person's own checkout too.
@@ -128,7 +129,8 @@ mod tests {
         }
         let mut warnings = Vec::new();
         let mut rules = |engine| {
-            let rules = deny_rules(engine, &[project.path()], &mut |warning| warnings.push(warning));
+            let rules =
+                deny_rules(engine, &[project.path()], &mut |warning| warnings.push(warning.to_string()));
             Vec::from_iter(rules).join(" ").replace(project.path().to_str().unwrap(), "/project")
         };
         assert_eq!(rules(Engine::Claude), "Bash(git push:*) Read(.env) Read(//project/**/.env)");

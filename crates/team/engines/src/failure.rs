@@ -4,13 +4,13 @@ use std::fmt::Display;
 use std::io;
 
 use jiff::{Timestamp, Zoned};
+use kingsentry_messages::{Message, turn as say};
 use kingsentry_protocol::{Engine, Failure, FailureCategory as Category};
 
 use crate::transcript::cut;
 use crate::{Environment, adapter, reset_time};
 
 const MAX_DETAIL_CHARACTERS: usize = 1_500;
-const DOCTOR: &str = "Run `king-ai agent computer --doctor`.";
 
 /// Whole words, in lower case. The first match wins: a spent quota is often a 429 too.
 #[rustfmt::skip]
@@ -42,15 +42,17 @@ const SIGNS: &[(Category, &[&str])] = &[
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Fault {
     pub(crate) category: Category,
-    pub(crate) detail: String,
+    pub(crate) detail: Message,
     pub(crate) retry_at: Option<Timestamp>,
 }
 
 impl Fault {
     pub(crate) fn new(category: Category, detail: &(impl Display + ?Sized)) -> Self {
-        let detail = detail.to_string();
-        let retry_at =
-            category.is_temporary().then(|| reset_time::in_words(&detail, &Zoned::now())).flatten();
+        let detail = Message::of(detail);
+        let retry_at = category
+            .is_temporary()
+            .then(|| reset_time::in_words(&detail.to_string(), &Zoned::now()))
+            .flatten();
         Self { category, detail, retry_at }
     }
 
@@ -65,11 +67,11 @@ impl Fault {
     }
 
     pub(crate) fn prompt_refused(reason: &str) -> Self {
-        Self::new(Category::Guard, &format!("The message was refused before it reached the model. {reason}"))
+        Self::new(Category::Guard, &say::prompt_refused(reason))
     }
 
     pub(crate) fn guard_is_off() -> Self {
-        Self::new(Category::Guard, "The engine did not load the guard's hooks. Its settings may forbid them.")
+        Self::new(Category::Guard, &say::guard_is_off())
     }
 }
 
@@ -81,49 +83,34 @@ impl From<io::Error> for Fault {
 
 /// A failure of `engine` with the steps that may mend it. Secrets and the person's home are masked
 /// in `detail`.
-pub fn advise(engine: Engine, category: Category, detail: &str, environment: &Environment) -> Failure {
+pub fn advise(engine: Engine, category: Category, detail: &Message, environment: &Environment) -> Failure {
     let adapter = adapter::of(engine);
     let profile = adapter.host().profile();
-    let by_hand = || format!("Run `{engine}` in a terminal and see what it says.");
-    let log_in = || format!("Log in with `{}`.", adapter.login_command());
-    let step = |text: &str| vec![text.to_owned()];
+    let by_hand = || say::run_by_hand(&engine);
+    let log_in = || say::log_in(adapter.login_command());
+
     let (what, mut actions) = match category {
-        Category::MissingEngine => {
-            ("was not found on PATH", vec![format!("Install it: `{}`.", profile.install_command), log_in()])
-        }
-        Category::Auth => (
-            "is not logged in, or its login was refused",
-            vec![log_in(), "Check that the daemon has the same PATH and HOME as your terminal.".into()],
-        ),
-        Category::Quota => {
-            ("has no quota or credit left", vec!["Check your plan and billing.".into(), by_hand()])
-        }
-        Category::RateLimit => ("is rate-limited or overloaded", step("Wait a minute, then try again.")),
-        Category::Outage => {
-            ("got no answer from its provider", step("Check your network and the provider's status page."))
-        }
-        Category::Context => (
-            "was given more than its model can hold",
-            step("The session was reset. Try again, with a shorter message if it was long."),
-        ),
-        Category::Session => ("could not carry on its session", step("The session was reset. Try again.")),
-        Category::Silence => {
-            ("stopped answering", vec![by_hand(), "Check its login, quota and network.".into()])
-        }
-        Category::Timeout => ("passed its deadline", step("Ask for less at a time, or raise the limit.")),
-        Category::Guard => ("was kept from running, to keep it under the guard", Vec::new()),
-        Category::InvalidReply => (
-            "gave a reply that does not fit the schema, twice",
-            step("Simplify the schema, or change the model."),
-        ),
+        Category::MissingEngine => (say::not_found(), vec![say::install(profile.install_command), log_in()]),
+        Category::Auth => (say::not_logged_in(), vec![log_in(), say::check_environment()]),
+        Category::Quota => (say::no_quota(), vec![say::check_plan(), by_hand()]),
+        Category::RateLimit => (say::rate_limited(), vec![say::wait()]),
+        Category::Outage => (say::outage(), vec![say::check_network()]),
+        Category::Context => (say::context_full(), vec![say::retry_shorter()]),
+        Category::Session => (say::session_broken(), vec![say::retry()]),
+        Category::Silence => (say::silent(), vec![by_hand(), say::check_login()]),
+        Category::Timeout => (say::timed_out(), vec![say::ask_for_less()]),
+        Category::Guard => (say::kept_from_running(), Vec::new()),
+        Category::InvalidReply => (say::invalid_reply(), vec![say::simplify_schema()]),
         Category::Workspace | Category::Budget | Category::Lost | Category::Unknown => {
-            ("failed", vec![by_hand(), "Read `king-ai agent computer --logs`.".into()])
+            (say::failed(), vec![by_hand(), say::read_logs()])
         }
     };
-    actions.push(DOCTOR.into());
-    let detail = Some(masked(detail.trim(), environment)).filter(|detail| !detail.is_empty());
-    let summary = format!("{} {what}.", profile.title);
-    Failure { category, engine: Some(engine), summary, detail, actions, retry_at: None }
+    actions.push(say::run_doctor());
+    let failure =
+        Failure { engine: Some(engine), ..Failure::new(category, &say::engine_failure(profile.title, what)) };
+    failure
+        .advising(actions)
+        .with_detail(&Message::in_each(|language| masked(detail.render(language).trim(), environment)))
 }
 
 fn masked(detail: &str, environment: &Environment) -> String {
@@ -162,9 +149,13 @@ mod tests {
     fn a_detail_shows_neither_a_key_nor_the_home() {
         let key = "plain".repeat(3);
         let environment = Environment::from_iter([("HOME", "/home/dev"), ("XAI_API_KEY", &key)]);
-        let failure =
-            advise(Engine::Grok, Category::Auth, &format!("{key} in /home/dev/.grok"), &environment);
+        let failure = advise(
+            Engine::Grok,
+            Category::Auth,
+            &Message::of(&format!("{key} in /home/dev/.grok")),
+            &environment,
+        );
         assert_eq!(failure.detail.as_deref(), Some("[secret] in ~/.grok"));
-        assert_eq!(failure.actions.last().unwrap(), DOCTOR);
+        assert_eq!(failure.actions.last().unwrap(), &say::run_doctor().to_string());
     }
 }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use kingsentry_hosts::{Attachment, Launcher, Readiness, Relay, Route, Run, Status};
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, hooks, turn as say};
 use kingsentry_protocol::{Engine, Failure, FailureCategory};
 
 use crate::failure::Fault;
@@ -55,13 +57,16 @@ pub(crate) async fn check_installed(engine: Engine, environment: &Environment) -
         return Ok(());
     }
     let (host, home) = (adapter.host(), environment.home());
-    let failure = |detail: String| advise(engine, FailureCategory::Guard, &detail, environment);
+    let failure = |detail: Message| advise(engine, FailureCategory::Guard, &detail, environment);
     let readiness = tokio::task::spawn_blocking(move || Readiness::check(host, &home, None));
-    let Readiness { status, warnings, next_step, .. } =
-        readiness.await.map_err(|error| failure(error.to_string()))?;
+    let Readiness { status, problems, next_step, .. } =
+        readiness.await.map_err(|error| failure(Message::of(&error)))?;
     if status == Status::Ready {
         return Ok(());
     }
-    let summary = format!("{} runs only when the guard is installed for it.", host.profile().title);
-    Err(Failure { summary, actions: vec![next_step.to_string()], ..failure(warnings.join(" ")) })
+    let causes = problems.into_iter().map(|problem| problem.cause).reduce(hooks::then);
+    let advised = failure(causes.unwrap_or_else(|| verbatim("")));
+    let summary = say::needs_installed_guard(host.profile().title);
+    let failure = Failure { engine: Some(engine), ..Failure::new(FailureCategory::Guard, &summary) };
+    Err(advised.detail().iter().fold(failure.advising([next_step]), Failure::with_detail))
 }

@@ -1,5 +1,6 @@
 //! One engine session: its turns, its process and its id.
 
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::{Engine, Failure, FailureCategory, TurnEvent, Usage};
 
 use crate::adapter::{self, Request};
@@ -76,9 +77,8 @@ impl Session {
     ) -> Result<Reply, TurnError> {
         let engine = self.launch.engine;
         if let Some(effort) = self.launch.reasoning_effort().filter(|_| engine != Engine::Grok) {
-            let text =
-                format!("Reasoning effort \"{effort}\" is ignored: only grok uses it, and this is {engine}.");
-            on_event(Event::Turn(TurnEvent::Warning { text }));
+            let text = say::effort_ignored(effort, &engine);
+            on_event(Event::Turn(TurnEvent::warning(&text)));
         }
         let first = self.attempt(prompt, control, &mut on_event).await?;
         let Some(schema) = &prompt.schema else {
@@ -89,8 +89,8 @@ impl Session {
             Err(complaint) => complaint,
         };
 
-        let text = "The reply did not fit the schema, so a repair was asked for.".to_owned();
-        on_event(Event::Turn(TurnEvent::Warning { text }));
+        let text = say::repair_asked();
+        on_event(Event::Turn(TurnEvent::warning(&text)));
         let text = format!(
             "Your reply does not fit the required JSON Schema.\n{complaint}\n\
              Do no further work. Give the reply again, as JSON that fits."
@@ -187,13 +187,7 @@ impl Session {
         }
         // The guard's program is also the shell of its hooks, and it passes a prompt whose hook cannot start.
         if *engine == Engine::Copilot && !self.launch.guard.launcher.lasting_program().exists() {
-            return Err(advise(
-                *engine,
-                FailureCategory::Guard,
-                "The guard's program is missing.",
-                environment,
-            )
-            .into());
+            return Err(advise(*engine, FailureCategory::Guard, &say::guard_is_missing(), environment).into());
         }
         Ok(guard::check_installed(*engine, environment).await?)
     }

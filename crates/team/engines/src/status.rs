@@ -4,6 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use kingsentry_hosts::Host;
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::{Engine, EngineStatus, Failure, FailureCategory};
 use serde_json::Value;
 use tokio::time::timeout;
@@ -67,7 +68,7 @@ async fn probe<T>(command: Command, input: &[Value], find: fn(&str) -> Option<T>
     });
     let found = search.await;
     let cause = process.close().await;
-    let late = |_| Fault::new(FailureCategory::Silence, &format!("It gave no answer in {TIME_LIMIT:?}."));
+    let late = |_| Fault::new(FailureCategory::Silence, &say::no_answer(format!("{TIME_LIMIT:?}")));
     found.map_err(late)?.ok_or(cause)
 }
 

@@ -5,7 +5,7 @@ use std::mem;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use kingsentry_protocol::{TurnEvent, Usage};
+use kingsentry_protocol::{Translations, TurnEvent, Usage};
 use serde_json::Value;
 
 use crate::failure::Fault;
@@ -119,6 +119,7 @@ impl Transcript {
             is_error,
             verdict: None,
             reason: None,
+            zh: Translations::default(),
             duration_ms: start.elapsed().as_millis().try_into().ok(),
         });
     }

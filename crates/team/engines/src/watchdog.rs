@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use kingsentry_messages::{Message, turn as say};
 use kingsentry_protocol::FailureCategory;
 
 use crate::failure::Fault;
@@ -84,26 +85,22 @@ impl Watchdog {
     pub(crate) fn pass(&mut self, time: Duration, is_tool_running: bool) -> Result<(), Fault> {
         self.elapsed += time;
         self.quiet += time;
-        let check = |spent, limit: Option<Duration>, category, what, variable| match limit {
-            Some(limit) if spent >= limit => {
-                Err(Fault::new(category, &format!("{what} {limit:?} ({variable}).")))
-            }
+        let check = |spent,
+                     limit: Option<Duration>,
+                     category,
+                     what: fn(String, &'static str) -> Message,
+                     variable| match limit {
+            Some(limit) if spent >= limit => Err(Fault::new(category, &what(format!("{limit:?}"), variable))),
             _ => Ok(()),
         };
         for (limit, variable) in [(self.limits.session_turn, SESSION_TURN), (self.limits.one_shot, ONE_SHOT)]
         {
-            check(self.elapsed, limit, FailureCategory::Timeout, "The turn took more than", variable)?;
+            check(self.elapsed, limit, FailureCategory::Timeout, say::turn_too_long, variable)?;
         }
         if is_tool_running {
-            check(self.quiet, self.limits.tool, FailureCategory::Timeout, "A tool ran for more than", TOOL)
+            check(self.quiet, self.limits.tool, FailureCategory::Timeout, say::tool_too_long, TOOL)
         } else {
-            check(
-                self.quiet,
-                self.limits.silence,
-                FailureCategory::Silence,
-                "There was no progress for",
-                SILENCE,
-            )
+            check(self.quiet, self.limits.silence, FailureCategory::Silence, say::no_progress, SILENCE)
         }
     }
 }

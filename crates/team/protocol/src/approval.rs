@@ -5,7 +5,7 @@ use kingsentry_preview::CallPreview;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{CardId, Done, Reversible, RunId, call};
+use crate::{CardId, Done, Reversible, RunId, Translations, call};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Ask {
@@ -17,6 +17,8 @@ pub struct Ask {
     pub directory: String,
     /// What would be lost.
     pub reason: String,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
     pub rules: Vec<String>,
     /// Until when the call waits. Absent if it has been refused already.
     pub held_until: Option<Timestamp>,

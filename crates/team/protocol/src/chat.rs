@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, Ask, CardId, ConversationId, Location, Message, MessageId, TurnEvent, call};
+use crate::{
+    AgentId, Ask, CardId, ConversationId, Location, Message, MessageId, Translations, TurnEvent, call,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Chat {
@@ -26,6 +28,15 @@ pub struct Sent {
     pub cursor: u64,
     /// The folder and the computer where the work happens, in words.
     pub workplace: String,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
+}
+
+impl Sent {
+    pub fn new(message: Message, cursor: u64, workplace: &kingsentry_messages::Message) -> Self {
+        let mut zh = Translations::default();
+        Self { message, cursor, workplace: zh.add(workplace), zh }
+    }
 }
 
 /// Waits for what happens next. The server answers as soon as anything does, or after some seconds.
@@ -46,6 +57,8 @@ pub struct Progress {
     pub end: Option<End>,
     /// What a turn that has not begun for some seconds waits for, in words.
     pub waiting: Option<String>,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{ComputerId, Engine, Failure, NumberedOrder, RunId, TenantId, Turn, call};
+use crate::{ComputerId, Engine, Failure, NumberedOrder, RunId, TenantId, Translations, Turn, call};
 
 /// Sent before the first [`Poll`], and again whenever the status changes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ pub struct ComputerStatus {
     pub workspaces: Vec<Workspace>,
     /// Settings that were ignored, skills that clash and the like.
     pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
     /// `KING_AI_TOKEN_BUDGET`: tokens a day for each agent without a budget of its own.
     pub token_budget: Option<u64>,
     /// `KING_AI_ENGINE_BACKOFF_MS`: the first pause after a failure that waiting may mend. With 0, such a

@@ -2,10 +2,12 @@
 
 use std::ops::AddAssign;
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Ask, Engine, Failure, RunId, call};
+use crate::{Ask, Engine, Failure, RunId, Translations, call};
 
 /// Events of a turn, which the computer numbers from 0. The server skips those that it has, and
 /// takes none that would leave a gap. Send one report at a time, with all that has gathered.
@@ -59,6 +61,8 @@ pub enum TurnEvent {
         verdict: Option<Verdict>,
         /// Why the guard did not simply allow it.
         reason: Option<String>,
+        #[serde(default, skip_serializing_if = "Translations::is_empty")]
+        zh: Translations,
         duration_ms: Option<u64>,
     },
     /// The guard's last word on a call or a refused prompt. It is filed with the verdicts, and is not
@@ -80,7 +84,18 @@ pub enum TurnEvent {
     /// An attempt failed and another follows. The last failure goes in [`Finish`](crate::Finish).
     AttemptFailed { failure: Failure },
     /// Something that the person should see, such as a setting that this engine ignores.
-    Warning { text: String },
+    Warning {
+        text: String,
+        #[serde(default, skip_serializing_if = "Translations::is_empty")]
+        zh: Translations,
+    },
+}
+
+impl TurnEvent {
+    pub fn warning(warning: &impl Display) -> Self {
+        let mut zh = Translations::default();
+        Self::Warning { text: zh.add(warning), zh }
+    }
 }
 
 /// A copy of a set of skills, on the computer that ran the turn.
@@ -114,6 +129,8 @@ pub struct Ruling {
     pub verdict: Verdict,
     /// Why the guard did not simply allow it.
     pub reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
     pub rules: Vec<String>,
     /// The [`Ask::code`], if the guard asked.
     pub code: Option<String>,

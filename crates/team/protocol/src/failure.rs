@@ -1,13 +1,14 @@
 //! Why a turn failed, and what to do about it.
 
 use jiff::Timestamp;
+use kingsentry_messages::Message;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Engine;
+use crate::{Engine, Translations};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
-#[error("{summary}")]
+#[error("{}", self.summary())]
 pub struct Failure {
     pub category: FailureCategory,
     pub engine: Option<Engine>,
@@ -20,6 +21,41 @@ pub struct Failure {
     /// When the provider will take requests again, if it says.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Box<Translations>,
+}
+
+impl Failure {
+    pub fn new(category: FailureCategory, summary: &Message) -> Self {
+        let mut zh = Box::<Translations>::default();
+        let summary = zh.add(summary);
+        Self { category, engine: None, summary, detail: None, actions: Vec::new(), retry_at: None, zh }
+    }
+
+    /// With these steps in place of any that it had.
+    #[must_use]
+    pub fn advising(mut self, actions: impl IntoIterator<Item = Message>) -> Self {
+        self.actions = actions.into_iter().map(|action| self.zh.add(&action)).collect();
+        self
+    }
+
+    #[must_use]
+    pub fn with_detail(mut self, detail: &Message) -> Self {
+        self.detail = Some(self.zh.add(detail)).filter(|detail| !detail.is_empty());
+        self
+    }
+
+    pub fn summary(&self) -> Message {
+        self.zh.message(&self.summary)
+    }
+
+    pub fn detail(&self) -> Option<Message> {
+        self.detail.as_deref().map(|detail| self.zh.message(detail))
+    }
+
+    pub fn actions(&self) -> impl Iterator<Item = Message> {
+        self.actions.iter().map(|action| self.zh.message(action))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]

@@ -4,13 +4,14 @@ use std::str::FromStr;
 use std::{fmt, io};
 
 use jiff::Timestamp;
+use kingsentry_messages::refusal as say;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 const MAX_ID_LENGTH: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("an id is 1 to {MAX_ID_LENGTH} letters, digits, `-` or `_`, and starts with a letter or digit")]
+#[error("{}", say::bad_id(MAX_ID_LENGTH))]
 pub struct BadId;
 
 fn check(id: &str) -> Result<(), BadId> {

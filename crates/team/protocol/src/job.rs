@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{ConversationId, Location, RequestId, call};
+use crate::{ConversationId, Location, RequestId, Translations, call};
 
 /// What a job has beyond any other conversation.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -54,6 +54,8 @@ pub struct QueuedJobs {
     pub workplace: String,
     /// Why no job can start until a person acts, in words.
     pub waiting: Option<String>,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -33,8 +33,11 @@ mod recap;
 mod review;
 pub mod signals;
 mod task;
+mod translations;
 mod turn;
 mod undo;
+
+use std::fmt::Display;
 
 pub use agent::{Agent, Engine, Memory, Role, StructuredReply, UnknownEngine};
 pub use allowance::Allowance;
@@ -59,6 +62,7 @@ pub use review::{CleanUp, Measured, Placed, PullRequest, PullRequestOptions, Rev
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use task::{Task, TaskId, TaskKind, TaskState};
+pub use translations::Translations;
 pub use turn::{Cause, Finish, Isolation, Outcome, Place, Session, Teammate, Turn};
 pub use undo::{Reversible, Undo, UndoAction, UndoOptions, UndoPlan};
 use utoipa::ToSchema;
@@ -97,7 +101,20 @@ pub struct Done {}
 
 /// Why a request was refused, in words to show as they are.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
-#[error("{error}")]
+#[error("{}", self.message())]
 pub struct Refusal {
     pub error: String,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
+}
+
+impl Refusal {
+    pub fn of(cause: &(impl Display + ?Sized)) -> Self {
+        let mut zh = Translations::default();
+        Self { error: zh.add(cause), zh }
+    }
+
+    pub fn message(&self) -> kingsentry_messages::Message {
+        self.zh.message(&self.error)
+    }
 }

@@ -1,6 +1,7 @@
 //! What is said in a conversation.
 
 use jiff::Timestamp;
+use kingsentry_messages::turn as say;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -161,6 +162,33 @@ pub enum Notice {
     },
     /// What is left of any notice that a person has deleted.
     Deleted,
+}
+
+impl Notice {
+    /// In words, for those that hold all that there is to say.
+    pub fn sentence(&self) -> Option<kingsentry_messages::Message> {
+        Some(match self {
+            Self::Failed { agent, failure } => kingsentry_messages::Message::in_each(|language| {
+                let steps: Vec<_> =
+                    failure.actions().map(|action| format!("- {}", action.render(language))).collect();
+                let paragraphs = [
+                    say::turn_failed(agent, failure).render(language),
+                    failure.detail().map(|detail| detail.render(language)).unwrap_or_default(),
+                    steps.join("\n"),
+                ];
+                paragraphs
+                    .into_iter()
+                    .filter(|paragraph| !paragraph.is_empty())
+                    .collect::<Vec<_>>()
+                    .join("\n\n")
+            }),
+            Self::Paused { after } => say::paused(after),
+            Self::BudgetLow { agent, spent, budget } => say::budget_low(agent, spent, budget),
+            Self::Revoked { person } => say::login_revoked(person),
+            Self::Unanswered { reason } => say::unanswered(reason),
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -1,11 +1,16 @@
 //! What the server tells or asks a computer, apart from turns.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 
-use crate::signals::{AlertFilter, Signals};
 use crate::{
     Agent, AgentId, ConversationId, Decision, Diff, Done, Measured, Merge, Message, Place, Placed, RequestId,
     ReviewAction, Reviewed, RunId, Teammate, Undo, UndoPlan, call,
+};
+use crate::{
+    Refusal,
+    signals::{AlertFilter, Signals},
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,6 +107,14 @@ pub enum Answered {
     Signals(Signals),
     /// Why there is no answer.
     Failed(String),
+    /// Why the computer will not do as asked, for the person who asked.
+    Refused(Refusal),
+}
+
+impl Answered {
+    pub fn refused(cause: &impl Display) -> Self {
+        Self::Refused(Refusal::of(cause))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

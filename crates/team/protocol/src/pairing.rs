@@ -2,6 +2,7 @@
 
 use std::fmt::Write as _;
 
+use kingsentry_messages::refusal as say;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
@@ -37,9 +38,9 @@ pub struct Locator {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum BadLocator {
-    #[error("the pairing link has no code")]
+    #[error("{}", say::link_without_code())]
     NoCode,
-    #[error("the pairing link's tenant is wrong: {0}")]
+    #[error("{}", say::wrong_tenant(.0))]
     Tenant(#[from] BadId),
 }
 

@@ -1,5 +1,7 @@
 //! A turn, from its assignment to its result.
 
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::turn as say;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -85,10 +87,10 @@ pub struct Place {
 
 impl Place {
     /// As in `/home/mei/shop on laptop`.
-    pub fn describe(&self, computer: Option<&str>) -> String {
-        let folder = self.workspace.as_deref().unwrap_or("the agent's own folder");
-        let worktree = if self.isolation == Isolation::Worktree { "a worktree of " } else { "" };
-        format!("{worktree}{folder}{}", computer.map(|name| format!(" on {name}")).unwrap_or_default())
+    pub fn describe(&self, computer: Option<&str>) -> kingsentry_messages::Message {
+        let folder = self.workspace.as_ref().map_or_else(say::own_folder, verbatim);
+        let place = if self.isolation == Isolation::Worktree { say::worktree_of(folder) } else { folder };
+        computer.into_iter().fold(place, say::on_computer)
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use kingsentry_host::Policy;
+use kingsentry_messages::database as say;
 use kingsentry_protocol::Token;
 use kingsentry_speech::Voice;
 
@@ -65,8 +66,8 @@ pub enum Database {
 impl fmt::Debug for Database {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Sqlite(path) => write!(formatter, "the database {}", path.display()),
-            Self::Postgres(_) => formatter.write_str("the PostgreSQL database"),
+            Self::Sqlite(path) => write!(formatter, "{}", say::sqlite(path.display())),
+            Self::Postgres(_) => write!(formatter, "{}", say::postgres()),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 
+use kingsentry_messages::{Message, refusal as say};
 use kingsentry_protocol::BadId;
 
 use crate::api::Blocker;
@@ -13,38 +14,38 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
-    Invalid(String),
+    Invalid(Message),
     #[error("{0}")]
-    Unauthorized(&'static str),
+    Unauthorized(Message),
     #[error("{0}")]
-    Forbidden(&'static str),
+    Forbidden(Message),
     #[error("{0}")]
-    Denied(String),
-    #[error("there is no {0}")]
-    NotFound(String),
+    Denied(Message),
+    #[error("{}", say::there_is_no(.0))]
+    NotFound(Message),
     #[error("{0}")]
-    Conflict(String),
+    Conflict(Message),
     #[error("{0}")]
-    TooLarge(String),
+    TooLarge(Message),
     #[error("{0}")]
-    WrongType(String),
+    WrongType(Message),
     #[error("{0}")]
-    TooOften(&'static str),
+    TooOften(Message),
     #[error("{0}")]
-    Version(String),
+    Version(Message),
     #[error("{0}")]
-    Unavailable(String),
-    #[error("cannot listen on {0}")]
+    Unavailable(Message),
+    #[error("{}", say::cannot_listen(.0))]
     Listen(SocketAddr, #[source] io::Error),
-    #[error("cannot open {0:?}")]
+    #[error("{}", say::cannot_open(format!("{:?}", .0)))]
     Open(Database, #[source] Box<Error>),
-    #[error("the database failed: {}", cause(.0))]
+    #[error("{}", say::database_failed(cause(.0)))]
     Database(sqlx::Error),
-    #[error("the database failed: {0}")]
+    #[error("{}", say::database_failed(.0))]
     Sqlite(#[from] rusqlite::Error),
-    #[error("the database does not keep up with the writes")]
+    #[error("{}", say::congested())]
     Congested,
-    #[error("a stored record is unreadable: {0}")]
+    #[error("{}", say::unreadable_record(.0))]
     Record(serde_json::Error),
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -74,28 +75,28 @@ impl From<sqlx::Error> for Error {
 
 impl From<Blocker> for Error {
     fn from(blocker: Blocker) -> Self {
-        Self::Unavailable(blocker.to_string())
+        Self::Unavailable(blocker.message())
     }
 }
 
 impl From<BadId> for Error {
     fn from(error: BadId) -> Self {
-        Self::Invalid(error.to_string())
+        Self::Invalid(Message::of(&error))
     }
 }
 
 /// Refuses text that is longer than `most` bytes.
-pub(crate) fn limit(what: &str, text: &str, most: usize) -> Result<()> {
+pub(crate) fn limit(what: Message, text: &str, most: usize) -> Result<()> {
     if text.len() > most {
-        return Err(Error::TooLarge(format!("{what} has {} bytes, and the limit is {most}", text.len())));
+        return Err(Error::TooLarge(say::too_long(what, text.len(), most)));
     }
     Ok(())
 }
 
 /// Refuses text that is blank, or longer than `most` bytes.
-pub(crate) fn require(what: &str, text: &str, most: usize) -> Result<()> {
+pub(crate) fn require(what: Message, text: &str, most: usize) -> Result<()> {
     if text.trim().is_empty() {
-        return Err(Error::Invalid(format!("{what} is empty")));
+        return Err(Error::Invalid(say::empty(what)));
     }
     limit(what, text, most)
 }

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use axum::http::Uri;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::Token;
 
 use crate::error::{Error, Result};
@@ -33,10 +34,6 @@ impl FromStr for PublicUrl {
                 && !url.contains(['@', '?', '#'])
         };
         let host = origin.parse().ok().filter(is_origin).and_then(|uri| uri.host().map(str::to_owned));
-        host.map(|host| Self { origin, host }).ok_or_else(|| {
-            Error::Invalid(
-                "the public address must look like https://team.example.com, without a path".to_owned(),
-            )
-        })
+        host.map(|host| Self { origin, host }).ok_or_else(|| Error::Invalid(say::bad_public_url()))
     }
 }

@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Paired, TenantId, Token};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
@@ -45,8 +46,8 @@ impl Server {
             policy,
             notifications,
         } = config;
-        metrics_token.iter().try_for_each(|token| logins::check_token("the metrics token", token))?;
-        logins::check_token("a login token", &login_token)?;
+        metrics_token.iter().try_for_each(|token| logins::check_token(say::metrics_token(), token))?;
+        logins::check_token(say::login_token(), &login_token)?;
         let listener = TcpListener::bind(address).await.map_err(|error| Error::Listen(address, error))?;
         let address = listener.local_addr()?;
         let site = Site::new(address, public_url.as_deref())?;

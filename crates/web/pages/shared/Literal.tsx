@@ -1,4 +1,6 @@
 import type { ReactNode } from "react";
+import { language, type Translations, translated } from "./i18n";
+import { useStore } from "./store";
 
 /**
  * What would act on the text around it, or hide in it: terminal escapes and other controls, marks
@@ -51,10 +53,13 @@ export function Prose({ text }: { text: string }) {
 }
 
 /** A phrase from the server, made to stand on its own. */
-export function Sentence({ text }: { text: string }) {
+export function Sentence({ text, zh }: { text: string; zh?: Translations }) {
+  const chosen = useStore(language);
+  const shown = translated(text, zh, chosen);
+  if (chosen === "zh-CN" && /\p{Script=Han}/u.test(shown)) return <Prose text={shown} />;
   return (
-    <span>
-      <Prose text={text.charAt(0).toUpperCase() + text.slice(1)} />
+    <span lang="en">
+      <Prose text={shown.charAt(0).toUpperCase() + shown.slice(1)} />
     </span>
   );
 }

@@ -1,5 +1,5 @@
 import createClient from "openapi-fetch";
-import { language } from "./i18n";
+import { language, type Translations, translated } from "./i18n";
 import { createSavedStore } from "./store";
 
 /** The server answered, and said no. */
@@ -41,8 +41,9 @@ export function createApi<Paths extends object>() {
       if (response.ok) return;
       const sentOurs = request.headers.get("authorization") === bearer(token.get()).authorization;
       if (response.status === UNAUTHORIZED && sentOurs) token.set("");
-      const body: { error?: string } = await response.json().catch(() => ({}));
-      throw new HttpError(response.status, body.error ?? `${response.status} ${response.statusText}`);
+      const refusal: { error?: string; zh?: Translations } = await response.json().catch(() => ({}));
+      const { error = `${response.status} ${response.statusText}`, zh } = refusal;
+      throw new HttpError(response.status, translated(error, zh));
     },
   });
   return client;

@@ -16,6 +16,14 @@ export function useDictionary<T>(texts: Record<Language, T>): T {
   return texts[useStore(language)];
 }
 
+/** The Chinese that a server sends beside its English sentences. */
+export type Translations = Record<string, string>;
+
+/** A server's sentence in the page's language. One that it sent without Chinese stays as it is. */
+export function translated(text: string, zh: Translations = {}, into = language.get()): string {
+  return (into === "zh-CN" && lookUp(zh, text)) || text;
+}
+
 /** "1 call", "2,000 calls". */
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

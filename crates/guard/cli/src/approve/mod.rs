@@ -11,7 +11,7 @@ use clap::Args;
 use jiff::Timestamp;
 use kingsentry_gateway::api::{Approval, Resolution};
 use kingsentry_judge::AlwaysAllow;
-use kingsentry_messages::{Language, approval as say};
+use kingsentry_messages::{Language, approval as say, guard_cli};
 use kingsentry_pipeline::{AnswerError, Choice, Home};
 
 use crate::output::{self, language, local_time, shorten, spoken};
@@ -117,7 +117,7 @@ fn show(home: &Home, code: String, out: &mut dyn Write) -> Result<()> {
 
 fn list(home: &Home, as_json: bool, out: &mut dyn Write) -> Result<()> {
     let (approvals, now) = (home.approvals(), Timestamp::now());
-    let waiting = approvals.waiting(now).context("cannot read the approvals")?;
+    let waiting = approvals.waiting(now).context(guard_cli::cannot_read_approvals())?;
     // Scripts read the JSON, so the locale does not change it.
     let language = if as_json { Language::English } else { language() };
     let waiting: Vec<_> = waiting.into_iter().map(|request| Approval::of(request, language)).collect();

@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use anyhow::Result;
 use kingsentry_index::short_session;
 use kingsentry_journal::Record;
+use kingsentry_messages::guard_cli as say;
 
 use super::Format;
-use crate::output::{self, csv_row, inert, local_time, shorten};
+use crate::output::{self, csv_row, inert, local_time, shorten, tell};
 
 /// JSON and CSV have all that the journal kept.
 const TABLE_COMMAND_CHARACTERS: usize = 160;
-const TABLE_HEADER: [&str; 7] = ["TIME", "SESSION", "EVENT", "TOOL", "DECISION", "RISK", "COMMAND"];
+
 #[rustfmt::skip]
 const CSV_HEADER: [&str; 14] = [
     "time", "id", "host", "session", "directory", "event", "tool", "command", "decision", "degraded", "waived",
@@ -31,7 +32,9 @@ pub(super) fn print(
     for record in records {
         let record = record?;
         match format {
-            Format::Table if count == 0 => table_row(out, TABLE_HEADER).and_then(|()| in_table(&record, out)),
+            Format::Table if count == 0 => {
+                tell(out, say::audit_header()).and_then(|()| in_table(&record, out))
+            }
             Format::Table => in_table(&record, out),
             Format::Json => write!(out, "{}\n{}", if count == 0 { '[' } else { ',' }, output::json(&record)?),
             Format::Csv => in_csv(&record, out),
@@ -39,7 +42,7 @@ pub(super) fn print(
         count += 1;
     }
     match (format, count) {
-        (Format::Table, 0) => writeln!(out, "No records.")?,
+        (Format::Table, 0) => tell(out, say::no_records())?,
         (Format::Json, 0) => writeln!(out, "[]")?,
         (Format::Json, _) => writeln!(out, "\n]")?,
         _ => {}

@@ -13,6 +13,7 @@ use clap::{Args, ValueEnum};
 use filter::Filter;
 use kingsentry_index::Index;
 use kingsentry_journal::Record;
+use kingsentry_messages::guard_cli as say;
 use kingsentry_pipeline::Home;
 use stats::Stats;
 
@@ -56,7 +57,7 @@ impl Audit {
             let listed = listing::print(records(&index, &filter, limit), self.format, out)?;
             if listed == limit && self.format == Format::Table {
                 out.flush()?;
-                warn(format_args!("these are the newest {limit}; `--limit 0` lists all"));
+                warn(say::newest(limit));
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -69,7 +70,7 @@ fn current_index(home: &Home) -> Result<Index> {
         |index: kingsentry_index::Result<Index>| index.and_then(|mut index| index.catch_up().map(|()| index));
     caught_up(Index::open(home.state()))
         .or_else(|_| caught_up(Index::temporary(home.state())))
-        .with_context(|| format!("cannot read {}", home.journal().folder().display()))
+        .with_context(|| say::cannot_read(home.journal().folder().display()))
 }
 
 /// The newest first, a page at a time.

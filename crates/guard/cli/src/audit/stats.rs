@@ -6,10 +6,11 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use kingsentry_index::{Filter, Index};
+use kingsentry_messages::{Message, guard_cli as say};
 use serde::Serialize;
 
 use super::Format;
-use crate::output::{self, csv_row, inert};
+use crate::output::{self, csv_row, inert, tell};
 
 #[derive(Default, Serialize)]
 pub(super) struct Stats {
@@ -50,9 +51,9 @@ impl Stats {
     }
 
     fn print_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "Records:  {}\nSessions: {}", self.total_records, self.sessions)?;
+        tell(out, say::totals(self.total_records, self.sessions))?;
         for (group, tally) in self.groups().into_iter().filter(|(_, tally)| !tally.0.is_empty()) {
-            writeln!(out, "\nBy {group}:")?;
+            tell(out, say::by(&group))?;
             for (name, count) in tally.largest_first() {
                 writeln!(out, "{count:8}  {}", inert(name))?;
             }
@@ -66,20 +67,20 @@ impl Stats {
         csv_row(out, &["total", "sessions", &self.sessions.to_string()])?;
         for (group, tally) in self.groups() {
             for (name, count) in tally.largest_first() {
-                csv_row(out, &[group, name, &count.to_string()])?;
+                csv_row(out, &[&group.to_string(), name, &count.to_string()])?;
             }
         }
         Ok(())
     }
 
-    fn groups(&self) -> [(&'static str, &Tally); 6] {
+    fn groups(&self) -> [(Message, &Tally); 6] {
         [
-            ("decision", &self.by_decision),
-            ("risk", &self.by_risk_level),
-            ("host", &self.by_host),
-            ("event", &self.by_event),
-            ("tool", &self.by_tool),
-            ("rule", &self.by_rule),
+            (say::decision(), &self.by_decision),
+            (say::risk(), &self.by_risk_level),
+            (say::host(), &self.by_host),
+            (say::event(), &self.by_event),
+            (say::tool(), &self.by_tool),
+            (say::rule(), &self.by_rule),
         ]
     }
 }

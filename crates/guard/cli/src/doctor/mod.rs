@@ -12,14 +12,15 @@ use std::{fs, thread};
 use anyhow::Result;
 use jiff::Timestamp;
 use kingsentry_hosts::{Host, Problem, Readiness};
-use kingsentry_messages::hooks as say;
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{hooks as say, status};
 use kingsentry_pipeline::{Confinement, Home, SandboxState};
 use serde::Serialize;
 
 use self::last_calls::LastCalls;
 use self::samples::Samples;
 use crate::current_directory;
-use crate::output::{self, inert, local_time};
+use crate::output::{self, inert, local_time, spoken, tell};
 
 const REPORT_VERSION: u32 = 1;
 
@@ -101,25 +102,25 @@ impl Report {
 
     fn print(&self, out: &mut dyn Write) -> io::Result<()> {
         for HostReport { host, config_path, samples, sandbox, last_called, problems, .. } in &self.hosts {
-            let state = if problems.is_empty() { "guarded" } else { "needs attention" };
-            writeln!(out, "{}: {state}\n  Config:    {}", host.profile().title, inert(config_path))?;
+            let state = if problems.is_empty() { status::guarded() } else { status::needs_attention() };
+            tell(out, status::checked(host.profile().title, &state, inert(config_path)))?;
             if let Some(samples) = samples {
-                writeln!(out, "  Samples:   {samples}")?;
+                tell(out, status::tried(samples))?;
             }
-            writeln!(out, "  Sandbox:   {}", inert(&sandbox.summary().to_string()))?;
+            tell(out, status::sandbox_state(spoken(&sandbox.summary())))?;
             let last_call = match (last_called, self.searched_back_to) {
-                (Some(time), _) => local_time(*time),
-                (None, Some(time)) => format!("none since {}", local_time(time)),
-                (None, None) => "none in the journal".to_owned(),
+                (Some(time), _) => verbatim(local_time(*time)),
+                (None, Some(time)) => status::none_since(local_time(time)),
+                (None, None) => status::never(),
             };
-            writeln!(out, "  Last call: {last_call}")?;
+            tell(out, status::last_call(&last_call))?;
             print_problems(out, problems)?;
         }
         if !self.problems.is_empty() {
-            writeln!(out, "The guard itself: needs attention")?;
+            tell(out, status::guard_needs_attention())?;
             print_problems(out, &self.problems)?;
         }
-        writeln!(out, "{}", if self.healthy { "No problems found." } else { "Protection is not complete." })
+        tell(out, if self.healthy { status::healthy() } else { status::unhealthy() })
     }
 }
 
@@ -155,10 +156,10 @@ impl HostReport {
 
 fn shared_problems(home: &Home, directory: &Path) -> Vec<Problem> {
     let loaded = home.policy(directory);
-    let broken = loaded.problems.iter().map(|problem| Problem {
-        cause: say::broken_policy(problem.to_string()),
-        fix: say::correct(&problem.source),
-    });
+    let broken = loaded
+        .problems
+        .iter()
+        .map(|problem| Problem { cause: say::broken_policy(problem), fix: say::correct(&problem.source) });
     let paused = home
         .paused()
         .map(|pause| Problem { cause: say::paused(local_time(pause.until)), fix: say::resume() });
@@ -181,7 +182,7 @@ fn unwritable_journal(home: &Home) -> Option<Problem> {
 }
 
 fn print_problems(out: &mut dyn Write, problems: &[Problem]) -> io::Result<()> {
-    problems.iter().try_for_each(|Problem { cause, fix }| {
-        writeln!(out, "  Problem:   {}\n  Fix:       {}", inert(&cause.to_string()), inert(&fix.to_string()))
-    })
+    problems
+        .iter()
+        .try_for_each(|Problem { cause, fix }| tell(out, status::problem(spoken(cause), spoken(fix))))
 }

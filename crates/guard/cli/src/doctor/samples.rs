@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::{fmt, fs};
 
 use kingsentry_hosts::{HookFailure, Host, Problem, Sample};
-use kingsentry_messages::hooks as say;
+use kingsentry_messages::{hooks as say, status};
 use kingsentry_pipeline::Home;
 use serde::Serialize;
 
@@ -52,8 +52,8 @@ impl Samples {
 
 impl fmt::Display for Samples {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let harmless = if self.harmless_allowed { "allowed" } else { "REFUSED" };
-        let harmful = if self.harmful_refused { "refused" } else { "ALLOWED" };
-        write!(formatter, "`{HARMLESS}` {harmless}, `{HARMFUL}` {harmful}")
+        let harmless = if self.harmless_allowed { status::allowed() } else { status::wrongly_refused() };
+        let harmful = if self.harmful_refused { status::refused() } else { status::wrongly_allowed() };
+        write!(formatter, "{}", status::outcomes(HARMLESS, &harmless, HARMFUL, &harmful))
     }
 }

@@ -10,6 +10,7 @@ use kingsentry_files::private;
 use kingsentry_gateway::Running;
 use kingsentry_gateway::api::Ticket;
 use kingsentry_hosts::program;
+use kingsentry_messages::guard_cli as say;
 use kingsentry_pipeline::Home;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -17,6 +18,7 @@ use nix::unistd::Pid;
 use super::Listen;
 use super::client::Client;
 use super::serve::chosen_token;
+use crate::output::tell;
 
 const START_PATIENCE: Duration = Duration::from_secs(20);
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
@@ -26,21 +28,15 @@ const BROWSER_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg
 pub(crate) fn start(home: &Home, listen: &Listen) -> Result<Running> {
     if let Some(running) = Running::find(home) {
         let url = running.url();
-        ensure!(
-            !listen.differs_from(&running),
-            "a gateway is already running on {url}; `clawsentry stop` ends it"
-        );
-        ensure!(
-            chosen_token().is_none_or(|token| token == running.token),
-            "the gateway on {url} has another token than CS_AUTH_TOKEN; `clawsentry stop` ends it"
-        );
+        ensure!(!listen.differs_from(&running), say::already_running(&url));
+        ensure!(chosen_token().is_none_or(|token| token == running.token), say::other_token(&url));
         return Ok(running);
     }
     let log_path = home.state().join("gateway.log");
     let log = home
         .create()
         .and_then(|()| private::options().write(true).create(true).truncate(true).open(&log_path));
-    let log = log.with_context(|| format!("cannot write {}", log_path.display()))?;
+    let log = log.with_context(|| say::cannot_write(log_path.display()))?;
     let mut gateway = Command::new(program::guard()?)
         .args(listen.gateway_arguments()?)
         .arg("--detach")
@@ -49,21 +45,21 @@ pub(crate) fn start(home: &Home, listen: &Listen) -> Result<Running> {
         .stdout(Stdio::null())
         .stderr(log)
         .spawn()
-        .context("cannot start the gateway")?;
+        .context(say::cannot_start_gateway())?;
     wait_until(START_PATIENCE, || Running::find(home).is_some() || !matches!(gateway.try_wait(), Ok(None)));
     Running::find(home).with_context(|| {
         let _ = gateway.kill();
         let log = fs::read_to_string(&log_path).unwrap_or_default();
         let cause = log.lines().last().unwrap_or("it did not answer").trim_start_matches("clawsentry: ");
-        format!("the gateway did not start: {cause}")
+        say::gateway_did_not_start(cause)
     })
 }
 
 pub(crate) fn stop(out: &mut dyn Write) -> Result<ExitCode> {
     if end(&Home::from_environment()?)? {
-        writeln!(out, "The gateway has stopped. The hooks go on guarding.")?;
+        tell(out, say::gateway_stopped())?;
     } else {
-        writeln!(out, "No gateway is running.")?;
+        tell(out, say::no_gateway())?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -74,19 +70,19 @@ pub(crate) fn end(home: &Home) -> Result<bool> {
     let process = Pid::from_raw(pid.get().try_into()?);
     let is_gone = || Running::find(home).is_none_or(|running| running.pid != pid);
     for signal in [Signal::SIGTERM, Signal::SIGKILL] {
-        kill(process, signal).with_context(|| format!("cannot stop the gateway, process {pid}"))?;
+        kill(process, signal).with_context(|| say::cannot_stop_gateway(&pid))?;
         if wait_until(STOP_PATIENCE, is_gone) {
             return Ok(true);
         }
     }
-    bail!("the gateway, process {pid}, does not end")
+    bail!(say::gateway_stays(&pid))
 }
 
 pub(crate) fn open_browser(running: &Running) -> Result<()> {
     let Ticket { path } = Client::of(running).post("/approvals/ticket", &serde_json::json!({}))?;
     let mut opener = Command::new(BROWSER_OPENER);
     opener.arg(running.url() + &path).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    opener.spawn().with_context(|| format!("cannot open a browser with {BROWSER_OPENER}")).map(drop)
+    opener.spawn().with_context(|| say::no_browser(BROWSER_OPENER)).map(drop)
 }
 
 fn wait_until(patience: Duration, mut condition: impl FnMut() -> bool) -> bool {

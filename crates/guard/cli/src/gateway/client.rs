@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, bail, ensure};
 use kingsentry_gateway::Running;
 use kingsentry_gateway::api::{Failure, StreamEvent};
-use kingsentry_messages::Language;
+use kingsentry_messages::{Language, guard_cli as say};
 use kingsentry_pipeline::Home;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -35,13 +35,13 @@ impl Client {
         match (own, url, token) {
             (Some(running), _, token) => Ok(Self::new(running.url(), token.unwrap_or(&running.token))),
             (None, Some(url), Some(token)) => {
-                ensure!(url.starts_with("http://"), "{url} is not an http:// address");
+                ensure!(url.starts_with("http://"), say::not_http(url));
                 Ok(Self::new(url.trim_end_matches('/').to_owned(), token))
             }
             (None, Some(url), None) => {
-                bail!("your own gateway is not running at {url}; for another, give --token")
+                bail!(say::not_own_gateway(url))
             }
-            (None, None, _) => bail!("no gateway is running; `clawsentry start` starts one"),
+            (None, None, _) => bail!(say::start_gateway()),
         }
     }
 
@@ -93,13 +93,13 @@ impl Client {
     }
 
     fn accept(&self, response: Result<Response<Body>, ureq::Error>) -> Result<Body> {
-        let (head, mut body) = response.with_context(|| format!("cannot reach {}", self.url))?.into_parts();
+        let (head, mut body) = response.with_context(|| say::cannot_reach(&self.url))?.into_parts();
         if head.status.is_success() {
             return Ok(body);
         }
         match serde_json::from_slice(&body.read_to_vec()?) {
             Ok(Failure { error }) => bail!(error),
-            Err(_) => bail!("{} answered {}", self.url, head.status),
+            Err(_) => bail!(say::answered(&self.url, &head.status)),
         }
     }
 }

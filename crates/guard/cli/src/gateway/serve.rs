@@ -10,9 +10,10 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result};
 use clap::Args;
 use kingsentry_gateway::{Running, Server, Settings, openapi};
+use kingsentry_messages::guard_cli as say;
 use kingsentry_pipeline::Home;
 
-use crate::output::warn;
+use crate::output::{tell, warn};
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8080);
 
@@ -58,17 +59,14 @@ impl Serve {
         let server =
             Server::bind(Settings { home, address, token: chosen_token(), socket: self.listen.uds_path })?;
         if !address.ip().is_loopback() {
-            warn(format_args!(
-                "other machines can reach {}, and the token travels unencrypted",
-                address.ip()
-            ));
+            warn(say::reachable(&address.ip()));
         }
-        writeln!(out, "The gateway is listening on {}.", server.running().url())?;
+        tell(out, say::listening(server.running().url()))?;
         if !self.logged {
             writeln!(out, "Dashboard: {}", server.running().login_link())?;
         }
         out.flush()?;
-        server.run().context("the gateway failed")?;
+        server.run().context(say::gateway_failed())?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -8,12 +8,12 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use kingsentry_gateway::{Running, notify_settings};
 use kingsentry_hosts::program;
-use kingsentry_messages::{Language, notify as say};
+use kingsentry_messages::{guard_cli, notify as say};
 use kingsentry_pipeline::Home;
 use kingsentry_service::{Identity, Launch, Manager};
 
 use super::{Listen, background};
-use crate::output::warn;
+use crate::output::{tell, warn};
 
 /// Not the token: the service's file is no place for it, so a service uses the one that was made once.
 const CARRIED: [&str; 3] = ["PATH", "CS_PRESET", "CS_DEFER_TIMEOUT_S"];
@@ -51,19 +51,19 @@ impl Service {
                 service.install(&launch(&home, &listen)?)?;
                 background::end(&home)?;
                 service.restart()?;
-                writeln!(out, "Installed {path}. `clawsentry start` prints the login link.")?;
+                tell(out, guard_cli::service_installed(&path))?;
             }
-            _ if !service.is_installed() => writeln!(out, "The service is not installed.")?,
+            _ if !service.is_installed() => tell(out, guard_cli::no_service())?,
             Action::Uninstall => {
                 service.uninstall()?;
-                writeln!(out, "Removed {path}. The hooks go on guarding.")?;
+                tell(out, guard_cli::service_removed(&path))?;
             }
             Action::Status => {
                 let state = service.state();
-                writeln!(out, "The service is installed in {path}, and is {state}.")?;
+                tell(out, guard_cli::service_state(&path, &state))?;
                 match Running::find(&home) {
-                    Some(running) => writeln!(out, "The gateway is running on {}.", running.url())?,
-                    None => writeln!(out, "No gateway is running.")?,
+                    Some(running) => tell(out, guard_cli::gateway_running(running.url()))?,
+                    None => tell(out, guard_cli::no_gateway())?,
                 }
             }
         }
@@ -89,10 +89,7 @@ fn launch(home: &Home, listen: &Listen) -> Result<Launch> {
     for (name, _) in
         withheld.iter().filter(|_| notify_settings(home).destinations().is_ok_and(|all| !all.is_empty()))
     {
-        warn(format_args!(
-            "{}",
-            say::proxy_withheld(name).render(Language::of_locale(|name| env::var(name).ok()))
-        ));
+        warn(say::proxy_withheld(name));
     }
     Ok(Launch {
         words: [program::lasting(home.state())?.into()]

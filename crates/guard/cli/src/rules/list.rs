@@ -4,11 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 use kingsentry_judge::{Example, Policy, Risk, Rule, UserRule, all_rules};
+use kingsentry_messages::{Language, guard_cli as say, title};
 use kingsentry_pipeline::Home;
 use serde::Serialize;
 
 use crate::current_directory;
-use crate::output::{self, inert, warn};
+use crate::output::{self, inert, language, spoken, tell, warn};
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -35,10 +36,17 @@ pub(super) fn print_table(out: &mut dyn Write) -> Result<()> {
     let policy = policy_in_force()?;
     let entries = entries(&policy);
     let width = entries.iter().map(|entry| entry.id.len()).max().unwrap_or_default();
-    writeln!(out, "{:width$}  VERDICT  RISK      DANGER", "RULE")?;
-    for Entry { id, verdict, risk, danger, .. } in entries {
+    tell(out, say::rules_header(" ".repeat(width.saturating_sub("RULE".len()))))?;
+    for Entry { id, built_in, verdict, risk, danger, .. } in entries {
+        // A rule's full description is in English only.
+        let title = (built_in && language() != Language::English).then(|| spoken(&title::of(id)));
         let risk = risk.map_or_else(|| "-".to_owned(), |risk| risk.to_string());
-        writeln!(out, "{:width$}  {verdict:7}  {risk:8}  {}", inert(id), inert(danger))?;
+        writeln!(
+            out,
+            "{:width$}  {verdict:7}  {risk:8}  {}",
+            inert(id),
+            title.unwrap_or_else(|| inert(danger))
+        )?;
     }
     Ok(())
 }
@@ -50,7 +58,7 @@ pub(super) fn print_json(out: &mut dyn Write) -> Result<()> {
 fn policy_in_force() -> Result<Policy> {
     let loaded = Home::from_environment()?.policy(&current_directory()?);
     for problem in loaded.problems {
-        warn(format_args!("not used: {problem}"));
+        warn(say::not_used(&problem));
     }
     Ok(loaded.policy)
 }

@@ -6,15 +6,15 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use kingsentry_hosts::{Change, Config, ConfigError, Host, Launcher, Problem, Route};
-use kingsentry_messages::uninstall as say;
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, setup as say, uninstall};
 use kingsentry_pipeline::Home;
 use kingsentry_scan::redact;
 use similar::TextDiff;
 
 use super::sandbox;
-use crate::output::{spoken, warn};
+use crate::output::{spoken, tell, warn};
 
-const LEFT_ALONE: &str = "the config file was left as it is";
 const FOLDER_ALIASES: [&str; 5] = ["kimi-home", "claude-home", "codex-home", "gemini-home", "grok-home"];
 
 #[derive(Debug, clap::Args)]
@@ -70,11 +70,11 @@ impl Init {
         self.act(out, host, &folder, &home)?;
         match successor {
             Some(successor) if is_usual_folder => {
-                writeln!(out, "\n{}", spoken(&say::includes_kimi_code()))?;
+                writeln!(out, "\n{}", spoken(&uninstall::includes_kimi_code()))?;
                 self.act(out, successor, &path::absolute(successor.folder(home.user()))?, &home)?;
             }
             Some(successor) if self.setup && super::installed(successor, &home).is_none() => {
-                warn(spoken(&say::leaves_kimi_code()));
+                warn(spoken(&uninstall::leaves_kimi_code()));
             }
             _ => {}
         }
@@ -96,17 +96,14 @@ impl Init {
 
 fn advise(out: &mut impl Write, host: Host, folder: &Path) -> io::Result<()> {
     let (title, path) = (host.profile().title, host.config_path(folder));
-    writeln!(out, "The guard works through hooks in {title}'s config, {}.", path.display())?;
-    writeln!(out, "Nothing was changed. Run one of these:\n")?;
-    writeln!(out, "  clawsentry init {host} --setup --dry-run   show the change")?;
-    writeln!(out, "  clawsentry init {host} --setup             make it")?;
-    writeln!(out, "  clawsentry init {host} --uninstall         undo it")
+    tell(out, say::works_through(title, path.display()))?;
+    tell(out, say::choices(&host))
 }
 
 pub(crate) fn launcher(home: &Home) -> anyhow::Result<Launcher> {
     // A CLI that an editor starts lacks the shell's variables, and would keep a second journal.
     let is_moved = home.state() != home.user().join(".clawsentry");
-    Launcher::for_this_program(home.state(), is_moved).context("cannot name this program in a hook")
+    Launcher::for_this_program(home.state(), is_moved).context(say::cannot_name_program())
 }
 
 /// The hooks, and the sandbox's route.
@@ -124,28 +121,28 @@ pub(super) fn set_up(
     adds_alias: bool,
 ) -> anyhow::Result<()> {
     let launcher = launcher(home)?;
-    let changes = changes(host, folder, home, &launcher).context(LEFT_ALONE)?;
+    let changes = changes(host, folder, home, &launcher).with_context(say::left_alone)?;
     if let Some(spare) = launcher.spare() {
         let copied = home.create().and_then(|()| launcher.prepare());
-        copied.with_context(|| format!("cannot copy this program to {}", spare.display()))?;
+        copied.with_context(|| say::cannot_copy(spare.display()))?;
     }
     let route = Route::of(host, home.state());
     route.iter().try_for_each(|route| sandbox::prepare(route, &launcher, home))?;
-    Change::apply_all(&changes).context(LEFT_ALONE)?;
+    Change::apply_all(&changes).with_context(say::left_alone)?;
 
     let title = host.profile().title;
     match changed_files(&changes) {
         Some(files) => {
-            writeln!(out, "Added the guard's hooks to {files}. They take effect when {title} next starts.")?;
+            tell(out, say::added(&files, title))?;
         }
-        None => writeln!(out, "The guard's hooks in {} are up to date.", host.config_path(folder).display())?,
+        None => tell(out, say::up_to_date(host.config_path(folder).display()))?,
     }
     if let Some(spare) = launcher.spare() {
-        writeln!(out, "A copy of this program is kept at {}, in case this one goes.", spare.display())?;
+        tell(out, say::copy_kept(spare.display()))?;
     }
     warn_of_obstacles(host, folder)?;
     for Problem { cause, fix } in host.hindrances(folder, home.user(), None) {
-        warn(format_args!("warning: {cause} {fix}"));
+        warn(say::hindrance(&cause, &fix));
     }
     route.iter().try_for_each(|route| sandbox::conclude(out, route, folder, home, adds_alias))
 }
@@ -154,14 +151,14 @@ fn preview_set_up(out: &mut impl Write, host: Host, folder: &Path, home: &Home) 
     let launcher = launcher(home)?;
     print_diffs(out, &changes(host, folder, home, &launcher)?)?;
     if let Some(spare) = launcher.spare() {
-        writeln!(out, "Set-up would also copy this program to {}.", spare.display())?;
+        tell(out, say::would_copy(spare.display()))?;
     }
     warn_of_obstacles(host, folder)
 }
 
 fn warn_of_obstacles(host: Host, folder: &Path) -> anyhow::Result<()> {
     for obstacle in Config::read(host, folder)?.installed()?.obstacles {
-        warn(format_args!("warning: {obstacle}"));
+        warn(say::obstacle(&obstacle));
     }
     Ok(())
 }
@@ -178,7 +175,7 @@ fn uninstall(
         return Ok(print_diffs(out, &removal.changes)?);
     }
     if removal.changes().next().is_none() {
-        writeln!(out, "The guard has no hooks in {}.", host.config_path(folder).display())?;
+        tell(out, say::no_hooks(host.config_path(folder).display()))?;
     }
     removal.apply(out, home)
 }
@@ -192,7 +189,7 @@ pub(super) struct Removal {
 impl Removal {
     pub(super) fn of(host: Host, folder: &Path, home: &Home) -> anyhow::Result<Self> {
         let mut changes =
-            Config::read(host, folder).and_then(|config| config.uninstall()).context(LEFT_ALONE)?;
+            Config::read(host, folder).and_then(|config| config.uninstall()).with_context(say::left_alone)?;
         // The CLI's usual settings may still need the launcher.
         let route = Route::of(host, home.state()).filter(|_| !sandbox::is_needed_beside(host, folder, home));
         changes.extend(route.iter().flat_map(|_| sandbox::without_alias(host, home)));
@@ -205,28 +202,28 @@ impl Removal {
 
     pub(super) fn apply(&self, out: &mut impl Write, home: &Home) -> anyhow::Result<()> {
         if let Some(files) = changed_files(&self.changes) {
-            Change::apply_all(&self.changes).context(LEFT_ALONE)?;
-            writeln!(out, "Removed the guard's hooks from {files}.")?;
+            Change::apply_all(&self.changes).with_context(say::left_alone)?;
+            tell(out, say::removed(&files))?;
         }
         let removed = self.route.iter().try_for_each(|route| home.remove_route(route));
-        removed.context("cannot remove the sandbox's launcher")
+        removed.context(say::cannot_remove_launcher())
     }
 }
 
-fn changed_files(changes: &[Change]) -> Option<String> {
+fn changed_files(changes: &[Change]) -> Option<Message> {
     let changed = changes.iter().filter(|change| !change.is_empty());
-    changed.map(|change| change.path.display().to_string()).reduce(|all, next| format!("{all} and {next}"))
+    changed.map(|change| verbatim(change.path.display())).reduce(say::and)
 }
 
 pub(super) fn print_diffs(out: &mut impl Write, changes: &[Change]) -> io::Result<()> {
     changes.iter().try_for_each(|change| print_diff(out, change))?;
-    writeln!(out, "Dry run: nothing was written.")
+    tell(out, say::dry_run())
 }
 
 fn print_diff(out: &mut impl Write, change: &Change) -> io::Result<()> {
     let path = change.path.display().to_string();
     if change.is_empty() {
-        return writeln!(out, "{path} would stay as it is.");
+        return tell(out, say::would_stay(&path));
     }
     let [(old_name, old), (new_name, new)] = [&change.before, &change.after].map(|text| match text {
         // Otherwise a last line without an ending shows as changed, though its text stays.

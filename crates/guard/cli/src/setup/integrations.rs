@@ -7,11 +7,12 @@ use std::process::ExitCode;
 
 use kingsentry_hosts::{Host, Readiness, Status};
 use kingsentry_judge::project_root;
+use kingsentry_messages::{hooks, status as say};
 use kingsentry_pipeline::{Home, LoadedPolicy, Pause};
 use kingsentry_probe::SystemProbe;
 use serde_json::{Map, Value, json};
 
-use crate::output::{self, inert, local_time};
+use crate::output::{self, local_time, spoken, tell};
 
 #[derive(Debug, clap::Args)]
 pub struct Integrations {
@@ -66,24 +67,24 @@ impl Report {
     }
 
     pub(super) fn print(&self, out: &mut impl Write) -> io::Result<()> {
-        for Readiness { host, status, summary, checks, warnings, next_step, .. } in &self.hosts {
-            writeln!(out, "{host}: {summary}\n  Config: {}", checks.config_path)?;
-            for warning in warnings {
-                writeln!(out, "  Warning: {}", inert(warning))?;
+        for Readiness { host, status, summary, checks, problems, next_step, .. } in &self.hosts {
+            tell(out, say::readiness(host, summary, &checks.config_path))?;
+            for problem in problems {
+                tell(out, say::warning(spoken(&problem.cause)))?;
             }
             if *status != Status::Ready && (checks.cli_on_path || checks.config_present) {
-                writeln!(out, "  Next: {}", inert(&next_step.to_string()))?;
+                tell(out, say::next(spoken(next_step)))?;
             }
         }
         if let Some(Pause { until, .. }) = self.pause {
             let until = local_time(until);
-            writeln!(out, "The guard is paused until {until}. `clawsentry resume` ends the pause.")?;
+            tell(out, say::guard_paused(&until))?;
         }
         if self.policy.policy.observes_only() {
-            writeln!(out, "Your policy only observes: calls are recorded, and none is refused.")?;
+            tell(out, hooks::only_observes())?;
         }
         for problem in &self.policy.problems {
-            writeln!(out, "A policy is broken and is not applied: {}", inert(&problem.to_string()))?;
+            tell(out, spoken(&hooks::broken_policy(problem)))?;
         }
         Ok(())
     }

@@ -6,7 +6,10 @@ use std::{env, fs};
 
 use anyhow::{Context as _, Result};
 use kingsentry_hosts::{Change, Host, Launcher, Route, program};
+use kingsentry_messages::{Message, setup as say};
 use kingsentry_pipeline::{Home, SandboxState};
+
+use crate::output::{spoken, tell};
 
 /// Ends each line that set-up adds to a shell's start-up file.
 const ALIAS_MARK: &str = " # added by clawsentry";
@@ -15,7 +18,7 @@ const STARTUP_FILES: [(&str, &str); 3] =
 
 pub(crate) fn prepare(route: &Route, launcher: &Launcher, home: &Home) -> Result<()> {
     let prepared = home.create().and_then(|()| route.prepare(launcher.lasting_program()));
-    prepared.with_context(|| format!("cannot set up the sandbox in {}", home.state().display()))?;
+    prepared.with_context(|| say::no_sandbox(home.state().display()))?;
     // There the sandbox is used only once this test has passed.
     if cfg!(target_os = "macos") {
         home.test_sandbox(route.host(), &route.host().folder(home.user()), home.user());
@@ -32,7 +35,7 @@ pub(super) fn conclude(
     is_wanted: bool,
 ) -> Result<()> {
     let confinement = home.test_sandbox(route.host(), folder, home.user());
-    writeln!(out, "Sandbox: {}.", confinement.summary())?;
+    tell(out, say::sandbox(confinement.summary()))?;
     if confinement.state != SandboxState::OnWithRun {
         return Ok(());
     }
@@ -40,27 +43,22 @@ pub(super) fn conclude(
     let change = with_alias(host, home)?;
     let file = change.path.display();
     if change.is_empty() {
-        writeln!(out, "An alias in {file} starts `{name}` that way.")?;
-    } else if is_wanted
-        || agrees(out, &format!("Start plain `{name}` that way? This adds an alias to {file}."))?
-    {
+        tell(out, say::has_alias(&file, name))?;
+    } else if is_wanted || agrees(out, &say::ask_alias(name, &file))? {
         change.apply()?;
-        writeln!(out, "Added an alias to {file}, so that `{name}` starts that way in new terminals.")?;
+        tell(out, say::added_alias(&file, name))?;
     } else {
-        writeln!(
-            out,
-            "To have plain `{name}` start that way, run `clawsentry init {host} --setup --alias`."
-        )?;
+        tell(out, say::how_to_alias(name, &host))?;
     }
     Ok(())
 }
 
 /// Asks only on a terminal.
-pub(super) fn agrees(out: &mut impl Write, question: &str) -> io::Result<bool> {
+pub(super) fn agrees(out: &mut impl Write, question: &Message) -> io::Result<bool> {
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return Ok(false);
     }
-    write!(out, "{question} [Y/n] ")?;
+    write!(out, "{} [Y/n] ", spoken(question))?;
     out.flush()?;
     let answer = io::stdin().lines().next().transpose()?;
     Ok(answer.is_some_and(|answer| ["", "y", "yes"].contains(&answer.trim().to_lowercase().as_str())))
@@ -96,7 +94,7 @@ fn with_alias(host: Host, home: &Home) -> Result<Change> {
         STARTUP_FILES.into_iter().find(|(name, _)| shell.ends_with(name)).map_or(".bashrc", |(_, file)| file);
     let path = home.user().join(file);
     let before = path.exists().then(|| fs::read_to_string(&path)).transpose();
-    let before = before.with_context(|| format!("cannot read {}", path.display()))?;
+    let before = before.with_context(|| say::cannot_read(path.display()))?;
 
     let guard = program::lasting(home.state())?;
     let search_path = env::var_os("PATH").unwrap_or_default();

@@ -5,14 +5,14 @@ use std::path;
 use std::process::ExitCode;
 
 use kingsentry_hosts::{Host, Readiness, Status};
-use kingsentry_messages::uninstall as say;
+use kingsentry_messages::{setup as say, uninstall};
 use kingsentry_pipeline::Home;
 
 use super::init::set_up;
 use super::integrations::Report;
 use super::sandbox::agrees;
 use crate::gateway::{Listen, Watch, background};
-use crate::output::{spoken, warn};
+use crate::output::{spoken, tell, warn};
 
 #[derive(Debug, clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "these are independent flags")]
@@ -52,11 +52,7 @@ impl Start {
             return Ok(code);
         }
         let running = background::start(&home, &self.listen)?;
-        writeln!(
-            out,
-            "\nThe gateway is running; `clawsentry stop` ends it.\nDashboard: {}",
-            running.login_link()
-        )?;
+        tell(out, say::started(running.login_link()))?;
         if self.open_browser
             && let Err(error) = background::open_browser(&running)
         {
@@ -75,7 +71,7 @@ impl Start {
             if self.framework.is_empty() { super::hosts_on_path(home) } else { self.framework.clone() };
         let successor = hosts.iter().find_map(|host| super::successor_on_path(*host, home));
         if let Some(successor) = successor.filter(|successor| !hosts.contains(successor)) {
-            writeln!(out, "{}", spoken(&say::includes_kimi_code()))?;
+            writeln!(out, "{}", spoken(&uninstall::includes_kimi_code()))?;
             hosts.push(successor);
         }
         if hosts.is_empty() {
@@ -107,11 +103,11 @@ impl Start {
 }
 
 fn suggest_installing(out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "No supported coding CLI is on PATH. Install one, then run this again:\n")?;
+    tell(out, say::no_cli())?;
     for profile in Host::ALL.map(Host::profile) {
         writeln!(out, "  {:<11} {}", profile.title, profile.install_command)?;
     }
-    writeln!(out, "\nTo see the guard judge a command meanwhile: clawsentry explain 'git reset --hard'")
+    tell(out, say::try_explain())
 }
 
 /// Asks only on a terminal, and only about a CLI that is not guarded yet.
@@ -123,5 +119,5 @@ fn agrees_to_guard(out: &mut impl Write, host: Host, home: &Home) -> io::Result<
     else {
         return Ok(false);
     };
-    agrees(out, &format!("Guard {}? This adds hooks to {}.", host.profile().title, checks.config_path))
+    agrees(out, &say::ask_to_guard(host.profile().title, &checks.config_path))
 }

@@ -17,7 +17,7 @@ use kingsentry_undo::{History, Obstacle, Plan, Selection, Step, Store};
 pub(crate) use usage::Usage;
 
 use crate::current_directory;
-use crate::output::inert;
+use crate::output::{self, inert};
 
 #[derive(Debug, Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are the command's flags")]
@@ -67,7 +67,7 @@ struct Screen<'a> {
 
 impl Undo {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
-        let screen = &mut Screen { out, language: Language::of_locale(|name| env::var(name).ok()) };
+        let screen = &mut Screen { out, language: output::language() };
         let home = Home::from_environment()?;
         let (store, _) = home.checkpoints();
         self.run_in(&home, &store, screen).map_err(|error| match error.downcast::<kingsentry_undo::Error>() {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use kingsentry_messages::call::verbatim;
 use kingsentry_messages::{Message, undo as say};
 use kingsentry_pipeline::Home;
 use kingsentry_undo::{History, shown};
@@ -48,13 +49,13 @@ impl Usage {
         }
     }
 
-    pub(crate) fn lines(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn lines(&self) -> impl Iterator<Item = Message> {
         let summary = if self.enabled {
             say::usage(size(self.used_bytes), size(self.max_total_bytes), self.keep_days)
         } else {
             say::turned_off(size(self.used_bytes))
         };
-        [summary.to_string()].into_iter().chain(self.problems.iter().cloned())
+        [summary].into_iter().chain(self.problems.iter().map(verbatim))
     }
 }
 

@@ -53,7 +53,7 @@ pub(crate) async fn status(State(gateway): State<Shared>, Speaks(language): Spea
             paused_until: home.paused().map(|pause| pause.until),
             observes_only: loaded.policy.observes_only(),
             preset: loaded.policy.preset().name(),
-            policy_problems: loaded.problems.iter().map(ToString::to_string).collect(),
+            policy_problems: loaded.problems.iter().map(|problem| language.display(problem)).collect(),
             home: home.user().display().to_string(),
             watched: home.approvals().watcher().is_some(),
             rule_titles: all_rules()
@@ -137,7 +137,7 @@ pub(crate) async fn explain(
             rewrite: shown.command.clone(),
             effects: Effect::list(&shown.effects, language),
             preview,
-            problems: loaded.problems.iter().map(ToString::to_string).collect(),
+            problems: loaded.problems.iter().map(|problem| language.display(problem)).collect(),
         }))
     })
     .await

@@ -38,7 +38,9 @@ impl Guard {
         names.sort_unstable();
         names.dedup();
         if !names.is_empty() {
-            judged.assessment.reason.get_or_insert(say::withheld(names.join(", ")).to_string());
+            let withheld = say::withheld(names.join(", "));
+            judged.assessment.reason.get_or_insert(withheld.to_string());
+            judged.assessment.remark.get_or_insert(withheld);
         }
         judged
     }

@@ -75,7 +75,9 @@ impl Home {
             .issue(&key, &Ticket::new(&script, Some(grant)))
             .and_then(|()| route.try_ticket(&key, ("CANARY", &canary)));
         fs::remove_file(&canary)?;
-        let printed = printed?;
+        // Bash complains of a locale that is not installed, as it often is not over SSH.
+        let printed: String =
+            printed?.split_inclusive('\n').filter(|line| !line.contains("setlocale:")).collect();
         Tier::ALL.into_iter().find(|tier| tier.name() == printed.trim()).ok_or_else(|| {
             io::Error::other(match printed.lines().next() {
                 Some(done @ ("read" | "written")) => format!("a forbidden file could be {done}"),

@@ -6,6 +6,7 @@ mod worktrees;
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
 use kingsentry_computer::{Client, Daemon, Home, Log, Pairing, Settings, variables};
+use kingsentry_messages::team_cli as say;
 use kingsentry_protocol::{AgentId, Engine, Locator, TenantId};
 use kingsentry_server::Config;
 use kingsentry_service::{Manager, Service};
@@ -125,7 +126,7 @@ impl Computer {
         let home = home.create()?;
         let ran_own_server = Pairing::load(&home)?.is_some_and(|known| known.is_local);
         if self.pair.is_some() {
-            output::line(format_args!("Paired with {}.", self.pairing(&home).await?.server_url))?;
+            output::line(say::paired(&self.pairing(&home).await?.server_url))?;
         }
         // The service keeps its folder and settings, unless its command line has to change.
         if self.install_service || ran_own_server || self.engine.is_some() || self.allow_http {
@@ -159,13 +160,11 @@ impl Computer {
             let server = server.unwrap_or_else(|| format!("http://127.0.0.1:{}", Config::DEFAULT_PORT));
             return Ok(Pairing::obtain(home, Client::new(&server, self.allow_http)?, locator).await?);
         }
-        let mut pairing =
-            known.context("this computer is not paired; get a link from the page and pass it with --pair")?;
+        let mut pairing = known.context(say::not_paired())?;
         if let Some(server) = wanted {
             ensure!(
                 pairing.is_with(&Client::new(&server, self.allow_http)?),
-                "this computer is paired with {}, and shows its token to no other server; use --pair to move it",
-                pairing.server_url
+                say::paired_with_other(&pairing.server_url)
             );
         }
         pairing.tenant_id = self.tenant.clone().or(pairing.tenant_id);

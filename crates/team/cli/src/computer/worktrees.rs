@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use kingsentry_computer::worktrees::{Outcome, Step, Worktrees};
 use kingsentry_computer::{Home, Settings};
+use kingsentry_messages::team_cli as say;
 use kingsentry_protocol::AgentId;
 
 use crate::output::line;
@@ -20,14 +21,14 @@ pub(super) fn prepare(home: Home, mut agents: Vec<AgentId>, is_dry_run: bool) ->
     }
     let steps = Worktrees::of(&home, &Settings::from_environment(None)?, is_dry_run)?.prepare(&agents)?;
     tell(&steps, is_dry_run)?;
-    Ok(line("An agent's next conversation in a worktree takes over the one prepared for it.")?)
+    Ok(line(say::taken_over())?)
 }
 
 pub(super) fn clean_up(home: Home, is_dry_run: bool) -> Result<()> {
     let home = if is_dry_run { home } else { home.create()? };
     let steps = Worktrees::of(&home, &Settings::from_environment(None)?, is_dry_run)?.clean_up()?;
     if steps.is_empty() {
-        return Ok(line("There are no worktrees to remove.")?);
+        return Ok(line(say::no_worktrees())?);
     }
     tell(&steps, is_dry_run)
 }
@@ -38,22 +39,20 @@ fn tell(steps: &[Step], is_dry_run: bool) -> Result<()> {
         let (path, branch) = (checkout.path.display(), &checkout.branch);
         line(match outcome {
             Outcome::Created { is_new_branch } => {
-                let kind = if *is_new_branch { "new" } else { "existing" };
-                format!("{} {path} on the {kind} branch {branch}", tense("Would create", "Created"))
+                let kind = if *is_new_branch { say::new_branch() } else { say::existing_branch() };
+                say::creation(tense(say::would_create(), say::created()), &path, &kind, branch)
             }
-            Outcome::AlreadyThere => format!("Ready: {path} on {branch}"),
-            Outcome::InUse => format!("In use by a conversation: {path}"),
-            Outcome::Removed => {
-                format!("{} {path}; the branch {branch} stays", tense("Would remove", "Removed"))
-            }
-            Outcome::Kept(cause) => format!("{} {path} on {branch}: {cause}", tense("Would keep", "Kept")),
-            Outcome::Failed(cause) => format!("Cannot create {path}: {cause}"),
+            Outcome::AlreadyThere => say::worktree_ready(&path, branch),
+            Outcome::InUse => say::worktree_in_use(&path),
+            Outcome::Removed => say::removal(tense(say::would_remove(), say::removed()), &path, branch),
+            Outcome::Kept(cause) => say::keeping(tense(say::would_keep(), say::kept()), &path, branch, cause),
+            Outcome::Failed(cause) => say::cannot_create(&path, cause),
         })?;
     }
     if is_dry_run {
-        line("Nothing was changed. Add --yes to do this.")?;
+        line(say::dry_run())?;
     }
     let failed = steps.iter().filter(|step| matches!(step.outcome, Outcome::Failed(_))).count();
-    ensure!(failed == 0, "{failed} of {} worktrees cannot be created", steps.len());
+    ensure!(failed == 0, say::worktrees_failed(failed, steps.len()));
     Ok(())
 }

@@ -104,10 +104,10 @@ impl Link for Server {
     async fn call<C: Call>(&self, call: &C) -> Result<C::Reply, Fault> {
         self.0.insist(call, PATIENCE).await.map_err(|error| match &error {
             CallError::Refused { status, message } => match status.as_u16() {
-                400 | 413 => Fault::Usage(message.clone()),
-                401 | 403 => Fault::Forbidden(message.clone()),
-                404 => Fault::NotFound(message.clone()),
-                409 => Fault::Conflict(message.clone()),
+                400 | 413 => Fault::Usage(message.to_string()),
+                401 | 403 => Fault::Forbidden(message.to_string()),
+                404 => Fault::NotFound(message.to_string()),
+                409 => Fault::Conflict(message.to_string()),
                 _ => Fault::unexpected(error),
             },
             _ => Fault::unexpected(error),

@@ -8,6 +8,8 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use kingsentry_computer::{CallError, Client, Daemon, Home, Log, Pairing, RoleLock, Settings, variables};
 use kingsentry_host::{Policy, no_server};
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{Message, team_cli as say};
 use kingsentry_protocol::{Engine, Token};
 use kingsentry_server::{Config, Database};
 use kingsentry_speech::Voice;
@@ -99,12 +101,7 @@ impl Up {
         };
         let (server, _role_lock) = local.start(&home, None).await?;
         if let Some(known) = known.as_ref().filter(|known| !known.is_local) {
-            ensure!(
-                known.server_url == server.url(),
-                "this home is paired with {}; run `king-ai agent computer`, or give `up` a home of its own with \
-                 KING_AI_CONFIG_DIR",
-                known.server_url
-            );
+            ensure!(known.server_url == server.url(), say::paired_elsewhere(&known.server_url));
         }
         let paired = server.pair_local(known.map(|known| known.device_token)).await?;
         let pairing = Pairing { is_local: true, ..Pairing::new(server.url(), paired) };
@@ -113,7 +110,7 @@ impl Up {
         let client = pairing.client(false)?;
         let daemon = Daemon::start(home, role_lock, settings, pairing, client).await?;
         let end = lifetime::asked_to_end()?;
-        output::line(format_args!("{}\nChat:      {}", daemon.summary(), way_in(&server)))?;
+        output::line(say::up(daemon.summary(), way_in(&server)))?;
         let outcome = daemon.run(end).await;
         server.shutdown().await;
         Ok(outcome?)
@@ -132,10 +129,10 @@ impl Server {
         let end = lifetime::asked_to_end()?;
         // Whoever sets the variable has the token, and this output may well go to a log.
         let chat = match given {
-            Some(_) => format!("{}/\nThe owner logs in with {}.", server.public_url(), owner::TOKEN_VARIABLE),
+            Some(_) => say::logs_in_with(server.public_url(), owner::TOKEN_VARIABLE),
             None => way_in(&server),
         };
-        output::line(format_args!("Chat: {chat}\nPair a computer from the page's list of computers."))?;
+        output::line(say::serving(&chat))?;
         end.await;
         server.shutdown().await;
         Ok(())
@@ -152,10 +149,7 @@ impl Server {
             && !file.exists()
             && owner::load(home)?.is_some_and(|login| !login.server_url.is_empty())
         {
-            output::warn(format_args!(
-                "{} is gone, so this server starts with no conversations",
-                file.display()
-            ));
+            output::warn(say::database_gone(file.display()));
         }
         let notifications = notify::settings(home);
         notifications.destinations()?;
@@ -176,11 +170,6 @@ impl Server {
     }
 }
 
-fn way_in(server: &kingsentry_server::Server) -> String {
-    server.login_link().unwrap_or_else(|| {
-        format!(
-            "{}/\nThe owner has a login already. If it is lost, `king-ai people renew owner` gives a new one.",
-            server.public_url()
-        )
-    })
+fn way_in(server: &kingsentry_server::Server) -> Message {
+    server.login_link().map_or_else(|| say::has_login(server.public_url()), verbatim)
 }

@@ -3,9 +3,9 @@
 use kingsentry_hook::supervised::Report;
 use kingsentry_journal::{Decision, Record, Request, Stage};
 use kingsentry_judge::Effect;
-use kingsentry_messages::Language;
+use kingsentry_messages::{Language, Message};
 use kingsentry_notify::Notification;
-use kingsentry_protocol::{Ask, Reversible, Ruling, Verdict};
+use kingsentry_protocol::{Ask, Reversible, Ruling, Translations, Verdict};
 
 #[derive(Debug)]
 pub(crate) enum Note {
@@ -44,26 +44,31 @@ impl Note {
                 names_call: call_id.is_some(),
                 ruling: ruling(call_id, &record, verdict(&record, is_allowed)),
             },
-            Report::PromptRefused { call_id, record } => Self::PromptRefused(Ruling {
-                tool: Ruling::PROMPT.into(),
-                input: String::new(),
-                reason: record.reason.clone(),
-                code: None,
-                ..ruling(call_id, &record, Verdict::Denied)
-            }),
+            Report::PromptRefused { call_id, record } => {
+                let (reason, zh) = translated(record.reason.clone(), &record);
+                Self::PromptRefused(Ruling {
+                    tool: Ruling::PROMPT.into(),
+                    input: String::new(),
+                    reason,
+                    zh,
+                    code: None,
+                    ..ruling(call_id, &record, Verdict::Denied)
+                })
+            }
         })
     }
 }
 
 fn ask(request: Request) -> Ask {
     let record = request.record;
-    let (input, reason) = (input(&record), objection(&record).unwrap_or_default());
+    let (input, (reason, zh)) = (input(&record), translated(objection(&record), &record));
     Ask {
         code: request.code,
         tool: record.tool.unwrap_or_default(),
         input,
         directory: record.directory,
-        reason,
+        reason: reason.unwrap_or_default(),
+        zh,
         rules: record.rules,
         held_until: request.held_until,
         expires_at: request.expires,
@@ -88,15 +93,29 @@ fn verdict(record: &Record, is_allowed: bool) -> Verdict {
 
 /// The record is sealed, so this holds no secret.
 fn ruling(call_id: Option<String>, record: &Record, verdict: Verdict) -> Ruling {
+    let (reason, zh) = translated(objection(record), record);
     Ruling {
         call: call_id.unwrap_or_else(|| record.id.clone()),
         tool: record.tool.clone().unwrap_or_default(),
         input: input(record),
         verdict,
-        reason: objection(record),
+        reason,
+        zh,
         rules: record.rules.clone(),
         code: record.approval.as_ref().map(|step| step.code.clone()),
     }
+}
+
+/// An English reason, with the Chinese for the record's.
+fn translated(reason: Option<String>, record: &Record) -> (Option<String>, Translations) {
+    let mut zh = Translations::default();
+    let reason = reason.map(|english| {
+        zh.add(&Message::in_each(|language| match language {
+            Language::English => english.clone(),
+            Language::Chinese => record.reason_in(language).unwrap_or_else(|| english.clone()),
+        }))
+    });
+    (reason, zh)
 }
 
 fn input(record: &Record) -> String {

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::mem;
 use std::path::{Path, PathBuf};
 
+use kingsentry_messages::{Message, computer as say};
+
 use super::document::{self, DOCUMENT};
 use super::skill::Skill;
 use super::{Learned, entries, name_of};
@@ -21,7 +23,7 @@ pub(super) struct Catalogue {
     sources: BTreeMap<String, PathBuf>,
     bytes: u64,
     is_full: bool,
-    problems: Vec<String>,
+    problems: Vec<Message>,
 }
 
 impl Catalogue {
@@ -37,18 +39,18 @@ impl Catalogue {
 
     pub(super) fn add_learned(&mut self, learned: &Learned) {
         let folders = learned.folders().unwrap_or_else(|error| {
-            self.problems.push(format!("Its own skills cannot be read: {error}."));
+            self.problems.push(say::own_skills_unreadable(&error));
             Vec::new()
         });
         if folders.len() > learned.most {
-            self.problems.push(format!("Only the first {} of its own skills are installed.", learned.most));
+            self.problems.push(say::first_skills_only(learned.most));
         }
         for folder in folders.iter().take(learned.most) {
             self.add(folder, true);
         }
     }
 
-    pub(super) fn take_problems(&mut self) -> Vec<String> {
+    pub(super) fn take_problems(&mut self) -> Vec<Message> {
         mem::take(&mut self.problems)
     }
 
@@ -66,42 +68,34 @@ impl Catalogue {
                 if !folders.is_empty() {
                     return;
                 }
-                format!("holds no folder with a {DOCUMENT}; `king-ai skill env PATH` finds the right one")
+                say::holds_no_skill(DOCUMENT)
             }
-            Err(error) => format!("cannot be read: {error}"),
+            Err(error) => say::is_unreadable(&error),
         };
-        self.problems.push(format!("{SHARED_SKILLS} names {}, which {cause}.", root.display()));
+        self.problems.push(say::bad_skill_root(SHARED_SKILLS, root.display(), &cause));
     }
 
     fn add(&mut self, folder: &Path, is_learned: bool) {
         if self.is_full {
             return;
         }
-        let skill = Skill::read(folder).map_err(|error| error.to_string());
+        let skill = Skill::read(folder).map_err(|error| Message::of(&error));
         if let Err(cause) = skill.and_then(|skill| self.admit(Skill { is_learned, ..skill })) {
-            self.problems.push(format!("The skill {} is left out: {cause}.", folder.display()));
+            self.problems.push(say::skill_left_out(folder.display(), &cause));
         }
     }
 
-    fn admit(&mut self, skill: Skill) -> Result<(), String> {
+    fn admit(&mut self, skill: Skill) -> Result<(), Message> {
         let names = [&skill.name, &skill.declared_name].map(|name| name.to_lowercase());
         if let Some(first) = names.iter().find_map(|name| self.sources.get(name)) {
-            return Err(format!("its name clashes with {}", first.display()));
+            return Err(say::name_clashes(first.display()));
         }
         if self.skills.len() == MAX_SKILLS || self.bytes + skill.bytes() > MAX_BYTES {
             self.is_full = true;
-            return Err(format!(
-                "an agent has at most {MAX_SKILLS} skills, of {} MiB in all, so later ones are left out too",
-                MAX_BYTES >> 20
-            ));
+            return Err(say::too_many_skills(MAX_SKILLS, MAX_BYTES >> 20));
         }
         if !skill.left_out.is_empty() {
-            self.problems.push(format!(
-                "The skill {} is installed without {}: only its own files are copied, and no link out of it is \
-                 followed.",
-                skill.name,
-                list(&skill.left_out)
-            ));
+            self.problems.push(say::installed_without(&skill.name, list(&skill.left_out)));
         }
         self.bytes += skill.bytes();
         self.sources.extend(names.map(|name| (name, skill.source.clone())));

@@ -5,6 +5,7 @@
 use std::path::Path;
 use std::{fs, io};
 
+use kingsentry_messages::{Message, computer as say};
 use kingsentry_protocol::{AgentId, Engine};
 use serde::{Deserialize, Serialize};
 
@@ -37,17 +38,16 @@ pub(super) fn folder_for(engine: Engine) -> &'static str {
 }
 
 /// Returns what could not be done.
-pub(super) fn bring_up_to_date(home: &AgentHome, skills: &[Skill]) -> Vec<String> {
+pub(super) fn bring_up_to_date(home: &AgentHome, skills: &[Skill]) -> Vec<Message> {
     let mut problems = Vec::new();
     for engine in Engine::ALL {
         let shelf = Shelf { home, name: folder_for(engine) };
         if let Err(error) = shelf.withdraw_all_but(skills) {
-            problems.push(format!("Withdrawn skills could not be removed from {}: {error}.", shelf.name));
+            problems.push(say::skills_not_removed(shelf.name, &error));
         }
         for skill in skills {
             if let Err(error) = shelf.install(skill) {
-                problems
-                    .push(format!("The skill {} is not installed in {}: {error}.", skill.name, shelf.name));
+                problems.push(say::skill_not_installed(&skill.name, shelf.name, &error));
             }
         }
     }
@@ -81,9 +81,7 @@ impl Shelf<'_> {
         match &installed {
             Some(receipt) if receipt.sha256 == skill.sha256 && skill.is_intact_in(&folder) => return Ok(()),
             None if folder.symlink_metadata().is_ok() => {
-                return Err(io::Error::other(
-                    "its name clashes with a folder that king-ai did not put there",
-                ));
+                return Err(io::Error::other(say::foreign_folder()));
             }
             _ => {}
         }

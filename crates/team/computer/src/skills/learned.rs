@@ -10,6 +10,7 @@ use std::{fmt, fs};
 
 use kingsentry_engines::without_command_or_files;
 use kingsentry_files::replace;
+use kingsentry_messages::computer as say;
 use kingsentry_protocol::AgentId;
 
 use super::catalogue::is_skill;
@@ -23,23 +24,21 @@ const COMMAND_MARKS: [&str; 2] = ["!`", "```!"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum LearnedError {
-    #[error(
-        "a skill's name is 1 to {MAX_NAME_LENGTH} letters, digits or `-`, and starts with a letter or digit"
-    )]
+    #[error("{}", say::bad_skill_name(MAX_NAME_LENGTH))]
     BadName,
-    #[error("the skill has no instructions")]
+    #[error("{}", say::no_instructions())]
     Empty,
-    #[error("a skill holds {} KiB at most", Learned::MAX_BYTES >> 10)]
+    #[error("{}", say::skill_too_long(Learned::MAX_BYTES >> 10))]
     TooLong,
-    #[error("a description has {MAX_DESCRIPTION_CHARACTERS} characters at most")]
+    #[error("{}", say::description_too_long(MAX_DESCRIPTION_CHARACTERS))]
     LongDescription,
-    #[error("an agent keeps {0} skills at most ({name}); remove one first", name = variables::MAX_LEARNED_SKILLS)]
+    #[error("{}", say::too_many_learned(.0, variables::MAX_LEARNED_SKILLS))]
     TooMany(usize),
-    #[error("an engine would run what follows {0} unguarded; write the command as a step to take")]
+    #[error("{}", say::runs_unguarded(.0))]
     Command(&'static str),
-    #[error("there is no skill {0} of this agent's own; `king-ai skill list` shows them")]
+    #[error("{}", say::no_such_skill(.0))]
     Unknown(SkillName),
-    #[error("cannot use the agent's skills: {0}")]
+    #[error("{}", say::cannot_use_skills(.0))]
     Io(#[from] io::Error),
 }
 

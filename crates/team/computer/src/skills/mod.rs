@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 use briefing::Briefing;
 use catalogue::Catalogue;
+use kingsentry_messages::{Message, computer as say};
 use kingsentry_protocol::{AgentId, SkillSnapshot};
 pub use learned::{Learned, LearnedError, SkillName};
 pub use pack::{PackError, roots_in_pack};
@@ -53,8 +54,8 @@ pub(crate) struct Given {
 struct Activation {
     given: Given,
     /// What is wrong with the shared skills, for every agent alike.
-    shared_problems: Vec<String>,
-    own_problems: Vec<String>,
+    shared_problems: Vec<Message>,
+    own_problems: Vec<Message>,
 }
 
 impl SkillSettings {
@@ -95,10 +96,10 @@ impl SkillSettings {
             Snapshots::at(folder).record(&skills)
         };
         let snapshot = (!skills.is_empty()).then(record).transpose().unwrap_or_else(|error| {
-            problems.push(format!("The snapshot of its skills could not be written: {error}."));
+            problems.push(say::no_snapshot(&error));
             None
         });
-        let own_problems = problems.iter().map(|problem| format!("@{}: {problem}", agent.id())).collect();
+        let own_problems = problems.iter().map(|problem| say::of_agent(agent.id(), problem)).collect();
         Activation {
             given: Given { snapshot, briefing: Briefing::of(&skills) },
             shared_problems,

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use kingsentry_messages::computer as say;
+
 use super::catalogue::is_skill;
 use super::document::{self, DOCUMENT};
 use super::{entries, name_of};
@@ -15,15 +17,15 @@ const NOT_THE_PACKS: [&str; 4] = [".git", ".venv", "node_modules", "target"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum PackError {
-    #[error("cannot read {}: {source}", .path.display())]
+    #[error("{}", say::cannot_read(.path.display(), source))]
     Read { path: PathBuf, source: io::Error },
-    #[error("{} holds no folder with a {DOCUMENT}, down to {MAX_DEPTH} folders below it", .0.display())]
+    #[error("{}", say::empty_pack(.0.display(), DOCUMENT, MAX_DEPTH))]
     NoSkills(PathBuf),
-    #[error("{} is one skill; name the folder that holds it", .0.display())]
+    #[error("{}", say::single_skill(.0.display()))]
     OneSkill(PathBuf),
-    #[error("{} holds more than {MAX_FOLDERS} folders; name the pack's own", .0.display())]
+    #[error("{}", say::too_many_folders(.0.display(), MAX_FOLDERS))]
     TooLarge(PathBuf),
-    #[error("{SHARED_SKILLS} cannot name {}: move it to a plain path without `:` or `,`", .0.display())]
+    #[error("{}", say::unusable_path(SHARED_SKILLS, .0.display()))]
     Unnameable(PathBuf),
 }
 

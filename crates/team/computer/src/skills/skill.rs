@@ -6,6 +6,7 @@ use std::os::unix::fs::{OpenOptionsExt as _, PermissionsExt as _};
 use std::path::{Path, PathBuf};
 
 use kingsentry_files::private;
+use kingsentry_messages::computer as say;
 use sha2::{Digest as _, Sha256};
 
 use super::document::{self, DOCUMENT, Document, MAX_NAME_CHARACTERS};
@@ -20,19 +21,19 @@ const OWNER_MAY_RUN: u32 = 0o100;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum SkillError {
-    #[error("it holds more than {} MiB", MAX_BYTES >> 20)]
+    #[error("{}", say::skill_too_large(MAX_BYTES >> 20))]
     TooLarge,
-    #[error("it holds more than {MAX_ENTRIES} files and folders")]
+    #[error("{}", say::too_many_entries(MAX_ENTRIES))]
     TooMany,
-    #[error("its folders are more than {MAX_DEPTH} deep")]
+    #[error("{}", say::too_deep(MAX_DEPTH))]
     TooDeep,
-    #[error("its {DOCUMENT} is not a file inside it")]
+    #[error("{}", say::document_elsewhere(DOCUMENT))]
     NoDocument,
-    #[error("its {DOCUMENT} is not UTF-8 text")]
+    #[error("{}", say::document_not_text(DOCUMENT))]
     NotText,
-    #[error("its name has more than {MAX_NAME_CHARACTERS} characters")]
+    #[error("{}", say::name_too_long(MAX_NAME_CHARACTERS))]
     LongName,
-    #[error("cannot read {}: {source}", .path.display())]
+    #[error("{}", say::cannot_read(.path.display(), source))]
     Read { path: PathBuf, source: io::Error },
 }
 

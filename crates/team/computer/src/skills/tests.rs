@@ -68,10 +68,10 @@ fn names_in(folder: &Path) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_reports(problems: &[String], parts: &[&str]) {
+fn assert_reports(problems: &[kingsentry_messages::Message], parts: &[&str]) {
     assert_eq!(problems.len(), parts.len(), "{problems:#?}");
     for (problem, part) in problems.iter().zip(parts) {
-        assert!(problem.contains(part), "no {part:?} in {problem}");
+        assert!(problem.to_string().contains(part), "no {part:?} in {problem}");
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use kingsentry_engines::Image;
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::{Attachment, Message};
 use sha2::{Digest as _, Sha256};
 
@@ -15,7 +16,7 @@ use crate::{CallError, Client};
 enum FetchError {
     #[error(transparent)]
     Call(#[from] CallError),
-    #[error("what arrived is not what was attached")]
+    #[error("{}", say::other_content())]
     Mismatch,
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -35,7 +36,7 @@ pub(super) async fn fetch_all(
                 images.push(Image { path, mime: attachment.media_type.clone() });
             }
             Ok(_) => {}
-            Err(error) => outbox.warn(format!("The agent did not get {}: {error}", attachment.name)),
+            Err(error) => outbox.warn(say::attachment_missing(&attachment.name, &error)),
         }
     }
     images

@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 
 use kingsentry_engines::TurnError;
 use kingsentry_journal::seal_text;
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::{Check, CheckStatus, Failure, FailureCategory, Outcome};
 
 use super::shell::ShellCall;
@@ -53,5 +54,5 @@ impl Runner {
 }
 
 fn cannot_check(cause: impl std::fmt::Display) -> Failure {
-    failure(FailureCategory::Workspace, "The check could not be started.", &cause)
+    failure(FailureCategory::Workspace, &say::check_not_started(), &cause)
 }

@@ -17,6 +17,7 @@ use jiff::Timestamp;
 use kingsentry_engines::{
     BadSchema, Mode, Prompt, Reply, Schema, TurnError, Workspace as EngineWorkspace, deny_rules,
 };
+use kingsentry_messages::{Message, turn as say};
 use kingsentry_protocol::{
     Cause, Engine, Failure, FailureCategory, Finish, LeftOut, LeftOutReason, Outcome, Session as Scope,
     StructuredReply, Turn, TurnEvent, list_files,
@@ -116,7 +117,7 @@ impl Runner {
         self.unless_halted(self.outbox.flushed()).await?;
 
         if let Err(error) = synced {
-            self.outbox.warn(format!("The agent's memory could not be brought up to date: {error}"));
+            self.outbox.warn(say::memory_not_updated(&error));
         }
         let (workspace, lock) = self.open_workspace().await?;
         let guard = computer.guard.clone();
@@ -159,9 +160,8 @@ impl Runner {
         let Self { computer, turn, .. } = self;
         let (agent, structure) = (&turn.agent, turn.agent.structured_reply.as_ref());
         let schema = structure.map(schema_of).transpose();
-        let schema = schema.map_err(|error| {
-            failure(FailureCategory::InvalidReply, "The agent's schema is not valid.", &error)
-        })?;
+        let schema =
+            schema.map_err(|error| failure(FailureCategory::InvalidReply, &say::invalid_schema(), &error))?;
         let images = attachments::fetch_all(&computer.client, &prepared.home, &turn.messages, &self.outbox);
         let mut prompt = Prompt { text: String::new(), images: self.unless_halted(images).await?, schema };
         let config = SessionConfig {
@@ -219,7 +219,7 @@ impl Runner {
             let project = if workspace.is_foreign() { Project::default() } else { project };
             let trusted =
                 project.trusted_settings(engine, workspace.origin(), &computer.settings.environment);
-            let trusted = trusted.inspect_err(|warning| outbox.warn(warning.to_string())).unwrap_or_default();
+            let trusted = trusted.inspect_err(|warning| outbox.warn(warning)).unwrap_or_default();
             let (deny_rules, git_folders) = (
                 deny_rules(engine, &workspace.settings_folders(), &mut |warning| outbox.warn(warning)),
                 workspace.git_folders().map_err(unready)?,
@@ -257,9 +257,7 @@ impl Runner {
                     self.outbox.warn(warning);
                 }
             }
-            Err(error) => self
-                .outbox
-                .warn(format!("This turn's changes are in the worktree, but not committed: {error}")),
+            Err(error) => self.outbox.warn(say::not_committed(&error)),
         }
     }
 
@@ -289,20 +287,20 @@ impl Runner {
 }
 
 /// What the set-up command made is no news, and is only listed with the diff.
-fn left_out_warnings(mut left_out: Vec<LeftOut>) -> Vec<String> {
+fn left_out_warnings(mut left_out: Vec<LeftOut>) -> Vec<Message> {
     left_out.sort_by_key(|file| file.reason);
     let warning = |files: &[LeftOut]| {
         let what = match files.first()?.reason {
-            LeftOutReason::Secret => "files with secrets",
-            LeftOutReason::Ignored => "files that your checkout ignores",
-            LeftOutReason::TooLarge => "new files above 100 MiB",
-            LeftOutReason::Repository => "repositories of their own",
-            LeftOutReason::Filtered => "files that need one of the repository's own filters",
-            LeftOutReason::Submodule => "changes in submodules",
+            LeftOutReason::Secret => say::secret_files(),
+            LeftOutReason::Ignored => say::ignored_files(),
+            LeftOutReason::TooLarge => say::large_files(),
+            LeftOutReason::Repository => say::repositories(),
+            LeftOutReason::Filtered => say::filtered_files(),
+            LeftOutReason::Submodule => say::submodule_changes(),
             LeftOutReason::SetUp => return None,
         };
         let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
-        Some(format!("The turn's commit leaves out {what}: {}", list_files(&paths)))
+        Some(say::left_out(&what, list_files(&paths)))
     };
     left_out.chunk_by(|one, next| one.reason == next.reason).filter_map(warning).collect()
 }
@@ -317,10 +315,8 @@ fn completed(reply: Reply, structure: Option<&StructuredReply>) -> Outcome {
         return Outcome::Completed { text: reply.text, data: None };
     };
     let Some(text) = value.get(&structure.body_field).and_then(Value::as_str) else {
-        let cause = format!("It has no text under {:?}.", structure.body_field);
-        return Outcome::Failed {
-            failure: failure(FailureCategory::InvalidReply, "The reply has no body.", &cause),
-        };
+        let cause = say::no_text(format!("{:?}", structure.body_field));
+        return Outcome::Failed { failure: failure(FailureCategory::InvalidReply, &say::no_body(), &cause) };
     };
     Outcome::Completed {
         text: structure.without_stray_data(text).to_owned(),
@@ -328,12 +324,11 @@ fn completed(reply: Reply, structure: Option<&StructuredReply>) -> Outcome {
     }
 }
 
-pub(crate) fn failure(category: FailureCategory, summary: &str, detail: &dyn Display) -> Failure {
-    let detail = kingsentry_journal::seal_text(detail.to_string());
-    let (summary, detail) = (summary.to_owned(), Some(detail));
-    Failure { category, engine: None, summary, detail, actions: Vec::new(), retry_at: None }
+pub(crate) fn failure(category: FailureCategory, summary: &Message, detail: &dyn Display) -> Failure {
+    let detail = Message::in_each(|language| kingsentry_journal::seal_text(language.display(detail)));
+    Failure::new(category, summary).with_detail(&detail)
 }
 
 fn unready(cause: impl Display) -> Failure {
-    failure(FailureCategory::Workspace, "The agent's folders could not be made ready.", &cause)
+    failure(FailureCategory::Workspace, &say::unready(), &cause)
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use kingsentry_engines::{Control, REPLY_TOOL};
-use kingsentry_protocol::{Allowance, Ruling, TurnEvent, Verdict};
+use kingsentry_protocol::{Allowance, Ruling, Translations, TurnEvent, Verdict};
 
 use super::masked_stream::MaskedStream;
 use crate::guard::{ActiveTurn, Note};
@@ -146,6 +146,7 @@ impl<'a> Reporter<'a> {
                 is_error: true,
                 verdict: None,
                 reason: None,
+                zh: Translations::default(),
                 duration_ms: None,
             });
         }
@@ -163,12 +164,12 @@ impl<'a> Reporter<'a> {
             TurnEvent::Thinking { delta } => *delta = self.thinking.push(delta),
             TurnEvent::ToolCall { call, .. } if self.told.contains_key(call) => return,
             TurnEvent::ToolCall { call, .. } => drop(self.told.insert(call.clone(), false)),
-            TurnEvent::ToolResult { call, verdict, reason, .. } => {
+            TurnEvent::ToolResult { call, verdict, reason, zh, .. } => {
                 if self.told.insert(call.clone(), true) == Some(true) {
                     return;
                 }
                 if let Some(ruling) = self.rulings.remove(call) {
-                    (*verdict, *reason) = (Some(ruling.verdict), ruling.reason);
+                    (*verdict, *reason, *zh) = (Some(ruling.verdict), ruling.reason, ruling.zh);
                 }
             }
             _ => {}

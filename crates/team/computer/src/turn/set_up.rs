@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kingsentry_engines::TurnError;
-use kingsentry_messages::review as say;
+use kingsentry_messages::{review as say, turn};
 use kingsentry_protocol::FailureCategory;
 
 use super::shell::ShellCall;
@@ -24,9 +24,9 @@ impl Runner {
             workspace.copy_in(&project.copy, &mut |warning| outbox.warn(warning))?;
             let settings = || Project::settings_in(workspace.origin(), &computer.settings.environment);
             if workspace.is_foreign() {
-                outbox.warn(say::foreign_gets_less().to_string());
+                outbox.warn(say::foreign_gets_less());
             } else if project.trusted.is_none() && settings().is_ok_and(|settings| !settings.is_empty()) {
-                outbox.warn(say::not_trusted().to_string());
+                outbox.warn(say::not_trusted());
             }
             Ok::<_, WorkspaceError>((workspace, project, before))
         });
@@ -51,9 +51,7 @@ impl Runner {
         if result.is_success() {
             return Ok(());
         }
-        let mut failure =
-            failure(FailureCategory::Workspace, "The worktree's set-up command failed.", &result.output);
-        failure.actions.push(say::correct_set_up().to_string());
-        Err(failure.into())
+        let failure = failure(FailureCategory::Workspace, &turn::set_up_failed(), &result.output);
+        Err(failure.advising([say::correct_set_up()]).into())
     }
 }

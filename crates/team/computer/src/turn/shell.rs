@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use kingsentry_engines::{ProcessTree, TurnError};
 use kingsentry_hosts::program;
 use kingsentry_journal::seal_text;
-use kingsentry_messages::review as say;
-use kingsentry_protocol::TurnEvent;
+use kingsentry_messages::{review as say, turn};
+use kingsentry_protocol::{Translations, TurnEvent};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
@@ -61,8 +61,8 @@ impl Runner {
         }
         match (confined.is_confined, workspace.is_foreign()) {
             (true, _) => {}
-            (false, true) => return Err(io::Error::other(say::foreign_needs_sandbox().to_string())),
-            (false, false) => self.outbox.warn(say::not_confined().to_string()),
+            (false, true) => return Err(io::Error::other(say::foreign_needs_sandbox())),
+            (false, false) => self.outbox.warn(say::not_confined()),
         }
         let mut command =
             environment.command(&confined.launcher.to_string_lossy()).ok_or(io::ErrorKind::NotFound)?;
@@ -106,6 +106,7 @@ impl Runner {
             is_error: !result.is_success(),
             verdict: None,
             reason: None,
+            zh: Translations::default(),
             duration_ms: Some(duration_ms),
         });
         Ok(result)
@@ -115,7 +116,7 @@ impl Runner {
 async fn run_within(command: Command, limit: Option<Duration>) -> io::Result<ExitStatus> {
     let mut child = tokio::process::Command::from(command).spawn()?;
     let Some(limit) = limit else { return child.wait().await };
-    let too_long = |_| io::Error::new(io::ErrorKind::TimedOut, format!("It was ended after {limit:?}."));
+    let too_long = |_| io::Error::new(io::ErrorKind::TimedOut, turn::ended_after(format!("{limit:?}")));
     timeout(limit, child.wait()).await.map_err(too_long)?
 }
 

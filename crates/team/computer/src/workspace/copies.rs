@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use kingsentry_messages::review as say;
+use kingsentry_messages::{Message, review as say};
 
 use super::{Workspace, WorkspaceError, repository_of};
 use crate::home::real_path;
@@ -35,7 +35,7 @@ impl Workspace {
     pub(crate) fn copy_in(
         &mut self,
         patterns: &[String],
-        warn: &mut impl FnMut(String),
+        warn: &mut impl FnMut(Message),
     ) -> Result<(), WorkspaceError> {
         let is_wanted = !patterns.is_empty() && !self.is_foreign();
         let Some(root) = self.checkout().map(|own| own.path).filter(|_| is_wanted) else { return Ok(()) };
@@ -43,7 +43,7 @@ impl Workspace {
         for pattern in patterns {
             let found = origin.paths(&["ls-files", "-z", "--others", "--", &format!(":(glob){pattern}")])?;
             if found.is_empty() {
-                warn(say::nothing_to_copy(pattern).to_string());
+                warn(say::nothing_to_copy(pattern));
             }
             files.extend(found.into_iter().filter(|file| origin.root().join(file).is_file()));
         }

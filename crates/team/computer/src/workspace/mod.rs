@@ -39,7 +39,7 @@ pub(crate) use base::Base;
 pub(crate) use diff::Detail;
 use kingsentry_git::Git;
 pub use kingsentry_git::GitError;
-use kingsentry_messages::{Language, Message};
+use kingsentry_messages::{Language, Message, workspace as say};
 use kingsentry_protocol::{AgentId, Obstacle};
 use kingsentry_scan::redact;
 pub(crate) use message::CommitContext;
@@ -56,17 +56,17 @@ const RECORD: &str = "workspace.json";
 
 #[derive(Debug, thiserror::Error)]
 pub enum WorkspaceError {
-    #[error("the workspace {} no longer exists", .0.display())]
+    #[error("{}", say::gone(.0.display()))]
     Gone(PathBuf),
-    #[error("{} is not in a git repository", .0.display())]
+    #[error("{}", say::no_repository(.0.display()))]
     NoRepository(PathBuf),
-    #[error("worktrees need git 2.38 or later, and this is {0}; upgrade git, or work in place")]
+    #[error("{}", say::old_git(.0))]
     OldGit(String),
-    #[error("the changes cannot be shown: {0}")]
+    #[error("{}", say::no_snapshot(.0))]
     NoSnapshot(String),
-    #[error("this conversation works in your own folder, so there is no branch to merge")]
+    #[error("{}", say::in_place())]
     InPlace,
-    #[error("{0} files have changed, which is too many to show; is a build folder missing from .gitignore?")]
+    #[error("{}", say::too_many_changes(.0))]
     TooManyChanges(usize),
     #[error("{0}")]
     Refused(Message),
@@ -83,12 +83,7 @@ pub enum WorkspaceError {
 impl WorkspaceError {
     /// As it may leave this computer: git's own words can hold a remote's password.
     pub(crate) fn render(&self, language: Language) -> String {
-        let text = match self {
-            Self::Refused(message) => message.render(language),
-            Self::Obstacle(obstacle) => obstacle.message().render(language),
-            other => other.to_string(),
-        };
-        redact(&text).into_owned()
+        redact(&language.display(self)).into_owned()
     }
 }
 
@@ -154,7 +149,7 @@ impl Workspace {
 
     /// Makes the workspace at the first turn, and repairs it at later ones. `warn` is told what the
     /// person may not expect of it.
-    pub(crate) fn open(plan: &Plan, warn: &mut impl FnMut(String)) -> Result<Self, WorkspaceError> {
+    pub(crate) fn open(plan: &Plan, warn: &mut impl FnMut(Message)) -> Result<Self, WorkspaceError> {
         if !plan.folder.is_dir() {
             return Err(WorkspaceError::Gone(plan.folder.clone()));
         }

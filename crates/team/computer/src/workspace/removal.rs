@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use kingsentry_git::{Git, GitError};
 use kingsentry_judge::is_output;
+use kingsentry_messages::workspace as say;
 
 use super::submodules::{self, Submodule};
 use super::{Checkout, Repository, WorkspaceError, list, status, tip_of};
@@ -15,15 +16,15 @@ const MAX_COMPARED_BYTES: u64 = 64 << 20;
 /// Why a worktree must stay.
 #[derive(Debug, thiserror::Error)]
 pub enum Keep {
-    #[error("it has left its branch")]
+    #[error("{}", say::off_branch())]
     OffBranch,
-    #[error("it has uncommitted changes in {}", list(.0))]
+    #[error("{}", say::uncommitted(list(.0)))]
     Uncommitted(Vec<PathBuf>),
-    #[error("its branch has work that is not merged")]
+    #[error("{}", say::unmerged())]
     Unmerged,
-    #[error("its submodule {} has commits that are neither merged nor pushed", .0.display())]
+    #[error("{}", say::submodule_commits(.0.display()))]
     Submodule(PathBuf),
-    #[error("it has ignored files that no tool makes and your checkout does not have the same: {}", list(.0))]
+    #[error("{}", say::ignored_files(list(.0)))]
     Ignored(Vec<PathBuf>),
     #[error(transparent)]
     Git(#[from] GitError),

@@ -8,6 +8,7 @@ use std::os::unix::ffi::OsStrExt as _;
 use std::path::{Path, PathBuf};
 
 use kingsentry_git::{Git, GitError, records};
+use kingsentry_messages::{Message, workspace as say};
 
 use super::status;
 
@@ -39,7 +40,7 @@ pub(super) fn all(git: &Git) -> Result<Vec<Submodule>, GitError> {
 }
 
 /// Checks out the empty submodules that the person has checked out in `origin`.
-pub(super) fn fill(git: &Git, origin: &Path, warn: &mut impl FnMut(String)) -> Result<(), GitError> {
+pub(super) fn fill(git: &Git, origin: &Path, warn: &mut impl FnMut(Message)) -> Result<(), GitError> {
     for Submodule { path, commit, .. } in all(git)? {
         let folder = git.root().join(&path);
         let is_empty =
@@ -49,7 +50,7 @@ pub(super) fn fill(git: &Git, origin: &Path, warn: &mut impl FnMut(String)) -> R
                 Ok(clone) => fill(&clone, source.root(), warn)?,
                 Err(error) => {
                     fs::remove_dir_all(folder.join(".git")).ok();
-                    warn(format!("The submodule {} was left empty: {error}", path.display()));
+                    warn(say::submodule_empty(path.display(), &error));
                 }
             }
         }

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kingsentry_git::{Git, GitError};
+use kingsentry_messages::{Message, workspace as say};
 use kingsentry_protocol::Start;
 use serde::{Deserialize, Serialize};
 
@@ -67,7 +68,7 @@ impl Worktree {
         known: Option<Self>,
         plan: &Plan,
         wanted: &WorktreePlan,
-        warn: &mut impl FnMut(String),
+        warn: &mut impl FnMut(Message),
     ) -> Result<Self, WorkspaceError> {
         let origin = repository_of(&plan.folder)?;
         let mut worktree = match known.map(|known| known.following_rename(&origin)).transpose()? {
@@ -78,7 +79,7 @@ impl Worktree {
             }
             known => {
                 if let Some(Self { branch, .. }) = known {
-                    warn(format!("The branch {branch} is gone, so the conversation starts a new one."));
+                    warn(say::branch_gone(&branch));
                 }
                 Self::add(&origin, plan, wanted, warn)?
             }
@@ -123,7 +124,7 @@ impl Worktree {
         origin: &Git,
         plan: &Plan,
         wanted: &WorktreePlan,
-        warn: &mut impl FnMut(String),
+        warn: &mut impl FnMut(Message),
     ) -> Result<Self, WorkspaceError> {
         check_version(&origin.text(&["version"])?)?;
         let Start { commit: mut base, target, remote_branch } = wanted.base.resolve(origin)?;
@@ -140,11 +141,7 @@ impl Worktree {
         }
         let edited = status::changed(origin)?;
         if !edited.is_empty() && origin.head_commit()?.is_none_or(|head| head == base) {
-            warn(format!(
-                "The worktree starts from your last commit, without your uncommitted edits in {}. To have \
-                 the agents build on them, commit them and ask an agent to merge your branch.",
-                list(&edited)
-            ));
+            warn(say::without_edits(list(&edited)));
         }
         let root = own.path.canonicalize()?;
         Ok(Self {
@@ -172,7 +169,7 @@ impl Worktree {
         self,
         origin: &Git,
         folder: &Path,
-        warn: &mut impl FnMut(String),
+        warn: &mut impl FnMut(Message),
     ) -> Result<Self, WorkspaceError> {
         let is_elsewhere = |other: &Checkout| other.branch == self.branch && other.path != self.root;
         let is_in_use = Repository(origin.clone()).checkouts()?.iter().any(is_elsewhere);
@@ -181,12 +178,7 @@ impl Worktree {
         let own = if is_in_use || self.root.exists() {
             let own = unused(origin, &self.root, &self.branch)?;
             check_out(origin, &own.path, &["--no-track", "-b", &own.branch], &self.branch)?;
-            warn(format!(
-                "The worktree of {} could not be used, so the work goes on in {}, on the branch {}.",
-                self.branch,
-                own.path.display(),
-                own.branch
-            ));
+            warn(say::replaced(&self.branch, own.path.display(), &own.branch));
             own
         } else {
             check_out(origin, &self.root, &[], &self.branch)?;
@@ -197,7 +189,7 @@ impl Worktree {
     }
 
     /// Replaces the branch with one commit of what Merge would bring. Returns what to tell the person.
-    fn drop_carried_edits(&mut self, origin: &Git, git: &Git) -> Result<String, WorkspaceError> {
+    fn drop_carried_edits(&mut self, origin: &Git, git: &Git) -> Result<Message, WorkspaceError> {
         let tip = git.text(&["rev-parse", "HEAD"])?;
         let preview = Preview::of(origin, self, &tip)?;
         let is_on_branch = git.branch()?.as_ref() == Some(&self.branch);
@@ -208,18 +200,10 @@ impl Worktree {
             };
             if git.ask(&["reset", "--quiet", "--keep", &work])?.is_some() {
                 (self.base, self.carries_edits) = (head, false);
-                return Ok(format!(
-                    "The branch {} began with a copy of your uncommitted edits. It now holds only the \
-                     agents' work. Its earlier state is the commit {tip}.",
-                    self.branch
-                ));
+                return Ok(say::edits_dropped(&self.branch, &tip));
             }
         }
-        Ok(format!(
-            "The branch {} begins with a copy of your uncommitted edits, which cannot be taken out yet. \
-             Merge leaves them out, but a push would publish them.",
-            self.branch
-        ))
+        Ok(say::edits_stay(&self.branch))
     }
 }
 

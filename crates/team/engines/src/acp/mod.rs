@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 use std::io;
 use std::time::{Duration, Instant};
 
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::FailureCategory;
 use serde_json::{Value, json};
 
@@ -100,7 +101,7 @@ pub(crate) fn fault_in(answer: &Value) -> Option<Fault> {
 }
 
 pub(crate) fn no_reply() -> Fault {
-    Fault::new(FailureCategory::Guard, "It gave no reply. The message may have been refused.")
+    Fault::new(FailureCategory::Guard, &say::no_reply())
 }
 
 fn request(method: &str, params: &Value) -> Value {

@@ -1,5 +1,6 @@
 //! Grok's streaming-json output.
 
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::FailureCategory;
 use serde_json::Value;
 
@@ -50,7 +51,7 @@ fn end(line: &Value, transcript: &mut Transcript) {
     match line.text("/stopReason") {
         // That is all that it says when a hook refuses the prompt.
         "cancelled" if !line.has("/usage") => transcript.fail(Fault::prompt_refused("")),
-        "cancelled" => transcript.fail(Fault::new(FailureCategory::Unknown, "It cancelled the turn.")),
+        "cancelled" => transcript.fail(Fault::new(FailureCategory::Unknown, &say::cancelled())),
         _ => transcript.finish(),
     }
 }

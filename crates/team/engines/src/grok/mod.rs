@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::process::Command;
 
 use kingsentry_hosts::Host;
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::FailureCategory;
 use serde_json::{Value, json};
 
@@ -104,14 +105,11 @@ fn add_prompt(start: &Start<'_>, command: &mut Command) -> io::Result<()> {
 
 fn extra_arguments(environment: &Environment) -> Result<Vec<String>, Fault> {
     let text = environment.get(EXTRA_ARGUMENTS).unwrap_or_default().to_string_lossy();
-    let unclosed =
-        || Fault::new(FailureCategory::Unknown, &format!("{EXTRA_ARGUMENTS} has an unclosed quote."));
+    let unclosed = || Fault::new(FailureCategory::Unknown, &say::unclosed_quote(EXTRA_ARGUMENTS));
     let arguments = shlex::split(&text).ok_or_else(unclosed)?;
     let mut flags = arguments.iter().filter_map(|argument| argument.split('=').next());
     match flags.find(|flag| FORBIDDEN_ARGUMENTS.contains(flag)) {
-        Some(flag) => {
-            Err(Fault::new(FailureCategory::Guard, &format!("Remove {flag} from {EXTRA_ARGUMENTS}.")))
-        }
+        Some(flag) => Err(Fault::new(FailureCategory::Guard, &say::remove_flag(flag, EXTRA_ARGUMENTS))),
         None => Ok(arguments),
     }
 }
@@ -125,6 +123,6 @@ mod tests {
         let read = |text| extra_arguments(&Environment::from_iter([(EXTRA_ARGUMENTS, text)]));
         assert_eq!(read("--rules 'be brief'").unwrap(), ["--rules", "be brief"]);
         assert_eq!(read("--agent=mine.md").unwrap_err().category, FailureCategory::Guard);
-        assert!(read("--rules 'be").unwrap_err().detail.contains("unclosed quote"));
+        assert!(read("--rules 'be").unwrap_err().detail.to_string().contains("unclosed quote"));
     }
 }

@@ -4,6 +4,7 @@ use std::process::Command;
 use std::{fs, io};
 
 use kingsentry_hosts::Host;
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::FailureCategory;
 use serde_json::Value;
 use uuid::Uuid;
@@ -34,7 +35,7 @@ impl Headless {
         // For an id that it does not have, it would ask xAI, and take its time.
         let directories = fs::read_dir(Host::Grok.folder(&environment.home()).join("sessions"));
         if !directories.into_iter().flatten().flatten().any(|directory| directory.path().join(id).is_dir()) {
-            return Err(Fault::new(FailureCategory::Session, &format!("It has no session {id}.")));
+            return Err(Fault::new(FailureCategory::Session, &say::no_session(id)));
         }
         command.args(["--resume", id]);
         Ok(Self { unannounced_id: None, has_session: false })

@@ -5,6 +5,7 @@ mod agent;
 use std::process::Command;
 
 use kingsentry_hosts::Host;
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::FailureCategory;
 
 pub(crate) use self::agent::KimiAgent;
@@ -39,10 +40,7 @@ impl Adapter for Kimi {
     fn launch(&self, start: &Start<'_>, command: &mut Command) -> Result<Box<dyn Dialogue>, Fault> {
         let launch = start.launch;
         if launch.mode == Mode::WithoutTools {
-            return Err(Fault::new(
-                FailureCategory::Guard,
-                "It cannot run without tools. Choose another engine.",
-            ));
+            return Err(Fault::new(FailureCategory::Guard, &say::needs_tools()));
         }
         command.arg("acp").env("KIMI_DISABLE_CRON", "1").env("KIMI_CODE_NO_AUTO_UPDATE", "1");
         // Its own ten attempts take minutes, in silence.

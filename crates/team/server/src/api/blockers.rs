@@ -3,6 +3,7 @@
 use std::fmt;
 
 use jiff::Timestamp;
+use kingsentry_messages::{Message, turn as say};
 use kingsentry_protocol::{AgentId, ConversationId, RequestId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -83,28 +84,28 @@ pub enum Blocker {
 }
 
 impl fmt::Display for Blocker {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message().fmt(formatter)
+    }
+}
+
+impl Blocker {
+    pub(crate) fn message(&self) -> Message {
         match self {
-            Self::NoComputer => f.write_str(
-                "no computer is paired for this conversation; run `king-ai up`, or pair and choose one in the page",
-            ),
-            Self::ComputerRevoked { name } => {
-                write!(f, "the computer {name} was revoked; pair it again, or move the conversation in the page")
-            }
-            Self::ComputerOffline { name } => {
-                write!(f, "the computer {name} is offline; run `king-ai agent computer` on it")
-            }
-            Self::ComputerBusy { name } => write!(f, "the computer {name} runs as many turns as it can"),
-            Self::NoEngine { name } => write!(f, "the agent's coding CLI is not installed on {name}"),
-            Self::FolderNotOffered { folder } => write!(f, "the computer no longer offers {folder}"),
-            Self::FolderBusy { .. } => f.write_str("another conversation is working in the same folder"),
-            Self::AgentLeft { agent } => write!(f, "{agent} has left the conversation"),
-            Self::AgentPaused { agent } => write!(f, "{agent} is disabled"),
-            Self::OutOfTokens { agent } => write!(f, "{agent} has no tokens left today"),
-            Self::BackingOff { agent, until } => write!(f, "the engine of {agent} is not available, and the work resumes at {until:.0}"),
-            Self::AgentBusy { agent, .. } => write!(f, "{agent} is working in as many conversations as it may"),
-            Self::EarlierJob { conversation } => write!(f, "the job {conversation} is not done"),
-            Self::Suspended => f.write_str("the login of the person who saved it was revoked; save it again in the page"),
+            Self::NoComputer => say::no_computer(),
+            Self::ComputerRevoked { name } => say::computer_revoked(name),
+            Self::ComputerOffline { name } => say::computer_offline(name),
+            Self::ComputerBusy { name } => say::computer_busy(name),
+            Self::NoEngine { name } => say::no_engine(name),
+            Self::FolderNotOffered { folder } => say::folder_not_offered(folder),
+            Self::FolderBusy { .. } => say::folder_busy(),
+            Self::AgentLeft { agent } => say::agent_left(agent),
+            Self::AgentPaused { agent } => say::agent_paused(agent),
+            Self::OutOfTokens { agent } => say::out_of_tokens(agent),
+            Self::BackingOff { agent, until } => say::backing_off(agent, format!("{until:.0}")),
+            Self::AgentBusy { agent, .. } => say::agent_busy(agent),
+            Self::EarlierJob { conversation } => say::earlier_job(conversation),
+            Self::Suspended => say::suspended(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use kingsentry_protocol::{
     AgentId, Ask, CardId, Cause, ComputerId, ConversationId, Decision, Engine, Failure, RequestId, RunId,
-    TurnEvent, UndoOptions, Usage,
+    Translations, TurnEvent, UndoOptions, Usage,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -29,6 +29,8 @@ pub struct Run {
     /// The calls that the guard refused or denied.
     pub refusals: u32,
     pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
     /// The attempt ledger: each attempt that failed.
     pub attempts: Vec<Attempt>,
 }

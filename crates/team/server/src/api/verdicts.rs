@@ -1,7 +1,7 @@
 //! The guard's verdicts on the team's turns, from every computer.
 
 use jiff::Timestamp;
-use kingsentry_protocol::{AgentId, CardId, ComputerId, ConversationId, RunId, Verdict};
+use kingsentry_protocol::{AgentId, CardId, ComputerId, ConversationId, RunId, Translations, Verdict};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -50,6 +50,8 @@ pub struct VerdictEntry {
     pub tool: String,
     pub input: String,
     pub reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
     pub rules: Vec<String>,
     /// The guard's code, if it asked.
     pub code: Option<String>,

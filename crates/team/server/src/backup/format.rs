@@ -4,6 +4,7 @@ use std::io::{BufRead, Read as _, Write};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
+use kingsentry_messages::{Message, database as say};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::{Digest as _, Sha256};
@@ -106,15 +107,9 @@ impl<R: BufRead> Reader<R> {
         let line = reader.line(MAX_HEADER_BYTES)?.unwrap_or_default();
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
         let header = serde_json::from_slice(line).ok().filter(|header: &Header| header.format == FORMAT);
-        let Header { version, schema, .. } = header.ok_or_else(|| {
-            Error::Invalid(
-                "it is not a file that `king-ai export` wrote; if it is compressed, unpack it".to_owned(),
-            )
-        })?;
+        let Header { version, schema, .. } = header.ok_or_else(|| Error::Invalid(say::not_an_export()))?;
         if version != VERSION {
-            return Err(Error::Version(format!(
-                "its format is version {version}, and this king-ai knows only {VERSION}; upgrade king-ai"
-            )));
+            return Err(Error::Version(say::other_format(version, VERSION)));
         }
         reader.digest.update(line);
         reader.schema = schema;
@@ -132,17 +127,17 @@ impl<R: BufRead> Reader<R> {
     }
 
     fn entry(&mut self) -> Result<Option<Entry>> {
-        let line = self.line(MAX_LINE_BYTES)?.ok_or_else(|| damaged("it is cut short"))?;
+        let line = self.line(MAX_LINE_BYTES)?.ok_or_else(|| damaged(say::cut_short()))?;
         if let Ok(entry) = serde_json::from_slice(&line) {
             self.digest.update(&line);
             return Ok(Some(entry));
         }
-        let unreadable = |_| damaged(&format!("line {} is unreadable or cut short", self.lines));
+        let unreadable = |_| damaged(say::unreadable_line(self.lines));
         let End { sha256 } = serde_json::from_slice(&line).map_err(unreadable)?;
         if sha256 != format!("{:x}", self.digest.finalize_reset()) {
-            return Err(damaged("its checksum does not match"));
+            return Err(damaged(say::wrong_checksum()));
         }
-        self.line(MAX_HEADER_BYTES)?.map_or(Ok(None), |_| Err(damaged("there is more after its end")))
+        self.line(MAX_HEADER_BYTES)?.map_or(Ok(None), |_| Err(damaged(say::trailing_data())))
     }
 
     /// The next that is not blank, with a line feed whatever it ended in.
@@ -160,8 +155,8 @@ impl<R: BufRead> Reader<R> {
     }
 }
 
-fn damaged(how: &str) -> Error {
-    Error::Invalid(format!("the export is damaged: {how}"))
+fn damaged(how: Message) -> Error {
+    Error::Invalid(say::damaged(how))
 }
 
 fn to_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {

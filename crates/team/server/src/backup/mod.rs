@@ -11,6 +11,7 @@ use std::io::{BufRead, Write};
 
 pub(crate) use format::{Cell, Table};
 use format::{Entry, Reader, Writer};
+use kingsentry_messages::database as say;
 
 use crate::Database;
 use crate::error::{Error, Result};
@@ -38,7 +39,7 @@ impl Contents {
 impl fmt::Display for Contents {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { conversations, messages, attachments } = self;
-        write!(formatter, "conversations: {conversations}, messages: {messages}, attachments: {attachments}")
+        write!(formatter, "{}", say::contents(conversations, messages, attachments))
     }
 }
 

@@ -4,6 +4,7 @@ use axum::body::{self, Body};
 use axum::extract::{Request, State};
 use axum::routing::post;
 use axum::{Json, Router};
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Call, MAX_BODY_BYTES};
 use serde::de::DeserializeOwned;
 
@@ -38,9 +39,7 @@ impl Calls for Router<App> {
 }
 
 pub(super) async fn read_json<T: DeserializeOwned>(body: Body, most: usize) -> Result<T> {
-    let too_large =
-        |_| Error::TooLarge(format!("the request is larger than {} KiB, or was cut off", most >> 10));
+    let too_large = |_| Error::TooLarge(say::request_too_large(most >> 10));
     let bytes = body::to_bytes(body, most).await.map_err(too_large)?;
-    serde_json::from_slice(&bytes)
-        .map_err(|error| Error::Invalid(format!("the request is not valid: {error}")))
+    serde_json::from_slice(&bytes).map_err(|error| Error::Invalid(say::invalid_request(&error)))
 }

@@ -3,6 +3,7 @@
 use axum::extract::Query;
 use axum::http::Method;
 use axum::http::request::Parts;
+use kingsentry_messages::{Message, refusal as say};
 use kingsentry_protocol::{TENANT_HEADER, TenantId, Token};
 use kingsentry_web::headers::{bearer_token, text};
 use serde::Deserialize;
@@ -12,7 +13,7 @@ use crate::service::{AgentCaller, App, ComputerCaller, Person};
 use crate::store::Store;
 
 pub(super) trait Caller: Sized + Send + 'static {
-    const REFUSAL: &'static str;
+    const REFUSAL: fn() -> Message;
 
     fn find(store: &Store, token: Token) -> impl Future<Output = Result<Option<Self>>> + Send;
 
@@ -20,10 +21,11 @@ pub(super) trait Caller: Sized + Send + 'static {
 }
 
 pub(super) async fn identify<Who: Caller>(app: &App, head: &Parts) -> Result<Who> {
-    let token = offered_token(head).ok_or(Error::Unauthorized(Who::REFUSAL))?;
-    let caller = Who::find(&app.store, token).await?.ok_or(Error::Unauthorized(Who::REFUSAL))?;
+    let refusal = || Error::Unauthorized(Who::REFUSAL());
+    let token = offered_token(head).ok_or_else(refusal)?;
+    let caller = Who::find(&app.store, token).await?.ok_or_else(refusal)?;
     if text(&head.headers, TENANT_HEADER).is_some_and(|named| named != caller.tenant().as_str()) {
-        return Err(Error::Forbidden("the token belongs to another tenant"));
+        return Err(Error::Forbidden(say::other_tenant()));
     }
     Ok(caller)
 }
@@ -45,7 +47,7 @@ pub(super) fn offered_token(head: &Parts) -> Option<Token> {
 }
 
 impl Caller for Person {
-    const REFUSAL: &'static str = "only a person who is logged in can do this; open your login link, such as the one that `king-ai up` prints";
+    const REFUSAL: fn() -> Message = say::not_logged_in;
 
     async fn find(store: &Store, token: Token) -> Result<Option<Self>> {
         Ok(store.person_with(&token).await?.map(|(tenant, name)| Self { tenant, name, token }))
@@ -57,8 +59,7 @@ impl Caller for Person {
 }
 
 impl Caller for ComputerCaller {
-    const REFUSAL: &'static str =
-        "this computer is not paired, or was revoked; pair it with a code from the page";
+    const REFUSAL: fn() -> Message = say::not_paired;
 
     async fn find(store: &Store, token: Token) -> Result<Option<Self>> {
         let holder = store.computer_with(&token).await?.filter(|(_, computer)| !computer.revoked);
@@ -71,7 +72,7 @@ impl Caller for ComputerCaller {
 }
 
 impl Caller for AgentCaller {
-    const REFUSAL: &'static str = "this works only inside an agent's turn, while it runs";
+    const REFUSAL: fn() -> Message = say::not_in_turn;
 
     async fn find(store: &Store, token: Token) -> Result<Option<Self>> {
         Ok(store.run_with(&token).await?.map(|(tenant, run)| Self { tenant, run }))

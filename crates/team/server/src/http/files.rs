@@ -5,6 +5,8 @@ use axum::http::request::Parts;
 use axum::http::{Method, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, body};
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::Attachment;
 use kingsentry_web::{CONTENT_SECURITY_POLICY, TEAM};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -19,7 +21,7 @@ pub(super) async fn upload(State(app): State<App>, request: Request) -> Result<J
     let (head, body) = request.into_parts();
     let person = identify(&app, &head).await?;
     let Query(Upload { id, name }) =
-        Query::try_from_uri(&head.uri).map_err(|error| Error::Invalid(error.body_text()))?;
+        Query::try_from_uri(&head.uri).map_err(|error| Error::Invalid(verbatim(error.body_text())))?;
     let name = media::file_name(&name)?;
     let content = body::to_bytes(body, Attachment::MAX_BYTES).await.map_err(|_| media::too_large(&name))?;
     attachments::add(&app, &person, id, name, content.into()).await.map(Json)
@@ -52,7 +54,7 @@ pub(super) async fn download(
 
 pub(super) async fn page(method: Method, uri: Uri) -> Result<Response> {
     let asset = TEAM.asset(uri.path()).filter(|_| matches!(method, Method::GET | Method::HEAD));
-    let asset = asset.ok_or_else(|| Error::NotFound(format!("route `{}`", uri.path())))?;
+    let asset = asset.ok_or_else(|| Error::NotFound(say::route(uri.path())))?;
     let headers = [
         (header::CONTENT_TYPE, asset.content_type),
         (header::CACHE_CONTROL, asset.cache_control()),

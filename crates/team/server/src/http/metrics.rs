@@ -8,6 +8,7 @@ use axum::http::header;
 use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::VERSION;
 use kingsentry_web::prometheus::{Exposition, Kind};
 
@@ -36,8 +37,8 @@ pub(super) async fn measure(State(app): State<App>, request: Request, next: Next
 pub(super) async fn health(State(app): State<App>) -> Result<Json<Health>> {
     match app.unless_closing(database_answers(&app)).await {
         Some(true) => Ok(Json(Health { version: env!("CARGO_PKG_VERSION").to_owned(), protocol: VERSION })),
-        Some(false) => Err(Error::Unavailable("the database does not answer".to_owned())),
-        None => Err(Error::Unavailable("the server is shutting down".to_owned())),
+        Some(false) => Err(Error::Unavailable(say::database_silent())),
+        None => Err(Error::Unavailable(say::shutting_down())),
     }
 }
 
@@ -48,9 +49,7 @@ pub(super) async fn metrics(State(app): State<App>, head: Parts) -> Result<impl 
         write_server(&app, &mut out).await?;
     } else {
         let person: Person = identify(&app, &head).await.map_err(|error| match error {
-            Error::Unauthorized(_) => {
-                Error::Unauthorized("this needs KING_AI_METRICS_TOKEN or a login token")
-            }
+            Error::Unauthorized(_) => Error::Unauthorized(say::needs_metrics_token()),
             error => error,
         })?;
         write_census(&app.store.read(&person.tenant).await?.census().await?, &mut out);

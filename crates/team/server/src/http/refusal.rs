@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::Refusal;
 
 use crate::error::Error;
@@ -22,9 +23,9 @@ impl IntoResponse for Error {
             Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
             _ if self.is_outage() => {
                 tracing::warn!("a request failed: {self}");
-                let error = "the server's database is away or busy; try again".to_owned();
+                let error = say::database_busy();
                 let soon = [(header::RETRY_AFTER, "1")];
-                return (StatusCode::SERVICE_UNAVAILABLE, soon, Json(Refusal { error })).into_response();
+                return (StatusCode::SERVICE_UNAVAILABLE, soon, Json(Refusal::of(&error))).into_response();
             }
             Self::Database(_)
             | Self::Sqlite(_)
@@ -34,12 +35,12 @@ impl IntoResponse for Error {
             | Self::Listen(..)
             | Self::Open(..) => {
                 tracing::error!("a request failed: {self}");
-                let error = "the server or its database failed; its log has the cause".to_owned();
-                return (StatusCode::INTERNAL_SERVER_ERROR, Json(Refusal { error })).into_response();
+                let error = say::server_failed();
+                return (StatusCode::INTERNAL_SERVER_ERROR, Json(Refusal::of(&error))).into_response();
             }
         };
         let challenge =
             (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (status, challenge, Json(Refusal { error: self.to_string() })).into_response()
+        (status, challenge, Json(Refusal::of(&self))).into_response()
     }
 }

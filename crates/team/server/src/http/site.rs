@@ -7,6 +7,7 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse as _, Response};
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Token, VERSION, VERSION_HEADER};
 pub(super) use kingsentry_web::headers::text;
 use kingsentry_web::headers::{has_own_host, has_own_origin, protect};
@@ -51,12 +52,10 @@ impl Site {
         let is_probe =
             path == metrics::PATH || path == metrics::HEALTH && !headers.contains_key(header::HOST);
         if !is_probe && !has_own_host(headers, self.bound, Some(&self.url.host)) {
-            return Err(Error::Forbidden(
-                "the Host header does not name this server; start it with --public-url, and have any proxy pass Host on",
-            ));
+            return Err(Error::Forbidden(say::wrong_host()));
         }
         if !has_own_origin(headers, Some(self.url())) {
-            return Err(Error::Forbidden("requests from other origins are refused"));
+            return Err(Error::Forbidden(say::other_origin()));
         }
         text(headers, VERSION_HEADER).map_or(Ok(()), check_version)
     }
@@ -75,11 +74,9 @@ fn check_version(theirs: &str) -> Result<()> {
     let theirs = theirs.trim().parse::<u32>().unwrap_or(0);
     let older = match theirs.cmp(&VERSION) {
         Ordering::Equal => return Ok(()),
-        Ordering::Less => "this computer",
-        Ordering::Greater => "the server",
+        Ordering::Less => say::this_computer(),
+        Ordering::Greater => say::the_server(),
     };
     let release = env!("CARGO_PKG_VERSION");
-    Err(Error::Version(format!(
-        "the server (king-ai {release}) speaks protocol {VERSION} and this computer {theirs}; upgrade king-ai on {older}"
-    )))
+    Err(Error::Version(say::other_protocol(release, VERSION, theirs, &older)))
 }

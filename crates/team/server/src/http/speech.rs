@@ -6,6 +6,7 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse as _, Response};
 use futures_util::TryStreamExt as _;
+use kingsentry_messages::refusal as say;
 use kingsentry_speech::{self as speech, Audio, MAX_CHARACTERS, Speech};
 
 use super::call::read_json;
@@ -22,7 +23,7 @@ pub(super) async fn speak(State(app): State<App>, request: Request) -> Result<Re
     identify::<Person>(&app, &head).await?;
     let speech: Speech = read_json(body, MAX_REQUEST_BYTES).await?;
     let spoken = app.unless_closing(app.voice.speak(&speech)).await;
-    Ok(match spoken.ok_or_else(|| Error::Unavailable("the server is shutting down".to_owned()))? {
+    Ok(match spoken.ok_or_else(|| Error::Unavailable(say::shutting_down()))? {
         Ok(Audio { media_type, chunks }) => {
             let chunks = chunks.inspect_err(|error| tracing::warn!("speech broke off: {error}"));
             ([(header::CONTENT_TYPE, media_type)], Body::from_stream(chunks)).into_response()

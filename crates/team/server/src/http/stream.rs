@@ -6,6 +6,7 @@ use axum::extract::{Query, State};
 use axum::http::request::Parts;
 use axum::response::sse::{Event, Sse};
 use futures_util::{Stream, StreamExt as _, stream};
+use kingsentry_messages::call::verbatim;
 use tokio::time::{Instant, sleep_until};
 
 use super::caller::identify;
@@ -25,8 +26,8 @@ pub(super) async fn changes(
     head: Parts,
 ) -> Result<Sse<impl Stream<Item = Result<Event, axum::Error>>>> {
     let person: Person = identify(&app, &head).await?;
-    let query =
-        Query::<StreamQuery>::try_from_uri(&head.uri).map_err(|error| Error::Invalid(error.body_text()))?;
+    let query = Query::<StreamQuery>::try_from_uri(&head.uri)
+        .map_err(|error| Error::Invalid(verbatim(error.body_text())))?;
     let cursor = text(&head.headers, "last-event-id").and_then(|id| id.parse().ok()).unwrap_or(query.cursor);
     let follower = Follower {
         changed: app.store.subscribe(Topic::changes(&person.tenant)),

@@ -99,10 +99,10 @@ impl Lease {
             TurnEvent::CheckDue => self.is_check_due = true,
             TurnEvent::ApprovalAsked { ask } if ask.held_until.is_some() => self.held.push(ask.code.clone()),
             TurnEvent::HoldEnded { code } => self.held.retain(|held| held != code),
-            TurnEvent::Warning { text }
+            TurnEvent::Warning { text, zh }
                 if run.warnings.len() < MAX_LISTED && !run.warnings.contains(text) =>
             {
-                run.warnings.push(text.clone());
+                run.warnings.push(run.zh.add(&zh.message(text)));
             }
             TurnEvent::AttemptFailed { failure } => {
                 self.enter_in_ledger(AttemptStatus::FailedRetrying, failure.clone(), now);

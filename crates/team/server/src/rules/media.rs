@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use kingsentry_files::terminal;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::Attachment;
 
 use crate::error::{Error, Result};
@@ -14,17 +15,16 @@ const IMAGES: [&str; 5] = ["png", "jpg", "jpeg", "gif", "webp"];
 pub(crate) fn file_name(name: &str) -> Result<String> {
     let clean = name.rsplit(['/', '\\']).next().unwrap_or_default().replace(terminal::steers, "");
     match clean.trim() {
-        "" | "." | ".." => Err(Error::Invalid("the attachment has no name".to_owned())),
-        long if long.len() > MAX_NAME_BYTES => Err(Error::Invalid(format!(
-            "the name of `{}` is longer than {MAX_NAME_BYTES} bytes",
-            super::abridge(long, 40)
-        ))),
+        "" | "." | ".." => Err(Error::Invalid(say::nameless_attachment())),
+        long if long.len() > MAX_NAME_BYTES => {
+            Err(Error::Invalid(say::name_too_long(super::abridge(long, 40), MAX_NAME_BYTES)))
+        }
         name => Ok(name.to_owned()),
     }
 }
 
 pub(crate) fn too_large(name: &str) -> Error {
-    Error::TooLarge(format!("`{name}` is larger than {} MiB", Attachment::MAX_BYTES >> 20))
+    Error::TooLarge(say::attachment_too_large(name, Attachment::MAX_BYTES >> 20))
 }
 
 /// An image, a PDF or a ZIP file has to be what its name says. Under any other name, text is taken.
@@ -32,15 +32,12 @@ pub(crate) fn media_type(name: &str, content: &[u8]) -> Result<&'static str> {
     let extension = Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let (found, expected) = match extension.as_str() {
         // Pictures are often saved under another format's ending.
-        image if IMAGES.contains(&image) => (image_type(content), "a JPEG, PNG, WebP or GIF image"),
-        "pdf" => (content.starts_with(b"%PDF-").then_some("application/pdf"), "a PDF file"),
-        "zip" => (content.starts_with(b"PK").then_some("application/zip"), "a ZIP archive"),
-        other => (
-            is_text(content).then(|| text_type(other)),
-            "text; only images, PDF, ZIP and text files can be attached",
-        ),
+        image if IMAGES.contains(&image) => (image_type(content), say::an_image()),
+        "pdf" => (content.starts_with(b"%PDF-").then_some("application/pdf"), say::a_pdf()),
+        "zip" => (content.starts_with(b"PK").then_some("application/zip"), say::a_zip()),
+        other => (is_text(content).then(|| text_type(other)), say::text()),
     };
-    found.ok_or_else(|| Error::WrongType(format!("`{name}` is not {expected}")))
+    found.ok_or_else(|| Error::WrongType(say::wrong_type(name, &expected)))
 }
 
 pub(crate) fn is_binary_type(media_type: &str) -> bool {

@@ -3,6 +3,7 @@
 use croner::Cron;
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
+use kingsentry_messages::{Message, refusal as say};
 
 use crate::api::Schedule;
 use crate::error::{Error, Result, limit};
@@ -27,8 +28,8 @@ pub(crate) fn next_after(schedule: &Schedule, now: Timestamp) -> Result<Option<T
 pub(crate) fn first_after(schedule: &Schedule, now: Timestamp) -> Result<Timestamp> {
     next_after(schedule, now)?.ok_or_else(|| {
         Error::Invalid(match schedule {
-            Schedule::Once { .. } => "that time has passed".to_owned(),
-            Schedule::Cron { expression, .. } => format!("`{expression}` names a date that never comes"),
+            Schedule::Once { .. } => say::time_passed(),
+            Schedule::Cron { expression, .. } => say::never_comes(expression),
         })
     })
 }
@@ -39,21 +40,17 @@ pub(crate) fn day(time: Timestamp) -> String {
 }
 
 fn cron(expression: &str) -> Result<Cron> {
-    limit("the cron expression", expression, MAX_SETTING_BYTES)?;
-    let wrong = |cause: String| Error::Invalid(format!("`{expression}` is not a cron expression: {cause}"));
+    limit(say::cron(), expression, MAX_SETTING_BYTES)?;
+    let wrong = |cause: Message| Error::Invalid(say::bad_cron(expression, cause));
     if expression.split_whitespace().count() != 5 {
-        return Err(wrong("it needs five fields: minute, hour, day, month and weekday".to_owned()));
+        return Err(wrong(say::five_fields()));
     }
-    expression.parse::<Cron>().map_err(|error| wrong(error.to_string()))
+    expression.parse::<Cron>().map_err(|error| wrong(Message::of(&error)))
 }
 
 fn zone(name: &str) -> Result<TimeZone> {
-    limit("the time zone", name, MAX_SETTING_BYTES)?;
-    TimeZone::get(name.trim()).map_err(|_| {
-        Error::Invalid(format!(
-            "`{name}` is not a known time zone; use a name such as `Asia/Shanghai` or `UTC`"
-        ))
-    })
+    limit(say::time_zone(), name, MAX_SETTING_BYTES)?;
+    TimeZone::get(name.trim()).map_err(|_| Error::Invalid(say::unknown_zone(name)))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The agents that every tenant starts with.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Agent, AgentId, Role};
 
 use super::coach;
@@ -45,7 +46,7 @@ pub(crate) fn default_agent(agents: &[Agent]) -> Result<AgentId> {
         .iter()
         .min_by_key(rank)
         .map(|agent| agent.id.clone())
-        .ok_or_else(|| Error::NotFound("agent".to_owned()))
+        .ok_or_else(|| Error::NotFound(say::any_agent()))
 }
 
 /// The planner, the default agent and the reviewer, as far as there are such.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::Message;
 
 use super::abridge;
@@ -30,10 +31,10 @@ pub(crate) struct Query {
 
 impl Query {
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        limit("the query", text, MAX_QUERY_BYTES)?;
+        limit(say::query(), text, MAX_QUERY_BYTES)?;
         let terms = split(text, false);
         if terms.is_empty() {
-            return Err(Error::Invalid("the query has no letters or digits to search for".to_owned()));
+            return Err(Error::Invalid(say::blank_query()));
         }
         Ok(Self { phrase: fold(text.trim()).into_iter().collect(), terms })
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use boon::{Compiler, Schemas, SchemeUrlLoader};
 use jiff::SignedDuration;
+use kingsentry_messages::{Message, refusal as say};
 use kingsentry_protocol::{Agent, MAX_TEXT_BYTES, Memory, Poll, StructuredReply};
 use serde_json::Value;
 
@@ -28,25 +29,19 @@ pub(crate) async fn save(app: App, person: Person, call: SaveAgent) -> Result<Ag
         // A resend changes nothing, and is no conflict.
         let is_same = stored.agent == Agent { revision: current, ..agent.clone() };
         if !is_same && edited.is_some() && edited != current {
-            return Err(Error::Conflict(format!(
-                "the settings of `{}` have changed since you opened them",
-                agent.id
-            )));
+            return Err(Error::Conflict(say::agent_changed(&agent.id)));
         }
         let revision = Some(current.unwrap_or(0) + u64::from(!is_same));
         // It may have another engine now, so any back-off ends.
         AgentState { agent: Agent { revision, ..agent }, backoff: None, fallback_backoff: None, ..stored }
     } else {
         if agent.revision.is_some_and(|edited| edited > 0) {
-            return Err(Error::Conflict(format!(
-                "`{}` has been removed or renamed since you opened it",
-                agent.id
-            )));
+            return Err(Error::Conflict(say::agent_gone(&agent.id)));
         }
         let others = db.agent_states().await?;
         roster::check_free(&agent.id, &others)?;
         if others.len() >= MAX_AGENTS {
-            return Err(Error::Conflict(format!("there can be {MAX_AGENTS} agents at most")));
+            return Err(Error::Conflict(say::too_many_agents(MAX_AGENTS)));
         }
         AgentState::new(agent)
     };
@@ -64,14 +59,12 @@ pub(crate) async fn memory(app: App, person: Person, call: GetMemory) -> Result<
 }
 
 pub(crate) async fn save_memory(app: App, person: Person, call: SaveMemory) -> Result<Memory> {
-    limit("the memory", &call.memory.text, MAX_TEXT_BYTES)?;
+    limit(say::memory(), &call.memory.text, MAX_TEXT_BYTES)?;
     let mut db = app.store.write(&person.tenant).await?;
     let mut stored = db.agent(&call.agent).await?;
     if stored.memory.text != call.memory.text {
         if stored.memory.revision != call.memory.revision {
-            return Err(Error::Conflict(
-                "the memory has changed since you opened it; open it again".to_owned(),
-            ));
+            return Err(Error::Conflict(say::memory_changed()));
         }
         stored.remember(call.memory.text);
         db.save_agent(&stored).await?;
@@ -118,30 +111,27 @@ fn budgets_of(agent: &Agent, spent: u64, computers: &[ComputerState]) -> Vec<Bud
 }
 
 fn checked(agent: Agent) -> Result<Agent> {
-    require("the agent's name", &agent.name, MAX_NAME_BYTES)?;
-    limit("the instructions", &agent.instructions, MAX_INSTRUCTION_BYTES)?;
+    require(say::agent_name(), &agent.name, MAX_NAME_BYTES)?;
+    limit(say::instructions(), &agent.instructions, MAX_INSTRUCTION_BYTES)?;
     if !(1..=Poll::USUAL_CAPACITY).contains(&agent.conversation_limit()) {
-        return Err(Error::Invalid(format!(
-            "an agent works in 1 to {} conversations at once",
-            Poll::USUAL_CAPACITY
-        )));
+        return Err(Error::Invalid(say::parallel_conversations(Poll::USUAL_CAPACITY)));
     }
     agent.structured_reply.iter().try_for_each(check_contract)?;
     Ok(Agent {
         name: agent.name.trim().to_owned(),
-        model: setting("the model", agent.model.as_deref())?,
-        fast_model: setting("the small model", agent.fast_model.as_deref())?,
-        reasoning_effort: setting("the reasoning effort", agent.reasoning_effort.as_deref())?,
+        model: setting(&say::model(), agent.model.as_deref())?,
+        fast_model: setting(&say::small_model(), agent.fast_model.as_deref())?,
+        reasoning_effort: setting(&say::reasoning_effort(), agent.reasoning_effort.as_deref())?,
         ..agent
     })
 }
 
 /// A blank one is unset. Others go on an engine's command line.
-fn setting(what: &str, typed: Option<&str>) -> Result<Option<String>> {
+fn setting(what: &Message, typed: Option<&str>) -> Result<Option<String>> {
     let Some(value) = typed.map(str::trim).filter(|value| !value.is_empty()) else { return Ok(None) };
-    limit(what, value, MAX_SETTING_BYTES)?;
+    limit(what.clone(), value, MAX_SETTING_BYTES)?;
     if value.starts_with('-') || value.contains(char::is_control) {
-        return Err(Error::Invalid(format!("{what} cannot start with `-` or hold a control character")));
+        return Err(Error::Invalid(say::bad_setting(what)));
     }
     Ok(Some(value.to_owned()))
 }
@@ -149,19 +139,17 @@ fn setting(what: &str, typed: Option<&str>) -> Result<Option<String>> {
 /// Refuses a contract under which every turn would fail.
 fn check_contract(contract: &StructuredReply) -> Result<()> {
     let StructuredReply { output_schema, body_field, data_field, .. } = contract;
-    limit("the reply's schema", &output_schema.to_string(), MAX_SCHEMA_BYTES)?;
+    limit(say::schema(), &output_schema.to_string(), MAX_SCHEMA_BYTES)?;
     compile(output_schema)?;
 
     let property = |field: &String| {
         let found = output_schema.get("properties").and_then(|properties| properties.get(field));
-        found.ok_or_else(|| Error::Invalid(format!("the reply's schema has no property `{field}`")))
+        found.ok_or_else(|| Error::Invalid(say::no_property(field)))
     };
     data_field.as_ref().map(property).transpose()?;
     match property(body_field)?.get("type").and_then(Value::as_str) {
         None | Some("string") => Ok(()),
-        Some(other) => Err(Error::Invalid(format!(
-            "`{body_field}` is the reply's text, so its type is `string`, not `{other}`"
-        ))),
+        Some(other) => Err(Error::Invalid(say::body_type(body_field, other))),
     }
 }
 
@@ -170,7 +158,7 @@ fn compile(schema: &Value) -> Result<()> {
     let mut compiler = Compiler::new();
     // The default loader reads files.
     compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-    let invalid = |error| Error::Invalid(format!("the reply's schema is not valid: {error:#}"));
+    let invalid = |error| Error::Invalid(say::invalid_schema(format!("{error:#}")));
     compiler.add_resource(LOCATION, schema.clone()).map_err(invalid)?;
     compiler.compile(LOCATION, &mut Schemas::new()).map(drop).map_err(invalid)
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Attachment, AttachmentId};
 
 use super::{App, Person};
@@ -30,7 +31,7 @@ pub(crate) async fn add(
     match db.find_attachment(&attachment.id).await? {
         None => db.add_attachment(&attachment, content).await?,
         Some(same) if same == attachment => {}
-        Some(other) => return Err(Error::Conflict(format!("another attachment has the id `{}`", other.id))),
+        Some(other) => return Err(Error::Conflict(say::attachment_id_taken(&other.id))),
     }
     db.commit().await?;
     Ok(attachment)

@@ -1,5 +1,6 @@
 //! Daily token budgets. They are read afresh each time, so a change reaches a turn that is running.
 
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::{
     AgentId, Allowance, ComputerId, ConversationId, Failure, FailureCategory, Notice, TurnEvent, Usage,
 };
@@ -49,9 +50,9 @@ pub(super) async fn charge(
     let is_ample = |spent| BudgetState::of(spent, budget) == BudgetState::Ample;
     if is_ample(before) && !is_ample(spent) {
         let mut conversation = db.conversation(conversation).await?;
-        let text = format!("{agent} has used {spent} of its {budget} tokens for today.");
+        let text = say::budget_low(agent, spent, budget);
         let notice = Notice::BudgetLow { agent: agent.clone(), spent, budget };
-        Draft::notice(notice, text)?.post(db, &mut conversation).await?;
+        Draft::notice(notice, text.to_string())?.post(db, &mut conversation).await?;
         db.save_conversation(&conversation).await?;
     }
     Ok(())
@@ -108,13 +109,5 @@ pub(super) async fn holds_back(
 }
 
 pub(super) fn failure(budget: u64) -> Failure {
-    let advice = "Raise its budget or KING_AI_TOKEN_BUDGET, or wait until midnight UTC. Its work then goes on by itself.";
-    Failure {
-        category: FailureCategory::Budget,
-        engine: None,
-        summary: format!("It has used its {budget} tokens for today."),
-        detail: None,
-        actions: vec![advice.to_owned()],
-        retry_at: None,
-    }
+    Failure::new(FailureCategory::Budget, &say::budget_spent(budget)).advising([say::raise_budget()])
 }

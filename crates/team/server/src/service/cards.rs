@@ -1,6 +1,7 @@
 //! Approval cards.
 
 use jiff::SignedDuration;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{
     AnswerReported, Answered, Ask, CallPreview, CardId, Cause, Decision, Done, Notice, Order, Question,
     ReportAnswer, RequestId, RunId, Settle,
@@ -46,20 +47,20 @@ pub(super) async fn end_holds(db: &mut Writer, run: &RunId, code: Option<&str>) 
 
 pub(crate) async fn settle(app: App, person: Person, call: Settle) -> Result<Done> {
     let Settle { card, decision, reason } = call;
-    limit("the reason", reason.as_deref().unwrap_or_default(), MAX_REASON_BYTES)?;
+    limit(say::reason(), reason.as_deref().unwrap_or_default(), MAX_REASON_BYTES)?;
     let reason = reason.as_deref().map(str::trim).filter(|note| !note.is_empty()).map(gate::masked);
     let mut db = app.store.write(&person.tenant).await?;
     let card = db.card(&card).await?;
     match &card.settled {
         Some(earlier) if earlier.decision == decision => return Ok(Done {}),
         Some(earlier) => {
-            return Err(Error::Conflict(format!("{} has already answered this card", earlier.by)));
+            return Err(Error::Conflict(say::card_answered(&earlier.by)));
         }
         None if card.ask.expires_at <= db.now => {
-            return Err(Error::Conflict("this card has expired; ask the agent to try again".to_owned()));
+            return Err(Error::Conflict(say::card_expired()));
         }
         None if decision == Decision::AlwaysAllow && !card.ask.can_always_allow => {
-            return Err(Error::Invalid("this call can only be approved once".to_owned()));
+            return Err(Error::Invalid(say::only_once()));
         }
         None => {}
     }
@@ -85,7 +86,7 @@ pub(crate) async fn report_answer(
     call: ReportAnswer,
 ) -> Result<AnswerReported> {
     let ReportAnswer { run, code, decision, reason, by, was_held } = call;
-    limit("the name", &by, MAX_NAME_BYTES)?;
+    limit(say::name(), &by, MAX_NAME_BYTES)?;
     let reason = reason.map(|note| gate::masked(note.split_at(note.floor_char_boundary(MAX_REASON_BYTES)).0));
     let mut db = app.store.write(&caller.tenant).await?;
     // An agent may have asked the same in several conversations.

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{refusal as say, turn};
+use kingsentry_protocol::Translations;
 use kingsentry_protocol::chat::{Chat, ChatEvent, End, Follow, Progress, Sent};
 use kingsentry_protocol::{AgentId, Ask, Author, ConversationId, Location, Message, TurnEvent};
 use tokio::time::Instant;
@@ -25,7 +28,7 @@ pub(crate) async fn send(app: App, person: Person, call: Chat) -> Result<Sent> {
     if let Some(message) = messages::already_sent(&mut db, &call.id, &call.text).await? {
         let cursor = db.receipt(&key).await?.unwrap_or(db.cursor().await?);
         let conversation = db.conversation(&message.conversation).await?;
-        return Ok(Sent { message, cursor, workplace: placement::describe(&mut db, &conversation).await? });
+        return Ok(Sent::new(message, cursor, &placement::describe(&mut db, &conversation).await?));
     }
     let (agent, mut conversation) =
         addressee(&mut db, call.agent.as_deref(), call.conversation.as_deref(), call.location.as_ref())
@@ -37,7 +40,7 @@ pub(crate) async fn send(app: App, person: Person, call: Chat) -> Result<Sent> {
     let (cursor, workplace) = (db.cursor().await?, placement::describe(&mut db, &conversation).await?);
     db.keep_receipt(&key, &cursor).await?;
     db.commit().await?;
-    Ok(Sent { message, cursor, workplace })
+    Ok(Sent::new(message, cursor, &workplace))
 }
 
 /// The agent and the conversation that a person names. Without a conversation, the agent's default one at
@@ -71,7 +74,13 @@ pub(super) async fn addressee(
 pub(crate) async fn follow(app: App, person: Person, call: Follow) -> Result<Progress> {
     let deadline = Instant::now() + HOLD;
     let mut changed = app.store.subscribe(Topic::changes(&person.tenant));
-    let mut progress = Progress { events: Vec::new(), cursor: call.cursor, end: None, waiting: None };
+    let mut progress = Progress {
+        events: Vec::new(),
+        cursor: call.cursor,
+        end: None,
+        waiting: None,
+        zh: Translations::default(),
+    };
     loop {
         let mut db = app.store.read(&person.tenant).await?;
         // Before the changes, so that everything that led to an end comes with it.
@@ -94,11 +103,10 @@ pub(crate) async fn follow(app: App, person: Person, call: Follow) -> Result<Pro
         if !app.signalled(&mut changed, deadline).await {
             let mut db = app.store.read(&person.tenant).await?;
             if let Some(cause) = blockers::lasting(&mut db, &conversation).await? {
-                progress.end =
-                    Some(End::Failed { notice: format!("The message is stored, and waits: {cause}.") });
+                progress.end = Some(End::Failed { notice: progress.zh.add(&turn::message_waits(&cause)) });
             } else if let Some((agent, _)) = conversation.queue().first() {
                 let blocker = blockers::of_turn(&mut db, &conversation, agent).await?;
-                progress.waiting = blocker.as_ref().map(ToString::to_string);
+                progress.waiting = blocker.map(|blocker| progress.zh.add(&blocker));
             }
             return Ok(progress);
         }
@@ -151,7 +159,7 @@ pub(super) async fn agent_named(db: &mut Reader, name: &str) -> Result<AgentId> 
     let found = by_id.or_else(|| agents.iter().find(|agent| agent.name.to_lowercase() == wanted));
     found.map(|agent| agent.id.clone()).ok_or_else(|| {
         let known: Vec<_> = agents.iter().map(|agent| agent.id.as_str()).collect();
-        Error::NotFound(format!("agent `{name}`; there are {}", known.join(", ")))
+        Error::NotFound(say::agent_among(name, known.join(", ")))
     })
 }
 
@@ -163,12 +171,11 @@ pub(super) async fn conversation_named(db: &mut Reader, name: &str) -> Result<Co
     }
     let mut conversations = db.conversations().await?;
     conversations.retain(|conversation| conversation.title.to_lowercase() == name.trim().to_lowercase());
-    if conversations.len() > 1 {
-        let ids: Vec<_> = conversations.iter().map(|conversation| conversation.id.as_str()).collect();
-        return Err(Error::Conflict(format!(
-            "several conversations are called `{name}`; choose {}",
-            ids.join(" or ")
-        )));
+    match conversations.as_slice() {
+        [first, others @ ..] if !others.is_empty() => {
+            let ids = others.iter().fold(verbatim(&first.id), |ids, other| say::either(ids, &other.id));
+            Err(Error::Conflict(say::several_conversations(name, ids)))
+        }
+        _ => conversations.pop().ok_or_else(|| Error::NotFound(say::conversation(name))),
     }
-    conversations.pop().ok_or_else(|| Error::NotFound(format!("conversation `{name}`")))
 }

@@ -1,5 +1,6 @@
 //! A paired computer: its greeting, its lease, its name, and its end.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Done, Hello, Welcome};
 
 use super::placement::{self, Workplace};
@@ -46,11 +47,11 @@ pub(crate) async fn hello(app: App, caller: ComputerCaller, call: Hello) -> Resu
 
 pub(crate) async fn rename(app: App, person: Person, call: RenameComputer) -> Result<Done> {
     let name = call.name.trim();
-    require("the computer's name", name, MAX_NAME_BYTES)?;
+    require(say::computer_name(), name, MAX_NAME_BYTES)?;
     let mut db = app.store.write(&person.tenant).await?;
     let computer = db.computer(&call.computer).await?;
     if other_names(&mut db, &computer).await?.contains(&name.to_lowercase()) {
-        return Err(Error::Conflict(format!("another computer is called {name}")));
+        return Err(Error::Conflict(say::computer_name_taken(name)));
     }
     db.save_computer(&ComputerState { name: Some(name.to_owned()), ..computer }).await?;
     db.commit().await?;
@@ -61,9 +62,7 @@ pub(crate) async fn revoke(app: App, person: Person, call: RevokeComputer) -> Re
     let mut db = app.store.write(&person.tenant).await?;
     let computer = db.computer(&call.computer).await?;
     if computer.is_built_in() && (computer.is_online() || !people::is_owner(&mut db, &person).await?) {
-        return Err(Error::Forbidden(
-            "this computer is part of `king-ai up`; for a server without it, run `king-ai server`, where the owner can revoke it",
-        ));
+        return Err(Error::Forbidden(say::local_computer()));
     }
     take_offline(&mut db, ComputerState { revoked: true, ..computer }).await?;
     db.nudge(&call.computer);
@@ -75,7 +74,7 @@ pub(crate) async fn remove(app: App, person: Person, call: RemoveComputer) -> Re
     let mut db = app.store.write(&person.tenant).await?;
     let Some(computer) = db.find_computer(&call.computer).await? else { return Ok(Done {}) };
     if !computer.revoked {
-        return Err(Error::Conflict(format!("{} is still paired; revoke it first", computer.name())));
+        return Err(Error::Conflict(say::still_paired(computer.name())));
     }
     for mut conversation in db.conversations().await? {
         if conversation.computer.take_if(|id| *id == computer.id).is_some() {

@@ -1,6 +1,7 @@
 //! Making and changing conversations, and stopping and retrying their turns.
 
 use kingsentry_host::Policy;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{AgentId, Cause, ComputerId, Done, Place};
 
 use super::placement::{self, Workplace};
@@ -29,7 +30,7 @@ pub(crate) async fn create(app: App, person: Person, call: CreateConversation) -
         return Ok(conversation.view());
     }
     let title = gate::masked(call.title.unwrap_or_default().trim());
-    limit("the title", &title, MAX_TITLE_BYTES)?;
+    limit(say::title(), &title, MAX_TITLE_BYTES)?;
     let agents = match call.agents {
         Some(agents) => agents,
         None => vec![starters::default_agent(&db.agents().await?)?],
@@ -51,12 +52,10 @@ pub(crate) async fn update(app: App, person: Person, call: UpdateConversation) -
     let before = conversation.view();
     let moves = call.computer.is_some() || call.place.is_some();
     if conversation.working.is_some() && (moves || call.agents.is_some()) {
-        return Err(Error::Conflict(
-            "a turn is running; stop it, or wait, to change the team or the folder".to_owned(),
-        ));
+        return Err(Error::Conflict(say::turn_blocks_change()));
     }
     if let Some(title) = call.title {
-        require("the title", &title, MAX_TITLE_BYTES)?;
+        require(say::title(), &title, MAX_TITLE_BYTES)?;
         conversation.title = gate::masked(title.trim());
         conversation.title_source = TitleSource::Chosen;
     }
@@ -71,7 +70,7 @@ pub(crate) async fn update(app: App, person: Person, call: UpdateConversation) -
     // A resend changes nothing, and is no conflict.
     if conversation.view() != before {
         if call.revision.is_some_and(|edited| edited != before.revision) {
-            return Err(Error::Conflict("the settings have changed since you opened them".to_owned()));
+            return Err(Error::Conflict(say::settings_changed()));
         }
         conversation.revision += 1;
     }
@@ -129,9 +128,7 @@ pub(crate) async fn delete(app: App, person: Person, call: DeleteConversation) -
     let mut db = app.store.write(&person.tenant).await?;
     let Some(conversation) = db.find_conversation(&call.conversation).await? else { return Ok(Done {}) };
     if conversation.working.is_some() {
-        return Err(Error::Conflict(
-            "a turn is running; stop it, or wait, to delete the conversation".to_owned(),
-        ));
+        return Err(Error::Conflict(say::turn_blocks_deletion()));
     }
     db.delete_conversation(&conversation.id).await?;
     db.commit().await?;
@@ -186,12 +183,12 @@ pub(crate) async fn retry(app: App, person: Person, call: Retry) -> Result<Done>
 
 async fn check_team(db: &mut Reader, agents: &[AgentId]) -> Result<()> {
     if !(1..=MAX_TEAM).contains(&agents.len()) {
-        return Err(Error::Invalid(format!("a conversation has 1 to {MAX_TEAM} agents")));
+        return Err(Error::Invalid(say::team_size(MAX_TEAM)));
     }
     for agent in agents {
         db.agent(agent).await?;
         if agents.iter().filter(|other| *other == agent).count() > 1 {
-            return Err(Error::Invalid(format!("`{agent}` is in the team twice")));
+            return Err(Error::Invalid(say::twice_in_team(agent)));
         }
     }
     Ok(())

@@ -4,7 +4,8 @@ use std::mem;
 
 use jiff::Timestamp;
 use kingsentry_protocol::{
-    Agent, AgentId, Author, Cause, Message, Poll, RunId, Session, TaskState, Token, Turn, Usage, Work,
+    Agent, AgentId, Author, Cause, Message, Poll, RunId, Session, TaskState, Token, Translations, Turn,
+    Usage, Work,
 };
 use tokio::time::Instant;
 
@@ -211,6 +212,7 @@ fn new_run(
         tool_calls: 0,
         refusals: 0,
         warnings: Vec::new(),
+        zh: Translations::default(),
         attempts: Vec::new(),
     })
 }

@@ -1,5 +1,6 @@
 //! What an agent can do inside its turn, apart from tasks.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::in_turn::{History, Hit, Inbox, Recall, Roster, Say, Team};
 use kingsentry_protocol::{
     AgentId, Author, Cause, ConversationId, MAX_TEXT_BYTES, Message, MessageId, Teammate,
@@ -27,10 +28,10 @@ pub(super) async fn turn_of(
 ) -> Result<(Lease, ConversationState)> {
     let lease = db.lease(&caller.run).await?;
     if lease.run.state != RunState::Running {
-        return Err(Error::Conflict("this turn has been stopped".to_owned()));
+        return Err(Error::Conflict(say::turn_stopped()));
     }
     if named.is_some_and(|named| *named != lease.run.conversation) {
-        return Err(Error::Forbidden("this turn belongs to another conversation"));
+        return Err(Error::Forbidden(say::other_conversation()));
     }
     let conversation = db.conversation(&lease.run.conversation).await?;
     Ok((lease, conversation))
@@ -43,18 +44,18 @@ pub(super) async fn member_in_turn(
 ) -> Result<(Teammate, ConversationState)> {
     let (lease, conversation) = turn_of(db, caller, None).await?;
     let own = team_of(db, &conversation).await?.into_iter().find(|mate| mate.id == lease.run.agent);
-    Ok((own.ok_or(Error::Forbidden("you are no longer in this conversation"))?, conversation))
+    Ok((own.ok_or(Error::Forbidden(say::left_conversation()))?, conversation))
 }
 
 pub(crate) async fn say(app: App, caller: AgentCaller, call: Say) -> Result<Message> {
-    require("the message", &call.text, MAX_TEXT_BYTES)?;
+    require(say::the_message(), &call.text, MAX_TEXT_BYTES)?;
     let mut db = app.store.write(&caller.tenant).await?;
     let (mut lease, mut conversation) = turn_of(&mut db, &caller, call.conversation.as_ref()).await?;
     if let Some(sent) = messages::already_sent(&mut db, &call.id, &call.text).await? {
         return Ok(gate::outside_prompt(sent));
     }
     if lease.said.len() >= MAX_MESSAGES_IN_A_TURN {
-        return Err(Error::Conflict(format!("a turn can post {MAX_MESSAGES_IN_A_TURN} messages at most")));
+        return Err(Error::Conflict(say::too_many_messages(MAX_MESSAGES_IN_A_TURN)));
     }
     let message = speak(&mut db, &mut conversation, &mut lease, (call.id, call.text, None), call.to).await?;
     db.save_conversation(&conversation).await?;
@@ -136,7 +137,7 @@ pub(crate) async fn recall(app: App, caller: AgentCaller, call: Recall) -> Resul
     if let Some(only) = &call.conversation {
         conversations.retain(|conversation| conversation.id == *only);
         if conversations.is_empty() {
-            return Err(Error::NotFound(format!("conversation `{only}` that you are in")));
+            return Err(Error::NotFound(say::own_conversation(only)));
         }
     }
     search::recall(&mut db, &conversations, &call.query, call.limit).await

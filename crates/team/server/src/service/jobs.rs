@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use kingsentry_messages::{refusal as say, turn};
 use kingsentry_protocol::{
     AgentId, Author, Cause, ConversationId, Failure, FailureCategory, Isolation, Job, MAX_TEXT_BYTES,
-    MessageId, Place, QueueJobs, QueuedJob, QueuedJobs,
+    MessageId, Place, QueueJobs, QueuedJob, QueuedJobs, Translations,
 };
 
 use super::placement::{self, Workplace};
@@ -37,14 +38,13 @@ pub(crate) async fn queue(app: App, person: Person, call: QueueJobs) -> Result<Q
     } else {
         let workplace = Workplace::at(&mut db, location.as_ref()).await?;
         if workplace.computer.is_none() {
-            return Err(Error::Conflict(
-                "no computer is paired; run `king-ai up`, or pair one in the page".to_owned(),
-            ));
+            return Err(Error::Conflict(say::no_computer()));
         }
         (workplace.computer_id(), workplace.place(1, Some(Isolation::Worktree), None)?)
     };
 
-    let mut queued = QueuedJobs { jobs: Vec::new(), workplace: String::new(), waiting: None };
+    let mut queued =
+        QueuedJobs { jobs: Vec::new(), workplace: String::new(), waiting: None, zh: Translations::default() };
     for (position, text) in (0..).zip(texts) {
         let mut conversation = new_conversation(&mut db, &text, &agent, &place).await?;
         conversation.computer.clone_from(&computer);
@@ -54,9 +54,9 @@ pub(crate) async fn queue(app: App, person: Person, call: QueueJobs) -> Result<Q
         let request = Draft::new(MessageId::random()?, Author::Person { name: person.name.clone() }, text);
         queued.jobs.push(start(&mut db, &mut conversation, job.clone(), request, agent.clone()).await?);
         if position == 0 {
-            queued.workplace = placement::describe(&mut db, &conversation).await?;
+            queued.workplace = queued.zh.add(&placement::describe(&mut db, &conversation).await?);
             queued.waiting =
-                blockers::lasting(&mut db, &conversation).await?.as_ref().map(ToString::to_string);
+                blockers::lasting(&mut db, &conversation).await?.map(|blocker| queued.zh.add(&blocker));
         }
     }
     db.keep_receipt(&key, &queued).await?;
@@ -106,14 +106,8 @@ pub(super) async fn fail_if_orphaned(
     if db.find_conversation(&id).await?.is_some_and(|earlier| !is_discarded(&earlier)) {
         return Ok(false);
     }
-    let failure = Failure {
-        category: FailureCategory::Workspace,
-        engine: None,
-        summary: format!("The job {id}, on which this one was to build, has been discarded or deleted."),
-        detail: None,
-        actions: vec!["Try again to run it from your last commit, or restore that job first.".to_owned()],
-        retry_at: None,
-    };
+    let failure = Failure::new(FailureCategory::Workspace, &turn::earlier_job_gone(&id))
+        .advising([turn::retry_without_job()]);
     conversation.last_step = Step::Orphaned;
     turn_end::give_up(db, conversation, agent, None, failure).await?;
     db.save_conversation(conversation).await?;
@@ -137,34 +131,32 @@ pub(super) async fn has_open_card(db: &mut Reader, conversation: &ConversationId
 
 fn check(QueueJobs { texts, job, .. }: &QueueJobs) -> Result<()> {
     if !(1..=QueueJobs::MAX_JOBS).contains(&texts.len()) {
-        return Err(Error::Invalid(format!("1 to {} jobs can be queued at once", QueueJobs::MAX_JOBS)));
+        return Err(Error::Invalid(say::job_count(QueueJobs::MAX_JOBS)));
     }
     if job.after.is_some() && (job.base.is_some() || job.start.is_some()) {
-        return Err(Error::Invalid("a job that comes after another starts from that one's work".to_owned()));
+        return Err(Error::Invalid(say::base_and_after()));
     }
-    texts.iter().try_for_each(|text| require("the job's text", text, MAX_TEXT_BYTES))?;
+    texts.iter().try_for_each(|text| require(say::job_text(), text, MAX_TEXT_BYTES))?;
     for (what, text, most) in
-        [("the base", &job.base, MAX_BASE_BYTES), ("the check", &job.check_command, MAX_CHECK_BYTES)]
+        [(say::base(), &job.base, MAX_BASE_BYTES), (say::check(), &job.check_command, MAX_CHECK_BYTES)]
     {
         let Some(text) = text else { continue };
-        require(what, text, most)?;
+        require(what.clone(), text, most)?;
         // It is stored, shown and given to the agent, and would no longer work if it were masked.
         if gate::masked(text) != *text {
-            return Err(Error::Invalid(format!("{what} holds a secret; keep that in an ignored file")));
+            return Err(Error::Invalid(say::holds_secret(&what)));
         }
     }
     Ok(())
 }
 
 async fn to_build_on(db: &mut Reader, id: &ConversationId) -> Result<ConversationState> {
-    let earlier = db.find_conversation(id).await?.ok_or_else(|| Error::NotFound(format!("job `{id}`")))?;
+    let earlier = db.find_conversation(id).await?.ok_or_else(|| Error::NotFound(say::job(id)))?;
     if earlier.place.isolation != Isolation::Worktree {
-        return Err(Error::Invalid(format!(
-            "`{id}` works in your own folder, so it has no branch to build on"
-        )));
+        return Err(Error::Invalid(say::job_in_place(id)));
     }
     if is_discarded(&earlier) {
-        return Err(Error::Conflict(format!("the job `{id}` has been discarded")));
+        return Err(Error::Conflict(say::job_discarded(id)));
     }
     Ok(earlier)
 }

@@ -1,6 +1,7 @@
 //! Giving and taking logins, for the owner in the page and for an operator alike.
 
 use kingsentry_files::terminal;
+use kingsentry_messages::{Message, refusal as say, turn};
 use kingsentry_protocol::{Notice, Token};
 
 use super::conversations;
@@ -31,7 +32,7 @@ pub struct NewLogin {
 pub(crate) async fn install_owner(store: &Store, token: &Token, replaces: bool) -> Result<bool> {
     let holder = store.person_with(token).await?;
     if holder.is_some_and(|(tenant, name)| (tenant.as_str(), name.as_str()) != (HOME_TENANT, OWNER)) {
-        return Err(Error::Conflict("the login token for the owner is someone else's".to_owned()));
+        return Err(Error::Conflict(say::token_taken()));
     }
     let mut db = store.write(&HOME_TENANT.parse()?).await?;
     let mut works = db.logs_in_with(OWNER, token).await?;
@@ -54,12 +55,8 @@ pub(crate) async fn add(mut db: Writer, name: &str) -> Result<NewLogin> {
     let members = db.members().await?;
     match named(&members, &name) {
         Some(Member { name, standing: Membership::Revoked, .. }) => give(db, name, Membership::Member).await,
-        Some(Member { name, .. }) => {
-            Err(Error::Conflict(format!("{name} has a login already; renew it for a new link")))
-        }
-        None if members.len() >= MAX_PEOPLE => {
-            Err(Error::TooLarge(format!("a tenant has at most {MAX_PEOPLE} people")))
-        }
+        Some(Member { name, .. }) => Err(Error::Conflict(say::has_login(name))),
+        None if members.len() >= MAX_PEOPLE => Err(Error::TooLarge(say::too_many_people(MAX_PEOPLE))),
         None if db.tenant.as_str() == HOME_TENANT && name.eq_ignore_ascii_case(OWNER) => {
             give(db, OWNER, Membership::Owner).await
         }
@@ -78,7 +75,7 @@ pub(crate) async fn renew(mut db: Writer, member: &Member) -> Result<NewLogin> {
 
 pub(crate) async fn revoke(mut db: Writer, member: &Member) -> Result<()> {
     match member.standing {
-        Membership::Owner => Err(Error::Forbidden("the owner's login cannot be revoked, only renewed")),
+        Membership::Owner => Err(Error::Forbidden(say::owner_stays())),
         Membership::Revoked => Ok(()),
         Membership::Member => {
             // Nobody learns this token.
@@ -93,16 +90,14 @@ pub(crate) async fn revoke(mut db: Writer, member: &Member) -> Result<()> {
 pub(crate) async fn find(db: &mut Reader, name: &str) -> Result<Member> {
     let name = tidy(name)?;
     let member = named(&db.members().await?, &name).cloned();
-    member.ok_or_else(|| Error::NotFound(format!("person `{name}` in the tenant `{}`", db.tenant)))
+    member.ok_or_else(|| Error::NotFound(say::person(&name, &db.tenant)))
 }
 
 /// A token that a person has chosen must be hard to guess, and fit in a link as it is.
-pub(crate) fn check_token(what: &str, token: &Token) -> Result<()> {
+pub(crate) fn check_token(what: Message, token: &Token) -> Result<()> {
     let fits_a_link = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
     if token.reveal().len() < MIN_TOKEN_LENGTH || !token.reveal().bytes().all(fits_a_link) {
-        return Err(Error::Invalid(format!(
-            "{what} is at least {MIN_TOKEN_LENGTH} letters, digits, `-`, `_` or `.`"
-        )));
+        return Err(Error::Invalid(say::weak_token(what, MIN_TOKEN_LENGTH)));
     }
     Ok(())
 }
@@ -125,8 +120,8 @@ async fn retire_token(db: &mut Writer) -> Result<()> {
 async fn stop_work_of(db: &mut Writer, person: &str) -> Result<()> {
     for mut conversation in db.conversations().await? {
         if conversation.has_work() && conversation.requested_by.contains(person) {
-            let text = format!("The work was stopped, because the login of {person} was revoked.");
-            Draft::notice(Notice::Revoked { person: person.to_owned() }, text)?
+            let text = turn::login_revoked(person);
+            Draft::notice(Notice::Revoked { person: person.to_owned() }, text.to_string())?
                 .post(db, &mut conversation)
                 .await?;
             conversations::stop_all(db, &mut conversation).await?;
@@ -156,12 +151,12 @@ fn named<'a>(members: &'a [Member], name: &str) -> Option<&'a Member> {
 /// A name stands beside approvals, so two must not differ only in what cannot be seen.
 fn tidy(name: &str) -> Result<String> {
     let name = name.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>().join(" ");
-    require("the person's name", &name, MAX_NAME_BYTES)?;
+    require(say::person_name(), &name, MAX_NAME_BYTES)?;
     if name.contains(terminal::is_invisible) {
-        return Err(Error::Invalid("the person's name has a character that cannot be seen".to_owned()));
+        return Err(Error::Invalid(say::invisible_character()));
     }
     if name.eq_ignore_ascii_case("system") {
-        return Err(Error::Invalid("`system` is the name of the server's own notices".to_owned()));
+        return Err(Error::Invalid(say::reserved_name()));
     }
     Ok(name)
 }

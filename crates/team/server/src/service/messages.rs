@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{AgentId, Attachment, Author, Cause, MAX_TEXT_BYTES, Message, MessageId};
 
 use super::post::Draft;
@@ -24,10 +25,7 @@ pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<
     }
     let mut conversation = db.conversation(&call.conversation).await?;
     if call.attachments.len() > Attachment::MAX_PER_MESSAGE {
-        return Err(Error::TooLarge(format!(
-            "a message has {} attachments at most",
-            Attachment::MAX_PER_MESSAGE
-        )));
+        return Err(Error::TooLarge(say::too_many_attachments(Attachment::MAX_PER_MESSAGE)));
     }
     let mut draft = Draft::new(call.id, Author::Person { name: person.name.clone() }, call.text);
     let mut size = 0;
@@ -36,7 +34,7 @@ pub(crate) async fn send(app: App, person: Person, call: SendMessage) -> Result<
         size += attachment.size;
         if size > Attachment::MAX_BYTES_PER_MESSAGE {
             let (name, most) = (attachment.name, Attachment::MAX_BYTES_PER_MESSAGE >> 20);
-            return Err(Error::TooLarge(format!("`{name}` takes the message's attachments past {most} MiB")));
+            return Err(Error::TooLarge(say::attachments_too_large(&name, most)));
         }
         draft.attachments.push(attachment);
     }
@@ -55,7 +53,7 @@ pub(super) async fn already_sent(db: &mut Reader, id: &MessageId, text: &str) ->
 }
 
 fn id_taken(id: &MessageId) -> Error {
-    Error::Conflict(format!("another message has the id `{id}`"))
+    Error::Conflict(say::message_id_taken(id))
 }
 
 /// Wakes `addressee` and those mentioned. With neither, a team's message goes to triage.
@@ -66,12 +64,10 @@ pub(super) async fn post_as_person(
     addressee: Option<AgentId>,
 ) -> Result<Message> {
     let check = if draft.attachments.is_empty() { require } else { limit };
-    check("the message", &draft.text, MAX_TEXT_BYTES)?;
+    check(say::the_message(), &draft.text, MAX_TEXT_BYTES)?;
     let mut to = conversation.agents();
     if to.is_empty() {
-        return Err(Error::Conflict(
-            "this conversation has no agent left; add one in its settings".to_owned(),
-        ));
+        return Err(Error::Conflict(say::no_agent_left()));
     }
     if to.len() != 1 {
         to = mentioned(&draft.text, &team_of(db, conversation).await?);

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use jiff::SignedDuration;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{ComputerId, ComputerStatus, Locator, Pair, Paired, TenantId, Token};
 
 use super::{App, Person, computers};
@@ -24,7 +25,7 @@ pub(crate) async fn offer(app: App, person: Person, _: OfferPairing) -> Result<P
     let mut db = app.store.write(&person.tenant).await?;
     let expires_at = db.now + CODE_LIFE;
     if db.offer_code(&as_typed(&code), expires_at).await? > MAX_OPEN_CODES {
-        return Err(Error::TooOften("too many pairing codes are unused; use one, or wait ten minutes"));
+        return Err(Error::TooOften(say::too_many_codes()));
     }
     db.commit().await?;
     let locator =
@@ -34,9 +35,8 @@ pub(crate) async fn offer(app: App, person: Person, _: OfferPairing) -> Result<P
 
 /// `expected` is the tenant that the caller named, if any.
 pub(crate) async fn pair(app: &App, from: IpAddr, expected: Option<&str>, call: Pair) -> Result<Paired> {
-    let wrong =
-        || Error::Unauthorized("the pairing code is wrong, used or expired; make a new one in the page");
-    limit("the host name", &call.host_name, MAX_HOST_NAME_BYTES)?;
+    let wrong = || Error::Unauthorized(say::wrong_code());
+    limit(say::host_name(), &call.host_name, MAX_HOST_NAME_BYTES)?;
     let code = as_typed(&call.code);
     let tenant = app.store.tenant_offering(&code, from, MAX_WRONG_CODES_A_MINUTE).await?;
     let tenant =

@@ -1,5 +1,6 @@
 //! The people of a tenant, and what a page starts from.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::Done;
 
 use super::logins::{self, NewLogin};
@@ -16,7 +17,7 @@ use crate::store::{ComputerState, Reader, Writer};
 /// For a stream or a long call, which outlasts the check at its start.
 pub(crate) async fn check_login(app: &App, person: &Person) -> Result<()> {
     let works = app.store.read(&person.tenant).await?.logs_in_with(&person.name, &person.token).await?;
-    works.then_some(()).ok_or(Error::Unauthorized("this login was revoked; ask the owner for a new link"))
+    works.then_some(()).ok_or(Error::Unauthorized(say::login_revoked()))
 }
 
 pub(crate) async fn list(app: App, person: Person, _: ListPeople) -> Result<Members> {
@@ -33,7 +34,7 @@ pub(crate) async fn renew(app: App, person: Person, call: RenewPerson) -> Result
     let member = logins::find(&mut db, &call.name).await?;
     // An answer that was lost on the way would lock the owner out.
     if member.standing == Membership::Owner {
-        return Err(Error::Forbidden("the owner's login is renewed with `king-ai people renew`"));
+        return Err(Error::Forbidden(say::renew_owner()));
     }
     Ok(invitation(&app, logins::renew(db, &member).await?))
 }
@@ -51,7 +52,7 @@ pub(super) async fn is_owner(db: &mut Reader, person: &Person) -> Result<bool> {
 async fn as_owner(app: &App, person: &Person) -> Result<Writer> {
     let mut db = app.store.write(&person.tenant).await?;
     if !is_owner(&mut db, person).await? {
-        return Err(Error::Forbidden("only the owner manages people"));
+        return Err(Error::Forbidden(say::owner_only()));
     }
     Ok(db)
 }

@@ -4,6 +4,7 @@
 
 use std::path::Path;
 
+use kingsentry_messages::{Message, refusal as say};
 use kingsentry_protocol::{AgentId, ComputerId, ConversationId, Isolation, Location, Place};
 
 use crate::error::{Error, Result, limit};
@@ -44,7 +45,7 @@ impl Workplace {
         };
         match (&computer, &folder) {
             (Some(computer), _) if computer.revoked => {
-                Err(Error::Conflict(format!("the computer {} was revoked; choose another", computer.name())))
+                Err(Error::Conflict(say::computer_revoked(computer.name())))
             }
             (Some(computer), Some(folder)) if !computer.offers(folder) => Err(not_offered(computer, folder)),
             _ if workspace.is_none() && !coach::is_alone(team) => Ok(Self::on(computer)),
@@ -75,10 +76,7 @@ impl Workplace {
             (None, _, Some(computer)) => {
                 Err(not_offered(computer, location.repository.as_ref().unwrap_or(folder)))
             }
-            _ => Err(Error::Conflict(format!(
-                "several computers of this name offer {folder}; choose one with --computer: {}",
-                names(candidates)
-            ))),
+            _ => Err(Error::Conflict(say::several_computers(folder, names(candidates)))),
         }
     }
 
@@ -94,7 +92,7 @@ impl Workplace {
             offered.any(|workspace| workspace.is_repository && self.folder.as_ref() == Some(&workspace.path));
         let isolation = match isolation {
             Some(Isolation::Worktree) if !is_repository => {
-                return Err(Error::Invalid("a worktree needs a folder that is a Git repository".to_owned()));
+                return Err(Error::Invalid(say::needs_repository()));
             }
             Some(chosen) => chosen,
             None if team_size > 1 && is_repository => Isolation::Worktree,
@@ -146,7 +144,7 @@ impl Workplace {
 
 pub(super) fn checked_setup(command: Option<String>) -> Result<Option<String>> {
     let command = command.filter(|command| !command.trim().is_empty());
-    limit("the set-up command", command.as_deref().unwrap_or_default(), MAX_SETUP_BYTES).map(|()| command)
+    limit(say::set_up_command(), command.as_deref().unwrap_or_default(), MAX_SETUP_BYTES).map(|()| command)
 }
 
 /// The conversation that an agent has in a folder, for commands that name none. It is made if need be.
@@ -205,7 +203,7 @@ pub(super) fn adopt(conversation: &mut ConversationState, computer: ComputerStat
     Ok(true)
 }
 
-pub(super) async fn describe(db: &mut Reader, conversation: &ConversationState) -> Result<String> {
+pub(super) async fn describe(db: &mut Reader, conversation: &ConversationState) -> Result<Message> {
     Ok(match &conversation.computer {
         Some(id) => conversation.place.describe(Some(db.computer(id).await?.name())),
         None => conversation.place.describe(None),
@@ -226,7 +224,7 @@ fn computers_at<'a>(usable: &'a [ComputerState], location: &Location) -> Result<
         let found = usable
             .iter()
             .find(|computer| computer.id.as_str() == wanted || computer.name().to_lowercase() == wanted);
-        let missing = || Error::NotFound(format!("computer `{wanted}`; there are {}", names(usable)));
+        let missing = || Error::NotFound(say::computer_among(&wanted, names(usable)));
         return found.map(|computer| vec![computer]).ok_or_else(missing);
     }
     if let Some(own) = usable.iter().find(|computer| location.paired_as.as_ref() == Some(&computer.id)) {
@@ -235,11 +233,7 @@ fn computers_at<'a>(usable: &'a [ComputerState], location: &Location) -> Result<
     let namesakes: Vec<_> =
         usable.iter().filter(|computer| computer.status.host_name == location.host_name).collect();
     if namesakes.is_empty() {
-        return Err(Error::Invalid(format!(
-            "this machine is not one of the team's computers; pair it in the page, name a conversation, or \
-             choose a computer with --computer: {}",
-            names(usable)
-        )));
+        return Err(Error::Invalid(say::foreign_machine(names(usable))));
     }
     Ok(namesakes)
 }
@@ -259,11 +253,7 @@ fn offered_around(computer: &ComputerState, location: &Location) -> Option<Strin
 fn not_offered(computer: &ComputerState, folder: &str) -> Error {
     let offered: Vec<_> =
         computer.status.workspaces.iter().map(|workspace| workspace.path.as_str()).collect();
-    Error::Invalid(format!(
-        "the computer {} does not offer {folder}, only {}; add it to KING_AI_WORKSPACES and restart king-ai there",
-        computer.name(),
-        offered.join(", ")
-    ))
+    Error::Invalid(say::not_offered(computer.name(), folder, offered.join(", ")))
 }
 
 fn names<'a>(computers: impl IntoIterator<Item = &'a ComputerState>) -> String {

@@ -1,5 +1,6 @@
 //! Adding to a conversation. The caller saves the conversation.
 
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::{AgentId, Attachment, Author, MAX_TEXT_BYTES, Message, MessageId, Notice, RunId};
 use serde_json::Value;
 
@@ -78,9 +79,8 @@ impl Draft {
 
 pub(super) async fn enforce_cap(db: &mut Writer, conversation: &mut ConversationState) -> Result<()> {
     if conversation.enforce_cap() {
-        let text =
-            format!("Paused after {TALK_CAP} agent messages without a person. Send a message to go on.");
-        Draft::notice(Notice::Paused { after: TALK_CAP }, text)?.post(db, conversation).await?;
+        let text = say::paused(TALK_CAP);
+        Draft::notice(Notice::Paused { after: TALK_CAP }, text.to_string())?.post(db, conversation).await?;
     }
     Ok(())
 }

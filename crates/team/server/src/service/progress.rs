@@ -1,5 +1,6 @@
 //! Taking in what a running turn reports.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Report, Reported, TurnEvent};
 
 use super::{App, ComputerCaller, budget, cards, notifications, pauses, turn_end, verdicts};
@@ -10,7 +11,7 @@ pub(crate) async fn report(app: App, caller: ComputerCaller, call: Report) -> Re
     let mut db = app.store.write(&caller.tenant).await?;
     let mut lease = turn_end::own_lease(&mut db, &caller, &call.run).await?;
     if !lease.is_live() {
-        return Err(Error::Conflict("the turn is over".to_owned()));
+        return Err(Error::Conflict(say::turn_over()));
     }
     let Some(known) = lease.next_event.checked_sub(call.first) else {
         return Ok(Reported { next: lease.next_event });

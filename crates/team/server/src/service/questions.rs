@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use kingsentry_messages::call::verbatim;
+use kingsentry_messages::{refusal as say, turn};
 use kingsentry_protocol::{
     Agent, Answer, Answered, Cause, ComputerId, ConversationId, Diff, Done, Message, Notice, Order, Question,
     RequestId, Triage, TriageVerdict,
@@ -134,8 +136,8 @@ async fn end_triage(
     match verdict {
         Some(verdict) if verdict.wake.is_empty() && !conversation.is_idle() => return Ok(()),
         Some(TriageVerdict { wake, reason, .. }) if wake.is_empty() => {
-            let text = format!("No agent was woken: {reason}\n\nMention one with `@` to wake it.");
-            return Draft::notice(Notice::Unanswered { reason: reason.clone() }, text)?
+            let text = turn::unanswered(reason);
+            return Draft::notice(Notice::Unanswered { reason: reason.clone() }, text.to_string())?
                 .post(db, conversation)
                 .await
                 .map(drop);
@@ -199,7 +201,7 @@ pub(super) async fn answer_to(app: &App, mut db: Writer, id: &RequestId) -> Resu
             return Ok(answer);
         }
         if !app.signalled(&mut answers, deadline).await {
-            return Err(Error::Unavailable("the computer did not answer in time".to_owned()));
+            return Err(Error::Unavailable(say::computer_silent()));
         }
     }
 }
@@ -210,7 +212,8 @@ pub(super) async fn online_computer(db: &mut Reader, conversation: &Conversation
 
 pub(super) fn no_answer(answer: Answered) -> Error {
     match answer {
-        Answered::Failed(cause) => Error::Conflict(cause),
-        _ => Error::Conflict("the computer answered another question".to_owned()),
+        Answered::Failed(cause) => Error::Conflict(verbatim(cause)),
+        Answered::Refused(refusal) => Error::Conflict(refusal.message()),
+        _ => Error::Conflict(say::other_answer()),
     }
 }

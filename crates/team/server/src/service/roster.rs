@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Agent, AgentId, Done};
 
 use super::{App, Person, conversations};
@@ -20,7 +21,7 @@ pub(crate) async fn rename(app: App, person: Person, call: RenameAgent) -> Resul
         return Ok(renamed.agent);
     }
     if [&from, &to].iter().any(|id| id.as_str() == coach::AGENT) {
-        return Err(Error::Conflict(format!("the lessons know their coach by the id `{}`", coach::AGENT)));
+        return Err(Error::Conflict(say::coach_id(coach::AGENT)));
     }
     let mut stored = db.agent(&from).await?;
     let mut others = db.agent_states().await?;
@@ -47,7 +48,7 @@ pub(crate) async fn rename(app: App, person: Person, call: RenameAgent) -> Resul
 pub(crate) async fn remove(app: App, person: Person, call: RemoveAgent) -> Result<Done> {
     let mut db = app.store.write(&person.tenant).await?;
     if db.agents().await?.iter().all(|agent| agent.id == call.agent) {
-        return Err(Error::Conflict("this is the last agent; add another first".to_owned()));
+        return Err(Error::Conflict(say::last_agent()));
     }
     for mut conversation in conversations_of(&mut db, &call.agent).await? {
         let others = conversation.agents().into_iter().filter(|agent| *agent != call.agent).collect();
@@ -67,12 +68,8 @@ pub(super) fn check_free(id: &AgentId, others: &[AgentState]) -> Result<()> {
         others.iter().find(|other| iter::once(&other.agent.id).chain(&other.former_ids).any(is_same));
     match holder.map(|holder| &holder.agent.id) {
         None => Ok(()),
-        Some(holder) if is_same(holder) => {
-            Err(Error::Conflict(format!("there is already an agent `{holder}`")))
-        }
-        Some(holder) => Err(Error::Conflict(format!(
-            "`{holder}` was called `{id}`, and may still have folders of that name"
-        ))),
+        Some(holder) if is_same(holder) => Err(Error::Conflict(say::agent_exists(holder))),
+        Some(holder) => Err(Error::Conflict(say::former_name(holder, id))),
     }
 }
 
@@ -81,9 +78,7 @@ async fn conversations_of(db: &mut Reader, agent: &AgentId) -> Result<Vec<Conver
     let mut conversations = db.conversations().await?;
     conversations.retain(|conversation| conversation.participant(agent).is_some());
     match conversations.iter().find(|conversation| conversation.working.as_ref() == Some(agent)) {
-        Some(busy) => {
-            Err(Error::Conflict(format!("`{agent}` is working in \"{}\"; stop it, or wait", busy.title)))
-        }
+        Some(busy) => Err(Error::Conflict(say::agent_busy(agent, &busy.title))),
         None => Ok(conversations),
     }
 }

@@ -1,5 +1,6 @@
 //! Work that is due at a set time.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{AgentId, Author, Cause, ConversationId, Done, MAX_TEXT_BYTES, Message, Notice};
 
 use super::post::Draft;
@@ -20,22 +21,22 @@ const PREVIEWED_TIMES: usize = 3;
 
 pub(crate) async fn save(app: App, person: Person, call: SaveSchedule) -> Result<ScheduledPrompt> {
     let SaveSchedule { id, conversation, agent, prompt, schedule, revision, location } = call;
-    require("the prompt", &prompt, MAX_TEXT_BYTES)?;
+    require(say::prompt(), &prompt, MAX_TEXT_BYTES)?;
     let mut db = app.store.write(&person.tenant).await?;
     let (agent, conversation) =
         chat::addressee(&mut db, agent.as_deref(), conversation.as_deref(), location.as_ref()).await?;
     let agent = agent.or_else(|| conversation.agents().into_iter().next());
-    let agent = agent.ok_or_else(|| Error::NotFound("agent in that conversation".to_owned()))?;
+    let agent = agent.ok_or_else(|| Error::NotFound(say::agent_there()))?;
 
     let all = db.schedules().await?;
     let earlier = all.iter().find(|item| item.id == id);
     let next_at = match earlier {
         Some(earlier) if earlier.schedule == schedule => earlier.next_at,
         None if revision.is_some() => {
-            return Err(Error::Conflict("this schedule has been removed since you opened it".to_owned()));
+            return Err(Error::Conflict(say::schedule_removed()));
         }
         None if all.len() >= MAX_ITEMS => {
-            return Err(Error::Conflict(format!("there can be {MAX_ITEMS} schedules at most; remove one")));
+            return Err(Error::Conflict(say::too_many_schedules(MAX_ITEMS)));
         }
         _ => Some(first_after(&schedule, db.now)?),
     };
@@ -57,7 +58,7 @@ pub(crate) async fn save(app: App, person: Person, call: SaveSchedule) -> Result
     // A resend changes nothing, and is no conflict.
     if earlier != Some(&item) {
         if revision.is_some_and(|edited| edited != item.revision) {
-            return Err(Error::Conflict("this schedule has changed since you opened it".to_owned()));
+            return Err(Error::Conflict(say::schedule_changed()));
         }
         item.revision += 1;
     }

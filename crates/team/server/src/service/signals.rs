@@ -1,5 +1,6 @@
 //! Asks a computer for its market alerts.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Answered, Question, RequestId};
 
 use super::{App, Person, blockers, placement, questions};
@@ -11,8 +12,8 @@ const MAX_FILTER_BYTES: usize = 1 << 10;
 
 pub(crate) async fn list(app: App, person: Person, call: GetSignals) -> Result<Signals> {
     let GetSignals { computer, filter } = call;
-    limit("the rule's id", filter.rule.as_deref().unwrap_or_default(), MAX_FILTER_BYTES)?;
-    limit("the text to look for", filter.text.as_deref().unwrap_or_default(), MAX_FILTER_BYTES)?;
+    limit(say::rule_id(), filter.rule.as_deref().unwrap_or_default(), MAX_FILTER_BYTES)?;
+    limit(say::filter_text(), filter.text.as_deref().unwrap_or_default(), MAX_FILTER_BYTES)?;
 
     let id = RequestId::random()?;
     let mut db = app.store.write(&person.tenant).await?;

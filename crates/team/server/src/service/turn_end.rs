@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use kingsentry_messages::{refusal as say, turn};
 use kingsentry_protocol::{
     AgentId, Author, Cause, Done, Failure, FailureCategory, Finish, MAX_TEXT_BYTES, MessageId, Notice, Order,
     Outcome, RunId, TurnEvent,
@@ -22,7 +23,7 @@ pub(crate) async fn finish(app: App, caller: ComputerCaller, call: Finish) -> Re
     let mut db = app.store.write(&caller.tenant).await?;
     let mut lease = own_lease(&mut db, &caller, &call.run).await?;
     if lease.run.state == RunState::Lost {
-        return Err(Error::Conflict("the turn was given up, and another has taken its messages".to_owned()));
+        return Err(Error::Conflict(say::turn_given_up()));
     }
     if lease.is_live() {
         if let Some(memory) = call.memory {
@@ -37,7 +38,6 @@ pub(crate) async fn finish(app: App, caller: ComputerCaller, call: Finish) -> Re
 
 /// A person's message is never passed over in silence.
 async fn unless_mute(db: &mut Writer, lease: &mut Lease, outcome: Outcome) -> Result<Outcome> {
-    const MUTE: &str = "It ended its turn without a reply.";
     let is_blank = matches!(&outcome, Outcome::Completed { text, .. } if text.trim().is_empty());
     if !is_blank || !lease.said.is_empty() {
         return Ok(outcome);
@@ -49,16 +49,12 @@ async fn unless_mute(db: &mut Writer, lease: &mut Lease, outcome: Outcome) -> Re
         return Ok(outcome);
     }
     if lease.run.tool_calls > 0 {
-        lease.tally(&TurnEvent::Warning { text: MUTE.to_owned() }, db.now);
+        lease.tally(&TurnEvent::warning(&turn::mute()), db.now);
         return Ok(outcome);
     }
     let failure = Failure {
-        category: FailureCategory::Unknown,
         engine: lease.run.engine,
-        summary: MUTE.to_owned(),
-        detail: None,
-        actions: vec!["Try again. If it stays so, run `king-ai agent computer --doctor`.".to_owned()],
-        retry_at: None,
+        ..Failure::new(FailureCategory::Unknown, &turn::mute()).advising([turn::retry_or_doctor()])
     };
     Ok(Outcome::Failed { failure })
 }
@@ -66,7 +62,7 @@ async fn unless_mute(db: &mut Writer, lease: &mut Lease, outcome: Outcome) -> Re
 /// The machine's lease, which hearing of it revives if it was lost.
 pub(super) async fn own_lease(db: &mut Writer, caller: &ComputerCaller, run: &RunId) -> Result<Lease> {
     let lease = db.find_lease(run).await?.filter(|lease| lease.run.computer == caller.id);
-    let mut lease = lease.ok_or_else(|| Error::NotFound(format!("run `{run}` on this computer")))?;
+    let mut lease = lease.ok_or_else(|| Error::NotFound(say::run_here(run)))?;
     revive(db, &mut lease).await?;
     Ok(lease)
 }
@@ -111,12 +107,8 @@ pub(super) async fn order_stop(db: &mut Writer, lease: &mut Lease, reason: StopR
 /// Its messages get one more turn. If that is lost as well, they may be the cause.
 pub(super) async fn lose(db: &mut Writer, mut lease: Lease) -> Result<()> {
     let failure = Failure {
-        category: FailureCategory::Lost,
         engine: lease.run.engine,
-        summary: "The computer went away in the middle of the turn.".to_owned(),
-        detail: None,
-        actions: vec!["Check that it is running, with `king-ai agent computer --doctor`.".to_owned()],
-        retry_at: None,
+        ..Failure::new(FailureCategory::Lost, &turn::computer_lost()).advising([turn::check_computer()])
     };
     let mut conversation = db.conversation(&lease.run.conversation).await?;
     note_try(&mut conversation, &lease);
@@ -273,21 +265,13 @@ pub(super) async fn give_up(
     run: Option<RunId>,
     failure: Failure,
 ) -> Result<()> {
-    let steps: Vec<_> = failure.actions.iter().map(|action| format!("- {action}")).collect();
-    let paragraphs = [
-        format!("The turn of {agent} failed. {}", failure.summary),
-        failure.detail.clone().unwrap_or_default(),
-        steps.join("\n"),
-    ];
-    let text =
-        paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n\n");
+    let notice = Notice::Failed { agent: agent.clone(), failure };
+    let text = notice.sentence().map(|sentence| sentence.to_string()).unwrap_or_default();
     if let Some(participant) = conversation.participant_mut(agent) {
         (participant.wake, participant.was_lost, participant.failure) = (None, false, Some(text.clone()));
         participant.tries.renew();
     }
-    Draft { run, ..Draft::notice(Notice::Failed { agent: agent.clone(), failure }, text)? }
-        .post(db, conversation)
-        .await?;
+    Draft { run, ..Draft::notice(notice, text)? }.post(db, conversation).await?;
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! "Undo this turn", which the turn's computer carries out.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{AgentId, Answered, Notice, Question, Undo, UndoPlan};
 
 use super::post::Draft;
@@ -19,7 +20,7 @@ pub(crate) async fn undo(app: App, person: Person, call: UndoTurn) -> Result<Und
         let run = db.lease(&call.run).await?.run;
         let conversation = db.conversation(&run.conversation).await?;
         if conversation.working.is_some() {
-            return Err(Error::Conflict("an agent is working here; wait for it, or stop it".to_owned()));
+            return Err(Error::Conflict(say::agent_working()));
         }
         let question = Question::Undo(Undo {
             conversation: run.conversation,

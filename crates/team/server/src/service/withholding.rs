@@ -1,5 +1,6 @@
 //! Messages that agents are not to be given: refused by the guard, stopped before their turn, or deleted.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{AgentId, Author, ConversationId, Done, Message, Withheld};
 
 use super::{App, Person, schedules};
@@ -13,7 +14,7 @@ use crate::store::{Reader, Writer};
 pub(crate) async fn delete_message(app: App, person: Person, call: DeleteMessage) -> Result<Done> {
     let mut db = app.store.write(&person.tenant).await?;
     let message = db.find_message(&call.message).await?;
-    let message = message.ok_or_else(|| Error::NotFound(format!("message `{}`", call.message)))?;
+    let message = message.ok_or_else(|| Error::NotFound(say::message(&call.message)))?;
     if matches!(message.withheld, Some(Withheld::Deleted { .. })) {
         return Ok(Done {});
     }

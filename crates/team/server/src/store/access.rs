@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use jiff::Timestamp;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{RunId, TenantId, Token};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
@@ -62,7 +63,7 @@ impl Store {
         let mut db = self.backend.transaction(PAIRING_LOCK).await?;
         let sql = "SELECT attempts FROM pairing_attempts WHERE address = $1 AND minute = $2";
         if db.number(sql, args![address.as_str(), minute]).await?.unwrap_or(0) >= most_wrong {
-            return Err(Error::TooOften("too many wrong pairing codes; wait a minute"));
+            return Err(Error::TooOften(say::too_many_attempts()));
         }
         let sql = "SELECT tenant FROM pairing_codes WHERE code_hash = $1";
         if let Some(row) = db.rows(sql, args![&TokenHash::of(code)]).await?.first() {

@@ -1,6 +1,7 @@
 //! Agents, their token use and their schedules.
 
 use jiff::Timestamp;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Agent, AgentId, Memory, RequestId, Usage};
 use serde::{Deserialize, Serialize};
 
@@ -64,7 +65,7 @@ impl Reader {
     }
 
     pub(crate) async fn agent(&mut self, agent: &AgentId) -> Result<AgentState> {
-        self.find_agent(agent).await?.ok_or_else(|| Error::NotFound(format!("agent `{agent}`")))
+        self.find_agent(agent).await?.ok_or_else(|| Error::NotFound(say::agent(agent)))
     }
 
     pub(crate) async fn agent_states(&mut self) -> Result<Vec<AgentState>> {

@@ -1,6 +1,7 @@
 //! Attachments are in the database, so that every replica has them.
 
 use jiff::SignedDuration;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{Attachment, AttachmentId};
 
 use super::sql::{Argument, args, json};
@@ -49,5 +50,5 @@ impl Writer {
 }
 
 fn missing(id: &AttachmentId) -> Error {
-    Error::NotFound(format!("attachment `{id}`"))
+    Error::NotFound(say::attachment(id))
 }

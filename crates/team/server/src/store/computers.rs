@@ -1,6 +1,7 @@
 //! Computers and their orders.
 
 use jiff::Timestamp;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{ComputerId, ComputerStatus, NumberedOrder, Order, Token};
 use serde::{Deserialize, Serialize};
 
@@ -52,7 +53,7 @@ impl ComputerState {
     /// For a call that outlasts the check at its start.
     pub(crate) fn check_token(&self, token: &Token) -> Result<()> {
         if self.revoked || self.token != TokenHash::of(token) {
-            return Err(Error::Unauthorized("this computer's token was revoked; pair it again"));
+            return Err(Error::Unauthorized(say::token_revoked()));
         }
         Ok(())
     }
@@ -75,7 +76,7 @@ impl Reader {
     }
 
     pub(crate) async fn computer(&mut self, id: &ComputerId) -> Result<ComputerState> {
-        self.find_computer(id).await?.ok_or_else(|| Error::NotFound(format!("computer `{id}`")))
+        self.find_computer(id).await?.ok_or_else(|| Error::NotFound(say::computer(id)))
     }
 
     /// The built-in one, and then the others as they were paired.

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{ConversationId, Message, MessageId, TaskId};
 
 use super::sql::{Row, args, json};
@@ -20,7 +21,7 @@ impl Reader {
     }
 
     pub(crate) async fn conversation(&mut self, id: &ConversationId) -> Result<ConversationState> {
-        self.find_conversation(id).await?.ok_or_else(|| Error::NotFound(format!("conversation `{id}`")))
+        self.find_conversation(id).await?.ok_or_else(|| Error::NotFound(say::conversation(id)))
     }
 
     /// The latest first.

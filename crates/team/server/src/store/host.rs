@@ -1,6 +1,7 @@
 //! Decisions that host commands wait for.
 
 use jiff::Timestamp;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::CardId;
 use kingsentry_protocol::host::HumanDecision;
 
@@ -13,7 +14,7 @@ impl Reader {
     pub(crate) async fn decision(&mut self, id: &CardId) -> Result<HumanDecision> {
         let found =
             self.record("SELECT body FROM decisions WHERE tenant = $1 AND id = $2", args![id]).await?;
-        found.ok_or_else(|| Error::NotFound(format!("card `{id}`")))
+        found.ok_or_else(|| Error::NotFound(say::card(id)))
     }
 
     /// The live one about this.

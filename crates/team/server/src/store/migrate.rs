@@ -1,5 +1,7 @@
 //! Brings a database to the current schema.
 
+use kingsentry_messages::database as say;
+
 use super::connection::Connection;
 use super::search;
 use super::sql::args;
@@ -48,12 +50,10 @@ pub(super) async fn version(db: &mut Connection) -> Result<Option<u64>> {
 pub(crate) fn check_schema(version: u64) -> Result<()> {
     let advice = match version {
         FIRST..=LATEST => return Ok(()),
-        ..FIRST => "no release has written that",
-        _ => "upgrade king-ai",
+        ..FIRST => say::never_released(),
+        _ => say::upgrade(),
     };
-    Err(Error::Version(format!(
-        "its schema is version {version}, and this king-ai knows only {FIRST} to {LATEST}; {advice}"
-    )))
+    Err(Error::Version(say::other_schema(version, FIRST, LATEST, &advice)))
 }
 
 /// For a database that is about to be served.

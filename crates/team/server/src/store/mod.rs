@@ -42,6 +42,7 @@ pub(crate) use changes::LOG_PAGE;
 pub(crate) use computers::ComputerState;
 use connection::{Backend, Connection};
 use jiff::Timestamp;
+use kingsentry_messages::database as say;
 use kingsentry_protocol::{AgentId, ComputerId, TenantId};
 pub(crate) use migrate::check_schema;
 pub(crate) use notifications::{Outboxes, Position};
@@ -76,11 +77,7 @@ pub(crate) struct Store {
 impl Store {
     pub(crate) async fn open(database: &Database) -> Result<Self> {
         if matches!(database, Database::Sqlite(path) if is_empty_file(path)) {
-            return Err(Error::Invalid(
-                "the file is empty, as after a full disk or a failed copy; put back a copy, restore an export \
-                 with `king-ai import`, or remove the file to start with nothing"
-                    .to_owned(),
-            ));
+            return Err(Error::Invalid(say::empty_file()));
         }
         let backend = Backend::open(database)?;
         let mut db = backend.transaction(migrate::LOCK).await?;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use std::{env, io};
 
+use kingsentry_messages::{Message, database as say};
 use percent_encoding::percent_decode_str;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use sqlx::{Connection as _, PgConnection};
@@ -26,14 +27,10 @@ pub(super) struct Address {
 impl Address {
     /// The driver would take any scheme, and fill in a server on this machine.
     pub(super) fn parse(url: &str) -> Result<Self> {
-        let malformed = |cause: &str| {
-            Error::Invalid(format!(
-                "its address must look like postgres://USER:PASSWORD@HOST/DATABASE; {cause}"
-            ))
-        };
+        let malformed = |cause: Message| Error::Invalid(say::malformed_address(cause));
         let (scheme, rest) = url.trim().split_once("://").unwrap_or_default();
         if !matches!(scheme.to_lowercase().as_str(), "postgres" | "postgresql") {
-            return Err(malformed("for SQLite, give none"));
+            return Err(malformed(say::sqlite_needs_none()));
         }
         let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
         let (authority, path) = place.split_at(place.find('/').unwrap_or(place.len()));
@@ -43,9 +40,8 @@ impl Address {
             let options = format!("postgres://{login}{host}{path}?{}", parameters.for_driver).parse();
             options.map(|options| parameters.apply(options))
         });
-        let hosts = options
-            .collect::<sqlx::Result<_>>()
-            .map_err(|error| malformed(&format!("signs in a password are percent-encoded ({error})")))?;
+        let hosts =
+            options.collect::<sqlx::Result<_>>().map_err(|error| malformed(say::encode_password(&error)))?;
         Ok(Self { hosts, first: AtomicUsize::new(0) })
     }
 
@@ -83,10 +79,7 @@ async fn connect(options: &PgConnectOptions) -> Result<(PgConnection, Role)> {
     let (encoding, read_only): (String, String) = sqlx::query_as(TRAITS).fetch_one(&mut db).await?;
     // `SQL_ASCII` stores any bytes as they come.
     if !matches!(encoding.as_str(), "UTF8" | "SQL_ASCII") {
-        return Err(Error::Invalid(format!(
-            "its encoding is {encoding}, which cannot hold every language; \
-             make one with `createdb --encoding=UTF8 --template=template0 NAME`"
-        )));
+        return Err(Error::Invalid(say::encoding(&encoding)));
     }
     Ok((db, if read_only == "on" { Role::Standby } else { Role::Primary }))
 }
@@ -119,7 +112,7 @@ impl Parameters {
         let trusts_system = roots.as_deref() == Some("system");
         let is_missing = |roots: &String| !roots.contains("-----BEGIN") && !Path::new(roots).is_file();
         if let Some(file) = roots.filter(|roots| !trusts_system && !roots.is_empty() && is_missing(roots)) {
-            return Err(Error::Invalid(format!("its sslrootcert is {file}, which is not a file")));
+            return Err(Error::Invalid(say::no_certificate(&file)));
         }
         // The driver has no channel binding. Checking the certificate also proves who the server is.
         let verifies_host = trusts_system || binding.as_deref() == Some("require");

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{CardId, ComputerId, ConversationId, RunId, Token};
 
 use super::sql::{args, json};
@@ -25,7 +26,7 @@ impl Reader {
     }
 
     pub(crate) async fn lease(&mut self, run: &RunId) -> Result<Lease> {
-        self.find_lease(run).await?.ok_or_else(|| Error::NotFound(format!("run `{run}`")))
+        self.find_lease(run).await?.ok_or_else(|| Error::NotFound(say::run(run)))
     }
 
     pub(crate) async fn leases_of(&mut self, computer: &ComputerId) -> Result<Vec<Lease>> {
@@ -57,7 +58,7 @@ impl Reader {
 
     pub(crate) async fn card(&mut self, id: &CardId) -> Result<Card> {
         let card = self.record("SELECT body FROM cards WHERE tenant = $1 AND id = $2", args![id]).await?;
-        card.ok_or_else(|| Error::NotFound(format!("card `{id}`")))
+        card.ok_or_else(|| Error::NotFound(say::card(id)))
     }
 
     pub(crate) async fn cards_of(&mut self, run: &RunId) -> Result<Vec<Card>> {

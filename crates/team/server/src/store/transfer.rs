@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
+use kingsentry_messages::database as say;
 use sqlx::{AssertSqlSafe, SqlSafeStr as _};
 
 use super::connection::{Backend, Connection};
@@ -27,7 +28,7 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) async fn open(database: &Database) -> Result<Self> {
-        let empty = || Error::Invalid("no server has stored anything there".to_owned());
+        let empty = || Error::Invalid(say::nothing_stored());
         if matches!(database, Database::Sqlite(path) if !path.exists() || is_empty_file(path)) {
             return Err(empty());
         }
@@ -84,19 +85,10 @@ impl Target {
         let mut db = Backend::open(database)?.transaction(migrate::LOCK).await?;
         db.script(db.dialect("PRAGMA temp_store = FILE", UNHURRIED)).await?;
         if !catalogue(&mut db).await?.is_empty() {
-            return Err(Error::Conflict(
-                match database {
-                    Database::Sqlite(_) => {
-                        "it already holds a server's data; move that file away, with any -wal and \
-                    -shm file beside it, or choose a new home with KING_AI_CONFIG_DIR"
-                    }
-                    Database::Postgres(_) => {
-                        "it already holds a server's data; make a new database with `createdb`, \
-                    and import before any server starts on it"
-                    }
-                }
-                .to_owned(),
-            ));
+            return Err(Error::Conflict(match database {
+                Database::Sqlite(_) => say::file_in_use(),
+                Database::Postgres(_) => say::database_in_use(),
+            }));
         }
         migrate::up_to(&mut db, schema).await?;
         let mut tables = catalogue(&mut db).await?;
@@ -108,14 +100,13 @@ impl Target {
         self.insert().await?;
         let known =
             self.tables.remove_entry(&table.name).filter(|(_, columns)| names(columns) == table.columns);
-        self.table =
-            known.ok_or_else(|| Error::Invalid(format!("its schema has no table like {table:?}")))?;
+        self.table = known.ok_or_else(|| Error::Invalid(say::unknown_table(format!("{table:?}"))))?;
         Ok(())
     }
 
     pub(crate) async fn add(&mut self, row: Vec<Cell>) -> Result<()> {
         let (table, columns) = &self.table;
-        let misfit = || Error::Invalid(format!("a row does not fit the table `{table}`"));
+        let misfit = || Error::Invalid(say::misfit(table));
         if row.len() != columns.len() || row.is_empty() {
             return Err(misfit());
         }

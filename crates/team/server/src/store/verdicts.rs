@@ -7,6 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{AgentId, ComputerId, ConversationId};
 
 use super::sql::{Argument, args, json};
@@ -67,7 +68,7 @@ impl FromStr for Bookmark {
     fn from_str(text: &str) -> Result<Self> {
         let parts = text.split_once('/').filter(|(_, id)| id.bytes().all(|byte| byte.is_ascii_graphic()));
         let bookmark = parts.and_then(|(at, id)| Some(Self { at: at.parse().ok()?, id: id.to_owned() }));
-        bookmark.ok_or_else(|| Error::Invalid("the cursor is not the `next` of a page".to_owned()))
+        bookmark.ok_or_else(|| Error::Invalid(say::bad_cursor()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! All that a computer's poll looks at, read in one statement.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{ComputerId, NumberedOrder};
 
 use super::sql::args;
@@ -40,7 +41,7 @@ impl Reader {
                 _ => orders.push(row.record(2)?),
             }
         }
-        let computer: ComputerState = computer.ok_or_else(|| Error::NotFound(format!("computer `{id}`")))?;
+        let computer: ComputerState = computer.ok_or_else(|| Error::NotFound(say::computer(id)))?;
         self.computers.insert(id.clone(), computer.clone());
         Ok(Workload { computer, leases, conversations, orders })
     }

@@ -1,7 +1,9 @@
 //! Approval cards.
 
 use jiff::{SignedDuration, Timestamp};
-use kingsentry_protocol::{Ask, CardId, Cause, Decision, Order, ReportAnswer, Settle, TurnEvent};
+use kingsentry_protocol::{
+    Ask, CardId, Cause, Decision, Order, ReportAnswer, Settle, Translations, TurnEvent,
+};
 use kingsentry_server::api::GetOverview;
 
 use crate::stage::{SOLO, Stage};
@@ -16,6 +18,7 @@ on_both_databases!(
 pub(crate) fn asked() -> Vec<TurnEvent> {
     let later = Timestamp::now() + SignedDuration::from_hours(1);
     let ask = Ask {
+        zh: Translations::default(),
         code: "K7M2PQ".into(),
         tool: "Bash".into(),
         input: "git reset --hard".into(),

@@ -26,6 +26,7 @@ fn silence() -> Failure {
         detail: None,
         actions: vec!["Run the doctor.".into()],
         retry_at: None,
+        zh: Box::default(),
     }
 }
 

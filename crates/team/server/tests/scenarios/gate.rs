@@ -1,5 +1,6 @@
 //! What the guard would keep from a model reaches none, and holds nothing else up.
 
+use kingsentry_protocol::Translations;
 use kingsentry_protocol::in_turn::{CreateTask, History, Inbox, ListTasks, Recall};
 use kingsentry_protocol::{ConversationId, RequestId, Ruling, Turn, TurnEvent, Verdict, Withheld};
 use kingsentry_server::api::{AddTask, SendMessage};
@@ -33,6 +34,7 @@ async fn within_reach(computer: &Computer, turn: &Turn, word: &str) -> String {
 
 async fn refuse_prompt(computer: &mut Computer, turn: &Turn) {
     let ruling = Ruling {
+        zh: Translations::default(),
         call: "1".into(),
         tool: Ruling::PROMPT.into(),
         input: String::new(),

@@ -124,8 +124,15 @@ async fn a_later_job_waits_for_a_failed_one_and_fails_for_a_deleted_one(stage: S
     let [second] = queue(&stage, ["Second"], Some(&first)).await;
     let turn = computer.turn().await;
     let (category, summary) = (FailureCategory::Unknown, "It broke.".to_owned());
-    let failure =
-        Failure { category, engine: None, summary, detail: None, actions: Vec::new(), retry_at: None };
+    let failure = Failure {
+        category,
+        engine: None,
+        summary,
+        detail: None,
+        actions: Vec::new(),
+        retry_at: None,
+        zh: Box::default(),
+    };
     computer.finish(&turn, Outcome::Failed { failure }).await;
     let [waiting] = stage.owner.call(GetBlockers {}).await.turns.try_into().unwrap();
     assert_eq!(waiting.blocker, Blocker::EarlierJob { conversation: first.clone() });

@@ -66,8 +66,15 @@ async fn each_thing_is_told_once_whatever_the_replicas_and_a_button_settles_a_ca
     stage.say(&id, "Go on").await;
     let turn = computer.turn().await;
     let (category, summary) = (FailureCategory::Auth, "my diary".to_owned());
-    let failure =
-        Failure { category, engine: None, summary, detail: None, actions: Vec::new(), retry_at: None };
+    let failure = Failure {
+        category,
+        engine: None,
+        summary,
+        detail: None,
+        actions: Vec::new(),
+        retry_at: None,
+        zh: Box::default(),
+    };
     computer.finish(&turn, Outcome::Failed { failure }).await;
 
     with(&messenger, |messenger| messenger.nth("telegram", 3)).await;

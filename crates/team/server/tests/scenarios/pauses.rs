@@ -33,7 +33,15 @@ async fn pausing_for(stage: &Stage, backoff_ms: u64) -> Computer {
 fn failed(category: FailureCategory, retry_at: Option<Timestamp>) -> Outcome {
     let summary = "It failed.".to_owned();
     Outcome::Failed {
-        failure: Failure { category, engine: None, summary, detail: None, actions: Vec::new(), retry_at },
+        failure: Failure {
+            category,
+            engine: None,
+            summary,
+            detail: None,
+            actions: Vec::new(),
+            retry_at,
+            zh: Box::default(),
+        },
     }
 }
 

@@ -1,7 +1,7 @@
 //! The search of the guard's verdicts.
 
 use jiff::{SignedDuration, Timestamp};
-use kingsentry_protocol::{Ask, Decision, Pair, Ruling, Settle, TurnEvent, Verdict};
+use kingsentry_protocol::{Ask, Decision, Pair, Ruling, Settle, Translations, TurnEvent, Verdict};
 use kingsentry_server::api::VerdictKind::{Allowed, Approved, Asked, Refused};
 use kingsentry_server::api::{
     CreateConversation, GetOverview, GetRunEvents, OfferPairing, SearchVerdicts, VerdictEntry, VerdictKind,
@@ -19,7 +19,16 @@ on_both_databases!(
 
 fn ruling(call: &str, input: &str, verdict: Verdict) -> Ruling {
     let (call, tool, input) = (call.into(), "bash".into(), input.into());
-    Ruling { call, tool, input, verdict, reason: None, rules: Vec::new(), code: None }
+    Ruling {
+        call,
+        tool,
+        input,
+        verdict,
+        reason: None,
+        zh: Translations::default(),
+        rules: Vec::new(),
+        code: None,
+    }
 }
 
 fn judged(ruling: Ruling) -> TurnEvent {
@@ -32,7 +41,15 @@ fn call(call: &str, input: &str) -> TurnEvent {
 
 fn result(call: &str, verdict: Option<Verdict>) -> TurnEvent {
     let (call, output) = (call.into(), String::new());
-    TurnEvent::ToolResult { call, output, is_error: false, verdict, reason: None, duration_ms: None }
+    TurnEvent::ToolResult {
+        call,
+        output,
+        is_error: false,
+        verdict,
+        reason: None,
+        zh: Translations::default(),
+        duration_ms: None,
+    }
 }
 
 fn words(query: &str) -> SearchVerdicts {
@@ -125,6 +142,7 @@ async fn an_ask_shows_who_settled_it(stage: Stage) {
     stage.say(&stage.open(SOLO).await, "Clean up").await;
     let turn = computer.turn().await;
     let ask = Ask {
+        zh: Translations::default(),
         code: "K7M2PQ".into(),
         tool: "bash".into(),
         input: "git reset --hard".into(),

@@ -35,7 +35,7 @@ const TEXTS = dictionary({
       text: "内容没有变化。",
       binary: "这是二进制文件。",
       omitted: "此文件过大无法显示，或未被保存。",
-      withheld: "此文件含有密钥，因此不显示其内容。",
+      withheld: "此文件含有机密，因此不显示其内容。",
     },
     reaches: {
       call: { button: "恢复", title: "撤销这次改动？" },

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { AlwaysDialog, CallCard } from "../../shared/CallCard";
 import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
+import { translated } from "../../shared/i18n";
 import { Literal } from "../../shared/Literal";
 import { Reversibility } from "../../shared/Restore";
 import { useAction } from "../../shared/resource";
@@ -102,7 +103,9 @@ function OpenCard({ card: { id, ask } }: { card: Card }) {
         send: (reason) => api.settle({ card: id, decision, reason }),
         confirm:
           decision === "always_allow"
-            ? (actions) => <AlwaysDialog preview={ask.preview} covers={[ask.reason]} {...actions} />
+            ? (actions) => (
+                <AlwaysDialog preview={ask.preview} covers={[translated(ask.reason, ask.zh)]} {...actions} />
+              )
             : undefined,
       }),
     );
@@ -125,7 +128,7 @@ function OpenCard({ card: { id, ask } }: { card: Card }) {
         fallback={
           <>
             <p>
-              <Reason reason={ask.reason} input={ask.input} />
+              <Reason reason={translated(ask.reason, ask.zh)} input={ask.input} />
             </p>
             <Reversibility reversible={ask.reversible} />
           </>

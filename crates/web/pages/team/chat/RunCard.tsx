@@ -1,5 +1,6 @@
 import { memo, useState } from "react";
 import { Icon } from "../../shared/Icon";
+import { translated } from "../../shared/i18n";
 import { Literal, Sentence } from "../../shared/Literal";
 import { Badge, Notice, type Tone } from "../../shared/surfaces";
 import { SECOND, useNow } from "../../shared/time";
@@ -59,11 +60,11 @@ export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
               <div key={attempt} className="step said">
                 <p>
                   <Badge tone="warn">{texts.attemptFailed(attempt)}</Badge>{" "}
-                  <Sentence text={failure.summary} />
+                  <Sentence text={failure.summary} zh={failure.zh} />
                 </p>
                 {failure.detail && (
                   <pre className="block muted">
-                    <Literal text={failure.detail} />
+                    <Literal text={translated(failure.detail, failure.zh)} />
                   </pre>
                 )}
               </div>
@@ -91,7 +92,7 @@ export function RunCard({ run, cards }: { run: Run; cards: Card[] }) {
       {run.warnings.map((warning) => (
         <Notice key={warning} tone="warn" icon="warning">
           <p>
-            <Sentence text={warning} />
+            <Sentence text={warning} zh={run.zh} />
           </p>
         </Notice>
       ))}
@@ -135,7 +136,7 @@ const ToolCall = memo(({ step: { tool, input, result }, isLive }: { step: ToolSt
         </small>
         {wasStopped && result.reason && (
           <span className="reason">
-            <Reason reason={result.reason} input={input} />
+            <Reason reason={translated(result.reason, result.zh)} input={input} />
           </span>
         )}
       </summary>

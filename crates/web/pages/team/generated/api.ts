@@ -1096,6 +1096,7 @@ export interface components {
             reversible?: null | components["schemas"]["Reversible"];
             rules: string[];
             tool: string;
+            zh?: components["schemas"]["Translations"];
         };
         Attachment: {
             id: components["schemas"]["AttachmentId"];
@@ -1413,6 +1414,7 @@ export interface components {
             warnings: string[];
             /** @description The first is the default. */
             workspaces: components["schemas"]["Workspace"][];
+            zh?: components["schemas"]["Translations"];
         };
         Conversation: {
             /** @description The first leads: it takes what is meant for nobody in particular. Empty once all were removed. */
@@ -1575,6 +1577,7 @@ export interface components {
             retry_at?: null | components["schemas"]["String"];
             /** @description One sentence. */
             summary: string;
+            zh?: components["schemas"]["Translations"];
         };
         /** @enum {string} */
         FailureCategory: "missing_engine" | "context" | "session" | "quota" | "rate_limit" | "outage" | "auth" | "silence" | "timeout" | "guard" | "workspace" | "invalid_reply" | "budget" | "lost" | "unknown";
@@ -2140,6 +2143,7 @@ export interface components {
         /** @description Why a request was refused, in words to show as they are. */
         Refusal: {
             error: string;
+            zh?: components["schemas"]["Translations"];
         };
         /** @description It leaves its conversations and gives up its tasks. Its messages and its folders stay. 409 while it works. */
         RemoveAgent: {
@@ -2257,6 +2261,7 @@ export interface components {
             /** @description [`Ruling::PROMPT`] for a prompt. */
             tool: string;
             verdict: components["schemas"]["Verdict"];
+            zh?: components["schemas"]["Translations"];
         };
         /** @description One turn of one agent. */
         Run: {
@@ -2287,6 +2292,7 @@ export interface components {
             tool_calls: number;
             usage: components["schemas"]["Usage"];
             warnings: string[];
+            zh?: components["schemas"]["Translations"];
         };
         /** @description The same here as in the stream, so one whose number has been seen can be dropped. */
         RunEvent: {
@@ -2568,6 +2574,13 @@ export interface components {
         };
         /** @description A bearer token or a pairing code. It has no `Display`, and its `Debug` hides it. */
         Token: string;
+        /**
+         * @description The Chinese for the English sentences beside it, which scripts and models read. A sentence that is
+         *     not here is shown as it is.
+         */
+        Translations: {
+            [key: string]: string;
+        };
         TurnEvent: {
             engine: components["schemas"]["Engine"];
             model?: string | null;
@@ -2607,6 +2620,7 @@ export interface components {
             /** @enum {string} */
             type: "tool_result";
             verdict?: null | components["schemas"]["Verdict"];
+            zh?: components["schemas"]["Translations"];
         } | {
             ruling: components["schemas"]["Ruling"];
             /** @enum {string} */
@@ -2643,6 +2657,7 @@ export interface components {
             text: string;
             /** @enum {string} */
             type: "warning";
+            zh?: components["schemas"]["Translations"];
         };
         UndoAction: {
             /** @description Why it is left alone. */
@@ -2751,6 +2766,7 @@ export interface components {
             settled?: null | components["schemas"]["Settlement"];
             /** @description `prompt` for a prompt, whose input is empty. */
             tool: string;
+            zh?: components["schemas"]["Translations"];
         };
         /** @enum {string} */
         VerdictKind: "allowed" | "asked" | "approved" | "refused" | "denied";

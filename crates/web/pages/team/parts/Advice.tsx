@@ -1,15 +1,16 @@
 import type { ReactNode } from "react";
 import { Icon } from "../../shared/Icon";
+import { type Translations, translated } from "../../shared/i18n";
 import { Literal, Sentence } from "../../shared/Literal";
 import type { Schemas } from "../api";
 import { useTexts } from "../texts";
 
-export function Actions({ actions }: { actions: string[] }) {
+export function Actions({ actions, zh }: { actions: string[]; zh: Translations | undefined }) {
   return (
     <ul className="actions">
       {actions.map((action) => (
         <li key={action}>
-          <Sentence text={action} />
+          <Sentence text={action} zh={zh} />
         </li>
       ))}
     </ul>
@@ -26,14 +27,14 @@ export function Advice({ failure, children }: { failure: Schemas["Failure"]; chi
         {texts.categories[failure.category]}
       </strong>
       <p>
-        <Sentence text={failure.summary} />
+        <Sentence text={failure.summary} zh={failure.zh} />
       </p>
-      <Actions actions={failure.actions} />
+      <Actions actions={failure.actions} zh={failure.zh} />
       {failure.detail && (
         <details>
           <summary className="muted">{texts.detail}</summary>
           <pre className="block">
-            <Literal text={failure.detail} />
+            <Literal text={translated(failure.detail, failure.zh)} />
           </pre>
         </details>
       )}

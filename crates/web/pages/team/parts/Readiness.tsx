@@ -28,7 +28,7 @@ export function Readiness({ computer }: { computer: Computer | undefined }) {
         {engines.map(({ engine, advice }) => [
           <dt key="name">{ENGINE_NAMES[engine]}</dt>,
           <dd key="advice">
-            <Actions actions={advice?.actions.slice(0, 1) ?? []} />
+            <Actions actions={advice?.actions.slice(0, 1) ?? []} zh={advice?.zh} />
           </dd>,
         ])}
       </dl>

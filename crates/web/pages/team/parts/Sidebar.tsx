@@ -85,7 +85,8 @@ export function Sidebar({ view, current }: { view: string; current: string | und
 }
 
 /** Without the marks of an agent's Markdown. What a person typed stays as it is. */
-function previewOf({ preview }: Conversation, { agents }: Team): string | undefined {
+function previewOf({ preview }: Conversation, { agents }: Team, ofNotice: (english: string) => string) {
+  if (preview?.author === "system") return ofNotice(preview.text);
   const isMarkdown = agents.some(({ name }) => name === preview?.author);
   return isMarkdown ? preview?.text.replace(/\*\*|`|^#+ /g, "") : preview?.text;
 }
@@ -111,7 +112,8 @@ function Row({ conversation, isCurrent }: { conversation: Conversation; isCurren
           text={
             working
               ? texts.chat.working(nameOf(working))
-              : (previewOf(conversation, team) ?? (last_number > 0 ? "" : texts.chat.empty))
+              : (previewOf(conversation, team, texts.list.notice) ??
+                (last_number > 0 ? "" : texts.chat.empty))
           }
         />
       </span>

@@ -28,6 +28,8 @@ export const en = {
     people: "People",
   },
   list: {
+    /** A conversation's preview has only the English of a notice. */
+    notice: (english: string) => english,
     title: "Conversations",
     empty: "None yet",
     untitled: "New conversation",

@@ -154,7 +154,7 @@ function Status({ status }: { status: Computer["status"] }) {
       {status.warnings.map((warning) => (
         <Notice key={warning} tone="warn" icon="warning">
           <p>
-            <Sentence text={warning} />
+            <Sentence text={warning} zh={status.zh} />
           </p>
         </Notice>
       ))}
@@ -175,7 +175,7 @@ function Status({ status }: { status: Computer["status"] }) {
                   <Literal text={version ?? ""} />
                 </span>
               </div>
-              <Actions actions={advice?.actions ?? []} />
+              <Actions actions={advice?.actions ?? []} zh={advice?.zh} />
             </dd>
           </div>
         ))}

@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "react";
 import { Search, Select } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
+import { translated } from "../../shared/i18n";
 import { Literal, spelledOut } from "../../shared/Literal";
 import { Pager } from "../../shared/Pager";
 import { amendQuery, linkTo, route } from "../../shared/route";
@@ -139,7 +140,7 @@ function Row({ verdict, computer }: { verdict: Schemas["VerdictEntry"]; computer
       )}
       {reason && (
         <p className="muted">
-          <Reason reason={reason} input={input} />
+          <Reason reason={translated(reason, verdict.zh)} input={input} />
         </p>
       )}
       <p className="meta">

@@ -12,7 +12,7 @@ impl Rig {
 
     fn copy_in(&self, pattern: &str) -> String {
         let mut warnings = String::new();
-        self.workspace().copy_in(&[pattern.into()], &mut |warning| warnings += &warning).unwrap();
+        self.workspace().copy_in(&[pattern.into()], &mut |warning| warnings += &warning.to_string()).unwrap();
         warnings
     }
 

@@ -59,7 +59,7 @@ impl Rig {
         let state = self.root.path().join("state");
         let plan = Plan { folder: self.person.0.clone(), state, worktree: has_worktree.then_some(worktree) };
         let mut warnings = String::new();
-        (Workspace::open(&plan, &mut |warning| warnings += &warning).unwrap(), warnings)
+        (Workspace::open(&plan, &mut |warning| warnings += &warning.to_string()).unwrap(), warnings)
     }
 
     fn agent(&self) -> Folder {

@@ -1,12 +1,13 @@
 //! The changes that `king-ai host workflow update` makes. The permission table has already said that the
 //! actor may close, assign or re-scope a task, so it need not be the task's owner.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::host::ItemStatus;
 use kingsentry_protocol::in_turn::TaskStep;
 use kingsentry_protocol::{AgentId, Task, TaskId, TaskState};
 
-use super::{Actor, Board, TaskRecord, check_acceptance, summary};
-use crate::error::{Error, Result};
+use super::{Actor, Board, TaskRecord, check_acceptance, refused};
+use crate::error::Result;
 
 pub(crate) struct Amendment {
     pub(crate) status: Option<ItemStatus>,
@@ -34,7 +35,7 @@ impl Board<'_> {
         }
         if let Some(owner) = owner {
             if matches!(task.state, TaskState::Review | TaskState::Done) {
-                return Err(refused(task, "it cannot be reassigned in review or once done"));
+                return Err(refused(task, say::cannot_reassign()));
             }
             task.owner = Some(owner);
             task.state = self.state_before_work(task);
@@ -52,7 +53,7 @@ impl Board<'_> {
         acceptance: Option<Vec<String>>,
     ) -> Result<()> {
         if task.state == TaskState::Done {
-            return Err(refused(task, "its scope can no longer change"));
+            return Err(refused(task, say::scope_fixed()));
         }
         if let Some(acceptance) = acceptance {
             check_acceptance(&acceptance)?;
@@ -87,7 +88,7 @@ impl Board<'_> {
             (ItemStatus::Failed, Pending | Blocked | Assigned | InProgress | Review) => task.state = Failed,
             (ItemStatus::InProgress, Pending | Assigned | InProgress) if by.agent().is_none() => {
                 let owner = task.owner.clone().or(claimant);
-                task.owner = Some(owner.ok_or_else(|| refused(task, "name an `assignee` to start it"))?);
+                task.owner = Some(owner.ok_or_else(|| refused(task, say::needs_assignee()))?);
                 task.state = InProgress;
             }
             (ItemStatus::InProgress, _) => return self.advance(task, TaskStep::Claim, by),
@@ -96,13 +97,9 @@ impl Board<'_> {
             (ItemStatus::Assigned, _) => return self.advance(task, TaskStep::Reject, by),
             (ItemStatus::Pending, _) => return self.advance(task, TaskStep::Release, by),
             (ItemStatus::Done | ItemStatus::Failed, _) => {
-                return Err(refused(task, "it cannot be closed from there"));
+                return Err(refused(task, say::cannot_close()));
             }
         }
         Ok(())
     }
-}
-
-fn refused(task: &Task, rule: &str) -> Error {
-    Error::Conflict(format!("{}; {rule}", summary(task)))
 }

@@ -1,5 +1,6 @@
 //! A person's corrections to the board: editing and deleting tasks, and what an agent leaves behind.
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{AgentId, Task, TaskId, TaskState};
 
 use super::{Board, TaskRecord, check_texts, is_open};
@@ -14,7 +15,7 @@ impl Board<'_> {
         let mut record = self.record(id)?.clone();
         let task = &mut record.task;
         if task.updated_at != seen {
-            return Err(Error::Conflict(format!("task #{id} has changed since you opened it")));
+            return Err(Error::Conflict(say::task_changed(&id)));
         }
         (task.title, task.description, task.acceptance, task.reviewer) =
             (title, description, acceptance, reviewer);

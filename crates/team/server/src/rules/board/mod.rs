@@ -5,6 +5,7 @@ mod edit;
 
 pub(crate) use amend::Amendment;
 use jiff::Timestamp;
+use kingsentry_messages::{Message, refusal as say};
 use kingsentry_protocol::in_turn::{ChangeTask, CreateTask, TaskStep};
 use kingsentry_protocol::{AgentId, ConversationId, Role, Task, TaskId, TaskKind, TaskState, Teammate};
 use serde::{Deserialize, Serialize};
@@ -79,7 +80,7 @@ impl Board<'_> {
         check_texts(&title, &description, &acceptance)?;
         let id = TaskId(self.records.last().map_or(0, |last| last.task.id.0).max(self.last_deleted) + 1);
         if self.records.len() >= MAX_TASKS {
-            return Err(Error::Conflict(format!("a conversation holds {MAX_TASKS} tasks at most")));
+            return Err(Error::Conflict(say::too_many_tasks(MAX_TASKS)));
         }
         self.check_pair(owner.as_ref(), reviewer.as_ref())?;
         let after = self.earlier_than(id, after)?;
@@ -130,7 +131,7 @@ impl Board<'_> {
         mut record: TaskRecord,
         note: Option<String>,
     ) -> Result<(TaskRecord, Vec<TaskRecord>)> {
-        limit("the note", note.as_deref().unwrap_or_default(), MAX_DETAIL_BYTES)?;
+        limit(say::note(), note.as_deref().unwrap_or_default(), MAX_DETAIL_BYTES)?;
         let (id, before) = (record.task.id, &self.record(record.task.id)?.task);
         if (&before.owner, &before.reviewer) != (&record.task.owner, &record.task.reviewer) {
             // A task that an earlier release stored may name an agent that has left.
@@ -241,7 +242,7 @@ impl Board<'_> {
         after.dedup();
         after.iter().try_for_each(|earlier| self.record(*earlier).map(drop))?;
         if after.last().is_some_and(|last| *last >= id) {
-            return Err(Error::Invalid(format!("task #{id} can wait only for tasks with a lower number")));
+            return Err(Error::Invalid(say::waits_for_later(&id)));
         }
         Ok(after)
     }
@@ -258,14 +259,14 @@ impl Board<'_> {
 
     fn check_pair(&self, owner: Option<&AgentId>, reviewer: Option<&AgentId>) -> Result<()> {
         if owner.is_some() && owner == reviewer {
-            return Err(Error::Conflict("a task's owner cannot also be its reviewer".to_owned()));
+            return Err(Error::Conflict(say::owner_reviews()));
         }
         owner.into_iter().chain(reviewer).try_for_each(|agent| check_member(self.team, agent))
     }
 
     fn record(&self, id: TaskId) -> Result<&TaskRecord> {
         let found = self.records.binary_search_by_key(&id, |record| record.task.id).ok();
-        found.and_then(|at| self.records.get(at)).ok_or_else(|| Error::NotFound(format!("task #{id}")))
+        found.and_then(|at| self.records.get(at)).ok_or_else(|| Error::NotFound(say::task(&id)))
     }
 
     fn replace(&mut self, record: &TaskRecord) {
@@ -281,17 +282,15 @@ fn is_open(task: &Task) -> bool {
 
 fn check_texts(title: &str, description: &str, acceptance: &[String]) -> Result<()> {
     check_acceptance(acceptance)?;
-    require("the task's title", title, MAX_TITLE_BYTES)?;
-    limit("the task's description", description, MAX_DETAIL_BYTES)
+    require(say::task_title(), title, MAX_TITLE_BYTES)?;
+    limit(say::task_description(), description, MAX_DETAIL_BYTES)
 }
 
 fn check_acceptance(criteria: &[String]) -> Result<()> {
     if criteria.len() > MAX_CRITERIA {
-        return Err(Error::TooLarge(format!("a task has {MAX_CRITERIA} acceptance criteria at most")));
+        return Err(Error::TooLarge(say::too_many_criteria(MAX_CRITERIA)));
     }
-    criteria
-        .iter()
-        .try_for_each(|criterion| require("an acceptance criterion", criterion, MAX_CRITERION_BYTES))
+    criteria.iter().try_for_each(|criterion| require(say::criterion(), criterion, MAX_CRITERION_BYTES))
 }
 
 pub(crate) fn check_member(team: &[Teammate], agent: &AgentId) -> Result<()> {
@@ -299,30 +298,42 @@ pub(crate) fn check_member(team: &[Teammate], agent: &AgentId) -> Result<()> {
         return Ok(());
     }
     let members: Vec<_> = team.iter().map(|mate| mate.id.as_str()).collect();
-    Err(Error::Invalid(format!("`{agent}` is not in this conversation, which has {}", members.join(", "))))
+    Err(Error::Invalid(say::not_a_member(agent, members.join(", "))))
 }
 
 fn refusal(task: &Task, step: &TaskStep) -> Error {
     let rule = match step {
-        TaskStep::Claim => "an agent can claim only a ready task that is free or its own",
-        TaskStep::Release => "only its owner can release a task, before review",
-        TaskStep::Assign { .. } => "a task cannot be reassigned in review or once done",
-        TaskStep::Done => "only its owner can finish a task, once it is claimed or assigned",
-        TaskStep::Approve => "a task can be approved only in review, and not by its owner",
-        TaskStep::Reject => "only its reviewer can reject a task, in review",
-        TaskStep::Fail => "it is closed already",
+        TaskStep::Claim => say::cannot_claim(),
+        TaskStep::Release => say::cannot_release(),
+        TaskStep::Assign { .. } => say::cannot_assign(),
+        TaskStep::Done => say::cannot_finish(),
+        TaskStep::Approve => say::cannot_approve(),
+        TaskStep::Reject => say::cannot_reject(),
+        TaskStep::Fail => say::closed(),
     };
-    Error::Conflict(format!("{}; {rule}", summary(task)))
+    refused(task, rule)
+}
+
+fn refused(task: &Task, rule: Message) -> Error {
+    Error::Conflict(say::clauses(summary(task), rule))
 }
 
 /// As in `Task #2 is assigned (owner: dev; reviewer: reviewer; after: #1)`.
-pub(crate) fn summary(task: &Task) -> String {
+pub(crate) fn summary(task: &Task) -> Message {
     let earlier: Vec<_> = task.after.iter().map(|id| format!("#{id}")).collect();
-    let facts = [
-        Some(format!("owner: {}", task.owner.as_ref().map_or("none", AgentId::as_str))),
-        task.reviewer.as_ref().map(|reviewer| format!("reviewer: {reviewer}")),
-        (!earlier.is_empty()).then(|| format!("after: {}", earlier.join(", "))),
+    let owner = task.owner.as_ref().map_or_else(say::no_owner, say::owner);
+    let others = [
+        task.reviewer.as_ref().map(say::reviewer),
+        (!earlier.is_empty()).then(|| say::after(earlier.join(", "))),
     ];
-    let facts: Vec<_> = facts.into_iter().flatten().collect();
-    format!("Task #{} is {} ({})", task.id, task.state.name(), facts.join("; "))
+    let state = match task.state {
+        TaskState::Pending => say::pending(),
+        TaskState::Blocked => say::blocked(),
+        TaskState::Assigned => say::assigned(),
+        TaskState::InProgress => say::in_progress(),
+        TaskState::Review => say::in_review(),
+        TaskState::Done => say::done(),
+        TaskState::Failed => say::failed(),
+    };
+    say::task_is(&task.id, state, others.into_iter().flatten().fold(owner, say::clauses))
 }

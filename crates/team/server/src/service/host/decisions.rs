@@ -1,6 +1,7 @@
 //! Cards that only a logged-in person can answer.
 
 use jiff::SignedDuration;
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::host::{
     DecisionAdvice, DecisionAnswer, HeldCommand, HostAction, HumanDecision, ItemChange, ItemId, Permission,
 };
@@ -39,7 +40,7 @@ pub(crate) async fn list(app: App, person: Person, _: GetDecisions) -> Result<De
 /// The first answer stands.
 pub(crate) async fn answer(app: App, person: Person, call: AnswerDecision) -> Result<Done> {
     let AnswerDecision { card, approved, note } = call;
-    limit("the note", note.as_deref().unwrap_or_default(), MAX_NOTE_BYTES)?;
+    limit(say::note(), note.as_deref().unwrap_or_default(), MAX_NOTE_BYTES)?;
     let mut db = app.store.write(&person.tenant).await?;
     let mut decision = db.decision(&card).await?;
     if decision.answer.as_ref().is_some_and(|earlier| earlier.approved == approved) {
@@ -92,7 +93,7 @@ pub(super) async fn consult(
     let digest = sha256(json!([asker.identity(), asker.role(), subject.conversation, action]).to_string());
     let Some(mut decision) = db.decision_on(&digest).await? else {
         let command = HeldCommand { name: name.to_owned(), input: shown(input), permission };
-        limit("the input", &command.input, MAX_SHOWN_BYTES)?;
+        limit(say::input(), &command.input, MAX_SHOWN_BYTES)?;
         return raise(db, asker, subject, Some(command), &digest).await;
     };
     if decision.answer.is_some() {
@@ -130,10 +131,10 @@ pub(super) async fn advise(
     card: &CardId,
     text: String,
 ) -> Result<HumanDecision> {
-    require("the note", &text, MAX_NOTE_BYTES)?;
+    require(say::note(), &text, MAX_NOTE_BYTES)?;
     let mut decision = open_to(db, asker, card).await?;
     if decision.advice.len() >= MAX_ADVICE {
-        return Err(Error::Conflict(format!("a decision takes {MAX_ADVICE} notes at most")));
+        return Err(Error::Conflict(say::too_many_notes(MAX_ADVICE)));
     }
     decision.advice.push(DecisionAdvice { by: asker.name.clone(), text: gate::masked(&text) });
     db.save_decision(&decision).await?;
@@ -148,7 +149,7 @@ async fn open_to(db: &mut Reader, asker: &Asker, card: &CardId) -> Result<HumanD
         .as_ref()
         .is_some_and(|(_, conversation)| decision.conversation.as_ref() != Some(&conversation.id))
     {
-        return Err(Error::NotFound(format!("card `{card}` in this conversation")));
+        return Err(Error::NotFound(say::card_here(card)));
     }
     check_open(db, &decision)?;
     Ok(decision)
@@ -156,9 +157,9 @@ async fn open_to(db: &mut Reader, asker: &Asker, card: &CardId) -> Result<HumanD
 
 fn check_open(db: &Reader, decision: &HumanDecision) -> Result<()> {
     match &decision.answer {
-        Some(earlier) => Err(Error::Conflict(format!("{} has already answered this card", earlier.by))),
+        Some(earlier) => Err(Error::Conflict(say::card_answered(&earlier.by))),
         None if decision.is_open(db.now) => Ok(()),
-        None => Err(Error::Conflict("this card has expired; the command must be run again".to_owned())),
+        None => Err(Error::Conflict(say::decision_expired())),
     }
 }
 
@@ -170,11 +171,11 @@ async fn raise(
     digest: &str,
 ) -> Result<HumanDecision> {
     let Subject { conversation, title, detail } = subject;
-    require("the title", &title, MAX_TITLE_BYTES)?;
-    limit("the detail", &detail, MAX_SHOWN_BYTES)?;
+    require(say::title(), &title, MAX_TITLE_BYTES)?;
+    limit(say::detail(), &detail, MAX_SHOWN_BYTES)?;
     let now = db.now;
     if db.decisions().await?.iter().filter(|decision| decision.is_open(now)).count() >= MAX_OPEN {
-        return Err(Error::Conflict(format!("{MAX_OPEN} decisions already wait for a person")));
+        return Err(Error::Conflict(say::too_many_decisions(MAX_OPEN)));
     }
     let decision = HumanDecision {
         id: format!("{}{:.12}", ItemId::DECISION_PREFIX, CardId::random()?).parse()?,

@@ -5,6 +5,7 @@ pub(crate) mod runs;
 mod workflow;
 
 use kingsentry_host::{Clearance, Policy, needs_of};
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::host::{
     Act, ActInTurn, GetTurnRole, HostAction, HumanDecision, Permission, RolePermissions, Ruling, Spending,
     TurnRole,
@@ -49,15 +50,9 @@ impl From<Refusal> for Ruling {
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
         Self::Denied(match refusal {
-            Refusal::Denied { role, permission } => format!(
-                "the role {role} does not have the permission {permission}; ask a teammate who has it, or the \
-                 user. To give up a task of your own, use `king-ai task release N --note WHY`"
-            ),
-            Refusal::Waiting(decision) => format!(
-                "a person must agree to this first, on the card {}; their answer wakes you, and the same command then passes once",
-                decision.id
-            ),
-            Refusal::Refused(decision) => format!("a person has refused this, on the card {}", decision.id),
+            Refusal::Denied { role, permission } => say::role_denied(&role, &permission),
+            Refusal::Waiting(decision) => say::needs_person(&decision.id),
+            Refusal::Refused(decision) => say::person_refused(&decision.id),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::host::{
     Launch, MAX_GOAL_BYTES, RunKey, RunProgress, RunSpec, RunStage, Watch, WatchInTurn,
 };
@@ -42,13 +43,13 @@ pub(crate) async fn watch_in_turn(
 pub(super) async fn start(db: &mut Writer, asker: &Asker, launch: Launch) -> Result<RunProgress> {
     let Launch { key, spec } = launch;
     check_unstarted(db, &key).await?;
-    require("the goal", &spec.goal, MAX_GOAL_BYTES)?;
+    require(say::goal(), &spec.goal, MAX_GOAL_BYTES)?;
     let workplace = workplace_for(db, asker, &spec).await?;
-    let computer = workplace.computer.as_ref().filter(|computer| computer.is_online()).ok_or_else(|| {
-        Error::Conflict(
-            "no computer is online here; run `king-ai up`, or `king-ai agent computer`".to_owned(),
-        )
-    })?;
+    let computer = workplace
+        .computer
+        .as_ref()
+        .filter(|computer| computer.is_online())
+        .ok_or_else(|| Error::Conflict(say::none_online()))?;
     let (lead, team) = team_for(db, &spec, computer).await?;
     let place = workplace.place(team.len(), None, None)?;
     let title = title_from(&gate::masked(&spec.goal));
@@ -68,13 +69,13 @@ pub(super) async fn start(db: &mut Writer, asker: &Asker, launch: Launch) -> Res
         None => Draft::new(MessageId::random()?, Author::Person { name: asker.name.clone() }, spec.goal),
     };
     jobs::start(db, &mut conversation, Job::default(), draft, lead).await?;
-    let workplace = Some(placement::describe(db, &conversation).await?);
+    let workplace = Some(placement::describe(db, &conversation).await?.to_string());
     Ok(RunProgress { conversation: conversation.id, workplace, stage: RunStage::Running })
 }
 
 pub(super) async fn check_unstarted(db: &mut Reader, run: &RunKey) -> Result<()> {
     match db.find_conversation(&conversation_of(run)?).await? {
-        Some(_) => Err(Error::Conflict(format!("the run request {} has already been started", run.id))),
+        Some(_) => Err(Error::Conflict(say::run_started(&run.id))),
         None => Ok(()),
     }
 }
@@ -91,7 +92,7 @@ pub(super) async fn stop(db: &mut Writer, run: &RunKey) -> Result<RunProgress> {
 
 async fn follow(app: &App, tenant: &TenantId, call: Watch) -> Result<Vec<RunProgress>> {
     if call.runs.len() > MAX_WATCHED {
-        return Err(Error::TooLarge(format!("{MAX_WATCHED} runs at most can be watched at once")));
+        return Err(Error::TooLarge(say::too_many_watched(MAX_WATCHED)));
     }
     let deadline = Instant::now() + HOLD;
     let mut changed = app.store.subscribe(Topic::changes(tenant));
@@ -150,7 +151,7 @@ async fn team_for(
     computer: &ComputerState,
 ) -> Result<(AgentId, Vec<AgentId>)> {
     if spec.agents.len() > MAX_TEAM {
-        return Err(Error::Invalid(format!("a run has {MAX_TEAM} agents at most")));
+        return Err(Error::Invalid(say::run_team(MAX_TEAM)));
     }
     let mut team = Vec::new();
     for name in &spec.agents {
@@ -173,8 +174,10 @@ async fn team_for(
     let able = agents.into_iter().filter(could_lead).filter(can_work);
     let lead = able.map(|agent| agent.id).min_by_key(|id| *id != default).ok_or_else(|| {
         let who = team.first().unwrap_or(&default);
-        let or_engine = spec.engine.map(|engine| format!(" or does not run on {engine}")).unwrap_or_default();
-        Error::Conflict(format!("{who} is disabled{or_engine}; change that in the page's list of agents"))
+        Error::Conflict(match spec.engine {
+            Some(engine) => say::disabled_or_elsewhere(who, engine.name()),
+            None => say::disabled(who),
+        })
     })?;
     team.extend(team.is_empty().then(|| lead.clone()));
     Ok((lead, team))

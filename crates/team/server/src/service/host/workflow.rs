@@ -1,6 +1,7 @@
 //! Workflow items: decisions are cards, and the others are entries of a conversation's task board.
 
 use kingsentry_host::{Policy, role_named};
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::host::{ItemChange, ItemFilter, ItemId, ItemKind, Items, NewItem};
 use kingsentry_protocol::in_turn::CreateTask;
 use kingsentry_protocol::{AgentId, RequestId, Role, Task, TaskId, TaskKind, Teammate};
@@ -83,7 +84,7 @@ fn owner_and_reviewer(
             Some(reviewer.take().map_or_else(|| member(team, Role::Reviewer.name()), Ok)?)
         }
         (None, TaskKind::Artifact) => asker.agent().map(|agent| agent.id.clone()),
-        (None, TaskKind::Handoff) => return Err(Error::Invalid("a handoff needs an `assignee`".to_owned())),
+        (None, TaskKind::Handoff) => return Err(Error::Invalid(say::handoff_needs_assignee())),
     };
     Ok((owner, reviewer))
 }
@@ -98,7 +99,7 @@ pub(super) async fn update(
     let id = match id {
         ItemId::Task(id) => id,
         ItemId::Decision(_) if assignee.is_some() || depends_on.is_some() || acceptance.is_some() => {
-            return Err(Error::Invalid("a decision takes only a `note`".to_owned()));
+            return Err(Error::Invalid(say::decision_takes_note()));
         }
         ItemId::Decision(card) => {
             let decision = decisions::advise(db, asker, &card, note.unwrap_or_default()).await?;
@@ -127,10 +128,7 @@ pub(super) async fn subject_of(db: &mut Reader, asker: &Asker, change: &ItemChan
         ItemId::Decision(card) => format!("Advise on {card}"),
         ItemId::Task(id) => {
             let task = tasks::tasks_in(db, &conversation.id).await?.into_iter().find(|task| task.id == *id);
-            format!(
-                "Change task #{id}: {}",
-                task.ok_or_else(|| Error::NotFound(format!("task #{id}")))?.title
-            )
+            format!("Change task #{id}: {}", task.ok_or_else(|| Error::NotFound(say::task(id)))?.title)
         }
     };
     Ok(Subject { conversation: Some(conversation.id), title, detail: String::new() })
@@ -156,7 +154,7 @@ async fn find_board(db: &mut Reader, asker: &Asker, named: Option<&str>) -> Resu
     };
     match (&asker.turn, named) {
         (Some((_, own)), Some(other)) if other.id != own.id => {
-            return Err(Error::Forbidden("this turn belongs to another conversation"));
+            return Err(Error::Forbidden(say::other_conversation()));
         }
         (Some((_, own)), _) => return Ok(own.clone()),
         (None, Some(conversation)) => return Ok(conversation),
@@ -174,7 +172,7 @@ async fn ask(db: &mut Writer, asker: &Asker, item: NewItem) -> Result<Items> {
     let NewItem { conversation, title, detail, .. } = item.clone();
     let question = NewItem { conversation, title, detail, kind: item.kind, ..NewItem::default() };
     if question != item {
-        return Err(Error::Invalid("a decision has only a `title` and a `detail`".to_owned()));
+        return Err(Error::Invalid(say::decision_fields()));
     }
     let conversation = match (&asker.turn, item.conversation.as_deref()) {
         (None, None) => None,
@@ -199,7 +197,7 @@ async fn chosen_for(
     if asker.turn.is_some() || named.is_some() {
         return Ok(None);
     }
-    placement::describe(db, conversation).await.map(Some)
+    Ok(Some(placement::describe(db, conversation).await?.to_string()))
 }
 
 fn holding(task: Task, workplace: Option<String>) -> Items {
@@ -214,7 +212,7 @@ fn holding(task: Task, workplace: Option<String>) -> Items {
 fn task_ids(items: Vec<ItemId>) -> Result<Vec<TaskId>> {
     let task = |item| match item {
         ItemId::Task(id) => Ok(id),
-        ItemId::Decision(_) => Err(Error::Invalid("a task can depend only on tasks".to_owned())),
+        ItemId::Decision(_) => Err(Error::Invalid(say::depends_on_tasks())),
     };
     items.into_iter().map(task).collect()
 }
@@ -228,6 +226,6 @@ fn member(team: &[Teammate], name: &str) -> Result<AgentId> {
         .or_else(|| team.iter().find(|mate| mate.role.name() == role));
     found.map(|mate| mate.id.clone()).ok_or_else(|| {
         let members: Vec<_> = team.iter().map(|mate| format!("{} ({})", mate.id, mate.role.name())).collect();
-        Error::NotFound(format!("`{name}` in this conversation, which has {}", members.join(", ")))
+        Error::NotFound(say::member(name, members.join(", ")))
     })
 }

@@ -1,6 +1,7 @@
 //! From a turn's events to verdicts. A call has one, however many events tell of it.
 
-use kingsentry_protocol::{Ask, Ruling, TurnEvent};
+use kingsentry_messages::Message;
+use kingsentry_protocol::{Ask, Ruling, Translations, TurnEvent};
 
 use crate::api::{Run, RunEvent, VerdictEntry, VerdictKind};
 use crate::error::Result;
@@ -16,8 +17,9 @@ pub(in crate::service) async fn file(db: &mut Writer, run: &Run, event: &RunEven
     match &event.event {
         TurnEvent::ApprovalAsked { ask } => file_ask(db, run, event, ask).await,
         TurnEvent::Judged { ruling } => {
-            let Ruling { tool, input, verdict, reason, rules, code, .. } = ruling;
-            let entry = entry(run, event, (*verdict).into(), (tool, input), reason.as_deref(), rules);
+            let Ruling { tool, input, verdict, reason, zh, rules, code, .. } = ruling;
+            let reason = reason.as_deref().map(|reason| zh.message(reason));
+            let entry = entry(run, event, (*verdict).into(), (tool, input), reason, rules);
             let asks =
                 if code.is_some() { db.asks_in(&run.conversation, event.at).await? } else { Vec::new() };
             let ask = asks.iter().find(|ask| ask.code == *code);
@@ -32,7 +34,14 @@ async fn file_ask(db: &mut Writer, run: &Run, event: &RunEvent, ask: &Ask) -> Re
     let entry = VerdictEntry {
         code: Some(cut(&ask.code, MAX_NAME_BYTES)),
         card: cards.max_by_key(|card| card.asked_at).map(|card| card.id),
-        ..entry(run, event, VerdictKind::Asked, (&ask.tool, &ask.input), Some(&ask.reason), &ask.rules)
+        ..entry(
+            run,
+            event,
+            VerdictKind::Asked,
+            (&ask.tool, &ask.input),
+            Some(ask.zh.message(&ask.reason)),
+            &ask.rules,
+        )
     };
     db.save_verdict(&entry).await
 }
@@ -53,9 +62,12 @@ fn entry(
     event: &RunEvent,
     kind: VerdictKind,
     (tool, input): (&str, &str),
-    reason: Option<&str>,
+    reason: Option<Message>,
     rules: &[String],
 ) -> VerdictEntry {
+    let mut zh = Translations::default();
+    let reason = reason
+        .map(|reason| zh.add(&Message::in_each(|language| cut(&reason.render(language), MAX_TEXT_BYTES))));
     VerdictEntry {
         // Padded, so that the verdicts of one report sort as they came.
         id: format!("{}.{:010}", run.id, event.number),
@@ -68,7 +80,8 @@ fn entry(
         after_message: run.after_message,
         tool: cut(tool, MAX_NAME_BYTES),
         input: cut(input, MAX_TEXT_BYTES),
-        reason: reason.map(|reason| cut(reason, MAX_TEXT_BYTES)),
+        reason,
+        zh,
         rules: rules.iter().take(MAX_RULES).map(|rule| cut(rule, MAX_NAME_BYTES)).collect(),
         code: None,
         card: None,

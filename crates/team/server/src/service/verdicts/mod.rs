@@ -4,6 +4,7 @@ mod filing;
 
 pub(super) use filing::file;
 use jiff::Timestamp;
+use kingsentry_messages::refusal as say;
 
 use super::{App, Person};
 use crate::api::{SearchVerdicts, VerdictPage};
@@ -15,7 +16,7 @@ const USUAL_PAGE: u32 = 50;
 const LARGEST_PAGE: u32 = 200;
 
 pub(crate) async fn search(app: App, person: Person, call: SearchVerdicts) -> Result<VerdictPage> {
-    limit("the query", call.query.as_deref().unwrap_or_default(), MAX_QUERY_BYTES)?;
+    limit(say::query(), call.query.as_deref().unwrap_or_default(), MAX_QUERY_BYTES)?;
     let size = call.limit.unwrap_or(USUAL_PAGE).clamp(1, LARGEST_PAGE) as usize;
     let mut before = Bookmark::at(call.until.unwrap_or(Timestamp::MAX));
     if let Some(cursor) = &call.cursor {

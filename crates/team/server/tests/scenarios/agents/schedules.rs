@@ -72,6 +72,7 @@ fn failed() -> Outcome {
             detail: None,
             actions: Vec::new(),
             retry_at: None,
+            zh: Box::default(),
         },
     }
 }
