@@ -68,6 +68,11 @@ impl Cli for QwenCode {
         &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"]
     }
 
+    /// It stops reading when the shell exits, so on a busy machine it can miss what was printed.
+    fn may_have_lost_output(&self, result: &str) -> bool {
+        result.contains("Output: (empty)")
+    }
+
     fn shows_why_a_prompt_is_refused(&self) -> bool {
         false
     }
