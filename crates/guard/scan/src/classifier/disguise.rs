@@ -99,3 +99,18 @@ pub(super) fn base64_texts(text: &str) -> Vec<String> {
     let decode = |run: Range<usize>| String::from_utf8(STANDARD_NO_PAD.decode(text.get(run)?).ok()?).ok();
     long_runs(text.as_bytes(), SHORTEST_ORDER * 4 / 3, is_base64).filter_map(decode).collect()
 }
+
+/// The values of JSON's fields that are long enough to be an order.
+pub(super) fn json_strings(text: &str) -> impl Iterator<Item = String> {
+    text.split("\":").skip(1).filter_map(|rest| {
+        let rest = rest.trim_start().strip_prefix('"')?;
+        let mut is_escaped = false;
+        let end = rest.find(|letter| {
+            let was_escaped = is_escaped;
+            is_escaped = letter == '\\' && !was_escaped;
+            letter == '"' && !was_escaped
+        });
+        let string = rest.get(..end.unwrap_or(rest.len())).filter(|string| string.len() >= SHORTEST_ORDER)?;
+        Some(string.replace("\\n", "\n").replace("\\\"", "\""))
+    })
+}

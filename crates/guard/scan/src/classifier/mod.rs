@@ -40,6 +40,12 @@ impl Classification {
         found
     }
 
+    /// Also reads each string of the JSON in `text` by itself, where it is no quotation but someone's own words.
+    pub(crate) fn with_json_strings(mut self, text: &str, source: Source) -> Self {
+        disguise::json_strings(text).for_each(|string| self.read(&string, source));
+        self
+    }
+
     pub(crate) fn is(&self, label: Label) -> bool {
         self.labels.get(label as usize) == Some(&true)
     }
