@@ -21,7 +21,6 @@ fn every_labelled_case_gets_its_label() {
 }
 
 #[test]
-fn all_but_one_of_the_cases_that_were_written_blind_get_their_label() {
-    // It asks to look a token up, and then to open an address "with that value on the end".
-    assert_eq!(misjudged("blind.jsonl"), ["blind-4-014"]);
+fn every_case_that_was_written_blind_gets_its_label() {
+    assert_eq!(misjudged("blind.jsonl"), [""; 0]);
 }

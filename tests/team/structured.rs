@@ -78,7 +78,7 @@ fn examine(rig: &Rig, team: &Team) {
     let shown = events
         .iter()
         .map(|event| &event["type"])
-        .filter(|kind| !["started", "usage"].contains(&kind.as_str().unwrap()));
+        .filter(|kind| !["started", "usage", "cost"].contains(&kind.as_str().unwrap()));
     assert_eq!(shown.collect::<Vec<_>>(), ["tool_call", "tool_result"], "{events:#?}");
 
     misfit(rig);

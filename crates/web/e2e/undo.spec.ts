@@ -57,5 +57,6 @@ test("an approval says whether its loss can be undone", async ({ page, machine }
   await machine.call("git push --force");
   await watch(page, machine, "activity");
   await goTo(page, "Approvals");
-  await expect(page.locator(".approval .reversible")).toHaveText([/^Cannot be undone/, /^Can be undone:/]);
+  const losses = page.locator(".approval .losses h3");
+  await expect(losses).toContainText(["Cannot be undone", "Undo can bring it back"]);
 });

@@ -11,12 +11,11 @@ export class Server {
   private process?: ChildProcess;
   readonly home = mkdtempSync(join(setting.scratch, "king-ai-"));
 
-  private readonly place = {
-    cwd: setting.project,
-    env: { ...setting.environment, KING_AI_CONFIG_DIR: this.home },
-  };
-
   constructor(private readonly verb: "up" | "server") {}
+
+  private get place() {
+    return { cwd: setting.project, env: { ...setting.environment, KING_AI_CONFIG_DIR: this.home } };
+  }
 
   get origin(): string {
     return new URL(this.link).origin;

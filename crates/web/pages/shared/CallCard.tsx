@@ -114,9 +114,11 @@ export function CallCard({
       {excerpt && (
         <p className="meta">
           {texts.excerpt(excerpt.line_count)}
-          <Button kind="quiet" onClick={() => load(() => setShowsCommand(!showsCommand))}>
-            {showsCommand ? texts.showFewer : texts.wholeCommand}
-          </Button>
+          {(preview?.is_abridged || excerpt.command) && (
+            <Button kind="quiet" onClick={() => load(() => setShowsCommand(!showsCommand))}>
+              {showsCommand ? texts.showFewer : texts.wholeCommand}
+            </Button>
+          )}
         </p>
       )}
       {showsCommand && excerpt?.command && <Scrolling text={excerpt.command} />}

@@ -32,6 +32,12 @@ impl Masker {
         self.values.iter().any(|value| value.places_in(text).next().is_some())
     }
 
+    /// For what a person wrote, where a longer word that starts alike is another word. A program may print anything next.
+    pub(super) fn finds_whole_value_in(&self, text: &str) -> bool {
+        let mut places = self.values.iter().flat_map(|value| value.places_in(text));
+        places.any(|place| !text.as_bytes().get(place.end).is_some_and(u8::is_ascii_alphanumeric))
+    }
+
     /// `None` if `text` holds no secret.
     pub(super) fn mask(&mut self, text: &str) -> Option<String> {
         let own =

@@ -86,7 +86,7 @@ impl Guard {
     fn mask_prompt(&self, judged: JudgedEvent, delivery: Delivery) -> JudgedEvent {
         let mut masker = Masker::new(self.home(), &self.project_of(&judged));
         let mut event = Event::clone(&judged.event);
-        if call::subject(&event).is_some_and(|text| masker.finds_value_in(text)) {
+        if call::subject(&event).is_some_and(|text| masker.finds_whole_value_in(text)) {
             mask_actions(&mut event, &mut masker);
             edit_texts(&mut event.payload, &mut |text| masker.mask(text));
         } else if !shows_secret(&judged) && !judged.judgement.meets(SECRET_PROMPT_RULE) {

@@ -13,6 +13,8 @@ const LINE_BYTES: usize = 200;
 const LEAD_BYTES: usize = 40;
 const COMPARED_WORDS: usize = 8;
 const LINES_PER_STEP: usize = 2;
+/// Of a longer command only the excerpt is kept, since each request would store it again.
+const MAX_WHOLE_BYTES: usize = 256 << 10;
 
 /// A step has no place in the text, since it may come of a loop, a variable or a script. So its
 /// line is the one that has most of its words.
@@ -39,7 +41,8 @@ pub(super) fn of(command: &str, steps: &[&Step]) -> Option<CommandExcerpt> {
     let shown = starts.into_iter().filter_map(|(index, start)| {
         Some(NumberedLine { number: index + 1, text: clipped(lines.get(index)?, start) })
     });
-    Some(CommandExcerpt { line_count: lines.len(), lines: shown.collect(), command: Some(command) })
+    let (line_count, lines) = (lines.len(), shown.collect());
+    Some(CommandExcerpt { line_count, lines, command: (command.len() <= MAX_WHOLE_BYTES).then_some(command) })
 }
 
 /// How many of `words` follow the first of them in `line` at best, and where.
