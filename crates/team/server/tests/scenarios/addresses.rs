@@ -1,6 +1,7 @@
 //! PostgreSQL's addresses and databases, as people have them.
 
 use std::env;
+use std::error::Error as _;
 
 use kingsentry_protocol::{MessageId, Token};
 use kingsentry_server::{Config, Database, Server};
@@ -19,7 +20,7 @@ async fn database(options: &str) -> Option<(String, String)> {
 async fn start(url: String) -> Result<Server, String> {
     let mut config = Config::new(Database::Postgres(url), Token::random().unwrap());
     config.address.set_port(0);
-    Server::start(config).await.map_err(|error| format!("{error}: {error:?}"))
+    Server::start(config).await.map_err(|error| format!("{error}: {}", error.source().unwrap()))
 }
 
 #[tokio::test]
