@@ -14,9 +14,9 @@ test("the feed pages, searches and filters", async ({ page, machine }) => {
   await page.keyboard.type("STEP-17.");
   await expect(rows).toHaveText([/echo step-17/]);
 
-  await page.getByLabel("Decision").selectOption("Denied");
+  await page.getByRole("combobox", { name: "Decision" }).selectOption("Denied");
   await page.getByRole("link", { name: "Clear filters" }).click();
-  await page.getByLabel("Decision").selectOption("Denied");
+  await page.getByRole("combobox", { name: "Decision" }).selectOption("Denied");
   await expect(rows).toHaveText([/rm -rf ~/]);
 });
 
@@ -140,9 +140,9 @@ test("counts and filters say what happened, and search finds what the screen sho
 
   await goTo(page, "Activity");
   const rows = page.locator(".entry");
-  await page.getByLabel("Decision").selectOption("Allowed");
+  await page.getByRole("combobox", { name: "Decision" }).selectOption("Allowed");
   await expect(rows).toHaveText([/# paused/]);
-  await page.getByLabel("Decision").selectOption("Any decision");
+  await page.getByRole("combobox", { name: "Decision" }).selectOption("Any decision");
   await page.getByLabel("Project").selectOption("~/work/shop");
   await page.getByRole("searchbox").fill("stopped ~/work/shop wipes 目录");
   await expect(rows).toHaveText([/# stopped/]);

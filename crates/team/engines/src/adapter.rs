@@ -44,6 +44,11 @@ pub(crate) trait Adapter: Sync {
 
     fn login_probe(&self) -> LoginProbe;
 
+    /// A variable that is to name a throw-away folder during that probe.
+    fn probe_state_variable(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Completes `command`, which already has the environment, the directory and the guard.
     fn launch(&self, start: &Start<'_>, command: &mut Command) -> Result<Box<dyn Dialogue>, Fault>;
 }

@@ -34,7 +34,9 @@ pub async fn detect(engine: Engine, environment: &Environment) -> EngineStatus {
 pub async fn check_login(engine: Engine, environment: &Environment) -> Result<(), Failure> {
     let LoginProbe { arguments, input, verdict } = adapter::of(engine).login_probe();
     let check = async {
-        let is_logged_in = probe(command(engine, environment, arguments)?, &input, verdict).await?;
+        let (mut command, scratch) = (command(engine, environment, arguments)?, tempfile::tempdir()?);
+        command.envs(adapter::of(engine).probe_state_variable().map(|name| (name, scratch.path())));
+        let is_logged_in = probe(command, &input, verdict).await?;
         is_logged_in.then_some(()).ok_or_else(|| Fault::new(FailureCategory::Auth, ""))
     };
     check.await.map_err(|fault| advise(engine, fault.category, &fault.detail, environment))

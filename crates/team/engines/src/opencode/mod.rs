@@ -51,6 +51,11 @@ impl Adapter for OpenCode {
         }
     }
 
+    /// `models` exits with a lock held there, for which the next start would wait a minute.
+    fn probe_state_variable(&self) -> Option<&'static str> {
+        Some("XDG_STATE_HOME")
+    }
+
     fn launch(&self, start: &Start<'_>, command: &mut Command) -> Result<Box<dyn Dialogue>, Fault> {
         project_code::refuse(start.launch, plugin_in)?;
         let record = start.folder.join("record.jsonl");
