@@ -21,7 +21,8 @@ impl Worktree {
         let once_on = |branch: Option<&str>| {
             let mut states = branch.map(|name| earlier_states(origin, name)).transpose()?.unwrap_or_default();
             states.push(self.base.clone());
-            commits(origin, &states, &[head])
+            // A rebase replaces what it copies, so a commit that is still on the branch has only look-alikes.
+            commits(origin, &states, &[head, tip])
         };
         let mut dropped = once_on(into)?;
         if dropped.is_empty() {
@@ -30,12 +31,9 @@ impl Worktree {
         // A commit that the branch never had is one that an agent has picked on purpose.
         let had: HashSet<_> = once_on(Some(&self.branch))?.into_iter().collect();
         dropped.retain(|commit| had.contains(commit));
-        let (originals, marks): (HashSet<_>, HashSet<_>) = dropped.into_iter().unzip();
+        let marks: HashSet<_> = dropped.into_iter().map(|(_, mark)| mark).collect();
         let own = commits(origin, &[tip.to_owned()], &[head, &self.base])?.into_iter();
-        Ok(own
-            .filter(|(id, mark)| marks.contains(mark) && !originals.contains(id))
-            .map(|(id, _)| id)
-            .collect())
+        Ok(own.filter(|(_, mark)| marks.contains(mark)).map(|(id, _)| id).collect())
     }
 }
 

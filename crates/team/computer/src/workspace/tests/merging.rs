@@ -132,7 +132,22 @@ fn a_commit_that_the_person_has_dropped_does_not_come_back() {
 }
 
 #[test]
-fn nor_does_one_that_an_agent_had_merged() {
+fn work_that_is_committed_in_one_second_under_one_subject_is_no_copy() {
+    let rig = Rig::new();
+    rig.person.write("a.txt", "regretted\n");
+    rig.person.commit("Oops");
+    let agent = rig.agent();
+    rig.person.git("reset --hard HEAD~");
+    for text in ["first\n", "second\n"] {
+        agent.write("b.txt", text);
+        agent.git("commit -qam Work --date=2020-01-01T00:00:00");
+        rig.merge().unwrap();
+        assert_eq!(rig.person.read("b.txt"), text);
+    }
+}
+
+#[test]
+fn a_dropped_commit_that_an_agent_had_merged_does_not_come_back() {
     for is_turn_over in [true, false] {
         let rig = Rig::new();
         let agent = rig.agent();
