@@ -120,15 +120,18 @@ impl Guard {
         let recipient = self.assignment.as_ref().and_then(|assignment| {
             Some(Recipient { folder: assignment.endings.clone()?, turn: assignment.turn.clone()? })
         });
-        let record = judged.to_record().seal();
+        let (record, secrets) = (judged.to_record().seal(), Arc::clone(&judged.secrets));
         self.examine(judged, patience, move |asking| {
             let AskingCall { guard, event, judgement, .. } = asking;
             let project = asking.project();
             let policy = guard.home().policy(&project).policy;
             let is_call = event.kind == EventKind::ToolCall;
             let entries = is_call.then(|| allow_entries(judgement, &project, &policy));
-            let always_allow = entries.flatten().unwrap_or_default();
-            let mut preview = guard.preview_with(judgement, call::subject(event), &saved, &policy);
+            let always_allow = entries
+                .flatten()
+                .filter(|entries| !entries.iter().any(|it| secrets.are_in_entry(it)))
+                .unwrap_or_default();
+            let mut preview = guard.preview_with(judgement, call::subject(event), &saved, &policy, &secrets);
             preview.always_allow = always_allow.iter().map(|entry| (&entry.covers()).into()).collect();
             Ok(Question {
                 digest: asking.digest()?,

@@ -165,6 +165,7 @@ impl Guard {
         let is_telling = event.kind == EventKind::Stop && assessment.decision != Decision::Allow;
         let telling = if is_telling { state.untold().to_vec() } else { Vec::new() };
         JudgedEvent {
+            secrets: self.secrets_for(&judgement, &directory),
             event,
             directory,
             session,
@@ -199,7 +200,7 @@ impl Guard {
             judged.assessment.reason =
                 judged.assessment.reason.map(|reason| format!("{reason} {}", wording::SECRET_STAYS));
         }
-        let reply = judged.with_replacement(judged.final_reply());
+        let reply = judged.masked(judged.final_reply());
         if let Err(error) = kept_prompt.and_then(|prompt| judged.remember(prompt, self.assignment.is_some()))
         {
             judged.problems.push(format!("cannot update the session: {error}"));

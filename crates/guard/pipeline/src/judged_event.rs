@@ -11,10 +11,10 @@ use kingsentry_journal::{
 use kingsentry_judge::{Fate, Judgement, Reversible, Verdict};
 
 use crate::assessment::{Assessment, SECRET_PROMPT_RULE};
-use crate::call;
 use crate::judge_input::now;
 use crate::sandbox::Sandboxing;
 use crate::withholding::Withholding;
+use crate::{ProjectSecrets, call};
 
 /// An event that has been judged. Nothing has been written or answered yet.
 pub(crate) struct JudgedEvent {
@@ -23,6 +23,7 @@ pub(crate) struct JudgedEvent {
     pub(crate) session: Option<Session>,
     pub(crate) judgement: Judgement,
     pub(crate) withholding: Withholding,
+    pub(crate) secrets: Arc<ProjectSecrets>,
     pub(crate) assessment: Assessment,
     pub(crate) waived: Option<Waiver>,
     pub(crate) approval: Option<ApprovalStep>,
@@ -124,6 +125,7 @@ impl JudgedEvent {
             ..Record::new(event.framework(), &event.name)
         };
         withholding.hide(&mut record, event.host);
+        self.secrets.mask_record(&mut record);
         record
     }
 
@@ -166,10 +168,7 @@ impl JudgedEvent {
         let effect = self.judgement.effect_of(ruling)?;
         let subject =
             if effect.command.is_empty() { "it".to_owned() } else { format!("`{}`", effect.command) };
-        Some(UntoldFinding {
-            rule: ruling.rule.clone(),
-            risk: ruling.risk,
-            text: format!("{opening}: {subject} {} [{}].", effect.summary, ruling.rule),
-        })
+        let text = self.secrets.masked(format!("{opening}: {subject} {} [{}].", effect.summary, ruling.rule));
+        Some(UntoldFinding { rule: ruling.rule.clone(), risk: ruling.risk, text })
     }
 }

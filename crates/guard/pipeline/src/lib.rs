@@ -32,6 +32,7 @@ pub use contain::{Fault, STACK_BYTES, catching};
 pub use guard::{Delivery, Guard, Outcome};
 pub use home::{DEFAULT_DEFER_TIMEOUT, Home, NoHome};
 pub use judge_input::now;
+pub use masking::{Found, ProjectSecrets};
 pub use pause::{MAX_PAUSE, Pause, PauseError};
 pub use person::{AnswerError, Choice};
 pub use policy::{LoadedPolicy, PolicyProblem};

@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use kingsentry_messages::Language;
+use kingsentry_pipeline::ProjectSecrets;
 use kingsentry_undo::{self as undo, Change, Diff, History, Selection};
 
 use super::Answer;
@@ -45,7 +46,10 @@ pub(crate) async fn diff(
             return Ok(Json(FileDiff::Withheld));
         }
         Ok(Json(match store.diff(step, &change)? {
-            Diff::Text(text) => FileDiff::Text { text: kingsentry_scan::redact(&text).into_owned() },
+            Diff::Text(text) => {
+                let text = ProjectSecrets::read(gateway.guard.home(), step.project()).masked(text);
+                FileDiff::Text { text: kingsentry_scan::redact(&text).into_owned() }
+            }
             Diff::Binary => FileDiff::Binary,
             Diff::Omitted => FileDiff::Omitted,
         }))

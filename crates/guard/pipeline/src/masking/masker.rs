@@ -1,67 +1,90 @@
-//! Finds the secrets in a text, by their shape or as the project's own, and masks them.
+//! Finds the secrets in what the model is to get, by their shape or as the project's own, and masks them.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::Path;
+use std::sync::Arc;
 
-use kingsentry_judge::mask_for;
 use kingsentry_scan::find_secrets;
 
-use super::files;
-use super::values::SecretValue;
-use crate::Home;
+use super::ProjectSecrets;
+use super::found::{Found, merged, with_masks};
+use super::values::MIN_LENGTH;
 
 /// For the model, beside a result with a mask in it.
 pub(super) const NOTICE: &str = "[ClawSentry] Secrets in this result are masked. Files and programs still have \
     the real values, so never write a mask into a file.";
 
 pub(super) struct Masker {
-    values: Vec<SecretValue>,
+    secrets: Arc<ProjectSecrets>,
     /// What has been masked so far.
     names: BTreeSet<String>,
 }
 
 impl Masker {
-    pub(super) fn new(home: &Home, project: &Path) -> Self {
-        Self { values: files::secret_values(home, project), names: BTreeSet::new() }
-    }
-
-    /// Whether `text` holds a value from the project's secret files.
-    pub(super) fn finds_value_in(&self, text: &str) -> bool {
-        self.values.iter().any(|value| value.places_in(text).next().is_some())
-    }
-
-    /// For what a person wrote, where a longer word that starts alike is another word. A program may print anything next.
-    pub(super) fn finds_whole_value_in(&self, text: &str) -> bool {
-        let mut places = self.values.iter().flat_map(|value| value.places_in(text));
-        places.any(|place| !text.as_bytes().get(place.end).is_some_and(u8::is_ascii_alphanumeric))
+    pub(super) fn new(secrets: impl Into<Arc<ProjectSecrets>>) -> Self {
+        Self { secrets: secrets.into(), names: BTreeSet::new() }
     }
 
     /// `None` if `text` holds no secret.
     pub(super) fn mask(&mut self, text: &str) -> Option<String> {
-        let own =
-            self.values.iter().flat_map(|value| value.places_in(text).map(|range| (range, value.name())));
-        let shaped = find_secrets(text).into_iter().map(|secret| (secret.range, secret.kind));
-        let mut found: Vec<(Range<usize>, &str)> = own.chain(shaped).collect();
-        found.first()?;
-        // The sort is stable, so of two in one place the project's own name is used.
-        found.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
+        let masked = self.mask_through(text.as_bytes(), text, |range| range)?;
+        Some(String::from_utf8_lossy(&masked).into_owned())
+    }
 
-        let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
-        for (range, name) in found {
-            // One that overlaps the last goes under the same mask.
-            if let Some(kept) = text.get(done..range.start) {
-                masked.extend([kept, &mask_for(name)]);
-                self.names.insert(name.to_owned());
-            }
-            done = done.max(range.end);
+    /// As [`Self::mask`]. Bytes that are not text stay as they are.
+    pub(super) fn mask_bytes(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
+        if let Ok(text) = str::from_utf8(bytes) {
+            return self.mask_through(bytes, text, |range| range);
         }
-        masked.push_str(text.get(done..).unwrap_or_default());
-        Some(masked)
+        // Binary data has a run of text every few bytes, and a search is slow to start. So the runs
+        // that could hold a secret are searched together, each as a line.
+        let (mut lines, mut starts, mut position) = (String::new(), Vec::new(), 0);
+        for chunk in bytes.utf8_chunks() {
+            if chunk.valid().len() >= MIN_LENGTH {
+                starts.push((lines.len(), position));
+                lines.extend([chunk.valid(), "\n"]);
+            }
+            position += chunk.valid().len() + chunk.invalid().len();
+        }
+        let in_bytes = |offset: usize| {
+            let run = starts.partition_point(|(in_lines, _)| *in_lines <= offset).saturating_sub(1);
+            starts.get(run).map_or(offset, |(in_lines, in_bytes)| in_bytes + offset - in_lines)
+        };
+        self.mask_through(bytes, &lines, |range| in_bytes(range.start)..in_bytes(range.end))
     }
 
     pub(super) fn names(&self) -> Vec<String> {
         self.names.iter().cloned().collect()
+    }
+
+    /// Searches `text`, and masks the places in `bytes` that `locate` gives for what it finds.
+    fn mask_through(
+        &mut self,
+        bytes: &[u8],
+        text: &str,
+        locate: impl Fn(Range<usize>) -> Range<usize>,
+    ) -> Option<Vec<u8>> {
+        let shaped = find_secrets(text).into_iter().map(|it| Found { range: it.range, name: it.kind });
+        let found = self.secrets.in_output(text).into_iter().chain(shaped);
+        let found = merged(found.map(|it| Found { range: locate(it.range), ..it }).collect());
+        self.names.extend(found.iter().map(|it| it.name.to_owned()));
+        (!found.is_empty()).then(|| with_masks(bytes, &found))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::values::values_in;
+    use super::*;
+
+    #[test]
+    fn secrets_are_masked_between_bytes_that_are_not_text() {
+        let mut masker = Masker::new(ProjectSecrets::of(values_in(".env", "PASSWORD=marlin", [])));
+        let around = |secret: &[u8]| {
+            [b"\xffa\xe8\x80", secret, b"\xfe\xffcaf\xc3\xa9 mar\xfflin a ", secret, b" b\xff", secret]
+                .concat()
+        };
+        assert_eq!(masker.mask_bytes(&around(b"marlin")), Some(around(b"[withheld-by-clawsentry:PASSWORD]")));
+        assert_eq!(masker.mask_bytes(&around(b"turbot")), None);
     }
 }

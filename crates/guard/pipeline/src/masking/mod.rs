@@ -1,10 +1,13 @@
-//! Keeps secrets from the model, by putting a mask in the place of each.
+//! Keeps secrets from the model and from the guard's own records, by putting a mask in the place of each.
 //!
 //! A result hook replaces a tool's result where the host lets it. Several hosts do not if the tool
 //! failed, so the sandbox's launcher also masks what a shell command prints.
 
 mod files;
+mod found;
 mod masker;
+mod project_secrets;
+mod stored;
 pub(crate) mod stream;
 mod values;
 
@@ -12,10 +15,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kingsentry_hosts::{Event, EventKind, Notes, Reply, edit_texts};
-use kingsentry_judge::{Action, Exposure, Fact, Verdict, all_rules, masked_names};
+use kingsentry_judge::{Action, Exposure, Fact, Judgement, Verdict, all_rules, masked_names};
 use kingsentry_messages::masking as say;
 
+pub use self::found::Found;
 use self::masker::{Masker, NOTICE};
+pub use self::project_secrets::ProjectSecrets;
 use crate::assessment::SECRET_PROMPT_RULE;
 use crate::judged_event::JudgedEvent;
 use crate::{Delivery, Guard, call};
@@ -23,6 +28,10 @@ use crate::{Delivery, Guard, call};
 const SECRET_OUTPUT_RULE: &str = "output.secret";
 
 impl Guard {
+    pub(crate) fn secrets_for(&self, judgement: &Judgement, directory: &Path) -> Arc<ProjectSecrets> {
+        ProjectSecrets::read_listed(self.home(), &self.project_of(judgement, directory)).into()
+    }
+
     /// Takes the secrets out of a prompt or a result, and judges what is left in its place.
     /// Most hold none, and are not read again.
     pub(crate) fn mask(&self, judged: JudgedEvent, delivery: Delivery) -> JudgedEvent {
@@ -50,8 +59,8 @@ impl Guard {
         if original.output().is_none() && original.result.is_none() {
             return judged;
         }
-        let mut masker = Masker::new(self.home(), &self.project_of(&judged));
-        let holds_value = original.output().is_some_and(|text| masker.finds_value_in(text));
+        let mut masker = Masker::new(Arc::clone(&judged.secrets));
+        let holds_value = original.output().is_some_and(|text| !judged.secrets.in_output(text).is_empty());
         let is_clean = original.output().is_some()
             && !(holds_value || judged.is_unjudged || judged.judgement.meets(SECRET_OUTPUT_RULE));
         if is_clean || self.shown_secrets().read::<()>(&note_key(original)).is_some() {
@@ -84,9 +93,9 @@ impl Guard {
 
     /// No host takes another prompt from a hook, so one that brings a secret can only be refused.
     fn mask_prompt(&self, judged: JudgedEvent, delivery: Delivery) -> JudgedEvent {
-        let mut masker = Masker::new(self.home(), &self.project_of(&judged));
+        let mut masker = Masker::new(Arc::clone(&judged.secrets));
         let mut event = Event::clone(&judged.event);
-        if call::subject(&event).is_some_and(|text| masker.finds_whole_value_in(text)) {
+        if call::subject(&event).is_some_and(|text| !judged.secrets.in_prompt(text).is_empty()) {
             mask_actions(&mut event, &mut masker);
             edit_texts(&mut event.payload, &mut |text| masker.mask(text));
         } else if !shows_secret(&judged) && !judged.judgement.meets(SECRET_PROMPT_RULE) {
@@ -115,7 +124,8 @@ impl Guard {
 
     /// The project whose secrets the launcher is to mask in this shell call's output, if it is to mask any.
     pub(crate) fn project_to_mask(&self, judged: &JudgedEvent) -> Option<PathBuf> {
-        (!shows_secret(judged) && self.may_mask(judged)).then(|| self.project_of(judged))
+        (!shows_secret(judged) && self.may_mask(judged))
+            .then(|| self.project_of(&judged.judgement, &judged.directory))
     }
 
     fn may_mask(&self, judged: &JudgedEvent) -> bool {
@@ -125,9 +135,9 @@ impl Guard {
         objects && !policy.observes_only() && self.home().paused().is_none()
     }
 
-    fn project_of(&self, judged: &JudgedEvent) -> PathBuf {
-        match judged.judgement.project() {
-            unknown if unknown == Path::new("") => self.home().project(self.workplace(&judged.directory)),
+    fn project_of(&self, judgement: &Judgement, directory: &Path) -> PathBuf {
+        match judgement.project() {
+            unknown if unknown == Path::new("") => self.home().project(self.workplace(directory)),
             project => project.to_owned(),
         }
     }
@@ -138,8 +148,9 @@ impl Guard {
 }
 
 impl JudgedEvent {
-    /// `reply`, or else the masked result together with what `reply` had to say.
-    pub(crate) fn with_replacement(&self, reply: Reply) -> Reply {
+    /// `reply` without the project's secrets, or else the masked result together with what it had to say.
+    pub(crate) fn masked(&self, mut reply: Reply) -> Reply {
+        self.secrets.mask_reason(&mut reply);
         let Some(result) = self.replacement.clone() else { return reply };
         match reply {
             Reply::Notice { text } => Reply::Replace { result, notice: format!("{text}\n{NOTICE}") },

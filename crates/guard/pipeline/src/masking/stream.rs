@@ -22,6 +22,7 @@ use mio::{Events, Interest, Poll, Token, Waker};
 use nix::sys::signal::{SigSet, Signal, kill};
 use nix::unistd::Pid;
 
+use super::ProjectSecrets;
 use super::masker::{Masker, NOTICE};
 use crate::Home;
 
@@ -70,7 +71,7 @@ pub(crate) fn run(
         move || shell.wait().inspect(|_| drop(waker.wake()))
     })?;
 
-    let mut masker = Masker::new(home, project);
+    let mut masker = Masker::new(ProjectSecrets::read_listed(home, project));
     pump(&mut poll, &mut streams, &mut masker)?;
     let status = waiter.join().map_err(|_| io::Error::other("the shell was lost"))??;
     if let Some(stream) = streams.last_mut().filter(|_| !masker.names().is_empty()) {
@@ -89,7 +90,8 @@ pub(crate) fn run(
 pub(crate) fn run_rest(home: &Home, project: &Path) -> io::Result<ExitCode> {
     let mut poll = Poll::new()?;
     let stream = Stream::new(io::stdin().as_fd().try_clone_to_owned()?, file_of(io::stdout())?, &poll)?;
-    pump(&mut poll, &mut [stream], &mut Masker::new(home, project)).map(|()| ExitCode::SUCCESS)
+    pump(&mut poll, &mut [stream], &mut Masker::new(ProjectSecrets::read_listed(home, project)))
+        .map(|()| ExitCode::SUCCESS)
 }
 
 /// Where output and errors go to one place they share one pipe, which keeps their order.
@@ -180,7 +182,7 @@ impl Stream {
             return;
         }
         let rest = self.held.split_off(length);
-        if self.sink.write_all(&masked(&self.held, masker)).is_err() {
+        if self.sink.write_all(masker.mask_bytes(&self.held).as_ref().unwrap_or(&self.held)).is_err() {
             self.source = None;
         }
         (self.held, self.held_since) = (rest, Instant::now());
@@ -203,14 +205,4 @@ fn settled_length(bytes: &[u8]) -> usize {
         Some((before, key)) if memmem::find(key, b"-----END").is_none() => whole_lines(before),
         _ => lines.len(),
     }
-}
-
-/// Bytes that are not text stay as they are.
-fn masked(bytes: &[u8], masker: &mut Masker) -> Vec<u8> {
-    let mut output = Vec::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        output.extend_from_slice(masker.mask(chunk.valid()).as_deref().unwrap_or(chunk.valid()).as_bytes());
-        output.extend_from_slice(chunk.invalid());
-    }
-    output
 }

@@ -1,14 +1,14 @@
 //! Which values in a file of secrets are secret. Such a file also holds ports, hosts and switches.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use kingsentry_scan::{find_secrets, is_secret_name};
-use memchr::memmem;
 use serde_json::Value;
 
+use super::found::Found;
+
 /// A shorter value turns up in other text by chance.
-const MIN_LENGTH: usize = 6;
+pub(super) const MIN_LENGTH: usize = 6;
 const MIN_RANDOM_LENGTH: usize = 16;
 
 /// A value with one of these words in it says of itself that it is not the real thing.
@@ -22,7 +22,6 @@ const STOCK_WORDS: &str = "password passwd pass secret token key api jwt my supe
 const PUBLIC_WORDS: &str =
     "id ids public publishable anon vite sha commit hash digest version tag address price";
 
-#[derive(Debug)]
 pub(super) struct SecretValue {
     name: String,
     value: String,
@@ -33,27 +32,45 @@ impl SecretValue {
         &self.name
     }
 
-    /// A plain word or number counts only where it stands alone.
-    pub(super) fn places_in(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        let (value, text) = (self.value.as_bytes(), text.as_bytes());
-        let classes = [u8::is_ascii_alphabetic as fn(&u8) -> bool, u8::is_ascii_digit];
+    pub(super) fn bytes(&self) -> &[u8] {
+        self.value.as_bytes()
+    }
+
+    /// Enough of its start to rule out nearly every place in a text.
+    pub(super) fn head(&self) -> &[u8] {
+        self.bytes().get(..MIN_LENGTH).unwrap_or(self.bytes())
+    }
+
+    pub(super) fn at(&self, start: usize) -> Found<'_> {
+        Found { range: start..start + self.value.len(), name: &self.name }
+    }
+
+    /// False for a plain word or number that is only a part of a longer one, where `text` has it at `start`.
+    pub(super) fn stands_alone(&self, text: &str, start: usize) -> bool {
+        let (value, classes) =
+            (self.bytes(), [u8::is_ascii_alphabetic as fn(&u8) -> bool, u8::is_ascii_digit]);
         let class =
             classes.into_iter().find(|class| value.len() < MIN_RANDOM_LENGTH && value.iter().all(class));
-        let goes_on =
-            move |at: Option<usize>| class.zip(at.and_then(|at| text.get(at))).is_some_and(|(is, it)| is(it));
-        let places = memmem::find_iter(text, value).map(|start| start..start + value.len());
-        places.filter(move |place| !goes_on(place.start.checked_sub(1)) && !goes_on(Some(place.end)))
+        let neighbours = start.checked_sub(1).into_iter().chain([start + value.len()]);
+        !class.is_some_and(|class| neighbours.filter_map(|at| text.as_bytes().get(at)).any(class))
     }
 }
 
-/// `templates` are the texts of the file's committed examples.
-pub(super) fn values_in(file_name: &str, text: &str, templates: &[String]) -> Vec<SecretValue> {
+/// `templates` are the texts of the file's committed examples. They are read only if it has a secret.
+pub(super) fn values_in(
+    file_name: &str,
+    text: &str,
+    templates: impl IntoIterator<Item = String>,
+) -> Vec<SecretValue> {
     let text = text.trim_start_matches('\u{feff}');
     let settings = settings_in(text);
-    let mut secrets: Vec<_> = settings
-        .iter()
-        .flat_map(|(name, value)| secret_parts(name, value).into_iter().map(|part| (name.as_str(), part)))
-        .collect();
+    let (mut secrets, mut known) = (Vec::new(), HashSet::new());
+    for (name, value) in &settings {
+        let parts = secret_parts(name, value);
+        // A password that is also the database's name would mask every mention of that.
+        known.extend((parts.is_empty() && !is_random(value)).then_some(value.as_str()));
+        secrets.extend(parts.into_iter().map(|part| (name.as_str(), part)));
+    }
     // Such as `master.key`, which is all key.
     let whole = text.trim();
     if !whole
@@ -66,25 +83,45 @@ pub(super) fn values_in(file_name: &str, text: &str, templates: &[String]) -> Ve
     secrets.extend(
         find_secrets(text).into_iter().filter_map(|secret| Some((file_name, text.get(secret.range)?))),
     );
+    if secrets.is_empty() {
+        return Vec::new();
+    }
 
-    // A password that is also the database's name would mask every mention of that.
-    let open =
-        settings.iter().filter(|(name, value)| secret_parts(name, value).is_empty() && !is_random(value));
-    let in_templates: Vec<_> = templates.iter().flat_map(|template| settings_in(template)).collect();
-    let in_templates = in_templates.iter().flat_map(|(name, value)| secret_parts(name, value));
-    let mut known: HashSet<_> = open.map(|(_, value)| value.as_str()).chain(in_templates).collect();
+    let in_templates: Vec<_> = templates.into_iter().flat_map(|template| settings_in(&template)).collect();
+    known.extend(in_templates.iter().flat_map(|(name, value)| secret_parts(name, value)));
     secrets.retain(|(_, value)| known.insert(*value));
     secrets
         .into_iter()
-        .flat_map(|(name, value)| spellings(value).map(move |value| SecretValue { name: name.into(), value }))
+        .flat_map(|(name, value)| {
+            spellings(value).into_iter().map(move |value| SecretValue { name: name.into(), value })
+        })
         .collect()
 }
 
-/// Programs often print a value inside JSON.
-fn spellings(value: &str) -> impl Iterator<Item = String> {
+/// Programs often print a value inside JSON, and an agent quotes it for a shell in one of three ways.
+fn spellings(value: &str) -> Vec<String> {
+    let mut spellings = vec![value.to_owned()];
+    let is_special = |character: char| {
+        character.is_ascii() && !character.is_ascii_alphanumeric() && !"_-./:=@%+,".contains(character)
+    };
+    if !value.contains(is_special) {
+        return spellings;
+    }
+    let escaping = |is_escaped: &dyn Fn(char) -> bool| -> String {
+        value.chars().flat_map(|it| is_escaped(it).then_some('\\').into_iter().chain([it])).collect()
+    };
     let in_json = Value::from(value).to_string();
-    let in_json = in_json.get(1..in_json.len() - 1).filter(|it| *it != value).map(str::to_owned);
-    [value.to_owned()].into_iter().chain(in_json)
+    for spelling in [
+        in_json.get(1..in_json.len() - 1).unwrap_or(value).to_owned(),
+        value.replace('\'', r"'\''"),
+        escaping(&|character| "$`\"\\".contains(character)),
+        escaping(&is_special),
+    ] {
+        if !spellings.contains(&spelling) {
+            spellings.push(spelling);
+        }
+    }
+    spellings
 }
 
 /// The names and values of JSON, or else of the lines of a dotenv, INI, TOML or YAML file.
@@ -186,7 +223,7 @@ mod tests {
 
     fn secrets(file_name: &str, text: &str) -> Vec<String> {
         let template = "SMTP_PASSWORD=mailcatcher\n".to_owned();
-        values_in(file_name, text, &[template]).into_iter().map(|secret| secret.value).collect()
+        values_in(file_name, text, [template]).into_iter().map(|secret| secret.value).collect()
     }
 
     #[test]
@@ -220,11 +257,5 @@ mod tests {
             "k3x9".repeat(5)
         );
         assert_eq!(secrets(".env", &text), [""; 0]);
-    }
-
-    #[test]
-    fn a_plain_word_counts_only_by_itself() {
-        let secret = SecretValue { name: String::new(), value: "marlin".into() };
-        assert_eq!(secret.places_in("marlins, marlin").map(|place| place.start).collect::<Vec<_>>(), [9]);
     }
 }

@@ -11,7 +11,7 @@ use kingsentry_probe::SystemProbe;
 use similar::{ChangeTag, TextDiff};
 
 use super::excerpt::clipped;
-use crate::Guard;
+use crate::{Guard, ProjectSecrets};
 
 const DATABASE_ENDINGS: [&str; 12] =
     ["sqlite", "sqlite3", "db", "db3", "duckdb", "rdb", "aof", "mdb", "accdb", "realm", "ibd", "dbf"];
@@ -107,12 +107,13 @@ pub(super) fn put_unlike_first(items: &mut [(LostItem, Option<PathBuf>)]) {
 }
 
 /// `None` for a file that is large or is not text.
-pub(super) fn lost_lines(file: &Path, kind: FileKind) -> Option<LostLines> {
+pub(super) fn lost_lines(file: &Path, kind: FileKind, secrets: &ProjectSecrets) -> Option<LostLines> {
     let probe = SystemProbe::start();
     let text_of = |bytes: Vec<u8>| {
         let is_text = bytes.len() <= MAX_QUOTED_BYTES && !bytes.contains(&0);
         // Redacted whole, since one line of a private key does not look like a secret.
-        is_text.then(|| kingsentry_scan::redact(&String::from_utf8_lossy(&bytes)).into_owned())
+        is_text
+            .then(|| kingsentry_scan::redact(&secrets.masked(String::from_utf8_lossy(&bytes))).into_owned())
     };
     let now = text_of(probe.read(file, MAX_QUOTED_BYTES + 1).filter(|_| !file.is_symlink())?)?;
     let committed = || {

@@ -12,8 +12,8 @@ use kingsentry_judge::{Fact, Finding, Judgement, Operation, Policy, Reversible, 
 use kingsentry_messages::{Message, title};
 use kingsentry_preview::{CallPreview, LossGroup, LostItem};
 
-use crate::Guard;
 use crate::stakes::{MAX_FOLDER_ENTRIES, files_under, operation_of};
+use crate::{Guard, ProjectSecrets};
 
 const MAX_STEPS: usize = 5;
 
@@ -56,7 +56,8 @@ struct Gathering<'a> {
 impl Guard {
     /// What a command that was [explained](Self::explain) would lose.
     pub fn preview(&self, judgement: &Judgement, policy: &Policy) -> CallPreview {
-        self.preview_with(judgement, None, &Saved::Unknown, policy)
+        let secrets = ProjectSecrets::read(self.home(), judgement.project());
+        self.preview_with(judgement, None, &Saved::Unknown, policy, &secrets)
     }
 
     pub(crate) fn preview_with(
@@ -65,6 +66,7 @@ impl Guard {
         command: Option<&str>,
         saved: &Saved,
         policy: &Policy,
+        secrets: &ProjectSecrets,
     ) -> CallPreview {
         let (groups, files, harms) = Default::default();
         let mut gathering =
@@ -83,14 +85,16 @@ impl Guard {
                 steps.push(&*seen.step);
             }
         }
-        let labels = steps.iter().map(|step| step.label().to_owned());
+        let labels = steps.iter().map(|step| secrets.masked(step.label()));
         CallPreview {
             groups: groups
                 .into_iter()
-                .map(|(heading, group)| self.finish(&heading, group, judgement, policy))
+                .map(|(heading, group)| self.finish(&heading, group, judgement, policy, secrets))
                 .collect(),
             steps: labels.filter(|label| !label.is_empty()).collect(),
-            excerpt: command.filter(|_| !judgement.hides_arguments).and_then(|it| excerpt::of(it, &steps)),
+            excerpt: command
+                .filter(|_| !judgement.hides_arguments)
+                .and_then(|it| excerpt::of(&secrets.masked(it), &steps)),
             ..CallPreview::default()
         }
     }
@@ -101,6 +105,7 @@ impl Guard {
         mut group: Gathered,
         judgement: &Judgement,
         policy: &Policy,
+        secrets: &ProjectSecrets,
     ) -> LossGroup {
         let title = match heading {
             Heading::Rule(rule) => title::of(rule),
@@ -109,12 +114,12 @@ impl Guard {
                 for (item, file) in group.items.iter_mut().take(kind.quoted_files()) {
                     let file =
                         file.as_deref().filter(|file| !self.is_secret(file, judgement.project(), policy));
-                    item.lines = file.and_then(|file| files::lost_lines(file, *kind));
+                    item.lines = file.and_then(|file| files::lost_lines(file, *kind, secrets));
                 }
                 kind.title()
             }
         };
-        let items: Vec<_> = group.items.into_iter().map(|(item, _)| item).collect();
+        let items: Vec<_> = group.items.into_iter().map(|(item, _)| secrets.masked_item(item)).collect();
         LossGroup {
             title: (&title).into(),
             rule: group.rule,
