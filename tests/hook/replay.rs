@@ -100,6 +100,26 @@ fn a_secret_is_listed_once_and_never_shown() {
 }
 
 #[test]
+fn a_value_from_the_projects_secret_files_is_found_on_todays_disk() {
+    let rig = Rig::new();
+    rig.world.write(".env", "DB_PASSWORD=marlinspike\n");
+    let mut prompt: Value = serde_json::from_str(rows(&rig, &[("", "")]).lines().last().unwrap()).unwrap();
+    prompt["message"]["content"] = "Why does marlinspike fail?".into();
+    let calls = [("./check", "cannot log in with marlinspike"), ("sudo ./login marlinspike", "")];
+    rig.world.write(TRANSCRIPT, format!("{}{prompt}\n", rows(&rig, &calls)));
+    rig.world.write("~/.clawsentry/policy.toml", "");
+
+    let report = rig.json(&["replay", "--json"]);
+    let text = rig.run(&["replay"]);
+
+    assert_eq!(each(&report["secrets"], &["kind", "basis"]), ["DB_PASSWORD | todays_disk"]);
+    assert_eq!([&report["secrets"][0]["times"], &report["counts"]["stops"]], [2, 2]);
+    assert_mentions(&text, &["secret files as they are today", "prompt.secret"]);
+    assert!(!(report.to_string() + &text).contains("marlin"), "{text}");
+    assert_eq!(rig.stored(), "");
+}
+
+#[test]
 fn it_counts_what_it_cannot_read_and_each_call_once() {
     let rig = Rig::new();
     let rows = rows(&rig, &[(WIPE, "")]);

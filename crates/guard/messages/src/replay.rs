@@ -25,6 +25,8 @@ messages! { replay:
     on_todays_disk() = "This depends on today's disk, which may differ from how it was.", "此结论取决于今天的磁盘状态，可能与当时不同。";
     if_unsaved() = "This holds only if the work was unsaved then.", "仅当那时的工作尚未保存时，此结论才成立。";
     secret(kind, masked, times) = "{kind} {masked} (times seen: {times})", "{kind} {masked}（出现 {times} 次）";
+    secret_on_todays_disk() = "This is known from the project's secret files as they are today.",
+        "这是根据项目的机密文件今天的内容认出的。";
 
     read(sessions, calls, prompts) = "Sessions: {sessions}. Calls: {calls}. Prompts: {prompts}.",
         "会话：{sessions}。调用：{calls}。提示词：{prompts}。";

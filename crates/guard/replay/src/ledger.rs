@@ -74,16 +74,21 @@ impl Ledger {
         add(changes, change, |change| &change.stop.place);
     }
 
-    pub(crate) fn add_secret(&self, kind: &'static str, value: &str, place: Place) {
+    pub(crate) fn add_secret(&self, kind: &str, basis: Basis, value: &str, place: Place) {
         let Entries { counts, counted, secrets, .. } = &mut *self.entries();
         counts.secrets += u64::from(counted.insert(digest(value)));
         if let Some(known) = secrets.get_mut(value) {
             known.times += 1;
+            // Files are read in no fixed order, and the report must not depend on it.
+            if (basis, kind) < (known.basis, known.kind.as_str()) {
+                (known.basis, known.kind) = (basis, kind.to_owned());
+            }
             if place > known.place {
                 known.place = place;
             }
         } else if secrets.len() < MAX_LISTED {
-            secrets.insert(value.to_owned(), Secret { kind, masked: mask(value), times: 1, place });
+            let kind = kind.to_owned();
+            secrets.insert(value.to_owned(), Secret { kind, basis, masked: mask(value), times: 1, place });
         }
     }
 

@@ -13,14 +13,16 @@ mod session;
 mod transcripts;
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{io, thread};
 
 use disk::GitAnswers;
 use jiff::Timestamp;
-use kingsentry_pipeline::{Guard, STACK_BYTES, catching};
+use kingsentry_pipeline::{Guard, ProjectSecrets, STACK_BYTES, catching};
 use ledger::Ledger;
 pub use report::{Basis, Change, Counts, Place, Report, Secret, SkippedFile, Stop};
 use session::Session;
@@ -33,14 +35,16 @@ pub struct Replay {
     /// A file to try in place of the person's own policy.
     trial_policy: Option<PathBuf>,
     git: GitAnswers,
+    /// By project.
+    secrets: Mutex<HashMap<PathBuf, Arc<ProjectSecrets>>>,
     ledger: Ledger,
     bytes_read: AtomicU64,
 }
 
 impl Replay {
     pub fn new(guard: Guard, since: Option<Timestamp>, trial_policy: Option<PathBuf>) -> Self {
-        let (git, ledger, bytes_read) = Default::default();
-        Self { guard, since, trial_policy, git, ledger, bytes_read }
+        let (git, secrets, ledger, bytes_read) = Default::default();
+        Self { guard, since, trial_policy, git, secrets, ledger, bytes_read }
     }
 
     /// How far [`Self::run`] has come, of [`Transcripts::bytes`].
@@ -71,5 +75,13 @@ impl Replay {
             })
         })?;
         Ok(self.ledger.report(self.trial_policy.is_some()))
+    }
+
+    /// Those of the project that `directory` is in, as its files are today.
+    fn secrets_in(&self, directory: &Path) -> Arc<ProjectSecrets> {
+        let (home, mut known) =
+            (self.guard.home(), self.secrets.lock().unwrap_or_else(PoisonError::into_inner));
+        let read = |project: &PathBuf| ProjectSecrets::read(home, project).into();
+        Arc::clone(known.entry(home.project(directory)).or_insert_with_key(read))
     }
 }

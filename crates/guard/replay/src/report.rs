@@ -61,8 +61,8 @@ pub struct Stop {
     pub effects: Vec<Effect>,
 }
 
-/// What a verdict rests on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// What a verdict, or the finding of a secret, rests on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
     /// The transcript alone.
@@ -76,7 +76,10 @@ pub enum Basis {
 /// A secret that reached a model.
 #[derive(Debug, Serialize)]
 pub struct Secret {
-    pub kind: &'static str,
+    /// Or else the name that it has in the project's secret files.
+    pub kind: String,
+    /// [`Basis::TodaysDisk`] if only those files give it away.
+    pub basis: Basis,
     /// Enough to tell it from the person's others, and no more.
     pub masked: String,
     pub times: u64,

@@ -1,21 +1,23 @@
 //! What a reader hands its prompts, calls and results to, in the order in which they happened.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher as _};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use jiff::Timestamp;
 use kingsentry_hosts::{Host, text_of_result};
 use kingsentry_judge::{Action, Effect, Fact, Judgement, ShellDialect, Verdict, program_of};
-use kingsentry_pipeline::subject;
+use kingsentry_pipeline::{Found, ProjectSecrets, subject};
 use kingsentry_scan::{ConcernKind, find_secrets, seal_text};
 use serde_json::Value;
 
 use crate::ledger::Kind;
 use crate::outcome::{Moment, Outcome, SessionJudge};
 use crate::transcripts::Transcript;
-use crate::{Change, Place, Replay, Stop};
+use crate::{Basis, Change, Place, Replay, Stop};
 
 /// A shorter id, such as `call_1`, may stand for different calls.
 const UNIQUE_ID_BYTES: usize = 20;
@@ -32,6 +34,7 @@ pub(crate) struct Session<'r> {
     shell: ShellDialect,
     id: String,
     directory: PathBuf,
+    secrets: OnceCell<Arc<ProjectSecrets>>,
     time: Option<Timestamp>,
     judges: Judges<'r>,
     /// The calls whose results are still to come, by their ids.
@@ -66,6 +69,7 @@ impl<'r> Session<'r> {
             shell: host.shell(),
             id: transcript.path.to_string_lossy().into_owned(),
             directory: replay.guard.home().user().join(UNKNOWN_DIRECTORY),
+            secrets: OnceCell::new(),
             time: None,
             judges: Judges::new(replay),
             running: HashMap::new(),
@@ -88,8 +92,10 @@ impl<'r> Session<'r> {
     }
 
     pub(crate) fn set_directory(&mut self, directory: Option<&str>) {
-        if let Some(directory) = directory.map(Path::new).filter(|directory| directory.is_absolute()) {
-            directory.clone_into(&mut self.directory);
+        if let Some(directory) =
+            directory.map(Path::new).filter(|it| it.is_absolute() && *it != self.directory)
+        {
+            (self.directory, self.secrets) = (directory.to_owned(), OnceCell::new());
         }
     }
 
@@ -105,10 +111,19 @@ impl<'r> Session<'r> {
     pub(crate) fn prompt(&mut self, content: &Value) {
         let Some(text) = self.text_in(content) else { return };
         let is_new = self.count(Kind::Prompt, digest((&text, self.time)));
-        let actions = [Action::Prompt { text }];
-        let (outcome, trial) = self.judge(&actions, SessionJudge::text);
+        let secrets = Arc::clone(self.secrets());
+        let own = secrets.in_prompt(&text);
+        let mut actions = vec![Action::Prompt { text: text.clone() }];
+        let (mut outcome, mut trial) = self.judge(&actions, SessionJudge::text);
+        let has_shaped = shows_secret(&outcome.judgement);
+        if !has_shaped && !own.is_empty() {
+            let names: BTreeSet<_> = own.iter().map(|found| found.name.to_owned()).collect();
+            actions.push(Action::KnownSecrets { is_prompt: true, names: names.into_iter().collect() });
+            (outcome, trial) = self.judge(&actions, SessionJudge::text);
+            trial.iter_mut().chain([&mut outcome]).for_each(|it| it.basis = Basis::TodaysDisk);
+        }
         if is_new {
-            self.note_secrets(&actions, &outcome.judgement, &Label::default());
+            self.note_secrets(&text, has_shaped, own, &Label::default());
             self.note_verdicts(outcome, trial, &Label::default());
         }
     }
@@ -117,7 +132,7 @@ impl<'r> Session<'r> {
     pub(crate) fn attachment(&mut self, content: &Value) {
         let Some(text) = self.text_in(content) else { return };
         if self.count(Kind::Result, digest((&text, self.time))) {
-            self.note_secrets_in(&text, &Label::default());
+            self.note_secrets(&text, true, self.secrets().in_output(&text), &Label::default());
         }
     }
 
@@ -162,8 +177,8 @@ impl<'r> Session<'r> {
         let outside = call.brings_outside_text.then(|| Action::OutsideText { text: text.clone() });
         let actions: Vec<_> = [Action::Output { text }].into_iter().chain(outside).collect();
         let (Outcome { judgement, .. }, _) = self.judge(&actions, SessionJudge::text);
-        if is_new {
-            self.note_secrets(&actions, &judgement, &call.label);
+        if is_new && let Some(Action::Output { text }) = actions.first() {
+            self.note_secrets(text, shows_secret(&judgement), self.secrets().in_output(text), &call.label);
         }
     }
 
@@ -216,25 +231,33 @@ impl<'r> Session<'r> {
         let findings = judgement.findings().into_iter().take(MAX_LISTED_EFFECTS);
         let mut effects: Vec<Effect> = findings.filter_map(|finding| judgement.effect_of(finding)).collect();
         for effect in &mut effects {
+            effect.edit_texts(|text| self.secrets().mask(text));
             effect.edit_texts(kingsentry_scan::seal_in_place);
         }
         Stop { place: self.place(label), verdict: judgement.verdict(), basis, effects }
     }
 
-    /// The judge has looked for secrets already, so few texts are searched again for their values.
-    fn note_secrets(&self, actions: &[Action], judgement: &Judgement, label: &Label) {
-        if let Some(Action::Prompt { text } | Action::Output { text }) = actions.first()
-            && judgement.facts().any(|fact| matches!(fact, Fact::Text { kind: ConcernKind::Secret, .. }))
-        {
-            self.note_secrets_in(text, label);
+    /// `has_shaped` is false where the judge has seen no secret, so that few texts are searched twice.
+    fn note_secrets(&self, text: &str, has_shaped: bool, mut own: Vec<Found<'_>>, label: &Label) {
+        let shaped = if has_shaped { find_secrets(text) } else { Vec::new() };
+        own.retain(|Found { range, .. }| {
+            let next = shaped.get(shaped.partition_point(|secret| secret.range.end <= range.start));
+            next.is_none_or(|secret| range.end <= secret.range.start)
+        });
+        let shaped = shaped.into_iter().map(|secret| (secret.kind, Basis::Transcript, secret.range));
+        let own = own.into_iter().map(|found| (found.name, Basis::TodaysDisk, found.range));
+        for (kind, basis, range) in own.chain(shaped) {
+            self.replay.ledger.add_secret(
+                kind,
+                basis,
+                text.get(range).unwrap_or_default(),
+                self.place(label),
+            );
         }
     }
 
-    fn note_secrets_in(&self, text: &str, label: &Label) {
-        for secret in find_secrets(text) {
-            let value = text.get(secret.range).unwrap_or_default();
-            self.replay.ledger.add_secret(secret.kind, value, self.place(label));
-        }
+    fn secrets(&self) -> &Arc<ProjectSecrets> {
+        self.secrets.get_or_init(|| self.replay.secrets_in(&self.directory))
     }
 
     fn place(&self, label: &Label) -> Place {
@@ -245,7 +268,7 @@ impl<'r> Session<'r> {
             transcript: seal_text(self.file.to_string_lossy().into_owned()),
             directory: seal_text(self.directory.to_string_lossy().into_owned()),
             tool: label.tool.clone().map(seal_text),
-            command: label.subject.clone().map(seal_text),
+            command: label.subject.as_ref().map(|subject| seal_text(self.secrets().masked(subject))),
         }
     }
 }
@@ -257,6 +280,10 @@ impl<'r> Judges<'r> {
             trial: replay.trial_policy.clone().map(|file| SessionJudge::new(replay, file)),
         }
     }
+}
+
+fn shows_secret(judgement: &Judgement) -> bool {
+    judgement.facts().any(|fact| matches!(fact, Fact::Text { kind: ConcernKind::Secret, .. }))
 }
 
 pub(crate) fn digest(value: impl Hash) -> u64 {

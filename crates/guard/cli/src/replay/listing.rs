@@ -48,7 +48,11 @@ impl Listing<'_> {
         })?;
         self.list(say::secrets, &report.secrets, counts.secrets, |listing, secret| {
             listing.place(&secret.place)?;
-            listing.detail(&say::secret(secret.kind, &secret.masked, secret.times))
+            listing.detail(&say::secret(&secret.kind, &secret.masked, secret.times))?;
+            if secret.basis == Basis::TodaysDisk {
+                listing.detail(&say::secret_on_todays_disk())?;
+            }
+            Ok(())
         })
     }
 
