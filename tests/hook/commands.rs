@@ -1,6 +1,14 @@
-//! `explain`, `rules list` and the program's own description.
+//! `explain`, `rules list`, the program's own description, and commands that find nothing to work on.
 
 use crate::rig::{DISCARD, Rig, assert_mentions};
+
+#[test]
+fn a_step_that_comes_too_early_says_what_is_missing() {
+    let rig = Rig::new();
+    rig.run(&["uninstall"]);
+    assert_mentions(&rig.run(&["status"]), &["no coding CLI has the guard's hooks"]);
+    assert_mentions(&rig.fail(&["undo"]), &["work/shop; run this in the agent's project"]);
+}
 
 #[test]
 fn explain_shows_effects_verdict_rule_and_safer_way_and_writes_nothing() {

@@ -146,6 +146,9 @@ impl Report {
             None => say::enforced(),
         };
         line(say::verdicts(), &mode)?;
+        if self.sandbox.is_empty() {
+            line(say::set_up(), &say::no_hooks())?;
+        }
         let gateway = match &self.gateway {
             Some(Gateway { url, pid, watched }) => {
                 say::running(url, pid, if *watched { say::someone() } else { say::nobody() })

@@ -68,6 +68,9 @@ messages! { approval:
 
     unknown_code(code) = "nothing waits under the code \"{code}\": it is mistyped, answered already or expired",
         "审批码“{code}”下没有等待中的请求：可能输错了，或者请求已答复、已过期";
+    approved_already(code) =
+        "nothing waits under the code \"{code}\": it is approved already. Tell the agent to try again, or take the approval back with `clawsentry withdraw {code}`",
+        "审批码“{code}”已经批准过了。请让智能体重试，或用 `clawsentry withdraw {code}` 收回批准";
     no_unused_approval(code) = "no unused approval has the code \"{code}\": it is mistyped, used or expired",
         "审批码“{code}”下没有未使用的批准：可能输错了，或者批准已使用、已过期";
     only_once() = "this request can be approved once, but not always", "此请求只能批准一次，不能始终允许";

@@ -32,8 +32,8 @@ messages! { guard_cli:
     cannot_read(path) = "cannot read {path}", "无法读取 {path}";
     no_records() = "No records.", "没有记录。";
     audit_header() =
-        "TIME                 SESSION   EVENT             TOOL       DECISION           RISK      COMMAND",
-        "时间                 会话      事件              工具       判定               风险      命令";
+        "TIME                 SESSION   EVENT               TOOL       DECISION           RISK      COMMAND",
+        "时间                 会话      事件                工具       判定               风险      命令";
     totals(records, sessions) = "Records:  {records}\nSessions: {sessions}",
         "记录：{records}\n会话：{sessions}";
     by(group) = "\nBy {group}:", "\n按{group}：";

@@ -50,7 +50,8 @@ messages! { setup:
 
     // `run`.
     no_cli_named() = "no CLI was named", "没有指定 CLI";
-    cannot_find(name) = "cannot find {name}", "找不到 {name}";
+    cannot_find(name) = "cannot find {name}; check its spelling, and that it is installed and on PATH",
+        "找不到 {name}；请检查拼写，并确认它已安装且在 PATH 中";
     unknown_cli(name) =
         "{name} is not a coding CLI that the guard knows; if it is one, name it with --framework",
         "{name} 不是守卫认识的编程 CLI；如果它确实是，请用 --framework 指明";

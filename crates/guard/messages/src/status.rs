@@ -24,6 +24,8 @@ messages! { status:
     someone() = "someone", "有人";
     nobody() = "nobody", "无人";
     not_running() = "not running; the hooks guard without it", "未运行；没有它，钩子也照常防护";
+    no_hooks() = "no coding CLI has the guard's hooks; `clawsentry start --setup` adds them",
+        "没有任何编程 CLI 装有守卫的钩子；运行 `clawsentry start --setup` 可添加";
     approvals(count) = "{count}; `clawsentry approve` lists them",
         "{count} 项；运行 `clawsentry approve` 可列出";
     built_in() = "built-in rules", "内置规则";

@@ -87,8 +87,12 @@ messages! { undo:
     force_hint(command) = "`{command}` also takes back what was left alone, and saves what is there first.",
         "`{command}` 还会撤销未处理的部分，并先保存现有的内容。";
     no_changes() = "No call with a checkpoint has changed anything in this project.", "此项目中没有带检查点的调用改动过任何内容。";
-    no_loss() = "no call has lost anything in this project; `clawsentry undo --list` shows what calls have changed",
-        "此项目中没有调用丢失过任何内容；`clawsentry undo --list` 可列出各调用的改动";
+    no_steps_here(folder) =
+        "no call has lost anything in {folder}; run this in the agent's project, or see every project with `clawsentry undo --list --all`",
+        "{folder} 中没有调用丢失过任何内容；请在智能体的项目中运行，或用 `clawsentry undo --list --all` 查看所有项目";
+    no_loss() =
+        "no call has lost anything in this project that is still to be brought back; `clawsentry undo --list` shows what calls have changed",
+        "此项目中没有尚待恢复的丢失内容；`clawsentry undo --list` 可列出各调用的改动";
     no_version() = "no checkpoint of this project has another version of those paths", "此项目的检查点中没有这些路径的其他版本";
     unknown_id(id) = "no checkpoint has the id {id}; `clawsentry undo --list` shows those that are kept",
         "没有 id 为 {id} 的检查点；`clawsentry undo --list` 可列出现存的检查点";

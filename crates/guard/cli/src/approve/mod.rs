@@ -104,7 +104,15 @@ fn answer(home: &Home, code: &str, choice: Choice, out: &mut dyn Write) -> Resul
         Choice::Always => Resolution::AllowAlways,
         Choice::Refuse { .. } => Resolution::Deny,
     };
-    let approval = Approval::of(home.answer(code, choice).map_err(|error| failure(&error))?, language());
+    let request = home.answer(code, choice).map_err(|error| {
+        match home.approvals().in_full(code, Timestamp::now()) {
+            Ok(Some(approved)) if matches!(error, AnswerError::Unknown(_)) => {
+                anyhow!(spoken(&say::approved_already(approved.code)))
+            }
+            _ => failure(&error),
+        }
+    })?;
+    let approval = Approval::of(request, language());
     let retry_until = approval.held_until.is_none().then_some(approval.expires_at);
     Ok(writeln!(out, "{}{}", describe(&approval), outcome(&approval, resolution, retry_until))?)
 }

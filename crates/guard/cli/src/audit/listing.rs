@@ -71,7 +71,7 @@ fn in_table(record: &Record, out: &mut dyn Write) -> io::Result<()> {
 
 fn table_row(out: &mut dyn Write, cells: [&str; 7]) -> io::Result<()> {
     let [time, session, event, tool, decision, risk, command] = cells.map(inert);
-    let row = format!("{time:19}  {session:8}  {event:16}  {tool:9}  {decision:17}  {risk:8}  {command}");
+    let row = format!("{time:19}  {session:8}  {event:18}  {tool:9}  {decision:17}  {risk:8}  {command}");
     writeln!(out, "{}", row.trim_end())
 }
 

@@ -90,6 +90,9 @@ impl Undo {
             list::print(self, &history, &project, screen)?;
             return Ok(ExitCode::SUCCESS);
         }
+        if history.steps().is_empty() && !self.all && self.paths.is_empty() {
+            return Err(screen.error(&say::no_steps_here(project.display())));
+        }
 
         let plan = self.plan(store, &history, screen)?;
         preview::plan(&plan, &history, screen)?;
