@@ -29,7 +29,7 @@ impl ProjectSecrets {
     pub(super) fn mask_reason(&self, reply: &mut Reply) {
         match reply {
             Reply::Ask { reason } | Reply::Deny { reason } | Reply::Rewrite { reason, .. } => {
-                self.mask(reason)
+                self.mask(reason);
             }
             Reply::Allow | Reply::Notice { .. } | Reply::Replace { .. } => {}
         }
