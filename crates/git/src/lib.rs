@@ -3,6 +3,7 @@
 //! An agent can write those settings, and neither the guard nor the team's daemon is under the guard.
 //! The person's own settings, such as their LFS filter and `safe.directory`, stay in force.
 
+pub mod folders;
 mod objects;
 mod process;
 mod settings;
@@ -84,7 +85,7 @@ impl Git {
 
     /// Where git keeps this checkout's `HEAD` and index. Starts no process.
     pub fn own_folder(&self) -> Option<PathBuf> {
-        settings::own_folder(&self.root)
+        folders::own(&self.root)
     }
 
     /// Filters that only the repository defines, and that are therefore off.
@@ -208,6 +209,12 @@ pub fn failure(arguments: &[impl AsRef<OsStr>], output: &Output) -> GitError {
 /// The records in the output of a command that was given `-z`.
 pub fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
+}
+
+/// The bytes before and after the first `separator`.
+pub fn split_once(bytes: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
+    let mut parts = bytes.splitn(2, |&byte| byte == separator);
+    parts.next().zip(parts.next())
 }
 
 pub fn split_paths(output: &[u8]) -> Vec<PathBuf> {

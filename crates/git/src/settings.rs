@@ -1,11 +1,13 @@
 //! The settings and environment under which git runs no program that a repository names.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt as _;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
+
+use crate::folders;
 
 const FIXED: [(&str, &str); 11] = [
     ("core.hooksPath", "/dev/null"),
@@ -47,7 +49,6 @@ const LFS_FILTER: [&[u8]; 4] = [
 ];
 /// A config file has one of these words if it has such a setting, or brings in another file.
 const SIGNS_OF_PROGRAMS: [&str; 6] = ["filter", "driver", "[hook", "extension", "customtransfer", "include"];
-const MAX_SKIMMED_BYTES: u64 = 1 << 20;
 
 /// These hold the person's own settings, or say where they are. Any other `GIT_` variable could point
 /// git at another repository.
@@ -87,8 +88,7 @@ impl Settings {
         let mut repository_keys = Vec::new();
         let mut fields = crate::records(listing);
         while let (Some(scope), Some(entry)) = (fields.next(), fields.next()) {
-            let mut parts = entry.splitn(2, |&byte| byte == b'\n');
-            let (key, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or(b"true"));
+            let (key, value) = crate::split_once(entry, b'\n').unwrap_or((entry, b"true"));
             if PERSONS_SCOPES.contains(&scope) || LFS_FILTER.contains(&entry) {
                 self.set(OsStr::from_bytes(key), OsStr::from_bytes(value));
             } else {
@@ -171,37 +171,10 @@ fn only_chooses_login(key: &str, value: &str) -> bool {
 
 /// A look at the repository's config file, which saves most callers a run of `git config`.
 pub(crate) fn surely_names_no_program(root: &Path) -> bool {
-    let config = common_folder(root).and_then(|folder| read_small(&folder.join("config")));
+    let common = folders::own(root).and_then(|own| folders::common(&own));
+    let config = common.and_then(|common| folders::read_text(&common.join("config")));
     config.is_some_and(|config| {
-        let config = String::from_utf8_lossy(&config).to_ascii_lowercase();
+        let config = config.to_ascii_lowercase();
         !SIGNS_OF_PROGRAMS.iter().any(|sign| config.contains(sign))
     })
-}
-
-pub(crate) fn own_folder(root: &Path) -> Option<PathBuf> {
-    let marker = root.join(".git");
-    if marker.is_file() {
-        Some(root.join(path_in(read_small(&marker)?.strip_prefix(b"gitdir: ")?)?))
-    } else {
-        Some(marker)
-    }
-}
-
-/// The folder with what all of a repository's worktrees share. See gitrepository-layout(5).
-fn common_folder(root: &Path) -> Option<PathBuf> {
-    let folder = own_folder(root)?;
-    let pointer = folder.join("commondir");
-    if pointer.exists() { Some(folder.join(path_in(&read_small(&pointer)?)?)) } else { Some(folder) }
-}
-
-/// `None` for a line that git might read in another way than we do.
-fn path_in(line: &[u8]) -> Option<&OsStr> {
-    let path = line.strip_suffix(b"\n").unwrap_or(line);
-    (!path.iter().any(u8::is_ascii_control)).then(|| OsStr::from_bytes(path))
-}
-
-fn read_small(path: &Path) -> Option<Vec<u8>> {
-    // Opening a pipe could wait for ever.
-    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MAX_SKIMMED_BYTES)?;
-    fs::read(path).ok()
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 use std::{env, thread};
 
-use kingsentry_git::{Git, GitError};
+use kingsentry_git::{Git, GitError, folders};
 use kingsentry_testkit::World;
 
 /// Only a file whose time has changed is compared with the index, and so filtered.
@@ -136,4 +136,47 @@ fn a_repository_may_choose_a_login_but_no_program_for_a_remote() {
         assert_eq!(refusal.as_deref(), is_refused.then_some(key), "{value}");
         world.git(&["config", "--unset", key]);
     }
+}
+
+#[test]
+fn a_worktree_s_folders_are_found_as_git_finds_them() {
+    let world = World::new();
+    let worktree = add_worktree(&world);
+    let common = world.path(".git").canonicalize().unwrap();
+    let pointer = fs::read_to_string(worktree.join(".git")).unwrap();
+
+    for ending in ["\n", "\r\n", ""] {
+        fs::write(worktree.join(".git"), pointer.trim_end().to_owned() + ending).unwrap();
+        let own = folders::own(&worktree).unwrap();
+        assert_eq!(own, Git::open(&worktree).unwrap().path(&["rev-parse", "--absolute-git-dir"]).unwrap());
+        assert_eq!(folders::common(&own).unwrap(), common);
+        assert_eq!(folders::of_linked_worktree(&worktree).unwrap(), common);
+    }
+    assert_eq!(folders::of_linked_worktree(world.project()), None);
+}
+
+#[test]
+fn a_folder_cannot_make_itself_a_worktree_of_another_repository() {
+    let world = World::new();
+    let (worktree, claimant) = (add_worktree(&world), world.outside().join("claimant"));
+    let (marker, own) = (claimant.join(".git"), claimant.join("worktrees/own"));
+    fs::create_dir_all(&own).unwrap();
+    fs::write(own.join("gitdir"), "../../.git\n").unwrap();
+    fs::write(own.join("commondir"), world.path(".git").to_str().unwrap()).unwrap();
+
+    fs::write(&marker, "gitdir: worktrees/own\n").unwrap();
+    assert_eq!(folders::of_linked_worktree(&claimant), None);
+    fs::copy(worktree.join(".git"), &marker).unwrap();
+    assert_eq!(folders::of_linked_worktree(&claimant), None);
+    fs::remove_file(&marker).unwrap();
+    std::os::unix::fs::symlink(worktree.join(".git"), &marker).unwrap();
+    assert_eq!(folders::of_linked_worktree(&claimant), None);
+}
+
+#[test]
+fn a_name_in_another_encoding_hides_no_setting() {
+    let world = World::new();
+    let file = world.outside().join("config");
+    fs::write(&file, b"[user]\nname = Ren\xe9\n[core]\nhooksPath = hooks\n").unwrap();
+    assert!(folders::read_text(&file).unwrap().contains("hooksPath"));
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{fs, thread};
 
-use kingsentry_git::{Git, records};
+use kingsentry_git::{Git, records, split_once};
 use kingsentry_judge::{Change, FileState, Kept, References, Scope, Tips};
 
 use crate::index;
@@ -135,7 +135,7 @@ impl Repository {
 
     pub(crate) fn resolved_conflicts(&self) -> Option<Vec<PathBuf>> {
         let listing = self.0.run(&["ls-files", "-z", "--resolve-undo"], &[]).ok()?;
-        Some(records(&listing).filter_map(|record| Some(path_from(split_at_tab(record)?.1))).collect())
+        Some(records(&listing).filter_map(|record| Some(path_from(split_once(record, b'\t')?.1))).collect())
     }
 
     pub(crate) fn committed(&self, file: &Path) -> Option<Vec<u8>> {
@@ -163,7 +163,7 @@ impl Repository {
     }
 
     fn unusual_entries(&self, paths: &[PathBuf]) -> Option<Vec<IndexEntry>> {
-        let index = self.0.own_folder().map(|folder| folder.join("index")).filter(|index| index.is_file());
+        let index = self.index().filter(|index| index.is_file());
         if index.and_then(|index| fs::read(index).ok()).is_some_and(|index| index::is_plain(&index)) {
             return Some(Vec::new());
         }
@@ -179,8 +179,14 @@ impl Repository {
         Some(records(&listing).filter_map(parse_status).collect())
     }
 
+    fn index(&self) -> Option<PathBuf> {
+        Some(self.0.own_folder()?.join("index"))
+    }
+
     fn is_large(&self) -> bool {
-        fs::metadata(self.0.root().join(".git/index")).is_ok_and(|index| index.len() > LARGE_INDEX_BYTES)
+        self.index()
+            .and_then(|index| index.metadata().ok())
+            .is_some_and(|index| index.len() > LARGE_INDEX_BYTES)
     }
 
     /// `status` first visits the tracked files and then looks for others. Here both happen at once.
@@ -227,7 +233,7 @@ struct IndexEntry {
 impl IndexEntry {
     /// `h 100644 OBJECT 0`, a tab and the path.
     fn parse(record: &[u8]) -> Option<Self> {
-        let (fields, path) = split_at_tab(record)?;
+        let (fields, path) = split_once(record, b'\t')?;
         let mut fields = fields.split(|&byte| byte == b' ');
         let hidden = match fields.next()? {
             b"S" | b"s" => Some(FileState::SkipWorktree),
@@ -237,11 +243,6 @@ impl IndexEntry {
         let is_gitlink = fields.next()? == b"160000";
         Some(Self { path: path_from(path), object: fields.next()?.to_vec(), is_gitlink, hidden })
     }
-}
-
-fn split_at_tab(record: &[u8]) -> Option<(&[u8], &[u8])> {
-    let mut parts = record.splitn(2, |&byte| byte == b'\t');
-    parts.next().zip(parts.next())
 }
 
 fn pathspec(path: &Path) -> &Path {

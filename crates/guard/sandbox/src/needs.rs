@@ -5,13 +5,14 @@
 
 use std::path::{Path, PathBuf};
 
+use kingsentry_git::folders;
 use kingsentry_judge::{
     Fact, FileChange, Judgement, Observation, Operation, Origin, Region, SandboxPolicy, Step, Target, Unread,
 };
 
 use crate::foreign::{is_known, runs_foreign_code};
-use crate::layout::git_folder;
 use crate::machine::real;
+use crate::repository::git_folder;
 use crate::{Grant, programs};
 
 /// Approving one of these is approving the code itself, whatever it does.
@@ -193,10 +194,10 @@ impl Needs<'_> {
             return;
         }
         let directory = real(directory);
-        let Some(root) = directory.ancestors().find(|folder| folder.join(".git").exists()) else { return };
-        let git_of = |root: &Path| git_folder(&root.join(".git"));
+        let Some(root) = folders::checkout_around(&directory) else { return };
+
         if root.join(".git").is_file()
-            && git_of(root).is_some_and(|git| Some(git) == git_of(self.call.judgement.project()))
+            && git_folder(root).is_some_and(|git| Some(git) == git_folder(self.call.judgement.project()))
         {
             self.grant.projects.push(root.to_owned());
         }

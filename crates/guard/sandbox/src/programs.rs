@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use kingsentry_judge::{Step, known};
 
 use crate::foreign::is_installed;
-use crate::layout::{git_folder, tool_folder};
+use crate::layout::tool_folder;
 use crate::logins::LOGINS;
 use crate::machine::real;
 use crate::needs::Needs;
-use crate::repository::Repository;
+use crate::repository::{Repository, git_folder, signs_commits};
 
 /// They look into other processes, change the system, are set-user-ID, start the person's own
 /// applications, or keep the guard's state.
@@ -90,7 +90,7 @@ impl Needs<'_> {
             "poetry" if is_one_of(verb, "install sync add update lock publish") => self.add_logins("poetry"),
             "gem" if is_one_of(verb, "push yank owner") => self.add_logins("rubygems"),
             "pre-commit" | "lefthook" if is_one_of(verb, "install uninstall") => {
-                let git = git_folder(&self.call.judgement.project().join(".git"));
+                let git = git_folder(self.call.judgement.project());
                 self.grant.write.extend(git.map(|git| git.join("hooks")));
             }
             _ => {}
@@ -163,7 +163,7 @@ impl Needs<'_> {
         let (is_remote, may_sign) = (is_one_of(verb, GIT_REMOTE_VERBS), is_one_of(verb, GIT_SIGNING_VERBS));
         let signs = may_sign
             && (rest.iter().any(|word| word.starts_with("-S") || *word == "-s" && verb == "tag")
-                || self.signs_commits());
+                || signs_commits(self.call.judgement.project(), self.call.home));
         // An agent signs for a command without showing it the key.
         if is_remote || signs {
             self.add_logins("ssh-agent");
@@ -242,16 +242,6 @@ impl Needs<'_> {
         } else if self.is_read {
             self.grant.write.push(folder);
         }
-    }
-
-    /// Only a hint: a setting in an included file is missed, and the agent is then told how to ask.
-    fn signs_commits(&self) -> bool {
-        let (home, git) = (self.call.home, git_folder(&self.call.judgement.project().join(".git")));
-        let files = [home.join(".gitconfig"), home.join(".config/git/config")]
-            .into_iter()
-            .chain(git.map(|git| git.join("config")));
-        let mut texts = files.filter(|file| file.is_file()).filter_map(|file| fs::read_to_string(file).ok());
-        texts.any(|text| ["gpgsign", "signingkey"].iter().any(|key| text.to_ascii_lowercase().contains(key)))
     }
 }
 

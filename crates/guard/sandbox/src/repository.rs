@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::layout::{git_folder, small_file};
+use kingsentry_git::folders;
+
 use crate::machine::{entries, existing, real};
 
 pub(crate) struct Repository {
@@ -13,8 +14,8 @@ pub(crate) struct Repository {
 impl Repository {
     pub(crate) fn around(directory: &Path) -> Option<Self> {
         let directory = real(directory);
-        let root = directory.ancestors().find(|folder| folder.join(".git").exists())?;
-        Some(Self { root: root.to_owned(), git: git_folder(&root.join(".git"))? })
+        let root = folders::checkout_around(&directory)?;
+        Some(Self { root: root.to_owned(), git: git_folder(root)? })
     }
 
     /// A file that the repository's configuration includes may name hooks too.
@@ -23,14 +24,13 @@ impl Repository {
             || ["hookspath", "[include", "worktreeconfig"]
                 .iter()
                 .any(|key| says(&self.git.join("config"), key))
-            || [".gitconfig", ".config/git/config"].iter().any(|file| says(&home.join(file), "hookspath"))
+            || persons_configs(home).iter().any(|file| says(file, "hookspath"))
     }
 
     /// Whether a setting has git write an upstream where no option asks for one.
     pub(crate) fn sets_upstreams(&self, home: &Path) -> bool {
-        [self.git.join("config"), home.join(".gitconfig"), home.join(".config/git/config")]
-            .iter()
-            .any(|file| says(file, "autosetup"))
+        says(&self.git.join("config"), "autosetup")
+            || persons_configs(home).iter().any(|file| says(file, "autosetup"))
     }
 
     /// Whether `name` may stand for a remote's branch. One that is not here yet may be about to be fetched.
@@ -45,7 +45,7 @@ impl Repository {
 
     /// The git folders on this machine that a push to `remote` writes. It is a name or a path; `None` is any remote.
     pub(crate) fn local_remotes(&self, remote: Option<&str>, home: &Path) -> Vec<PathBuf> {
-        let config = small_file(&self.git.join("config")).unwrap_or_default();
+        let config = folders::read_text(&self.git.join("config")).unwrap_or_default();
         let (mut urls, mut is_wanted) = (Vec::from_iter(remote), false);
         for line in config.lines().map(str::trim) {
             if line.starts_with('[') {
@@ -68,7 +68,39 @@ impl Repository {
     }
 }
 
+/// The folder that holds the objects of the checkout at `root`.
+///
+/// A confined command can write anything into a `.git` file, so the folder that the file names
+/// counts only if that folder points back.
+pub(crate) fn git_folder(root: &Path) -> Option<PathBuf> {
+    let marker = root.join(".git");
+    let kind = marker.symlink_metadata().ok()?;
+    if kind.is_file() {
+        folders::of_linked_worktree(root).or_else(|| of_submodule(root))
+    } else {
+        kind.is_dir().then_some(marker)
+    }
+}
+
+fn of_submodule(root: &Path) -> Option<PathBuf> {
+    let own = folders::own(root)?;
+    let config = folders::read_text(&own.join("config"))?;
+    let back = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "))?;
+    (existing(&own.join(back))? == root).then_some(own)
+}
+
+/// Only a hint: a setting in an included file is missed, and the agent is then told how to ask.
+pub(crate) fn signs_commits(project: &Path, home: &Path) -> bool {
+    let mut files =
+        persons_configs(home).into_iter().chain(git_folder(project).map(|git| git.join("config")));
+    files.any(|file| says(&file, "gpgsign") || says(&file, "signingkey"))
+}
+
+fn persons_configs(home: &Path) -> [PathBuf; 2] {
+    [".gitconfig", ".config/git/config"].map(|file| home.join(file))
+}
+
 /// `key` is in lower case.
 fn says(file: &Path, key: &str) -> bool {
-    small_file(file).is_some_and(|text| text.to_ascii_lowercase().contains(key))
+    folders::read_text(file).is_some_and(|text| text.to_ascii_lowercase().contains(key))
 }

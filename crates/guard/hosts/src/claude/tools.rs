@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use kingsentry_git::folders;
 use kingsentry_judge::Action;
 use serde_json::json;
 
@@ -65,8 +66,8 @@ pub(super) fn exception(payload: &Object) -> Option<Action> {
 
 /// The commands that would do the same to the worktree around `directory`, and to its branch.
 fn remove_worktree(directory: &Path) -> Option<Action> {
-    let root = directory.ancestors().find(|folder| folder.join(".git").exists())?;
-    let git_folder = root.join(read_text(&root.join(".git")).strip_prefix("gitdir:")?.trim());
+    let root = folders::checkout_around(directory).filter(|root| root.join(".git").is_file())?;
+    let git_folder = folders::own(root)?;
     let mut command = shlex::try_join(["git", "worktree", "remove", "--force", root.to_str()?]).ok()?;
     if let Some(branch) = read_text(&git_folder.join("HEAD")).strip_prefix("ref: refs/heads/") {
         command = format!("git branch -D {}; {command}", shlex::try_quote(branch.trim()).ok()?);

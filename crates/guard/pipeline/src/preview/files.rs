@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kingsentry_git::folders;
 use kingsentry_judge::{Action, Judgement, Policy, Probe as _, Worth};
 use kingsentry_messages::{Message, approval as say};
 use kingsentry_preview::{ITEMS_SHOWN, LostItem, LostLines};
@@ -117,7 +118,7 @@ pub(super) fn lost_lines(file: &Path, kind: FileKind, secrets: &ProjectSecrets) 
     };
     let now = text_of(probe.read(file, MAX_QUOTED_BYTES + 1).filter(|_| !file.is_symlink())?)?;
     let committed = || {
-        let repository = file.ancestors().skip(1).find(|folder| folder.join(".git").exists())?;
+        let repository = folders::checkout_around(file.parent()?)?;
         probe.committed(repository, file.strip_prefix(repository).ok()?)
     };
     let before = text_of((kind == FileKind::Edited).then(committed).flatten().unwrap_or_default())?;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use self::builder::Builder;
 pub(crate) use self::home::{NOT_STATE, tool_folder};
 use self::listing::Listing;
-pub(crate) use self::project::{git_folder, small_file};
+
 use crate::{Grant, Machine};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

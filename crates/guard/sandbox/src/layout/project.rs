@@ -1,13 +1,13 @@
 //! A project is writable, except for the files in it that run later and outside the sandbox.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use kingsentry_judge::{PROJECT_POLICY, known};
 
 use super::Access;
 use super::builder::Builder;
 use crate::machine::existing;
+use crate::repository::git_folder;
 
 impl Builder<'_> {
     pub(super) fn add_project(&mut self, project: &Path) {
@@ -21,7 +21,7 @@ impl Builder<'_> {
 
         let dot_git = project.join(".git");
         let mut protected = Vec::new();
-        if let Some(git) = git_folder(&dot_git) {
+        if let Some(git) = git_folder(project) {
             protected.push(git.join("hooks"));
             if !self.grant.git.configures {
                 protected.push(git.join("config"));
@@ -46,33 +46,4 @@ impl Builder<'_> {
             }
         }
     }
-}
-
-/// The folder that holds the repository's objects.
-///
-/// A confined command can write anything into a `.git` file, so the folder that the file names
-/// counts only if that folder points back.
-pub(crate) fn git_folder(dot_git: &Path) -> Option<PathBuf> {
-    let kind = fs::symlink_metadata(dot_git).ok()?;
-    if !kind.is_file() {
-        return kind.is_dir().then(|| dot_git.to_owned());
-    }
-    let project = dot_git.parent()?;
-    let named = existing(&project.join(small_file(dot_git)?.strip_prefix("gitdir:")?.trim()))?;
-    let leads_to =
-        |text: &str, expected: &Path| existing(&named.join(text.trim())).is_some_and(|path| path == expected);
-    if let Some(back) = small_file(&named.join("gitdir")) {
-        let common = named.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
-        return (leads_to(&back, dot_git) && common.join("objects").is_dir()).then(|| common.to_owned());
-    }
-    // A submodule.
-    let config = small_file(&named.join("config"))?;
-    let back = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "))?;
-    leads_to(back, project).then_some(named)
-}
-
-/// A pipe in the file's place would hold the launcher up.
-pub(crate) fn small_file(path: &Path) -> Option<String> {
-    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() < 1 << 20)?;
-    fs::read_to_string(path).ok()
 }

@@ -6,9 +6,8 @@ use std::os::unix::ffi::OsStrExt as _;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use kingsentry_git::{Git, join_paths, records, split_paths};
+use kingsentry_git::{Git, join_paths, records, split_once, split_paths};
 
-use super::split_at_first;
 use crate::content::ObjectId;
 
 pub(crate) struct Checkout {
@@ -56,7 +55,7 @@ impl Checkout {
 
 /// `MODE TYPE ID`, a tab and the path.
 fn parse_entry(record: &[u8]) -> Option<(Vec<u8>, Option<ObjectId>)> {
-    let (fields, path) = split_at_first(record, b'\t')?;
+    let (fields, path) = split_once(record, b'\t')?;
     let id = fields.rsplit(|&byte| byte == b' ').next().filter(|_| fields.starts_with(b"100"));
     Some((path.to_vec(), id.and_then(ObjectId::parse)))
 }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use checkout::Checkout;
 use jiff::Timestamp;
+use kingsentry_git::folders;
 use rustix::fs::CWD;
 pub(crate) use saved::Saved;
 use serde::{Deserialize, Serialize};
@@ -18,9 +19,7 @@ pub(crate) use state::{Live, State, Value, head_commit, is_state_file};
 
 use crate::encoding;
 use crate::scan::Stamp;
-use crate::scan::stat::{self, Stat};
-
-const MAX_POINTER_BYTES: u64 = 1 << 20;
+use crate::scan::stat::Stat;
 
 /// See gitrepository-layout(5). No path has a link in it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,15 +42,9 @@ pub(crate) struct Repository {
 impl Repository {
     /// The repository whose checkout begins at `top`.
     pub(crate) fn at(top: &Path) -> Option<Self> {
-        let mut own = top.join(".git");
-        if !own.symlink_metadata().ok()?.is_dir() {
-            let pointer = lines(&own).pop().and_then(|line| Some(line.strip_prefix("gitdir: ")?.to_owned()));
-            own = pointer.map_or(own, |pointer| top.join(pointer)).canonicalize().ok()?;
-        }
-        let common = match lines(&own.join("commondir")).pop() {
-            Some(pointer) => own.join(pointer).canonicalize().ok()?,
-            None => own.clone(),
-        };
+        let own = folders::own(top)?;
+        let own = if own.is_symlink() { own.canonicalize().ok()? } else { own };
+        let common = folders::common(&own)?;
         let objects = common.join("objects");
         (own.starts_with(&common) && own.join("HEAD").is_file() && objects.is_dir()).then(|| Self {
             top: top.to_owned(),
@@ -96,13 +89,7 @@ impl AsRef<Path> for Line {
 }
 
 fn lines(file: &Path) -> Vec<Line> {
-    let bytes = stat::read(CWD, file, MAX_POINTER_BYTES).unwrap_or_default();
+    let bytes = folders::read(file).unwrap_or_default();
     let lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
     lines.filter(|line| !line.is_empty()).map(|line| Line(line.to_vec())).collect()
-}
-
-/// The bytes before and after the first `separator`.
-fn split_at_first(bytes: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
-    let mut parts = bytes.splitn(2, |&byte| byte == separator);
-    parts.next().zip(parts.next())
 }

@@ -6,10 +6,10 @@ use std::os::unix::ffi::OsStrExt as _;
 use std::path::Path;
 
 use kingsentry_files::private;
-use kingsentry_git::Git;
+use kingsentry_git::{Git, split_once};
 use tempfile::TempDir;
 
-use super::{Repository, State, is_state_file, split_at_first, state};
+use super::{Repository, State, is_state_file, state};
 use crate::checkpoint::Snapshot;
 use crate::content::ObjectId;
 use crate::listing::{Listing, Node};
@@ -68,7 +68,7 @@ impl Saved {
         });
         let output = self.git.run(&["cat-file", "--batch=%(objectsize)"], input.as_bytes())?;
         let (mut rest, mut blobs) = (output.as_slice(), Vec::new());
-        while let Some((header, after)) = split_at_first(rest, b'\n') {
+        while let Some((header, after)) = split_once(rest, b'\n') {
             let size = str::from_utf8(header).ok().and_then(|size| size.parse::<usize>().ok());
             blobs.push(size.and_then(|size| after.get(..size)).map(<[u8]>::to_vec));
             rest = after.get(size.map_or(0, |size| size + 1)..).unwrap_or_default();

@@ -8,9 +8,9 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt as _;
 use std::path::{Path, PathBuf};
 
-use kingsentry_git::{Git, GitError, records};
+use kingsentry_git::{Git, GitError, records, split_once};
 
-use super::{Repository, split_at_first};
+use super::Repository;
 use crate::Result;
 
 const STASH: &str = "refs/stash";
@@ -77,7 +77,7 @@ pub(super) fn read(git: &Git, repository: &Repository) -> Result<State, GitError
         state.insert(Part::Stash, entries);
     }
     let index = git.run(&["ls-files", "--stage", "-z"], &[])?;
-    for (entry, path) in records(&index).filter_map(|record| split_at_first(record, b'\t')) {
+    for (entry, path) in records(&index).filter_map(|record| split_once(record, b'\t')) {
         state
             .entry(Part::Staged(repository.top.join(OsStr::from_bytes(path))))
             .or_default()
@@ -107,7 +107,7 @@ impl Live {
         let state = read(&git, &present).ok()?;
         let branches =
             git.run(&["for-each-ref", "--format=%(refname) %(worktreepath)", "refs/heads"], &[]).ok()?;
-        let taken = (branches.split(|&byte| byte == b'\n').filter_map(|line| split_at_first(line, b' ')))
+        let taken = (branches.split(|&byte| byte == b'\n').filter_map(|line| split_once(line, b' ')))
             .map(|(name, checkout)| (OsStr::from_bytes(name).to_owned(), checkout))
             .filter(|(name, checkout)| !checkout.is_empty() && !is_current_branch(&state, name))
             .map(|(name, _)| name)
@@ -167,7 +167,7 @@ impl Live {
         let mut missing = entries.iter().peekable();
         let is_dropped: Vec<_> = present.iter().map(|entry| missing.next_if_eq(&entry).is_none()).collect();
         let length = present.len() + missing.len();
-        for (id, message) in missing.filter_map(|entry| split_at_first(entry, b' ')) {
+        for (id, message) in missing.filter_map(|entry| split_once(entry, b' ')) {
             let message = if message.is_empty() { REFLOG_MESSAGE.as_bytes() } else { message };
             let arguments =
                 [b"update-ref".as_slice(), b"--create-reflog", b"-m", message, STASH.as_bytes(), id];
