@@ -163,7 +163,7 @@ impl Guard {
 
     /// For one of two steps that must both end before the caller gives up.
     fn patience_left(&self, event: &Event, started: Instant) -> Duration {
-        let limit = self.time_limit.unwrap_or_else(|| self.hook_timeout(event).saturating_sub(HOST_MARGIN));
+        let limit = self.time_to_reply(event);
         (limit.max(self.patience).saturating_sub(started.elapsed()) / 2)
             .min(self.patience)
             .max(LEAST_PATIENCE)
@@ -242,8 +242,12 @@ impl Guard {
         if event.kind != EventKind::ToolCall {
             return Duration::ZERO;
         }
-        let limit = self.time_limit.unwrap_or_else(|| self.hook_timeout(event).saturating_sub(HOST_MARGIN));
+        let limit = self.time_to_reply(event);
         self.home().defer_timeout().unwrap_or(watcher.patience).min(limit.saturating_sub(spent))
+    }
+
+    fn time_to_reply(&self, event: &Event) -> Duration {
+        self.time_limit.unwrap_or_else(|| self.hook_timeout(event).saturating_sub(HOST_MARGIN))
     }
 
     /// A host runs the tool when its hook times out, so an entry that set-up did not write gets no time.

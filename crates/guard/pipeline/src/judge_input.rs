@@ -73,7 +73,7 @@ impl JudgeInput {
 impl Authorship for JudgeInput {
     fn is_agents_own(&self, path: &Path) -> bool {
         self.session.as_ref().is_some_and(|session| {
-            let store = self.store.get_or_init(|| self.guard.store());
+            let store = self.store.get_or_init(|| self.guard.store(&self.policy));
             session.is_agents_own(path) || store.as_ref().is_some_and(|it| it.is_authored(session.id(), path))
         })
     }

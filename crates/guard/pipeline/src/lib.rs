@@ -33,7 +33,7 @@ pub use guard::{Delivery, Guard, Outcome};
 pub use home::{DEFAULT_DEFER_TIMEOUT, Home, NoHome};
 pub use judge_input::now;
 pub use masking::{Found, ProjectSecrets};
-pub use pause::{MAX_PAUSE, Pause, PauseError};
+pub use pause::{Pause, PauseError};
 pub use person::{AnswerError, Choice};
 pub use policy::{LoadedPolicy, PolicyProblem};
 pub use sandbox::{ConfinedCommand, Confinement, SandboxState, run_as_shell};

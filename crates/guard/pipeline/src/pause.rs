@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::Home;
 
 /// A pause that is forgotten must end by itself.
-pub const MAX_PAUSE: SignedDuration = SignedDuration::from_hours(24);
+const MAX_PAUSE: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Pause {

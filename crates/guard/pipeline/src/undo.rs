@@ -7,7 +7,7 @@ use std::time::Duration;
 use kingsentry_hosts::{Event, EventKind};
 use kingsentry_journal::{Decision, MAX_LISTED, Record, UntoldFinding, Waiver};
 use kingsentry_judge::{
-    Effect, Fact, Judgement, Layer, Operation, Region, Reversible, Risk, Ruling, Verdict,
+    Effect, Fact, Judgement, Layer, Operation, Policy, Region, Reversible, Risk, Ruling, Verdict,
 };
 use kingsentry_messages::{Message, undo};
 use kingsentry_undo::{Call, Checkpoint, Limits, Loss, Plan, Restored, Scope, Store, shown};
@@ -26,9 +26,17 @@ const MEGABYTE: u64 = 1 << 20;
 impl Home {
     /// The checkpoints, and whether the person's policy lets new ones be taken.
     pub fn checkpoints(&self) -> (Store, bool) {
+        self.checkpoints_under(&self.personal_policy())
+    }
+
+    fn personal_policy(&self) -> Policy {
         let mut loaded = LoadedPolicy::default();
         loaded.add(Layer::Personal, &self.policy_file(), self.user(), self.user());
-        let (wanted, usual) = (loaded.policy.undo(), Limits::default());
+        loaded.policy
+    }
+
+    fn checkpoints_under(&self, policy: &Policy) -> (Store, bool) {
+        let (wanted, usual) = (policy.undo(), Limits::default());
         let bytes = |megabytes: NonZeroU32| u64::from(megabytes.get()) * MEGABYTE;
         let limits = Limits {
             file_bytes: wanted.max_file_mb.map_or(usual.file_bytes, bytes),
@@ -115,7 +123,7 @@ impl Guard {
         let asks = judged.assessment.decision == Decision::Defer;
         judged.reversible = asks.then_some(Reversible::No);
         let (project, scope) = self.scope_of(judged)?;
-        let store = self.store()?;
+        let store = self.store(judged.sandboxing.policy())?;
         let taken = take(&store, &project, scope.clone(), judged);
         let unsaved: Vec<_> = match &taken {
             Ok(checkpoint) => {
@@ -146,7 +154,7 @@ impl Guard {
         }
         // The person may have gone on working while the call was held.
         let (project, scope) = self.scope_of(judged)?;
-        Some(take(&self.store()?, &project, scope, judged).unwrap_or(checkpoint))
+        Some(take(&self.store(judged.sandboxing.policy())?, &project, scope, judged).unwrap_or(checkpoint))
     }
 
     /// Begins the step of a call, or finishes it at its result.
@@ -183,8 +191,8 @@ impl Guard {
     }
 
     /// `None` if the person has turned checkpoints off.
-    pub(crate) fn store(&self) -> Option<Store> {
-        let (store, is_on) = self.home().checkpoints();
+    pub(crate) fn store(&self, policy: &Policy) -> Option<Store> {
+        let (store, is_on) = self.home().checkpoints_under(policy);
         let guarded = self.assignment.iter().flat_map(|assignment| assignment.guarded.iter().cloned());
         let time = self.time_limit.map_or(Duration::MAX, |limit| limit / 4).min(store.limits().time);
         is_on.then(|| store.excluding(guarded).within(time))
@@ -200,9 +208,9 @@ impl Guard {
     }
 
     fn object_to(&self, unsaved: Vec<(PathBuf, Message)>, judged: &mut JudgedEvent) {
-        let policy = self.home().policy(self.workplace(&judged.directory)).policy;
+        let policy = judged.sandboxing.policy();
         for (path, cause) in unsaved.into_iter().take(MAX_LISTED) {
-            judged.judgement.add_unsaved(&path, cause, &policy);
+            judged.judgement.add_unsaved(&path, cause, policy);
         }
         judged.assessment = Assessment::of(&judged.judgement);
         judged.waived = self.waiver(judged.assessment.decision, policy.observes_only());
@@ -215,7 +223,9 @@ impl Guard {
         work: impl FnOnce(&Store, &Home) -> kingsentry_undo::Result<()> + Send + 'static,
     ) {
         let home = self.home().clone();
-        let done = self.store().map(|store| contained(&store, move |store| work(store, &home)));
+        let done = self
+            .store(&home.personal_policy())
+            .map(|store| contained(&store, move |store| work(store, &home)));
         if let Some(Err(cause)) = done {
             self.home().note(Record {
                 session: event.session.clone(),
