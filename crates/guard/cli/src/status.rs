@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use kingsentry_gateway::Running;
 use kingsentry_hosts::Host;
 use kingsentry_messages::call::verbatim;
-use kingsentry_messages::{Language, Message, status as say, uninstall};
+use kingsentry_messages::{Message, status as say, uninstall};
 use kingsentry_pipeline::{Confinement, Home, PolicyProblem, now};
 use serde::{Serialize, Serializer};
 
@@ -126,10 +126,8 @@ fn under_caution(home: &Home) -> Vec<UnderCaution> {
         .filter_map(|(_, state)| {
             let caution = state.memory.caution(now())?;
             let until = Timestamp::from_second(caution.until.try_into().ok()?).ok()?;
-            let known =
-                caution.message.clone().filter(|message| message.try_render(Language::English).is_some());
-            let cause = known.unwrap_or_else(|| verbatim(&caution.cause));
-            Some(UnderCaution { session: state.id().to_owned(), until, cause })
+
+            Some(UnderCaution { session: state.id().to_owned(), until, cause: caution.reason() })
         })
         .collect();
     sessions.sort_by_key(|session| session.until);

@@ -53,7 +53,7 @@ fn command(rule: &Rule, seen: &Observation, directory: &Path) -> Option<String> 
             .strip_prefix(directory)
             .ok()
             .filter(|it| it.iter().next().is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-")));
-        quote(&text_of_path(relative.unwrap_or(path))).clone()
+        quote(&text_of_path(relative.unwrap_or(path)))
     };
     match (rule.id, &seen.fact) {
         ("files.unsaved" | "git.discard", Fact::Change(change)) => {

@@ -22,6 +22,10 @@ pub(crate) struct Roots {
 }
 
 impl Roots {
+    pub(crate) fn is_in_project(&self, path: &Path) -> bool {
+        path.starts_with(&self.project) && !self.home.starts_with(&self.project)
+    }
+
     /// Whether the fact changes the checkout that an agent in a worktree is to leave alone.
     pub(crate) fn changes_persons_checkout(&self, fact: &Fact) -> bool {
         let (Fact::Change(FileChange { path, .. }) | Fact::ChangeRepository { root: path }) = fact else {

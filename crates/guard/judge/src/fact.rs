@@ -295,7 +295,7 @@ impl Stake {
 
 impl Worth {
     /// Whether this is work in a project that exists nowhere else.
-    pub fn is_work(self) -> bool {
+    pub(crate) fn is_work(self) -> bool {
         matches!(
             self,
             Self::Edits

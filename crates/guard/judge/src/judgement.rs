@@ -70,6 +70,11 @@ impl Judgement {
         &self.roots.project
     }
 
+    /// An agent that was started in the home, or above it, has no project.
+    pub fn is_in_project(&self, path: &Path) -> bool {
+        self.roots.is_in_project(path)
+    }
+
     pub fn losses(&self) -> impl Iterator<Item = &Loss> {
         self.facts().flat_map(Fact::losses)
     }

@@ -2,18 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Hosts;
 use crate::places::{
     self, CACHES_IN_HOME, GUARDED_IN_HOME, STARTUP_IN_HOME, SYSTEM_STORES, Secrecy, TEMPORARY_ROOTS,
 };
+pub use crate::words::is_one_of;
 
 pub const GUARD_NOTIFY_URL: &str = "CS_NOTIFY_URL";
 pub const TEAM_NOTIFY_URL: &str = "KING_AI_NOTIFY_URL";
 /// The variables with which an agent could speak as the person, or as the guard to the person.
 pub const OWN_SECRETS: [&str; 3] = ["CS_AUTH_TOKEN", GUARD_NOTIFY_URL, TEAM_NOTIFY_URL];
 
-pub fn secret_stores(home: &Path, hosts: Hosts<'_>) -> Vec<PathBuf> {
-    places::secret_stores(home, hosts)
+/// Without the hosts' logins.
+pub fn secret_stores(home: &Path) -> Vec<PathBuf> {
+    places::secret_stores(home, &[])
 }
 
 pub fn system_secret_stores() -> impl Iterator<Item = PathBuf> {

@@ -48,7 +48,7 @@ pub use footprint::{CommandLine, Footprint, Hosts};
 pub use judgement::{Claim, Judgement, Rewrite, program_of};
 pub use kingsentry_shell::Dialect as ShellDialect;
 pub use mask::{mask_for, masked_names};
-pub use memory::{CAUTION_SECONDS, Caution, Fate, Memory};
+pub use memory::{Caution, Fate, Memory};
 pub use observation::{Observation, Step};
 pub use patch::patch_actions;
 pub use places::{cached_among, is_compiled, is_output};

@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use kingsentry_messages::Message;
+use kingsentry_messages::{Language, Message, call};
 use serde::{Deserialize, Serialize};
 
 use crate::Judgement;
 
 /// How long a session stays under suspicion after tool output planted instructions or showed a secret.
-pub const CAUTION_SECONDS: u64 = 30 * 60;
+const CAUTION_SECONDS: u64 = 30 * 60;
 
 /// Notes are few in real use. The oldest make room, so the 5,000th call costs what the first did.
 const MAX_NOTES: usize = 256;
@@ -75,6 +75,14 @@ impl Judgement {
     /// Whether [`Memory::learn`] could change anything, so that most calls need not lock the memory.
     pub fn has_lessons(&self) -> bool {
         !self.lessons.is_empty()
+    }
+}
+
+impl Caution {
+    /// Another release may have stored it, and then its English has to do.
+    pub fn reason(&self) -> Message {
+        let known = self.message.clone().filter(|message| message.try_render(Language::English).is_some());
+        known.unwrap_or_else(|| call::verbatim(&self.cause))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use kingsentry_shell::Pattern;
 
-pub(crate) fn is_one_of(word: &str, list: &str) -> bool {
+pub fn is_one_of(word: &str, list: &str) -> bool {
     // Most words are in no list, which one vectorised search shows.
     list.contains(word) && list.split_ascii_whitespace().any(|member| member == word)
 }

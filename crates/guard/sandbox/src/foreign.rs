@@ -37,7 +37,7 @@ pub(crate) fn is_known(name: &str) -> bool {
 pub(crate) fn is_installed(step: &Step, directory: &Path, judgement: &Judgement) -> bool {
     let is_systems = |file: &Path| {
         let file = real(file);
-        SYSTEM_PROGRAMS.iter().any(|folder| file.starts_with(folder)) && !is_in_project(&file, judgement)
+        SYSTEM_PROGRAMS.iter().any(|folder| file.starts_with(folder)) && !judgement.is_in_project(&file)
     };
     let Some(program) = step.words().first() else { return false };
     if program.contains('/') {
@@ -46,7 +46,7 @@ pub(crate) fn is_installed(step: &Step, directory: &Path, judgement: &Judgement)
     let own: Vec<PathBuf> = env::var_os("PATH").iter().flat_map(env::split_paths).collect();
     let changed: Option<Vec<PathBuf>> = step.search_path().map(|path| env::split_paths(path).collect());
     let is_own =
-        |folder: &PathBuf| folder.is_absolute() && own.contains(folder) && !is_in_project(folder, judgement);
+        |folder: &PathBuf| folder.is_absolute() && own.contains(folder) && !judgement.is_in_project(folder);
     let may_be_planted = |folder: &PathBuf| {
         let file = real(&directory.join(folder)).join(program);
         let is_made = |fact: &Fact| matches!(fact, Fact::Change(change) if file.starts_with(&change.path));
@@ -54,12 +54,6 @@ pub(crate) fn is_installed(step: &Step, directory: &Path, judgement: &Judgement)
     };
     !step.has_unknown_search_path()
         && !changed.as_ref().unwrap_or(&own).iter().filter(|folder| !is_own(folder)).any(may_be_planted)
-}
-
-/// An agent that was started in the home has no project.
-fn is_in_project(path: &Path, judgement: &Judgement) -> bool {
-    let project = judgement.project();
-    path.starts_with(project) && !env::home_dir().is_some_and(|home| real(&home).starts_with(project))
 }
 
 fn is_compiled(file: &Path) -> bool {

@@ -46,7 +46,7 @@ pub struct GitGrant {
 }
 
 impl Grant {
-    pub fn for_project(project: PathBuf) -> Self {
+    pub(crate) fn for_project(project: PathBuf) -> Self {
         Self { projects: vec![project], ..Self::default() }
     }
 }

@@ -125,7 +125,9 @@ impl Needs<'_> {
             Fact::Read { path } | Fact::Secret { origin: Origin::File(path), .. }
                 if self.is_read || self.approved().any(|approved| approved.fact == *fact) =>
             {
-                self.grant.read.extend(Some(path.clone()).filter(|path| !self.is_in_project(path)));
+                self.grant
+                    .read
+                    .extend(Some(path.clone()).filter(|path| !self.call.judgement.is_in_project(path)));
             }
             Fact::Change(change) => return self.add_change(change, step.words()),
             Fact::Unread(Unread::Program(name)) => self.add_unknown_program(name),
@@ -183,14 +185,9 @@ impl Needs<'_> {
         self.grant.write.push(path);
     }
 
-    fn is_in_project(&self, path: &Path) -> bool {
-        let project = self.call.judgement.project();
-        path.starts_with(project) && !self.call.home.starts_with(project)
-    }
-
     /// An added worktree of the project's repository is the project too. The main checkout is the person's.
     fn add_worktree(&mut self, directory: &Path) {
-        if self.is_in_project(directory) || self.call.shares_repository {
+        if self.call.judgement.is_in_project(directory) || self.call.shares_repository {
             return;
         }
         let directory = real(directory);
@@ -211,7 +208,7 @@ impl Needs<'_> {
         if path.starts_with("/dev") && !path.starts_with("/dev/shm") {
             return Some(());
         }
-        if self.is_in_project(path) {
+        if self.call.judgement.is_in_project(path) {
             // This lifts the protection of a hook or a setting that the call names.
             let is_special = *region == Region::Instructions || path.iter().any(|name| name == ".git");
             self.grant.write.extend(is_special.then(|| path.clone()));

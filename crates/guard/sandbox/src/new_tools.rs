@@ -31,7 +31,7 @@ pub(crate) fn is_reserved(folder: &Path, machine: &Machine) -> bool {
         .chain(NOT_STATE.split_ascii_whitespace())
         .map(|place| home.join(place));
     let mut places =
-        places.chain(known::secret_stores(home, &[])).chain(machine.host_folders().map(|(_, host)| host));
+        places.chain(known::secret_stores(home)).chain(machine.host_folders().map(|(_, host)| host));
     places.any(|place| place == folder)
 }
 

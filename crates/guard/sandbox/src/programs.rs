@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kingsentry_judge::{Step, known};
+use kingsentry_judge::Step;
+use kingsentry_judge::known::{self, is_one_of};
 
 use crate::foreign::is_installed;
 use crate::layout::tool_folder;
@@ -49,10 +50,6 @@ const GIT_CONFIGURING_VERBS: &str = "remote submodule lfs config sparse-checkout
 const GIT_CONFIGURING_OPTIONS: &str = "
     --set-upstream --set-upstream-to --unset-upstream --track --move --copy --delete --filter
     --recurse-submodules --edit-description";
-
-fn is_one_of(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|member| member == word)
-}
 
 pub(crate) fn cannot_be_confined(program: &str) -> bool {
     is_one_of(program, CANNOT_BE_CONFINED)

@@ -3,7 +3,6 @@
 //! Tickets are files in the guard's state, which no confined command can read or write. Each is
 //! for one command in one folder, and redeeming it removes it.
 
-use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io, process};
@@ -53,10 +52,7 @@ impl Tickets {
         let directory = real(directory);
         let parts = [directory.as_os_str().as_encoded_bytes(), b"\0", command.trim().as_bytes()];
         let digest = parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize();
-        digest.iter().take(16).fold(String::new(), |mut key, byte| {
-            let _ = write!(key, "{byte:02x}");
-            key
-        })
+        format!("{digest:.32x}")
     }
 
     /// Calls that are alike and run side by side get one ticket each.

@@ -157,11 +157,7 @@ fn caution_of(id: &str, home: &Home, language: Language) -> Option<Caution> {
     let caution = state.memory.caution(now())?;
     Some(Caution {
         until: Timestamp::from_second(caution.until.try_into().ok()?).ok()?,
-        cause: caution
-            .message
-            .as_ref()
-            .and_then(|it| it.try_render(language))
-            .unwrap_or_else(|| caution.cause.clone()),
+        cause: caution.reason().render(language),
     })
 }
 

@@ -6,6 +6,7 @@
 
 mod call;
 mod commands;
+mod creation;
 mod destination;
 mod files;
 mod masks;
@@ -29,7 +30,6 @@ pub(crate) use commands::Edit;
 pub(crate) use files::{Files, Follow, Location, Mount, Resolved, Settings, Site};
 use std::cell::Cell;
 
-use kingsentry_messages::call as say;
 use kingsentry_shell::Moment;
 pub(crate) use network::{Address, Payload};
 use scripts::Scripts;
@@ -164,7 +164,7 @@ impl<'a> Analysis<'a> {
             findings,
             lessons,
             roots,
-            caution: caution.map(|it| it.message.clone().unwrap_or_else(|| say::verbatim(&it.cause))),
+            caution: caution.map(crate::Caution::reason),
         }
     }
 

@@ -32,7 +32,7 @@ pub struct Rule {
     pub spare: &'static [Example],
 }
 
-/// A call in the sample project that the rules page describes.
+/// A call in the sample project of the tests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Example {
     Shell(&'static str),

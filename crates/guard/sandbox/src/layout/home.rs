@@ -80,7 +80,7 @@ impl Builder<'_> {
             self.protect_programs();
         }
 
-        let places = known::secret_stores("".as_ref(), &[]);
+        let places = known::secret_stores("".as_ref());
         let places = places.iter().filter(|place| place.to_str().is_none_or(|place| listing.may_hold(place)));
         for store in places.map(|place| home.join(place)).filter(|store| store.exists()) {
             if let Some(folder) =
@@ -171,10 +171,7 @@ impl Builder<'_> {
     fn share_moved_state(&mut self) {
         let machine = self.machine;
         let is_moved_state = |name: &&str| {
-            name.ends_with("CACHE")
-                || name.ends_with("CACHE_DIR")
-                || MOVED_STATE.contains(name)
-                    && MOVED_STATE.split_ascii_whitespace().any(|known| known == *name)
+            name.ends_with("CACHE") || name.ends_with("CACHE_DIR") || known::is_one_of(name, MOVED_STATE)
         };
         let names = machine.variables.keys().filter_map(|name| name.to_str()).filter(is_moved_state);
         let folders = names.filter_map(|name| machine.path_in(name));

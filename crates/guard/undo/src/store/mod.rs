@@ -60,7 +60,7 @@ impl Default for Limits {
 
 impl Limits {
     /// How much of what git does not have one checkpoint may hold.
-    pub fn checkpoint_bytes(&self) -> u64 {
+    pub(crate) fn checkpoint_bytes(&self) -> u64 {
         self.total_bytes / 4
     }
 }

@@ -13,9 +13,7 @@ impl<'a> Files<'a> {
 
     /// A session that was started in the home or above it has no project.
     pub(crate) fn is_in_project(&self, path: &Path) -> bool {
-        path.starts_with(self.project())
-            && !self.home().starts_with(self.project())
-            && !self.is_temporary_root(self.project())
+        self.roots.is_in_project(path) && !self.is_temporary_root(self.project())
     }
 
     /// Only names below the project or the home count: either may itself lie in a folder called `.cache`.
