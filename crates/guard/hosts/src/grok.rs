@@ -12,14 +12,14 @@ use crate::config::jsonc::Leniency;
 use crate::config::{read_text, read_toml};
 use crate::dialect::decode::INPUT;
 use crate::dialect::tools::{Actions, Tool, schedule, upload};
-use crate::dialect::{CAPABILITIES, Dialect, USUAL_GATES, reply};
+use crate::dialect::{CAPABILITIES, Dialect, USUAL_GATES};
 use crate::event::UNSEEN_CALL;
 use crate::host::{Adapter, shell_named_by};
 use crate::payload::{self, Object, salvage_text, text};
 use crate::readiness::{Problem, Setting};
 use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
-use crate::{Event, EventKind, Fault, Host, Places, Profile, Reply, mentions};
+use crate::{Event, EventKind, Fault, Host, Places, Profile, mentions};
 
 static PROFILE: Profile = Profile {
     framework: "grok",
@@ -137,10 +137,6 @@ impl Adapter for Grok {
         ];
         let head: Value = members.into_iter().filter_map(|(key, text)| Some((key, text?))).collect();
         DIALECT.salvage(&format!("{head}{start}"), cause)
-    }
-
-    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
-        reply::usual(event, reply)
     }
 
     fn replacing(&self) -> Option<Replacing> {

@@ -8,7 +8,7 @@ use std::{env, fmt};
 use kingsentry_judge::{Footprint, ShellDialect};
 
 use crate::Host;
-use crate::dialect::{Dialect, settings};
+use crate::dialect::{Dialect, reply, settings};
 use crate::discover::Program;
 use crate::payload::{self, Object};
 use crate::plugin::{self, Plugin};
@@ -73,7 +73,9 @@ pub(crate) trait Adapter {
     /// The event for a payload that could not be parsed, from what can be made out of its `start`.
     fn salvage(&self, start: &str, cause: String) -> Event;
 
-    fn reply(&self, event: &Event, reply: &Reply) -> Option<String>;
+    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
+        reply::usual(event, reply)
+    }
 
     /// For a host that does less with some events, or in its older versions.
     fn capabilities(&self, _event: &Event) -> Capabilities {

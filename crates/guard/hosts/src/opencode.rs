@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::parse_settings;
 use crate::dialect::tools::{self, Tool};
-use crate::dialect::{CAPABILITIES, Dialect, patch, reply};
+use crate::dialect::{CAPABILITIES, Dialect, patch};
 use crate::host::{Adapter, shell_named_by};
 use crate::payload::{self, Object};
 use crate::plugin::{self, Plugin};
 use crate::readiness::{Problem, Setting};
 use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
-use crate::{Event, Host, Places, Profile, Reply, switches};
+use crate::{Event, Host, Places, Profile, switches};
 
 static PROFILE: Profile = Profile {
     framework: "opencode",
@@ -88,10 +88,6 @@ impl Adapter for OpenCode {
 
     fn salvage(&self, start: &str, cause: String) -> Event {
         DIALECT.salvage(start, cause)
-    }
-
-    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
-        reply::usual(event, reply)
     }
 
     fn problems(&self, _setting: Setting<'_>) -> Vec<Problem> {

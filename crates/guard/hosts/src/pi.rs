@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::read_json;
 use crate::dialect::tools::{self, Tool};
-use crate::dialect::{CAPABILITIES, Dialect, reply};
+use crate::dialect::{CAPABILITIES, Dialect};
 use crate::discover::Program;
 use crate::host::Adapter;
 use crate::payload::{self, Object};
@@ -17,7 +17,7 @@ use crate::plugin::{self, Plugin};
 use crate::readiness::{Problem, Setting};
 use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
-use crate::{Event, Host, Places, Profile, Reply, route};
+use crate::{Event, Host, Places, Profile, route};
 
 static PROFILE: Profile = Profile {
     framework: "pi",
@@ -96,10 +96,6 @@ impl Adapter for Pi {
 
     fn salvage(&self, start: &str, cause: String) -> Event {
         DIALECT.salvage(start, cause)
-    }
-
-    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
-        reply::usual(event, reply)
     }
 
     /// `pi config` switches an extension off with `-PATH`, and a person may write `!PATTERN`.

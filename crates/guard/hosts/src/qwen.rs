@@ -4,19 +4,18 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use kingsentry_judge::{CommandLine, Footprint};
-use serde_json::Value;
 
 use crate::config::jsonc::Leniency;
-use crate::config::{read_env_file, read_json};
+use crate::config::read_env_file;
 use crate::dialect::tools::{self, Tool};
-use crate::dialect::{CAPABILITIES, Dialect, USUAL_GATES, reply, speaker};
+use crate::dialect::{CAPABILITIES, Dialect, USUAL_GATES, speaker};
 use crate::host::Adapter;
 use crate::payload::{self, Object};
 use crate::readiness::{Problem, Setting};
 use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
 use crate::switches::{self, DISABLE_ALL, Layers};
-use crate::{Capabilities, Event, Fault, Host, Places, Profile, Reply, mentions};
+use crate::{Capabilities, Event, Fault, Host, Places, Profile, mentions};
 
 static PROFILE: Profile = Profile {
     framework: "qwen-code",
@@ -101,15 +100,9 @@ impl Adapter for QwenCode {
         DIALECT.salvage(start, cause)
     }
 
-    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
-        reply::usual(event, reply)
-    }
-
     fn project_variables(&self, folder: &Path) -> Vec<(String, String)> {
         let in_files = ENV_FILES.into_iter().flat_map(|file| read_env_file(&folder.join(file)));
-        let settings = read_json(&folder.join(PROJECT_SETTINGS));
-        let in_settings = settings.get("env").and_then(Value::as_object).into_iter().flatten();
-        in_files.chain(in_settings.map(|(name, value)| (name.clone(), switches::spelling(value)))).collect()
+        in_files.chain(switches::variables_in(&folder.join(PROJECT_SETTINGS))).collect()
     }
 
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {

@@ -50,8 +50,15 @@ pub(crate) fn in_env_file(file: &Path, names: &[&str]) -> Vec<Problem> {
     set.map(|(name, _)| Problem::switched_off(&name, file)).collect()
 }
 
+/// The variables under `env` in a JSON settings file.
+pub(crate) fn variables_in(file: &Path) -> Vec<(String, String)> {
+    let settings = read_json(file);
+    let variables = settings.get("env").and_then(Value::as_object).into_iter().flatten();
+    variables.map(|(name, value)| (name.clone(), spelling(value))).collect()
+}
+
 /// A setting's value as a variable would have it.
-pub(crate) fn spelling(value: &Value) -> String {
+fn spelling(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use crate::attach::{AttachError, Attachment, Run};
 use crate::config::jsonc::Leniency;
-use crate::config::read_json;
-use crate::dialect::{CAPABILITIES, Dialect, Gates, SKILL_GATE, USUAL_GATES, reply};
+
+use crate::dialect::{CAPABILITIES, Dialect, Gates, SKILL_GATE, USUAL_GATES};
 use crate::event::{ATTENDED, BORROWED_FROM};
 use crate::grok::Grok;
 use crate::host::{Adapter, shell_named_by};
@@ -19,8 +19,8 @@ use crate::payload::{Object, text};
 use crate::readiness::{Problem, Setting};
 use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
-use crate::switches::{DISABLE_ALL, Layers, spelling};
-use crate::{Capabilities, Event, EventKind, Fault, Host, Places, Profile, Reply, Route, mentions};
+use crate::switches::{DISABLE_ALL, Layers, variables_in};
+use crate::{Capabilities, Event, EventKind, Fault, Host, Places, Profile, Route, mentions};
 
 static PROFILE: Profile = Profile {
     framework: "claude-code",
@@ -114,10 +114,6 @@ impl Adapter for ClaudeCode {
         if Grok::began(start) { Grok.salvage(start, cause) } else { DIALECT.salvage(start, cause) }
     }
 
-    fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
-        reply::usual(event, reply)
-    }
-
     /// A skill's command can only be let through or refused.
     fn capabilities(&self, event: &Event) -> Capabilities {
         let usual = PROFILE.capabilities;
@@ -129,9 +125,7 @@ impl Adapter for ClaudeCode {
     }
 
     fn project_variables(&self, folder: &Path) -> Vec<(String, String)> {
-        let settings = PROJECT_SETTINGS.map(|file| read_json(&folder.join(file)));
-        let variables = settings.iter().filter_map(|settings| settings.get("env")?.as_object()).flatten();
-        variables.map(|(name, value)| (name.clone(), spelling(value))).collect()
+        PROJECT_SETTINGS.iter().flat_map(|file| variables_in(&folder.join(file))).collect()
     }
 
     fn problems(&self, setting: Setting<'_>) -> Vec<Problem> {

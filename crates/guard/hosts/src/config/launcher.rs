@@ -120,7 +120,7 @@ impl Launcher {
     }
 
     /// The command that asks whichever program `hook_command` would start for its version.
-    pub fn version_query(hook_command: &str) -> Option<String> {
+    pub(crate) fn version_query(hook_command: &str) -> Option<String> {
         let (prefix, _) = hook_command.rsplit_once("harness --framework ")?;
         Some(format!("{} --version", prefix.trim_end_matches([' ', '-'])))
     }

@@ -37,14 +37,11 @@ impl<'a> Answer<'a> {
 }
 
 pub(crate) fn usual(event: &Event, reply: &Reply) -> Option<String> {
-    let decision = |decision, reason: &str| {
-        specific(event, [("permissionDecision", decision), ("permissionDecisionReason", reason)])
-    };
     Some(match Answer::to(event, reply) {
         Answer::Silence => return None,
-        Answer::Refusal(reason) if event.kind == EventKind::ToolCall => decision("deny", &reason),
+        Answer::Refusal(reason) if event.kind == EventKind::ToolCall => permission(event, "deny", &reason),
         Answer::Refusal(reason) => json!({ "decision": "block", "reason": reason }).to_string(),
-        Answer::Question(reason) => decision("ask", reason),
+        Answer::Question(reason) => permission(event, "ask", reason),
         Answer::Notice(text) => specific(event, [("additionalContext", text)]),
         // With no decision beside it, the host's own permission check still follows.
         Answer::Command(command) => {
@@ -53,6 +50,10 @@ pub(crate) fn usual(event: &Event, reply: &Reply) -> Option<String> {
             specific(event, [("updatedInput", input)])
         }
     })
+}
+
+pub(crate) fn permission(event: &Event, decision: &str, reason: &str) -> String {
+    specific(event, [("permissionDecision", decision), ("permissionDecisionReason", reason)])
 }
 
 pub(crate) fn specific<const N: usize>(event: &Event, members: [(&str, impl Into<Value>); N]) -> String {

@@ -132,7 +132,7 @@ pub(crate) fn shows_only_names(arguments: Arguments<'_>) -> Result<bool, Argumen
     Ok(matches!(arguments.optional("output_mode")?, None | Some("files_with_matches" | "count")))
 }
 
-fn replacement(edit: Arguments<'_>, [old, new]: Texts) -> Result<Replacement, ArgumentError> {
+pub(crate) fn replacement(edit: Arguments<'_>, [old, new]: Texts) -> Result<Replacement, ArgumentError> {
     Ok(Replacement { old: edit.required(old)?, new: edit.required(new)? })
 }
 

@@ -10,14 +10,12 @@
 //!   queue behind, an empty prompt that adds no line is the same text again.
 
 use std::fs::{self, File};
-use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kingsentry_files::private;
+use kingsentry_files::json::{self, Version};
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use crate::MAX_PAYLOAD_BYTES;
 use crate::payload::{parse, text};
@@ -26,7 +24,6 @@ use crate::payload::{parse, text};
 const FRESH_FOR: Duration = Duration::from_secs(15);
 const SESSIONS_KEPT: usize = 16;
 const FIRST_READ_BYTES: u64 = 8 << 10;
-const BOOKMARKS_VERSION: u32 = 1;
 
 pub(super) struct History {
     lines: PathBuf,
@@ -36,7 +33,7 @@ pub(super) struct History {
 /// Positions in one history file. It holds no prompt text.
 #[derive(Default, Serialize, Deserialize)]
 struct Bookmarks {
-    version: u32,
+    version: Version,
     /// Where the last line that a hook took ends.
     taken: u64,
     /// The lines that have led to no turn, oldest first.
@@ -72,7 +69,7 @@ impl History {
             bookmarks.unanswered.drain(..bookmarks.unanswered.len().saturating_sub(SESSIONS_KEPT - 1));
             bookmarks.unanswered.push(Bookmark { session: session.to_owned(), end: length });
             // A full disk must not keep the prompt from being judged.
-            let _ = self.store(&mut bookmarks);
+            let _ = json::save_unsynced(&self.bookmarks, &bookmarks);
         }
         let bookmark = bookmarks.unanswered.iter().find(|bookmark| bookmark.session == session)?;
         let entry = parse(&line_ending_at(&file, bookmark.end)?).ok()?;
@@ -85,25 +82,14 @@ impl History {
             && let Some(index) = bookmarks.unanswered.iter().position(|bookmark| bookmark.session == session)
         {
             bookmarks.unanswered.remove(index);
-            if self.store(&mut bookmarks).is_err() {
+            if json::save_unsynced(&self.bookmarks, &bookmarks).is_err() {
                 let _ = fs::remove_file(&self.bookmarks);
             }
         }
     }
 
     fn load(&self) -> Option<Bookmarks> {
-        let bookmarks: Bookmarks = serde_json::from_slice(&fs::read(&self.bookmarks).ok()?).ok()?;
-        (bookmarks.version == BOOKMARKS_VERSION).then_some(bookmarks)
-    }
-
-    fn store(&self, bookmarks: &mut Bookmarks) -> io::Result<()> {
-        bookmarks.version = BOOKMARKS_VERSION;
-        let folder = self.bookmarks.parent().ok_or(io::ErrorKind::NotFound)?;
-        private::create_folder(folder)?;
-        let file = NamedTempFile::new_in(folder)?;
-        file.as_file().write_all_at(&serde_json::to_vec(bookmarks)?, 0)?;
-        file.persist(&self.bookmarks)?;
-        Ok(())
+        json::load_if_valid(&self.bookmarks)
     }
 }
 

@@ -10,15 +10,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use kingsentry_judge::{CommandLine, Footprint};
-use serde_json::json;
 
-use crate::dialect::reply;
+use crate::dialect::reply::{self, Answer};
 use crate::discover::Program;
 use crate::host::Adapter;
 use crate::payload::Object;
 use crate::replacing::Replacing;
 use crate::route::routings::{self, Routing};
-use crate::{Capabilities, Event, EventKind, Fault, Host, Installed, Launcher, Places, Profile, Reply};
+use crate::{Capabilities, Event, Fault, Host, Installed, Launcher, Places, Profile, Reply};
 
 /// The longest timeout that either CLI accepts.
 const GATE_TIMEOUT: Duration = Duration::from_mins(10);
@@ -119,20 +118,14 @@ impl Adapter for Kimi {
     }
 
     fn reply(&self, event: &Event, reply: &Reply) -> Option<String> {
-        let reason = match reply {
+        match Answer::to(event, reply) {
             // Kimi Code hands whatever a prompt hook prints to the model, even `{}`.
-            Reply::Allow | Reply::Notice { .. } | Reply::Replace { .. } => return None,
-            Reply::Rewrite { .. } if event.kind == EventKind::ToolCall => return reply::usual(event, reply),
+            Answer::Silence | Answer::Notice(_) => None,
+            Answer::Refusal(reason) => Some(reply::permission(event, "deny", &reason)),
             // Both CLIs ignore "ask", and run the call as it was.
-            Reply::Ask { reason } | Reply::Deny { reason } => reason,
-            Reply::Rewrite { command, reason } => &format!("{reason} Run this instead: {command}"),
-        };
-        let refusal = json!({
-            "hookEventName": event.name,
-            "permissionDecision": "deny",
-            "permissionDecisionReason": reason,
-        });
-        event.kind.is_gate().then(|| json!({ "hookSpecificOutput": refusal }).to_string())
+            Answer::Question(reason) => Some(reply::permission(event, "deny", reason)),
+            Answer::Command(_) => reply::usual(event, reply),
+        }
     }
 
     fn capabilities(&self, event: &Event) -> Capabilities {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Kimi;
 use crate::arguments::{ArgumentError, Arguments};
+use crate::dialect::tools::{USUAL_TEXTS, replacement};
 use crate::event::SHELL;
 
 const SHELL_ALIASES: [&str; 8] =
@@ -65,10 +66,7 @@ fn modelled(kimi: Kimi, tool: &str, arguments: Arguments<'_>) -> Result<Option<A
             append: arguments.optional("mode")? == Some("append"),
         },
         "StrReplaceFile" => Action::Edit { path: path()?, replacements: edits(arguments)? },
-        "Edit" => Action::Edit {
-            path: path()?,
-            replacements: vec![replacement(arguments, "old_string", "new_string")?],
-        },
+        "Edit" => Action::Edit { path: path()?, replacements: vec![replacement(arguments, USUAL_TEXTS)?] },
         "ReadFile" | "Read" | "ReadMediaFile" => Action::Read { path: path()? },
         "Grep" if shows_lines(arguments)? => Action::Search {
             path: arguments.optional("path")?.unwrap_or(".").to_owned(),
@@ -92,15 +90,7 @@ fn modelled(kimi: Kimi, tool: &str, arguments: Arguments<'_>) -> Result<Option<A
 fn edits(arguments: Arguments<'_>) -> Result<Vec<Replacement>, ArgumentError> {
     let edit = arguments.get("edit")?.ok_or(ArgumentError::Missing("edit"))?;
     let edits = edit.as_array().map_or(slice::from_ref(edit), Vec::as_slice);
-    edits.iter().map(|edit| replacement(Arguments(edit), "old", "new")).collect()
-}
-
-fn replacement(
-    edit: Arguments<'_>,
-    old: &'static str,
-    new: &'static str,
-) -> Result<Replacement, ArgumentError> {
-    Ok(Replacement { old: edit.required(old)?, new: edit.required(new)? })
+    edits.iter().map(|edit| replacement(Arguments(edit), ["old", "new"])).collect()
 }
 
 /// Kimi CLI prints the matching lines for every mode that it does not know.
