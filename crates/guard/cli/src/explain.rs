@@ -9,7 +9,7 @@ use clap::Args;
 use kingsentry_journal::Decision;
 use kingsentry_judge::{Action, Effect, Judgement, Rewrite, Risk, Verdict};
 use kingsentry_messages::call::verbatim;
-use kingsentry_messages::{Language, Message, explain as say};
+use kingsentry_messages::{Message, explain as say};
 use kingsentry_pipeline::{Guard, Home, PolicyProblem};
 use kingsentry_scan::redact;
 use serde::Serialize;
@@ -68,7 +68,7 @@ impl Explain {
         if self.json {
             writeln!(out, "{}", output::json(&explanation)?)?;
         } else {
-            explanation.print(out, output::language())?;
+            explanation.print(out)?;
         }
         if loaded.policy.observes_only() || guard.home().paused().is_some() {
             warn(say::not_enforced());
@@ -99,7 +99,8 @@ impl Explanation {
         }
     }
 
-    fn print(&self, out: &mut dyn Write, language: Language) -> io::Result<()> {
+    fn print(&self, out: &mut dyn Write) -> io::Result<()> {
+        let language = output::language();
         let mut line = |text: Message| writeln!(out, "{}", inert(text.render(language).trim_end()));
         match (&self.rule, &self.rewrite) {
             (Some(rule), _) => {

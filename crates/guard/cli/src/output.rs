@@ -3,6 +3,7 @@
 use std::env;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -13,7 +14,8 @@ use kingsentry_pipeline::PolicyProblem;
 use serde::Serialize;
 
 pub(crate) fn language() -> Language {
-    Language::of_locale(|name| env::var(name).ok())
+    static LANGUAGE: LazyLock<Language> = LazyLock::new(|| Language::of_locale(|name| env::var(name).ok()));
+    *LANGUAGE
 }
 
 /// A policy file with a problem is left out, which a listing would otherwise pass over in silence.
@@ -28,9 +30,29 @@ pub(crate) fn spoken(message: &Message) -> String {
     inert(&message.render(language()))
 }
 
-/// A line for the person, in the terminal's language.
+/// Text for the person, in the terminal's language.
 pub(crate) fn tell(out: &mut (impl Write + ?Sized), text: impl Display) -> io::Result<()> {
     writeln!(out, "{}", escape_text(&language().display(&text)))
+}
+
+/// As [`tell`], for what may quote an agent and must stay on one line.
+pub(crate) fn tell_line(out: &mut (impl Write + ?Sized), text: impl Display) -> io::Result<()> {
+    writeln!(out, "{}", inert(&language().display(&text)))
+}
+
+/// Puts a question that takes yes or no. `None` if standard input has ended.
+pub(crate) fn ask(
+    out: &mut (impl Write + ?Sized),
+    question: &Message,
+    default: bool,
+) -> io::Result<Option<bool>> {
+    write!(out, "{} {} ", spoken(question), if default { "[Y/n]" } else { "[y/N]" })?;
+    out.flush()?;
+    let answer = io::stdin().lines().next().transpose()?;
+    Ok(answer.map(|answer| match answer.trim().to_lowercase().as_str() {
+        "" => default,
+        word => ["y", "yes", "是"].contains(&word),
+    }))
 }
 
 pub(crate) fn warn(text: impl Display) {

@@ -14,7 +14,7 @@ use kingsentry_judge::AlwaysAllow;
 use kingsentry_messages::{Language, approval as say, guard_cli};
 use kingsentry_pipeline::{AnswerError, Choice, Home};
 
-use crate::output::{self, language, local_time, shorten, spoken};
+use crate::output::{self, language, local_time, shorten, spoken, tell_line};
 
 const COMMAND_CHARACTERS: usize = 100;
 
@@ -65,7 +65,7 @@ impl Refuse {
             answer(&home, &code, Choice::Refuse { reason: self.reason }, out)?;
         } else {
             let count = home.refuse_all(None, self.reason.as_deref()).map_err(|error| failure(&error))?;
-            writeln!(out, "{}", spoken(&say::refused_all(count)))?;
+            tell_line(out, say::refused_all(count))?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -73,7 +73,7 @@ impl Refuse {
 
 pub(crate) fn withdraw(code: &str, out: &mut dyn Write) -> Result<ExitCode> {
     let request = Home::from_environment()?.withdraw(code).map_err(|error| failure(&error))?;
-    writeln!(out, "{}", spoken(&say::withdrawn(request.code)))?;
+    tell_line(out, say::withdrawn(request.code))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -86,14 +86,14 @@ pub(crate) fn revoke(number: Option<usize>, out: &mut dyn Write) -> Result<ExitC
         let entry = number.checked_sub(1).and_then(|place| entries.get(place));
         let entry = entry.with_context(|| spoken(&say::no_such_entry(number)))?;
         home.revoke(entry).map_err(|error| anyhow!(spoken(&error.message())))?;
-        writeln!(out, "{}", spoken(&say::revoked(named(entry))))?;
+        tell_line(out, say::revoked(named(entry)))?;
     } else if entries.is_empty() {
-        writeln!(out, "{}", spoken(&say::no_entries()))?;
+        tell_line(out, say::no_entries())?;
     } else {
         for (entry, number) in entries.iter().zip(1..) {
             writeln!(out, "{number:3}  {}\n     {}", spoken(&named(entry)), spoken(&entry.covers()))?;
         }
-        writeln!(out, "{}", spoken(&say::how_to_revoke()))?;
+        tell_line(out, say::how_to_revoke())?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -134,23 +134,19 @@ fn list(home: &Home, as_json: bool, out: &mut dyn Write) -> Result<()> {
     }
     let unused = approvals.unused(now)?;
     if !unused.is_empty() {
-        writeln!(out, "{}", spoken(&say::unused()))?;
+        tell_line(out, say::unused())?;
         for request in unused {
             let call = shorten(
                 request.record.command.or(request.record.tool).unwrap_or_default(),
                 COMMAND_CHARACTERS,
             );
-            writeln!(out, "{}", spoken(&say::unused_entry(request.code, local_time(request.expires), call)))?;
+            tell_line(out, say::unused_entry(request.code, local_time(request.expires), call))?;
         }
         writeln!(out)?;
     }
     // The most pressing ends up next to the prompt.
     waiting.iter().rev().try_for_each(|approval| writeln!(out, "{}", describe(approval)))?;
-    Ok(writeln!(
-        out,
-        "{}",
-        spoken(&if waiting.is_empty() { say::nothing_waits() } else { say::how_to_answer() })
-    )?)
+    Ok(tell_line(out, if waiting.is_empty() { say::nothing_waits() } else { say::how_to_answer() })?)
 }
 
 fn failure(error: &AnswerError) -> anyhow::Error {

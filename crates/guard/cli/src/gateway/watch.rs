@@ -16,7 +16,7 @@ use kingsentry_pipeline::Home;
 use super::client::Client;
 use super::lines;
 use super::prompt::ApprovalPrompt;
-use crate::output::{self, language, spoken, warn};
+use crate::output::{self, language, spoken, tell_line, warn};
 
 const RETRY: Duration = Duration::from_millis(500);
 const BACKLOG: usize = 256;
@@ -72,7 +72,7 @@ impl Watch {
         thread::spawn(move || watch.follow(&home, events, &sender));
 
         if !self.json {
-            writeln!(out, "{}", spoken(&say::watching(&client.url)))?;
+            tell_line(out, say::watching(&client.url))?;
             out.flush()?;
         }
         let mut prompt = self.interactive.then(|| ApprovalPrompt::new(self.json));

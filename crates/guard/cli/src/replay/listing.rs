@@ -1,19 +1,20 @@
 //! A replay's report, for a person.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use kingsentry_judge::Effect;
-use kingsentry_messages::{Language, Message, replay as say};
+use kingsentry_messages::{Message, replay as say};
 use kingsentry_replay::{Basis, Counts, Place, Report, Stop};
 
-use crate::output::{inert, local_time, shorten};
+use crate::output::{language, local_time, shorten, spoken, tell_line};
 
 const NEWEST: usize = 10;
 const COMMAND_CHARACTERS: usize = 160;
 
 pub(super) struct Listing<'a> {
     pub(super) out: &'a mut dyn Write,
-    pub(super) language: Language,
+
     pub(super) is_whole: bool,
 }
 
@@ -22,7 +23,7 @@ impl Listing<'_> {
     pub(super) fn print(&mut self, report: &Report) -> io::Result<()> {
         let counts = &report.counts;
         match &report.changes {
-            Some(changes) if changes.is_empty() => self.say(&say::no_changes())?,
+            Some(changes) if changes.is_empty() => self.line(say::no_changes())?,
             Some(changes) => self.list(say::changes, changes, counts.changes, |listing, change| {
                 listing.stop(&format!("{} -> {}", change.before, change.after), &change.stop)
             })?,
@@ -32,7 +33,7 @@ impl Listing<'_> {
             say::skipped_files,
             &report.skipped_files,
             report.skipped_files.len() as u64,
-            |listing, file| listing.line(&format!("  {}: {}", file.path, file.cause)),
+            |listing, file| listing.line(format_args!("  {}: {}", file.path, file.cause)),
         )?;
         self.summary(counts)
     }
@@ -60,19 +61,19 @@ impl Listing<'_> {
         let sessions: u64 = counts.sessions.values().sum();
         let hosts: Vec<_> = counts.sessions.iter().map(|(host, count)| format!("{host} {count}")).collect();
         let hosts = if hosts.is_empty() { "0".to_owned() } else { hosts.join(", ") };
-        self.say(&say::read(hosts, counts.calls, counts.prompts))?;
-        self.say(&match (counts.calls + counts.prompts).checked_div(counts.stops) {
+        self.line(say::read(hosts, counts.calls, counts.prompts))?;
+        self.line(match (counts.calls + counts.prompts).checked_div(counts.stops) {
             Some(rate) => say::interruptions(counts.stops, rate, counts.interrupted_sessions, sessions),
             None if counts.possible_stops > 0 => say::no_certain_interruption(),
             None => say::never_interrupted(),
         })?;
         if counts.secrets == 0 {
-            self.say(&say::no_secrets())?;
+            self.line(say::no_secrets())?;
         }
         if counts.skipped_rows > 0 {
-            self.say(&say::skipped_rows(counts.skipped_rows))?;
+            self.line(say::skipped_rows(counts.skipped_rows))?;
         }
-        self.say(&say::nothing_ran())
+        self.line(say::nothing_ran())
     }
 
     fn list<T>(
@@ -85,13 +86,13 @@ impl Listing<'_> {
         if count == 0 {
             return Ok(());
         }
-        self.say(&title(count))?;
+        self.line(title(count))?;
         let shown = if self.is_whole { items.len() } else { items.len().min(NEWEST) };
         items.iter().take(shown).try_for_each(|item| print(self, item))?;
         match count - shown as u64 {
             0 => {}
-            rest if self.is_whole => self.say(&say::beyond_limit(rest))?,
-            rest => self.say(&say::more(rest))?,
+            rest if self.is_whole => self.line(say::beyond_limit(rest))?,
+            rest => self.line(say::more(rest))?,
         }
         writeln!(self.out)
     }
@@ -99,7 +100,7 @@ impl Listing<'_> {
     fn stop(&mut self, verdict: &str, stop: &Stop) -> io::Result<()> {
         self.place(&stop.place)?;
         let reason =
-            Effect::objections(&stop.effects, self.language).filter(|_| stop.basis != Basis::UnsavedWork);
+            Effect::objections(&stop.effects, language()).filter(|_| stop.basis != Basis::UnsavedWork);
         self.line(format!("      {verdict}  {}", reason.unwrap_or_default()).trim_end())?;
         match stop.basis {
             Basis::Transcript => Ok(()),
@@ -110,24 +111,20 @@ impl Listing<'_> {
 
     fn place(&mut self, place: &Place) -> io::Result<()> {
         let time = place.time.map(local_time).unwrap_or_default();
-        self.line(&format!("  {time}  {}  {}", place.host, place.directory))?;
+        self.line(format_args!("  {time}  {}  {}", place.host, place.directory))?;
         let call = match (place.tool.as_deref(), place.command.as_deref().unwrap_or_default()) {
-            (None, _) => say::prompt().render(self.language),
+            (None, _) => spoken(&say::prompt()),
             (Some("bash"), command) => format!("$ {command}"),
             (Some(tool), target) => format!("{tool} {target}"),
         };
-        self.line(&format!("    {}", shorten(call, COMMAND_CHARACTERS)))
+        self.line(format_args!("    {}", shorten(call, COMMAND_CHARACTERS)))
     }
 
     fn detail(&mut self, message: &Message) -> io::Result<()> {
-        self.line(&format!("      {}", message.render(self.language)))
+        self.line(format_args!("      {message}"))
     }
 
-    fn say(&mut self, message: &Message) -> io::Result<()> {
-        self.line(&message.render(self.language))
-    }
-
-    fn line(&mut self, text: &str) -> io::Result<()> {
-        writeln!(self.out, "{}", inert(text))
+    fn line(&mut self, text: impl Display) -> io::Result<()> {
+        tell_line(self.out, text)
     }
 }

@@ -10,13 +10,13 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use jiff::Timestamp;
-use kingsentry_messages::{Language, replay as say};
+use kingsentry_messages::replay as say;
 use kingsentry_pipeline::{Guard, Home};
 use kingsentry_replay::Transcripts;
 
 use self::listing::Listing;
 use crate::duration;
-use crate::output::{self, language};
+use crate::output::{self, tell};
 
 #[derive(Debug, Args)]
 pub(crate) struct Replay {
@@ -38,37 +38,33 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
-        let (home, language) = (Home::from_environment()?, language());
-        let trial_policy = self.policy.as_deref().map(|file| find(file, language)).transpose()?;
+        let home = Home::from_environment()?;
+        let trial_policy = self.policy.as_deref().map(find).transpose()?;
         check_policies(&home, trial_policy.as_deref())?;
 
         let mut transcripts = match &self.path {
-            Some(path) => Transcripts::at(&find(path, language)?),
+            Some(path) => Transcripts::at(&find(path)?),
             None => Transcripts::of_every_host(home.user()),
         };
         if let Some(path) = self.path.as_ref().filter(|_| transcripts.is_empty()) {
-            bail!(say::none_at(path.display()).render(language));
+            bail!(say::none_at(path.display()));
         }
         let if_empty = if transcripts.is_empty() { say::none_found() } else { say::none_so_recent() };
         if let Some(since) = self.since {
             transcripts.changed_since(since);
         }
         if transcripts.is_empty() && !self.json {
-            writeln!(out, "{}", if_empty.render(language))?;
+            tell(out, if_empty)?;
             return Ok(ExitCode::SUCCESS);
         }
 
         let replay = kingsentry_replay::Replay::new(Guard::new(home), self.since, trial_policy);
-        let report = progress::during(
-            transcripts.bytes(),
-            || replay.bytes_read(),
-            language,
-            || replay.run(transcripts),
-        )?;
+        let report =
+            progress::during(transcripts.bytes(), || replay.bytes_read(), || replay.run(transcripts))?;
         if self.json {
             writeln!(out, "{}", output::json(&report)?)?;
         } else {
-            Listing { out, language, is_whole: self.all }.print(&report)?;
+            Listing { out, is_whole: self.all }.print(&report)?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -79,12 +75,11 @@ pub(crate) fn offer(out: &mut impl Write, home: &Home) -> io::Result<()> {
     if Transcripts::of_every_host(home.user()).is_empty() {
         return Ok(());
     }
-    writeln!(out, "\n{}", say::offer().render(language()))
+    tell(out, format_args!("\n{}", say::offer()))
 }
 
-fn find(path: &Path, language: Language) -> Result<PathBuf> {
-    path.canonicalize()
-        .map_err(|error| anyhow!(say::cannot_read(path.display(), error.to_string()).render(language)))
+fn find(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().map_err(|error| anyhow!(say::cannot_read(path.display(), error.to_string())))
 }
 
 /// A policy with a problem is left out, as in a hook. For the one on trial that would be a wrong answer.

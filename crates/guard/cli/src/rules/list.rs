@@ -9,7 +9,7 @@ use kingsentry_pipeline::Home;
 use serde::Serialize;
 
 use crate::current_directory;
-use crate::output::{self, inert, language, spoken, tell, warn};
+use crate::output::{self, inert, language, spoken, tell};
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -57,9 +57,7 @@ pub(super) fn print_json(out: &mut dyn Write) -> Result<()> {
 
 fn policy_in_force() -> Result<Policy> {
     let loaded = Home::from_environment()?.policy(&current_directory()?);
-    for problem in loaded.problems {
-        warn(say::not_used(&problem));
-    }
+    output::warn_of_unused(&loaded.problems);
     Ok(loaded.policy)
 }
 

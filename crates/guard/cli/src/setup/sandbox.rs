@@ -9,7 +9,7 @@ use kingsentry_hosts::{Change, Host, Launcher, Route, program};
 use kingsentry_messages::{Message, setup as say};
 use kingsentry_pipeline::{Home, SandboxState};
 
-use crate::output::{spoken, tell};
+use crate::output::{ask, tell};
 
 /// Ends each line that set-up adds to a shell's start-up file.
 const ALIAS_MARK: &str = " # added by clawsentry";
@@ -58,10 +58,7 @@ pub(super) fn agrees(out: &mut impl Write, question: &Message) -> io::Result<boo
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return Ok(false);
     }
-    write!(out, "{} [Y/n] ", spoken(question))?;
-    out.flush()?;
-    let answer = io::stdin().lines().next().transpose()?;
-    Ok(answer.is_some_and(|answer| ["", "y", "yes"].contains(&answer.trim().to_lowercase().as_str())))
+    Ok(ask(out, question, true)? == Some(true))
 }
 
 /// Whether `host` has the guard in its usual settings, which are not those in `folder`.

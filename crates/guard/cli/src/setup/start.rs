@@ -12,7 +12,7 @@ use super::init::set_up;
 use super::integrations::Report;
 use super::sandbox::agrees;
 use crate::gateway::{Listen, Watch, background};
-use crate::output::{spoken, tell, warn};
+use crate::output::{tell, tell_line, warn};
 
 #[derive(Debug, clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "these are independent flags")]
@@ -71,7 +71,7 @@ impl Start {
             if self.framework.is_empty() { super::hosts_on_path(home) } else { self.framework.clone() };
         let successor = hosts.iter().find_map(|host| super::successor_on_path(*host, home));
         if let Some(successor) = successor.filter(|successor| !hosts.contains(successor)) {
-            writeln!(out, "{}", spoken(&uninstall::includes_kimi_code()))?;
+            tell_line(out, uninstall::includes_kimi_code())?;
             hosts.push(successor);
         }
         if hosts.is_empty() {

@@ -14,7 +14,7 @@ use kingsentry_service::Manager;
 
 use super::init::{Removal, print_diffs};
 use crate::gateway::{background, service};
-use crate::output::{spoken, warn};
+use crate::output::{tell_line, warn};
 
 #[derive(Debug, clap::Args)]
 pub struct Uninstall {
@@ -44,17 +44,17 @@ impl Uninstall {
             }
         }
         if changes.is_empty() && failures.is_empty() {
-            writeln!(out, "{}", spoken(&say::nothing_set_up()))?;
+            tell_line(out, say::nothing_set_up())?;
         }
         failures.extend(self.end_gateway(out, &home).err());
 
         if self.dry_run {
             print_diffs(out, &changes)?;
         } else if !changes.is_empty() {
-            writeln!(out, "{}", spoken(&say::restart()))?;
+            tell_line(out, say::restart())?;
         }
         if !self.dry_run && home.state().exists() {
-            writeln!(out, "{}", spoken(&say::state_stays(home.state().display().to_string())))?;
+            tell_line(out, say::state_stays(home.state().display().to_string()))?;
         }
         for failure in &failures {
             warn(format_args!("{failure:#}"));
@@ -66,13 +66,13 @@ impl Uninstall {
         let mut service = service::find(home, Manager::NATIVE)?;
         let path = service.path().display().to_string();
         if service.is_installed() && self.dry_run {
-            writeln!(out, "{}", spoken(&say::would_remove_service(path)))?;
+            tell_line(out, say::would_remove_service(path))?;
         } else if service.is_installed() {
             service.uninstall()?;
-            writeln!(out, "{}", spoken(&say::removed_service(path)))?;
+            tell_line(out, say::removed_service(path))?;
         }
         if !self.dry_run && background::end(home)? {
-            writeln!(out, "{}", spoken(&say::stopped_gateway()))?;
+            tell_line(out, say::stopped_gateway())?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! `undo --list`
 
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
@@ -7,22 +8,22 @@ use kingsentry_gateway::api::{FileChange, Step};
 use kingsentry_messages::{Message, undo as say};
 use kingsentry_undo::{History, Kind};
 
-use super::{Screen, Undo, usage};
-use crate::output::{self, local_time, shorten};
+use super::{Undo, usage};
+use crate::output::{self, local_time, shorten, spoken, tell_line};
 
 const FILES_OF_A_STEP: usize = 5;
 const COMMAND_CHARACTERS: usize = 80;
 
-pub(super) fn print(asked: &Undo, history: &History, project: &Path, screen: &mut Screen<'_>) -> Result<()> {
+pub(super) fn print(asked: &Undo, history: &History, project: &Path, out: &mut dyn Write) -> Result<()> {
     let limit = if asked.limit == 0 { usize::MAX } else { asked.limit };
     let steps = history.steps().iter().rev().filter(|step| step.has_changes()).take(limit);
     let steps: Vec<_> = steps.map(|step| (step.call().short_id(), Step::of(step, history))).collect();
     if asked.json {
         let steps: Vec<_> = steps.iter().map(|(_, step)| step).collect();
-        return Ok(writeln!(screen.out, "{}", output::json(&steps)?)?);
+        return Ok(writeln!(out, "{}", output::json(&steps)?)?);
     }
     if steps.is_empty() {
-        screen.say(&say::no_changes())?;
+        tell_line(out, say::no_changes())?;
     }
     for (id, step) in &steps {
         let marks = [
@@ -30,22 +31,19 @@ pub(super) fn print(asked: &Undo, history: &History, project: &Path, screen: &mu
             (step.is_undone, say::mark_undone()),
             (step.is_open, say::mark_open()),
         ];
-        let marks = marks
-            .iter()
-            .filter(|(is_set, _)| *is_set)
-            .map(|(_, it)| format!("  [{}]", it.render(screen.language)));
+        let marks = marks.iter().filter(|(is_set, _)| *is_set).map(|(_, it)| format!("  [{}]", spoken(it)));
         let command = shorten(step.command.clone(), COMMAND_CHARACTERS) + &marks.collect::<String>();
         let place = if asked.all { format!("{}  ", step.project) } else { String::new() };
-        screen.line(format_args!("{id}  {}  {place}{command}", local_time(step.timestamp)))?;
+        tell_line(out, format_args!("{id}  {}  {place}{command}", local_time(step.timestamp)))?;
 
         let files = step.changes.iter().take(FILES_OF_A_STEP).map(describe);
         let more =
             (step.change_count > FILES_OF_A_STEP).then(|| say::and_more(step.change_count - FILES_OF_A_STEP));
         for line in files.chain(more).chain(step.changes_git.then(say::changed_git)) {
-            screen.line(format_args!("          {}", line.render(screen.language)))?;
+            tell_line(out, format_args!("          {line}"))?;
         }
     }
-    usage::gaps(history, project).iter().try_for_each(|gap| screen.say(gap))?;
+    usage::gaps(history, project).iter().try_for_each(|gap| tell_line(out, gap))?;
     Ok(())
 }
 

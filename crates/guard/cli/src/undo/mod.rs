@@ -4,20 +4,20 @@ mod list;
 mod preview;
 mod usage;
 
+use std::env;
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, fmt};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use kingsentry_messages::{Language, Message, undo as say};
+use kingsentry_messages::{Message, undo as say};
 use kingsentry_pipeline::Home;
 use kingsentry_undo::{History, Obstacle, Plan, Selection, Step, Store};
 pub(crate) use usage::Usage;
 
 use crate::current_directory;
-use crate::output::{self, inert};
+use crate::output::{ask, tell_line};
 
 #[derive(Debug, Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are the command's flags")]
@@ -59,81 +59,75 @@ pub(crate) struct Undo {
     clear: bool,
 }
 
-/// The person's terminal.
-struct Screen<'a> {
-    out: &'a mut dyn Write,
-    language: Language,
-}
-
 impl Undo {
     pub(crate) fn run(self, out: &mut dyn Write) -> Result<ExitCode> {
-        let screen = &mut Screen { out, language: output::language() };
         let home = Home::from_environment()?;
         let (store, _) = home.checkpoints();
-        self.run_in(&home, &store, screen).map_err(|error| match error.downcast::<kingsentry_undo::Error>() {
-            Ok(error) => screen.error(&error.message()),
+        self.run_in(&home, &store, out).map_err(|error| match error.downcast::<kingsentry_undo::Error>() {
+            Ok(error) => anyhow!(error.message()),
             Err(other) => other,
         })
     }
 
-    fn run_in(&self, home: &Home, store: &Store, screen: &mut Screen<'_>) -> Result<ExitCode> {
+    fn run_in(&self, home: &Home, store: &Store, out: &mut dyn Write) -> Result<ExitCode> {
         if self.prune || self.clear {
-            return self.free_space(store, screen);
+            return self.free_space(store, out);
         }
         let mut history = store.history()?;
         let project = match &self.id {
-            Some(id) => step_named(&history, id, screen)?.project().to_owned(),
+            Some(id) => step_named(&history, id)?.project().to_owned(),
             None => project_here(home, &history)?,
         };
         history.narrow(|step| self.all || step.project() == project)?;
         if self.list {
-            list::print(self, &history, &project, screen)?;
+            list::print(self, &history, &project, out)?;
             return Ok(ExitCode::SUCCESS);
         }
         if history.steps().is_empty() && !self.all && self.paths.is_empty() {
             return Err(screen.error(&say::no_steps_here(project.display())));
         }
 
-        let plan = self.plan(store, &history, screen)?;
-        preview::plan(&plan, &history, screen)?;
+        let plan = self.plan(store, &history)?;
+        preview::plan(&plan, &history, out)?;
         if self.diff {
-            preview::diffs(&plan, store, screen)?;
+            preview::diffs(&plan, store, out)?;
         }
         if plan.is_empty() || (self.diff && !self.yes) {
             return Ok(ExitCode::SUCCESS);
         }
-        if !plan.has_work() || !self.agrees(&say::ask_restore(), screen)? {
-            self.suggest_force(&plan, screen)?;
-            return Err(screen.error(&say::nothing_restored()));
+        if !plan.has_work() || !self.agrees(&say::ask_restore(), out)? {
+            self.suggest_force(&plan, out)?;
+            return Err(anyhow!(say::nothing_restored()));
         }
+        out.flush()?;
         let restored = home.restore(plan.clone(), None)?;
-        preview::outcome(&plan, &restored, screen)?;
-        self.suggest_force(&restored.plan, screen)?;
+        preview::outcome(&plan, &restored, out)?;
+        self.suggest_force(&restored.plan, out)?;
         let has_failed = restored.plan.actions().any(|it| matches!(it.obstacle, Some(Obstacle::Failed(_))));
         Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 
-    fn plan(&self, store: &Store, history: &History, screen: &Screen<'_>) -> Result<Plan> {
+    fn plan(&self, store: &Store, history: &History) -> Result<Plan> {
         let paths = self.paths.iter().map(path::absolute).collect::<io::Result<_>>()?;
         let selection = Selection { paths, force: self.force, ..Selection::default() };
         let step = match &self.id {
-            Some(id) => step_named(history, id, screen)?,
+            Some(id) => step_named(history, id)?,
             None if self.turn => {
                 let is_back = |step: &Step| step.is_undone || (step.is_partly_undone && !self.force);
                 let is_wanted = |step: &&Step| step.has_changes() && !step.is_restore() && !is_back(step);
-                history.steps().iter().rfind(is_wanted).ok_or_else(|| screen.error(&say::no_changes()))?
+                history.steps().iter().rfind(is_wanted).ok_or_else(|| anyhow!(say::no_changes()))?
             }
             None if self.paths.is_empty() => {
-                return history.latest_loss(self.force)?.ok_or_else(|| screen.error(&say::no_loss()));
+                return history.latest_loss(self.force)?.ok_or_else(|| anyhow!(say::no_loss()));
             }
             None => {
-                return history.latest_change(&selection)?.ok_or_else(|| screen.error(&say::no_version()));
+                return history.latest_change(&selection)?.ok_or_else(|| anyhow!(say::no_version()));
             }
         };
         Ok(store.plan(&if self.turn { history.turn(step) } else { vec![step] }, &selection)?)
     }
 
-    fn suggest_force(&self, plan: &Plan, screen: &mut Screen<'_>) -> io::Result<()> {
+    fn suggest_force(&self, plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
         let can_force =
             plan.actions().any(|action| action.obstacle.as_ref().is_some_and(Obstacle::yields_to_force));
         let Some(call) = plan.calls.last().filter(|_| can_force && !self.force) else { return Ok(()) };
@@ -142,60 +136,42 @@ impl Undo {
         words.extend((!self.paths.is_empty()).then_some("--"));
         let paths = self.paths.iter().map(|path| kingsentry_shell::quote(&path.to_string_lossy()));
         let command: Vec<_> = words.into_iter().map(str::to_owned).chain(paths).collect();
-        screen.say(&say::force_hint(command.join(" ")))
+        tell_line(out, say::force_hint(command.join(" ")))
     }
 
-    fn free_space(&self, store: &Store, screen: &mut Screen<'_>) -> Result<ExitCode> {
+    fn free_space(&self, store: &Store, out: &mut dyn Write) -> Result<ExitCode> {
         let before = store.usage()?.bytes;
         if self.prune {
             store.prune()?;
-        } else if self.agrees(&say::ask_clear(usage::size(before)), screen)? {
+        } else if self.agrees(&say::ask_clear(usage::size(before)), out)? {
             store.clear()?;
         } else {
-            return Err(screen.error(&say::nothing_deleted()));
+            return Err(anyhow!(say::nothing_deleted()));
         }
         let after = store.usage()?.bytes;
-        screen.say(&say::freed(usage::size(before.saturating_sub(after)), usage::size(after)))?;
+        tell_line(out, say::freed(usage::size(before.saturating_sub(after)), usage::size(after)))?;
         Ok(ExitCode::SUCCESS)
     }
 
-    fn agrees(&self, question: &Message, screen: &mut Screen<'_>) -> io::Result<bool> {
+    fn agrees(&self, question: &Message, out: &mut dyn Write) -> io::Result<bool> {
         if self.yes {
             return Ok(true);
         }
-        write!(screen.out, "{} [y/N] ", question.render(screen.language))?;
-        screen.out.flush()?;
-        let Some(answer) = io::stdin().lines().next().transpose()? else {
-            screen.line("")?;
-            screen.say(&say::no_answer())?;
-            return Ok(false);
-        };
-        Ok(["y", "yes", "是"].contains(&answer.trim().to_lowercase().as_str()))
+        let answer = ask(out, question, false)?;
+        if answer.is_none() {
+            writeln!(out)?;
+            tell_line(out, say::no_answer())?;
+        }
+        Ok(answer == Some(true))
     }
 }
 
-impl Screen<'_> {
-    fn say(&mut self, message: &Message) -> io::Result<()> {
-        self.line(message.render(self.language))
-    }
-
-    fn line(&mut self, text: impl fmt::Display) -> io::Result<()> {
-        writeln!(self.out, "{}", inert(&text.to_string()))?;
-        // Errors go to another stream, and have to come after this.
-        self.out.flush()
-    }
-
-    fn error(&self, message: &Message) -> anyhow::Error {
-        anyhow!(message.render(self.language))
-    }
-}
-
-fn step_named<'a>(history: &'a History, id: &str, screen: &Screen<'_>) -> Result<&'a Step> {
+fn step_named<'a>(history: &'a History, id: &str) -> Result<&'a Step> {
     match history.find(&id.to_lowercase()).as_slice() {
         [step] => Ok(step),
-        [] if Path::new(id).exists() || id.contains(['.', '/']) => Err(screen.error(&say::path_for_id(id))),
-        [] => Err(screen.error(&say::unknown_id(id))),
-        _ => Err(screen.error(&say::ambiguous_id(id))),
+        [] if Path::new(id).exists() || id.contains(['.', '/']) => Err(anyhow!(say::path_for_id(id))),
+        [] => Err(anyhow!(say::unknown_id(id))),
+        _ => Err(anyhow!(say::ambiguous_id(id))),
     }
 }
 
