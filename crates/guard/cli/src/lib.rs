@@ -14,7 +14,7 @@ mod output;
 mod replay;
 mod rules;
 mod run;
-pub mod setup;
+mod setup;
 mod status;
 mod undo;
 

@@ -6,12 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use kingsentry_hosts::{Change, Config, ConfigError, Host, Launcher, Problem, Route};
-use kingsentry_messages::call::verbatim;
-use kingsentry_messages::{Message, setup as say, uninstall};
+use kingsentry_messages::{setup as say, uninstall};
 use kingsentry_pipeline::Home;
-use kingsentry_scan::redact;
-use similar::TextDiff;
 
+use super::changes::{changed_files, print_diffs};
+use super::removal::Removal;
 use super::sandbox;
 use crate::output::{spoken, tell, warn};
 
@@ -19,7 +18,7 @@ const FOLDER_ALIASES: [&str; 5] = ["kimi-home", "claude-home", "codex-home", "ge
 
 #[derive(Debug, clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "these are independent flags")]
-pub struct Init {
+pub(crate) struct Init {
     /// The coding CLI
     #[arg(value_parser = super::frameworks(), ignore_case = true)]
     framework: Host,
@@ -44,7 +43,7 @@ pub struct Init {
 }
 
 impl Init {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let home = Home::from_environment()?;
         let host = self.framework;
         if host == Host::A3S_CODE {
@@ -132,9 +131,7 @@ pub(super) fn set_up(
 
     let title = host.profile().title;
     match changed_files(&changes) {
-        Some(files) => {
-            tell(out, say::added(&files, title))?;
-        }
+        Some(files) => tell(out, say::added(&files, title))?,
         None => tell(out, say::up_to_date(host.config_path(folder).display()))?,
     }
     if let Some(spare) = launcher.spare() {
@@ -178,63 +175,4 @@ fn uninstall(
         tell(out, say::no_hooks(host.config_path(folder).display()))?;
     }
     removal.apply(out, home)
-}
-
-/// All that undoes set-up for one settings folder.
-pub(super) struct Removal {
-    changes: Vec<Change>,
-    route: Option<Route>,
-}
-
-impl Removal {
-    pub(super) fn of(host: Host, folder: &Path, home: &Home) -> anyhow::Result<Self> {
-        let mut changes =
-            Config::read(host, folder).and_then(|config| config.uninstall()).with_context(say::left_alone)?;
-        // The CLI's usual settings may still need the launcher.
-        let route = Route::of(host, home.state()).filter(|_| !sandbox::is_needed_beside(host, folder, home));
-        changes.extend(route.iter().flat_map(|_| sandbox::without_alias(host, home)));
-        Ok(Self { changes, route })
-    }
-
-    pub(super) fn changes(&self) -> impl Iterator<Item = &Change> {
-        self.changes.iter().filter(|change| !change.is_empty())
-    }
-
-    pub(super) fn apply(&self, out: &mut impl Write, home: &Home) -> anyhow::Result<()> {
-        if let Some(files) = changed_files(&self.changes) {
-            Change::apply_all(&self.changes).with_context(say::left_alone)?;
-            tell(out, say::removed(&files))?;
-        }
-        let removed = self.route.iter().try_for_each(|route| home.remove_route(route));
-        removed.context(say::cannot_remove_launcher())
-    }
-}
-
-fn changed_files(changes: &[Change]) -> Option<Message> {
-    let changed = changes.iter().filter(|change| !change.is_empty());
-    changed.map(|change| verbatim(change.path.display())).reduce(say::and)
-}
-
-pub(super) fn print_diffs(out: &mut impl Write, changes: &[Change]) -> io::Result<()> {
-    changes.iter().try_for_each(|change| print_diff(out, change))?;
-    tell(out, say::dry_run())
-}
-
-fn print_diff(out: &mut impl Write, change: &Change) -> io::Result<()> {
-    let path = change.path.display().to_string();
-    if change.is_empty() {
-        return tell(out, say::would_stay(&path));
-    }
-    let [(old_name, old), (new_name, new)] = [&change.before, &change.after].map(|text| match text {
-        // Otherwise a last line without an ending shows as changed, though its text stays.
-        Some(text) => (path.as_str(), text.lines().flat_map(|line| [line, "\n"]).collect()),
-        None => ("/dev/null", String::new()),
-    });
-    // The file holds API keys, so the lines around a change stay out of sight.
-    let diff = TextDiff::from_lines(&old, &new)
-        .unified_diff()
-        .context_radius(0)
-        .header(old_name, new_name)
-        .to_string();
-    write!(out, "{}", redact(&diff))
 }

@@ -6,16 +6,14 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use kingsentry_hosts::{Host, Readiness, Status};
-use kingsentry_judge::project_root;
 use kingsentry_messages::{hooks, status as say};
 use kingsentry_pipeline::{Home, LoadedPolicy, Pause};
-use kingsentry_probe::SystemProbe;
 use serde_json::{Map, Value, json};
 
 use crate::output::{self, local_time, spoken, tell};
 
 #[derive(Debug, clap::Args)]
-pub struct Integrations {
+pub(crate) struct Integrations {
     #[command(subcommand)]
     command: Command,
 }
@@ -31,7 +29,7 @@ enum Command {
 }
 
 impl Integrations {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let Command::Status { json } = self.command;
         let report =
             Report::about(&Home::from_environment()?, &Host::ALL, env::current_dir().ok().as_deref());
@@ -62,7 +60,7 @@ impl Report {
         Self {
             hosts: Readiness::of_each(hosts, home.user(), project),
             pause: home.paused(),
-            policy: home.policy(&project_root(&directory, home.user(), &SystemProbe::start())),
+            policy: home.policy(&directory),
         }
     }
 

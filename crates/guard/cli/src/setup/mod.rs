@@ -1,7 +1,9 @@
 //! The commands that put the guard into coding CLIs, and report on it.
 
+mod changes;
 mod init;
 mod integrations;
+mod removal;
 pub(crate) mod sandbox;
 mod start;
 mod uninstall;
@@ -12,11 +14,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kingsentry_hosts::{Config, Host, Installed};
 use kingsentry_pipeline::Home;
 
-pub use init::Init;
-pub(crate) use init::launcher;
-pub use integrations::Integrations;
-pub use start::Start;
-pub use uninstall::Uninstall;
+pub(crate) use init::{Init, launcher};
+pub(crate) use integrations::Integrations;
+pub(crate) use start::Start;
+pub(crate) use uninstall::Uninstall;
 
 /// Lists the frameworks in `--help` and in completions.
 pub(crate) fn frameworks() -> impl TypedValueParser<Value = Host> {

@@ -16,7 +16,7 @@ use crate::output::{tell, tell_line, warn};
 
 #[derive(Debug, clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "these are independent flags")]
-pub struct Start {
+pub(crate) struct Start {
     /// Only these CLIs, whether or not they are on PATH
     #[arg(long, alias = "frameworks", value_delimiter = ',', value_parser = super::frameworks(), ignore_case = true)]
     framework: Vec<Host>,
@@ -43,7 +43,7 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         let home = Home::from_environment()?;
         let out = &mut io::stdout();
         let code = self.guard_hosts(&home, out)?;

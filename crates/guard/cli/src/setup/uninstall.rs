@@ -12,19 +12,20 @@ use kingsentry_messages::uninstall as say;
 use kingsentry_pipeline::Home;
 use kingsentry_service::Manager;
 
-use super::init::{Removal, print_diffs};
+use super::changes::print_diffs;
+use super::removal::Removal;
 use crate::gateway::{background, service};
 use crate::output::{tell_line, warn};
 
 #[derive(Debug, clap::Args)]
-pub struct Uninstall {
+pub(crate) struct Uninstall {
     /// Print the changes as a diff, and write nothing
     #[arg(long)]
     dry_run: bool,
 }
 
 impl Uninstall {
-    pub fn run(self) -> Result<ExitCode> {
+    pub(crate) fn run(self) -> Result<ExitCode> {
         let (home, out) = (Home::from_environment()?, &mut io::stdout().lock());
         // One CLI's broken config is no reason to leave the others as they are.
         let (mut changes, mut failures) = (Vec::new(), Vec::new());
