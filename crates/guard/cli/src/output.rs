@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 pub(crate) use kingsentry_files::terminal::escape_line as inert;
 use kingsentry_files::terminal::escape_text;
-use kingsentry_messages::{Language, Message, explain};
+use kingsentry_messages::{Language, Message, guard_cli};
 use kingsentry_pipeline::PolicyProblem;
 use serde::Serialize;
 
@@ -21,7 +21,7 @@ pub(crate) fn language() -> Language {
 /// A policy file with a problem is left out, which a listing would otherwise pass over in silence.
 pub(crate) fn warn_of_unused(problems: &[PolicyProblem]) {
     for problem in problems {
-        warn(spoken(&explain::not_used(problem)));
+        warn(spoken(&guard_cli::not_used(problem)));
     }
 }
 

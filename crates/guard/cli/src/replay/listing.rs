@@ -14,7 +14,6 @@ const COMMAND_CHARACTERS: usize = 160;
 
 pub(super) struct Listing<'a> {
     pub(super) out: &'a mut dyn Write,
-
     pub(super) is_whole: bool,
 }
 
