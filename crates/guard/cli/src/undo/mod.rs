@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use kingsentry_messages::{Message, undo as say};
 use kingsentry_pipeline::Home;
@@ -84,7 +84,7 @@ impl Undo {
             return Ok(ExitCode::SUCCESS);
         }
         if history.steps().is_empty() && !self.all && self.paths.is_empty() {
-            return Err(screen.error(&say::no_steps_here(project.display())));
+            bail!(say::no_steps_here(project.display()));
         }
 
         let plan = self.plan(store, &history)?;
@@ -97,7 +97,7 @@ impl Undo {
         }
         if !plan.has_work() || !self.agrees(&say::ask_restore(), out)? {
             self.suggest_force(&plan, out)?;
-            return Err(anyhow!(say::nothing_restored()));
+            bail!(say::nothing_restored());
         }
         out.flush()?;
         let restored = home.restore(plan.clone(), None)?;
@@ -146,7 +146,7 @@ impl Undo {
         } else if self.agrees(&say::ask_clear(usage::size(before)), out)? {
             store.clear()?;
         } else {
-            return Err(anyhow!(say::nothing_deleted()));
+            bail!(say::nothing_deleted());
         }
         let after = store.usage()?.bytes;
         tell_line(out, say::freed(usage::size(before.saturating_sub(after)), usage::size(after)))?;
