@@ -15,9 +15,9 @@ on_both_databases!(
     a_note_reaches_the_agent_with_any_answer
 );
 
-pub(crate) fn asked() -> Vec<TurnEvent> {
+pub(crate) fn ask() -> Ask {
     let later = Timestamp::now() + SignedDuration::from_hours(1);
-    let ask = Ask {
+    Ask {
         zh: Translations::default(),
         code: "K7M2PQ".into(),
         tool: "Bash".into(),
@@ -30,8 +30,11 @@ pub(crate) fn asked() -> Vec<TurnEvent> {
         can_always_allow: false,
         preview: None,
         reversible: None,
-    };
-    vec![TurnEvent::ApprovalAsked { ask }]
+    }
+}
+
+pub(crate) fn asked() -> Vec<TurnEvent> {
+    vec![TurnEvent::ApprovalAsked { ask: ask() }]
 }
 
 fn settling(card: &CardId, decision: Decision) -> Settle {

@@ -1,10 +1,10 @@
 //! The IELTS coach and its conversation.
 
 use kingsentry_protocol::chat::Chat;
-use kingsentry_protocol::{Agent, ConversationId, MessageId};
+use kingsentry_protocol::{Agent, ConversationId};
 use kingsentry_server::api::{CreateConversation, GetOverview, RemoveAgent, RevokeComputer};
 
-use crate::stage::{REPOSITORY, SOLO, Stage, agent, conversation_of};
+use crate::stage::{REPOSITORY, SOLO, Stage, agent, chat, conversation_of};
 
 const COACH: &str = "ielts-tutor";
 const STUDY: &str = "ielts-study";
@@ -54,14 +54,8 @@ async fn a_lesson_never_waits_for_the_project(stage: Stage) {
 
 async fn the_page_and_the_terminal_share_one_conversation(stage: Stage) {
     for (agent, conversation) in [(None, Some(STUDY)), (Some(COACH), None), (Some("IELTS coach"), None)] {
-        let chat = Chat {
-            id: MessageId::random().unwrap(),
-            agent: agent.map(str::to_owned),
-            conversation: conversation.map(str::to_owned),
-            text: "Hello".into(),
-            interactive: false,
-            location: None,
-        };
+        let (agent, conversation) = (agent.map(str::to_owned), conversation.map(str::to_owned));
+        let chat = Chat { agent, conversation, ..chat("Hello") };
         assert_eq!(stage.owner.call(chat).await.message.conversation.as_str(), STUDY);
     }
     assert_eq!(stage.timeline(&open_study(&stage).await).await.messages.len(), 3);

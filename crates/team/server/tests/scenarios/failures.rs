@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use kingsentry_messages::call::verbatim;
 use kingsentry_protocol::chat::{End, Follow};
 use kingsentry_protocol::{Failure, FailureCategory, Finish, Notice, Outcome, TurnEvent};
 use kingsentry_server::Server;
@@ -19,15 +20,8 @@ on_both_databases!(
 );
 
 fn silence() -> Failure {
-    Failure {
-        category: FailureCategory::Silence,
-        engine: None,
-        summary: "It said nothing.".into(),
-        detail: None,
-        actions: vec!["Run the doctor.".into()],
-        retry_at: None,
-        zh: Box::default(),
-    }
+    Failure::new(FailureCategory::Silence, &verbatim("It said nothing."))
+        .advising([verbatim("Run the doctor.")])
 }
 
 async fn a_failure_is_noted_and_retried_by_click_or_message(stage: Stage) {

@@ -10,7 +10,8 @@ use serde_json::json;
 
 use crate::backup::exported_text;
 use crate::content::upload;
-use crate::stage::{Computer, SOLO, Stage, TEAM, agent, message, texts};
+use crate::stage::{Computer, SOLO, Stage, TEAM, message, texts};
+use crate::tasks::task;
 
 on_both_databases!(
     a_key_is_stored_nowhere_and_blocks_nothing,
@@ -65,14 +66,8 @@ async fn a_key_is_stored_nowhere_and_blocks_nothing(stage: Stage) {
             sent.text.contains("[redacted]") && sent.masked.len() == 1 && file.masked == sent.masked,
             "{sent:?}"
         );
-        let task = CreateTask {
-            id: RequestId::random().unwrap(),
-            title: text.clone(),
-            description: text.clone(),
-            owner: Some(agent("dev")),
-            reviewer: None,
-            after: Vec::new(),
-        };
+        let task =
+            CreateTask { title: text.clone(), description: text.clone(), ..task(Some("dev"), None, &[]) };
         stage.owner.call(AddTask { conversation: id.clone(), task }).await;
 
         let turn = computer.turn().await;

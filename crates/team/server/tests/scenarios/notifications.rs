@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio::task::spawn_blocking;
 
 use crate::cards::asked;
-use crate::stage::{SOLO, Stage};
+use crate::stage::{SOLO, Stage, failure, wait_until};
 
 on_both_databases!(each_thing_is_told_once_whatever_the_replicas_and_a_button_settles_a_card);
 
@@ -35,10 +35,17 @@ async fn each_thing_is_told_once_whatever_the_replicas_and_a_button_settles_a_ca
     }
     messenger.suffer("telegram", &[Trouble::Limits, Trouble::Fails]);
     let mut computer = stage.computer().await;
+    // The notifier starts beside the server. Talk alone notifies nobody.
+    wait_until(async || {
+        stage.say(&stage.open(SOLO).await, "Are you there?").await;
+        let talk = computer.turn().await;
+        computer.reply(&talk, "Yes").await;
+        talk.notifies
+    })
+    .await;
     let id = stage.open(SOLO).await;
     stage.say(&id, "Clean up").await;
     let turn = computer.turn().await;
-    assert!(turn.notifies);
 
     let mut ask = Notification::new(Kind::Approval, say::approval_needed());
     ask.request = Some("K7M2PQ".to_owned());
@@ -65,16 +72,7 @@ async fn each_thing_is_told_once_whatever_the_replicas_and_a_button_settles_a_ca
     computer.reply(&talk, "You are welcome").await;
     stage.say(&id, "Go on").await;
     let turn = computer.turn().await;
-    let (category, summary) = (FailureCategory::Auth, "my diary".to_owned());
-    let failure = Failure {
-        category,
-        engine: None,
-        summary,
-        detail: None,
-        actions: Vec::new(),
-        retry_at: None,
-        zh: Box::default(),
-    };
+    let failure = Failure { summary: "my diary".to_owned(), ..failure(FailureCategory::Auth) };
     computer.finish(&turn, Outcome::Failed { failure }).await;
 
     with(&messenger, |messenger| messenger.nth("telegram", 3)).await;

@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use kingsentry_protocol::{
-    CallResult, ComputerStatus, Engine, Failure, FailureCategory, Hello, Notice, Outcome, Turn, TurnEvent,
-    Usage,
+    CallResult, ComputerStatus, Engine, Failure, FailureCategory, Hello, Notice, Outcome, TurnEvent, Usage,
 };
 use kingsentry_server::api::{Blocker, GetBlockers, GetOverview, Retry, Stop, WorkState};
 
 use crate::jobs::queue;
-use crate::stage::{Computer, Stage, agent, texts};
+use crate::stage::{Computer, Stage, agent, execute, failed, failure, texts};
 
 on_both_databases!(
     work_resumes_when_the_provider_says_and_one_turn_goes_first,
@@ -30,44 +29,26 @@ async fn pausing_for(stage: &Stage, backoff_ms: u64) -> Computer {
     computer
 }
 
-fn failed(category: FailureCategory, retry_at: Option<Timestamp>) -> Outcome {
-    let summary = "It failed.".to_owned();
-    Outcome::Failed {
-        failure: Failure {
-            category,
-            engine: None,
-            summary,
-            detail: None,
-            actions: Vec::new(),
-            retry_at,
-            zh: Box::default(),
-        },
-    }
-}
-
-/// The poll that waits for a pause to end comes back empty.
-async fn resumed(computer: &mut Computer) -> Turn {
-    let mut turns = computer.poll().await.turns;
-    if turns.is_empty() {
-        turns = computer.poll().await.turns;
-    }
-    <[Turn; 1]>::try_from(turns).map(|[turn]| turn).expect("one turn")
-}
-
 async fn work_resumes_when_the_provider_says_and_one_turn_goes_first(stage: Stage) {
     let mut computer = pausing_for(&stage, AN_HOUR).await;
     let [first] = queue(&stage, ["First"], None).await;
     let turn = computer.turn().await;
     let call = TurnEvent::ToolCall { call: "1".into(), tool: "Bash".into(), input: "make".into() };
     computer.report(&turn, 0, vec![USED, call]).await;
-    let reset = Timestamp::now() + Duration::from_secs(2);
-    computer.finish(&turn, failed(FailureCategory::Quota, Some(reset))).await;
+    let reset = Timestamp::now() + Duration::from_hours(3);
+    let failure = Failure { retry_at: Some(reset), ..failure(FailureCategory::Quota) };
+    computer.finish(&turn, Outcome::Failed { failure }).await;
     let paused = stage.conversation(&first).await;
     assert_eq!((paused.state, paused.progress.resumes_at), (WorkState::Paused, Some(reset)));
     let [second] = queue(&stage, ["Second"], None).await;
 
-    let turn = resumed(&mut computer).await;
-    assert!(stage.timeline(&first).await.runs[1].started_at >= reset);
+    let soon = Timestamp::now() + Duration::from_secs(1);
+    for table in ["agents", "conversations"] {
+        let sql = format!("UPDATE {table} SET body = replace(body, '{reset}', '{soon}')");
+        execute(&stage.config.database, sql).await;
+    }
+    let turn = computer.next_turn().await;
+    assert!(stage.timeline(&first).await.runs[1].started_at >= soon);
     assert_eq!(texts(&turn.messages), ["First"]);
     let done = &turn.recap.as_ref().unwrap().calls[0];
     assert_eq!((done.input.as_str(), done.result), ("make", CallResult::Unknown));
@@ -86,7 +67,7 @@ async fn a_pause_outlasts_a_restart_but_not_a_click_or_a_stop(stage: Stage) {
     let mut computer = pausing_for(&stage, AN_HOUR).await;
     let [clicked, stopped] = queue(&stage, ["One", "Two"], None).await;
     for turn in computer.poll().await.turns {
-        computer.finish(&turn, failed(FailureCategory::Outage, None)).await;
+        computer.finish(&turn, failed(FailureCategory::Outage)).await;
     }
     let stage = stage.restart(|_| {}).await;
     let mut computer = pausing_for(&stage, AN_HOUR).await;
@@ -107,11 +88,11 @@ async fn a_fall_back_engine_takes_over_unless_it_fails_too(stage: Stage) {
     stage.change_agent("dev", |dev| (dev.engine, dev.model, dev.fallback_engine) = engines).await;
     let [job] = queue(&stage, ["Work"], None).await;
     let turn = computer.turn().await;
-    computer.finish(&turn, failed(FailureCategory::RateLimit, None)).await;
+    computer.finish(&turn, failed(FailureCategory::RateLimit)).await;
 
     let turn = computer.turn().await;
     assert_eq!((turn.agent.engine, turn.agent.model.as_deref()), (Some(Engine::Codex), None));
-    computer.finish(&turn, failed(FailureCategory::Auth, None)).await;
+    computer.finish(&turn, failed(FailureCategory::Auth)).await;
     assert_eq!(stage.conversation(&job).await.state, WorkState::Paused);
 }
 
@@ -119,9 +100,9 @@ async fn tries_that_only_use_tokens_come_to_an_end(stage: Stage) {
     let mut computer = pausing_for(&stage, 1).await;
     let [job] = queue(&stage, ["Work"], None).await;
     for _ in 0..3 {
-        let turn = resumed(&mut computer).await;
+        let turn = computer.next_turn().await;
         computer.report(&turn, 0, vec![USED]).await;
-        computer.finish(&turn, failed(FailureCategory::Outage, None)).await;
+        computer.finish(&turn, failed(FailureCategory::Outage)).await;
     }
     assert_eq!(stage.conversation(&job).await.state, WorkState::Failed);
     assert!(matches!(stage.notices(&job).await[..], [Notice::Failed { .. }]));

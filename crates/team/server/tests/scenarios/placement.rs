@@ -1,7 +1,7 @@
 //! Work goes to the computer and the folder that were meant.
 
+use kingsentry_protocol::Location;
 use kingsentry_protocol::chat::Chat;
-use kingsentry_protocol::{Location, MessageId};
 use kingsentry_server::api::{CreateConversation, UpdateConversation};
 use serde_json::json;
 
@@ -25,15 +25,7 @@ fn in_folder(folder: &str, repository: &str) -> Location {
 }
 
 fn chat(location: Location) -> Chat {
-    let id = MessageId::random().unwrap();
-    Chat {
-        id,
-        agent: None,
-        conversation: None,
-        text: "Hello".into(),
-        interactive: false,
-        location: Some(location),
-    }
+    Chat { location: Some(location), ..crate::stage::chat("Hello") }
 }
 
 async fn a_command_works_where_it_is_run(stage: Stage) {

@@ -8,14 +8,13 @@ use kingsentry_server::{Database, Server};
 use kingsentry_testkit::Postgres;
 use tokio::time::{sleep, timeout};
 
-use crate::stage::{Client, SOLO, Stage, execute, message, skip, texts};
+use crate::stage::{Client, PATIENCE, SOLO, Stage, execute, message, skip, texts};
 
 on_both_databases!(a_lease_outlasts_a_stop_of_the_server);
 
 const LEASE: Duration = Duration::from_secs(6);
 /// So that a poll which misses its wake-up does not end by itself.
 const ENDLESS: Duration = Duration::from_hours(1);
-const PATIENCE: Duration = Duration::from_mins(2);
 
 /// Gives `poll` time to start waiting. If it is slower, it finds the work without a wake-up.
 async fn while_waiting<T>(poll: impl Future<Output = T>, meanwhile: impl Future) -> T {

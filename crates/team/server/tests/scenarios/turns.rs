@@ -2,15 +2,13 @@
 
 use kingsentry_protocol::chat::{Chat, ChatEvent, End, Follow};
 use kingsentry_protocol::in_turn::Inbox;
-use kingsentry_protocol::{
-    Isolation, MAX_TEXT_BYTES, MessageId, Order, Outcome, RequestId, Session, TurnEvent,
-};
+use kingsentry_protocol::{Isolation, MAX_TEXT_BYTES, Order, Outcome, RequestId, Session, TurnEvent};
 use kingsentry_server::Server;
 use kingsentry_server::api::{
     Change, CreateConversation, GetOverview, GetRunEvents, GetTimeline, MarkRead, RunState, SendMessage, Stop,
 };
 
-use crate::stage::{Client, Computer, REPOSITORY, SOLO, Stage, conversation_of, message, texts};
+use crate::stage::{Client, Computer, REPOSITORY, SOLO, Stage, chat, conversation_of, message, texts};
 
 on_both_databases!(
     a_message_wakes_an_open_poll_and_gets_one_reply,
@@ -172,15 +170,7 @@ async fn the_timeline_is_paged_with_its_runs(stage: Stage) {
 
 async fn chat_follows_a_turn_to_its_end(stage: Stage) {
     let mut computer = stage.computer().await;
-    let id = MessageId::random().unwrap();
-    let chat = Chat {
-        id,
-        agent: None,
-        conversation: None,
-        text: "Hello".into(),
-        interactive: false,
-        location: None,
-    };
+    let chat = chat("Hello");
     let (status, cause) = stage.owner.refused(Chat { agent: Some("bob".into()), ..chat.clone() }).await;
     assert_eq!(
         (status, cause.as_str()),

@@ -1,12 +1,12 @@
 //! The search of the guard's verdicts.
 
-use jiff::{SignedDuration, Timestamp};
 use kingsentry_protocol::{Ask, Decision, Pair, Ruling, Settle, Translations, TurnEvent, Verdict};
 use kingsentry_server::api::VerdictKind::{Allowed, Approved, Asked, Refused};
 use kingsentry_server::api::{
     CreateConversation, GetOverview, GetRunEvents, OfferPairing, SearchVerdicts, VerdictEntry, VerdictKind,
 };
 
+use crate::cards::ask;
 use crate::people::invite;
 use crate::stage::{Client, Computer, SOLO, Stage, agent, conversation_of, execute};
 
@@ -141,20 +141,7 @@ async fn an_ask_shows_who_settled_it(stage: Stage) {
     let mut computer = stage.computer().await;
     stage.say(&stage.open(SOLO).await, "Clean up").await;
     let turn = computer.turn().await;
-    let ask = Ask {
-        zh: Translations::default(),
-        code: "K7M2PQ".into(),
-        tool: "bash".into(),
-        input: "git reset --hard".into(),
-        directory: "/projects/shop".into(),
-        reason: "It would discard edits.".into(),
-        rules: vec!["git.discard".into()],
-        held_until: None,
-        expires_at: Timestamp::now() + SignedDuration::from_hours(1),
-        can_always_allow: false,
-        preview: None,
-        reversible: None,
-    };
+    let ask = Ask { tool: "bash".into(), rules: vec!["git.discard".into()], held_until: None, ..ask() };
     let ended = |verdict| judged(Ruling { code: Some(ask.code.clone()), ..ruling("a", &ask.input, verdict) });
     let found = async || stage.owner.call(words("git.discard")).await.verdicts;
 

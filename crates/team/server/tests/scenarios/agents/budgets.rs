@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use kingsentry_protocol::chat::{Chat, End, Follow};
 use kingsentry_protocol::{
-    Answer, Answered, ConversationId, FailureCategory, MessageId, Notice, Order, Outcome, Question,
-    TriageVerdict, TurnEvent, Usage, Work,
+    Answer, Answered, ConversationId, FailureCategory, Notice, Order, Outcome, Question, TriageVerdict,
+    TurnEvent, Usage, Work,
 };
 use kingsentry_server::api::{BudgetState, GetUsage, Stop};
 
-use crate::stage::{SOLO, Stage, TEAM, agent, execute, texts};
+use crate::stage::{SOLO, Stage, TEAM, agent, chat, execute, texts};
 
 on_both_databases!(
     a_budget_warns_once_then_stops_work_until_it_is_raised,
@@ -93,18 +93,7 @@ async fn work_that_was_held_back_goes_on_the_next_day_unless_it_was_stopped(stag
     computer.reply(&turn, "Yes.").await;
 
     stage.say(&stopped, "Never mind").await;
-    let (id, conversation) = (MessageId::random().unwrap(), Some(kept.to_string()));
-    let sent = stage
-        .owner
-        .call(Chat {
-            id,
-            agent: None,
-            conversation,
-            text: "Go on".into(),
-            interactive: false,
-            location: None,
-        })
-        .await;
+    let sent = stage.owner.call(Chat { conversation: Some(kept.to_string()), ..chat("Go on") }).await;
     assert_eq!(computer.poll().await, Work::default());
     let follow = Follow { conversation: kept.clone(), message: sent.message.number, cursor: sent.cursor };
     let end = stage.owner.call(follow).await.end;

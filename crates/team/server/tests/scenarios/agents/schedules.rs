@@ -1,18 +1,14 @@
 //! Work at a set time.
 
-use std::time::Duration;
-
 use jiff::{SignedDuration, Timestamp};
-use kingsentry_protocol::{
-    Cause, ConversationId, Failure, FailureCategory, Outcome, RequestId, Session, Turn,
-};
+use kingsentry_protocol::{Cause, ConversationId, FailureCategory, RequestId, Session, Turn};
 use kingsentry_server::api::{
     GetOverview, PreviewSchedule, RemoveSchedule, Retry, SaveSchedule, Schedule, ScheduleOutcome, Stop,
     UpdateConversation,
 };
 use serde_json::json;
 
-use crate::stage::{SOLO, Stage, agent, execute, texts};
+use crate::stage::{SOLO, Stage, agent, execute, failed, texts, wait_until};
 
 on_both_databases!(
     an_item_runs_once_in_the_default_session,
@@ -53,28 +49,12 @@ async fn come_due(stage: &Stage) {
     // Saving it unchanged keeps that time, and wakes the clock.
     let same = SaveSchedule { id: item.id, ..self::item(&item.conversation, item.schedule) };
     stage.owner.call(same).await;
-    while stage.owner.call(GetOverview {}).await.agenda[0].next_at == LONG_AGO.parse().ok() {
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
+    wait_until(async || stage.owner.call(GetOverview {}).await.agenda[0].next_at != LONG_AGO.parse().ok())
+        .await;
 }
 
 async fn last_outcome(stage: &Stage) -> ScheduleOutcome {
     stage.owner.call(GetOverview {}).await.agenda.remove(0).last_run.unwrap().outcome
-}
-
-fn failed() -> Outcome {
-    let (category, summary) = (FailureCategory::Unknown, "It broke.".to_owned());
-    Outcome::Failed {
-        failure: Failure {
-            category,
-            engine: None,
-            summary,
-            detail: None,
-            actions: Vec::new(),
-            retry_at: None,
-            zh: Box::default(),
-        },
-    }
 }
 
 fn gist(turn: &Turn) -> (bool, Vec<&str>) {
@@ -92,9 +72,10 @@ async fn an_item_runs_once_in_the_default_session(stage: Stage) {
         )
     };
     assert_eq!(stage.owner.refused(once(-1)).await, (400, "that time has passed".to_owned()));
-    stage.owner.call(once(4)).await;
+    // A near time may have passed before the server sees it.
+    wait_until(async || stage.owner.attempt(once(1)).await.is_ok()).await;
 
-    assert_eq!(gist(&computer.turn().await), (true, vec![PROMPT]));
+    assert_eq!(gist(&computer.next_turn().await), (true, vec![PROMPT]));
     assert_eq!(stage.owner.call(GetOverview {}).await.agenda[0].next_at, None);
 }
 
@@ -133,14 +114,14 @@ async fn times_that_were_missed_or_failed_make_one_turn(stage: Stage) {
     come_due(&stage).await;
     come_due(&stage).await;
     let turn = computer.turn().await;
-    computer.finish(&turn, failed()).await;
+    computer.finish(&turn, failed(FailureCategory::Unknown)).await;
     assert_eq!(last_outcome(&stage).await, ScheduleOutcome::Failed);
 
     come_due(&stage).await;
     assert_eq!(last_outcome(&stage).await, ScheduleOutcome::Pending);
     let turn = computer.turn().await;
     assert_eq!(gist(&turn), (true, vec![PROMPT]));
-    computer.finish(&turn, failed()).await;
+    computer.finish(&turn, failed(FailureCategory::Unknown)).await;
 
     stage.owner.call(Retry { conversation: id.clone(), agent: agent("dev") }).await;
     let turn = computer.turn().await;
@@ -174,9 +155,7 @@ async fn an_item_is_skipped_once_its_agent_has_left(stage: Stage) {
         format!("UPDATE agenda SET next_at = 1, body = replace(body, '{next_at}', '2000-01-01T00:00:00Z')");
     execute(&stage.config.database, sql).await;
     let stage = stage.restart(|_| {}).await;
-    while stage.owner.call(GetOverview {}).await.agenda[0].next_at != Some(next_at) {
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
+    wait_until(async || stage.owner.call(GetOverview {}).await.agenda[0].next_at == Some(next_at)).await;
     assert_eq!(stage.timeline(&id).await.messages, []);
     assert_eq!(last_outcome(&stage).await, ScheduleOutcome::Skipped);
 }

@@ -4,8 +4,9 @@ use kingsentry_protocol::{
     ComputerStatus, Engine, Finish, Hello, Order, Outcome, Poll, Report, RunId, Turn, TurnEvent, Work,
     Workspace,
 };
+use tokio::time::timeout;
 
-use super::Client;
+use super::{Client, PATIENCE};
 
 pub(crate) const REPOSITORY: &str = "/projects/shop";
 
@@ -47,6 +48,20 @@ impl Computer {
     /// The one turn that there is.
     pub(crate) async fn turn(&mut self) -> Turn {
         let [turn] = self.poll().await.turns.try_into().expect("one turn");
+        turn
+    }
+
+    /// The one turn that comes next, however many polls come back empty before it.
+    pub(crate) async fn next_turn(&mut self) -> Turn {
+        let waiting = async {
+            loop {
+                let turns = self.poll().await.turns;
+                if !turns.is_empty() {
+                    return turns;
+                }
+            }
+        };
+        let [turn] = timeout(PATIENCE, waiting).await.expect("a turn").try_into().expect("one turn");
         turn
     }
 

@@ -9,8 +9,11 @@ use std::{env, thread};
 
 pub(crate) use client::{Client, Refused, outcome};
 pub(crate) use computer::{Computer, REPOSITORY};
+use kingsentry_messages::call::verbatim;
+use kingsentry_protocol::chat::Chat;
 use kingsentry_protocol::{
-    Agent, AgentId, Author, ComputerId, ConversationId, Message, MessageId, Notice, Pair, Token,
+    Agent, AgentId, Author, ComputerId, ConversationId, Failure, FailureCategory, Message, MessageId, Notice,
+    Outcome, Pair, Token,
 };
 use kingsentry_server::api::{
     Conversation, CreateConversation, GetOverview, GetTimeline, OfferPairing, SaveAgent, SendMessage,
@@ -20,9 +23,12 @@ use kingsentry_server::{Config, Database, Server};
 use kingsentry_testkit::Postgres;
 use sqlx::{AssertSqlSafe, Connection as _, PgConnection};
 use tempfile::TempDir;
+use tokio::time::{sleep, timeout};
 
 pub(crate) const SOLO: &[&str] = &["dev"];
 pub(crate) const TEAM: &[&str] = &["planner", "dev", "reviewer"];
+/// How long a test waits before it calls something stuck.
+pub(crate) const PATIENCE: Duration = Duration::from_mins(2);
 
 pub(crate) struct Stage {
     pub(crate) server: Server,
@@ -131,6 +137,15 @@ impl Stage {
     }
 }
 
+pub(crate) async fn wait_until(mut holds: impl AsyncFnMut() -> bool) {
+    let waiting = async {
+        while !holds().await {
+            sleep(Duration::from_millis(20)).await;
+        }
+    };
+    timeout(PATIENCE, waiting).await.expect("it never came to hold");
+}
+
 /// Behind the server's back.
 pub(crate) async fn execute(database: &Database, sql: String) {
     match database {
@@ -177,6 +192,19 @@ pub(crate) fn conversation_of(agents: &[&str]) -> CreateConversation {
 pub(crate) fn message(conversation: &ConversationId, text: &str) -> SendMessage {
     let id = MessageId::random().unwrap();
     SendMessage { id, conversation: conversation.clone(), text: text.into(), attachments: Vec::new() }
+}
+
+pub(crate) fn chat(text: &str) -> Chat {
+    let (id, text) = (MessageId::random().unwrap(), text.to_owned());
+    Chat { id, agent: None, conversation: None, text, interactive: false, location: None }
+}
+
+pub(crate) fn failure(category: FailureCategory) -> Failure {
+    Failure::new(category, &verbatim("It broke."))
+}
+
+pub(crate) fn failed(category: FailureCategory) -> Outcome {
+    Outcome::Failed { failure: failure(category) }
 }
 
 pub(crate) fn texts(messages: &[Message]) -> Vec<&str> {
