@@ -13,6 +13,7 @@ use super::backoff::{EngineChoice, Tries};
 use super::{abridge, gate};
 use crate::api::{Conversation, Preview, Progress, Review, Run, WorkState};
 
+pub(crate) const MAX_TEAM: usize = 16;
 /// Agents pause after this many messages without a person. A turn that says nothing counts as one.
 pub(crate) const TALK_CAP: u32 = 20;
 /// An agent that was not spoken to for a while gets this many of the messages that it missed.
@@ -248,7 +249,10 @@ impl ConversationState {
 
     /// Drops the title if it came from this message. The next one gives another.
     pub(crate) fn forget_title_from(&mut self, message: &Message) {
-        if self.title == abridge(words_of(message), TITLE_CHARACTERS) {
+        let words = words_of(message);
+        // A job's title is its first line.
+        let first_line = words.trim().lines().next().unwrap_or_default();
+        if [words, first_line].into_iter().any(|words| self.title == abridge(words, TITLE_CHARACTERS)) {
             self.title.clear();
             self.title_source = TitleSource::Message;
         }

@@ -11,13 +11,12 @@ use crate::api::{
     UpdateConversation,
 };
 use crate::error::{Error, Result, limit, require};
-use crate::rules::conversation::{ConversationState, Participant, TitleSource, Wake};
+use crate::rules::conversation::{ConversationState, MAX_TEAM, Participant, TitleSource, Wake};
 use crate::rules::lease::StopReason;
 use crate::rules::{coach, gate, starters};
 use crate::store::{Reader, Writer};
 
 const MAX_TITLE_BYTES: usize = 500;
-const MAX_TEAM: usize = 16;
 
 pub(crate) async fn create(app: App, person: Person, call: CreateConversation) -> Result<Conversation> {
     let mut db = app.store.write(&person.tenant).await?;

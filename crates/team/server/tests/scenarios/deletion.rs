@@ -9,9 +9,15 @@ use reqwest::Method;
 
 use crate::backup::exported_text;
 use crate::content::upload;
+use crate::jobs::queue;
 use crate::stage::{SOLO, Stage, message, texts};
+use crate::tasks::task;
 
-on_both_databases!(a_deleted_message_leaves_only_its_place, a_deleted_conversation_leaves_nothing,);
+on_both_databases!(
+    a_deleted_message_leaves_only_its_place,
+    a_jobs_title_goes_with_its_request,
+    a_deleted_conversation_leaves_nothing,
+);
 
 async fn hits(stage: &Stage, query: &str) -> usize {
     stage.owner.call(Search { query: query.into(), conversation: None, limit: None }).await.hits.len()
@@ -49,20 +55,20 @@ async fn a_deleted_message_leaves_only_its_place(stage: Stage) {
     assert_ne!(next.session, turn.session);
 }
 
+async fn a_jobs_title_goes_with_its_request(stage: Stage) {
+    stage.computer().await;
+    let [job] = queue(&stage, ["Feed the walrus\nIt likes clams."], None).await;
+    let message = stage.timeline(&job).await.messages.remove(0).id;
+    stage.owner.call(DeleteMessage { message }).await;
+    assert_eq!(stage.conversation(&job).await.title, "");
+}
+
 async fn a_deleted_conversation_leaves_nothing(stage: Stage) {
     let mut computer = stage.computer().await;
     let (id, other) = (stage.open(SOLO).await, stage.open(SOLO).await);
     let file = upload(&stage.owner, "walrus.txt", "tusks").await.unwrap();
     stage.owner.call(SendMessage { attachments: vec![file.id], ..message(&id, "The walrus is ill") }).await;
-    let (title, description) = ("Feed the walrus".into(), String::new());
-    let task = CreateTask {
-        id: RequestId::random().unwrap(),
-        title,
-        description,
-        owner: None,
-        reviewer: None,
-        after: Vec::new(),
-    };
+    let task = CreateTask { title: "Feed the walrus".into(), ..task(None, None, &[]) };
     stage.owner.call(AddTask { conversation: id.clone(), task }).await;
     let turn = computer.turn().await;
     computer.report(&turn, 0, vec![TurnEvent::Text { delta: "Poor walrus".into() }]).await;

@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use super::Asker;
 use crate::api::WorkState;
 use crate::error::{Error, Result, require};
-use crate::rules::conversation::{ConversationState, TitleSource, title_from};
+use crate::rules::conversation::{ConversationState, MAX_TEAM, TitleSource, title_from};
 use crate::rules::{gate, starters};
 use crate::service::placement::{self, Workplace};
 use crate::service::post::Draft;
@@ -23,7 +23,6 @@ use crate::store::{ComputerState, Reader, Topic, Writer, sha256};
 
 const HOLD: Duration = Duration::from_secs(5);
 
-const MAX_TEAM: usize = 16;
 const MAX_WATCHED: usize = 10_000;
 /// How far back the reply is looked for.
 const LAST_MESSAGES: u32 = 20;
