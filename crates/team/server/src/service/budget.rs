@@ -50,9 +50,8 @@ pub(super) async fn charge(
     let is_ample = |spent| BudgetState::of(spent, budget) == BudgetState::Ample;
     if is_ample(before) && !is_ample(spent) {
         let mut conversation = db.conversation(conversation).await?;
-        let text = say::budget_low(agent, spent, budget);
         let notice = Notice::BudgetLow { agent: agent.clone(), spent, budget };
-        Draft::notice(notice, text.to_string())?.post(db, &mut conversation).await?;
+        Draft::of(notice)?.post(db, &mut conversation).await?;
         db.save_conversation(&conversation).await?;
     }
     Ok(())

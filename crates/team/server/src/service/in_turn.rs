@@ -20,7 +20,7 @@ use crate::store::{Reader, Writer, sha256};
 
 const MAX_MESSAGES_IN_A_TURN: usize = 100;
 
-/// The worker's turn and its conversation, which `named` must be if it is given.
+/// The caller's turn and its conversation, which `named` must be if it is given.
 pub(super) async fn turn_of(
     db: &mut Reader,
     caller: &AgentCaller,
@@ -37,7 +37,7 @@ pub(super) async fn turn_of(
     Ok((lease, conversation))
 }
 
-/// The worker's agent, as its conversation has it now.
+/// The caller's agent, as its conversation has it now.
 pub(super) async fn member_in_turn(
     db: &mut Reader,
     caller: &AgentCaller,

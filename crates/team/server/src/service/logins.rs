@@ -1,7 +1,7 @@
 //! Giving and taking logins, for the owner in the page and for an operator alike.
 
 use kingsentry_files::terminal;
-use kingsentry_messages::{Message, refusal as say, turn};
+use kingsentry_messages::{Message, refusal as say};
 use kingsentry_protocol::{Notice, Token};
 
 use super::conversations;
@@ -120,10 +120,7 @@ async fn retire_token(db: &mut Writer) -> Result<()> {
 async fn stop_work_of(db: &mut Writer, person: &str) -> Result<()> {
     for mut conversation in db.conversations().await? {
         if conversation.has_work() && conversation.requested_by.contains(person) {
-            let text = turn::login_revoked(person);
-            Draft::notice(Notice::Revoked { person: person.to_owned() }, text.to_string())?
-                .post(db, &mut conversation)
-                .await?;
+            Draft::of(Notice::Revoked { person: person.to_owned() })?.post(db, &mut conversation).await?;
             conversations::stop_all(db, &mut conversation).await?;
         }
     }

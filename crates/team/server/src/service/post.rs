@@ -1,6 +1,5 @@
 //! Adding to a conversation. The caller saves the conversation.
 
-use kingsentry_messages::turn as say;
 use kingsentry_protocol::{AgentId, Attachment, Author, MAX_TEXT_BYTES, Message, MessageId, Notice, RunId};
 use serde_json::Value;
 
@@ -26,6 +25,12 @@ impl Draft {
     pub(super) fn notice(notice: Notice, mut text: String) -> Result<Self> {
         text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
         Ok(Self::new(MessageId::random()?, Author::System { notice: Box::new(notice) }, text))
+    }
+
+    /// For a notice that has a [`Notice::sentence`].
+    pub(super) fn of(notice: Notice) -> Result<Self> {
+        let text = notice.sentence().map(|sentence| sentence.to_string()).unwrap_or_default();
+        Self::notice(notice, text)
     }
 
     /// Posts it without waking anyone.
@@ -79,8 +84,7 @@ impl Draft {
 
 pub(super) async fn enforce_cap(db: &mut Writer, conversation: &mut ConversationState) -> Result<()> {
     if conversation.enforce_cap() {
-        let text = say::paused(TALK_CAP);
-        Draft::notice(Notice::Paused { after: TALK_CAP }, text.to_string())?.post(db, conversation).await?;
+        Draft::of(Notice::Paused { after: TALK_CAP })?.post(db, conversation).await?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kingsentry_messages::call::verbatim;
-use kingsentry_messages::{refusal as say, turn};
+use kingsentry_messages::refusal as say;
 use kingsentry_protocol::{
     Agent, Answer, Answered, Cause, ComputerId, ConversationId, Diff, Done, Message, Notice, Order, Question,
     RequestId, Triage, TriageVerdict,
@@ -136,8 +136,7 @@ async fn end_triage(
     match verdict {
         Some(verdict) if verdict.wake.is_empty() && !conversation.is_idle() => return Ok(()),
         Some(TriageVerdict { wake, reason, .. }) if wake.is_empty() => {
-            let text = turn::unanswered(reason);
-            return Draft::notice(Notice::Unanswered { reason: reason.clone() }, text.to_string())?
+            return Draft::of(Notice::Unanswered { reason: reason.clone() })?
                 .post(db, conversation)
                 .await
                 .map(drop);

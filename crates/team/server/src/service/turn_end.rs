@@ -59,7 +59,7 @@ async fn unless_mute(db: &mut Writer, lease: &mut Lease, outcome: Outcome) -> Re
     Ok(Outcome::Failed { failure })
 }
 
-/// The machine's lease, which hearing of it revives if it was lost.
+/// The computer's lease of a run. If that was lost, hearing of it revives it.
 pub(super) async fn own_lease(db: &mut Writer, caller: &ComputerCaller, run: &RunId) -> Result<Lease> {
     let lease = db.find_lease(run).await?.filter(|lease| lease.run.computer == caller.id);
     let mut lease = lease.ok_or_else(|| Error::NotFound(say::run_here(run)))?;
@@ -265,13 +265,13 @@ pub(super) async fn give_up(
     run: Option<RunId>,
     failure: Failure,
 ) -> Result<()> {
-    let notice = Notice::Failed { agent: agent.clone(), failure };
-    let text = notice.sentence().map(|sentence| sentence.to_string()).unwrap_or_default();
+    let draft = Draft { run, ..Draft::of(Notice::Failed { agent: agent.clone(), failure })? };
     if let Some(participant) = conversation.participant_mut(agent) {
-        (participant.wake, participant.was_lost, participant.failure) = (None, false, Some(text.clone()));
+        (participant.wake, participant.was_lost, participant.failure) =
+            (None, false, Some(draft.text.clone()));
         participant.tries.renew();
     }
-    Draft { run, ..Draft::notice(notice, text)? }.post(db, conversation).await?;
+    draft.post(db, conversation).await?;
     Ok(())
 }
 
