@@ -158,8 +158,7 @@ impl fmt::Debug for Settings {
 
 impl Address {
     fn new(url: &str, language: Language, is_from_variable: bool) -> Self {
-        let tag = if language == Language::Chinese { "zh" } else { "en" };
-        Self { url: url.to_owned(), language: tag.to_owned(), is_from_variable }
+        Self { url: url.to_owned(), language: language.tag().to_owned(), is_from_variable }
     }
 
     fn parse(&self) -> Result<Destination, Message> {

@@ -42,7 +42,7 @@ pub(crate) fn in_language(message: Message) -> String {
 
 /// The terminal's language, as a server takes it.
 pub(crate) fn language_tag() -> String {
-    if language() == Language::Chinese { "zh" } else { "en" }.to_owned()
+    language().tag().to_owned()
 }
 
 /// A model reads English, whatever the locale that it has inherited.

@@ -131,9 +131,9 @@ impl Owner {
             let agent = self.agent.context(say::whose_skills())?;
             return Ok(Learned::of(&home.create()?, &agent)?);
         }
-        let Some(seated) = turn_agent(&home)? else { bail!("no turn is running") };
-        ensure!(self.agent.is_none_or(|agent| agent == seated), "an agent keeps only its own skills");
-        Ok(Learned::of(&home, &seated)?)
+        let Some(caller) = turn_agent(&home)? else { bail!("no turn is running") };
+        ensure!(self.agent.is_none_or(|agent| agent == caller), "an agent keeps only its own skills");
+        Ok(Learned::of(&home, &caller)?)
     }
 }
 

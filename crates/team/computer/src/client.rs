@@ -2,10 +2,10 @@
 
 use std::error::Error;
 use std::iter;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use kingsentry_messages::{Message, computer as say};
+use kingsentry_notify::http::is_loopback;
 use kingsentry_protocol::{
     Attachment, Call, Refusal, TENANT_HEADER, TenantId, Token, VERSION, VERSION_HEADER,
 };
@@ -115,7 +115,7 @@ impl Client {
             return Err(AddressError::Malformed);
         }
         let server = url.as_str().trim_end_matches('/').to_owned();
-        let (is_encrypted, is_local) = (url.scheme() == "https", url.host_str().is_some_and(is_loopback));
+        let (is_encrypted, is_local) = (url.scheme() == "https", is_loopback(&server));
         if !(is_encrypted || is_local || allows_http) {
             return Err(AddressError::Unencrypted(server));
         }
@@ -213,11 +213,6 @@ impl Client {
             cause: causes.last().map(ToString::to_string).unwrap_or_default(),
         }
     }
-}
-
-fn is_loopback(host: &str) -> bool {
-    host == "localhost"
-        || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 /// Pauses that double, up to a few seconds.

@@ -1,13 +1,13 @@
 //! Takes a turn's events and its result to the server, in order and whatever the connection does.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, mem};
 
 use kingsentry_protocol::{Finish, MAX_BODY_BYTES, Outcome, Recap, Report, RunId, TurnEvent};
 use serde::{Deserialize, Serialize};
-use std::fmt::Display;
 use tokio::sync::watch;
 use tracing::warn;
 

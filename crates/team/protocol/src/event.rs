@@ -1,8 +1,7 @@
 //! The one vocabulary in which every engine's turn is told.
 
-use std::ops::AddAssign;
-
 use std::fmt::Display;
+use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

@@ -4,13 +4,10 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+use crate::signals::{AlertFilter, Signals};
 use crate::{
-    Agent, AgentId, ConversationId, Decision, Diff, Done, Measured, Merge, Message, Place, Placed, RequestId,
-    ReviewAction, Reviewed, RunId, Teammate, Undo, UndoPlan, call,
-};
-use crate::{
-    Refusal,
-    signals::{AlertFilter, Signals},
+    Agent, AgentId, ConversationId, Decision, Diff, Done, Measured, Merge, Message, Place, Placed, Refusal,
+    RequestId, ReviewAction, Reviewed, RunId, Teammate, Undo, UndoPlan, call,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse as _, Response};
 use kingsentry_messages::refusal as say;
+use kingsentry_notify::http::is_loopback;
 use kingsentry_protocol::{Token, VERSION, VERSION_HEADER};
 pub(super) use kingsentry_web::headers::text;
 use kingsentry_web::headers::{has_own_host, has_own_origin, protect};
@@ -38,8 +39,7 @@ impl Site {
     }
 
     pub(crate) fn is_local_only(&self) -> bool {
-        let host = self.url.host.trim_matches(['[', ']']);
-        host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+        is_loopback(self.url())
     }
 
     pub(crate) fn login_link(&self, token: &Token) -> String {
