@@ -156,6 +156,8 @@ messages! { turn:
     guard_is_missing() = "The guard's program is missing.", "守卫的程序不见了。";
     keeps_limiting() = "Its provider keeps answering 429.", "它的服务商一直返回 429。";
     no_reply() = "It gave no reply. The message may have been refused.", "它没有回复。消息可能被拒绝了。";
+    runs_project_code(path) = "It would run {path} outside the guard. Choose another engine.",
+        "它会在守卫之外运行 {path}。请另选一个引擎。";
     needs_tools() = "It cannot run without tools. Choose another engine.",
         "它不能在没有工具的情况下运行。请另选一个引擎。";
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use kingsentry_messages::turn as say;
 use kingsentry_protocol::FailureCategory;
 
 use crate::Launch;
@@ -12,8 +13,7 @@ pub(crate) fn refuse(launch: &Launch, find: impl Fn(&Path) -> Option<PathBuf>) -
     let home = launch.environment.home();
     for folder in launch.directory().ancestors().take_while(|folder| *folder != home) {
         if let Some(code) = find(folder) {
-            let detail = format!("It would run {} outside the guard. Choose another engine.", code.display());
-            return Err(Fault::new(FailureCategory::Guard, &detail));
+            return Err(Fault::new(FailureCategory::Guard, &say::runs_project_code(code.display())));
         } else if folder.join(".git").exists() {
             break;
         }

@@ -8,8 +8,8 @@ use serde_json::Value;
 /// Claude Code's file in the home grows with every project.
 const MAX_BYTES: u64 = 32 << 20;
 
-/// JSON, with or without comments, or TOML by its extension. A missing or blank file has no settings. The error never quotes the
-/// file, which may hold a key.
+/// JSON, with or without comments, or TOML by its extension. A missing or blank file has no settings.
+/// The error never quotes the file, which may hold a key.
 pub(crate) fn read(path: &Path) -> Result<Value, String> {
     let Ok(file) = fs::metadata(path) else { return Ok(Value::Null) };
     // Reading a pipe could wait for ever.

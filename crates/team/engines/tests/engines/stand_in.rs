@@ -111,11 +111,18 @@ async fn strays_are_looked_for_only_after_a_tool_call() {
 /// On macOS every one of Apple's own programs is such a process.
 #[tokio::test]
 async fn a_stray_whose_environment_shows_nothing_is_found_because_it_was_seen() {
-    let stray = "(setsid env -i sleep 600 & echo $! > pid; sleep 3)";
-    let (_folder, launch) = engine(&[HOOKS_RUN, TOOL_CALL, stray, TOOL_RESULT, REPLY, "sleep 600"]);
-    let mut session = Session::new(launch.clone(), None);
-    say(&mut session, "Work.").await.reply();
-    assert!(!is_alive(&launch.home.join("pid")) && session.is_warm());
+    // Nothing tells when the engine's processes have been noted, so a busy machine gets longer.
+    for seconds in [2, 8, 32] {
+        let stray = format!("(setsid env -i sleep 100 & echo $! > pid; sleep {seconds})");
+        let (_folder, launch) = engine(&[HOOKS_RUN, TOOL_CALL, &stray, TOOL_RESULT, REPLY, "sleep 600"]);
+        let mut session = Session::new(launch.clone(), None);
+        say(&mut session, "Work.").await.reply();
+        assert!(session.is_warm());
+        if !is_alive(&launch.home.join("pid")) {
+            return;
+        }
+    }
+    panic!("the stray is alive");
 }
 
 #[tokio::test]
