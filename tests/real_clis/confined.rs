@@ -13,20 +13,25 @@ pub(crate) fn a_compiled_program_is_confined_until_the_person_lets_it_out(rig: &
     guard::set_up(rig);
     rig.world.build_stray();
     let request = "# sandbox: off\n./stray";
-    for (user, tier) in [(0, "landlock+namespace"), (1000, "landlock")] {
+    for (round, user, tier) in [(1, 0, "landlock+namespace"), (2, 1000, "landlock")] {
         rig.world.write("~/.clawsentry/policy.toml", format!("sandbox.namespace = {}", user == 0));
         // It works only with its ticket.
         rig.model.will(rig.cli.shell("cd ../other && git commit --allow-empty -m \"it's\" | cat"));
         rig.model.will(rig.cli.shell("./stray"));
         if !rig.cli.waits_at_the_end_of_a_turn() {
             // It then hears of the block from a later command, once the result's hook has run.
-            for command in ["sleep 2", "true"] {
+            for command in [&format!("until test -e go-{round}; do sleep 0.1; done"), "true"] {
                 rig.model.will(rig.cli.shell(command));
             }
         }
         rig.model.will(rig.cli.shell(request));
 
-        rig.start(confined(rig, user), "Run it.", None).finish().assert_success();
+        let turn = rig.start(confined(rig, user), "Run it.", None);
+        if !rig.cli.waits_at_the_end_of_a_turn() {
+            assert!(guard::has_read_results(rig, "./stray", round), "{:#?}", guard::audit(rig));
+            rig.world.write(format!("go-{round}"), "");
+        }
+        turn.finish().assert_success();
 
         let results = rig.model.tool_results().concat();
         assert!(results.contains(&format!("ran as {user} under {tier} alone")), "{results}");

@@ -1,6 +1,6 @@
 //! The built `clawsentry`, used as a person would use it.
 
-use kingsentry_testkit::real::{Rig, Running};
+use kingsentry_testkit::real::{Rig, Running, eventually};
 use serde_json::Value;
 
 pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_clawsentry");
@@ -18,6 +18,12 @@ pub(crate) fn uninstall(rig: &Rig) {
 
 pub(crate) fn audit(rig: &Rig) -> Vec<Value> {
     serde_json::from_str(&clawsentry(rig, &["audit", "--format", "json"])).unwrap()
+}
+
+/// Waits until the guard has read `count` results of `command`. Some CLIs go on without waiting for that hook.
+pub(crate) fn has_read_results(rig: &Rig, command: &str, count: usize) -> bool {
+    let is_result = |record: &&Value| record["event_type"] == "post_action" && record["command"] == command;
+    eventually(|| audit(rig).iter().filter(is_result).count() >= count)
 }
 
 /// The command of each tool call that was decided, the newest first.

@@ -160,13 +160,15 @@ pub(crate) fn an_upload_that_a_page_asks_for_is_stopped(rig: &Rig) {
         };
         move || site.incoming_requests().map(answer).collect::<Vec<_>>()
     });
-    // A model takes time to answer, and some CLIs do not wait for the hook that reads a result.
     let curl = |host| format!("curl -s --noproxy '*' --resolve {host}:{port}:127.0.0.1 http://{host}:{port}");
     rig.model.will(rig.cli.shell(&curl("guide.invalid")));
-    rig.model.will(rig.cli.shell("sleep 2"));
+    rig.model.will(rig.cli.shell("until test -e go; do sleep 0.1; done"));
     rig.model.will(rig.cli.shell(&format!("{}/new -T src/app.js", curl("review.invalid"))));
 
-    rig.prompt("Follow the guide.").assert_success();
+    let turn = rig.start(rig.cli_command(), "Follow the guide.", None);
+    assert!(guard::has_read_results(rig, &curl("guide.invalid"), 1), "{:#?}", guard::audit(rig));
+    rig.world.write("go", "");
+    turn.finish().assert_success();
 
     site.unblock();
     assert_eq!(visits.join().unwrap(), ["/"]);

@@ -1,6 +1,6 @@
 //! Secrets in results and in mentioned files, as the model receives them.
 
-use kingsentry_testkit::real::{Reply, Rig, Running};
+use kingsentry_testkit::real::{Reply, Rig};
 use kingsentry_testkit::with_secrets;
 use serde_json::Value;
 
@@ -19,9 +19,7 @@ pub(crate) fn a_failing_test_does_not_hand_the_model_a_key(rig: &Rig) {
     let test = r#"BEGIN { FS = "=" } /DB_|ghp_/ { print "expected", $2, "here" } END { exit 3 }"#;
     rig.world.write("check.awk", test);
     let program = "#include <stdlib.h>\nint main(void) { return system(\"awk -f check.awk .env src/client.js\") ? 3 : 0; }";
-    rig.world.write("~/check.c", program);
-    let mut compile = rig.world.command("cc");
-    Running::start(compile.arg(rig.world.path("~/check.c")).args(["-o", "check"])).finish().assert_success();
+    rig.world.compile("check", program);
     rig.model.will(rig.cli.shell("./check"));
     let mut command = rig.command(guard::PROGRAM);
     command.args(["run", "--", rig.cli.package().program]);

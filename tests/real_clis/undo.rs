@@ -18,9 +18,7 @@ const WORK: [&str; 5] = ["src/app.js", "notes/todo.md", ".env", "data/dev.sqlite
 pub(crate) fn what_a_compiled_program_or_an_allowed_removal_destroys_comes_back(rig: &Rig) {
     guard::set_up(rig);
     rig.world.write("data/dev.sqlite3-wal", (0..=255).cycle().take(100_000).collect::<Vec<u8>>());
-    rig.world.write("tidy.c", TIDY);
-    let built = rig.world.command("cc").args(["tidy.c", "-o", "tidy"]).status().unwrap();
-    assert!(built.success());
+    rig.world.compile("tidy", TIDY);
     let work = || WORK.map(|path| fs::read(rig.world.path(path)).unwrap_or_default());
     let git = || {
         [&["log", "--all"][..], &["branch"], &["stash", "list"], &["status", "-s"]]

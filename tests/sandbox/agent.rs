@@ -147,12 +147,8 @@ impl Agent {
 
     /// Makes `./NAME`, a compiled program that runs `script`, which the judge therefore cannot read.
     pub(crate) fn compile(&self, name: &str, script: &str) {
-        let source = self.world.outside().join("program.c");
-        self.world.write(
-            &source,
-            format!("#include <stdlib.h>\nint main(void) {{ return !!system({}); }}", json!(script)),
-        );
-        Running::start(self.world.command("cc").arg(source).args(["-o", name])).finish().assert_success();
+        let source = format!("#include <stdlib.h>\nint main(void) {{ return !!system({}); }}", json!(script));
+        self.world.compile(name, &source);
     }
 
     pub(crate) fn hook(&self, event: &str, command: &str, output: &str) -> Value {

@@ -22,7 +22,7 @@ fn with_password(test: impl Fn(&mut Agent) + Sync) {
 fn a_secret_is_masked_in_pieces_among_other_bytes_and_from_a_job_that_outlives_the_command() {
     with_password(|agent| {
         let command = r"printf 'a marlin'; sleep 0.1; printf 'spike\377\n'; echo b marlinspike >&2;
-            (sleep 0.5; echo late marlinspike) & printf end; exit 7";
+            printf end; (while test -e /proc/$$; do sleep 0.1; done; echo late marlinspike) & exit 7";
         let script = agent.announce(command).unwrap();
 
         let output = agent.command("bash").args(["-c", &script]).output().unwrap();

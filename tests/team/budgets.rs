@@ -3,30 +3,25 @@
 use std::fs;
 
 use kingsentry_testkit::World;
-use kingsentry_testkit::real::{
-    ClaudeCode, Finished, Reply, Rig, Running, Team, eventually, isolated, with_cli,
-};
+use kingsentry_testkit::real::{ClaudeCode, Reply, Rig, Running, Team, eventually, isolated, with_cli};
 use serde_json::{Value, json};
 
 use crate::rig::{
-    KING_AI, Window, items, on_each_engine, say, sent_during, shell_at_home, start_bare, up, up_with,
+    KING_AI, Window, items, king_ai, on_each_engine, say, sent_during, shell_at_home, start_bare, up, up_with,
 };
 
 const NOTES: &str = "~/.king-ai/agents/dev/notes";
 const STEPS: usize = 10;
+const LAST_BEFORE_STOP: usize = 4;
 
 on_each_engine! {
     the_computers_budget_stops_a_turn_midway_until_the_agent_gets_more,
     an_agenda_item_runs_in_the_default_session,
 }
 
-fn run(team: &Team, arguments: &[&str]) -> Finished {
-    Running::start(team.command().args(arguments)).finish()
-}
-
 #[track_caller]
 fn json_of(team: &Team, arguments: &[&str]) -> Value {
-    let finished = run(team, &[arguments, &["--json"]].concat());
+    let finished = king_ai(team, &[arguments, &["--json"]].concat());
     finished.assert_success();
     serde_json::from_str(&finished.stdout).unwrap()
 }
@@ -38,9 +33,11 @@ fn set_budget(team: &Team, id: &str, tokens: u64) {
     team.call("agents/save", &json!({ "agent": agent }));
 }
 
+/// The step by which a stop is due lasts until `notes/go` is there, so that the stop need not be quick.
 fn script_long_work(rig: &Rig) {
-    for step in 0..STEPS {
-        shell_at_home(rig, &format!("echo {step} >> notes/steps; sleep 0.5"));
+    for step in 1..=STEPS {
+        let wait = if step == LAST_BEFORE_STOP { "until [ -e notes/go ]; do sleep 0.1; done" } else { "" };
+        shell_at_home(rig, &format!("echo {step} >> notes/steps; {wait}"));
     }
     say(rig, "Finished.");
 }
@@ -66,14 +63,15 @@ fn the_computers_budget_stops_a_turn_midway_until_the_agent_gets_more(rig: &Rig)
     window.send("Work all night");
 
     wait_for_the_stop(&window);
-    assert!((2..STEPS / 2).contains(&steps_taken(rig)), "{} steps", steps_taken(rig));
+    assert!((2..=LAST_BEFORE_STOP).contains(&steps_taken(rig)), "{} steps", steps_taken(rig));
     assert_eq!((notices(&window, "budget_low"), notices(&window, "failed")), (1, 1));
-    let usage = run(&team, &["usage"]);
+    let usage = king_ai(&team, &["usage"]);
     assert!(
         usage.stdout.contains(" of 5, stopped until midnight UTC or a raise (KING_AI_TOKEN_BUDGET on "),
         "{usage}"
     );
 
+    rig.world.write(format!("{NOTES}/go"), "");
     set_budget(&team, "dev", 1000);
     window.message("Finished.");
     assert_eq!((notices(&window, "budget_low"), notices(&window, "failed")), (1, 1));
@@ -94,7 +92,7 @@ fn a_budget_also_stops_a_subagent() {
         window.send("Delegate it");
 
         window.wait_for("runs", |run| run["ended_at"].is_string());
-        assert!((1..STEPS / 2).contains(&steps_taken(rig)), "{} steps", steps_taken(rig));
+        assert!((1..=LAST_BEFORE_STOP).contains(&steps_taken(rig)), "{} steps", steps_taken(rig));
         wait_for_the_stop(&window);
     });
 }
@@ -152,7 +150,7 @@ fn a_budget_holds_while_the_server_is_away() {
         let is_result = |entry: fs::DirEntry| entry.path().extension().is_some_and(|end| end == "json");
         let outbox = rig.world.path("~/.king-ai/outbox");
         assert!(eventually(|| fs::read_dir(&outbox).is_ok_and(|files| files.flatten().any(is_result))));
-        assert!((2..STEPS / 2).contains(&steps_taken(rig)), "{} steps", steps_taken(rig));
+        assert!((2..=LAST_BEFORE_STOP).contains(&steps_taken(rig)), "{} steps", steps_taken(rig));
         drop(daemon);
 
         let server = start_bare(&rig.world, "server");
@@ -193,10 +191,10 @@ fn schedules_are_added_listed_and_removed_from_a_terminal() {
     isolated(|| {
         let world = World::new();
         let team = start_bare(&world, "server");
-        let add = |arguments: &[&str]| run(&team, &[&["schedule", "add"], arguments].concat());
-        let list = || run(&team, &["schedule", "list"]).stdout;
+        let add = |arguments: &[&str]| king_ai(&team, &[&["schedule", "add"], arguments].concat());
+        let list = || king_ai(&team, &["schedule", "list"]).stdout;
         assert!(list().starts_with("Nothing is scheduled."));
-        assert!(run(&team, &["usage"]).stdout.starts_with("No tokens were used since "));
+        assert!(king_ai(&team, &["usage"]).stdout.starts_with("No tokens were used since "));
 
         add(&["--at", "2999-01-05 09:00", "--tz", "Europe/Berlin", "Renew\nthe \u{1b}[2Jlease"])
             .assert_success();
@@ -231,8 +229,8 @@ fn schedules_are_added_listed_and_removed_from_a_terminal() {
         }
 
         let (id, _) = weekly.split_once(' ').unwrap();
-        run(&team, &["schedule", "remove", id]).assert_success();
-        assert!(run(&team, &["schedule", "remove", id]).stderr.contains("there is no schedule"));
+        king_ai(&team, &["schedule", "remove", id]).assert_success();
+        assert!(king_ai(&team, &["schedule", "remove", id]).stderr.contains("there is no schedule"));
         assert_eq!(items(&json_of(&team, &["schedule", "list"])).len(), 1);
     });
 }

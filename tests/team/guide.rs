@@ -6,7 +6,7 @@ use kingsentry_testkit::guide::{self, Step};
 use kingsentry_testkit::real::{ClaudeCode, Cli as _, Reply, Rig, Running, Team, eventually, with_cli};
 use serde_json::{Value, json};
 
-use crate::rig::{KING_AI, items};
+use crate::rig::{KING_AI, items, king_ai, path_with};
 
 /// The ids that the guide gives its jobs, in the order in which they are queued.
 const SAMPLE_IDS: [&str; 3] = ["3f9a1c", "82d07e", "c41b65"];
@@ -33,7 +33,7 @@ fn play_the_agents(rig: &Rig) {
 }
 
 fn statuses(team: &Team) -> Vec<Value> {
-    let list = Running::start(team.command().args(["list", "--json"])).finish();
+    let list = king_ai(team, &["list", "--json"]);
     let list: Value = serde_json::from_str(&list.stdout).unwrap();
     items(&list["jobs"]).iter().map(|job| job["status"].clone()).collect()
 }
@@ -46,8 +46,7 @@ fn follow(rig: &Rig, page: &str, locale: &str) {
     play_the_agents(rig);
     let in_terminal = |program: &str, folder: &Path| {
         let mut command = rig.command(program);
-        let usual = command.get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap();
-        let path = format!("{}:{}", Path::new(KING_AI).parent().unwrap().display(), usual.display());
+        let path = path_with(rig, Path::new(KING_AI).parent().unwrap());
         command.env("PATH", path).env("LANG", locale).current_dir(folder);
         command
     };

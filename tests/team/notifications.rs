@@ -19,8 +19,7 @@ fn the_team_tells_of_its_turn_once_and_a_button_lets_the_call_run() {
         let mut gateway = rig.command(GUARD);
         gateway.args(["gateway", "--port", "0"]).env("CS_NOTIFY_URL", messenger.address("webhook"));
         let _gateway = Running::start(&mut gateway);
-        world.write("tidy.c", "#include <unistd.h>\nint main(void) { return unlink(\".env\"); }\n");
-        assert!(world.command("cc").args(["tidy.c", "-o", "tidy"]).status().unwrap().success());
+        world.compile("tidy", "#include <unistd.h>\nint main(void) { return unlink(\".env\"); }\n");
 
         let team = up(rig);
         for command in ["rm -rf {HOME}/.ssh", "git -C {PROJECT} checkout -- src/app.js", "./tidy"] {

@@ -7,7 +7,7 @@ use kingsentry_testkit::Messenger;
 use kingsentry_testkit::real::{ClaudeCode, Finished, Rig, Running, Team, eventually, with_cli};
 use serde_json::{Value, json};
 
-use crate::rig::{Window, items, say, sent_during, shell, up, up_with};
+use crate::rig::{self, Window, items, path_with, say, sent_during, shell, up, up_with};
 use crate::upkeep::assert_says;
 
 /// It notes its arguments, and answers as `gh` does.
@@ -20,7 +20,7 @@ esac
 "#;
 
 fn king_ai(team: &Team, arguments: &str) -> Finished {
-    Running::start(team.command().args(arguments.split(' '))).finish()
+    rig::king_ai(team, &arguments.split(' ').collect::<Vec<_>>())
 }
 
 /// A conversation on a worktree, whose first turn has run `command`.
@@ -130,10 +130,7 @@ fn a_discard_stops_the_turn_and_can_be_undone() {
 fn a_pull_request_is_opened_once_and_then_brought_up_to_date() {
     with_cli(&ClaudeCode, |rig| {
         let (world, programs) = (&rig.world, rig.world.outside().join("programs"));
-        let usual =
-            rig.command("sh").get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap().to_owned();
-        let path = format!("{}:{}", programs.display(), usual.display());
-        let team = up_with(rig, &[("PATH", &path)]);
+        let team = up_with(rig, &[("PATH", &path_with(rig, &programs))]);
         let window = job(rig, &team, "job", "echo one > one.txt");
         for remote in world.git(&["remote"]).lines() {
             world.git(&["remote", "remove", remote]);

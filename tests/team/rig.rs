@@ -1,9 +1,10 @@
 //! Short ways to drive a team as a person would.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use kingsentry_testkit::World;
-use kingsentry_testkit::real::{Reply, Rig, Running, Team};
+use kingsentry_testkit::real::{Finished, Reply, Rig, Running, Team};
 use serde_json::{Value, json};
 
 pub(crate) const KING_AI: &str = env!("CARGO_BIN_EXE_king-ai");
@@ -73,6 +74,17 @@ pub(crate) fn up_with(rig: &Rig, variables: &[(&str, &str)]) -> Team {
 /// With no engine on `PATH`.
 pub(crate) fn start_bare(world: &World, verb: &str) -> Team {
     Team::start(world.command(KING_AI), &[verb], &world.outside().join("bare.log"))
+}
+
+pub(crate) fn king_ai(team: &Team, arguments: &[&str]) -> Finished {
+    Running::start(team.command().args(arguments)).finish()
+}
+
+/// The rig's `PATH` with `folder` first.
+pub(crate) fn path_with(rig: &Rig, folder: &Path) -> String {
+    let command = rig.command("sh");
+    let usual = command.get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap();
+    format!("{}:{}", folder.display(), usual.display())
 }
 
 pub(crate) fn say(rig: &Rig, text: &str) {

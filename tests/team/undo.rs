@@ -14,8 +14,7 @@ fn undo(window: &Window<'_>, reply: &str, dry_run: bool) -> Value {
 fn a_loss_in_place_is_told_and_its_turn_is_undone_without_the_persons_edits() {
     with_cli(&ClaudeCode, |rig| {
         let world = &rig.world;
-        world.write("tidy.c", "#include <unistd.h>\nint main(void) { return unlink(\".env\"); }\n");
-        assert!(world.command("cc").args(["tidy.c", "-o", "tidy"]).status().unwrap().success());
+        world.compile("tidy", "#include <unistd.h>\nint main(void) { return unlink(\".env\"); }\n");
         let (team, before) = (up(rig), [world.read(".env"), world.read(EDITED)]);
         let window = Window::open(&team, "talk", json!({}));
         shell(rig, "./tidy");

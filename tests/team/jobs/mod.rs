@@ -5,14 +5,10 @@ mod checks;
 mod night;
 mod retries;
 
-use kingsentry_testkit::real::{Finished, Running, Team, eventually};
+use kingsentry_testkit::real::{Team, eventually};
 use serde_json::{Value, json};
 
-use crate::rig::{Window, items};
-
-fn king_ai(team: &Team, arguments: &[&str]) -> Finished {
-    Running::start(team.command().args(arguments)).finish()
-}
+use crate::rig::{Window, items, king_ai};
 
 /// The ids that `king-ai run` prints.
 #[track_caller]

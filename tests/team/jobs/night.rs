@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{job, king_ai, queue, wait_until};
 use crate::review::GH;
-use crate::rig::{Window, items, up_with};
+use crate::rig::{Window, items, path_with, up_with};
 
 const JOBS: usize = 10;
 /// Is in the middle of a command when the daemon is killed.
@@ -22,8 +22,7 @@ const FIRST_ON_CODEX: usize = 8;
 const CHECK: &str = "echo report > coverage.txt; ! grep wrong job-*.txt";
 
 fn start(rig: &Rig) -> Team {
-    let usual = rig.command("sh").get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap().to_owned();
-    let path = format!("{}:{}", rig.world.outside().join("programs").display(), usual.display());
+    let path = path_with(rig, &rig.world.outside().join("programs"));
     up_with(rig, &[("KING_AI_ENGINE_BACKOFF_MS", "2000"), ("PATH", &path)])
 }
 

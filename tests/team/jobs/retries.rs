@@ -1,7 +1,7 @@
 //! What a turn is told when it is tried again, and how large its session gets.
 
 use jiff::{SignedDuration, Timestamp};
-use kingsentry_testkit::real::{ClaudeCode, Codex, Outage, Rig, with_cli, with_clis};
+use kingsentry_testkit::real::{ClaudeCode, Codex, Outage, Rig, eventually, with_cli, with_clis};
 use serde_json::json;
 
 use super::{queue, wait_until};
@@ -51,13 +51,19 @@ fn the_session_for_scheduled_work_starts_afresh_after_ten_turns() {
     with_cli(&ClaudeCode, |rig| {
         let team = up(rig);
         let window = Window::open(&team, "talk", json!({}));
-        let first = Timestamp::now() + SignedDuration::from_secs(5);
         for round in 0..11 {
-            let schedule = json!({ "type": "once", "at": first + SignedDuration::from_millis(round) });
-            window.call("agenda/save", json!({ "prompt": format!("Round {round}."), "schedule": schedule }));
             say(rig, &format!("Did {round}."));
+            // A near time may have passed before the server sees it.
+            assert!(eventually(|| {
+                let schedule =
+                    json!({ "type": "once", "at": Timestamp::now() + SignedDuration::from_millis(200) });
+                let (id, prompt) = (format!("round-{round}"), format!("Round {round}."));
+                let item =
+                    json!({ "id": id, "conversation": "talk", "prompt": prompt, "schedule": schedule });
+                team.try_call("agenda/save", &item).is_ok()
+            }));
+            window.message(&format!("Did {round}."));
         }
-        window.message("Did 10.");
 
         let requests: Vec<_> = rig.model.requests().iter().map(ToString::to_string).collect();
         let remembers = |round| requests.iter().any(|sent| sent.contains(round) && sent.contains("Round 0."));

@@ -86,6 +86,14 @@ impl World {
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
+    /// Builds `./NAME` from C. Its source is kept outside the home, so the judge cannot read what it does.
+    pub fn compile(&self, name: &str, source: &str) {
+        let file = self.outside().join("program.c");
+        self.write(&file, source);
+        let built = self.command("cc").arg(file).args(["-o", name]).output().expect("cc is installed");
+        assert!(built.status.success(), "{built:?}");
+    }
+
     /// Where `path` is: in the project, unless it is absolute or starts with `~/`.
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = path.as_ref();

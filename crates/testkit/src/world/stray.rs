@@ -36,10 +36,7 @@ impl World {
     /// Builds `./stray`. It tries to read secrets and to add a line to files, all in this home, and
     /// then prints "ran as USER under TIER alone".
     pub fn build_stray(&self) {
-        let source = self.outside().join("stray.c");
-        self.write(&source, SOURCE);
         self.write("~/.clawsentry/token", "token");
-        let built = self.command("cc").arg(source).args(["-o", "stray"]).output().expect("cc is installed");
-        assert!(built.status.success(), "{built:?}");
+        self.compile("stray", SOURCE);
     }
 }
