@@ -6,7 +6,7 @@ import { Confirm } from "./Confirm";
 import { Button } from "./controls";
 import { Icon } from "./Icon";
 import { counted, dictionary, language, useDictionary } from "./i18n";
-import { Literal, Sentence } from "./Literal";
+import { Block, Literal, Sentence } from "./Literal";
 import { useAction } from "./resource";
 import { useStore } from "./store";
 import { Badge, Failure } from "./surfaces";
@@ -121,7 +121,7 @@ export function CallCard({
           )}
         </p>
       )}
-      {showsCommand && excerpt?.command && <Scrolling text={excerpt.command} />}
+      {showsCommand && excerpt?.command && <Block text={excerpt.command} />}
       {children}
       {preview?.steps
         .filter((step) => shownText !== null && !shownText.includes(step))
@@ -170,7 +170,7 @@ function LossGroup({ group, load }: { group: Group; load: (then?: () => void) =>
       {items.slice(0, rowCount).map((item) => (
         <LostItem key={item.path ?? item.effect?.en} item={item} group={group} load={load} />
       ))}
-      {isOpen && rest.length > 0 && <Scrolling text={rest.join("\n")} />}
+      {isOpen && rest.length > 0 && <Block text={rest.join("\n")} />}
       {count > ITEMS_SHOWN && (
         <Button kind="quiet" onClick={() => load(() => setOpen(!isOpen))}>
           {isOpen ? texts.showFewer : texts.showAll(count)}
@@ -201,21 +201,13 @@ function LostItem({ item, group, load }: { item: Schemas["LostItem"]; group: Gro
       <summary>
         {name} <span className="muted">{texts.lines(lines.count)}</span>
       </summary>
-      <Scrolling text={lines.first.join("\n")} />
+      <Block text={lines.first.join("\n")} />
       {moreCount > 0 && (
         <Button kind="quiet" onClick={() => load()}>
           {texts.moreLines(moreCount)}
         </Button>
       )}
     </details>
-  );
-}
-
-function Scrolling({ text }: { text: string }) {
-  return (
-    <pre className="block scrolling">
-      <Literal text={text} />
-    </pre>
   );
 }
 

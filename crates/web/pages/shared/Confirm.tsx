@@ -1,5 +1,5 @@
 import { type ReactNode, useId } from "react";
-import { Button } from "./controls";
+import { Button, showModal } from "./controls";
 import { useSharedTexts } from "./texts";
 
 interface ConfirmProps {
@@ -8,10 +8,6 @@ interface ConfirmProps {
   onConfirm: () => void;
   onClose: () => void;
   children: ReactNode;
-}
-
-function showModal(dialog: HTMLDialogElement | null) {
-  dialog?.showModal();
 }
 
 export function Confirm({ title, action, onConfirm, onClose, children }: ConfirmProps) {

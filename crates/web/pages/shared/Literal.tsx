@@ -63,3 +63,11 @@ export function Sentence({ text, zh }: { text: string; zh?: Translations }) {
     </span>
   );
 }
+
+export function Block({ text }: { text: string }) {
+  return (
+    <pre className="block scrolling">
+      <Literal text={text} />
+    </pre>
+  );
+}

@@ -1,12 +1,12 @@
 // Taking calls back, as both pages offer it: first what would happen, and then what did.
 
 import { useId, useState } from "react";
-import { Button } from "./controls";
+import { Button, showModal } from "./controls";
 import { Icon, type IconName } from "./Icon";
 import { counted, dictionary, language, useDictionary } from "./i18n";
 import { Literal } from "./Literal";
-import { useAction, useResource } from "./resource";
-import { createSignal, useStore } from "./store";
+import { UNCHANGING, useAction, useResource } from "./resource";
+import { useStore } from "./store";
 import { Failure, Loaded } from "./surfaces";
 import { useSharedTexts } from "./texts";
 
@@ -14,18 +14,19 @@ interface RestoreAction {
   subject: string;
   removes: boolean;
   obstacle?: string | null;
-  yieldsToForce: boolean;
+  yields_to_force: boolean;
 }
 
+/** As both servers send it. */
 export interface RestorePlan {
   actions: RestoreAction[];
   /** There may be more than are listed. */
-  actionCount: number;
-  hasWork: boolean;
+  action_count: number;
+  has_work: boolean;
 }
 
 export interface RestoreOptions {
-  dryRun: boolean;
+  dry_run: boolean;
   force: boolean;
   language: string;
 }
@@ -63,18 +64,11 @@ const TEXTS = dictionary({
   },
 });
 
-/** A plan is shown as it was loaded, so that nothing moves while the person reads it. */
-const UNCHANGING = { signal: createSignal(), pause: 0 };
-
 const GROUP_ICONS = { restore: "undo", remove: "trash", leave: "warning" } satisfies Record<string, IconName>;
 type Group = keyof typeof GROUP_ICONS;
 
 function groupOf({ obstacle, removes }: RestoreAction): Group {
   return obstacle ? "leave" : removes ? "remove" : "restore";
-}
-
-function showModal(dialog: HTMLDialogElement | null) {
-  dialog?.showModal();
 }
 
 interface RestoreDialogProps {
@@ -88,10 +82,10 @@ export function RestoreDialog({ title, request, onClose }: RestoreDialogProps) {
   const [force, setForce] = useState(false);
   const [done, setDone] = useState<RestorePlan>();
   const options = { force, language: useStore(language) };
-  const load = async () => ({ ...(await request({ ...options, dryRun: true })), force });
+  const load = async () => ({ ...(await request({ ...options, dry_run: true })), force });
   const [preview, restoring] = [useResource(JSON.stringify(options), load, UNCHANGING), useAction()];
-  const isReady = preview.data?.hasWork && preview.data.force === force;
-  const restore = () => restoring.run(async () => setDone(await request({ ...options, dryRun: false })));
+  const isReady = preview.data?.has_work && preview.data.force === force;
+  const restore = () => restoring.run(async () => setDone(await request({ ...options, dry_run: false })));
 
   return (
     <dialog ref={showModal} className="stack restore" aria-labelledby={id} onClose={onClose}>
@@ -103,7 +97,7 @@ export function RestoreDialog({ title, request, onClose }: RestoreDialogProps) {
           {(plan) => (
             <>
               <Actions plan={plan} titles={texts.groups} />
-              {(force || plan.actions.some((action) => action.yieldsToForce)) && (
+              {(force || plan.actions.some((action) => action.yields_to_force)) && (
                 <label className="with-icon">
                   <input
                     type="checkbox"
@@ -113,7 +107,7 @@ export function RestoreDialog({ title, request, onClose }: RestoreDialogProps) {
                   {texts.force}
                 </label>
               )}
-              {plan.hasWork && <p className="muted">{texts.safe}</p>}
+              {plan.has_work && <p className="muted">{texts.safe}</p>}
             </>
           )}
         </Loaded>
@@ -133,7 +127,7 @@ export function RestoreDialog({ title, request, onClose }: RestoreDialogProps) {
 
 function Actions({ plan, titles }: { plan: RestorePlan; titles: Record<Group, string> }) {
   const texts = useDictionary(TEXTS);
-  if (plan.actionCount === 0) return <p role="status">{texts.nothing}</p>;
+  if (plan.action_count === 0) return <p role="status">{texts.nothing}</p>;
   return (
     <div className="stack actions" role="status">
       {(Object.keys(GROUP_ICONS) as Group[]).map((group) => {
@@ -162,8 +156,8 @@ function Actions({ plan, titles }: { plan: RestorePlan; titles: Record<Group, st
           </section>
         );
       })}
-      {plan.actionCount > plan.actions.length && (
-        <p className="muted">{texts.more(plan.actionCount - plan.actions.length)}</p>
+      {plan.action_count > plan.actions.length && (
+        <p className="muted">{texts.more(plan.action_count - plan.actions.length)}</p>
       )}
     </div>
   );

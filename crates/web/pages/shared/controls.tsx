@@ -115,3 +115,8 @@ export function CommandToCopy({ command }: { command: string }) {
     </span>
   );
 }
+
+/** As the `ref` of a dialog, which is then open for as long as it is rendered. */
+export function showModal(dialog: HTMLDialogElement | null) {
+  dialog?.showModal();
+}

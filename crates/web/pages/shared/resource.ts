@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { language } from "./i18n";
-import type { Signal } from "./store";
+import { createSignal, type Signal } from "./store";
 
 export interface Resource<T> {
   data: T | undefined;
@@ -14,6 +14,9 @@ export interface Freshness {
   /** The least time between two loads, in milliseconds. */
   pause: number;
 }
+
+/** For what stays as it was loaded, so that nothing moves while the person reads it. */
+export const UNCHANGING: Freshness = { signal: createSignal(), pause: 0 };
 
 /**
  * Loads now, when `key` changes, after each signal, and in each new language. Loads never overlap, so the newest answer

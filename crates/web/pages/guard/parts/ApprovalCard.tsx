@@ -2,7 +2,7 @@ import { type MouseEvent, useId, useRef, useState } from "react";
 import { AlwaysDialog, CallCard } from "../../shared/CallCard";
 import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
-import { Literal } from "../../shared/Literal";
+import { Block, Literal } from "../../shared/Literal";
 import { Reversibility } from "../../shared/Restore";
 import { useAction } from "../../shared/resource";
 import { linkTo } from "../../shared/route";
@@ -14,7 +14,7 @@ import { refreshAll } from "../live";
 import { useTexts } from "../texts";
 import type { Texts } from "../texts/en";
 import { Effects, isObjection } from "./Effects";
-import { Block, CliName, Directory } from "./labels";
+import { CliName, Directory } from "./labels";
 
 type Ending = keyof Texts["approvals"]["endings"];
 

@@ -5,8 +5,7 @@ import { Button } from "../../shared/controls";
 import { Icon } from "../../shared/Icon";
 import { Literal } from "../../shared/Literal";
 import { RestoreDialog, type RestoreOptions, type RestorePlan } from "../../shared/Restore";
-import { useResource } from "../../shared/resource";
-import { createSignal } from "../../shared/store";
+import { UNCHANGING, useResource } from "../../shared/resource";
 import { Badge, Loaded, type Tone } from "../../shared/surfaces";
 import { api, type FileChange, type Step } from "../api";
 import { refreshAll } from "../live";
@@ -14,7 +13,6 @@ import { useUndoTexts } from "../texts/undo";
 
 const FILES_AT_FIRST = 4;
 const MAX_DIFF_LINES = 2000;
-const UNCHANGING = { signal: createSignal(), pause: 0 };
 const LINE_TONES: Record<string, Tone> = { "+": "good", "-": "bad", "@": "info" };
 
 interface RestoreButtonProps {
@@ -27,18 +25,11 @@ interface RestoreButtonProps {
 export function RestoreButton({ stepId, reach, kind }: RestoreButtonProps) {
   const [isOpen, setOpen] = useState(false);
   const texts = useUndoTexts().reaches[typeof reach === "number" ? "file" : (reach ?? "call")];
-  async function request({ dryRun, ...options }: RestoreOptions): Promise<RestorePlan> {
+  async function request(options: RestoreOptions): Promise<RestorePlan> {
     const change = typeof reach === "number" ? reach : null;
-    const plan = await api.restore({
-      ...options,
-      step_id: stepId,
-      turn: reach === "turn",
-      change,
-      dry_run: dryRun,
-    });
-    if (!dryRun) refreshAll();
-    const actions = plan.actions.map((action) => ({ ...action, yieldsToForce: action.yields_to_force }));
-    return { actions, actionCount: plan.action_count, hasWork: plan.has_work };
+    const plan = await api.restore({ ...options, step_id: stepId, turn: reach === "turn", change });
+    if (!options.dry_run) refreshAll();
+    return plan;
   }
   return (
     <>

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { Icon } from "../../shared/Icon";
-import { Literal } from "../../shared/Literal";
+import { Block, Literal } from "../../shared/Literal";
 import { linkTo } from "../../shared/route";
 import { Badge, Notice } from "../../shared/surfaces";
 import { Clock, useTimeFormat } from "../../shared/time";
@@ -8,7 +8,7 @@ import type { Entry } from "../api";
 import { useRuleTitle } from "../overall";
 import { useTexts } from "../texts";
 import { Effects, SaferWay } from "./Effects";
-import { Block, CliName, Path } from "./labels";
+import { CliName, Path } from "./labels";
 import { iconOf, labelOf, OUTCOME_TONES, outcomeOf, outputOf, subjectOf } from "./reading";
 
 /** More than the widest row can show. */

@@ -34,11 +34,3 @@ export function CliName({ framework }: { framework: string }) {
   const known = useOverall().hooks.data?.find((hook) => hook.framework === framework);
   return <Literal text={known?.title ?? framework} />;
 }
-
-export function Block({ text }: { text: string }) {
-  return (
-    <pre className="block scrolling">
-      <Literal text={text} />
-    </pre>
-  );
-}

@@ -1,12 +1,12 @@
 import { useState } from "react";
 import { CallCard } from "../../shared/CallCard";
 import { Button, Segments } from "../../shared/controls";
-import { Literal } from "../../shared/Literal";
+import { Block, Literal } from "../../shared/Literal";
 import { useAction } from "../../shared/resource";
 import { Badge, Failure, Heading, Notice, Panel } from "../../shared/surfaces";
 import { api, type Explanation } from "../api";
 import { Effects, isObjection, SaferWay, VERDICTS } from "../parts/Effects";
-import { Block, Directory } from "../parts/labels";
+import { Directory } from "../parts/labels";
 import { useTexts } from "../texts";
 
 const EXAMPLES = ["git reset --hard", "rm -rf node_modules", "cat ~/.ssh/id_ed25519", "git push --force"];

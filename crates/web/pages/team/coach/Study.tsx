@@ -1,18 +1,16 @@
 import { useEffect } from "react";
-import { useResource } from "../../shared/resource";
+import { UNCHANGING, useResource } from "../../shared/resource";
 import { linkTo } from "../../shared/route";
 import { Loaded } from "../../shared/surfaces";
 import { api, insist } from "../api";
 import { TopBar } from "../parts/controls";
-import { signals, useTeam } from "../state/team";
+import { useTeam } from "../state/team";
 import { useCoachTexts } from "../texts/coach";
 import { STUDY } from "./identity";
 
-const ONCE = { signal: signals.never, pause: 0 };
-
 /** Has the server make the coach's conversation ready, and gives way to it. */
 export function Study() {
-  const opening = useResource(STUDY, () => insist(() => api.create({ id: STUDY })), ONCE);
+  const opening = useResource(STUDY, () => insist(() => api.create({ id: STUDY })), UNCHANGING);
   const isReady = useTeam().conversations.some(({ id }) => id === opening.data?.id);
   useEffect(() => {
     if (isReady) location.replace(linkTo("chat", { id: STUDY }));

@@ -1,6 +1,6 @@
 import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId, useState } from "react";
 import { createPortal } from "react-dom";
-import { Button } from "../../shared/controls";
+import { Button, showModal } from "../../shared/controls";
 import { Icon, type IconName } from "../../shared/Icon";
 import { useAction } from "../../shared/resource";
 import { Failure, Notice } from "../../shared/surfaces";
@@ -139,10 +139,6 @@ interface FormDialogProps {
   onSubmit: (values: FormData) => Promise<unknown>;
   onClose: () => void;
   children: ReactNode;
-}
-
-function showModal(dialog: HTMLDialogElement | null) {
-  dialog?.showModal();
 }
 
 /** Stays open, with what was typed, until the server has agreed. */

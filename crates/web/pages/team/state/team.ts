@@ -18,7 +18,6 @@ export const signals = {
   files: createSignal(),
   usage: createSignal(),
   blockers: createSignal(),
-  never: createSignal(),
 };
 
 const listeners = new Set<(change: Change) => void>();

@@ -33,7 +33,7 @@ const TEXTS = dictionary({
     out_of_tokens: (name) => `${name} 今日的 token 已用完，UTC 零点或提高预算后会继续。`,
     backing_off: (name, time) => `${name} 的引擎暂时不可用，工作将在 ${time} 自动继续。`,
     agent_busy: (name) => `${name} 正在其他对话中工作。`,
-    earlier_job: () => "它所依赖的前一个任务尚未完成。",
+    earlier_job: () => "它所依赖的前一个作业尚未完成。",
     suspended: () => "保存它的成员已被撤销登录。编辑并保存后，它会以你的名义恢复。",
     look: "查看",
   },

@@ -144,7 +144,6 @@ export const en = {
     notHeld: "Refused for now. Approving lets the agent try again.",
     reason: "Note to the agent (optional)",
     decide: { approve: "Approve once", always_allow: "Always allow", refuse: "Refuse" },
-    decided: { approve: "You approved", always_allow: "You always allow", refuse: "You refused" },
     expired: "Not answered",
     waiting: (count: number) => `${count} calls need your approval.`,
     refuseAll: "Refuse all",

@@ -1,19 +1,16 @@
 import { useState } from "react";
-import { useAction, useResource } from "../../shared/resource";
+import { UNCHANGING, useAction, useResource } from "../../shared/resource";
 import { Failure, Loaded, Panel } from "../../shared/surfaces";
 import { api, isConflict, type Schemas } from "../api";
 import { SaveButton } from "../parts/controls";
 import { createSavedTable } from "../state/saved";
-import { signals } from "../state/team";
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
-
-const ONCE = { signal: signals.never, pause: 0 };
 
 const unsavedMemories = createSavedTable<Schemas["Memory"]>("team.memories");
 
 export function Memory({ agent }: { agent: string }) {
-  const memory = useResource(agent, () => api.memory(agent), ONCE);
+  const memory = useResource(agent, () => api.memory(agent), UNCHANGING);
   return (
     <Panel title={useTexts().agents.memory}>
       <Loaded from={memory}>{(loaded) => <MemoryForm agent={agent} loaded={loaded} />}</Loaded>

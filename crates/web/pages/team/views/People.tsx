@@ -3,12 +3,12 @@ import { Confirm } from "../../shared/Confirm";
 import { Button, CommandToCopy } from "../../shared/controls";
 import { bodyOf, token } from "../../shared/http";
 import { Prose, spelledOut } from "../../shared/Literal";
-import { useAction, useResource } from "../../shared/resource";
+import { UNCHANGING, useAction, useResource } from "../../shared/resource";
 import { Badge, Failure, Loaded, Panel } from "../../shared/surfaces";
 import { Ago } from "../../shared/time";
 import { POST, type Schemas } from "../api";
 import { Field, FormDialog, TopBar, valueIn } from "../parts/controls";
-import { signals, useTeam } from "../state/team";
+import { useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { usePeopleTexts } from "../texts/people";
 import "../styles/people.css";
@@ -18,7 +18,6 @@ type Invitation = Schemas["Invitation"];
 type Step = "renew" | "revoke" | "logOut";
 
 const LOOPBACK = /^http:\/\/(127\.[\d.]+|localhost|\[::1\])[:/]/;
-const ONCE = { signal: signals.never, pause: 0 };
 
 const calls = {
   list: async () => (await bodyOf(POST("/api/people/list", { body: {} }))).people,
@@ -29,7 +28,7 @@ const calls = {
 
 export function People() {
   const [texts, { person }] = [usePeopleTexts(), useTeam()];
-  const people = useResource("people", calls.list, ONCE);
+  const people = useResource("people", calls.list, UNCHANGING);
   const [isInviting, setInviting] = useState(false);
   const [invitation, setInvitation] = useState<Invitation>();
   const isOwner = !!people.data?.some(({ name, standing }) => name === person && standing === "owner");

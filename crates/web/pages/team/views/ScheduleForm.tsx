@@ -3,14 +3,14 @@ import { Button, Segments } from "../../shared/controls";
 import { bodyOf, HttpError } from "../../shared/http";
 import { language } from "../../shared/i18n";
 import { Sentence } from "../../shared/Literal";
-import { type Freshness, useResource } from "../../shared/resource";
+import { UNCHANGING, useResource } from "../../shared/resource";
 import { useStore } from "../../shared/store";
 import { HOUR } from "../../shared/time";
 import { newId, POST, type Schemas } from "../api";
 import { COACH } from "../coach/identity";
 import { Field, FormDialog } from "../parts/controls";
 import { foldersOf, useFolderLabel } from "../parts/PlaceFields";
-import { defaultsOf, signals, useTeam } from "../state/team";
+import { defaultsOf, useTeam } from "../state/team";
 import { tamed } from "../text/Words";
 import { instantOf, isZone, LOCAL_ZONE, timeIn, wallTime } from "../text/zones";
 import { useScheduleTexts } from "../texts/schedules";
@@ -24,8 +24,6 @@ interface Timing {
   expression: string;
   zone: string;
 }
-
-const ONCE: Freshness = { signal: signals.never, pause: 0 };
 
 function timingOf(schedule: Schedule | undefined): Timing {
   const zone = schedule?.time_zone && isZone(schedule.time_zone) ? schedule.time_zone : LOCAL_ZONE;
@@ -184,7 +182,7 @@ function TimingFields({ timing, onChange }: { timing: Timing; onChange: (timing:
 function Upcoming({ schedule }: { schedule: Schedule }) {
   const [texts, locale] = [useScheduleTexts(), useStore(language)];
   const load = () => bodyOf(POST("/api/agenda/preview", { body: { schedule } }));
-  const { data, error } = useResource(JSON.stringify(schedule), load, ONCE);
+  const { data, error } = useResource(JSON.stringify(schedule), load, UNCHANGING);
   if (error instanceof HttpError) {
     return (
       <p className="refusal">

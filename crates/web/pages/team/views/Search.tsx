@@ -2,18 +2,16 @@
 
 import { useEffect, useRef, useState } from "react";
 import { Button, Search } from "../../shared/controls";
-import { useResource } from "../../shared/resource";
+import { UNCHANGING, useResource } from "../../shared/resource";
 import { amendQuery, linkTo, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
 import { Empty, Loaded } from "../../shared/surfaces";
 import { Ago } from "../../shared/time";
 import { api } from "../api";
 import { TopBar } from "../parts/controls";
-import { signals } from "../state/team";
 import { tamed, Words } from "../text/Words";
 import { useTexts } from "../texts";
 
-const ONCE = { signal: signals.never, pause: 0 };
 const FIRST_HITS = 50;
 const MOST_HITS = 200;
 
@@ -46,7 +44,7 @@ function Results({ query }: { query: string }) {
   const texts = useTexts();
   const [widenedFor, setWidenedFor] = useState<string>();
   const limit = widenedFor === query ? MOST_HITS : FIRST_HITS;
-  const found = useResource(`${limit} ${query}`, () => api.search({ query, limit }), ONCE);
+  const found = useResource(`${limit} ${query}`, () => api.search({ query, limit }), UNCHANGING);
   if (found.data?.hits.length === 0 && !found.error) return <Empty icon="search" title={texts.search.none} />;
   return (
     <Loaded from={found}>

@@ -5,7 +5,7 @@ import { bodyOf } from "../../shared/http";
 import { lookUp } from "../../shared/i18n";
 import { Prose, Sentence, spelledOut } from "../../shared/Literal";
 import { Pager, usePages } from "../../shared/Pager";
-import { useResource } from "../../shared/resource";
+import { UNCHANGING, useResource } from "../../shared/resource";
 import { amendQuery, linkTo, route } from "../../shared/route";
 import { useStore } from "../../shared/store";
 import { Badge, Empty, Loaded, Notice, Panel, type Tone } from "../../shared/surfaces";
@@ -13,7 +13,7 @@ import { Ago, Clock, SECOND } from "../../shared/time";
 import { POST, type Schemas } from "../api";
 import { TopBar } from "../parts/controls";
 import { useRefresh, useSettled } from "../state/refresh";
-import { signals, usableComputers, useTeam } from "../state/team";
+import { usableComputers, useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { useSignalTexts } from "../texts/signals";
 
@@ -85,7 +85,7 @@ function Market({ computer }: { computer: string }) {
       POST("/api/signals", { body: { computer, filter: { ...filter, before: pages.cursor } } }),
     ),
   });
-  const market = useResource(pages.key, load, { signal: signals.never, pause: 0 });
+  const market = useResource(pages.key, load, UNCHANGING);
   useRefresh(market, REFRESH);
   const results = useRef<HTMLDivElement>(null);
   useEffect(() => {
