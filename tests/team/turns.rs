@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use kingsentry_testkit::real::{ClaudeCode, eventually, with_cli};
+use kingsentry_testkit::real::{ClaudeCode, CopilotCli, eventually, with_cli};
 use serde_json::{Value, json};
 
 use crate::rig::{Window, items, say, shell, shell_at_home, up, up_with};
@@ -50,6 +50,25 @@ fn an_image_and_the_agents_settings_reach_the_engine() {
         );
         assert!(rig.model.received("Speak in verse.") && rig.model.received("They like sonnets."));
         assert!(json!(rig.model.requests()).to_string().contains(r#""type":"image""#));
+    });
+}
+
+/// Copilot CLI's calls are matched with the guard's rulings by their input, so both must be masked alike.
+#[test]
+fn a_secret_that_an_agent_types_reaches_its_program_and_not_the_server() {
+    with_cli(&CopilotCli, |rig| {
+        rig.world.write(".env", "DB_PASSWORD=marlinspike\n");
+        let team = up(rig);
+        let window = Window::open(&team, "talk", json!({}));
+        shell(rig, "echo marlinspike > {PROJECT}/typed.txt");
+        say(rig, "Typed.");
+        window.send("Log in");
+
+        assert_eq!(window.verdicts_before("Typed."), ["allowed"]);
+        let events = json!(window.events_before("Typed.")).to_string();
+        assert!(events.contains("echo [withheld-by-clawsentry:DB_PASSWORD]"), "{events}");
+        assert!(!events.contains("marlinspike"), "{events}");
+        assert_eq!(rig.world.read("typed.txt"), "marlinspike\n");
     });
 }
 

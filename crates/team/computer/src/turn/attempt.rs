@@ -4,13 +4,14 @@ use std::pin::pin;
 use std::time::Duration;
 
 use kingsentry_engines::{Control, Event, Prompt, Reply, TurnError};
+use kingsentry_pipeline::ProjectSecrets;
 use kingsentry_protocol::{Allowance, Usage};
 use tokio::sync::mpsc;
 
 use super::reporter::Reporter;
 use super::{Prepared, Runner, prompt, unready};
-use crate::Login;
 use crate::sessions::AgentSession;
+use crate::{Login, blocking};
 
 /// How soon an ask becomes a card.
 const NOTE_INTERVAL: Duration = Duration::from_millis(50);
@@ -34,6 +35,8 @@ impl Runner {
         };
         prompt.text = prompt::news(turn, &prepared.home, memory.as_deref(), &known);
 
+        let (guard, folder) = (computer.guard.clone(), prepared.workspace.path().to_owned());
+        let secrets = blocking(move || ProjectSecrets::read(&guard, &guard.project(&folder))).await;
         let login = Login { server_url: computer.client.server().to_owned(), token: turn.token.clone() };
         let hold = turn.hold_asks.then_some(computer.settings.hold);
         let active_turn = session
@@ -43,7 +46,7 @@ impl Runner {
         let control = Control::new();
         let left = turn.tokens_left.map(|left| left.saturating_sub(self.outbox.spent()));
         let allowance = Allowance::new(left, prompt.schema.is_some());
-        let mut reporter = Reporter::new(&self.outbox, active_turn, &control, allowance);
+        let mut reporter = Reporter::new(&self.outbox, active_turn, &control, allowance, secrets);
 
         let ending = {
             let used = session.used();

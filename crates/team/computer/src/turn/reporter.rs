@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use kingsentry_engines::{Control, REPLY_TOOL};
+use kingsentry_pipeline::ProjectSecrets;
 use kingsentry_protocol::{Allowance, Ruling, Translations, TurnEvent, Verdict};
 
 use super::masked_stream::MaskedStream;
@@ -19,6 +20,8 @@ pub(super) struct Reporter<'a> {
     active_turn: ActiveTurn,
     /// The server cannot stop a turn while it is away.
     allowance: Allowance,
+    /// The server stores each call, and an agent may type one of these into it.
+    secrets: ProjectSecrets,
     /// The calls that have been told, and whether their result has been too.
     told: HashMap<String, bool>,
     rulings: HashMap<String, Ruling>,
@@ -38,6 +41,7 @@ impl<'a> Reporter<'a> {
         active_turn: ActiveTurn,
         control: &'a Control,
         allowance: Allowance,
+        secrets: ProjectSecrets,
     ) -> Self {
         let (told, rulings, held, text, thinking) = Default::default();
         Self {
@@ -45,6 +49,7 @@ impl<'a> Reporter<'a> {
             control,
             active_turn,
             allowance,
+            secrets,
             told,
             rulings,
             unplaced: Vec::new(),
@@ -56,14 +61,18 @@ impl<'a> Reporter<'a> {
         }
     }
 
-    pub(super) fn tell(&mut self, event: TurnEvent) {
+    pub(super) fn tell(&mut self, mut event: TurnEvent) {
         // A hook has left its note before the engine hears its answer.
         self.read_notes();
-        match &event {
+        match &mut event {
             TurnEvent::ToolCall { call, input, .. } => {
+                self.secrets.mask(input);
                 self.inputs.insert(call.clone(), input.chars().take(TELLING_CHARACTERS).collect());
             }
-            TurnEvent::ToolResult { call, .. } => self.place_ruling(call),
+            TurnEvent::ToolResult { call, output, .. } => {
+                self.secrets.mask(output);
+                self.place_ruling(call);
+            }
             _ => {}
         }
         self.pass_on(event);
