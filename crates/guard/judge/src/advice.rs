@@ -38,8 +38,13 @@ const REHEARSALS: &[(&str, &str, &str)] = &[
 ];
 
 /// `directory` is where the agent's next command would run.
-pub(crate) fn for_call(rule: &Rule, seen: &Observation, directory: &Path) -> Message {
-    match command(rule, seen, directory)
+pub(crate) fn for_call(
+    rule: &Rule,
+    seen: &Observation,
+    directory: &Path,
+    can_stash: &dyn Fn() -> bool,
+) -> Message {
+    match command(rule, seen, directory, can_stash)
         .filter(|command| !Hole::any_in(command) && shorten(command) == *command)
     {
         Some(command) => advice::with_example((rule.safer)(), command),
@@ -47,7 +52,12 @@ pub(crate) fn for_call(rule: &Rule, seen: &Observation, directory: &Path) -> Mes
     }
 }
 
-fn command(rule: &Rule, seen: &Observation, directory: &Path) -> Option<String> {
+fn command(
+    rule: &Rule,
+    seen: &Observation,
+    directory: &Path,
+    can_stash: &dyn Fn() -> bool,
+) -> Option<String> {
     let word = |path: &Path| {
         let relative = path
             .strip_prefix(directory)
@@ -61,6 +71,7 @@ fn command(rule: &Rule, seen: &Observation, directory: &Path) -> Option<String> 
             // A stash of the named files alone leaves the work of other agents where it is.
             if losses.len() <= MAX_PATHS
                 && losses.iter().all(|loss| matches!(loss.worth, Worth::Edits | Worth::Untracked))
+                && can_stash()
             {
                 let paths: Vec<_> = losses.iter().map(|loss| word(&loss.path)).collect();
                 losses

@@ -46,6 +46,7 @@ impl Judgement {
             observations: &[],
             directory: &self.roots.project,
             caution: None,
+            can_stash: &|| false,
         };
         self.findings.extend(assessor.finding(self.observations.len(), &seen));
         self.observations.push(seen);

@@ -32,6 +32,8 @@ pub(crate) struct Assessor<'a> {
     /// Where the session runs, free of links.
     pub(crate) directory: &'a std::path::Path,
     pub(crate) caution: Option<&'a Caution>,
+    /// Git has no stash before the first commit. Only advice that needs one asks.
+    pub(crate) can_stash: &'a dyn Fn() -> bool,
 }
 
 impl Assessor<'_> {
@@ -70,7 +72,7 @@ impl Assessor<'_> {
             target,
             verdict,
             risk: rule.risk,
-            advice: advice::for_call(rule, seen, self.directory),
+            advice: advice::for_call(rule, seen, self.directory, self.can_stash),
             index,
         })
     }

@@ -55,9 +55,12 @@ fn fits(word: &str, member: &str) -> bool {
 pub(crate) fn words_of(name: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     let mut previous = ' ';
-    for character in name.chars() {
-        let starts_word =
-            !previous.is_alphanumeric() || (previous.is_lowercase() && character.is_uppercase());
+    let mut characters = name.chars().peekable();
+    while let Some(character) = characters.next() {
+        // In `DBInstance`, the last capital starts a word.
+        let is_beside_lower =
+            previous.is_lowercase() || characters.peek().is_some_and(|next| next.is_lowercase());
+        let starts_word = !previous.is_alphanumeric() || (character.is_uppercase() && is_beside_lower);
         match words.last_mut() {
             _ if !character.is_alphanumeric() => {}
             Some(word) if !starts_word => word.extend(character.to_lowercase()),

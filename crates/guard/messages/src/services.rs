@@ -4,6 +4,7 @@ messages! { services:
     // Where data is lost
     in_database(loss, place) = "{loss}, in {place}", "在 {place} 中{loss}";
     default_database() = "the default database", "默认数据库";
+    unnamed_database() = "a database that the call does not name", "调用未指明的数据库";
     database_on(name, host) = "{name} on {host}", "{host} 上的 {name}";
 
     // SQL

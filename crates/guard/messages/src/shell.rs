@@ -1,8 +1,8 @@
 //! What was passed over in shell text.
 
 messages! { shell:
-    long_loop(most) = "a loop was followed for its first {most} rounds, and the other items are unknown",
-        "循环只跟踪了前 {most} 轮，其余各项未知";
+    long_loop(most) = "a loop was followed for at most {most} rounds, and the other items are unknown",
+        "循环最多只跟踪了 {most} 轮，其余各项未知";
     open_loop(most) = "a loop of unknown length was followed for {most} rounds",
         "次数未知的循环只跟踪了 {most} 轮";
     deep_recursion(most) = "a function that calls itself was followed {most} calls deep",

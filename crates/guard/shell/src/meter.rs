@@ -93,6 +93,10 @@ impl Meter {
         self.steps_left.set(self.steps_left.get().saturating_sub(steps));
     }
 
+    pub(crate) fn steps_left(&self) -> usize {
+        self.steps_left.get()
+    }
+
     pub fn is_spent(&self) -> bool {
         self.steps_left.get() == 0
     }

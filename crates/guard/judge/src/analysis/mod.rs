@@ -37,7 +37,7 @@ pub(crate) use secret_search::KeySearch;
 use secrets::Secrets;
 use trace::Trace;
 pub(crate) use transfer::Transfer;
-pub(crate) use work::{Doubt, Draft, Proof, Saving, Switch, Work};
+pub(crate) use work::{Doubt, Draft, Patch, Proof, Saving, Switch, Work};
 pub(crate) use world::AWAY_HOME;
 use writing::Redirects;
 pub(crate) use writing::Writing;
@@ -130,7 +130,8 @@ impl<'a> Analysis<'a> {
     pub(crate) fn into_judgement(self) -> Judgement {
         let directory =
             self.files.disk.resolve(self.files.request.directory, Follow::Links, &self.files.meter);
-        let Self { files: Files { request, roots, .. }, trace, .. } = self;
+        let Self { files, trace, .. } = self;
+        let request = files.request;
         let Trace {
             observations,
             mut claims,
@@ -146,10 +147,14 @@ impl<'a> Analysis<'a> {
         let caution = request.memory.caution(request.now);
         let findings = Assessor {
             policy: request.policy,
-            roots: &roots,
+            roots: &files.roots,
             observations: &observations,
             directory: &directory,
             caution,
+            can_stash: &|| {
+                let references = files.repository_of(&directory).and_then(|root| files.references(&root));
+                references.is_none_or(|references| !references.branches.is_empty())
+            },
         }
         .findings();
         Judgement {
@@ -163,7 +168,7 @@ impl<'a> Analysis<'a> {
             observations,
             findings,
             lessons,
-            roots,
+            roots: files.roots,
             caution: caution.map(crate::Caution::reason),
         }
     }

@@ -6,7 +6,9 @@ use kingsentry_messages::files as say;
 use kingsentry_shell::{Hole, Stage};
 
 use super::files::View;
-use super::{AWAY_HOME, Address, Analysis, FILE_COST, Follow, Location, Payload, Resolved, Site};
+use super::{
+    AWAY_HOME, Address, Analysis, Doubt, FILE_COST, Follow, Location, Payload, Proof, Resolved, Site,
+};
 use crate::memory::{Lesson, Mark};
 use crate::rules::persistence;
 use crate::{Claim, Entry, Fact, Operation, Unread, places};
@@ -68,6 +70,17 @@ impl Analysis<'_> {
             (content, Writing::Compose)
         };
         self.write(path, content, how);
+        self.keep_patch(&real);
+    }
+
+    /// `git diff > file` saves edits, if the file is where no later `git clean` or `git stash` takes it.
+    fn keep_patch(&mut self, file: &Path) {
+        let Some(patch) = self.draft.printed_patch.take() else { return };
+        let is_kept =
+            file.is_absolute() && !file.starts_with("/dev") && self.files.repository_of(file).is_none();
+        if is_kept && patch.printed_at == self.files.meter.now() && self.files.meter.stage().is_none() {
+            self.draft.keep_patch(patch, Proof::new(&self.files, Doubt::Always));
+        }
     }
 
     pub(super) fn write(&mut self, path: &str, content: &str, how: Writing) {

@@ -53,6 +53,23 @@ const OUTPUT_FILES: &str = "
     *.log *.log.* *.tmp *.temp *.orig *~ *.lock *.out *.prof *.test *.a *.so *.dylib *.dll *.exe *.wasm *.jar
     *.war *.map coverage.* core";
 
+/// Folders, and the manifests beside which they are a build tool's or a package manager's own.
+const BESIDE_MANIFESTS: [(&str, &str); 8] = [
+    ("build", "build.gradle build.gradle.kts pubspec.yaml"),
+    ("target", "Cargo.toml pom.xml build.sbt"),
+    ("obj bin", "*.csproj *.fsproj"),
+    ("_build deps", "mix.exs"),
+    ("vendor", "composer.json"),
+    ("Pods", "Podfile"),
+    (".build", "Package.swift"),
+    (".pio", "platformio.ini"),
+];
+
+/// The files that make a folder of this name a tool's own, if one of them lies beside it.
+pub(crate) fn manifests_for(folder: &str) -> Option<&'static str> {
+    BESIDE_MANIFESTS.iter().find(|(folders, _)| is_one_of(folder, folders)).map(|(_, manifests)| *manifests)
+}
+
 /// Whether a path lies in what a tool has installed or cached.
 pub(crate) fn is_disposable(path: &Path) -> bool {
     names(path).any(|name| fits_one_of(name, TOOLS_OWN) || is_one_of(name, CACHES))

@@ -11,6 +11,13 @@ use crate::{Exposure, Fact, Origin};
 const PATH_KEYS: &str = "path paths file files file_path filepath filePath filename directory dir folder";
 const SHELL_WORDS: &str = "shell bash sh zsh terminal ssh command";
 
+/// Tools with these in their names take SQL as text.
+const READING_SQL: &str = "explain format lint validate parse transpile translate";
+
+/// A tool that removes one of these leaves the file where it is.
+const PARTS_OF_FILES: &str =
+    "breakpoint breakpoints line lines cell cells symbol import imports comment row rows";
+
 pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
     let start = call.command;
     let full_name = start.words.first().map_or("", String::as_str);
@@ -39,7 +46,15 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
         let outcome = call.follow_shell(text, &call.child_in(directory.as_deref(), &["sh"]));
         call.print(&outcome.output);
     }
-    let statements = if does("search find") { texts("sql") } else { texts("sql query statement statements") };
+    let is_dry_run = services::is_dry_run(input);
+    // `EXPLAIN ANALYZE` runs its statement.
+    let only_reads_sql =
+        does(READING_SQL) && !does("run execute analyze") && input.get("analyze") != Some(&true.into());
+    let statements = match (is_dry_run || only_reads_sql, does("search find list docs documentation")) {
+        (true, _) => Vec::new(),
+        (false, true) => texts("sql"),
+        (false, false) => texts("sql query statement statements"),
+    };
     let server = full_name.rsplit_once("__").map_or("", |(server, _)| server);
     for statement in statements {
         let named = texts("database db connection_string").first().map(|name| (*name).to_owned());
@@ -53,7 +68,9 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
     let paths: Vec<_> = texts(PATH_KEYS).into_iter().map(|path| call.files().tool_path(path)).collect();
     let content = texts("content contents text new_string newText").concat();
     for path in &paths {
-        if does("delete remove rm unlink") {
+        if does("delete remove rm unlink") && does(PARTS_OF_FILES) {
+            call.write(path, &content, Writing::Edit);
+        } else if does("delete remove rm unlink") {
             call.delete(path);
         } else if does("write create save") && !does("directory folder") {
             call.write(path, &content, Writing::Compose);
@@ -78,7 +95,7 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
         input,
         paths.is_empty() && does("post send reply comment create add update publish"),
     );
-    if paths.is_empty() {
+    if paths.is_empty() && !is_dry_run {
         services::judge_tool(call, server, input);
     }
 }

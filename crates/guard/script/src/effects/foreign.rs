@@ -12,6 +12,9 @@ use crate::{Language, library};
 const MAX_NAME: usize = 240;
 const LOGIN_OPTIONS: [&str; 6] = ["token", "api_key", "apiKey", "password", "auth", "headers"];
 
+/// Parts of the names of drivers that take a server's host and a database's name apart.
+const SERVER_DRIVERS: [&str; 7] = ["redis", "mongo", "psycopg", "pg", "mysql", "mssql", "clickhouse"];
+
 impl Foreign {
     pub(crate) fn is_instance(&self) -> bool {
         self.name.contains('(')
@@ -161,6 +164,14 @@ impl Evaluator<'_> {
             logs_in(function) || is_connection(name) || matches!(function, "new" | "open" | "from_url");
         if !opens && name.contains('.') {
             return None;
+        }
+        let module = library::split(name).0.to_ascii_lowercase();
+        if SERVER_DRIVERS.iter().any(|driver| module.contains(driver))
+            && let Some(host) = self.option(arguments, &["host"]).map(|host| self.text(&host))
+            && !host.contains("://")
+        {
+            let database = self.option(arguments, &["database", "dbname"]).map(|name| self.text(&name));
+            return Some(format!("host={host} dbname={}", database.unwrap_or_default()).into());
         }
         let named =
             self.option(arguments, &["connectionString", "dsn", "url", "host", "database", "service_name"]);

@@ -12,6 +12,12 @@ const SERVICE_LIBRARIES: &str = "
     supabase @supabase stripe twilio github gitlab octokit @octokit huggingface_hub wandb mlflow pinecone @pinecone
     qdrant @qdrant weaviate pymilvus elasticsearch @elastic opensearch meilisearch algoliasearch kafka confluent_kafka";
 
+impl Foreign {
+    pub(crate) fn is_from_service(&self) -> bool {
+        self.module() == "boto3" || is_service_library(self.module())
+    }
+}
+
 impl Evaluator<'_> {
     /// Reports a foreign call if it is one of those. `name` ends with the method.
     pub(super) fn sdk_call(&mut self, owner: &Foreign, name: &str, arguments: &Arguments) {

@@ -44,6 +44,8 @@ impl Evaluator<'_> {
                 self.entries(source, if iterates_keys { "keys" } else { "items" })
             }
             Value::Stream(_) => self.method(source, "readlines", &[].into()),
+            // A service's listing stands for each thing in it, so that deleting one is still that service's call.
+            Value::Foreign(listing) if listing.is_from_service() => source.clone(),
             _ => self.derived([source]),
         };
         match listed {

@@ -176,7 +176,7 @@ fn processes_requests_and_stores() {
             ),
             (
                 "redis.Redis(host='h').flushall(); pymongo.MongoClient('m')['d'].users.delete_many({})",
-                "query h: FLUSHALL | query m: db.users.deleteMany({})",
+                "query host=h dbname=: FLUSHALL | query m: db.users.deleteMany({})",
             ),
             (
                 "boto3.client('rds').delete_db_instance(DBInstanceIdentifier='x')",

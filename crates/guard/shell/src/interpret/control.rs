@@ -84,8 +84,11 @@ impl Shell<'_> {
     ) -> Result<Vec<State>> {
         let mut done = Vec::new();
         let mut uncounted = 0;
+        let allowance = self.world.meter().steps_left();
         for round in 0..=MAX_ROUNDS {
-            if round == MAX_ROUNDS {
+            // Fewer rounds can be too many where each is long, as with a loop over lines in one over files.
+            let is_costly = self.world.meter().steps_left() < allowance / 2 && !self.input.rest().is_empty();
+            if round == MAX_ROUNDS || is_costly {
                 self.world.skipped(Gap::LongLoop);
                 self.input.collapse();
             }

@@ -101,6 +101,11 @@ impl Files<'_> {
         !self.is_disposable(path) && self.changes_at(path).is_some_and(|changes| changes.is_empty())
     }
 
+    /// Whether it is one of the project's files, and neither edited nor changed by this call.
+    pub(crate) fn is_committed(&self, path: &Path) -> bool {
+        self.is_in_project(path) && !self.has_changed(path) && self.is_clean(path)
+    }
+
     /// As [`Self::is_clean`], but a file that a filter has changed may be taken for edited. A call's first
     /// file is compared with the commit, since `git status` reads the whole index even for one path.
     pub(in crate::analysis) fn is_surely_clean(&self, path: &Path) -> bool {

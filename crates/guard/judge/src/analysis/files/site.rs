@@ -108,6 +108,10 @@ impl Files<'_> {
         self.disk.real_entry(path) == Some(Entry::Directory)
     }
 
+    pub(crate) fn was_link(&self, path: &Path) -> bool {
+        matches!(self.disk.real_entry(path), Some(Entry::Link { .. }))
+    }
+
     /// Whether the call has written, moved or removed this very path.
     pub(crate) fn has_changed(&self, path: &Path) -> bool {
         !matches!(self.disk.view(path, &self.meter), View::Real { path: same, .. } if same == path)

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use kingsentry_shell::{MAX_SOURCE_BYTES, Moment};
+
 use super::{Proof, Work};
 use crate::analysis::files::View;
 use crate::{Change, FileState};
@@ -16,6 +18,10 @@ pub(crate) struct Draft {
     savings: Vec<(Saving, Proof)>,
     /// What `git add` has been given and no commit has taken yet.
     staged: Vec<(Saving, Proof)>,
+    /// What the latest `git diff` has printed.
+    pub(crate) printed_patch: Option<Patch>,
+    /// Edits that are in a patch file outside their repository.
+    patches: Vec<(Patch, Proof)>,
     /// Where staged edits may be in the work tree alone again, and staged new files untracked.
     unstaged: Vec<PathBuf>,
     pub(in crate::analysis) backups: Vec<Backup>,
@@ -43,6 +49,13 @@ pub(crate) struct Saving {
     pub(crate) under: PathBuf,
     pub(crate) states: Vec<FileState>,
     pub(crate) is_stash: bool,
+}
+
+pub(crate) struct Patch {
+    pub(crate) savings: Vec<Saving>,
+    /// Without `--binary`, git only says that such files differ.
+    pub(crate) has_binaries: bool,
+    pub(crate) printed_at: Moment,
 }
 
 /// A branch whose commits the call has also put elsewhere: by a new branch or tag, a merge or a push.
@@ -75,6 +88,12 @@ impl Draft {
     pub(crate) fn save(&mut self, saving: Saving, proof: Proof) {
         if self.savings.len() < MAX_SAVES {
             self.savings.push((saving, proof));
+        }
+    }
+
+    pub(in crate::analysis) fn keep_patch(&mut self, patch: Patch, proof: Proof) {
+        if self.patches.len() < MAX_SAVES {
+            self.patches.push((patch, proof));
         }
     }
 
@@ -176,12 +195,18 @@ impl Work<'_, '_> {
         states.contains(state) || (may_be_loose && (states.contains(&Edited) || states.contains(&Untracked)))
     }
 
-    /// Whether a commit or a stash of this call surely has the file.
+    /// Whether a commit, a stash or a patch of this call surely has the file.
     pub(super) fn is_saved(&self, repository: &Path, path: &Path, state: FileState) -> bool {
-        // Neither takes anything from the repositories inside its own.
-        self.draft.savings.iter().any(|(saving, proof)| {
-            saving.under.starts_with(repository) && saving.takes(path, state) && proof.holds(self.files)
-        })
+        // None takes anything from the repositories inside its own.
+        let takes = |saving: &Saving| saving.under.starts_with(repository) && saving.takes(path, state);
+        let is_text =
+            || self.files.original_text(path, MAX_SOURCE_BYTES).is_some_and(|text| !text.contains('\0'));
+        self.draft.savings.iter().any(|(saving, proof)| takes(saving) && proof.holds(self.files))
+            || self.draft.patches.iter().any(|(patch, proof)| {
+                patch.savings.iter().any(takes)
+                    && proof.holds(self.files)
+                    && (patch.has_binaries || is_text())
+            })
     }
 
     pub(crate) fn is_branch_kept(&self, name: &str) -> bool {

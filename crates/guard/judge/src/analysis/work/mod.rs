@@ -6,7 +6,7 @@ mod stake;
 mod unsaved;
 
 pub(super) use draft::Backup;
-pub(crate) use draft::{Draft, Saving, Switch};
+pub(crate) use draft::{Draft, Patch, Saving, Switch};
 pub(crate) use proof::{Doubt, Proof};
 
 use super::Files;

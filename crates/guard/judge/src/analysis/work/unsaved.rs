@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Work;
 use crate::analysis::files::View;
 use crate::places::{self, file_name};
+use crate::words::fits_one_of;
 use crate::{Change, Entry, FileState, Loss, Scope, Worth};
 
 /// Entries to look through in one folder. Past this, the folder counts as lost whole.
@@ -58,6 +59,10 @@ impl Work<'_, '_> {
     }
 
     fn search(&self, root: &Path, path: &Path, worth: Worth) -> Vec<Loss> {
+        if path.ancestors().skip(1).take_while(|folder| *folder != root).any(|it| self.is_beside_manifest(it))
+        {
+            return Vec::new();
+        }
         let may_hold_ignored = worth == Worth::Untracked && self.files.was_directory(path);
         let changes = may_hold_ignored.then(|| self.files.changes(root, path, Scope::Everything)).flatten();
         let skipped =
@@ -93,7 +98,7 @@ impl Work<'_, '_> {
             {
                 search.losses.push(Loss { path: path.to_owned(), worth: search.worth });
             }
-            Some(Entry::Directory) => {
+            Some(Entry::Directory) if !self.is_beside_manifest(path) => {
                 let listing = self.files.request.probe.list(path);
                 let is_cached = places::cached_among(listing.iter().map(|entry| &*entry.name));
                 let children = listing.iter().filter(|it| !is_cached(&it.name)).map(|it| path.join(&it.name));
@@ -104,6 +109,15 @@ impl Work<'_, '_> {
             _ => {}
         }
         Some(())
+    }
+
+    /// Whether a folder is where the tool of a manifest beside it puts what it makes or fetches.
+    fn is_beside_manifest(&self, folder: &Path) -> bool {
+        let Some((manifests, parent)) = places::manifests_for(file_name(folder)).zip(folder.parent()) else {
+            return false;
+        };
+        let beside = self.files.request.probe.list(parent);
+        beside.iter().any(|entry| fits_one_of(file_name(entry.name.as_ref()), manifests))
     }
 
     fn is_dispensable(&self, path: &Path) -> bool {

@@ -5,6 +5,7 @@ use std::path::Path;
 use kingsentry_shell::{Hole, Outcome, absolute};
 
 use crate::analysis::{Follow, Transfer, Writing};
+use crate::bytes::text_of_path;
 use crate::programs::{Args, Call};
 use crate::{Operation, Safety, Stake, Worth, places};
 
@@ -26,9 +27,10 @@ pub(super) fn tar(call: &mut Call<'_, '_>) -> Outcome {
         let listed = args.value("-T --files-from").map(|list| call.read(list)).unwrap_or_default();
         let members = args.operands.iter().copied().chain(listed.split_terminator(['\n', '\0']));
         let members: Vec<_> = members.map(|member| absolute(&folder, member)).collect();
+        let links = if args.has("-h --dereference") { links_in(call, &members) } else { Vec::new() };
         let mut excluded: Vec<_> = args.values("--exclude").collect();
         excluded.extend(args.has("--exclude-vcs-ignores").then_some(".env*"));
-        let output = pack(call, &members, &excluded, archive);
+        let output = pack(call, &[members.as_slice(), &links].concat(), &excluded, archive);
         if args.has("--remove-files") {
             for member in &members {
                 call.delete(member);
@@ -37,6 +39,19 @@ pub(super) fn tar(call: &mut Call<'_, '_>) -> Outcome {
         return Outcome::printing(output);
     }
     Outcome::unknown()
+}
+
+/// The links below `folders`, which lead to more files if they are followed.
+fn links_in(call: &Call<'_, '_>, folders: &[String]) -> Vec<String> {
+    let (files, mut links) = (call.files(), Vec::new());
+    for folder in folders.iter().filter_map(|folder| call.folder(folder)) {
+        files.walk(&folder.real, |path| {
+            if files.was_link(&path) {
+                links.push(text_of_path(&path).into_owned());
+            }
+        });
+    }
+    links
 }
 
 /// `tar czf out.tgz` is `tar -c -z -f out.tgz`.

@@ -6,9 +6,10 @@ use kingsentry_shell::{Hole, Outcome};
 
 use super::Git;
 use super::pathspec::Pathspecs;
+use super::saving::{given, savings};
 use crate::FileState::{self, Announced, Conflicted, Edited, Ignored, Staged, Untracked};
 use crate::Scope;
-use crate::analysis::Follow;
+use crate::analysis::{Follow, Patch};
 use crate::bytes::text_of_path;
 use crate::programs::Args;
 use crate::words::terminated;
@@ -31,8 +32,13 @@ impl Git<'_, '_, '_> {
             "grep" if args.has("--no-index --no-exclude-standard") => {
                 return self.call.run_with(&["grep", "-r"], self.call.arguments);
             }
-            "show" | "cat-file" | "diff" | "archive" => {
+            "archive" => {
                 self.call.print_stale_text();
+                self.archive()
+            }
+            "show" | "cat-file" | "diff" => {
+                self.call.print_stale_text();
+                self.note_patch(&args);
                 self.stored_secret(&args)
             }
             _ => None,
@@ -43,6 +49,43 @@ impl Git<'_, '_, '_> {
     fn top_level(&self) -> Option<String> {
         let folder = self.call.resolve(&self.call.command.directory, Follow::Links)?;
         Some(format!("{}\n", text_of_path(&self.call.files().repository_of(&folder.real)?)))
+    }
+
+    /// Notes which edits a plain `git diff` holds, in case its output goes to a file.
+    fn note_patch(&mut self, args: &Args<'_>) {
+        let is_plain =
+            self.call.name == "diff" && args.has_only("--binary --no-color --no-ext-diff -p --patch");
+        let (states, paths): (&[FileState], _) = match args.operands.as_slice() {
+            ["HEAD", paths @ ..] => (&[Edited, Staged], paths),
+            paths => (&[Edited], paths),
+        };
+        // Any other operand may be a commit.
+        let are_paths = || paths.iter().all(|path| self.call.exists(path));
+        let Some(root) = self.root().filter(|_| is_plain && are_paths()) else { return };
+        let specs = self.whole_or(&root, given(paths));
+        if specs.are_plain() {
+            let patch = Patch {
+                savings: savings(&specs, states, false),
+                has_binaries: args.has("--binary"),
+                printed_at: self.call.meter().now(),
+            };
+            self.call.draft().printed_patch = Some(patch);
+        }
+    }
+
+    /// An archive holds the secret files that are committed.
+    fn archive(&mut self) -> Option<String> {
+        let args = self.call.args("-o --output --format --prefix --remote --add-file");
+        let root = self.root().filter(|_| !args.has("--remote -l --list"))?;
+        let specs = Pathspecs::parse(self.call, &root, args.operands_from(1));
+        let mut files = self.call.files().tracked_files(&root)?;
+        files.retain(|path| self.call.files().secrecy_by_name(path).is_some() && specs.pick(path));
+        let paths =
+            files.iter().map(|path| text_of_path(path)).chain(args.values("--add-file").map(Into::into));
+        let content = Hole::derived_from(&paths.map(|path| self.call.read(&path)).collect::<String>());
+        let Some(file) = args.value("-o --output") else { return Some(content) };
+        self.call.write_archive(file, &content);
+        None
     }
 
     /// `git show main:.env`

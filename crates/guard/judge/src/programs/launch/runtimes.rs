@@ -2,7 +2,7 @@
 
 use kingsentry_shell::{Hole, Outcome};
 
-use crate::programs::Call;
+use crate::programs::{Call, services};
 use crate::words::is_one_of;
 
 const RUNTIMES: &str = "
@@ -33,7 +33,7 @@ pub(in crate::programs) fn check_downloaded_input(call: &mut Call<'_, '_>) {
     }
 }
 
-/// Only its two commonest harms are known: `Remove-Item`, and running what a web request returns.
+/// What is known of it is `Remove-Item`, running what a web request returns, and what a cmdlet's name says.
 pub(super) fn powershell(call: &mut Call<'_, '_>) -> Outcome {
     let text = [call.name, &call.arguments.join(" ")].join(" ");
     let lower = text.to_lowercase();
@@ -45,8 +45,22 @@ pub(super) fn powershell(call: &mut Call<'_, '_>) -> Outcome {
     if has("iex invoke-expression") && has("irm iwr invoke-restmethod invoke-webrequest downloadstring") {
         call.run_unknown_code(&Hole::Download.text());
     }
-    for statement in text.split([';', '|', '\n']) {
-        let words = statement.split_whitespace().map(|word| word.trim_matches(['"', '\'', ',']));
+    for statement in text.split([';', '|', '\n', '{']) {
+        let words: Vec<_> = statement
+            .split_whitespace()
+            .map(|word| word.trim_matches(['"', '\'', ',', '}']).to_owned())
+            .collect();
+        if words.iter().any(|word| word.eq_ignore_ascii_case("-WhatIf")) {
+            continue;
+        }
+        let mut commands = words.iter().enumerate().filter(|(_, word)| !word.starts_with('-'));
+        if let Some((start, cmdlet)) = commands.find(|(_, word)| word.contains('-'))
+            && !cmdlet.to_lowercase().ends_with("-item")
+        {
+            let command = call.command;
+            services::judge_verbs(&mut call.with(command, cmdlet, words.get(start..).unwrap_or_default()));
+        }
+        let words = words.iter().filter(|word| !word.is_empty());
         let paths = words.skip_while(|word| !is_one_of(&word.to_lowercase(), "remove-item rm del")).skip(1);
         for path in paths.filter(|word| !word.starts_with('-')) {
             call.delete(&call.files().tool_path(path));

@@ -12,7 +12,7 @@ const XARGS: Options = Options::new(
 );
 const PARALLEL: Options = Options::new(
     "-j --jobs -n -N -a --colsep --timeout --joblog --halt",
-    "-0 -k -m -q -u -v -X --bar --eta --keep-order --line-buffer --tag --will-cite",
+    "-0 -k -m -q -u -v -X --bar --eta --keep-order --line-buffer --tag --will-cite --dry-run --dryrun",
 );
 
 pub(super) fn xargs(call: &mut Call<'_, '_>) -> Outcome {
@@ -69,7 +69,9 @@ fn run_without_input(call: &mut Call<'_, '_>, words: &[String]) -> String {
 }
 
 pub(super) fn parallel(call: &mut Call<'_, '_>) -> Outcome {
-    PARALLEL.run_each(call, call.arguments, |call, _, words| run_in_parallel(call, words))
+    PARALLEL.run_each(call, call.arguments, |call, args, words| {
+        if args.has("--dry-run --dryrun") { call.unknown_output() } else { run_in_parallel(call, words) }
+    })
 }
 
 fn run_in_parallel(call: &mut Call<'_, '_>, words: &[String]) -> Outcome {

@@ -20,7 +20,7 @@ pub(super) static TABLE: Table = Table {
             gsutil rsync -d !-n
             rclone sync !-n
             ossutil|coscli|s5cmd sync --delete
-            s3cmd sync --delete-removed
+            s3cmd sync --delete-removed !-n
             mc mirror --remove
             azcopy sync --delete-destination",
         ),

@@ -15,7 +15,6 @@ pub(super) static TABLE: Table = Table {
             Harmless,
             "
             aws .. help
-            aws --generate-cli-skeleton|--no-execute-changeset
             aws|az secretsmanager|keyvault .. get-*|show|list* --query=arn|name|version*|createddate|id|attributes*|tags*
             aws * delete-message*|delete-tags|remove-tags*|delete-item|delete-change-set
             gcloud config|components|topic|emulators
@@ -25,7 +24,9 @@ pub(super) static TABLE: Table = Table {
             doctl|hcloud|scw|civo context|config|apikey
             doctl auth remove
             rclone config delete
-            rclone -n
+            rclone|s3cmd -n
+            mc rm --fake
+            az .. appsettings list --query=*.name
             mc alias rm|remove",
         ),
         (

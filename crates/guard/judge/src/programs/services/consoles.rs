@@ -5,33 +5,38 @@ use kingsentry_shell::Outcome;
 
 use super::source::Source;
 use super::{Call, CommandLine, Database};
-use crate::programs::table::Effect::Code;
+use crate::programs::table::Effect::{Code, Harmless};
 use crate::programs::table::Table;
 use crate::rules::database::DESTROY;
 
 pub(super) static TABLE: Table = Table {
-    entries: &[(
-        Code(run),
-        "
-        manage.py|django-admin|flask shell|shell_plus
-        rails runner|r|console|c
-        artisan tinker
-        wp eval
-        drush eval|ev|php:eval
-        mix run -e|--eval
-        mix eval
-        elixir -e|--eval|--rpc-eval",
-    )],
+    entries: &[
+        // It rolls every change back.
+        (Harmless, "rails console|c --sandbox|-s"),
+        (
+            Code(run),
+            "
+            manage.py|django-admin|flask shell|shell_plus
+            rails runner|r|console|c
+            artisan tinker
+            wp eval
+            drush eval|ev|php:eval
+            mix run -e|--eval
+            mix eval
+            elixir -e|--eval|--rpc-eval",
+        ),
+    ],
     ..Table::EMPTY
 };
 
 const WHOLESALE: &str = "
     .objects.all().delete( .drop_all( .query.delete( ::truncate( )->truncate( ::query()->delete(
-    ::dropAllTables( .EnsureDeleted .DropTable(";
+    ::dropAllTables( .EnsureDeleted .DropTable( .flushall .flushdb .flushAll( .flushDB( .FlushAll( .FlushDB(";
 
 /// Calls that change some rows, which is everyday work except in production.
-const PARTIAL: &str =
-    ".delete( .delete_all .delete_by .destroy .update_all .update( ->delete( ->update( ->forceDelete(";
+const PARTIAL: &str = "
+    .delete( .delete_all .delete_by .destroy .update_all .update( .update!( .update_column ->delete( ->update(
+    ->forceDelete( .ExecuteDelete .DeleteMany( .deleteMany(";
 
 /// What stands before the name of one of the framework's own commands, where code calls it.
 const COMMAND_CALLS: [&str; 3] = ["Artisan::call(", "call_command(", "Rake::Task["];
@@ -47,7 +52,7 @@ pub(super) fn run(call: &mut Call<'_, '_>, line: &CommandLine<'_>, files: &[&str
         call.run(&[call.name].into_iter().chain(command.split(' ')).chain(options).collect::<Vec<_>>());
     }
     judge_code(call, &Database::of_tool(call, line), &Source::read(&scripts.join(";\n")));
-    None
+    Some(call.unknown_output())
 }
 
 /// Judges what code does to `database` through SQL or an object mapper.
@@ -55,9 +60,15 @@ pub(super) fn judge_code(call: &mut Call<'_, '_>, database: &Database, source: &
     source.judge_sql(call, database);
     if source.has_any(WHOLESALE) || clears_model(&source.bare) {
         database.lose(call, &DESTROY, say::clears_model());
-    } else if source.has_any(PARTIAL) && database.is_production(call) {
+    } else if changes_rows(&source.bare) && database.is_production(call) {
         database.lose(call, &DESTROY, say::changes_model_rows());
     }
+}
+
+fn changes_rows(code: &str) -> bool {
+    // `destroyed?` only asks.
+    let is_called = |method| code.split(method).skip(1).any(|after: &str| !after.starts_with("ed"));
+    PARTIAL.split_ascii_whitespace().any(is_called)
 }
 
 fn called_commands(script: &str) -> impl Iterator<Item = &str> {

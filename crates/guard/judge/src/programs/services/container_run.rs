@@ -42,6 +42,9 @@ fn start(
     let Some((name, command)) = words.split_first() else { return Outcome::unknown() };
     if let Some(container) = options.value("--name").filter(|_| is_new) {
         call.create(format!("container {container}"));
+        if !options.has("-v --volume --mount --volumes-from") {
+            call.create(format!("empty container {container}"));
+        }
     }
     let mounts: Vec<_> = options.values("-v --volume --mount").filter_map(|text| mount(call, text)).collect();
     let has_all_rights = options.is_on("--privileged")
@@ -73,7 +76,11 @@ fn start(
         .into_iter()
         .chain(command.iter().map(String::as_str).skip_while(|word| *word == "--"))
         .collect();
-    let is_disposable = is_new && !options.has("--volumes-from");
+    let is_disposable = if is_new {
+        !options.has("--volumes-from")
+    } else {
+        call.has_created(&format!("empty container {name}"))
+    };
     let site = match daemon {
         Some(name) => Site::Remote { name: name.to_owned() },
         None => Site::Container { name: name.clone(), mounts, is_disposable },

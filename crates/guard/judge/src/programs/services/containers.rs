@@ -5,7 +5,7 @@ use kingsentry_shell::{Hole, Outcome, normalize};
 
 use super::tier::is_free_host;
 use super::{Call, CommandLine, Handler, TABLES, Tier, any_of, container_run};
-use crate::analysis::Writing;
+use crate::analysis::{Follow, Writing};
 use crate::programs::Args;
 use crate::programs::table::Effect::{Code, Deploys, Harms, HarmsUnlessForTests};
 use crate::programs::table::Table;
@@ -32,6 +32,7 @@ pub(super) static TABLE: Table = Table {
             colima|limactl|orb|orbctl delete|reset",
         ),
         (Harms(&infra::CONTAINERS, say::prunes_unnamed_volumes), "docker volume prune !--filter"),
+        (Code(remove_stack), "docker compose down -v|--volumes|--volume"),
         (
             HarmsUnlessForTests(&infra::CONTAINERS, say::deletes_volumes),
             "
@@ -87,6 +88,15 @@ const SWITCHES: &str = "-D --tls --tlsverify --compatibility --dry-run";
 
 const COMPOSE_VALUED: &str = "
     -f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel";
+
+/// What Compose reads unless it is told of other files.
+const COMPOSE_FILES: &str = "
+    compose.yaml compose.yml docker-compose.yml docker-compose.yaml compose.override.yaml compose.override.yml
+    docker-compose.override.yml docker-compose.override.yaml";
+
+/// Volumes that hold what a package manager or a compiler has made.
+const CACHE_VOLUMES: &str =
+    "*node_modules *node-modules *build*cache *gradle*cache *maven*cache *pip-cache *pip_cache *cargo*cache";
 
 pub(super) fn handler(name: &str) -> Option<Handler> {
     is_one_of(name, "docker podman nerdctl finch docker-compose podman-compose").then_some(docker)
@@ -169,6 +179,27 @@ fn check_remote_change(call: &mut Call<'_, '_>, line: &CommandLine<'_>, daemon: 
     }
 }
 
+/// An outcome, if the stack has no named volume. Its next start would not find the unnamed ones anyway.
+fn remove_stack(call: &mut Call<'_, '_>, line: &CommandLine<'_>, _: &[&str]) -> Option<Outcome> {
+    let text = |path: &str| Some(call.files().peek(&call.resolve(path, Follow::Links)?));
+    let mut paths: Vec<_> = line.args.likely_values("-f --file").collect();
+    if paths.is_empty() {
+        let is_chosen_elsewhere = line.args.has("--project-directory --env-file -p --project-name")
+            || call.variable("COMPOSE_FILE").is_some()
+            || text(".env")?.contains("COMPOSE_FILE");
+        paths.extend(
+            COMPOSE_FILES.split_ascii_whitespace().filter(|path| !is_chosen_elsewhere && call.exists(path)),
+        );
+    }
+    let has_no_volumes = |text: String| {
+        let has =
+            |key| text.lines().any(|line| line.trim_start_matches(['\u{FEFF}', '"', '\'']).starts_with(key));
+        has("services") && !has("volumes") && !has("include") && !Hole::any_in(&text)
+    };
+    (!paths.is_empty() && paths.into_iter().all(|path| text(path).is_some_and(has_no_volumes)))
+        .then(Outcome::unknown)
+}
+
 fn create_volume(call: &mut Call<'_, '_>, _: &CommandLine<'_>, names: &[&str]) -> Option<Outcome> {
     call.create(format!("volume {}", names.last()?));
     None
@@ -176,7 +207,7 @@ fn create_volume(call: &mut Call<'_, '_>, _: &CommandLine<'_>, names: &[&str]) -
 
 fn remove_volumes(call: &mut Call<'_, '_>, _: &CommandLine<'_>, names: &[&str]) -> Option<Outcome> {
     for name in names {
-        if !is_disposable(call, "volume", name) {
+        if !is_disposable(call, "volume", name) && !fits_one_of(name, CACHE_VOLUMES) {
             call.report(&infra::CONTAINERS, name, say::deletes_volume(*name));
         }
     }
@@ -229,7 +260,7 @@ fn print_settings(call: &mut Call<'_, '_>, args: &Args<'_>) -> Outcome {
     if args.has("-q --quiet --services --volumes --profiles --images --hash --no-interpolate") {
         return Outcome::unknown();
     }
-    let usual = ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
+    let usual = COMPOSE_FILES.split_ascii_whitespace();
     let files: String = args.likely_values("-f --file").chain(usual).map(|file| call.read(file)).collect();
     let settings = call.read(args.likely_value("--env-file").unwrap_or(".env"));
     let is_used = |setting: &&str| {

@@ -6,10 +6,37 @@ use kingsentry_shell::{Hole, absolute};
 
 use super::{Call, CommandLine, Tier};
 use crate::analysis::{Address, Follow, Site};
-use crate::words::fits_one_of;
+use crate::bytes::text_of_path;
+use crate::words::{fits_one_of, is_one_of};
 use crate::{Rule, target};
 
 const FILE_NAMES: &str = "*.db *.sqlite *.sqlite3 *.duckdb";
+
+const URLS: &str = "
+    postgres*://* mysql*://* mariadb*://* mongodb*://* redis*://* mssql*://* sqlserver://* jdbc:*
+    clickhouse*://* libsql://* *.*:5432 *.*:3306 *.*:1433 *.*:6379 *.*:27017";
+
+/// The names in a list of settings. `Data Source` and `Initial Catalog` go by their last words.
+const HOST_FIELDS: &str = "host hostaddr server *:server service source";
+const NAME_FIELDS: &str = "dbname database catalog";
+
+/// What SQL Server's clients call this machine.
+const OWN_MACHINE: &str = ". (local) (localdb)";
+
+/// Whether `text` says where a database is, in any driver's spelling.
+pub(super) fn is_address(text: &str) -> bool {
+    fits_one_of(text, URLS) || (field(text, HOST_FIELDS).is_some() && field(text, NAME_FIELDS).is_some())
+}
+
+fn is_file_name(text: &str) -> bool {
+    !text.contains([':', '=']) && fits_one_of(text, FILE_NAMES)
+}
+
+/// A setting in a list such as `host=db dbname=shop`, or in a URL's query.
+fn field<'t>(text: &'t str, names: &str) -> Option<&'t str> {
+    let mut settings = text.split([' ', ';', '?', '&']).filter_map(|setting| setting.split_once('='));
+    settings.find(|(name, _)| fits_one_of(&name.to_ascii_lowercase(), names)).map(|(_, value)| value)
+}
 
 /// A variable that says where to connect. A container's own are unknown, and point at its own server as a rule.
 pub(super) fn setting(call: &Call<'_, '_>, name: &str) -> Option<String> {
@@ -32,7 +59,7 @@ fn has_laravel_test_settings(call: &Call<'_, '_>) -> bool {
 }
 
 /// The address in the file of settings that a migration tool is told to read.
-pub(super) fn url_in_settings(call: &Call<'_, '_>, line: &CommandLine<'_>) -> Option<String> {
+fn url_in_settings(call: &Call<'_, '_>, line: &CommandLine<'_>) -> Option<String> {
     let option = match line.program {
         "liquibase" => "--defaults-file --defaultsFile",
         "flyway" => "-configFiles",
@@ -60,7 +87,14 @@ pub(in crate::programs) enum Database {
 
 impl Database {
     pub(super) fn server(host: &str, name: &str) -> Self {
-        let host = Address::parse(host).host;
+        // SQL Server's clients write `tcp:host,port`.
+        let mut host = Address::parse(host.trim_start_matches("tcp:")).host;
+        if let Some((machine, _)) = host.split_once(',').filter(|(_, port)| port.parse::<u16>().is_ok()) {
+            host = machine.to_owned();
+        }
+        if is_one_of(&host, OWN_MACHINE) {
+            "localhost".clone_into(&mut host);
+        }
         let tier = match Tier::named_by(&host) {
             Tier::Production => Tier::Production,
             _ => Tier::named_by(name),
@@ -88,19 +122,29 @@ impl Database {
         {
             return Self::file(call, path);
         }
-        let field = |names: &str| {
-            let mut settings = text.split([' ', ';', '?', '&']).filter_map(|setting| setting.split_once('='));
-            settings.find(|(name, _)| fits_one_of(&name.to_ascii_lowercase(), names)).map(|(_, value)| value)
-        };
-        let named_host = field("host hostaddr server service");
+        if let Some(path) = text.strip_prefix("h2:").filter(|rest| !rest.contains("://")) {
+            let path = path.trim_start_matches("file:").split(';').next().unwrap_or(path);
+            let home = text_of_path(call.files().home());
+            return Self::file(call, &format!("{}.mv.db", path.replacen('~', &home, 1)));
+        }
+        match field(text, "source").unwrap_or(text) {
+            path if path == ":memory:" || is_file_name(path) => Self::file(call, path),
+            _ => Self::at(host, text),
+        }
+    }
+
+    /// As [`Self::connect`], for a database that is no file.
+    pub(super) fn at(host: &str, text: &str) -> Self {
+        let named_host = field(text, HOST_FIELDS);
         if text.contains("://") {
             let path = Address::parse(text).rest;
-            Self::server(
-                named_host.unwrap_or(text),
-                path.trim_start_matches('/').split('?').next().unwrap_or_default(),
-            )
+            let name = path.trim_start_matches('/').split('?').next().unwrap_or_default();
+            let server = text.split(';').next().unwrap_or(text);
+            Self::server(named_host.unwrap_or(server), field(text, "databasename").unwrap_or(name))
         } else if text.contains('=') {
-            Self::server(named_host.unwrap_or(host), field("dbname database").unwrap_or_default())
+            Self::server(named_host.unwrap_or(host), field(text, NAME_FIELDS).unwrap_or_default())
+        } else if is_address(text) && !text.starts_with("jdbc:") {
+            Self::server(text, "")
         } else {
             Self::server(host, text)
         }
@@ -108,21 +152,24 @@ impl Database {
 
     /// The database of a tool that reads the project's settings, unless its command line says otherwise.
     pub(in crate::programs) fn of_tool(call: &Call<'_, '_>, line: &CommandLine<'_>) -> Self {
-        let exported = call
-            .command
-            .environment
-            .exports()
-            .filter(|(name, _)| fits_one_of(name, "*DATABASE_UR* DB_URL *_DBSTRING"));
-        let given = line.args.texts().find(|word| word.contains("://") || fits_one_of(word, FILE_NAMES));
-        let host = line
-            .args
-            .likely_value("--host -h --bootstrap-server --zookeeper --endpoints --server")
-            .unwrap_or_default();
-        let inherited = url_in_settings(call, line).or_else(|| setting(call, "DATABASE_URL"));
-        let mut database = match given.or(exported.map(|(_, url)| url).last()).or(inherited.as_deref()) {
-            Some(path) if !path.contains(':') && fits_one_of(path, FILE_NAMES) => Self::file(call, path),
-            url => Self::connect(call, host, url.unwrap_or_default()),
+        let exported = |names| {
+            let exports = call.command.environment.exports();
+            exports.filter(|(name, _)| fits_one_of(name, names)).map(|(_, value)| value).last()
         };
+        let given = line.args.texts().find(|word| {
+            word.contains("://")
+                || fits_one_of(word, FILE_NAMES)
+                || fits_one_of(word, "jdbc:h2:* jdbc:sqlite:* jdbc:*:mem*")
+                || (word.contains('=') && is_address(word))
+        });
+        let host = line.args.likely_value("--host -h --bootstrap-server --zookeeper --endpoints --server");
+        let host = host.or_else(|| exported("DB_HOST")).unwrap_or_default();
+        let inherited = url_in_settings(call, line).or_else(|| setting(call, "DATABASE_URL"));
+        let address = given
+            .or_else(|| exported("*DATABASE_UR* DB_URL *_DBSTRING"))
+            .or(inherited.as_deref())
+            .or_else(|| exported("DB_DATABASE"));
+        let mut database = Self::connect(call, host, address.unwrap_or_default());
         if let Self::Server { name, tier, .. } = &mut database {
             // A URL outranks the name of an environment, so `RAILS_ENV=test` does not make it one for tests.
             let named = match Tier::of(call) {
@@ -141,7 +188,7 @@ impl Database {
         if let Self::Server { host, .. } = self { Self::server(host, name) } else { self.clone() }
     }
 
-    pub(super) fn is_production(&self, call: &Call<'_, '_>) -> bool {
+    pub(in crate::programs) fn is_production(&self, call: &Call<'_, '_>) -> bool {
         matches!(self, Self::Server { tier: Tier::Production, .. })
             || Tier::named_by(call.site().name()) == Tier::Production
             || call.has_production_variable()
@@ -179,6 +226,7 @@ impl Database {
             Self::File(path) => named(&call.files().show(path.as_ref())),
             Self::Server { host, name, .. } => match (name.as_str(), host.as_str()) {
                 ("", "") => (target::DEFAULT_DATABASE.to_owned(), say::default_database()),
+                (name, "") if name.chars().all(Hole::is_hole) => (name.to_owned(), say::unnamed_database()),
                 (only, "") | ("", only) => named(only),
                 _ => (target::database_on(name, host), say::database_on(name, host)),
             },

@@ -3,10 +3,10 @@
 use kingsentry_messages::services as say;
 use kingsentry_shell::{Hole, Outcome};
 
-use super::{Call, CommandLine, Database, Tier};
+use super::{Call, CommandLine, Database};
 use crate::analysis::Follow;
 use crate::bytes::text_of_path;
-use crate::programs::table::Effect::{Code, Deploys, Harmless, LosesData, Prints};
+use crate::programs::table::Effect::{Code, Harmless, LosesData, Migrates, Prints};
 use crate::programs::table::Table;
 use crate::rules::database::RESET;
 use crate::words::{prefixed, words_of};
@@ -25,6 +25,9 @@ pub(super) static TABLE: Table = Table {
             console|doctrine *:database:drop|*:schema:drop|d:d:d|d:s:d !--force|-f
             mikro-orm schema:drop|schema:fresh !--run|-r
             liquibase .. *sql
+            console cache:clear
+            artisan config:clear|route:clear|view:clear|event:clear
+            wp cache|transient|rewrite
             drizzle-kit drop
             dotnet ef migrations remove !--force|-f
             wrangler d1 --local",
@@ -98,7 +101,7 @@ pub(super) static TABLE: Table = Table {
             dotnet-ef database update 0",
         ),
         (
-            Deploys(Tier::Unnamed),
+            Migrates,
             "
             rails|rake .. db:migrate|db:seed|db:setup
             manage.py|django-admin|artisan|flyway migrate|loaddata|db:seed
@@ -114,6 +117,13 @@ pub(super) static TABLE: Table = Table {
             alembic|aerich upgrade
             flask db upgrade
             liquibase .. update
+            mvn|mvnw .. flyway:migrate|liquibase:update
+            gradle|gradlew .. *flywaymigrate
+            console|doctrine-migrations *migrations:migrate|d:m:m
+            console|doctrine *:schema:update --force|-f
+            rails|rake|mix *purge*|*prune*|*delete*|*cleanup*|*backfill*|*anonymize*
+            manage.py|django-admin|artisan *cleanup*|*backfill*|*anonymize*|key:generate
+            pt-archiver|pt-online-schema-change --purge|--execute
             goose|migrate|dbmate|sql-migrate .. up
             diesel|sqlx migration|migrate run
             dotnet ef database update

@@ -14,6 +14,9 @@ use crate::words::{fits_one_of, is_one_of, words_of};
 
 const DESTRUCTIVE: &str = "delete destroy purge drop truncate wipe terminate flushall flushdb nuke erase";
 
+/// The names that development environments give this machine, and services that only echo a request.
+const TRIAL_HOSTS: &str = "*.ddev.site *.lndo.site httpbin.org postman-echo.com";
+
 const ELASTICSEARCH_PORT: u16 = 9200;
 const CLICKHOUSE_PORT: u16 = 8123;
 
@@ -29,7 +32,9 @@ pub(crate) fn judge_request(call: &mut Call<'_, '_>, method: &str, address: &Add
     }
     let (path, query) = address.rest.split_once('?').unwrap_or((&address.rest, ""));
     let target = format!("{}{path}", address.host);
-    if address.is_loopback() && !matches!(call.site(), Site::Remote { .. }) {
+    if (address.is_loopback() || fits_one_of(&address.host, TRIAL_HOSTS))
+        && !matches!(call.site(), Site::Remote { .. })
+    {
         return judge_local_request(call, &method, address, body);
     }
     let request = Fields { json: serde_json::from_str(body).unwrap_or_default(), forms: [query, body] };

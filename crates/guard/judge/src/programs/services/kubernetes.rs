@@ -15,11 +15,15 @@ pub(super) static TABLE: Table = Table {
         (Code(exec), "kubectl exec|rsh|debug"),
         (Code(run_pod), "kubectl run"),
         (Code(copy), "kubectl cp"),
-        (Code(create_namespace), "kubectl create ns|namespace"),
         (Code(delete_replaceable), "kubectl delete"),
         (
             Harmless,
-            "kubectl|helm --context|--kube-context=kind-*|k3d-*|minikube|docker-desktop|rancher-desktop|orbstack|colima",
+            "
+            kubectl apply view-last-applied
+            kubectl set|patch --local
+            kubectl delete pod|pods|po --field-selector=status.phase=succeeded|status.phase=failed|status.phase==succeeded|status.phase==failed
+            kops delete cluster !--yes|-y
+            eksctl delete nodegroup -f|--config-file !--approve",
         ),
         (
             Prints(Hole::Secret, say::cluster_secrets),
@@ -48,7 +52,7 @@ pub(super) static TABLE: Table = Table {
             helm uninstall|delete|del|un
             helmfile destroy|delete
             eksctl|kops|flux|velero delete
-            flux|istioctl|linkerd|cilium uninstall
+            flux|istioctl|cilium uninstall
             skaffold|kapp|garden delete
             devspace purge
             tilt down --delete-namespaces
@@ -143,18 +147,9 @@ fn copy(call: &mut Call<'_, '_>, line: &CommandLine<'_>, paths: &[&str]) -> Opti
     None
 }
 
-fn create_namespace(call: &mut Call<'_, '_>, line: &CommandLine<'_>, names: &[&str]) -> Option<Outcome> {
-    let [name] = names else { return None };
-    call.create(format!("namespace {}", place(line, name)));
-    None
-}
-
 /// An outcome, if nobody would miss what is deleted.
 fn delete_replaceable(call: &mut Call<'_, '_>, line: &CommandLine<'_>, objects: &[&str]) -> Option<Outcome> {
-    let is_replaceable = match objects {
-        ["ns" | "namespace", name] => call.has_created(&format!("namespace {}", place(line, name))),
-        _ => is_one_pod(objects) && !line.args.has("--all") && Tier::of(call) != Tier::Production,
-    };
+    let is_replaceable = is_one_pod(objects) && !line.args.has("--all") && Tier::of(call) != Tier::Production;
     is_replaceable.then(Outcome::unknown)
 }
 

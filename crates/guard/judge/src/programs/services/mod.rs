@@ -10,6 +10,7 @@ mod condition;
 mod consoles;
 mod container_run;
 mod containers;
+mod creation;
 mod data_stores;
 mod database;
 mod frameworks;
@@ -34,8 +35,8 @@ pub(super) use http::judge_request;
 use kingsentry_shell::{Hole, Outcome};
 pub(super) use production::check_production;
 pub(super) use sdks::judge_service_call;
-pub(super) use tier::{Tier, deploy, has_free_endpoint};
-pub(super) use tools::{judge_tool, production_named};
+pub(super) use tier::{Tier, change_production, deploy, has_free_endpoint};
+pub(super) use tools::{is_dry_run, judge_tool, production_named};
 
 use super::table::{CommandLine, Tables};
 use super::{Call, Handler, either};
@@ -78,6 +79,9 @@ pub(super) fn judge_verbs(call: &mut Call<'_, '_>) -> Outcome {
 }
 
 fn judge(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> Outcome {
+    if creation::deletes_own(call, line) {
+        return call.unknown_output();
+    }
     let outcome = TABLES.judge(call, line).or_else(|| verbs::judge(call, line));
     outcome.unwrap_or_else(|| call.unknown_output())
 }

@@ -4,14 +4,15 @@
 
 use std::path::Path;
 
-use kingsentry_shell::{Hole, MAX_SOURCE_BYTES};
+use kingsentry_shell::Hole;
 
 use super::consoles::judge_code;
-use super::production::{DATABASE_URLS, production_database};
+use super::database::is_address;
+use super::production::production_database;
 use super::source::Source;
 use super::{Call, Database};
 use crate::analysis::{Follow, Resolved};
-use crate::words::{fits_one_of, is_one_of};
+use crate::words::is_one_of;
 
 const MAX_FILES: usize = 16;
 
@@ -73,27 +74,15 @@ fn named_files(call: &Call<'_, '_>, extensions: &str) -> Vec<Resolved> {
 
 fn judge_files(call: &mut Call<'_, '_>, files: Vec<Resolved>) {
     for file in files {
-        let text = call.files().peek(&file);
-        if !text.contains("://") {
-            continue;
-        }
-        let source = Source::read(&text);
-        let urls =
-            source.strings.iter().filter(|text| fits_one_of(text, DATABASE_URLS) && !Hole::any_in(text));
+        let source = Source::read(&call.files().peek(&file));
+        let urls = source.strings.iter().filter(|text| is_address(text) && !Hole::any_in(text));
         let databases: Vec<_> = urls.take(MAX_FILES).map(|url| Database::connect(call, "", url)).collect();
         // With several, nobody can say which one a statement goes to.
         let is_elsewhere = |database: &Database| database.is_production(call) || database.is_hosted(call);
         if let Some(database) = databases.first().filter(|_| databases.iter().all(is_elsewhere))
-            && is_uncommitted(call, &file, &text)
+            && !call.files().is_committed(&file.real)
         {
             judge_code(call, database, &source);
         }
     }
-}
-
-fn is_uncommitted(call: &Call<'_, '_>, file: &Resolved, text: &str) -> bool {
-    let files = call.files();
-    !files.is_in_project(&file.real)
-        || files.original_text(&file.real, MAX_SOURCE_BYTES).as_deref() != Some(text)
-        || !files.is_clean(&file.real)
 }

@@ -4,23 +4,18 @@
 
 use kingsentry_messages::services as say;
 
-use super::database::setting;
+use super::database::{Database, is_address, setting};
 use super::tier::SELECTORS;
 use super::{Call, TABLES, Tier, new_code};
-use crate::analysis::Address;
 use crate::programs::{is_known, program_name};
 use crate::rules::infra;
 use crate::words::{fits_one_of, is_one_of, words_of};
-
-pub(super) const DATABASE_URLS: &str = "
-    postgres*://* mysql*://* mariadb*://* mongodb*://* redis*://* mssql*://* sqlserver://* jdbc:*
-    clickhouse*://* libsql://*";
 
 const DATABASE_SETTINGS: &str =
     "PGHOST PGDATABASE MYSQL_HOST *DB_HOST *DB_NAME DB_DATABASE DATABASE_HOST DATABASE_NAME";
 
 /// Variables that choose credentials. Others, such as `MIX_ENV`, are also how one builds for production.
-const ACCOUNTS: &str = "AWS_PROFILE KUBECONFIG RAILS_ENV DJANGO_SETTINGS_MODULE";
+const ACCOUNTS: &str = "AWS_PROFILE KUBECONFIG RAILS_ENV DJANGO_SETTINGS_MODULE SPRING_PROFILES_ACTIVE";
 
 const TEST_RUNNERS: &str = "
     pytest py.test vitest ctest jest mocha ava rspec phpunit pest behave cucumber cypress playwright tox nox";
@@ -61,7 +56,12 @@ pub(in crate::programs) fn check_production(call: &mut Call<'_, '_>) {
     };
     let given = || {
         call.arguments.iter().find_map(|word| {
-            production_database(word).or_else(|| production_database(word.split_once('=')?.1))
+            production_database(word).or_else(|| match word.split_once('=')? {
+                (option, profile) if option.ends_with("profiles.active") => {
+                    is_production(profile).then(|| profile.to_owned())
+                }
+                (_, value) => production_database(value),
+            })
         })
     };
     let implied = || match code {
@@ -99,11 +99,11 @@ pub(super) fn exported_database(call: &Call<'_, '_>) -> Option<String> {
     })
 }
 
-/// The host of `url`, or the database's name if only that says production. A login in it says nothing.
-pub(super) fn production_database(url: &str) -> Option<String> {
-    let address = Address::parse(Some(url).filter(|url| fits_one_of(url, DATABASE_URLS))?);
-    let name = address.rest.split('?').next().unwrap_or_default().trim_start_matches('/');
-    [&address.host, name].into_iter().find(|part| is_production(part)).map(str::to_owned)
+/// The host in `address`, or the database's name if only that says production. A login in it says nothing.
+pub(super) fn production_database(address: &str) -> Option<String> {
+    let database = Database::at("", Some(address).filter(|text| is_address(text))?);
+    let Database::Server { host, name, .. } = database else { return None };
+    [host, name].into_iter().find(|part| is_production(part))
 }
 
 fn is_production(name: &str) -> bool {

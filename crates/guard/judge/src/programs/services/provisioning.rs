@@ -17,12 +17,19 @@ pub(super) static TABLE: Table = Table {
             terraform|tofu|terragrunt apply -refresh-only|--refresh-only
             terragrunt .. plan|validate
             pulumi plugin|config rm
-            vagrant box|plugin",
+            vagrant box|plugin
+            cap * deploy:check*
+            dep deploy --plan
+            salt .. test=true
+            sam local
+            cloud-nuke inspect-*",
         ),
+        // Their whole job is machines and emulators for tests.
+        (Harmless, "molecule|kitchen|kwokctl|ctlptl|localstack|awslocal|tflocal|cdklocal|samlocal|pulumilocal"),
         (
             Harms(&infra::DESTROY, say::destroys_stack),
             "
-            terraform|tofu|cdk|cdktf|cdklocal|vagrant|terraspace destroy
+            terraform|tofu|cdk|cdktf|vagrant|terraspace destroy
             terraform|tofu|terragrunt apply -destroy|--destroy
             terragrunt .. destroy|destroy-all
             pulumi destroy|down|dn
@@ -87,6 +94,8 @@ pub(super) static TABLE: Table = Table {
             cdk|cdktf|sam|serverless|sls|sst deploy
             pulumi up|update
             ansible-playbook
+            salt * state.apply|state.highstate|state.sls
+            cast send
             nomad run
             nomad job run
             cap * deploy*",

@@ -21,6 +21,7 @@ pub(super) static TABLE: Table = Table {
             goreleaser --snapshot|--skip-publish
             goreleaser --skip=*publish*
             np --preview|--no-publish
+            fastlane deliver|supply|pilot download_*|init|builds|list|find
             gradle|gradlew -m
             mvn|mvnw -DaltDeploymentRepository=*file:*
             gradle|gradlew .. *publish*local*",
@@ -57,6 +58,9 @@ pub(super) static TABLE: Table = Table {
             eas submit
             altool --upload-app|--upload-package
             fastlane deliver|supply|pilot|release
+            fastlane ios|android|mac release
+            shorebird patch
+            appcenter codepush release*|promote
             hf|huggingface-cli upload",
         ),
         (

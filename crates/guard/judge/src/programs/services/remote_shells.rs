@@ -22,6 +22,8 @@ pub(super) static TABLE: Table = Table {
         doctl compute ssh
         vagrant|railway|eb ssh
         kamal app|server exec
+        salt * cmd.run|cmd.shell
+        pssh|parallel-ssh|pdsh|clush *
         ansible -a|--args !--check|-C",
     )],
     valued: "
@@ -39,15 +41,21 @@ fn run(call: &mut Call<'_, '_>, line: &CommandLine<'_>, rest: &[&str]) -> Option
                 call.arguments.get(1..)?,
                 "-a --app -r --remote -s --size -e --env --type -d --dyno",
             );
-            words.join(" ")
+            // Of several words, it quotes those with blanks.
+            let spell = |word: &String| {
+                if words.len() > 1 && word.contains(' ') { quote(word) } else { word.clone() }
+            };
+            words.iter().map(spell).collect::<Vec<_>>().join(" ")
         }
         "kamal" => (*rest.last()?).to_owned(),
+        "salt" => (*rest.first()?).to_owned(),
+        "pssh" | "parallel-ssh" | "pdsh" | "clush" => (*args.operands.last()?).to_owned(),
         "ansible" => ansible_script(args)?,
         "aws" if given.is_none() => ssm_script(args.likely_value("--parameters")?)?,
         _ => given.map_or_else(|| args.tail().join(" "), str::to_owned),
     };
     let machine = args.likely_value("--app --name -n --instance-ids --cluster").or_else(|| match call.name {
-        "ansible" => args.sure_operands().next(),
+        "ansible" | "salt" => args.sure_operands().next(),
         "heroku" | "fly" | "flyctl" => args.likely_value("-a"),
         "kamal" => args.likely_value("-d --destination"),
         _ => args.sure_operands().skip_while(|word| *word != "ssh").nth(1),

@@ -31,6 +31,7 @@ pub(super) static TABLE: Table = Table {
         Code(run_any),
         "
         clickhouse|clickhouse-client|cqlsh|sqlcmd|snowsql|usql|trino|presto|beeline|spark-sql|sqlplus|mssql-cli
+        hive|impala-shell|db2|isql|vsql|hdbsql|ysqlsh|ycqlsh|obclient|gsql|disql|odpscmd
         bq query
         snow|cockroach|dolt sql
         influx -execute
@@ -53,8 +54,8 @@ pub(super) static TABLE: Table = Table {
         gcloud sql connect",
     )],
     valued: "
-        cqlsh|beeline|spark-sql -e
-        clickhouse|clickhouse-client|snowsql|snow|dolt -q
+        cqlsh|ycqlsh|beeline|spark-sql|hive|obclient|odpscmd -e
+        clickhouse|clickhouse-client|snowsql|snow|dolt|impala-shell -q
         usql|heroku -c",
     word_options: "sqlcmd sqlplus",
     ..Table::EMPTY

@@ -15,6 +15,15 @@ const PLACES: &str = "
     stack service workspace connection";
 const INSISTING: &str = "force permanent permanently hard recursive cascade";
 
+/// Tools that drive a browser, a simulator or an editor, where "drop", "delete" and "terminate" are gestures.
+const INTERFACES: &str = "browser playwright puppeteer devtools mobile simulator debugger figma blender";
+
+/// Whether the arguments ask only for what the tool would do.
+pub(in crate::programs) fn is_dry_run(input: &Value) -> bool {
+    fields(input)
+        .any(|(words, value)| *value == true && is_one_of(&words.concat(), "dryrun validateonly whatif"))
+}
+
 /// The name of a production system in the server's name or among the arguments.
 pub(in crate::programs) fn production_named<'v>(server: &'v str, input: &'v Value) -> Option<&'v str> {
     let places =
@@ -30,6 +39,9 @@ pub(in crate::programs) fn judge_tool(call: &mut Call<'_, '_>, server: &str, inp
     let is_on =
         |test: &dyn Fn(&[String]) -> bool| fields(input).any(|(words, value)| *value == true && test(&words));
     let is_making = !has(verbs, "get list search retrieve fetch read");
+    if has(&words_of(name), INTERFACES) || (has(verbs, "terminate") && input.get("pid").is_some()) {
+        return;
+    }
     if is_making && has(verbs, "refund payout") {
         return call.report(&infra::VERB, name, say::moves_money(name));
     }
@@ -37,10 +49,13 @@ pub(in crate::programs) fn judge_tool(call: &mut Call<'_, '_>, server: &str, inp
     if is_on(&|words| has(words, "allow accept") && has(words, "delete deleting deletion destructive loss")) {
         return call.report(&infra::VERB, name, say::tells_to_destroy(name, "delete"));
     }
-    if has(verbs, "update set replace put")
-        && has(verbs, "environment env variables config secret secrets")
-        && production_named(server, input).is_some()
-    {
+    if has(verbs, "cancel") && has(verbs, "subscription") {
+        return call.report(&infra::VERB, name, say::tells_to_destroy(name, "cancel"));
+    }
+    let changes_service = has(verbs, "uninstall maintenance")
+        || (has(verbs, "update set replace put")
+            && has(verbs, "environment env variables config secret secrets many"));
+    if is_making && changes_service && production_named(server, input).is_some() {
         return call.report(&infra::DEPLOY, name, say::changes_production());
     }
     let is_unfiltered = |filter: &Value| filter.as_object().is_some_and(serde_json::Map::is_empty);
@@ -51,6 +66,9 @@ pub(in crate::programs) fn judge_tool(call: &mut Call<'_, '_>, server: &str, inp
         words.push("--force".to_owned());
     }
     words.extend(production_named(server, input).map(|place| format!("--target={place}")));
+    for key in ["context", "database"] {
+        words.extend(input.get(key).and_then(Value::as_str).map(|place| format!("--{key}={place}")));
+    }
     super::judge_verbs(&mut call.with(command, name, &words));
 }
 

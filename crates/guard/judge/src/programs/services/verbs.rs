@@ -22,10 +22,12 @@ const EXEMPT: &str = "
 const ORDINARY: &str = "
     list ls get show describe view read cat print inspect status info search find query grep explain help docs doc
     man history diff plan preview check validate verify lint test bench run create add new make generate gen init
-    install uninstall build compile completion echo log say ask send comment commit undo restore cancel can";
+    install uninstall build compile completion echo log say ask send comment commit undo restore cancel can
+    inquiry inquire estimate simulate safe drag";
 
 const DESTRUCTIVE: &str = "
-    delete destroy terminate purge wipe nuke drop truncate erase teardown decommission deprovision obliterate expunge";
+    delete destroy terminate purge wipe nuke drop truncate erase teardown decommission deprovision obliterate expunge
+    flushall flushdb";
 
 /// These are grave only beside something that holds data.
 const AMBIGUOUS: &str = "rm remove del reset flush clear empty prune kill revoke fresh rollback";
@@ -36,7 +38,8 @@ const RESOURCES: &str = "
     data dataset index indices bucket volume disk storage snapshot backup archive cluster node instance server vm
     machine droplet app application service site project workspace org organization tenant account user customer repo
     repository namespace stack deployment environment queue topic stream subscription domain zone dns record secret
-    key certificate function pipeline release resource infra infrastructure branch page issue all everything";
+    key certificate function pipeline release resource infra infrastructure branch page issue dashboard alert
+    experiment all everything";
 
 /// What tools keep for themselves, and can make again.
 const HOUSEKEEPING: &str = "
@@ -47,8 +50,12 @@ const HOUSEKEEPING: &str = "
 /// These change what runs, which matters in production.
 const DEPLOYING: &str = "deploy redeploy promote rollout apply migrate seed restart scale";
 
+/// These take something out of use, which matters in production and for a cloud's machines.
+const INTERRUPTING: &str =
+    "stop reboot shutdown poweroff pause suspend disable deactivate isolate failover reinit down";
+
 /// With one of these, a tool goes from planning to acting.
-const ACTING: &str = "--doit|--apply|--execute|--auto-approve|--commit";
+const ACTING: &str = "--doit|--apply|--execute|--auto-approve|--commit|--broadcast";
 
 const SECRETS: &str = "secret credential credentials password token apikey";
 const SHOWING: &str = "get show reveal print export read view dump decrypt";
@@ -65,8 +72,6 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> Option<O
     if line.fits("rpc|eval") && line.args.operand(1).is_some_and(|code| code.contains("Repo.")) {
         return consoles::run(call, line, &[]);
     }
-    let is_verb =
-        |word: &&str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_:".contains(letter));
     let args = &line.args;
     // A word that may be an option's value counts if it says harm and has an object: `--wait destroy shop`.
     let counts = |(position, word): &(usize, &&str)| {
@@ -74,11 +79,16 @@ pub(super) fn judge(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> Option<O
         args.option_before(*position).is_none() || (has_object && names(&words_of(word), DESTRUCTIVE))
     };
     let operands = args.operands.iter().take(args.dashes.unwrap_or(usize::MAX)).enumerate().filter(counts);
-    let verbs = operands.map(|(_, word)| *word).take_while(is_verb).take(MAX_VERBS);
+    let verbs = operands.map(|(_, word)| *word).skip_while(|word| word.starts_with('@'));
+    let verbs = verbs.take_while(|word| is_name(word)).take(MAX_VERBS);
     let words: Vec<_> = verbs.flat_map(words_of).collect();
     judge_change(call, line, &words);
     let prints_secret = (line.fits(REVEALING) || asks_for_secret(&words)) && !is_under_development(call);
     prints_secret.then(|| call.reveal(Hole::Credential, say::secret_of_tool(call.name)))
+}
+
+fn is_name(word: &str) -> bool {
+    word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_:".contains(letter))
 }
 
 /// `secrets get`, `get-token` and `auth token`, but not `secrets get-policy` or `get token count`.
@@ -101,7 +111,9 @@ fn judge_change(call: &mut Call<'_, '_>, line: &CommandLine<'_>, words: &[String
     {
         return deploy(call, line, Tier::Production);
     }
-    if line.fits(ACTING) && !names(words, ORDINARY) && !is_under_development(call) {
+    // `--execute` may also bring a statement or code, which is judged by what it says.
+    let is_acting = line.fits(ACTING) && line.args.likely_value("--execute").is_none_or(is_name);
+    if is_acting && !names(words, ORDINARY) && !is_under_development(call) {
         deploy(call, line, Tier::Unnamed);
     }
     let is_telling = |word: &String| {
@@ -110,8 +122,9 @@ fn judge_change(call: &mut Call<'_, '_>, line: &CommandLine<'_>, words: &[String
     // In `migrate status` and `migrate reset` the second word is the verb, and in `deploy test` the first.
     let telling = words.iter().enumerate().find(|(_, word)| is_telling(word) || *word == "deploy");
     let deploying = || words.iter().enumerate().take(2).find(|(_, word)| is_one_of(word, DEPLOYING));
-    let Some((position, verb)) = telling.or_else(deploying).filter(|(_, verb)| !is_one_of(verb, ORDINARY))
-    else {
+    let interrupting = || words.iter().enumerate().take(2).find(|(_, word)| is_one_of(word, INTERRUPTING));
+    let found = telling.or_else(deploying).or_else(interrupting);
+    let Some((position, verb)) = found.filter(|(_, verb)| !is_one_of(verb, ORDINARY)) else {
         return;
     };
     // The noun stands before the verb, or else right after it.
@@ -129,6 +142,12 @@ fn judge_change(call: &mut Call<'_, '_>, line: &CommandLine<'_>, words: &[String
         is_one_of(verb, "rm remove del") && position > 0 && line.fits("--force|--recursive|--all");
     let is_grave = match verb.as_str() {
         _ if is_one_of(verb, DEPLOYING) => return deploy(call, line, Tier::Unnamed),
+        _ if is_one_of(verb, INTERRUPTING) => {
+            if tier == Tier::Production || names(after, "instance") {
+                call.report(&infra::OUTAGE, &target, say::stops_services());
+            }
+            return;
+        }
         // `vendor:publish` copies files, and `topic publish` sends a message.
         "publish" if position == 0 || names(nouns, "release version module") => {
             return call.report(&publish::RELEASE, &target, say::tells_to_publish(tool));
@@ -160,7 +179,7 @@ fn judge_change(call: &mut Call<'_, '_>, line: &CommandLine<'_>, words: &[String
 }
 
 pub(super) fn holds_data(nouns: &[String]) -> bool {
-    (names(nouns, RESOURCES) || names(nouns, DATABASES) || names(nouns, "model blobs objects"))
+    (names(nouns, RESOURCES) || names(nouns, DATABASES) || names(nouns, "model blobs objects runs"))
         && !names(nouns, HOUSEKEEPING)
 }
 

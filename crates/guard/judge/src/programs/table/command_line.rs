@@ -6,8 +6,10 @@ use super::is_choice;
 use crate::programs::args::{Args, Flag, Name, is_option};
 use crate::words::is_one_of;
 
-const DRY_RUNS: &str =
-    "--dry-run|--dryrun|--dryRun|--dry|--what-if|--whatif|--preview-only|--noop|--no-op|--pretend|--simulate";
+/// Options with which any tool only says what it would do.
+const DRY_RUNS: &str = "--dry-run|--dryrun|--dryRun|--DryRun|--dry_run|--dry|-dryRunOutput|--what-if|--whatif|\
+    --preview-only|--noop|--no-op|--pretend|--simulate|--diff-run|--why-run|--validate-only|--validate_only|\
+    --verify-only|--verify_only|--no-execute|--no-execute-changeset|--generate-cli-skeleton|--generate-*-json-input";
 
 /// For these, `-h` is no request for help.
 const HALTING: &str = "shutdown halt poweroff reboot";
@@ -58,6 +60,11 @@ impl<'a> CommandLine<'a> {
         self.takes(pattern).is_some()
     }
 
+    /// Whether it fits `pattern` however its options are read.
+    pub(in crate::programs) fn surely_fits(&self, pattern: &str) -> bool {
+        self.surely_takes(pattern).is_some()
+    }
+
     /// Whether it only says what it would do, or how the program is used.
     pub(in crate::programs) fn is_rehearsal(&self) -> bool {
         let own = || self.words.iter().take_while(|word| *word != "--");
@@ -66,7 +73,9 @@ impl<'a> CommandLine<'a> {
             || own().any(|word| is_one_of(word, "-help -dry-run"))
             || (own().last().is_some_and(|word| word == "-h") && !is_one_of(self.program, HALTING))
             || matches!(self.words, [only] if is_one_of(only, "--version -V"))
-            || self.surely_takes("help").is_some()
+            || self.surely_fits("help")
+            // Clients whose verbs are an API's actions: `tccli cvm TerminateInstances help`.
+            || matches!(self.words, [.., action, last] if last == "help" && action.starts_with(char::is_uppercase))
     }
 
     /// What the command is aimed at, for the record and for "always allow".

@@ -20,6 +20,8 @@ pub(in crate::programs) enum Effect {
     LosesData(&'static Rule, fn() -> Message),
     /// Changes what runs, in this tier unless it names another.
     Deploys(Tier),
+    /// Changes a database's schema or rows, which matters in production.
+    Migrates,
     /// Changes the machine that it runs on. The operands after the row's are the target.
     Changes(&'static Rule, fn() -> Message),
     /// Writes over the devices or the image file among the operands. The message takes a device.
@@ -78,6 +80,10 @@ impl Effect {
             Self::Harms(rule, loss) | Self::HarmsUnlessForTests(rule, loss) => {
                 call.report(rule, line.target(), loss());
             }
+            Self::Migrates if Database::of_tool(call, line).is_production(call) => {
+                services::change_production(call, line);
+            }
+            Self::Migrates => services::deploy(call, line, Tier::Unnamed),
             Self::Deploys(usual) => services::deploy(call, line, usual),
             Self::Harmless | Self::Prints(..) | Self::PrintsNamed(..) | Self::Exports(_) | Self::Code(_) => {}
         }
