@@ -121,3 +121,13 @@ pub(super) fn poe(call: &mut Call<'_, '_>) -> Outcome {
             .unwrap_or_else(|| pass_on(call))
     })
 }
+
+/// Follows the environments that `-e` names. The others run tests.
+pub(super) fn tox(call: &mut Call<'_, '_>) -> Outcome {
+    let args = call.args("-e -c --conf");
+    let only_looks = args.has("-n --notest -l -a --listenvs --showconfig")
+        || matches!(args.operand(0), Some("list" | "l" | "config" | "c" | "depends" | "devenv"));
+    let names = args.values("-e").flat_map(|names| names.split(',')).filter(|_| !only_looks);
+    either(names.filter_map(|name| run_task(call, Runner::Tox, ".", &prefixed(&[name], args.tail()))))
+        .unwrap_or_else(Outcome::unknown)
+}

@@ -35,6 +35,7 @@ pub(super) fn handler(name: &str) -> Option<Handler> {
         "just" => tasks::just,
         "task" | "go-task" => tasks::task,
         "poe" => manifests::poe,
+        "tox" => manifests::tox,
         "turbo" | "lerna" | "nx" => workspaces::orchestrator,
         "npm-run-all" | "run-s" | "run-p" => node::run_all,
         "npm" | "pnpm" | "yarn" | "bun" => node::manager,

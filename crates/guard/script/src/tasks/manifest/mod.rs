@@ -1,6 +1,7 @@
 //! Files that give names to shell commands: `package.json`, `deno.json`, `pyproject.toml` and their kin.
 
 mod steps;
+mod tox;
 
 use serde_json::Value;
 
@@ -22,10 +23,11 @@ pub enum Runner {
     Pixi,
     Poe,
     Rye,
+    Tox,
 }
 
 impl Runner {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 11] = [
         Self::Npm,
         Self::Composer,
         Self::Deno,
@@ -36,6 +38,7 @@ impl Runner {
         Self::Pixi,
         Self::Poe,
         Self::Rye,
+        Self::Tox,
     ];
 
     pub fn named(program: &str) -> Option<Self> {
@@ -60,6 +63,7 @@ impl Runner {
             Self::Pipenv => &["Pipfile"],
             Self::Pixi => &["pixi.toml", "pyproject.toml"],
             Self::Poe => &["pyproject.toml", "poe_tasks.toml", "poe_tasks.yaml", "poe_tasks.json"],
+            Self::Tox => &["tox.ini"],
         }
     }
 
@@ -74,6 +78,7 @@ impl Runner {
             Self::Pixi => &["/tool/pixi/tasks", "/tasks"],
             Self::Poe => &["/tool/poe/tasks", "/tasks"],
             Self::Rye => &["/tool/rye/scripts"],
+            Self::Tox => &[""],
         }
     }
 
@@ -90,6 +95,7 @@ impl Runner {
             Self::Pixi => "pixi run",
             Self::Poe => "poe",
             Self::Rye => "rye run",
+            Self::Tox => "tox -e",
         }
     }
 
@@ -113,7 +119,12 @@ pub struct Manifest {
 impl Manifest {
     /// The extension of `path` gives the format.
     pub fn parse(runner: Runner, path: &str, source: String) -> Result<Self, Gap> {
-        Ok(Self { runner, document: document::parse(Format::of(path), &source)?, source })
+        let document = if runner == Runner::Tox {
+            tox::environments(&source)
+        } else {
+            document::parse(Format::of(path), &source)?
+        };
+        Ok(Self { runner, document, source })
     }
 
     pub fn package_name(&self) -> &str {
