@@ -6,6 +6,7 @@
 pub mod folders;
 mod objects;
 mod process;
+mod remote;
 mod settings;
 
 use std::ffi::{OsStr, OsString};
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::Instant;
 
+pub use remote::{is_folder, split_address};
 use settings::Settings;
 
 #[derive(Debug, thiserror::Error)]
@@ -101,19 +103,35 @@ impl Git {
         git
     }
 
-    /// A copy that may reach remotes with the person's logins, and never asks for one. The inner error is
-    /// the key of a setting by which the repository would then have its own program run. Passing over such a
-    /// setting could push as another account, so the caller has to give up.
-    pub fn online(&self) -> Result<Result<Self, String>, GitError> {
-        if let Some(key) = settings::remote_program(&self.listing(&settings::LIST_REMOTE_PROGRAMS)?) {
+    /// A copy that may reach `remote` with the person's logins, and never asks for one. The inner error is
+    /// the key of a setting by which the repository would then run its own program, or redirect the connection.
+    /// Passing over such a setting could push as another account or past a proxy, so the caller has to give up.
+    pub fn online(&self, remote: &str) -> Result<Result<Self, String>, GitError> {
+        let mut addresses = self.text(&["remote", "get-url", "--", remote])?;
+        addresses.extend(["\n", &self.push_addresses(remote)?]);
+        // Git LFS uses HTTPS even for a remote on SSH.
+        let uses_http = self.has_lfs_objects()?
+            || addresses
+                .lines()
+                .any(|address| address.starts_with("https://") || address.starts_with("http://"));
+        if let Some(key) = remote::unsafe_key(&self.listing(&remote::LIST)?, remote, uses_http) {
             return Ok(Err(key));
         }
-        let mut git =
-            self.with("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh").with("GIT_TERMINAL_PROMPT", "0");
+        let protocols = if uses_http { "file:git:ssh:http:https" } else { "file:git:ssh" };
+        let mut git = self.with("GIT_ALLOW_PROTOCOL", protocols).with("GIT_TERMINAL_PROMPT", "0");
         for name in ["GIT_ASKPASS", "GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSL_CAINFO"] {
             git.variables.extend(std::env::var_os(name).map(|value| (name, value)));
         }
         Ok(Ok(git.setting("push.gpgSign", "false")))
+    }
+
+    /// Where a push to `remote` goes, one address a line.
+    pub fn push_addresses(&self, remote: &str) -> Result<String, GitError> {
+        self.text(&["remote", "get-url", "--push", "--all", "--", remote])
+    }
+
+    pub fn has_lfs_objects(&self) -> Result<bool, GitError> {
+        Ok(self.path_of("lfs/objects")?.read_dir().is_ok_and(|mut objects| objects.next().is_some()))
     }
 
     /// Has any git that `command` starts, as `gh` does, run under this one's settings.

@@ -31,15 +31,7 @@ pub(crate) const LIST_PROGRAMS: [&str; 5] = [
     "--get-regexp",
     r"^(filter|merge|hook|lfs\.extension|lfs\.customtransfer)\..*\.(clean|smudge|process|required|driver|command|path)$",
 ];
-/// Lists the settings that name a program which only a fetch or a push runs.
-pub(crate) const LIST_REMOTE_PROGRAMS: [&str; 5] = [
-    "config",
-    "-z",
-    "--show-scope",
-    "--get-regexp",
-    r"^(credential\.(.*\.)?helper|core\.(sshcommand|askpass|gitproxy|alternaterefscommand)|remote\..*\.(upload|receive)pack)$",
-];
-const PERSONS_SCOPES: [&[u8]; 3] = [b"system", b"global", b"command"];
+pub(crate) const PERSONS_SCOPES: [&[u8]; 3] = [b"system", b"global", b"command"];
 /// What `git lfs install --local` writes. It names no program of the repository's choice.
 const LFS_FILTER: [&[u8]; 4] = [
     b"filter.lfs.clean\ngit-lfs clean -- %f",
@@ -139,33 +131,6 @@ impl Settings {
                 .env(format!("GIT_CONFIG_KEY_{index}"), key)
                 .env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
-    }
-}
-
-/// Takes the output of [`LIST_REMOTE_PROGRAMS`], and returns the first of the repository's keys that would run
-/// a program of its choice.
-pub(crate) fn remote_program(listing: &[u8]) -> Option<String> {
-    let fields: Vec<_> = crate::records(listing).collect();
-    let mut own = fields.as_chunks().0.iter().filter(|[scope, _]| !PERSONS_SCOPES.contains(scope));
-    own.find_map(|[_, entry]| {
-        let entry = String::from_utf8_lossy(entry);
-        let (key, value) = entry.split_once('\n').unwrap_or((&entry, ""));
-        (!only_chooses_login(key, value)).then(|| key.to_owned())
-    })
-}
-
-/// As people with several accounts do: an installed helper by its name, or `ssh` with a key.
-fn only_chooses_login(key: &str, value: &str) -> bool {
-    let is_plain =
-        |word: &str, signs: &str| word.chars().all(|it| it.is_alphanumeric() || signs.contains(it));
-    let words: Vec<_> = value.split(' ').collect();
-    match (key, words.as_slice()) {
-        ("core.sshcommand", ["ssh", options @ ..]) => options.chunks(2).all(|option| match option {
-            ["-i", file] => !file.is_empty() && is_plain(file, "~/._-@"),
-            _ => matches!(option, ["-o", "IdentitiesOnly=yes"] | ["-F", "/dev/null"]),
-        }),
-        (_, [name]) => key.starts_with("credential.") && is_plain(name, "-"),
-        _ => false,
     }
 }
 

@@ -117,9 +117,18 @@ fn a_command_ends_at_the_deadline() {
     assert!(matches!(error, GitError::Io(error) if error.kind() == ErrorKind::TimedOut));
 }
 
+/// The key that keeps git from `origin` while the repository has this setting.
+fn refusal_with(world: &World, key: &str, value: &str) -> Option<String> {
+    world.git(&["config", key, value]);
+    let refusal = Git::open(world.project()).unwrap().online("origin").unwrap().err();
+    world.git(&["config", "--unset", key]);
+    refusal
+}
+
 #[test]
-fn a_repository_may_choose_a_login_but_no_program_for_a_remote() {
+fn a_repository_may_choose_a_login_but_no_program_or_route_to_a_remote() {
     let world = World::new();
+    world.git(&["config", "remote.origin.url", "https://forge.example/me/shop.git"]);
     for (key, value, is_refused) in [
         ("credential.helper", "osxkeychain", false),
         ("credential.helper", "", false),
@@ -130,11 +139,27 @@ fn a_repository_may_choose_a_login_but_no_program_for_a_remote() {
         ("core.sshcommand", "ssh -i $(./key)", true),
         ("core.askpass", "ask", true),
         ("remote.origin.receivepack", "./receive", true),
+        ("http.postbuffer", "524288000", false),
+        ("http.proxy", "", false),
+        ("http.sslverify", "True", false),
+        ("http.https://forge.example/.extraheader", "AUTHORIZATION: basic e30=", false),
+        ("http.proxy", "http://other.example:3128", true),
+        ("remote.origin.proxy", "http://other.example:3128", true),
+        ("http.sslverify", "", true),
+        ("http.https://forge.example.sslverify", "false", true),
+        ("http.sslcainfo", "ca.pem", true),
+        ("http.curloptresolve", "forge.example:443:192.0.2.1", true),
+        ("http.extraheader", "Host: other.example", true),
+        ("url.git@forge.example:.pushinsteadof", "https://forge.example/", false),
+        ("url.https://work@forge.example.insteadof", "https://forge.example", false),
+        ("url.https://mirror.example/.insteadof", "https://unused.example/", false),
+        ("url.https://other.example/.insteadof", "https://forge.example/", true),
+        ("url.https://forge.example/other/.pushinsteadof", "https://forge.example/me/", true),
+        ("url.http://.insteadof", "https://", true),
+        ("url.https://other.example#@.insteadof", "https://", true),
+        ("url./tmp/.pushinsteadof", "https://", true),
     ] {
-        world.git(&["config", key, value]);
-        let refusal = Git::open(world.project()).unwrap().online().unwrap().err();
-        assert_eq!(refusal.as_deref(), is_refused.then_some(key), "{value}");
-        world.git(&["config", "--unset", key]);
+        assert_eq!(refusal_with(&world, key, value).as_deref(), is_refused.then_some(key), "{value}");
     }
 }
 
@@ -179,4 +204,18 @@ fn a_name_in_another_encoding_hides_no_setting() {
     let file = world.outside().join("config");
     fs::write(&file, b"[user]\nname = Ren\xe9\n[core]\nhooksPath = hooks\n").unwrap();
     assert!(folders::read_text(&file).unwrap().contains("hooksPath"));
+}
+
+#[test]
+fn a_proxy_is_no_obstacle_where_nothing_goes_through_it() {
+    let world = World::new();
+    let refusal = || refusal_with(&world, "http.proxy", "http://other.example:3128");
+    world.git(&["config", "remote.origin.url", "git@forge.example:me/shop.git"]);
+    assert_eq!(refusal(), None);
+
+    world.git(&["config", "remote.origin.pushurl", "https://forge.example/me/shop.git"]);
+    assert!(refusal().is_some());
+    world.git(&["config", "--unset", "remote.origin.pushurl"]);
+    fs::create_dir_all(world.project().join(".git/lfs/objects/4d")).unwrap();
+    assert!(refusal().is_some());
 }

@@ -5,6 +5,7 @@
 use std::path::PathBuf;
 
 use kingsentry_git::{Git, GitError};
+use kingsentry_messages::call::verbatim;
 use kingsentry_messages::{self as messages, Message, jobs as say};
 use kingsentry_protocol::Start;
 use kingsentry_scan::redact;
@@ -177,26 +178,24 @@ fn fetch_pull_request(
     fetched.map(|()| name).map_err(|cause| cannot_fetch(base, cause))
 }
 
-/// The error is git's own words, without any password in the remote's address.
-fn fetch(git: &Git, remote: &str, theirs: &str, ours: &str) -> Result<(), String> {
-    let fetched = online(git).map_err(|error| error.to_string())?.text(&[
-        "fetch",
-        "--quiet",
-        "--no-tags",
-        "--no-write-fetch-head",
-        "--",
-        remote,
-        &format!("+{theirs}:{ours}"),
-    ]);
-    fetched.map(drop).map_err(|error| redact(&error.to_string()).into_owned())
+/// The error has no password from a remote's address.
+fn fetch(git: &Git, remote: &str, theirs: &str, ours: &str) -> Result<(), Message> {
+    let fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+    let refspec = format!("+{theirs}:{ours}");
+    let fetched =
+        online(git, remote).and_then(|git| Ok(git.text(&[&fetch[..], &["--", remote, &refspec]].concat())?));
+    fetched.map(drop).map_err(|error| match error {
+        WorkspaceError::Git(GitError::Failed { message, .. }) => verbatim(redact(&message)),
+        error => Message::in_each(|language| error.render(language)),
+    })
 }
 
-/// A git that may reach remotes, unless that would run a program of the repository's choice.
-pub(super) fn online(git: &Git) -> Result<Git, WorkspaceError> {
-    git.online()?.map_err(|key| WorkspaceError::Refused(messages::review::names_program(key)))
+/// A git that may reach `remote`, unless the repository's settings could take the person's login elsewhere.
+pub(super) fn online(git: &Git, remote: &str) -> Result<Git, WorkspaceError> {
+    git.online(remote)?.map_err(|key| WorkspaceError::Refused(messages::review::unsafe_setting(key)))
 }
 
-fn cannot_fetch(base: &str, cause: String) -> WorkspaceError {
+fn cannot_fetch(base: &str, cause: Message) -> WorkspaceError {
     WorkspaceError::Refused(say::fetch_failed(base, cause))
 }
 

@@ -4,7 +4,7 @@ use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use kingsentry_engines::Environment;
-use kingsentry_git::Git;
+use kingsentry_git::{Git, split_address};
 use kingsentry_messages::review as say;
 use serde_json::Value;
 
@@ -134,16 +134,6 @@ impl Forge {
         arguments.extend(is_draft.then_some("--draft"));
         arguments.into_iter().map(str::to_owned).collect()
     }
-}
-
-/// The host and the path of `https://host/path.git` or `git@host:path.git`.
-fn split_address(address: &str) -> (&str, &str) {
-    let parts = match address.split_once("://") {
-        Some((_, rest)) => rest.split_once('/'),
-        None => address.split_once(':'),
-    };
-    let (host, path) = parts.unwrap_or_default();
-    (host.rsplit('@').next().unwrap_or(host), path.trim_matches('/').trim_end_matches(".git"))
 }
 
 fn last_url(output: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use kingsentry_engines::Environment;
-use kingsentry_git::Git;
+use kingsentry_git::{Git, is_folder};
 use kingsentry_messages::review as say;
 use kingsentry_pipeline::Home as GuardHome;
 use kingsentry_protocol::{PullRequest, PullRequestOptions, Reviewed};
@@ -123,10 +123,9 @@ impl Route {
 }
 
 fn push(origin: &Git, remote: &str, worktree: &Worktree, tip: &str) -> Result<(), WorkspaceError> {
-    let git = online(&Git::open_until(origin.root(), Instant::now() + PUSH_TIME)?)?;
-    let addresses = git.text(&["remote", "get-url", "--push", "--all", "--", remote])?;
-    let receiver = addresses.lines().any(is_folder).then_some(INERT_RECEIVER);
-    if origin.path_of("lfs/objects")?.read_dir().is_ok_and(|mut objects| objects.next().is_some()) {
+    let git = online(&Git::open_until(origin.root(), Instant::now() + PUSH_TIME)?, remote)?;
+    let receiver = git.push_addresses(remote)?.lines().any(is_folder).then_some(INERT_RECEIVER);
+    if origin.has_lfs_objects()? {
         // Git LFS would upload them from a hook, and no hook runs.
         git.text(&["lfs", "push", remote, &worktree.branch])?;
     }
@@ -141,9 +140,4 @@ fn push(origin: &Git, remote: &str, worktree: &Worktree, tip: &str) -> Result<()
         (outcome, _) => outcome?,
     };
     Ok(())
-}
-
-/// See "Git URLs" in git-push(1).
-fn is_folder(address: &str) -> bool {
-    address.split_once(':').is_none_or(|(before, _)| before == "file" || before.contains('/'))
 }
