@@ -23,13 +23,23 @@ fn assert_says(printed: &str, words: &str) {
 }
 
 #[test]
-fn every_command_is_described_in_chinese() {
+fn every_command_and_option_is_described_in_chinese() {
     let world = World::new();
     let mut pending = vec![(GUARD, Vec::new()), (KING_AI, Vec::new())];
     while let Some((program, words)) = pending.pop() {
         let arguments: Vec<_> = words.iter().map(String::as_str).chain(["-h"]).collect();
         let help = in_chinese(world.command(program), &arguments);
         assert!(!help.lines().next().unwrap().is_ascii(), "add {words:?} to help.zh.txt");
+        let options = help.lines().skip_while(|line| !matches!(*line, "Arguments:" | "Options:"));
+        for option in options.filter(|line| line.is_ascii()) {
+            // The parser adds defaults in brackets, and its own two options.
+            let description = option.rsplit("  ").next().unwrap();
+            let is_ours = option.starts_with(' ') && description.starts_with(char::is_alphabetic);
+            let is_parsers = ["Print help", "Print version", "Print the version"]
+                .iter()
+                .any(|it| description.starts_with(it));
+            assert!(!is_ours || is_parsers, "add {words:?} {option} to help.zh.txt");
+        }
         let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
         let names = listed.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help");
         pending.extend(names.map(|name| (program, [words.clone(), vec![name.to_owned()]].concat())));
@@ -69,6 +79,8 @@ fn the_teams_refusals_and_failures_reach_the_terminal_in_chinese() {
     assert_says(&king_ai(&team, &["chat", "--agent", "nobody", "Hello"]), "不存在智能体 `nobody`");
     assert_says(&king_ai(&team, &["chat", "Hello"]), "这台电脑上没有安装编程 CLI");
     assert_says(&king_ai(&team, &["up", "--port", "0"]), "已有另一个 king-ai");
+    assert_says(&king_ai(&team, &["stop"]), "未完成的工作会在下次启动时继续");
+    assert_says(&king_ai(&team, &["status"]), "没有正在运行的服务器");
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn branches_are_merged_in_a_row_and_a_conflict_goes_back_to_its_agent() {
             sent.contains("resolve the conflicts in shared.txt") && sent.contains(r"shared.txt:1\nShorter")
         );
         assert_says(&king_ai(&team, "merge aa2 --json"), 0, &[r#"{"id":"aa2","type":"merged""#]);
-        assert_says(&king_ai(&team, "merge aa2"), 0, &["nothing to merge"]);
+        assert_says(&king_ai(&team, "merge aa2"), 0, &["merged already"]);
         assert_eq!(world.read("shared.txt"), "both\n");
         assert_eq!(world.git(&["branch", "--list", "king-ai/*"]), "");
         assert_eq!(fs::read_dir(world.path("~/.king-ai/worktrees")).unwrap().count(), 0);
@@ -148,7 +148,7 @@ fn a_pull_request_is_opened_once_and_then_brought_up_to_date() {
             fs::set_permissions(program, Permissions::from_mode(0o755)).unwrap();
         }
         world.git(&["config", "credential.helper", "!./helper"]);
-        assert_says(&king_ai(&team, "pr job"), 1, &["credential.helper names a program"]);
+        assert_says(&king_ai(&team, "pr job"), 1, &["credential.helper could send your login"]);
         world.git(&["config", "--unset", "credential.helper"]);
         assert_says(&king_ai(&team, "pr job"), 1, &["was pushed, but no pull request", "not logged in"]);
         world.write(programs.join("gh"), GH);
@@ -196,7 +196,7 @@ fn one_summary_is_sent_when_the_queue_has_drained_and_a_failed_check_holds_the_m
         let id = queue(rig, &team, "Doomed", "echo one > one.txt");
         assert!(eventually(|| !summaries().is_empty()), "{:?}", messenger.accepted("webhook"));
         let summary = summaries().concat();
-        for part in ["Need you: 1", &format!("{id} Doomed: check failed, 1 file +1 -0"), " tokens, $"] {
+        for part in ["Need you: 1", &format!("{id} Doomed: check failed, 1 file +1 -0"), " tokens, <$0.01"] {
             assert!(summary.contains(part), "no {part} in {summary}");
         }
         assert_says(&king_ai(&team, &format!("merge {id}")), 1, &["`false` did not pass", "--force"]);

@@ -20,7 +20,7 @@ messages! { computer:
     revoked(cause) =
         "the server no longer accepts this computer ({cause}); get a new link from the page and pass it with --pair",
         "服务器不再接受这台电脑（{cause}）；请从页面获取新链接，并用 --pair 传入";
-    no_engine() = "none found; install claude, codex or grok", "未找到；请安装 claude、codex 或 grok";
+    no_engine(engines) = "none found; install one of {engines}", "未找到；请安装其中之一：{engines}";
     summary(folders, engine) = "Workspace: {folders}\nEngine:    {engine}",
         "工作区：   {folders}\n引擎：     {engine}";
     sentences(first, second) = "{first} {second}", "{first}{second}";

@@ -1,8 +1,10 @@
 //! Queueing the team's jobs.
 
 messages! { jobs:
-    queued(count, workplace) = "Queued ({count}) for {workplace}. `king-ai list` shows how far the work is.",
-        "已排队（{count} 项），工作位置：{workplace}。运行 `king-ai list` 可查看进度。";
+    queued_one(workplace) = "The job is queued, and will run in {workplace}. `king-ai status` shows how it stands.",
+        "作业已排队，将在 {workplace}中运行。用 `king-ai status` 可查看进展。";
+    queued(count, workplace) = "{count} jobs are queued, and each will run in {workplace}. `king-ai status` shows how they stand.",
+        "{count} 个作业已排队，将各自在 {workplace}中运行。用 `king-ai status` 可查看进展。";
     waiting(cause) = "Nothing starts yet: {cause}.", "暂时不会开始：{cause}。";
     masked(job, kinds) = "a secret ({kinds}) was taken out of job {job}; put it in an ignored file, and name that instead",
         "作业 {job} 中的机密（{kinds}）已被移除；请把它放进被忽略的文件，再写明该文件";

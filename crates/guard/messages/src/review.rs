@@ -105,6 +105,7 @@ messages! { review:
     passed() = "passed", "通过";
     timed_out() = "timed out", "超时";
     not_run() = "not run", "未运行";
+    on_earlier_state(result) = "{result} on an earlier state", "{result}（此后又有改动）";
 
     headline(ready, needing, working, finished) =
         "To review: {ready} · Need you: {needing} · In progress: {working} · Finished: {finished}",
@@ -118,7 +119,8 @@ messages! { review:
     more_jobs(count) = "and {count} more", "另有 {count} 个";
     columns() = "ID\tSTATE\tCHANGES\tCHECK\tTIME\tTOKENS\tCOST\tTITLE", "ID\t状态\t变更\t检查\t用时\tTOKEN\t费用\t标题";
     no_jobs() = "There are no jobs. Queue one with `king-ai run TEXT`.", "没有作业。用 `king-ai run TEXT` 添加一个。";
-    answer_in_page() = "a call waits for your approval in the page", "有一个调用在页面中等待你批准";
+    answer_in_page() = "a call waits for your approval in the page, or with `clawsentry approve` on the job's computer",
+        "有一个调用等待你批准；请在页面中答复，或在作业所在的电脑上运行 `clawsentry approve`";
     resumes_at(time) = "resumes at {time}", "将于 {time} 继续";
     check_did_not_pass(command) = "the check `{command}` did not pass", "检查 `{command}` 未通过";
     not_finished() = "the agent has not finished", "智能体尚未完成";

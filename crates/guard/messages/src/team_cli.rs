@@ -67,7 +67,14 @@ messages! { team_cli:
     nobody() = "nobody", "无";
     cannot_read(path) = "cannot read {path}", "无法读取 {path}";
     empty_log(path) = "No daemon has written to {path} yet.", "还没有守护进程写入过 {path}。";
-    stopped_process(process) = "Stopped process {process}.", "已停止进程 {process}。";
+    stopped_process(process) = "Stopped process {process}, which ran this computer's agents. Their unfinished work goes on at the next start.",
+        "已停止运行本机智能体的进程 {process}。未完成的工作会在下次启动时继续。";
+    the_team() = "the team", "king-ai 团队";
+    not_serving(home) = "no server is running in {home}; start one with `king-ai up`",
+        "{home} 中没有正在运行的服务器；请用 `king-ai up` 启动";
+    served_elsewhere(home, server) =
+        "no server is running in {home}; it is paired with {server}, so use that page, or run this where that server runs",
+        "{home} 中没有正在运行的服务器；它已与 {server} 配对，请使用那里的页面，或在该服务器所在的机器上运行此命令";
     nothing_to_stop(home) = "No daemon is running in {home}.", "{home} 中没有正在运行的守护进程。";
     cannot_stop(process) = "cannot stop process {process}", "无法停止进程 {process}";
 

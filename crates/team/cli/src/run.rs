@@ -75,7 +75,11 @@ impl Run {
             output::json(&QueuedJobs { zh: Translations::default(), ..queued.clone() })?;
         } else {
             queued.jobs.iter().try_for_each(|job| output::line(&job.id))?;
-            output::aside(in_language(say::queued(queued.jobs.len(), queued.zh.message(&queued.workplace))));
+            let workplace = queued.zh.message(&queued.workplace);
+            output::aside(match queued.jobs.len() {
+                1 => say::queued_one(workplace),
+                count => say::queued(count, workplace),
+            });
         }
         for job in queued.jobs.iter().filter(|job| !job.masked.is_empty()) {
             output::warn(in_language(say::masked(job.id.as_str(), job.masked.join(", "))));

@@ -7,7 +7,7 @@ use std::{io, process};
 use kingsentry_messages::call::verbatim;
 use kingsentry_messages::{Message, computer as say};
 use kingsentry_pipeline::NoHome;
-use kingsentry_protocol::{Hello, Poll};
+use kingsentry_protocol::{Engine, Hello, Poll};
 use tokio::time::{MissedTickBehavior, interval};
 use tracing::{info, warn};
 
@@ -109,7 +109,7 @@ impl Daemon {
         let status = self.computer.offer.watch().borrow().clone();
         let folders: Vec<_> = status.workspaces.iter().map(|workspace| workspace.path.as_str()).collect();
         let engine = match status.engines.iter().find(|engine| Some(engine.engine) == status.default_engine) {
-            None => say::no_engine(),
+            None => say::no_engine(Engine::ALL.map(Engine::name).join(", ")),
             Some(found) => match (&found.advice, &found.version) {
                 (Some(advice), _) => advice.actions().take(1).fold(advice.summary(), say::sentences),
                 (None, version) => {

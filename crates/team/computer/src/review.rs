@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt as _, stream};
 use kingsentry_messages::{Language, review as say};
-use kingsentry_protocol::{CleanUp, DiffSize, Measured, Merge, Placed, ReviewAction, Reviewed};
+use kingsentry_protocol::{CleanUp, Diff, DiffSize, Measured, Merge, Placed, ReviewAction, Reviewed};
 use tokio::sync::OwnedMutexGuard;
 use tracing::warn;
 
@@ -91,7 +91,8 @@ impl Computer {
                 let workspace = Workspace::find(&state).ok()?.filter(|it| it.checkout().is_some())?;
                 let diff = workspace.diff(&guard, Detail::Counts);
                 let diff = diff.inspect_err(|error| warn!("cannot measure {conversation}: {error}")).ok()?;
-                Some(Measured { conversation, size: DiffSize::of(&diff.files), obstacle: diff.obstacle })
+                let Diff { files, obstacle, is_checked, .. } = diff;
+                Some(Measured { conversation, size: DiffSize::of(&files), obstacle, is_checked })
             })
         };
         let measured: Vec<_> = stream::iter(all).map(measure).buffered(MEASURED_AT_ONCE).collect().await;

@@ -31,6 +31,10 @@ pub struct Diff {
     #[serde(default)]
     #[schema(required)]
     pub is_since_last_commit: bool,
+    /// Whether the job's last check ran on the work as it is now.
+    #[serde(default)]
+    #[schema(required)]
+    pub is_checked: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -84,6 +88,9 @@ pub enum Merge {
         commit: String,
         size: Option<DiffSize>,
         clean_up: Option<CleanUp>,
+        /// Whether the job's last check ran on the work as it was merged.
+        #[serde(default)]
+        is_checked: bool,
     },
     NothingToMerge,
     /// Nothing was changed.

@@ -74,6 +74,10 @@ pub struct Check {
     /// The end of what it printed, without secrets.
     pub output: String,
     pub duration_ms: u64,
+    /// Whether the work had changed since, when it was last measured or was merged.
+    #[serde(default)]
+    #[schema(required)]
+    pub is_outdated: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -77,4 +77,5 @@ pub struct Measured {
     pub conversation: ConversationId,
     pub size: DiffSize,
     pub obstacle: Option<Obstacle>,
+    pub is_checked: bool,
 }

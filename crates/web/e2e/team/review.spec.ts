@@ -1,5 +1,6 @@
 // `tests/team/page.rs` scripts the model, and checks the repository afterwards.
 
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import type { Schemas } from "../../pages/team/api";
@@ -51,6 +52,19 @@ test("a morning's review: comment, fix, merge, discard", async ({ page, server }
 
   await follow("Next job");
   await expect(page.locator(".file")).toContainText("NOTES.md");
+  const { jobs } = await server.call<Schemas["JobSummaries"]>("jobs/list", {});
+  const conversation = jobs.find(({ title }) => title === JOBS.notes)?.id;
+  const { folder } = await server.call<Schemas["Diff"]>("conversations/diff", { conversation });
+  if (!folder) throw new Error("the job has no worktree");
+  appendFileSync(join(folder, "NOTES.md"), "By hand\n");
+  await page.goto(`${server.origin}/#/jobs`);
+  await expect(group("To review")).toHaveText([/notes.*Check passed on an earlier state/]);
+  await follow(JOBS.notes);
+  await expect(page.locator(".check")).toContainText("Check passed on an earlier state");
+  await looksRight(page, "outdated");
+  await button("Merge").click();
+  await expect(page.getByRole("dialog")).toContainText("the work has changed since its check");
+  await page.keyboard.press("Escape");
   await button("Discard").click();
   await follow("All jobs");
   await group("Finished").filter({ hasText: JOBS.rival }).getByRole("button", { name: "Undo" }).click();

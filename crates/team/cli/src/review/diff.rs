@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use kingsentry_messages::review as say;
 use kingsentry_protocol::{DiffSize, FileChange, FileDiff, list_files};
-use kingsentry_server::api::{GetDiff, ReviewOutcome, size_of_diff};
+use kingsentry_server::api::{GetDiff, ReviewOutcome, result_of_check, size_of_diff};
 
 use super::{Format, Team};
 use crate::output::{self, in_language};
@@ -44,7 +44,11 @@ impl Diff {
             _ => size_of_diff(DiffSize::of(&diff.files)),
         };
         let left_out = (!left_out.is_empty()).then(|| say::left_out(list_files(&left_out)));
-        for remark in [Some(summary), left_out, diff.obstacle.map(|it| it.message())].into_iter().flatten() {
+        let outdated = job.progress.check.as_ref().filter(|_| !diff.is_checked && !diff.files.is_empty());
+        let outdated = outdated.map(|check| say::check_was(result_of_check(check.status, true)));
+        for remark in
+            [Some(summary), outdated, left_out, diff.obstacle.map(|it| it.message())].into_iter().flatten()
+        {
             output::aside(in_language(remark));
         }
         Ok(())

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use kingsentry_messages::{Argument, Message, review as say};
-use kingsentry_protocol::{
-    CheckStatus, CleanUp, Merge as Merged, PullRequestOptions, RequestId, ReviewAction, Reviewed,
+use kingsentry_protocol::{CleanUp, Merge as Merged, PullRequestOptions, RequestId, ReviewAction, Reviewed};
+use kingsentry_server::api::{
+    Conversation, GetDiff, MergeBranch, ReviewOutcome, WorkState, result_of_check, short_id,
 };
-use kingsentry_server::api::{Conversation, GetDiff, MergeBranch, ReviewOutcome, WorkState, short_id};
 
 use super::{Format, Team};
 use crate::output::{self, in_language};
@@ -65,13 +65,17 @@ impl Merge {
                 team.client.call(&MergeBranch { id, conversation: job.id.clone(), language }).await?
             };
             let (words, more): (Argument, _) = match &merged {
-                Merged::Merged { target, commit, clean_up, .. } => {
-                    let words = say::merged_as(target, format!("{commit:.7}"));
-                    let is_checked =
-                        job.progress.check.as_ref().is_some_and(|it| it.status == CheckStatus::Passed);
-                    let words =
-                        if is_checked { say::and(words, say::check_was(say::passed())) } else { words };
+                Merged::Merged { target, commit, clean_up, is_checked, .. } => {
+                    let check = job
+                        .progress
+                        .check
+                        .iter()
+                        .map(|it| say::check_was(result_of_check(it.status, !is_checked)));
+                    let words = check.fold(say::merged_as(target, format!("{commit:.7}")), say::and);
                     (words.into(), clean_up.as_ref().and_then(after_clean_up))
+                }
+                Merged::NothingToMerge if job.review.outcome == Some(ReviewOutcome::Merged) => {
+                    (say::is_merged().into(), None)
                 }
                 Merged::NothingToMerge => (say::nothing_to_merge().into(), None),
                 Merged::Refused { reason, files } => {

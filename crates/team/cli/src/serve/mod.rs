@@ -15,7 +15,8 @@ use kingsentry_server::{Config, Database};
 use kingsentry_speech::Voice;
 use owner::Claim;
 
-use crate::{lifetime, notify, output};
+use crate::output::{self, in_language};
+use crate::{lifetime, notify};
 
 /// What a server takes the home as.
 pub(crate) const ROLE: &str = "server";
@@ -46,7 +47,7 @@ pub(crate) fn local_client() -> Result<Client> {
     let login = owner::load(&home)?.filter(|login| home.is_taken(ROLE) && !login.server_url.is_empty());
     let Some(login) = login else {
         let cause = no_server(home.root(), server_elsewhere(&home)?.as_deref());
-        bail!(CallError::Unreachable { server: "the team".to_owned(), cause });
+        bail!(CallError::Unreachable { server: in_language(say::the_team()), cause: in_language(cause) });
     };
     Ok(login.client()?)
 }

@@ -26,11 +26,12 @@ impl Runner {
     }
 
     pub(super) async fn check(&self) -> Result<Outcome, TurnError> {
-        let (workspace, _lock) = self.open_workspace().await?;
+        let (mut workspace, _lock) = self.open_workspace().await?;
         let Some(line) = self.check_command(&workspace)? else { return Ok(Outcome::Checked { check: None }) };
         let command = self.confined(&line, &workspace).map_err(cannot_check)?;
+        let guard = self.computer.guard.clone();
         let mut workspace =
-            blocking(move || workspace.begin_check().map(|()| workspace)).await.map_err(unready)?;
+            blocking(move || workspace.begin_check(&guard).map(|()| workspace)).await.map_err(unready)?;
         let call =
             ShellCall { name: CALL, line: &line, command, time_limit: self.computer.settings.limits.tool };
         let result = self.run_shell(call, &workspace).await;
@@ -48,6 +49,7 @@ impl Runner {
             status,
             output: result.output,
             duration_ms: result.duration_ms,
+            is_outdated: false,
         };
         Ok(Outcome::Checked { check: Some(check) })
     }

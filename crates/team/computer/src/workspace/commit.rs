@@ -10,7 +10,7 @@ use kingsentry_protocol::{LeftOut, LeftOutReason, Obstacle};
 use super::message::{self, CommitContext};
 use super::secrets::{self, SecretFiles};
 use super::status::{self, Entry, LeftOutFiles, paths};
-use super::{Workspace, WorkspaceError, Worktree, markers, names, repository_of, submodules};
+use super::{Workspace, WorkspaceError, Worktree, markers, names, or_obstacle, repository_of, submodules};
 
 /// Git keeps one of these folders while it is in the middle of a series of commits.
 const SERIES: [&str; 3] = ["rebase-merge", "rebase-apply", "sequencer"];
@@ -46,6 +46,14 @@ impl Workspace {
             self.update_worktree(|worktree| worktree.taken_in = taken_in)?;
         }
         Ok(pending.left_out)
+    }
+
+    /// The tree that a commit would have now. `None` while something is in the way of one.
+    pub(super) fn pending_tree(&self, guard: &GuardHome) -> Result<Option<String>, WorkspaceError> {
+        let origin = repository_of(self.origin())?;
+        let worktree = self.worktree().ok_or(WorkspaceError::InPlace)?.clone().following_rename(&origin)?;
+        let pending = Pending::of(&Git::open(&worktree.root)?, &worktree, &origin, &self.secret_files(guard));
+        Ok(or_obstacle(pending)?.ok().map(|pending| pending.tree))
     }
 
     /// Commits what the person or a failed turn has left. Returns the branch's last commit, if it has one.

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use kingsentry_git::Git;
 use kingsentry_pipeline::Home as GuardHome;
-use kingsentry_protocol::{Diff, FileChange, FileDiff, Obstacle};
+use kingsentry_protocol::{Diff, FileChange, FileDiff};
 
 use super::commit::Pending;
 use super::in_place::{self, Snapshots};
 use super::preview::Preview;
 use super::secrets::{self, SecretFiles};
-use super::{Mode, Workspace, WorkspaceError, Worktree, repository_of, with_own_objects};
+use super::{Mode, Workspace, WorkspaceError, Worktree, or_obstacle, repository_of, with_own_objects};
 
 /// More than anyone reads in a page.
 const MAX_PATCH_BYTES: usize = 1 << 20;
@@ -78,15 +78,7 @@ fn of_merge(
         diff.obstacle = or_obstacle(preview.check(origin, own.unwrap_or(origin), worktree, &tip))?.err();
     }
     let files = files_between(origin, &preview.from, &preview.tree, secret_files, detail)?;
-    Ok(Diff { target: preview.into, files, ..diff })
-}
-
-/// To a diff an obstacle is part of the answer, and no error.
-fn or_obstacle<T>(outcome: Result<T, WorkspaceError>) -> Result<Result<T, Obstacle>, WorkspaceError> {
-    match outcome {
-        Err(WorkspaceError::Obstacle(obstacle)) => Ok(Err(obstacle)),
-        outcome => outcome.map(Ok),
-    }
+    Ok(Diff { target: preview.into, files, is_checked: worktree.is_checked_at(origin, &tip)?, ..diff })
 }
 
 fn files_between(

@@ -27,6 +27,7 @@ impl Workspace {
         let target = preview.check(&origin, own.as_ref().unwrap_or(&origin), &worktree, &tip)?;
         let Some(summary) = preview.summary(&origin)? else { return Ok(Merge::NothingToMerge) };
 
+        let is_checked = worktree.is_checked_at(&origin, &tip)?;
         let size = DiffSize::of(&diff::listing(&origin, &preview.from, &preview.tree)?);
         let (head, is_squash) = (preview.head.as_deref(), preview.unwanted().next().is_some());
         let describe = |subject: &str, others: &[&str]| message::of_merge(&origin, subject, &tip, others);
@@ -52,6 +53,6 @@ impl Workspace {
             // Git cannot tell from the history that this work has arrived.
             self.update_worktree(|worktree| worktree.base = tip)?;
         }
-        Ok(Merge::Merged { target, commit, size: Some(size), clean_up: None })
+        Ok(Merge::Merged { target, commit, size: Some(size), clean_up: None, is_checked })
     }
 }

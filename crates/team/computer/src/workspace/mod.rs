@@ -267,6 +267,14 @@ impl Workspace {
     }
 }
 
+/// For a caller to whom an obstacle is part of the answer, and no error.
+fn or_obstacle<T>(outcome: Result<T, WorkspaceError>) -> Result<Result<T, Obstacle>, WorkspaceError> {
+    match outcome {
+        Err(WorkspaceError::Obstacle(obstacle)) => Ok(Err(obstacle)),
+        outcome => outcome.map(Ok),
+    }
+}
+
 fn repository_of(folder: &Path) -> Result<Git, WorkspaceError> {
     if !folder.is_dir() {
         return Err(WorkspaceError::Gone(folder.to_owned()));

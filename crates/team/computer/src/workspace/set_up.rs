@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use kingsentry_files::replace;
 use kingsentry_git::{Git, GitError};
+use kingsentry_pipeline::Home as GuardHome;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
@@ -55,7 +56,9 @@ impl Workspace {
     }
 
     /// Keeps the state on disk, since the daemon may be killed while the check runs.
-    pub(crate) fn begin_check(&self) -> Result<(), WorkspaceError> {
+    pub(crate) fn begin_check(&mut self, guard: &GuardHome) -> Result<(), WorkspaceError> {
+        let tree = self.pending_tree(guard)?;
+        self.update_worktree(|worktree| worktree.checked_tree = tree)?;
         Ok(stored::save(&self.state.join(BEFORE_CHECK), &BeforeCheck { changes: self.changes()? })?)
     }
 

@@ -54,6 +54,9 @@ pub(super) struct Worktree {
     /// Those of them that changed during a check, when the person may have been editing too.
     #[serde(default)]
     pub(super) check_files: BTreeSet<String>,
+    /// The tree of the work on which the last check began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) checked_tree: Option<String>,
     /// The person's untracked files that were copied in.
     #[serde(default)]
     pub(super) copies: BTreeSet<PathBuf>,
@@ -102,6 +105,11 @@ impl Worktree {
         // The path of one that was put away may be another's by now.
         let git = Git::discover(&self.root).ok()?.filter(|_| self.put_away.is_none())?;
         (git.root() == self.root && git.head_commit().ok()?.is_some()).then_some(git)
+    }
+
+    /// Whether the last check ran on the files of `commit`.
+    pub(super) fn is_checked_at(&self, origin: &Git, commit: &str) -> Result<bool, GitError> {
+        self.checked_tree.as_ref().map_or(Ok(false), |tree| Ok(origin.tree_of(commit)? == *tree))
     }
 
     /// The last commit of its branch, while it has one.
@@ -158,6 +166,7 @@ impl Worktree {
             is_set_up: false,
             set_up_files: BTreeMap::new(),
             check_files: BTreeSet::new(),
+            checked_tree: None,
             copies: BTreeSet::new(),
             published: Published::default(),
             put_away: None,

@@ -7,6 +7,7 @@ mod workflow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use kingsentry_messages::{Message, team_cli as say};
 use kingsentry_protocol::host::{
     Act, ActInTurn, GetTurnRole, HostAction, Permission, RolePermissions, Ruling,
 };
@@ -48,12 +49,12 @@ pub struct LocalStatus {
 }
 
 /// What a person is told in a home that runs no server, and may be paired with one `elsewhere`.
-pub fn no_server(home: &Path, elsewhere: Option<&str>) -> String {
-    let advice = match elsewhere {
-        Some(url) => format!("it is paired with {url}, so use that page, or run this where that server runs"),
-        None => "start one with `king-ai up`".to_owned(),
-    };
-    format!("no server is running in {}; {advice}", home.display())
+pub fn no_server(home: &Path, elsewhere: Option<&str>) -> Message {
+    let home = home.display();
+    match elsewhere {
+        Some(url) => say::served_elsewhere(home, url),
+        None => say::not_serving(home),
+    }
 }
 
 #[derive(Debug)]
@@ -186,7 +187,7 @@ impl<'a, L: Link> Session<'a, L> {
             Caller::Person(Some(link)) | Caller::Agent(Some(link)) => Ok(link),
             Caller::Person(None) => {
                 let LocalStatus { home, server_url, .. } = &self.host.local;
-                Err(Fault::Unexpected(no_server(home, server_url.as_deref())))
+                Err(Fault::Unexpected(no_server(home, server_url.as_deref()).to_string()))
             }
             Caller::Agent(None) => Err(Fault::Forbidden(
                 "an agent can run host commands only during its turn, with KING_AI_SEAT as it was given"

@@ -133,12 +133,7 @@ impl JobSummary {
     }
 
     pub fn check(&self) -> Option<Message> {
-        Some(match self.progress.check.as_ref()?.status {
-            CheckStatus::Passed => say::passed(),
-            CheckStatus::Failed => say::failed(),
-            CheckStatus::TimedOut => say::timed_out(),
-            CheckStatus::NotRun => say::not_run(),
-        })
+        self.progress.check.as_ref().map(|check| result_of_check(check.status, check.is_outdated))
     }
 
     /// What it needs from the person, or waits for.
@@ -160,6 +155,13 @@ impl JobSummary {
 }
 
 impl Progress {
+    /// Takes the computer's word on whether the last check ran on the work as it is.
+    pub(crate) fn note_checked(&mut self, is_checked: bool) {
+        if let Some(check) = &mut self.check {
+            check.is_outdated = !is_checked;
+        }
+    }
+
     /// "1h05m", "3m20s" or "12s"
     pub fn time(&self) -> String {
         match self.worked_ms / 1000 {
@@ -169,15 +171,31 @@ impl Progress {
         }
     }
 
-    /// "$0.42", rounded up, so that a small cost does not look like none.
+    /// "$0.42" or "<$0.01"
     pub fn cost(&self) -> Option<String> {
-        let cents = self.cost_micro_usd?.div_ceil(10_000);
-        Some(format!("${}.{:02}", cents / 100, cents % 100))
+        const CENT: u64 = 10_000;
+        let cost = self.cost_micro_usd?;
+        let cents = cost.saturating_add(CENT / 2) / CENT;
+        Some(if (1..CENT).contains(&cost) {
+            "<$0.01".to_owned()
+        } else {
+            format!("${}.{:02}", cents / 100, cents % 100)
+        })
     }
 
     fn spent(&self) -> Message {
         self.cost().into_iter().fold(say::spent(self.time(), self.usage.spent()), say::and)
     }
+}
+
+pub fn result_of_check(status: CheckStatus, is_outdated: bool) -> Message {
+    let result = match status {
+        CheckStatus::Passed => say::passed(),
+        CheckStatus::Failed => say::failed(),
+        CheckStatus::TimedOut => say::timed_out(),
+        CheckStatus::NotRun => return say::not_run(),
+    };
+    if is_outdated { say::on_earlier_state(result) } else { result }
 }
 
 pub fn size_of_diff(DiffSize { files, additions, deletions }: DiffSize) -> Message {
@@ -188,4 +206,16 @@ pub fn size_of_diff(DiffSize { files, additions, deletions }: DiffSize) -> Messa
 pub fn short_id(id: &ConversationId) -> &str {
     let id = id.as_str();
     id.get(..SHORT_ID).filter(|_| id.len() > LONGEST_WHOLE_ID).unwrap_or(id)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cost_is_rounded_but_never_to_nothing() {
+        let shown = [0, 1, 9_999, 10_000, 14_999, 1_995_000]
+            .map(|cost| Progress { cost_micro_usd: Some(cost), ..Progress::default() }.cost().unwrap());
+        assert_eq!(shown, ["$0.00", "<$0.01", "<$0.01", "$0.01", "$0.01", "$2.00"]);
+    }
 }

@@ -30,6 +30,7 @@ pub(super) fn not_run(conversation: &ConversationState, failure: &Failure) -> Ch
         status: CheckStatus::NotRun,
         output: format!("{failure} {}", failure.detail.as_deref().unwrap_or_default()).trim().to_owned(),
         duration_ms: 0,
+        is_outdated: false,
     }
 }
 

@@ -111,7 +111,8 @@ pub(super) async fn record(
     let (review, name) = (&mut conversation.review, by.to_owned());
     let was_discarded = review.outcome == Some(ReviewOutcome::Discarded);
     let (outcome, notice, text) = match answer {
-        Answered::Merge(Merge::Merged { target, commit, size, clean_up }) => {
+        Answered::Merge(Merge::Merged { target, commit, size, clean_up, is_checked }) => {
+            conversation.progress.note_checked(*is_checked);
             review.size = *size;
             let notice = Notice::Merged { target: target.clone(), commit: commit.clone(), by: name };
             let after = clean_up.as_ref().map(after_merge).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use kingsentry_messages::review as say;
 use kingsentry_notify::{Kind, Notification};
 use kingsentry_protocol::{ComputerId, Isolation, Measured, Placed, Question, RequestId};
@@ -34,14 +34,18 @@ pub(crate) async fn list(app: App, person: Person, call: ListJobs) -> Result<Job
 }
 
 pub(super) async fn record(db: &mut Writer, computer: &ComputerId, all: &[Measured]) -> Result<()> {
-    for Measured { conversation, size, obstacle } in all {
-        let found = db.find_conversation(conversation).await?.filter(is_measurable);
+    for Measured { conversation, size, obstacle, is_checked } in all {
+        let found = db.find_conversation(conversation).await?.filter(|it| is_measurable(it, db.now));
         let Some(mut conversation) = found.filter(|it| it.computer.as_ref() == Some(computer)) else {
             continue;
         };
-        let review = &mut conversation.review;
-        if (review.size, &review.obstacle) != (Some(*size), obstacle) {
-            (review.size, review.obstacle) = (Some(*size), obstacle.clone());
+        let before = (conversation.review.clone(), conversation.progress.clone());
+        conversation.progress.note_checked(*is_checked);
+        // A pull request keeps its size, which would read as nothing once the person has pulled its merge.
+        if conversation.review.outcome.is_none() {
+            (conversation.review.size, conversation.review.obstacle) = (Some(*size), obstacle.clone());
+        }
+        if (&conversation.review, &conversation.progress) != (&before.0, &before.1) {
             db.save_conversation(&conversation).await?;
         }
     }
@@ -106,7 +110,8 @@ async fn goes_on_by_itself(db: &mut Reader, job: &ConversationState) -> Result<b
 /// For each computer that is online.
 async fn to_measure(db: &mut Reader) -> Result<BTreeMap<ComputerId, Vec<Placed>>> {
     let mut all = BTreeMap::<_, Vec<_>>::new();
-    for conversation in db.conversations().await?.into_iter().filter(is_measurable) {
+    let now = db.now;
+    for conversation in db.conversations().await?.into_iter().filter(|it| is_measurable(it, now)) {
         if let Ok(computer) = online_computer(db, &conversation).await {
             all.entry(computer).or_default().push(review::placed(&conversation));
         }
@@ -114,11 +119,20 @@ async fn to_measure(db: &mut Reader) -> Result<BTreeMap<ComputerId, Vec<Placed>>
     Ok(all)
 }
 
-fn is_measurable(conversation: &ConversationState) -> bool {
-    has_branch(conversation)
-        && !conversation.archived
-        && conversation.last_run.is_some()
-        && conversation.review.outcome.is_none()
+fn is_measurable(conversation: &ConversationState, now: Timestamp) -> bool {
+    let may_change = match conversation.review.outcome {
+        None => true,
+        Some(ReviewOutcome::Published) => conversation.progress.check.is_some(),
+        Some(ReviewOutcome::Merged | ReviewOutcome::Discarded) => false,
+    };
+    may_change && has_branch(conversation) && is_current(conversation, now) && conversation.last_run.is_some()
+}
+
+fn is_current(conversation: &ConversationState, now: Timestamp) -> bool {
+    match conversation.review.outcome {
+        Some(_) => conversation.updated_at + RECENT > now,
+        None => !conversation.archived,
+    }
 }
 
 fn has_branch(conversation: &ConversationState) -> bool {
@@ -129,11 +143,7 @@ async fn summaries(db: &mut Reader, all: bool) -> Result<JobSummaries> {
     let asking: BTreeSet<_> = db.open_cards().await?.into_iter().map(|card| card.conversation).collect();
     let mut jobs = Vec::new();
     for conversation in db.conversations().await?.into_iter().rev().filter(has_branch) {
-        let is_current = match conversation.review.outcome {
-            Some(_) => conversation.updated_at + RECENT > db.now,
-            None => !conversation.archived,
-        };
-        if !(all || is_current) {
+        if !(all || is_current(&conversation, db.now)) {
             continue;
         }
         let status = status(&conversation, asking.contains(&conversation.id));

@@ -1,20 +1,24 @@
 //! Jobs: their order, how many run at once, and their checks.
 
 use kingsentry_protocol::{
-    Cause, Check, CheckStatus, ConversationId, Failure, FailureCategory, Isolation, Job, Notice, Outcome,
-    QueueJobs, RequestId, Turn, TurnEvent,
+    Answered, Cause, Check, CheckStatus, ConversationId, DiffSize, Failure, FailureCategory, Isolation, Job,
+    Measured, Merge, Notice, Outcome, QueueJobs, RequestId, Turn, TurnEvent,
 };
-use kingsentry_server::api::{Blocker, DeleteConversation, GetBlockers, Retry, WorkState};
+use kingsentry_server::api::{
+    Blocker, DeleteConversation, GetBlockers, ListJobs, MergeBranch, Retry, WorkState,
+};
 use serde_json::json;
 
 use crate::cards::asked;
 use crate::stage::{Computer, Stage, agent, texts};
+use crate::talk::answer;
 
 on_both_databases!(
     four_run_at_once_in_order_and_a_card_holds_up_none,
     a_list_is_queued_once_and_whole_or_not_at_all,
     a_failed_check_goes_back_three_times,
     a_lost_check_runs_again_without_a_turn,
+    a_check_is_outdated_while_the_work_differs_from_what_it_ran_on,
     a_later_job_waits_for_a_failed_one_and_fails_for_a_deleted_one,
 );
 
@@ -42,7 +46,13 @@ async fn up_to_check(computer: &mut Computer, turn: &Turn) -> Turn {
 }
 
 fn checked(status: CheckStatus) -> Outcome {
-    let check = Check { command: "make test".into(), status, output: "1 is not 2".into(), duration_ms: 5 };
+    let check = Check {
+        command: "make test".into(),
+        status,
+        output: "1 is not 2".into(),
+        duration_ms: 5,
+        is_outdated: false,
+    };
     Outcome::Checked { check: Some(check) }
 }
 
@@ -100,6 +110,35 @@ async fn a_failed_check_goes_back_three_times(stage: Stage) {
     computer.finish(&check, checked(CheckStatus::Passed)).await;
     let done = stage.conversation(&job).await;
     assert_eq!((done.state, done.progress.check.unwrap().status), (WorkState::Done, CheckStatus::Passed));
+}
+
+async fn a_check_is_outdated_while_the_work_differs_from_what_it_ran_on(stage: Stage) {
+    let mut computer = stage.computer().await;
+    let [job] = queue(&stage, ["Work"], None).await;
+    let turn = computer.turn().await;
+    let check = up_to_check(&mut computer, &turn).await;
+    computer.finish(&check, checked(CheckStatus::Passed)).await;
+    let mut listed = async |is_checked| {
+        let measured =
+            Measured { conversation: job.clone(), size: DiffSize::default(), obstacle: None, is_checked };
+        let list = stage.owner.call(ListJobs { all: false, measure: true });
+        let (list, _) = tokio::join!(list, answer(&mut computer, Answered::Measure(vec![measured])));
+        list.jobs[0].check().unwrap().to_string()
+    };
+    assert_eq!(listed(false).await, "passed on an earlier state");
+    assert_eq!(listed(true).await, "passed");
+
+    let merge =
+        MergeBranch { id: RequestId::random().unwrap(), conversation: job.clone(), language: String::new() };
+    let merged = Merge::Merged {
+        target: "main".into(),
+        commit: "abc".into(),
+        size: None,
+        clean_up: None,
+        is_checked: false,
+    };
+    tokio::join!(stage.owner.call(merge), answer(&mut computer, Answered::Merge(merged)));
+    assert!(stage.conversation(&job).await.progress.check.unwrap().is_outdated);
 }
 
 async fn a_lost_check_runs_again_without_a_turn(stage: Stage) {

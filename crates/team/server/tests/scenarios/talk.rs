@@ -21,7 +21,7 @@ fn saying(text: &str) -> Say {
     Say { id: MessageId::random().unwrap(), conversation: None, to: None, text: text.into() }
 }
 
-async fn answer(computer: &mut Computer, answer: Answered) -> Question {
+pub(crate) async fn answer(computer: &mut Computer, answer: Answered) -> Question {
     let Order::Ask { request, question } = computer.order().await else { panic!("not a question") };
     computer.client.call(Answer { request, answer }).await;
     *question
@@ -126,7 +126,13 @@ async fn diffs_and_merges_are_the_computers_answers(stage: Stage) {
     assert!(matches!(stage.owner.call(merge.clone()).await, Merge::Refused { .. }));
     computer.reply(&turn, "Done").await;
 
-    let merged = Merge::Merged { target: "main".into(), commit: "abc".into(), size: None, clean_up: None };
+    let merged = Merge::Merged {
+        target: "main".into(),
+        commit: "abc".into(),
+        size: None,
+        clean_up: None,
+        is_checked: false,
+    };
     let asked = stage.owner.call(merge.clone());
     assert_eq!(tokio::join!(asked, answer(&mut computer, Answered::Merge(merged.clone()))).0, merged);
     assert_eq!(stage.owner.call(merge).await, merged);

@@ -1352,6 +1352,8 @@ export interface components {
             command: string;
             /** Format: int64 */
             duration_ms: number;
+            /** @description Whether the work had changed since, when it was last measured or was merged. */
+            is_outdated: boolean;
             /** @description The end of what it printed, without secrets. */
             output: string;
             status: components["schemas"]["CheckStatus"];
@@ -1525,6 +1527,8 @@ export interface components {
             files: components["schemas"]["FileDiff"][];
             /** @description Where the agents work, on their computer. Absent while there is no worktree. */
             folder?: string | null;
+            /** @description Whether the job's last check ran on the work as it is now. */
+            is_checked: boolean;
             /** @description For work in place: the folder's first state is lost, so this shows the changes since the last commit. */
             is_since_last_commit: boolean;
             left_out: components["schemas"]["LeftOut"][];
@@ -1843,6 +1847,8 @@ export interface components {
         Merge: {
             clean_up?: null | components["schemas"]["CleanUp"];
             commit: string;
+            /** @description Whether the job's last check ran on the work as it was merged. */
+            is_checked?: boolean;
             size?: null | components["schemas"]["DiffSize"];
             target: string;
             /** @enum {string} */

@@ -35,6 +35,8 @@ const TONES: Partial<Record<Job["status"], Tone>> = {
 };
 /** For these the chat says more than the diff. */
 const IN_CHAT: Job["status"][] = ["needs_approval", "failed", "running", "paused", "queued"];
+/** In millionths of a dollar. */
+const CENT = 10_000;
 const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 const jobChanged = createSignal();
 
@@ -204,7 +206,7 @@ function Spent({ jobs }: { jobs: Job[] }) {
     <>
       {time > 0 && <span>{texts.time(hours, minutes, Math.floor((time % MINUTE) / SECOND))}</span>}
       {tokens > 0 && <span>{texts.tokens(compact(tokens))}</span>}
-      {cost > 0 && <span>{DOLLARS.format(Math.ceil(cost / 10_000) / 100)}</span>}
+      {cost > 0 && <span>{cost < CENT ? "<$0.01" : DOLLARS.format(cost / CENT / 100)}</span>}
     </>
   );
 }

@@ -13,7 +13,7 @@ import { useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { useTexts } from "../texts";
 import { useReviewTexts } from "../texts/review";
-import { CheckResult, PullRequestLink, useExplanation } from "./parts";
+import { CheckResult, checkOf, PullRequestLink, useExplanation } from "./parts";
 
 type Answer = Schemas["Merge"] | (Schemas["Reviewed"] & { files?: never });
 type Landing = ReturnType<typeof useLanding>;
@@ -48,7 +48,14 @@ export function useLanding(conversation: Conversation, onDone: () => void) {
 export function LandingButtons({ landing, diff }: { landing: Landing; diff: Schemas["Diff"] }) {
   const [texts, { changes }] = [useReviewTexts(), useTexts()];
   const [dialog, setDialog] = useState<"merge" | "publish">();
-  const { title, state, working, progress, review } = landing.conversation;
+  const { title, state, working, review } = landing.conversation;
+  const check = checkOf(landing.conversation, diff);
+  const doubt =
+    state === "done"
+      ? check?.is_outdated && texts.outdatedQuestion
+      : state === "check_failed"
+        ? texts.checkQuestion
+        : texts.unfinishedQuestion;
   const cannotLand = !!working || diff.files.length === 0 || landing.isBusy;
   const close = () => setDialog(undefined);
   const publish = (values: FormData) =>
@@ -75,18 +82,13 @@ export function LandingButtons({ landing, diff }: { landing: Landing; diff: Sche
         kind="primary"
         icon="branch"
         busy={cannotLand || !!diff.obstacle}
-        onClick={() => (state === "done" ? landing.merge() : setDialog("merge"))}
+        onClick={() => (doubt ? setDialog("merge") : landing.merge())}
       >
         {changes.merge}
       </Button>
-      {dialog === "merge" && (
-        <Confirm
-          title={state === "check_failed" ? texts.checkQuestion : texts.unfinishedQuestion}
-          action={texts.anyway}
-          onConfirm={landing.merge}
-          onClose={close}
-        >
-          {progress.check && <CheckResult check={progress.check} />}
+      {dialog === "merge" && doubt && (
+        <Confirm title={doubt} action={texts.anyway} onConfirm={landing.merge} onClose={close}>
+          {check && <CheckResult check={check} />}
         </Confirm>
       )}
       {dialog === "publish" && (

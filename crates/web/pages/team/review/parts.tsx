@@ -1,7 +1,7 @@
 import "./review.css";
 import { Icon } from "../../shared/Icon";
 import { Literal } from "../../shared/Literal";
-import type { Schemas } from "../api";
+import type { Conversation, Schemas } from "../api";
 import { duration } from "../text/units";
 import { useTexts } from "../texts";
 import { useReviewTexts } from "../texts/review";
@@ -15,13 +15,25 @@ export function Counts({ additions, deletions }: { additions: number; deletions:
   );
 }
 
-export function CheckMark({ check: { status } }: { check: Schemas["Check"] }) {
+export function CheckMark({ check: { status, is_outdated } }: { check: Schemas["Check"] }) {
+  const texts = useReviewTexts();
+  const [tone, icon] =
+    status !== "passed"
+      ? (["bad", "cross"] as const)
+      : is_outdated
+        ? (["warn", "warning"] as const)
+        : (["good", "check"] as const);
   return (
-    <span className={`with-icon check-mark ${status === "passed" ? "good" : "bad"}`}>
-      <Icon name={status === "passed" ? "check" : "cross"} />
-      {useReviewTexts().checks[status]}
+    <span className={`with-icon check-mark ${tone}`}>
+      <Icon name={icon} />
+      {is_outdated && status !== "not_run" ? texts.outdated(texts.checks[status]) : texts.checks[status]}
     </span>
   );
+}
+
+/** The last check. A diff knows better than the list whether the work has changed since. */
+export function checkOf({ progress }: Conversation, diff: Schemas["Diff"]): Schemas["Check"] | undefined {
+  return progress.check ? { ...progress.check, is_outdated: !diff.is_checked } : undefined;
 }
 
 export function CheckResult({ check }: { check: Schemas["Check"] }) {

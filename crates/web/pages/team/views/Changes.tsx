@@ -9,7 +9,7 @@ import { api, type Conversation, type Schemas } from "../api";
 import { CommentBar } from "../review/Comments";
 import { LandingButtons, LandingNews, useLanding } from "../review/Landing";
 import { Patch } from "../review/Patch";
-import { CheckResult, Counts } from "../review/parts";
+import { CheckResult, Counts, checkOf } from "../review/parts";
 import { signals } from "../state/team";
 import { useTexts } from "../texts";
 import { useReviewTexts } from "../texts/review";
@@ -28,7 +28,7 @@ const LINES_OPEN_AT_FIRST = 300;
 
 export function Changes({ conversation }: { conversation: Conversation }) {
   const [texts, review] = [useTexts().changes, useReviewTexts()];
-  const { id, place, working, progress } = conversation;
+  const { id, place, working } = conversation;
   const resource = useResource(id, () => api.diff(id), FRESH);
   const landing = useLanding(conversation, resource.reload);
   const isInPlace = place.isolation === "in_place";
@@ -42,6 +42,7 @@ export function Changes({ conversation }: { conversation: Conversation }) {
       : working
         ? texts.working
         : files.length === 0 && texts.nothingToMerge;
+    const check = checkOf(conversation, diff);
     const total = (kind: "additions" | "deletions") => files.reduce((sum, file) => sum + file[kind], 0);
     return (
       <>
@@ -61,7 +62,7 @@ export function Changes({ conversation }: { conversation: Conversation }) {
           </div>
         </header>
         <LandingNews landing={landing} diff={diff} />
-        {progress.check && <CheckResult check={progress.check} />}
+        {check && <CheckResult check={check} />}
         {is_since_last_commit && (
           <Notice tone="warn" icon="branch">
             <p>{texts.sinceLastCommit}</p>

@@ -179,7 +179,7 @@ fn an_edit_during_a_check_and_work_in_a_cloned_repository_outlive_the_worktree()
     clone.commit("first");
     rig.workspace().record_set_up(&before, true).unwrap();
     clone.write("code.txt", "improved\n");
-    rig.workspace().begin_check().unwrap();
+    rig.workspace().begin_check(&rig.guard).unwrap();
     agent.write("b.txt", "typed meanwhile\n");
     rig.workspace().end_check().unwrap();
 
@@ -211,4 +211,28 @@ fn a_later_job_lands_after_the_earlier_one_and_finds_its_work_wherever_the_perso
     rig.person.git("checkout -q other");
     let third = later("third");
     assert!(third.path().join("one.txt").exists() && third.target() == Some("main"));
+}
+
+#[test]
+fn a_check_holds_for_the_files_that_it_ran_on() {
+    let rig = Rig::new();
+    let agent = rig.agent();
+    agent.write("a.txt", "work\n");
+    rig.end_turn().unwrap();
+    assert!(!rig.diff().is_checked);
+    rig.workspace().begin_check(&rig.guard).unwrap();
+    agent.write("report.txt", "made by the check\n");
+    agent.write("b.txt", "formatted by the check\n");
+    rig.workspace().end_check().unwrap();
+    assert!(rig.diff().is_checked);
+
+    agent.write("a.txt", "by hand\n");
+    assert!(!rig.diff().is_checked);
+    agent.write("a.txt", "work\n");
+    agent.git("commit --amend --message reworded");
+    assert!(rig.diff().is_checked);
+
+    agent.write("c.txt", "by hand\n");
+    rig.end_turn().unwrap();
+    assert!(matches!(rig.merge(), Ok(Merge::Merged { is_checked: false, .. })));
 }
