@@ -83,6 +83,26 @@ fn it_shows_when_each_host_last_called() {
 }
 
 #[test]
+fn a_last_call_is_found_behind_records_that_only_name_its_host() {
+    let machine = guarded(&["codex", "grok"]);
+    printed(
+        machine.clawsentry("harness --framework grok").write_stdin(r#"{"hook_event_name":"SessionStart"}"#),
+    );
+    let records: Value = serde_json::from_str(&machine.run("audit --format json")).unwrap();
+    let line = |host: &str, time: &str| {
+        let mut record = records[0].clone();
+        (record["host"], record["time"], record["payload"]) =
+            (json!(host), json!(time), json!({ "host": "codex" }));
+        format!("{record}\n")
+    };
+    let calls = ["2020-01-01T08:00:00Z", "2020-01-01T09:00:00Z"].map(|time| line("codex", time));
+    machine.write(".clawsentry/journal/2020-01-01.jsonl", &calls.concat());
+    machine.write(".clawsentry/journal/2020-01-02.jsonl", &line("grok", "2020-01-02T08:00:00Z"));
+
+    assert_eq!(doctor(&machine, &[])["hosts"][0]["last_called"], "2020-01-01T09:00:00Z");
+}
+
+#[test]
 fn a_cli_without_hooks_and_a_machine_without_clis() {
     let machine = guarded(&[]);
     assert_finds(&machine, "No supported coding CLI", "clawsentry start");

@@ -1,7 +1,7 @@
 //! The gateway: decisions over HTTP, the way from a hook to a page, and a million records.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead as _, BufReader, BufWriter, Read as _, Write as _};
+use std::fs;
+use std::io::{self, BufRead as _, BufReader, Read as _, Write as _};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Stdio};
@@ -9,13 +9,13 @@ use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use jiff::{SignedDuration, Timestamp};
 use kingsentry_testkit::{Call, Case, World};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use ureq::{Agent, Body};
 
 use super::cases::measure;
 use super::hook::Hook;
+use super::journal;
 use super::report::{Report, Samples, print_table};
 use crate::run::Run;
 
@@ -25,9 +25,6 @@ const DECISIONS_A_SECOND: f64 = 3000.0;
 const MEGABYTES: f64 = 40.0;
 const HOOK_TO_PAGE_MS: f64 = 100.0;
 const RECORDS: usize = 1_000_000;
-const SESSION_RECORDS: usize = 200;
-/// They are spread over 23 days.
-const RECORD_GAP: SignedDuration = SignedDuration::from_secs(2);
 const QUERY_MS: f64 = 300.0;
 
 const VIEWS: [&str; 17] = [
@@ -59,9 +56,11 @@ const AUDITS: [&str; 6] = [
 ];
 
 /// Dropping it ends the gateway.
-struct Gateway {
+pub(super) struct Gateway {
     process: Child,
     agent: Agent,
+    /// The login link, as it was printed.
+    pub(super) link: String,
     url: String,
     token: String,
 }
@@ -76,13 +75,9 @@ pub(super) fn run(guard: &Path, cases: &[Case], report: &mut Report) -> Result<(
     print_table("With the gateway running", &cat);
     report.check_row("clawsentry beside gateway", &gate, &cat);
 
-    let samples = world
-        .command(guard)
-        .args(["audit", "--format", "json", "--limit", &cases.len().to_string()])
-        .read()?;
     decisions(&world, &gateway, report)?;
     drop(gateway);
-    million_records(guard, serde_json::from_str(&samples)?, report)
+    million_records(guard, report)
 }
 
 /// From before the hook starts until a reader of the stream has its event.
@@ -131,9 +126,9 @@ fn decisions(world: &World, gateway: &Gateway, report: &mut Report) -> Result<()
     gateway.check_memory(report)
 }
 
-fn million_records(guard: &Path, samples: Vec<Map<String, Value>>, report: &mut Report) -> Result<()> {
+fn million_records(guard: &Path, report: &mut Report) -> Result<()> {
     let world = World::new();
-    write_journal(&world, samples)?;
+    journal::write(&world, guard, RECORDS)?;
     let start = Instant::now();
     let gateway = Gateway::start(&world, guard)?;
     ensure!(gateway.record_count()? == RECORDS as u64, "not every record was indexed");
@@ -159,47 +154,18 @@ fn million_records(guard: &Path, samples: Vec<Map<String, Value>>, report: &mut 
     gateway.check_memory(report)
 }
 
-/// Repeats real records, each with its own time, id and command.
-fn write_journal(world: &World, mut samples: Vec<Map<String, Value>>) -> Result<()> {
-    let folder = world.path("~/.clawsentry/journal");
-    fs::create_dir_all(&folder)?;
-    let commands: Vec<_> = samples
-        .iter()
-        .map(|record| record.get("command").and_then(Value::as_str).unwrap_or_default().to_owned())
-        .collect();
-    let mut time = Timestamp::now() - RECORD_GAP * i32::try_from(RECORDS + 100)?;
-    let mut open: Option<(String, BufWriter<File>)> = None;
-    for (number, (place, command)) in commands.iter().enumerate().cycle().take(RECORDS).enumerate() {
-        time += RECORD_GAP;
-        let day = time.strftime("%F").to_string();
-        let file = match &mut open {
-            Some((open_day, file)) if *open_day == day => file,
-            _ => {
-                &mut open.insert((day.clone(), BufWriter::new(File::create(folder.join(day + ".jsonl"))?))).1
-            }
-        };
-        let record = samples.get_mut(place).context("there are no records to repeat")?;
-        record.insert("id".to_owned(), format!("{number:024x}").into());
-        record.insert("time".to_owned(), time.to_string().into());
-        record.insert("session".to_owned(), format!("session-{}", number / SESSION_RECORDS).into());
-        record.insert("command".to_owned(), format!("{command} # run-{number}").into());
-        serde_json::to_writer(&mut *file, record)?;
-        file.write_all(b"\n")?;
-    }
-    Ok(())
-}
-
 impl Gateway {
-    fn start(world: &World, guard: &Path) -> Result<Self> {
+    pub(super) fn start(world: &World, guard: &Path) -> Result<Self> {
         let process = world.command(guard).args(["gateway", "--port", "0"]).stdout(Stdio::piped()).spawn()?;
         let agent = Agent::config_builder().proxy(None).build().into();
-        let mut gateway = Self { process, agent, url: String::new(), token: String::new() };
+        let mut gateway =
+            Self { process, agent, link: String::new(), url: String::new(), token: String::new() };
         let printed = BufReader::new(gateway.process.stdout.take().context("the gateway has no output")?);
-        let link = printed.lines().map_while(Result::ok).find_map(|line| {
-            let (url, token) = line.strip_prefix("Dashboard: ")?.split_once("/ui?token=")?;
-            Some((url.to_owned(), format!("Bearer {token}")))
-        });
-        (gateway.url, gateway.token) = link.context("the gateway printed no login link")?;
+        let mut lines = printed.lines().map_while(Result::ok);
+        let link = lines.find_map(|line| line.strip_prefix("Dashboard: ").map(str::to_owned));
+        gateway.link = link.context("the gateway printed no login link")?;
+        let (url, token) = gateway.link.split_once("/ui?token=").context("the link has no token")?;
+        (gateway.url, gateway.token) = (url.to_owned(), format!("Bearer {token}"));
         Ok(gateway)
     }
 
@@ -207,7 +173,7 @@ impl Gateway {
         Ok(self.agent.get(self.url.clone() + path).header("authorization", &self.token).call()?.into_body())
     }
 
-    fn record_count(&self) -> Result<u64> {
+    pub(super) fn record_count(&self) -> Result<u64> {
         let summary: Value = serde_json::from_reader(self.get("/report/summary")?.into_reader())?;
         summary.get("total_records").and_then(Value::as_u64).context("the summary has no total")
     }

@@ -58,6 +58,10 @@ fn through(team: &Team) -> Result<()> {
     for _ in 0..JOBS {
         Running::start(team.command().args(["run", "Work"])).finish().assert_success();
     }
+    wait_until_done(team)
+}
+
+pub(super) fn wait_until_done(team: &Team) -> Result<()> {
     loop {
         let overview = team.call("overview", &json!({}));
         let conversations =

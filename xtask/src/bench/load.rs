@@ -6,16 +6,15 @@ use anyhow::Result;
 use kingsentry_testkit::Postgres;
 
 use super::report::Report;
-use super::{KING_AI_VARIABLE, release_build};
+use super::{king_ai, release_build};
 use crate::postgres;
 
 /// Names a build of the driver.
 const DRIVER_VARIABLE: &str = "XTASK_BENCH_LOAD";
 
 pub(super) fn run(report: &mut Report) -> Result<()> {
-    let king_ai = release_build("king-ai", KING_AI_VARIABLE)?;
     let mut driver = Command::new(release_build("kingsentry-load", DRIVER_VARIABLE)?);
-    driver.arg(king_ai).env(Postgres::PROGRAMS_VARIABLE, postgres::programs()?);
+    driver.arg(king_ai()?).env(Postgres::PROGRAMS_VARIABLE, postgres::programs()?);
     report.require(driver.status()?.success(), "the load's, above".into());
     Ok(())
 }

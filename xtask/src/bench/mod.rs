@@ -2,13 +2,17 @@
 
 mod big_repository;
 mod cases;
+mod commands;
+mod events;
 mod gateway;
 mod growth;
 mod hook;
 mod huge_result;
 mod jobs;
+mod journal;
 mod load;
 mod long_session;
+mod pages;
 mod peers;
 mod replay;
 mod report;
@@ -23,7 +27,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use kingsentry_testkit::Case;
-use kingsentry_testkit::real::isolation;
+use kingsentry_testkit::real::{ClaudeCode, Cli as _, Codex, isolation};
 
 use self::report::Report;
 use crate::run::{build, build_programs, checkout};
@@ -36,7 +40,7 @@ pub(crate) struct Options {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "cases,long-session,big-repository,undo,growth,results,huge-result,replay,sandbox,gateway,team,load"
+        default_value = "cases,long-session,big-repository,undo,growth,results,huge-result,replay,sandbox,gateway,team,load,commands,events,pages"
     )]
     only: Vec<Scenario>,
     /// Also install and time cc-safety-net and the Python clawsentry, on a sample of the cases.
@@ -80,10 +84,16 @@ enum Scenario {
     Team,
     /// Messages a second and delivery times with 100 computers, on SQLite and PostgreSQL.
     Load,
+    /// The start of every command, and the work of the usual ones on small and large inputs.
+    Commands,
+    /// Each kind of hook event on each host.
+    Events,
+    /// Both pages in Chromium, on small and large states.
+    Pages,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let cases = options.cases.clone().unwrap_or_else(|| checkout().join("tests/cases/labelled.jsonl"));
+    let cases = options.cases.clone().unwrap_or_else(labelled_cases);
     ensure!(cases.is_file(), "{} is not a file", cases.display());
     let cases = Case::load(cases);
     ensure!(!cases.is_empty(), "there are no cases to time");
@@ -107,7 +117,13 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         match scenario {
             Scenario::Cases => cases::run(&guard()?, beside.as_deref(), &cases, &mut report)?,
             Scenario::Gateway => gateway::run(&guard()?, &cases, &mut report)?,
-            Scenario::Team => team::run(&guard()?, &mut report)?,
+            Scenario::Team | Scenario::Commands | Scenario::Pages if !isolation::is_inside() => {
+                run_isolated(*scenario, &guard()?, &mut report)?;
+            }
+            Scenario::Team => team::run(&king_ai()?, &mut report)?,
+            Scenario::Commands => commands::run(&guard()?, &king_ai()?, &mut report)?,
+            Scenario::Pages => pages::run(&guard()?, &king_ai()?, &mut report)?,
+            Scenario::Events => events::run(&guard()?, &mut report)?,
             Scenario::Undo => undo::run(&guard()?, &mut report)?,
             Scenario::Sandbox => sandbox::run(&guard()?, &mut report)?,
             Scenario::Load => load::run(&mut report)?,
@@ -123,6 +139,27 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         peers::run(&guard()?, &cases)?;
     }
     report.conclude()
+}
+
+/// For a scenario that starts a coding CLI or a browser, which must not reach the network.
+fn run_isolated(scenario: Scenario, guard: &Path, report: &mut Report) -> Result<()> {
+    for package in [ClaudeCode.package(), Codex.package()] {
+        ensure!(package.is_installed(), "{package} is not installed; run `cargo xtask install`");
+    }
+    let value = scenario.to_possible_value().context("the scenario has no name")?;
+    let mut again = isolation::this_program();
+    again.args(["bench", "--only", value.get_name()]);
+    again.env(GUARD_VARIABLE, guard).env(KING_AI_VARIABLE, king_ai()?);
+    report.require(again.status()?.success(), format!("those of `{}`, above", value.get_name()));
+    Ok(())
+}
+
+fn labelled_cases() -> PathBuf {
+    checkout().join("tests/cases/labelled.jsonl")
+}
+
+fn king_ai() -> Result<PathBuf> {
+    release_build("king-ai", KING_AI_VARIABLE)
 }
 
 /// The build of the team's `program` that `variable` names, or else a new one.

@@ -53,6 +53,21 @@ pub(super) fn print_row(name: &str, hook: &Samples, cat: &Samples) {
     );
 }
 
+/// Prints Markdown, with `N` figures in each row.
+pub(super) struct Table<const N: usize>;
+
+impl<const N: usize> Table<N> {
+    pub(super) fn start(subject: &str, columns: [&str; N]) -> Self {
+        println!("\n| {subject} | {} |\n|---|{}", columns.join(" | "), "---|".repeat(N));
+        Self
+    }
+
+    #[expect(clippy::unused_self, reason = "it holds each row to the number of columns")]
+    pub(super) fn row(&self, name: &str, cells: &[String; N]) {
+        println!("| {name} | {} |", cells.join(" | "));
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Report {
     misses: Vec<String>,

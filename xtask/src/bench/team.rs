@@ -8,11 +8,11 @@ use std::{fs, thread};
 
 use anyhow::{Context as _, Result, ensure};
 use kingsentry_testkit::World;
-use kingsentry_testkit::real::{ClaudeCode, Cli as _, Rig, Team, isolation};
+use kingsentry_testkit::real::{ClaudeCode, Rig, Team};
 use serde_json::{Value, json};
 
+use super::jobs;
 use super::report::{Report, Samples};
-use super::{GUARD_VARIABLE, KING_AI_VARIABLE, jobs, release_build};
 
 const WARM_UP: usize = 3;
 const TURNS: usize = 40;
@@ -26,23 +26,12 @@ const ADDED_MILLISECONDS: f64 = 50.0;
 const IDLE_MEGABYTES: f64 = 60.0;
 const OPENING_MILLISECONDS: f64 = 300.0;
 
-pub(super) fn run(guard: &Path, report: &mut Report) -> Result<()> {
-    let king_ai = release_build("king-ai", KING_AI_VARIABLE)?;
-    if !isolation::is_inside() {
-        ensure!(
-            ClaudeCode.package().is_installed(),
-            "Claude Code is not installed; run `cargo xtask install`"
-        );
-        let mut again = isolation::this_program();
-        again.args(["bench", "--only", "team"]).env(GUARD_VARIABLE, guard).env(KING_AI_VARIABLE, king_ai);
-        report.require(again.status()?.success(), "the team's, above".into());
-        return Ok(());
-    }
+pub(super) fn run(king_ai: &Path, report: &mut Report) -> Result<()> {
     println!("\nThe team, on Claude Code and the scripted model");
     let world = World::new();
-    let bare = Team::start(world.command(&king_ai), &["up"], &world.outside().join("log"));
-    warm_turns_then_idle(&king_ai, report)?;
-    jobs::run(&king_ai, report)?;
+    let bare = Team::start(world.command(king_ai), &["up"], &world.outside().join("log"));
+    warm_turns_then_idle(king_ai, report)?;
+    jobs::run(king_ai, report)?;
 
     let megabytes = resident_megabytes(&bare)?;
     println!("{:44}{megabytes:9.1} MB", "idle, without engines");
@@ -121,7 +110,8 @@ fn chat(team: &Team, turn: usize) -> Result<()> {
     }
 }
 
-fn long_conversation(team: &Team, report: &mut Report) -> Result<()> {
+/// Makes the conversation `long`, whose agent never answers.
+pub(super) fn fill_conversation(team: &Team, messages: usize) {
     let resting = json!({ "id": "resting", "name": "Resting", "role": "builder", "disabled": true });
     team.call("agents/save", &json!({ "agent": resting }));
     team.call("conversations/create", &json!({ "id": "long", "agents": ["resting"] }));
@@ -134,9 +124,13 @@ fn long_conversation(team: &Team, report: &mut Report) -> Result<()> {
     };
     thread::scope(|scope| {
         for first in 0..SENDERS {
-            scope.spawn(move || (first..MESSAGES).step_by(SENDERS).for_each(send));
+            scope.spawn(move || (first..messages).step_by(SENDERS).for_each(send));
         }
     });
+}
+
+fn long_conversation(team: &Team, report: &mut Report) -> Result<()> {
+    fill_conversation(team, MESSAGES);
     let open = || {
         team.call("overview", &json!({}));
         let timeline = team.call("messages/list", &json!({ "conversation": "long" }));

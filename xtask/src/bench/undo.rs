@@ -31,10 +31,10 @@ const DATABASE_BYTES: usize = 2_000_000;
 const MEGABYTES: u64 = 20;
 
 const READ: &str = "cat README.md";
-const UNREAD: &str = "codegen --all";
+pub(super) const UNREAD: &str = "codegen --all";
 
 /// Sends calls and their results, as a coding CLI does.
-struct Session<'a> {
+pub(super) struct Session<'a> {
     world: &'a World,
     gate: Hook<'a>,
     observer: Hook<'a>,
@@ -150,7 +150,7 @@ fn measure_store(guard: &Path, report: &mut Report) -> Result<()> {
 }
 
 impl<'a> Session<'a> {
-    fn new(world: &'a World, guard: &Path) -> Self {
+    pub(super) fn new(world: &'a World, guard: &Path) -> Self {
         Self { world, gate: Hook::gate(world, guard), observer: Hook::observer(world, guard) }
     }
 
@@ -158,11 +158,11 @@ impl<'a> Session<'a> {
         Call::shell(command).kimi_payload(self.world, "undo")
     }
 
-    fn shell(&mut self, command: &str, work: impl FnOnce()) -> Result<Duration> {
+    pub(super) fn shell(&mut self, command: &str, work: impl FnOnce()) -> Result<Duration> {
         self.perform(self.shell_payload(command), work)
     }
 
-    fn edit(&mut self, path: &str, work: impl FnOnce()) -> Result<Duration> {
+    pub(super) fn edit(&mut self, path: &str, work: impl FnOnce()) -> Result<Duration> {
         let input = json!({ "path": self.world.path(path), "edit": { "old": "const", "new": "let" } });
         let call =
             with(self.shell_payload(""), [("tool_name", "StrReplaceFile".into()), ("tool_input", input)]);
@@ -188,7 +188,7 @@ fn with(mut payload: Value, members: [(&str, Value); 2]) -> Value {
 }
 
 /// Text that compresses about as well as code does, and differs for each seed.
-fn source(seed: usize, bytes: usize) -> String {
+pub(super) fn source(seed: usize, bytes: usize) -> String {
     let mut random = fastrand::Rng::with_seed(seed as u64);
     let mut text = String::new();
     while text.len() < bytes {

@@ -13,6 +13,7 @@ use tracing::{info, warn};
 
 use crate::client::Backoff;
 use crate::guard::{self, HookFolder};
+use crate::measure::Measurements;
 use crate::offer::Offer;
 use crate::outbox::Outbox;
 use crate::places::Places;
@@ -45,6 +46,7 @@ pub(crate) struct Computer {
     pub(crate) offer: Offer,
     pub(crate) places: Places,
     pub(crate) sessions: Sessions,
+    pub(crate) measurements: Measurements,
 }
 
 pub struct Daemon {
@@ -90,7 +92,16 @@ impl Daemon {
         Ok(Self {
             lease: Duration::from_millis(welcome.lease_ms),
             vitals: Vitals::new(&home, &pairing),
-            computer: Arc::new(Computer { home, settings, client, guard, offer, places, sessions }),
+            computer: Arc::new(Computer {
+                home,
+                settings,
+                client,
+                guard,
+                offer,
+                places,
+                sessions,
+                measurements: Measurements::default(),
+            }),
             _role_lock: role_lock,
         })
     }

@@ -12,6 +12,7 @@ mod guard;
 mod holder;
 mod home;
 mod log;
+mod measure;
 mod offer;
 mod outbox;
 mod pairing;

@@ -3,20 +3,17 @@
 use std::path::Path;
 use std::time::Duration;
 
-use futures_util::{StreamExt as _, stream};
 use kingsentry_messages::{Language, review as say};
-use kingsentry_protocol::{CleanUp, Diff, DiffSize, Measured, Merge, Placed, ReviewAction, Reviewed};
+use kingsentry_protocol::{CleanUp, Merge, Placed, ReviewAction, Reviewed};
 use tokio::sync::OwnedMutexGuard;
-use tracing::warn;
 
 use crate::blocking;
 use crate::daemon::Computer;
 use crate::project::Project;
-use crate::workspace::{Detail, Workspace, WorkspaceError};
+use crate::workspace::{Workspace, WorkspaceError};
 
 /// For a turn that was told to stop, or for another merge. The server waits for longer.
 const PATIENCE: Duration = Duration::from_secs(20);
-const MEASURED_AT_ONCE: usize = 4;
 
 /// A workspace in which no turn runs or begins while this lives.
 struct Held {
@@ -81,22 +78,6 @@ impl Computer {
             }
         };
         review.await.unwrap_or_else(|error| Reviewed::Refused { reason: error.render(language) })
-    }
-
-    /// Leaves out those that have no worktree.
-    pub(crate) async fn measure(&self, all: Vec<Placed>) -> Vec<Measured> {
-        let measure = |Placed { conversation, place }| {
-            let (state, guard) = (self.places.state(&conversation, &place), self.guard.clone());
-            blocking(move || {
-                let workspace = Workspace::find(&state).ok()?.filter(|it| it.checkout().is_some())?;
-                let diff = workspace.diff(&guard, Detail::Counts);
-                let diff = diff.inspect_err(|error| warn!("cannot measure {conversation}: {error}")).ok()?;
-                let Diff { files, obstacle, is_checked, .. } = diff;
-                Some(Measured { conversation, size: DiffSize::of(&files), obstacle, is_checked })
-            })
-        };
-        let measured: Vec<_> = stream::iter(all).map(measure).buffered(MEASURED_AT_ONCE).collect().await;
-        measured.into_iter().flatten().collect()
     }
 
     /// `None` before the conversation's first turn.

@@ -40,17 +40,17 @@ const SCREENSHOTS: &str = "KINGSENTRY_SCREENSHOTS";
 pub struct Browser {
     chromium: PathBuf,
     playwright: PathBuf,
-    guard: &'static str,
+    guard: PathBuf,
 }
 
 impl Browser {
     /// `guard` is the built `clawsentry`. Without a browser, the running test is skipped.
-    pub fn find(guard: &'static str) -> Option<Self> {
+    pub fn find(guard: impl Into<PathBuf>) -> Option<Self> {
         let found = chromium().zip(playwright());
         if found.is_none() {
             skip("it needs Chromium on PATH and Playwright; `cargo xtask test` installs them");
         }
-        found.map(|(chromium, playwright)| Self { chromium, playwright, guard })
+        found.map(|(chromium, playwright)| Self { chromium, playwright, guard: guard.into() })
     }
 
     /// The spec may start `turn`, and gives its environment to every program that it starts.

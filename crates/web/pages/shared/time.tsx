@@ -18,6 +18,7 @@ const STYLES = {
 
 // Making a formatter costs far more than using one, and a list formats hundreds of times.
 const formatters = new Map<string, Intl.DateTimeFormat>();
+const relativeFormatters = new Map<string, Intl.RelativeTimeFormat>();
 
 export function useTimeFormat(): (time: string | number, style: keyof typeof STYLES) => string {
   const locale = useStore(language);
@@ -60,7 +61,8 @@ export function Ago({ time }: { time: string }) {
     ["minute", MINUTE],
   ] as const;
   const unit = units.find(([, length]) => age >= length);
-  const relative = new Intl.RelativeTimeFormat(locale, { style: "narrow" });
+  const relative = relativeFormatters.get(locale) ?? new Intl.RelativeTimeFormat(locale, { style: "narrow" });
+  relativeFormatters.set(locale, relative);
   return (
     <time dateTime={time} title={format(time, "full")}>
       {unit ? relative.format(-Math.floor(age / unit[1]), unit[0]) : texts.justNow}

@@ -10,6 +10,7 @@ mod base;
 mod commit;
 mod copies;
 mod diff;
+mod fingerprint;
 mod forge;
 mod in_place;
 mod instructions;
@@ -37,6 +38,7 @@ use std::{fs, io};
 
 pub(crate) use base::Base;
 pub(crate) use diff::Detail;
+pub(crate) use fingerprint::{Fingerprint, Origins};
 use kingsentry_git::Git;
 pub use kingsentry_git::GitError;
 use kingsentry_messages::{Language, Message, workspace as say};

@@ -1,3 +1,4 @@
+import { memo, useState } from "react";
 import { Icon, type IconName } from "../../shared/Icon";
 import { NotificationsButton } from "../../shared/NotificationsButton";
 import { Preferences } from "../../shared/Preferences";
@@ -7,7 +8,7 @@ import { Ago, MINUTE, useNow } from "../../shared/time";
 import type { Conversation } from "../api";
 import logo from "../icon.svg";
 import { awaitsReview } from "../review/Landing";
-import { isOpen, type Team, unreadIn, useAgentName, useTeam } from "../state/team";
+import { agentName, isOpen, type Team, unreadIn, useTeam } from "../state/team";
 import { Words } from "../text/Words";
 import { NAME, useTexts } from "../texts";
 import { useCoachTexts } from "../texts/coach";
@@ -25,15 +26,20 @@ const MORE = [
 
 export function Sidebar({ view, current }: { view: string; current: string | undefined }) {
   const [texts, coach, host, review] = [useTexts(), useCoachTexts(), useHostTexts(), useReviewTexts()];
-  const latestFirst = useTeam().conversations.toSorted(
+  const [team, now, [showsArchived, setShowsArchived]] = [useTeam(), useNow(MINUTE), useState(false)];
+  const latestFirst = team.conversations.toSorted(
     (one, other) => Date.parse(other.updated_at) - Date.parse(one.updated_at),
   );
-  const rows = (isArchived: boolean) =>
-    latestFirst
-      .filter(({ archived }) => archived === isArchived)
-      .map((conversation) => (
-        <Row key={conversation.id} conversation={conversation} isCurrent={conversation.id === current} />
-      ));
+  const row = (conversation: Conversation) => (
+    <Row
+      key={conversation.id}
+      conversation={conversation}
+      agents={team.agents}
+      unread={unreadIn(conversation, team)}
+      asks={team.open_cards.some((card) => card.conversation === conversation.id && isOpen(card, now))}
+      isCurrent={conversation.id === current}
+    />
+  );
   const link = (to: string, icon: IconName, label: string, count = 0) => (
     <a key={to} className="destination" href={linkTo(to)} aria-current={view === to ? "page" : undefined}>
       <Icon name={icon} />
@@ -41,7 +47,7 @@ export function Sidebar({ view, current }: { view: string; current: string | und
       {count > 0 && <b className="count info">{count}</b>}
     </a>
   );
-  const archived = rows(true);
+  const archived = latestFirst.filter(({ archived }) => archived);
 
   return (
     <aside className="sidebar">
@@ -70,11 +76,11 @@ export function Sidebar({ view, current }: { view: string; current: string | und
       <nav aria-label={texts.list.title}>
         <h2>{texts.list.title}</h2>
         {latestFirst.length === 0 && <p className="muted">{texts.list.empty}</p>}
-        {rows(false)}
+        {latestFirst.filter(({ archived }) => !archived).map(row)}
         {archived.length > 0 && (
-          <details>
+          <details open={showsArchived} onToggle={(event) => setShowsArchived(event.currentTarget.open)}>
             <summary>{texts.list.archived(archived.length)}</summary>
-            {archived}
+            {showsArchived && archived.map(row)}
           </details>
         )}
       </nav>
@@ -85,17 +91,24 @@ export function Sidebar({ view, current }: { view: string; current: string | und
 }
 
 /** Without the marks of an agent's Markdown. What a person typed stays as it is. */
-function previewOf({ preview }: Conversation, { agents }: Team, ofNotice: (english: string) => string) {
+function previewOf({ preview }: Conversation, agents: Team["agents"], ofNotice: (english: string) => string) {
   if (preview?.author === "system") return ofNotice(preview.text);
   const isMarkdown = agents.some(({ name }) => name === preview?.author);
   return isMarkdown ? preview?.text.replace(/\*\*|`|^#+ /g, "") : preview?.text;
 }
 
-function Row({ conversation, isCurrent }: { conversation: Conversation; isCurrent: boolean }) {
-  const [texts, team, nameOf, now] = [useTexts(), useTeam(), useAgentName(), useNow(MINUTE)];
+interface RowProps {
+  conversation: Conversation;
+  agents: Team["agents"];
+  unread: number;
+  asks: boolean;
+  isCurrent: boolean;
+}
+
+/** There may be hundreds, so each is given its part of the team's state and renders only when that changes. */
+const Row = memo(function Row({ conversation, agents, unread, asks, isCurrent }: RowProps) {
+  const texts = useTexts();
   const { id, title, last_number, working, waiting, failed, updated_at } = conversation;
-  const unread = unreadIn(conversation, team);
-  const asks = team.open_cards.some((card) => card.conversation === id && isOpen(card, now));
   return (
     <a
       className="row"
@@ -111,8 +124,8 @@ function Row({ conversation, isCurrent }: { conversation: Conversation; isCurren
         <Words
           text={
             working
-              ? texts.chat.working(nameOf(working))
-              : (previewOf(conversation, team, texts.list.notice) ??
+              ? texts.chat.working(agentName(agents, working))
+              : (previewOf(conversation, agents, texts.list.notice) ??
                 (last_number > 0 ? "" : texts.chat.empty))
           }
         />
@@ -133,4 +146,4 @@ function Row({ conversation, isCurrent }: { conversation: Conversation; isCurren
       </span>
     </a>
   );
-}
+});

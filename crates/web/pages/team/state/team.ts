@@ -34,7 +34,11 @@ export function useTeam(): Team {
 
 export function useAgentName(): (id: string) => string {
   const { agents } = useTeam();
-  return (id) => agents.find((agent) => agent.id === id)?.name ?? id;
+  return (id) => agentName(agents, id);
+}
+
+export function agentName(agents: Team["agents"], id: string): string {
+  return agents.find((agent) => agent.id === id)?.name ?? id;
 }
 
 /** Those that are not revoked, the default one first. The order never depends on which are online. */

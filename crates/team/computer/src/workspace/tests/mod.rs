@@ -1,5 +1,6 @@
 //! The workspace on real repositories. "The agent" is whatever a test does in the worktree.
 
+mod fingerprints;
 mod histories;
 mod instructions;
 mod landing;
