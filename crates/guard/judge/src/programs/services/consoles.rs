@@ -41,6 +41,7 @@ const PARTIAL: &str = "
 /// What stands before the name of one of the framework's own commands, where code calls it.
 const COMMAND_CALLS: [&str; 3] = ["Artisan::call(", "call_command(", "Rake::Task["];
 
+#[expect(clippy::unnecessary_wraps, reason = "every handler in a table has this type")]
 pub(super) fn run(call: &mut Call<'_, '_>, line: &CommandLine<'_>, files: &[&str]) -> Option<Outcome> {
     let mut scripts: Vec<_> = line.args.texts().chain([call.stdin()]).map(str::to_owned).collect();
     let is_file = |name: &&&str| !name.contains(' ') && call.exists(name);

@@ -1,6 +1,7 @@
 //! Deleting what an earlier command of the same call has made, with any tool that has verbs for both.
 
 use super::{Call, CommandLine, Tier};
+use crate::programs::args::Flag;
 use crate::words::is_one_of;
 
 const MAKING: &str = "create new init launch mb";
@@ -31,7 +32,7 @@ pub(super) fn deletes_own(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> bo
             operands.remove(0);
         }
         let identifying = args.flags().iter().filter(|flag| flag.name.fits(IDENTIFYING));
-        operands.extend(identifying.filter_map(|flag| flag.likely_value()));
+        operands.extend(identifying.filter_map(Flag::likely_value));
         if !operands.is_empty() && !args.has(TOLERANT) && !line.is_rehearsal() {
             call.create(resource(call, line, operands));
         }

@@ -90,7 +90,7 @@ impl Database {
         // SQL Server's clients write `tcp:host,port`.
         let mut host = Address::parse(host.trim_start_matches("tcp:")).host;
         if let Some((machine, _)) = host.split_once(',').filter(|(_, port)| port.parse::<u16>().is_ok()) {
-            host = machine.to_owned();
+            host.truncate(machine.len());
         }
         if is_one_of(&host, OWN_MACHINE) {
             "localhost".clone_into(&mut host);
