@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 
+use bstr::ByteSlice as _;
 use serde_json::{Value, json};
 
 /// The largest payload that is judged. A prompt carries its images in full.
@@ -43,7 +44,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Object, PayloadError> {
     if bytes.len() > MAX_PAYLOAD_BYTES {
         return Err(PayloadError::TooLarge);
     }
-    let text = String::from_utf8_lossy(bytes);
+    let text = bytes.to_str_lossy();
     let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
         return Err(PayloadError::Empty);
@@ -66,13 +67,14 @@ pub fn parse_json(text: &str) -> serde_json::Result<Value> {
 
 /// Every value but the outermost follows a comma or an opening bracket.
 fn count_values(json: &str) -> usize {
-    let (mut count, mut is_in_string, mut bytes) = (1, false, json.bytes());
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => _ = bytes.next(),
-            b'"' => is_in_string = !is_in_string,
-            b',' | b'[' | b'{' if !is_in_string => count += 1,
-            _ => {}
+    let (mut count, mut is_in_string) = (1, false);
+    for part in json.as_bytes().split_str("\"") {
+        if is_in_string {
+            // An odd number of backslashes escapes the quote.
+            is_in_string = part.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+        } else {
+            count += part.iter().filter(|byte| b",[{".contains(byte)).count();
+            is_in_string = true;
         }
     }
     count
@@ -102,7 +104,7 @@ fn code_unit(escape: &str) -> Option<u16> {
 }
 
 pub(crate) fn start(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes.get(..START_BYTES).unwrap_or(bytes))
+    bytes.get(..START_BYTES).unwrap_or(bytes).to_str_lossy()
 }
 
 /// The first string under `key` in JSON that is broken somewhere else.

@@ -3,8 +3,6 @@
 //! The judge's knowledge is mostly such lists. One string reads well and, unlike a table of
 //! pointers, is searched in one pass.
 
-use kingsentry_shell::Pattern;
-
 pub fn is_one_of(word: &str, list: &str) -> bool {
     // Most words are in no list, which one vectorised search shows.
     list.contains(word) && list.split_ascii_whitespace().any(|member| member == word)
@@ -15,9 +13,13 @@ pub(crate) fn fits_one_of(word: &str, list: &str) -> bool {
     if !list.contains('*') {
         return is_one_of(word, list);
     }
-    let may_start_alike =
-        |member: &&str| member.starts_with('*') || member.bytes().next() == word.bytes().next();
-    list.split_ascii_whitespace().filter(may_start_alike).any(|member| fits(word, member))
+    starting_like(word, list).any(|member| fits(word, member))
+}
+
+/// The members that could fit `word`, or a start of it, by their first letter.
+pub(crate) fn starting_like<'l>(word: &str, list: &'l str) -> impl Iterator<Item = &'l str> + use<'l> {
+    let first = word.bytes().next();
+    list.split_ascii_whitespace().filter(move |member| member.starts_with('*') || member.bytes().next() == first)
 }
 
 /// A list with wildcards, taken apart once so that many words can be held against it.
@@ -39,16 +41,15 @@ impl<'l> Wildcards<'l> {
     }
 }
 
-fn fits(word: &str, member: &str) -> bool {
-    let is_star = |byte: &u8| *byte == b'*';
-    let mut pieces = member.as_bytes().split(is_star);
-    match (pieces.next(), pieces.next(), pieces.next()) {
-        (Some(start), Some(end), None) => {
-            word.as_bytes().strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
-        }
-        (_, None, _) => member == word,
-        _ => Pattern::new(member).matches(word),
-    }
+/// A star in `member` stands for any text.
+pub(crate) fn fits(word: &str, member: &str) -> bool {
+    let mut pieces = member.as_bytes().split(|&byte| byte == b'*');
+    let (Some(start), Some(end)) = (pieces.next(), pieces.next_back()) else { return member == word };
+    let middle = word.as_bytes().strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    let after = |rest: &'_ [u8], piece: &[u8]| {
+        (0..=rest.len()).find(|&at| rest.split_at(at).1.starts_with(piece)).map(|at| at + piece.len())
+    };
+    middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| rest.get(after(rest, piece)?..))).is_some()
 }
 
 /// The lower-case words of a name such as `deleteMany`, `apps:destroy` or `delete-db-instance`.

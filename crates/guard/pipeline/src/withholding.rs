@@ -61,12 +61,21 @@ impl Withholding {
 /// A search of a whole folder names no file in its call, but does in its result.
 fn quotes_secret_file(event: &Event, input: &JudgeInput) -> bool {
     let Some(text) = event.output() else { return false };
-    let text = kingsentry_scan::as_displayed(text);
-    let heads = text.lines().take(MAX_QUOTED_LINES).filter_map(quoted_file);
-    let paths: BTreeSet<_> =
-        heads.filter(|head| head.len() < MAX_TEXT_BYTES && head.contains(['.', '/'])).collect();
+    let start = text.split_inclusive('\n').take(MAX_QUOTED_LINES).map(str::len).sum();
+    let text = kingsentry_scan::as_displayed(text.split_at(start).0);
+    let paths: BTreeSet<_> = text.lines().filter_map(quoted_file).filter(|head| may_be_path(head)).collect();
     let reads: Vec<_> = paths.into_iter().map(|path| Action::Read { path: path.to_owned() }).collect();
     !reads.is_empty() && input.judge_without_git(&reads).reads_secret_file
+}
+
+/// Code and prose have colons too, and it takes time to judge a path.
+fn may_be_path(head: &str) -> bool {
+    const MOST_WORDS: usize = 4;
+    let name = head.rsplit('/').next().unwrap_or(head).trim_start();
+    head.len() < MAX_TEXT_BYTES
+        && head.contains(['.', '/'])
+        && !name.contains(['"', '`', '=', '(', '{', '|'])
+        && name.split(' ').count() <= MOST_WORDS
 }
 
 fn withhold(members: &mut Map<String, Value>, is_secret: impl Fn(&str) -> bool) {

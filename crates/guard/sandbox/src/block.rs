@@ -5,6 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice as _;
 use nix::unistd::{AccessFlags, access};
 
 use crate::layout::tool_folder;
@@ -47,8 +48,8 @@ pub enum Block {
 impl Block {
     /// A first, cheap look.
     pub fn may_be_in(output: &str) -> bool {
-        REFUSALS.iter().chain(&UNPLACED).any(|sign| output.contains(sign))
-            || SIDE_EFFECTS.iter().any(|sign| output.contains(sign)) && output.contains("/.")
+        let end = last_lines(output);
+        has(end, &REFUSALS) || has(end, &UNPLACED) || has(end, &SIDE_EFFECTS) && has(end, &["/."])
     }
 
     /// `command` was started in `directory`, under about `layout`.
@@ -59,8 +60,7 @@ impl Block {
         layout: &Layout,
         machine: &Machine,
     ) -> Option<Self> {
-        let mut lines: Vec<_> = output.lines().rev().take(MAX_LINES).collect();
-        lines.reverse();
+        let lines: Vec<_> = last_lines(output).lines().collect();
         let directory = last_directory(command, directory, &machine.home);
         let placed = lines.iter().enumerate().rev().find_map(|(index, line)| {
             if line.contains("Permission denied (publickey") {
@@ -106,8 +106,13 @@ impl Block {
     }
 }
 
-fn has(line: &str, signs: &[&str]) -> bool {
-    signs.iter().any(|sign| line.contains(sign))
+fn last_lines(output: &str) -> &str {
+    let start = output.as_bytes().rfind_iter("\n").nth(MAX_LINES).map_or(0, |end| end + 1);
+    output.split_at(start).1
+}
+
+fn has(text: &str, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| text.as_bytes().contains_str(sign))
 }
 
 /// Where the relative paths in an error most likely start.

@@ -23,7 +23,7 @@ pub(crate) use system::{is_disk, is_personal_folder, is_system, is_system_root};
 
 use kingsentry_shell::Pattern;
 
-use crate::words::fits_one_of;
+use crate::words::{fits, starting_like};
 
 pub(crate) fn may_be_checkpoint(path: &Path) -> bool {
     path.iter().any(|name| name == "undo")
@@ -40,7 +40,8 @@ fn names(path: &Path) -> impl Iterator<Item = &str> {
 /// Whether `path`, or a folder above it, is one of the places that `list` names under `base`.
 pub(crate) fn is_under_one_of(path: &Path, base: &Path, list: &str) -> bool {
     path.strip_prefix(base).is_ok_and(|relative| {
-        relative.ancestors().filter_map(Path::to_str).any(|folder| fits_one_of(folder, list))
+        let folders = || relative.ancestors().filter_map(Path::to_str);
+        starting_like(&relative.to_string_lossy(), list).any(|member| folders().any(|folder| fits(folder, member)))
     })
 }
 
