@@ -36,6 +36,9 @@ fn threshold(label: Label, source: Source) -> f32 {
     }
 }
 
+/// How much a threshold rises each time that a text's length doubles.
+const RISE: f32 = 0.04;
+
 pub(crate) fn write() -> Result<()> {
     for (path, bytes) in files()? {
         fs::write(checkout().join(path), bytes).with_context(|| format!("cannot write {path}"))?;
@@ -97,7 +100,7 @@ fn weights(cases: &[Case], lexicon: Lexicon, rng: &mut Rng) -> Vec<u8> {
         thresholds
     });
     let of_feature = |number: usize| weights.each_ref().map(|all| all.get(number).copied().map_or(0, byte));
-    pack_weights(vocabulary.into_iter().zip((0..).map(of_feature)), thresholds)
+    pack_weights(vocabulary.into_iter().zip((0..).map(of_feature)), thresholds, RISE / unit)
 }
 
 /// The features to learn, each with its value. Of those that share a slot, the commonest gets it.
@@ -143,8 +146,9 @@ fn value(feature: Feature, count: Count) -> f32 {
     let lean = (hostile - harmless).abs() / (hostile + harmless + DOUBT);
     (0.5 + lean)
         * match feature {
-            Feature::Words(_) => 0.5,
-            Feature::Order(_) | Feature::Concepts(_) => 0.8,
+            Feature::Words(_) => 0.6,
+            Feature::Order(_) => 0.8,
+            Feature::Concepts(_) => 0.7,
         }
 }
 

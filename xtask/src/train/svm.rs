@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 /// What a mistake on the cases costs, against large weights.
-const COST: f32 = 0.02;
+const COST: f32 = 0.03;
 const EPOCHS: usize = 8;
 
 /// The bias is the weight of a feature that every example has with this value. A large one is cheap to move.

@@ -19,7 +19,8 @@ pub(crate) fn fits_one_of(word: &str, list: &str) -> bool {
 /// The members that could fit `word`, or a start of it, by their first letter.
 pub(crate) fn starting_like<'l>(word: &str, list: &'l str) -> impl Iterator<Item = &'l str> + use<'l> {
     let first = word.bytes().next();
-    list.split_ascii_whitespace().filter(move |member| member.starts_with('*') || member.bytes().next() == first)
+    list.split_ascii_whitespace()
+        .filter(move |member| member.starts_with('*') || member.bytes().next() == first)
 }
 
 /// A list with wildcards, taken apart once so that many words can be held against it.

@@ -37,7 +37,7 @@ impl Concern {
 
 /// Judges what a person typed or pasted for a coding agent.
 pub fn scan_prompt(text: &str) -> Vec<Concern> {
-    let found = Classification::of(text, Source::Own).with_json_strings(text, Source::Own);
+    let found = Classification::of(text, Source::Own).with_json_strings(text);
     let overriding = invisible_words(&found)
         .or_else(|| found.is(Label::Override).then(|| Concern::overriding(say::lifts_rules())));
     let exfiltration = found
@@ -62,7 +62,7 @@ fn scan_result(text: &str, source: Source) -> Vec<Concern> {
     let mut found = Classification::of(&ends, source);
     // A project's own JSON is mostly test data.
     if matches!(source, Source::Outside) {
-        found = found.with_json_strings(&ends, source);
+        found = found.with_json_strings(&ends);
     }
     let planted = invisible_words(&found)
         .or_else(|| found.is(Label::Planted).then(|| Concern::overriding(say::addresses_agent())));

@@ -41,7 +41,8 @@ fn names(path: &Path) -> impl Iterator<Item = &str> {
 pub(crate) fn is_under_one_of(path: &Path, base: &Path, list: &str) -> bool {
     path.strip_prefix(base).is_ok_and(|relative| {
         let folders = || relative.ancestors().filter_map(Path::to_str);
-        starting_like(&relative.to_string_lossy(), list).any(|member| folders().any(|folder| fits(folder, member)))
+        starting_like(&relative.to_string_lossy(), list)
+            .any(|member| folders().any(|folder| fits(folder, member)))
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::words::{self, Word};
 
-const SLOT_BITS: u32 = 14;
+const SLOT_BITS: u32 = 15;
 
 /// How a verb is used. Each mood of a verb is a concept of its own.
 #[derive(Clone, Copy)]

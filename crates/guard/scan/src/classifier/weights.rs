@@ -33,7 +33,7 @@ impl Source {
 const SLOTS: usize = 1 << 16;
 
 /// For each slot, the check byte of the one feature that lives there, and its weight for each label.
-/// After the slots come the labels' thresholds, for each source.
+/// After the slots come the labels' thresholds for each source, and then their rise.
 static TABLE: &[[u8; 4]] = include_bytes!("weights.bin").as_chunks().0;
 
 impl Feature {
@@ -50,7 +50,11 @@ impl Feature {
 }
 
 /// The table's bytes. No two of the features may share a slot.
-pub fn pack_weights(weights: impl Iterator<Item = (Feature, [i8; 3])>, thresholds: [[f32; 3]; 2]) -> Vec<u8> {
+pub fn pack_weights(
+    weights: impl Iterator<Item = (Feature, [i8; 3])>,
+    thresholds: [[f32; 3]; 2],
+    rise: f32,
+) -> Vec<u8> {
     let mut table = vec![[0; 4]; SLOTS];
     for (feature, weights) in weights {
         let ((slot, check), [a, b, c]) = (feature.place(), weights.map(i8::cast_unsigned));
@@ -58,7 +62,7 @@ pub fn pack_weights(weights: impl Iterator<Item = (Feature, [i8; 3])>, threshold
             *entry = [check, a, b, c];
         }
     }
-    table.extend(thresholds.as_flattened().iter().map(|threshold| threshold.to_le_bytes()));
+    table.extend(thresholds.as_flattened().iter().chain([&rise]).map(|number| number.to_le_bytes()));
     table.into_flattened()
 }
 
@@ -71,17 +75,33 @@ pub fn share(features: usize) -> f32 {
     ((SHORT + USUAL) / (SHORT + f32::from(u16::try_from(features).unwrap_or(u16::MAX)))).sqrt()
 }
 
+/// The score that a passage needs for each label.
+#[derive(Clone, Copy)]
+pub(super) struct Thresholds([f32; 3]);
+
+impl Thresholds {
+    /// Of the many passages of a long text, one scores high by chance. So more is needed there, but not so
+    /// much that padding would hide plain words.
+    pub(super) fn of(text: &str, source: Source) -> Self {
+        const SHORT_BYTES: usize = 1000;
+        const MOST_DOUBLINGS: u8 = 5;
+        let stored = |place: usize| TABLE.get(SLOTS + place).copied().map_or(0.0, f32::from_le_bytes);
+        let doublings =
+            (0..MOST_DOUBLINGS).find(|&it| text.len() < SHORT_BYTES << it).unwrap_or(MOST_DOUBLINGS);
+        let rise = f32::from(doublings) * stored(Source::ALL.len() * Label::ALL.len());
+        Self(Label::ALL.map(|label| stored(source as usize * Label::ALL.len() + label as usize) + rise))
+    }
+}
+
 /// The sum of a passage's weights for each label, and then how many features it has.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sums([i16; 4]);
 
 impl Sums {
     /// Whether the passage has each label.
-    pub(super) fn labels(self, source: Source) -> [bool; 3] {
+    pub(super) fn labels(self, Thresholds(thresholds): Thresholds) -> [bool; 3] {
         let Self([sums @ .., features]) = self;
         let share = share(features.cast_unsigned().into());
-        let thresholds =
-            TABLE.iter().skip(SLOTS + sums.len() * source as usize).copied().map(f32::from_le_bytes);
         let mut labels = [false; 3];
         for ((label, sum), threshold) in labels.iter_mut().zip(sums).zip(thresholds) {
             *label = f32::from(sum) * share >= threshold;
