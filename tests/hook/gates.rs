@@ -2,13 +2,15 @@
 
 use serde_json::json;
 
-use crate::rig::{DISCARD, Rig, WIPE, assert_mentions, feed, refusal};
+use crate::rig::{DISCARD, Rig, WIPE, assert_mentions, feed, refusal, text_under};
 
 #[test]
-fn an_ordinary_call_passes_in_silence_and_writes_only_its_record() {
+fn an_ordinary_call_passes_in_silence_and_leaves_one_record() {
     let rig = Rig::new();
     assert_eq!(rig.shell("ls -la"), None);
-    assert_eq!(rig.stored().lines().count(), 1);
+    assert_eq!(rig.journal().lines().count(), 1);
+    let lists_of_secret_files = text_under(&rig.world.path("~/.clawsentry/notes/secret-files"));
+    assert_eq!(rig.stored().len(), rig.journal().len() + lists_of_secret_files.len());
     let record = rig.last_record();
     let fields = ["host", "session", "event", "tool", "command", "decision", "risk_level"];
     assert_eq!(

@@ -155,7 +155,7 @@ pub(crate) fn assert_mentions(text: &str, parts: &[&str]) {
     }
 }
 
-fn text_under(path: &Path) -> String {
+pub(crate) fn text_under(path: &Path) -> String {
     match fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| text_under(&entry.unwrap().path())).collect(),
         Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned(),

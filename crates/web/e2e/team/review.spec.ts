@@ -36,7 +36,7 @@ test("a morning's review: comment, fix, merge, discard", async ({ page, server }
   await button("Send to the agent").click();
   await expect(page.locator(".patch")).toContainText("Hello");
   await expect(page.locator(".comment")).toHaveCount(0);
-  await expect(main).toContainText("Check passed");
+  await expect(page.locator(".check")).toContainText(/Check passed(?! on)/);
   await button("Merge").click();
   await expect(main).toContainText("Merged into main as");
 

@@ -45,7 +45,7 @@ export function useLanding(conversation: Conversation, onDone: () => void) {
   };
 }
 
-export function LandingButtons({ landing, diff }: { landing: Landing; diff: Schemas["Diff"] }) {
+export function LandingButtons({ landing, diff, isCurrent }: { landing: Landing; diff: Schemas["Diff"]; isCurrent: boolean }) {
   const [texts, { changes }] = [useReviewTexts(), useTexts()];
   const [dialog, setDialog] = useState<"merge" | "publish">();
   const { title, state, working, review } = landing.conversation;
@@ -56,7 +56,7 @@ export function LandingButtons({ landing, diff }: { landing: Landing; diff: Sche
       : state === "check_failed"
         ? texts.checkQuestion
         : texts.unfinishedQuestion;
-  const cannotLand = !!working || diff.files.length === 0 || landing.isBusy;
+  const cannotLand = !!working || !isCurrent || diff.files.length === 0 || landing.isBusy;
   const close = () => setDialog(undefined);
   const publish = (values: FormData) =>
     landing.publish({

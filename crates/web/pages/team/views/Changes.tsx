@@ -28,13 +28,15 @@ const LINES_OPEN_AT_FIRST = 300;
 
 export function Changes({ conversation }: { conversation: Conversation }) {
   const [texts, review] = [useTexts().changes, useReviewTexts()];
-  const { id, place, working } = conversation;
-  const resource = useResource(id, () => api.diff(id), FRESH);
+  const { id, place, progress, working } = conversation;
+  // Only a diff that was asked for after a check can tell whether that check still holds.
+  const lastCheck = JSON.stringify(progress.check);
+  const resource = useResource(`${id} ${lastCheck}`, async () => ({ diff: await api.diff(id), lastCheck }), FRESH);
   const landing = useLanding(conversation, resource.reload);
   const isInPlace = place.isolation === "in_place";
   const isGone = conversation.review.outcome === "merged" || conversation.review.outcome === "discarded";
 
-  function content(diff: Schemas["Diff"]) {
+  function content({ diff, ...loaded }: NonNullable<typeof resource.data>) {
     if (isGone) return <LandingNews landing={landing} diff={{ ...diff, obstacle: undefined }} />;
     const { files, branch, target, folder, left_out, is_since_last_commit } = diff;
     const excuse = isInPlace
@@ -42,7 +44,8 @@ export function Changes({ conversation }: { conversation: Conversation }) {
       : working
         ? texts.working
         : files.length === 0 && texts.nothingToMerge;
-    const check = checkOf(conversation, diff);
+    const isCurrent = loaded.lastCheck === lastCheck;
+    const check = isCurrent ? checkOf(conversation, diff) : undefined;
     const total = (kind: "additions" | "deletions") => files.reduce((sum, file) => sum + file[kind], 0);
     return (
       <>
@@ -58,7 +61,7 @@ export function Changes({ conversation }: { conversation: Conversation }) {
             <Button kind="quiet" onClick={resource.reload}>
               {texts.refresh}
             </Button>
-            {!isInPlace && <LandingButtons landing={landing} diff={diff} />}
+            {!isInPlace && <LandingButtons landing={landing} diff={diff} isCurrent={isCurrent} />}
           </div>
         </header>
         <LandingNews landing={landing} diff={diff} />
