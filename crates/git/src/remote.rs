@@ -9,7 +9,7 @@ pub(crate) const LIST: [&str; 5] = [
     "-z",
     "--show-scope",
     "--get-regexp",
-    r"^(credential\.(.*\.)?helper|core\.(sshcommand|askpass|gitproxy|alternaterefscommand)|remote\..*\.((upload|receive)pack|proxy|url|pushurl)|http\..*|url\..*)$",
+    r"^(credential\.(.*\.)?helper|core\.(sshcommand|askpass|gitproxy|alternaterefscommand)|remote\..*\.((upload|receive)pack|proxy|(lfs)?(push)?url)|lfs\.(push)?url|http\..*|url\..*)$",
 ];
 
 /// The `http.*` settings that change neither who is reached nor who is trusted, whatever their value.
@@ -47,6 +47,13 @@ pub(crate) fn unsafe_key(listing: &[u8], remote: &str, uses_http: bool) -> Optio
         let (section, name) = key.rsplit_once('.').unwrap_or_default();
         match (section.split_once('.').unwrap_or((section, "")), name) {
             (("remote", _), "url" | "pushurl") => true,
+            (("remote", other), "proxy" | "lfsurl" | "lfspushurl") if other != remote => true,
+            (("lfs", _), _) | (("remote", _), "lfsurl" | "lfspushurl") => {
+                let has_host = |address| split_address(address).0 == split_address(value).0;
+                value.starts_with("https://")
+                    && is_plain(value, "~/._-@:")
+                    && addresses.iter().all(|(_, address)| has_host(address))
+            }
             (("http", _), _) | (("remote", _), "proxy") => !uses_http || is_harmless_http(name, value),
             (("url", base), _) => addresses.iter().all(|(_, address)| keeps_repository(address, value, base)),
             _ => only_chooses_login(key, value),

@@ -36,7 +36,7 @@ messages! { review:
         "没有工作树：它在第一轮时创建，合并或丢弃后即被移除";
     branch_in_use(branch, folder) = "{branch} is checked out in {folder}", "{branch} 已在 {folder} 中检出";
     earlier_job_first(branch) = "this work builds on {branch}; merge or discard that job first",
-        "这项工作基于 {branch}；请先合并或丢弃那项任务";
+        "这项工作基于 {branch}；请先合并或丢弃那项作业";
     unsafe_setting(key) =
         "the repository's setting {key} could send your login elsewhere, and an agent may have written it; if it is yours, move it to your global git settings (under `includeIf` for one repository)",
         "仓库配置项 {key} 可能把你的登录凭据发往别处，而它可能由智能体写入；如果是你自己设置的，请把它移到全局 git 配置中（只用于单个仓库时可放在 `includeIf` 下）";
