@@ -52,6 +52,18 @@ fn a_value_that_an_agent_types_into_a_call_is_stored_nowhere() {
 }
 
 #[test]
+fn the_values_of_a_checkout_are_known_in_its_worktree() {
+    let rig = rig_for("kimi-cli");
+    let worktree = rig.world.outside().join("worktree");
+    rig.world.git(&["worktree", "add", "--detach", worktree.to_str().unwrap()]);
+    let mut call = rig.shell_call(&format!("./login {PASSWORD}"));
+    call["cwd"] = json!(worktree);
+
+    assert_eq!(rig.send(&call), None);
+    assert_mentions(&rig.journal(), &["./login [withheld-by-clawsentry:DB_PASSWORD]"]);
+}
+
+#[test]
 fn a_request_shows_no_value_and_its_approval_still_fits_the_retry() {
     let rig = rig_for("kimi-cli");
     rig.world.write("notes.txt", format!("log in with {PASSWORD}"));

@@ -11,6 +11,7 @@ use kingsentry_judge::known::{is_made_by_tools, secret_file_test};
 use serde::{Deserialize, Serialize};
 
 use super::values::{SecretValue, values_in};
+use crate::worktree::main_checkout;
 use crate::{Home, contain, now, policy};
 
 /// Deep enough for `services/billing/config/.env`.
@@ -70,7 +71,10 @@ pub(super) fn listed(home: &Home, project: &Path) -> Vec<SecretFile> {
 /// Those nearest to the root come first, so the limits cut off the least likely places.
 pub(super) fn search(home: &Path, project: &Path) -> Vec<SecretFile> {
     let is_secret_file = secret_file_test(home);
-    let (mut found, mut folders, mut seen) = (Vec::new(), VecDeque::from([(project.to_owned(), 1)]), 0);
+    // A worktree lacks the ignored files of its checkout, but a program in it can still find them.
+    let roots = [project.to_owned()].into_iter().chain(main_checkout(project));
+    let (mut found, mut folders, mut seen) =
+        (Vec::new(), roots.map(|root| (root, 1)).collect::<VecDeque<_>>(), 0);
     while let Some((folder, depth)) = folders.pop_front().filter(|_| seen < MAX_ENTRIES) {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES) {
             seen += 1;
