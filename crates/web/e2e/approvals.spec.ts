@@ -42,7 +42,10 @@ test("cards keep their places under the pointer, so a second click approves noth
   const firstAnswer = machine.call(first);
   await cardFor(page, first).button("Approve").hover();
   const secondAnswer = machine.call(second);
-  const place = await cardFor(page, second).boundingBox();
+  // In the page and not in the window, since Playwright may scroll while it waits for a button.
+  const topOfSecond = () =>
+    cardFor(page, second).evaluate((card) => card.getBoundingClientRect().top + scrollY);
+  const top = await topOfSecond();
 
   await cardFor(page, first).button("Approve").click();
   expect(await firstAnswer).toBe("");
@@ -51,7 +54,7 @@ test("cards keep their places under the pointer, so a second click approves noth
   await page.mouse.down();
   await page.mouse.up();
 
-  expect(await cardFor(page, second).boundingBox()).toEqual(place);
+  expect(await topOfSecond()).toBe(top);
   await cardFor(page, second).button("Refuse").click();
   expect(await secondAnswer).toContain(REFUSAL);
 });

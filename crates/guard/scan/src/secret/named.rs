@@ -53,7 +53,7 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
 
     let before = slice(text, 0..start);
     // `aws::ApiKey` is a type.
-    if before.ends_with("::") {
+    if before.ends_with("::") || is_in_arn(before) {
         return None;
     }
     if before.ends_with(['?', '&']) && rest(text, end).starts_with('=') {
@@ -105,6 +105,14 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
         let paired = start.and_then(|start| assigned(text, start, holds, ",")).filter(|value| value.live);
         paired.or_else(|| prose::value_after(text, end, holds))
     }
+}
+
+/// In `arn:aws:secretsmanager:REGION:ACCOUNT:secret:NAME`, what follows is only a name.
+fn is_in_arn(before: &str) -> bool {
+    const LONGEST_START: usize = 96;
+    let near = rest(before, before.floor_char_boundary(before.len().saturating_sub(LONGEST_START)));
+    before.ends_with(':')
+        && near.rsplit(char::is_whitespace).next().is_some_and(|word| word.contains("arn:aws"))
 }
 
 /// Where the value starts in `define('DB_PASSWORD', 'value')` or `setProperty("db.password", "value")`.
@@ -166,7 +174,7 @@ fn assigned(text: &str, start: usize, holds: Holds, separator: &str) -> Option<C
 fn is_path(word: &str) -> bool {
     !word.starts_with(|c: char| c.is_ascii_digit())
         && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.:!&?".contains(&byte))
-        && !word.split('.').any(is_random)
+        && word.split('.').all(|part| !is_random(part) || holds(part).is_some())
 }
 
 fn literal(text: &str, value: &Value, holds: Holds) -> Candidate {

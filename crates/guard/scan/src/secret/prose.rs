@@ -98,7 +98,7 @@ pub(super) fn is_plain_key(name: &str, before: &str, after: &str) -> bool {
     let before = before.trim_end_matches(' ');
     let is_owned = owners.iter().any(|owner| strip_suffix_ignoring_case(before, owner).is_some());
     let is_spoken = after.starts_with(" is ") || after.trim_start().starts_with(['是', '为', '：']);
-    let is_public = ["public", "publishable", "cache", "primary", "idempotency"]
+    let is_public = ["public", "publishable", "cache", "primary", "idempotency", "缓存", "幂等"]
         .iter()
         .any(|owner| strip_suffix_ignoring_case(before, owner).is_some());
     name.eq_ignore_ascii_case("key") && (is_public || !(is_owned || is_spoken))

@@ -45,7 +45,15 @@ export function useLanding(conversation: Conversation, onDone: () => void) {
   };
 }
 
-export function LandingButtons({ landing, diff, isCurrent }: { landing: Landing; diff: Schemas["Diff"]; isCurrent: boolean }) {
+export function LandingButtons({
+  landing,
+  diff,
+  isCurrent,
+}: {
+  landing: Landing;
+  diff: Schemas["Diff"];
+  isCurrent: boolean;
+}) {
   const [texts, { changes }] = [useReviewTexts(), useTexts()];
   const [dialog, setDialog] = useState<"merge" | "publish">();
   const { title, state, working, review } = landing.conversation;

@@ -31,7 +31,11 @@ export function Changes({ conversation }: { conversation: Conversation }) {
   const { id, place, progress, working } = conversation;
   // Only a diff that was asked for after a check can tell whether that check still holds.
   const lastCheck = JSON.stringify(progress.check);
-  const resource = useResource(`${id} ${lastCheck}`, async () => ({ diff: await api.diff(id), lastCheck }), FRESH);
+  const resource = useResource(
+    `${id} ${lastCheck}`,
+    async () => ({ diff: await api.diff(id), lastCheck }),
+    FRESH,
+  );
   const landing = useLanding(conversation, resource.reload);
   const isInPlace = place.isolation === "in_place";
   const isGone = conversation.review.outcome === "merged" || conversation.review.outcome === "discarded";
