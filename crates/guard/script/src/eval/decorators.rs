@@ -6,12 +6,13 @@ use super::{Evaluator, Value};
 use crate::Cause;
 use crate::syntax::{Flow, Node};
 
-/// A function under `@app.command()`.
+/// A function under `@app.command()`, or under Invoke's `@task`.
 pub(super) struct Command {
     name: String,
     function: Value,
     /// Typer runs its only command without being told its name.
     may_be_default: bool,
+    is_task: bool,
 }
 
 impl Evaluator<'_> {
@@ -26,9 +27,10 @@ impl Evaluator<'_> {
             Value::Foreign(foreign) if foreign.name == "atexit.register" => {
                 self.perhaps(|it| it.call(&function, &[].into()));
             }
-            Value::Foreign(foreign) if foreign.name.contains(".command") => {
+            Value::Foreign(foreign) if foreign.name.contains(".command") || is_task(&foreign.name) => {
                 let may_be_default = foreign.name.starts_with("typer.");
-                self.commands.push(Command { name: name.replace('_', "-"), function, may_be_default });
+                let (name, is_task) = (name.replace('_', "-"), is_task(&foreign.name));
+                self.commands.push(Command { name, function, may_be_default, is_task });
             }
             _ => {}
         }
@@ -41,9 +43,15 @@ impl Evaluator<'_> {
         self.flow = Flow::Onward;
         for command in &commands {
             let is_named = self.program.arguments.iter().take(8).any(|word| *word == command.name);
-            if is_named || command.may_be_default && commands.len() == 1 {
+            if is_named && command.is_task {
+                self.call(&command.function, &[Value::foreign("invoke.Context")].into());
+            } else if is_named || command.may_be_default && commands.len() == 1 {
                 self.call_unknown(&Value::unknown(), &[command.function.clone()].into());
             }
         }
     }
+}
+
+fn is_task(decorator: &str) -> bool {
+    decorator.starts_with("invoke.task")
 }

@@ -139,7 +139,9 @@ fn other(module: &str, function: &str) -> Option<Action> {
         | ("asyncio", "create_subprocess_exec") => Process(Shell::OnRequest, Output::Shown),
         ("subprocess", "check_output") => Process(Shell::OnRequest, Output::Captured),
         ("subprocess", "getoutput" | "getstatusoutput") => Process(Shell::Always, Output::Captured),
-        ("asyncio", "create_subprocess_shell") => Process(Shell::Always, Output::Shown),
+        ("asyncio", "create_subprocess_shell") | ("invoke", "run" | "sudo") => {
+            Process(Shell::Always, Output::Shown)
+        }
         ("io" | "codecs" | "gzip" | "aiofiles", "open") => File(FileAction::Open("r")),
         ("glob", "glob" | "iglob") => File(FileAction::Glob),
         ("fnmatch", "fnmatch") => Action::MatchesWildcard,

@@ -10,6 +10,7 @@ use super::options::Options;
 use super::packages::pass_on;
 use super::plans::Invocation;
 use crate::analysis::Follow;
+use crate::places::file_name;
 use crate::programs::{Call, either};
 use crate::words::prefixed;
 
@@ -122,12 +123,20 @@ pub(super) fn poe(call: &mut Call<'_, '_>) -> Outcome {
     })
 }
 
-/// Follows the environments that `-e` names. The others run tests.
+/// Follows the environments that `-e` names, or else what all have in common.
 pub(super) fn tox(call: &mut Call<'_, '_>) -> Outcome {
     let args = call.args("-e -c --conf");
-    let only_looks = args.has("-n --notest -l -a --listenvs --showconfig")
+    let only_looks = args.has("-n --notest -l -a --listenvs --showconfig --version -h")
         || matches!(args.operand(0), Some("list" | "l" | "config" | "c" | "depends" | "devenv"));
-    let names = args.values("-e").flat_map(|names| names.split(',')).filter(|_| !only_looks);
-    either(names.filter_map(|name| run_task(call, Runner::Tox, ".", &prefixed(&[name], args.tail()))))
+    let package = match args.value("-c --conf") {
+        _ if only_looks => None,
+        Some(file) if !call.is_directory(file) => {
+            let path = normalize(Path::new(&call.path(file)));
+            path.parent().and_then(|folder| Package::at(call, folder, Runner::Tox, file_name(&path)))
+        }
+        folder => Package::nearest(call, folder.unwrap_or("."), Runner::Tox, ""),
+    };
+    let names = args.values("-e").flat_map(|names| names.split(',')).chain((!args.has("-e")).then_some("py"));
+    either(names.filter_map(|name| package.as_ref()?.run(call, name, &prefixed(&[], args.tail()))))
         .unwrap_or_else(Outcome::unknown)
 }

@@ -14,6 +14,8 @@ use crate::words::{prefixed, words_of};
 pub(super) static TABLE: Table = Table {
     entries: &[
         (Code(run_rake_tasks), "rake|rails"),
+        (Code(run_lane), "fastlane !--list"),
+        (Code(run_invoke_tasks), "invoke|inv !-l|--list|-R"),
         (Code(reset_shadow_database), "prisma migrate diff --shadow-database-url"),
         (
             Harmless,
@@ -168,6 +170,20 @@ fn run_rake_tasks(call: &mut Call<'_, '_>, _: &CommandLine<'_>, tasks: &[&str]) 
         }
     }
     None
+}
+
+/// A lane's shell commands run in fastlane's folder. The lanes that it calls are not followed.
+fn run_lane(call: &mut Call<'_, '_>, _: &CommandLine<'_>, words: &[&str]) -> Option<Outcome> {
+    let file = call.resolve("fastlane/Fastfile", Follow::Links)?;
+    let text = call.files().peek(&file);
+    if words.iter().any(|lane| text.contains(&format!("lane :{lane} "))) {
+        call.run_command(&call.child_in(Some("fastlane"), &prefixed(&["ruby", &file.text()], words)));
+    }
+    None
+}
+
+fn run_invoke_tasks(call: &mut Call<'_, '_>, _: &CommandLine<'_>, tasks: &[&str]) -> Option<Outcome> {
+    call.exists("tasks.py").then(|| call.run_with(&["python", "tasks.py"], tasks))
 }
 
 /// Prisma empties the shadow database before it replays the migrations in it.

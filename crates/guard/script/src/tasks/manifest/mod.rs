@@ -5,8 +5,8 @@ mod tox;
 
 use serde_json::Value;
 
-use super::Plan;
 use super::document::{self, Format, entries, texts};
+use super::{Plan, quoted_words};
 use crate::Gap;
 
 /// A program that runs the tasks of a manifest.
@@ -78,7 +78,7 @@ impl Runner {
             Self::Pixi => &["/tool/pixi/tasks", "/tasks"],
             Self::Poe => &["/tool/poe/tasks", "/tasks"],
             Self::Rye => &["/tool/rye/scripts"],
-            Self::Tox => &[""],
+            Self::Tox => &[],
         }
     }
 
@@ -114,17 +114,16 @@ pub struct Manifest {
     runner: Runner,
     document: Value,
     source: String,
+    folder: String,
 }
 
 impl Manifest {
     /// The extension of `path` gives the format.
     pub fn parse(runner: Runner, path: &str, source: String) -> Result<Self, Gap> {
-        let document = if runner == Runner::Tox {
-            tox::environments(&source)
-        } else {
-            document::parse(Format::of(path), &source)?
-        };
-        Ok(Self { runner, document, source })
+        let document =
+            if runner == Runner::Tox { Value::Null } else { document::parse(Format::of(path), &source)? };
+        let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned();
+        Ok(Self { runner, document, source, folder })
     }
 
     pub fn package_name(&self) -> &str {
@@ -151,11 +150,21 @@ impl Manifest {
     }
 
     pub fn has_task(&self, name: &str) -> bool {
-        self.task(name).is_some()
+        // To tox, any name is an environment with the commands of `[testenv]`.
+        self.runner == Runner::Tox || self.task(name).is_some()
     }
 
     /// The task `name` between its hooks, which count even if there is no such task.
     pub fn plan(&self, name: &str, arguments: &[String]) -> Plan {
+        if self.runner == Runner::Tox {
+            let (steps, causes) = match tox::task(&self.source, &self.folder, name, &quoted_words(arguments))
+            {
+                Ok(task) => steps::of(self, &task, &[]),
+                Err(cause) => (Vec::new(), vec![cause]),
+            };
+            let line = document::line_of(&self.source, name);
+            return Plan { steps, gaps: causes.into_iter().map(|it| it.at(line)).collect() };
+        }
         let [before, after] = self.runner.hooks(name).map_or([None, None], |hooks| hooks.map(Some));
         let mut plan = Plan::default();
         for (name, arguments) in

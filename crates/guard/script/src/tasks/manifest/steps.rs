@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kingsentry_shell::Hole;
 use serde_json::{Map, Value};
 
-use super::{Manifest, Runner, tox};
+use super::{Manifest, Runner};
 use crate::Cause;
 use crate::tasks::document::{entries, items, scalar, texts};
 use crate::tasks::{Step, is_shell, piped_to, quoted_words};
@@ -163,7 +163,6 @@ impl Reader<'_> {
         let (open, close) = match self.manifest.runner {
             Runner::Mise | Runner::Pixi => ("{{", "}}"),
             Runner::Pdm | Runner::Hatch => ("{args", "}"),
-            Runner::Tox => ("{", "}"),
             _ => return text.to_owned(),
         };
         let mut parts = text.split(open);
@@ -173,9 +172,6 @@ impl Reader<'_> {
             filled.push_str(&match (open, inside.trim()) {
                 ("{args", default) if self.arguments.is_empty() => default.trim_start_matches(':').to_owned(),
                 ("{args", _) if filled.len() < crate::budget::MAX_TEXT => self.arguments.clone(),
-                ("{", name) if filled.len() < crate::budget::MAX_TEXT => {
-                    tox::substitution(name, &self.arguments)
-                }
                 (_, "config_root") => ".".to_owned(),
                 _ => Hole::Unknown.text(),
             });
