@@ -10,8 +10,8 @@ use std::path::Path;
 
 pub(crate) use guarded::{GUARDED_IN_HOME, is_guard_program, is_guard_secret_name, is_project_hook_file};
 pub(crate) use rebuildable::{
-    CACHES_IN_HOME, TEMPORARY_ROOTS, is_build_folder, is_dependency, is_disposable, is_installed,
-    is_named_like_output, manifests_for,
+    CACHES_IN_HOME, TEMPORARY_ROOTS, is_beside_manifest, is_build_folder, is_dependency, is_disposable,
+    is_installed, is_lock_file, is_named_like_output,
 };
 pub use rebuildable::{cached_among, is_compiled, is_output};
 pub(crate) use secret::{

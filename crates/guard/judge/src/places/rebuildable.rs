@@ -30,10 +30,14 @@ const WITH_SETTINGS: &str = ".next .nuxt .svelte-kit .expo .terraform .terragrun
 const ENVIRONMENT: &str =
     "bin lib lib64 include share etc man Scripts Lib Include pyvenv.cfg CACHEDIR.TAG .gitignore .lock";
 
-/// Files that only tools write.
+const LOCK_FILES: &str = "
+    package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb deno.lock Cargo.lock uv.lock poetry.lock pdm.lock
+    Pipfile.lock pixi.lock Gemfile.lock composer.lock go.sum go.work.sum packages.lock.json gradle.lockfile
+    pubspec.lock Podfile.lock Package.resolved mix.lock .terraform.lock.hcl";
+
+/// Other files that only tools write.
 const TOOLS_FILES: &str = "
-    package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb deno.lock Cargo.lock uv.lock poetry.lock
-    Gemfile.lock composer.lock go.sum *.pid *.sock *.rej *.gcda *.gcno *.profraw *.pprof *.lcov lcov.info
+    *.pid *.sock *.rej *.gcda *.gcno *.profraw *.pprof *.lcov lcov.info
     coverage.out coverage.xml junit.xml nohup.out npm-debug.log yarn-error.log *.whl *.js.map *.css.map";
 
 /// Tools' caches under names that a person could choose too.
@@ -53,21 +57,37 @@ const OUTPUT_FILES: &str = "
     *.log *.log.* *.tmp *.temp *.orig *~ *.lock *.out *.prof *.test *.a *.so *.dylib *.dll *.exe *.wasm *.jar
     *.war *.map coverage.* core";
 
-/// Folders, and the manifests beside which they are a build tool's or a package manager's own.
-const BESIDE_MANIFESTS: [(&str, &str); 8] = [
-    ("build", "build.gradle build.gradle.kts pubspec.yaml"),
-    ("target", "Cargo.toml pom.xml build.sbt"),
-    ("obj bin", "*.csproj *.fsproj"),
-    ("_build deps", "mix.exs"),
-    ("vendor", "composer.json"),
-    ("Pods", "Podfile"),
-    (".build", "Package.swift"),
-    (".pio", "platformio.ini"),
+/// Folders, the manifests beside which they are a tool's own, and what one of them must hold for that.
+/// People keep scripts in `bin`, and sources in `vendor` and `deps`.
+const BESIDE_MANIFESTS: [(&str, &str, &str); 10] = [
+    ("build", "build.gradle build.gradle.kts pubspec.yaml", "*"),
+    ("target", "Cargo.toml pom.xml build.sbt", "*"),
+    ("obj bin/Debug bin/Release", "*.csproj *.fsproj", "*"),
+    ("_build", "mix.exs", "*"),
+    ("deps/*", "mix.exs", ".hex .fetch hex_metadata.config"),
+    ("vendor", "composer.json", "autoload.php composer"),
+    ("Pods", "Podfile", "*"),
+    (".build", "Package.swift", "*"),
+    (".pio", "platformio.ini", "*"),
+    ("Library Temp", "ProjectSettings", "*"),
 ];
 
-/// The files that make a folder of this name a tool's own, if one of them lies beside it.
-pub(crate) fn manifests_for(folder: &str) -> Option<&'static str> {
-    BESIDE_MANIFESTS.iter().find(|(folders, _)| is_one_of(folder, folders)).map(|(_, manifests)| *manifests)
+/// Whether a folder is where the tool of a manifest beside it puts what it makes or fetches.
+/// `holds` tells whether a folder has an entry that fits one of some names.
+pub(crate) fn is_beside_manifest(folder: &Path, holds: impl Fn(&Path, &str) -> bool) -> bool {
+    let above = |ending: &str| {
+        ending
+            .rsplit('/')
+            .try_fold(folder, |path, name| path.parent().filter(|_| fits_one_of(file_name(path), name)))
+    };
+    BESIDE_MANIFESTS.iter().any(|(folders, manifests, marks)| {
+        folders.split(' ').filter_map(above).any(|parent| holds(parent, manifests)) && holds(folder, marks)
+    })
+}
+
+/// Whether a package manager writes this file, to record the versions that it chose.
+pub(crate) fn is_lock_file(path: &Path) -> bool {
+    is_one_of(file_name(path), LOCK_FILES)
 }
 
 /// Whether a path lies in what a tool has installed or cached.
@@ -94,14 +114,16 @@ pub fn is_output(relative: &Path, is_ignored: bool) -> bool {
             || is_named_like_output(file_name(relative))
             || names(relative).any(|name| is_output_folder(name) || is_one_of(name, SHARED_FOLDERS));
     }
-    names(relative).any(|name| fits_one_of(name, TOOLS_OWN)) || fits_one_of(file_name(relative), TOOLS_FILES)
+    names(relative).any(|name| fits_one_of(name, TOOLS_OWN))
+        || fits_one_of(file_name(relative), TOOLS_FILES)
+        || is_lock_file(relative)
 }
 
 /// For a path of which nothing but its last name is known.
 pub(crate) fn is_named_like_output(name: &str) -> bool {
     is_output_folder(name)
         || is_disposable(name.as_ref())
-        || [OUTPUT_FILES, TOOLS_FILES].iter().any(|list| fits_one_of(name, list))
+        || [OUTPUT_FILES, TOOLS_FILES, LOCK_FILES].iter().any(|list| fits_one_of(name, list))
 }
 
 pub(crate) fn is_build_folder(name: &str) -> bool {

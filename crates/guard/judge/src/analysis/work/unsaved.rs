@@ -33,6 +33,8 @@ impl Work<'_, '_> {
             FileState::Untracked => return self.search(repository, path, Worth::Untracked),
             FileState::Ignored => return self.search(repository, path, Worth::Ignored),
             FileState::AssumedUnchanged | FileState::SkipWorktree => Worth::HiddenEdits,
+            // An install changes it in passing, and does so again.
+            FileState::Edited if places::is_lock_file(path) => return Vec::new(),
             FileState::Edited | FileState::Staged | FileState::Conflicted | FileState::Announced => {
                 Worth::Edits
             }
@@ -111,13 +113,11 @@ impl Work<'_, '_> {
         Some(())
     }
 
-    /// Whether a folder is where the tool of a manifest beside it puts what it makes or fetches.
     fn is_beside_manifest(&self, folder: &Path) -> bool {
-        let Some((manifests, parent)) = places::manifests_for(file_name(folder)).zip(folder.parent()) else {
-            return false;
-        };
-        let beside = self.files.request.probe.list(parent);
-        beside.iter().any(|entry| fits_one_of(file_name(entry.name.as_ref()), manifests))
+        places::is_beside_manifest(folder, |folder, names| {
+            let listing = self.files.request.probe.list(folder);
+            listing.iter().any(|entry| fits_one_of(file_name(entry.name.as_ref()), names))
+        })
     }
 
     fn is_dispensable(&self, path: &Path) -> bool {
