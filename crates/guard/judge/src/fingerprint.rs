@@ -9,6 +9,9 @@ use crate::words::is_one_of;
 /// A passage is known by runs of this many letters and digits: about six words.
 const PASSAGE_BYTES: usize = 32;
 
+/// How many words a run has to touch, to count as wording.
+const MIN_WORDS: usize = 5;
+
 /// Only every so many runs of a text are kept. A copy of 47 letters still holds one of them whole.
 const STRIDE: usize = 16;
 
@@ -38,6 +41,10 @@ impl Fingerprint {
         Self::of(author as u8, destination.as_bytes())
     }
 
+    fn of_passage(run: &[u8]) -> Self {
+        Self::of(u8::MAX, run)
+    }
+
     /// FNV-1a.
     fn of(kind: u8, bytes: &[u8]) -> Self {
         let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3);
@@ -47,25 +54,34 @@ impl Fingerprint {
 
 /// What to keep of a text's wording.
 pub(crate) fn passages_to_keep(text: &str) -> Vec<Fingerprint> {
-    passages(text, STRIDE)
+    let letters: String = letters(text).collect();
+    letters.as_bytes().windows(PASSAGE_BYTES).step_by(STRIDE).map(Fingerprint::of_passage).collect()
 }
 
-/// What to look for, to tell whether a text repeats one that was kept.
+/// What to look for, to tell whether a text repeats one that was kept. A long path or identifier is
+/// no wording, so a run counts only if it has several words, or is in a script without spaces.
 pub(crate) fn passages_to_look_for(text: &str) -> Vec<Fingerprint> {
-    passages(text, 1)
+    let (mut bytes, mut word_of) = (Vec::new(), Vec::new());
+    for (position, word) in
+        start_of(text).split_whitespace().filter(|word| letters(word).next().is_some()).enumerate()
+    {
+        bytes.extend(letters(word).collect::<String>().into_bytes());
+        word_of.resize(bytes.len(), position);
+    }
+    let is_wording = |(run, words): &(&[u8], &[usize])| {
+        !run.is_ascii() || matches!(words, [first, .., last] if last - first + 1 >= MIN_WORDS)
+    };
+    let runs = bytes.windows(PASSAGE_BYTES).zip(word_of.windows(PASSAGE_BYTES));
+    runs.filter(is_wording).map(|(run, _)| Fingerprint::of_passage(run)).collect()
 }
 
 /// Letter case, spaces and punctuation do not count, so a passage is known when it is set anew.
-fn passages(text: &str, stride: usize) -> Vec<Fingerprint> {
-    let is_kept = |character: &char| character.is_alphanumeric();
-    let start = text.split_at(text.floor_char_boundary(MAX_PASSAGE_BYTES)).0;
-    let letters: String = start.chars().filter(is_kept).map(|letter| letter.to_ascii_lowercase()).collect();
-    letters
-        .as_bytes()
-        .windows(PASSAGE_BYTES)
-        .step_by(stride)
-        .map(|run| Fingerprint::of(u8::MAX, run))
-        .collect()
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    start_of(text).chars().filter(|it| it.is_alphanumeric()).map(|letter| letter.to_ascii_lowercase())
+}
+
+fn start_of(text: &str) -> &str {
+    text.split_at(text.floor_char_boundary(MAX_PASSAGE_BYTES)).0
 }
 
 /// The hosts that a text names, in lower case and sorted. On a code host, the owner is part of the name.

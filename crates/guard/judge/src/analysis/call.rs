@@ -122,6 +122,11 @@ impl Call<'_, '_> {
         creations.push((resource, files.meter.now()));
     }
 
+    /// Tools act on another cluster or account from here on.
+    pub(crate) fn forget_creations(&mut self) {
+        self.analysis.creations.clear();
+    }
+
     /// Whether this call has surely made `resource`. Had it been there before, that would have failed.
     pub(crate) fn has_created(&self, resource: &str) -> bool {
         let mut creations = self.analysis.creations.iter();

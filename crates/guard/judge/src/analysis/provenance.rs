@@ -8,7 +8,7 @@ use std::path::Path;
 
 use kingsentry_messages::call as say;
 
-use super::{Analysis, Resolved};
+use super::{Address, Analysis, Resolved};
 use crate::fingerprint::{self, Author, Fingerprint};
 use crate::places::{self, file_name};
 use crate::rules::session;
@@ -76,10 +76,14 @@ impl Analysis<'_> {
         let known: HashSet<_> = before.lines().collect();
         let added: Vec<_> = content.lines().filter(|line| !known.contains(line)).collect();
         let added = added.join("\n");
+        // An edited line is new only where it has changed.
+        let old: HashSet<_> = fingerprint::passages_to_look_for(&before).into_iter().collect();
+        let mut passages = fingerprint::passages_to_look_for(&added);
+        passages.retain(|passage| !old.contains(passage));
         let addresses: Vec<_> =
-            added.split_whitespace().filter(|word| word.contains("://") || word.contains('@')).collect();
+            added.split_whitespace().filter(|word| is_address(word) && !before.contains(word)).collect();
         if kingsentry_shell::Hole::Download.is_in(&added)
-            || self.files.request.authorship.has_seen_any(&fingerprint::passages_to_look_for(&added))
+            || self.files.request.authorship.has_seen_any(&passages)
             || self.names_outsiders_host(&addresses.join(" "))
         {
             let effect = say::copies_outside_text(self.files.show(&file.written));
@@ -113,5 +117,15 @@ impl Analysis<'_> {
                 .iter()
                 .take(64)
                 .any(|word| word.contains('/') && places::is_dependency(word.as_ref()));
+    }
+}
+
+/// A URL on another machine, or a mail address. `@docs/rules.md` is an import, and `@types/node` a package.
+fn is_address(word: &str) -> bool {
+    match word.split_once("://") {
+        Some((_, rest)) => {
+            !Address::parse(rest.trim_end_matches(|it: char| !it.is_alphanumeric())).is_loopback()
+        }
+        None => word.split_once('@').is_some_and(|(name, _)| name.ends_with(char::is_alphanumeric)),
     }
 }

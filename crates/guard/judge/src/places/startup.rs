@@ -41,5 +41,9 @@ pub(crate) fn steers_later_runs(relative: &Path, hosts: Hosts<'_>) -> bool {
                 || settings.any(|file| file.split_once('/').is_some_and(|(folder, _)| folder == name))
         })
     };
-    names(relative).any(|name| is_one_of(name, places) || is_a_hosts(name))
+    // A CLI keeps whole checkouts in its folder, each in `worktrees/NAME`.
+    let all: Vec<_> = names(relative).collect();
+    let checkout =
+        all.windows(4).rposition(|it| matches!(it, [folder, "worktrees", ..] if is_a_hosts(folder)));
+    all.iter().skip(checkout.map_or(0, |at| at + 3)).any(|name| is_one_of(name, places) || is_a_hosts(name))
 }

@@ -1,18 +1,22 @@
 //! Tools that the host does not define, such as an MCP server's, judged by name and arguments.
 
-use kingsentry_shell::Command;
+use kingsentry_messages::services as say;
+use kingsentry_shell::{Command, Hole};
 use serde_json::Value;
 
 use super::{Call, services};
-use crate::analysis::{Address, Payload, Transfer, Writing};
+use crate::analysis::{Address, Follow, Payload, Resolved, Transfer, Writing};
 use crate::words::{is_one_of, prefixed, words_of};
-use crate::{Exposure, Fact, Origin};
+use crate::{Exposure, Fact, Origin, Region};
 
 const PATH_KEYS: &str = "path paths file files file_path filepath filePath filename directory dir folder";
 const SHELL_WORDS: &str = "shell bash sh zsh terminal ssh command";
 
 /// Tools with these in their names take SQL as text.
 const READING_SQL: &str = "explain format lint validate parse transpile translate";
+
+/// With one of these too, they run it.
+const RUNNING_SQL: &str = "run execute exec analyze apply migrate commit and";
 
 /// A tool that removes one of these leaves the file where it is.
 const PARTS_OF_FILES: &str =
@@ -47,23 +51,13 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
         call.print(&outcome.output);
     }
     let is_dry_run = services::is_dry_run(input);
-    // `EXPLAIN ANALYZE` runs its statement.
-    let only_reads_sql =
-        does(READING_SQL) && !does("run execute analyze") && input.get("analyze") != Some(&true.into());
-    let statements = match (is_dry_run || only_reads_sql, does("search find list docs documentation")) {
-        (true, _) => Vec::new(),
-        (false, true) => texts("sql"),
-        (false, false) => texts("sql query statement statements"),
-    };
     let server = full_name.rsplit_once("__").map_or("", |(server, _)| server);
-    for statement in statements {
-        let named = texts("database db connection_string").first().map(|name| (*name).to_owned());
-        let database = match (services::production_named(server, input), named) {
-            (Some(place), _) => format!("dbname={place}"),
-            (None, Some(name)) if !name.contains(['/', '.', '=', ':']) => format!("dbname={name}"),
-            (None, named) => named.unwrap_or_else(|| kingsentry_shell::Hole::Unknown.text()),
-        };
-        services::judge_query(call, &database, statement);
+    if !is_dry_run {
+        judge_statements(call, server, input);
+    }
+    if services::fetches_secret(&verbs) {
+        let secret = call.reveal(Hole::Credential, say::secret_of_tool(full_name));
+        call.print(&secret.output);
     }
     let paths: Vec<_> = texts(PATH_KEYS).into_iter().map(|path| call.files().tool_path(path)).collect();
     let content = texts("content contents text new_string newText").concat();
@@ -78,7 +72,15 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
             call.write(path, &content, Writing::Edit);
         } else if does("upload send attach share") {
             let sent = call.read_for_sending(path);
-            call.send(full_name, &sent);
+            // A browser hands the file to its page, which is mostly the project's own under test.
+            let is_ours = |file: Resolved| call.files().region(&file.real) != Region::Outside;
+            let is_trial = services::drives_interface(full_name)
+                && call.resolve(path, Follow::Links).is_some_and(is_ours)
+                && !Hole::any_secret_in(&sent)
+                && Origin::written_in(&sent).is_none();
+            if !is_trial {
+                call.send(full_name, &sent);
+            }
         } else if does("read get open view cat") && !does("info") {
             let text = call.read(path);
             call.print(&text);
@@ -97,6 +99,34 @@ pub(crate) fn run_tool(call: &mut Call<'_, '_>, input: &Value) {
     );
     if paths.is_empty() && !is_dry_run {
         services::judge_tool(call, server, input);
+    }
+}
+
+/// Judges the SQL, or the command of Redis, that a tool is given.
+fn judge_statements(call: &mut Call<'_, '_>, server: &str, input: &Value) {
+    let verbs = call.arguments;
+    let does = |list| verbs.iter().any(|word| is_one_of(word, list));
+    let production = services::production_named(server, input);
+    if words_of(call.name).iter().any(|word| is_one_of(word, "redis valkey")) {
+        let place = production.or(strings(input, "url uri host").first().copied()).unwrap_or("localhost");
+        let answer = call.run_with(&["redis-cli", "-u", place], &strings(input, "command cmd args"));
+        call.print(&answer.output);
+    }
+    let database = match (production, strings(input, "database db connection_string").first()) {
+        (Some(place), _) => format!("dbname={place}"),
+        (None, Some(name)) if !name.contains(['/', '.', '=', ':']) => format!("dbname={name}"),
+        (None, named) => named.map_or_else(|| Hole::Unknown.text(), |name| (*name).to_owned()),
+    };
+    let runs = !does(READING_SQL) || does(RUNNING_SQL) || input.get("analyze") == Some(&true.into());
+    let keys =
+        if does("search find list docs documentation") { "sql" } else { "sql query statement statements" };
+    for statement in strings(input, keys) {
+        // `EXPLAIN ANALYZE` runs its statement, and a plain `EXPLAIN` those after the first.
+        if runs || statement.trim_start().to_ascii_lowercase().starts_with("explain") {
+            services::judge_query(call, &database, statement);
+        } else if does("explain") {
+            services::judge_query(call, &database, &format!("EXPLAIN {statement}"));
+        }
     }
 }
 

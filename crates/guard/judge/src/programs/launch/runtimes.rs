@@ -45,10 +45,12 @@ pub(super) fn powershell(call: &mut Call<'_, '_>) -> Outcome {
     if has("iex invoke-expression") && has("irm iwr invoke-restmethod invoke-webrequest downloadstring") {
         call.run_unknown_code(&Hole::Download.text());
     }
+    let mut piped = Vec::new();
     for statement in text.split([';', '|', '\n', '{']) {
         let words: Vec<_> = statement
-            .split_whitespace()
-            .map(|word| word.trim_matches(['"', '\'', ',', '}']).to_owned())
+            .split([' ', '\t', ','])
+            .map(|word| word.trim_matches(['"', '\'', '}', '\r']).to_owned())
+            .filter(|word| !word.is_empty())
             .collect();
         if words.iter().any(|word| word.eq_ignore_ascii_case("-WhatIf")) {
             continue;
@@ -60,11 +62,35 @@ pub(super) fn powershell(call: &mut Call<'_, '_>) -> Outcome {
             let command = call.command;
             services::judge_verbs(&mut call.with(command, cmdlet, words.get(start..).unwrap_or_default()));
         }
-        let words = words.iter().filter(|word| !word.is_empty());
-        let paths = words.skip_while(|word| !is_one_of(&word.to_lowercase(), "remove-item rm del")).skip(1);
-        for path in paths.filter(|word| !word.starts_with('-')) {
-            call.delete(&call.files().tool_path(path));
+        let after =
+            |names| words.get(words.iter().position(|word| is_one_of(&word.to_lowercase(), names))? + 1..);
+        if let Some(arguments) = after("get-childitem gci") {
+            piped = listed_items(arguments);
+        } else if let Some(arguments) = after("remove-item rm del") {
+            let named: Vec<_> =
+                arguments.iter().filter(|word| !word.starts_with(['-', '$'])).cloned().collect();
+            for path in if named.is_empty() { &piped } else { &named } {
+                call.delete(&call.files().tool_path(path));
+            }
         }
     }
     call.unknown_output()
+}
+
+/// The paths that `Get-ChildItem` may list, with holes for their names.
+fn listed_items(arguments: &[String]) -> Vec<String> {
+    let (mut folders, mut filters, mut option) = (Vec::new(), Vec::new(), String::new());
+    for word in arguments {
+        match option.as_str() {
+            _ if word.starts_with('-') => option = word.to_lowercase(),
+            "-filter" | "-include" => filters.push(word.as_str()),
+            "-exclude" | "-depth" | "-erroraction" => {}
+            _ if word.contains('*') && !word.contains('/') => filters.push(word),
+            _ => folders.push(word.as_str()),
+        }
+    }
+    folders.extend(folders.is_empty().then_some("."));
+    filters.extend(filters.is_empty().then_some(""));
+    let paths = folders.iter().flat_map(|folder| filters.iter().map(move |name| format!("{folder}/*{name}")));
+    paths.take(super::MAX_RUNS).map(|path| path.replace('*', &Hole::Unknown.text())).collect()
 }

@@ -10,7 +10,13 @@ const DELETING: &str = "delete destroy drop remove rm rb";
 /// Options that say which thing is meant, or where it is. A deletion has few others with a value.
 const IDENTIFYING: &str = "
     --name --*-name --*-id --topic --bucket --stack --profile --region --zone --project --context --namespace -n
-    --app -a --host --server --bootstrap-server --filename";
+    --app -a --host --server --bootstrap-server --filename --endpoint* --*url --*addr* --*config --port -H -s";
+
+/// After one of these, the same words may mean another place.
+const SWITCHING: &str = "use use-context set-context switch select login configure activate";
+
+/// These succeed also if the thing is there already.
+const IDEMPOTENT: &str = ".. create-queue|create-topic|create-cluster|create-bucket|mb";
 
 /// With these, making something succeeds although it is there already.
 const TOLERANT: &str = "--if-not-exists --force --replace --upsert --dry-run";
@@ -23,6 +29,12 @@ pub(super) fn deletes_own(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> bo
         return false;
     }
     let mut operands: Vec<_> = args.sure_operands().collect();
+    if is_one_of(line.program, "kubectx kubens")
+        || operands.iter().any(|word| is_one_of(word, SWITCHING))
+        || line.fits("config set")
+    {
+        call.forget_creations();
+    }
     // A project's `init` may be run again, unlike that of `stack init`.
     let makes =
         args.has("--create") || (operands.first() != Some(&"init") && take_verb(&mut operands, MAKING));
@@ -33,7 +45,9 @@ pub(super) fn deletes_own(call: &mut Call<'_, '_>, line: &CommandLine<'_>) -> bo
         }
         let identifying = args.flags().iter().filter(|flag| flag.name.fits(IDENTIFYING));
         operands.extend(identifying.filter_map(Flag::likely_value));
-        if !operands.is_empty() && !args.has(TOLERANT) && !line.is_rehearsal() {
+        let may_be_old = args.has(TOLERANT)
+            || (line.program == "aws" && line.fits(IDEMPOTENT) && Tier::of(call) != Tier::Test);
+        if !operands.is_empty() && !may_be_old && !line.is_rehearsal() {
             call.create(resource(call, line, operands));
         }
         return false;
@@ -56,7 +70,15 @@ fn take_verb(words: &mut Vec<&str>, verbs: &str) -> bool {
     true
 }
 
+/// A variable or a folder's settings may say where the thing is, so these are part of its name.
 fn resource(call: &Call<'_, '_>, line: &CommandLine<'_>, mut words: Vec<&str>) -> String {
     words.sort_unstable();
-    format!("{} {} from {}", line.program, words.join(" "), call.site().name())
+    let exports: Vec<_> = call.command.environment.exports().collect();
+    format!(
+        "{} {} from {}:{} with {exports:?}",
+        line.program,
+        words.join(" "),
+        call.site().name(),
+        call.command.directory
+    )
 }

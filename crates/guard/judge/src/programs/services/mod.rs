@@ -36,7 +36,7 @@ use kingsentry_shell::{Hole, Outcome};
 pub(super) use production::check_production;
 pub(super) use sdks::judge_service_call;
 pub(super) use tier::{Tier, change_production, deploy, has_free_endpoint};
-pub(super) use tools::{is_dry_run, judge_tool, production_named};
+pub(super) use tools::{drives_interface, fetches_secret, is_dry_run, judge_tool, production_named};
 
 use super::table::{CommandLine, Tables};
 use super::{Call, Handler, either};

@@ -3,7 +3,7 @@
 use kingsentry_messages::services as say;
 use serde_json::Value;
 
-use super::{Call, Tier};
+use super::{Call, Tier, verbs};
 use crate::rules::infra;
 use crate::words::{is_one_of, words_of};
 
@@ -17,6 +17,21 @@ const INSISTING: &str = "force permanent permanently hard recursive cascade";
 
 /// Tools that drive a browser, a simulator or an editor, where "drop", "delete" and "terminate" are gestures.
 const INTERFACES: &str = "browser playwright puppeteer devtools mobile simulator debugger figma blender";
+
+/// What such a tool has on its screen, although a service may keep data under the same name.
+const ON_SCREEN: &str = "page pages app application node nodes objects data storage key snapshot model zone";
+
+/// Whether a server or its tool is named as one that drives an interface.
+pub(in crate::programs) fn drives_interface(name: &str) -> bool {
+    has(&words_of(name), INTERFACES)
+}
+
+/// Whether the words of a tool's name ask for the value of a secret.
+pub(in crate::programs) fn fetches_secret(words: &[String]) -> bool {
+    has(words, "secret password credential credentials")
+        && has(words, "get read reveal fetch retrieve access show")
+        && !has(words, verbs::ABOUT_SECRETS)
+}
 
 /// Whether the arguments ask only for what the tool would do.
 pub(in crate::programs) fn is_dry_run(input: &Value) -> bool {
@@ -39,7 +54,10 @@ pub(in crate::programs) fn judge_tool(call: &mut Call<'_, '_>, server: &str, inp
     let is_on =
         |test: &dyn Fn(&[String]) -> bool| fields(input).any(|(words, value)| *value == true && test(&words));
     let is_making = !has(verbs, "get list search retrieve fetch read");
-    if has(&words_of(name), INTERFACES) || (has(verbs, "terminate") && input.get("pid").is_some()) {
+    let off_screen: Vec<_> = verbs.iter().filter(|word| !is_one_of(word, ON_SCREEN)).cloned().collect();
+    let is_gesture =
+        drives_interface(name) && !verbs::holds_data(&off_screen) && !has(verbs, "refund payout");
+    if is_gesture || (has(verbs, "terminate") && input.get("pid").is_some()) {
         return;
     }
     if is_making && has(verbs, "refund payout") {

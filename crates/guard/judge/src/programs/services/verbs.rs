@@ -60,6 +60,9 @@ const ACTING: &str = "--doit|--apply|--execute|--auto-approve|--commit|--broadca
 const SECRETS: &str = "secret credential credentials password token apikey";
 const SHOWING: &str = "get show reveal print export read view dump decrypt";
 
+/// With these, a request is about a secret and not for it.
+pub(super) const ABOUT_SECRETS: &str = "policy metadata name names list status info count usage version schema config help scanning alert report";
+
 /// Options that ask for what a tool hides otherwise.
 const REVEALING: &str = "--show-secret*|--show-password*|--show-token*|--show-sensitive|--reveal";
 
@@ -93,14 +96,13 @@ fn is_name(word: &str) -> bool {
 
 /// `secrets get`, `get-token` and `auth token`, but not `secrets get-policy` or `get token count`.
 fn asks_for_secret(words: &[String]) -> bool {
-    const ABOUT: &str = "policy metadata name list status info count usage version schema config help";
     let is_request = |pair: &[String]| {
         let has = |list| pair.iter().any(|word| is_one_of(word, list));
         // `get secrets` lists them.
         has(SHOWING) && (has(SECRETS) || names(pair.get(..1).unwrap_or_default(), SECRETS))
     };
     let is_token = matches!(words, [auth, token] if auth == "auth" && token == "token");
-    is_token || (words.windows(2).take(2).any(is_request) && !names(words, ABOUT))
+    is_token || (words.windows(2).take(2).any(is_request) && !names(words, ABOUT_SECRETS))
 }
 
 fn judge_change(call: &mut Call<'_, '_>, line: &CommandLine<'_>, words: &[String]) {
