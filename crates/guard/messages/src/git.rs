@@ -23,6 +23,7 @@ messages! { git:
     forces_unknown_branch() = "forces out a branch whose commits cannot be checked", "强制去掉一个无法检查其提交的分支";
 
     rewrites_history() = "rewrites every commit", "改写所有提交";
+    obliterates() = "erases files and all their history from the server", "从服务器上抹除文件及其全部历史";
     deletes_reflog() = "deletes the records from which lost commits are brought back", "删除用于找回丢失提交的记录";
     prunes() = "deletes lost commits and dropped stashes for good", "永久删除丢失的提交和已丢弃的储藏";
 

@@ -100,9 +100,16 @@ fn patch(call: &mut Call<'_, '_>) -> Outcome {
 
 /// Their work trees cannot be looked into, so whatever discards edits is reported.
 fn other_version_control(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args("-R --repository -r --rev -m");
+    let args =
+        call.args(if call.name == "p4" { "-p -u -c -P -H -C -d" } else { "-R --repository -r --rev -m" });
+    // Without `-y`, it only says what it would erase.
+    if args.operand(0) == Some("obliterate") && args.has("-y") {
+        call.report(&git::HISTORY, target::HISTORY, say::obliterates());
+    }
     let discards = match args.operand(0) {
-        Some("revert" | "purge" | "strip") => !args.has("-n --dry-run -p --print"),
+        Some("revert" | "purge" | "strip") => {
+            !args.has("-n --dry-run") && (call.name == "p4" || !args.has("-p --print"))
+        }
         Some("update" | "up" | "checkout" | "cleanup") => args.has("-C --clean --remove-unversioned"),
         _ => false,
     };

@@ -1,6 +1,5 @@
-//! Uncommitted tests, and programs in languages that are not followed, which name a database elsewhere.
-//!
-//! A checkpoint covers what they do to files, but not this.
+//! Uncommitted tests, and programs in languages that are not followed: the databases elsewhere that
+//! they name, and the paths that they delete by name. A checkpoint covers the rest of what they do to files.
 
 use std::path::Path;
 
@@ -12,7 +11,7 @@ use super::production::production_database;
 use super::source::Source;
 use super::{Call, Database};
 use crate::analysis::{Follow, Resolved};
-use crate::words::is_one_of;
+use crate::words::{is_one_of, terminated};
 
 const MAX_FILES: usize = 16;
 
@@ -22,14 +21,51 @@ const TEST_SET_UP: &str =
 const TEST_SETTINGS: &str = ".env.test .env.testing phpunit.xml pytest.ini";
 const TEST_EXTENSIONS: &str = "py rb php js ts exs go";
 
-const RUNNERS: &str = "go java kotlin kotlinc groovy scala dotnet elixir mix dart swift rscript lua julia";
+const RUNNERS: &str = "go java kotlin kotlinc groovy scala dotnet elixir mix dart swift rscript r lua julia";
 const EXTENSIONS: &str = "go java kt kts groovy scala cs csx fsx exs dart swift R r lua jl";
 const NOT_RUNNING: &str = "build vet fmt format analyze compile doc list generate";
 
-/// Judges what the program files that the command names do to a database on another machine.
+/// Each runner's calls that delete a path, and the one that changes what a relative path means.
+const DELETIONS: [(&str, &str, &str); 3] = [
+    ("rscript r", "unlink( file.remove( dir_delete( file_delete(", "setwd("),
+    ("go", "os.RemoveAll( os.Remove(", "os.Chdir("),
+    ("elixir mix", "File.rm_rf( File.rm_rf!( File.rm( File.rm!(", "File.cd"),
+];
+
+/// Judges the program that the command names or spells out.
 pub(super) fn judge_programs(call: &mut Call<'_, '_>) {
-    if is_one_of(call.name, RUNNERS) && !call.arguments.iter().any(|word| is_one_of(word, NOT_RUNNING)) {
-        judge_files(call, named_files(call, EXTENSIONS));
+    if !is_one_of(call.name, RUNNERS) || call.arguments.iter().any(|word| is_one_of(word, NOT_RUNNING)) {
+        return;
+    }
+    let files = named_files(call, EXTENSIONS);
+    // Tests run in folders of their own.
+    if !call.arguments.iter().any(|word| word == "test") {
+        for code in call.args("-e").values("-e") {
+            judge_deletions(call, code, None);
+        }
+        for file in &files {
+            judge_deletions(call, &call.files().peek(file), Some(file));
+        }
+    }
+    judge_files(call, files);
+}
+
+fn judge_deletions(call: &mut Call<'_, '_>, code: &str, file: Option<&Resolved>) {
+    let Some((_, calls, moves)) = DELETIONS.iter().find(|(runners, ..)| is_one_of(call.name, runners)) else {
+        return;
+    };
+    let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let source = Source::read(&terminated(lines, '\n'));
+    let paths: Vec<_> = calls.split(' ').flat_map(|function| source.first_arguments(function)).collect();
+    if paths.is_empty()
+        || source.has_any(moves)
+        || file.is_some_and(|file| call.files().is_committed(&file.real))
+    {
+        return;
+    }
+    for path in paths.into_iter().filter(|path| !path.is_empty()) {
+        let path = if path.starts_with('~') { call.files().tool_path(path) } else { path.to_owned() };
+        call.delete(&path.replace('*', &Hole::Unknown.text()));
     }
 }
 

@@ -51,6 +51,7 @@ pub(super) static TABLE: Table = Table {
             mix hex.publish
             mvn|mvnw .. deploy|deploy:*|release:perform|nexus-staging:release|jib:build
             gradle|gradlew|sbt .. publish|*:publish|publishto*|publishall*|publishplugins|publishsigned|uploadarchives|jib
+            gradle|gradlew .. *publish*bundle|*publish*apk|*publish*apps|*promote*artifact !--track|--promote-track=internal
             semantic-release|release-it|np
             goreleaser release|publish
             goreleaser --clean
@@ -93,7 +94,7 @@ pub(super) static TABLE: Table = Table {
         cargo -p --package --manifest-path -F --features -Z
         npm|pnpm|yarn|bun --filter -F --prefix -C --dir --cwd
         mvn|mvnw -P --activate-profiles -pl --projects -f --file -s --settings -rf -T
-        gradle|gradlew -x --exclude-task -p --project-dir --tests --group --task",
+        gradle|gradlew -x --exclude-task -p --project-dir --tests --group --task --track --promote-track",
     switches: "gradle|gradlew -q -i -s -d --info --stacktrace --offline --parallel --continue --scan --build-cache",
     word_options: "mvn mvnw gradle gradlew sbt dotnet nuget",
     ..Table::EMPTY

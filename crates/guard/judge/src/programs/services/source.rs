@@ -8,6 +8,8 @@ use crate::words::is_one_of;
 /// Calls that hand SQL to a driver, in lower case.
 const SQL_CALLS: &str = "execute( exec( execcontext( executeupdate( statement( unprepared( query( query!( command( executesqlraw(";
 
+const MAX_CALLS: usize = 32;
+
 pub(super) struct Source {
     /// The code without its blanks, its `//` comments and the text of its strings.
     pub(super) bare: String,
@@ -40,6 +42,24 @@ impl Source {
     /// `calls` are pieces of code with spaces between them.
     pub(super) fn has_any(&self, calls: &str) -> bool {
         calls.split_ascii_whitespace().any(|call| self.bare.contains(call))
+    }
+
+    /// The strings that `function`, such as `unlink(`, is given first: one alone, or a vector of R's.
+    pub(super) fn first_arguments(&self, function: &str) -> Vec<&str> {
+        let mut found = Vec::new();
+        for (at, _) in self.bare.match_indices(function).take(MAX_CALLS) {
+            let Some((before, rest)) = self.bare.split_at_checked(at + function.len()) else { continue };
+            let argument = match rest.strip_prefix("c(") {
+                Some(vector) => vector.split(')').next(),
+                None => rest.split([',', ')']).next(),
+            };
+            let members: Vec<_> = argument.unwrap_or_default().split(',').collect();
+            if members.iter().all(|member| *member == "''") {
+                let strings = self.strings.iter().skip(before.matches("''").count());
+                found.extend(strings.take(members.len()).map(String::as_str));
+            }
+        }
+        found
     }
 
     /// Judges the strings that are SQL, if the code hands any to a driver.
