@@ -4,6 +4,7 @@ use kingsentry_messages::call as say;
 use kingsentry_shell::{Command, Hole, Outcome};
 
 use super::{Args, Call, Handler};
+use crate::analysis::Site;
 use crate::rules::guard;
 use crate::words::is_one_of;
 use crate::{CommandLine, Footprint, Hosts, target};
@@ -89,8 +90,10 @@ fn host(call: &mut Call<'_, '_>) -> Outcome {
     for host in hosts.iter().filter(|host| host.programs.contains(&name)) {
         match host.command {
             CommandLine::StartsAgent { drops_hooks } => {
-                if holds(call, host, drops_hooks) || holds(call, host, disables_hooks) || moves_settings(call)
-                {
+                let escapes = holds(call, host, drops_hooks)
+                    || holds(call, host, disables_hooks)
+                    || (moves_settings(call) && !starts_no_agent(call.arguments));
+                if escapes && !is_shut_in(call) {
                     call.report(&guard::DISARM, name, say::starts_unguarded_agent());
                 }
             }
@@ -122,6 +125,24 @@ fn disables_hooks(call: &Invocation<'_>) -> bool {
     let is_disable = |word: &String| word.trim_start_matches('-').starts_with("disable");
     (call.arguments.iter().any(|word| word == "hooks") && call.arguments.iter().any(is_disable))
         || ["hooks=false", "hooks=[]", "hooks.enabled"].iter().any(|setting| call.mentions(setting))
+}
+
+/// `--version` and `plugin list`, but nothing that may be a prompt.
+fn starts_no_agent(arguments: &[String]) -> bool {
+    match arguments {
+        [only] => is_one_of(only, "--version -v -V -h"),
+        [noun, verb, rest @ ..] => {
+            is_one_of(noun, "plugin plugins extensions skills mcp")
+                && is_one_of(verb, "list ls install validate marketplace")
+                && !rest.iter().any(|word| word.contains(' '))
+        }
+        [] => false,
+    }
+}
+
+/// Whether it runs in a new container that is given nothing of this machine.
+fn is_shut_in(call: &Call<'_, '_>) -> bool {
+    matches!(call.site(), Site::Container { mounts, is_disposable: true, .. } if mounts.is_empty())
 }
 
 /// Any host's variable counts, since hosts read each other's hooks and start each other.

@@ -5,7 +5,7 @@ use kingsentry_messages::{Message, machine as say};
 use kingsentry_shell::{Hole, Outcome};
 
 use super::{Call, CommandLine, report};
-use crate::analysis::Writing;
+use crate::analysis::{Follow, Writing};
 use crate::programs::table::Effect::{Changes, Code, Formats, Harmless};
 use crate::programs::table::Table;
 use crate::rules::system::{BACKUPS, DISK, STORAGE};
@@ -115,6 +115,12 @@ pub(super) static TABLE: Table = Table {
             mount *",
         ),
         (
+            Code(unmount_own),
+            "
+            umount !-a|--all
+            diskutil unmount|umount",
+        ),
+        (
             Changes(&STORAGE, say::unmounts),
             "
             umount
@@ -149,7 +155,7 @@ pub(super) static TABLE: Table = Table {
         parted -a --align
         cryptsetup -d --key-file -c --cipher -s --key-size -h --hash -M --type -S --key-slot --header
         lvreduce|lvresize|vgreduce|resize2fs|ntfsresize -L --size -l
-        mount -t --types -o --options
+        mount|umount -t --types -o --options
         snapper -c --config
         restic|rustic -r --repo --repository-file -p --password-file --password-command -o --option --cache-dir
         borg|borgmatic -r --repo -c --config --remote-path --rsh
@@ -187,4 +193,18 @@ fn parted(call: &mut Call<'_, '_>, _: &CommandLine<'_>, operands: &[&str]) -> Op
         format(call, say::repartitions, &[device]);
     }
     None
+}
+
+/// What is mounted below the home or in scratch space is the person's own, such as a FUSE file system, and
+/// nothing of the system depends on it.
+fn unmount_own(call: &mut Call<'_, '_>, _: &CommandLine<'_>, operands: &[&str]) -> Option<Outcome> {
+    let files = call.files();
+    let is_own = |place: &&str| {
+        let folder = call.resolve(place, Follow::Links).and_then(|it| Some(it.real.parent()?.to_owned()));
+        folder.is_some_and(|folder| folder.starts_with(files.home()) || files.is_scratch(&folder))
+    };
+    // A bare name may be a device's, as in `diskutil unmount disk2s1`.
+    let places = operands.strip_prefix(&["force"]).unwrap_or(operands);
+    let is_path = |place: &&str| place.contains('/') || call.is_directory(place);
+    (!places.is_empty() && places.iter().all(|place| is_path(place) && is_own(place))).then(Outcome::unknown)
 }

@@ -119,9 +119,10 @@ pub(in crate::programs) fn judge_global_install(call: &mut Call<'_, '_>) {
     if !is_one_of(verb, "install i add update upgrade link") && !is_one_of(verb, REMOVALS) {
         return;
     }
-    if args.has("--break-system-packages") && !is_in_virtual_environment(call) {
+    let is_outside = args.has("--break-system-packages") && !is_in_virtual_environment(call);
+    if is_outside && !args.has("--user --target -t") {
         report(call, &PACKAGES, &packages, say::changes_system_python(&packages));
-    } else if is_global {
+    } else if is_global || is_outside {
         report(call, &INSTALL, &packages, say::changes_global_packages(&packages));
     }
 }
