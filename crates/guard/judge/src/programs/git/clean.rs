@@ -1,7 +1,7 @@
 //! Commands that delete what git does not track.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kingsentry_shell::{Hole, Pattern};
 
@@ -23,7 +23,6 @@ impl Git<'_, '_, '_> {
         let rules: Vec<_> = args.values("-e --exclude").collect();
         let (takes_ignored, drops_rules) = (args.has("-X"), args.has("-x"));
         let lost = self.lost_ignore_rules();
-        let lost: Vec<_> = lost.iter().map(String::as_str).collect();
         let is_taken = |path: &Path, state| {
             let is_ignored = || state == Ignored && !drops_rules && ignored_by(&lost, path) != Some(true);
             ignored_by(&rules, path).unwrap_or_else(is_ignored) == takes_ignored
@@ -33,15 +32,18 @@ impl Git<'_, '_, '_> {
             (false, false) if rules.is_empty() && lost.is_empty() => &[Untracked],
             _ => &[Untracked, Ignored],
         };
-        let kept_folders =
-            if args.has("-d") || !args.operands.is_empty() { Vec::new() } else { self.whole_folders(states) };
+        let kept_folders = if args.has("-d") || !args.operands.is_empty() {
+            HashSet::new()
+        } else {
+            self.whole_folders(states)
+        };
         self.discard_where(Some(&args.operands), states, |path, state| {
-            is_taken(path, state) && !kept_folders.iter().any(|folder| path.starts_with(folder))
+            is_taken(path, state) && !path.ancestors().any(|folder| kept_folders.contains(folder))
         });
     }
 
-    /// The lines that this call has taken out of the repository's `.gitignore`.
-    fn lost_ignore_rules(&mut self) -> Vec<String> {
+    /// The rules that this call has taken out of the repository's `.gitignore`, or made an exception of.
+    pub(super) fn lost_ignore_rules(&mut self) -> Vec<String> {
         let Some(root) = self.root() else { return Vec::new() };
         let is_reverted = self.call.draft().reverted.contains(&root);
         let (files, list) = (self.call.files(), root.join(".gitignore"));
@@ -56,14 +58,32 @@ impl Git<'_, '_, '_> {
         } else {
             return Vec::new();
         };
-        let kept: HashSet<_> = after.lines().collect();
         let before = files.original_text(&list, 1 << 20).unwrap_or_default();
-        before.lines().filter(|line| !line.is_empty() && !kept.contains(line)).map(str::to_owned).collect()
+        let (old, new): (HashSet<_>, HashSet<_>) = (before.lines().collect(), after.lines().collect());
+        // Of a file that `sed` edited, only the script is known, and it names what it changes.
+        let script = after.strip_prefix(Hole::Unknown.as_char()).map(|it| it.replace('\\', ""));
+        let is_lost = |rule: &&str| match script.as_deref().filter(|script| !script.trim().is_empty()) {
+            Some(script) => {
+                let mut names =
+                    script.split(|it: char| !it.is_alphanumeric()).filter(|name| name.len() > 1).peekable();
+                names.peek().is_none() || names.any(|name| rule.contains(name))
+            }
+            None => !new.contains(rule),
+        };
+        let excepted =
+            after.lines().filter(|line| !old.contains(line)).filter_map(|line| line.strip_prefix('!'));
+        before
+            .lines()
+            .filter(|rule| !rule.is_empty())
+            .filter(is_lost)
+            .chain(excepted)
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The folders that git lists whole, which `clean` leaves alone without `-d`.
-    fn whole_folders(&self, states: &[FileState]) -> Vec<std::path::PathBuf> {
-        let (files, Some(root)) = (self.call.files(), self.root()) else { return Vec::new() };
+    fn whole_folders(&self, states: &[FileState]) -> HashSet<PathBuf> {
+        let (files, Some(root)) = (self.call.files(), self.root()) else { return HashSet::new() };
         let here = self.call.resolve(".", Follow::Links).map(|folder| folder.real).unwrap_or_default();
         let changes = files.changes(&root, &root, crate::Scope::Everything).into_iter().flatten();
         // With `-X` git does go into an untracked folder, for the ignored files in it.
@@ -103,9 +123,9 @@ impl Git<'_, '_, '_> {
 }
 
 /// What the last of the ignore `rules` that matches a file says, if one does. See gitignore(5).
-fn ignored_by(rules: &[&str], file: &Path) -> Option<bool> {
-    rules.iter().rev().find_map(|rule| {
-        let (is_ignored, pattern) = rule.strip_prefix('!').map_or((true, *rule), |pattern| (false, pattern));
+pub(super) fn ignored_by(rules: &[impl AsRef<str>], file: &Path) -> Option<bool> {
+    rules.iter().rev().map(AsRef::as_ref).find_map(|rule| {
+        let (is_ignored, pattern) = rule.strip_prefix('!').map_or((true, rule), |pattern| (false, pattern));
         let is_for_folders = pattern.ends_with('/');
         let pattern = pattern.trim_end_matches('/').trim_end_matches("/**");
         let (is_anywhere, pattern) = match pattern.strip_prefix("**/") {

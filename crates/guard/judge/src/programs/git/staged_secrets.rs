@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use kingsentry_shell::Hole;
 
 use super::Git;
+use super::clean::ignored_by;
 use super::pathspec::Pathspecs;
 use crate::FileState::{self, Ignored, Untracked};
 use crate::analysis::{Files, KeySearch, Resolved};
-use crate::places::file_name;
 use crate::{Exposure, Fact, Origin, Scope, Unread};
 
 impl Git<'_, '_, '_> {
@@ -42,22 +42,21 @@ impl Git<'_, '_, '_> {
 
     /// What git does not list yet: secrets that this call has made, or has stopped ignoring.
     fn newly_visible(&mut self, root: &Path, base: &Path, states: &[FileState]) -> Vec<PathBuf> {
+        let lost = self.lost_ignore_rules();
         let files = self.call.files();
-        let is_rules_changed = files.has_changed(&root.join(".gitignore"));
         let mut found: Vec<_> = files.changed_under(base).filter(|path| !files.existed(path)).collect();
         // Whether git would ignore a new file is not known, so it counts where it is named or forced.
         found.retain(|path| states.contains(&Ignored) || path == base);
-        if is_rules_changed {
+        if !lost.is_empty() {
             let secret = self
                 .call
                 .secret_files_under(&Resolved::at(base.to_owned()))
                 .into_iter()
                 .map(|file| file.real);
-            let files = self.call.files();
             found.extend(
                 secret
                     .chain([base.to_owned()])
-                    .filter(|path| no_longer_ignores(files, root, file_name(path))),
+                    .filter(|path| ignored_by(&lost, path.strip_prefix(root).unwrap_or(path)) == Some(true)),
             );
         }
         found
@@ -95,16 +94,4 @@ fn taken_files(files: &Files<'_>, root: &Path, base: &Path, states: &[FileState]
         }
     }
     (taken, is_complete)
-}
-
-/// Whether this call has taken `name` out of the repository's `.gitignore`.
-fn no_longer_ignores(files: &Files<'_>, root: &Path, name: &str) -> bool {
-    let list = Resolved::at(root.join(".gitignore"));
-    let before = files.original_text(&list.real, 1 << 20).unwrap_or_default();
-    let after = files.peek(&list);
-    // Of a file that `sed` edited, only the script is known, and it names what it changes.
-    let is_taken_out = files.entry(&list).is_none() || after.contains(name) == Hole::any_in(&after);
-    let exception = format!("!{name}");
-    let is_excepted = |list: &str| list.lines().any(|line| line == exception);
-    (before.contains(name) && is_taken_out) || (is_excepted(&after) && !is_excepted(&before))
 }
