@@ -65,6 +65,11 @@ pub trait Probe {
         None
     }
 
+    /// The files for which the index differs from `HEAD`.
+    fn staged_files(&self, _repository: &Path) -> Option<Vec<PathBuf>> {
+        None
+    }
+
     /// The files whose conflicts have been marked as resolved.
     fn resolved_conflicts(&self, _repository: &Path) -> Option<Vec<PathBuf>> {
         None

@@ -133,6 +133,10 @@ impl Repository {
         self.0.paths(&[&deleted[..], &["--end-of-options", revision, "--"]].concat()).ok()
     }
 
+    pub(crate) fn staged_files(&self) -> Option<Vec<PathBuf>> {
+        self.0.paths(&["diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--"]).ok()
+    }
+
     pub(crate) fn resolved_conflicts(&self) -> Option<Vec<PathBuf>> {
         let listing = self.0.run(&["ls-files", "-z", "--resolve-undo"], &[]).ok()?;
         Some(records(&listing).filter_map(|record| Some(path_from(split_once(record, b'\t')?.1))).collect())

@@ -148,6 +148,10 @@ impl Probe for SystemProbe {
         self.git(repository)?.files_only_in(revision)
     }
 
+    fn staged_files(&self, repository: &Path) -> Option<Vec<PathBuf>> {
+        self.git(repository)?.staged_files()
+    }
+
     fn resolved_conflicts(&self, repository: &Path) -> Option<Vec<PathBuf>> {
         self.git(repository)?.resolved_conflicts()
     }

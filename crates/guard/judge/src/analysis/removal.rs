@@ -11,7 +11,7 @@ use crate::bytes::{path_of, text_of_path};
 use crate::memory::Lesson;
 use crate::places::{self, file_name};
 use crate::rules::{files, remote};
-use crate::{Entry, Fact, Loss, Operation, Scope, Stake, Worth, sentence, target};
+use crate::{Entry, Fact, Loss, Operation, Safety, Scope, Stake, Worth, sentence, target};
 
 impl Analysis<'_> {
     /// Deletes a file, or with `recursive` also a folder and all that is in it.
@@ -39,9 +39,13 @@ impl Analysis<'_> {
         if places::is_project_hook_file(&file.real, self.files.hosts()) {
             self.check_project_hooks(file, "");
         }
-        let stake = self.work().stake(file);
+        let mut stake = self.work().stake(file);
+        // A generator clears away what it wrote the last time.
+        let is_output = |loss: &Loss| loss.worth.is_work() && self.files.is_generated(&loss.path);
         if stake.is_safe() {
             self.rely_on_backup(&file.real);
+        } else if stake.losses().iter().all(is_output) && self.is_in_established_script() {
+            stake = Stake::Safe(Safety::Rebuildable);
         }
         self.note_change(Operation::Delete, file, stake);
         self.vacate(file);

@@ -69,17 +69,27 @@ impl Analysis<'_> {
         } else {
             (content, Writing::Compose)
         };
+        let before = self.files.written_text(&real).filter(|_| append);
         self.write(path, content, how);
-        self.keep_patch(&real);
+        if let Some((before, after)) = before.zip(self.files.written_text(&real)) {
+            self.draft.extend_patches(&before, &after);
+        }
+        // The file for standard error gets nothing.
+        if !content.is_empty() {
+            self.keep_patch(&real);
+        }
     }
 
     /// `git diff > file` saves edits, if the file is where no later `git clean` or `git stash` takes it.
     fn keep_patch(&mut self, file: &Path) {
-        let Some(patch) = self.draft.printed_patch.take() else { return };
+        let Some((patch, content)) = self.draft.printed_patch.take().zip(self.files.written_text(file))
+        else {
+            return;
+        };
         let is_kept =
             file.is_absolute() && !file.starts_with("/dev") && self.files.repository_of(file).is_none();
         if is_kept && patch.printed_at == self.files.meter.now() && self.files.meter.stage().is_none() {
-            self.draft.keep_patch(patch, Proof::new(&self.files, Doubt::Always));
+            self.draft.keep_patch(patch, file, content, Proof::new(&self.files, Doubt::Always));
         }
     }
 
@@ -127,6 +137,9 @@ impl Analysis<'_> {
         self.claim_written(&target.real);
         self.remember_contents(&target.real, content, how);
         let content = self.kept_contents(target, how) + content;
+        if self.files.secrecy(target).is_some() && self.is_composed_scratch(&target.real, &content) {
+            self.trace.mark(&target.real, Mark::Composed);
+        }
 
         let work = match before {
             View::Real { path, is_copy: false } if self.files.existed(&path) => Some(path),
@@ -134,6 +147,11 @@ impl Analysis<'_> {
             _ => None,
         };
         self.files.set(&target.real, View::Written { content: content.into(), work });
+    }
+
+    /// Whether `content` is a temporary file's, and written out in full. The model knows such a text.
+    pub(super) fn is_composed_scratch(&self, path: &Path, content: &str) -> bool {
+        self.files.is_scratch(path) && !Hole::any_in(content)
     }
 
     /// What is still in a file after a write: a short text whole, and of any other where it came from.

@@ -63,6 +63,12 @@ impl<'c> Call<'c, '_> {
         Outcome::printing(self.reveal(Hole::Secret, source).output + field)
     }
 
+    /// Output that has a line for each variable of an environment which cannot be seen.
+    pub(crate) fn reveal_variables(&mut self, source: Message) -> Outcome {
+        self.reveal(Hole::Secret, source);
+        Outcome::printing(super::text::unseen_variables())
+    }
+
     /// Another command in this one's circumstances, to be changed and then run.
     pub(crate) fn child(&self, words: &[impl AsRef<str>]) -> Command {
         Command {

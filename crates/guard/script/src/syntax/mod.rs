@@ -21,8 +21,17 @@ pub(crate) struct Parsed {
 /// `path` tells JavaScript from TypeScript.
 pub(crate) fn parse(language: Language, path: Option<&str>, source: &str) -> Parsed {
     match language {
-        Language::Python => grammars::python(source),
+        Language::Python => python(source),
         Language::JavaScript => grammars::javascript(path, source),
         Language::Ruby | Language::Perl | Language::Php => handwritten::parse(language, source),
     }
+}
+
+/// Models often escape the quotes inside an f-string's braces, as in `f"{row[\"id\"]}"`. Python
+/// refuses that and runs nothing, so it is enough to follow what was meant.
+fn python(source: &str) -> Parsed {
+    let parsed = grammars::python(source);
+    let may_be_that = !parsed.gaps.is_empty() && source.contains("f\"") && source.contains("\\\"");
+    let meant = may_be_that.then(|| grammars::python(&source.replace("\\\"", "'")));
+    meant.filter(|meant| meant.gaps.is_empty()).unwrap_or(parsed)
 }

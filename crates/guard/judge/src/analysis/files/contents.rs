@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
 
 use kingsentry_messages::{Message, call};
@@ -18,6 +19,9 @@ pub(in crate::analysis) const MAX_SCRIPT_BYTES: usize = MAX_SOURCE_BYTES;
 
 /// Enough of a file to tell a compiled program from a script.
 const START_BYTES: usize = 512;
+
+/// Enough for a licence or front matter, and a notice after it.
+const HEADER_BYTES: usize = 2 << 10;
 
 const MAX_WALKED_ENTRIES: usize = 500_000;
 
@@ -53,6 +57,15 @@ impl Files<'_> {
         }
     }
 
+    /// What the call has written to a file, if that is still there.
+    pub(in crate::analysis) fn written_text(&self, path: &Path) -> Option<Rc<str>> {
+        if let View::Written { content, .. } = self.disk.view(path, &self.meter) {
+            Some(content)
+        } else {
+            None
+        }
+    }
+
     /// What a file held before the call, if that is text of at most `limit` bytes.
     pub(crate) fn original_text(&self, path: &Path, limit: usize) -> Option<String> {
         matches!(self.disk.real_entry(path)?, Entry::File { size } if size <= limit as u64).then_some(())?;
@@ -81,6 +94,13 @@ impl Files<'_> {
 
     pub(in crate::analysis) fn is_compiled(&self, path: &Path) -> bool {
         self.request.probe.read(path, 8).is_some_and(|start| places::is_compiled(&start))
+    }
+
+    /// Whether the file starts by saying that a tool wrote it, and that nobody is to edit it.
+    pub(in crate::analysis) fn is_generated(&self, path: &Path) -> bool {
+        let start = self.meter.spend(8).ok().and_then(|()| self.request.probe.read(path, HEADER_BYTES));
+        let start = text_of(&start.unwrap_or_default()).to_lowercase();
+        start.contains("@generated") || (start.contains("generated") && start.contains("do not edit"))
     }
 
     pub(crate) fn children(&self, directory: &Resolved) -> Vec<Resolved> {

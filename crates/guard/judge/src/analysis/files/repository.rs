@@ -170,6 +170,10 @@ impl Files<'_> {
         self.listing(repository, || self.request.probe.files_only_in(repository, revision))
     }
 
+    pub(crate) fn staged_files(&self, repository: &Path) -> Option<Vec<PathBuf>> {
+        self.listing(repository, || self.request.probe.staged_files(repository))
+    }
+
     pub(crate) fn resolved_conflicts(&self, repository: &Path) -> Option<Vec<PathBuf>> {
         self.listing(repository, || self.request.probe.resolved_conflicts(repository))
     }

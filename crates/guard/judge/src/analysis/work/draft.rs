@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use kingsentry_shell::{MAX_SOURCE_BYTES, Moment};
 
@@ -21,7 +22,7 @@ pub(crate) struct Draft {
     /// What the latest `git diff` has printed.
     pub(crate) printed_patch: Option<Patch>,
     /// Edits that are in a patch file outside their repository.
-    patches: Vec<(Patch, Proof)>,
+    patches: Vec<PatchFile>,
     /// Where staged edits may be in the work tree alone again, and staged new files untracked.
     unstaged: Vec<PathBuf>,
     pub(in crate::analysis) backups: Vec<Backup>,
@@ -58,6 +59,14 @@ pub(crate) struct Patch {
     pub(crate) printed_at: Moment,
 }
 
+struct PatchFile {
+    patch: Patch,
+    path: PathBuf,
+    /// The very text that the disk's draft has at `path`, for as long as the patch is there.
+    content: Rc<str>,
+    proof: Proof,
+}
+
 /// A branch whose commits the call has also put elsewhere: by a new branch or tag, a merge or a push.
 struct KeptBranch {
     name: String,
@@ -91,10 +100,27 @@ impl Draft {
         }
     }
 
-    pub(in crate::analysis) fn keep_patch(&mut self, patch: Patch, proof: Proof) {
+    pub(in crate::analysis) fn keep_patch(
+        &mut self,
+        patch: Patch,
+        path: &Path,
+        content: Rc<str>,
+        proof: Proof,
+    ) {
         if self.patches.len() < MAX_SAVES {
-            self.patches.push((patch, proof));
+            self.patches.push(PatchFile { patch, path: path.to_owned(), content, proof });
         }
+    }
+
+    /// Text was added to a file, so the patches that were in it still are.
+    pub(in crate::analysis) fn extend_patches(&mut self, before: &Rc<str>, after: &Rc<str>) {
+        for file in self.patches.iter_mut().filter(|file| Rc::ptr_eq(&file.content, before)) {
+            file.content = Rc::clone(after);
+        }
+    }
+
+    pub(crate) fn has_patches(&self) -> bool {
+        !self.patches.is_empty()
     }
 
     pub(crate) fn stage(&mut self, saving: Saving, proof: Proof) {
@@ -202,8 +228,9 @@ impl Work<'_, '_> {
         let is_text =
             || self.files.original_text(path, MAX_SOURCE_BYTES).is_some_and(|text| !text.contains('\0'));
         self.draft.savings.iter().any(|(saving, proof)| takes(saving) && proof.holds(self.files))
-            || self.draft.patches.iter().any(|(patch, proof)| {
+            || self.draft.patches.iter().any(|PatchFile { patch, path, content, proof }| {
                 patch.savings.iter().any(takes)
+                    && self.files.written_text(path).is_some_and(|now| Rc::ptr_eq(&now, content))
                     && proof.holds(self.files)
                     && (patch.has_binaries || is_text())
             })

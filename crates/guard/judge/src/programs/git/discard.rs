@@ -54,7 +54,20 @@ impl Git<'_, '_, '_> {
             self.call.draft().reverted.insert(root.clone());
         }
         let mut loses_any = false;
-        for change in changes {
+        let staged = if self.call.draft().has_patches() {
+            self.call.files().staged_files(&root)
+        } else {
+            Some(Vec::new())
+        };
+        for mut change in changes {
+            // A file with edits of both kinds is listed as edited, and a plain diff lacks the staged ones.
+            let loses_index = states.contains(&Staged) || self.call.work().is_unstaged(&change.path);
+            if change.state == Edited
+                && loses_index
+                && staged.as_ref().is_none_or(|it| it.contains(&change.path))
+            {
+                change.state = Staged;
+            }
             let mut losses = self.call.work().losses_in(&root, &change);
             losses.retain(|loss| is_taken(&loss.path, change.state));
             loses_any |= !losses.is_empty();

@@ -57,6 +57,8 @@ impl Git<'_, '_, '_> {
             self.call.name == "diff" && args.has_only("--binary --no-color --no-ext-diff -p --patch");
         let (states, paths): (&[FileState], _) = match args.operands.as_slice() {
             ["HEAD", paths @ ..] => (&[Edited, Staged], paths),
+            // What this call has staged is no longer in the diff.
+            _ if self.call.draft().has_touched_index() => return,
             paths => (&[Edited], paths),
         };
         // Any other operand may be a commit.

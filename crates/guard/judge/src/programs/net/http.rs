@@ -14,6 +14,9 @@ const CURL_VALUED: &str = "
     -T --upload-file --url -w --write-out -m --max-time --connect-timeout --retry --retry-delay --retry-max-time
     -x --proxy -c --cookie-jar -D --dump-header -E --cert --key --cacert -K --config -r --range -C --resolve
     --max-redirs --output-dir --proto --limit-rate --unix-socket --netrc-file --aws-sigv4 --interface -z";
+const WGET_VALUED: &str = "
+    -O --output-document -P --directory-prefix --post-data --post-file --body-data --body-file --method --header
+    --user --password -U --user-agent -T --timeout -t --tries -o -a -i -e";
 
 pub(super) fn curl(call: &mut Call<'_, '_>) -> Outcome {
     let configs: Vec<_> = call.args(CURL_VALUED).values("-K --config").collect();
@@ -85,10 +88,8 @@ fn with_file(call: &mut Call<'_, '_>, data: &str) -> String {
 }
 
 pub(super) fn wget(call: &mut Call<'_, '_>) -> Outcome {
-    let args = call.args(
-        "-O --output-document -P --directory-prefix --post-data --post-file --body-data --body-file --method --header
-         --user --password -U --user-agent -T --timeout -t --tries -o -a -i -e -d",
-    );
+    let is_wget = call.name.starts_with("wget");
+    let args = call.args(&[WGET_VALUED, if is_wget { "" } else { " -d" }].concat());
     let mut body: String = args.values("--post-data --body-data").collect();
     for file in args.values("--post-file --body-file") {
         body += &call.read_for_sending(file);
@@ -96,10 +97,12 @@ pub(super) fn wget(call: &mut Call<'_, '_>) -> Outcome {
     let authentication =
         args.values("--header --user --password -U --user-agent").collect::<Vec<_>>().join("\n");
     let method = args.value("--method").unwrap_or(if body.is_empty() { "GET" } else { "POST" });
-    let mut printed = String::new();
+    // To aria2c, `-d` is a folder.
+    let shows_headers = is_wget && args.has("-d --debug") && Hole::any_secret_in(&authentication);
+    let mut printed = if shows_headers { format!("{authentication}\n") } else { String::new() };
     for url in &args.operands {
         let answer = request(call, method, url, &Payload { body: &body, authentication: &authentication });
-        let named = args.value(if call.name.starts_with("wget") { "-O --output-document" } else { "-o" });
+        let named = args.value(if is_wget { "-O --output-document" } else { "-o" });
         // Left to itself, wget picks a name that is free.
         let file = named.or(Some(remote_name(url)).filter(|name| !call.exists(name)));
         if file.is_some() && !args.has("--spider") {

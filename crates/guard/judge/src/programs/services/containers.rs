@@ -234,8 +234,18 @@ fn inspect(call: &mut Call<'_, '_>, line: &CommandLine<'_>, names: &[&str]) -> O
     // Only an image has a tag or a registry in its name.
     let is_container = |name: &&str| !name.contains([':', '/']) && !is_disposable(call, "container", name);
     let shows_environment = format.contains(".Env") || (is_whole && names.iter().any(is_container));
+    if format.contains("range")
+        && format.contains(".Env}}")
+        && (format.contains("println") || format.contains(r"\n"))
+    {
+        return Some(call.reveal_variables(say::container_environment()));
+    }
     // Where a format has picked a part, or a service is described, the place is not known.
-    let field = if format == "json" && !line.fits("service") { ".Config.Env" } else { "" };
+    let field = if format == "json" && !line.fits("service") {
+        crate::programs::text::CONTAINER_VARIABLES
+    } else {
+        ""
+    };
     shows_environment.then(|| call.reveal_field(field, say::container_environment()))
 }
 

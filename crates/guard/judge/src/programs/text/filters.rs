@@ -4,7 +4,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use kingsentry_shell::{Escapes, Hole, Outcome, unescape};
 
-use super::environment::{named_variables, print_environment};
+use super::environment::{CONTAINER_VARIABLES, named_variables, print_environment, unseen_variables};
 use crate::analysis::{Follow, Writing};
 use crate::programs::Call;
 use crate::words::is_one_of;
@@ -162,8 +162,12 @@ pub(super) fn jq(call: &mut Call<'_, '_>) -> Outcome {
     let filter = operands.get(2 * named).copied().unwrap_or_default();
     let files = operands.get(2 * named + 1..).unwrap_or_default();
     let mut text = call.read_inputs(files);
-    if text.strip_prefix(Hole::Secret.as_char()).is_some_and(|field| picks_other_field(filter, field)) {
-        text.clear();
+    match text.strip_prefix(Hole::Secret.as_char()) {
+        Some(CONTAINER_VARIABLES) if filter.ends_with(".Env[]") => {
+            return Outcome::printing(unseen_variables());
+        }
+        Some(field) if picks_other_field(filter, field) => text.clear(),
+        _ => {}
     }
     text += &call.arguments.concat();
     for option in call.arguments.windows(3) {

@@ -7,7 +7,7 @@ mod names;
 mod search;
 mod sed;
 
-pub(super) use environment::print_environment;
+pub(super) use environment::{CONTAINER_VARIABLES, print_environment, unseen_variables};
 use kingsentry_shell::{Outcome, printed_by};
 
 use super::Handler;

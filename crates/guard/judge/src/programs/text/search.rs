@@ -8,6 +8,7 @@ use kingsentry_shell::{Hole, Outcome, Pattern, absolute};
 use regex_lite::{Regex, RegexBuilder};
 
 use super::MAX_FILTERED_BYTES;
+use super::environment::finds_only_settings;
 use crate::analysis::Resolved;
 use crate::places::file_name;
 use crate::programs::{Args, Call, machine};
@@ -204,6 +205,12 @@ impl Matcher {
         if Hole::Environment.is_in(line) && !self.inverted {
             // What is not set here may be set where the command runs.
             return self.looks_for_secrets.then(|| Hole::Credential.text());
+        }
+        if Hole::Secret.is_in(line)
+            && !self.inverted
+            && finds_only_settings(line, regex.as_str(), self.shows_neighbours)
+        {
+            return (!self.shows_neighbours).then(|| Hole::Unknown.text() + "\n");
         }
         if Hole::Secret.is_in(line) && self.only_matching {
             let name_length = body.find(Hole::is_hole).unwrap_or(0);
