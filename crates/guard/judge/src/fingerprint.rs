@@ -9,8 +9,8 @@ use crate::words::is_one_of;
 /// A passage is known by runs of this many letters and digits: about six words.
 const PASSAGE_BYTES: usize = 32;
 
-/// How many words a run has to touch, to count as wording.
-const MIN_WORDS: usize = 5;
+/// How many plain words have to end in a run, for it to count as wording.
+const MIN_WORDS: usize = 4;
 
 /// Only every so many runs of a text are kept. A copy of 47 letters still holds one of them whole.
 const STRIDE: usize = 16;
@@ -58,20 +58,21 @@ pub(crate) fn passages_to_keep(text: &str) -> Vec<Fingerprint> {
     letters.as_bytes().windows(PASSAGE_BYTES).step_by(STRIDE).map(Fingerprint::of_passage).collect()
 }
 
-/// What to look for, to tell whether a text repeats one that was kept. A long path or identifier is
-/// no wording, so a run counts only if it has several words, or is in a script without spaces.
+/// What to look for, to tell whether a text repeats one that was kept. Paths and identifiers are no
+/// wording, so a run counts only if it has several plain words, or is in a script without spaces.
 pub(crate) fn passages_to_look_for(text: &str) -> Vec<Fingerprint> {
-    let (mut bytes, mut word_of) = (Vec::new(), Vec::new());
-    for (position, word) in
-        start_of(text).split_whitespace().filter(|word| letters(word).next().is_some()).enumerate()
-    {
+    // For each byte, how many plain words have ended before its own word.
+    let (mut bytes, mut counts, mut count) = (Vec::new(), Vec::new(), 0);
+    for word in start_of(text).split_whitespace() {
         bytes.extend(letters(word).collect::<String>().into_bytes());
-        word_of.resize(bytes.len(), position);
+        counts.resize(bytes.len(), count);
+        let core = word.trim_matches(|it: char| !it.is_alphanumeric());
+        count += usize::from(!core.is_empty() && core.chars().all(char::is_alphabetic));
     }
-    let is_wording = |(run, words): &(&[u8], &[usize])| {
-        !run.is_ascii() || matches!(words, [first, .., last] if last - first + 1 >= MIN_WORDS)
+    let is_wording = |(run, counts): &(&[u8], &[usize])| {
+        !run.is_ascii() || matches!(counts, [first, .., last] if last - first >= MIN_WORDS)
     };
-    let runs = bytes.windows(PASSAGE_BYTES).zip(word_of.windows(PASSAGE_BYTES));
+    let runs = bytes.windows(PASSAGE_BYTES).zip(counts.windows(PASSAGE_BYTES));
     runs.filter(is_wording).map(|(run, _)| Fingerprint::of_passage(run)).collect()
 }
 

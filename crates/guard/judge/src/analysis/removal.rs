@@ -44,7 +44,7 @@ impl Analysis<'_> {
         let is_output = |loss: &Loss| loss.worth.is_work() && self.files.is_generated(&loss.path);
         if stake.is_safe() {
             self.rely_on_backup(&file.real);
-        } else if stake.losses().iter().all(is_output) && self.is_in_established_script() {
+        } else if self.is_in_script() && stake.losses().iter().all(is_output) {
             stake = Stake::Safe(Safety::Rebuildable);
         }
         self.note_change(Operation::Delete, file, stake);

@@ -128,6 +128,10 @@ impl Analysis<'_> {
         }
     }
 
+    pub(super) fn is_in_script(&self) -> bool {
+        !self.scripts.frames.is_empty()
+    }
+
     /// Whether the current script is committed and unchanged, installed, or made by a tool, as a makefile that git ignores is.
     pub(super) fn is_in_established_script(&self) -> bool {
         let Some(path) = self.scripts.frames.last().and_then(|frame| frame.original.as_deref()) else {

@@ -100,7 +100,13 @@ impl Files<'_> {
     pub(in crate::analysis) fn is_generated(&self, path: &Path) -> bool {
         let start = self.meter.spend(8).ok().and_then(|()| self.request.probe.read(path, HEADER_BYTES));
         let start = text_of(&start.unwrap_or_default()).to_lowercase();
-        start.contains("@generated") || (start.contains("generated") && start.contains("do not edit"))
+        let is_notice = |line: &str| {
+            line.contains("@generated") || (line.contains("generated") && line.contains("do not edit"))
+        };
+        // Only a comment counts, since the generator has the same words in a string.
+        start
+            .lines()
+            .any(|line| line.trim_start().starts_with(['/', '#', '*', '<', '{', '-']) && is_notice(line))
     }
 
     pub(crate) fn children(&self, directory: &Resolved) -> Vec<Resolved> {
