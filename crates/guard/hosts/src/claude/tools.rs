@@ -19,8 +19,8 @@ use crate::payload::{Object, text};
 const INERT_TOOLS: &[&str] = &[
     "Agent", "AskUserQuestion", "CronDelete", "CronList", "EnterPlanMode", "EnterWorktree", "ExitPlanMode",
     "ExitWorktree", "Glob", "ListAgents", "ReportFindings", "ScheduleWakeup", "Skill", "StructuredOutput", "Task",
-    "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate", "TodoWrite", "ToolSearch",
-    "Workflow",
+    "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate", "TeamCreate", "TeamDelete",
+    "TodoWrite", "ToolSearch", "Workflow",
 ];
 
 pub(super) fn tool(name: &str) -> Option<Tool> {
