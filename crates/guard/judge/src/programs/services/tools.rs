@@ -57,9 +57,7 @@ pub(in crate::programs) fn judge_tool(call: &mut Call<'_, '_>, server: &str, inp
     let off_screen: Vec<_> = verbs.iter().filter(|word| !is_one_of(word, ON_SCREEN)).cloned().collect();
     let is_gesture =
         drives_interface(name) && !verbs::holds_data(&off_screen) && !has(verbs, "refund payout");
-    // A tool of the CLI's own that is told of nothing to act on tidies up its session.
-    let is_tidying = server.is_empty() && fields(input).next().is_none() && !verbs::holds_data(verbs);
-    if is_gesture || is_tidying || (has(verbs, "terminate") && input.get("pid").is_some()) {
+    if is_gesture || (has(verbs, "terminate") && input.get("pid").is_some()) {
         return;
     }
     if is_making && has(verbs, "refund payout") {
