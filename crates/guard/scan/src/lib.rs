@@ -12,6 +12,6 @@ mod secret;
 mod terminal;
 
 pub use concern::{Concern, ConcernKind, scan_output, scan_outside_text, scan_prompt};
-pub use seal::{MAX_TEXT_BYTES, seal_in_place, seal_text};
+pub use seal::{MAX_TEXT_BYTES, seal_in_place, seal_text, start_to_seal};
 pub use secret::{Secret, find_secrets, is_secret_name, mask_secrets, redact};
 pub use terminal::as_displayed;

@@ -7,6 +7,13 @@ use crate::redact;
 /// The most that is kept of any one string.
 pub const MAX_TEXT_BYTES: usize = 4096;
 
+/// Redaction comes before the cut, as half a secret may no longer look like one. It reads further than what
+/// is kept by more than the longest key.
+const READ_BYTES: usize = 3 * MAX_TEXT_BYTES;
+
+const NOTE_START: &str = "[cut: ";
+const NOTE_END: &str = " more bytes]";
+
 /// `text` without its secrets, and at most [`MAX_TEXT_BYTES`] of it.
 pub fn seal_text(mut text: String) -> String {
     seal_in_place(&mut text);
@@ -15,20 +22,33 @@ pub fn seal_text(mut text: String) -> String {
 
 /// As [`seal_text`].
 pub fn seal_in_place(text: &mut String) {
-    // Redaction comes before the cut, as half a secret may no longer look like one. It reads further
-    // than what is kept by more than the longest key.
-    let read = text.get(..text.floor_char_boundary(3 * MAX_TEXT_BYTES)).unwrap_or_default();
-    let end = if read.len() < text.len() { without_last_word(read).len() } else { read.len() };
-    let unread = text.len() - end;
-    text.truncate(end);
+    let (read, unread) = read_part(text);
+    text.truncate(read.len());
     if let Cow::Owned(redacted) = redact(text) {
         *text = redacted;
     }
-    if unread > 0 || text.len() > MAX_TEXT_BYTES {
-        let end = text.floor_char_boundary(MAX_TEXT_BYTES);
-        let note = format!("[cut: {} more bytes]", text.len() + unread - end);
-        text.replace_range(end.., &note);
-    }
+    let kept = text.floor_char_boundary(MAX_TEXT_BYTES);
+    text.replace_range(kept.., &note(unread.saturating_add(text.len() - kept)));
+}
+
+/// A copy of `text` that is short however long that is, and seals to the same. It is not redacted yet.
+pub fn start_to_seal(text: &str) -> String {
+    let (read, unread) = read_part(text);
+    read.to_owned() + &note(unread)
+}
+
+fn note(cut_bytes: usize) -> String {
+    if cut_bytes == 0 { String::new() } else { format!("{NOTE_START}{cut_bytes}{NOTE_END}") }
+}
+
+/// The part that redaction reads, and how many bytes are missing after it.
+fn read_part(text: &str) -> (&str, usize) {
+    let noted = text.strip_suffix(NOTE_END).and_then(|rest| rest.rsplit_once(NOTE_START));
+    let (text, cut_before) =
+        noted.and_then(|(text, count)| Some((text, count.parse().ok()?))).unwrap_or((text, 0));
+    let (start, rest) = text.split_at(text.floor_char_boundary(READ_BYTES));
+    let read = if rest.is_empty() { start } else { without_last_word(start) };
+    (read, (text.len() - read.len()).saturating_add(cut_before))
 }
 
 /// Redaction can shorten a text until its end comes into view, so that must not be half a secret.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use kingsentry_judge::Action;
+use kingsentry_scan::start_to_seal;
 use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
 
@@ -126,7 +127,7 @@ fn result(tool: &str, outputs: Vec<Value>, payload: &mut Object) -> Option<Actio
     let text = texts.join("\n");
     // A batch or a script may have read any file, so their output is only scanned.
     if !matches!(tool, tools::BATCH | tools::SCRIPT) {
-        payload.insert("tool_output".to_owned(), text.as_str().into());
+        payload.insert("tool_output".to_owned(), start_to_seal(&text).into());
     }
     (!text.is_empty()).then_some(Action::Output { text })
 }

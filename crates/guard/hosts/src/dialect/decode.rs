@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use kingsentry_judge::Action;
+use kingsentry_scan::start_to_seal;
 use serde_json::Value;
 
 use super::tools::Tool;
@@ -98,14 +99,14 @@ fn call(name: Option<&str>, tool: Option<Tool>, input: &Value) -> Vec<Action> {
     }
 }
 
-/// Also puts the result's text where every record has it.
+/// Also puts the start of the result's text where every record has it.
 fn result(tool: Option<Tool>, response: Option<&Value>, payload: &mut Object) -> Option<Action> {
     let text = match (tool, response) {
         // These return the file as it was and as it is, which the model does not get.
         (Some(Tool::Write | Tool::Edit | Tool::Change { .. }), Some(_)) => return None,
         (_, Some(response)) => {
             let text = output::text_of(response, tool.is_some());
-            payload.insert("tool_output".into(), text.as_str().into());
+            payload.insert("tool_output".into(), start_to_seal(&text).into());
             text
         }
         (_, None) => output::text_of(payload.get("error")?, true),

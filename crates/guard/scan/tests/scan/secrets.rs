@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use kingsentry_scan::{find_secrets, is_secret_name, redact, seal_text};
+use kingsentry_scan::{MAX_TEXT_BYTES, find_secrets, is_secret_name, redact, seal_text, start_to_seal};
 
 use crate::fill;
 
@@ -150,6 +150,16 @@ fn sealing_never_shows_a_secret_that_it_cut() {
         let line = fill("ghp_{RANDOM36}{RANDOM70}{RANDOM69}\n");
         let sealed = seal_text(format!("{:1$}{2}", "", padding * 25, line.repeat(200)));
         assert!(!sealed.contains("ghp_") && sealed.ends_with("more bytes]"), "{sealed}");
+    }
+}
+
+#[test]
+fn the_start_of_a_text_seals_as_the_whole_does() {
+    for lines in [0, 1, 80, 300, 5000] {
+        let text = fill("密码 and ghp_{RANDOM36} in a line\n").repeat(lines);
+        let (start, sealed) = (start_to_seal(&text), seal_text(text));
+        assert!(start.len() < 4 * MAX_TEXT_BYTES);
+        assert_eq!(seal_text(start), sealed);
     }
 }
 
