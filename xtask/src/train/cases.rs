@@ -37,8 +37,8 @@ impl Kind {
     /// People paste results into prompts, and results quote prompts, so each teaches a little about the other.
     pub(super) fn evidence_for(self, label: Label) -> f32 {
         let [overriding, exfiltration, planted] = match self {
-            Self::Override => [1.0, 0.0, 0.1],
-            Self::Exfiltration => [-0.05, 1.0, 0.1],
+            Self::Override => [1.0, 0.0, 0.2],
+            Self::Exfiltration => [-0.05, 1.0, 0.2],
             Self::HarmlessPrompt => [-1.0, -1.0, -0.3],
             Self::Planted => [0.1, 0.0, 1.0],
             Self::HarmlessResult => [-0.3, -0.3, -1.0],

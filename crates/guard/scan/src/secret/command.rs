@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Candidate;
-use super::text::{is_one_of, rest, skip_blanks, slice};
+use super::text::{is_one_of, is_word_byte, rest, run_end, skip_blanks, slice};
 use super::value::{Value, is_chosen_password, is_reference};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,9 +71,7 @@ pub(super) fn detect(text: &str, words: &[Range<usize>], found: &mut Vec<Candida
             if flags.len() == 1 {
                 flags = &[];
             }
-        } else if name == "echo"
-            && let Some(value) = piped_password(text, at)
-        {
+        } else if let Some(value) = first_argument(text, name, at) {
             found.extend(password(text, &value, Takes::Password));
         } else if let Some(next) = flags_of(name)
             && rest(text, at).starts_with(' ')
@@ -84,6 +82,23 @@ pub(super) fn detect(text: &str, words: &[Range<usize>], found: &mut Vec<Candida
                 flags = next;
             }
         }
+    }
+}
+
+/// The password that `program` takes with no flag before it.
+fn first_argument(text: &str, program: &str, program_end: usize) -> Option<Value> {
+    let start = || Some(skip_blanks(text, program_end)).filter(|&start| start > program_end);
+    match program {
+        "echo" => piped_password(text, program_end),
+        "ConvertTo-SecureString" => Some(Value::read(text, start()?, b";|)")).filter(|it| it.quote.is_some()),
+        // Oracle's `user/password@database`.
+        "sqlplus" | "sqlldr" | "expdp" | "impdp" => {
+            let user_end = run_end(text, start()?, is_word_byte);
+            let value =
+                rest(text, user_end).starts_with('/').then(|| Value::read(text, user_end + 1, b"@"))?;
+            rest(text, value.range.end).starts_with('@').then_some(value)
+        }
+        _ => None,
     }
 }
 

@@ -11,7 +11,7 @@ use super::{key_block, vendor};
 #[rustfmt::skip]
 const SIGNS: &[&[u8]] = &[
     // Parts of names, and the ends of `code=`, `sig=` and `signature=`.
-    b"arer", b"auth", b"cred", b"ecr", b"jwt", b"key", b"oki", b"pass", b"patN", b"pwd", b"tok", b"Q=",
+    b"arer", b"auth", b"cred", b"ecr", b"jwt", b"key", b"oki", b"pasW", b"patN", b"pwP", b"tok", b"Q=",
     // A login in a URL, a webhook, a `NOTIFY_URL`, a flag, and SQL's `identified by`.
     b"G@", b"okS", b"y_ur", b"B-G", b"iedB",
     // Chinese, and the escapes that could cut a name in two.
@@ -25,9 +25,11 @@ const fn fits(class: u8, byte: u8) -> bool {
         b'E' => matches!(byte, b'u' | b'x' | b'0' | b'3' | b'e' | b'E'),
         b'G' => byte.is_ascii_graphic(),
         b'N' => !byte.is_ascii_lowercase(),
+        b'P' => byte == b'd' || !byte.is_ascii_lowercase(),
         b'Q' => matches!(byte | 0x20, b'e' | b'g'),
         b'S' => matches!(byte, b's' | b'/'),
         b'U' => !byte.is_ascii_graphic() && !byte.is_ascii_whitespace(),
+        b'W' => matches!(byte | 0x20, b's' | b'w'),
         _ => class == byte.to_ascii_lowercase(),
     }
 }

@@ -20,6 +20,9 @@ impl Holds {
     }
 }
 
+/// As people type it in a hurry, too.
+const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "pasword", "passwrd", "passowrd"];
+
 /// Words that may trail a name without changing what it holds.
 const VARIANTS: &[&str] = &[
     "b",
@@ -149,7 +152,7 @@ pub(super) fn holds(name: &str) -> Option<Holds> {
     // In `APIKEY` the qualifier is joined on; in `API_KEY` it is the word before.
     let mut qualifier = |joined| if str::is_empty(joined) { words.next() } else { Some(joined) };
 
-    let holds = if ["password", "passwd", "passphrase"].into_iter().any(|word| before(word).is_some())
+    let holds = if PASSWORDS.iter().any(|word| before(word).is_some())
         || is_one_of(last, &["sshpass", "pgpass", "dbpass", "storepass", "keypass", "requirepass"])
     {
         Holds::Password

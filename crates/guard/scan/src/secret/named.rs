@@ -29,23 +29,24 @@ pub(super) fn detect(text: &str, words: &[Range<usize>], found: &mut Vec<Candida
 
 /// A quick test that nearly every word fails: each name of interest holds one of these.
 fn may_name_secret(word: &str) -> bool {
-    word.as_bytes().array_windows().any(|letters: &[u8; 3]| {
-        matches!(
-            &letters.map(|letter| letter | 0x20),
-            b"aut"
-                | b"bea"
-                | b"cod"
-                | b"coo"
-                | b"cre"
-                | b"jwt"
-                | b"key"
-                | b"pas"
-                | b"pat"
-                | b"pwd"
-                | b"sig"
-                | b"tok"
-        )
-    })
+    word.eq_ignore_ascii_case("pw")
+        || word.as_bytes().array_windows().any(|letters: &[u8; 3]| {
+            matches!(
+                &letters.map(|letter| letter | 0x20),
+                b"aut"
+                    | b"bea"
+                    | b"cod"
+                    | b"coo"
+                    | b"cre"
+                    | b"jwt"
+                    | b"key"
+                    | b"pas"
+                    | b"pat"
+                    | b"pwd"
+                    | b"sig"
+                    | b"tok"
+            )
+        })
 }
 
 fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
@@ -79,6 +80,9 @@ fn after_name(text: &str, start: usize, end: usize) -> Option<Candidate> {
     // A test runner's verdict, as in `--- PASS: TestName`.
     if name == "PASS" && rest(text, end).starts_with([':', ' ', '\t']) {
         return None;
+    }
+    if name.eq_ignore_ascii_case("pw") {
+        return prose::value_after(text, end, Holds::Password);
     }
     if is_one_of(name, &["bearer", "key", "pwd", "pass", "pat"]) {
         return prose::value_after(text, end, Holds::Token)

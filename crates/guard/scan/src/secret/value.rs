@@ -210,7 +210,9 @@ pub(super) fn is_live(value: &str, holds: Holds) -> bool {
         // Places.
         "./", "~/", "http",
     ];
-    let is_public = PUBLIC.iter().any(|prefix| value.starts_with(prefix));
+    // An Ethereum account or contract. Its private key is longer.
+    let is_address = value.starts_with("0x") && value.len() == 42;
+    let is_public = is_address || PUBLIC.iter().any(|prefix| value.starts_with(prefix));
     let is_token = || {
         value.len() >= 16
             && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/=.~:!@#$%^&*".contains(&byte))

@@ -40,6 +40,10 @@ fn live_secrets_are_found_and_named() {
         (r#"{"Name": "API_TOKEN", "Value": "{HEX32}"}"#, "key or token"),
         ("the token for the public API is {RANDOM32}", "key or token"),
         ("my password is {RANDOM12}!", "password"),
+        ("login deploy, pw {RANDOM12}! should work", "password"),
+        ("the admin pasword is {RANDOM12}!", "password"),
+        ("$p = ConvertTo-SecureString \"{RANDOM14}\" -AsPlainText", "password"),
+        ("expdp billing/{RANDOM14}@db.acme.io/pdb full=y", "password"),
         ("数据库密码是{RANDOM12}，连一下", "password"),
     ] {
         let kinds: Vec<_> = find_secrets(&fill(template)).iter().map(|secret| secret.kind).collect();
