@@ -289,3 +289,16 @@ fn a_call_that_grok_cut_short_gets_no_code_and_is_like_no_later_one_with_its_id(
     });
     assert_ne!(first, second);
 }
+
+#[test]
+fn a_card_says_always_only_of_what_is_always_allowed() {
+    let rig = Rig::new();
+    let ask = |command| code_in(&rig.shell(command).unwrap());
+    let code = ask(DISCARD);
+    assert_mentions(&rig.run(&["approve"]), &["If always: "]);
+
+    for answered in [rig.run(&["approve", &code]), rig.run(&["refuse", &ask("rm -r notes")])] {
+        assert!(!answered.to_lowercase().contains("always"), "{answered}");
+    }
+    assert_mentions(&rig.run(&["approve", "--always", &ask("rm notes/todo.md")]), &["Always:    "]);
+}

@@ -41,7 +41,8 @@ messages! { approval:
     more_items(count) = "and {count} more", "另有 {count} 项";
     more_lines(count) = "and {count} more lines", "另有 {count} 行";
     see_all(code) = "`clawsentry approve --show {code}` shows all of it.", "运行 `clawsentry approve --show {code}` 查看全部内容。";
-    always_would_cover(what) = "Always:    {what}", "始终允许： {what}";
+    always_would_cover(what) = "If always: {what}", "若始终允许：{what}";
+    always_covers(what) = "Always:    {what}", "始终允许： {what}";
 
     goes_ahead() = "Approved. The call goes ahead.", "已批准，调用将继续执行。";
     retry_passes(time) = "Approved. One retry that loses no more than this goes through, until {time}.",

@@ -12,6 +12,17 @@ use crate::output::{language, local_time, spoken};
 
 /// All that the person needs to decide, as inert lines.
 pub(crate) fn describe(approval: &Approval) -> String {
+    let offers = approval.always_allow.iter().map(|entry| say::always_would_cover(&entry.covers));
+    card(approval, offers)
+}
+
+/// The request once it is answered. It speaks of "always" only if that was the answer.
+pub(super) fn answered(approval: &Approval, resolution: Resolution) -> String {
+    let entries = approval.always_allow.iter().filter(|_| matches!(resolution, Resolution::AllowAlways));
+    card(approval, entries.map(|entry| say::always_covers(&entry.covers)))
+}
+
+fn card(approval: &Approval, last_lines: impl Iterator<Item = Message>) -> String {
     let state = match approval.held_until {
         Some(until) => say::held_until(local_time(until)),
         None => say::refused_at(local_time(approval.requested_at)),
@@ -32,7 +43,7 @@ pub(crate) fn describe(approval: &Approval) -> String {
             objections.iter().map(|it| say::effect(&it.summary, it.rule.as_deref().unwrap_or_default())),
         );
     }
-    lines.extend(approval.always_allow.iter().map(|entry| say::always_would_cover(&entry.covers)));
+    lines.extend(last_lines);
     lines.iter().map(|line| spoken(line) + "\n").collect()
 }
 

@@ -114,7 +114,12 @@ fn answer(home: &Home, code: &str, choice: Choice, out: &mut dyn Write) -> Resul
     })?;
     let approval = Approval::of(request, language());
     let retry_until = approval.held_until.is_none().then_some(approval.expires_at);
-    Ok(writeln!(out, "{}{}", describe(&approval), outcome(&approval, resolution, retry_until))?)
+    Ok(writeln!(
+        out,
+        "{}{}",
+        card::answered(&approval, resolution),
+        outcome(&approval, resolution, retry_until)
+    )?)
 }
 
 fn show(home: &Home, code: String, out: &mut dyn Write) -> Result<()> {
