@@ -86,7 +86,8 @@ fn a_turn_or_a_path_is_taken_back_and_later_edits_are_named() {
     assert_mentions(&shown, &["notes/todo.md: it has changed again since", "--force --turn"]);
     assert!(!rig.world.path("lib").exists() && rig.world.path("earlier.md").exists());
     assert_eq!(rig.world.read("notes/todo.md"), "mine");
-    rig.run(&["undo", "--yes", "--force", "--", "notes"]);
+    let forced = rig.run(&["undo", "--yes", "--force", "--", "notes"]);
+    assert_mentions(&forced, &["only because of --force:\n  notes/todo.md: it has changed again since"]);
     assert_eq!(rig.world.read("notes/todo.md"), note);
 }
 

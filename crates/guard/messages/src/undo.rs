@@ -73,6 +73,7 @@ messages! { undo:
         "尚未收到此调用的结果，因此列表可能包含之后的改动，包括你自己的改动。";
     to_restore() = "Restore:", "恢复：";
     to_remove() = "Remove:", "移除：";
+    forced() = "Of these, only because of --force:", "其中仅因 --force 才会处理的：";
     left_alone() = "Leave alone:", "保持不动：";
     not_restored() = "Not restored after all:", "最终未能恢复：";
     because(subject, obstacle) = "{subject}: {obstacle}", "{subject}：{obstacle}";

@@ -88,7 +88,8 @@ impl Undo {
         }
 
         let plan = self.plan(store, &history)?;
-        preview::plan(&plan, &history, out)?;
+        let unforced = self.force.then(|| self.without_force(&plan, store, &history)).transpose()?;
+        preview::plan(&plan, unforced.as_ref(), &history, out)?;
         if self.diff {
             preview::diffs(&plan, store, out)?;
         }
@@ -107,9 +108,18 @@ impl Undo {
         Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 
-    fn plan(&self, store: &Store, history: &History) -> Result<Plan> {
+    fn selection(&self) -> io::Result<Selection> {
         let paths = self.paths.iter().map(path::absolute).collect::<io::Result<_>>()?;
-        let selection = Selection { paths, force: self.force, ..Selection::default() };
+        Ok(Selection { paths, force: self.force, ..Selection::default() })
+    }
+
+    fn without_force(&self, plan: &Plan, store: &Store, history: &History) -> Result<Plan> {
+        let steps: Vec<_> = history.steps().iter().filter(|step| plan.calls.contains(step.call())).collect();
+        Ok(store.plan(&steps, &Selection { force: false, ..self.selection()? })?)
+    }
+
+    fn plan(&self, store: &Store, history: &History) -> Result<Plan> {
+        let selection = self.selection()?;
         let step = match &self.id {
             Some(id) => step_named(history, id)?,
             None if self.turn => {

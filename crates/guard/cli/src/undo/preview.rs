@@ -1,5 +1,6 @@
 //! What a restore would do, and what it did.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use anyhow::Result;
@@ -9,7 +10,13 @@ use kingsentry_undo::{Action, Diff, History, Plan, Restored, Store, shown};
 
 use crate::output::{local_time, tell_line};
 
-pub(super) fn plan(plan: &Plan, history: &History, out: &mut dyn Write) -> io::Result<()> {
+/// `unforced` is what a forced `plan` would be without `--force`.
+pub(super) fn plan(
+    plan: &Plan,
+    unforced: Option<&Plan>,
+    history: &History,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let steps = history.steps().iter().filter(|step| plan.calls.contains(step.call()));
     let steps: Vec<_> = steps.filter(|step| step.has_changes() || plan.calls.len() == 1).collect();
     tell_line(out, say::taking_back(plan.project.display()))?;
@@ -25,6 +32,13 @@ pub(super) fn plan(plan: &Plan, history: &History, out: &mut dyn Write) -> io::R
     let free = || plan.actions().filter(|action| action.obstacle.is_none());
     group(&say::to_restore(), free().filter(|action| !action.removes()), plan, out)?;
     group(&say::to_remove(), free().filter(|action| action.removes()), plan, out)?;
+    if let Some(unforced) = unforced {
+        let name = |action: &Action| action.subject(&plan.project).to_string();
+        let done: HashSet<_> = free().map(name).collect();
+        let forced =
+            unforced.actions().filter(|action| action.obstacle.is_some() && done.contains(&name(action)));
+        group(&say::forced(), forced, plan, out)?;
+    }
     group(&say::left_alone(), plan.actions().filter(|action| action.obstacle.is_some()), plan, out)
 }
 
