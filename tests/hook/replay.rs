@@ -120,6 +120,17 @@ fn a_value_from_the_projects_secret_files_is_found_on_todays_disk() {
 }
 
 #[test]
+fn a_secret_that_its_shape_gives_away_still_has_its_settings_name() {
+    let (rig, settings) = (Rig::new(), with_secrets("DB_PASSWORD={RANDOM16}\n"));
+    rig.world.write(".env", &settings);
+    rig.world.write(TRANSCRIPT, rows(&rig, &[("./show", &settings)]));
+
+    let report = rig.json(&["replay", "--json"]);
+
+    assert_eq!(each(&report["secrets"], &["kind", "basis"]), ["DB_PASSWORD | transcript"]);
+}
+
+#[test]
 fn it_counts_what_it_cannot_read_and_each_call_once() {
     let rig = Rig::new();
     let rows = rows(&rig, &[(WIPE, "")]);

@@ -76,7 +76,7 @@ pub enum Basis {
 /// A secret that reached a model.
 #[derive(Debug, Serialize)]
 pub struct Secret {
-    /// Or else the name that it has in the project's secret files.
+    /// The name that it has in the project's secret files, or else its kind.
     pub kind: String,
     /// [`Basis::TodaysDisk`] if only those files give it away.
     pub basis: Basis,

@@ -240,11 +240,17 @@ impl<'r> Session<'r> {
     /// `has_shaped` is false where the judge has seen no secret, so that few texts are searched twice.
     fn note_secrets(&self, text: &str, has_shaped: bool, mut own: Vec<Found<'_>>, label: &Label) {
         let shaped = if has_shaped { find_secrets(text) } else { Vec::new() };
-        own.retain(|Found { range, .. }| {
-            let next = shaped.get(shaped.partition_point(|secret| secret.range.end <= range.start));
-            next.is_none_or(|secret| range.end <= secret.range.start)
+        let mut shaped: Vec<(&str, _, _)> =
+            shaped.into_iter().map(|secret| (secret.kind, Basis::Transcript, secret.range)).collect();
+        own.retain(|Found { range, name }| {
+            let next = shaped.partition_point(|(.., shape)| shape.end <= range.start);
+            let Some((kind, ..)) = shaped.get_mut(next).filter(|(.., shape)| shape.start < range.end) else {
+                return true;
+            };
+            // "password" does not tell the person which one to replace.
+            *kind = name;
+            false
         });
-        let shaped = shaped.into_iter().map(|secret| (secret.kind, Basis::Transcript, secret.range));
         let own = own.into_iter().map(|found| (found.name, Basis::TodaysDisk, found.range));
         for (kind, basis, range) in own.chain(shaped) {
             self.replay.ledger.add_secret(
