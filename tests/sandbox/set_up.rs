@@ -50,6 +50,8 @@ fn an_alias_is_added_on_request_and_all_goes_with_uninstall() {
         }
         assert_eq!(agent.world.read("~/.bashrc").lines().count(), 2);
         assert!(agent.shell(". ~/.bashrc; alias gemini").stdout.contains("clawsentry run -- gemini"));
+        let checked = Running::start(agent.command(PROGRAM).arg("doctor")).finish().stdout;
+        assert!(checked.contains(".bashrc starts `gemini` that way"), "{checked}");
 
         for host in ["gemini-cli", "codex"] {
             agent.clawsentry(&["init", host, "--uninstall"]);

@@ -5,7 +5,7 @@ mod samples;
 
 use std::io::{self, Write};
 use std::panic::resume_unwind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, thread};
 
@@ -13,7 +13,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use kingsentry_hosts::{Host, Problem, Readiness};
 use kingsentry_messages::call::verbatim;
-use kingsentry_messages::{hooks as say, status};
+use kingsentry_messages::{hooks as say, setup, status};
 use kingsentry_pipeline::{Confinement, Home, SandboxState};
 use serde::Serialize;
 
@@ -21,6 +21,7 @@ use self::last_calls::LastCalls;
 use self::samples::Samples;
 use crate::current_directory;
 use crate::output::{self, inert, local_time, spoken, tell};
+use crate::setup::sandbox::alias_file;
 
 const REPORT_VERSION: u32 = 1;
 
@@ -55,6 +56,9 @@ struct HostReport {
     /// `None` if no hook gave an answer.
     samples: Option<Samples>,
     sandbox: Confinement,
+    /// The file whose alias starts the CLI in the sandbox, where it takes one.
+    #[serde(skip)]
+    alias_file: Option<PathBuf>,
     last_called: Option<Timestamp>,
     problems: Vec<Problem>,
 }
@@ -101,13 +105,18 @@ impl Report {
     }
 
     fn print(&self, out: &mut dyn Write) -> io::Result<()> {
-        for HostReport { host, config_path, samples, sandbox, last_called, problems, .. } in &self.hosts {
+        for HostReport { host, config_path, samples, sandbox, alias_file, last_called, problems, .. } in
+            &self.hosts
+        {
             let state = if problems.is_empty() { status::guarded() } else { status::needs_attention() };
             tell(out, status::checked(host.profile().title, &state, inert(config_path)))?;
             if let Some(samples) = samples {
                 tell(out, status::tried(samples))?;
             }
             tell(out, status::sandbox_state(spoken(&sandbox.summary())))?;
+            if let Some(file) = alias_file {
+                tell(out, status::sandbox_state(spoken(&setup::has_alias(file.display(), host.program()))))?;
+            }
             let last_call = match (last_called, self.searched_back_to) {
                 (Some(time), _) => verbatim(local_time(*time)),
                 (None, Some(time)) => status::none_since(local_time(time)),
@@ -144,6 +153,7 @@ impl HostReport {
         }
         Self {
             host,
+            alias_file: alias_file(host, home).filter(|_| sandbox.state == SandboxState::OnWithRun),
             sandbox,
             framework: host.framework(),
             config_path: checks.config_path,

@@ -85,6 +85,13 @@ pub(super) fn without_alias(host: Host, home: &Home) -> Vec<Change> {
     changes.filter(|change| !change.is_empty()).collect()
 }
 
+/// The start-up file in which set-up has put an alias for `host`.
+pub(crate) fn alias_file(host: Host, home: &Home) -> Option<PathBuf> {
+    let mut files = STARTUP_FILES.into_iter().map(|(_, file)| home.user().join(file));
+    files
+        .find(|path| fs::read_to_string(path).is_ok_and(|text| text.lines().any(|line| is_alias(line, host))))
+}
+
 fn with_alias(host: Host, home: &Home) -> Result<Change> {
     let shell = env::var_os("SHELL").map(PathBuf::from).unwrap_or_default();
     let file =
@@ -112,8 +119,11 @@ fn with_alias(host: Host, home: &Home) -> Result<Change> {
 }
 
 fn remove_alias(text: &str, host: Host) -> String {
-    let is_alias = |line: &str| line.starts_with(&alias_start(host)) && line.trim_end().ends_with(ALIAS_MARK);
-    text.split('\n').filter(|line| !is_alias(line)).collect::<Vec<_>>().join("\n")
+    text.split('\n').filter(|line| !is_alias(line, host)).collect::<Vec<_>>().join("\n")
+}
+
+fn is_alias(line: &str, host: Host) -> bool {
+    line.starts_with(&alias_start(host)) && line.trim_end().ends_with(ALIAS_MARK)
 }
 
 fn alias_start(host: Host) -> String {
