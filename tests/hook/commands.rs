@@ -23,6 +23,15 @@ fn explain_shows_effects_verdict_rule_and_safer_way_and_writes_nothing() {
 }
 
 #[test]
+fn explain_names_the_risk_in_the_persons_language() {
+    let rig = Rig::new();
+    for (locale, risk) in [("en_US.UTF-8", "(high risk)"), ("zh_CN.UTF-8", "（高风险）")] {
+        let output = rig.command(&["explain", DISCARD]).env("LANG", locale).output().unwrap();
+        assert_mentions(&String::from_utf8_lossy(&output.stdout), &[risk]);
+    }
+}
+
+#[test]
 fn explain_judges_a_prompt_without_repeating_its_secret() {
     let rig = Rig::new();
     let token = rig.world.fill("ghp_{RANDOM36}");

@@ -14,6 +14,7 @@ use kingsentry_pipeline::{Guard, Home, PolicyProblem};
 use kingsentry_scan::redact;
 use serde::Serialize;
 
+use crate::approve;
 use crate::output::{self, inert, warn};
 
 #[derive(Debug, Args)]
@@ -104,7 +105,7 @@ impl Explanation {
         let mut line = |text: Message| writeln!(out, "{}", inert(text.render(language).trim_end()));
         match (&self.rule, &self.rewrite) {
             (Some(rule), _) => {
-                line(say::verdict_with_risk(self.verdict.to_string(), self.risk_level.to_string()))?;
+                line(say::verdict_with_risk(self.verdict.to_string(), approve::risk(self.risk_level)))?;
                 line(say::rule(rule))?;
             }
             (None, Some(_)) => line(say::verdict(self.decision.to_string()))?,

@@ -3,7 +3,7 @@
 messages! { explain:
     not_a_directory(path) = "{path} is not a directory", "{path} 不是目录";
     verdict(verdict) = "Verdict:   {verdict}", "判定：      {verdict}";
-    verdict_with_risk(verdict, risk) = "Verdict:   {verdict} ({risk} risk)", "判定：      {verdict}（风险：{risk}）";
+    verdict_with_risk(verdict, risk) = "Verdict:   {verdict} ({risk})", "判定：      {verdict}（{risk}）";
     rule(rule) = "Rule:      {rule}", "规则：      {rule}";
     safer_way(advice) = "Safer way: {advice}", "稳妥做法：  {advice}";
     rewritten(command, rule, reason) = "Rewritten: `{command}` [{rule}] {reason}", "改写为：    `{command}` [{rule}] {reason}";
