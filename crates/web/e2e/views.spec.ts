@@ -74,6 +74,14 @@ test("a denial raises an alert, which can be acknowledged", async ({ page, machi
   await expect(page.getByText("No alerts to look at")).toBeVisible();
 });
 
+test("the CLIs that are not installed come last", async ({ page, machine }) => {
+  await machine.clawsentry("init", "qwen-code", "--setup");
+  await watch(page, machine, "hooks");
+
+  const rows = page.getByRole("main").getByRole("listitem");
+  await expect(rows.filter({ hasText: /Qwen Code|Not installed/ }).first()).toContainText("Qwen Code");
+});
+
 test("a CLI's hooks show their fix until it is made, and a pause is announced", async ({ page, machine }) => {
   await watch(page, machine, "hooks");
   const row = page.getByRole("listitem").filter({ hasText: "Kimi Code" });

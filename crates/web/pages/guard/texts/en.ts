@@ -200,7 +200,7 @@ export const en = {
     release: "End the caution",
   },
   alerts: {
-    hint: "Every denial, every finding and every loss of work raises one.",
+    hint: "Every denial and finding raises one, as does work lost to code that the guard could not read.",
     show: "Alerts to show",
     search: "Search commands, paths and rules",
     noMatch: "No alert matches",

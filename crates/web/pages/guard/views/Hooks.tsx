@@ -19,9 +19,11 @@ const TONES = {
 /** The CLIs that the person says they do not use, with spaces between them. */
 const dismissed = createSavedStore<string>("unused CLIs", (saved) => saved ?? "");
 
+const isAbsent = (hook: HookHealth) => !hook.hooks_installed && !hook.cli_on_path;
+
 function stateOf(hook: HookHealth, unused: string): keyof typeof TONES {
   if (hook.ready) return "ready";
-  if (!hook.hooks_installed && !hook.cli_on_path) return "absent";
+  if (isAbsent(hook)) return "absent";
   if (!hook.has_been_used || unused.split(" ").includes(hook.framework)) return "unused";
   return hook.hooks_installed ? "broken" : "unguarded";
 }
@@ -40,7 +42,7 @@ export function Hooks() {
         <Loaded from={hooks}>
           {(list) => (
             <ul className="rows">
-              {list.map((hook) => (
+              {[...list.filter((hook) => !isAbsent(hook)), ...list.filter(isAbsent)].map((hook) => (
                 <HookRow key={hook.framework} hook={hook} />
               ))}
             </ul>
