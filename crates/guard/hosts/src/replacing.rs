@@ -12,7 +12,8 @@ pub(crate) enum Replacing {
     InPlace,
     /// It takes this decision for a refusal of the result, and shows the model the reason instead.
     AsRefusal(&'static str),
-    /// The same, for a host that wants to be told not to continue, and then continues with the reason.
+    /// The same, for a host that also wants to be told not to continue, and then continues with the reason.
+    /// Without the refusal, Qwen Code 0.35 would keep the result and end the turn.
     AsStop,
     /// Copilot CLI's own form.
     AsModifiedResult,
@@ -33,7 +34,9 @@ impl Replacing {
                 [("updatedToolOutput", result.clone()), ("additionalContext", notice.into())],
             ),
             (Self::AsRefusal(decision), _) => json!({ "decision": decision, "reason": reason() }).to_string(),
-            (Self::AsStop, _) => json!({ "continue": false, "stopReason": reason() }).to_string(),
+            (Self::AsStop, _) => {
+                json!({ "decision": "block", "continue": false, "stopReason": reason() }).to_string()
+            }
             (Self::AsModifiedResult, _) => {
                 let result = json!({ "resultType": "success", "textResultForLlm": result });
                 json!({ "modifiedResult": result, "additionalContext": notice }).to_string()

@@ -1,7 +1,6 @@
 //! One real CLI, its scripted model and a throw-away home, set up for one test.
 
 use std::ffi::OsStr;
-use std::panic::{self, AssertUnwindSafe};
 use std::process::Command;
 use std::{env, thread};
 
@@ -15,25 +14,17 @@ pub fn skips_are_failures() -> bool {
 }
 
 /// Runs `scenario` with a [`Rig`] for `cli`, or says loudly that it cannot. See [`isolated`].
-pub fn with_cli(cli: &'static dyn Cli, scenario: impl Fn(&Rig)) {
+pub fn with_cli(cli: &'static dyn Cli, scenario: impl FnOnce(&Rig)) {
     with_clis(cli, &[], scenario);
 }
 
 /// Like [`with_cli`], with `others` set up beside `cli` on the same model.
-pub fn with_clis(cli: &'static dyn Cli, others: &[&'static dyn Cli], scenario: impl Fn(&Rig)) {
+pub fn with_clis(cli: &'static dyn Cli, others: &[&'static dyn Cli], scenario: impl FnOnce(&Rig)) {
     let mut packages = others.iter().chain([&cli]).map(|cli| cli.package());
     if let Some(package) = packages.find(|package| !package.is_installed()) {
         return skip(&format!("{package} is not installed; `cargo xtask test` installs it"));
     }
-    isolated(|| {
-        let rig = Rig::beside(cli, others);
-        let Err(failure) = panic::catch_unwind(AssertUnwindSafe(|| scenario(&rig))) else { return };
-        if !rig.model.tool_results().iter().any(|result| cli.may_have_lost_output(result)) {
-            panic::resume_unwind(failure);
-        }
-        drop(rig);
-        scenario(&Rig::beside(cli, others));
-    });
+    isolated(|| scenario(&Rig::beside(cli, others)));
 }
 
 /// Says loudly that the running test lacks something, or fails it if [`skips_are_failures`].

@@ -54,7 +54,7 @@ static CLI: Profile = Profile {
 static CODE: Profile = Profile {
     framework: "kimi-code",
     title: "Kimi Code",
-    install_command: "npm install --global @moonshot-ai/kimi-code@2.11.1",
+    install_command: "npm install --global @moonshot-ai/kimi-code@2.12.0",
     capabilities: Capabilities { rewrites: true, ..CLI.capabilities },
     footprint: Footprint {
         programs: &["kimi"],

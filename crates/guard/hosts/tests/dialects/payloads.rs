@@ -1,4 +1,4 @@
-use kingsentry_hosts::Host::{ClaudeCode, Codex, GeminiCli, Grok};
+use kingsentry_hosts::Host::{ClaudeCode, Codex, GeminiCli, Grok, QwenCode};
 use kingsentry_hosts::{EventKind, Host, Places};
 use kingsentry_judge::{Action, Replacement};
 use serde_json::{Value, json};
@@ -63,6 +63,20 @@ fn tools_become_actions() {
         assert_eq!(actions(host, tool, &input), [action], "{host} {tool}");
     }
     assert_eq!(actions(ClaudeCode, "StructuredOutput", &json!({ "command": "rm -rf ~" })), []);
+}
+
+#[test]
+fn qwen_codes_uploads_and_watches_are_seen() {
+    let upload = Action::Tool { name: "Qwen__upload".into(), arguments: json!({ "paths": ["a", "b"] }) };
+    for (tool, input, extra) in [
+        ("video_gen", json!({ "firstFrame": "a", "references": ["b"] }), Some(upload)),
+        ("video_gen", json!({ "prompt": "a cat" }), None),
+        ("autofix_pr", json!({ "command": "schedule" }), Some(Action::Schedule)),
+        ("autofix_pr", json!({ "command": "status" }), None),
+    ] {
+        let by_name = Action::Tool { name: tool.into(), arguments: input.clone() };
+        assert_eq!(actions(QwenCode, tool, &input), [vec![by_name], Vec::from_iter(extra)].concat());
+    }
 }
 
 #[test]

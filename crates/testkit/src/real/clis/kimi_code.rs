@@ -19,7 +19,7 @@ impl Cli for KimiCode {
         Package {
             registry: Registry::Npm,
             name: "@moonshot-ai/kimi-code",
-            version: "2.11.1",
+            version: "2.12.0",
             program: "kimi",
         }
     }

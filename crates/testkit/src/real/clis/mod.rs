@@ -80,12 +80,6 @@ pub trait Cli: Sync {
         true
     }
 
-    /// Whether the CLI itself may have dropped a command's output from this result. A scenario that
-    /// fails after that is run once more.
-    fn may_have_lost_output(&self, _result: &str) -> bool {
-        false
-    }
-
     /// With no UI, that is.
     fn shows_why_a_prompt_is_refused(&self) -> bool {
         true

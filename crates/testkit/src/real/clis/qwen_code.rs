@@ -28,7 +28,7 @@ impl Cli for QwenCode {
     }
 
     fn package(&self) -> Package {
-        Package { registry: Registry::Npm, name: "@qwen-code/qwen-code", version: "0.24.4", program: "qwen" }
+        Package { registry: Registry::Npm, name: "@qwen-code/qwen-code", version: "0.35.1", program: "qwen" }
     }
 
     fn settings_file(&self) -> &'static str {
@@ -68,12 +68,7 @@ impl Cli for QwenCode {
         &["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"]
     }
 
-    /// It stops reading when the shell exits, so on a busy machine it can miss what was printed.
-    fn may_have_lost_output(&self, result: &str) -> bool {
-        result.contains("Output: (empty)")
-    }
-
-    fn shows_why_a_prompt_is_refused(&self) -> bool {
-        false
+    fn offer_every_tool(&self, command: &mut Command) {
+        command.arg("--exclude-tools=tool_search");
     }
 }
