@@ -76,6 +76,9 @@ fn branches_are_merged_in_a_row_and_a_conflict_goes_back_to_its_agent() {
             &["aa1: merged into", "conflicts with", "comment aa2 --resolve", "bb1: merged"],
         );
         assert_eq!(statuses(&team), "aa2:blocked aa1:merged bb1:merged");
+        for command in ["status", "diff aa2"] {
+            assert_says(&king_ai(&team, command), 0, &["king-ai comment aa2 --resolve"]);
+        }
         let sent = sent_during(rig, || {
             let resolve =
                 "git -c user.name=Dev -c user.email=dev@example.com merge main; echo both > shared.txt";
@@ -95,6 +98,56 @@ fn branches_are_merged_in_a_row_and_a_conflict_goes_back_to_its_agent() {
         turn(rig, &first, "cp shared.txt more.txt", || first.send("Go on"));
         assert_says(&king_ai(&team, "open aa1 cat more.txt"), 0, &["both"]);
         assert_eq!(first.changed_files(), ["more.txt"]);
+    });
+}
+
+#[test]
+fn slips_in_queueing_and_commenting_are_pointed_out() {
+    with_cli(&ClaudeCode, |rig| {
+        let (world, team) = (&rig.world, up(rig));
+        world.write("kept.txt", "kept\n");
+        world.git(&["add", "--all"]);
+        world.git(&["commit", "-q", "-m", "Keep"]);
+        job(rig, &team, "job", "echo one > one.txt");
+        assert_says(&king_ai(&team, "comment job"), 64, &["comment [OPTIONS] <ID> <TEXT"]);
+        assert_says(
+            &king_ai(&team, "comment job --line one.txt:1 A --line on.txt:1 B"),
+            1,
+            &["no file `on.txt`"],
+        );
+        let unchanged = king_ai(&team, "comment job --line kept.txt:1 Here");
+        assert_eq!(unchanged.stdout, "job: sent to the agent\n");
+        king_ai(&team, "discard job").assert_success();
+        assert_says(&king_ai(&team, "comment job More"), 0, &["open again"]);
+
+        world.write("tonight.md", "Look around\n");
+        assert_says(&king_ai(&team, "run tonight.md"), 1, &["--file tonight.md"]);
+        let clean = king_ai(&team, "run --file tonight.md");
+        assert!(clean.stderr.contains("is queued") && !clean.stderr.contains("uncommitted"), "{clean}");
+        world.write("kept.txt", "edited\n");
+        assert_says(&king_ai(&team, "run --file tonight.md"), 0, &["uncommitted edits in kept.txt."]);
+    });
+}
+
+#[test]
+fn a_failed_check_is_explained_in_the_terminal() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up(rig);
+        rig.world.write("check.sh", "echo 2 tests are red; exit 1\n");
+        rig.world.git(&["add", "check.sh"]);
+        rig.world.git(&["commit", "-q", "-m", "Check"]);
+        rig::king_ai(&team, &["project", "set", "--check", "sh check.sh"]).assert_success();
+        let id = queue(rig, &team, "Doomed", "echo one > one.txt");
+        assert!(eventually(|| statuses(&team) == format!("{id}:check_failed")));
+
+        assert_says(&king_ai(&team, "status"), 0, &[&format!("king-ai diff {id} --stat")]);
+        let diff = king_ai(&team, &format!("diff {id} --stat"));
+        assert_says(&diff, 0, &["`sh check.sh` did not pass\n  2 tests are red"]);
+        assert_eq!(diff.stdout, "+1\t-0\tone.txt\n");
+
+        king_ai(&team, &format!("run --after {id:.5} Next")).assert_success();
+        let chinese = Running::start(team.command().arg("status").env("LC_ALL", "zh_CN.UTF-8")).finish();
+        assert_says(&chinese, 0, &[&format!("作业 {id} 尚未完成")]);
     });
 }
 

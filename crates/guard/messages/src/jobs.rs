@@ -9,8 +9,12 @@ messages! { jobs:
     masked(job, kinds) = "a secret ({kinds}) was taken out of job {job}; put it in an ignored file, and name that instead",
         "作业 {job} 中的机密（{kinds}）已被移除；请把它放进被忽略的文件，再写明该文件";
     no_text() = "say what the job is, or give a list with --file", "请写明作业内容，或用 --file 给出列表";
+    without_edits(files) = "Jobs start from your last commit, without your uncommitted edits in {files}.",
+        "作业从你的最新提交开始，不包含你在 {files} 中尚未提交的修改。";
 
     // A list of jobs.
+    only_a_file(file) = "{file} is a file; say what to do with it, or queue its lines with `--file {file}`",
+        "{file} 是一个文件；请写明要对它做什么，或用 `--file {file}` 把其中各行排入队列";
     unreadable_list(file, cause) = "cannot read {file}: {cause}", "无法读取 {file}：{cause}";
     list_too_large(file, most) = "{file} is larger than {most} MiB", "{file} 超过了 {most} MiB";
     empty_list(file) = "{file} lists no job", "{file} 中没有作业";

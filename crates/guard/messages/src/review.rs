@@ -123,6 +123,7 @@ messages! { review:
         "有一个调用等待你批准；请在页面中答复，或在作业所在的电脑上运行 `clawsentry approve`";
     resumes_at(time) = "resumes at {time}", "将于 {time} 继续";
     check_did_not_pass(command) = "the check `{command}` did not pass", "检查 `{command}` 未通过";
+    see_check(id) = "To see its output: king-ai diff {id} --stat", "查看它的输出：king-ai diff {id} --stat";
     not_finished() = "the agent has not finished", "智能体尚未完成";
     not_running() = "nothing runs or waits there", "没有正在运行或等待的工作";
     merge_anyway(cause) = "{cause}; add --force to merge anyway", "{cause}；如仍要合并，请加上 --force";
@@ -134,6 +135,8 @@ messages! { review:
     ambiguous_id(id, candidates) = "`{id}` could be any of these; give more of the id:\n{candidates}",
         "`{id}` 可能是以下任意一个，请给出更完整的 ID：\n{candidates}";
     bad_line(place) = "`{place}` is not FILE:LINE", "`{place}` 不是 文件:行号 的形式";
+    no_such_file(path) = "the job has no file `{path}`; name it as `king-ai diff` does",
+        "该作业中没有文件 `{path}`；请按 `king-ai diff` 显示的路径填写";
     merged_as(target, commit) = "merged into {target} as {commit}", "已合并到 {target}，提交为 {commit}";
     nothing_to_merge() = "there is nothing to merge", "没有可合并的内容";
     opened(url) = "opened {url}", "已创建 {url}";
@@ -145,6 +148,7 @@ messages! { review:
     leftovers(folder) = "Its files that were in no commit are now in {folder}", "其中未提交的文件已移至 {folder}";
     worktree_stays(reason) = "Its worktree and branch stay: {reason}", "其工作树和分支予以保留：{reason}";
     comments_sent() = "sent to the agent", "已发送给智能体";
+    reopened() = "The job was merged or discarded, and is now open again.", "该作业此前已合并或丢弃，现已重新打开。";
     secret_file() = "(a file for secrets, which is not shown)", "（存放密钥的文件，不予显示）";
     no_patch() = "(binary, empty or too large to show)", "（二进制文件、空文件或文件过大，无法显示）";
     left_out(files) = "Not committed or merged: {files}", "不会提交或合并：{files}";

@@ -10,13 +10,13 @@ use clap::Args;
 use kingsentry_computer::workspace::Repository;
 use kingsentry_messages::jobs as say;
 use kingsentry_protocol::{
-    ConversationId, Job, Location, MAX_BODY_BYTES, QueueJobs, QueuedJobs, RequestId, Start, Translations,
+    Job, Location, MAX_BODY_BYTES, QueueJobs, QueuedJobs, RequestId, Start, Translations, list_files,
 };
 
 use crate::in_turn::Text;
 use crate::location::Where;
 use crate::output::{self, in_language};
-use crate::serve;
+use crate::{review, serve};
 
 /// Enough for a server to restart.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -35,7 +35,7 @@ pub(crate) struct Run {
     base: Option<String>,
     /// Wait until this job is done, and build on its work
     #[arg(long, value_name = "ID", conflicts_with_all = ["base", "Where"])]
-    after: Option<ConversationId>,
+    after: Option<String>,
     /// A shell command that must succeed before the job is done [default: the project's]
     #[arg(long, value_name = "COMMAND")]
     check: Option<String>,
@@ -57,7 +57,11 @@ impl Run {
         let server = serve::local_client()?;
         let texts = match &self.file {
             Some(file) => read_list(file)?,
-            None => vec![self.text.read()?],
+            None => {
+                let text = self.text.read()?;
+                ensure!(!Path::new(&text).is_file(), in_language(say::only_a_file(&text)));
+                vec![text]
+            }
         };
         ensure!(texts.iter().all(|text| !text.trim().is_empty()), in_language(say::no_text()));
         let (location, start) = if self.after.is_some() {
@@ -67,7 +71,15 @@ impl Run {
             let start = start_at(&location, self.base.as_deref())?;
             (Some(location), start)
         };
-        let job = Job { base: self.base, start, after: self.after, check_command: self.check };
+        let edits = location
+            .as_ref()
+            .filter(|_| self.base.is_none())
+            .and_then(|location| edits_left_behind(location, self.file.as_deref()));
+        let after = match &self.after {
+            Some(given) => Some(review::whole_id(given).await?),
+            None => None,
+        };
+        let job = Job { base: self.base, start, after, check_command: self.check };
         let call = QueueJobs { id: RequestId::random()?, texts, agent: self.agent, location, job };
         let queued = server.insist(&call, PATIENCE).await?;
 
@@ -84,6 +96,9 @@ impl Run {
         for job in queued.jobs.iter().filter(|job| !job.masked.is_empty()) {
             output::warn(in_language(say::masked(job.id.as_str(), job.masked.join(", "))));
         }
+        if let Some(edits) = edits {
+            output::aside(in_language(say::without_edits(edits)));
+        }
         if let Some(cause) = queued.waiting {
             output::aside(in_language(say::waiting(queued.zh.message(&cause))));
         }
@@ -99,6 +114,18 @@ fn start_at(location: &Location, base: Option<&str>) -> Result<Option<Start>> {
     };
     let repository = Repository::around(folder.as_ref())?;
     repository.resolve_base(base, &mut |warning| output::warn(in_language(warning))).map_err(Into::into)
+}
+
+/// The uncommitted files that the jobs will not see, other than their own list. By morning it is too late to
+/// learn of them.
+fn edits_left_behind(location: &Location, list: Option<&Path>) -> Option<String> {
+    let folder = location.folder.as_ref().filter(|_| location.computer.is_none())?;
+    let repository = Repository::around(folder.as_ref()).ok()?;
+    let list = list.and_then(|list| list.canonicalize().ok());
+    let mut edits = repository.uncommitted().ok()?;
+    edits.retain(|path| Some(repository.root().join(path)) != list);
+    let names: Vec<_> = edits.iter().map(|path| path.display().to_string()).collect();
+    (!names.is_empty()).then(|| list_files(&names))
 }
 
 fn read_list(file: &Path) -> Result<Vec<String>> {

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use clap::Args;
 use kingsentry_messages::review as say;
-use kingsentry_protocol::{DiffSize, FileChange, FileDiff, list_files};
-use kingsentry_server::api::{GetDiff, ReviewOutcome, result_of_check, size_of_diff};
+use kingsentry_protocol::{DiffSize, FileChange, FileDiff, Obstacle, list_files};
+use kingsentry_server::api::{GetDiff, ReviewOutcome, WorkState, result_of_check, size_of_diff};
 
-use super::{Format, Team};
+use super::land::doubt_about;
+use super::{Format, Team, how_to_resolve};
 use crate::output::{self, in_language};
 
 #[derive(Debug, Args)]
@@ -46,10 +47,16 @@ impl Diff {
         let left_out = (!left_out.is_empty()).then(|| say::left_out(list_files(&left_out)));
         let outdated = job.progress.check.as_ref().filter(|_| !diff.is_checked && !diff.files.is_empty());
         let outdated = outdated.map(|check| say::check_was(result_of_check(check.status, true)));
-        for remark in
-            [Some(summary), outdated, left_out, diff.obstacle.map(|it| it.message())].into_iter().flatten()
-        {
+        let obstacle = diff.obstacle.as_ref().map(Obstacle::message);
+        let way_out = diff.obstacle.as_ref().and_then(|it| how_to_resolve(&job.id, it));
+        let doubt = doubt_about(job);
+        let failed =
+            job.progress.check.as_ref().filter(|_| doubt.is_some() && job.state == WorkState::CheckFailed);
+        for remark in [Some(summary), outdated, left_out, obstacle, way_out, doubt].into_iter().flatten() {
             output::aside(in_language(remark));
+        }
+        for line in failed.iter().flat_map(|check| check.output.trim_end().lines()) {
+            output::aside(format_args!("  {line}"));
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use kingsentry_server::api::{
     Conversation, GetDiff, MergeBranch, ReviewOutcome, WorkState, result_of_check, short_id,
 };
 
-use super::{Format, Team};
+use super::{Format, Team, how_to_resolve};
 use crate::output::{self, in_language};
 
 #[derive(Debug, Args)]
@@ -128,7 +128,7 @@ async fn review_each(ids: &[String], action: &ReviewAction, format: Format) -> R
 }
 
 /// Why the person may not want it merged, although it could be.
-fn doubt_about(job: &Conversation) -> Option<Message> {
+pub(super) fn doubt_about(job: &Conversation) -> Option<Message> {
     match (job.state, &job.progress.check) {
         _ if matches!(job.review.outcome, Some(ReviewOutcome::Merged | ReviewOutcome::Discarded)) => None,
         (WorkState::CheckFailed, Some(check)) => Some(say::check_did_not_pass(&check.command)),
@@ -141,7 +141,7 @@ fn doubt_about(job: &Conversation) -> Option<Message> {
 
 async fn way_out(team: &Team, job: &Conversation) -> Option<Message> {
     let diff = team.client.call(&GetDiff { conversation: job.id.clone() }).await.ok()?;
-    diff.obstacle?.request().map(|_| say::ask_to_resolve(short_id(&job.id)))
+    how_to_resolve(&job.id, &diff.obstacle?)
 }
 
 fn after_clean_up(clean_up: &CleanUp) -> Option<Message> {

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use clap::Args;
 use kingsentry_messages::review as say;
-use kingsentry_server::api::{JobSummaries, JobSummary, ListJobs, short_id, size_of_diff};
+use kingsentry_server::api::{JobStatus, JobSummaries, JobSummary, ListJobs, short_id, size_of_diff};
 use unicode_width::UnicodeWidthStr as _;
 
-use super::Format;
+use super::{Format, how_to_resolve};
 use crate::output::{self, in_language};
 use crate::{serve, usage};
 
@@ -34,7 +34,6 @@ impl List {
 impl Status {
     pub(super) async fn run(self) -> Result<()> {
         show(false, self.format, |summaries| {
-            let remark = |job: &JobSummary| Some(in_language(say::about(short_id(&job.id), job.remark()?)));
             let remarks: Vec<_> = summaries.jobs.iter().filter_map(remark).collect();
             let head = [summaries.headline(), summaries.spent()].map(in_language).join("\n");
             [head, table(&summaries.jobs), remarks.join("\n")].join("\n\n").trim_end().to_owned()
@@ -49,6 +48,18 @@ async fn show(all: bool, format: Format, text: impl FnOnce(&JobSummaries) -> Str
         return Ok(output::json(&summaries)?);
     }
     Ok(output::line(if summaries.jobs.is_empty() { in_language(say::no_jobs()) } else { text(&summaries) })?)
+}
+
+/// What the job needs, and below it the command for the next step.
+fn remark(job: &JobSummary) -> Option<String> {
+    let id = short_id(&job.id);
+    let next = match (job.status, &job.review.obstacle) {
+        (JobStatus::Blocked, Some(obstacle)) => how_to_resolve(&job.id, obstacle),
+        (JobStatus::CheckFailed, _) => Some(say::see_check(id)),
+        _ => None,
+    };
+    let lines: Vec<_> = [say::about(id, job.remark()?)].into_iter().chain(next).map(in_language).collect();
+    Some(lines.join("\n  "))
 }
 
 fn table(jobs: &[JobSummary]) -> String {

@@ -13,7 +13,7 @@ use anyhow::{Context as _, Result, anyhow, bail};
 use clap::{Args, Subcommand};
 use kingsentry_computer::{Client, Home};
 use kingsentry_messages::{Argument, Message, review as say};
-use kingsentry_protocol::{MessageId, RequestId, ReviewAction, Reviewed};
+use kingsentry_protocol::{ConversationId, MessageId, Obstacle, RequestId, ReviewAction, Reviewed};
 use kingsentry_server::api::{
     self, Conversation, GetDiff, GetOverview, LineComment, ReviewBranch, ReviewOutcome, SendComments,
     WorkState, short_id,
@@ -59,6 +59,8 @@ struct Format {
 #[derive(Debug, Args)]
 #[group(skip)]
 #[command(group = clap::ArgGroup::new("what").args(["note", "line", "resolve"]).required(true).multiple(true))]
+// Left to itself, clap names the group before the id.
+#[command(override_usage = "king-ai comment [OPTIONS] <ID> <TEXT|--line <FILE:LINE> <TEXT>|--resolve>")]
 pub(crate) struct Comment {
     /// A job's id, or the start of it
     id: String,
@@ -122,9 +124,12 @@ impl Comment {
             let (path, line) = found.with_context(|| in_language(say::bad_line(place)))?;
             Ok(LineComment { path: path.to_owned(), line, is_removed: false, code: None, text: text.clone() })
         };
-        let comments = self.line.as_chunks().0.iter().map(comment).collect::<Result<_>>()?;
+        let comments: Vec<_> = self.line.as_chunks().0.iter().map(comment).collect::<Result<_>>()?;
         let team = Team::connect().await?;
         let (job, mut resolve) = (team.find(&self.id)?, None);
+        if let Some(path) = team.missing_file(job, &comments).await {
+            bail!(in_language(say::no_such_file(path)));
+        }
         if self.resolve {
             let obstacle = team.client.call(&GetDiff { conversation: job.id.clone() }).await?.obstacle;
             let obstacle = obstacle.filter(|obstacle| obstacle.request().is_some());
@@ -133,7 +138,13 @@ impl Comment {
         let (id, note) = (MessageId::random()?, self.note.unwrap_or_default());
         let call = SendComments { id, conversation: job.id.clone(), comments, note, resolve };
         let message = team.client.call(&call).await?;
-        self.format.tell(job, &json!({ "message": message.id }), say::comments_sent(), None)
+        let was_closed = matches!(job.review.outcome, Some(ReviewOutcome::Merged | ReviewOutcome::Discarded));
+        self.format.tell(
+            job,
+            &json!({ "message": message.id }),
+            say::comments_sent(),
+            was_closed.then(say::reopened),
+        )
     }
 }
 
@@ -198,6 +209,16 @@ impl Open {
     }
 }
 
+/// The id of the job that the person means by `given`.
+pub(crate) async fn whole_id(given: &str) -> Result<ConversationId> {
+    Ok(Team::connect().await?.find(given)?.id.clone())
+}
+
+/// The command that asks the job's agent to clear the obstacle, if an agent can.
+fn how_to_resolve(job: &ConversationId, obstacle: &Obstacle) -> Option<Message> {
+    obstacle.request().map(|_| say::ask_to_resolve(short_id(job)))
+}
+
 /// The server in this home, and its conversations as the command began.
 struct Team {
     client: Client,
@@ -233,6 +254,21 @@ impl Team {
     /// Fails before anything is done if one of them is wrong.
     fn find_all(&self, given: &[String]) -> Result<Vec<&Conversation>> {
         given.iter().map(|id| self.find(id)).collect()
+    }
+
+    /// A mistyped name would cost a turn. Only a worktree on this computer can show that it is one.
+    async fn missing_file<'a>(&self, job: &Conversation, comments: &'a [LineComment]) -> Option<&'a str> {
+        if comments.is_empty() {
+            return None;
+        }
+        let diff = self.client.call(&GetDiff { conversation: job.id.clone() }).await.ok()?;
+        let folder = Path::new(diff.folder.as_ref()?);
+        let top = folder.ancestors().find(|above| folder.is_dir() && above.join(".git").exists())?;
+        let is_known = |path: &str| {
+            diff.files.iter().any(|file| file.path == path || file.old_path.as_deref() == Some(path))
+                || [folder, top].iter().any(|from| from.join(path).exists())
+        };
+        comments.iter().map(|comment| comment.path.as_str()).find(|path| !is_known(path))
     }
 
     async fn review(&self, job: &Conversation, action: ReviewAction) -> Result<Reviewed> {

@@ -29,6 +29,11 @@ impl Repository {
         self.0.root()
     }
 
+    /// The edited and the untracked files, from its root.
+    pub fn uncommitted(&self) -> Result<Vec<PathBuf>, GitError> {
+        super::status::changed(&self.0)
+    }
+
     /// Those that are on a branch, with their real paths.
     pub fn checkouts(&self) -> Result<Vec<Checkout>, GitError> {
         let (mut checkouts, mut path) = (Vec::new(), PathBuf::new());

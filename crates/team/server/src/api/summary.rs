@@ -147,7 +147,7 @@ impl JobSummary {
                 let time = self.progress.resumes_at?.to_zoned(jiff::tz::TimeZone::system());
                 say::resumes_at(time.strftime("%m-%d %H:%M:%S").to_string()).into()
             }
-            JobStatus::Queued => self.blocker.as_ref()?.to_string().into(),
+            JobStatus::Queued => self.blocker.as_ref()?.message().into(),
             JobStatus::Published => self.review.pull_request.as_ref()?.into(),
             _ => return None,
         })
