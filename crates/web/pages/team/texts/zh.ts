@@ -30,7 +30,7 @@ export const zh: typeof en = {
     empty: "暂无对话",
     untitled: "新对话",
     unread: "条未读",
-    asks: "待审批",
+    asks: "待批准",
     waits: "等待中",
     archived: (count) => `已归档（${count}）`,
   },
