@@ -1,7 +1,7 @@
 //! What a turn is told when it is tried again, and how large its session gets.
 
 use jiff::{SignedDuration, Timestamp};
-use kingsentry_testkit::real::{ClaudeCode, Codex, Outage, Rig, eventually, with_cli, with_clis};
+use kingsentry_testkit::real::{ClaudeCode, Cli as _, Codex, Outage, Rig, eventually, with_cli, with_clis};
 use serde_json::json;
 
 use super::{queue, wait_until};
@@ -22,6 +22,25 @@ fn the_request_is_in_the_session_once_however_often_it_is_tried(rig: &Rig) {
     let last =
         requests.iter().rfind(|request| request["tools"].is_array() && !request["tool_choice"].is_object());
     assert_eq!(last.unwrap().to_string().matches("Above all the heron.").count(), 1);
+}
+
+#[test]
+fn a_job_goes_on_however_often_the_team_is_stopped() {
+    with_cli(&ClaudeCode, |rig| {
+        let mut team = up(rig);
+        rig.world.write("~/.cache/other", "");
+        let begun = rig.world.path("~/.cache/begun");
+        let wait = format!("touch {}; tail -f /dev/null", begun.display());
+        rig.model.improvise(move |_| ClaudeCode.shell(&wait));
+        let id = &queue(&team, &["Take long"])[0];
+        for _ in 0..3 {
+            assert!(eventually(|| std::fs::remove_file(&begun).is_ok()), "the job did not go on");
+            team.stop();
+            let _ = std::fs::remove_file(&begun);
+            team = up(rig);
+        }
+        wait_until(&team, id, "running");
+    });
 }
 
 #[test]

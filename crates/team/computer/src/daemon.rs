@@ -24,6 +24,7 @@ use crate::{CallError, Client, Home, Pairing, RoleLock, Settings, VERSION, proce
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
 const HOUSEKEEPING: Duration = Duration::from_secs(20);
+const TIME_TO_SIGN_OFF: Duration = Duration::from_secs(3);
 
 #[derive(Debug, thiserror::Error)]
 pub enum DaemonError {
@@ -148,8 +149,16 @@ impl Daemon {
             _ = async { tokio::join!(beat, tidy, computer.announce_changes(), guard::pass_on_answers(computer)) } => Ok(()),
             () = end => Ok(()),
         };
+        let was_working = !workload.working().is_empty();
         workload.shut_down().await;
         computer.sessions.close_all().await;
+        if was_working && outcome.is_ok() {
+            // Without this last poll, the server takes the turns that were cut short for a crash.
+            let last = Poll { running: workload.runs(), after: 0, capacity: 0 };
+            if let Err(error) = computer.client.call_within(&last, TIME_TO_SIGN_OFF).await {
+                warn!("the server did not hear that this daemon stops: {error}");
+            }
+        }
         match &outcome {
             Ok(()) => info!("the daemon stopped"),
             Err(error) => warn!("the daemon stopped: {error}"),

@@ -93,7 +93,8 @@ pub struct Poll {
     pub running: Vec<RunId>,
     /// The number of the last order taken, or 0 after a start. Later ones are sent until it passes them.
     pub after: u64,
-    /// How many turns may run here at once. With 0, as when shutting down, no new one is given.
+    /// How many turns may run here at once. With 0 the daemon says that it is shutting down: it is
+    /// answered at once, and the turns left out go on at its next start, however often that happens.
     pub capacity: u32,
 }
 call!(Poll, "/api/computer/poll", Work);
@@ -101,6 +102,10 @@ call!(Poll, "/api/computer/poll", Work);
 impl Poll {
     /// A daemon's [`capacity`](Self::capacity) while it runs.
     pub const USUAL_CAPACITY: u32 = 16;
+
+    pub fn is_last(&self) -> bool {
+        self.capacity == 0
+    }
 }
 
 /// The server never has two turns running in one conversation, or in place in one folder.

@@ -51,7 +51,11 @@ pub(crate) async fn poll(app: App, caller: ComputerCaller, call: Poll) -> Result
         let has_stray_turn = workload.leases.iter().any(|lease| !call.running.contains(&lease.run.id));
         let deadline = next_resume(&workload, looked_at).map_or(deadline, |resume| resume.min(deadline));
         let work = Work { turns, orders: workload.orders };
-        if has_stray_turn || work != Work::default() || !app.signalled(&mut nudges, deadline).await {
+        if call.is_last()
+            || has_stray_turn
+            || work != Work::default()
+            || !app.signalled(&mut nudges, deadline).await
+        {
             return Ok(work);
         }
     }
@@ -100,7 +104,9 @@ async fn check_in(app: &App, db: &mut Writer, caller: &ComputerCaller, call: &Po
     }
     let mut again = Vec::new();
     for lease in leases.into_iter().filter(|lease| !call.running.contains(&lease.run.id)) {
-        if lease.next_event == 0 && lease.said.is_empty() && lease.stop.is_none() && call.capacity > 0 {
+        if call.is_last() {
+            turn_end::postpone(db, lease).await?;
+        } else if lease.next_event == 0 && lease.said.is_empty() && lease.stop.is_none() {
             let (conversation, stored) =
                 (db.conversation(&lease.run.conversation).await?, db.agent(&lease.run.agent).await?);
             again.push(hand_over(db, caller, &conversation, stored, lease).await?);

@@ -14,7 +14,7 @@ use super::{App, ComputerCaller, budget, cards, checks, in_turn, pauses, schedul
 use crate::api::{AttemptStatus, RunState, ScheduleOutcome};
 use crate::error::{Error, Result};
 use crate::rules::backoff::Tries;
-use crate::rules::conversation::{ConversationState, Wake};
+use crate::rules::conversation::{ConversationState, Participant, Wake};
 use crate::rules::gate;
 use crate::rules::lease::{Lease, StopReason};
 use crate::store::Writer;
@@ -112,10 +112,8 @@ pub(super) async fn lose(db: &mut Writer, mut lease: Lease) -> Result<()> {
     };
     let mut conversation = db.conversation(&lease.run.conversation).await?;
     note_try(&mut conversation, &lease);
-    let (agent, is_check) =
-        (lease.run.agent.clone(), lease.run.cause == Cause::Check && lease.stop.is_none());
     let since = conversation.waits_since(lease.run.started_at);
-    match conversation.participant_mut(&agent).filter(|participant| is_check || participant.owes_answer()) {
+    match left_waiting(&mut conversation, &lease) {
         Some(participant) if participant.was_lost => fail(db, &mut conversation, &mut lease, failure).await?,
         Some(participant) => {
             participant.was_lost = true;
@@ -125,6 +123,23 @@ pub(super) async fn lose(db: &mut Writer, mut lease: Lease) -> Result<()> {
         None => {}
     }
     release(db, conversation, lease, RunState::Lost).await
+}
+
+/// Its daemon was told to stop. The messages are not to blame, so they get another turn each time.
+pub(super) async fn postpone(db: &mut Writer, lease: Lease) -> Result<()> {
+    let mut conversation = db.conversation(&lease.run.conversation).await?;
+    note_try(&mut conversation, &lease);
+    let since = conversation.waits_since(lease.run.started_at);
+    if let Some(participant) = left_waiting(&mut conversation, &lease) {
+        participant.wake_up(Wake::by_person(lease.run.cause, since));
+    }
+    release(db, conversation, lease, RunState::Lost).await
+}
+
+/// The agent of a turn that was cut short, if it still has work to do.
+fn left_waiting<'a>(conversation: &'a mut ConversationState, lease: &Lease) -> Option<&'a mut Participant> {
+    let is_check = lease.run.cause == Cause::Check && lease.stop.is_none();
+    conversation.participant_mut(&lease.run.agent).filter(|participant| is_check || participant.owes_answer())
 }
 
 async fn conclude(db: &mut Writer, mut lease: Lease, outcome: Outcome) -> Result<()> {
