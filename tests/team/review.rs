@@ -59,23 +59,23 @@ fn branches_are_merged_in_a_row_and_a_conflict_goes_back_to_its_agent() {
         let (world, team) = (&rig.world, up(rig));
         let first = job(rig, &team, "aa1", "echo one > shared.txt");
         let second = job(rig, &team, "aa2", "echo two > shared.txt");
-        job(rig, &team, "bb1", "echo three > own.txt");
+        job(rig, &team, "xx1", "echo three > own.txt");
         assert_says(&king_ai(&team, "status"), 0, &["To review: 3", "1 file +1 -0", "Work on aa1"]);
         let chinese = Running::start(team.command().arg("status").env("LC_ALL", "zh_CN.UTF-8")).finish();
         assert_says(&chinese, 0, &["待评审：3"]);
-        assert_says(&king_ai(&team, "diff b"), 0, &["--- /dev/null\n+++ b/own.txt\n@@ -0,0 +1 @@\n+three\n"]);
-        assert_says(&king_ai(&team, "diff king-ai/work-bb1-2"), 0, &["own.txt"]);
-        assert_says(&king_ai(&team, "merge b aa"), 1, &["could be any", "aa1", "aa2"]);
+        assert_says(&king_ai(&team, "diff x"), 0, &["--- /dev/null\n+++ b/own.txt\n@@ -0,0 +1 @@\n+three\n"]);
+        assert_says(&king_ai(&team, "diff king-ai/work-xx1-2"), 0, &["own.txt"]);
+        assert_says(&king_ai(&team, "merge x aa"), 1, &["could be any", "aa1", "aa2"]);
         assert_says(&king_ai(&team, "merge zz"), 1, &["no job"]);
         assert!(!world.path("own.txt").exists());
 
-        let merged = king_ai(&team, "merge aa1 aa2 king-ai/bb1");
+        let merged = king_ai(&team, "merge aa1 aa2 king-ai/xx1");
         assert_says(
             &merged,
             1,
-            &["aa1: merged into", "conflicts with", "comment aa2 --resolve", "bb1: merged"],
+            &["aa1: merged into", "conflicts with", "comment aa2 --resolve", "xx1: merged"],
         );
-        assert_eq!(statuses(&team), "aa2:blocked aa1:merged bb1:merged");
+        assert_eq!(statuses(&team), "aa2:blocked aa1:merged xx1:merged");
         for command in ["status", "diff aa2"] {
             assert_says(&king_ai(&team, command), 0, &["king-ai comment aa2 --resolve"]);
         }
