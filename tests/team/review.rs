@@ -152,6 +152,19 @@ fn a_failed_check_is_explained_in_the_terminal() {
 }
 
 #[test]
+fn why_a_job_failed_is_told_in_chinese_too() {
+    with_cli(&ClaudeCode, |rig| {
+        let team = up(rig);
+        king_ai(&team, "project set --set-up false").assert_success();
+        king_ai(&team, "run Doomed").assert_success();
+        assert!(eventually(|| statuses(&team).ends_with(":failed")));
+        assert_says(&king_ai(&team, "status"), 0, &["set-up command failed"]);
+        let chinese = Running::start(team.command().arg("status").env("LC_ALL", "zh_CN.UTF-8")).finish();
+        assert_says(&chinese, 0, &["命令失败了"]);
+    });
+}
+
+#[test]
 fn a_discard_stops_the_turn_and_can_be_undone() {
     with_cli(&ClaudeCode, |rig| {
         let (world, team) = (&rig.world, up(rig));

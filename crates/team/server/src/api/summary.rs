@@ -1,7 +1,7 @@
 //! How each job stands, for the page, the terminal and the morning's notification.
 
 use kingsentry_messages::{Argument, Message, review as say};
-use kingsentry_protocol::{AgentId, CheckStatus, ConversationId, DiffSize};
+use kingsentry_protocol::{AgentId, CheckStatus, ConversationId, DiffSize, Translations};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -39,6 +39,9 @@ pub struct JobSummary {
     pub blocker: Option<Blocker>,
     /// Why its last turn failed.
     pub failure: Option<String>,
+    /// For the first line of `failure`.
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub zh: Translations,
     pub progress: Progress,
     pub review: Review,
 }
@@ -140,7 +143,7 @@ impl JobSummary {
     pub fn remark(&self) -> Option<Argument> {
         Some(match self.status {
             JobStatus::NeedsApproval => say::answer_in_page().into(),
-            JobStatus::Failed => self.failure.as_ref()?.lines().next()?.into(),
+            JobStatus::Failed => self.zh.message(self.failure.as_ref()?.lines().next()?).into(),
             JobStatus::CheckFailed => say::check_did_not_pass(&self.progress.check.as_ref()?.command).into(),
             JobStatus::Blocked => self.review.obstacle.as_ref()?.message().into(),
             JobStatus::Paused => {

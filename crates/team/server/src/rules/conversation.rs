@@ -6,6 +6,7 @@ use std::io;
 use jiff::Timestamp;
 use kingsentry_protocol::{
     AgentId, Author, Cause, CheckStatus, ComputerId, ConversationId, Isolation, Job, Message, Place, RunId,
+    Translations,
 };
 use serde::{Deserialize, Serialize};
 
@@ -109,6 +110,9 @@ pub(crate) struct Participant {
     pub(crate) wake: Option<Wake>,
     /// The notice of its last turn, if that failed.
     pub(crate) failure: Option<String>,
+    /// For the first line of `failure`.
+    #[serde(default, skip_serializing_if = "Translations::is_empty")]
+    pub(crate) zh: Translations,
     /// Whether its last turn was lost, so that losing the next is final.
     pub(crate) was_lost: bool,
     #[serde(default, skip_serializing_if = "Tries::is_empty")]
@@ -214,6 +218,7 @@ impl ConversationState {
                 addressed: 0,
                 wake: None,
                 failure: None,
+                zh: Translations::default(),
                 was_lost: false,
                 tries: Tries::default(),
                 last_engine: EngineChoice::Own,

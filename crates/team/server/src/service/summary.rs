@@ -153,12 +153,14 @@ async fn summaries(db: &mut Reader, all: bool) -> Result<JobSummaries> {
             }
             _ => None,
         };
+        let failed = conversation.participants.iter().find(|participant| participant.failure.is_some());
         jobs.push(JobSummary {
             agents: conversation.agents(),
             status,
             group: status.group(),
             blocker,
-            failure: conversation.participants.into_iter().find_map(|participant| participant.failure),
+            failure: failed.and_then(|participant| participant.failure.clone()),
+            zh: failed.map(|participant| participant.zh.clone()).unwrap_or_default(),
             id: conversation.id,
             title: conversation.title,
             workspace: conversation.place.workspace,

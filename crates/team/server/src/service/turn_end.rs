@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use kingsentry_messages::{refusal as say, turn};
 use kingsentry_protocol::{
     AgentId, Author, Cause, Done, Failure, FailureCategory, Finish, MAX_TEXT_BYTES, MessageId, Notice, Order,
-    Outcome, RunId, TurnEvent,
+    Outcome, RunId, Translations, TurnEvent,
 };
 use serde_json::Value;
 
@@ -280,8 +280,11 @@ pub(super) async fn give_up(
     run: Option<RunId>,
     failure: Failure,
 ) -> Result<()> {
+    let mut zh = Translations::default();
+    zh.add(&turn::turn_failed(agent, &failure));
     let draft = Draft { run, ..Draft::of(Notice::Failed { agent: agent.clone(), failure })? };
     if let Some(participant) = conversation.participant_mut(agent) {
+        participant.zh = zh;
         (participant.wake, participant.was_lost, participant.failure) =
             (None, false, Some(draft.text.clone()));
         participant.tries.renew();

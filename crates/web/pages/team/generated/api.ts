@@ -1747,6 +1747,8 @@ export interface components {
             status: components["schemas"]["JobStatus"];
             title: string;
             workspace?: string | null;
+            /** @description For the first line of `failure`. */
+            zh?: components["schemas"]["Translations"];
         };
         /** @enum {string} */
         Lean: "bullish" | "bearish";

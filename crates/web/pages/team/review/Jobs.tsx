@@ -4,7 +4,7 @@ import { useEffect } from "react";
 import { sum } from "../../shared/Chart";
 import { Button, Segments } from "../../shared/controls";
 import { HttpError } from "../../shared/http";
-import { Literal, Prose } from "../../shared/Literal";
+import { Literal, Prose, Sentence } from "../../shared/Literal";
 import { useAction, useResource } from "../../shared/resource";
 import { amendQuery, linkTo, route } from "../../shared/route";
 import { createSignal, useStore } from "../../shared/store";
@@ -167,11 +167,11 @@ function Row({ job }: { job: Job }) {
 }
 
 /** What it needs from the person, or waits for. */
-function Remark({ job: { status, blocker, failure, progress, review } }: { job: Job }) {
+function Remark({ job: { status, blocker, failure, zh, progress, review } }: { job: Job }) {
   const [texts, explain, format] = [useReviewTexts(), useExplanation(), useTimeFormat()];
   switch (status) {
     case "failed":
-      return <Words text={failure?.split("\n")[0] ?? ""} />;
+      return <Sentence text={failure?.split("\n")[0] ?? ""} zh={zh} />;
     case "check_failed":
       return (
         <code>
