@@ -55,13 +55,12 @@ pub(crate) struct Run {
 impl Run {
     pub(crate) async fn run(self) -> Result<()> {
         let server = serve::local_client()?;
-        let texts = match &self.file {
-            Some(file) => read_list(file)?,
-            None => {
-                let text = self.text.read()?;
-                ensure!(!Path::new(&text).is_file(), in_language(say::only_a_file(&text)));
-                vec![text]
-            }
+        let texts = if let Some(file) = &self.file {
+            read_list(file)?
+        } else {
+            let text = self.text.read()?;
+            ensure!(!Path::new(&text).is_file(), in_language(say::only_a_file(&text)));
+            vec![text]
         };
         ensure!(texts.iter().all(|text| !text.trim().is_empty()), in_language(say::no_text()));
         let (location, start) = if self.after.is_some() {
