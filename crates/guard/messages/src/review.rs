@@ -57,7 +57,7 @@ messages! { review:
         "你的工作目录中没有可复制的未跟踪文件 {pattern}。";
     too_many_copies(count, most) =
         "the project's files to copy are {count}, and {most} is the most; install dependencies with the set-up command",
-        "项目要复制的文件有 {count} 个，上限为 {most} 个；依赖请用初始化命令安装";
+        "项目要复制的文件有 {count} 个，上限为 {most} 个；依赖请用准备命令安装";
     bad_pattern(pattern) = "{pattern} is not a path inside the project, from its top",
         "{pattern} 不是从项目顶层算起的项目内路径";
     correct_set_up() = "Correct it with `king-ai project set --set-up`, or in the conversation's settings, and try again.",

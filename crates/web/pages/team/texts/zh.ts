@@ -49,7 +49,7 @@ export const zh: typeof en = {
       worktree: "在独立分支上工作，以你最近一次提交为起点（不含未提交的修改），完成后由你合并。",
     },
     noRepository: "原地修改。工作树和变更对比需要 git 仓库。",
-    setup: "初始化命令",
+    setup: "准备命令",
     setupHint: "可选，在新工作树中运行一次。",
   },
   chat: {
@@ -204,7 +204,7 @@ export const zh: typeof en = {
       too_large: "是超过 100 MiB 的新文件",
       repository: "是一个独立的仓库",
       filtered: "需要仓库自身配置的过滤器",
-      set_up: "由初始化命令生成，之后未改动",
+      set_up: "由准备命令生成，之后未改动",
       submodule: "是子模块，其改动尚未由智能体提交并添加",
     },
   },
