@@ -57,7 +57,7 @@ pub(super) fn run(guard: &Path, report: &mut Report) -> Result<()> {
 fn source() -> Result<String> {
     let mut files: Vec<_> =
         fs::read_dir(checkout().join("xtask/src/bench"))?.flatten().map(|it| it.path()).collect();
-    files.retain(|file| !file.ends_with("results.rs"));
+    files.retain(|file| file.is_file() && !file.ends_with("results.rs"));
     files.sort();
     let mut text = files.iter().map(fs::read_to_string).collect::<Result<String, _>>()?;
     text.truncate(text.floor_char_boundary(RESULT_BYTES));
