@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 /// An overflow of the stack cannot be caught. Only the part that is used costs memory.
@@ -28,17 +28,31 @@ pub(crate) fn within<T: Send + 'static>(
     patience: Duration,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Fault> {
+    start(patience, work)()
+}
+
+/// As [`within`], for a caller that has something else to do first. Calling the result waits for the work.
+pub(crate) fn start<T: Send + 'static>(
+    patience: Duration,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> impl FnOnce() -> Result<T, Fault> {
+    let started = Instant::now();
     let (sender, receiver) = mpsc::sync_channel(1);
     let idle = idle_workers().pop();
-    let worker = idle.map_or_else(start_worker, Ok).map_err(Fault::NoThread)?;
-    // A worker runs for as long as we hold its sender.
-    let _ = worker.send(Box::new(move || drop(sender.send(catching(work)))));
-    let outcome = receiver.recv_timeout(patience).map_err(|_| Fault::Overrun(patience))?;
-    let mut idle = idle_workers();
-    if idle.len() < MAX_IDLE_WORKERS {
-        idle.push(worker);
+    let worker = idle.map_or_else(start_worker, Ok).inspect(|worker| {
+        // A worker runs for as long as we hold its sender.
+        let _ = worker.send(Box::new(move || drop(sender.send(catching(work)))));
+    });
+    move || {
+        let worker = worker.map_err(Fault::NoThread)?;
+        let left = patience.saturating_sub(started.elapsed());
+        let outcome = receiver.recv_timeout(left).map_err(|_| Fault::Overrun(patience))?;
+        let mut idle = idle_workers();
+        if idle.len() < MAX_IDLE_WORKERS {
+            idle.push(worker);
+        }
+        outcome
     }
-    outcome
 }
 
 /// A server judges thousands of calls a second, and cannot map a fresh stack for each.

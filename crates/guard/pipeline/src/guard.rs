@@ -154,7 +154,13 @@ impl Guard {
             shell: event.host.shell(),
             store: OnceCell::new(),
         };
-        let (judgement, withholding, fault) = match self.judge_event(Arc::clone(&event), input) {
+        let judging = (!event.actions.is_empty() || event.tool.is_some()).then(|| {
+            let event = Arc::clone(&event);
+            contain::start(self.patience, move || judge_event(&event, &input))
+        });
+        let secrets = self.secrets_for(&directory);
+        let nothing_to_judge = || Ok((Judgement::default(), Withholding::Nothing));
+        let (judgement, withholding, fault) = match judging.map_or_else(nothing_to_judge, |wait| wait()) {
             Ok((judgement, withholding)) => (judgement, withholding, None),
             Err(fault) => (Judgement::default(), Withholding::unknown(&event), Some(fault)),
         };
@@ -165,7 +171,7 @@ impl Guard {
         let is_telling = event.kind == EventKind::Stop && assessment.decision != Decision::Allow;
         let telling = if is_telling { state.untold().to_vec() } else { Vec::new() };
         JudgedEvent {
-            secrets: self.secrets_for(&judgement, &directory),
+            secrets,
             event,
             directory,
             session,
@@ -209,32 +215,27 @@ impl Guard {
         Outcome { reply, recorded: self.home.journal().append(&record), record }
     }
 
-    fn judge_event(&self, event: Arc<Event>, input: JudgeInput) -> Result<(Judgement, Withholding), Fault> {
-        if event.actions.is_empty() && event.tool.is_none() {
-            return Ok((Judgement::default(), Withholding::Nothing));
-        }
-        contain::within(self.patience, move || {
-            let call = input.judge_call_without_git(&event);
-            let is_outside = call.as_ref().is_some_and(|call| call.brings_outside_text);
-            let mut judgement = match event.output().filter(|_| is_outside) {
-                Some(text) => {
-                    let mut actions = event.actions.clone();
-                    actions.push(Action::OutsideText { text: text.to_owned() });
-                    input.judge_without_git(&actions)
-                }
-                None => input.judge(&event.actions),
-            };
-            let withholding = Withholding::of(&event, call.as_ref().unwrap_or(&judgement), &input);
-            judgement.hides_arguments = withholding == Withholding::InputAndOutput;
-            (judgement, withholding)
-        })
-    }
-
     /// Hosts start their hooks in the session's directory, which stands in when an event names none.
     fn directory_of(&self, event: &Event) -> PathBuf {
         let named = event.directory.as_deref().unwrap_or(Path::new("."));
         path::absolute(named).unwrap_or_else(|_| self.home.user().to_owned())
     }
+}
+
+fn judge_event(event: &Event, input: &JudgeInput) -> (Judgement, Withholding) {
+    let call = input.judge_call_without_git(event);
+    let is_outside = call.as_ref().is_some_and(|call| call.brings_outside_text);
+    let mut judgement = match event.output().filter(|_| is_outside) {
+        Some(text) => {
+            let mut actions = event.actions.clone();
+            actions.push(Action::OutsideText { text: text.to_owned() });
+            input.judge_without_git(&actions)
+        }
+        None => input.judge(&event.actions),
+    };
+    let withholding = Withholding::of(event, call.as_ref().unwrap_or(&judgement), input);
+    judgement.hides_arguments = withholding == Withholding::InputAndOutput;
+    (judgement, withholding)
 }
 
 /// A fault refuses only a tool call: the person must always be able to speak, and a turn to end.

@@ -74,6 +74,7 @@ fn may_be_path(head: &str) -> bool {
     let name = head.rsplit('/').next().unwrap_or(head).trim_start();
     head.len() < MAX_TEXT_BYTES
         && head.contains(['.', '/'])
+        && !head.trim_start().starts_with("//")
         && !name.contains(['"', '`', '=', '(', '{', '|'])
         && name.split(' ').count() <= MOST_WORDS
 }

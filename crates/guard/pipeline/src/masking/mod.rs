@@ -15,8 +15,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kingsentry_hosts::{Event, EventKind, Notes, Reply, edit_texts};
-use kingsentry_judge::{Action, Exposure, Fact, Judgement, Verdict, all_rules, masked_names};
+use kingsentry_judge::{Action, Exposure, Fact, Verdict, all_rules, masked_names, project_root};
 use kingsentry_messages::masking as say;
+use kingsentry_probe::SystemProbe;
 
 pub use self::found::Found;
 use self::masker::{Masker, NOTICE};
@@ -28,8 +29,8 @@ use crate::{Delivery, Guard, call};
 const SECRET_OUTPUT_RULE: &str = "output.secret";
 
 impl Guard {
-    pub(crate) fn secrets_for(&self, judgement: &Judgement, directory: &Path) -> Arc<ProjectSecrets> {
-        ProjectSecrets::read_listed(self.home(), &self.project_of(judgement, directory)).into()
+    pub(crate) fn secrets_for(&self, directory: &Path) -> Arc<ProjectSecrets> {
+        ProjectSecrets::read_listed(self.home(), &self.project_of(directory)).into()
     }
 
     /// Takes the secrets out of a prompt or a result, and judges what is left in its place.
@@ -124,8 +125,7 @@ impl Guard {
 
     /// The project whose secrets the launcher is to mask in this shell call's output, if it is to mask any.
     pub(crate) fn project_to_mask(&self, judged: &JudgedEvent) -> Option<PathBuf> {
-        (!shows_secret(judged) && self.may_mask(judged))
-            .then(|| self.project_of(&judged.judgement, &judged.directory))
+        (!shows_secret(judged) && self.may_mask(judged)).then(|| self.project_of(&judged.directory))
     }
 
     fn may_mask(&self, judged: &JudgedEvent) -> bool {
@@ -135,10 +135,12 @@ impl Guard {
         objects && !policy.observes_only() && self.home().paused().is_none()
     }
 
-    fn project_of(&self, judgement: &Judgement, directory: &Path) -> PathBuf {
-        match judgement.project() {
-            unknown if unknown == Path::new("") => self.home().project(self.workplace(directory)),
-            project => project.to_owned(),
+    /// As the judge finds it, without links.
+    fn project_of(&self, directory: &Path) -> PathBuf {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        match &self.assignment {
+            Some(assignment) => assignment.project.clone(),
+            None => project_root(&real(directory), &real(self.home().user()), &SystemProbe::start()),
         }
     }
 
