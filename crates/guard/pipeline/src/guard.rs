@@ -158,7 +158,9 @@ impl Guard {
             let event = Arc::clone(&event);
             contain::start(self.patience, move || judge_event(&event, &input))
         });
+        // This thread would only wait.
         let secrets = self.secrets_for(&directory);
+        let output_holds_value = event.output().is_some_and(|text| !secrets.in_output(text).is_empty());
         let nothing_to_judge = || Ok((Judgement::default(), Withholding::Nothing));
         let (judgement, withholding, fault) = match judging.map_or_else(nothing_to_judge, |wait| wait()) {
             Ok((judgement, withholding)) => (judgement, withholding, None),
@@ -172,6 +174,7 @@ impl Guard {
         let telling = if is_telling { state.untold().to_vec() } else { Vec::new() };
         JudgedEvent {
             secrets,
+            output_holds_value,
             event,
             directory,
             session,

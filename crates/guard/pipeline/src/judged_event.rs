@@ -24,6 +24,8 @@ pub(crate) struct JudgedEvent {
     pub(crate) judgement: Judgement,
     pub(crate) withholding: Withholding,
     pub(crate) secrets: Arc<ProjectSecrets>,
+    /// Whether one of those is in the tool's result.
+    pub(crate) output_holds_value: bool,
     pub(crate) assessment: Assessment,
     pub(crate) waived: Option<Waiver>,
     pub(crate) approval: Option<ApprovalStep>,

@@ -61,7 +61,7 @@ impl Guard {
             return judged;
         }
         let mut masker = Masker::new(Arc::clone(&judged.secrets));
-        let holds_value = original.output().is_some_and(|text| !judged.secrets.in_output(text).is_empty());
+        let holds_value = judged.output_holds_value;
         let is_clean = original.output().is_some()
             && !(holds_value || judged.is_unjudged || judged.judgement.meets(SECRET_OUTPUT_RULE));
         if is_clean || self.shown_secrets().read::<()>(&note_key(original)).is_some() {
