@@ -7,6 +7,9 @@ use kingsentry_shell::{Command, Hole, quote};
 use crate::Fact;
 use crate::display::shorten;
 
+/// Listing more for each command of a long script would take quadratic time.
+const MAX_EXPORTS: usize = 128;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Observation {
     pub step: Arc<Step>,
@@ -44,13 +47,18 @@ impl Step {
     }
 
     pub(crate) fn keep_exports(&self, command: &Command) {
-        // The judge passes notes to itself under names that no shell can spell.
-        let exports = command.environment.exports().filter(|(name, _)| !name.starts_with('<'));
-        self.exports
-            .get_or_init(|| exports.map(|(name, value)| format!("{name}={}", quote(value))).collect());
+        self.exports.get_or_init(|| {
+            if command.environment.most_exports() > MAX_EXPORTS {
+                return vec![Hole::Unknown.text()];
+            }
+            // The judge passes notes to itself under names that no shell can spell.
+            let exports = command.environment.exports().filter(|(name, _)| !name.starts_with('<'));
+            exports.map(|(name, value)| format!("{name}={}", quote(value))).collect()
+        });
     }
 
-    /// The variables that the call has set for this command, each as `NAME=value`.
+    /// The variables that the call has set for this command, each as `NAME=value`. A hole stands for
+    /// more than an always-allow entry could name.
     pub(crate) fn exports(&self) -> &[String] {
         self.exports.get().map_or(&[], Vec::as_slice)
     }

@@ -72,6 +72,11 @@ impl Environment {
         sorted.flatten().filter_map(|(name, variable)| Some((name, variable.values.first()?.as_str())))
     }
 
+    /// At least as many as [`Self::exports`] gives, which takes time to list them.
+    pub fn most_exports(&self) -> usize {
+        self.passed_on.len()
+    }
+
     /// One of [`Self::exports`].
     pub fn export_of(&self, name: &str) -> Option<&str> {
         self.passed_on.get(name)?.values.first().map(String::as_str)

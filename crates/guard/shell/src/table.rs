@@ -18,6 +18,7 @@ static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
 pub(crate) struct Table<V> {
     /// The sum of the entries' digests.
     digest: u64,
+    len: usize,
     node: Option<Rc<Node<V>>>,
 }
 
@@ -37,7 +38,7 @@ struct Entry<V> {
 
 impl<V> Default for Table<V> {
     fn default() -> Self {
-        Self { digest: 0, node: None }
+        Self { digest: 0, len: 0, node: None }
     }
 }
 
@@ -62,6 +63,10 @@ impl<V: Clone + Hash> Table<V> {
             }
             level += 1;
         }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
     }
 
     /// Gives `name` a value, or removes it.
@@ -121,11 +126,13 @@ impl<V: Clone + Hash> Table<V> {
                     part.replace(name, hash, entry, level + 1);
                 }
                 self.digest = parts.iter().map(|part| part.digest).fold(0, u64::wrapping_add);
+                self.len = parts.iter().map(|part| part.len).sum();
             }
             Node::Entries(entries) => {
                 entries.retain(|known| *known.name != *name);
                 entries.extend(entry);
                 self.digest = entries.iter().map(|entry| entry.digest).fold(0, u64::wrapping_add);
+                self.len = entries.len();
                 if entries.len() > PARTS && level < u64::BITS / BITS_PER_LEVEL {
                     let entries = std::mem::take(entries);
                     *node = Node::Parts(Default::default());
@@ -180,7 +187,7 @@ mod tests {
 
             let names = (0..=u8::MAX).map(|name| name.to_string());
             prop_assert!(names.clone().all(|name| table.get(&name) == model.get(&name)));
-            prop_assert_eq!(copy.entries().len(), copys_model.len());
+            prop_assert_eq!([copy.entries().len(), copy.len()], [copys_model.len(); 2]);
             let differing: BTreeSet<_> = names.filter(|name| model.get(name) != copys_model.get(name)).collect();
             prop_assert_eq!(table == copy, differing.is_empty());
             prop_assert_eq!(table.differences(&copy).iter().map(ToString::to_string).collect::<BTreeSet<_>>(), differing);
