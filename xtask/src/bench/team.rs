@@ -22,7 +22,7 @@ const MESSAGES: usize = 100_000;
 const SENDERS: usize = 4;
 const OPENINGS: usize = 20;
 
-const ADDED_MILLISECONDS: f64 = 50.0;
+const ADDED_MILLISECONDS: f64 = 15.0;
 const IDLE_MEGABYTES: f64 = 60.0;
 const OPENING_MILLISECONDS: f64 = 300.0;
 

@@ -11,7 +11,8 @@ use crate::words::is_one_of;
 const ALSO_VERBS: &str = "
     install env find sync link test watch script time du make type which command exec del trash top wait host
     mail tail head sort cut diff http https file tree info help stat service kill mount at batch pass op console
-    migrate deploy gist view look join fmt format hash alias cp mv ls bundle pod kind render";
+    migrate deploy gist view look join fmt format hash alias cp mv ls bundle pod kind render init
+    shutdown halt";
 
 const EDITORS: &str = "vi vim nvim ex ed nano emacs patch";
 
