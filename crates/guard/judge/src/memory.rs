@@ -48,8 +48,6 @@ pub(crate) enum Mark {
     HoldsWork,
     /// It holds an older version of a tracked file, as `git show` prints one.
     OldVersion,
-    /// It has a secret file's name, and the agent wrote out all that is in it.
-    Composed,
     LossRefused,
     ReadRefused,
 }

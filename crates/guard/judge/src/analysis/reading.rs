@@ -54,11 +54,9 @@ impl Analysis<'_> {
         let original = match self.files.disk.view(&file.real, &self.files.meter) {
             View::Written { content, .. } => {
                 self.files.meter.charge(content.len() / 32);
-                return match self
-                    .files
-                    .secrecy(file)
-                    .filter(|_| !self.is_composed_scratch(&file.real, &content))
-                {
+                return match self.files.secrecy(file) {
+                    // Such a file is made empty so that a program can fill it.
+                    Some(_) if content.is_empty() && self.disturbed => self.secret_from(file, false),
                     Some(secrecy) => self.mask(file, &content, secrecy),
                     None => content.to_string(),
                 };
@@ -76,7 +74,6 @@ impl Analysis<'_> {
         match secrecy {
             // Inside the project the probe sees everything; elsewhere it may lack the rights.
             Some(_) if !self.files.existed(path) && self.files.is_in_project(path) => text,
-            Some(_) if self.is_still_as_composed(path) => text,
             Some(secrecy) => self.mask(&original, &text, secrecy),
             None if self.files.request.memory.has(path, Mark::HoldsSecret) => {
                 self.secret_from(&original, false)
@@ -85,13 +82,6 @@ impl Analysis<'_> {
             None if self.keeps_key(path, &text) => self.mask(&original, &text, Secrecy::Settings),
             None => text,
         }
-    }
-
-    fn is_still_as_composed(&self, path: &Path) -> bool {
-        let request = self.files.request;
-        request.memory.has(path, Mark::Composed)
-            && !request.memory.has(path, Mark::HoldsSecret)
-            && (!self.files.existed(path) || request.authorship.is_agents_own(path))
     }
 
     /// Whether it is a file of the person's settings, which git does not have, with a key in it.

@@ -137,9 +137,6 @@ impl Analysis<'_> {
         self.claim_written(&target.real);
         self.remember_contents(&target.real, content, how);
         let content = self.kept_contents(target, how) + content;
-        if self.files.secrecy(target).is_some() && self.is_composed_scratch(&target.real, &content) {
-            self.trace.mark(&target.real, Mark::Composed);
-        }
 
         let work = match before {
             View::Real { path, is_copy: false } if self.files.existed(&path) => Some(path),
@@ -147,11 +144,6 @@ impl Analysis<'_> {
             _ => None,
         };
         self.files.set(&target.real, View::Written { content: content.into(), work });
-    }
-
-    /// Whether `content` is a temporary file's, and written out in full. The model knows such a text.
-    pub(super) fn is_composed_scratch(&self, path: &Path, content: &str) -> bool {
-        self.files.is_scratch(path) && !Hole::any_in(content)
     }
 
     /// What is still in a file after a write: a short text whole, and of any other where it came from.

@@ -129,12 +129,14 @@ fn disables_hooks(call: &Invocation<'_>) -> bool {
 
 /// `--version` and `plugin list`, but nothing that may be a prompt.
 fn starts_no_agent(arguments: &[String]) -> bool {
+    let is_name = |word: &str| !word.starts_with('-') && !word.contains(' ') && !Hole::any_in(word);
     match arguments {
         [only] => is_one_of(only, "--version -v -V -h"),
         [noun, verb, rest @ ..] => {
             is_one_of(noun, "plugin plugins extensions skills mcp")
                 && is_one_of(verb, "list ls install validate marketplace")
-                && !rest.iter().any(|word| word.contains(' '))
+                && rest.len() <= 2
+                && rest.iter().all(|word| word == "--json" || is_name(word))
         }
         [] => false,
     }

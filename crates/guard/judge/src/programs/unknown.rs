@@ -44,7 +44,11 @@ fn wrapped_command<'c>(call: &Call<'c, '_>) -> Option<&'c [String]> {
     let signs = if call.name == "nix" { "-- -c --command" } else { "--" };
     let after_dashes = call.arguments.iter().position(|word| is_one_of(word, signs)).and_then(after);
     let after_verb = if is_one_of(call.arguments.first()?, "run exec proxy") { after(0) } else { None };
-    let is_command = |words: &&[String]| matches!(words, [program, _, ..] if is_known(call, program) && !is_one_of(program, ALSO_VERBS));
+    let is_verb = |program: &str, next: &str| {
+        is_one_of(program, ALSO_VERBS)
+            && !(is_one_of(program, "shutdown halt") && is_one_of(next, "-h -r -P -p now"))
+    };
+    let is_command = |words: &&[String]| matches!(words, [program, next, ..] if is_known(call, program) && !is_verb(program, next));
     [after_dashes, after_verb, Some(call.arguments)].into_iter().flatten().find(is_command)
 }
 

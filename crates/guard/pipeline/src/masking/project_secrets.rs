@@ -42,8 +42,8 @@ impl ProjectSecrets {
         Self::of(files::values_of(&files::search(home.user(), project)))
     }
 
-    /// As [`Self::read`], for each event or turn: it keeps the list of the files for the next one.
-    pub fn read_listed(home: &Home, project: &Path) -> Self {
+    /// As [`Self::read`], for a hook: it keeps the list of the files for the next one.
+    pub(crate) fn read_listed(home: &Home, project: &Path) -> Self {
         Self::of(files::values_of(&files::listed(home, project)))
     }
 

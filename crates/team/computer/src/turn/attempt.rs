@@ -36,7 +36,7 @@ impl Runner {
         prompt.text = prompt::news(turn, &prepared.home, memory.as_deref(), &known);
 
         let (guard, folder) = (computer.guard.clone(), prepared.workspace.path().to_owned());
-        let secrets = blocking(move || ProjectSecrets::read_listed(&guard, &guard.project(&folder))).await;
+        let secrets = blocking(move || ProjectSecrets::read(&guard, &guard.project(&folder))).await;
         let login = Login { server_url: computer.client.server().to_owned(), token: turn.token.clone() };
         let hold = turn.hold_asks.then_some(computer.settings.hold);
         let active_turn = session

@@ -60,13 +60,14 @@ impl Git<'_, '_, '_> {
         };
         let before = files.original_text(&list, 1 << 20).unwrap_or_default();
         let (old, new): (HashSet<_>, HashSet<_>) = (before.lines().collect(), after.lines().collect());
-        // Of a file that `sed` edited, only the script is known, and it names what it changes.
+        // Of a file that `sed` edited, only the script is known. A plain one names what it changes.
         let script = after.strip_prefix(Hole::Unknown.as_char()).map(|it| it.replace('\\', ""));
         let is_lost = |rule: &&str| match script.as_deref().filter(|script| !script.trim().is_empty()) {
             Some(script) => {
                 let mut names =
                     script.split(|it: char| !it.is_alphanumeric()).filter(|name| name.len() > 1).peekable();
-                names.peek().is_none() || names.any(|name| rule.contains(name))
+                let is_plain = script.contains('/') && !script.contains([',', '!', ';', '[']);
+                !is_plain || names.peek().is_none() || names.any(|name| rule.contains(name))
             }
             None => !new.contains(rule),
         };

@@ -229,7 +229,8 @@ fn is_disposable(call: &Call<'_, '_>, kind: &str, name: &str) -> bool {
 
 /// A container's description holds its environment, unless a format picks other parts.
 fn inspect(call: &mut Call<'_, '_>, line: &CommandLine<'_>, names: &[&str]) -> Option<Outcome> {
-    let format = line.args.likely_value("-f --format").unwrap_or("json").replace(' ', "");
+    let chosen = line.args.likely_value("-f --format");
+    let format = chosen.unwrap_or("json").replace(' ', "");
     let is_whole = fits_one_of(&format, "json *{{.}}* *json.}}* *.Config}}* *.Spec}}*");
     // Only an image has a tag or a registry in its name.
     let is_container = |name: &&str| !name.contains([':', '/']) && !is_disposable(call, "container", name);
@@ -240,8 +241,8 @@ fn inspect(call: &mut Call<'_, '_>, line: &CommandLine<'_>, names: &[&str]) -> O
     {
         return Some(call.reveal_variables(say::container_environment()));
     }
-    // Where a format has picked a part, or a service is described, the place is not known.
-    let field = if format == "json" && !line.fits("service") {
+    // A format may pick a part or put all on one line, and a service is described in another way.
+    let field = if chosen.is_none() && !line.fits("service") {
         crate::programs::text::CONTAINER_VARIABLES
     } else {
         ""

@@ -9,13 +9,13 @@ use crate::words::{is_one_of, words_of};
 /// Where a container's description has its environment.
 pub(in crate::programs) const CONTAINER_VARIABLES: &str = ".Config.Env";
 
-/// Parts of that description which lie far from the environment.
+/// Other parts of that description.
 const SECTIONS: &str =
     "state status health mounts binds networks ports bindings labels ipaddress address policy";
 
 /// How the names of ordinary settings end.
 const SETTINGS: &str = "
-    port host hostname path home dir env mode level version debug enabled id name role model region timeout tz lang
+    port host hostname path home dir env mode level version debug enabled name model region timeout tz lang
     image";
 
 pub(super) fn printenv(call: &mut Call<'_, '_>) -> Outcome {
@@ -51,14 +51,17 @@ pub(super) fn finds_only_settings(line: &str, pattern: &str, shows_neighbours: b
         let name = choice.trim_matches(|sign| r#"^$()\"=: "#.contains(sign));
         let words = words_of(name);
         let ends_with = |list| words.last().is_some_and(|word| is_one_of(word, list));
-        let is_whole = choice.ends_with('=') || pattern.ends_with(")=");
+        // `word=` would also find `PASSWORD=`.
+        let starts_last_word = words.len() > 1 || (!name.is_empty() && pattern.starts_with('^'));
+        let is_whole = starts_last_word && (choice.ends_with('=') || pattern.ends_with(")="));
         let is_setting =
             ends_with(SETTINGS) || (is_whole && !ends_with("url uri dsn string key pass pwd auth"));
         name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
             && !is_secret_name(name)
-            && ((is_description && ends_with(SECTIONS)) || (is_setting && !shows_neighbours))
+            && ((is_description && ends_with(SECTIONS)) || is_setting)
     };
     (is_description || line == unseen_variables())
+        && !shows_neighbours
         && pattern.split('|').all(|choice| is_harmless(choice.trim_end_matches('\\')))
 }
 
