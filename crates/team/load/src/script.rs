@@ -36,7 +36,8 @@ impl Script {
     }
 
     pub(crate) fn attachment(&self, count: u64) -> String {
-        self.text(count..=count, "attaches").repeat(100)
+        // Run into the next line's number, a last word could look like a password and be masked.
+        (self.text(count..=count, "attaches") + "\n").repeat(100)
     }
 
     /// Refuses whatever the person or the agent of this conversation would not have said.
