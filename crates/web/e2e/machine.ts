@@ -57,7 +57,8 @@ export class Machine {
   async run([program = "", ...words]: string[], input = ""): Promise<string> {
     const finished = promisify(execFile)(program, words, this.options);
     this.running.add(finished.child);
-    finished.child.stdin?.end(input);
+    // A command that reads no input may have ended already.
+    finished.child.stdin?.on("error", () => {}).end(input);
     return (await finished).stdout;
   }
 
