@@ -75,7 +75,7 @@ fn may_be_path(head: &str) -> bool {
     head.len() < MAX_TEXT_BYTES
         && head.contains(['.', '/'])
         && !head.trim_start().starts_with("//")
-        && !name.contains(['"', '`', '=', '(', '{', '|'])
+        && !name.contains(['"', '`', '=', '{', '|'])
         && name.split(' ').count() <= MOST_WORDS
 }
 
